@@ -1,0 +1,65 @@
+import { randomUUID } from "node:crypto";
+import fs from "node:fs";
+import path from "node:path";
+import { errorCode } from "./refusal.ts";
+import { decodeText } from "./text.ts";
+
+const ABSENT = new Set(["ENOENT", "ENOTDIR", "EISDIR"]);
+
+export function readBytes(file: string): Buffer | null {
+  try {
+    return fs.readFileSync(file);
+  } catch (error) {
+    if (ABSENT.has(errorCode(error) ?? "")) return null;
+    throw error;
+  }
+}
+
+export function readText(file: string): string | null {
+  const bytes = readBytes(file);
+  return bytes && decodeText(bytes);
+}
+
+/** For JSON that Fairgreen wrote itself. */
+export function readJson<T>(file: string): T | null {
+  const text = readText(file);
+  return text === null ? null : (JSON.parse(text) as T);
+}
+
+/** A reader, or a crash, sees the old bytes or the new, never a part. */
+export function writeAtomically(file: string, data: string | Uint8Array, mode?: number): void {
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  const draft = path.join(path.dirname(file), `.fairgreen-${randomUUID()}.tmp`);
+  try {
+    fs.writeFileSync(draft, data);
+    if (mode !== undefined) fs.chmodSync(draft, mode);
+    fs.renameSync(draft, file);
+  } finally {
+    fs.rmSync(draft, { force: true });
+  }
+}
+
+export function writeJson(file: string, value: unknown): void {
+  writeAtomically(file, `${JSON.stringify(value)}\n`);
+}
+
+export function lstat(file: string): fs.Stats | undefined {
+  try {
+    return fs.lstatSync(file, { throwIfNoEntry: false });
+  } catch (error) {
+    if (errorCode(error) === "ENOTDIR") return undefined;
+    throw error;
+  }
+}
+
+/** True for the folder itself too. */
+export function isInside(folder: string, file: string): boolean {
+  const relative = path.relative(folder, file);
+  return relative !== ".." && !relative.startsWith(`..${path.sep}`) && !path.isAbsolute(relative);
+}
+
+/** The path from `root`, with forward slashes as git writes it; null outside `root`. */
+export function repoPath(root: string, file: string): string | null {
+  const absolute = path.resolve(root, file);
+  return isInside(root, absolute) ? path.relative(root, absolute).split(path.sep).join("/") : null;
+}

@@ -1,0 +1,47 @@
+import * as z from "zod";
+
+export const RUNNERS = ["node", "vitest", "jest", "pytest", "tap", "junit"] as const;
+
+/** YAML reads `3000` and `true` as a number and a boolean; a command line takes them as text. */
+const word = z.union([z.string(), z.number(), z.boolean()]).transform(String);
+
+/** People write one pattern where a list is meant. */
+export const patterns = z.union([z.string().min(1), z.array(z.string().min(1))]).transform((given) => [given].flat());
+
+const folder = z
+  .string()
+  .transform((given) => given.replaceAll("\\", "/").replace(/^(\.\/)+|\/+$/g, "") || ".")
+  .refine((given) => !/^\/|^[a-z]:|(^|\/)\.\.(\/|$)/i.test(given), "must be a folder inside the repository");
+
+export const suiteSchema = z
+  .strictObject({
+    runner: z.enum(RUNNERS).describe("The test runner. `tap` and `junit` run any command that speaks that format."),
+    cwd: folder.default(".").describe("The folder to run in, from the repository's root."),
+    args: z.array(word).default([]).describe("Arguments for the runner."),
+    command: z
+      .string()
+      .min(1)
+      .optional()
+      .describe("The shell command for `tap` and `junit`. For other runners, what starts the runner."),
+    reports: patterns.optional().describe("For `junit`: the reports that the command writes, from `cwd`."),
+    setup: z.string().min(1).optional().describe("A build command, run in `cwd` before the tests."),
+    env: z.record(z.string(), word).default({}).describe("Extra environment variables."),
+    carry: patterns.default([]).describe("Git-ignored files that the tests need, from the repository's root."),
+    writable: patterns.default([]).describe("Folders outside the project that sandboxed tests may write to."),
+    timeout: z.number().positive().max(86_400).default(600).describe("Seconds for the whole suite."),
+    network: z.boolean().default(true).describe("Whether sandboxed tests can reach the network."),
+  })
+  .superRefine((suite, context) => {
+    const require = (key: "command" | "reports"): void => {
+      if (!suite[key]) context.addIssue({ code: "custom", message: `needs \`${key}\` for runner ${suite.runner}` });
+    };
+    if (suite.runner === "tap" || suite.runner === "junit") require("command");
+    if (suite.runner === "junit") require("reports");
+  });
+
+export type RunnerName = (typeof RUNNERS)[number];
+
+/** A suite as a person writes it, without defaults. */
+export type SuiteInput = z.input<typeof suiteSchema>;
+
+export type Suite = z.output<typeof suiteSchema> & { name: string };

@@ -1,0 +1,41 @@
+import { execFile } from "node:child_process";
+import os from "node:os";
+import { Refusal } from "../base/refusal.ts";
+
+export type Isolation = "bubblewrap" | "copy";
+
+export interface Sandbox {
+  isolation: Isolation;
+  /** Whether tests get a throw-away overlay on the home folder. Without one it is read-only. */
+  overlaysHome: boolean;
+}
+
+/** As root, a read-only mount can be undone unless the capabilities are dropped. */
+export const BUBBLEWRAP_BASE = [
+  ...["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"],
+  ...["--unshare-pid", "--unshare-ipc", "--die-with-parent", "--cap-drop", "ALL"],
+];
+
+export function homeOverlay(): string[] {
+  return ["--overlay-src", os.homedir(), "--tmp-overlay", os.homedir()];
+}
+
+function bubblewrapAccepts(options: string[]): Promise<boolean> {
+  return new Promise((resolve) => {
+    execFile("bwrap", [...BUBBLEWRAP_BASE, ...options, "--unshare-net", "true"], (error) => resolve(error === null));
+  });
+}
+
+/** Tries bubblewrap for real: it can be installed and still be barred, as inside another sandbox. */
+export async function probeSandbox(): Promise<Sandbox> {
+  const wanted = process.env.FAIRGREEN_ISOLATION || undefined;
+  if (wanted !== "copy") {
+    if (await bubblewrapAccepts(homeOverlay())) return { isolation: "bubblewrap", overlaysHome: true };
+    if (await bubblewrapAccepts([])) return { isolation: "bubblewrap", overlaysHome: false };
+  }
+  if (wanted === undefined || wanted === "copy") return { isolation: "copy", overlaysHome: false };
+  throw new Refusal("ISOLATION_UNAVAILABLE", {
+    problem: `FAIRGREEN_ISOLATION is "${wanted}", which does not work on this machine.`,
+    remedy: 'Install bubblewrap and allow it user namespaces, or set the variable to "copy".',
+  });
+}

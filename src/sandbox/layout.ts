@@ -1,0 +1,23 @@
+/** What a room is made of. Paths are absolute, except where a comment says otherwise. */
+export interface RoomLayout {
+  projectRoot: string;
+  hostRoot: string;
+  scratch: string;
+  /** Lent from the user's tree and not copied, such as `node_modules`. From the repository's root. */
+  borrowed: readonly string[];
+  /** Folders that sandboxed commands see as empty, wherever they are mounted. */
+  hidden: readonly string[];
+  env: NodeJS.ProcessEnv;
+}
+
+/** What one command may do. Only a sandbox can enforce it. */
+export interface RoomPolicy {
+  network: boolean;
+  /** From the repository's root. */
+  readOnly?: readonly string[];
+  /** Folders outside the project; `~` is the home folder. */
+  writable?: readonly string[];
+}
+
+/** Runners write to these folders inside `node_modules`. A room gets empty ones, so no stale cache answers for the source. */
+export const CACHE_FOLDERS = [".cache", ".vite", ".vite-temp", ".tmp"];

@@ -1,0 +1,122 @@
+import { spawn } from "node:child_process";
+import { stripVTControlCharacters } from "node:util";
+import { messageOf } from "../base/refusal.ts";
+import { decodeText } from "../base/text.ts";
+
+/** Bytes kept from each end of a command's output. */
+const KEPT_BYTES = 256 * 1024;
+
+/** How long to wait for pipes that a process outside the group still holds open. */
+const DRAIN_MS = 1000;
+
+export interface Command {
+  argv: readonly string[];
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  timeoutMs: number;
+  signal?: AbortSignal;
+  /** Sees all of standard output, however long. */
+  onStdout?: (chunk: Buffer) => void;
+}
+
+export interface ProcessResult {
+  end: "exited" | "timeout" | "aborted" | "no-start";
+  /** Null unless the process exited by itself with a code. */
+  exitCode: number | null;
+  /** Both streams, without colours; the middle of a long output is left out. */
+  output: string;
+  durationMs: number;
+}
+
+class BoundedOutput {
+  private readonly head: Buffer[] = [];
+  private readonly tail: Buffer[] = [];
+  private headBytes = 0;
+  private tailBytes = 0;
+  private droppedBytes = 0;
+
+  add(chunk: Buffer): void {
+    if (this.headBytes < KEPT_BYTES) {
+      this.head.push(chunk);
+      this.headBytes += chunk.length;
+      return;
+    }
+    this.tail.push(chunk);
+    this.tailBytes += chunk.length;
+    if (this.tailBytes > 2 * KEPT_BYTES) {
+      this.tail.splice(0, this.tail.length, Buffer.concat(this.tail).subarray(-KEPT_BYTES));
+      this.droppedBytes += this.tailBytes - KEPT_BYTES;
+      this.tailBytes = KEPT_BYTES;
+    }
+  }
+
+  text(): string {
+    const gap = this.droppedBytes ? [Buffer.from(`\n[${this.droppedBytes} bytes left out]\n`)] : [];
+    return stripVTControlCharacters(decodeText(Buffer.concat([...this.head, ...gap, ...this.tail])));
+  }
+}
+
+const liveGroups = new Set<number>();
+
+function killGroup(pid: number): void {
+  try {
+    process.kill(-pid, "SIGKILL");
+  } catch {
+    // The group has ended already.
+  }
+}
+
+process.on("exit", () => {
+  for (const pid of liveGroups) killGroup(pid);
+});
+
+/** Runs a command in its own process group, and leaves nothing of that group behind. */
+export function runProcess({ argv, cwd, env, timeoutMs, signal, onStdout }: Command): Promise<ProcessResult> {
+  const startedAt = performance.now();
+  const output = new BoundedOutput();
+  const [program = "", ...args] = argv;
+
+  return new Promise((resolve) => {
+    const child = spawn(program, args, { cwd, env, detached: true, stdio: ["ignore", "pipe", "pipe"] });
+    const { pid } = child;
+    let end: ProcessResult["end"] = "exited";
+    const stop = (reason: ProcessResult["end"]): void => {
+      end = reason;
+      if (pid) killGroup(pid);
+    };
+    const abort = (): void => stop("aborted");
+    let timer = setTimeout(stop, timeoutMs, "timeout");
+    if (pid) liveGroups.add(pid);
+    if (signal?.aborted) abort();
+    signal?.addEventListener("abort", abort);
+
+    child.stdout.on("data", (chunk: Buffer) => {
+      output.add(chunk);
+      onStdout?.(chunk);
+    });
+    child.stderr.on("data", (chunk: Buffer) => output.add(chunk));
+    child.on("error", (error) => {
+      end = "no-start";
+      output.add(Buffer.from(messageOf(error)));
+    });
+    child.on("exit", () => {
+      clearTimeout(timer);
+      if (pid) killGroup(pid);
+      timer = setTimeout(() => {
+        child.stdout.destroy();
+        child.stderr.destroy();
+      }, DRAIN_MS);
+    });
+    child.on("close", (exitCode) => {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", abort);
+      if (pid) liveGroups.delete(pid);
+      resolve({
+        end,
+        exitCode: end === "exited" ? exitCode : null,
+        output: output.text(),
+        durationMs: Math.round(performance.now() - startedAt),
+      });
+    });
+  });
+}

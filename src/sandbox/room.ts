@@ -1,0 +1,59 @@
+import fs from "node:fs";
+import path from "node:path";
+import { bubblewrapArgv } from "./bubblewrap.ts";
+import type { Isolation, Sandbox } from "./isolation.ts";
+import type { RoomLayout, RoomPolicy } from "./layout.ts";
+import { linkBorrowed } from "./link-farm.ts";
+import { type Command, type ProcessResult, runProcess } from "./process.ts";
+
+export interface RoomCommand extends Omit<Command, "cwd" | "env">, RoomPolicy {
+  /** From the repository's root. */
+  cwd: string;
+  /** Set on top of the room's own environment. */
+  env?: NodeJS.ProcessEnv;
+}
+
+/** A copy of the project in which commands run, kept apart from the user's tree. */
+export interface Room {
+  readonly isolation: Isolation;
+  /** The copy, as commands see it. Under bubblewrap that is the project's own path. */
+  readonly root: string;
+  /** The copy, as this process sees it. Borrowed folders may be empty here. */
+  readonly hostRoot: string;
+  /** The user's real tree, where the dependencies are installed. Never write to it. */
+  readonly projectRoot: string;
+  /** A writable folder outside the copy, at the same path for commands and for this process. */
+  readonly scratch: string;
+  /** The environment that every command starts from. */
+  readonly env: NodeJS.ProcessEnv;
+  exec(command: RoomCommand): Promise<ProcessResult>;
+}
+
+export function openRoom(sandbox: Sandbox, layout: RoomLayout): Room {
+  const { projectRoot, hostRoot, scratch } = layout;
+  const mounted = sandbox.isolation === "bubblewrap";
+  const root = mounted ? projectRoot : hostRoot;
+  // Suites that run side by side in plain copies must not share temporary files.
+  const tmp = path.join(scratch, "tmp");
+  fs.mkdirSync(tmp, { recursive: true });
+  if (!mounted) linkBorrowed(layout);
+  const env = { ...layout.env, TMPDIR: mounted ? "/tmp" : tmp };
+
+  return {
+    isolation: sandbox.isolation,
+    root,
+    hostRoot,
+    projectRoot,
+    scratch,
+    env,
+    exec(command: RoomCommand): Promise<ProcessResult> {
+      const cwd = path.join(root, command.cwd);
+      return runProcess({
+        ...command,
+        argv: mounted ? [...bubblewrapArgv(sandbox, layout, { ...command, cwd, tmp }), ...command.argv] : command.argv,
+        cwd: mounted ? hostRoot : cwd,
+        env: { ...env, PWD: cwd, ...command.env },
+      });
+    },
+  };
+}

@@ -1,0 +1,57 @@
+/** A place in one of the project's files. The path is from the repository's root. */
+export interface Frame {
+  file: string;
+  line: number;
+  function?: string;
+}
+
+export interface Failure {
+  /**
+   * `assertion` and `error` happen inside a test. The rest keep tests from ending: a file that cannot be loaded,
+   * a hang, a process that exits early, a failed `setup`.
+   */
+  kind: "assertion" | "error" | "load" | "hang" | "exit" | "build";
+  /** Without colours, a stack or the room's path. */
+  message: string;
+  /** The failing line of the test, as far as the runner tells. */
+  file: string | null;
+  line: number | null;
+  expected?: string;
+  actual?: string;
+  /** Innermost first, without frames of the runtime or of dependencies. */
+  stack: Frame[];
+}
+
+export interface TestResult {
+  /** Unique in its suite and the same in every run: the file, the name, and a count where names repeat. */
+  id: string;
+  /** From the repository's root; null where the report does not say. */
+  file: string | null;
+  /** The titles from the outermost group to the test, joined with " > ". */
+  name: string;
+  status: "passed" | "failed" | "skipped";
+  durationMs: number;
+  /** Passed only on the runner's own retry. */
+  flaky?: true;
+  /** Not a test that the project wrote: it stands for a file, a hook or a build that failed. Always `failed`. */
+  standIn?: true;
+  failure?: Failure;
+}
+
+/** Why a suite's results cannot be relied on. */
+export interface Doubt {
+  cause: "no-start" | "timeout" | "no-tests" | "unreadable" | "disagreement";
+  /** What happened, then what to do about it. */
+  message: string;
+}
+
+export interface SuiteRun {
+  suite: string;
+  tests: TestResult[];
+  doubt: Doubt | null;
+  exitCode: number | null;
+  /** Each command as it was run, the set-up included. */
+  commands: string[][];
+  output: string;
+  durationMs: number;
+}

@@ -1,0 +1,41 @@
+import fs from "node:fs";
+import path from "node:path";
+import { expect, test, vi } from "vitest";
+import { runProcess } from "../src/sandbox/process.ts";
+import { scratchFolder } from "./support/project.ts";
+
+const shell = (script, cwd, timeoutMs = 60_000) =>
+  runProcess({ argv: ["sh", "-c", script], cwd, env: process.env, timeoutMs });
+
+function isRunning(pid) {
+  try {
+    process.kill(pid, 0);
+    return !/\) Z /.test(fs.readFileSync(`/proc/${pid}/stat`, "utf8"));
+  } catch {
+    return false;
+  }
+}
+
+test.for([
+  ["a timeout", "wait", "timeout", 2000],
+  ["a normal exit", "true", "exited", 60_000],
+])("%s ends the whole process group", async ([, last, end, timeoutMs]) => {
+  const folder = scratchFolder();
+  const result = await shell(`sleep 600 & echo $! > pid; ${last}`, folder, timeoutMs);
+  expect(result.end).toBe(end);
+  const pid = Number(fs.readFileSync(path.join(folder, "pid"), "utf8"));
+  await vi.waitFor(() => expect(isRunning(pid)).toBe(false), 20_000);
+});
+
+test("a flood of output keeps its two ends", async () => {
+  const { output } = await shell("echo first; head -c 50000000 /dev/zero | tr '\\0' x; echo last", scratchFolder());
+  expect(output.length).toBeLessThan(1_000_000);
+  expect(output).toMatch(/^first\n/);
+  expect(output).toContain("bytes left out");
+  expect(output.endsWith("xlast\n")).toBe(true);
+});
+
+test("a missing program is told apart from a failing one", async () => {
+  const result = await runProcess({ argv: ["no-such-program"], cwd: ".", env: process.env, timeoutMs: 60_000 });
+  expect(result).toMatchObject({ end: "no-start", exitCode: null });
+});
