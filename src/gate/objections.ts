@@ -1,0 +1,113 @@
+import path from "node:path";
+import { below, isFolder, linkStatOf, realEntry, realPath } from "./disk.ts";
+import { type Effect, isKnown, UNKNOWN } from "./effects.ts";
+import { type Ground, matchesAny } from "./ground.ts";
+import { type RuleId, remedyFor } from "./rules.ts";
+
+export interface Objection {
+  rule: string;
+  path?: string;
+  problem: string;
+  remedy: string;
+}
+
+type EffectOf<Kind> = Extract<Effect, { kind: Kind }>;
+
+export function objection(rule: RuleId, problem: string): Objection {
+  return { rule, problem, remedy: remedyFor(rule) };
+}
+
+function about(rule: RuleId, verb: string, file: string, ground: Ground): Objection {
+  const shown = (ground.repoPath(file) || file).replaceAll(UNKNOWN, "*");
+  const remedy = remedyFor(rule).replace("thaw PATH", () => `thaw ${shown}`);
+  return { rule, path: shown, problem: `This would ${verb} ${shown}.`, remedy };
+}
+
+function* byCustomPath(file: string, ground: Ground): Generator<Objection> {
+  const repoPath = ground.repoPath(file);
+  if (repoPath === null) return;
+  for (const { id, paths = [], reason } of ground.policy.custom) {
+    if (matchesAny(paths, repoPath) || matchesAny(paths, `${repoPath}/`)) {
+      yield { rule: id, path: repoPath, problem: `This would change ${repoPath}.`, remedy: reason };
+    }
+  }
+}
+
+function* toRun({ program, args }: EffectOf<"run">, ground: Ground): Generator<Objection> {
+  for (const rule of ground.policy.custom) {
+    if (rule.program === program && (rule.args ?? []).every((word) => args.includes(word))) {
+      const problem = `This would run \`${[program, ...(rule.args ?? [])].join(" ")}\`.`;
+      yield { rule: rule.id, problem, remedy: rule.reason };
+    }
+  }
+}
+
+function isOwn(file: string, ground: Ground): boolean {
+  return ground.ownFiles().some((own) => below(own, file) !== null);
+}
+
+function* toWrite(file: string, ground: Ground): Generator<Objection> {
+  if (isOwn(file, ground)) yield about("own-state", "change", file, ground);
+  const frozen = isFolder(file) ? undefined : (ground.frozenAt(file)[0] ?? ground.frozenTwin(file));
+  if (frozen) yield about("frozen-file", "change", frozen, ground);
+  if (ground.wouldSteer(file)) yield about("steering-file", "create", file, ground);
+  yield* byCustomPath(file, ground);
+}
+
+function* toRewrite(folder: string, { only }: EffectOf<"rewrite">, ground: Ground): Generator<Objection> {
+  const reaches = (file: string): boolean => only?.(below(folder, file) || path.basename(file)) ?? true;
+  if (isOwn(folder, ground)) yield about("own-state", "change", folder, ground);
+  const frozen = ground.frozenAt(folder).find(reaches);
+  if (frozen) yield about("frozen-file", "change", frozen, ground);
+  const own = ground.ownFiles().find((file) => below(folder, file) && reaches(file) && linkStatOf(file));
+  if (own) yield about("own-state", "change", own, ground);
+  yield* byCustomPath(folder, ground);
+}
+
+function losesWork(file: string, { how }: EffectOf<"remove">, ground: Ground): boolean {
+  if (how === "moved") return false;
+  // Git can bring back a tracked file, and an agent must be able to delete source. It has no copy of a `.env`.
+  if (how === "named") return isKnown(file) && ground.isIgnored(file) && !ground.isExpendable(file);
+  return !ground.isExpendable(file);
+}
+
+function* toRemove(file: string, effect: EffectOf<"remove">, ground: Ground): Generator<Objection> {
+  const verb = effect.how === "moved" ? "move" : "remove";
+  if (isOwn(file, ground)) yield about("own-state", verb, file, ground);
+  const [frozen] = ground.frozenAt(file);
+  if (frozen) yield about("frozen-file", verb, frozen, ground);
+  const own = ground.ownFiles().find((each) => below(file, each) && linkStatOf(file));
+  if (own) yield about("own-state", verb, own, ground);
+  const [manifest] = ground.manifestsAt(file);
+  if (manifest) yield about("test-settings", verb, manifest, ground);
+  if (losesWork(file, effect, ground)) yield about("remove-work", verb, file, ground);
+  yield* byCustomPath(file, ground);
+}
+
+/** Where a path leads, once the links and moves made earlier in the same call are in place. */
+function throughAliases(file: string, aliases: EffectOf<"alias">[], removing: boolean): string {
+  return aliases.reduceRight((current, alias) => {
+    const rest = below(alias.path, current);
+    // Removing a link leaves its target be, and a write to a moved file is no write to its old place.
+    const applies = alias.by === "move" ? removing : !(removing && rest === "");
+    return rest !== null && applies ? realPath(path.join(alias.target, rest)) : current;
+  }, file);
+}
+
+/** Every rule that the effects break, in order and on demand. */
+export function* objectionsTo(effects: Effect[], ground: Ground): Generator<Objection> {
+  const aliases: EffectOf<"alias">[] = [];
+  for (const effect of effects) {
+    if (effect.kind === "forbidden") yield objection(effect.rule, effect.problem);
+    else if (effect.kind === "run") yield* toRun(effect, ground);
+    else if (effect.kind === "alias") aliases.push({ ...effect, path: realEntry(effect.path) });
+    else if (effect.kind === "remove") {
+      yield* toRemove(throughAliases(realEntry(effect.path), aliases, true), effect, ground);
+    } else {
+      // A frozen file may itself be a link, so both ends count.
+      for (const file of new Set([realEntry(effect.path), throughAliases(realPath(effect.path), aliases, false)])) {
+        yield* effect.kind === "write" ? toWrite(file, ground) : toRewrite(file, effect, ground);
+      }
+    }
+  }
+}

@@ -1,0 +1,64 @@
+import { absolute } from "./disk.ts";
+import type { Effect } from "./effects.ts";
+
+const ENVELOPE_HEADER = /^\s*\*\*\* (Add File|Update File|Delete File|Move to): (.+)$/;
+const MOVE_HEADER = /^(rename from|rename to|copy to) (.+)$/;
+const MODE_HEADER = /^diff --git (\S+) \1$/;
+const NO_FILE = "/dev/null";
+
+interface Change {
+  file: string;
+  action: "write" | "named" | "moved";
+}
+
+function envelopeChanges(lines: string[]): Change[] {
+  const changes: Change[] = [];
+  for (const line of lines) {
+    const [, header, file] = ENVELOPE_HEADER.exec(line) ?? [];
+    if (file === undefined) continue;
+    const updated = changes.at(-1);
+    if (header === "Move to" && updated) updated.action = "moved";
+    changes.push({ file: file.trim(), action: header === "Delete File" ? "named" : "write" });
+  }
+  return changes;
+}
+
+/** Git quotes an unusual name, with its bytes in octal; `diff` puts a date after a tab. */
+function headerName(text: string): string {
+  const name = (text.split("\t")[0] ?? "").trim();
+  if (!name.startsWith('"')) return name;
+  const bytes = Buffer.from(name.slice(1, -1))
+    .toString("latin1")
+    .replace(/\\([0-7]{3}|.)/g, (_, code: string) =>
+      code.length === 3 ? String.fromCharCode(Number.parseInt(code, 8)) : code,
+    );
+  return Buffer.from(bytes, "latin1").toString();
+}
+
+function stripped(name: string, strip: number | undefined): string {
+  return strip === undefined ? name.replace(/^[ab]\//, "") : name.split("/").slice(strip).join("/");
+}
+
+function diffChangesAt(line: string, next: string, strip: number | undefined): Change[] {
+  const [, move, moved] = MOVE_HEADER.exec(line) ?? [];
+  if (moved !== undefined) return [{ file: headerName(moved), action: move === "rename from" ? "moved" : "write" }];
+  // A change of mode, or of an empty or binary file, has no other header.
+  const [, named] = MODE_HEADER.exec(line.replace(/ [ab]\//g, " ")) ?? [];
+  if (named !== undefined) return [{ file: named, action: next.startsWith("deleted") ? "named" : "write" }];
+  const unified = line.startsWith("--- ") && next.startsWith("+++ ");
+  if (!unified && !(line.startsWith("*** ") && next.startsWith("--- "))) return [];
+  const names = [headerName(line.slice(4)), headerName(next.slice(4))];
+  const action = names[1] === NO_FILE ? "named" : "write";
+  return names.filter((name) => name !== NO_FILE).map((name) => ({ file: stripped(name, strip), action }));
+}
+
+/** Reads Codex's envelope, and unified or context diffs. `strip` is the number that `patch -p` takes. */
+export function patchEffects(patch: string, cwd: string, strip?: number): Effect[] {
+  const lines = patch.split(/\r?\n/);
+  const inEnvelope = envelopeChanges(lines);
+  const inDiff = lines.flatMap((line, index) => diffChangesAt(line, lines[index + 1] ?? "", strip));
+  return [...inEnvelope, ...inDiff].map(({ file, action }): Effect => {
+    const path = absolute(cwd, file);
+    return action === "write" ? { kind: "write", path } : { kind: "remove", path, how: action };
+  });
+}
