@@ -1,0 +1,44 @@
+import python from "@ast-grep/lang-python";
+import { Lang, parse, registerDynamicLanguage, type SgNode } from "@ast-grep/napi";
+import { type Language, languageOf } from "./languages.ts";
+
+/** Characters. A longer file is generated or bundled, and is not parsed. */
+export const MAX_SOURCE_LENGTH = 1_000_000;
+
+const GRAMMARS: Record<Language, string> = {
+  javascript: Lang.JavaScript,
+  typescript: Lang.TypeScript,
+  tsx: Lang.Tsx,
+  python: "python",
+};
+
+/** Grammars that ast-grep does not bring. It takes one registration per process, so they load together. */
+const ADDED_GRAMMARS = { python };
+let registered = false;
+
+/** Null for another language, or past `MAX_SOURCE_LENGTH`. Broken syntax gives a tree with ERROR nodes. */
+export function parseSource(file: string, text: string): SgNode | null {
+  const language = languageOf(file);
+  if (!language || text.length > MAX_SOURCE_LENGTH) return null;
+  if (!registered && language in ADDED_GRAMMARS) {
+    registerDynamicLanguage(ADDED_GRAMMARS);
+    registered = true;
+  }
+  return parse(GRAMMARS[language], text).root();
+}
+
+/** For `text.slice`. ast-grep's types speak of bytes, but its Node binding counts UTF-16 units, a BOM included. */
+export function offsetsOf(node: SgNode): { start: number; end: number } {
+  const { start, end } = node.range();
+  return { start: start.index, end: end.index };
+}
+
+/** 1-based and inclusive. */
+export function linesOf(node: SgNode): { startLine: number; endLine: number } {
+  const { start, end } = node.range();
+  return { startLine: start.line + 1, endLine: end.line + 1 };
+}
+
+export function kindOf(node: SgNode): string {
+  return String(node.kind());
+}

@@ -1,0 +1,36 @@
+import { type Family, familyOf } from "./languages.ts";
+import { pythonStyle } from "./shape/python.ts";
+import { scriptStyle } from "./shape/script.ts";
+import { type Style, shapeOf } from "./shape/shape.ts";
+import { readTree } from "./tree.ts";
+
+const STYLES: Record<Family, Style> = { script: scriptStyle, python: pythonStyle };
+
+/** True only when the texts surely mean the same, and differ by what a formatter does. Doubt is false. */
+export function isPureReformat(file: string, before: string, after: string): boolean {
+  const meaning = meaningOf(file, before);
+  return meaning !== null && meaning === meaningOf(file, after);
+}
+
+function meaningOf(file: string, raw: string): string | null {
+  const text = raw.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
+  if (file.endsWith(".json")) return jsonMeaning(text);
+  const family = familyOf(file);
+  // The languages end a line, and so a comment, at these; the grammars do not always.
+  if (!family || /[\r\u2028\u2029]/.test(text)) return null;
+  const tree = readTree(file, text);
+  return tree && shapeOf(tree, text, STYLES[family]);
+}
+
+/** By token, because a parsed value forgets what other readers see: the order of keys, long integers, 1.0 and 1. */
+function jsonMeaning(text: string): string | null {
+  try {
+    JSON.parse(text);
+    return text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*|\s+/g, (token) => {
+      if (token.startsWith('"')) return JSON.stringify(JSON.parse(token));
+      return /[.eE]/.test(token) ? token.toLowerCase().replace(/^(-?\d+\.\d+?)0{1,20}(?=e|$)/, "$1") : token.trim();
+    });
+  } catch {
+    return null;
+  }
+}

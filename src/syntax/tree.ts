@@ -1,0 +1,67 @@
+import type { SgNode } from "@ast-grep/napi";
+import { kindOf, parseSource } from "./parse.ts";
+
+/** Levels. Code that reads a `Tree` may recurse, so a deeper file is not read. */
+export const MAX_TREE_DEPTH = 500;
+
+/** A syntax node as plain data. Asking ast-grep for a parent walks down from the root; here it costs nothing. */
+export interface Tree {
+  kind: string;
+  text: string;
+  named: boolean;
+  start: number;
+  end: number;
+  /** 1-based and inclusive. */
+  startLine: number;
+  endLine: number;
+  parent: Tree | null;
+  children: Tree[];
+  native: SgNode;
+}
+
+/** Null for another language, or past the limits of size and depth. */
+export function readTree(file: string, text: string): Tree | null {
+  const root = parseSource(file, text);
+  return root && copy(root, null, text, 0);
+}
+
+function copy(native: SgNode, parent: Tree | null, source: string, depth: number): Tree | null {
+  if (depth > MAX_TREE_DEPTH) return null;
+  const { start, end } = native.range();
+  const tree: Tree = {
+    kind: kindOf(native),
+    text: source.slice(start.index, end.index),
+    named: native.isNamed(),
+    start: start.index,
+    end: end.index,
+    startLine: start.line + 1,
+    endLine: end.line + 1,
+    parent,
+    children: [],
+    native,
+  };
+  for (const nativeChild of native.children()) {
+    const child = copy(nativeChild, tree, source, depth + 1);
+    if (!child) return null;
+    tree.children.push(child);
+  }
+  return tree;
+}
+
+/** The named children, less comments. */
+export function partsOf(tree: Tree): Tree[] {
+  return tree.children.filter((child) => child.named && child.kind !== "comment" && child.kind !== "line_continuation");
+}
+
+export function fieldOf(tree: Tree, name: string): Tree | null {
+  const range = tree.native.field(name)?.range();
+  if (!range) return null;
+  return tree.children.find((child) => child.start === range.start.index && child.end === range.end.index) ?? null;
+}
+
+/** The node and everything in it, in source order. */
+export function descendantsOf(tree: Tree, found: Tree[] = []): Tree[] {
+  found.push(tree);
+  for (const child of tree.children) descendantsOf(child, found);
+  return found;
+}
