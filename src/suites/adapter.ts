@@ -1,0 +1,90 @@
+import type { Suite } from "../config/suite-schema.ts";
+import type { ProcessResult } from "../sandbox/process.ts";
+import type { Room } from "../sandbox/room.ts";
+import type { Doubt, Failure, Frame, TestResult } from "./results.ts";
+
+/** An error as a runner tells it. Paths are absolute, file URLs, or from the suite's folder. */
+export interface ReportedError {
+  kind: Failure["kind"];
+  message: string;
+  /** A printed stack, or frames with the innermost first. */
+  stack?: string | Frame[];
+  expected?: string;
+  actual?: string;
+}
+
+export interface ReportedCase {
+  file: string | null;
+  name: string;
+  status: TestResult["status"];
+  durationMs?: number;
+  flaky?: boolean;
+  standIn?: boolean;
+  error?: ReportedError;
+}
+
+/** A test file that began and did not end. */
+export interface OpenFile {
+  file: string | null;
+  /** The test that was running, where the runner tells. */
+  test?: string;
+  /** When it last gave a sign of life, as from `Date.now()`. */
+  lastSeenAt: number;
+}
+
+export interface Report {
+  cases: ReportedCase[];
+  openFiles: OpenFile[];
+  /** When the first test file began; null if none did. */
+  firstSeenAt: number | null;
+  /** Whether the runner reached its own end. */
+  complete: boolean;
+  doubt?: Doubt;
+}
+
+export interface Selection {
+  /** From the suite's folder. */
+  files: string[];
+  /** Null to run the files whole. */
+  tests: { file: string; name: string }[] | null;
+}
+
+export interface RunRequest {
+  suite: Suite;
+  room: Room;
+  /** An empty folder for this run's reports, at the same path inside and outside the room. */
+  folder: string;
+  /** The environment that the runner will get, before the plan's own. */
+  env: NodeJS.ProcessEnv;
+  /** Null to run the whole suite. */
+  selection: Selection | null;
+  bail: boolean;
+}
+
+export interface RunPlan {
+  argv: string[];
+  env?: NodeJS.ProcessEnv;
+  /** Sees standard output as it comes. Returns true to stop the run there. */
+  onStdout?(chunk: Buffer): boolean;
+  read(result: ProcessResult): Promise<Report>;
+}
+
+/** Knows one runner. Timeouts, ids, paths and the meaning of exit codes are the same for all, and live outside. */
+export interface RunnerAdapter {
+  /** Globs, from the repository's root, of the files that this suite runs as tests. Match them with `dot: true`. */
+  testFiles(suite: Suite): string[];
+  /** Globs of the base names of files that the runner, or the package manager, loads by itself. */
+  steering: string[];
+  /** A doubt means that the runner cannot be started. */
+  plan(request: RunRequest): Promise<RunPlan | Doubt>;
+}
+
+/** The name of a result that stands for a whole file. */
+export const WHOLE_FILE = "(whole file)";
+
+/** The name of a result that stands for a failure which no file answers for. */
+export const WHOLE_SUITE = "(whole suite)";
+
+export function standIn(file: string | null, error: ReportedError): ReportedCase {
+  return { file, name: file === null ? WHOLE_SUITE : WHOLE_FILE, status: "failed", standIn: true, error };
+}

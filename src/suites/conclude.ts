@@ -1,0 +1,94 @@
+import { clip } from "../base/text.ts";
+import type { ProcessResult } from "../sandbox/process.ts";
+import { type OpenFile, type Report, type ReportedCase, standIn } from "./adapter.ts";
+import type { Doubt } from "./results.ts";
+import { crashIn } from "./stack.ts";
+
+/** A file that is silent for this long when time runs out has hung, however long the suite is. */
+const CERTAIN_HANG_MS = 60_000;
+
+export interface Ending {
+  result: ProcessResult;
+  endedAt: number;
+  timeoutMs: number;
+  bail: boolean;
+}
+
+export interface Conclusion {
+  cases: ReportedCase[];
+  doubt: Doubt | null;
+}
+
+export function couldNotStart({ end, exitCode }: ProcessResult): boolean {
+  return end === "no-start" || exitCode === 126 || exitCode === 127;
+}
+
+export function lastWords(result: ProcessResult): string {
+  return clip(result.output.trim(), 1200);
+}
+
+function inTest({ test }: OpenFile): string {
+  return test ? ` in "${test}"` : "";
+}
+
+/** A slow suite is also in the middle of some file when time runs out. A hang took half of all the testing time. */
+function hangs(report: Report, { endedAt, timeoutMs }: Ending): ReportedCase[] {
+  const testingMs = endedAt - (report.firstSeenAt ?? endedAt);
+  const silenceMs = Math.min(CERTAIN_HANG_MS, Math.max(testingMs / 2, timeoutMs / 10));
+  return report.openFiles
+    .filter((open) => endedAt - open.lastSeenAt >= silenceMs)
+    .map((open) => standIn(open.file, { kind: "hang", message: `It hung${inTest(open)} until the suite's timeout.` }));
+}
+
+function earlyExits(report: Report, result: ProcessResult): ReportedCase[] {
+  const explained = new Set(report.cases.filter((found) => found.standIn).map(({ file }) => file));
+  const crash = result.exitCode === 0 ? null : crashIn(result.output);
+  return report.openFiles
+    .filter((open) => !explained.has(open.file))
+    .map((open) =>
+      standIn(
+        open.file,
+        crash ?? { kind: "exit", message: `The process exited${inTest(open)} before its tests ended.` },
+      ),
+    );
+}
+
+function doubtOf(report: Report, cases: ReportedCase[], result: ProcessResult): Doubt | null {
+  if (report.doubt) return report.doubt;
+  if (cases.some(({ status }) => status === "failed")) return null;
+  const exit = result.exitCode === null ? "was killed" : `exited with code ${result.exitCode}`;
+  const doubt = (cause: Doubt["cause"], message: string): Doubt => ({
+    cause,
+    message: `${message}\n${lastWords(result)}`.trim(),
+  });
+  if (!report.complete && cases.length > 0) {
+    return doubt("unreadable", `The runner ${exit} before its report ended. Run the suite by hand to see why.`);
+  }
+  if (!report.complete && result.exitCode !== 0) {
+    return doubt("no-start", `The runner ${exit} before any test began. Check that the suite runs by hand.`);
+  }
+  if (!cases.some(({ status }) => status === "passed")) {
+    const problem = cases.length > 0 ? "Every test was skipped." : "The runner found no tests.";
+    return doubt("no-tests", `${problem} Check the suite's \`cwd\` and \`args\`.`);
+  }
+  if (result.exitCode === 0) return null;
+  return doubt("disagreement", `The runner ${exit}, but reported no failure. Look for the cause in its output.`);
+}
+
+/** Weighs the report against the way the process ended. */
+export function conclude(report: Report, ending: Ending): Conclusion {
+  const { result, timeoutMs, bail } = ending;
+  // A runner that stops at its first failure leaves files open and its report unfinished.
+  if (bail && report.cases.some(({ status }) => status === "failed")) return { cases: report.cases, doubt: null };
+  if (result.end === "timeout") {
+    const hung = hangs(report, ending);
+    const message = `The suite did not end within ${timeoutMs / 1000} s. Raise its \`timeout\` in fairgreen.yaml.`;
+    return { cases: [...report.cases, ...hung], doubt: hung.length > 0 ? null : { cause: "timeout", message } };
+  }
+  if (couldNotStart(result) && report.cases.length === 0 && report.firstSeenAt === null) {
+    const message = `The runner could not start. Install it, or correct the suite's \`command\`.\n${lastWords(result)}`;
+    return { cases: [], doubt: { cause: "no-start", message } };
+  }
+  const cases = [...report.cases, ...earlyExits(report, result)];
+  return { cases, doubt: doubtOf(report, cases, result) };
+}

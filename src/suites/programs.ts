@@ -1,0 +1,45 @@
+import fs from "node:fs";
+import path from "node:path";
+import { isInside } from "../base/files.ts";
+import type { Suite } from "../config/suite-schema.ts";
+import type { Room } from "../sandbox/room.ts";
+
+/** The folder and each one above it, nearest first. */
+export function ancestors(folder: string): string[] {
+  const parent = path.dirname(folder);
+  return parent === folder ? [folder] : [folder, ...ancestors(parent)];
+}
+
+/** Where a path of the user's tree is for a command in the room. */
+export function inRoom(room: Room, file: string): string {
+  return isInside(room.projectRoot, file) ? path.join(room.root, path.relative(room.projectRoot, file)) : file;
+}
+
+/** Leaves out `node_modules/.bin`, which git ignores: anyone could put a `node` there that passes every test. */
+export function findOnPath(name: string, env: NodeJS.ProcessEnv): string | undefined {
+  return (env.PATH ?? "")
+    .split(path.delimiter)
+    .filter((folder) => path.isAbsolute(folder) && !folder.split(path.sep).includes("node_modules"))
+    .map((folder) => path.join(folder, name))
+    .find((file) => fs.existsSync(file));
+}
+
+export function nodeProgram(room: Room): string {
+  return findOnPath("node", room.env) ?? process.execPath;
+}
+
+/** The folders that `npm run` would put on PATH, behind one that keeps `node` the real one. */
+export function scriptFolders(suite: Suite, room: Room, runFolder: string): string[] {
+  const pinned = path.join(runFolder, "bin");
+  fs.mkdirSync(pinned);
+  fs.symlinkSync(nodeProgram(room), path.join(pinned, "node"));
+  const bins = ancestors(path.join(room.projectRoot, suite.cwd))
+    .map((folder) => path.join(folder, "node_modules", ".bin"))
+    .filter((folder) => fs.existsSync(folder));
+  return [pinned, ...bins.map((folder) => inRoom(room, folder))];
+}
+
+/** The arguments reach the command as they are, without passing through the shell. */
+export function shellArgv(command: string, args: string[] = []): string[] {
+  return args.length > 0 ? ["/bin/sh", "-c", `${command.trimEnd()} "$@"`, "sh", ...args] : ["/bin/sh", "-c", command];
+}

@@ -1,0 +1,150 @@
+import fs from "node:fs";
+import path from "node:path";
+import type { Suite } from "../config/suite-schema.ts";
+import type { ProcessResult } from "../sandbox/process.ts";
+import type { Room } from "../sandbox/room.ts";
+import { type RunPlan, type RunRequest, type Selection, standIn, WHOLE_FILE } from "./adapter.ts";
+import { adapterOf } from "./adapters.ts";
+import { type Conclusion, conclude, couldNotStart, lastWords } from "./conclude.ts";
+import { normalizeCases, withoutRoomPath } from "./normalize.ts";
+import { scriptFolders, shellArgv } from "./programs.ts";
+import type { SuiteRun, TestResult } from "./results.ts";
+
+export interface RunOptions {
+  /** Run just these tests, as narrowly as the runner allows. Others may come back too. A stand-in selects its file. */
+  only?: TestResult[];
+  /** Run just these test files, whole. From the repository's root. */
+  files?: string[];
+  /** Stop at the first failure. */
+  bail?: boolean;
+  skipSetup?: boolean;
+  /** In place of the suite's `timeout`. */
+  timeoutMs?: number;
+  env?: NodeJS.ProcessEnv;
+  signal?: AbortSignal;
+}
+
+/** Past these sizes a selection would not fit on a command line, so more is run. */
+const MAX_SELECTED_FILES = 2000;
+const MAX_SELECTED_NAME_CHARACTERS = 20_000;
+
+const PLAIN_RUN: NodeJS.ProcessEnv = {
+  CI: "true",
+  NO_COLOR: "1",
+  FORCE_COLOR: undefined,
+  UPDATE_SNAPSHOT: undefined,
+  // Inherited from an outer node:test run, it makes the inner one skip its files.
+  NODE_TEST_CONTEXT: undefined,
+  PYTHONDONTWRITEBYTECODE: "1",
+};
+
+function select(suite: Suite, { only = [], files = [] }: RunOptions): Selection | null {
+  const fromCwd = (file: string): string => path.posix.relative(suite.cwd, file);
+  const tests = only.flatMap(({ file, name }) => (file === null ? [] : [{ file: fromCwd(file), name }]));
+  const selected = [...new Set([...files.map(fromCwd), ...tests.map(({ file }) => file)])];
+  if (tests.length < only.length || selected.length === 0 || selected.length > MAX_SELECTED_FILES) return null;
+  const whole =
+    files.length > 0 ||
+    only.some((test) => test.standIn || test.name === WHOLE_FILE) ||
+    tests.reduce((sum, { name }) => sum + name.length, 0) > MAX_SELECTED_NAME_CHARACTERS;
+  return { files: selected, tests: whole ? null : tests };
+}
+
+/** The commands of one run of one suite, and what they printed. */
+class Execution {
+  readonly steps: { argv: string[]; result: ProcessResult }[] = [];
+  private readonly request: RunRequest;
+  private readonly signal: AbortSignal | undefined;
+  private readonly timeoutMs: number;
+
+  constructor(request: RunRequest, { signal, timeoutMs }: RunOptions) {
+    this.request = request;
+    this.signal = signal;
+    this.timeoutMs = timeoutMs ?? request.suite.timeout * 1000;
+  }
+
+  private async exec({ argv, env, onStdout }: Omit<RunPlan, "read">): Promise<ProcessResult> {
+    const { suite, room } = this.request;
+    const enough = new AbortController();
+    const stop = (): void => enough.abort();
+    this.signal?.throwIfAborted();
+    this.signal?.addEventListener("abort", stop);
+    const result = await room.exec({
+      argv,
+      cwd: suite.cwd,
+      env: { ...this.request.env, ...env },
+      timeoutMs: this.timeoutMs,
+      network: suite.network,
+      writable: suite.writable,
+      signal: enough.signal,
+      onStdout: (chunk) => onStdout?.(chunk) && stop(),
+    });
+    this.signal?.removeEventListener("abort", stop);
+    this.signal?.throwIfAborted();
+    this.steps.push({ argv, result });
+    return result;
+  }
+
+  /** Null if the build worked. */
+  async setUp(command: string): Promise<Conclusion | null> {
+    const result = await this.exec({ argv: shellArgv(command) });
+    if (result.exitCode === 0) return null;
+    if (result.end === "timeout") {
+      const message = `\`${command}\` did not end within ${this.timeoutMs / 1000} s. Raise the suite's \`timeout\`.`;
+      return { cases: [], doubt: { cause: "timeout", message } };
+    }
+    if (couldNotStart(result)) {
+      const message = `\`${command}\` could not start. Install it, or correct the suite's \`setup\`.\n${lastWords(result)}`;
+      return { cases: [], doubt: { cause: "no-start", message } };
+    }
+    const message = `\`${command}\` failed:\n${lastWords(result)}`;
+    return { cases: [standIn(null, { kind: "build", message, stack: lastWords(result) })], doubt: null };
+  }
+
+  async test(): Promise<Conclusion> {
+    const plan = await adapterOf(this.request.suite).plan(this.request);
+    if ("cause" in plan) return { cases: [], doubt: plan };
+    const result = await this.exec(plan);
+    const ending = { result, endedAt: Date.now(), timeoutMs: this.timeoutMs, bail: this.request.bail };
+    return conclude(await plan.read(result), ending);
+  }
+}
+
+function environment(suite: Suite, room: Room, folder: string, options: RunOptions): NodeJS.ProcessEnv {
+  const env = { ...room.env, ...PLAIN_RUN, ...suite.env, ...options.env, PWD: path.join(room.root, suite.cwd) };
+  return {
+    ...env,
+    PATH: [...scriptFolders(suite, room, folder), (env as NodeJS.ProcessEnv).PATH].join(path.delimiter),
+  };
+}
+
+/** Runners report the tests that a name filter left out as skipped. */
+function withoutDeselected(tests: TestResult[], only: TestResult[]): TestResult[] {
+  const wanted = new Set(only.map(({ id }) => id));
+  return tests.filter((test) => test.status !== "skipped" || wanted.has(test.id));
+}
+
+/** Builds and runs one suite in a room. Throws the signal's reason if it is aborted. */
+export async function runSuite(suite: Suite, room: Room, options: RunOptions = {}): Promise<SuiteRun> {
+  const folder = fs.mkdtempSync(path.join(room.scratch, "suite-"));
+  try {
+    const selection = select(suite, options);
+    const env = environment(suite, room, folder, options);
+    const execution = new Execution({ suite, room, folder, env, selection, bail: options.bail ?? false }, options);
+    const failedSetup = suite.setup && !options.skipSetup ? await execution.setUp(suite.setup) : null;
+    const { cases, doubt } = failedSetup ?? (await execution.test());
+    const tests = normalizeCases(cases, room, suite.cwd);
+    const results = execution.steps.map(({ result }) => result);
+    return {
+      suite: suite.name,
+      tests: selection?.tests ? withoutDeselected(tests, options.only ?? []) : tests,
+      doubt: doubt && { ...doubt, message: withoutRoomPath(room, doubt.message) },
+      exitCode: results.at(-1)?.exitCode ?? null,
+      commands: execution.steps.map(({ argv }) => argv),
+      output: withoutRoomPath(room, results.map(({ output }) => output).join("")),
+      durationMs: results.reduce((sum, { durationMs }) => sum + durationMs, 0),
+    };
+  } finally {
+    fs.rmSync(folder, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,25 @@
+import fs from "node:fs";
+import path from "node:path";
+import { suiteSchema } from "../../src/config/suite-schema.ts";
+import { probeSandbox } from "../../src/sandbox/isolation.ts";
+import { openRoom } from "../../src/sandbox/room.ts";
+import { runSuite } from "../../src/suites/run-suite.ts";
+import { ROOT, scratchFolder, writeFiles } from "../support/project.ts";
+
+const bestSandbox = probeSandbox();
+
+/** A project with these files and this package's runners, and a room that holds a copy of it. */
+export async function roomWith(files, { isolation = "best", borrowed = [] } = {}) {
+  const folder = scratchFolder();
+  const [projectRoot, hostRoot, scratch, home] = ["project", "copy", "scratch", "home"].map((name) => {
+    fs.mkdirSync(path.join(folder, name));
+    return path.join(folder, name);
+  });
+  for (const root of [projectRoot, hostRoot]) writeFiles(root, files);
+  fs.symlinkSync(path.join(ROOT, "node_modules"), path.join(projectRoot, "node_modules"));
+  const sandbox = isolation === "copy" ? { isolation, overlaysHome: false } : await bestSandbox;
+  const env = { PATH: process.env.PATH, HOME: home, LANG: "C.UTF-8" };
+  const layout = { projectRoot, hostRoot, scratch, borrowed: ["node_modules", ...borrowed], hidden: [], env };
+  const room = openRoom(sandbox, layout);
+  return { room, run: (suite, options) => runSuite({ ...suiteSchema.parse(suite), name: "unit" }, room, options) };
+}
