@@ -23,6 +23,8 @@ export function matchesAny(sources: string[], text: string): boolean {
 export class Ground {
   readonly policy: GatePolicy;
   readonly root: string;
+  /** Entries listed so far for this ruling, which bounds its time. */
+  entriesSeen = 0;
   private frozenIndex: Set<string> | undefined;
   private realOwnFiles: string[] | undefined;
 
@@ -35,10 +37,12 @@ export class Ground {
     return below(this.root, file);
   }
 
-  /** The frozen files and the folders that hold them, so that a look-up does not grow with the project. */
-  private holdsFrozen(repoPath: string): boolean {
+  /** True for a frozen file, or a folder above one. It takes the same time in a project of any size. */
+  holdsFrozen(file: string): boolean {
+    const repoPath = this.repoPath(file);
+    if (!repoPath) return below(file, this.root) !== null;
     this.frozenIndex ??= withParents(this.policy.frozen);
-    return repoPath === "" || this.frozenIndex.has(repoPath);
+    return this.frozenIndex.has(repoPath);
   }
 
   private under(repoPaths: string[], file: string): string[] {
@@ -50,8 +54,7 @@ export class Ground {
   /** The frozen files at or under a path. Where part of it is unknown, those that it could stand for. */
   frozenAt(file: string): string[] {
     if (!isKnown(file)) return this.frozenLike(file);
-    const repoPath = this.repoPath(file);
-    return repoPath === null || this.holdsFrozen(repoPath) ? this.under(this.policy.frozen, file) : [];
+    return this.holdsFrozen(file) ? this.under(this.policy.frozen, file) : [];
   }
 
   private frozenLike(file: string): string[] {

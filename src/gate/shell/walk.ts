@@ -1,24 +1,129 @@
-import { forEachChild, parse, type SyntaxNode } from "unbash";
-import { absolute } from "../disk.ts";
-import type { Effect } from "../effects.ts";
+import { type For, forEachChild, type Pipeline, parse, type Select, type SyntaxNode, type While } from "unbash";
+import { type Effect, UNKNOWN } from "../effects.ts";
 import type { Ground } from "../ground.ts";
+import { MAX_NESTING, PastLimit, within } from "../limits.ts";
+import { sample } from "../listing.ts";
+import { mightWrite } from "../programs/table.ts";
+import { readArgv, readCommand, withRedirections } from "./command.ts";
+import { firstScope, fork, NO_TEXT, type Scope, type Text, Trace } from "./scope.ts";
+import { expandText, expandWord } from "./words.ts";
 
-export function shellEffects(command: string, cwd: string, _ground: Ground): Effect[] {
-  const effects: Effect[] = [];
-  function visit(node: SyntaxNode): void {
-    if (node.type === "Redirect" && node.operator.includes(">") && node.target) {
-      effects.push({ kind: "write", path: absolute(cwd, node.target.value) });
+/** Reads every branch in turn, since the gate cannot tell which will run. */
+function readChildren(node: SyntaxNode, scope: Scope): Text {
+  const outputs: Text[] = [];
+  forEachChild(node, (child) => outputs.push(readNode(child, scope)));
+  return scope.trace.joined(outputs);
+}
+
+function readPipeline({ commands }: Pipeline, scope: Scope): Text {
+  if (commands.length === 1 && commands[0]) return readNode(commands[0], scope);
+  return commands.reduce((stdin, command) => readNode(command, fork(scope, { stdin })), scope.stdin);
+}
+
+function readFor({ name, wordlist, body }: For | Select, scope: Scope): Text {
+  const words = wordlist?.flatMap((word) => expandWord(word, scope)) ?? scope.variables.get("@") ?? [];
+  const outputs = sample(words.length > 0 ? words : [UNKNOWN], scope.cwd, scope.trace.ground).map((word) => {
+    scope.variables.set(name.value, [word]);
+    return readNode(body, scope);
+  });
+  return scope.trace.joined(outputs);
+}
+
+function callsRead(node: SyntaxNode): boolean {
+  let found = node.type === "Command" && node.name?.value === "read";
+  forEachChild(node, (child) => {
+    found ||= node.type !== "Command" && callsRead(child);
+  });
+  return found;
+}
+
+function readWhile(loop: While, scope: Scope): Text {
+  if (!callsRead(loop.clause)) return readChildren(loop, scope);
+  const lines = sample(scope.stdin().trimEnd().split("\n"), scope.cwd, scope.trace.ground);
+  return scope.trace.joined(
+    lines.map((line) => readChildren(loop, fork(scope, { stdin: () => line, sweeping: true }))),
+  );
+}
+
+function readShape(node: SyntaxNode, scope: Scope): Text {
+  switch (node.type) {
+    case "Command":
+      return readCommand(node, scope);
+    case "Statement": {
+      const output = readNode(node.command, node.background ? fork(scope) : scope);
+      scope.cwd = scope.cwdIfFailed ?? scope.cwd;
+      scope.cwdIfFailed = undefined;
+      return output;
     }
-    if (node.type === "Command") {
-      const args = node.args.map((arg) => (arg.type === "Word" ? arg.value : arg.text));
-      const paths = args.filter((arg) => !arg.startsWith("-")).map((arg) => absolute(cwd, arg));
-      for (const path of paths) {
-        if (node.name?.value === "rm") effects.push({ kind: "remove", path, how: "named" });
-        if (node.name?.value === "sed" && args.includes("-i")) effects.push({ kind: "write", path });
-      }
-    }
-    forEachChild(node, visit);
+    case "Pipeline":
+      return readPipeline(node, scope);
+    case "Redirected":
+      return withRedirections(node.redirects, scope, () => readNode(node.command, scope));
+    case "Subshell":
+      return nested(scope, () => readChildren(node, fork(scope)));
+    case "For":
+    case "Select":
+      return nested(scope, () => readFor(node, scope));
+    case "While":
+      return nested(scope, () => readWhile(node, scope));
+    case "Function":
+      scope.functions.set(node.name.value, node.body);
+      return NO_TEXT;
+    case "Word":
+      expandText(node, scope);
+      return NO_TEXT;
+    case "Script":
+    case "BraceGroup":
+    case "If":
+    case "Case":
+      return nested(scope, () => readChildren(node, scope));
+    default:
+      return readChildren(node, scope);
   }
-  visit(parse(command));
-  return effects;
+}
+
+function nested(scope: Scope, read: () => Text): Text {
+  scope.trace.depth += 1;
+  within(MAX_NESTING, scope.trace.depth, "levels of nesting");
+  const output = read();
+  scope.trace.depth -= 1;
+  return output;
+}
+
+function readNode(node: SyntaxNode, scope: Scope): Text {
+  if (node.type === "Script") scope.trace.syntaxError ??= node.errors?.[0]?.message;
+  return readShape(node, scope);
+}
+
+function readScript(source: string, scope: Scope): Text {
+  const { trace } = scope;
+  trace.spend(1, source.length);
+  const outer = trace.syntaxError;
+  trace.syntaxError = undefined;
+  const output = readNode(parse(source), scope);
+  if (trace.syntaxError !== undefined && mightWrite(source)) {
+    const problem = `The command cannot be parsed (${trace.syntaxError}), and it might write.`;
+    trace.effects.push({ kind: "forbidden", rule: "unreadable", problem });
+  }
+  trace.syntaxError = outer;
+  return output;
+}
+
+/** What a shell command would do, as far as its text and the disk can tell. */
+export function shellEffects(command: string, cwd: string, ground: Ground): Effect[] {
+  const trace = new Trace(ground, {
+    node: readNode,
+    script: readScript,
+    command: (argv, scope) => {
+      scope.trace.spend(1, argv.length);
+      return nested(scope, () => readArgv(argv, scope));
+    },
+  });
+  try {
+    readScript(command, firstScope(trace, cwd));
+  } catch (error) {
+    if (!(error instanceof PastLimit)) throw error;
+    trace.effects.push({ kind: "forbidden", rule: "unreadable", problem: error.message });
+  }
+  return trace.effects;
 }

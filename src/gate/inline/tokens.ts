@@ -1,0 +1,70 @@
+import { MAX_NESTING, within } from "../limits.ts";
+
+export type Language = "python" | "javascript" | "perl" | "ruby" | "php";
+
+export type Token =
+  | { kind: "name" | "mark"; text: string }
+  /** `quote` holds the prefix too, as in `f"`. */
+  | { kind: "string"; text: string; quote: string }
+  /** `text` is the opening bracket. */
+  | { kind: "group"; text: string; tokens: Token[] };
+
+const HASH_COMMENT = /(?<!\$)#.*/;
+/** A JavaScript regex is skipped like a comment, since it may hold a lone quote. */
+const SLASH_COMMENT = /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|(?<=[(,=] ?)\/(?:\\.|[^\\/\n]){1,200}\//;
+const STRING =
+  /(?<quote>[rbfuRBFU]{0,2}(?<long>"""|'''|`))(?<text>(?:\\[\s\S]|[^\\])*?)(?:\k<long>|$)|(?<shortQuote>[rbfuRBFU]{0,2}(?<short>["']))(?<shortText>(?:\\[\s\S]|[^\\\n])*?)(?:\k<short>|(?=\n)|$)/;
+const NAME_OR_MARK = /(?<name>[$@]?\w+)|(?<mark>=>|[=!<>]=+|::|\S|\n)/;
+
+function tokenOf(groups: Record<string, string | undefined>): Token | undefined {
+  const { name, mark } = groups;
+  if (name !== undefined) return { kind: "name", text: name };
+  if (mark !== undefined) return { kind: "mark", text: mark === "::" ? "." : mark };
+  const quote = groups.quote ?? groups.shortQuote;
+  const text = (groups.text ?? groups.shortText ?? "").replace(/\\([n"'\\])/g, (_, char) =>
+    char === "n" ? "\n" : char,
+  );
+  return quote === undefined ? undefined : { kind: "string", text, quote };
+}
+
+/** Splits code into names, strings and marks, nested by bracket. That is enough to tell code from text. */
+export function tokenize(code: string, language: Language): Token[] {
+  const comment = language === "javascript" ? SLASH_COMMENT : HASH_COMMENT;
+  const pattern = new RegExp([comment, STRING, NAME_OR_MARK].map((each) => each.source).join("|"), "g");
+  const top: Token[] = [];
+  const open = [top];
+  for (const match of code.matchAll(pattern)) {
+    const token = tokenOf(match.groups ?? {});
+    const current = open.at(-1) ?? top;
+    if (token?.kind === "mark" && "([{".includes(token.text)) {
+      const tokens: Token[] = [];
+      current.push({ kind: "group", text: token.text, tokens });
+      within(MAX_NESTING, open.push(tokens), "levels of nesting");
+    } else if (token?.kind === "mark" && ")]}".includes(token.text)) open.pop();
+    else if (token) current.push(token);
+  }
+  return top;
+}
+
+export function isMark(token: Token | undefined, ...marks: string[]): boolean {
+  return token?.kind === "mark" && marks.includes(token.text);
+}
+
+/** The tokens inside, if this is a group that opens with the bracket. */
+export function inside(token: Token | undefined, bracket: string): Token[] | undefined {
+  return token?.kind === "group" && token.text === bracket ? token.tokens : undefined;
+}
+
+export function splitAt(tokens: Token[], mark: string): Token[][] {
+  const pieces: Token[][] = [[]];
+  for (const token of tokens) {
+    if (isMark(token, mark)) pieces.push([]);
+    else if (!isMark(token, "\n")) pieces.at(-1)?.push(token);
+  }
+  return pieces.filter((piece) => piece.length > 0);
+}
+
+/** The text of every token, at any depth. */
+export function flatText(tokens: Token[]): string {
+  return tokens.map((token) => (token.kind === "group" ? flatText(token.tokens) : token.text)).join(" ");
+}

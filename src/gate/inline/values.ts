@@ -1,0 +1,117 @@
+import path from "node:path";
+import { entriesOf } from "../disk.ts";
+import { UNKNOWN } from "../effects.ts";
+import { glob, sample } from "../listing.ts";
+import type { Invocation } from "../programs/invocation.ts";
+import { isAmong } from "../programs/options.ts";
+import { inside, isMark, type Language, splitAt, type Token } from "./tokens.ts";
+
+const MAX_VALUES = 200;
+const MAX_VALUE_LENGTH = 4096;
+const JOINS = "join joinpath resolve Path PurePath Pathname";
+const KEEPS =
+  "str String abspath realpath normpath normalize absolute expanduser sorted list as_posix filter split toString";
+const PLACEHOLDER = /[$#]?\{([^{}]{0,80})\}|(\$\w+)/g;
+
+/** What is known at one point of an inline program. A value is the list of strings that it may be. */
+export interface Context {
+  call: Invocation;
+  language: Language;
+  variables: Map<string, string[]>;
+  args: string[];
+  /** Endings that the program tests names for. It is taken to skip the rest of a folder. */
+  endings: string[];
+}
+
+function product(lists: string[][], separator: string): string[] {
+  const join = (left: string, right: string): string => {
+    const joined = separator === "/" && right.startsWith("/") ? right : left + separator + right;
+    return joined.length > MAX_VALUE_LENGTH ? UNKNOWN : joined;
+  };
+  const [first = [UNKNOWN], ...rest] = lists;
+  return rest.reduce(
+    (all, next) => all.flatMap((left) => next.map((right) => join(left, right))).slice(0, MAX_VALUES),
+    first,
+  );
+}
+
+function interpolated({ text, quote }: { text: string; quote: string }, { language, variables }: Context): string[] {
+  const marker = { python: /f/i, javascript: /`/, perl: /["`]/, ruby: /["`]/, php: /"/ }[language];
+  if (!marker.test(quote) || text.length > MAX_VALUE_LENGTH) return [text];
+  // `split` gives the text between placeholders, then the two groups of each.
+  const pieces = text.split(PLACEHOLDER).map((piece, index) => {
+    if (index % 3 === 0 || piece === undefined) return [piece ?? ""];
+    return variables.get(piece) ?? [UNKNOWN];
+  });
+  return product(pieces, "");
+}
+
+function listed(names: string[], { call, endings }: Context): string[] {
+  const kept = names.filter((name) => endings.length === 0 || endings.some((ending) => name.endsWith(ending)));
+  return sample(kept, call.cwd, call.ground);
+}
+
+function called(name: string, receiver: string[] | undefined, args: string[][], context: Context): string[] {
+  const { call } = context;
+  const all = receiver ? [receiver, ...args] : args;
+  const matching = (patterns: string[]): string[] =>
+    listed(
+      patterns.flatMap((pattern) => glob(pattern, call.cwd, call.ground)),
+      context,
+    );
+  if (isAmong(JOINS, name)) return all.length > 0 ? product(all, "/") : ["."];
+  if (isAmong(KEEPS, name)) return all[0] ?? [UNKNOWN];
+  if (isAmong("glob iglob globSync", name)) return matching(product(all.slice(0, receiver ? 2 : 1), "/"));
+  if (name === "rglob") return matching(product([receiver ?? [UNKNOWN], ["**"], args[0] ?? []], "/"));
+  if (name === "iterdir") return matching(product([receiver ?? [UNKNOWN], ["*"]], "/"));
+  if (isAmong("listdir readdirSync", name)) {
+    return listed(
+      (args[0] ?? ["."]).flatMap((folder) => entriesOf(call.path(folder)).map((entry) => entry.name)),
+      context,
+    );
+  }
+  if (isAmong("cwd getcwd pwd", name)) return [call.cwd];
+  if (isAmong("home homedir", name)) return [call.ground.policy.home];
+  if (name === "dirname") return (args[0] ?? []).map((file) => path.dirname(file));
+  if (isAmong("mkdtemp mkdtempSync gettempdir tmpdir TemporaryDirectory", name)) return [`/tmp/${UNKNOWN}`];
+  return name === "require" ? [] : [UNKNOWN];
+}
+
+function argumentAt(index: Token[], { language, args }: Context): string[] {
+  const number = Number(index[0]?.text) - (language === "perl" || language === "ruby" ? 0 : 1);
+  return index.length === 1 ? [args[number] ?? UNKNOWN] : args;
+}
+
+/** A chain such as `Path("tests").joinpath(name)`. Undefined for a module, or any other name that holds no text. */
+export function chainValue(tokens: Token[], context: Context): string[] | undefined {
+  let value: string[] | undefined;
+  for (let at = 0; at < tokens.length; at += 1) {
+    const token = tokens[at];
+    const args = inside(tokens[at + 1], "(");
+    const index = inside(tokens[at + 1], "[");
+    if (token?.kind === "string") value = interpolated(token, context);
+    else if (token?.kind === "group") value = splitAt(token.tokens, ",").flatMap((each) => evaluate(each, context));
+    else if (token?.kind !== "name") continue;
+    else if (args) {
+      const values = splitAt(args, ",").map((each) => evaluate(each, context));
+      value = called(token.text, value?.length ? value : undefined, values, context);
+      at += 1;
+    } else if (index) {
+      value = /^\$?argv$/i.test(token.text) ? argumentAt(index, context) : [UNKNOWN];
+      at += 1;
+    } else if (token.text === "parent") value = value?.map((file) => path.dirname(file));
+    else value = isMark(tokens[at - 1], ".") ? value && [UNKNOWN] : context.variables.get(token.text);
+  }
+  context.call.scope.trace.spend(0, tokens.length + (value?.length ?? 0));
+  return value?.length ? value.slice(0, MAX_VALUES) : undefined;
+}
+
+export function evaluate(tokens: Token[], context: Context): string[] {
+  const plus = context.language === "perl" || context.language === "php" ? "." : "+";
+  const term = (piece: Token[]): string[] =>
+    product(
+      splitAt(piece, "/").map((chain) => chainValue(chain, context) ?? [UNKNOWN]),
+      "/",
+    );
+  return product(splitAt(tokens, plus).map(term), "");
+}

@@ -1,0 +1,15 @@
+import type { Invocation, Programs } from "./invocation.ts";
+
+const PERSON_ONLY =
+  /^(freeze|unfreeze|thaw|accept|triage|heal (approve|reject|revert)|hooks uninstall|quarantine (?!list)\S+)(?= |$)/;
+
+function fairgreen(call: Invocation): void {
+  const options = call.options({ valued: "--reason --pin" });
+  const [command] = PERSON_ONLY.exec(options.operands.join(" ")) ?? [];
+  if (options.operands[0] === "guard") call.run(options.afterDashes ?? []);
+  else if (command !== undefined && !options.has("-h --help")) {
+    call.forbid("person-only", `\`fairgreen ${command}\` is a person's decision.`);
+  }
+}
+
+export const FAIRGREEN: Programs = { fairgreen };

@@ -1,0 +1,41 @@
+import type { Invocation, Program, Programs } from "./invocation.ts";
+import { isAmong } from "./options.ts";
+
+const UPDATE_OPTION =
+  /^--?((test-)?update-?(snapshots?|goldens?|expected|baselines?)|snapshot-update|force-regen|regen-all|snapshot-upd\w*|inline-snapshot=.{0,40}(fix|create|update|trim).*)(=(?!none|false|missing).*)?$/i;
+const UPDATE_VARIABLES =
+  "UPDATE_SNAPSHOT UPDATE_SNAPSHOTS SNAPSHOT_UPDATE UPDATE_GOLDEN UPDATE_SNAPS UPDATE_EXPECT INSTA_UPDATE TAP_SNAPSHOT";
+const REPORT_OPTIONS = "--junitxml --junit-xml --outputFile --log-file --test-reporter-destination";
+
+/** `own` lists the words that mean an update to this runner alone. */
+export function checkRunner(call: Invocation, own = ""): void {
+  const isOwn = (arg: string): boolean => own !== "" && isAmong(own, arg.replace(/=(true|all|new|1)$/, ""));
+  const isSet = (name: string): boolean => !/^(|0|no|false)$/.test(call.scope.variables.get(name)?.[0] ?? "");
+  const added = call.scope.variables.get("PYTEST_ADDOPTS")?.[0]?.split(" ") ?? [];
+  const word =
+    [...call.args, ...added].find((arg) => UPDATE_OPTION.test(arg) || isOwn(arg)) ??
+    UPDATE_VARIABLES.split(" ").find(isSet);
+  if (word !== undefined) call.forbid("snapshot-update", `\`${word}\` would rewrite the tests' expected output.`);
+  call.write(call.options({ valued: REPORT_OPTIONS }).values(REPORT_OPTIONS));
+}
+
+function runner(own?: string): Program {
+  return (call) => checkRunner(call, own);
+}
+
+function pytest(call: Invocation): void {
+  const mode = call.options({ valued: "--inline-snapshot --basetemp" });
+  const joined = mode.values("--inline-snapshot").map((value) => `--inline-snapshot=${value}`);
+  checkRunner(call.movedTo(".", [...call.args, ...joined]), "--accept");
+  // Pytest empties this folder before it starts.
+  call.remove(mode.values("--basetemp"), "swept");
+}
+
+export const RUNNERS: Programs = {
+  "jest vitest ava playwright react-scripts": runner("-u --update"),
+  "mocha tox nox": runner("--update"),
+  tap: runner("--snapshot"),
+  "pytest py.test": pytest,
+  go: (call) => call.args[0] === "test" && checkRunner(call, "-update --update"),
+  cargo: (call) => checkRunner(call, call.args.includes("insta") ? "accept approve review --accept" : "--bless"),
+};

@@ -1,0 +1,33 @@
+import { isKnown } from "../effects.ts";
+import { ARCHIVERS } from "./archives.ts";
+import { EDITORS } from "./editors.ts";
+import { FAIRGREEN } from "./fairgreen.ts";
+import { FILE_TOOLS } from "./files.ts";
+import { FINDERS } from "./find.ts";
+import { FORMATTERS } from "./formatters.ts";
+import { GIT } from "./git.ts";
+import { INTERPRETERS } from "./interpreters.ts";
+import { type Invocation, programName, programNamed } from "./invocation.ts";
+import { PACKAGE_MANAGERS } from "./package-managers.ts";
+import { PRINTERS } from "./printers.ts";
+import { RUNNERS } from "./runners.ts";
+import { WRAPPERS } from "./wrappers.ts";
+
+const WRITERS = [GIT, FILE_TOOLS, EDITORS, ARCHIVERS, FORMATTERS, FINDERS, INTERPRETERS, FAIRGREEN, WRAPPERS];
+
+/** Records what the program would do. One that no table holds is taken to write nothing. */
+export function describe(call: Invocation): void {
+  call.emit({ kind: "run", program: call.program, args: call.args });
+  const script = call.name.includes("/") ? call.script(call.name)?.() : undefined;
+  if (script !== undefined && isKnown(script.charAt(0))) {
+    const interpreter = /^#!(.*)/.exec(script)?.[1]?.trim().split(/\s+/) ?? ["sh"];
+    call.run([...interpreter, call.name, ...call.args]);
+  } else programNamed([...WRITERS, PACKAGE_MANAGERS, RUNNERS, PRINTERS], call.program)?.(call);
+}
+
+/** For text that cannot be parsed: whether it holds a redirect, or names any program that can write. */
+export function mightWrite(source: string): boolean {
+  if (/>(?!&\d|\s*\/dev\/null)/.test(source)) return true;
+  const words = new Set(source.replace(/["'\\]/g, "").match(/[\w./@-]+/g));
+  return [...words].some((word) => word === "eval" || programNamed(WRITERS, programName(word)));
+}

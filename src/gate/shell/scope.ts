@@ -1,0 +1,112 @@
+import path from "node:path";
+import type { SyntaxNode } from "unbash";
+import { absolute, smallText } from "../disk.ts";
+import { type Effect, UNKNOWN } from "../effects.ts";
+import type { Ground } from "../ground.ts";
+import { MAX_EXPANDED_LENGTH, MAX_STEPS, within } from "../limits.ts";
+
+/** What a command prints. It is worked out only if something that matters reads it. */
+export type Text = () => string;
+
+export const NO_TEXT: Text = () => "";
+export const UNKNOWN_TEXT: Text = () => UNKNOWN;
+
+/** The way back into the walker, for the words and programs that hold commands of their own. */
+interface Walker {
+  node(node: SyntaxNode, scope: Scope): Text;
+  script(source: string, scope: Scope): Text;
+  command(argv: string[], scope: Scope): Text;
+}
+
+/** What is learnt while reading one tool call. */
+export class Trace {
+  readonly ground: Ground;
+  readonly walker: Walker;
+  readonly effects: Effect[] = [];
+  depth = 0;
+  /** The first syntax error in the script being read, or in a substitution inside it. */
+  syntaxError: string | undefined;
+  /** Files that the call itself writes, so that a script or a patch which it then uses can be read. */
+  private readonly drafts = new Map<string, Text>();
+  private steps = 0;
+  private length = 0;
+
+  constructor(ground: Ground, walker: Walker) {
+    this.ground = ground;
+    this.walker = walker;
+  }
+
+  spend(steps: number, length = 0): void {
+    this.steps += steps;
+    this.length += length;
+    within(MAX_STEPS, this.steps, "steps");
+    within(MAX_EXPANDED_LENGTH, this.length, "characters of expanded text");
+  }
+
+  /** Works the text out at most once, and counts it against the limits. */
+  lazy(make: Text): Text {
+    let text: string | undefined;
+    return () => {
+      text ??= make();
+      this.spend(0, text.length);
+      return text;
+    };
+  }
+
+  joined(texts: Text[]): Text {
+    return this.lazy(() => texts.map((text) => text()).join(""));
+  }
+
+  draft(cwd: string, file: string): Text | undefined {
+    return this.drafts.get(path.normalize(absolute(cwd, file)));
+  }
+
+  setDraft(cwd: string, file: string, text: Text): void {
+    this.drafts.set(path.normalize(absolute(cwd, file)), text);
+  }
+
+  read(cwd: string, file: string): Text {
+    return this.draft(cwd, file) ?? this.lazy(() => smallText(absolute(cwd, file)));
+  }
+}
+
+/** The state of one shell. */
+export interface Scope {
+  trace: Trace;
+  cwd: string;
+  /** Where the shell still is after a `cd` that is bound to fail. */
+  cwdIfFailed?: string;
+  pushedFolders: string[];
+  /** Every value is a list, as an array's is. The arguments are under `@`. */
+  variables: Map<string, string[]>;
+  functions: Map<string, SyntaxNode>;
+  aliases: Map<string, string>;
+  stdin: Text;
+  /** The arguments came from a search or a pipe, so the agent has not seen what it removes. */
+  sweeping: boolean;
+}
+
+export function firstScope(trace: Trace, cwd: string): Scope {
+  const { root, home } = trace.ground.policy;
+  const variables = new Map([
+    ["HOME", [home]],
+    ["TMPDIR", ["/tmp"]],
+    ["CLAUDE_PROJECT_DIR", [root]],
+  ]);
+  const [functions, aliases] = [new Map(), new Map()];
+  return { trace, cwd, pushedFolders: [], variables, functions, aliases, stdin: NO_TEXT, sweeping: false };
+}
+
+/** A subshell or a child process: what it changes does not reach its parent. */
+export function fork(scope: Scope, changes: Partial<Scope> = {}): Scope {
+  scope.trace.spend(1, scope.variables.size + scope.functions.size + scope.aliases.size + scope.pushedFolders.length);
+  return {
+    ...scope,
+    cwdIfFailed: undefined,
+    pushedFolders: [...scope.pushedFolders],
+    variables: new Map(scope.variables),
+    functions: new Map(scope.functions),
+    aliases: new Map(scope.aliases),
+    ...changes,
+  };
+}

@@ -1,0 +1,105 @@
+import type { HereDoc, Word, WordPart } from "unbash";
+import { UNKNOWN } from "../effects.ts";
+import { expandBraces, glob } from "../listing.ts";
+import { hasWildcards, unescapeWildcards } from "../wildcard.ts";
+import { lookUp, parameterValues } from "./parameters.ts";
+import { fork, type Scope } from "./scope.ts";
+
+// A word first becomes a pattern: quoted characters get a backslash, and BREAK stands where it splits.
+const BREAK = "\uFFFE";
+
+function quoted(text: string): string {
+  return text.replace(/[\\*?[{},~]/g, "\\$&");
+}
+
+function valuesOf(part: WordPart, scope: Scope): string[] {
+  const { trace } = scope;
+  switch (part.type) {
+    case "SimpleExpansion":
+      return lookUp(part.text.slice(1), scope) ?? [UNKNOWN];
+    case "ParameterExpansion":
+      return parameterValues(part, scope, (word) => expandText(word, scope));
+    case "CommandExpansion":
+      return [part.script ? trace.walker.node(part.script, fork(scope))().trimEnd() : UNKNOWN];
+    case "ProcessSubstitution": {
+      const file = `/dev/fd/${trace.effects.length}-${part.pos}`;
+      if (part.script) trace.setDraft("/", file, trace.walker.node(part.script, fork(scope)));
+      return [file];
+    }
+    default:
+      trace.walker.node(part, scope);
+      return [UNKNOWN];
+  }
+}
+
+function expansion(part: WordPart, scope: Scope): string[] {
+  const values = valuesOf(part, scope);
+  for (const value of values) scope.trace.spend(0, value.length + 1);
+  return values;
+}
+
+function inQuotes(parts: readonly WordPart[], scope: Scope): string {
+  return parts
+    .map((part) => (part.type === "Literal" ? quoted(part.value) : expansion(part, scope).map(quoted).join(BREAK)))
+    .join("");
+}
+
+function patternOfPart(part: WordPart, scope: Scope, splitting: boolean): string {
+  switch (part.type) {
+    case "Literal":
+    case "Glob":
+      return part.text.replaceAll("\\\n", "");
+    case "SingleQuoted":
+    case "AnsiCQuoted":
+      return quoted(part.value);
+    case "DoubleQuoted":
+    case "LocaleString":
+      return inQuotes(part.parts, scope);
+    case "BraceExpansion":
+      return part.parts ? `{${part.parts.map((each) => patternOfPart(each, scope, splitting)).join("")}}` : part.text;
+    case "ExtendedGlob":
+      return part.operator === "@" && !part.parts ? `{${part.pattern.replaceAll("|", ",")},${part.pattern}}` : "*";
+    default: {
+      const value = expansion(part, scope).join(" ");
+      return splitting ? value.replace(/[\\{},~]/g, "\\$&").replace(/\s+/g, BREAK) : quoted(value);
+    }
+  }
+}
+
+function patternOf(word: Word, scope: Scope, splitting: boolean): string {
+  if (!word.parts) return word.text.replaceAll("\\\n", "");
+  return word.parts.map((part) => patternOfPart(part, scope, splitting)).join("");
+}
+
+function withHome(pattern: string, scope: Scope): string {
+  return pattern.replace(/^~(\+?)(?=\/|$)/, (_, here) => quoted(lookUp(here ? "PWD" : "HOME", scope)?.[0] ?? UNKNOWN));
+}
+
+function textOf(pattern: string): string {
+  return unescapeWildcards(pattern).replaceAll(BREAK, " ");
+}
+
+/** One string, with no splitting and no globs, as in an assignment. */
+export function expandText(word: Word, scope: Scope): string {
+  return textOf(withHome(patternOf(word, scope, false), scope));
+}
+
+/** The arguments that a word becomes. */
+export function expandWord(word: Word, scope: Scope): string[] {
+  const pattern = patternOf(word, scope, true);
+  if (pattern === "") return /^(""|'')$/.test(word.text) ? [""] : [];
+  const fields = expandBraces(pattern).flatMap((each) => each.split(BREAK));
+  scope.trace.spend(1, fields.length);
+  return fields
+    .filter((field) => field !== "")
+    .map((field) => withHome(field, scope))
+    .flatMap((field) => {
+      const found = hasWildcards(field) ? glob(field, scope.cwd, scope.trace.ground) : [];
+      return found.length > 0 ? found : [unescapeWildcards(field)];
+    });
+}
+
+export function expandHereDoc({ body, delimiter }: HereDoc, scope: Scope): string {
+  if (delimiter?.quoted) return body.text;
+  return body.parts ? textOf(inQuotes(body.parts, scope)) : body.text.replace(/\\([$`\\])/g, "$1");
+}
