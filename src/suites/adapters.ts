@@ -1,12 +1,21 @@
-import { Refusal } from "../base/refusal.ts";
 import type { RunnerName, Suite } from "../config/suite-schema.ts";
 import type { RunnerAdapter } from "./adapter.ts";
+import { jestAdapter } from "./runners/jest.ts";
+import { junitAdapter } from "./runners/junit.ts";
 import { nodeAdapter } from "./runners/node.ts";
+import { pytestAdapter } from "./runners/pytest.ts";
+import { tapAdapter } from "./runners/tap.ts";
+import { vitestAdapter } from "./runners/vitest.ts";
 
-const ADAPTERS: Partial<Record<RunnerName, RunnerAdapter>> = { node: nodeAdapter };
+const ADAPTERS: Record<RunnerName, RunnerAdapter> = {
+  node: nodeAdapter,
+  vitest: vitestAdapter,
+  jest: jestAdapter,
+  pytest: pytestAdapter,
+  tap: tapAdapter,
+  junit: junitAdapter,
+};
 
 export function adapterOf({ runner }: Pick<Suite, "runner">): RunnerAdapter {
-  const adapter = ADAPTERS[runner];
-  if (adapter) return adapter;
-  throw new Refusal("RUNNER_UNKNOWN", { problem: `There is no adapter for ${runner}.`, remedy: "Use runner: node." });
+  return ADAPTERS[runner];
 }

@@ -1,6 +1,6 @@
 import path from "node:path";
 import { globSync, isDynamicPattern } from "tinyglobby";
-import type { RunRequest } from "./adapter.ts";
+import type { RunRequest, Selection } from "./adapter.ts";
 
 export const SCRIPT_EXTENSIONS = "{js,mjs,cjs,jsx,ts,mts,cts,tsx}";
 
@@ -72,3 +72,9 @@ export function namedTestFiles(paths: string[], extensions: string): string[] {
 export const PACKAGE_MANAGER_STEERING = [".npmrc", ".yarnrc", ".yarnrc.yml", ".pnpmfile.cjs"];
 
 export const BABEL_STEERING = ["babel.config.*", ".babelrc", ".babelrc.*", ".swcrc"];
+
+/** For runners that match a test's titles joined by spaces, or by " > ". */
+export function fullNameOption(selection: Selection | null): string[] {
+  const names = selection?.tests?.map(({ name }) => escapeRegExp(name).replaceAll(" > ", " (?:> )?"));
+  return names ? [`--testNamePattern=(?:^| )(?:${[...new Set(names)].join("|")})$`] : [];
+}

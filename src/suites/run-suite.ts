@@ -8,6 +8,7 @@ import { adapterOf } from "./adapters.ts";
 import { type Conclusion, conclude, couldNotStart, lastWords } from "./conclude.ts";
 import { normalizeCases, withoutRoomPath } from "./normalize.ts";
 import { scriptFolders, shellArgv } from "./programs.ts";
+import { findVirtualEnvironment } from "./python.ts";
 import type { SuiteRun, TestResult } from "./results.ts";
 
 export interface RunOptions {
@@ -111,11 +112,10 @@ class Execution {
 }
 
 function environment(suite: Suite, room: Room, folder: string, options: RunOptions): NodeJS.ProcessEnv {
-  const env = { ...room.env, ...PLAIN_RUN, ...suite.env, ...options.env, PWD: path.join(room.root, suite.cwd) };
-  return {
-    ...env,
-    PATH: [...scriptFolders(suite, room, folder), (env as NodeJS.ProcessEnv).PATH].join(path.delimiter),
-  };
+  const env: NodeJS.ProcessEnv = { ...room.env, ...PLAIN_RUN, ...suite.env, ...options.env };
+  const python = findVirtualEnvironment(room.projectRoot, suite.cwd, env);
+  const folders = [...scriptFolders(suite, room, folder), python && path.join(python, "bin"), env.PATH];
+  return { ...env, PWD: path.join(room.root, suite.cwd), PATH: folders.filter(Boolean).join(path.delimiter) };
 }
 
 /** Runners report the tests that a name filter left out as skipped. */

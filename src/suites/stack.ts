@@ -1,3 +1,4 @@
+import { pathToFileURL } from "node:url";
 import type { ReportedError } from "./adapter.ts";
 import type { Frame } from "./results.ts";
 
@@ -50,4 +51,14 @@ export function crashIn(output: string): ReportedError | null {
     message: after.slice(0, Math.max(1, messageLines)).join("\n"),
     stack: [...before, ...after].join("\n"),
   };
+}
+
+/** As `crashIn`, but only an error that names one of the project's own files. Any other is the runner's trouble. */
+export function projectCrashIn(output: string, root: string): ReportedError | null {
+  const crash = crashIn(output);
+  // A script that is missing altogether is named too, but nothing required it.
+  if (!crash || /requireStack: \[\]/.test(output)) return null;
+  const text = String(crash.stack).replaceAll(pathToFileURL(root).href, root);
+  const named = text.split(`${root}/`).slice(1);
+  return named.some((rest) => !/^\S*(node_modules|site-packages)\b/.test(rest)) ? crash : null;
 }

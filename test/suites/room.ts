@@ -8,7 +8,7 @@ import { ROOT, scratchFolder, writeFiles } from "../support/project.ts";
 
 const bestSandbox = probeSandbox();
 
-/** A project with these files and this package's runners, and a room that holds a copy of it. */
+/** A project with these files, and a room that holds a copy. FAIRGREEN_TEST_RUNNERS names another `node_modules` to lend it. */
 export async function roomWith(files, { isolation = "best", borrowed = [] } = {}) {
   const folder = scratchFolder();
   const [projectRoot, hostRoot, scratch, home] = ["project", "copy", "scratch", "home"].map((name) => {
@@ -16,7 +16,10 @@ export async function roomWith(files, { isolation = "best", borrowed = [] } = {}
     return path.join(folder, name);
   });
   for (const root of [projectRoot, hostRoot]) writeFiles(root, files);
-  fs.symlinkSync(path.join(ROOT, "node_modules"), path.join(projectRoot, "node_modules"));
+  fs.symlinkSync(
+    process.env.FAIRGREEN_TEST_RUNNERS ?? path.join(ROOT, "node_modules"),
+    path.join(projectRoot, "node_modules"),
+  );
   const sandbox = isolation === "copy" ? { isolation, overlaysHome: false } : await bestSandbox;
   const env = { PATH: process.env.PATH, HOME: home, LANG: "C.UTF-8" };
   const layout = { projectRoot, hostRoot, scratch, borrowed: ["node_modules", ...borrowed], hidden: [], env };

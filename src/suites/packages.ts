@@ -1,0 +1,31 @@
+import path from "node:path";
+import { readText } from "../base/files.ts";
+import type { RunPlan, RunRequest } from "./adapter.ts";
+import { planWithEvents } from "./event-log.ts";
+import { ancestors, inRoom, nodeProgram, shellArgv } from "./programs.ts";
+import type { Doubt } from "./results.ts";
+
+/** The package's own script, as Node would resolve it from the suite's folder. A shim in `.bin` is never used. */
+function findBin({ suite, room }: RunRequest, name: string): string | null {
+  for (const folder of ancestors(path.join(room.projectRoot, suite.cwd))) {
+    const home = path.join(folder, "node_modules", name);
+    const manifest = readText(path.join(home, "package.json"));
+    if (manifest === null) continue;
+    const { bin } = JSON.parse(manifest) as { bin?: string | Record<string, string> };
+    const script = typeof bin === "string" ? bin : bin?.[name];
+    if (script) return inRoom(room, path.join(home, script));
+  }
+  return null;
+}
+
+/** The plan for a runner that is an npm package, with one of our reporters among its arguments. */
+export function planPackage(request: RunRequest, name: string, args: string[]): RunPlan | Doubt {
+  const { suite, room } = request;
+  if (suite.command) return planWithEvents(request, shellArgv(suite.command, args));
+  const script = findBin(request, name);
+  if (script) return planWithEvents(request, [nodeProgram(room), script, ...args]);
+  return {
+    cause: "no-start",
+    message: `${name} is not installed. Install the project's dependencies, or set the suite's \`command\`.`,
+  };
+}

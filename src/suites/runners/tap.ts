@@ -1,0 +1,32 @@
+import type { ProcessResult } from "../../sandbox/process.ts";
+import { type Report, type RunnerAdapter, standIn } from "../adapter.ts";
+import { BABEL_STEERING, PACKAGE_MANAGER_STEERING } from "../arguments.ts";
+import { shellArgv } from "../programs.ts";
+import { projectCrashIn } from "../stack.ts";
+import { TapReader } from "../tap/reader.ts";
+import { COMMAND_STEERING, commandTestFiles } from "./command-files.ts";
+
+/** A producer loads every file before it prints anything, so an import error leaves only Node's own complaint. */
+function withCrash(report: Report, result: ProcessResult, root: string): Report {
+  const isUnexplained = result.exitCode !== 0 && !report.cases.some(({ status }) => status === "failed");
+  const crash = isUnexplained && result.end === "exited" && projectCrashIn(result.output, root);
+  return crash ? { ...report, cases: [...report.cases, standIn(null, crash)] } : report;
+}
+
+export const tapAdapter: RunnerAdapter = {
+  steering: [...PACKAGE_MANAGER_STEERING, ...BABEL_STEERING, ...COMMAND_STEERING],
+
+  testFiles: (suite) => commandTestFiles(suite),
+
+  async plan({ suite, room, bail }) {
+    const reader = new TapReader();
+    return {
+      argv: shellArgv(suite.command ?? "", suite.args),
+      onStdout(chunk) {
+        reader.write(chunk);
+        return bail && reader.failed;
+      },
+      read: async (result) => withCrash(reader.end(), result, room.root),
+    };
+  },
+};

@@ -1,0 +1,44 @@
+import { runtimeFile } from "../../base/install.ts";
+import type { RunnerAdapter } from "../adapter.ts";
+import {
+  fullNameOption,
+  namedTestFiles,
+  PACKAGE_MANAGER_STEERING,
+  pathsToRun,
+  SCRIPT_EXTENSIONS,
+  splitArguments,
+  underFolder,
+  withoutOptions,
+} from "../arguments.ts";
+import { planPackage } from "../packages.ts";
+
+const TAKES_VALUE =
+  /^(-[crt]|--(config|root|dir|project|workspace|reporter|outputFile(\.\w+)?|environment|mode|pool|shard|exclude|retry|bail|testNamePattern|configLoader|(test|hook|teardown)-?[tT]imeout|m(ax|in)-?([wW]orkers|Concurrency)|(browser|sequence|poolOptions)\.[\w.]+|coverage\.(provider|reporter|include|exclude|reportsDirectory)))$/;
+
+const UNWANTED = /^(-[uw]|--(run|watch|ui|open|update|reporter|outputFile.*|coverage.*|bail|changed|cache|no-cache))$/;
+
+const isSubcommand = (word: string): boolean => ["run", "watch", "dev"].includes(word);
+
+export const vitestAdapter: RunnerAdapter = {
+  steering: [...PACKAGE_MANAGER_STEERING, "vite{,st}.config.*", "vitest.*.config.*", "vitest.{workspace,projects}.*"],
+
+  testFiles({ cwd, args }) {
+    const named = namedTestFiles(splitArguments(args, TAKES_VALUE).paths, SCRIPT_EXTENSIONS);
+    return underFolder(cwd, [`**/*.{test,spec}.${SCRIPT_EXTENSIONS}`, ...named]);
+  },
+
+  async plan(request) {
+    const { suite, selection, bail } = request;
+    const { options, paths } = splitArguments(suite.args, TAKES_VALUE);
+    const filters = paths.filter((word) => !isSubcommand(word));
+    // Vitest refuses an option that is given twice.
+    const kept = options.filter(([word = ""]) => !(selection?.tests && /^(-t|--testNamePattern)(=|$)/.test(word)));
+    return planPackage(request, "vitest", [
+      ...pathsToRun(request, filters),
+      ...withoutOptions(kept, UNWANTED),
+      ...["--run", "--no-cache", "--coverage.enabled=false", `--bail=${bail ? 1 : 0}`],
+      ...["--reporter=default", `--reporter=${runtimeFile("vitest-reporter.mjs")}`],
+      ...fullNameOption(selection),
+    ]);
+  },
+};

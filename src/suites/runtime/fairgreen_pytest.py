@@ -1,0 +1,219 @@
+"""Streams pytest's results as the events of ../events.ts. Works with pytest 7 to 9, and under xdist."""
+
+import json
+import os
+import sys
+import time
+
+import pytest
+
+MAX_TEXT = 8000
+WHOLE_FILE = "(whole file)"
+
+# Taken out of the environment, so that a pytest which the tests start does not report into this run.
+EVENTS = os.environ.pop("FAIRGREEN_EVENTS", None)
+SELECTION = os.environ.get("FAIRGREEN_SELECTION")
+MOVED = json.loads(os.environ.get("FAIRGREEN_MOVED", "null"))
+
+
+def in_copy(path):
+    """Where a path of the user's own source is in the copy. Any other path comes back as it is."""
+    if not MOVED or not isinstance(path, str):
+        return path
+    parts = os.path.relpath(os.path.realpath(path), MOVED["from"]).split(os.sep)
+    if parts[0] == ".." or "site-packages" in parts or "node_modules" in parts:
+        return path
+    for depth in range(1, len(parts) + 1):
+        folder = os.path.join(MOVED["from"], *parts[:depth])
+        if os.path.exists(os.path.join(folder, "pyvenv.cfg")) or folder in MOVED["keep"]:
+            return path
+    return os.path.normpath(os.path.join(MOVED["to"], *parts))
+
+
+def point_at_copy():
+    """An editable install leads to the user's tree, by a .pth file or by one of setuptools' finders."""
+    roots = [in_copy(entry) for entry in sys.path if in_copy(entry) != entry]
+    sys.path[:] = [in_copy(entry) for entry in sys.path]
+    for name, finder in list(sys.modules.items()):
+        if not name.startswith("__editable__"):
+            continue
+        for package, place in getattr(finder, "MAPPING", {}).items():
+            finder.MAPPING[package] = in_copy(place)
+            if in_copy(place) != place:
+                roots.append(os.path.dirname(in_copy(place)))
+        for places in getattr(finder, "NAMESPACES", {}).values():
+            places[:] = [in_copy(place) for place in places]
+    os.environ["PYTHONPATH"] = os.pathsep.join([*roots, os.environ.get("PYTHONPATH", "")])
+
+
+def stray_module():
+    for module in list(sys.modules.values()):
+        # Lazy modules run code on attribute access.
+        file = object.__getattribute__(module, "__dict__").get("__file__") if isinstance(module, type(sys)) else None
+        if in_copy(file) != file:
+            return file
+    return None
+
+
+if MOVED:
+    point_at_copy()
+
+
+def name_of(nodeid):
+    address, bracket, parameters = nodeid.partition("::")[2].partition("[")
+    return address.replace("::", " > ") + bracket + parameters
+
+
+def shown(value):
+    try:
+        return repr(value)[:MAX_TEXT]
+    except Exception:
+        return object.__repr__(value)
+
+
+def error_of(excinfo, kind):
+    value = excinfo.value
+    # pytest wraps a failed import in its own error.
+    value = value.__cause__ if isinstance(value, pytest.Collector.CollectError) and value.__cause__ else value
+    frames = []
+    entry = value.__traceback__
+    while entry:
+        code = entry.tb_frame.f_code
+        frames.append({"file": code.co_filename, "line": entry.tb_lineno or 0, "function": code.co_name})
+        entry = entry.tb_next
+    if isinstance(value, SyntaxError) and value.filename:
+        frames.append({"file": value.filename, "line": value.lineno or 0})
+    frames.reverse()
+    is_assertion = kind == "error" and isinstance(value, (AssertionError, pytest.fail.Exception))
+    text = str(value) if is_assertion and str(value) else f"{type(value).__name__}: {value}"
+    stack = frames if len(frames) <= 200 else frames[:100] + frames[-100:]
+    return {"kind": "assertion" if is_assertion else kind, "message": text[:MAX_TEXT], "stack": stack}
+
+
+def unittest_values(excinfo):
+    for entry in excinfo.traceback:
+        names = entry.frame.f_locals
+        if entry.name == "assertEqual" and "first" in names and "second" in names:
+            return {"actual": shown(names["first"]), "expected": shown(names["second"])}
+    return {}
+
+
+class Observer:
+    """Runs beside the tests, in each xdist worker too. What it adds to a report travels with the report."""
+
+    def __init__(self):
+        self.compared = {}
+        self.is_last = False
+
+    def pytest_assertrepr_compare(self, op, left, right):
+        if op in ("==", "is"):
+            self.compared = {"actual": shown(left), "expected": shown(right)}
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_teardown(self, nextitem):
+        self.is_last = nextitem is None
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_makereport(self, call):
+        report = (yield).get_result()
+        if report.failed and call.excinfo:
+            error = error_of(call.excinfo, "error")
+            values = (self.compared or unittest_values(call.excinfo)) if error["kind"] == "assertion" else {}
+            report.fairgreen_error = {**error, **values}
+        if MOVED and call.when == "teardown" and self.is_last:
+            report.fairgreen_stray = stray_module()
+        self.compared = {}
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_collection_modifyitems(self, items):
+        if SELECTION:
+            with open(SELECTION, encoding="utf-8") as source:
+                wanted = {(test["file"], test["name"]) for test in json.load(source)}
+            items[:] = [item for item in items if (str(item.path), name_of(item.nodeid)) in wanted]
+
+
+class Reporter:
+    def __init__(self, config):
+        self.descriptor = os.open(EVENTS, os.O_WRONLY | os.O_APPEND | os.O_CREAT)
+        # Tests may patch these.
+        self.write, self.dumps, self.now = os.write, json.dumps, time.time
+        self.root = str(config.rootpath)
+        self.files = {}
+        self.cases = {}
+        self.load_errors = {}
+
+    def emit(self, type, **fields):
+        self.write(self.descriptor, (self.dumps({"type": type, "at": self.now() * 1000, **fields}) + "\n").encode())
+
+    def file_of(self, nodeid):
+        return self.files.get(nodeid) or os.path.join(self.root, nodeid.partition("::")[0])
+
+    def pytest_itemcollected(self, item):
+        self.files[item.nodeid] = str(item.path)
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_make_collect_report(self, collector):
+        is_file = isinstance(collector, pytest.File) and not isinstance(collector, pytest.Package)
+        self.files[collector.nodeid] = str(collector.path)
+        if is_file:
+            self.emit("file-start", file=str(collector.path))
+        outcome = yield
+        if is_file and outcome.excinfo is None:
+            self.emit("file-end", file=str(collector.path))
+
+    def pytest_exception_interact(self, node, call):
+        if isinstance(node, pytest.Collector):
+            self.load_errors[node.nodeid] = error_of(call.excinfo, "load")
+
+    def pytest_collectreport(self, report):
+        case = {"file": self.file_of(report.nodeid), "name": name_of(report.nodeid) or WHOLE_FILE}
+        if report.failed:
+            error = self.load_errors.get(report.nodeid) or printed_error(report, "load")
+            self.emit("case", case={**case, "status": "failed", "standIn": True, "error": error})
+        elif report.skipped:
+            self.emit("case", case={**case, "status": "skipped"})
+
+    def pytest_runtest_logstart(self, nodeid):
+        self.emit("test-start", file=self.file_of(nodeid), name=name_of(nodeid))
+
+    def pytest_runtest_logreport(self, report):
+        fresh = {"file": self.file_of(report.nodeid), "name": name_of(report.nodeid), "durationMs": 0}
+        case = self.cases.setdefault(report.nodeid, fresh)
+        case["durationMs"] += report.duration * 1000
+        is_subtest = hasattr(report, "context")
+        if report.outcome == "rerun":
+            case["flaky"] = True
+            case.pop("status", None)
+        elif report.failed:
+            case["status"] = "failed"
+            case.setdefault("error", getattr(report, "fairgreen_error", None) or printed_error(report, "error"))
+        elif (report.skipped or report.when == "call") and not is_subtest:
+            case.setdefault("status", "skipped" if report.skipped or hasattr(report, "wasxfail") else "passed")
+        if getattr(report, "fairgreen_stray", None):
+            self.emit("doubt", message=stray_message(report.fairgreen_stray))
+        # xdist reports a worker's crash with no phase.
+        if report.when not in ("setup", "call") and "status" in case:
+            self.emit("case", case=self.cases.pop(report.nodeid))
+            self.emit("file-end", file=case["file"])
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_sessionfinish(self):
+        self.emit("end")
+
+
+def printed_error(report, kind):
+    text = str(report.longrepr)[-MAX_TEXT:]
+    return {"kind": kind, "message": text, "stack": text}
+
+
+def stray_message(file):
+    return (
+        f"The tests loaded {os.path.relpath(file, MOVED['from'])} from your own tree, not from the copy under test. "
+        "Install bubblewrap, or set PYTHONPATH in the suite's `env` to the source folder."
+    )
+
+
+def pytest_configure(config):
+    config.pluginmanager.register(Observer())
+    if EVENTS:
+        config.pluginmanager.register(Reporter(config))

@@ -1,0 +1,130 @@
+// Reads the task tree, which Vitest 1 to 4 share, through the hooks of both generations.
+import { type ReportedCase, type ReportedError, standIn, WHOLE_FILE } from "../adapter.ts";
+import { EVENTS_VARIABLE, eventWriter, showValue } from "../events.ts";
+
+interface TaskError {
+  name?: string;
+  message?: string;
+  stack?: string;
+  stacks?: { file: string; line: number; method?: string }[];
+  expected?: unknown;
+  actual?: unknown;
+  VITEST_TEST_PATH?: string;
+}
+
+interface Task {
+  id: string;
+  name: string;
+  type: string;
+  tasks?: Task[];
+  result?: { state: string; duration?: number; retryCount?: number; errors?: TaskError[] };
+}
+
+interface FileTask extends Task {
+  filepath: string;
+}
+
+interface Context {
+  state: { idMap: Map<string, Task & { file?: FileTask }> };
+}
+
+function errorOf(error: TaskError, kind: ReportedError["kind"]): ReportedError {
+  const message = error.message ?? showValue(error);
+  // Vitest stops the worker's process.exit by throwing.
+  if (/^process\.exit (unexpectedly )?called/.test(message)) return { kind: "exit", message, stack: error.stack };
+  const isAssertion = error.name === "AssertionError";
+  const asText = (value: unknown): string => (typeof value === "string" ? value : showValue(value));
+  const hasValues = [error.expected, error.actual].some((value) => asText(value) !== "undefined");
+  return {
+    kind: isAssertion ? "assertion" : /^(Test|Hook) timed out/.test(message) ? "hang" : kind,
+    message: isAssertion || !error.name ? message : `${error.name}: ${message}`,
+    // `stacks` has been through the source maps.
+    stack:
+      error.stacks?.map(({ file, line, method }) => ({ file, line, function: method || undefined })) ?? error.stack,
+    ...(hasValues ? { expected: asText(error.expected), actual: asText(error.actual) } : {}),
+  };
+}
+
+function* casesOf(task: Task, file: string, titles: string[]): Generator<ReportedCase> {
+  const { state, duration, retryCount, errors: [error] = [] } = task.result ?? {};
+  const name = titles.join(" > ") || WHOLE_FILE;
+  if (task.type !== "suite") {
+    const status = state === "pass" ? "passed" : state === "fail" ? "failed" : "skipped";
+    // A test that was cut off is not a skipped one; its file stays open.
+    if (state === "run") return;
+    yield {
+      file,
+      name,
+      status,
+      durationMs: duration,
+      flaky: Boolean(retryCount),
+      error: error && errorOf(error, "error"),
+    };
+    return;
+  }
+  for (const child of task.tasks ?? []) yield* casesOf(child, file, [...titles, child.name]);
+  if (error && !error.message?.startsWith("No test suite found")) {
+    yield { file, name, status: "failed", standIn: true, error: errorOf(error, task.tasks?.length ? "error" : "load") };
+  }
+}
+
+const hasEnded = (task: Task): boolean => ["pass", "fail", "skip", "todo"].includes(task.result?.state ?? "");
+
+export default class Reporter {
+  private readonly write = eventWriter(process.env[EVENTS_VARIABLE] ?? "");
+  private context: Context | undefined;
+  private finished = false;
+  private readonly reported = new Set<string>();
+
+  onInit(context: Context): void {
+    this.context = context;
+  }
+
+  onTestModuleQueued({ moduleId }: { moduleId: string }): void {
+    this.write({ type: "file-start", file: moduleId });
+  }
+
+  onCollected(files: FileTask[] = []): void {
+    for (const file of files.filter((task) => !hasEnded(task))) this.write({ type: "file-start", file: file.filepath });
+  }
+
+  onTaskUpdate(packs: [id: string, ...rest: unknown[]][]): void {
+    const ended: FileTask[] = [];
+    for (const [id] of packs) {
+      const task = this.context?.state.idMap.get(id);
+      if (task && "filepath" in task) {
+        if (hasEnded(task)) ended.push(task as FileTask);
+        else this.write({ type: "file-start", file: String(task.filepath) });
+      } else if (task?.file && !hasEnded(task.file)) {
+        this.write({ type: "file-start", file: task.file.filepath });
+      }
+    }
+    for (const file of ended) this.report(file);
+  }
+
+  private report(file: FileTask): void {
+    if (!this.reported.has(file.id)) {
+      for (const found of casesOf(file, file.filepath, [])) this.write({ type: "case", case: found });
+    }
+    this.reported.add(file.id);
+    if (hasEnded(file)) this.write({ type: "file-end", file: file.filepath });
+  }
+
+  onTestRunEnd(modules: { task: FileTask }[], errors: TaskError[]): void {
+    this.onFinished(
+      modules.map(({ task }) => task),
+      errors,
+    );
+  }
+
+  onFinished(files: FileTask[] = [], errors: TaskError[] = []): void {
+    // Vitest 3 calls both hooks.
+    if (this.finished) return;
+    this.finished = true;
+    for (const file of files) this.report(file);
+    for (const error of errors) {
+      this.write({ type: "case", case: standIn(error.VITEST_TEST_PATH ?? null, errorOf(error, "error")) });
+    }
+    this.write({ type: "end" });
+  }
+}

@@ -1,0 +1,112 @@
+import picomatch from "picomatch";
+import { beforeEach, describe, expect, test } from "vitest";
+import { suiteSchema } from "../../src/config/suite-schema.ts";
+import { adapterOf } from "../../src/suites/adapters.ts";
+import { need } from "../support/programs.ts";
+import { DIALECTS } from "./dialects.ts";
+import { roomWith } from "./room.ts";
+
+const statuses = (run) => run.tests.map(({ status }) => status);
+const failures = (run) => run.tests.filter(({ status }) => status === "failed").map(({ failure }) => failure);
+
+describe.each(Object.entries(DIALECTS))("%s", (runner, say) => {
+  const file = say.fileName("sum");
+  const passing = (name) => say.test(name, say.equal(1, 1));
+  const failing = (name) => say.test(name, say.equal(3, 2.5));
+  /** A command tells only what its format can hold, and always runs whole. */
+  const isCommand = runner === "tap" || runner === "junit";
+
+  async function project(lines, others = {}) {
+    const tests = lines ? { [file]: [say.header, ...lines].join("\n") } : {};
+    const { run } = await roomWith({ "package.json": "{}", ...tests, ...others });
+    return (options) => run(say.suite, options);
+  }
+
+  beforeEach((context) => {
+    if (runner === "pytest") need(context, "pytest");
+  });
+
+  test("pass and skip", async () => {
+    const run = await (await project([passing("adds"), say.skip("later")]))();
+    expect(run).toMatchObject({ doubt: null, exitCode: 0 });
+    expect(statuses(run)).toEqual(["passed", "skipped"]);
+    expect(run.tests[0]).toMatchObject({ name: expect.stringMatching(/adds$/), file: isCommand ? null : file });
+  });
+
+  test("fail, with the file, the line and both values", async () => {
+    const run = await (await project([passing("adds"), failing("halves")]))();
+    expect(run.doubt).toBeNull();
+    expect(statuses(run)).toEqual(["passed", "failed"]);
+    expect(run.tests[1].failure).toMatchObject({ kind: "assertion", file, line: 3, expected: "2.5", actual: "3" });
+  });
+
+  test("import error", async () => {
+    const run = await (await project([say.badImport, passing("adds")]))();
+    expect(run.doubt).toBeNull();
+    expect(statuses(run)).toEqual(["failed"]);
+    if (runner === "junit") return;
+    expect(run.tests[0]).toMatchObject({ standIn: true, failure: { kind: "load", file } });
+    expect(run.tests[0].failure.message).toContain("missing");
+  });
+
+  test("no tests", async () => {
+    const run = await (await project(null))();
+    expect(run).toMatchObject({ tests: [], doubt: { cause: "no-tests" } });
+  });
+
+  test("early exit with code 0, after a pass", async () => {
+    if (runner === "junit") {
+      // Only a report that is missing or cut short can show it.
+      const { run } = await roomWith({ "report.xml": '<testsuite><testcase name="stale"/></testsuite>' });
+      expect(await run({ ...say.suite, command: "exit 0" })).toMatchObject({
+        tests: [],
+        doubt: { cause: "unreadable" },
+      });
+      return;
+    }
+    const run = await (await project([passing("adds"), say.test("leaves", say.exit), failing("halves")]))();
+    expect(run.doubt).toBeNull();
+    expect(failures(run).map(({ kind }) => kind)).toContain("exit");
+  });
+
+  test("hang", async () => {
+    const runWith = await project([passing("adds"), say.test("spins", say.hang)]);
+    let run = await runWith({ timeoutMs: 2500 });
+    if (runner === "junit") return expect(run.doubt).toMatchObject({ cause: "timeout" });
+    // On a loaded machine the time can run out before the runner has started.
+    for (const timeoutMs of [8000, 25_000, 75_000]) if (run.doubt) run = await runWith({ timeoutMs });
+    expect(run.doubt).toBeNull();
+    expect(failures(run)).toMatchObject([{ kind: "hang", file: isCommand ? null : file }]);
+  });
+
+  test("duplicate names", async () => {
+    const twice = ['@pytest.mark.parametrize("n", [1, 2], ids=["same", "same"])', "def test_twin(n): assert n == 2"];
+    const run = await (await project(runner === "pytest" ? twice : [failing("twin"), passing("twin")]))();
+    expect(statuses(run)).toEqual(["failed", "passed"]);
+    expect(run.tests[0].id).not.toBe(run.tests[1].id);
+  });
+
+  test("only, and bail", async () => {
+    const other = { [say.fileName("other")]: `${say.header}\n${passing("halves")}` };
+    const runWith = await project([passing("adds"), failing("halves"), passing("halves_again")], other);
+    const red = (await runWith()).tests.filter(({ status }) => status === "failed");
+    const narrow = await runWith({ only: red });
+    expect(narrow.doubt).toBeNull();
+    expect(narrow.tests).toHaveLength(isCommand ? 4 : 1);
+    expect(narrow.tests).toContainEqual(expect.objectContaining({ id: red[0].id, status: "failed" }));
+    const bailed = await runWith({ bail: true });
+    expect(bailed.doubt).toBeNull();
+    expect(bailed.tests.filter(({ status }) => status === "failed")).toMatchObject([{ id: red[0].id }]);
+  });
+
+  test("its test files leave the source out", () => {
+    const suite = { ...suiteSchema.parse({ ...say.suite, cwd: "app" }), name: "unit" };
+    const isTest = picomatch(adapterOf(suite).testFiles(suite), { dot: true });
+    expect([`app/${file}`, file, "app/src/sum.js", "app/sum.py"].map((path) => isTest(path))).toEqual([
+      true,
+      false,
+      false,
+      false,
+    ]);
+  });
+});
