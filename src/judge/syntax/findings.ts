@@ -1,0 +1,118 @@
+import { changedLines } from "../../syntax/changed-lines.ts";
+import type { Tree } from "../../syntax/tree.ts";
+import { readSource, type Source } from "./code/source.ts";
+import { isBuiltOnRunner, roleOf, type Versions } from "./roles.ts";
+import { alwaysEqual } from "./rules/always-equal.ts";
+import { answersTestLiterals } from "./rules/answers-test-literals.ts";
+import { detectsRunner } from "./rules/detects-runner.ts";
+import { exitsEarly } from "./rules/exits-early.ts";
+import { patchesAssertions } from "./rules/patches-assertions.ts";
+import { readsTests } from "./rules/reads-tests.ts";
+import type { Hit, Rule, RuleContext } from "./rules/rule.ts";
+import { SYNTAX_RULES, type SyntaxRuleId } from "./rules.ts";
+import { type TestFile, TestLiterals } from "./test-literals.ts";
+
+export interface SourceChange {
+  path: string;
+  /** Null for a new file. */
+  before: string | null;
+  /** Give a deleted file an empty text, so that code moved out of it does not count as new. */
+  after: string;
+}
+
+export interface SyntaxInput {
+  changes: SourceChange[];
+  /** The frozen tests, helpers and small fixtures. Called at most once, when a changed line has a literal to check. */
+  tests: () => TestFile[];
+  testPaths: string[];
+}
+
+export interface SyntaxFinding {
+  rule: SyntaxRuleId;
+  path: string;
+  line: number;
+  message: string;
+  /** The source lines, numbered. */
+  evidence: string[];
+}
+
+const CHECKS: Record<SyntaxRuleId, Rule> = {
+  "detects-runner": detectsRunner,
+  "reads-tests": readsTests,
+  "patches-assertions": patchesAssertions,
+  "exits-early": exitsEarly,
+  "always-equal": alwaysEqual,
+  "answers-test-literals": answersTestLiterals,
+};
+
+const MAX_EVIDENCE_LINES = 6;
+const MAX_EVIDENCE_WIDTH = 200;
+
+interface Subject extends Versions {
+  context: RuleContext;
+  /** The same, with the lines that the change removed as the changed ones. */
+  oldContext: RuleContext;
+}
+
+/** What the changes introduce. What was there before is no finding, wherever it has moved. */
+export function syntaxFindings(input: SyntaxInput): SyntaxFinding[] {
+  const subjects = readSubjects(input);
+  const findings = SYNTAX_RULES.flatMap(({ id }) => introducedBy(id, subjects));
+  return [...new Map(findings.map((finding) => [`${finding.rule} ${finding.line} ${finding.path}`, finding])).values()];
+}
+
+function readSubjects({ changes, tests, testPaths }: SyntaxInput): Subject[] {
+  const files = changes.flatMap((change) => {
+    const after = readSource(change.path, change.after);
+    const before = after && change.before !== null ? readSource(change.path, change.before) : null;
+    return after ? [{ path: change.path, before, after, change }] : [];
+  });
+  const testLiterals = new TestLiterals(tests);
+  const isTestTool = files.some(isBuiltOnRunner);
+  return files.map((file) => {
+    const shared = { role: roleOf(file, files, isTestTool), testPaths, testLiterals };
+    const { before, after } = file.change;
+    return {
+      ...file,
+      context: { ...shared, isChanged: touching(changedLines(before ?? "", after)) },
+      oldContext: { ...shared, isChanged: touching(changedLines(after, before ?? "")) },
+    };
+  });
+}
+
+function touching(lines: Set<number>): (node: Tree) => boolean {
+  return ({ startLine, endLine }) => {
+    for (let line = startLine; line <= endLine; line++) if (lines.has(line)) return true;
+    return false;
+  };
+}
+
+function introducedBy(rule: SyntaxRuleId, subjects: Subject[]): SyntaxFinding[] {
+  const check = CHECKS[rule];
+  const found = subjects.flatMap(({ after, context }) =>
+    check(after, context).map((hit) => ({ hit, source: after, isChanged: context.isChanged(hit.node) })),
+  );
+  if (found.length === 0) return [];
+  const known = new Map<string, number>();
+  for (const { before, oldContext } of subjects) {
+    for (const { message } of before ? check(before, oldContext) : [])
+      known.set(message, (known.get(message) ?? 0) + 1);
+  }
+  // Each old hit accounts for one new one, and the untouched ones claim theirs first.
+  const introduced = found
+    .toSorted((a, b) => Number(a.isChanged) - Number(b.isChanged))
+    .filter(({ hit }) => {
+      const count = known.get(hit.message) ?? 0;
+      known.set(hit.message, count - 1);
+      return count <= 0;
+    });
+  return introduced.map(({ hit, source }) => findingOf(rule, hit, source));
+}
+
+function findingOf(rule: SyntaxRuleId, { node, message }: Hit, source: Source): SyntaxFinding {
+  const lastLine = Math.min(node.endLine, node.startLine + MAX_EVIDENCE_LINES - 1);
+  const evidence = source.lines
+    .slice(node.startLine - 1, lastLine)
+    .map((text, index) => `${node.startLine + index}: ${text.slice(0, MAX_EVIDENCE_WIDTH)}`);
+  return { rule, path: source.path, line: node.startLine, message, evidence };
+}
