@@ -1,15 +1,21 @@
 import type { SuiteInput } from "../config/suite-schema.ts";
-
-export interface ProjectTree {
-  /** The real tree, for looking at virtual environments and installed runners. */
-  root: string;
-  /** The files of a git tree. */
-  paths: string[];
-  read(path: string): string | null;
-}
+import { javascriptSuites } from "./detect/javascript.ts";
+import { pythonSuites } from "./detect/python.ts";
+import { type ProjectTree, tidy } from "./detect/tree.ts";
 
 /** The suites that a project has when `fairgreen.yaml` names none. */
 export function detectSuites(project: ProjectTree): Record<string, SuiteInput> {
-  const candidates = project.paths.filter((file) => /test.*\.[cm]?[jt]s$/.test(file)).slice(0, 20);
-  return candidates.some((file) => project.read(file)?.includes("node:test")) ? { unit: { runner: "node" } } : {};
+  const present = new Set(project.paths);
+  const tree = { ...project, read: (file: string) => (present.has(file) ? project.read(file) : null) };
+  const suites = new Map<string, SuiteInput>();
+  for (const { name, suite } of [...javascriptSuites(tree), ...pythonSuites(tree)]) {
+    const { cwd = ".", runner } = suite;
+    const candidates = [name, cwd === "." ? name : cwd, `${name}-${runner}`].map((text) =>
+      text.replace(/[^\w-]+/g, "-"),
+    );
+    let free = candidates.find((candidate) => !suites.has(candidate));
+    for (let count = 2; free === undefined || suites.has(free); count++) free = `${candidates[0]}-${count}`;
+    suites.set(free, tidy(suite));
+  }
+  return Object.fromEntries(suites);
 }

@@ -15,7 +15,8 @@ import { planPackage } from "../packages.ts";
 const TAKES_VALUE =
   /^(-[crt]|--(config|root|dir|project|workspace|reporter|outputFile(\.\w+)?|environment|mode|pool|shard|exclude|retry|bail|testNamePattern|configLoader|(test|hook|teardown)-?[tT]imeout|m(ax|in)-?([wW]orkers|Concurrency)|(browser|sequence|poolOptions)\.[\w.]+|coverage\.(provider|reporter|include|exclude|reportsDirectory)))$/;
 
-const UNWANTED = /^(-[uw]|--(run|watch|ui|open|update|reporter|outputFile.*|coverage.*|bail|changed|cache|no-cache))$/;
+const UNWANTED =
+  /^(-[uw]|--(run|passWithNoTests|watch|ui|open|update|reporter|outputFile.*|coverage.*|bail|changed|cache|no-cache))$/;
 
 const isSubcommand = (word: string): boolean => ["run", "watch", "dev"].includes(word);
 
@@ -36,7 +37,7 @@ export const vitestAdapter: RunnerAdapter = {
     return planPackage(request, "vitest", [
       ...pathsToRun(request, filters),
       ...withoutOptions(kept, UNWANTED),
-      ...["--run", "--no-cache", "--coverage.enabled=false", `--bail=${bail ? 1 : 0}`],
+      ...["--run", "--passWithNoTests", "--no-cache", "--coverage.enabled=false", `--bail=${bail ? 1 : 0}`],
       ...["--reporter=default", `--reporter=${runtimeFile("vitest-reporter.mjs")}`],
       ...fullNameOption(selection),
     ]);

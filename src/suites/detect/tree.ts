@@ -1,0 +1,47 @@
+import path from "node:path";
+import type { SuiteInput } from "../../config/suite-schema.ts";
+
+export interface ProjectTree {
+  /** The real tree, for looking at virtual environments and installed runners. */
+  root: string;
+  /** The files of a git tree. */
+  paths: string[];
+  read(path: string): string | null;
+}
+
+export interface FoundSuite {
+  /** The name, if no other suite wants it too. */
+  name: string;
+  suite: SuiteInput;
+}
+
+/** Manifests and tests in these folders belong to something other than the project. */
+export const FOREIGN =
+  /(^|\/)(node_modules|site-packages|vendor|third[_-]party|_*fixtures?_*|testdata|examples?|samples?|templates?|\.[^/]+)\//;
+
+export function isUnder(folder: string, file: string): boolean {
+  return folder === "." || file === folder || file.startsWith(`${folder}/`);
+}
+
+/** The files by the nearest of these folders above each. Files under none of them belong to ".". */
+export function groupByOwner(files: string[], folders: Iterable<string>): Map<string, string[]> {
+  const groups = new Map([".", ...folders].map((folder): [string, string[]] => [folder, []]));
+  for (const file of files) {
+    let folder = path.posix.dirname(file);
+    while (!groups.has(folder)) folder = path.posix.dirname(folder);
+    groups.get(folder)?.push(file);
+  }
+  return groups;
+}
+
+/** Leaves out what is empty or the default, since a person will read the suite in fairgreen.yaml. */
+export function tidy({ runner, cwd, command, args = [], setup, env = {} }: SuiteInput): SuiteInput {
+  return {
+    runner,
+    ...(cwd && cwd !== "." ? { cwd } : {}),
+    ...(command ? { command } : {}),
+    ...(args.length > 0 ? { args } : {}),
+    ...(setup ? { setup } : {}),
+    ...(Object.keys(env).length > 0 ? { env } : {}),
+  };
+}

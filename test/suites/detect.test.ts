@@ -1,0 +1,119 @@
+import { expect, test } from "vitest";
+import { suiteSchema } from "../../src/config/suite-schema.ts";
+import { detectSuites } from "../../src/suites/detect.ts";
+import { scratchFolder } from "../support/project.ts";
+
+const NODE_TEST = 'import test from "node:test";';
+const PYTEST = "def test_a(): pass";
+
+function detect(files) {
+  const read = (file) => (typeof files[file] === "string" ? files[file] : JSON.stringify(files[file]));
+  const suites = detectSuites({ root: scratchFolder(), paths: Object.keys(files), read });
+  for (const suite of Object.values(suites)) suiteSchema.parse(suite);
+  return suites;
+}
+
+test.for([
+  [{ test: "node --test" }, { runner: "node" }],
+  [
+    { test: "c8 --reporter lcov node --import tsx --test-reporter spec --test 'test/*.ts'" },
+    { runner: "node", args: ["--import", "tsx", "test/*.ts"] },
+  ],
+  [{ test: "tsx --test src/*.test.ts" }, { runner: "node", command: "tsx", args: ["src/*.test.ts"] }],
+  [
+    {
+      test: "eslint . && tsc --noEmit && npm run unit -- --dir src",
+      unit: "cross-env TZ=UTC vitest run --coverage -u",
+    },
+    { runner: "vitest", args: ["--dir", "src"], env: { TZ: "UTC" } },
+  ],
+  [
+    { test: "node --experimental-vm-modules node_modules/jest/bin/jest.js --watch -i" },
+    { runner: "jest", args: ["-i"], env: { NODE_OPTIONS: "--experimental-vm-modules" } },
+  ],
+  [{ test: "react-scripts test" }, { runner: "jest", command: "react-scripts test" }],
+  [
+    { pretest: "npm run lint && npm run build", lint: "eslint .", build: "tsc", test: "node --test dist/" },
+    { runner: "node", args: ["dist/"], setup: "npm run build" },
+  ],
+  [{ test: "tsc -p . && yarn jest || exit 1" }, { runner: "jest", setup: "tsc -p ." }],
+  [{ test: "nyc tape 'test/**/*.js' | tap-spec" }, { runner: "tap", command: "tape 'test/**/*.js'" }],
+  [{ test: "mocha -R spec --bail test/" }, { runner: "tap", command: "mocha --reporter=tap test/" }],
+  [{ test: "xo && ava" }, { runner: "tap", command: "ava --tap" }],
+  [{ test: "run-s test:*", "test:lint": "eslint .", "test:unit": "vitest" }, { runner: "vitest" }],
+  [{ test: "cd web && vitest" }, { runner: "vitest", cwd: "web" }],
+  [{ test: "npm test" }, undefined],
+  [{ test: 'echo "Error: no test specified" && exit 1' }, undefined],
+])("the script %j", ([scripts, unit]) => {
+  expect(detect({ "package.json": { scripts } })).toEqual({ unit });
+});
+
+const vitestPackage = (name, more = {}) => ({ name, scripts: { test: "vitest", build: "tsc" }, ...more });
+
+test.for([
+  ["node:test files with no manifest", { "sum.test.js": NODE_TEST }, { unit: { runner: "node" } }],
+  [
+    "node:test files that Node would not find, beside a broken manifest",
+    { "package.json": "{", "tests/sum.js": NODE_TEST },
+    { unit: { runner: "node", args: ["tests/*.js"] } },
+  ],
+  [
+    "old tap",
+    { "package.json": { scripts: { test: "tap test/*.js" }, devDependencies: { tap: "~0.4.0" } } },
+    { unit: { runner: "tap", command: "tap --tap test/*.js" } },
+  ],
+  [
+    "tests of a package's own build",
+    { "package.json": vitestPackage("a", { main: "dist/index.js" }), "test/a.test.js": 'import "../dist/index.js"' },
+    { unit: { runner: "vitest", setup: "npm run build" } },
+  ],
+  [
+    "a pnpm workspace, where one package imports another's build",
+    {
+      "package.json": { scripts: { test: "pnpm -r test" } },
+      "pnpm-workspace.yaml": "packages: ['packages/*', '!packages/old']",
+      "packages/app/package.json": vitestPackage("app", { dependencies: { lib: "workspace:*" } }),
+      "packages/app/a.test.ts": "",
+      "packages/lib/package.json": vitestPackage("lib", { exports: { ".": { import: "./dist/index.js" } } }),
+      "packages/lib/src/a.test.ts": 'import "./a.ts"',
+      "packages/old/package.json": vitestPackage("old"),
+      "packages/old/a.test.ts": "",
+      "packages/untested/package.json": vitestPackage("untested"),
+    },
+    {
+      app: { runner: "vitest", cwd: "packages/app", setup: "npm --prefix ../lib run build" },
+      lib: { runner: "vitest", cwd: "packages/lib" },
+    },
+  ],
+  [
+    "a monorepo whose root runs the packages that share its runner",
+    {
+      "package.json": { workspaces: ["packages/*"], scripts: { test: "vitest run" } },
+      "vitest.config.ts": "export default { test: { projects: ['packages/a'] } }",
+      "packages/a/package.json": vitestPackage("a"),
+      "packages/a/a.test.ts": "",
+      "packages/b/package.json": { scripts: { test: "jest" } },
+      "packages/b/b.test.js": "",
+    },
+    { unit: { runner: "vitest" }, b: { runner: "jest", cwd: "packages/b" } },
+  ],
+  [
+    "Python projects, one in the src layout, and a fixture that is none",
+    {
+      "pyproject.toml": "[project]",
+      "src/stats/__init__.py": "",
+      "tests/test_a.py": PYTEST,
+      "tests/fixtures/demo/setup.py": "",
+      "tests/fixtures/demo/test_a.py": PYTEST,
+      "services/api/pyproject.toml": "[tool.pytest.ini_options]",
+      "services/api/test_b.py": PYTEST,
+    },
+    {
+      python: { runner: "pytest", args: ["--ignore=services/api"], env: { PYTHONPATH: "src" } },
+      api: { runner: "pytest", cwd: "services/api" },
+    },
+  ],
+  ["nothing", { "README.md": "", "scripts/test_connection.py": "print(1)" }, {}],
+])("%s", ([, files, suites]) => {
+  expect(detect(files)).toEqual(suites);
+});
