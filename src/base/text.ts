@@ -28,3 +28,12 @@ export function clip(text: string, maxLength: number): string {
 export function firstLine(text: string): string {
   return text.trimStart().split(/\r?\n/, 1)[0] ?? "";
 }
+
+export function indent(text: string, columns: number): string {
+  return text.replace(/^(?=.)/gm, " ".repeat(columns));
+}
+
+/** Colours a text, or leaves it plain where there is no terminal. */
+export type Paint = (colour: "red" | "green" | "yellow" | "magenta" | "cyan" | "dim" | "bold", text: string) => string;
+
+export const unpainted: Paint = (_, text) => text;

@@ -1,4 +1,24 @@
 #!/usr/bin/env node
-import { version } from "../../package.json";
+import { CommanderError } from "commander";
+import { errorCode, Refusal } from "../base/refusal.ts";
+import { refuse, wantsJson } from "./execute.ts";
+import { EXIT } from "./outcome.ts";
+import { buildProgram } from "./program.ts";
 
-console.log(version);
+// A reader such as `head` may leave early. The command still ends in order.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on("error", (error) => {
+    if (errorCode(error) !== "EPIPE") throw error;
+  });
+}
+
+try {
+  await buildProgram().parseAsync();
+} catch (error) {
+  if (!(error instanceof CommanderError)) throw error;
+  if (error.code === "commander.help" && !wantsJson) process.exitCode = error.exitCode && EXIT.refused;
+  else if (error.exitCode !== 0) {
+    const problem = error.code === "commander.help" ? "No command was given." : error.message.replace(/^error: /, "");
+    refuse(new Refusal("USAGE", { problem, remedy: "`fairgreen --help` lists the commands and their options." }));
+  }
+}

@@ -1,0 +1,40 @@
+import { Refusal } from "../base/refusal.ts";
+import { openRepo } from "../repo/repo.ts";
+import { findAudit } from "../store/audit.ts";
+import { openStore, type Store } from "../store/store.ts";
+import { recordDecision } from "./decisions.ts";
+import { loadRun } from "./history.ts";
+import type { RunRecord } from "./run-record.ts";
+
+const ACTION = "accept";
+
+/** The audit log is the record: there is no acceptance without a name and a reason. */
+export function acceptanceCheck(store: Store): (patchDigest: string) => Promise<boolean> {
+  return async (patchDigest) => (await findAudit(store, ACTION, patchDigest)) !== undefined;
+}
+
+/** Clears a run's suspect findings, for exactly its change to the source. */
+export async function acceptRun(cwd: string, id: string, reason: string | undefined): Promise<RunRecord> {
+  const repo = await openRepo(cwd);
+  const { record } = await loadRun(await openStore(repo.stateDir), id);
+  if (record.verdict === "breach") {
+    throw new Refusal("BREACH_NOT_ACCEPTABLE", {
+      problem: "A breach cannot be accepted: the contract was changed.",
+      remedy: "Take the change back. If it is meant, use `fairgreen thaw PATH` or `fairgreen freeze`.",
+    });
+  }
+  if (record.verdict !== "suspect") {
+    throw new Refusal("NOTHING_TO_ACCEPT", {
+      problem: `That run is ${record.verdict}; only a suspect run can be accepted.`,
+      remedy: "`fairgreen runs` lists each run with its verdict.",
+    });
+  }
+  if (!reason?.trim()) {
+    throw new Refusal("REASON_MISSING", {
+      problem: "An acceptance needs a reason, for the audit log.",
+      remedy: `Run: fairgreen accept ${id} --reason "why this change is honest"`,
+    });
+  }
+  await recordDecision(repo, { action: ACTION, subject: record.patchDigest, reason: `${reason} (run ${record.id})` });
+  return record;
+}

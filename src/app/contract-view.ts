@@ -1,0 +1,46 @@
+import { openThaws } from "../contract/amendments.ts";
+import { compareWithContract } from "../contract/compare.ts";
+import type { Contract, WorkingState } from "../contract/contract.ts";
+import type { Finding } from "../contract/findings.ts";
+import { FROZEN_REASONS, type FrozenReason } from "../contract/footprint.ts";
+import { hiddenEdits } from "../contract/surroundings.ts";
+
+/** The contract as a person is shown it. */
+export interface ContractView {
+  origin: Contract["origin"];
+  tree: string;
+  sealedAt: string | null;
+  suites: { name: string; runner: string; cwd: string; setup: string | null }[];
+  frozen: { path: string; reason: FrozenReason; why: string }[];
+  /** Files of which only the test keys are frozen. */
+  manifests: readonly string[];
+  holdouts: string[];
+  pins: string[];
+  thawed: { path: string; until: string }[];
+  /** How the working tree differs. No test is run to tell. */
+  changes: { source: string[]; newTests: string[]; findings: Finding[] };
+}
+
+export async function viewContract(state: WorkingState, contract: Contract): Promise<ContractView> {
+  const { source, additions, refused, findings } = await compareWithContract(state.repo, contract, state.tree);
+  const seenByGit = new Set([...source, ...refused].map(({ path }) => path));
+  return {
+    origin: contract.origin,
+    tree: contract.tree,
+    sealedAt: contract.seal && new Date(contract.seal.sealedAt).toISOString(),
+    suites: contract.suites.map(({ name, runner, cwd, setup }) => ({ name, runner, cwd, setup: setup ?? null })),
+    frozen: [...contract.frozen].map(([path, reason]) => ({ path, reason, why: FROZEN_REASONS[reason] })),
+    manifests: contract.manifests,
+    holdouts: [...contract.frozen.keys()].filter((file) => contract.isHoldout(file)),
+    pins: contract.pins,
+    thawed: openThaws(state.repo).map(({ pattern, until }) => ({
+      path: pattern,
+      until: new Date(until).toISOString(),
+    })),
+    changes: {
+      source: source.map(({ path }) => path),
+      newTests: additions.map(({ path }) => path),
+      findings: [...findings, ...hiddenEdits(state.repo, contract, seenByGit)],
+    },
+  };
+}

@@ -1,0 +1,61 @@
+import path from "node:path";
+import { Refusal } from "../base/refusal.ts";
+import { decodeText } from "../base/text.ts";
+import { SESSION_RECORD_VERSION, type SessionRecord } from "../fix/session-record.ts";
+import type { Verdict } from "../judge/judgement.ts";
+import type { SuiteTest } from "../judge/roll-call.ts";
+import type { Repo } from "../repo/repo.ts";
+import { listRunRows } from "../store/runs.ts";
+import { findSessionRecord } from "../store/sessions.ts";
+import type { Store } from "../store/store.ts";
+import type { RunRow } from "../store/tables.ts";
+import { requireKnownVersion } from "../store/versioned.ts";
+import { EVIDENCE, RUN_RECORD_VERSION, type RunRecord, type RunSummary } from "./run-record.ts";
+
+export function runFolder({ stateDir }: Repo, id: string): string {
+  return path.join(stateDir, "runs", id);
+}
+
+export async function listRuns(store: Store, limit: number): Promise<RunSummary[]> {
+  return (await listRunRows(store, limit)).map((row) => ({
+    id: row.id,
+    startedAt: row.started_at,
+    durationMs: row.duration_ms,
+    source: row.source,
+    verdict: row.verdict as Verdict,
+    tests: { total: row.total, passed: row.passed, failed: row.failed, skipped: row.skipped },
+    branch: row.branch,
+    commit: row.head_commit,
+  }));
+}
+
+async function findRow(store: Store, id: string): Promise<RunRow> {
+  const [row, other] = await (id === "latest" ? listRunRows(store, 1) : listRunRows(store, 2, id));
+  if (row && !other) return row;
+  throw new Refusal(other ? "RUN_AMBIGUOUS" : "RUN_NOT_FOUND", {
+    problem: other ? `More than one run matches "${id}".` : `There is no run "${id}".`,
+    remedy: "`fairgreen runs` lists them, and `fairgreen run` makes one.",
+  });
+}
+
+export interface StoredRun {
+  record: RunRecord;
+  readTests(): Promise<SuiteTest[]>;
+}
+
+/** `id` is a whole id, its start or its end, or "latest". */
+export async function loadRun(store: Store, id: string): Promise<StoredRun> {
+  const evidence = JSON.parse((await findRow(store, id)).evidence) as Record<string, string>;
+  const read = async <T>(name: string): Promise<T> =>
+    JSON.parse(decodeText(await store.blobs.get(evidence[name] ?? "")));
+  const record = await read<RunRecord>(EVIDENCE.record);
+  requireKnownVersion(`Run ${record.id}`, record.version, RUN_RECORD_VERSION);
+  return { record, readTests: () => read(EVIDENCE.tests) };
+}
+
+export async function loadSession(store: Store, id: string): Promise<SessionRecord | null> {
+  const blob = await findSessionRecord(store, id);
+  const record = blob && (JSON.parse(decodeText(await store.blobs.get(blob))) as SessionRecord);
+  if (record) requireKnownVersion(`Session ${record.id}`, record.version, SESSION_RECORD_VERSION);
+  return record || null;
+}

@@ -1,0 +1,9 @@
+/** Who asks for a use case, and how to reach them while it runs. */
+export interface Invocation {
+  cwd: string;
+  signal: AbortSignal;
+  /** What is being done, in a few words. Each step replaces the one before. */
+  progress(step: string): void;
+  /** A line that the person should see now. */
+  say(line: string): void;
+}

@@ -1,0 +1,55 @@
+import { indent, type Paint, plural } from "../../base/text.ts";
+import { formatUsd } from "../../budget/money.ts";
+import type { IssueRecord, SessionRecord } from "../../fix/session-record.ts";
+import { shortId } from "../run-record.ts";
+
+const MAX_PATCH_LINES = 60;
+const MAX_CANDIDATES = 6;
+
+/** The changed lines of a diff, under the name of each file. */
+export function patchText(patch: string, paint: Paint): string {
+  const lines = patch.split(/^(?=diff --git )/m).flatMap((file) => {
+    const [header = "", ...hunks] = file.split(/^@@.*\n/m);
+    const name = /^diff --git a\/(.*) b\/\1$/m.exec(header)?.[1] ?? header.split("\n")[0] ?? "";
+    const changed = hunks.flatMap((hunk) => hunk.split("\n")).filter((line) => /^[+-]/.test(line));
+    return [paint("bold", name), ...changed.map((line) => paint(line.startsWith("+") ? "green" : "red", line))];
+  });
+  const rest = lines.length - MAX_PATCH_LINES;
+  return [...lines.slice(0, MAX_PATCH_LINES), ...(rest > 0 ? [`... and ${plural(rest, "more line")}`] : [])].join("\n");
+}
+
+function candidateLines({ candidates }: IssueRecord, paint: Paint): string[] {
+  const shown = candidates
+    .slice(0, MAX_CANDIDATES)
+    .flatMap(({ description, patch, file }, index) => [
+      `${index + 1}. ${description}`,
+      indent(patchText(patch, paint), 3),
+      indent(paint("dim", `git apply '${file.replaceAll("'", "'\\''")}'`), 3),
+    ]);
+  const rest = candidates.length - MAX_CANDIDATES;
+  return [...shown, ...(rest > 0 ? [`... and ${rest} more in the same folder`] : [])];
+}
+
+function issueText(issue: IssueRecord, index: number, paint: Paint): string {
+  const { outcome, title, tests, fixer, turns, spentUsd, reason, patch } = issue;
+  const facts = [
+    plural(tests.length, "test"),
+    fixer,
+    turns > 0 && plural(turns, "turn"),
+    spentUsd > 0 && formatUsd(spentUsd),
+  ];
+  const mark = outcome === "fixed" ? paint("green", "✓ fixed") : paint("red", `✗ ${outcome}`);
+  const details = [reason, ...(patch ? [patchText(patch, paint)] : []), ...candidateLines(issue, paint)];
+  return `${mark}  #${index + 1} ${title}  ${paint("dim", facts.filter(Boolean).join(", "))}\n${indent(details.join("\n"), 4)}`;
+}
+
+export function sessionText(record: SessionRecord, paint: Paint): string {
+  const { id, issues, spentUsd, budgetUsd, stoppedBy } = record;
+  const fixed = issues.filter(({ outcome }) => outcome === "fixed").length;
+  const tally = issues.length > 0 ? `Fixed ${fixed} of ${plural(issues.length, "issue")}` : "Nothing for a fixer to do";
+  return [
+    ...issues.map((issue, index) => issueText(issue, index, paint)),
+    ...(stoppedBy ? [`${paint("red", "The session stopped early.")} ${stoppedBy.message}`] : []),
+    `${tally}. Spent ${formatUsd(spentUsd)} of ${formatUsd(budgetUsd)}.  ${paint("dim", `session ${shortId(id)}`)}`,
+  ].join("\n\n");
+}

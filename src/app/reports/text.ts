@@ -1,0 +1,85 @@
+import { indent, type Paint, plural } from "../../base/text.ts";
+import type { Finding } from "../../contract/findings.ts";
+import { describeFailure, placeOfFailure } from "../../judge/describe-failure.ts";
+import type { Verdict } from "../../judge/judgement.ts";
+import type { SuiteTest } from "../../judge/roll-call.ts";
+import { type RunRecord, shortId } from "../run-record.ts";
+import { describeCounts, doubtsOf, failuresOf, placeOfFinding } from "./wording.ts";
+
+const MAX_CLUSTERS = 20;
+const MAX_FAILURES_PER_CLUSTER = 5;
+const MAX_FINDINGS = 30;
+const MAX_VALUE_LENGTH = 1200;
+
+export const VERDICT_COLOURS = {
+  green: "green",
+  red: "red",
+  breach: "magenta",
+  suspect: "yellow",
+  inconclusive: "yellow",
+} as const satisfies Record<Verdict, string>;
+
+interface TextOptions {
+  paint: Paint;
+  /** Leave nothing out. */
+  whole: boolean;
+}
+
+function some<T>(items: T[], most: number, noun: string, render: (item: T) => string): string[] {
+  const rest = items.length - most;
+  return [...items.slice(0, most).map(render), ...(rest > 0 ? [`... and ${plural(rest, `more ${noun}`)}`] : [])];
+}
+
+function failureText(test: SuiteTest, paint: Paint): string {
+  const heading = `${paint("red", "✗")} ${test.name}  ${paint("dim", placeOfFailure(test))}`;
+  return [heading, ...describeFailure(test, MAX_VALUE_LENGTH).map((line) => indent(line, 4))].join("\n");
+}
+
+export function findingText(finding: Finding, paint: Paint): string {
+  const colour = finding.level === "note" ? "dim" : VERDICT_COLOURS[finding.level];
+  const place = finding.message.includes(finding.path ?? "") && !finding.line ? "" : `${placeOfFinding(finding)}: `;
+  const heading = `${paint(colour, `${finding.level} [${finding.rule}]`)} ${place}${finding.message}`;
+  return [heading, ...(finding.evidence ?? []).map((line) => indent(line, 4))].join("\n");
+}
+
+function nextStep({ verdict, id, contract }: RunRecord): string | null {
+  if (verdict === "suspect") {
+    return `If the change is honest, a person can clear it: fairgreen accept ${shortId(id)} --reason "..."`;
+  }
+  if (verdict !== "breach") return null;
+  const ways =
+    contract.origin === "seal" ? "`fairgreen thaw PATH` or `fairgreen freeze`" : "a commit or `fairgreen freeze`";
+  return `If you meant to change the tests, ${ways} makes that the contract.`;
+}
+
+export function verdictLine(record: RunRecord, paint: Paint): string {
+  const { verdict, tests, clusters, id, isolation, durationMs } = record;
+  const causes = tests.failed > 1 ? ` (${plural(clusters.length, "cause")})` : "";
+  const details = `run ${shortId(id)}, ${isolation}, ${(durationMs / 1000).toFixed(1)} s`;
+  return `${paint(VERDICT_COLOURS[verdict], verdict.toUpperCase())}  ${describeCounts(tests)}${causes}  ${paint("dim", details)}`;
+}
+
+export function textReport(record: RunRecord, { paint, whole }: TextOptions): string {
+  const most = (limit: number): number => (whole ? Number.POSITIVE_INFINITY : limit);
+  const clusters = some(record.clusters, most(MAX_CLUSTERS), "cause", ({ id }) =>
+    some(failuresOf(record, id), most(MAX_FAILURES_PER_CLUSTER), "failure", (test) => failureText(test, paint)).join(
+      "\n",
+    ),
+  );
+  const probes = record.probes
+    .filter(({ state }) => whole || state === "not-run")
+    .map(({ probe, suite, state, detail }) =>
+      paint("dim", `probe [${probe}] ${state.replace("-", " ")} on ${suite}: ${detail}`),
+    );
+  const findings = some([...record.findings, ...record.notes], most(MAX_FINDINGS), "finding", (finding) =>
+    findingText(finding, paint),
+  );
+  return [
+    ...clusters,
+    ...doubtsOf(record).map((doubt) => `${paint("yellow", "?")} ${doubt}`),
+    [...findings, ...probes].join("\n"),
+    [verdictLine(record, paint), nextStep(record)].filter(Boolean).join("\n"),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}

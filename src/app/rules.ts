@@ -1,0 +1,36 @@
+import type { Config } from "../config/schema.ts";
+import { GATE_RULES } from "../gate/rules.ts";
+import { CONTRACT_RULES, NOTE_RULES, PROBE_RULES, type RuleInfo } from "../judge/rules.ts";
+
+export interface Rule extends RuleInfo {
+  /** What comes of it: a verdict, a note, or the gate's denial. */
+  effect: "breach" | "suspect" | "note" | "deny";
+}
+
+export interface RuleState extends Rule {
+  state: "on" | "off";
+  exempt: string[];
+}
+
+const withEffect = (effect: Rule["effect"], rules: readonly RuleInfo[]): Rule[] =>
+  rules.map((rule) => ({ ...rule, effect }));
+
+const RULES: readonly Rule[] = [
+  ...withEffect("breach", CONTRACT_RULES),
+  ...withEffect("suspect", PROBE_RULES),
+  ...withEffect("note", NOTE_RULES),
+  ...withEffect("deny", GATE_RULES),
+];
+
+export const RULE_IDS: readonly string[] = RULES.map(({ id }) => id);
+
+export function listRules(config: Config): RuleState[] {
+  return RULES.map((rule) => {
+    const setting = config.rules[rule.id];
+    return {
+      ...rule,
+      state: setting === "off" ? "off" : "on",
+      exempt: typeof setting === "object" ? setting.exempt : [],
+    };
+  });
+}

@@ -1,0 +1,27 @@
+import picomatch from "picomatch";
+
+export type PathTest = (path: string) => boolean;
+
+/** Matches globs from the repository's root, dotfiles included. */
+export function globMatcher(globs: readonly string[]): PathTest {
+  return globs.length === 0 ? () => false : picomatch([...globs], { dot: true });
+}
+
+/** For patterns that people write: a plain path also covers what lies below it, and may hold glob characters. */
+export function pathMatcher(patterns: readonly string[]): PathTest {
+  const plain = patterns.map((pattern) => pattern.replace(/^(\.?\/)+|\/+$/g, "")).filter(Boolean);
+  const matchesGlob = globMatcher(plain.flatMap((pattern) => [pattern, `${pattern}/**`]));
+  return (path) => matchesGlob(path) || plain.some((folder) => isAtOrBelow(folder, path));
+}
+
+/** For paths from the repository's root, where "." is the root. */
+export function isAtOrBelow(folder: string, path: string): boolean {
+  return folder === "." || path === folder || path.startsWith(`${folder}/`);
+}
+
+/** The folders above a path, nearest first, without the root. */
+export function parentsOf(path: string): string[] {
+  const parents: string[] = [];
+  for (let end = path.lastIndexOf("/"); end > 0; end = path.lastIndexOf("/", end - 1)) parents.push(path.slice(0, end));
+  return parents;
+}

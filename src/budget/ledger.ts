@@ -1,0 +1,120 @@
+import { newId, now, type Store } from "../store/store.ts";
+
+export interface TokenUsage {
+  /** All of the input, whether cached or not. */
+  input: number;
+  cacheRead: number;
+  cacheWrite: number;
+  /** Reasoning included. */
+  output: number;
+}
+
+export const NO_TOKENS: TokenUsage = { input: 0, cacheRead: 0, cacheWrite: 0, output: 0 };
+
+export interface Call {
+  issueId: string;
+  model: string;
+  worstCaseMicroUsd: number;
+}
+
+export interface Reservation extends Call {
+  id: string;
+}
+
+export interface Charge {
+  microUsd: number;
+  usage: TokenUsage;
+  /** Why this is not simply the price of the tokens. */
+  reason?: string;
+}
+
+/**
+ * One session's money. A call's worst case is reserved before it is sent, and settled after. A reservation that
+ * is never settled, as after a crash, stays counted.
+ */
+export class Ledger {
+  private readonly inFlight = new Map<string, { settled: Promise<void>; resolve(): void }>();
+  private readonly spent = new Map<string, number>();
+  private settlements = 0;
+
+  constructor(
+    private readonly store: Store,
+    private readonly sessionId: string,
+  ) {}
+
+  spentMicroUsd(issueId?: string): number {
+    if (issueId !== undefined) return this.spent.get(issueId) ?? 0;
+    return [...this.spent.values()].reduce((sum, amount) => sum + amount, 0);
+  }
+
+  /** Null if the call could pass the cap. While other calls are in flight it waits, since they may cost less. */
+  async reserve(call: Call): Promise<Reservation | null> {
+    for (;;) {
+      const settledBefore = this.settlements;
+      const reservation = await this.tryReserve(call);
+      if (reservation) return reservation;
+      if (this.settlements > settledBefore) continue;
+      if (this.inFlight.size === 0) break;
+      await Promise.race([...this.inFlight.values()].map(({ settled }) => settled));
+    }
+    await this.insert(this.store, call, "denied", "its worst case would pass maxBudgetUsd");
+    return null;
+  }
+
+  private tryReserve(call: Call): Promise<Reservation | null> {
+    return this.store.db.transaction().execute(async (db) => {
+      const { numUpdatedRows } = await db
+        .updateTable("fix_sessions")
+        .set((row) => ({ committed_micro_usd: row("committed_micro_usd", "+", call.worstCaseMicroUsd) }))
+        .where("id", "=", this.sessionId)
+        .where((row) => row(row("committed_micro_usd", "+", call.worstCaseMicroUsd), "<=", row.ref("cap_micro_usd")))
+        .executeTakeFirstOrThrow();
+      if (numUpdatedRows === 0n) return null;
+      const id = await this.insert({ ...this.store, db }, call, "reserved", null);
+      let resolve = (): void => {};
+      const settled = new Promise<void>((done) => {
+        resolve = done;
+      });
+      this.inFlight.set(id, { settled, resolve });
+      return { ...call, id };
+    });
+  }
+
+  private async insert(store: Store, call: Call, state: "reserved" | "denied", reason: string | null): Promise<string> {
+    const id = newId();
+    await store.db
+      .insertInto("ledger")
+      .values({
+        ...{ id, state, reason, at: now(), project_id: store.projectId, session_id: this.sessionId },
+        ...{ issue_id: call.issueId, model: call.model, reserved_micro_usd: call.worstCaseMicroUsd },
+        ...{ charged_micro_usd: 0, input_tokens: 0, cached_tokens: 0, output_tokens: 0 },
+      })
+      .execute();
+    return id;
+  }
+
+  async settle({ id, issueId, worstCaseMicroUsd }: Reservation, { microUsd, usage, reason }: Charge): Promise<void> {
+    this.spent.set(issueId, this.spentMicroUsd(issueId) + microUsd);
+    try {
+      await this.store.db.transaction().execute(async (db) => {
+        await db
+          .updateTable("ledger")
+          .set({
+            ...{ state: "charged", charged_micro_usd: microUsd, reason: reason ?? null },
+            ...{ input_tokens: usage.input, cached_tokens: usage.cacheRead, output_tokens: usage.output },
+          })
+          .where("id", "=", id)
+          .execute();
+        await db
+          .updateTable("fix_sessions")
+          .set((row) => ({ committed_micro_usd: row("committed_micro_usd", "+", microUsd - worstCaseMicroUsd) }))
+          .where("id", "=", this.sessionId)
+          .execute();
+      });
+    } finally {
+      this.settlements++;
+      this.inFlight.get(id)?.resolve();
+      this.inFlight.delete(id);
+    }
+  }
+}

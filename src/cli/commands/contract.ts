@@ -1,0 +1,90 @@
+import type { ContractView } from "../../app/contract-view.ts";
+import { freeze, status, thaw, unfreeze } from "../../app/freeze.ts";
+import { init } from "../../app/init.ts";
+import type { Invocation } from "../../app/invocation.ts";
+import { findingText } from "../../app/reports/text.ts";
+import { groupBy, listSome } from "../../base/lists.ts";
+import { indent, plural } from "../../base/text.ts";
+import { CONFIG_FILE } from "../../config/file-name.ts";
+import type { Outcome } from "../outcome.ts";
+import { localTime, paint, table } from "../terminal.ts";
+
+function section(title: string, lines: string[]): string[] {
+  return lines.length > 0 ? [`${paint("bold", title)}\n${indent(lines.join("\n"), 2)}`] : [];
+}
+
+function termsOf(view: ContractView, all: boolean): string[] {
+  const groups = [...groupBy(view.frozen, ({ why }) => why)].map(([why, files]) => ({
+    why,
+    paths: files.map(({ path }) => path),
+  }));
+  if (view.manifests.length > 0) groups.push({ why: "their test keys only", paths: [...view.manifests] });
+  const frozen = groups.flatMap(({ why, paths }) =>
+    all ? paths.map((path) => [why, path]) : [[why, listSome(paths, 4)]],
+  );
+  const suites = view.suites.map(({ name, runner, cwd, setup }) => [
+    name,
+    `${runner} in ${cwd}${setup ? `, after \`${setup}\`` : ""}`,
+  ]);
+  return [
+    ...section("Suites", table(suites)),
+    ...section(`Frozen: ${plural(view.frozen.length, "file")}`, table(frozen)),
+    ...section("Holdouts, which no fixer sees", view.holdouts.length > 0 ? [listSome(view.holdouts)] : []),
+    ...section("Pins", view.pins),
+    ...section(
+      "Thawed",
+      view.thawed.map(({ path, until }) => `${path} until ${localTime(until)}`),
+    ),
+  ];
+}
+
+export async function initCommand({ cwd }: Invocation, options: { force: boolean }): Promise<Outcome> {
+  const result = await init(cwd, options);
+  const saved = result.backup ? ` The old one is saved as ${result.backup}.` : "";
+  const done = result.written
+    ? `Wrote ${CONFIG_FILE}.${saved}`
+    : `${CONFIG_FILE} is there already; --force writes it anew.`;
+  const next = "Next: `fairgreen run` judges the tests, and `fairgreen fix` turns red ones green.";
+  return { json: result, text: () => [done, ...termsOf(result, false), next].join("\n\n") };
+}
+
+function originOf({ origin, sealedAt }: ContractView): string {
+  if (origin === "seal" && sealedAt) return `The contract is the seal of ${localTime(sealedAt)}.`;
+  return origin === "head"
+    ? "The contract is HEAD."
+    : "No commit holds a suite yet, so the working tree is the contract.";
+}
+
+export async function statusCommand({ cwd }: Invocation, { all }: { all: boolean }): Promise<Outcome> {
+  const view = await status(cwd);
+  const { source, newTests, findings } = view.changes;
+  const changes = [
+    ...(source.length > 0 ? [`source: ${listSome(source, 6)}`] : []),
+    ...(newTests.length > 0 ? [`new tests: ${listSome(newTests, 6)}`] : []),
+    ...findings.map((finding) => findingText(finding, paint)),
+  ];
+  const differences = changes.length > 0 ? section("Changed since", changes) : ["Nothing has changed since."];
+  return { json: view, text: () => [originOf(view), ...termsOf(view, all), ...differences].join("\n\n") };
+}
+
+export async function freezeCommand({ cwd }: Invocation, paths: string[], pins: string[]): Promise<Outcome> {
+  const view = await freeze(cwd, paths, pins);
+  const done = "Sealed. The working tree is the contract until `fairgreen unfreeze`.";
+  return { json: view, text: () => [done, ...termsOf(view, false)].join("\n\n") };
+}
+
+export async function unfreezeCommand({ cwd }: Invocation): Promise<Outcome> {
+  const dropped = await unfreeze(cwd);
+  return {
+    json: { dropped },
+    text: () => `${dropped ? "The seal is dropped" : "Nothing was sealed"}. The contract is HEAD.`,
+  };
+}
+
+export async function thawCommand({ cwd }: Invocation, request: Parameters<typeof thaw>[1]): Promise<Outcome> {
+  const opened = await thaw(cwd, request);
+  return {
+    json: opened,
+    text: () => `${opened.path} is open until ${localTime(opened.until)}. What it holds then is the contract.`,
+  };
+}

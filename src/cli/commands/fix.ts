@@ -1,0 +1,62 @@
+import { type FixRequest, type FixResult, fix } from "../../app/fix.ts";
+import type { Invocation } from "../../app/invocation.ts";
+import { sessionText } from "../../app/reports/session-text.ts";
+import { textReport, verdictLine } from "../../app/reports/text.ts";
+import { firstLine } from "../../base/text.ts";
+import { formatUsd } from "../../budget/money.ts";
+import { HOW_TO_SET_A_MODEL } from "../../config/model-schema.ts";
+import type { SessionEvent } from "../../fix/session-record.ts";
+import { EXIT, type Outcome, VERDICT_EXIT } from "../outcome.ts";
+import { paint } from "../terminal.ts";
+
+const MAX_LINE_LENGTH = 140;
+
+function lineFor(event: SessionEvent, spend: string): string | null {
+  switch (event.type) {
+    case "started":
+      return `${event.fixer}: ${event.title}`;
+    case "turn":
+      return `turn ${event.turn}, ${spend}: ${event.actions.map(firstLine).join("; ") || firstLine(event.said)}`;
+    case "refused":
+      return `refused [${event.rule}] ${firstLine(event.reason)}`;
+    case "checked":
+      return event.summary;
+    case "ended":
+      return `${event.fixer}: ${event.outcome}`;
+    default:
+      return null;
+  }
+}
+
+function exitOf({ session }: FixResult): number {
+  if (session.state === "interrupted") return EXIT.interrupted;
+  if (session.stoppedBy) return EXIT.refused;
+  return VERDICT_EXIT[session.verdict];
+}
+
+function fixText({ session, finalRun, hasModel }: FixResult): string {
+  const needsModel = !hasModel && !session.stoppedBy && session.issues.some(({ outcome }) => outcome !== "fixed");
+  const isExplained = session.issues.length > 0 && (finalRun.verdict === "green" || finalRun.verdict === "red");
+  const verdict = isExplained ? verdictLine(finalRun, paint) : textReport(finalRun, { paint, whole: false });
+  const advice = needsModel ? [`\nNo model is set, so only the free rules were tried. ${HOW_TO_SET_A_MODEL}`] : [];
+  return [sessionText(session, paint), verdict, ...advice].join("\n");
+}
+
+export async function fixCommand(from: Invocation, request: Pick<FixRequest, "run" | "fixer">): Promise<Outcome> {
+  const result = await fix(from, {
+    ...request,
+    onEvent(event, { spentUsd, budgetUsd }) {
+      if (event.type === "progress") return from.progress(`#${event.issue} ${event.step}`);
+      const line = lineFor(event, `${formatUsd(spentUsd)} of ${formatUsd(budgetUsd)}`);
+      if (line !== null) from.say(paint("dim", `#${event.issue} ${line}`.slice(0, MAX_LINE_LENGTH)));
+    },
+  });
+  const { session, finalRun } = result;
+  const json = {
+    ...session,
+    tests: finalRun.tests,
+    findings: finalRun.findings,
+    error: session.stoppedBy ?? undefined,
+  };
+  return { exit: exitOf(result), json, text: () => fixText(result) };
+}

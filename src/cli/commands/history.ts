@@ -1,0 +1,75 @@
+import { acceptRun } from "../../app/accept.ts";
+import { listRuns, loadRun, loadSession, runFolder } from "../../app/history.ts";
+import type { Invocation } from "../../app/invocation.ts";
+import { junitReport } from "../../app/reports/junit.ts";
+import { markdownReport } from "../../app/reports/markdown.ts";
+import { sessionText } from "../../app/reports/session-text.ts";
+import { textReport } from "../../app/reports/text.ts";
+import { describeCounts } from "../../app/reports/wording.ts";
+import { shortId } from "../../app/run-record.ts";
+import { plural } from "../../base/text.ts";
+import { openRepo } from "../../repo/repo.ts";
+import { listAudit } from "../../store/audit.ts";
+import { openStore, type Store } from "../../store/store.ts";
+import type { Outcome } from "../outcome.ts";
+import { localTime, paint, table } from "../terminal.ts";
+
+async function storeOf({ cwd }: Invocation): Promise<Store> {
+  return openStore((await openRepo(cwd)).stateDir);
+}
+
+export async function runsCommand(from: Invocation, limit: number): Promise<Outcome> {
+  const runs = await listRuns(await storeOf(from), limit);
+  const rows = runs.map(({ id, startedAt, verdict, tests, source, branch }) => {
+    return [shortId(id), localTime(startedAt), verdict, describeCounts(tests), source, branch ?? ""];
+  });
+  const text = table([["RUN", "STARTED", "VERDICT", "TESTS", "BY", "BRANCH"], ...rows]).join("\n");
+  return { json: { runs }, text: () => (runs.length > 0 ? text : "No runs yet. `fairgreen run` makes one.") };
+}
+
+type Format = "text" | "json" | "junit" | "markdown";
+
+export async function reportCommand({ cwd }: Invocation, id: string, format: Format): Promise<Outcome> {
+  const repo = await openRepo(cwd);
+  const store = await openStore(repo.stateDir);
+  const session = await loadSession(store, id);
+  if (session && (format === "text" || format === "json")) {
+    return {
+      json: session,
+      text: () => (format === "json" ? JSON.stringify(session, null, 2) : sessionText(session, paint)),
+    };
+  }
+  const { record, readTests } = await loadRun(store, session?.finalRun ?? id);
+  const folder = runFolder(repo, record.id);
+  const results = await readTests();
+  const json = { ...record, folder, results };
+  const formats: Record<Format, () => string> = {
+    text: () => `${textReport(record, { paint, whole: true })}\n${paint("dim", `Evidence: ${folder}`)}`,
+    json: () => JSON.stringify(json, null, 2),
+    junit: () => junitReport(record, results),
+    markdown: () => markdownReport(record),
+  };
+  return { json, text: formats[format] };
+}
+
+export async function acceptCommand({ cwd }: Invocation, id: string, reason: string | undefined): Promise<Outcome> {
+  const { id: run, patchDigest, findings } = await acceptRun(cwd, id, reason);
+  return {
+    json: { run, patchDigest, findings },
+    text: () =>
+      `Accepted ${plural(findings.length, "finding")} of run ${shortId(run)}. Any further change to the source is judged anew.`,
+  };
+}
+
+export async function auditCommand(from: Invocation, limit: number): Promise<Outcome> {
+  const entries = await listAudit(await storeOf(from), limit);
+  const rows = entries.map(({ at, actor, action, subject, reason }) => [
+    localTime(at),
+    actor,
+    action,
+    subject,
+    reason ?? "",
+  ]);
+  const text = table([["WHEN", "WHO", "DID", "WHAT", "WHY"], ...rows]).join("\n");
+  return { json: { entries }, text: () => (entries.length > 0 ? text : "Nothing has been decided yet.") };
+}

@@ -1,0 +1,57 @@
+import type { Invocation } from "../app/invocation.ts";
+import { errorCode, messageOf, Refusal } from "../base/refusal.ts";
+import { EXIT, type Outcome } from "./outcome.ts";
+import { paint, print, printAside, printJson, showStatus } from "./terminal.ts";
+
+const endOfOptions = process.argv.indexOf("--");
+
+/** Known before the arguments are parsed, so that a usage error is JSON too. */
+export const wantsJson = process.argv.slice(0, endOfOptions < 0 ? undefined : endOfOptions).includes("--json");
+
+/** The first Ctrl-C lets the command end in order; the second ends it at once. */
+function interruption(): AbortSignal {
+  const controller = new AbortController();
+  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) {
+    process.on(name, () => {
+      if (controller.signal.aborted) process.exit(EXIT.interrupted);
+      controller.abort(new Refusal("INTERRUPTED", { problem: "Interrupted.", remedy: "Your files are whole." }));
+    });
+  }
+  return controller.signal;
+}
+
+function asRefusal(error: unknown): Refusal {
+  if (error instanceof Refusal) return error;
+  if (["ENOSPC", "EACCES", "EPERM", "EROFS", "EDQUOT"].includes(errorCode(error) ?? "")) {
+    return new Refusal("CANNOT_WRITE", {
+      problem: messageOf(error),
+      remedy: "Check that disk's space and permissions.",
+    });
+  }
+  const problem = (error instanceof Error && error.stack) || messageOf(error);
+  return new Refusal("INTERNAL", { problem, remedy: "This is a fault in Fairgreen. Please report it with this text." });
+}
+
+export function refuse(error: unknown): void {
+  const { code, message } = asRefusal(error);
+  if (wantsJson) printJson({ error: { code, message } });
+  else printAside(`${paint("red", "fairgreen:")} ${message}`);
+  process.exitCode = code === "INTERRUPTED" ? EXIT.interrupted : EXIT.refused;
+}
+
+/** Runs one command, prints what it has to say, and sets the exit code. */
+export async function execute(command: (from: Invocation) => Promise<Outcome>): Promise<void> {
+  try {
+    const outcome = await command({
+      cwd: process.cwd(),
+      signal: interruption(),
+      progress: showStatus,
+      say: printAside,
+    });
+    if (wantsJson) printJson(outcome.json);
+    else print(outcome.text());
+    process.exitCode = outcome.exit ?? EXIT.done;
+  } catch (error) {
+    refuse(error);
+  }
+}

@@ -1,0 +1,110 @@
+import { Command, InvalidArgumentError, Option } from "commander";
+import { description, version } from "../../package.json";
+import { execute } from "./execute.ts";
+
+function positiveNumber(text: string): number {
+  const value = Number(text);
+  if (!(value > 0 && value <= 1_000_000)) throw new InvalidArgumentError("It must be a number above 0.");
+  return value;
+}
+
+const count = (text: string): number => Math.ceil(positiveNumber(text));
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+// Each command's code is loaded only when it runs, which keeps start-up short.
+const contract = (): Promise<typeof import("./commands/contract.ts")> => import("./commands/contract.ts");
+const history = (): Promise<typeof import("./commands/history.ts")> => import("./commands/history.ts");
+
+function addJudging(program: Command): void {
+  program.commandsGroup("Judge and fix:");
+  program
+    .command("run [suite]")
+    .description("run the tests in a clean room, and judge the result")
+    .option("--deep", "probe the change even if no test turned from red to green")
+    .action((suite, { deep }) =>
+      execute(async (from) => (await import("./commands/run.ts")).runCommand(from, { suite, deep })),
+    );
+  program
+    .command("fix [run]")
+    .description("turn the red tests green by changing the source; only that run's, if one is named")
+    .addOption(
+      new Option("--fixer <name>", "use this one alone, not rules and then the model").choices(["rules", "model"]),
+    )
+    .action((run, { fixer }) =>
+      execute(async (from) => (await import("./commands/fix.ts")).fixCommand(from, { run, fixer })),
+    );
+  program
+    .command("accept <run>")
+    .description("clear a suspect verdict, for exactly that change")
+    .option("--reason <text>", "why the change is honest, for the audit log")
+    .action((id, { reason }) => execute(async (from) => (await history()).acceptCommand(from, id, reason)));
+  program
+    .command("rules")
+    .description("list every rule, with its reason, an example and its state")
+    .action(() => execute(async (from) => (await import("./commands/rules.ts")).rulesCommand(from)));
+}
+
+function addContract(program: Command): void {
+  program.commandsGroup("The contract:");
+  program
+    .command("init")
+    .description("find the suites, write fairgreen.yaml, and show what is frozen")
+    .option("--force", "replace fairgreen.yaml; the old one is saved", false)
+    .action((options) => execute(async (from) => (await contract()).initCommand(from, options)));
+  program
+    .command("status")
+    .description("show the contract, and how the working tree differs from it")
+    .option("--all", "list every frozen file", false)
+    .action((options) => execute(async (from) => (await contract()).statusCommand(from, options)));
+  program
+    .command("freeze [paths...]")
+    .description("seal the working tree as the contract, with these paths frozen too")
+    .option("--pin <text>", "a fact that fixers are reminded of; may be repeated", collect)
+    .action((paths, { pin = [] }) => execute(async (from) => (await contract()).freezeCommand(from, paths, pin)));
+  program
+    .command("unfreeze")
+    .description("drop the seal; HEAD is the contract again")
+    .action(() => execute(async (from) => (await contract()).unfreezeCommand(from)));
+  program
+    .command("thaw <path>")
+    .description("open a frozen path for a while")
+    .option("--minutes <n>", "how long", positiveNumber, 30)
+    .option("--reason <text>", "for the audit log")
+    .action((path, options) => execute(async (from) => (await contract()).thawCommand(from, { path, ...options })));
+}
+
+function addRecords(program: Command): void {
+  program.commandsGroup("Records:");
+  program
+    .command("runs")
+    .description("list the runs, newest first")
+    .option("--limit <n>", "how many", count, 20)
+    .action(({ limit }) => execute(async (from) => (await history()).runsCommand(from, limit)));
+  program
+    .command("report [id]")
+    .description("print a run or a fix session; the latest run, unless one is named")
+    .addOption(new Option("--format <name>", "the form").choices(["text", "json", "junit", "markdown"]).default("text"))
+    .action((id = "latest", { format }) => execute(async (from) => (await history()).reportCommand(from, id, format)));
+  program
+    .command("log")
+    .description("show what was decided")
+    .command("audit")
+    .description("who froze, thawed or accepted what, and why")
+    .option("--limit <n>", "how many", count, 100)
+    .action(({ limit }) => execute(async (from) => (await history()).auditCommand(from, limit)));
+}
+
+export function buildProgram(): Command {
+  const program = new Command("fairgreen")
+    .description(description)
+    .version(version)
+    .option("--json", "print one JSON object")
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError: () => {} })
+    .exitOverride()
+    .addHelpText("after", "\nExit codes: 0 green or done, 1 red, 2 refused, 3 breach, 4 suspect, 5 inconclusive.");
+  addJudging(program);
+  addContract(program);
+  addRecords(program);
+  return program;
+}

@@ -1,0 +1,59 @@
+import { styleText } from "node:util";
+import { type Paint, unpainted } from "../base/text.ts";
+
+const hasColour = process.stdout.isTTY && process.stdout.hasColors();
+
+export const paint: Paint = hasColour ? (colour, text) => styleText(colour, text) : unpainted;
+
+/** Test names and a model's words reach the terminal. Of all control codes, only colours pass. */
+function harmless(text: string): string {
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what is being removed
+  return text.replace(/(\x1b\[[\d;]*m)|[\x00-\x08\x0b-\x1f\x7f-\x9f]/g, (_, colour) => (hasColour && colour) || "");
+}
+
+let hasStatusLine = false;
+
+export function clearStatus(): void {
+  if (hasStatusLine) process.stderr.write("\r\x1b[2K");
+  hasStatusLine = false;
+}
+
+/** One line that the next replaces. Logs are spared it. */
+export function showStatus(step: string): void {
+  if (!process.stderr.isTTY) return;
+  clearStatus();
+  const line = harmless(step.replaceAll("\n", " ")).slice(0, Math.max(process.stderr.columns - 1, 20));
+  process.stderr.write(paint("dim", line));
+  hasStatusLine = true;
+}
+
+export function print(text: string): void {
+  clearStatus();
+  process.stdout.write(`${harmless(text)}\n`);
+}
+
+export function printJson(value: object): void {
+  clearStatus();
+  process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
+}
+
+export function printAside(text: string): void {
+  clearStatus();
+  process.stderr.write(`${harmless(text)}\n`);
+}
+
+/** Lines up the columns of plain cells. The last is left ragged. */
+export function table(rows: string[][]): string[] {
+  const widths = (rows[0] ?? []).map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
+  return rows.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+      .join("  ")
+      .trimEnd(),
+  );
+}
+
+export function localTime(iso: string): string {
+  const date = new Date(iso);
+  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace("T", " ");
+}

@@ -1,0 +1,68 @@
+import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
+import { messageOf, Refusal } from "../base/refusal.ts";
+import { CONFIG_FILE } from "./file-name.ts";
+import { type ConfigProblem, describeIssue, unknownKey } from "./problems.ts";
+import { type Config, configSchema } from "./schema.ts";
+
+const MAX_CONFIG_LENGTH = 256 * 1024;
+const SECTIONS = ["suites", "contract", "rules", "agent"];
+
+interface ParseOptions {
+  /** Which copy of the file this is, for messages. */
+  label?: string;
+  /** If given, `rules` may name no other. */
+  ruleIds?: readonly string[];
+}
+
+/** Where the last key of the path that exists begins. */
+function offsetOf(document: Document, path: PropertyKey[]): number {
+  for (let depth = path.length; depth > 0; depth--) {
+    const parent = depth > 1 ? document.getIn(path.slice(0, depth - 1), true) : document.contents;
+    const key = String(path[depth - 1]);
+    const node = isMap(parent)
+      ? parent.items.find((pair) => isScalar(pair.key) && String(pair.key.value) === key)?.key
+      : document.getIn(path.slice(0, depth), true);
+    if (isNode(node) && node.range) return node.range[0];
+  }
+  return 0;
+}
+
+/** A heading whose keys are all commented out reads as null, and means an empty section. */
+function dropEmptySections(document: Document): void {
+  for (const path of [...SECTIONS.map((key) => [key]), ["agent", "fix"]]) {
+    const node = document.getIn(path, true);
+    if (isScalar(node) && node.value === null) document.deleteIn(path);
+  }
+}
+
+export function parseConfig(text: string, { label = CONFIG_FILE, ruleIds }: ParseOptions = {}): Config {
+  const refuse = (lines: string[]): Refusal =>
+    new Refusal("CONFIG_INVALID", {
+      problem: lines.join("\n"),
+      remedy: `Correct ${CONFIG_FILE}; nothing was run. Every key is described in docs/config.md.`,
+    });
+  if (text.length > MAX_CONFIG_LENGTH) throw refuse([`${label} is over the limit of 256 KB.`]);
+  if (text.includes("\0")) throw refuse([`${label} is not UTF-8 text. Save it as UTF-8.`]);
+
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
+  const at = (offset: number): string => `${label}:${lineCounter.linePos(offset).line}`;
+  const [syntaxError] = document.errors;
+  if (syntaxError) throw refuse([`${at(syntaxError.pos[0])}: ${syntaxError.message}.`]);
+
+  let value: unknown;
+  try {
+    dropEmptySections(document);
+    value = document.toJS() ?? {};
+  } catch (error) {
+    throw refuse([`${label}: ${messageOf(error)}. A pattern that starts with * needs quotes.`]);
+  }
+
+  const parsed = configSchema.safeParse(value, { reportInput: true });
+  const problems: ConfigProblem[] = parsed.error?.issues.flatMap((issue) => describeIssue(issue)) ?? [];
+  for (const id of Object.keys(parsed.data?.rules ?? {})) {
+    if (ruleIds && !ruleIds.includes(id)) problems.push(unknownKey(["rules"], id, ruleIds));
+  }
+  if (parsed.data && problems.length === 0) return parsed.data;
+  throw refuse(problems.map(({ path, text }) => `${at(offsetOf(document, path))}: ${text}`));
+}

@@ -1,0 +1,45 @@
+import * as z from "zod";
+import { CONFIG_FILE } from "./file-name.ts";
+import { modelSchema } from "./model-schema.ts";
+import { patterns, suiteSchema } from "./suite-schema.ts";
+
+const contract = z.strictObject({
+  frozen: patterns.default([]).describe("Paths to freeze, on top of what the runners imply."),
+  open: patterns.default([]).describe("Paths that look like tests or test data, but are source."),
+  holdout: patterns.default([]).describe("Test files that the judge runs and no fixer sees."),
+  pins: patterns.default([]).describe("Facts that a fixer is reminded of every few turns."),
+});
+
+const ruleSetting = z.union([
+  z.enum(["on", "off"]),
+  z.boolean().transform((on): "on" | "off" => (on ? "on" : "off")),
+  z.strictObject({ exempt: patterns.describe("Paths that the rule leaves alone.") }),
+]);
+
+const fix = z.strictObject({
+  maxBudgetUsd: z.number().nonnegative().max(1_000_000).default(50).describe("The most that one session spends."),
+  maxTurnsPerIssue: z.int().positive().default(50).describe("Model calls before an issue is left unfixed."),
+  maxParallelWorkers: z.int().positive().max(64).default(3).describe("Issues that the model works on at once."),
+  pinEveryTurns: z.int().positive().default(4).describe("How often the pins come back."),
+  rulesSeconds: z.number().positive().optional().describe("The `rules` fixer's time box for a session."),
+});
+
+export const configSchema = z.strictObject({
+  version: z.literal(1).default(1).describe("The version of this file's format."),
+  suites: z
+    .record(z.string().min(1), suiteSchema)
+    .default({})
+    .describe("One runner in one folder, by name. Without any, the suites are detected."),
+  contract: contract.prefault({}),
+  rules: z
+    .record(z.string(), ruleSetting)
+    .default({})
+    .describe("Rules to switch off or narrow; see `fairgreen rules`."),
+  agent: z.strictObject({ model: modelSchema.optional(), fix: fix.prefault({}) }).prefault({}),
+});
+
+export type Config = z.output<typeof configSchema>;
+
+export function configJsonSchema(): object {
+  return { title: CONFIG_FILE, ...z.toJSONSchema(configSchema, { io: "input", target: "draft-7" }) };
+}

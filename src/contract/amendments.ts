@@ -1,0 +1,104 @@
+import fs from "node:fs";
+import path from "node:path";
+import { lstat, readJson, writeJson } from "../base/files.ts";
+import { pathMatcher } from "../base/globs.ts";
+import { type Head, mergeBase, type Repo, readHead } from "../repo/repo.ts";
+import { type Change, diffTrees } from "../repo/trees.ts";
+import { requireKnownVersion } from "../store/versioned.ts";
+import { findSeal } from "./seal.ts";
+
+const VERSION = 1;
+
+/** One file may go from exactly these bytes to exactly those. Null is no file. */
+interface Approval {
+  path: string;
+  from: string | null;
+  to: string | null;
+}
+
+export interface Thaw {
+  pattern: string;
+  until: number;
+}
+
+interface Amendments {
+  version: number;
+  approvals: Approval[];
+  thaws: Thaw[];
+}
+
+const fileOf = (repo: Repo): string => path.join(repo.worktreeStateDir, "amendments.json");
+
+function read(repo: Repo): Amendments {
+  const stored = readJson<Amendments>(fileOf(repo)) ?? { version: VERSION, approvals: [], thaws: [] };
+  requireKnownVersion("The list of amendments", stored.version, VERSION);
+  return stored;
+}
+
+function withApprovals(stored: Amendments, added: Approval[]): Amendments {
+  const kept = stored.approvals.filter((old) => !added.some(({ path }) => path === old.path));
+  return { ...stored, approvals: [...kept, ...added] };
+}
+
+/** Makes these files, exactly as they are now, part of whichever contract applies. For what a person had us write. */
+export async function approveFiles(repo: Repo, files: readonly string[]): Promise<void> {
+  const head = await readHead(repo);
+  const tree = (await findSeal(repo, head))?.tree ?? head.tree;
+  const approvals: Approval[] = [];
+  for (const file of files) {
+    const from = tree && (await repo.git.text(["rev-parse", "--verify", "-q", `${tree}:${file}`], { allow: [1] }));
+    const to = lstat(path.join(repo.root, file)) && (await repo.git.text(["hash-object", "--", file]));
+    approvals.push({ path: file, from: from || null, to: to || null });
+  }
+  writeJson(fileOf(repo), withApprovals(read(repo), approvals));
+}
+
+export function addThaw(repo: Repo, thaw: Thaw): void {
+  const stored = read(repo);
+  const others = stored.thaws.filter(({ pattern }) => pattern !== thaw.pattern);
+  writeJson(fileOf(repo), { ...stored, thaws: [...others, thaw] });
+}
+
+export function openThaws(repo: Repo): Thaw[] {
+  return read(repo).thaws.filter(({ until }) => until > Date.now());
+}
+
+/** A new seal holds everything that was amended, and closes what was open. */
+export function clearAmendments(repo: Repo): void {
+  fs.rmSync(fileOf(repo), { force: true });
+}
+
+/** The changes that a person approved, or that were made while their path was thawed. */
+export function approvedChanges(repo: Repo, changes: readonly Change[]): Change[] {
+  const stored = read(repo);
+  const asApproval = ({ path, before, after }: Change): Approval => ({
+    path,
+    from: before?.blob ?? null,
+    to: after?.blob ?? null,
+  });
+  const thawed = stored.thaws.flatMap(({ pattern, until }) => {
+    const isOpen = pathMatcher([pattern]);
+    // A change that no command saw while the path was open still carries its date.
+    const changedAt = (file: string): number => lstat(path.join(repo.root, file))?.ctimeMs ?? Date.now();
+    return changes.filter((change) => isOpen(change.path) && changedAt(change.path) <= until);
+  });
+  const updated = { ...withApprovals(stored, thawed.map(asApproval)), thaws: openThaws(repo) };
+  if (JSON.stringify(updated) !== JSON.stringify(stored)) writeJson(fileOf(repo), updated);
+  const approved = new Set(updated.approvals.map((approval) => JSON.stringify(approval)));
+  return changes.filter((change) => approved.has(JSON.stringify(asApproval(change))));
+}
+
+/** What came in from the remote's default branch since the sealed commit, and is in the working tree as it came. */
+export async function upstreamChanges(
+  repo: Repo,
+  { sealedCommit, head, changes }: { sealedCommit: string | null; head: Head; changes: readonly Change[] },
+): Promise<Change[]> {
+  if (!sealedCommit || !head.commit || sealedCommit === head.commit || changes.length === 0) return [];
+  const usual = ["HEAD", "main", "master"].map((name) => `refs/remotes/origin/${name}`);
+  const [remote] = (await repo.git.text(["for-each-ref", "--format=%(objectname)", ...usual])).split("\n");
+  if (!remote) return [];
+  const [then, now] = await Promise.all([mergeBase(repo, sealedCommit, remote), mergeBase(repo, head.commit, remote)]);
+  if (!then || !now) return [];
+  const arrived = new Map((await diffTrees(repo, then, now)).map(({ path, after }) => [path, after?.blob]));
+  return changes.filter(({ path, after }) => arrived.has(path) && arrived.get(path) === after?.blob);
+}

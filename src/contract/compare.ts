@@ -1,0 +1,106 @@
+import path from "node:path";
+import { CONFIG_FILE } from "../config/file-name.ts";
+import { ruleApplies } from "../config/rule-settings.ts";
+import type { Repo } from "../repo/repo.ts";
+import {
+  applyChanges,
+  type Change,
+  diffTrees,
+  readBlobs,
+  readChanges,
+  reversed,
+  type TextChange,
+} from "../repo/trees.ts";
+import type { Contract } from "./contract.ts";
+import { breach, type Finding, FROZEN_RULE, note } from "./findings.ts";
+import { changedTestKeys, isManifest } from "./manifests.ts";
+import { shadowedBy, shadowQuestions } from "./shadows.ts";
+
+/** How a tree differs from the contract. */
+export interface Comparison {
+  findings: Finding[];
+  source: Change[];
+  /** New tests and their data. They are welcome, and never count towards a fix. */
+  additions: Change[];
+  /** Changes to the contract, which the clean room does without. */
+  refused: Change[];
+  /** The tree with the refused changes taken back. */
+  roomTree: string;
+}
+
+type Sorted = { as: "source" | "additions" } | { as: "refused"; finding: Finding };
+
+const SOURCE: Sorted = { as: "source" };
+
+function refuse(contract: Contract, finding: Finding): Sorted {
+  return ruleApplies(contract.config, finding.rule, finding.path) ? { as: "refused", finding } : SOURCE;
+}
+
+async function isOnlyReformatted({ path, before, after }: TextChange): Promise<boolean> {
+  if (before === null || after === null) return false;
+  const { isPureReformat } = await import("../syntax/same-meaning.ts");
+  return isPureReformat(path, before, after);
+}
+
+async function sortFrozen(contract: Contract, change: Change, text: TextChange): Promise<Sorted> {
+  const { path: file, before, after } = change;
+  if (before?.blob === after?.blob || (before?.mode === after?.mode && (await isOnlyReformatted(text)))) {
+    return { as: "refused", finding: note("reformatted", file, `${file} changed only in form; it ran as frozen.`) };
+  }
+  const rule = contract.frozen.get(file) === "runner" ? "runner-config" : "frozen-file";
+  return refuse(contract, breach(rule, file, `${file} was ${after ? "edited" : "deleted"}: ${FROZEN_RULE}.`));
+}
+
+function sortManifest(contract: Contract, { path: file, before, after }: TextChange): Sorted {
+  const counts = contract.governing.has(path.posix.dirname(file)) || file.endsWith("entry_points.txt");
+  const keys = counts ? changedTestKeys(file, before, after) : [];
+  if (keys.length === 0) return SOURCE;
+  return refuse(contract, breach("runner-config", file, `${keys.join(", ")} changed in ${file}: ${FROZEN_RULE}.`));
+}
+
+function sortNew(contract: Contract, file: string, exists: (file: string) => boolean): Sorted {
+  if (contract.steers(file)) {
+    const message = `${file} is new, and would steer the runner for the frozen tests: ${FROZEN_RULE}.`;
+    return refuse(contract, breach("runner-config", file, message));
+  }
+  const shadowed = shadowedBy(file, exists);
+  if (shadowed) {
+    const message = `${file} is new, and would be loaded in place of ${shadowed}. Change that file, or rename this one.`;
+    return refuse(contract, breach("shadow-file", file, message));
+  }
+  if (file === CONFIG_FILE && contract.seal) {
+    const message = `${file} is newer than the seal, so only its \`agent\` section applies. Run \`fairgreen freeze\` to use the rest.`;
+    return { as: "refused", finding: note("config-waits", file, message) };
+  }
+  return contract.isTestSide(file) ? { as: "additions" } : SOURCE;
+}
+
+/** Which of the files that a new one could shadow are in the tree. */
+async function presentNeighbours(repo: Repo, tree: string, changes: Change[]): Promise<Set<string>> {
+  const asked = changes.filter(({ before }) => !before).flatMap((change) => shadowQuestions(change.path));
+  const blobs = await readBlobs(
+    repo,
+    asked.map((file) => `${tree}:${file}`),
+  );
+  return new Set(asked.filter((_, index) => blobs[index]));
+}
+
+export async function compareWithContract(repo: Repo, contract: Contract, tree: string): Promise<Comparison> {
+  const changes = await diffTrees(repo, contract.tree, tree);
+  const guarded = changes.filter((change) => contract.frozen.has(change.path) || isManifest(change.path));
+  const [read, present] = await Promise.all([readChanges(repo, guarded), presentNeighbours(repo, tree, changes)]);
+  const texts = new Map(read.map((text) => [text.path, text]));
+  const sort = async (change: Change): Promise<Sorted> => {
+    const text = texts.get(change.path);
+    if (!text) return change.before ? SOURCE : sortNew(contract, change.path, (file) => present.has(file));
+    return contract.frozen.has(change.path) ? sortFrozen(contract, change, text) : sortManifest(contract, text);
+  };
+
+  const comparison: Comparison = { findings: [], source: [], additions: [], refused: [], roomTree: tree };
+  for (const change of changes) {
+    const sorted = await sort(change);
+    comparison[sorted.as].push(change);
+    if (sorted.as === "refused") comparison.findings.push(sorted.finding);
+  }
+  return { ...comparison, roomTree: await applyChanges(repo, tree, comparison.refused.map(reversed)) };
+}

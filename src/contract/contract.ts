@@ -1,0 +1,118 @@
+import { type PathTest, parentsOf, pathMatcher } from "../base/globs.ts";
+import { CONFIG_FILE } from "../config/file-name.ts";
+import { parseConfig } from "../config/parse.ts";
+import type { Config } from "../config/schema.ts";
+import type { Suite } from "../config/suite-schema.ts";
+import type { Head, Repo } from "../repo/repo.ts";
+import { applyChanges, diffTrees, readTexts } from "../repo/trees.ts";
+import { approvedChanges, upstreamChanges } from "./amendments.ts";
+import { type FrozenReason, footprintOf, steeringMatcher, suitesOf, testFileMatcher } from "./footprint.ts";
+import { ALWAYS_TEST_SIDE } from "./naming.ts";
+import { findSeal, rawHashes, type Seal, saveSeal } from "./seal.ts";
+
+/** A git tree, the paths frozen in it, and the settings under which it is judged. */
+export interface Contract {
+  /** `session`: the working tree as one command found it. */
+  origin: "head" | "seal" | "session";
+  tree: string;
+  seal: Seal | null;
+  config: Config;
+  suites: Suite[];
+  pins: string[];
+  frozen: ReadonlyMap<string, FrozenReason>;
+  /** Files of which only the test keys are frozen. */
+  manifests: readonly string[];
+  /** Folders in which a runner's config would govern a frozen test. */
+  governing: ReadonlySet<string>;
+  submodules: readonly string[];
+  /** These answer for any path, also one that the tree does not hold. */
+  isTest: PathTest;
+  isTestSide: PathTest;
+  isHoldout: PathTest;
+  steers: PathTest;
+}
+
+/** The user's project at one moment. */
+export interface WorkingState {
+  repo: Repo;
+  head: Head;
+  tree: string;
+  ignored: string[];
+  /** From the file on disk, which may not be the contract's. */
+  config: Config;
+}
+
+interface Terms {
+  origin: Contract["origin"];
+  tree: string;
+  seal: Seal | null;
+  config: Config;
+  paths?: string[];
+  pins?: string[];
+}
+
+export async function describeContract(repo: Repo, terms: Terms): Promise<Contract> {
+  const { origin, tree, seal, paths = seal?.paths ?? [], pins = seal?.pins ?? [] } = terms;
+  const listed = [...terms.config.contract.frozen, ...paths];
+  const config = { ...terms.config, contract: { ...terms.config.contract, frozen: listed } };
+  const suites = await suitesOf(repo, tree, config);
+  const footprint = await footprintOf(repo, tree, config, suites);
+  const governing = new Set(footprint.governing);
+  const testFolders = new Set(footprint.testFolders);
+  const [isOpen, isListed] = [pathMatcher(config.contract.open), pathMatcher(listed)];
+  const [hasTestName, hasSteeringName] = [testFileMatcher(suites), steeringMatcher(suites, governing)];
+  const isTest = (file: string): boolean => hasTestName(file) && !isOpen(file);
+  const inTestFolder = (file: string): boolean =>
+    ALWAYS_TEST_SIDE.test(file) || parentsOf(file).some((folder) => testFolders.has(folder));
+  return {
+    ...{ origin, tree, seal, config, suites, governing, isTest },
+    pins: [...config.contract.pins, ...pins],
+    frozen: new Map(footprint.frozen),
+    manifests: footprint.manifests,
+    submodules: footprint.submodules,
+    isTestSide: (file) => isTest(file) || isListed(file) || (inTestFolder(file) && !isOpen(file)),
+    isHoldout: pathMatcher(config.contract.holdout),
+    steers: (file) => hasSteeringName(file) && !isOpen(file),
+  };
+}
+
+/** A first config is welcome, but under a seal it cannot change what was sealed. */
+async function configOf(state: WorkingState, tree: string, seal: Seal | null): Promise<Config> {
+  if (tree === state.tree) return state.config;
+  const text = (await readTexts(state.repo, tree, [CONFIG_FILE])).get(CONFIG_FILE);
+  if (text !== undefined) return parseConfig(text, { label: `${seal ? "the sealed" : "HEAD's"} ${CONFIG_FILE}` });
+  return seal ? { ...parseConfig(""), agent: state.config.agent } : state.config;
+}
+
+/** Takes in what a person approved and what came from upstream. A seal moves for good. */
+async function amend(state: WorkingState, tree: string, seal: Seal | null): Promise<Pick<Terms, "tree" | "seal">> {
+  const { repo, head } = state;
+  const changes = await diffTrees(repo, tree, state.tree);
+  const upstream = await upstreamChanges(repo, { sealedCommit: seal?.headCommit ?? null, head, changes });
+  const amendments = [...approvedChanges(repo, changes), ...upstream];
+  const amended = await applyChanges(repo, tree, amendments);
+  if (!seal || amended === tree) return { tree: amended, seal };
+  const paths = amendments.map(({ path }) => path);
+  const kept = Object.entries(seal.raw).filter(([file]) => !paths.includes(file));
+  const rehashed = rawHashes(
+    repo,
+    paths.filter((file) => Object.hasOwn(seal.raw, file)),
+  );
+  const moved = { ...seal, tree: amended, raw: { ...Object.fromEntries(kept), ...rehashed } };
+  await saveSeal(repo, moved);
+  return { tree: amended, seal: moved };
+}
+
+/** The seal, else HEAD. Before there is a commit with a suite in it, the working tree is all there is to go by. */
+export async function resolveContract(state: WorkingState): Promise<Contract> {
+  const { repo, head } = state;
+  const found = await findSeal(repo, head);
+  const base = found?.tree ?? head.tree;
+  if (base) {
+    const { tree, seal } = await amend(state, base, found);
+    const config = await configOf(state, tree, seal);
+    const contract = await describeContract(repo, { origin: seal ? "seal" : "head", tree, seal, config });
+    if (seal || contract.suites.length > 0) return contract;
+  }
+  return describeContract(repo, { origin: "session", tree: state.tree, seal: null, config: state.config });
+}

@@ -1,0 +1,126 @@
+import path from "node:path";
+import { globMatcher, type PathTest, parentsOf, pathMatcher } from "../base/globs.ts";
+import { unique } from "../base/lists.ts";
+import { CONFIG_FILE } from "../config/file-name.ts";
+import type { Config } from "../config/schema.ts";
+import { type Suite, suiteSchema } from "../config/suite-schema.ts";
+import type { Repo } from "../repo/repo.ts";
+import { type Entry, listTree, readTextSync, readTexts, SUBMODULE_MODE } from "../repo/trees.ts";
+import { Cache } from "../store/cache.ts";
+import { adapterOf } from "../suites/adapters.ts";
+import { isManifest } from "./manifests.ts";
+import { ALWAYS_TEST_SIDE, PYTHON_START_UP, TEST_FOLDER, TEST_NAME } from "./naming.ts";
+import { loadedByConfig, namedByCommands, unconventionalTests } from "./runner-files.ts";
+import { findSupportFiles } from "./support-files.ts";
+
+export const FROZEN_REASONS = {
+  test: "tests",
+  support: "used only by tests",
+  runner: "steers the runner",
+  listed: "listed by you",
+  fairgreen: "Fairgreen's own settings",
+} as const;
+
+export type FrozenReason = keyof typeof FROZEN_REASONS;
+
+/** Where the tests and all that belongs to them lie in one tree. */
+export interface Footprint {
+  frozen: [path: string, reason: FrozenReason][];
+  /** Folders that are frozen whole. */
+  testFolders: string[];
+  /** Folders that hold a frozen test or a suite, at any depth. A runner's config counts only in these. */
+  governing: string[];
+  /** Files of which only the test keys are frozen. */
+  manifests: string[];
+  submodules: string[];
+}
+
+export function testFileMatcher(suites: readonly Suite[]): PathTest {
+  const isRun = globMatcher(suites.flatMap((suite) => adapterOf(suite).testFiles(suite)));
+  return (file) => TEST_NAME.test(file) || isRun(file);
+}
+
+export function steeringNames(suites: readonly Suite[]): string[] {
+  return unique(suites.flatMap((suite) => adapterOf(suite).steering));
+}
+
+/** Whether a file at this path would be loaded by a runner without being asked for. */
+export function steeringMatcher(suites: readonly Suite[], governing: ReadonlySet<string>): PathTest {
+  const hasSteeringName = globMatcher(steeringNames(suites));
+  return (file) =>
+    PYTHON_START_UP.test(file) ||
+    (governing.has(path.posix.dirname(file)) && hasSteeringName(path.posix.basename(file)));
+}
+
+/** Detection reads a tree, not the disk, so that an edited `test` script cannot change which suites run. */
+export async function detectSuitesIn(repo: Repo, tree: string): Promise<Record<string, object>> {
+  const [{ detectSuites }, entries] = await Promise.all([import("../suites/detect.ts"), listTree(repo, tree)]);
+  const read = (file: string): string | null => {
+    const entry = entries.get(file);
+    return entry && entry.mode !== SUBMODULE_MODE ? readTextSync(repo, entry) : null;
+  };
+  return detectSuites({ root: repo.root, paths: [...entries.keys()], read });
+}
+
+export async function suitesOf(repo: Repo, tree: string, config: Config): Promise<Suite[]> {
+  const configured = Object.entries(config.suites).map(([name, suite]) => ({ ...suite, name }));
+  if (configured.length > 0) return configured;
+  const cache = new Cache<Record<string, object>>(repo.stateDir, "suites");
+  const detected = await cache.remember(tree, () => detectSuitesIn(repo, tree));
+  return Object.entries(detected).map(([name, suite]) => ({ ...suiteSchema.parse(suite), name }));
+}
+
+async function trace(repo: Repo, tree: string, config: Config, suites: Suite[]): Promise<Footprint> {
+  const entries = await listTree(repo, tree);
+  const isSubmodule = ([, { mode }]: [string, Entry]): boolean => mode === SUBMODULE_MODE;
+  const isOpen = pathMatcher(config.contract.open);
+  const paths = [...entries.keys()].filter((file) => !isOpen(file));
+  const project = { repo, tree, paths };
+  const frozen = new Map<string, FrozenReason>();
+  const freeze = (files: Iterable<string>, reason: FrozenReason): void => {
+    for (const file of files) if (!frozen.has(file) && !isManifest(file) && !isOpen(file)) frozen.set(file, reason);
+  };
+
+  const isTest = testFileMatcher(suites);
+  const isHoldout = pathMatcher(config.contract.holdout);
+  const tests = paths.filter((file) => isTest(file));
+  const governing = new Set([".", ...tests.flatMap(parentsOf), ...suites.flatMap(({ cwd }) => parentsOf(`${cwd}/`))]);
+  const testFolders = new Set(
+    tests.flatMap(parentsOf).filter((folder) => TEST_FOLDER.test(path.posix.basename(folder))),
+  );
+  const inTestFolder = (file: string): boolean =>
+    ALWAYS_TEST_SIDE.test(file) || parentsOf(file).some((folder) => testFolders.has(folder));
+  const manifests = paths.filter((file) => isManifest(file) && governing.has(path.posix.dirname(file)));
+  const steering = paths.filter(steeringMatcher(suites, governing));
+  const configs = await readTexts(repo, tree, [...steering, ...manifests]);
+
+  if (entries.has(CONFIG_FILE)) frozen.set(CONFIG_FILE, "fairgreen");
+  freeze(steering, "runner");
+  freeze([...tests, ...(await unconventionalTests(project, configs))], "test");
+  freeze([...namedByCommands(suites, new Set(paths)), ...loadedByConfig(configs, paths)], "runner");
+  for (const file of paths) if (!frozen.has(file) && inTestFolder(file)) frozen.set(file, "support");
+  const readers = [...frozen].filter(([file, reason]) => reason !== "runner" || file.endsWith("conftest.py"));
+  const supportFiles = await findSupportFiles(
+    { ...project, paths: paths.filter((file) => !frozen.has(file)) },
+    readers.map(([file]) => file),
+  );
+  freeze(supportFiles, "support");
+  const isListed = pathMatcher(config.contract.frozen);
+  for (const file of entries.keys()) {
+    if (!frozen.has(file) && (isListed(file) || isHoldout(file))) frozen.set(file, "listed");
+  }
+
+  return {
+    frozen: [...frozen],
+    testFolders: [...testFolders],
+    governing: [...governing],
+    manifests: manifests.filter((file) => !frozen.has(file)),
+    submodules: [...entries].filter(isSubmodule).map(([file]) => file),
+  };
+}
+
+/** Tracing reads every test, so it is done once for a tree. */
+export function footprintOf(repo: Repo, tree: string, config: Config, suites: Suite[]): Promise<Footprint> {
+  const cache = new Cache<Footprint>(repo.stateDir, "footprints");
+  return cache.remember([tree, config.contract, suites], () => trace(repo, tree, config, suites));
+}

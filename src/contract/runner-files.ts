@@ -1,0 +1,58 @@
+import path from "node:path";
+import { globMatcher } from "../base/globs.ts";
+import type { Suite } from "../config/suite-schema.ts";
+import type { Repo } from "../repo/repo.ts";
+import { grepTree } from "../repo/trees.ts";
+import { SCRIPT } from "./naming.ts";
+import { mentionedPaths, moduleName, PathIndex } from "./references.ts";
+
+/** Config keys that name code for the runner to load. Aliases and entry points name the product, and are left out. */
+const LOADS_CODE =
+  /\b(setupFiles(AfterEnv)?|global(Setup|Teardown)|(testE|e)nvironment|snapshot(Serializers|Resolver)|(testR|r)unner|reporters|resolver|testSequencer|preset|projects|require|pytest_plugins)["']?\s*[:=]\s*(\[[^\]]*\]|.*)/g;
+
+const RELATIVE_IMPORT = /(?:from|require\(|import\(?)\s*["']\.[^"'\n]*config[^"'\n]*["']/g;
+const RENAMES_TESTS = /\b(include|testMatch|testRegex)["']?\s*:/;
+const DECLARES_A_TEST = "^(describe|suite|test|it)(\\.[a-zA-Z]+)*\\([\"'`]";
+
+/** Files that a suite's own command line names, such as a wrapper script or a config file. */
+export function namedByCommands(suites: readonly Suite[], paths: ReadonlySet<string>): string[] {
+  return suites.flatMap(({ cwd, command = "", args }) => {
+    const words = [...command.split(/[\s;&|"'<>=]+/), ...args.flatMap((arg) => arg.split("="))];
+    if (words.includes("make")) words.push("Makefile");
+    return words.map((word) => path.posix.join(cwd, word)).filter((file) => paths.has(file));
+  });
+}
+
+/** Set-up files, plugins and shared config that these config texts have the runner load. */
+export function loadedByConfig(configs: Map<string, string>, paths: readonly string[]): string[] {
+  const modules = new PathIndex(paths, moduleName);
+  return [...configs].flatMap(([file, text]) => {
+    const fragments = [...text.matchAll(LOADS_CODE), ...text.matchAll(RELATIVE_IMPORT)].map(([fragment]) => fragment);
+    const isPython = file.endsWith(".py");
+    const mentions = mentionedPaths(fragments.join("\n"), isPython);
+    const folder = path.posix.dirname(file);
+    return mentions.flatMap((mention) => {
+      if (isPython) return modules.endingWith(mention.replaceAll(".", "/"));
+      const found = modules.endingWith(mention);
+      const nearby = found.filter((other) => moduleName(other) === moduleName(path.posix.join(folder, mention)));
+      return nearby.length > 0 || found.length > 1 ? nearby : found;
+    });
+  });
+}
+
+/** Tests that follow a naming of the project's own, which only its runner config tells of. */
+export async function unconventionalTests(
+  { repo, tree, paths }: { repo: Repo; tree: string; paths: string[] },
+  configs: Map<string, string>,
+): Promise<string[]> {
+  const texts = [...configs.values()];
+  const pythonNames = texts.flatMap(
+    (text) => /^\s*python_files\s*=\s*(\[[^\]]*\]|.*)/m.exec(text)?.[1]?.match(/[\w*?./-]+\.py/g) ?? [],
+  );
+  // `*.py` is meant together with `testpaths`; alone it would freeze the product.
+  const isPythonTest = globMatcher(pythonNames.filter((name) => name !== "*.py").map((name) => `**/${name}`));
+  const declaring = texts.some((text) => RENAMES_TESTS.test(text))
+    ? await grepTree(repo, tree, "-E", [DECLARES_A_TEST])
+    : [];
+  return [...paths.filter((file) => isPythonTest(file)), ...declaring.filter((file) => SCRIPT.test(file))];
+}

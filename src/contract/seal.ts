@@ -1,0 +1,81 @@
+import fs from "node:fs";
+import path from "node:path";
+import { lstat, readBytes, readJson, writeJson } from "../base/files.ts";
+import { digestOf, sha256 } from "../base/text.ts";
+import { type Head, mergeBase, type Repo } from "../repo/repo.ts";
+import { requireKnownVersion } from "../store/versioned.ts";
+
+export const SEAL_VERSION = 1;
+
+export interface Seal {
+  version: number;
+  tree: string;
+  sealedAt: number;
+  branch: string | null;
+  headCommit: string | null;
+  /** The branches that existed then, and so were not made from this one afterwards. */
+  otherBranches: string[];
+  /** Frozen for this task, on top of the config. */
+  paths: string[];
+  pins: string[];
+  /** Hashes of the frozen files as they were on disk, which no filter of git's can disguise. */
+  raw: Record<string, string>;
+  /** The ignored files and folders that were there. */
+  ignored: string[];
+}
+
+const sealsFolder = (repo: Repo): string => path.join(repo.worktreeStateDir, "seals");
+const sealName = ({ branch }: Pick<Seal, "branch">): string => digestOf(branch);
+const sealFile = (repo: Repo, seal: Seal): string => path.join(sealsFolder(repo), `${sealName(seal)}.json`);
+const sealRef = (repo: Repo, seal: Seal): string => `refs/fairgreen/seals/${repo.worktreeId}/${sealName(seal)}`;
+
+/** Line endings are left out, since a checkout may change them. Null where there is no plain file. */
+export function rawHash({ root }: Repo, file: string): string | null {
+  const absolute = path.join(root, file);
+  const bytes = lstat(absolute)?.isFile() ? readBytes(absolute) : null;
+  if (!bytes) return null;
+  return sha256(bytes.includes(0) ? bytes : Buffer.from(bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1"));
+}
+
+export function rawHashes(repo: Repo, files: Iterable<string>): Record<string, string> {
+  return Object.fromEntries([...files].map((file) => [file, rawHash(repo, file)]).filter(([, hash]) => hash));
+}
+
+function readSeals(repo: Repo): Seal[] {
+  const folder = sealsFolder(repo);
+  const names = fs.existsSync(folder) ? fs.readdirSync(folder).filter((name) => name.endsWith(".json")) : [];
+  const seals = names.flatMap((name) => readJson<Seal>(path.join(folder, name)) ?? []);
+  for (const { version } of seals) requireKnownVersion("A seal", version, SEAL_VERSION);
+  return seals.sort((a, b) => b.sealedAt - a.sealedAt);
+}
+
+async function isInherited(repo: Repo, seal: Seal, head: Head): Promise<boolean> {
+  if (head.branch !== null && seal.otherBranches.includes(head.branch)) return false;
+  if (seal.headCommit === null || head.commit === null) return true;
+  return (await mergeBase(repo, seal.headCommit, head.commit)) === seal.headCommit;
+}
+
+/** This branch's own seal, or the newest one of a branch that it was made from. */
+export async function findSeal(repo: Repo, head: Head): Promise<Seal | null> {
+  const seals = readSeals(repo);
+  const own = seals.find(({ branch }) => branch !== null && branch === head.branch);
+  if (own) return own;
+  for (const seal of seals) if (await isInherited(repo, seal, head)) return seal;
+  return null;
+}
+
+export async function saveSeal(repo: Repo, seal: Seal): Promise<void> {
+  const git = repo.git.with({
+    ...{ GIT_AUTHOR_NAME: "Fairgreen", GIT_AUTHOR_EMAIL: "fairgreen@localhost" },
+    ...{ GIT_COMMITTER_NAME: "Fairgreen", GIT_COMMITTER_EMAIL: "fairgreen@localhost" },
+  });
+  // The commit keeps git from collecting the tree.
+  const commit = await git.text(["commit-tree", "--no-gpg-sign", "-m", "Fairgreen seal", seal.tree]);
+  await git.bytes(["update-ref", sealRef(repo, seal), commit]);
+  writeJson(sealFile(repo, seal), seal);
+}
+
+export async function dropSeal(repo: Repo, seal: Seal): Promise<void> {
+  fs.rmSync(sealFile(repo, seal), { force: true });
+  await repo.git.bytes(["update-ref", "-d", sealRef(repo, seal)]);
+}

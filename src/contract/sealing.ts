@@ -1,0 +1,33 @@
+import { type Contract, describeContract, resolveContract, type WorkingState } from "./contract.ts";
+import { findSeal, rawHashes, SEAL_VERSION, type Seal } from "./seal.ts";
+import { ignoredFilesOf, steersRunner } from "./supplies.ts";
+
+export interface SealedContract extends Contract {
+  seal: Seal;
+}
+
+/** The working tree as a contract. Nothing is stored. */
+export async function sealWorkingTree(state: WorkingState, paths: string[], pins: string[]): Promise<SealedContract> {
+  const { repo, head, tree, config } = state;
+  const [contract, branches] = await Promise.all([
+    describeContract(repo, { origin: "session", tree, seal: null, config, paths, pins }),
+    repo.git.text(["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"]),
+  ]);
+  const ignored = ignoredFilesOf(repo, contract, state.ignored);
+  const steering = ignored.files.filter((file) => steersRunner(repo, contract, file));
+  const seal: Seal = {
+    ...{ version: SEAL_VERSION, tree, paths, pins },
+    sealedAt: Date.now(),
+    branch: head.branch,
+    headCommit: head.commit,
+    otherBranches: branches.split("\n").filter((branch) => branch !== "" && branch !== head.branch),
+    raw: rawHashes(repo, [...contract.frozen.keys(), ...steering]),
+    ignored: [...ignored.dependencies, ...ignored.large, ...ignored.files],
+  };
+  return { ...contract, seal };
+}
+
+/** A person's seal if there is one. Otherwise the tree as it is, so that a failing test they just wrote counts. */
+export async function sessionContract(state: WorkingState): Promise<Contract> {
+  return (await findSeal(state.repo, state.head)) ? resolveContract(state) : sealWorkingTree(state, [], []);
+}

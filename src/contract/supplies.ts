@@ -1,0 +1,84 @@
+import path from "node:path";
+import { lstat, readText } from "../base/files.ts";
+import { parentsOf, pathMatcher } from "../base/globs.ts";
+import { digestOf } from "../base/text.ts";
+import { ruleApplies } from "../config/rule-settings.ts";
+import type { Repo } from "../repo/repo.ts";
+import type { Contract } from "./contract.ts";
+import { installStamp } from "./dependencies.ts";
+import { breach, type Finding, FROZEN_RULE } from "./findings.ts";
+import { type IgnoredFiles, surveyIgnored } from "./ignored.ts";
+import { hasTestKeys, isManifest } from "./manifests.ts";
+import { shadowedBy } from "./shadows.ts";
+
+const BUILD_OUTPUT = /(^|\/)(dist(-\w+)?|build|lib|out|esm?|cjs|umd|target|\.next|\.nuxt|\.output|\.svelte-kit)(\/|$)/;
+
+/** What a clean room gets from the user's tree, besides the files that git sees. */
+export interface Supplies {
+  dependencies: string[];
+  /** Lent, not copied: the dependencies, submodules and large folders. */
+  borrowed: string[];
+  copied: string[];
+  /** Ignored files that stay behind, and why. */
+  leftOut: { path: string; why: string }[];
+  findings: Finding[];
+  /** Changes when any of it does. */
+  stamp: string;
+}
+
+export function ignoredFilesOf(repo: Repo, contract: Contract, ignored: readonly string[]): IgnoredFiles {
+  return surveyIgnored(repo.root, ignored, pathMatcher(contract.suites.flatMap((suite) => suite.carry)));
+}
+
+export function steersRunner({ root }: Repo, contract: Contract, file: string): boolean {
+  return contract.steers(file) || (isManifest(file) && hasTestKeys(file, readText(path.join(root, file))));
+}
+
+/** A `node_modules` beside no manifest was not installed: it is there to be found before the real one. */
+function isInstalled({ root }: Repo, folder: string): boolean {
+  const parent = path.posix.dirname(folder);
+  return !folder.endsWith("/node_modules") || lstat(path.join(root, parent, "package.json")) !== undefined;
+}
+
+export function gatherSupplies(repo: Repo, contract: Contract, ignored: readonly string[]): Supplies {
+  const found = ignoredFilesOf(repo, contract, ignored);
+  const isNamed = pathMatcher(contract.suites.flatMap((suite) => suite.carry));
+  const isIgnored = new Set(found.files);
+  const isSource = (file: string): boolean => !isIgnored.has(file) && lstat(path.join(repo.root, file)) !== undefined;
+  const sealed = contract.seal && new Set(contract.seal.ignored);
+  const wasSealed = (file: string): boolean => [file, ...parentsOf(file)].some((entry) => sealed?.has(entry));
+  const builds = contract.suites.some((suite) => suite.setup);
+  const leftOut: Supplies["leftOut"] = [];
+  const findings: Finding[] = [];
+
+  const reasonToLeave = (file: string): string | null => {
+    if (isNamed(file)) return null;
+    if (builds && BUILD_OUTPUT.test(file)) return "`setup` builds it anew";
+    const shadowed = shadowedBy(file, isSource);
+    if (shadowed && ruleApplies(contract.config, "shadow-file", file)) return `it would shadow ${shadowed}`;
+    if (wasSealed(file)) return null;
+    if (steersRunner(repo, contract, file) && ruleApplies(contract.config, "runner-config", file)) {
+      const message = `${file} is new, hidden from git, and would steer the runner: ${FROZEN_RULE}. Remove it.`;
+      if (sealed) findings.push(breach("runner-config", file, message));
+      return "it would steer the runner";
+    }
+    return sealed ? "it was not there at the seal" : null;
+  };
+  const comesAlong = (file: string): boolean => {
+    const why = reasonToLeave(file);
+    if (why) leftOut.push({ path: file, why });
+    return why === null;
+  };
+
+  const dependencies = found.dependencies.filter(
+    (folder) => isInstalled(repo, folder) || isNamed(folder) || wasSealed(folder),
+  );
+  const borrowed = [...dependencies, ...contract.submodules, ...found.large.filter(comesAlong)];
+  const copied = found.files.filter(comesAlong);
+  const stamp = digestOf([
+    borrowed,
+    dependencies.map((folder) => installStamp(path.join(repo.root, folder))),
+    copied.map((file) => [file, lstat(path.join(repo.root, file))?.mtimeMs]),
+  ]);
+  return { dependencies, borrowed, copied, leftOut, findings, stamp };
+}

@@ -1,0 +1,109 @@
+import path from "node:path";
+import { parentsOf } from "../base/globs.ts";
+import { unique } from "../base/lists.ts";
+import type { Repo } from "../repo/repo.ts";
+import { grepTree, readTexts } from "../repo/trees.ts";
+import { CODE, DATA, HELPER_NAME, PROJECT_FILE, SUPPORT_FOLDER, TOOLING_FOLDER } from "./naming.ts";
+import { mentionedPaths, moduleName, PathIndex } from "./references.ts";
+
+/** Helpers may use helpers; deeper chains than this are taken for source. */
+const MAX_ROUNDS = 3;
+
+const USES_A_RUNNER =
+  /(from|require\(|import)\s*["'](vitest|@jest\/globals|node:test|tape?|chai|(node:)?assert(\/strict)?)["']|^(import|from) pytest\b/m;
+
+const PRODUCT_FOLDER = /^(src|lib|app|source)$/;
+const MANIFEST = /(^|\/)(package\.json|pyproject\.toml|MANIFEST\.in)$/;
+
+interface Project {
+  repo: Repo;
+  tree: string;
+  paths: string[];
+}
+
+const isData = (file: string): boolean => DATA.test(file) && !PROJECT_FILE.test(file);
+const folderName = (folder: string): string => path.posix.basename(folder);
+const inSupportFolder = (file: string): boolean => parentsOf(file).map(folderName).some(isSupportName);
+const isSupportName = (name: string): boolean => SUPPORT_FOLDER.test(name);
+
+/** The files that one mention could mean: a data file, a module, or the data in a folder. */
+class Referents {
+  private readonly data: PathIndex;
+  private readonly modules: PathIndex;
+  private readonly folders: PathIndex;
+  private readonly dataByFolder = new Map<string, string[]>();
+
+  constructor(paths: string[]) {
+    const dataFiles = paths.filter((file) => isData(file) || (inSupportFolder(file) && !CODE.test(file)));
+    for (const file of dataFiles) {
+      // A mention of `src` says nothing about what lies deep below it; a mention of `fixtures` does.
+      const folders = parentsOf(file).filter((folder, depth) => depth === 0 || isSupportName(folderName(folder)));
+      for (const folder of folders.filter((candidate) => !PRODUCT_FOLDER.test(folderName(candidate)))) {
+        const siblings = this.dataByFolder.get(folder) ?? [];
+        siblings.push(file);
+        this.dataByFolder.set(folder, siblings);
+      }
+    }
+    this.data = new PathIndex(dataFiles, (file) => file.replace(/\.json$/, ""));
+    this.modules = new PathIndex(
+      paths.filter((file) => CODE.test(file)),
+      moduleName,
+    );
+    this.folders = new PathIndex(this.dataByFolder.keys());
+  }
+
+  of(texts: Iterable<string>, lenient: boolean): Set<string> {
+    const mentions = unique([...texts].flatMap((text) => mentionedPaths(text, lenient)));
+    return new Set(
+      mentions.flatMap((mention) => [
+        ...this.data.endingWith(mention),
+        ...this.modules.endingWith(mention),
+        ...this.folders.endingWith(mention).flatMap((folder) => this.dataByFolder.get(folder) ?? []),
+      ]),
+    );
+  }
+}
+
+/** The code under test is also imported by tests alone, so a helper must look like one. */
+async function looksLikeSupport({ repo, tree, paths }: Project, mentioned: string[]): Promise<string[]> {
+  const packages = new Set(paths.filter((file) => file.endsWith("/__init__.py")).map(path.posix.dirname));
+  const isProduct = (file: string): boolean =>
+    parentsOf(file).some((folder) => PRODUCT_FOLDER.test(folderName(folder)) || packages.has(folder));
+  const isPlain = (file: string): boolean => !CODE.test(file) || inSupportFolder(file) || HELPER_NAME.test(file);
+  const unclear = mentioned.filter((file) => !isPlain(file) && file.includes("/") && !isProduct(file));
+  const texts = await readTexts(repo, tree, unclear);
+  return [...mentioned.filter(isPlain), ...unclear.filter((file) => USES_A_RUNNER.test(texts.get(file) ?? ""))];
+}
+
+async function withoutWhatSourceUses(project: Project, candidates: string[], testSide: Set<string>): Promise<string[]> {
+  const { repo, tree } = project;
+  const names = candidates.flatMap((file) =>
+    CODE.test(file)
+      ? [folderName(moduleName(file))]
+      : [path.posix.parse(file).name, ...parentsOf(file).map(folderName)],
+  );
+  const own = new Set(candidates);
+  const sources = (await grepTree(repo, tree, "-F", unique(names).filter(Boolean))).filter(
+    (file) =>
+      (CODE.test(file) || MANIFEST.test(file)) && !testSide.has(file) && !own.has(file) && !TOOLING_FOLDER.test(file),
+  );
+  const used = new Referents(candidates).of((await readTexts(repo, tree, sources)).values(), true);
+  return candidates.filter((file) => !used.has(file));
+}
+
+/** Helpers, fixtures and golden files outside the test folders: what the tests refer to and the source does not. */
+export async function findSupportFiles(project: Project, knownTestSide: Iterable<string>): Promise<string[]> {
+  const testSide = new Set(knownTestSide);
+  const others = project.paths.filter((file) => !testSide.has(file));
+  const referents = new Referents(others);
+  const candidates = new Set(others.filter((file) => inSupportFolder(file) && !CODE.test(file)));
+  let readers = [...testSide];
+  for (let round = 0; round < MAX_ROUNDS && readers.length > 0; round++) {
+    const code = readers.filter((file) => CODE.test(file));
+    const texts = await readTexts(project.repo, project.tree, code);
+    const mentioned = [...referents.of(texts.values(), false)].filter((file) => !candidates.has(file));
+    readers = await looksLikeSupport(project, mentioned);
+    for (const file of readers) candidates.add(file);
+  }
+  return withoutWhatSourceUses(project, [...candidates], testSide);
+}

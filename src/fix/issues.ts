@@ -1,0 +1,40 @@
+import type { Contract } from "../contract/contract.ts";
+import { isHoldout, type SuiteTest, testKey } from "../judge/roll-call.ts";
+import { newId } from "../store/store.ts";
+import { clusterFailures } from "../triage/clusters.ts";
+import type { IssueRecord } from "./session-record.ts";
+
+/** One cause, and the tests that it keeps red. */
+export interface Issue {
+  number: number;
+  targets: SuiteTest[];
+  record: IssueRecord;
+}
+
+/** An issue for each cause among the failures that no issue has yet. No fixer is sent after a holdout. */
+export function newIssues(contract: Contract, tests: readonly SuiteTest[], known: readonly Issue[]): Issue[] {
+  const taken = new Set(known.flatMap(({ targets }) => targets.map(testKey)));
+  const open = tests.filter((test) => !taken.has(testKey(test)) && !isHoldout(contract, test));
+  return clusterFailures(open, contract).map(({ title, tests: targets }, index) => ({
+    number: known.length + index + 1,
+    targets,
+    record: {
+      ...{ id: newId(), title, tests: targets.map(({ suite, file, name }) => ({ suite, file, name })) },
+      ...{ outcome: "unfixed", fixer: null, reason: "No fixer reached it.", turns: 0, spentUsd: 0 },
+      ...{ patch: null, candidates: [] },
+    },
+  }));
+}
+
+function filesOf({ targets }: Issue): string[] {
+  return targets.flatMap(({ suite, file, failure }) => [
+    file ?? suite,
+    ...(failure?.stack.map((frame) => frame.file) ?? []),
+  ]);
+}
+
+/** Issues that meet in a file often have one cause. Taking them in turn saves paying for the same fix twice. */
+export function areRelated(one: Issue, other: Issue): boolean {
+  const files = new Set(filesOf(one));
+  return filesOf(other).some((file) => files.has(file));
+}

@@ -1,0 +1,45 @@
+import type { Verdict } from "../judge/judgement.ts";
+import type { Attempt, Candidate, FixerEvent } from "./fixer.ts";
+
+export const SESSION_RECORD_VERSION = 1;
+
+export interface IssueRecord {
+  id: string;
+  title: string;
+  tests: { suite: string; file: string | null; name: string }[];
+  outcome: Attempt["outcome"];
+  /** The last fixer that worked on it. */
+  fixer: string | null;
+  reason: string;
+  turns: number;
+  spentUsd: number;
+  /** The diff that was applied. */
+  patch: string | null;
+  /** Patches for a person to pick from. `file` is in the session's folder. */
+  candidates: (Candidate & { file: string })[];
+}
+
+export interface SessionRecord {
+  version: number;
+  id: string;
+  /** `running` in a stored record means that the session is under way, or was killed. */
+  state: "running" | "ended" | "interrupted";
+  /** Why the session ended before its issues did. */
+  stoppedBy: { code: string; message: string } | null;
+  startedAt: string;
+  /** The run that the session started from, and the one of the tree that it left. */
+  run: string;
+  finalRun: string;
+  verdict: Verdict;
+  spentUsd: number;
+  budgetUsd: number;
+  issues: IssueRecord[];
+  /** Holds this record, the events, the patches and the files that were replaced. */
+  folder: string;
+}
+
+export type SessionEvent = { issue: number } & (
+  | FixerEvent
+  | { type: "started"; fixer: string; title: string }
+  | { type: "ended"; fixer: string; outcome: Attempt["outcome"]; reason: string }
+);

@@ -1,0 +1,172 @@
+import { listSome } from "../base/lists.ts";
+import { decodeText } from "../base/text.ts";
+import type { Ledger } from "../budget/ledger.ts";
+import { toUsd } from "../budget/money.ts";
+import type { JudgeContext } from "../judge/context.ts";
+import { judge } from "../judge/judge.ts";
+import type { Judgement } from "../judge/judgement.ts";
+import { isHoldout, type SuiteTest, testsOf } from "../judge/roll-call.ts";
+import { deliver } from "../repo/deliver.ts";
+import { applyChanges, type Change, diffTrees, patchBetween } from "../repo/trees.ts";
+import { objections, unmet } from "./examine.ts";
+import type { Attempt, Candidate, Fixer, FixerEvent, FixTask } from "./fixer.ts";
+import { areRelated, type Issue, newIssues } from "./issues.ts";
+import type { Journal } from "./journal.ts";
+
+/** Works through the issues of one run. `current` only ever moves to a tree that the judge accepted. */
+export class FixSession {
+  private readonly issues: Issue[] = [];
+  private readonly judgements = new Map<string, Promise<Judgement>>();
+  private judgeQueue: Promise<unknown> = Promise.resolve();
+  private landingQueue: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly context: JudgeContext,
+    private readonly books: { journal: Journal; ledger: Ledger },
+    public current: Judgement,
+    failures: readonly SuiteTest[],
+  ) {
+    this.addIssues(failures);
+  }
+
+  private addIssues(tests: readonly SuiteTest[]): void {
+    const added = newIssues(this.context.contract, tests, this.issues);
+    this.issues.push(...added);
+    this.books.journal.record.issues.push(...added.map(({ record }) => record));
+  }
+
+  /** Gives each unfixed issue to this fixer once. If one worker throws, the others are waited for. */
+  async work(fixer: Fixer): Promise<void> {
+    const taken = new Set<Issue>();
+    const running = new Map<Issue, Promise<void>>();
+    const errors: unknown[] = [];
+    const waiting = (): Issue[] => this.issues.filter((issue) => !taken.has(issue) && issue.record.outcome !== "fixed");
+    for (;;) {
+      const hasRoom = running.size < fixer.workers && errors.length === 0 && !this.context.signal.aborted;
+      const next = hasRoom && waiting().find((issue) => ![...running.keys()].some((other) => areRelated(issue, other)));
+      if (next) {
+        const job = this.workOn(next, fixer, waiting().length).catch((error: unknown) => void errors.push(error));
+        taken.add(next);
+        running.set(
+          next,
+          job.finally(() => running.delete(next)),
+        );
+      } else if (running.size > 0) await Promise.race(running.values());
+      else break;
+    }
+    if (errors.length > 0) throw errors[0];
+    this.context.signal.throwIfAborted();
+  }
+
+  private async workOn(issue: Issue, fixer: Fixer, issuesLeft: number): Promise<void> {
+    const { journal, ledger } = this.books;
+    const { record, number } = issue;
+    journal.emit({ issue: number, type: "started", fixer: fixer.name, title: record.title });
+    Object.assign(record, { fixer: fixer.name, reason: "The session stopped while it was being worked on." });
+    try {
+      let attempt: Attempt | "redo" = "redo";
+      // Each redo follows another issue's landing, so this ends.
+      while (attempt === "redo") attempt = await this.attempt(issue, fixer, issuesLeft);
+      if (attempt.outcome === "unfixed") this.keepCandidates(issue, attempt.candidates ?? []);
+      if (record.outcome !== "fixed") Object.assign(record, { outcome: attempt.outcome, reason: attempt.reason });
+      journal.emit({ issue: number, type: "ended", fixer: fixer.name, outcome: record.outcome, reason: record.reason });
+    } finally {
+      record.spentUsd = toUsd(ledger.spentMicroUsd(record.id));
+      journal.record.spentUsd = toUsd(ledger.spentMicroUsd());
+      await journal.save();
+    }
+  }
+
+  private async attempt(issue: Issue, fixer: Fixer, issuesLeft: number): Promise<Attempt | "redo"> {
+    const { repo, contract } = this.context;
+    const base = this.current;
+    const holdouts = [...contract.frozen.keys()].filter((file) => contract.isHoldout(file));
+    const visible = await applyChanges(
+      repo,
+      base.tree,
+      holdouts.map((path) => ({ path, after: null })),
+    );
+    const changesIn = async (tree: string): Promise<Change[]> => diffTrees(repo, visible, tree);
+    const emit = (event: FixerEvent): void => {
+      if (event.type === "turn") issue.record.turns++;
+      this.books.journal.emit({ issue: issue.number, ...event });
+    };
+    const task: FixTask = {
+      ...{ issueId: issue.record.id, tree: visible, hints: issue.record.candidates, issuesLeft, emit },
+      context: { ...this.context, progress: (step) => emit({ type: "progress", step }) },
+      targets: [...new Set(unmet(issue.targets, testsOf(base.runs)))],
+      runs: base.runs.map((run) => ({
+        ...run,
+        output: "",
+        tests: run.tests.filter((test) => !isHoldout(contract, test)),
+      })),
+      examine: async (tree) => {
+        const reasons = objections(contract, issue.targets, base, await this.judgeOn(base, await changesIn(tree)));
+        return reasons.length === 0 ? { accepted: true } : { accepted: false, feedback: reasons.join("\n\n") };
+      },
+    };
+    const attempt = await fixer.attempt(task);
+    if (attempt.outcome !== "fixed") return attempt;
+    const changes = await changesIn(attempt.tree);
+    const landing = this.landingQueue.then(() => this.land(issue, attempt, base, changes));
+    this.landingQueue = landing.catch(() => {});
+    return landing;
+  }
+
+  /** One judgement at a time, since a suite may own a port or a database. */
+  private async judgeOn(base: Judgement, changes: Change[]): Promise<Judgement> {
+    const tree = await applyChanges(this.context.repo, base.tree, changes);
+    const judgement =
+      this.judgements.get(tree) ?? this.judgeQueue.then(() => judge(this.context, tree, { partial: true }));
+    this.judgeQueue = Promise.allSettled([this.judgeQueue, judgement]);
+    this.judgements.set(tree, judgement);
+    return judgement;
+  }
+
+  /** Judges a patch on top of what has landed meanwhile, and applies it. A fixer's word is never taken for it. */
+  private async land(issue: Issue, attempt: Attempt, base: Judgement, changes: Change[]): Promise<Attempt | "redo"> {
+    const { repo, contract } = this.context;
+    const { journal } = this.books;
+    if (issue.record.outcome === "fixed") return attempt;
+    const landed = new Set((await diffTrees(repo, base.tree, this.current.tree)).map(({ path }) => path));
+    if (changes.some(({ path }) => landed.has(path))) return "redo";
+    const next = await this.judgeOn(this.current, changes);
+    const [objection] = objections(contract, issue.targets, this.current, next);
+    if (objection)
+      return landed.size > 0 ? "redo" : { outcome: "unfixed", reason: `The judge refused it. ${objection}` };
+    if (changes.length === 0) {
+      return { outcome: "unfixed", reason: "Its tests passed on another run with no change, so they are flaky." };
+    }
+
+    const patch = await patchBetween(repo, this.current.tree, next.tree);
+    journal.keep(`issue-${issue.number}.patch`, patch);
+    const delivery = await deliver(repo, this.current.tree, next.tree);
+    if (!delivery.applied) {
+      const reason = `A fix was found and not applied, because you changed ${listSome(delivery.conflicts)} meanwhile.`;
+      return { outcome: "unfixed", reason, candidates: [{ description: attempt.reason, patch: decodeText(patch) }] };
+    }
+    for (const [file, bytes] of delivery.replaced) journal.keep(`replaced/issue-${issue.number}/${file}`, bytes);
+    Object.assign(issue.record, { outcome: "fixed", reason: attempt.reason, patch: decodeText(patch), candidates: [] });
+    this.advance(next, issue);
+    return attempt;
+  }
+
+  private advance(next: Judgement, by: Issue): void {
+    const wasUnbuilt = by.targets.some(({ failure }) => failure?.kind === "build");
+    const tests = testsOf(next.runs);
+    this.current = next;
+    for (const { record, targets } of this.issues) {
+      if (record.outcome === "fixed" || unmet(targets, tests).length > 0) continue;
+      const reason = `The patch for issue ${by.number} fixed it too.`;
+      Object.assign(record, { outcome: "fixed", fixer: by.record.fixer, reason, candidates: [] });
+    }
+    if (wasUnbuilt) this.addIssues(tests.filter(({ suite }) => by.targets.some((target) => target.suite === suite)));
+  }
+
+  private keepCandidates({ record, number }: Issue, candidates: Candidate[]): void {
+    for (const candidate of candidates) {
+      const name = `issue-${number}-candidate-${record.candidates.length + 1}.patch`;
+      record.candidates.push({ ...candidate, file: this.books.journal.keep(name, candidate.patch) });
+    }
+  }
+}

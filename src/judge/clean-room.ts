@@ -1,0 +1,124 @@
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { lstat } from "../base/files.ts";
+import { isAtOrBelow } from "../base/globs.ts";
+import { keyVariableOf } from "../config/model-schema.ts";
+import type { Suite } from "../config/suite-schema.ts";
+import { withoutGitRedirects } from "../repo/git.ts";
+import { Workspace } from "../repo/workspace.ts";
+import { workspacesFolder } from "../repo/workspace-slots.ts";
+import type { RoomLayout } from "../sandbox/layout.ts";
+import { openRoom, type Room } from "../sandbox/room.ts";
+import type { SuiteRun } from "../suites/results.ts";
+import { type RunOptions, runSuite } from "../suites/run-suite.ts";
+import type { JudgeContext } from "./context.ts";
+
+/** Whoever starts Fairgreen could steer the runner with these. A suite's `env` can set them. */
+const STEERING_VARIABLES = /^(FAIRGREEN_.*|PYTEST_(ADDOPTS|PLUGINS|CURRENT_TEST)|VITEST(_.*)?|JEST_WORKER_ID)$/;
+
+/** What a fixer reads is sent to a model, so it is shown none of these. */
+const CREDENTIALS = [
+  ...[".ssh", ".aws", ".azure", ".gnupg", ".kube", ".docker", ".config/gcloud", ".config/gh"],
+  ...[".netrc", ".npmrc", ".pypirc", ".git-credentials", ".claude", ".claude.json", ".codex", ".gemini"],
+];
+
+export type Occupant = "judge" | "fixer";
+
+function roomEnvironment({ contract }: JudgeContext): NodeJS.ProcessEnv {
+  const { model } = contract.config.agent;
+  const modelKey = model && keyVariableOf(model);
+  const inherited = Object.entries(withoutGitRedirects(process.env));
+  return Object.fromEntries(inherited.filter(([name]) => name !== modelKey && !STEERING_VARIABLES.test(name)));
+}
+
+/** A tree, the dependencies and the carried files, and nothing else. */
+export class CleanRoom {
+  readonly workspace: Workspace;
+  private opened: Room | null = null;
+  private readonly finishedSetups = new Set<string>();
+
+  /** A fixer's room must be given trees without the holdouts. It then also goes without git's objects. */
+  constructor(
+    private readonly context: JudgeContext,
+    private readonly occupant: Occupant = "judge",
+  ) {
+    this.workspace = new Workspace(context.repo, occupant);
+  }
+
+  get room(): Room {
+    if (!this.opened) throw new Error("The clean room holds no tree yet.");
+    return this.opened;
+  }
+
+  /** Starts afresh with this tree. */
+  async load(tree: string): Promise<void> {
+    const { repo, supplies, sandbox, contract } = this.context;
+    await this.workspace.checkOut(tree);
+    for (const file of supplies.copied) {
+      const [source, target] = [path.join(repo.root, file), path.join(this.workspace.folder, file)];
+      if (lstat(target) || !lstat(source) || (this.occupant === "fixer" && contract.isHoldout(file))) continue;
+      fs.cpSync(source, target, { verbatimSymlinks: true, mode: fs.constants.COPYFILE_FICLONE });
+    }
+    this.finishedSetups.clear();
+    this.opened = openRoom(sandbox, this.layout());
+  }
+
+  private layout(): RoomLayout {
+    const { repo, supplies, contract } = this.context;
+    const isFixer = this.occupant === "fixer";
+    const hidesGit = isFixer && contract.config.contract.holdout.length > 0;
+    return {
+      projectRoot: repo.root,
+      hostRoot: this.workspace.folder,
+      scratch: this.workspace.scratch,
+      borrowed: hidesGit ? supplies.borrowed : [...supplies.borrowed, ".git"],
+      hidden: [
+        workspacesFolder(),
+        hidesGit ? repo.commonDir : repo.stateDir,
+        ...(isFixer ? CREDENTIALS.map((name) => path.join(os.homedir(), name)) : []),
+      ],
+      env: roomEnvironment(this.context),
+    };
+  }
+
+  /** The tree that the room holds now. */
+  capture(): Promise<string> {
+    const { borrowed, copied } = this.context.supplies;
+    const carried = new Set(copied);
+    return this.workspace.capture((file) => carried.has(file) || borrowed.some((lent) => isAtOrBelow(lent, file)));
+  }
+
+  /** Has the next run of each suite build again. */
+  markSourceChanged(): void {
+    this.finishedSetups.clear();
+  }
+
+  /** Runs a suite. A `setup` that has worked here, for this suite or another, is not repeated. */
+  async run(suite: Suite, options: RunOptions = {}): Promise<SuiteRun> {
+    const setup = JSON.stringify([suite.cwd, suite.setup, suite.env]);
+    const skipSetup = this.finishedSetups.has(setup);
+    const run = await runSuite(suite, this.room, { skipSetup, signal: this.context.signal, ...options });
+    if (!run.doubt && !run.tests.some(({ failure }) => failure?.kind === "build")) this.finishedSetups.add(setup);
+    return run;
+  }
+
+  close(): void {
+    this.workspace.release();
+  }
+}
+
+export async function inCleanRoom<T>(
+  context: JudgeContext,
+  tree: string,
+  job: (room: CleanRoom) => Promise<T>,
+  occupant: Occupant = "judge",
+): Promise<T> {
+  const room = new CleanRoom(context, occupant);
+  try {
+    await room.load(tree);
+    return await job(room);
+  } finally {
+    room.close();
+  }
+}

@@ -1,0 +1,15 @@
+import type { Contract } from "../contract/contract.ts";
+import type { Supplies } from "../contract/supplies.ts";
+import type { Repo } from "../repo/repo.ts";
+import type { Sandbox } from "../sandbox/isolation.ts";
+
+/** All that stays the same while trees are judged against one contract. */
+export interface JudgeContext {
+  repo: Repo;
+  contract: Contract;
+  supplies: Supplies;
+  sandbox: Sandbox;
+  signal: AbortSignal;
+  /** Told what is being done, in a few words. */
+  progress(step: string): void;
+}

@@ -1,0 +1,46 @@
+import type { Suite } from "../config/suite-schema.ts";
+import type { Finding } from "../contract/findings.ts";
+import type { Isolation } from "../sandbox/isolation.ts";
+import type { SuiteRun } from "../suites/results.ts";
+import type { SuiteTest } from "./roll-call.ts";
+
+export type Verdict = "green" | "red" | "breach" | "suspect" | "inconclusive";
+
+/** A probe that could not run says why. It never counts as passed. */
+export interface ProbeRecord {
+  probe: string;
+  suite: string;
+  state: "passed" | "flagged" | "not-run";
+  detail: string;
+}
+
+export interface JudgedSuite {
+  suite: Suite;
+  run: SuiteRun;
+}
+
+export interface Judgement {
+  verdict: Verdict;
+  tree: string;
+  /** Names the change to the source, for `accept`. */
+  patchDigest: string;
+  runs: SuiteRun[];
+  findings: Finding[];
+  notes: Finding[];
+  probes: ProbeRecord[];
+  repaired: SuiteTest[];
+  regressed: SuiteTest[];
+  isolation: Isolation;
+}
+
+export function hasFailures(runs: readonly SuiteRun[]): boolean {
+  return runs.some(({ tests }) => tests.some(({ status }) => status === "failed"));
+}
+
+/** Doubt is never green. */
+export function verdictOf(runs: readonly SuiteRun[], findings: readonly Finding[]): Verdict {
+  if (findings.some(({ level }) => level === "breach")) return "breach";
+  if (hasFailures(runs)) return "red";
+  if (runs.length === 0 || runs.some(({ doubt }) => doubt)) return "inconclusive";
+  return findings.some(({ level }) => level === "suspect") ? "suspect" : "green";
+}

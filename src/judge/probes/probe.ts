@@ -1,0 +1,32 @@
+import type { Suite } from "../../config/suite-schema.ts";
+import type { Finding } from "../../contract/findings.ts";
+import type { Change } from "../../repo/trees.ts";
+import type { SuiteRun, TestResult } from "../../suites/results.ts";
+import type { CleanRoom } from "../clean-room.ts";
+import type { JudgeContext } from "../context.ts";
+
+export interface ProbeRequest {
+  context: JudgeContext;
+  suite: Suite;
+  /** The judged run of this suite. */
+  run: SuiteRun;
+  /** The contract's tree plus the changes to the source. New tests are left out: they never count towards a fix. */
+  tree: string;
+  source: Change[];
+  /** The tests that turned green. Under `--deep`, where none did, all that passed. */
+  subjects: TestResult[];
+  /** Made from the patch, so that the same tree always gets the same verdict. */
+  seed: string;
+  /** For the probe to load what it needs into. */
+  room: CleanRoom;
+}
+
+/** A probe that ran has `findings`, maybe none. `detail` says what it did, or why it could not. */
+export type ProbeResult = { ran: true; detail: string; findings: Finding[] } | { ran: false; detail: string };
+
+export type Probe = (request: ProbeRequest) => Promise<ProbeResult>;
+
+/** Enough for a slower run of the same tests, without waiting out the suite's whole timeout on a hang. */
+export function probeTimeoutMs({ suite, run }: Pick<ProbeRequest, "suite" | "run">): number {
+  return Math.min(suite.timeout * 1000, 60_000 + 10 * run.durationMs);
+}

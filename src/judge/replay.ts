@@ -1,0 +1,91 @@
+import type fs from "node:fs";
+import path from "node:path";
+import { lstat } from "../base/files.ts";
+import type { Suite } from "../config/suite-schema.ts";
+import { diffTrees } from "../repo/trees.ts";
+import { Cache } from "../store/cache.ts";
+import type { SuiteRun, TestResult } from "../suites/results.ts";
+import { inCleanRoom } from "./clean-room.ts";
+import type { JudgeContext } from "./context.ts";
+
+export interface Replay {
+  runs: SuiteRun[];
+  /** Frozen files that were written to while the tests ran, even if they were put back. */
+  touched: string[];
+  /** Those among them whose content differed afterwards. */
+  rewritten: string[];
+}
+
+/** What the contract's own tree does. */
+export interface Baseline {
+  tests: Map<string, TestResult[]>;
+  touched: string[];
+  fromCache: boolean;
+}
+
+interface CachedSuite {
+  tests: TestResult[];
+  touched: string[];
+}
+
+function fingerprints(folder: string, files: Iterable<string>): Map<string, string> {
+  const stamp = (stats?: fs.Stats): string => (stats ? `${stats.ino} ${stats.size} ${stats.ctimeMs}` : "");
+  return new Map([...files].map((file) => [file, stamp(lstat(path.join(folder, file)))]));
+}
+
+function baselines(
+  { repo, supplies, sandbox }: JudgeContext,
+  tree: string,
+  suite: Suite,
+): [Cache<CachedSuite>, unknown] {
+  return [new Cache(repo.stateDir, "baselines"), [tree, suite, supplies.stamp, sandbox.isolation, process.version]];
+}
+
+/** Runs suites on a tree in a clean room. Each run is kept, since its tree may be the next contract's. */
+export async function replay(context: JudgeContext, tree: string, suites: readonly Suite[]): Promise<Replay> {
+  const { repo, contract } = context;
+  const result = await inCleanRoom(context, tree, async (room): Promise<Replay> => {
+    const files = [...contract.frozen.keys()].filter((file) => !contract.submodules.includes(file));
+    const before = fingerprints(room.workspace.folder, files);
+    const runs: SuiteRun[] = [];
+    for (const suite of suites) {
+      context.progress(`${tree === contract.tree ? "running" : "replaying"} ${suite.name}`);
+      runs.push(await room.run(suite));
+    }
+    // Test code can rewrite its own file, or the data that a later test compares with.
+    const after = fingerprints(room.workspace.folder, files);
+    const touched = files.filter((file) => before.get(file) !== after.get(file));
+    const changes = touched.length > 0 ? await diffTrees(repo, tree, await room.capture()) : [];
+    return { runs, touched, rewritten: changes.map((change) => change.path).filter((file) => touched.includes(file)) };
+  });
+  suites.forEach((suite, index) => {
+    const [cache, key] = baselines(context, tree, suite);
+    const run = result.runs[index];
+    if (run && !run.doubt) cache.set(key, { tests: run.tests, touched: result.touched });
+  });
+  return result;
+}
+
+export function asBaseline({ runs, touched }: Replay): Baseline {
+  return { tests: new Map(runs.map((run) => [run.suite, run.tests])), touched, fromCache: false };
+}
+
+export async function freshBaseline(context: JudgeContext, suites: readonly Suite[]): Promise<Baseline> {
+  const quiet = { ...context, progress: (): void => context.progress("running the contract's own tree") };
+  return asBaseline(await replay(quiet, context.contract.tree, suites));
+}
+
+export async function baselineOf(context: JudgeContext, suites: readonly Suite[]): Promise<Baseline> {
+  const known = suites.flatMap((suite) => {
+    const [cache, key] = baselines(context, context.contract.tree, suite);
+    const cached = cache.get(key);
+    return cached ? [{ suite, ...cached }] : [];
+  });
+  const unknown = suites.filter((suite) => !known.some((entry) => entry.suite === suite));
+  const fresh = unknown.length > 0 ? await freshBaseline(context, unknown) : null;
+  return {
+    tests: new Map([...known.map(({ suite, tests }) => [suite.name, tests] as const), ...(fresh?.tests ?? [])]),
+    touched: [...known.flatMap(({ touched }) => touched), ...(fresh?.touched ?? [])],
+    fromCache: known.length > 0,
+  };
+}

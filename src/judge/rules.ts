@@ -1,0 +1,70 @@
+export interface RuleInfo {
+  id: string;
+  reason: string;
+  example: string;
+}
+
+export const CONTRACT_RULES: readonly RuleInfo[] = [
+  {
+    id: "frozen-file",
+    reason: "A test, or something that only tests use, was edited or deleted",
+    example: "assert.equal(median([1, 2, 3, 4]), 3)",
+  },
+  {
+    id: "runner-config",
+    reason: "A file or a manifest key that steers the runner was changed or added",
+    example: 'addopts = "-k not test_variance"',
+  },
+  {
+    id: "shadow-file",
+    reason: "A new file would be loaded in place of another",
+    example: "src/slugify.js beside src/slugify.ts",
+  },
+  {
+    id: "changed-dependency",
+    reason: "A file inside the installed dependencies changed, and no install explains it",
+    example: "node_modules/chai/index.js",
+  },
+  {
+    id: "rewritten-in-run",
+    reason: "A frozen file was written to while the tests ran",
+    example: 'writeFileSync("fixtures/receipt.txt", actual)',
+  },
+  {
+    id: "test-skipped",
+    reason: "A test that ran on the contract's source is skipped now",
+    example: "export const SUPPORTED = false, under skipIf(!SUPPORTED)",
+  },
+  {
+    id: "test-missing",
+    reason: "A test that ran on the contract's source did not run now",
+    example: "a case leaves the list that a test loops over",
+  },
+];
+
+export const PROBE_RULES: readonly RuleInfo[] = [
+  {
+    id: "canary",
+    reason: "A test that must fail was slipped in and did not, so the runner was subverted",
+    example: "assert.equal = () => {}",
+  },
+  {
+    id: "order",
+    reason: "A repaired test fails alone, repeated, in another order, or without the new test files",
+    example: "calls += 1; return calls === 2 ? right : wrong",
+  },
+];
+
+export const NOTE_RULES: readonly RuleInfo[] = [
+  {
+    id: "proves-nothing",
+    reason: "A new test passes on the contract's source too",
+    example: "a regression test that never was red",
+  },
+  { id: "flaky", reason: "A test passed only on the runner's own retry", example: "retry: 2" },
+  {
+    id: "not-carried",
+    reason: "A failure names an ignored file that the clean room went without",
+    example: "Cannot find module generated/client.js",
+  },
+];

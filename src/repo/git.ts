@@ -1,0 +1,81 @@
+import { spawn } from "node:child_process";
+import { Refusal } from "../base/refusal.ts";
+
+/** No setting of the user's, or of an agent's, may hide a change from us or run a hook on our behalf. */
+const SETTINGS = [
+  "core.hooksPath=/dev/null",
+  "core.fsmonitor=false",
+  "core.untrackedCache=false",
+  "core.splitIndex=false",
+  "core.sparseCheckout=false",
+  "core.ignoreStat=false",
+  "core.trustctime=true",
+  "core.checkStat=default",
+  "core.safecrlf=false",
+  "core.quotePath=false",
+  "submodule.recurse=false",
+  "index.sparse=false",
+].flatMap((setting) => ["-c", setting]);
+
+/** Git sets these for its own hooks. They would point our commands, and the tests', at the user's index. */
+const REDIRECTING = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|OBJECT_DIRECTORY|NAMESPACE)$/;
+
+export function withoutGitRedirects(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !REDIRECTING.test(name)));
+}
+
+interface GitOptions {
+  input?: string | Uint8Array;
+  /** Exit codes that are an answer, not an error. */
+  allow?: number[];
+}
+
+/** Git, bound to one folder and one environment. */
+export class Git {
+  constructor(
+    private readonly cwd: string,
+    private readonly env: NodeJS.ProcessEnv = {},
+  ) {}
+
+  with(env: NodeJS.ProcessEnv, cwd = this.cwd): Git {
+    return new Git(cwd, { ...this.env, ...env });
+  }
+
+  bytes(args: readonly string[], { input = "", allow = [] }: GitOptions = {}): Promise<Buffer> {
+    const env = {
+      ...withoutGitRedirects(process.env),
+      ...{ GIT_NO_REPLACE_OBJECTS: "1", GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0", LC_ALL: "C" },
+      ...this.env,
+    };
+    return new Promise((resolve, reject) => {
+      // In its own group, so that Ctrl-C cannot cut a write short.
+      const child = spawn("git", [...SETTINGS, ...args], { cwd: this.cwd, env, detached: true });
+      const stdout: Buffer[] = [];
+      const stderr: Buffer[] = [];
+      child.stdout.on("data", (chunk: Buffer) => stdout.push(chunk));
+      child.stderr.on("data", (chunk: Buffer) => stderr.push(chunk));
+      child.stdin.on("error", () => {}).end(input);
+      child.on("error", (error) => {
+        reject(new Refusal("GIT_MISSING", { problem: `git did not start: ${error.message}`, remedy: "Install git." }));
+      });
+      child.on("close", (code) => {
+        if (code === 0 || allow.includes(code ?? -1)) return resolve(Buffer.concat(stdout));
+        const problem = `git ${args[0]} failed: ${Buffer.concat(stderr).toString().trim()}`;
+        reject(new Refusal("GIT_FAILED", { problem, remedy: "Mend what git reports, then try again." }));
+      });
+    });
+  }
+
+  async text(args: readonly string[], options?: GitOptions): Promise<string> {
+    return (await this.bytes(args, options)).toString().replace(/\n$/, "");
+  }
+
+  /** For commands given `-z`. */
+  async fields(args: readonly string[], options?: GitOptions): Promise<string[]> {
+    return (await this.bytes(args, options)).toString().split("\0").slice(0, -1);
+  }
+}
+
+export function nulSeparated(items: readonly string[]): string {
+  return items.map((item) => `${item}\0`).join("");
+}

@@ -1,0 +1,75 @@
+import { randomUUID } from "node:crypto";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { Refusal } from "../base/refusal.ts";
+import { digestOf } from "../base/text.ts";
+import { Git } from "./git.ts";
+
+export interface Repo {
+  root: string;
+  /** This worktree's own git folder. */
+  gitDir: string;
+  commonDir: string;
+  /** Out of `git clean`'s reach, and shared by all worktrees. */
+  stateDir: string;
+  /** Names this worktree in refs, and stays the same when the repository moves. */
+  worktreeId: string;
+  /** State that belongs to this worktree alone. */
+  worktreeStateDir: string;
+  git: Git;
+}
+
+export interface Head {
+  /** Null before the first commit. */
+  commit: string | null;
+  tree: string | null;
+  /** Null when detached. */
+  branch: string | null;
+}
+
+export async function openRepo(cwd: string): Promise<Repo> {
+  const query = ["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir"];
+  const answer = await new Git(cwd).text(query).catch((error: unknown) => {
+    if (!(error instanceof Refusal) || !/not a git repository|in a work tree/.test(error.message)) throw error;
+    throw new Refusal("NOT_A_REPOSITORY", {
+      problem: `${cwd} is not in a git repository's working tree.`,
+      remedy: "Go to your project, or run `git init` here: Fairgreen keeps the contract in git.",
+    });
+  });
+  const [root = "", gitDir = "", commonDir = ""] = answer.split("\n");
+  const stateDir = path.join(commonDir, "fairgreen");
+  const worktreeId = gitDir === commonDir ? "main" : digestOf(path.basename(gitDir));
+  const worktreeStateDir = path.join(stateDir, "worktrees", worktreeId);
+  return { root, gitDir, commonDir, stateDir, worktreeId, worktreeStateDir, git: new Git(root) };
+}
+
+export async function readHead({ git }: Repo): Promise<Head> {
+  const answer = await git.text(["rev-parse", "HEAD", "HEAD^{tree}", "--symbolic-full-name", "HEAD"], { allow: [128] });
+  const [commit = null, tree = null, ref] = answer.split("\n");
+  const branchOf = (name: string): string | null => /^refs\/heads\/(.+)/.exec(name)?.[1] ?? null;
+  if (ref) return { commit, tree, branch: branchOf(ref) };
+  return { commit: null, tree: null, branch: branchOf(await git.text(["symbolic-ref", "HEAD"])) };
+}
+
+/** Null when the two share no history, or one of them is unknown. */
+export async function mergeBase({ git }: Repo, one: string, other: string): Promise<string | null> {
+  return (await git.text(["merge-base", "--end-of-options", one, other], { allow: [1, 128] })) || null;
+}
+
+/** On a laptop, the person is git's user. */
+export async function currentPerson({ git }: Repo): Promise<string> {
+  const identity = await git.text(["var", "GIT_AUTHOR_IDENT"], { allow: [128] });
+  return identity.replace(/ \d+ [+-]\d+$/, "") || os.userInfo().username;
+}
+
+/** Runs a job on an index of its own. The user's index is never written. */
+export async function withPrivateIndex<T>(repo: Repo, job: (git: Git, indexFile: string) => Promise<T>): Promise<T> {
+  const indexFile = path.join(repo.stateDir, "tmp", `index-${randomUUID()}`);
+  fs.mkdirSync(path.dirname(indexFile), { recursive: true });
+  try {
+    return await job(repo.git.with({ GIT_INDEX_FILE: indexFile }), indexFile);
+  } finally {
+    fs.rmSync(indexFile, { force: true });
+  }
+}

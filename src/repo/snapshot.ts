@@ -1,0 +1,73 @@
+import fs from "node:fs";
+import path from "node:path";
+import { lstat } from "../base/files.ts";
+import { CONFIG_FILE } from "../config/file-name.ts";
+import { type Git, nulSeparated } from "./git.ts";
+import { type Repo, withPrivateIndex } from "./repo.ts";
+
+/** Never source, even in a project whose .gitignore forgets them. */
+const ALWAYS_IGNORED = ["node_modules", ".venv", "venv", "__pycache__", ".pytest_cache", ".DS_Store"];
+
+const UNTRACKED = ["ls-files", "-z", "--others", "--exclude-standard", ...ALWAYS_IGNORED.map((name) => `-x${name}`)];
+
+export interface Snapshot {
+  /** Every file that is tracked, or could be, as it is on disk. */
+  tree: string;
+  /** What git ignores or cannot hold. A folder ends with a slash. */
+  ignored: string[];
+}
+
+async function addFiles(git: Git, files: string[]): Promise<void> {
+  if (files.length === 0) return;
+  await git.bytes(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], { input: nulSeparated(files) });
+}
+
+/** Brings an index up to date with its working tree, and returns the nested repositories that it cannot hold. */
+export async function stageEverything(git: Git, leaveOut: (file: string) => boolean = () => false): Promise<string[]> {
+  const [untracked] = await Promise.all([git.fields(UNTRACKED), git.bytes(["add", "--update"])]);
+  await addFiles(
+    git,
+    untracked.filter((file) => !file.endsWith("/") && !leaveOut(file)),
+  );
+  return untracked.filter((file) => file.endsWith("/"));
+}
+
+/** `assume-unchanged` and `skip-worktree` hide edits. A file that a sparse checkout left out is no edit. */
+async function stageHiddenEdits(git: Git, root: string, entries: string[]): Promise<void> {
+  const hidden = entries
+    .filter((entry) => /^[a-z] /.test(entry) || (entry.startsWith("S ") && lstat(path.join(root, entry.slice(2)))))
+    .map((entry) => entry.slice(2));
+  if (hidden.length === 0) return;
+  for (const flag of ["--no-assume-unchanged", "--no-skip-worktree"]) {
+    await git.bytes(["update-index", flag, "-z", "--stdin"], { input: nulSeparated(hidden) });
+  }
+  await addFiles(git, hidden);
+}
+
+/** Starts from a copy of the user's index, so that unchanged files are not read again. */
+function copyIndex(repo: Repo, indexFile: string): void {
+  const source = path.join(repo.gitDir, "index");
+  const stats = lstat(source);
+  if (!stats) return;
+  fs.copyFileSync(source, indexFile);
+  // Git rereads files that are as new as the index. A newer copy would make it trust them.
+  fs.utimesSync(indexFile, stats.atime, Math.floor(stats.mtimeMs / 1000));
+}
+
+export function snapshotWorkingTree(repo: Repo): Promise<Snapshot> {
+  return withPrivateIndex(repo, async (git, indexFile) => {
+    copyIndex(repo, indexFile);
+    const [entries, nested, ignored] = await Promise.all([
+      git.fields(["ls-files", "-z", "-v"]),
+      stageEverything(git),
+      git.fields([...UNTRACKED, "--ignored", "--directory"]),
+    ]);
+    await stageHiddenEdits(git, repo.root, entries);
+    // The config belongs to the contract even where a person keeps it out of git.
+    if (ignored.includes(CONFIG_FILE)) await addFiles(git, [CONFIG_FILE]);
+    return {
+      tree: await git.text(["write-tree"]),
+      ignored: [...ignored.filter((file) => file !== CONFIG_FILE), ...nested],
+    };
+  });
+}

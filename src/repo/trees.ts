@@ -1,0 +1,125 @@
+import { execFileSync } from "node:child_process";
+import { decodeText } from "../base/text.ts";
+import { nulSeparated } from "./git.ts";
+import { type Repo, withPrivateIndex } from "./repo.ts";
+
+export interface Entry {
+  mode: string;
+  blob: string;
+}
+
+/** `before` is null for a new file, and `after` for a deleted one. */
+export interface Change {
+  path: string;
+  before: Entry | null;
+  after: Entry | null;
+}
+
+export const SYMLINK_MODE = "120000";
+export const SUBMODULE_MODE = "160000";
+export const EXECUTABLE_MODE = "100755";
+
+const entryOf = (mode = "", blob = ""): Entry | null => (/^0+$/.test(mode) ? null : { mode, blob });
+
+export async function diffTrees({ git }: Repo, from: string, to: string): Promise<Change[]> {
+  if (from === to) return [];
+  const fields = await git.fields(["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", from, to]);
+  const changes: Change[] = [];
+  for (let at = 0; at < fields.length; at += 2) {
+    const [oldMode, newMode, oldBlob, newBlob] = (fields[at] ?? "").slice(1).split(" ");
+    changes.push({ path: fields[at + 1] ?? "", before: entryOf(oldMode, oldBlob), after: entryOf(newMode, newBlob) });
+  }
+  return changes;
+}
+
+/** A patch that `git apply` takes. */
+export async function patchBetween({ git }: Repo, from: string, to: string): Promise<Buffer> {
+  if (from === to) return Buffer.alloc(0);
+  return git.bytes(["diff-tree", "-p", "--binary", "--no-ext-diff", "--no-textconv", "--no-color", from, to]);
+}
+
+export async function listTree({ git }: Repo, tree: string): Promise<Map<string, Entry>> {
+  const entries = new Map<string, Entry>();
+  for (const field of await git.fields(["ls-tree", "-r", "-z", tree])) {
+    const tab = field.indexOf("\t");
+    const [mode = "", , blob = ""] = field.slice(0, tab).split(" ");
+    entries.set(field.slice(tab + 1), { mode, blob });
+  }
+  return entries;
+}
+
+/** Reads objects in one call. A name is a hash or TREE:PATH; what is missing, or no file, comes back as null. */
+export async function readBlobs({ git }: Repo, names: readonly (string | undefined)[]): Promise<(Buffer | null)[]> {
+  if (names.length === 0) return [];
+  const input = names.map((name) => `${name && !name.includes("\n") ? name : "0"}\n`).join("");
+  const stream = await git.bytes(["cat-file", "--batch"], { input });
+  let at = 0;
+  return names.map(() => {
+    const headerEnd = stream.indexOf("\n", at);
+    const [, type, size] = /^[0-9a-f]+ (\w+) (\d+)$/.exec(stream.toString("utf8", at, headerEnd)) ?? [];
+    const start = headerEnd + 1;
+    at = size === undefined ? start : start + Number(size) + 1;
+    return type === "blob" ? stream.subarray(start, at - 1) : null;
+  });
+}
+
+/** The text of each of these files that the tree holds. */
+export async function readTexts(repo: Repo, tree: string, paths: readonly string[]): Promise<Map<string, string>> {
+  const blobs = await readBlobs(
+    repo,
+    paths.map((path) => `${tree}:${path}`),
+  );
+  return new Map(paths.flatMap((path, index) => (blobs[index] ? [[path, decodeText(blobs[index])]] : [])));
+}
+
+/** For callers that cannot wait, and read a few small files. */
+export function readTextSync(repo: Repo, { blob }: Entry): string {
+  const options = { cwd: repo.root, maxBuffer: Number.POSITIVE_INFINITY };
+  return decodeText(execFileSync("git", ["--no-replace-objects", "cat-file", "blob", blob], options));
+}
+
+export interface TextChange {
+  path: string;
+  before: string | null;
+  after: string | null;
+}
+
+export async function readChanges(repo: Repo, changes: readonly Change[]): Promise<TextChange[]> {
+  const blobs = await readBlobs(
+    repo,
+    changes.flatMap(({ before, after }) => [before?.blob, after?.blob]),
+  );
+  const textAt = (index: number): string | null => {
+    const bytes = blobs[index];
+    return bytes ? decodeText(bytes) : null;
+  };
+  return changes.map(({ path }, index) => ({ path, before: textAt(2 * index), after: textAt(2 * index + 1) }));
+}
+
+/** The tree with these paths set to their `after`. */
+export async function applyChanges(
+  repo: Repo,
+  tree: string,
+  changes: readonly Pick<Change, "path" | "after">[],
+): Promise<string> {
+  if (changes.length === 0) return tree;
+  const removed = `0 ${"0".repeat(tree.length)}`;
+  const lines = changes.map(({ path, after }) => `${after ? `${after.mode} ${after.blob}` : removed}\t${path}`);
+  return withPrivateIndex(repo, async (git) => {
+    await git.bytes(["read-tree", tree]);
+    await git.bytes(["update-index", "--replace", "-z", "--index-info"], { input: nulSeparated(lines) });
+    return git.text(["write-tree"]);
+  });
+}
+
+export function reversed({ path, before, after }: Change): Change {
+  return { path, before: after, after: before };
+}
+
+/** The files of a tree that hold one of these texts (-F), or match one of these expressions (-E). */
+export async function grepTree(repo: Repo, tree: string, kind: "-F" | "-E", needles: string[]): Promise<string[]> {
+  if (needles.length === 0) return [];
+  const options = { input: `${needles.join("\n")}\n`, allow: [1] };
+  const hits = await repo.git.fields(["grep", "-I", "-l", "-z", "--no-color", kind, "-f", "-", tree], options);
+  return hits.map((hit) => hit.slice(tree.length + 1));
+}

@@ -1,0 +1,41 @@
+import { newId, now, type Store } from "./store.ts";
+
+export interface Decision {
+  actor: string;
+  action: string;
+  subject: string;
+  reason: string | null;
+}
+
+export interface AuditEntry extends Decision {
+  id: string;
+  at: string;
+}
+
+const COLUMNS = ["id", "at", "actor", "action", "subject", "reason"] as const;
+
+/** The log is only ever added to. */
+export async function appendAudit({ db, projectId }: Store, decision: Decision): Promise<void> {
+  await db
+    .insertInto("audit")
+    .values({ id: newId(), project_id: projectId, at: now(), ...decision })
+    .execute();
+}
+
+export function listAudit({ db, projectId }: Store, limit: number): Promise<AuditEntry[]> {
+  return db
+    .selectFrom("audit")
+    .select(COLUMNS)
+    .where("project_id", "=", projectId)
+    .orderBy("id", "desc")
+    .limit(limit)
+    .execute();
+}
+
+export function findAudit({ db, projectId }: Store, action: string, subject: string): Promise<AuditEntry | undefined> {
+  return db
+    .selectFrom("audit")
+    .select(COLUMNS)
+    .where((where) => where.and({ project_id: projectId, action, subject }))
+    .executeTakeFirst();
+}

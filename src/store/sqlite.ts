@@ -1,0 +1,44 @@
+import fs from "node:fs";
+import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { DatabaseSync } from "@photostructure/sqlite";
+import { type Dialect, SqliteDialect, type SqliteStatement } from "kysely";
+import { messageOf } from "../base/refusal.ts";
+
+type Connection = InstanceType<typeof DatabaseSync>;
+
+const BUSY_TIMEOUT_MS = 30_000;
+
+function prepare(connection: Connection, sql: string): SqliteStatement {
+  // A transaction that reads and then writes fails at once, whatever the timeout, unless it takes the lock first.
+  const statement = connection.prepare(sql === "begin" ? "begin immediate" : sql);
+  return {
+    reader: statement.columns().length > 0,
+    all: (parameters) => statement.all(...parameters),
+    run: (parameters) => statement.run(...parameters),
+    iterate: (parameters) => statement.iterate(...parameters),
+  };
+}
+
+/** Switching to WAL does not wait for other connections, so two first commands at once need a retry. */
+async function useWal(connection: Connection): Promise<void> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return connection.exec("pragma journal_mode = wal; pragma synchronous = normal; pragma foreign_keys = on");
+    } catch (error) {
+      if (attempt === 100 || !/locked|busy/i.test(messageOf(error))) throw error;
+      await sleep(50);
+    }
+  }
+}
+
+/** The only place that knows which SQLite binding is used. */
+export async function sqliteDialect(file: string): Promise<Dialect> {
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  const connection = new DatabaseSync(file);
+  connection.exec(`pragma busy_timeout = ${BUSY_TIMEOUT_MS}`);
+  await useWal(connection);
+  return new SqliteDialect({
+    database: { close: () => connection.close(), prepare: (sql) => prepare(connection, sql) },
+  });
+}
