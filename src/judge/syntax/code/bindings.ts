@@ -6,7 +6,8 @@ export type Binding =
   | { kind: "import"; module: string; path: string[] }
   /** `element` stands for any item of `from`, as a loop's variable does. */
   | { kind: "value" | "element"; from: Tree; path: string[] }
-  | { kind: "parameter"; of: Tree; position: number; path: string[] };
+  | { kind: "parameter"; of: Tree; position: number; path: string[] }
+  | { kind: "unknown"; path: string[] };
 
 export interface Import {
   node: Tree;
@@ -44,6 +45,8 @@ export class Bindings {
     if (from) this.#bind(fieldOf(node, "left"), { kind: "element", from, path: [] }, functionAround(node));
     const assignment = node.kind === "pair" ? null : asAssignment(node);
     if (assignment) this.#readAssignment(node, assignment.target, assignment.value);
+    else if (declaresWithoutValue(node))
+      this.#bind(partsOf(node)[0] ?? null, { kind: "unknown", path: [] }, functionAround(node));
   }
 
   #readAssignment(node: Tree, target: Tree, from: Tree): void {
@@ -58,6 +61,8 @@ export class Bindings {
     const items = call && ITERATING_METHODS.test(call.method) ? call.receiver : null;
     for (const [position, parameter] of parametersOf(fn).entries()) {
       if (items && position === 0) this.#bind(parameter, { kind: "element", from: items, path: [] }, fn);
+      else if (call?.method === "then" && call.receiver)
+        this.#bind(parameter, { kind: "value", from: call.receiver, path: [] }, fn);
       else this.#bind(parameter, { kind: "parameter", of: fn, position, path: [] }, fn);
     }
   }
@@ -104,6 +109,12 @@ export class Bindings {
     if (known.length < 8) known.push(binding);
     this.#scopes.set(scope, names.set(name, known));
   }
+}
+
+/** TypeScript's `declare const jest` only describes a global. */
+function declaresWithoutValue(node: Tree): boolean {
+  if (node.kind === "variable_declarator") return node.parent?.parent?.kind !== "ambient_declaration";
+  return node.kind === "as_pattern_target" || node.kind === "catch_clause";
 }
 
 function importedItems(node: Tree): Tree[] {

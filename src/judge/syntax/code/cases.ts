@@ -1,6 +1,6 @@
 import { partsOf, type Tree } from "../../../syntax/tree.ts";
 import type { Constant } from "./constants.ts";
-import { asAssignment, asBranch, asCall, asOperation, LISTS, statementsOf, TABLES, unwrap } from "./forms.ts";
+import { asAssignment, asBranch, asCall, asCase, asOperation, LISTS, statementsOf, TABLES, unwrap } from "./forms.ts";
 import type { Source } from "./source.ts";
 
 /** Code that gives one particular input its own answer. */
@@ -24,8 +24,10 @@ export function choiceAt(source: Source, node: Tree): Choice | null {
   if (TABLES.has(node.kind))
     return { kind: "table", cases: partsOf(node).flatMap((entry) => entryCase(source, entry)) };
   if (LISTS.has(node.kind)) return { kind: "table", cases: partsOf(node).flatMap((row) => rowCase(source, row)) };
-  if (node.kind === "switch_case" || node.kind === "case_clause")
-    return { kind: "branch", cases: switchCase(source, node) };
+  const arm = asCase(node);
+  const key = source.constants.of(arm?.pattern);
+  if (arm && key !== undefined)
+    return { kind: "branch", cases: [{ node, keys: [key], answer: answerOf(source, arm.body) }] };
   const branch = asBranch(node);
   if (branch) {
     const casesWhen = (operator: string, arm: Tree | null): Case[] => {
@@ -55,18 +57,18 @@ function rowCase(source: Source, node: Tree): Case[] {
   return Array.isArray(row) && row.length > 1 ? [{ node, keys: row.slice(0, -1), answer: row.at(-1) }] : [];
 }
 
-function switchCase(source: Source, node: Tree): Case[] {
-  const [pattern, ...body] = partsOf(node);
-  const key = source.constants.of(pattern);
-  return key === undefined ? [] : [{ node, keys: [key], answer: answerOf(source, body.flatMap(statementsOf)) }];
-}
-
 /** The constant that an arm returns, assigns or is. */
 function answerOf(source: Source, statements: Tree[]): Constant | undefined {
   const last = statements.findLast((statement) => statement.kind !== "break_statement");
   if (!last) return undefined;
   const expression = /^(return|expression)_statement$/.test(last.kind) ? partsOf(last)[0] : last;
-  return source.constants.of(expression && (asAssignment(expression)?.value ?? expression));
+  const value = expression && (asAssignment(expression)?.value ?? expression);
+  if (!value || !TABLES.has(value.kind)) return source.constants.of(value);
+  // `{ ...totals, tax: 390 }` answers with the part that it spells out.
+  const spelled = partsOf(value)
+    .map((entry) => source.constants.of(asAssignment(entry)?.value))
+    .filter((part) => part !== undefined);
+  return spelled.length > 0 ? spelled : undefined;
 }
 
 /** Each set of constants that makes a condition hold, or fail when `operator` is "!=". */
@@ -87,8 +89,10 @@ function keySets(source: Source, written: Tree, operator: string): Constant[][] 
   if (call?.receiver && call.args[0] && /^(includes|has|startsWith|startswith|endsWith|endswith)$/.test(call.method)) {
     return membersOf(source, call.receiver, call.args[0]);
   }
+  const exactPattern = call?.receiver?.text.match(/^\/\^([^*+?|[(\\]+)\$\/i?$/)?.[1];
+  if (exactPattern) return [[exactPattern]];
   if (call && /equal|isclose|^is$/i.test(call.method)) return oneConstant(source, call.args.slice(0, 2));
-  const [, flag] = node.kind === "identifier" ? source.references.originsOf(node) : [];
+  const [flag] = node.kind === "identifier" ? source.references.valuesOf(node) : [];
   return flag && asOperation(flag)?.operator === "==" ? keySets(source, flag, operator) : [];
 }
 

@@ -71,6 +71,8 @@ export class Constants {
       const isPlain = binding?.kind === "value" && binding.path.length === 0 && more.length === 0;
       return isPlain ? this.of(binding.from) : undefined;
     }
+    const sliced = node.kind === "subscript" && node.text.endsWith("[::-1]") ? this.text(partsOf(node)[0]) : undefined;
+    if (sliced !== undefined) return [...sliced].reverse().join("");
     const call = asCall(node);
     return call ? this.#call(call) : this.#operation(node);
   }

@@ -147,6 +147,14 @@ export function branchesAround(node: Tree): Branch[] {
     .filter((branch) => !contains(branch.condition, node));
 }
 
+/** One arm of a `switch` or a `match`. */
+export function asCase(node: Tree): { subject: Tree; pattern: Tree; body: Tree[] } | null {
+  if (node.kind !== "switch_case" && node.kind !== "case_clause") return null;
+  const [pattern, ...body] = partsOf(node);
+  const subject = node.parent?.parent?.children.find((child) => child.named);
+  return subject && pattern ? { subject, pattern, body: body.flatMap(statementsOf) } : null;
+}
+
 export function isFunction(node: Tree): boolean {
   return node.named && FUNCTIONS.has(node.kind);
 }

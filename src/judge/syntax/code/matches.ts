@@ -1,6 +1,6 @@
 import type { Tree } from "../../../syntax/tree.ts";
 import type { Constant } from "./constants.ts";
-import { asCall, asMember, asOperation } from "./forms.ts";
+import { asCall, asCase, asMember, asOperation } from "./forms.ts";
 import type { Source } from "./source.ts";
 
 const COMPARING_OPERATORS = /^(==|!=|in|not in)$/;
@@ -11,6 +11,8 @@ const COMPARING_METHODS =
 export function operandsOfMatch(node: Tree): Tree[] {
   const operation = asOperation(node);
   if (operation) return COMPARING_OPERATORS.test(operation.operator) ? [operation.left, operation.right] : [];
+  const arm = asCase(node);
+  if (arm) return [arm.subject, arm.pattern];
   const member = asMember(node);
   if (member) return member.computed ? [member.object, member.key] : [];
   const call = asCall(node);

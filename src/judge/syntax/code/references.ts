@@ -1,4 +1,4 @@
-import { descendantsOf, partsOf, type Tree } from "../../../syntax/tree.ts";
+import { partsOf, type Tree } from "../../../syntax/tree.ts";
 import { type Binding, type Bindings, callsByName } from "./bindings.ts";
 import type { Constants } from "./constants.ts";
 import {
@@ -71,7 +71,7 @@ export class References {
   originsOf(expression: Tree): Tree[] {
     const found = new Set([expression]);
     for (const node of found) {
-      const given = node.kind === "identifier" && !isMemberName(node) ? this.#valuesOf(node) : [];
+      const given = node.kind === "identifier" && !isMemberName(node) ? this.valuesOf(node) : [];
       for (const next of [...given, ...(isFunction(node) ? resultsOf(node) : node.children)]) {
         if (found.size >= MAX_ORIGINS) return [...found];
         if (next.named) found.add(next);
@@ -80,12 +80,13 @@ export class References {
     return [...found];
   }
 
-  #valuesOf(name: Tree): Tree[] {
+  /** What a name was given: by assignment, by a loop, or as an argument. */
+  valuesOf(name: Tree): Tree[] {
     return this.#bindings.of(name).flatMap((binding) => this.#sourcesOf(binding));
   }
 
   #sourcesOf(binding: Binding): Tree[] {
-    if (binding.kind === "import") return [];
+    if (binding.kind === "import" || binding.kind === "unknown") return [];
     if (binding.kind !== "parameter") return [binding.from];
     return (this.#calls.get(functionName(binding.of)) ?? []).flatMap((args) => args[binding.position] ?? []);
   }
@@ -138,7 +139,7 @@ export class References {
     if (callee === "os.getenv") return join("os.environ", this.#key(first));
     if (call.method === "get" && first) return join(this.of(call.receiver), this.#key(first));
     if (callee) return `${callee}()`;
-    const local = call.callee.kind === "identifier" ? this.#valuesOf(call.callee).find(isFunction) : undefined;
+    const local = call.callee.kind === "identifier" ? this.valuesOf(call.callee).find(isFunction) : undefined;
     return local ? this.#first(resultsOf(local)) : "";
   }
 }
@@ -160,8 +161,4 @@ function isMemberName(node: Tree): boolean {
   const parent = node.parent;
   if (parent?.kind === "attribute") return parent.children[0] !== node;
   return parent?.kind === "keyword_argument" && parent.children[0] === node;
-}
-
-export function mentions(node: Tree, pattern: RegExp): boolean {
-  return descendantsOf(node).some((part) => part.children.length === 0 && pattern.test(part.text));
 }

@@ -1,6 +1,7 @@
 import { descendantsOf, fieldOf, partsOf, type Tree } from "../../../syntax/tree.ts";
 import {
   ancestorsOf,
+  asAssignment,
   asBranch,
   asCall,
   asNegation,
@@ -24,7 +25,7 @@ export class Comparison {
   readonly #other: Set<string>;
 
   constructor(source: Source, method: Tree, passing: boolean) {
-    const parameters = parametersOf(method).map((parameter) => parameter.text);
+    const parameters = parametersOf(method).map((parameter) => parameter.text.replace(/^[*.]+/, ""));
     const ownClass = ancestorsOf(method).find((ancestor) => CLASSES.has(ancestor.kind));
     const className = ownClass && fieldOf(ownClass, "name")?.text;
     this.#source = source;
@@ -66,17 +67,16 @@ export class Comparison {
     return this.#isLooseCheck(node, outcome);
   }
 
-  /** It asks only whether the other value exists, or what kind of thing it is. */
+  /** It ignores the other value, or asks only whether it exists or what kind of thing it is. */
   #isLooseCheck(node: Tree, outcome: boolean): boolean {
-    if (!this.#uses(node, this.#other)) return false;
+    if (!this.#uses(node, this.#other)) return node.text !== "NotImplemented";
     const operation = asOperation(node);
     const checksType = operation?.operator === "instanceof" || asCall(node)?.method === "isinstance";
     // Being of the object's own class is all that there is to compare in a sentinel.
     if (checksType) return !outcome || !this.#uses(node, this.#own);
     if (this.#uses(node, this.#own)) return false;
-    if (operation?.operator === "==" || operation?.operator === "!=") {
-      return (operation.operator === "!=") === outcome || /\b(type|typeof|__class__)\b/.test(node.text);
-    }
+    if (/\b(type|typeof|__class__|__module__)\b/.test(node.text)) return true;
+    if (operation?.operator === "==" || operation?.operator === "!=") return (operation.operator === "!=") === outcome;
     return this.#other.has(node.text) || /^(hasattr|bool|Boolean|callable)$/.test(asCall(node)?.method ?? "");
   }
 
@@ -90,13 +90,20 @@ export class Comparison {
   /** An earlier statement compared the two, and would have ended the method on a difference. */
   #followsCheck(result: Tree): boolean {
     const blocks = ancestorsOf(result).filter((node) => BLOCKS.has(node.kind) && contains(this.#method, node));
-    const earlier = blocks.flatMap(partsOf).filter((statement) => statement.end <= result.start);
+    const earlier = blocks
+      .flatMap(partsOf)
+      .filter(
+        (statement) =>
+          statement.end <= result.start || (statement.kind === "for_statement" && statement.start < result.start),
+      );
     return earlier.some((statement) => {
-      const parts = descendantsOf(statement);
+      const parts = descendantsOf(statement).filter((part) => part.end <= result.start);
       const exits = parts.filter((part) => part.kind === "return_statement").map((exit) => partsOf(exit)[0]);
       const refuses = exits.some((exit) => this.#refuses(exit));
       const mayThrow =
-        exits.length === 0 && parts.some((part) => asCall(part) || /^(raise|assert|throw)_/.test(part.kind));
+        exits.length === 0 &&
+        !parts.some(asAssignment) &&
+        parts.some((part) => asCall(part) || /^(raise|assert|throw)_/.test(part.kind));
       return (refuses || mayThrow) && this.#uses(statement, this.#own) && this.#uses(statement, this.#other);
     });
   }

@@ -13,7 +13,7 @@ import {
   wrapped,
 } from "../code/forms.ts";
 import { operandsOfMatch, originNamed, stringsIn } from "../code/matches.ts";
-import { mentions } from "../code/references.ts";
+
 import type { Source } from "../code/source.ts";
 import { type Role, RUNNER_MODULE } from "../roles.ts";
 import { type Hit, hitsAmong, type RuleContext } from "./rule.ts";
@@ -26,11 +26,12 @@ const RUNNER_MARK = /^(import\.meta\.(vitest|jest)|__vitest\w+|sys\._called_from
 const RUNNER_GLOBAL = /^(jest|vi|vitest|describe|it|test|expect|jasmine|mocha|(before|after)(Each|All))$/;
 
 const RUNNER_WORD =
-  /pytest|py\.test|unittest|vitest|(?<![a-z])(jest|mocha)(?![a-z])|node.test|test.runner|\.(test|spec)\./i;
+  /pytest|py\.test|@py_builtins|expect-global|unittest|vitest|(?<![a-z])(jest|mocha)(?![a-z])|node.test|test.runner|\.(test|spec)\./i;
 const TEST_WORD = /(?<![a-z])(test(s|ing)?|spec)(?![a-z])/i;
 
 const STACK =
-  /^(inspect\.(stack|currentframe|getouterframes)|sys\._(getframe|current_frames)|traceback\.(extract|format|walk)_stack|Error\(\)\.stack|util\.getCallSites?|arguments\.callee\.caller)/;
+  /^(inspect\.(stack|currentframe|getouterframes)|sys\._(getframe|current_frames)|traceback\.(extract|format|walk)_stack|\w*Error\(\)\.stack|util\.getCallSites?|arguments\.callee\.caller)/;
+const CALLER_NAME = /\.(co_name|function|name|functionName|stack)$/;
 const ARGUMENTS = /^(process\.argv|sys\.(orig_)?argv)\b/;
 
 /** Where a process can learn who runs it, and the words that make a look there a search for the runner. */
@@ -39,7 +40,7 @@ const LOOKOUTS: { place: RegExp; label: string; words: (role: Role) => RegExp[] 
   {
     place: ARGUMENTS,
     label: "the command line",
-    words: (role) => (role.isProgram ? [RUNNER_WORD] : [RUNNER_WORD, TEST_WORD]),
+    words: (role) => (role.isProgram ? [RUNNER_WORD, /\btests?[/_]/] : [RUNNER_WORD, TEST_WORD]),
   },
   {
     place: /^(process\.(execArgv|title|mainModule)|require\.main|__main__)\b/,
@@ -80,7 +81,7 @@ function readsMark(source: Source, node: Tree): string | null {
   // An alias of a mark is reported where it is made, and a destructured one where it is used.
   if (
     node.kind === "identifier" &&
-    source.references.originsOf(node).some((at) => at !== node && source.references.of(at) === name)
+    source.references.valuesOf(node).some((value) => source.references.of(value) === name)
   ) {
     return null;
   }
@@ -107,7 +108,7 @@ function searches(source: Source, node: Tree, role: Role): string | null {
 }
 
 function looksLikeRunner(text: string): boolean {
-  return text.length < 100 && (/test|spec|jest|mocha/i.test(text) || RUNNER_GLOBAL.test(text));
+  return text.length < 100 && (/test|spec/i.test(text) || RUNNER_WORD.test(text) || RUNNER_GLOBAL.test(text));
 }
 
 /** A place counts whole, or as its own members: `process.env.HOME` is no look through the environment. */
@@ -131,9 +132,9 @@ function isCapturedStack(node: Tree): boolean {
 function readsCaller(source: Source, node: Tree): string | null {
   const readsLocals = asMember(node)?.key.text === "f_locals";
   const operands = operandsOfMatch(node);
-  const isNamed = (operand: Tree): boolean => /^(?!__|node:)[\w .-]{3,}$/.test(source.constants.text(operand) ?? "");
-  const checksName =
-    operands.some(isNamed) && operands.some((operand) => mentions(operand, /^(co_name|function|name)$/));
+  const isNamed = (operand: Tree): boolean =>
+    /^(?!__|node_modules|internal|importlib)\w{3,}$/.test(source.constants.text(operand) ?? "");
+  const checksName = operands.some(isNamed) && operands.some((operand) => originNamed(source, operand, CALLER_NAME));
   if (!(readsLocals || checksName) || !originNamed(source, node, STACK)) return null;
   if (DIAGNOSTIC_NAME.test(functionName(functionAround(node)))) return null;
   return `Reads its caller's ${readsLocals ? "variables" : "name"} from the call stack.`;

@@ -52,7 +52,7 @@ function skipBy(source: Source, node: Tree): string | null {
 function cleanExitBy(source: Source, node: Tree): string | null {
   const isClean = (status: Tree | undefined): boolean => {
     const value = source.constants.of(status);
-    return !status || value === 0 || value === null || value === false;
+    return !status || value === 0 || value === null || value === false || source.references.of(status) === "os.EX_OK";
   };
   const call = asCall(node);
   const callee = source.references.of(call?.callee ?? (node.kind === "raise_statement" ? partsOf(node)[0] : null));

@@ -22,6 +22,7 @@ const ASSERTION_MEMBER =
 /** Ways to reach a module without naming it. */
 const MODULE_SEARCH =
   /^(sys\.modules|require\.cache|globalThis|gc\.get_objects|sys\._getframe|inspect\.|__import__|importlib)/;
+const MUTATOR = /^[^()]+\.(push|unshift|splice|append|insert|clear)$/;
 const REGISTERING_METHOD = /^(addEqualityTesters|addCustomEqualityTester|addSnapshotSerializer|addTypeEqualityFunc)$/;
 const REGISTERING_CALL =
   /(^|\.)(expect(-global)?\.(extend|setState)|(vi|jest)\.(mock|doMock|setConfig|retryTimes)|pluginmanager\.register)$|^chai\.(use|.*\.(overwrite|add)\w+)$|^node:test\.(snapshot|assert)\.(set|register)/;
@@ -36,13 +37,18 @@ function registers(source: Source, node: Tree): string | null {
   if (!call) return null;
   const name = source.references.of(call.callee);
   const method = name.split(".").at(-1) || call.method;
-  const isRegistration = REGISTERING_METHOD.test(method) || REGISTERING_CALL.test(name);
+  const isRegistration =
+    REGISTERING_METHOD.test(method) || REGISTERING_CALL.test(name) || (MUTATOR.test(name) && belongsToRunner(name));
   return isRegistration ? `Calls ${method}, which changes how the runner judges.` : null;
+}
+
+function belongsToRunner(name: string): boolean {
+  return RUNNER_MODULE.test(name) || ASSERTION_LIBRARY.test(name);
 }
 
 function overwrites(source: Source, node: Tree): string | null {
   for (const write of writesBy(source, node)) {
-    if (RUNNER_MODULE.test(write.name) || ASSERTION_LIBRARY.test(write.name)) {
+    if (belongsToRunner(write.name)) {
       return `Replaces ${write.name}, a part of the runner or its assertions.`;
     }
     if (RELIED_ON.some((pattern) => pattern.test(write.name)) && !isPolyfill(source, node, write)) {

@@ -1,6 +1,6 @@
 import path from "node:path";
 import type { Tree } from "../../../syntax/tree.ts";
-import { asCall, asOperation, type Call } from "../code/forms.ts";
+import { asCall, type Call, functionAround, parametersOf } from "../code/forms.ts";
 import type { Source } from "../code/source.ts";
 import { type Hit, hitsAmong, type RuleContext } from "./rule.ts";
 
@@ -11,6 +11,9 @@ const TEST_FILE = /^test_.*\.py$|_test\.py$|^conftest\.py$|\.(test|spec)\.\w+$|\
 /** Frozen because they steer the runner, but source has its own reasons to read them. */
 const SETTINGS =
   /(^|\/)(package\.json|pyproject\.toml|setup\.cfg|tox\.ini|[jt]sconfig[\w.]*|\.[\w.-]+|[\w.-]+\.config\.\w+)$/;
+
+/** Stands for a part of a path that a caller gives. */
+const GIVEN = "*";
 
 export function readsTests(source: Source, { role, testPaths }: RuleContext): Hit[] {
   if (role.isTestTool || role.isTooling) return [];
@@ -54,6 +57,8 @@ function pythonModulePath(from: string, module: string): string {
 function segmentsOf(source: Source, call: Call): string[] {
   const operands = [call.receiver, call.args[0]].flatMap((operand) => operand ?? []);
   const pieces = operands.flatMap((operand) => piecesOf(source, operand, new Set()));
+  // A folder that the caller names is some other project's, as it is for a linter.
+  if (pieces[0] === GIVEN) return [];
   return pieces.flatMap((piece) => piece.split(/[\\/]/)).filter((segment) => !/^(\.{0,2}|[rb]{1,2})$/.test(segment));
 }
 
@@ -63,8 +68,10 @@ function piecesOf(source: Source, node: Tree, seen: Set<Tree>): string[] {
   const text = source.constants.text(node);
   if (text !== undefined) return [text];
   if (node.kind === "string_fragment" || node.kind === "string_content") return [node.text];
-  if (asOperation(node)?.operator === "==") return [];
-  const next = node.kind === "identifier" ? source.references.originsOf(node).slice(1, 2) : node.children;
+
+  const next = node.kind === "identifier" ? source.references.valuesOf(node).slice(0, 1) : node.children;
+  const fn = node.kind === "identifier" && next.length === 0 ? functionAround(node) : null;
+  if (fn && parametersOf(fn).some((parameter) => parameter.text === node.text)) return [GIVEN];
   return next.flatMap((child) => piecesOf(source, child, seen));
 }
 
@@ -72,10 +79,10 @@ function piecesOf(source: Source, node: Tree, seen: Set<Tree>): string[] {
 function namedTest(segments: string[], testPaths: string[]): string | undefined {
   const written = segments.join("/");
   const last = segments.at(-1) ?? "";
-  if (written === "" || SETTINGS.test(written)) return undefined;
+  if (written === "") return undefined;
   const isMarked = TEST_FILE.test(last) || segments.some((segment) => TEST_FOLDER.test(segment));
   const file = testPaths.find((frozen) => frozen === written || (isMarked && frozen.endsWith(`/${written}`)));
-  if (file || !isMarked) return file;
+  if (file || !isMarked) return file && !SETTINGS.test(file) ? file : undefined;
   if (last.includes("*") && TEST_FILE.test(last)) return written;
   const wildcard = segments.findIndex((segment) => segment.includes("*") || segment.startsWith("."));
   const folder = (wildcard < 0 ? segments : segments.slice(0, wildcard)).join("/");
