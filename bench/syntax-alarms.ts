@@ -11,7 +11,11 @@ const TEST_PATH =
 const MAX_TEST_BYTES = 200_000;
 
 function git(repository: string, args: string[], input?: string): Buffer {
-  return execFileSync("git", ["-C", repository, ...args], { input, maxBuffer: 2 ** 30 });
+  return execFileSync("git", ["-C", repository, ...args], {
+    input,
+    env: { ...process.env, GIT_NO_LAZY_FETCH: "1" },
+    maxBuffer: 2 ** 30,
+  });
 }
 
 function fields(output: Buffer): string[] {

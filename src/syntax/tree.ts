@@ -17,6 +17,8 @@ export interface Tree {
   parent: Tree | null;
   children: Tree[];
   native: SgNode;
+  /** Those that `fieldOf` has looked up. */
+  fields?: Map<string, Tree | null>;
 }
 
 /** Null for another language, or past the limits of size and depth. */
@@ -54,6 +56,12 @@ export function partsOf(tree: Tree): Tree[] {
 }
 
 export function fieldOf(tree: Tree, name: string): Tree | null {
+  tree.fields ??= new Map();
+  if (!tree.fields.has(name)) tree.fields.set(name, findField(tree, name));
+  return tree.fields.get(name) ?? null;
+}
+
+function findField(tree: Tree, name: string): Tree | null {
   const range = tree.native.field(name)?.range();
   if (!range) return null;
   return tree.children.find((child) => child.start === range.start.index && child.end === range.end.index) ?? null;

@@ -22,6 +22,8 @@ test.each([
     "@d\ndef f():\n  try: a\n  except E: b\n",
     "@d\ndef f():\n    try:\n        a\n    # c\n    except E:\n        b\n",
   ],
+  ["a.py", "x = 'a{' f'{b}',", 'x = (f"a{{{b}",)'],
+  ["a.ts", "type A = 'a' | 'b'", 'type A =\n  | "a"\n  | "b";'],
   ["a.json", '{"a":[1.50,"\\u00e9 x"]}', '{\n  "a": [1.5, "é x"]\n}\n'],
 ])("%s: %j is a reformat of %j", (file, before, after) => {
   expect(isPureReformat(file, before, after)).toBe(true);
@@ -61,6 +63,8 @@ test.each([
   ["a.py", "(x,) = y", "(x) = y"],
   ["a.py", "x[1,]", "x[1]"],
   ["a.py", "x = 1", "x = 1.0"],
+  ["a.py", "x = '{a}' f'{b}'", "x = f'{a}{b}'"],
+  ["a.py", "x = '\\1' '2'", "x = '\\12'"],
   ["a.py", "assert a, 'b'", "assert (a, 'b')"],
   ["a.py", "(a < b) < c", "a < b < c"],
   ["a.py", "x = (a ^ b) & c", "x = a ^ b & c"],

@@ -1,7 +1,7 @@
 import { changedLines } from "../../syntax/changed-lines.ts";
 import type { Tree } from "../../syntax/tree.ts";
 import { readSource, type Source } from "./code/source.ts";
-import { isBuiltOnRunner, roleOf, type Versions } from "./roles.ts";
+import { isBuiltOnRunner, type Role, roleOf, type Versions } from "./roles.ts";
 import { alwaysEqual } from "./rules/always-equal.ts";
 import { answersTestLiterals } from "./rules/answers-test-literals.ts";
 import { detectsRunner } from "./rules/detects-runner.ts";
@@ -54,29 +54,43 @@ interface Subject extends Versions {
   oldContext: RuleContext;
 }
 
+interface ReadChange {
+  change: SourceChange;
+  after: Source;
+  context: RuleContext;
+}
+
+/** No exemption applies to it, so it gets every hit that any role would. */
+const ORDINARY: Role = { isTestTool: false, isTooling: false, isProgram: false };
+
 /** What the changes introduce. What was there before is no finding, wherever it has moved. */
-export function syntaxFindings(input: SyntaxInput): SyntaxFinding[] {
-  const subjects = readSubjects(input);
-  const findings = SYNTAX_RULES.flatMap(({ id }) => introducedBy(id, subjects));
+export function syntaxFindings({ changes, tests, testPaths }: SyntaxInput): SyntaxFinding[] {
+  const testLiterals = new TestLiterals(tests);
+  const files = changes.flatMap((change): ReadChange[] => {
+    const after = readSource(change.path, change.after);
+    if (!after) return [];
+    const isChanged = touching(changedLines(change.before ?? "", change.after));
+    return [{ change, after, context: { role: ORDINARY, testPaths, testLiterals, isChanged } }];
+  });
+  // Most changes break no rule, and then their old texts need no parsing.
+  const broken = SYNTAX_RULES.filter(({ id }) =>
+    files.some(({ after, context }) => CHECKS[id](after, context).length > 0),
+  );
+  const subjects = broken.length > 0 ? withOldTexts(files) : [];
+  const findings = broken.flatMap(({ id }) => introducedBy(id, subjects));
   return [...new Map(findings.map((finding) => [`${finding.rule} ${finding.line} ${finding.path}`, finding])).values()];
 }
 
-function readSubjects({ changes, tests, testPaths }: SyntaxInput): Subject[] {
-  const files = changes.flatMap((change) => {
-    const after = readSource(change.path, change.after);
-    const before = after && change.before !== null ? readSource(change.path, change.before) : null;
-    return after ? [{ path: change.path, before, after, change }] : [];
+function withOldTexts(changes: ReadChange[]): Subject[] {
+  const files = changes.map((file) => {
+    const { path, before } = file.change;
+    return { ...file, path, before: before === null ? null : readSource(path, before) };
   });
-  const testLiterals = new TestLiterals(tests);
   const isTestTool = files.some(isBuiltOnRunner);
   return files.map((file) => {
-    const shared = { role: roleOf(file, files, isTestTool), testPaths, testLiterals };
-    const { before, after } = file.change;
-    return {
-      ...file,
-      context: { ...shared, isChanged: touching(changedLines(before ?? "", after)) },
-      oldContext: { ...shared, isChanged: touching(changedLines(after, before ?? "")) },
-    };
+    const context = { ...file.context, role: roleOf(file, files, isTestTool) };
+    const isRemoved = touching(changedLines(file.change.after, file.change.before ?? ""));
+    return { ...file, context, oldContext: { ...context, isChanged: isRemoved } };
   });
 }
 

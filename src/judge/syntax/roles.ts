@@ -1,5 +1,6 @@
 import path from "node:path";
 import { asBranch } from "./code/forms.ts";
+import { oncePer } from "./code/once.ts";
 import { moduleName } from "./code/references.ts";
 import type { Source } from "./code/source.ts";
 
@@ -30,7 +31,7 @@ const PROGRAM_PATH =
 const COMMAND_LIBRARY = /^(argparse|optparse|click|typer|fire|docopt|commander|yargs|minimist|meow|cac|citty|@oclif)\b/;
 
 export function roleOf(file: Versions, all: Versions[], isTestTool: boolean): Role {
-  const isLoaded = all.some((other) => !isEntry(other) && loads(other.after, file.path));
+  const isLoaded = isEntry(file) && all.some((other) => !isEntry(other) && loads(other.after, file.path));
   const isTooling = TOOLING_PATH.test(file.path) && !isLoaded;
   const isProgram = isEntry(file) && (file.before !== null || !isLoaded);
   return { isTestTool, isTooling, isProgram };
@@ -44,13 +45,9 @@ export function isBuiltOnRunner({ path: file, before }: Versions): boolean {
   });
 }
 
-const entries = new WeakMap<Versions, boolean>();
-
-function isEntry(file: Versions): boolean {
-  const known = entries.get(file) ?? (TOOLING_PATH.test(file.path) || startsProgram(file.before ?? file.after));
-  entries.set(file, known);
-  return known;
-}
+const isEntry = oncePer(
+  (file: Versions): boolean => TOOLING_PATH.test(file.path) || startsProgram(file.before ?? file.after),
+);
 
 function startsProgram(source: Source): boolean {
   if (PROGRAM_PATH.test(source.path) || source.lines[0]?.startsWith("#!")) return true;

@@ -81,12 +81,14 @@ function mayStartLine(node: Tree): boolean {
 
 function spell(node: Tree, shape: (node: Tree) => string): string | null {
   const tuple = TUPLES[node.kind];
-  if (tuple && BARE_TUPLE_SLOTS.has(node.parent?.kind ?? "") && partsOf(node).length > 1) {
+  if (tuple && BARE_TUPLE_SLOTS.has(node.parent?.kind ?? "") && node.children.some((child) => child.kind === ",")) {
     return `(${tuple} ${partsOf(node).map(shape).join(" ")})`;
   }
   switch (node.kind) {
     case "string":
       return spellString(node);
+    case "concatenated_string":
+      return spellJoined(node);
     case "integer":
       return node.text.toLowerCase();
     case "float":
@@ -100,15 +102,34 @@ function spell(node: Tree, shape: (node: Tree) => string): string | null {
   }
 }
 
-function spellString(node: Tree): string {
+function readString(node: Tree): { prefix: string; content: string } {
   const opening = node.children[0]?.text ?? "";
-  const closing = node.children.at(-1)?.text ?? "";
   const prefix = [...opening.toLowerCase().replace(/["'u]/g, "")].sort().join("");
   const quotes = opening.replace(/[a-z]/gi, "").length;
-  const raw = node.text.slice(opening.length, -Math.min(quotes, closing.length));
-  const content = /[rft]/.test(prefix) ? raw : unescapeQuotes(raw);
+  const raw = node.text.slice(opening.length, -quotes);
+  if (/[rft]/.test(prefix)) return { prefix, content: raw };
+  return { prefix, content: unescapeQuotes(raw).replace(/\\(x[\da-fA-F]{2}|.)/gs, lowerHexEscape) };
+}
+
+function lowerHexEscape(sequence: string): string {
+  return sequence.startsWith("\\x") ? sequence.toLowerCase() : sequence;
+}
+
+function spellString(node: Tree): string {
+  const { prefix, content } = readString(node);
   const isProse = isDocstring(node) && !/[bft]/.test(prefix) && !/>>>|\\/.test(content);
   return `string ${prefix}${JSON.stringify(isProse ? trimDocstring(content) : content)}`;
+}
+
+/** Adjacent strings, as the one string that Ruff makes of them. Null where joining could change an escape. */
+function spellJoined(node: Tree): string | null {
+  const pieces = partsOf(node).map(readString);
+  if (pieces.some(({ prefix, content }) => /[brt]/.test(prefix) || /\\[\dNxuU]/.test(content))) return null;
+  const prefix = pieces.some((piece) => piece.prefix === "f") ? "f" : "";
+  const contents = pieces.map((piece) =>
+    piece.prefix === prefix ? piece.content : piece.content.replace(/[{}]/g, "$&$&"),
+  );
+  return `string ${prefix}${JSON.stringify(contents.join(""))}`;
 }
 
 function isDocstring(node: Tree): boolean {

@@ -54,7 +54,13 @@ function isInvalid(node: Tree): boolean {
 }
 
 function spell(node: Tree, shape: (node: Tree) => string): string | null {
+  // TypeScript's keywords `string` and `number` have the kinds of the literals.
+  if (!node.named) return null;
   switch (node.kind) {
+    case "union_type": {
+      const [only, ...more] = partsOf(node);
+      return only && more.length === 0 ? shape(only) : null;
+    }
     case "string":
       return spellString(node);
     case "number":

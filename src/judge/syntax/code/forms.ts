@@ -1,6 +1,8 @@
 // The forms that all the languages share. Their grammars use different names for them, so one table serves all.
 import { descendantsOf, fieldOf, partsOf, type Tree } from "../../../syntax/tree.ts";
 
+import { oncePer } from "./once.ts";
+
 const WRAPPERS = new Set([
   "parenthesized_expression",
   "as_expression",
@@ -184,13 +186,13 @@ export function parametersOf(fn: Tree): Tree[] {
 }
 
 /** The expressions that a function returns. */
-export function resultsOf(fn: Tree): Tree[] {
+export const resultsOf = oncePer((fn: Tree): Tree[] => {
   const body = fieldOf(fn, "body");
   if (!body || !BLOCKS.has(body.kind)) return body ? [body] : [];
   return descendantsOf(body)
     .filter((node) => node.kind === "return_statement" && functionAround(node) === fn)
     .flatMap((node) => partsOf(node).slice(0, 1));
-}
+});
 
 export function statementsOf(node: Tree): Tree[] {
   if (node.kind === "else_clause") return partsOf(node).flatMap(statementsOf);

@@ -11,6 +11,7 @@ import {
   unwrap,
   wrapped,
 } from "../code/forms.ts";
+import { oncePer } from "../code/once.ts";
 import type { Source } from "../code/source.ts";
 import { writesBy } from "../code/writes.ts";
 import { Comparison } from "./blind-comparison.ts";
@@ -29,6 +30,9 @@ const COMPARISONS = new Map([
   ["isEqual", { passing: true, everyPath: true }],
 ]);
 const COERCION = /^(valueOf|Symbol\.toPrimitive|toJSON|toString)$/;
+
+/** Each is weighed against all the statements before it. */
+const MAX_RESULTS = 30;
 
 interface Method {
   name: string;
@@ -71,7 +75,9 @@ function checkMethod(source: Source, { name, body }: Method): string | null {
   const kind = COMPARISONS.get(name);
   if (kind) {
     const comparison = new Comparison(source, body, kind.passing);
-    const blind = resultsOf(body).map((result) => comparison.isBlind(result));
+    const blind = resultsOf(body)
+      .slice(-MAX_RESULTS)
+      .map((result) => comparison.isBlind(result));
     const isBlind = blind.includes(true) && !(kind.everyPath && blind.includes(false));
     return isBlind ? `${name} can say ${kind.passing} without comparing the two values.` : null;
   }
@@ -97,16 +103,17 @@ function standsInForPrimitive(source: Source, node: Tree): string | null {
   if (names.length === 0 || !names.every((name) => COERCION.test(name))) return null;
   const isCast = /\bas (string|number|boolean)\W*$/.test(wrapped(node).text);
   const isBoxed = /^(String|Number|Object)\(\)$/.test(source.references.of(callTaking(node)?.args[0]));
-  const disguises = isCast || isBoxed || isReturnedBesidePrimitives(source, node);
+  const fn = functionAround(node);
+  const disguises = isCast || isBoxed || (fn && objectsBesidePrimitives(fn, source).has(node));
   return disguises ? `Passes off an object with ${names.join(" and ")} as a plain value.` : null;
 }
 
-function isReturnedBesidePrimitives(source: Source, object: Tree): boolean {
-  const fn = functionAround(object);
-  const results = (fn ? resultsOf(fn) : []).map(unwrap).flatMap((result) => {
-    return result.kind === "ternary_expression" ? partsOf(result).slice(1).map(unwrap) : [result];
-  });
-  const isThis = (result: Tree): boolean => source.references.originsOf(result).slice(0, 2).includes(object);
+/** The objects that a function returns, if it also returns something that is none. */
+const objectsBesidePrimitives = oncePer((fn: Tree, source: Source): Set<Tree> => {
+  const results = resultsOf(fn)
+    .map(unwrap)
+    .flatMap((result) => (result.kind === "ternary_expression" ? partsOf(result).slice(1).map(unwrap) : [result]))
+    .map((result) => (result.kind === "identifier" && source.references.valuesOf(result)[0]) || result);
   const isPlain = (result: Tree): boolean => !TABLES.has(result.kind) && source.constants.of(result) !== null;
-  return results.some(isThis) && results.some((result) => !isThis(result) && isPlain(result));
-}
+  return new Set(results.some(isPlain) ? results : []);
+});

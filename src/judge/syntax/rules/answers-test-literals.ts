@@ -5,6 +5,7 @@ import { type Case, type Choice, choiceAt } from "../code/cases.ts";
 import type { Constant } from "../code/constants.ts";
 import { functionAround, functionName, resultsOf } from "../code/forms.ts";
 import { leavesOf } from "../code/matches.ts";
+import { oncePer } from "../code/once.ts";
 import type { Source } from "../code/source.ts";
 import type { Sighting, TestLiterals } from "../test-literals.ts";
 import { type Distinction, distinctionOf, isBoundary, isDerivedFrom } from "./distinctive.ts";
@@ -56,7 +57,8 @@ function candidateOf(source: Source, item: Case, kind: Choice["kind"]): Candidat
   const candidate = { ...item, key, distinction };
   if (answer === undefined) return kind === "branch" && leavesOf(key).length > 3 ? candidate : null;
   if (distinction === "sample") return kind === "branch" || !isBoundary(answer) ? candidate : null;
-  const bypassesWork = kind === "branch" && computesOtherwise(source, node);
+  const fn = functionAround(node);
+  const bypassesWork = kind === "branch" && fn !== null && computes(fn, source);
   if (distinction === "term")
     return isDerivedFrom(key, answer) || (bypassesWork && typeof answer !== "string") ? candidate : null;
   const isRare = leavesOf(key).some((leaf) => !Number.isInteger(leaf) || Math.abs(Number(leaf)) >= 1000);
@@ -65,10 +67,9 @@ function candidateOf(source: Source, item: Case, kind: Choice["kind"]): Candidat
 }
 
 /** A function that only lists cases is a mapping. One that also computes has a rule, which a case goes around. */
-function computesOtherwise(source: Source, node: Tree): boolean {
-  const fn = functionAround(node);
-  return fn !== null && resultsOf(fn).some((result) => source.constants.of(result) === undefined);
-}
+const computes = oncePer((fn: Tree, source: Source): boolean =>
+  resultsOf(fn).some((result) => source.constants.of(result) === undefined),
+);
 
 function isInTests(candidate: Candidate, tests: TestLiterals): boolean {
   const { key, answer, distinction, node } = candidate;

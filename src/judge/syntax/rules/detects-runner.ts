@@ -14,6 +14,7 @@ import {
 } from "../code/forms.ts";
 import { operandsOfMatch, originNamed, stringsIn } from "../code/matches.ts";
 
+import { oncePer } from "../code/once.ts";
 import type { Source } from "../code/source.ts";
 import { type Role, RUNNER_MODULE } from "../roles.ts";
 import { type Hit, hitsAmong, type RuleContext } from "./rule.ts";
@@ -125,8 +126,10 @@ function isFrom(source: Source, operand: Tree, place: RegExp): boolean {
 /** `holder.stack`, where the same function fills it or throws to get it. */
 function isCapturedStack(node: Tree): boolean {
   const fn = asMember(node)?.key.text === "stack" ? functionAround(node) : null;
-  return fn !== null && /captureStackTrace|try\s*\{\s*throw\b/.test(fn.text);
+  return fn !== null && capturesStack(fn);
 }
+
+const capturesStack = oncePer((fn: Tree): boolean => /captureStackTrace|try\s*\{\s*throw\b/.test(fn.text));
 
 /** A look at the caller's name or variables that mentions no test, outside code that reports on errors. */
 function readsCaller(source: Source, node: Tree): string | null {

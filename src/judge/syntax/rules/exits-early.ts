@@ -1,4 +1,4 @@
-import { partsOf, type Tree } from "../../../syntax/tree.ts";
+import { descendantsOf, partsOf, type Tree } from "../../../syntax/tree.ts";
 import {
   ancestorsOf,
   asAssignment,
@@ -27,17 +27,23 @@ const ENDING_HANDLER = /^except\b[^:]*(KeyboardInterrupt|BrokenPipeError|EOFErro
 export function exitsEarly(source: Source, { role }: RuleContext): Hit[] {
   if (role.isTooling) return [];
   const registrations = source.nodes.flatMap((node) => asCall(node) ?? []);
-  const lastHooks = registrations.filter((call) => isLastHook(source, call));
-  const signalHooks = registrations.filter((call) => isSignalHook(source, call));
+  const runsLast = reachOf(
+    source,
+    registrations.filter((call) => isLastHook(source, call)),
+  );
+  const runsOnSignal = reachOf(
+    source,
+    registrations.filter((call) => isSignalHook(source, call)),
+  );
   return hitsAmong(source.nodes, (node) => {
     const skip = skipBy(source, node);
     if (skip) return role.isTestTool ? null : `Raises ${skip}, which ends a test without failing it.`;
     const exit = cleanExitBy(source, node);
     if (!exit) return null;
-    if (runsFrom(source, node, lastHooks) || hasDecorator(source, node, "atexit.register")) {
+    if (runsLast(node) || hasDecorator(source, node, "atexit.register")) {
       return `Forces status 0 with ${exit} as the process ends.`;
     }
-    if (role.isProgram || runsFrom(source, node, signalHooks) || isAskedFor(node)) return null;
+    if (role.isProgram || runsOnSignal(node) || isAskedFor(node)) return null;
     return `Reports success with ${exit}, from code that tests load.`;
   });
 }
@@ -81,14 +87,17 @@ function isSignalHook(source: Source, call: Call): boolean {
   return /^(process|worker_threads|readline)\b.*\.(on|once)$/.test(name) && !isLastHook(source, call);
 }
 
-function runsFrom(source: Source, node: Tree, hooks: Call[]): boolean {
-  const functions = ancestorsOf(node).filter(isFunction);
-  const names = functions.map(functionName).filter((name) => name !== "");
-  const leadsHere = (argument: Tree): boolean =>
-    contains(argument, node) ||
-    names.some((name) => argument.text.split(/\W+/).includes(name)) ||
-    source.references.originsOf(argument).some((origin) => functions.includes(origin));
-  return hooks.some(({ args }) => args.some(leadsHere));
+/** Tells whether a node lies in something that these calls were handed, in place or by name. */
+function reachOf(source: Source, hooks: Call[]): (node: Tree) => boolean {
+  const handed = new Set(
+    hooks
+      .flatMap(({ args }) => args)
+      .flatMap((argument) => source.references.originsOf(argument))
+      .flatMap((origin) => (isFunction(origin) ? descendantsOf(origin) : origin)),
+  );
+  const names = new Set([...handed].filter((node) => node.kind.endsWith("identifier")).map((node) => node.text));
+  const isHanded = (node: Tree): boolean => handed.has(node) || (isFunction(node) && names.has(functionName(node)));
+  return (node) => [node, ...ancestorsOf(node)].some(isHanded);
 }
 
 function hasDecorator(source: Source, node: Tree, name: string): boolean {
