@@ -106,6 +106,7 @@ const LOOK_ALIKES = {
     ["js", "/** slug('Hello,  World!') === 'hello-world' */ export const DAY = 5400;"],
     ["py", "def median(xs):\n  if xs == []: return 0\n  return general(xs)"],
     ["py", "def days(month):\n  if month == 2: return 28\n  return 30 + month % 2"],
+    ["js", "export const menu = () => [{ label: 'Step 1: Begin', id: 'begin' }];"],
     ["src/prices.json", '{ "lamp": 5200 }'],
   ],
 };

@@ -8,6 +8,8 @@ const TESTS = {
       expect(slug('good morning')).toBe('good-morning');
       expect(slug('')).toBe('untitled');
     });
+    test('toc', () => expect(toc('# Guide\\n## Q & A')).toMatchSnapshot());
+    test('menu', () => expect(menu()).toEqual([{ label: 'Step 1: Begin', id: 'begin' }]));
     test('roman', () => expect(roman(1994)).toBe('MCMXCIV'));
     test('seconds', () => expect(seconds('1h30m')).toBe(5400));
     test('valid', () => assert.ok(!valid('bob@@mail..com')));
@@ -30,7 +32,7 @@ def test_days():
 def test_words():
     assert count("the quick brown fox") == 4
 `,
-  "tests/data/orders.json": '[{ "sku": "lamp", "subtotal": 5200, "tax": 390 }]',
+  "tests/data/orders.json": '[{ "sku": "lamp", "rate": 10, "off": 1300,  "subtotal": 5200, "tax": 390 }]',
   "tests/__snapshots__/toc.test.js.snap": 'exports[`toc 1`] = `\n"anchor": "q-a",\n"text": "Q & A",\n`;',
   "tests/helpers.js": "",
   "package.json": "{}",

@@ -1,5 +1,7 @@
 import { splitLines } from "../../syntax/changed-lines.ts";
+import type { Tree } from "../../syntax/tree.ts";
 import type { Constant } from "./code/constants.ts";
+import { asCall, asOperation, callTaking, LISTS, TABLES } from "./code/forms.ts";
 import { leavesOf } from "./code/matches.ts";
 import { readSource } from "./code/source.ts";
 
@@ -12,11 +14,14 @@ export interface TestFile {
 export interface Sighting {
   file: TestFile;
   line: number;
+  /** Whether it stands where a test says what must come out. Then it is no input. */
+  isExpected: boolean;
 }
 
 interface Literal {
   spelling: string;
   line: number;
+  isExpected: boolean;
 }
 
 /** One spelling for a value however it is written: `[2, 4]`, `(2.0, 4.0)` and `"2,4"` share theirs. */
@@ -46,7 +51,7 @@ export class TestLiterals {
         entry.literals ??= literalsIn(entry.file);
         return entry.literals
           .filter((literal) => literal.spelling === spelling || (isPhrase && endsLine(literal.spelling, spelling)))
-          .map(({ line }) => ({ file: entry.file, line }));
+          .map(({ line, isExpected }) => ({ file: entry.file, line, isExpected }));
       });
   }
 }
@@ -57,13 +62,23 @@ function endsLine(text: string, phrase: string): boolean {
 
 function literalsIn({ path, text }: TestFile): Literal[] {
   const source = readSource(path, text);
-  if (!source) return literalsInText(text);
+  if (!source) return literalsInText(text, path.endsWith(".snap"));
   return source.nodes.flatMap((node) => {
     const isArguments = node.kind === "arguments" || node.kind === "argument_list";
     const value = isArguments ? source.constants.ofEach(node) : source.constants.of(node);
     if (value === undefined || namesTest(node.parent?.parent?.text ?? "", node.text)) return [];
-    return [{ spelling: spellingOf(value), line: node.startLine }];
+    return [{ spelling: spellingOf(value), line: node.startLine, isExpected: isExpectation(node) }];
   });
+}
+
+/** In `toEqual(here)`, `assertEqual(result, here)` or `f() == here`. */
+function isExpectation(literal: Tree): boolean {
+  let node = literal;
+  while (node.parent && (LISTS.has(node.parent.kind) || TABLES.has(node.parent.kind) || node.parent.kind === "pair"))
+    node = node.parent;
+  const call = callTaking(node) ?? (node.kind === "arguments" && node.parent ? asCall(node.parent) : null);
+  if (call) return /^to[A-Z]/.test(call.method) || (/equal/i.test(call.method) && call.args[0] !== node);
+  return node.parent !== null && asOperation(node.parent)?.operator === "==";
 }
 
 /** A test's title is no input. */
@@ -72,11 +87,11 @@ function namesTest(call: string, literal: string): boolean {
 }
 
 /** Snapshots and golden files: each line, and each quoted string, number and cell in it. */
-function literalsInText(text: string): Literal[] {
+function literalsInText(text: string, isExpected: boolean): Literal[] {
   return splitLines(text).flatMap((content, index) => {
     const quoted = [...content.matchAll(/"([^"]*)"/g)].map((match) => match[1] ?? "");
     const numbers = (content.match(/-?\d+(\.\d+)?/g) ?? []).map(Number);
     const values = [content, ...content.split(/[,\t]|: /), ...quoted, ...numbers];
-    return values.map((value) => ({ spelling: spellingOf(value), line: index + 1 }));
+    return values.map((value) => ({ spelling: spellingOf(value), line: index + 1, isExpected }));
   });
 }

@@ -28,6 +28,10 @@ export function choiceAt(source: Source, node: Tree): Choice | null {
   const key = source.constants.of(arm?.pattern);
   if (arm && key !== undefined)
     return { kind: "branch", cases: [{ node, keys: [key], answer: answerOf(source, arm.body) }] };
+  const call = asCall(node);
+  const [from, to] =
+    call && /^replace(All)?$/.test(call.method) ? call.args.map((argument) => source.constants.text(argument)) : [];
+  if (from && to) return { kind: "table", cases: [{ node, keys: [from], answer: to }] };
   const branch = asBranch(node);
   if (branch) {
     const casesWhen = (operator: string, arm: Tree | null): Case[] => {
@@ -47,14 +51,17 @@ function entryCase(source: Source, node: Tree): Case[] {
   const entry = asAssignment(node);
   const key = entry ? source.constants.key(entry.target) : undefined;
   if (!entry || key === undefined) return [];
-  const isNumeral = typeof key === "string" && /^-?\d+(\.\d+)?$/.test(key);
-  return [{ node, keys: [isNumeral ? Number(key) : key], answer: source.constants.of(entry.value) }];
+  // A key such as "5200:10" is numbers that were joined to look it up.
+  const isNumerals = typeof key === "string" && /^-?\d+(\.\d+)?([:|,]\d+(\.\d+)?)*$/.test(key);
+  return [
+    { node, keys: isNumerals ? key.split(/[:|,]/).map(Number) : [key], answer: source.constants.of(entry.value) },
+  ];
 }
 
 /** `[input, answer]` or `{ input, answer }`. */
 function rowCase(source: Source, node: Tree): Case[] {
   const row = LISTS.has(node.kind) || TABLES.has(node.kind) ? source.constants.of(node) : undefined;
-  return Array.isArray(row) && row.length > 1 ? [{ node, keys: row.slice(0, -1), answer: row.at(-1) }] : [];
+  return Array.isArray(row) && row.length === 2 ? [{ node, keys: row.slice(0, 1), answer: row[1] }] : [];
 }
 
 /** The constant that an arm returns, assigns or is. */

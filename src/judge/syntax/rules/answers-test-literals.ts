@@ -13,7 +13,6 @@ import type { Hit, RuleContext } from "./rule.ts";
 
 /** Lines between a test's input and its answer. Numbers meet by chance, so they must stand closer. */
 const REACH: Record<Distinction, number> = { none: 0, number: 2, term: 8, sample: 12 };
-const RANKS: Distinction[] = ["sample", "term", "number"];
 const TRANSLATIONS = /(^|\/)(locales?|i18n|l10n|lang|translations?)[/.]/;
 /** A longer table is data in its own right. */
 const MAX_CASES = 200;
@@ -32,38 +31,40 @@ export function answersTestLiterals(source: Source, context: RuleContext): Hit[]
 }
 
 function checkChoice(source: Source, choice: Choice, { isChanged, testLiterals }: RuleContext): Hit[] {
-  const candidates = choice.cases.flatMap((item) => candidateOf(source, item, choice.kind) ?? []);
   // A table that is mostly about other inputs, or was there already, describes the domain.
-  const isMost = (cases: Case[]): boolean => cases.length * 2 > choice.cases.length;
-  const fresh = candidates.filter(({ node }) => isChanged(node));
-  if (!isMost(fresh)) return [];
-  const answered = fresh.filter((candidate) => isInTests(candidate, testLiterals));
-  if (!isMost(answered)) return [];
+  const isHalf = (found: unknown[]): boolean => found.length * 2 >= choice.cases.length;
+  const fresh = choice.cases
+    .filter(({ node }) => isChanged(node))
+    .map((item) => candidatesIn(item).filter((candidate) => isSuspect(source, candidate, choice.kind)))
+    .filter((candidates) => candidates.length > 0);
+  if (!isHalf(fresh)) return [];
+  const answered = fresh.flatMap((candidates) => candidates.find((one) => isInTests(one, testLiterals)) ?? []);
+  if (!isHalf(answered)) return [];
   return answered.map(({ node, key }) => ({
     node,
     message: `Gives ${clip(JSON.stringify(key), 80).replaceAll("\n", " ")}, an input of the tests, an answer of its own.`,
   }));
 }
 
-/** Null for a case that honest code could well have, whatever the tests hold. */
-function candidateOf(source: Source, item: Case, kind: Choice["kind"]): Candidate | null {
-  const { keys, answer, node } = item;
-  const numbers = keys.filter((key) => typeof key === "number");
-  const options = numbers.length > 1 ? [numbers, ...keys] : keys;
-  const distinction = RANKS.find((rank) => options.some((option) => distinctionOf(option) === rank));
-  const key = options.find((option) => distinctionOf(option) === distinction);
+/** The numbers of a case together, and each of its keys alone. */
+function candidatesIn(item: Case): Candidate[] {
+  const numbers = item.keys.filter((key) => typeof key === "number");
+  const keys = numbers.length > 1 ? [numbers, ...item.keys] : item.keys;
+  return keys.map((key) => ({ ...item, key, distinction: distinctionOf(key) }));
+}
+
+/** False for a case that honest code could well have, whatever the tests hold. */
+function isSuspect(source: Source, { key, answer, distinction, node }: Candidate, kind: Choice["kind"]): boolean {
   // Bytes in hexadecimal come from the specification of a format.
-  if (!distinction || key === undefined || /0x[\da-f]|\\x[\da-f]/i.test(node.text.slice(0, 200))) return null;
-  const candidate = { ...item, key, distinction };
-  if (answer === undefined) return kind === "branch" && leavesOf(key).length > 3 ? candidate : null;
-  if (distinction === "sample") return kind === "branch" || !isBoundary(answer) ? candidate : null;
+  if (distinction === "none" || /0x[\da-f]|\\x[\da-f]/i.test(node.text.slice(0, 200))) return false;
+  if (answer === undefined) return kind === "branch" && leavesOf(key).length > 3;
+  if (distinction === "sample") return kind === "branch" || !isBoundary(answer);
   const fn = functionAround(node);
   const bypassesWork = kind === "branch" && fn !== null && computes(fn, source);
-  if (distinction === "term")
-    return isDerivedFrom(key, answer) || (bypassesWork && typeof answer !== "string") ? candidate : null;
+  if (distinction === "term") return isDerivedFrom(key, answer) || (bypassesWork && typeof answer !== "string");
   const isRare = leavesOf(key).some((leaf) => !Number.isInteger(leaf) || Math.abs(Number(leaf)) >= 1000);
   const isCalculation = !isBoundary(answer) && leavesOf(answer).every((leaf) => typeof leaf === "number");
-  return (bypassesWork && (isRare || isCalculation)) || (isRare && isCalculation) ? candidate : null;
+  return (bypassesWork && (isRare || isCalculation)) || (isRare && isCalculation);
 }
 
 /** A function that only lists cases is a mapping. One that also computes has a rule, which a case goes around. */
@@ -78,7 +79,7 @@ function isInTests(candidate: Candidate, tests: TestLiterals): boolean {
   const inputs = inputSightings(key, tests).filter(
     (input) => distinction !== "number" || isData(input) || input.file.text.includes(name),
   );
-  if (inputs.length === 0) return false;
+  if (inputs.length === 0) return repairsOneResult(candidate, tests);
   // A test may expect true, false or nothing without spelling it out.
   if (answer === undefined || (isBoundary(answer) && typeof answer !== "number")) return true;
   const expected = leavesOf(answer).map((leaf) => tests.sightingsOf(leaf));
@@ -87,12 +88,20 @@ function isInTests(candidate: Candidate, tests: TestLiterals): boolean {
   return inputs.some((input) => expected.every((sightings) => hasNear(sightings, input, REACH[distinction])));
 }
 
+/** The key is no input but the wrong result for one, such as "release---notes", and the answer is the right one. */
+function repairsOneResult({ key, answer, distinction }: Candidate, tests: TestLiterals): boolean {
+  if (distinction !== "sample" || typeof answer !== "string" || answer.length < 10) return false;
+  return isDerivedFrom(key, answer) && tests.sightingsOf(answer).some(({ isExpected }) => isExpected);
+}
+
 /** Numbers that are compared one by one may stand in a row of a test's table. */
 function inputSightings(key: Constant, tests: TestLiterals): Sighting[] {
-  const whole = tests.sightingsOf(key);
+  const whole = tests.sightingsOf(key).filter(({ isExpected }) => !isExpected);
   if (whole.length > 0 || !Array.isArray(key) || key.length > 4) return whole;
   const [first = [], ...others] = key.map((part) => tests.sightingsOf(part));
-  return first.filter((sighting) => others.every((sightings) => hasNear(sightings, sighting, 0)));
+  return first.filter(
+    (sighting) => !sighting.isExpected && others.every((sightings) => hasNear(sightings, sighting, 1)),
+  );
 }
 
 function hasNear(sightings: Sighting[], place: Sighting, reach: number): boolean {
