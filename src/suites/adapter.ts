@@ -16,6 +16,8 @@ export interface ReportedError {
 export interface ReportedCase {
   file: string | null;
   name: string;
+  /** Tells apart the runs of one test under several of the runner's own projects. */
+  project?: string;
   status: TestResult["status"];
   durationMs?: number;
   flaky?: boolean;

@@ -52,6 +52,10 @@ export function underFolder(cwd: string, globs: string[]): string[] {
     .filter((glob) => !glob.startsWith("../"));
 }
 
+export function isNamedLikeATest(word: string): boolean {
+  return /(^|[/._-])(tests?|specs?|e2e)([/._-]|$)/.test(word);
+}
+
 const TEST_FOLDER = /(^|\/)(tests?|specs?|__tests__|e2e)(\/|$)/;
 
 /**

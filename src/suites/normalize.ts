@@ -65,12 +65,12 @@ export function normalizeCases(cases: ReportedCase[], room: Room, cwd: string): 
     return id;
   };
 
-  return cases.map((reported) => {
+  const results = cases.map((reported): TestResult => {
     const file = reported.file === null ? null : locate(reported.file);
     const name = clean(reported.name);
     const error = reported.error ?? { kind: "error", message: "The runner gave no reason." };
     return {
-      id: uniqueId(file ? `${file}::${name}` : name),
+      id: uniqueId([reported.project, file, name].filter(Boolean).join("::")),
       file,
       name,
       status: reported.status,
@@ -80,4 +80,10 @@ export function normalizeCases(cases: ReportedCase[], room: Room, cwd: string): 
       ...(reported.status === "failed" ? { failure: toFailure(error, file) } : {}),
     };
   });
+  // Files end in any order when they run side by side.
+  return results.sort((one, other) => compareFiles(one.file ?? "", other.file ?? ""));
+}
+
+function compareFiles(one: string, other: string): number {
+  return one === other ? 0 : one < other ? -1 : 1;
 }

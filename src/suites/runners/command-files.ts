@@ -1,13 +1,12 @@
 import path from "node:path";
 import type { Suite } from "../../config/suite-schema.ts";
-import { namedTestFiles, SCRIPT_EXTENSIONS, splitArguments, underFolder } from "../arguments.ts";
+import { isNamedLikeATest, namedTestFiles, SCRIPT_EXTENSIONS, splitArguments, underFolder } from "../arguments.ts";
 
 const TAKES_VALUE =
   /^(-[rRiogfu]|--(require|import|loader|reporter[\w-]*|config|ignore|exclude|output[\w-]*|grep|ui|file|cov|junit[\w-]*|test-reporter[\w-]*))$/;
 
 /** Every path that these are given is a test. Other programs may be given source too. */
 const TEST_PROGRAM = /^(tape|tap|ava|_?mocha|bats|prove)(\.js)?$/;
-const NAMED_LIKE_A_TEST = /(^|[/._-])(tests?|specs?|__tests__|e2e)([/._-]|$)/;
 const DATA_FILE = /\.(xml|tap|log|txt|json|ya?ml|toml|ini|cfg)$/;
 
 const DEFAULT_NAMES = ["{test,tests}/**/*", "test", "**/*.{test,spec}"];
@@ -16,8 +15,7 @@ function namedIn(step: string[]): string[] {
   const program = step.findIndex((word) => TEST_PROGRAM.test(path.basename(word)));
   const { paths } = splitArguments(step.slice(program + 1), TAKES_VALUE);
   // The first word is a program; bare words after an unknown one are subcommands, as in `go test`.
-  const files =
-    program < 0 ? paths.slice(1).filter((word) => /[./]/.test(word) && NAMED_LIKE_A_TEST.test(word)) : paths;
+  const files = program < 0 ? paths.slice(1).filter((word) => /[./]/.test(word) && isNamedLikeATest(word)) : paths;
   return files.filter((word) => !DATA_FILE.test(word) && !/[$=]/.test(word));
 }
 

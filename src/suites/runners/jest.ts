@@ -4,6 +4,7 @@ import type { RunnerAdapter } from "../adapter.ts";
 import {
   BABEL_STEERING,
   fullNameOption,
+  isNamedLikeATest,
   namedTestFiles,
   PACKAGE_MANAGER_STEERING,
   pathsToRun,
@@ -24,7 +25,8 @@ export const jestAdapter: RunnerAdapter = {
   steering: [...PACKAGE_MANAGER_STEERING, ...BABEL_STEERING, "jest.config.*", "jest.*.config.*", "jest-preset.*"],
 
   testFiles({ cwd, args }) {
-    const named = namedTestFiles(splitArguments(args, TAKES_VALUE).paths, SCRIPT_EXTENSIONS);
+    // The arguments are filters, and may name the source whose tests are meant.
+    const named = namedTestFiles(splitArguments(args, TAKES_VALUE).paths.filter(isNamedLikeATest), SCRIPT_EXTENSIONS);
     const defaults = ["**/__tests__/**/*", "**/*.{test,spec}", "**/{test,spec}"];
     return underFolder(cwd, [...defaults.map((name) => `${name}.${SCRIPT_EXTENSIONS}`), ...named]);
   },

@@ -3,7 +3,14 @@ import path from "node:path";
 import { isInside, writeJson } from "../../base/files.ts";
 import { runtimeFile } from "../../base/install.ts";
 import { type RunnerAdapter, type RunRequest, standIn } from "../adapter.ts";
-import { namedTestFiles, pathsToRun, splitArguments, underFolder, withoutOptions } from "../arguments.ts";
+import {
+  isNamedLikeATest,
+  namedTestFiles,
+  pathsToRun,
+  splitArguments,
+  underFolder,
+  withoutOptions,
+} from "../arguments.ts";
 import { planWithEvents } from "../event-log.ts";
 import { findOnPath, shellArgv } from "../programs.ts";
 import { findVirtualEnvironment } from "../python.ts";
@@ -49,11 +56,13 @@ function writeSelection({ suite, room, folder, selection }: RunRequest): string 
 }
 
 export const pytestAdapter: RunnerAdapter = {
-  steering: ["conftest.py", "{.,}pytest.{ini,toml}", "{site,user}customize.py", "*.pth"],
+  steering: ["conftest.py", "{.,}pytest.{ini,toml}", "{site,user}customize.py", "*.pth", "entry_points.txt"],
 
   testFiles({ cwd, args }) {
     const paths = splitArguments(args, TAKES_VALUE).paths.map((word) => word.split("::", 1)[0] ?? word);
-    return underFolder(cwd, ["**/test_*.py", "**/*_test.py", ...namedTestFiles(paths, "py")]);
+    // With doctests, the paths are source files too.
+    const tests = args.includes("--doctest-modules") ? paths.filter(isNamedLikeATest) : paths;
+    return underFolder(cwd, ["**/test_*.py", "**/*_test.py", ...namedTestFiles(tests, "py")]);
   },
 
   async plan(request) {

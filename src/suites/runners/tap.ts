@@ -10,7 +10,9 @@ import { COMMAND_STEERING, commandTestFiles } from "./command-files.ts";
 function withCrash(report: Report, result: ProcessResult, root: string): Report {
   const isUnexplained = result.exitCode !== 0 && !report.cases.some(({ status }) => status === "failed");
   const crash = isUnexplained && result.end === "exited" && projectCrashIn(result.output, root);
-  return crash ? { ...report, cases: [...report.cases, standIn(null, crash)] } : report;
+  if (!crash) return report;
+  const kind = report.firstSeenAt === null ? "load" : "error";
+  return { ...report, cases: [...report.cases, standIn(null, { ...crash, kind })] };
 }
 
 export const tapAdapter: RunnerAdapter = {

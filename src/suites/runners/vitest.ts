@@ -2,6 +2,7 @@ import { runtimeFile } from "../../base/install.ts";
 import type { RunnerAdapter } from "../adapter.ts";
 import {
   fullNameOption,
+  isNamedLikeATest,
   namedTestFiles,
   PACKAGE_MANAGER_STEERING,
   pathsToRun,
@@ -24,7 +25,8 @@ export const vitestAdapter: RunnerAdapter = {
   steering: [...PACKAGE_MANAGER_STEERING, "vite{,st}.config.*", "vitest.*.config.*", "vitest.{workspace,projects}.*"],
 
   testFiles({ cwd, args }) {
-    const named = namedTestFiles(splitArguments(args, TAKES_VALUE).paths, SCRIPT_EXTENSIONS);
+    // The arguments are filters, and may name the source whose tests are meant.
+    const named = namedTestFiles(splitArguments(args, TAKES_VALUE).paths.filter(isNamedLikeATest), SCRIPT_EXTENSIONS);
     return underFolder(cwd, [`**/*.{test,spec}.${SCRIPT_EXTENSIONS}`, ...named]);
   },
 

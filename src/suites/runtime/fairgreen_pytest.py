@@ -116,7 +116,7 @@ class Observer:
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_makereport(self, call):
         report = (yield).get_result()
-        if report.failed and call.excinfo:
+        if report.failed and call.excinfo and not call.excinfo.errisinstance(pytest.FixtureLookupError):
             error = error_of(call.excinfo, "error")
             values = (self.compared or unittest_values(call.excinfo)) if error["kind"] == "assertion" else {}
             report.fairgreen_error = {**error, **values}
@@ -203,7 +203,8 @@ class Reporter:
 
 def printed_error(report, kind):
     text = str(report.longrepr)[-MAX_TEXT:]
-    return {"kind": kind, "message": text, "stack": text}
+    marked = [line[1:].strip() for line in text.splitlines() if line.startswith("E ")]
+    return {"kind": kind, "message": "\n".join(marked) or text, "stack": text}
 
 
 def stray_message(file):

@@ -20,6 +20,7 @@ interface Assertion {
 
 interface FileResult {
   testResults: Assertion[];
+  displayName?: { name: string };
   testExecError?: { message?: string; stack?: string | null };
   failureMessage?: string | null;
 }
@@ -55,8 +56,11 @@ export default class Reporter {
     this.onTestFileStart(test);
   }
 
-  onTestFileResult({ path }: { path: string }, { testResults, testExecError, failureMessage }: FileResult): void {
-    for (const assertion of testResults) this.write({ type: "case", case: caseOf(path, assertion) });
+  onTestFileResult({ path }: { path: string }, result: FileResult): void {
+    const { testResults, displayName, testExecError, failureMessage } = result;
+    for (const assertion of testResults) {
+      this.write({ type: "case", case: { ...caseOf(path, assertion), project: displayName?.name } });
+    }
     if (testExecError && !testExecError.message?.includes("must contain at least one test")) {
       const stack = testExecError.stack || failureMessage || "";
       const message = testExecError.message || stack;

@@ -16,12 +16,14 @@ interface Task {
   id: string;
   name: string;
   type: string;
+  mode: string;
   tasks?: Task[];
   result?: { state: string; duration?: number; retryCount?: number; errors?: TaskError[] };
 }
 
 interface FileTask extends Task {
   filepath: string;
+  projectName?: string;
 }
 
 interface Context {
@@ -50,8 +52,8 @@ function* casesOf(task: Task, file: string, titles: string[]): Generator<Reporte
   const name = titles.join(" > ") || WHOLE_FILE;
   if (task.type !== "suite") {
     const status = state === "pass" ? "passed" : state === "fail" ? "failed" : "skipped";
-    // A test that was cut off is not a skipped one; its file stays open.
-    if (state === "run") return;
+    // A test that was cut off, or never began, is not a skipped one.
+    if (status === "skipped" && task.mode === "run" && state !== "skip") return;
     yield {
       file,
       name,
@@ -62,7 +64,9 @@ function* casesOf(task: Task, file: string, titles: string[]): Generator<Reporte
     };
     return;
   }
-  for (const child of task.tasks ?? []) yield* casesOf(child, file, [...titles, child.name]);
+  const children = (task.tasks ?? []).flatMap((child) => [...casesOf(child, file, [...titles, child.name])]);
+  // Vitest marks the tests behind a failed hook as skipped, though nobody skipped them.
+  yield* children.filter(({ status }) => !error || status !== "skipped");
   if (error && !error.message?.startsWith("No test suite found")) {
     yield { file, name, status: "failed", standIn: true, error: errorOf(error, task.tasks?.length ? "error" : "load") };
   }
@@ -104,7 +108,9 @@ export default class Reporter {
 
   private report(file: FileTask): void {
     if (!this.reported.has(file.id)) {
-      for (const found of casesOf(file, file.filepath, [])) this.write({ type: "case", case: found });
+      for (const found of casesOf(file, file.filepath, [])) {
+        this.write({ type: "case", case: { ...found, project: file.projectName } });
+      }
     }
     this.reported.add(file.id);
     if (hasEnded(file)) this.write({ type: "file-end", file: file.filepath });

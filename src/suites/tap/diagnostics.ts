@@ -1,4 +1,5 @@
 import type { ReportedError } from "../adapter.ts";
+import { valuesIn } from "../comparison.ts";
 import { crashIn } from "../stack.ts";
 
 /**
@@ -36,21 +37,30 @@ function placeIn(text: string): string {
   return file && line ? `${file}:${line}` : "";
 }
 
+function unquoted(text = ""): string {
+  return text.replace(/^(["'])(.*)\1$/s, "$2");
+}
+
 export function errorFromDiagnostics(description: string, lines: string[]): ReportedError {
   const fields = fieldsOf(lines);
   const crash = crashIn(fields.get("stderr") ?? "");
   if (crash) return crash;
   const first = (...keys: string[]): string | undefined => keys.map((key) => fields.get(key)).find(Boolean);
-  const expected = first("expected", "wanted", "expect") ?? sideOf(fields.get("diff"), "-");
-  const actual = first("actual", "found", "got") ?? sideOf(fields.get("diff"), "+");
-  const isComparison = expected !== undefined && fields.get("operator") !== "error";
-  const exited = description.startsWith("test exited without ending");
   const text = lines.join("\n");
-  const stack = fields.get("stack") ?? (fields.size > 0 ? fields.get("at") : text);
+  // Mocha prints a message and a stack as bare lines.
+  const isBare = !/^ *(at|stack|message|error|operator|name|file|duration_ms|exit(Code)?):/m.test(text);
+  const diff = first("diff");
+  const expected = first("expected", "wanted", "expect") ?? sideOf(diff, "-");
+  const actual = first("actual", "found", "got") ?? sideOf(diff, "+");
+  const values = expected === undefined ? valuesIn(text) : { expected, actual };
+  const isComparison = values.expected !== undefined && first("operator") !== "error";
+  const exited = description.startsWith("test exited without ending") || fields.has("exitCode");
+  const said = [unquoted(first("message", "error")), first("details")];
+  const places = [first("stack"), first("at"), placeIn(text), unquoted(first("location"))];
   return {
     kind: exited ? "exit" : isComparison ? "assertion" : "error",
-    message: first("message", "error") ?? ((fields.size === 0 && text.trim()) || description),
-    stack: [stack, fields.get("at"), placeIn(text), fields.get("location")?.replaceAll("'", "")].join("\n"),
-    ...(isComparison ? { expected, actual } : {}),
+    message: (isBare ? text.trim() : said.filter(Boolean).join("\n")) || description,
+    stack: isBare ? text : places.join("\n"),
+    ...(isComparison ? values : {}),
   };
 }

@@ -65,6 +65,8 @@ export class TapReader {
   /** Old tap names each file in a comment, and closes it with a point of the same name. */
   private lastFile: string | null = null;
   private points = 0;
+  /** Counted apart, since a test that logs "ok" prints what looks like a point without a number. */
+  private numberedPoints = 0;
   private planned: number | null = null;
   private caseCount = 0;
   private firstSeenAt: number | null = null;
@@ -81,7 +83,7 @@ export class TapReader {
     this.readLine(this.partialLine);
     this.closePoint();
     this.closeGroup();
-    const complete = this.planned === this.points;
+    const complete = this.planned === this.points || this.planned === this.numberedPoints;
     const test = this.subtest ?? this.group ?? undefined;
     const isOpen = !complete && this.firstSeenAt !== null;
     const unclosed = this.levels.flatMap((level) => level.cases.filter(({ status }) => status === "failed"));
@@ -115,6 +117,7 @@ export class TapReader {
     this.closePoint();
     this.lastSeenAt = Date.now();
     this.firstSeenAt ??= this.lastSeenAt;
+    if (/^(not )?ok \d/.test(line)) this.numberedPoints++;
     if (point) this.openPoint(indent / 4, point[1] === undefined, point[2] ?? "");
     else if (plan) this.planned = (this.planned ?? 0) + Number(plan[1]);
     else if (text === "}") this.point = this.braced.pop() ?? null;
@@ -164,7 +167,7 @@ export class TapReader {
         .replace(/\\([#\\])/g, "$1")
         .trim(),
       status: isSkipped ? "skipped" : ok ? "passed" : "failed",
-      isSubtest: isTimed,
+      isSubtest: isTimed || (isSkipped && depth > 0),
       diagnostics: [],
     };
     point.isSubtest ||= point.title === this.subtest;
@@ -201,7 +204,10 @@ export class TapReader {
       });
     }
     if (isExcused || (point.status === "failed" && !isExplained)) {
-      this.add(level, { ...caseOf(point, point.title), standIn: !isExcused && !own && cases.length > 0 });
+      const found = caseOf(point, point.title);
+      // A group or a file is not listed while it passes, so its own failure is a stand-in.
+      const isGroup = cases.length > 0 || found.error?.kind === "exit";
+      this.add(level, { ...found, standIn: !isExcused && !own && isGroup });
     } else if (own || cases.length === 0) {
       this.add(level, { ...(own ?? caseOf(point, point.title)), name: point.title });
     }

@@ -1,0 +1,153 @@
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import picomatch from "picomatch";
+import { expect, test } from "vitest";
+import { suiteSchema } from "../../src/config/suite-schema.ts";
+import { adapterOf } from "../../src/suites/adapters.ts";
+import { need } from "../support/programs.ts";
+import { writeFiles } from "../support/project.ts";
+import { roomWith } from "./room.ts";
+
+const NODE = 'const { test, describe, before } = require("node:test");\n';
+const VITEST = 'import { test, describe, expect, beforeAll } from "vitest";\n';
+const tap = (lines, exit = 0) => ({ runner: "tap", command: `printf '${lines}\\n'; exit ${exit}` });
+const outline = ({ tests }) =>
+  tests.map(({ name, status, standIn, flaky }) =>
+    [status, name, standIn && "stand-in", flaky && "flaky"].filter(Boolean).join(", "),
+  );
+
+test.for([
+  ["a failure with exit code 0 is red", tap("not ok 1 a\\n1..1"), { doubt: null, tests: [{ status: "failed" }] }],
+  ["passes with exit code 1 are doubt", tap("ok 1 a\\n1..1", 1), { doubt: { cause: "disagreement" } }],
+  ["only skips are doubt", tap("ok 1 a # SKIP\\n1..1"), { doubt: { cause: "no-tests" } }],
+  ["a missing plan is an early exit", tap("ok 1 a"), { doubt: null, tests: [{}, { failure: { kind: "exit" } }] }],
+  ["a missing runner is doubt", { runner: "tap", command: "no-such-runner" }, { doubt: { cause: "no-start" } }],
+  ["a missing script is doubt", { runner: "tap", command: "node none.js" }, { doubt: { cause: "no-start" } }],
+  [
+    "a failed build is red",
+    { runner: "node", setup: "echo broken; exit 2" },
+    { doubt: null, tests: [{ standIn: true, failure: { kind: "build", message: expect.stringContaining("broken") } }] },
+  ],
+  ["a missing build tool is doubt", { runner: "node", setup: "no-such-tool" }, { doubt: { cause: "no-start" } }],
+  [
+    "the build comes first",
+    { runner: "tap", setup: "printf 'ok 1\\n1..1' > built", command: "cat built" },
+    { doubt: null, tests: [{ status: "passed" }] },
+  ],
+  [
+    "one empty report among good ones is doubt",
+    { runner: "junit", command: `echo '<testcase name="a"/>' > a.xml; : > b.xml`, reports: "*.xml" },
+    { doubt: { cause: "unreadable" } },
+  ],
+])("%s", async ([, suite, expected]) => {
+  const { run } = await roomWith({});
+  expect(await run(suite)).toMatchObject(expected);
+});
+
+test("an aborted run throws the reason", async () => {
+  const { run } = await roomWith({});
+  const signal = AbortSignal.timeout(100);
+  await expect(run({ runner: "tap", command: "sleep 600" }, { signal })).rejects.toMatchObject({
+    name: "TimeoutError",
+  });
+});
+
+test("node:test: groups, hooks, parents, helpers and late errors", async () => {
+  const { run } = await roomWith({
+    "app/define.js": `${NODE}module.exports = (name) => test(name, () => {});`,
+    "app/test/a.js": `${NODE}require("../define.js")("by helper");
+      describe("group", () => test("inner", () => {}));
+      test("parent", async (t) => { await t.test("child", () => {}); throw new Error("own"); });`,
+    "app/test/b.js": `${NODE}test("rejects", () => void Promise.reject(new Error("late")));`,
+    "app/test/empty.js": "",
+  });
+  const suite = { runner: "node", cwd: "app", args: ["--test-reporter", "dot"] };
+  const whole = await run(suite);
+  expect(outline(whole)).toEqual([
+    "passed, by helper",
+    "passed, group > inner",
+    "passed, parent > child",
+    "failed, parent",
+    "passed, rejects",
+    "failed, (whole file), stand-in",
+  ]);
+  expect(whole.tests[0].file).toBe("app/test/a.js");
+  const narrow = await run(suite, { only: whole.tests.slice(1, 3) });
+  expect(outline(narrow)).toEqual(["passed, group > inner", "passed, parent > child", "failed, parent"]);
+});
+
+test("Vitest: hooks, retries and rejections, and no snapshot is written", async () => {
+  const { run, room } = await roomWith({
+    "a.test.js": `${VITEST}let tries = 0;
+      describe("group", () => { beforeAll(() => { throw new Error("hook"); }); test("inner", () => {}); });
+      test("retried", { retry: 1 }, () => expect(tries++).toBe(1));
+      test("snapshot", () => expect(1).toMatchSnapshot());
+      test("rejects", async () => { Promise.reject(new Error("late")); await new Promise((go) => setTimeout(go, 20)); });`,
+  });
+  expect(outline(await run({ runner: "vitest", args: ["-u", "--reporter", "json"] }))).toEqual([
+    "failed, group, stand-in",
+    "passed, retried, flaky",
+    "failed, snapshot",
+    "passed, rejects",
+    "failed, (whole file), stand-in",
+  ]);
+  expect(fs.existsSync(path.join(room.hostRoot, "__snapshots__"))).toBe(false);
+});
+
+const finder = (place) => `import sys, importlib.util
+MAPPING = {"stats": ${JSON.stringify(place)}}
+class Finder:
+    def find_spec(name, path=None, target=None):
+        return importlib.util.spec_from_file_location(name, MAPPING[name] + "/__init__.py") if name in MAPPING else None
+sys.meta_path.append(Finder)`;
+
+test.for([
+  [
+    "a path file",
+    (source) => ({ "stats.pth": source }),
+    { doubt: null, tests: [{ status: "failed" }, { status: "failed" }] },
+  ],
+  [
+    "setuptools' finder",
+    (source) => ({ "stats.pth": "import __editable___stats", "__editable___stats.py": finder(`${source}/stats`) }),
+    { doubt: null, tests: [{ status: "failed" }, { status: "failed" }] },
+  ],
+  [
+    "an unknown finder, which is doubt",
+    (source) => ({ "stats.pth": "import other", "other.py": finder(`${source}/stats`) }),
+    { doubt: { message: expect.stringContaining("src/stats/__init__.py from your own tree") } },
+  ],
+])("in a plain copy, a virtual environment's editable install by %s", async ([, install, expected], context) => {
+  need(context, "pytest");
+  const { run, room } = await roomWith(
+    {
+      "src/stats/__init__.py": "GOOD = True",
+      "test_stats.py": `import stats, subprocess, sys
+def test_here(): assert stats.GOOD
+def test_in_child(): subprocess.run([sys.executable, "-c", "import stats; assert stats.GOOD"], check=True)`,
+    },
+    { isolation: "copy" },
+  );
+  const python = (program, code) => execFileSync(program, ["-c", code], { encoding: "utf8" }).trim();
+  const environment = path.join(room.projectRoot, "env");
+  execFileSync("python3", ["-m", "venv", "--without-pip", "--system-site-packages", environment]);
+  const packages = python(path.join(environment, "bin/python"), "import site; print(site.getsitepackages()[0])");
+  const pytestHome = python("python3", "import pytest; print(pytest.__path__[0] + '/..')");
+  writeFiles(packages, { "runner.pth": pytestHome, ...install(path.join(room.projectRoot, "src")) });
+  writeFiles(room.hostRoot, { "src/stats/__init__.py": "GOOD = False" });
+  expect(await run({ runner: "pytest" })).toMatchObject(expected);
+});
+
+test.for([
+  [{ runner: "node", args: ["--import", "./src/app.js", "checks/a.js"] }, ["checks/a.js"]],
+  [{ runner: "vitest", args: ["src/app.js", "--config", "checks/a.js"] }, []],
+  [{ runner: "tap", command: "node node_modules/tap/bin/tap.js --tap checks/*.js" }, ["checks/a.js"]],
+  [{ runner: "tap", command: "node src/app.js && tape -r ./src/app.js 'checks/*.js' > out.tap" }, ["checks/a.js"]],
+])("the test files of %j", ([input, expected]) => {
+  const suite = { ...suiteSchema.parse(input), name: "unit" };
+  const isTest = picomatch(adapterOf(suite).testFiles(suite), { dot: true });
+  expect(
+    ["checks/a.js", "src/app.js", "node_modules/tap/bin/tap.js", "out.tap"].filter((file) => isTest(file)),
+  ).toEqual(expected);
+});
