@@ -84,8 +84,13 @@ function fromFiles(member: Package, tests: string[], project: ProjectTree, isAlo
   return tapeGlobs.length > 0 ? [{ runner: "tap", cwd, command: `tape ${tapeGlobs.join(" ")}` }] : [];
 }
 
+function rootConfig(root: Package, project: ProjectTree): string {
+  const configs = project.paths.filter((file) => /^(vite(st)?|jest)\.(config|workspace)\.\w+$/.test(file));
+  return [JSON.stringify(root.manifest.jest), ...configs.map((file) => project.read(file))].join("\n");
+}
+
 /** Whether a suite at the root runs this package's tests already. */
-function reaches(suite: SuiteInput, member: Package, root: Package, project: ProjectTree): boolean {
+function reaches(suite: SuiteInput, member: Package, config: string): boolean {
   const [top = ""] = member.folder.split("/");
   if (suite.cwd !== ".") return isUnder(suite.cwd ?? ".", member.folder);
   const words = [...(suite.args ?? []).map(String), ...(suite.command?.split(" ").slice(1) ?? [])];
@@ -98,8 +103,6 @@ function reaches(suite: SuiteInput, member: Package, root: Package, project: Pro
   }
   if (suite.runner === "tap") return false;
   if (suite.runner === "node") return true;
-  const configs = project.paths.filter((file) => /^(vite(st)?|jest)\.(config|workspace)\.\w+$/.test(file));
-  const config = [JSON.stringify(root.manifest.jest), ...configs.map((file) => project.read(file))].join("\n");
   const isNarrowed = /\b(include|testMatch|roots|projects|dir)["']?:/.test(config);
   return !isNarrowed || config.includes(`${top}/`) || /\b(include|testMatch)["']?: *\[\s*["']\*\*\//.test(config);
 }
@@ -119,6 +122,7 @@ export function javascriptSuites(project: ProjectTree): FoundSuite[] {
   const [root, ...members] = all;
   if (!root) return [];
   const rootSuites = fromScript(root, project);
+  const config = rootConfig(root, project);
   const found: FoundSuite[] = [];
   const leftToRoot: Package[] = [];
 
@@ -127,7 +131,7 @@ export function javascriptSuites(project: ProjectTree): FoundSuite[] {
     const hasOwnRunner = ["vitest", "jest"].some((name) => name in member.uses);
     const own = scripted.length === 0 && hasOwnRunner ? fromFiles(member, member.tests, project, true) : scripted;
     const fresh = own.filter(
-      ({ runner }) => !rootSuites.some((suite) => suite.runner === runner && reaches(suite, member, root, project)),
+      ({ runner }) => !rootSuites.some((suite) => suite.runner === runner && reaches(suite, member, config)),
     );
     if (fresh.length === 0) leftToRoot.push(member);
     const name = path.posix.basename(member.folder);
