@@ -1,0 +1,45 @@
+import os from "node:os";
+import path from "node:path";
+import picomatch from "picomatch";
+import { pathMatcher } from "../base/globs.ts";
+import { ruleApplies } from "../config/rule-settings.ts";
+import { openThaws } from "../contract/amendments.ts";
+import type { Contract } from "../contract/contract.ts";
+import { steeringNames } from "../contract/footprint.ts";
+import { PYTHON_START_UP } from "../contract/naming.ts";
+import type { Repo } from "../repo/repo.ts";
+import { escapeRegExp } from "../suites/arguments.ts";
+import type { GatePolicy } from "./policy.ts";
+import { GATE_RULES } from "./rules.ts";
+
+const anyOf = (sources: readonly string[]): string => `(?:${sources.join("|")})`;
+
+/** A runner's config counts only in a folder that holds a frozen test. */
+function steeringSources(contract: Contract, isThawed: (file: string) => boolean): string[] {
+  const names = steeringNames(contract.suites).map((glob) => picomatch.makeRe(glob, { dot: true }).source.slice(1, -1));
+  const folders = [...contract.governing].filter((folder) => !isThawed(folder));
+  const prefixes = folders.map((folder) => (folder === "." ? "" : `${escapeRegExp(folder)}/`));
+  return [PYTHON_START_UP.source, ...(names.length > 0 ? [`^${anyOf(prefixes)}${anyOf(names)}$`] : [])];
+}
+
+/** What the gate needs to know of a contract. `ignored` is the snapshot's list. */
+export function gatePolicyFor(repo: Repo, contract: Contract, ignored: readonly string[]): GatePolicy {
+  const { config } = contract;
+  const isThawed = pathMatcher(openThaws(repo).map(({ pattern }) => pattern));
+  const holds = (rule: string, file: string): boolean => !isThawed(file) && ruleApplies(config, rule, file);
+  const ignoredPaths = ignored.map((entry) => escapeRegExp(entry.replace(/\/$/, "")));
+  return {
+    root: repo.root,
+    home: os.homedir(),
+    frozen: [...contract.frozen]
+      .filter(([file, reason]) => holds(reason === "runner" ? "runner-config" : "frozen-file", file))
+      .map(([file]) => file),
+    steering: ruleApplies(config, "runner-config") ? steeringSources(contract, isThawed) : [],
+    manifests: contract.manifests.filter((file) => holds("runner-config", file)),
+    ownFiles: [repo.stateDir, path.join(repo.commonDir, "refs", "fairgreen")],
+    ignored: ignoredPaths.length > 0 ? [`^${anyOf(ignoredPaths)}(?:/|$)`] : [],
+    created: [],
+    off: GATE_RULES.map(({ id }) => id).filter((id) => !ruleApplies(config, id)),
+    custom: [],
+  };
+}
