@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { isKnown, UNKNOWN } from "./effects.ts";
 
+const MAX_PATH_DEPTH = 64;
 const MAX_LINK_HOPS = 40;
 const MAX_READ_BYTES = 1_000_000;
 
@@ -45,9 +46,10 @@ export function absolute(cwd: string, file: string): string {
 /** The path with its links followed and its case as on disk, for as much of it as exists. */
 export function realPath(file: string, hops = 0): string {
   if (file.startsWith(UNKNOWN)) return file;
-  const real = isKnown(file) ? orAbsent(() => fs.realpathSync.native(file)) : undefined;
+  const real = isKnown(file) && statOf(file) ? orAbsent(() => fs.realpathSync.native(file)) : undefined;
   if (real !== undefined) return real;
   if (path.dirname(file) === file) return file;
+  if (file.split("/", MAX_PATH_DEPTH).length === MAX_PATH_DEPTH) return path.normalize(file);
   const entry = path.join(realPath(path.dirname(file), hops), path.basename(file));
   const dangling = hops < MAX_LINK_HOPS && linkStatOf(entry)?.isSymbolicLink();
   return dangling ? realPath(absolute(path.dirname(entry), fs.readlinkSync(entry)), hops + 1) : entry;

@@ -1,3 +1,4 @@
+import type { Stats } from "node:fs";
 import path from "node:path";
 import { below, entriesOf, linkStatOf, realPath, statOf } from "./disk.ts";
 import { isKnown, UNKNOWN } from "./effects.ts";
@@ -26,6 +27,7 @@ export class Ground {
   /** Entries listed so far for this ruling, which bounds its time. */
   entriesSeen = 0;
   private frozenIndex: Set<string> | undefined;
+  private frozenByInode: Map<string, string> | undefined;
   private realOwnFiles: string[] | undefined;
 
   constructor(policy: GatePolicy) {
@@ -71,10 +73,8 @@ export class Ground {
   frozenTwin(file: string): string | undefined {
     const stats = statOf(file);
     if (!stats?.isFile() || stats.nlink < 2) return undefined;
-    return this.frozenAt(this.root).find((frozen) => {
-      const other = statOf(frozen);
-      return other?.ino === stats.ino && other.dev === stats.dev;
-    });
+    this.frozenByInode ??= new Map(this.frozenAt(this.root).map((frozen) => [inodeOf(statOf(frozen)), frozen]));
+    return this.frozenByInode.get(inodeOf(stats));
   }
 
   manifestsAt(file: string): string[] {
@@ -122,6 +122,10 @@ export class Ground {
     // A home or a project may itself lie in a temporary folder. What is in or beside it is then no scratch.
     return [home, path.dirname(this.root)].every((kept) => !below(temporary, kept) || below(kept, file) === null);
   }
+}
+
+function inodeOf(stats: Stats | undefined): string {
+  return `${stats?.dev}:${stats?.ino}`;
 }
 
 function withParents(repoPaths: string[]): Set<string> {

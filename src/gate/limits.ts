@@ -1,7 +1,7 @@
-export const MAX_CALL_LENGTH = 1_000_000;
+export const MAX_CALL_LENGTH = 250_000;
 export const MAX_NESTING = 64;
 /** Commands and words, counting each turn of a loop. */
-export const MAX_STEPS = 200_000;
+export const MAX_STEPS = 50_000;
 /** All the text that a command's variables and substitutions expand to. */
 export const MAX_EXPANDED_LENGTH = 20_000_000;
 /** Past this many entries on disk, a glob or a search goes by the list of frozen files alone. */

@@ -43,7 +43,9 @@ function* toRun({ program, args }: EffectOf<"run">, ground: Ground): Generator<O
 }
 
 function isOwn(file: string, ground: Ground): boolean {
-  return ground.ownFiles().some((own) => below(own, file) !== null);
+  // A workspace may itself lie in the state folder.
+  const isInTree = ground.repoPath(file) !== null;
+  return ground.ownFiles().some((own) => below(own, file) !== null && !(isInTree && below(own, ground.root)));
 }
 
 function* toWrite(file: string, ground: Ground): Generator<Objection> {
@@ -65,10 +67,10 @@ function* toRewrite(folder: string, { only }: EffectOf<"rewrite">, ground: Groun
 }
 
 function losesWork(file: string, { how }: EffectOf<"remove">, ground: Ground): boolean {
-  if (how === "moved") return false;
-  // Git can bring back a tracked file, and an agent must be able to delete source. It has no copy of a `.env`.
-  if (how === "named") return isKnown(file) && ground.isIgnored(file) && !ground.isExpendable(file);
-  return !ground.isExpendable(file);
+  if (how !== "named") return how === "swept" && !ground.isExpendable(file);
+  // An agent must be able to delete source, which git can bring back. Git has no copy of a `.env`, or of itself.
+  const isGitsOwn = below(".git", ground.repoPath(file) ?? "") !== null && !file.endsWith(".lock");
+  return isKnown(file) && (isGitsOwn || ground.isIgnored(file)) && !ground.isExpendable(file);
 }
 
 function* toRemove(file: string, effect: EffectOf<"remove">, ground: Ground): Generator<Objection> {
@@ -85,23 +87,26 @@ function* toRemove(file: string, effect: EffectOf<"remove">, ground: Ground): Ge
 }
 
 /** Where a path leads, once the links and moves made earlier in the same call are in place. */
-function throughAliases(file: string, aliases: EffectOf<"alias">[], removing: boolean): string {
-  return aliases.reduceRight((current, alias) => {
-    const rest = below(alias.path, current);
+function throughAliases(file: string, aliases: Map<string, EffectOf<"alias">>, removing: boolean): string {
+  for (let folder = file; aliases.size > 0 && folder !== path.dirname(folder); folder = path.dirname(folder)) {
+    const alias = aliases.get(folder);
     // Removing a link leaves its target be, and a write to a moved file is no write to its old place.
-    const applies = alias.by === "move" ? removing : !(removing && rest === "");
-    return rest !== null && applies ? realPath(path.join(alias.target, rest)) : current;
-  }, file);
+    const applies = alias?.by === "move" ? removing : !(removing && folder === file);
+    if (alias && applies) return realPath(alias.target + file.slice(folder.length));
+  }
+  return file;
 }
 
 /** Every rule that the effects break, in order and on demand. */
 export function* objectionsTo(effects: Effect[], ground: Ground): Generator<Objection> {
-  const aliases: EffectOf<"alias">[] = [];
+  const aliases = new Map<string, EffectOf<"alias">>();
   for (const effect of effects) {
     if (effect.kind === "forbidden") yield objection(effect.rule, effect.problem);
     else if (effect.kind === "run") yield* toRun(effect, ground);
-    else if (effect.kind === "alias") aliases.push({ ...effect, path: realEntry(effect.path) });
-    else if (effect.kind === "remove") {
+    else if (effect.kind === "alias") {
+      const target = throughAliases(realPath(effect.target), aliases, effect.by === "move");
+      aliases.set(realEntry(effect.path), { ...effect, target });
+    } else if (effect.kind === "remove") {
       yield* toRemove(throughAliases(realEntry(effect.path), aliases, true), effect, ground);
     } else {
       // A frozen file may itself be a link, so both ends count.

@@ -35,7 +35,7 @@ const RULES = {
   },
   "remove-work": {
     reason: "Removes files that cannot be rebuilt",
-    example: "rm -rf src",
+    example: "rm -rf notes",
     remedy:
       "You may remove build output, caches, temporary files and what you made. Remove a source file by name with plain `rm FILE`, move the rest aside with `mv`, or ask the person.",
   },

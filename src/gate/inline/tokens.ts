@@ -1,4 +1,5 @@
 import { MAX_NESTING, within } from "../limits.ts";
+import { isAmong } from "../programs/options.ts";
 
 export type Language = "python" | "javascript" | "perl" | "ruby" | "php";
 
@@ -9,6 +10,9 @@ export type Token =
   /** `text` is the opening bracket. */
   | { kind: "group"; text: string; tokens: Token[] };
 
+/** An expression longer than this is no path. */
+const MAX_EXPRESSION = 60;
+const ENDS_EXPRESSION = "or and if unless for do die";
 const HASH_COMMENT = /(?<!\$)#.*/;
 /** A JavaScript regex is skipped like a comment, since it may hold a lone quote. */
 const SLASH_COMMENT = /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|(?<=[(,=] ?)\/(?:\\.|[^\\/\n]){1,200}\//;
@@ -67,4 +71,30 @@ export function splitAt(tokens: Token[], mark: string): Token[][] {
 /** The text of every token, at any depth. */
 export function flatText(tokens: Token[]): string {
   return tokens.map((token) => (token.kind === "group" ? flatText(token.tokens) : token.text)).join(" ");
+}
+
+/** The tokens from `start` to the end of the expression. */
+export function expressionFrom(tokens: Token[], start: number, stopAtComma: boolean): Token[] {
+  const rest = tokens.slice(start, start + MAX_EXPRESSION);
+  const end = rest.findIndex(
+    (token) =>
+      isMark(token, ";", "\n", "|", "&", ...(stopAtComma ? [",", ":"] : [])) ||
+      (token.kind === "name" && isAmong(ENDS_EXPRESSION, token.text)) ||
+      inside(token, "{") !== undefined,
+  );
+  return end === -1 ? rest : rest.slice(0, end);
+}
+
+/** The chain before the dot that precedes `at`. */
+export function receiverOf(tokens: Token[], at: number): Token[] {
+  if (!isMark(tokens[at - 1], ".")) return [];
+  let start = at - 2;
+  while (start > at - MAX_EXPRESSION) {
+    const before = tokens[start - 1];
+    if (isMark(before, ".")) start -= 2;
+    else if (tokens[start]?.kind === "group" && before?.kind === "name" && !isAmong("with in await", before.text))
+      start -= 1;
+    else break;
+  }
+  return tokens.slice(Math.max(0, start), at - 1);
 }

@@ -6,7 +6,7 @@ import type { Invocation } from "../programs/invocation.ts";
 import { isAmong } from "../programs/options.ts";
 import { inside, isMark, type Language, splitAt, type Token } from "./tokens.ts";
 
-const MAX_VALUES = 200;
+export const MAX_VALUES = 200;
 const MAX_VALUE_LENGTH = 4096;
 const JOINS = "join joinpath resolve Path PurePath Pathname";
 const KEEPS =
@@ -19,6 +19,8 @@ export interface Context {
   language: Language;
   variables: Map<string, string[]>;
   args: string[];
+  /** For each of the program's own functions, the values of each argument. */
+  passed: Map<string, string[][]>;
   /** Endings that the program tests names for. It is taken to skip the rest of a folder. */
   endings: string[];
 }
@@ -46,9 +48,19 @@ function interpolated({ text, quote }: { text: string; quote: string }, { langua
   return product(pieces, "");
 }
 
-function listed(names: string[], { call, endings }: Context): string[] {
+export function listed(names: string[], { call, endings }: Context): string[] {
   const kept = names.filter((name) => endings.length === 0 || endings.some((ending) => name.endsWith(ending)));
-  return sample(kept, call.cwd, call.ground);
+  // A name that no file has: an empty list would read as an unknown one.
+  return kept.length > 0 ? sample(kept, call.cwd, call.ground) : ["(no match)"];
+}
+
+/** Python's `"%s.py" % name` and `"{}.py".format(name)`. */
+function formatted(templates: string[], args: string[][]): string[] {
+  const pieces = (templates[0] ?? UNKNOWN).slice(0, MAX_VALUE_LENGTH).split(/%[sd]|\{\w*\}/);
+  return product(
+    pieces.flatMap((piece, index) => (index === 0 ? [[piece]] : [args[index - 1] ?? [UNKNOWN], [piece]])),
+    "",
+  );
 }
 
 function called(name: string, receiver: string[] | undefined, args: string[][], context: Context): string[] {
@@ -60,8 +72,10 @@ function called(name: string, receiver: string[] | undefined, args: string[][], 
       context,
     );
   if (isAmong(JOINS, name)) return all.length > 0 ? product(all, "/") : ["."];
+  if (name === "split" && args.length === 0) return (receiver ?? []).flatMap((text) => text.split(" "));
   if (isAmong(KEEPS, name)) return all[0] ?? [UNKNOWN];
   if (isAmong("glob iglob globSync", name)) return matching(product(all.slice(0, receiver ? 2 : 1), "/"));
+  if (name === "format") return formatted(receiver ?? [], args);
   if (name === "rglob") return matching(product([receiver ?? [UNKNOWN], ["**"], args[0] ?? []], "/"));
   if (name === "iterdir") return matching(product([receiver ?? [UNKNOWN], ["*"]], "/"));
   if (isAmong("listdir readdirSync", name)) {
@@ -74,7 +88,7 @@ function called(name: string, receiver: string[] | undefined, args: string[][], 
   if (isAmong("home homedir", name)) return [call.ground.policy.home];
   if (name === "dirname") return (args[0] ?? []).map((file) => path.dirname(file));
   if (isAmong("mkdtemp mkdtempSync gettempdir tmpdir TemporaryDirectory", name)) return [`/tmp/${UNKNOWN}`];
-  return name === "require" ? [] : [UNKNOWN];
+  return isAmong("require __import__", name) ? [] : [UNKNOWN];
 }
 
 function argumentAt(index: Token[], { language, args }: Context): string[] {
@@ -87,7 +101,8 @@ export function chainValue(tokens: Token[], context: Context): string[] | undefi
   let value: string[] | undefined;
   for (let at = 0; at < tokens.length; at += 1) {
     const token = tokens[at];
-    const args = inside(tokens[at + 1], "(");
+    // Perl and Ruby need no brackets, as in `glob "*.py"`.
+    const args = tokens[at + 1]?.kind === "string" ? tokens.slice(at + 1, at + 2) : inside(tokens[at + 1], "(");
     const index = inside(tokens[at + 1], "[");
     if (token?.kind === "string") value = interpolated(token, context);
     else if (token?.kind === "group") value = splitAt(token.tokens, ",").flatMap((each) => evaluate(each, context));
@@ -107,6 +122,11 @@ export function chainValue(tokens: Token[], context: Context): string[] | undefi
 }
 
 export function evaluate(tokens: Token[], context: Context): string[] {
+  const [template, operand] = splitAt(tokens, "%");
+  if (template && operand) {
+    const args = splitAt(inside(operand[0], "(") ?? operand, ",").map((each) => evaluate(each, context));
+    return formatted(evaluate(template, context), args);
+  }
   const plus = context.language === "perl" || context.language === "php" ? "." : "+";
   const term = (piece: Token[]): string[] =>
     product(

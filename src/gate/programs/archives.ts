@@ -7,7 +7,8 @@ import type { Invocation, Programs } from "./invocation.ts";
 function extract(call: Invocation, folder: string, members: string[]): void {
   const isMember = (file: string): boolean =>
     members.some((member) => below(path.normalize(member), file) !== null || wildcard(member)(file));
-  call.rewrite([folder], members.length > 0 ? isMember : undefined);
+  if (members.length > 0) call.rewrite([folder], isMember);
+  else if (!call.isAboveProject(folder)) call.rewrite([folder]);
 }
 
 function tar(outer: Invocation): void {

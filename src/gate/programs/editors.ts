@@ -22,7 +22,10 @@ function awk(call: Invocation): void {
   const [script = ""] = options.has("-f --file -e --source") ? options.values("-e --source") : operands.splice(0, 1);
   const isInPlace = options.values("-i --include").some((library) => library.startsWith("inplace"));
   if (isInPlace || /\bprint[^;}]{0,200}> *FILENAME\b(?! *")/.test(script)) call.write(operands);
-  call.write(captures(script, /\bprint[^;}]{0,200}?>>? *"([^"]+)"/g));
+  // Inside brackets, `>` compares.
+  const targets = captures(script.replace(/\([^()]{0,200}\)/g, " "), /\bprint[^;}]{0,200}?>>? *("[^"]+"|\w+)/g);
+  const variables = new Map(options.values("-v").map((setting) => setting.split("=", 2) as [string, string]));
+  call.write(targets.map((target) => (target.startsWith('"') ? target.slice(1, -1) : (variables.get(target) ?? ""))));
   for (const command of captures(script, /\bsystem\("([^"]+)"\)/g)) call.runScript(command);
 }
 

@@ -27,7 +27,8 @@ function transfers(call: Invocation, options: Options): Transfer[] {
 function land(call: Invocation, { from, to }: Transfer): void {
   const source = call.path(from);
   if (isFolder(call.path(to))) {
-    call.rewrite([to], (file) => !linkStatOf(source) || linkStatOf(`${source}/${file}`) !== undefined);
+    const mayHoldAnything = !linkStatOf(source) && !call.isAboveProject(to);
+    call.rewrite([to], (file) => mayHoldAnything || linkStatOf(`${source}/${file}`) !== undefined);
   } else call.write([to]);
   call.scope.trace.setDraft(call.cwd, to, call.script(from) ?? (() => UNKNOWN));
 }

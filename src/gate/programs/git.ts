@@ -1,7 +1,8 @@
 import path from "node:path";
 import { below, linkStatOf, realPath } from "../disk.ts";
-import { UNKNOWN } from "../effects.ts";
-import { filesUnder } from "../listing.ts";
+import { isKnown, UNKNOWN } from "../effects.ts";
+import { MAX_ENTRIES } from "../limits.ts";
+import { filesUnder, walk } from "../listing.ts";
 import { hasWildcards, wildcard } from "../wildcard.ts";
 import { applyPatch } from "./editors.ts";
 import { type Invocation, type Program, type Programs, programNamed } from "./invocation.ts";
@@ -9,6 +10,8 @@ import { isAmong, type Options } from "./options.ts";
 
 // In this file, a call's arguments are those after the subcommand.
 
+/** Some file, as opposed to some branch. */
+const CHANGED_FILE = `./${UNKNOWN}`;
 const FORCE = "-f --force";
 
 /** A clone in a temporary folder holds nobody's work. */
@@ -55,7 +58,7 @@ function namesPaths(call: Invocation, { operands, afterDashes }: Options): boole
   if (afterDashes) return afterDashes.length > 0;
   const [first] = operands;
   if (first === undefined || operands.length > 1) return operands.length > 1;
-  if (hasWildcards(first) || first.startsWith(":")) return true;
+  if (hasWildcards(first) || first.startsWith(":") || first.startsWith("./")) return true;
   const isBranch = first !== "." && linkStatOf(path.join(call.ground.root, ".git/refs/heads", first))?.isFile();
   return !isBranch && linkStatOf(call.path(first)) !== undefined;
 }
@@ -77,12 +80,23 @@ function restore(call: Invocation): void {
   call.rewrite(pathsOf(call, options.operands));
 }
 
+/** What `git clean -X` takes. Where the listing is cut short, that could be anything. */
+function ignoredFiles(call: Invocation): string[] {
+  const found: string[] = [];
+  walk(realPath(call.cwd), call.cwd, call.ground, ({ name }) => {
+    if (call.ground.isIgnored(name)) found.push(name);
+    return found.at(-1) !== name;
+  });
+  return call.ground.entriesSeen > MAX_ENTRIES ? ["."] : found;
+}
+
 function clean(call: Invocation): void {
   const options = call.options({ valued: "-e --exclude" });
+  if (options.has("-n --dry-run")) return;
+  const unnamed = (): string[] => (options.has("-X") && !options.has("-e --exclude") ? ignoredFiles(call) : ["."]);
   const isExpendable = (file: string): boolean =>
     !/^:|[*?]/.test(file) && call.ground.isExpendable(realPath(call.path(file)));
-  const isHarmless = options.operands.length > 0 && options.operands.every(isExpendable);
-  if (!options.has("-n --dry-run") && !isHarmless) discards(call, "clean");
+  if (!(options.operands.length > 0 ? options.operands : unnamed()).every(isExpendable)) discards(call, "clean");
 }
 
 function remove(call: Invocation): void {
@@ -90,15 +104,14 @@ function remove(call: Invocation): void {
   if (options.has("-n --dry-run")) return;
   // Unforced, git keeps any file of which it has no copy.
   const isForced = options.hasAbbreviated(FORCE) && !options.has("--cached");
-  const forced = options.has("-r") ? "swept" : "named";
-  call.remove(pathsOf(call, options.operands), isForced ? forced : "moved");
+  call.remove(pathsOf(call, options.operands), isForced ? "swept" : "moved");
 }
 
 function stash(call: Invocation): void {
   const options = call.options({ valued: "-m --message" });
   const [verb = "", ...rest] = options.operands;
   if (isAmong("drop clear", verb)) destroys(call, `stash ${verb}`);
-  else call.rewrite(pathsOf(call, options.afterDashes ?? (verb === "push" ? rest : [])));
+  else call.write(pathsOf(call, options.afterDashes ?? (verb === "push" ? rest : [])));
 }
 
 function push(call: Invocation): void {
@@ -120,27 +133,23 @@ function apply(call: Invocation): void {
   const options = call.options({ valued: "-p -C --directory --exclude --include --whitespace" });
   if (options.has("--check --stat --numstat --summary --cached") && !options.has("--apply")) return;
   const patch = call.input(options.operands)();
+  if (options.has("-R --reverse") && options.operands.length === 0 && !isKnown(patch)) discards(call, "apply -R");
   // The paths in one of git's own diffs start at the root, wherever it is applied.
   const isAtRoot = patch.includes("diff --git ") && call.ground.repoPath(realPath(call.cwd)) !== null;
   const folder = call.movedTo(isAtRoot ? call.ground.root : ".").movedTo(options.value("--directory") ?? ".");
   applyPatch(folder, patch, options.has("-p") ? Number(options.value("-p")) : undefined);
 }
 
-function diff(call: Invocation): void {
-  const options = call.options({ valued: "--output -S -G" });
-  call.write(options.values("--output"));
-  // Piped into `git apply -R`, a diff stands for a change to the paths that it names.
-  const paths = (options.afterDashes ?? options.operands).filter((file) => linkStatOf(call.path(file)));
-  if (paths.length === 0) return;
-  call.printLines(() =>
-    trackedFiles(call, paths).map((file) => (options.has("--name-only") ? file : `--- a/${file}\n+++ b/${file}`)),
-  );
+function show(call: Invocation): void {
+  const options = call.options({ valued: "--output -o -S -G" });
+  call.write(options.values("--output -o"));
+  if (options.has("--name-only")) call.printLines(() => [CHANGED_FILE]);
 }
 
 function listFiles(call: Invocation): void {
   const options = call.options();
-  if (!options.has("-o --others -m --modified -d --deleted"))
-    call.printLines(() => trackedFiles(call, options.operands));
+  const onlyChanged = options.has("-o --others -m --modified -d --deleted");
+  call.printLines(() => (onlyChanged ? [CHANGED_FILE] : trackedFiles(call, options.operands)));
 }
 
 function revParse(call: Invocation): void {
@@ -172,7 +181,7 @@ const SUBCOMMANDS: Programs = {
   rm: remove,
   mv: (call) => call.options().has("-n --dry-run") || call.run(["mv", ...call.args]),
   "apply am": apply,
-  "diff show log": diff,
+  "diff show log archive": show,
   reset: when("--hard", discards, "reset --hard"),
   switch: (call) => call.options({ valued: "-c -C" }).has(`${FORCE} --discard-changes`) && discards(call, "switch -f"),
   "read-tree": when("-u", discards, "read-tree -u"),
@@ -186,10 +195,9 @@ const SUBCOMMANDS: Programs = {
     call.options().has("--refresh --no-assume-unchanged --no-skip-worktree") || call.write(call.options().operands),
   "merge-file": (call) => call.options().has("-p --stdout") || call.write(call.options().operands.slice(0, 1)),
   "sparse-checkout": (call) => isAmong("set init", call.args[0] ?? "") && call.rewrite(["."]),
-  archive: (call) => call.write(call.options({ valued: "-o --output" }).values("-o --output")),
   rebase: (call) => call.runScript(call.options({ valued: "-x --exec" }).values("-x --exec").join("\n")),
   bisect: (call) => call.args[0] === "run" && call.run(call.args.slice(1)),
-  grep: (call) => call.run(["rg", ...call.args]),
+  grep: (call) => call.run(["grep", "-r", ...call.args]),
   "ls-files": listFiles,
   "rev-parse": revParse,
 };

@@ -20,7 +20,8 @@ function python(call: Invocation): void {
 }
 
 function node(call: Invocation): void {
-  const args = call.args.map((arg) => (arg === "-pe" ? "-p" : arg));
+  const hasEval = call.args.includes("-e");
+  const args = call.args.filter((arg) => arg !== "-p" || !hasEval).map((arg) => (arg === "-pe" ? "-p" : arg));
   const code = "-e --eval -p --print";
   const valued = `${code} -r --require --import --loader --input-type`;
   const options = call.movedTo(".", args).options({ valued, stopAtOperand: true });

@@ -1,5 +1,5 @@
 import path from "node:path";
-import { absolute } from "../disk.ts";
+import { absolute, below, realPath } from "../disk.ts";
 import type { Effect, Removal } from "../effects.ts";
 import type { Ground } from "../ground.ts";
 import type { RuleId } from "../rules.ts";
@@ -61,6 +61,11 @@ export class Invocation {
 
   path(file: string): string {
     return absolute(this.cwd, file);
+  }
+
+  /** Unseen files that land in such a folder, as `/tmp` may be, are not taken to reach into the project. */
+  isAboveProject(folder: string): boolean {
+    return Boolean(below(realPath(this.path(folder)), this.ground.root));
   }
 
   emit(effect: Effect): void {

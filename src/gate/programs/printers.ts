@@ -75,7 +75,8 @@ function grep(call: Invocation): void {
   const options = call.options({ valued: GREP_VALUED });
   const paths = [...options.operands];
   const patterns = options.has("-e --regexp -f --files") ? options.values("-e --regexp") : paths.splice(0, 1);
-  const style = { fixed: options.has("-F --fixed-strings"), anyCase: options.has("-i --ignore-case") };
+  const basic = call.program === "grep" && !options.has("-E -P --extended-regexp --perl-regexp");
+  const style = { basic, fixed: options.has("-F --fixed-strings"), anyCase: options.has("-i --ignore-case") };
   const searches = patterns.map((pattern) => plainSearch(pattern, style));
   const isInverted = options.has("-v --invert-match -L --files-without-match");
   const mayPass = (text: string): boolean =>

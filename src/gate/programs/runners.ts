@@ -9,7 +9,9 @@ const REPORT_OPTIONS = "--junitxml --junit-xml --outputFile --log-file --test-re
 
 /** `own` lists the words that mean an update to this runner alone. */
 export function checkRunner(call: Invocation, own = ""): void {
-  const isOwn = (arg: string): boolean => own !== "" && isAmong(own, arg.replace(/=(true|all|new|1)$/, ""));
+  const spelled = (arg: string): string =>
+    /^-[bio]{0,3}u[bio]{0,3}$/.test(arg) ? "-u" : arg.replace(/=(true|all|new|1)$/, "");
+  const isOwn = (arg: string): boolean => own !== "" && isAmong(own, spelled(arg));
   const isSet = (name: string): boolean => !/^(|0|no|false)$/.test(call.scope.variables.get(name)?.[0] ?? "");
   const added = call.scope.variables.get("PYTEST_ADDOPTS")?.[0]?.split(" ") ?? [];
   const word =

@@ -13,16 +13,22 @@ import { PRINTERS } from "./printers.ts";
 import { RUNNERS } from "./runners.ts";
 import { WRAPPERS } from "./wrappers.ts";
 
+const OUTPUT_OPTIONS = "--output --output-file --out --outfile --out-file --outFile";
 const WRITERS = [GIT, FILE_TOOLS, EDITORS, ARCHIVERS, FORMATTERS, FINDERS, INTERPRETERS, FAIRGREEN, WRAPPERS];
 
-/** Records what the program would do. One that no table holds is taken to write nothing. */
+/** A program that no table holds is taken to write only where an option plainly says so. */
+function otherProgram(call: Invocation): void {
+  call.write(call.options({ valued: OUTPUT_OPTIONS }).values(OUTPUT_OPTIONS));
+}
+
+/** Records what the program would do. */
 export function describe(call: Invocation): void {
   call.emit({ kind: "run", program: call.program, args: call.args });
   const script = call.name.includes("/") ? call.script(call.name)?.() : undefined;
   if (script !== undefined && isKnown(script.charAt(0))) {
     const interpreter = /^#!(.*)/.exec(script)?.[1]?.trim().split(/\s+/) ?? ["sh"];
     call.run([...interpreter, call.name, ...call.args]);
-  } else programNamed([...WRITERS, PACKAGE_MANAGERS, RUNNERS, PRINTERS], call.program)?.(call);
+  } else (programNamed([...WRITERS, PACKAGE_MANAGERS, RUNNERS, PRINTERS], call.program) ?? otherProgram)(call);
 }
 
 /** For text that cannot be parsed: whether it holds a redirect, or names any program that can write. */

@@ -2,7 +2,7 @@ import path from "node:path";
 import { absolute, isFolder } from "../disk.ts";
 import { isKnown, UNKNOWN } from "../effects.ts";
 import { parseOptions } from "../programs/options.ts";
-import { fork, NO_TEXT, type Scope, type Text } from "./scope.ts";
+import { NO_TEXT, type Scope, type Text } from "./scope.ts";
 
 /** A command that changes the shell which runs it. */
 type Builtin = (args: string[], scope: Scope) => Text;
@@ -17,8 +17,7 @@ function silent(change: (args: string[], scope: Scope) => void): Builtin {
 function changeFolder(args: string[], scope: Scope): void {
   const [folder = scope.variables.get("HOME")?.[0] ?? UNKNOWN] = parseOptions(args).operands;
   const target = absolute(scope.cwd, folder === "-" ? (scope.variables.get("OLDPWD")?.[0] ?? UNKNOWN) : folder);
-  // Any earlier command might have made the folder.
-  const bound = isKnown(target) && scope.trace.effects.length === 0 && !isFolder(target);
+  const bound = isKnown(target) && !scope.trace.mayHaveMadeFolders && !isFolder(target);
   if (bound) scope.cwdIfFailed ??= scope.cwd;
   scope.variables.set("OLDPWD", [scope.cwd]);
   scope.cwd = isKnown(target) ? path.resolve(target) : target;
@@ -74,13 +73,14 @@ export const BUILTINS = new Map<string, Builtin>([
   ],
   ["popd", silent((_, scope) => Object.assign(scope, { cwd: scope.pushedFolders.pop() ?? scope.cwd }))],
   ["exit", silent((_, scope) => Object.assign(scope, { cwdIfFailed: undefined }))],
+  ["continue", silent((_, scope) => Object.assign(scope, { continued: scope.loopVariable !== undefined }))],
   ["read", silent(readLine)],
   ["mapfile", silent(readLines)],
   ["readarray", silent(readLines)],
   ["set", silent((args, scope) => args.includes("--") && scope.variables.set("@", args.slice(args.indexOf("--") + 1)))],
   ["shift", silent(([by = "1"], { variables }) => variables.set("@", variables.get("@")?.slice(Number(by)) ?? []))],
   ["alias", silent((args, scope) => define(args, (name, value) => scope.aliases.set(name, value)))],
-  ["trap", silent(([script = ""], scope) => scope.trace.walker.script(script, fork(scope)))],
+  ["trap", silent(([script = ""], scope) => scope.trace.traps.push({ script, scope }))],
   ["eval", (args, scope) => scope.trace.walker.script(args.join(" "), scope)],
   ["source", source],
   [".", source],

@@ -6,6 +6,8 @@ import { BUILTINS } from "./builtins.ts";
 import { fork, NO_TEXT, type Scope, type Text } from "./scope.ts";
 import { expandHereDoc, expandText, expandWord } from "./words.ts";
 
+const MAKE_NO_FOLDERS = new Set(["echo", "printf", "cat", "ls", "pwd", "grep", "true"]);
+
 function assign({ name, value, append, index }: Assignment, scope: Scope): void {
   const old = append || index ? (scope.variables.get(name) ?? []) : [];
   if (value.type === "ArrayValue") {
@@ -80,6 +82,7 @@ export function readArgv([name, ...args]: string[], scope: Scope): Text {
   if (output) return output;
   const call = new Invocation(name, args, scope);
   describe(call);
+  scope.trace.mayHaveMadeFolders ||= !MAKE_NO_FOLDERS.has(call.program);
   return call.output;
 }
 

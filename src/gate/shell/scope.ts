@@ -23,6 +23,10 @@ export class Trace {
   readonly ground: Ground;
   readonly walker: Walker;
   readonly effects: Effect[] = [];
+  /** Read last, when the variables that they use are set. */
+  readonly traps: { script: string; scope: Scope }[] = [];
+  /** Once a program has run, a folder that is missing now may be there. */
+  mayHaveMadeFolders = false;
   depth = 0;
   /** The first syntax error in the script being read, or in a substitution inside it. */
   syntaxError: string | undefined;
@@ -82,6 +86,9 @@ export interface Scope {
   functions: Map<string, SyntaxNode>;
   aliases: Map<string, string>;
   stdin: Text;
+  loopVariable?: string;
+  /** A `continue` was certain to run, so the rest of this turn of the loop is not. */
+  continued?: boolean;
   /** The arguments came from a search or a pipe, so the agent has not seen what it removes. */
   sweeping: boolean;
 }

@@ -1,18 +1,42 @@
-import { type For, forEachChild, type Pipeline, parse, type Select, type SyntaxNode, type While } from "unbash";
+import {
+  type AndOr,
+  type Case,
+  type For,
+  forEachChild,
+  type If,
+  type Pipeline,
+  parse,
+  type Select,
+  type SyntaxNode,
+  type While,
+} from "unbash";
 import { type Effect, UNKNOWN } from "../effects.ts";
 import type { Ground } from "../ground.ts";
 import { MAX_NESTING, PastLimit, within } from "../limits.ts";
 import { sample } from "../listing.ts";
 import { mightWrite } from "../programs/table.ts";
 import { readArgv, readCommand, withRedirections } from "./command.ts";
+import { chosenBranches } from "./filters.ts";
 import { firstScope, fork, NO_TEXT, type Scope, type Text, Trace } from "./scope.ts";
 import { expandText, expandWord } from "./words.ts";
 
-/** Reads every branch in turn, since the gate cannot tell which will run. */
-function readChildren(node: SyntaxNode, scope: Scope): Text {
+function readChildren(node: SyntaxNode, scope: Scope, read = readNode): Text {
   const outputs: Text[] = [];
-  forEachChild(node, (child) => outputs.push(readNode(child, scope)));
+  forEachChild(node, (child) => outputs.push(read(child, scope)));
   return scope.trace.joined(outputs);
+}
+
+/** Reads a branch that may or may not run. */
+function readPossible(node: SyntaxNode, scope: Scope): Text {
+  const output = readNode(node, scope);
+  scope.continued = false;
+  return output;
+}
+
+function readBranches(node: AndOr | If | Case, scope: Scope): Text {
+  const chosen = chosenBranches(node, scope);
+  if (!chosen) return readChildren(node, scope, readPossible);
+  return scope.trace.joined(chosen.map((branch) => readNode(branch, scope)));
 }
 
 function readPipeline({ commands }: Pipeline, scope: Scope): Text {
@@ -24,24 +48,29 @@ function readFor({ name, wordlist, body }: For | Select, scope: Scope): Text {
   const words = wordlist?.flatMap((word) => expandWord(word, scope)) ?? scope.variables.get("@") ?? [];
   const outputs = sample(words.length > 0 ? words : [UNKNOWN], scope.cwd, scope.trace.ground).map((word) => {
     scope.variables.set(name.value, [word]);
-    return readNode(body, scope);
+    scope.loopVariable = name.value;
+    return readPossible(body, scope);
   });
+  scope.loopVariable = undefined;
   return scope.trace.joined(outputs);
 }
 
-function callsRead(node: SyntaxNode): boolean {
-  let found = node.type === "Command" && node.name?.value === "read";
+/** The name that a loop's condition reads each line into. */
+function nameRead(node: SyntaxNode): string | undefined {
+  if (node.type === "Command") return node.name?.value === "read" ? (node.args.at(-1)?.text ?? "REPLY") : undefined;
+  let name: string | undefined;
   forEachChild(node, (child) => {
-    found ||= node.type !== "Command" && callsRead(child);
+    name ??= nameRead(child);
   });
-  return found;
+  return name;
 }
 
 function readWhile(loop: While, scope: Scope): Text {
-  if (!callsRead(loop.clause)) return readChildren(loop, scope);
+  const loopVariable = nameRead(loop.clause);
+  if (loopVariable === undefined) return readChildren(loop, scope, readPossible);
   const lines = sample(scope.stdin().trimEnd().split("\n"), scope.cwd, scope.trace.ground);
   return scope.trace.joined(
-    lines.map((line) => readChildren(loop, fork(scope, { stdin: () => line, sweeping: true }))),
+    lines.map((line) => readChildren(loop, fork(scope, { stdin: () => line, sweeping: true, loopVariable }))),
   );
 }
 
@@ -74,9 +103,11 @@ function readShape(node: SyntaxNode, scope: Scope): Text {
       return NO_TEXT;
     case "Script":
     case "BraceGroup":
+      return nested(scope, () => readChildren(node, scope));
+    case "AndOr":
     case "If":
     case "Case":
-      return nested(scope, () => readChildren(node, scope));
+      return nested(scope, () => readBranches(node, scope));
     default:
       return readChildren(node, scope);
   }
@@ -91,13 +122,25 @@ function nested(scope: Scope, read: () => Text): Text {
 }
 
 function readNode(node: SyntaxNode, scope: Scope): Text {
+  if (scope.continued) return NO_TEXT;
+  scope.trace.spend(0, 1);
   if (node.type === "Script") scope.trace.syntaxError ??= node.errors?.[0]?.message;
   return readShape(node, scope);
+}
+
+/** The parser reads a substitution again at each level, so deep ones are refused before it starts. */
+function checkNesting(source: string): void {
+  let depth = 0;
+  for (const [token] of source.matchAll(/[$<>]\(|\$\{|[)}]/g)) {
+    depth = token.length > 1 ? depth + 1 : Math.max(0, depth - 1);
+    within(MAX_NESTING, depth, "levels of nesting");
+  }
 }
 
 function readScript(source: string, scope: Scope): Text {
   const { trace } = scope;
   trace.spend(1, source.length);
+  checkNesting(source);
   const outer = trace.syntaxError;
   trace.syntaxError = undefined;
   const output = readNode(parse(source), scope);
@@ -121,6 +164,7 @@ export function shellEffects(command: string, cwd: string, ground: Ground): Effe
   });
   try {
     readScript(command, firstScope(trace, cwd));
+    for (const { script, scope } of trace.traps) readScript(script, scope);
   } catch (error) {
     if (!(error instanceof PastLimit)) throw error;
     trace.effects.push({ kind: "forbidden", rule: "unreadable", problem: error.message });

@@ -79,6 +79,11 @@ function textOf(pattern: string): string {
   return unescapeWildcards(pattern).replaceAll(BREAK, " ");
 }
 
+/** For `case` and `[[ ]]`: quoted characters stay escaped. */
+export function expandPattern(word: Word, scope: Scope): string {
+  return word.parts?.some(({ type }) => type === "ExtendedGlob") ? UNKNOWN : patternOf(word, scope, true);
+}
+
 /** One string, with no splitting and no globs, as in an assignment. */
 export function expandText(word: Word, scope: Scope): string {
   return textOf(withHome(patternOf(word, scope, false), scope));
