@@ -1,5 +1,5 @@
 import path from "node:path";
-import { entriesOf, isFolder, realPath } from "../disk.ts";
+import { entriesOf, isFolder, realPath, smallText } from "../disk.ts";
 import { isKnown, UNKNOWN } from "../effects.ts";
 import { expandBraces, filesUnder } from "../listing.ts";
 import type { Text } from "../shell/scope.ts";
@@ -90,7 +90,9 @@ function grep(call: Invocation): void {
       (paths.length > 0 ? paths : ["."])
         .flatMap((start) => filesUnder(start, call.cwd, call.ground, call.program === "rg"))
         .filter((file) => passesGlobs(options, file))
-        .filter((file, index) => index >= MAX_FILES_READ || mayPass(call.input([file])())),
+        .filter(
+          (file, index) => index >= MAX_FILES_READ || mayPass(call.script(file)?.() ?? smallText(call.path(file))),
+        ),
     );
   } else if (paths.length === 0 && !options.has("-r -R -o -c -n")) {
     call.printLines(() => linesOf(call.scope.stdin).filter(mayPass));
