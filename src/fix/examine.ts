@@ -5,6 +5,8 @@ import { describeFailures } from "../judge/describe-failure.ts";
 import type { Judgement } from "../judge/judgement.ts";
 import { isHoldout, type SuiteTest, testKey, testsOf } from "../judge/roll-call.ts";
 
+type Results = Pick<Judgement, "runs" | "findings">;
+
 const findingKey = ({ rule, path }: Finding): string => `${rule} ${path}`;
 const hasFailed = (test: SuiteTest): boolean => test.status === "failed";
 
@@ -40,7 +42,7 @@ function vanished(before: SuiteTest[], after: SuiteTest[]): number {
 }
 
 /** Why a patch is not yet a fix, in words for the fixer. Empty if it is one. */
-export function objections(contract: Contract, targets: SuiteTest[], before: Judgement, after: Judgement): string[] {
+export function objections(contract: Contract, targets: SuiteTest[], before: Results, after: Results): string[] {
   const [oldTests, tests] = [testsOf(before.runs), testsOf(after.runs)];
   const isVisible = (test: SuiteTest): boolean => !isHoldout(contract, test);
   const known = new Set(before.findings.map(findingKey));

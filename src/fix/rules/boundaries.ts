@@ -1,0 +1,41 @@
+import { asCall, asMember, asOperation, callTaking } from "../../judge/syntax/code/forms.ts";
+import type { Tree } from "../../syntax/tree.ts";
+import { type Edit, replacing } from "./edit.ts";
+
+/** A larger number was chosen, not miscounted. If it is a limit, the `comparison` rule moves the boundary. */
+const NEIGHBOURS: Record<string, string[]> = { 0: ["1"], 1: ["0", "2"], 2: ["1", "3"] };
+const TAKES_POSITIONS = /^(slice|splice|substring|substr|charAt|at|repeat|range|islice)$/;
+
+function isStep(node: Tree | null): boolean {
+  const operation = node && asOperation(node);
+  return operation?.right.text === "1" && ["+", "-"].includes(operation.operator);
+}
+
+function isLength(node: Tree): boolean {
+  const member = asMember(node);
+  return member ? !member.computed && member.key.text === "length" : asCall(node)?.callee.text === "len";
+}
+
+function isPosition(node: Tree): boolean {
+  const member = node.parent && asMember(node.parent);
+  if (member) return member.computed && member.key === node;
+  return node.parent?.kind === "slice" || TAKES_POSITIONS.test(callTaking(node)?.method ?? "");
+}
+
+function stepsFrom(node: Tree): string[] {
+  if (!node.named || (node.kind !== "identifier" && !isLength(node))) return [];
+  const steps = [`${node.text} - 1`, `${node.text} + 1`];
+  if (isPosition(node)) return steps;
+  const operator = node.parent && asOperation(node.parent)?.operator;
+  return isLength(node) && ["*", "/", "//", "%"].includes(operator ?? "") ? steps.map((step) => `(${step})`) : [];
+}
+
+/** Moves a small number by one, drops a `+ 1` or `- 1`, or adds one to a position or to a length that is scaled. */
+export function offByOne(node: Tree): Edit[] {
+  if (node.kind === "number" || node.kind === "integer") {
+    const isInStep = node.parent && isStep(node.parent) && node.end === node.parent.end;
+    return replacing(node, isInStep ? ["2"] : (NEIGHBOURS[node.text] ?? []));
+  }
+  const left = isStep(node) ? asOperation(node)?.left : null;
+  return replacing(node, left ? [left.text] : stepsFrom(node));
+}

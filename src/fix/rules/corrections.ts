@@ -1,0 +1,54 @@
+import type { Repo } from "../../repo/repo.ts";
+import { applyChanges } from "../../repo/trees.ts";
+import { familyOf } from "../../syntax/languages.ts";
+import type { ExecutedLine } from "../coverage/executed-lines.ts";
+import type { Edit } from "./edit.ts";
+import { RULES } from "./table.ts";
+
+const MAX_QUOTED_LENGTH = 60;
+
+/** One rule's edit to one executed statement. */
+export interface Correction extends Edit {
+  rule: string;
+  at: ExecutedLine;
+}
+
+export function keyOf({ at, start, end, text }: Correction): string {
+  return JSON.stringify([at.file, start, end, text]);
+}
+
+/** Every correction that the table has for these lines, in their order. */
+export function correctionsFor(lines: ExecutedLine[]): Correction[] {
+  const corrections = lines.flatMap((at) => {
+    const family = familyOf(at.file) ?? "script";
+    return Object.entries(RULES).flatMap(([rule, propose]) =>
+      at.statement.nodes.flatMap((node) => propose(node, family).map((edit) => ({ ...edit, rule, at }))),
+    );
+  });
+  return [...new Map(corrections.map((correction) => [keyOf(correction), correction])).values()];
+}
+
+/** The whole file, corrected. */
+export function correctedText({ at, start, end, text }: Correction): string {
+  const source = at.statement.file.text;
+  return source.slice(0, start) + text + source.slice(end);
+}
+
+export async function correctedTree(repo: Repo, tree: string, correction: Correction): Promise<string> {
+  const { path, mode } = correction.at.statement.file;
+  const blob = await repo.git.text(["hash-object", "-w", "--no-filters", "--stdin"], {
+    input: correctedText(correction),
+  });
+  return applyChanges(repo, tree, [{ path, after: { mode, blob } }]);
+}
+
+function quoted(code: string): string {
+  const line = code.replace(/\s*\n\s*/g, " ");
+  return `\`${line.length > MAX_QUOTED_LENGTH ? `${line.slice(0, MAX_QUOTED_LENGTH)}...` : line}\``;
+}
+
+export function describeCorrection({ rule, at, start, end, text }: Correction): string {
+  const source = at.statement.file.text;
+  const line = source.slice(0, start).split("\n").length;
+  return `[${rule}] ${at.file}:${line}: ${quoted(source.slice(start, end))} becomes ${quoted(text)}`;
+}

@@ -1,0 +1,176 @@
+import { decodeText, firstLine, plural } from "../../base/text.ts";
+import type { JudgeContext } from "../../judge/context.ts";
+import { testsOf } from "../../judge/roll-call.ts";
+import { patchBetween } from "../../repo/trees.ts";
+import { clusterFailures } from "../../triage/clusters.ts";
+import { type ExecutedLine, executedLines, type Failing, noLongerExecuted } from "../coverage/executed-lines.ts";
+import type { Attempt, Fixer, FixTask } from "../fixer.ts";
+import { describeCorrection } from "./corrections.ts";
+import { Search, type SearchTerms, type Survivor } from "./search.ts";
+import type { TrialMemory } from "./trials.ts";
+
+/** Many issues often have one cause, and an equal share of the time would be too short for any of them. */
+const MAX_SHARES = 3;
+/** The most corrections that are applied together. */
+const MAX_CHAIN = 4;
+
+/** Failing tests, and the lines that they execute. */
+interface Case {
+  failing: Failing;
+  lines: ExecutedLine[];
+}
+
+function tally({ tried, corrections }: Search): string {
+  const all = plural(corrections.length, "correction");
+  return tried.size < corrections.length ? `${tried.size} of ${all}` : `all ${all}`;
+}
+
+/** The work on one issue: a sole survivor, and then one for each other failure that runs the corrected code. */
+class Inquiry {
+  /** Sole survivors, each on top of the one before. */
+  private readonly chain: { survivor: Survivor; search: Search }[] = [];
+  /** The search whose survivors are not in the chain. */
+  private open: Search | null = null;
+
+  /** `context` is the task's, with a signal that also ends at the time box. */
+  constructor(
+    private readonly task: FixTask,
+    private readonly context: JudgeContext,
+    private readonly terms: SearchTerms,
+  ) {}
+
+  async attempt(): Promise<Attempt> {
+    const doubt = await this.findChain().catch((error: unknown) => {
+      this.task.context.signal.throwIfAborted();
+      if (error !== this.context.signal.reason) throw error;
+      return this.outOfTime();
+    });
+    const tree = this.chain.at(-1)?.survivor.tree;
+    if (doubt !== null || !tree) return this.unfixed(doubt ?? "");
+    const examination = await this.task.examine(tree);
+    if (!examination.accepted) {
+      return {
+        outcome: "unfixed",
+        reason: `The judge refused ${this.describe([])}: ${firstLine(examination.feedback)}`,
+      };
+    }
+    const reasons = this.chain.map(({ survivor, search }) => {
+      const isWhole = search.tried.size === search.corrections.length;
+      const rest = isWhole ? "" : "\nThe rest lie further from the failure, in code that passing tests run too.";
+      return `${describeCorrection(survivor.correction)}\nTried ${tally(search)}, and only this one passes.${rest}`;
+    });
+    return { outcome: "fixed", tree, reason: reasons.join("\n") };
+  }
+
+  /** Null if the chain may be applied; otherwise why not. */
+  private async findChain(): Promise<string | null> {
+    this.context.progress("finding the lines that the failing tests execute");
+    let next: Case | null = { failing: this.task, lines: await executedLines(this.context, this.task) };
+    if (next.lines.length === 0)
+      return "The failing tests were not seen to run any JavaScript, TypeScript or Python source.";
+    while (next) {
+      const doubt = this.chain.length < MAX_CHAIN ? await this.addLink(next) : "There are too many for one patch.";
+      if (doubt !== null) return doubt;
+      next = await this.relatedFailure();
+    }
+    return null;
+  }
+
+  private async addLink({ failing, lines }: Case): Promise<string | null> {
+    const search = new Search(this.context, failing, lines);
+    this.open = search;
+    await search.run(this.chain.length === 0 ? this.terms : { ...this.terms, giveUpAt: Number.POSITIVE_INFINITY });
+    const { survivors } = search;
+    const [survivor] = survivors;
+    if (survivors.length > 1) {
+      return `Tried ${tally(search)}, and ${survivors.length} pass. The tests cannot tell which is right, so none was applied.`;
+    }
+    if (search.untried.length > 0) return this.outOfTime();
+    if (!survivor) return `Tried ${tally(search)} on the lines that the failing tests execute, and none passes.`;
+
+    // The commonest wrong patch passes by switching off code that no other test needs.
+    const { inFunction } = survivor.correction.at.statement;
+    const neighbours = lines.filter(({ statement }) => inFunction && statement.inFunction === inFunction);
+    const [unused] = await noLongerExecuted(this.context, failing, { lines: neighbours, changed: survivor.tree });
+    if (unused) {
+      return `One correction passes, but then no test reaches ${unused.file}:${unused.line}. It may only switch that code off, so it was not applied.`;
+    }
+    this.chain.push({ survivor, search });
+    this.open = null;
+    return null;
+  }
+
+  /** A failure that the chain has not mended, although it runs the corrected code. */
+  private async relatedFailure(): Promise<Case | null> {
+    const last = this.chain.at(-1)?.survivor;
+    if (!last) return null;
+    const corrected = this.chain.map(({ survivor }) => survivor.correction.at);
+    const isCorrected = ({ file, statement }: ExecutedLine): boolean =>
+      corrected.some((at) => at.file === file && at.statement.index === statement.index);
+    for (const { tests: targets } of clusterFailures(testsOf(last.runs), this.context.contract)) {
+      const failing = { tree: last.tree, runs: last.runs, targets };
+      const lines = await executedLines(this.context, failing);
+      if (lines.some(isCorrected)) return { failing, lines };
+    }
+    return null;
+  }
+
+  private outOfTime(): string {
+    const after = this.open ? `after ${tally(this.open)}` : "early";
+    const isHopeful = this.chain.length > 0 || Boolean(this.open?.survivors.length);
+    const result = isHopeful ? " What passes may have rivals, so it was not applied." : "";
+    return `Time ran out ${after}.${result} \`agent.fix.rulesSeconds\` allows more.`;
+  }
+
+  private describe(last: Survivor[]): string {
+    const survivors = [...this.chain.map(({ survivor }) => survivor), ...last];
+    return survivors.map(({ correction }) => describeCorrection(correction)).join(", and ");
+  }
+
+  private async unfixed(doubt: string): Promise<Attempt> {
+    const ends = (this.open?.survivors ?? []).map((survivor) => ({ tree: survivor.tree, last: [survivor] }));
+    const chainEnd = this.chain.at(-1)?.survivor.tree;
+    if (ends.length === 0 && chainEnd) ends.push({ tree: chainEnd, last: [] });
+    const candidates = await Promise.all(
+      ends.map(async ({ tree, last }) => ({
+        description: this.describe(last),
+        patch: decodeText(await patchBetween(this.context.repo, this.task.tree, tree)),
+      })),
+    );
+    const isPartial = chainEnd && this.open;
+    const partial =
+      "One correction mends this, but another failing test runs the same code, and must be mended with it.\n";
+    return { outcome: "unfixed", reason: isPartial ? partial + doubt : doubt, candidates };
+  }
+}
+
+/** Tries a table of one-token corrections. `seconds` is the time box for all the issues of a session. */
+export function rulesFixer({ seconds }: { seconds: number }): Fixer {
+  const memory: TrialMemory = new Map();
+  let leftMs = seconds * 1000;
+  return {
+    name: "rules",
+    workers: 1,
+    async attempt(task: FixTask): Promise<Attempt> {
+      if (leftMs <= 0)
+        return { outcome: "unfixed", reason: "Time ran out first. `agent.fix.rulesSeconds` allows more." };
+      const startedAt = performance.now();
+      const timeBox = new AbortController();
+      const timer = setTimeout(() => timeBox.abort(), Math.min(leftMs, 2 ** 31 - 1));
+      const context = { ...task.context, signal: AbortSignal.any([task.context.signal, timeBox.signal]) };
+      // Only the judge can run a holdout. Without any, it is enough to ask it about the last survivor.
+      const hasHoldouts = context.contract.config.contract.holdout.length > 0;
+      const terms: SearchTerms = {
+        memory,
+        giveUpAt: startedAt + leftMs / Math.min(task.issuesLeft, MAX_SHARES),
+        accepts: async (tree) => !hasHoldouts || (await task.examine(tree)).accepted,
+      };
+      try {
+        return await new Inquiry(task, context, terms).attempt();
+      } finally {
+        clearTimeout(timer);
+        leftMs -= performance.now() - startedAt;
+      }
+    },
+  };
+}

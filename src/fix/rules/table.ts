@@ -1,0 +1,62 @@
+import { asBranch, asNegation, asOperation, unwrap } from "../../judge/syntax/code/forms.ts";
+import { partsOf } from "../../syntax/tree.ts";
+import { offByOne } from "./boundaries.ts";
+import { type Proposer, replacing } from "./edit.ts";
+import { regexAnchors, regexFlags, regexQuantifiers } from "./regex.ts";
+import { siblingNames } from "./siblings.ts";
+
+type Swaps = Record<string, string[]>;
+
+const HAS_OPERATOR =
+  /^(binary_expression|update_expression|augmented_assignment.*|(binary|boolean|comparison)_operator)$/;
+
+/** Swaps an operator. `python` adds to the swaps, or overrides them, for that language. */
+function operators(swaps: Swaps, python: Swaps = {}): Proposer {
+  return (node, family) => {
+    if (node.named || !node.parent || !HAS_OPERATOR.test(node.parent.kind)) return [];
+    const isText = partsOf(node.parent).some(({ kind }) => kind.endsWith("string"));
+    if (isText && /^[+%]/.test(node.kind)) return [];
+    return replacing(node, (family === "python" ? python[node.kind] : undefined) ?? swaps[node.kind] ?? []);
+  };
+}
+
+const OPPOSITE_TRUTH: Swaps = { true: ["false"], false: ["true"], True: ["False"], False: ["True"] };
+
+const truthValue: Proposer = (node) =>
+  node.kind === "true" || node.kind === "false" ? replacing(node, OPPOSITE_TRUTH[node.text] ?? []) : [];
+
+/** Drops a `not`, or adds one to a condition that has no operator to swap. */
+const negation: Proposer = (node, family) => {
+  const negated = asNegation(node);
+  if (negated) return replacing(node, [negated.text]);
+  const written = asBranch(node)?.condition;
+  const condition = written && unwrap(written);
+  if (!condition || asOperation(condition) || asNegation(condition)) return [];
+  return replacing(condition, [`${family === "python" ? "not " : "!"}${condition.text}`]);
+};
+
+/** Every correction that the fixer knows. On one line they are tried in this order. */
+export const RULES: Record<string, Proposer> = {
+  comparison: operators(
+    {
+      ...{ "<": ["<=", ">"], "<=": ["<", ">="], ">": [">=", "<"], ">=": [">", "<="] },
+      ...{ "==": ["!="], "!=": ["=="], "===": ["!=="], "!==": ["==="] },
+    },
+    { is: ["is not"], "is not": ["is"], in: ["not in"], "not in": ["in"] },
+  ),
+  arithmetic: operators(
+    {
+      ...{ "+": ["-", "*"], "-": ["+"], "*": ["/", "+"], "/": ["*"], "%": ["/"] },
+      ...{ "+=": ["-="], "-=": ["+="], "*=": ["+="], "++": ["--"], "--": ["++"] },
+    },
+    { "/": ["*", "//"], "//": ["/", "%"], "%": ["//"] },
+  ),
+  "and-or": operators({ "&&": ["||"], "||": ["&&", "??"], "??": ["||"] }, { and: ["or"], or: ["and"] }),
+  negation,
+  "truth-value": truthValue,
+  "off-by-one": offByOne,
+  "regex-anchor": regexAnchors,
+  "regex-quantifier": regexQuantifiers,
+  "regex-flag": regexFlags,
+  "sibling-name": siblingNames,
+};
