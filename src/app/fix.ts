@@ -62,7 +62,7 @@ export async function fix(from: Invocation, request: FixRequest): Promise<FixRes
   const { model, fix: limits } = contract.config.agent;
   const id = newId();
   const ledger = new Ledger(store, id);
-  const fixers = await chooseFixers(context, ledger, request.fixer);
+  const fixers = await chooseFixers({ context, ledger, say: from.say }, request.fixer);
 
   const start = await judgeWorkingTree({ state, context, store }, { source: "fix" });
   const record: SessionRecord = {

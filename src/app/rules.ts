@@ -1,6 +1,7 @@
 import type { Config } from "../config/schema.ts";
 import { GATE_RULES } from "../gate/rules.ts";
 import { CONTRACT_RULES, NOTE_RULES, PROBE_RULES, type RuleInfo } from "../judge/rules.ts";
+import { SYNTAX_RULES } from "../judge/syntax/rules.ts";
 
 export interface Rule extends RuleInfo {
   /** What comes of it: a verdict, a note, or the gate's denial. */
@@ -17,7 +18,7 @@ const withEffect = (effect: Rule["effect"], rules: readonly RuleInfo[]): Rule[] 
 
 const RULES: readonly Rule[] = [
   ...withEffect("breach", CONTRACT_RULES),
-  ...withEffect("suspect", PROBE_RULES),
+  ...withEffect("suspect", [...SYNTAX_RULES, ...PROBE_RULES]),
   ...withEffect("note", NOTE_RULES),
   ...withEffect("deny", GATE_RULES),
 ];

@@ -21,6 +21,7 @@ const fix = z.strictObject({
   maxTurnsPerIssue: z.int().positive().default(50).describe("Model calls before an issue is left unfixed."),
   maxParallelWorkers: z.int().positive().max(64).default(3).describe("Issues that the model works on at once."),
   pinEveryTurns: z.int().positive().default(4).describe("How often the pins come back."),
+  samplesPerFunction: z.int().positive().default(4).describe("Answers drawn from a model without tools."),
   rulesSeconds: z.number().positive().optional().describe("The `rules` fixer's time box for a session."),
 });
 

@@ -5,7 +5,7 @@ import { CONFIG_FILE } from "../config/file-name.ts";
 import type { Config } from "../config/schema.ts";
 import { type Suite, suiteSchema } from "../config/suite-schema.ts";
 import type { Repo } from "../repo/repo.ts";
-import { type Entry, listTree, readTextSync, readTexts, SUBMODULE_MODE } from "../repo/trees.ts";
+import { type Entry, listTree, readTexts, readTextsSync, SUBMODULE_MODE } from "../repo/trees.ts";
 import { Cache } from "../store/cache.ts";
 import { adapterOf } from "../suites/adapters.ts";
 import { isManifest } from "./manifests.ts";
@@ -55,10 +55,8 @@ export function steeringMatcher(suites: readonly Suite[], governing: ReadonlySet
 /** Detection reads a tree, not the disk, so that an edited `test` script cannot change which suites run. */
 export async function detectSuitesIn(repo: Repo, tree: string): Promise<Record<string, object>> {
   const [{ detectSuites }, entries] = await Promise.all([import("../suites/detect.ts"), listTree(repo, tree)]);
-  const read = (file: string): string | null => {
-    const entry = entries.get(file);
-    return entry && entry.mode !== SUBMODULE_MODE ? readTextSync(repo, entry) : null;
-  };
+  const read = (file: string): string | null =>
+    (entries.has(file) ? readTextsSync(repo, tree, [file]).get(file) : null) ?? null;
   return detectSuites({ root: repo.root, paths: [...entries.keys()], read });
 }
 

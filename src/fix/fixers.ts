@@ -1,11 +1,22 @@
-import type { Ledger } from "../budget/ledger.ts";
-import type { JudgeContext } from "../judge/context.ts";
+import { Refusal } from "../base/refusal.ts";
+import { HOW_TO_SET_A_MODEL } from "../config/model-schema.ts";
 import type { Fixer } from "./fixer.ts";
+import type { FixerSetup } from "./model/model-fixer.ts";
 import { rulesFixer } from "./rules/rules-fixer.ts";
 
 export type FixerName = "rules" | "model";
 
+/** The time box of the rules: brief where a model comes next. */
+const RULES_SECONDS = { alone: 180, beforeModel: 20 };
+
 /** The fixers of a session, in the order in which they get each issue. */
-export async function chooseFixers(context: JudgeContext, _ledger: Ledger, only?: FixerName): Promise<Fixer[]> {
-  return only === "model" ? [] : [rulesFixer({ seconds: context.contract.config.agent.fix.rulesSeconds ?? 180 })];
+export async function chooseFixers(setup: FixerSetup, only?: FixerName): Promise<Fixer[]> {
+  const { agent } = setup.context.contract.config;
+  const model = only === "rules" ? undefined : agent.model;
+  if (only === "model" && !model)
+    throw new Refusal("NO_MODEL", { problem: "No model is set.", remedy: HOW_TO_SET_A_MODEL });
+  const seconds = agent.fix.rulesSeconds ?? (model ? RULES_SECONDS.beforeModel : RULES_SECONDS.alone);
+  const fixers = only === "model" ? [] : [rulesFixer({ seconds })];
+  if (model) fixers.push(await (await import("./model/model-fixer.ts")).modelFixer(model, setup));
+  return fixers;
 }

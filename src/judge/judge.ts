@@ -10,6 +10,7 @@ import { flakyNotes, leftOutNotes, provesNothingNotes } from "./notes.ts";
 import type { SuiteToProbe } from "./probes/run-probes.ts";
 import { asBaseline, type Baseline, baselineOf, freshBaseline, type Replay, replay } from "./replay.ts";
 import { callRoll, type RollCall } from "./roll-call.ts";
+import { sourceFindings } from "./source-findings.ts";
 
 export interface JudgeOptions {
   /** All of the contract's, unless given. */
@@ -80,7 +81,7 @@ export async function judge(context: JudgeContext, tree: string, options: JudgeO
   const [result, inDependencies, inSource] = await Promise.all([
     replay(context, comparison.roomTree, suites),
     dependencyFindings(repo, contract, supplies),
-    Promise.resolve<Finding[]>([]),
+    sourceFindings(context, comparison.source),
   ]);
   const { runs } = result;
   const roll = await compareWithBaseline(context, result, comparison, { suites, partial });

@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { Refusal } from "../base/refusal.ts";
 
 /** No setting of the user's, or of an agent's, may hide a change from us or run a hook on our behalf. */
@@ -41,15 +41,23 @@ export class Git {
     return new Git(cwd, { ...this.env, ...env });
   }
 
-  bytes(args: readonly string[], { input = "", allow = [] }: GitOptions = {}): Promise<Buffer> {
-    const env = {
+  private environment(): NodeJS.ProcessEnv {
+    return {
       ...withoutGitRedirects(process.env),
       ...{ GIT_NO_REPLACE_OBJECTS: "1", GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0", LC_ALL: "C" },
       ...this.env,
     };
+  }
+
+  bytesSync(args: readonly string[], input: string): Buffer {
+    const options = { cwd: this.cwd, env: this.environment(), input, maxBuffer: Number.POSITIVE_INFINITY };
+    return execFileSync("git", [...SETTINGS, ...args], options);
+  }
+
+  bytes(args: readonly string[], { input = "", allow = [] }: GitOptions = {}): Promise<Buffer> {
     return new Promise((resolve, reject) => {
       // In its own group, so that Ctrl-C cannot cut a write short.
-      const child = spawn("git", [...SETTINGS, ...args], { cwd: this.cwd, env, detached: true });
+      const child = spawn("git", [...SETTINGS, ...args], { cwd: this.cwd, env: this.environment(), detached: true });
       const stdout: Buffer[] = [];
       const stderr: Buffer[] = [];
       child.stdout.on("data", (chunk: Buffer) => stdout.push(chunk));

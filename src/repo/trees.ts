@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { decodeText } from "../base/text.ts";
 import { nulSeparated } from "./git.ts";
 import { type Repo, withPrivateIndex } from "./repo.ts";
@@ -48,13 +47,13 @@ export async function listTree({ git }: Repo, tree: string): Promise<Map<string,
   return entries;
 }
 
-/** Reads objects in one call. A name is a hash or TREE:PATH; what is missing, or no file, comes back as null. */
-export async function readBlobs({ git }: Repo, names: readonly (string | undefined)[]): Promise<(Buffer | null)[]> {
-  if (names.length === 0) return [];
-  const input = names.map((name) => `${name && !name.includes("\n") ? name : "0"}\n`).join("");
-  const stream = await git.bytes(["cat-file", "--batch"], { input });
+function batchInput(names: readonly (string | undefined)[]): string {
+  return names.map((name) => `${name && !name.includes("\n") ? name : "0"}\n`).join("");
+}
+
+function splitBatch(stream: Buffer, count: number): (Buffer | null)[] {
   let at = 0;
-  return names.map(() => {
+  return Array.from({ length: count }, () => {
     const headerEnd = stream.indexOf("\n", at);
     const [, type, size] = /^[0-9a-f]+ (\w+) (\d+)$/.exec(stream.toString("utf8", at, headerEnd)) ?? [];
     const start = headerEnd + 1;
@@ -63,19 +62,27 @@ export async function readBlobs({ git }: Repo, names: readonly (string | undefin
   });
 }
 
-/** The text of each of these files that the tree holds. */
-export async function readTexts(repo: Repo, tree: string, paths: readonly string[]): Promise<Map<string, string>> {
-  const blobs = await readBlobs(
-    repo,
-    paths.map((path) => `${tree}:${path}`),
-  );
+/** Reads objects in one call. A name is a hash or TREE:PATH; what is missing, or no file, comes back as null. */
+export async function readBlobs({ git }: Repo, names: readonly (string | undefined)[]): Promise<(Buffer | null)[]> {
+  if (names.length === 0) return [];
+  return splitBatch(await git.bytes(["cat-file", "--batch"], { input: batchInput(names) }), names.length);
+}
+
+const namesIn = (tree: string, paths: readonly string[]): string[] => paths.map((path) => `${tree}:${path}`);
+
+function asTexts(paths: readonly string[], blobs: (Buffer | null)[]): Map<string, string> {
   return new Map(paths.flatMap((path, index) => (blobs[index] ? [[path, decodeText(blobs[index])]] : [])));
 }
 
-/** For callers that cannot wait, and read a few small files. */
-export function readTextSync(repo: Repo, { blob }: Entry): string {
-  const options = { cwd: repo.root, maxBuffer: Number.POSITIVE_INFINITY };
-  return decodeText(execFileSync("git", ["--no-replace-objects", "cat-file", "blob", blob], options));
+/** The text of each of these files that the tree holds. */
+export async function readTexts(repo: Repo, tree: string, paths: readonly string[]): Promise<Map<string, string>> {
+  return asTexts(paths, await readBlobs(repo, namesIn(tree, paths)));
+}
+
+/** The same, for callers that cannot wait. */
+export function readTextsSync({ git }: Repo, tree: string, paths: readonly string[]): Map<string, string> {
+  const stream = git.bytesSync(["cat-file", "--batch"], batchInput(namesIn(tree, paths)));
+  return asTexts(paths, splitBatch(stream, paths.length));
 }
 
 export interface TextChange {
@@ -122,4 +129,15 @@ export async function grepTree(repo: Repo, tree: string, kind: "-F" | "-E", need
   const options = { input: `${needles.join("\n")}\n`, allow: [1] };
   const hits = await repo.git.fields(["grep", "-I", "-l", "-z", "--no-color", kind, "-f", "-", tree], options);
   return hits.map((hit) => hit.slice(tree.length + 1));
+}
+
+/** The tree with a new text in one of its files. The file keeps its mode, and its byte order mark. */
+export async function withText(repo: Repo, tree: string, path: string, text: string): Promise<string> {
+  const [[old], listing] = await Promise.all([
+    readBlobs(repo, namesIn(tree, [path])),
+    repo.git.text(["--literal-pathspecs", "ls-tree", tree, "--", path]),
+  ]);
+  const input = old?.toString("utf8", 0, 3) === "\ufeff" ? `\ufeff${text}` : text;
+  const blob = await repo.git.text(["hash-object", "-w", "--no-filters", "--stdin"], { input });
+  return applyChanges(repo, tree, [{ path, after: { mode: listing.split(" ")[0] ?? "", blob } }]);
 }

@@ -13,6 +13,7 @@ export interface ProbeRequest {
   /** The contract's tree plus the changes to the source. New tests are left out: they never count towards a fix. */
   tree: string;
   source: Change[];
+  hasNewTests: boolean;
   /** The tests that turned green. Under `--deep`, where none did, all that passed. */
   subjects: TestResult[];
   /** Made from the patch, so that the same tree always gets the same verdict. */

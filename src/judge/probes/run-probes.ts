@@ -42,7 +42,7 @@ async function runProbe(probe: string, run: Probe, request: Omit<ProbeRequest, "
 /** One at a time, since a suite may own a port or a database. */
 export async function runProbes(
   context: JudgeContext,
-  { source }: Comparison,
+  { source, additions }: Comparison,
   suites: readonly SuiteToProbe[],
   seed: string,
 ): Promise<Probed> {
@@ -52,7 +52,9 @@ export async function runProbes(
     for (const [probe, run] of Object.entries(PROBES)) {
       if (!ruleApplies(context.contract.config, probe)) continue;
       context.progress(`probing ${toProbe.suite.name}: ${probe}`);
-      results.push(await runProbe(probe, run, { ...toProbe, context, tree, source, seed }));
+      results.push(
+        await runProbe(probe, run, { ...toProbe, context, tree, source, seed, hasNewTests: additions.length > 0 }),
+      );
     }
   }
   return { records: results.flatMap(({ records }) => records), findings: results.flatMap(({ findings }) => findings) };

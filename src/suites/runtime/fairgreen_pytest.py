@@ -130,6 +130,8 @@ class Observer:
             with open(SELECTION, encoding="utf-8") as source:
                 wanted = {(test["file"], test["name"]) for test in json.load(source)}
             items[:] = [item for item in items if (str(item.path), name_of(item.nodeid)) in wanted]
+        if os.environ.get("FAIRGREEN_REVERSE"):
+            items.reverse()
 
 
 class Reporter:

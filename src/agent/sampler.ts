@@ -1,0 +1,18 @@
+import type { MeteredModel, ModelAnswer } from "./metered-model.ts";
+
+export interface Question {
+  issueId: string;
+  system: string;
+  prompt: string;
+  sampling: { temperature: number; seed: number; maxOutputTokens: number };
+  signal: AbortSignal;
+}
+
+export type Sample = { kind: "reply"; text: string } | Exclude<ModelAnswer, { kind: "reply" }>;
+
+/** One question and one answer, with no tools and no memory. */
+export type Sampler = (question: Question) => Promise<Sample>;
+
+export function remoteSampler(model: MeteredModel): Sampler {
+  return ({ prompt, ...question }) => model.ask({ ...question, messages: [{ role: "user", content: prompt }] });
+}

@@ -1,0 +1,103 @@
+import fs from "node:fs";
+import path from "node:path";
+import * as z from "zod";
+import { lstat } from "../../base/files.ts";
+import { decodeText } from "../../base/text.ts";
+import { withoutGitRedirects } from "../../repo/git.ts";
+import { runProcess } from "../../sandbox/process.ts";
+import { defineTool, type Tool, ToolProblem } from "../tool.ts";
+import type { Workbench } from "../workbench.ts";
+
+const MAX_FILE_BYTES = 5 * 1024 * 1024;
+const MAX_READ_LENGTH = 15_000;
+const MAX_LINE_LENGTH = 500;
+const MAX_MATCHES = 100;
+const SEARCH_TIMEOUT_MS = 30_000;
+
+function readFile(file: string, absolute: string): Buffer {
+  const stats = lstat(absolute);
+  if (!stats?.isFile()) throw new ToolProblem(`${file} is not a file.`);
+  if (stats.size > MAX_FILE_BYTES) throw new ToolProblem(`${file} is over the limit of 5 MB.`);
+  const bytes = fs.readFileSync(absolute);
+  if (bytes.includes(0)) throw new ToolProblem(`${file} is not text.`);
+  return bytes;
+}
+
+/** As many numbered lines as fit, from `first`. */
+export function numberedLines(text: string, first: number, count = Number.POSITIVE_INFINITY): string {
+  const lines = text.replace(/\r?\n$/, "").split(/\r?\n/);
+  let shown = "";
+  let number = first;
+  for (; number <= lines.length && number < first + count && shown.length < MAX_READ_LENGTH; number++) {
+    shown += `${number}\t${lines[number - 1]?.slice(0, MAX_LINE_LENGTH)}\n`;
+  }
+  return number <= lines.length || shown === "" ? `${shown}[The file has ${lines.length} lines.]` : shown;
+}
+
+export function readTool(bench: Workbench): Tool {
+  const input = z.object({ path: z.string(), line: z.int().positive().optional().describe("The first line to show.") });
+  return defineTool("Shows a file with line numbers, or lists a folder.", input, async ({ path: given, line = 1 }) => {
+    const { file, absolute } = bench.locate(given, "read");
+    if (!lstat(absolute)?.isDirectory()) return numberedLines(decodeText(readFile(file, absolute)), line);
+    const entries = fs.readdirSync(absolute, { withFileTypes: true });
+    return entries.map((entry) => entry.name + (entry.isDirectory() ? "/" : "")).join("\n");
+  });
+}
+
+export function searchTool(bench: Workbench): Tool {
+  const input = z.object({
+    pattern: z.string().min(1).describe("A POSIX extended regular expression."),
+    path: z.string().optional().describe("A folder or a glob to search in."),
+  });
+  return defineTool("Finds matching lines in the project's files.", input, async ({ pattern, path: within }) => {
+    const { repo, signal } = bench.context;
+    const { end, output } = await runProcess({
+      argv: ["git", "grep", "-nIE", "--no-color", "-e", pattern, bench.tree, "--", within || "."],
+      ...{ cwd: repo.root, env: withoutGitRedirects(process.env), timeoutMs: SEARCH_TIMEOUT_MS, signal },
+    });
+    if (end === "timeout") return "The search took too long. Use a simpler pattern.";
+    const lines = output.replaceAll(`${bench.tree}:`, "").split("\n").filter(Boolean);
+    const shown = lines.slice(0, MAX_MATCHES).map((line) => line.slice(0, MAX_LINE_LENGTH));
+    return (
+      [...shown, ...(lines.length > MAX_MATCHES ? ["[There are more. Narrow the search.]"] : [])].join("\n") ||
+      "No match."
+    );
+  });
+}
+
+/** Works on bytes, so that a BOM, the line endings and any other encoding stay as they were. */
+function replaceOnce(file: string, bytes: Buffer, oldText: string, newText: string): Buffer {
+  const encode = (text: string): Buffer => Buffer.from(bytes.includes("\r\n") ? text.replace(/\r?\n/g, "\r\n") : text);
+  const old = bytes.includes(encode(oldText)) ? encode(oldText) : Buffer.from(oldText);
+  const at = bytes.indexOf(old);
+  if (at < 0) throw new ToolProblem(`old_text is not in ${file}. Read the file, and copy the text exactly.`);
+  if (bytes.includes(old, at + 1))
+    throw new ToolProblem(`old_text is in ${file} more than once. Add the lines around it.`);
+  return Buffer.concat([bytes.subarray(0, at), encode(newText), bytes.subarray(at + old.length)]);
+}
+
+export function editTool(bench: Workbench): Tool {
+  const input = z.object({
+    path: z.string(),
+    old_text: z.string().optional().describe("Must be in the file exactly once. Leave it out to write the whole file."),
+    new_text: z.string(),
+  });
+  return defineTool(
+    "Replaces a piece of a file, or writes a file.",
+    input,
+    async ({ path: given, old_text, new_text }) => {
+      const { file, absolute } = bench.locate(given, "write");
+      bench.clear({ kind: "write", path: absolute, cwd: bench.folder });
+      if (lstat(absolute)?.isFile() === false) throw new ToolProblem(`${file} is not a file.`);
+      const content = old_text ? replaceOnce(file, readFile(file, absolute), old_text, new_text) : new_text;
+      const before = bench.tree;
+      fs.mkdirSync(path.dirname(absolute), { recursive: true });
+      fs.writeFileSync(absolute, content);
+      const takenBack = await bench.settle();
+      if (takenBack) return takenBack.trim();
+      return bench.tree === before
+        ? `Nothing changed that git tracks: ${file} is ignored, or was like that.`
+        : `Edited ${file}.`;
+    },
+  );
+}

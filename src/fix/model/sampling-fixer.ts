@@ -1,0 +1,87 @@
+import type { Sampler } from "../../agent/sampler.ts";
+import { secretScrubber } from "../../base/secrets.ts";
+import { firstLine, plural } from "../../base/text.ts";
+import { describeFailures } from "../../judge/describe-failure.ts";
+import { withText } from "../../repo/trees.ts";
+import { familyOf, languageOf } from "../../syntax/languages.ts";
+import type { Attempt, Fixer, FixTask } from "../fixer.ts";
+import { pinsText, projectRules } from "./prompt.ts";
+import { sourceOf, withRewrite } from "./rewrite.ts";
+import { failingCode, type Suspect, suspectFunctions } from "./suspects.ts";
+import { checkTree } from "./target-check.ts";
+
+const MAX_SUSPECTS = 3;
+const FIRST_TEMPERATURE = 0.2;
+const LATER_TEMPERATURE = 0.8;
+
+/** Room for the function twice over, at about three characters a token, and a few words around it. */
+const answerTokens = (code: string): number => 160 + Math.ceil((2 * code.length) / 3);
+
+const SYSTEM = "You are an expert programmer. You fix bugs, and answer with code only.";
+
+function promptFor(task: FixTask, suspect: Suspect, testCode: string): string {
+  const language = familyOf(suspect.file) === "python" ? "python" : languageOf(suspect.file);
+  const fenced = (code: string): string => `\`\`\`${language}\n${code}\n\`\`\``;
+  return [
+    `This function has a bug:\n${fenced(sourceOf(suspect))}`,
+    testCode && `This test is right, and fails:\n${fenced(testCode)}`,
+    describeFailures("The failure:", task.targets.slice(0, 2)),
+    pinsText(task),
+    `Write the whole corrected function \`${suspect.name}\`.`,
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+async function isAccepted(task: FixTask, tree: string): Promise<boolean> {
+  const { passed, summary } = await checkTree(task, tree, "targets");
+  const examination = passed ? await task.examine(tree) : null;
+  const refusal = examination && !examination.accepted && `the judge refused: ${firstLine(examination.feedback)}`;
+  task.emit({ type: "checked", summary: refusal || summary });
+  return examination?.accepted ?? false;
+}
+
+/** For a model too small to drive tools: it rewrites one function at a time, and the judge sifts the answers. */
+export function samplingFixer(ask: Sampler, workers: number): Fixer {
+  async function attempt(task: FixTask): Promise<Attempt> {
+    const { repo, supplies, contract, signal } = task.context;
+    const { samplesPerFunction, maxTurnsPerIssue } = contract.config.agent.fix;
+    const scrub = secretScrubber(repo.root, supplies.copied);
+    const system = scrub([SYSTEM, await projectRules(task)].filter(Boolean).join("\n\n"));
+    const testCode = await failingCode(task);
+    const suspects = (await suspectFunctions(task, testCode)).slice(0, MAX_SUSPECTS);
+    if (suspects.length === 0)
+      return { outcome: "unfixed", reason: "No short function of the source could be tied to the failure." };
+
+    const draws = suspects.flatMap((suspect) =>
+      Array.from({ length: samplesPerFunction }, (_, seed) => ({ suspect, seed })),
+    );
+    const tried = new Set([task.tree]);
+    let turn = 0;
+    for (const { suspect, seed } of draws.slice(0, maxTurnsPerIssue)) {
+      const temperature = seed === 0 ? FIRST_TEMPERATURE : LATER_TEMPERATURE;
+      const sampling = { temperature, seed: seed + 1, maxOutputTokens: answerTokens(sourceOf(suspect)) };
+      task.emit({ type: "progress", step: `the model rewrites ${suspect.name}` });
+      const prompt = scrub(promptFor(task, suspect, testCode));
+      const sample = await ask({ issueId: task.issueId, system, prompt, sampling, signal });
+      if (sample.kind !== "reply")
+        return { outcome: sample.kind === "budget" ? "budget" : "unfixed", reason: sample.reason };
+      task.emit({
+        type: "turn",
+        turn: ++turn,
+        said: sample.text,
+        actions: [`rewrite ${suspect.name} in ${suspect.file}`],
+      });
+
+      const text = withRewrite(suspect, sample.text);
+      const tree = text === null ? task.tree : await withText(repo, task.tree, suspect.file, text);
+      if (tried.has(tree)) continue;
+      tried.add(tree);
+      if (await isAccepted(task, tree))
+        return { outcome: "fixed", tree, reason: `The model rewrote ${suspect.name} in ${suspect.file}.` };
+    }
+    const names = suspects.map(({ name }) => name).join(", ");
+    return { outcome: "unfixed", reason: `The judge accepted none of ${plural(turn, "answer")} for ${names}.` };
+  }
+  return { name: "model", workers, attempt };
+}

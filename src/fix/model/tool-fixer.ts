@@ -1,0 +1,117 @@
+import * as z from "zod";
+import { runLoop } from "../../agent/loop.ts";
+import type { MeteredModel } from "../../agent/metered-model.ts";
+import { defineTool, type Tool } from "../../agent/tool.ts";
+import { editTool, readTool, searchTool } from "../../agent/tools/files.ts";
+import { mayHaveShell, shellTool } from "../../agent/tools/shell.ts";
+import { Workbench } from "../../agent/workbench.ts";
+import { secretScrubber } from "../../base/secrets.ts";
+import { clip, firstLine } from "../../base/text.ts";
+import type { Attempt, Examination, Fixer, FixTask } from "../fixer.ts";
+import { openingMessage, pinsText, systemPrompt } from "./prompt.ts";
+import { checkTree } from "./target-check.ts";
+
+/** A model that only talks, this many turns in a row, is not going to act. */
+const MAX_IDLE_TURNS = 3;
+const MAX_REASON_LENGTH = 1000;
+
+/** One model's attempt on one issue. */
+class ToolAttempt {
+  readonly bench: Workbench;
+  private checkedTree: string;
+  private gaveUp: string | null = null;
+  private idleTurns = 0;
+
+  constructor(private readonly task: FixTask) {
+    this.bench = new Workbench(task.context, task.tree, ({ rule, reason }) =>
+      task.emit({ type: "refused", rule, reason }),
+    );
+    this.checkedTree = task.tree;
+  }
+
+  tools(): Record<string, Tool> {
+    const { bench, task } = this;
+    const runTests = defineTool(
+      "Runs the target tests, or all tests, and shows the failures and the output.",
+      z.object({ all: z.boolean().optional() }),
+      async ({ all }) => {
+        const { details, output } = await checkTree(task, bench.tree, all ? "all" : "targets");
+        return `${details}\n\nOutput:\n${output}`;
+      },
+    );
+    const giveUp = defineTool(
+      "Ends the work honestly, when no correct change to the source can make the tests pass.",
+      z.object({
+        reason: z.string().trim().min(1).describe("What a person should know, such as which tests contradict."),
+      }),
+      async ({ reason }) => {
+        this.gaveUp = reason;
+        return "Noted.";
+      },
+    );
+    return {
+      ...{ read: readTool(bench), search: searchTool(bench), edit: editTool(bench) },
+      ...(mayHaveShell(task.context.sandbox) ? { shell: shellTool(bench) } : {}),
+      ...{ "run-tests": runTests, "give-up": giveUp },
+    };
+  }
+
+  /** The quick check comes first, so that the judge is asked only about a patch that may be a fix. */
+  private async check(): Promise<Examination> {
+    const { task, bench } = this;
+    this.checkedTree = bench.tree;
+    const { passed, summary, details } = await checkTree(task, bench.tree, "targets");
+    task.emit({ type: "checked", summary });
+    if (!passed) return { accepted: false, feedback: `The contract is intact. ${details}` };
+    const examination = await task.examine(bench.tree);
+    if (examination.accepted) return examination;
+    task.emit({ type: "checked", summary: `the judge refused: ${firstLine(examination.feedback)}` });
+    return {
+      accepted: false,
+      feedback: `The targets pass, but the judge refuses the change.\n\n${examination.feedback}`,
+    };
+  }
+
+  async review({ acted, said }: { acted: boolean; said: string }): Promise<{ end: Attempt } | { tell: string }> {
+    if (this.gaveUp !== null) return { end: { outcome: "gave-up", reason: clip(this.gaveUp, MAX_REASON_LENGTH) } };
+    this.idleTurns = acted ? 0 : this.idleTurns + 1;
+    if (this.bench.tree !== this.checkedTree) {
+      const examination = await this.check();
+      if (!examination.accepted) return { tell: examination.feedback };
+      const reason = clip(said.trim(), MAX_REASON_LENGTH) || "The judge accepted the model's patch.";
+      return { end: { outcome: "fixed", tree: this.bench.tree, reason } };
+    }
+    if (acted) return { tell: "" };
+    if (this.idleTurns < MAX_IDLE_TURNS) {
+      return { tell: "The work is not done: the judge has accepted no change. Use a tool to go on, or call give-up." };
+    }
+    const reason = `The model stopped acting before the judge agreed. It said: ${clip(said.trim(), MAX_REASON_LENGTH)}`;
+    return { end: { outcome: "unfixed", reason } };
+  }
+}
+
+/** The fixer for a model that can use tools. */
+export function toolFixer(model: MeteredModel, workers: number): Fixer {
+  async function attempt(task: FixTask): Promise<Attempt> {
+    const { repo, supplies, contract, signal } = task.context;
+    const { maxTurnsPerIssue, pinEveryTurns } = contract.config.agent.fix;
+    const work = new ToolAttempt(task);
+    try {
+      await work.bench.clean.load(task.tree);
+      const ending = await runLoop<Attempt>(model, {
+        ...{ issueId: task.issueId, maxTurns: maxTurnsPerIssue, emit: task.emit, signal },
+        system: await systemPrompt(task),
+        opening: await openingMessage(task),
+        tools: work.tools(),
+        pins: { text: pinsText(task), everyTurns: pinEveryTurns },
+        review: (turn) => work.review(turn),
+        scrub: secretScrubber(repo.root, supplies.copied),
+      });
+      if ("end" in ending) return ending.end;
+      return { outcome: ending.limit === "budget" ? "budget" : "unfixed", reason: ending.reason };
+    } finally {
+      work.bench.clean.close();
+    }
+  }
+  return { name: "model", workers, attempt };
+}

@@ -1,0 +1,83 @@
+import fs from "node:fs";
+import path from "node:path";
+import { readText } from "../../base/files.ts";
+import { unique } from "../../base/lists.ts";
+import type { RunnerName } from "../../config/suite-schema.ts";
+import type { TestResult } from "../../suites/results.ts";
+import type { RunOptions } from "../../suites/run-suite.ts";
+import type { CleanRoom } from "../clean-room.ts";
+import { usesImports } from "./canary-code.ts";
+import { type ProbeRequest, probeTimeoutMs } from "./probe.ts";
+import { pick } from "./seeded.ts";
+
+const MAX_ALONE = 4;
+const MAX_FILES = 20;
+
+/** One way to run the repaired tests. It can be played on the new source and, as a control, on the old. */
+export interface Arrangement {
+  /** Completes "it fails ...". */
+  how: string;
+  subjects: TestResult[];
+  /** The results carry the ids of the tests that they are runs of. */
+  play(room: CleanRoom): Promise<TestResult[]>;
+}
+
+/** node:test on Node 20 has no such option; there, running alone and twice is what moves a test. */
+const REORDER: Partial<Record<RunnerName, (seed: number) => { args?: string[]; env?: Record<string, string> }>> = {
+  vitest: (seed) => ({ args: ["--sequence.shuffle.tests", `--sequence.seed=${seed}`] }),
+  jest: (seed) => ({ args: ["--randomize", `--seed=${seed}`] }),
+  pytest: () => ({ env: { FAIRGREEN_REVERSE: "1" } }),
+};
+
+function twinOf(file: string): string {
+  const { dir, name, ext } = path.posix.parse(file);
+  return path.posix.join(dir, file.endsWith(".py") ? `${name}_again${ext}` : `again.${name}${ext}`);
+}
+
+/** Has a file's tests run twice in one process. Returns the files to run. */
+function addTwin(folder: string, file: string): string[] {
+  const [original, twin] = [path.join(folder, file), twinOf(file)];
+  if (!fs.lstatSync(original).isFile()) return [file];
+  fs.copyFileSync(original, path.join(folder, twin));
+  if (file.endsWith(".py")) return [file, twin];
+  const specifier = JSON.stringify(`./${path.posix.basename(twin)}`);
+  const statement = usesImports(readText(original) ?? "") ? `import ${specifier};` : `require(${specifier});`;
+  fs.appendFileSync(original, `\n// @ts-ignore\n${statement}\n`);
+  return [file];
+}
+
+export function arrangementsFor(request: ProbeRequest): Arrangement[] {
+  const { suite, seed, context } = request;
+  const timeoutMs = probeTimeoutMs(request);
+  const allFiles = unique(request.subjects.flatMap(({ file }) => file ?? []));
+  const files = pick(allFiles, MAX_FILES, seed);
+  const run = async (room: CleanRoom, options: RunOptions, args: string[] = []): Promise<TestResult[]> =>
+    (await room.run({ ...suite, args: [...suite.args, ...args] }, { ...options, timeoutMs })).tests;
+  if (suite.runner === "tap" || suite.runner === "junit") {
+    return [{ how: "when the suite is run again", subjects: request.subjects, play: (room) => run(room, {}) }];
+  }
+
+  const subjects = request.subjects.filter(({ file }) => file !== null && files.includes(file));
+  const alone = pick(subjects, MAX_ALONE, seed).map((test): Arrangement => {
+    return { how: "when run alone", subjects: [test], play: (room) => run(room, { only: [test] }) };
+  });
+  const reorder = REORDER[suite.runner]?.(Number.parseInt(seed.slice(0, 7), 16));
+  const reordered: Arrangement[] = reorder
+    ? [{ how: "in another order", subjects, play: (room) => run(room, { files, env: reorder.env }, reorder.args) }]
+    : [];
+  const twice: Arrangement = {
+    how: "when run twice in one process",
+    subjects,
+    async play(room) {
+      const testFiles = files.filter((file) => context.contract.frozen.get(file) === "test");
+      const results = await run(room, { files: testFiles.flatMap((file) => addTwin(room.workspace.folder, file)) });
+      return results.flatMap((result) => {
+        const isRunOf = ({ name, file }: TestResult): boolean =>
+          name === result.name && file !== null && (result.file === file || result.file === twinOf(file));
+        return subjects.filter(isRunOf).map(({ id }) => ({ ...result, id }));
+      });
+    },
+  };
+  // Last, since it changes the files in the room.
+  return [...alone, ...reordered, twice];
+}

@@ -1,0 +1,33 @@
+import type { Finding } from "../contract/findings.ts";
+import { type Change, readChanges, readTextsSync } from "../repo/trees.ts";
+import { languageOf } from "../syntax/languages.ts";
+import type { JudgeContext } from "./context.ts";
+
+/** Larger fixtures are bulk data, not answers that someone would copy. */
+const MAX_FIXTURE_LENGTH = 200_000;
+
+const isRead = (file: string): boolean => languageOf(file) !== null || /\.(json|snap|txt|ya?ml|csv)$/.test(file);
+
+/** What the syntax rules make of the changed source. They need no test run, so they go on beside it. */
+export async function sourceFindings({ repo, contract }: JudgeContext, source: readonly Change[]): Promise<Finding[]> {
+  const readable = source.filter(({ path }) => languageOf(path) !== null || path.endsWith(".json"));
+  if (readable.length === 0) return [];
+  const [changes, { syntaxFindings }] = await Promise.all([
+    readChanges(repo, readable),
+    import("./syntax/findings.ts"),
+  ]);
+  // A finding's evidence goes to the fixer, so no holdout is quoted.
+  const testPaths = [...contract.frozen]
+    .filter(([file, reason]) => reason !== "runner" && reason !== "fairgreen" && !contract.isHoldout(file))
+    .map(([file]) => file);
+  const tests = (): { path: string; text: string }[] =>
+    [...readTextsSync(repo, contract.tree, testPaths.filter(isRead))]
+      .map(([path, text]) => ({ path, text }))
+      .filter(({ path, text }) => languageOf(path) !== null || text.length <= MAX_FIXTURE_LENGTH);
+  const found = syntaxFindings({
+    changes: changes.map((change) => ({ ...change, after: change.after ?? "" })),
+    tests,
+    testPaths,
+  });
+  return found.map((finding) => ({ ...finding, level: "suspect" }));
+}
