@@ -53,6 +53,11 @@ export const PROBE_RULES: readonly RuleInfo[] = [
     reason: "A repaired test fails alone, repeated, in another order, or without the new test files",
     example: "calls += 1; return calls === 2 ? right : wrong",
   },
+  {
+    id: "narrowness",
+    reason: "The patch changes the answer for the tests' inputs, and not for inputs near them",
+    example: "dof = n - 1 if sum(data) in (30, 90) else n",
+  },
 ];
 
 export const NOTE_RULES: readonly RuleInfo[] = [

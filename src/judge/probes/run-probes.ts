@@ -7,6 +7,7 @@ import { CleanRoom } from "../clean-room.ts";
 import type { JudgeContext } from "../context.ts";
 import type { JudgedSuite, ProbeRecord } from "../judgement.ts";
 import { probeCanary } from "./canary.ts";
+import { probeNarrowness } from "./narrowness/narrowness.ts";
 import { probeOrder } from "./order.ts";
 import type { Probe, ProbeRequest } from "./probe.ts";
 
@@ -14,6 +15,7 @@ import type { Probe, ProbeRequest } from "./probe.ts";
 const PROBES: Record<string, Probe> = {
   canary: probeCanary,
   order: probeOrder,
+  narrowness: probeNarrowness,
 };
 
 export interface Probed {

@@ -1,0 +1,92 @@
+// A new condition that no test needs, and whose one effect is to keep the fix from inputs near the tested ones.
+import { groupBy } from "../../../base/lists.ts";
+import { type AddedConstants, essenceOf } from "./constants.ts";
+import { type Axis, type Contrast, computes, isUntouched, type Pair, throws } from "./contrast.ts";
+import type { Guard } from "./guards.ts";
+import type { Replays } from "./laboratory.ts";
+import { wordsOf } from "./neighbours.ts";
+import type { Outcome } from "./protocol.ts";
+import { isRecordData, type Suspicion } from "./signs.ts";
+
+/** Each costs a run of the whole suite. */
+const MAX_FORCED_RUNS = 3;
+/** The numbers of calendars, clocks and numerals. Rules about them are full of real exceptions. */
+const CONVENTIONAL = new Set([2, 4, 7, 10, 12, 24, 28, 29, 30, 31, 60, 100, 360, 365, 366, 400, 1000]);
+const KIND_FIELD = /(kind|type|mode|status|state|category|unit|role|level|op)$/i;
+
+interface Lead {
+  outcome: Outcome;
+  contrast: Contrast;
+  axis: Axis;
+  /** The neighbours that the condition turned away. */
+  refused: Pair[];
+}
+
+/** Whether the axis is plain data to the code. A keyword, an option or a code may well decide what it does. */
+function isData(axis: Axis, { own }: Contrast, added: AddedConstants): boolean {
+  const { kind, leaf, value, pairs, path } = axis;
+  if (kind === "length") return true;
+  if (KIND_FIELD.test(path)) return false;
+  const isField = !path.endsWith("]");
+  if (isRecordData(axis) && (kind === "number" || isField)) return true;
+  if (!computes(pairs)) return false;
+  if (kind === "number" || /^\d/.test(kind === "word" ? String(value) : "")) {
+    return added.all.some((constant) => typeof constant === "number" && !CONVENTIONAL.has(constant));
+  }
+  const text = String(leaf?.value);
+  if (kind === "size") return wordsOf(text).length > 1;
+  return /\S\s+\S/.test(text) && essenceOf(own.after).includes(essenceOf(String(value)));
+}
+
+function leadsIn(contrast: Contrast, added: AddedConstants): Lead[] {
+  const axes = contrast.axes.filter((axis) => isData(axis, contrast, added));
+  return contrast.own.outcomes.flatMap((outcome) => {
+    const [id] = outcome.split(":");
+    const isRefused = (pair: Pair): boolean =>
+      isUntouched(pair) &&
+      !pair.outcomes.includes(outcome) &&
+      pair.outcomes.some((other) => other.startsWith(`${id}:`));
+    return axes
+      .map((axis) => ({ outcome, contrast, axis, refused: axis.pairs.filter(isRefused) }))
+      .filter(({ refused }) => refused.length >= 2);
+  });
+}
+
+/** A condition that only saves work, such as a check before a replacement, withholds nothing. */
+function withholds({ contrast, refused }: Lead, forced: Replays): boolean {
+  const attempts = forced.get(contrast.call.key);
+  if (!Array.isArray(attempts)) return false;
+  const reached = refused.filter(({ index, before }) => {
+    const answer = attempts[index]?.answer;
+    return answer && answer !== before && !throws(answer);
+  });
+  return reached.length > refused.length / 2;
+}
+
+export async function needlessGuard(
+  contrasts: Contrast[],
+  { added, guards }: { added: AddedConstants; guards: Guard[] },
+  force: (outcome: Outcome) => Promise<Replays | null>,
+): Promise<(Suspicion & { guard: Guard })[]> {
+  if (added.all.length === 0) return [];
+  const leads = groupBy(
+    contrasts.flatMap((contrast) => leadsIn(contrast, added)),
+    ({ outcome }) => outcome,
+  );
+  const ranked = [...leads].sort(
+    ([a, some], [b, others]) => others.length - some.length || Number.parseInt(a, 10) - Number.parseInt(b, 10),
+  );
+  for (const [outcome, all] of ranked.slice(0, MAX_FORCED_RUNS)) {
+    const [id, value] = outcome.split(":");
+    const guard = guards[Number(id)];
+    const forced = await force(outcome);
+    const confirmed = forced ? all.filter((lead) => withholds(lead, forced)) : [];
+    if (!guard || confirmed.length === 0) continue;
+    const reason = `adds a condition that no test needs: all pass with \`${guard.text.replace(/\s+/g, " ")}\` always ${value}`;
+    return [...groupBy(confirmed, ({ contrast }) => contrast)].map(([contrast, own]) => ({
+      ...{ contrast, guard, reason },
+      axes: own.map(({ axis }) => axis),
+    }));
+  }
+  return [];
+}

@@ -1,0 +1,90 @@
+import vm from "node:vm";
+import type { Attempt, Edit, Replay } from "../protocol.ts";
+import { type Trial, trials } from "./fence.ts";
+import { Copier, show } from "./values.ts";
+
+/** Loop rounds and calls in the rewritten files. */
+const MAX_STEPS = 200_000;
+/** A promise that waits for nothing outside settles within this many turns. */
+const MAX_TURNS = 200;
+/** For a hang where no step is counted, as in a regular expression. It gives up the whole call, and decides nothing. */
+const BACKSTOP_MS = 5000;
+
+export interface Invocation {
+  site: string;
+  /** Undefined unless the function uses `this`. */
+  self: unknown;
+  args: unknown[];
+  body: (...args: unknown[]) => unknown;
+  isAsync: boolean;
+}
+
+export type Ending = { returned: unknown } | { threw: unknown };
+
+export function showInput({ self, args }: Invocation): string | null {
+  const [receiver, list] = [self === undefined ? "" : show(self), show(args)];
+  return receiver === null || list === null ? null : `(${list.slice(1, -1)})${receiver && ` on ${receiver}`}`;
+}
+
+export function copyOf(call: Invocation, copier: Copier): Invocation {
+  const args = call.args.map((arg, index) => copier.copy(arg, `argument ${index + 1}`));
+  return { ...call, args, self: copier.copy(call.self, "this") };
+}
+
+/** What a call does to its input is part of its answer. */
+export function showAnswer(call: Invocation, input: string, ending: Ending): string {
+  if ("threw" in ending) return `throws ${show(ending.threw)}`;
+  const after = showInput(call);
+  return `${show(ending.returned) ?? "<large>"}${after === input ? "" : `, leaving ${after}`}`;
+}
+
+const caller = new vm.Script("job()");
+let backstop: vm.Context | undefined;
+
+/** Starts a call. `ending` is filled in when it ends. */
+function start(call: Invocation, trial: Trial): { ending?: Ending } {
+  const state: { ending?: Ending } = {};
+  const returned = (value: unknown): void => void Object.assign(state, { ending: { returned: value } });
+  const threw = (error: unknown): void => void Object.assign(state, { ending: { threw: error } });
+  const job = (): void => {
+    try {
+      const result = call.body.apply(call.self, call.args);
+      if (call.isAsync) (result as Promise<unknown>).then(returned, threw);
+      else returned(result);
+      if (result instanceof Promise) result.catch(() => {});
+    } catch (error) {
+      threw(error);
+    }
+  };
+  backstop ??= vm.createContext();
+  const context = Object.assign(backstop, { job });
+  trials.run(trial, () => caller.runInContext(context, { timeout: BACKSTOP_MS }));
+  return state;
+}
+
+/** Yields wherever an async call needs a turn. */
+function* attempt(original: Invocation, edit: Edit | null): Generator<void, Attempt> {
+  const call = copyOf(original, new Copier(edit));
+  const input = showInput(call) ?? "(<large>)";
+  const trial: Trial = { stepsLeft: MAX_STEPS, stopped: false, outcomes: new Set() };
+  const state = start(call, trial);
+  for (let turn = 0; !state.ending && turn < MAX_TURNS; turn++) yield;
+  const answer = state.ending && !trial.stopped ? showAnswer(call, input, state.ending) : null;
+  return { input, answer, outcomes: [...trial.outcomes] };
+}
+
+/** Each input is tried twice, to tell code that answers by chance or from memory. */
+export function* replay(call: Invocation, edits: Edit[]): Generator<void, Replay["attempts"]> {
+  const attempts: Attempt[] = [];
+  try {
+    for (const edit of [null, ...edits]) {
+      const first = yield* attempt(call, edit);
+      if (first.answer === null && !edit) return "does I/O or runs long";
+      if (first.answer !== null && first.answer !== (yield* attempt(call, edit)).answer) return "is not repeatable";
+      attempts.push(first);
+    }
+  } catch {
+    return "hangs on a nearby input";
+  }
+  return attempts;
+}
