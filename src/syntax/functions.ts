@@ -1,5 +1,5 @@
 import type { SgNode } from "@ast-grep/napi";
-import { type Family, familyOf } from "./languages.ts";
+import { type GrammarKey, grammarOf } from "./languages.ts";
 import { kindOf, linesOf, offsetsOf, parseSource } from "./parse.ts";
 
 export interface SourceFunction {
@@ -26,7 +26,7 @@ interface Grammar {
   wrappers: Set<string>;
 }
 
-const GRAMMARS: Record<Family, Grammar> = {
+const GRAMMARS: Record<GrammarKey, Grammar> = {
   script: {
     functions: new Set([
       "function_declaration",
@@ -52,6 +52,24 @@ const GRAMMARS: Record<Family, Grammar> = {
     binders: { assignment: "left" },
     wrappers: new Set(["parenthesized_expression"]),
   },
+  go: {
+    functions: new Set(["function_declaration", "method_declaration", "func_literal"]),
+    containers: new Set(),
+    binders: {},
+    wrappers: new Set(),
+  },
+  rust: {
+    functions: new Set(["function_item", "closure_expression"]),
+    containers: new Set(["mod_item", "impl_item", "trait_item"]),
+    binders: {},
+    wrappers: new Set(),
+  },
+  java: {
+    functions: new Set(["method_declaration", "constructor_declaration", "lambda_expression"]),
+    containers: new Set(["class_declaration", "interface_declaration", "enum_declaration", "record_declaration"]),
+    binders: {},
+    wrappers: new Set(),
+  },
 };
 
 interface Visit {
@@ -64,10 +82,10 @@ interface Visit {
 
 /** The functions that have a name, in source order. A nameless callback is part of the function around it. */
 export function functionsIn(file: string, text: string): SourceFunction[] {
-  const family = familyOf(file);
+  const key = grammarOf(file);
   const root = parseSource(file, text);
-  if (!family || !root) return [];
-  const grammar = GRAMMARS[family];
+  if (!key || !root) return [];
+  const grammar = GRAMMARS[key];
   const found: SourceFunction[] = [];
   const stack: Visit[] = [{ node: root, scope: [], depth: 0, boundTo: [] }];
   for (let visit = stack.pop(); visit; visit = stack.pop()) {
@@ -92,7 +110,14 @@ function namesOf({ node, boundTo }: Visit): string[] {
   const own = node.field("name");
   const isDefaultExport = boundTo[0] === "default";
   if (boundTo.length > 0 && !(isDefaultExport && own)) return boundTo;
-  return own ? [unquote(own.text())] : [];
+  return [...ownerOf(node), ...(own ? [unquote(own.text())] : [])];
+}
+
+/** The type that a Go method or a Rust `impl` belongs to, without pointers and type arguments. */
+function ownerOf(node: SgNode): string[] {
+  const type = node.is("impl_item") ? node.field("type") : node.field("receiver")?.namedChildren()[0]?.field("type");
+  const name = type && /(\w+)\s*(?:[[<]|$)/.exec(type.text())?.[1];
+  return name ? [name] : [];
 }
 
 function nameGivenBy(node: SgNode, grammar: Grammar): string[] {

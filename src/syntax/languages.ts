@@ -1,9 +1,12 @@
 import path from "node:path";
 
-export type Language = "javascript" | "typescript" | "tsx" | "python";
+export type CompiledLanguage = "go" | "rust" | "java";
+export type Language = "javascript" | "typescript" | "tsx" | "python" | CompiledLanguage;
 
-/** Languages of one family share their node kinds, and so their tables. */
+/** The interpreted languages. Those of one family share their node kinds, and so their tables. */
 export type Family = "script" | "python";
+
+export type GrammarKey = Family | CompiledLanguage;
 
 const BY_EXTENSION: Record<string, Language> = {
   ".js": "javascript",
@@ -15,13 +18,19 @@ const BY_EXTENSION: Record<string, Language> = {
   ".cts": "typescript",
   ".tsx": "tsx",
   ".py": "python",
+  ".go": "go",
+  ".rs": "rust",
+  ".java": "java",
 };
 
-const FAMILIES: Record<Language, Family> = {
+const GRAMMAR_KEYS: Record<Language, GrammarKey> = {
   javascript: "script",
   typescript: "script",
   tsx: "script",
   python: "python",
+  go: "go",
+  rust: "rust",
+  java: "java",
 };
 
 const DECLARATIONS_ONLY = /\.d\.[mc]?ts$/;
@@ -31,7 +40,13 @@ export function languageOf(file: string): Language | null {
   return BY_EXTENSION[path.extname(file)] ?? null;
 }
 
-export function familyOf(file: string): Family | null {
+export function grammarOf(file: string): GrammarKey | null {
   const language = languageOf(file);
-  return language && FAMILIES[language];
+  return language && GRAMMAR_KEYS[language];
+}
+
+/** Null for a compiled language too. */
+export function familyOf(file: string): Family | null {
+  const grammar = grammarOf(file);
+  return grammar === "script" || grammar === "python" ? grammar : null;
 }

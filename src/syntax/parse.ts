@@ -1,4 +1,7 @@
+import go from "@ast-grep/lang-go";
+import java from "@ast-grep/lang-java";
 import python from "@ast-grep/lang-python";
+import rust from "@ast-grep/lang-rust";
 import { Lang, parse, registerDynamicLanguage, type SgNode } from "@ast-grep/napi";
 import { type Language, languageOf } from "./languages.ts";
 
@@ -10,10 +13,13 @@ const GRAMMARS: Record<Language, string> = {
   typescript: Lang.TypeScript,
   tsx: Lang.Tsx,
   python: "python",
+  go: "go",
+  rust: "rust",
+  java: "java",
 };
 
 /** Grammars that ast-grep does not bring. It takes one registration per process, so they load together. */
-const ADDED_GRAMMARS = { python };
+const ADDED_GRAMMARS = { python, go, rust, java };
 let registered = false;
 
 /** Null for another language, or past `MAX_SOURCE_LENGTH`. Broken syntax gives a tree with ERROR nodes. */
@@ -39,6 +45,8 @@ export function linesOf(node: SgNode): { startLine: number; endLine: number } {
   return { startLine: start.line + 1, endLine: end.line + 1 };
 }
 
+/** Every kind of comment is a `comment`. */
 export function kindOf(node: SgNode): string {
-  return String(node.kind());
+  const kind = String(node.kind());
+  return kind === "line_comment" || kind === "block_comment" ? "comment" : kind;
 }

@@ -42,6 +42,7 @@ function copy(native: SgNode, parent: Tree | null, source: string, depth: number
     children: [],
     native,
   };
+  if (tree.kind === "comment") return tree;
   for (const nativeChild of native.children()) {
     const child = copy(nativeChild, tree, source, depth + 1);
     if (!child) return null;

@@ -24,6 +24,21 @@ test.each([
   ],
   ["a.py", "x = 'a{' f'{b}',", 'x = (f"a{{{b}",)'],
   ["a.ts", "type A = 'a' | 'b'", 'type A =\n  | "a"\n  | "b";'],
+  [
+    "a.go",
+    'package a\nimport ("os";"fmt")\nfunc f(){if (x){g(1,0XF);h()}}',
+    'package a\n\nimport (\n\t"fmt"\n\t"os"\n)\n\n// f is.\nfunc f() {\n\tif x {\n\t\tg(\n\t\t\t1,\n\t\t\t0xF,\n\t\t)\n\t\th()\n\t}\n}\n',
+  ],
+  [
+    "a.rs",
+    "use b::{y,x};use a;fn f(){match x{1=>{g(a,)} _=>h(|x|{x})};m!(vec![1],(1,2,))}",
+    "use a;\nuse b::{x, y};\n// why\nfn f() {\n  match x { 1 => g(a), _ => h(|x| x), };\n  m!(vec![1,], (1, 2))\n}\n",
+  ],
+  [
+    "A.java",
+    "import b.B;import a.A;class A{int[] x={1,};}",
+    "import a.A;\nimport b.B;\n/** Why. */\nclass A {\n  int[] x = {1};\n}\n",
+  ],
   ["a.json", '{"a":[1.50,"\\u00e9 x"]}', '{\n  "a": [1.5, "é x"]\n}\n'],
 ])("%s: %j is a reformat of %j", (file, before, after) => {
   expect(isPureReformat(file, before, after)).toBe(true);
@@ -72,6 +87,16 @@ test.each([
   ["a.py", "x = f'{a:>3}'", "x = f'{a:>4}'"],
   ["a.py", "x = f'{a=}'", "x = f'{a = }'"],
   ["a.py", '""">>> f()\n1\n"""', '""">>> f()\n 1\n"""'],
+  ["a.go", "package a\nfunc Example() {\n// Output:\n// 1\n}", "package a\nfunc Example() {\n// Output:\n// 2\n}"],
+  ["a.go", "package a", "//go:build never\n\npackage a"],
+  ["a.go", "package a\nvar x = f(1)", "package a\nvar x = f(1\n)"],
+  ["a.go", "package a\nvar x = (a + b) * c", "package a\nvar x = a + b*c"],
+  ["a.go", "package a\nvar x = `a b`", "package a\nvar x = `a  b`"],
+  ["a.rs", "fn f() { m!((1,)) }", "fn f() { m!((1)) }"],
+  ["a.rs", "fn f() { g() }", "fn f() { g(); }"],
+  ["a.rs", "/// assert!(a);\nfn f() {}", "/// assert!(b);\nfn f() {}"],
+  ["a.rs", "#[cfg(a)] use b; use c;", "#[cfg(a)] use c; use b;"],
+  ["A.java", "class A { void f() { g(); } }", "class A { void f() { // \\u000a return;\ng(); } }"],
   ["a.json", '{"a":1,"b":2}', '{"b":2,"a":1}'],
   ["a.json", "9007199254740993", "9007199254740992"],
   ["a.txt", "a", "a "],

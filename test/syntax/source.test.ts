@@ -34,6 +34,9 @@ test.each([
   ["a.js", "exports.f = function () {}; A.prototype.g = function h() {};", ["f 0", "A.g 0"]],
   ["a.js", "module.exports = { f() {}, 'g': () => 1 }; const o = { h() {} };", ["f 0", "g 0", "o.h 0"]],
   ["a.js", "module.exports = function sum() {}; xs.map(() => { function g() {} });", ["sum 0", "g 1"]],
+  ["a.go", "package a\nfunc F() {}\nfunc (c *Cart[T]) Total() { f := func() {} }", ["F 0", "Cart.Total 0"]],
+  ["a.rs", "mod m { impl<T> Eq for Cart<T> { fn eq() { fn g() {} } } }", ["m.Cart.eq 0", "m.Cart.eq.g 1"]],
+  ["A.java", "class A { A() {} enum B { X; int m() { return 1; } } }", ["A.A 0", "A.B.m 0"]],
   ["a.js", "export default () => 1;", ["default 0"]],
   ["a.py", "class A:\n  @property\n  def m(self):\n    def g(): pass\nf = lambda: 1", ["A.m 0", "A.m.g 1", "f 0"]],
 ])("functions in %s: %s", (file, text, expected) => {

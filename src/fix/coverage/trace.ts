@@ -8,7 +8,7 @@ import { type CleanRoom, inCleanRoom } from "../../judge/clean-room.ts";
 import type { JudgeContext } from "../../judge/context.ts";
 import { listTree, readBlobs, SUBMODULE_MODE, SYMLINK_MODE } from "../../repo/trees.ts";
 import type { RunOptions } from "../../suites/run-suite.ts";
-import { languageOf } from "../../syntax/languages.ts";
+import { familyOf } from "../../syntax/languages.ts";
 import { readTree, type Tree } from "../../syntax/tree.ts";
 import { NONE, testFunctionsIn, withProbes, withTestMarks } from "./probes.ts";
 import { type SourceFile, type Statement, statementsIn } from "./statements.ts";
@@ -36,7 +36,7 @@ function isSource(contract: Contract, file: string): boolean {
 async function readCode({ repo, contract }: JudgeContext, tree: string): Promise<SourceFile[]> {
   const entries = [...(await listTree(repo, tree))].filter(
     ([file, { mode }]) =>
-      languageOf(file) &&
+      familyOf(file) &&
       ![SYMLINK_MODE, SUBMODULE_MODE].includes(mode) &&
       !/(^|\/)node_modules\//.test(file) &&
       !contract.steers(file),

@@ -25,10 +25,11 @@ export function withRewrite(suspect: Suspect, answer: string): string | null {
     ([, code = ""]) => code,
   );
   const blocks = fenced.length > 0 ? fenced : [answer];
-  // A method of a JavaScript class parses only inside a class.
+  // A method of a JavaScript or Java class parses only inside a class.
   const readings = blocks.flatMap((code) => [`class Holder {\n${code}\n}`, code]);
   const isMethod =
-    !suspect.file.endsWith(".py") && !/^(async\s+)?(function\b|\(|\w+\s*=>)/.test(suspect.text.slice(suspect.start));
+    !/\.(py|go|rs)$/.test(suspect.file) &&
+    !/^(async\s+)?(function\b|\(|\w+\s*=>)/.test(suspect.text.slice(suspect.start));
   for (const code of readings.filter((_, index) => isMethod || index % 2 === 1).reverse()) {
     const found = functionsIn(suspect.file, code).findLast(({ name }) => name === suspect.name);
     if (!found) continue;

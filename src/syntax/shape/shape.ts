@@ -8,6 +8,8 @@ export interface Style {
   spell(node: Tree, shape: (node: Tree) => string): string | null;
   /** Whether a child means nothing where it stands, among siblings less comments. */
   isOptional(child: Tree, index: number, siblings: Tree[]): boolean;
+  /** Whether a tool obeys this comment. Without it, the comments of JavaScript's and Python's tools count. */
+  steers?(comment: Tree, source: string): boolean;
 }
 
 /** Comments that a runner, a compiler or a coverage tool obeys. */
@@ -26,7 +28,8 @@ export function shapeOf(root: Tree, source: string, style: Style): string | null
   const isBroken = (node: Tree): boolean => node.kind === "ERROR" || (node.text === "" && node !== root);
   if (nodes.some((node) => isBroken(node) || style.isInvalid(node, source))) return null;
   const shape = (node: Tree): string => style.spell(node, shape) ?? byChildren(node, style, shape);
-  return shape(root) + JSON.stringify(steeringComments(nodes));
+  const steers = (comment: Tree): boolean => style.steers?.(comment, source) ?? STEERING_COMMENT.test(comment.text);
+  return shape(root) + JSON.stringify(steeringComments(nodes, steers));
 }
 
 function byChildren(node: Tree, style: Style, shape: (node: Tree) => string): string {
@@ -50,13 +53,13 @@ export function gapsIn(node: Tree, children: Tree[]): string[] {
 }
 
 /** Each with its place, since some count only at the top of a file or before a given line. */
-function steeringComments(nodes: Tree[]): unknown[] {
+function steeringComments(nodes: Tree[], steers: (comment: Tree) => boolean): unknown[] {
   const found: unknown[] = [];
   let wordsBefore = 0;
   let isFirst = true;
   for (const node of nodes) {
     if (node.kind === "identifier") wordsBefore++;
-    if (node.kind === "comment" && STEERING_COMMENT.test(node.text)) {
+    if (node.kind === "comment" && steers(node)) {
       const lines = node.text.split("\n").map((line) => line.trim());
       found.push([lines, wordsBefore, isFirst, /coding[:=]/.test(node.text) && node.startLine <= 2]);
     }

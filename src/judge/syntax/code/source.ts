@@ -1,4 +1,5 @@
 import { splitLines } from "../../../syntax/changed-lines.ts";
+import { familyOf } from "../../../syntax/languages.ts";
 import { descendantsOf, readTree, type Tree } from "../../../syntax/tree.ts";
 import { Bindings, type Import } from "./bindings.ts";
 import { Constants } from "./constants.ts";
@@ -23,7 +24,7 @@ const MAX_DATA_LENGTH = 100_000;
 /** Null for what cannot be parsed. JSON is read as the JavaScript expression that it is. */
 export function readSource(path: string, text: string): Source | null {
   const isJson = path.endsWith(".json");
-  if (isJson && text.length > MAX_DATA_LENGTH) return null;
+  if (isJson ? text.length > MAX_DATA_LENGTH : familyOf(path) === null) return null;
   const root = isJson ? readTree(`${path}.js`, `(${text})`) : readTree(path, text);
   if (!root) return null;
   const nodes = descendantsOf(root).filter((node) => node.named && node.kind !== "comment");
