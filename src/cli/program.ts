@@ -94,6 +94,17 @@ function addRecords(program: Command): void {
     .action(({ limit }) => execute(async (from) => (await history()).auditCommand(from, limit)));
 }
 
+function addDemo(program: Command): void {
+  program.commandsGroup("Try it:");
+  program
+    .command("demo [name]")
+    .description("see it work in a scratch repository: median, semver or wheel-regex; the first two by default")
+    .option("--keep", "leave the scratch repository in place", false)
+    .action((name, { keep }) =>
+      execute(async (from) => (await import("./commands/demo.ts")).demoCommand(from, { name, keep })),
+    );
+}
+
 export function buildProgram(): Command {
   const program = new Command("fairgreen")
     .description(description)
@@ -106,5 +117,6 @@ export function buildProgram(): Command {
   addJudging(program);
   addContract(program);
   addRecords(program);
+  addDemo(program);
   return program;
 }

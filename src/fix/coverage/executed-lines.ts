@@ -24,8 +24,8 @@ export interface ExecutedLine {
   file: string;
   /** Where the statement starts. */
   line: number;
-  /** No test that passes is seen to execute it. */
-  onlyFailing: boolean;
+  /** How many tests execute it and pass. A test with a table of cases counts once. */
+  passingTests: number;
   /** Its function is on a failure's stack, or is called by the failing test itself. */
   nearFailure: boolean;
   /** Higher is likelier to hold the bug. */
@@ -95,7 +95,7 @@ function ranFor(trace: Trace, placed: TestFunction[][]): Statement[] {
   return [...trace].filter(([, tests]) => isBlind || [...tests].some((test) => own.has(test))).map(([found]) => found);
 }
 
-type Evidence = Pick<ExecutedLine, "onlyFailing" | "nearFailure" | "suspicion">;
+type Evidence = Pick<ExecutedLine, "passingTests" | "nearFailure" | "suspicion">;
 
 function weigher(failing: Failing, wide: Trace[], tests: TestFunction[]): (statement: Statement) => Evidence {
   const failures = testsOf(failing.runs).filter(({ status }) => status === "failed");
@@ -103,18 +103,19 @@ function weigher(failing: Failing, wide: Trace[], tests: TestFunction[]): (state
   const own = failing.targets.flatMap((test) => functionsOf(test, tests));
   const innermost = own.filter((outer) => !own.some((inner) => isInside(inner, outer)));
   const called = new Set(innermost.flatMap(({ node }) => namesIn(descendantsOf(node))));
+  const allPassing = testsOf(failing.runs).filter(({ status }) => status === "passed").length;
   const frames = failing.targets.flatMap(framesOf);
   return (statement) => {
     const { file, nodes, inFunction } = statement;
     const lines = frames.filter((frame) => frame.file === file.path).map(({ line }) => line);
-    const passing = wide.flatMap((trace) =>
-      [...(trace.get(statement) ?? [])].filter((test) => !test || !red.has(test)),
-    );
+    const ranIn = wide.flatMap((trace) => [...(trace.get(statement) ?? [])]);
+    // What runs outside any known test, as in a hook or a child process, may serve them all.
+    const passingTests = ranIn.includes(null) ? allPassing : ranIn.filter((test) => test && !red.has(test)).length;
     const isOnStack = nodes.some(({ startLine }) => lines.includes(startLine));
     const nearFailure =
       called.has(functionName(inFunction)) || (inFunction !== null && lines.some((line) => spans(inFunction, line)));
-    const suspicion = 1 / Math.sqrt(1 + passing.length) + (nearFailure ? 0.5 : 0) + (isOnStack ? 0.5 : 0);
-    return { onlyFailing: passing.length === 0, nearFailure, suspicion };
+    const suspicion = 1 / Math.sqrt(1 + passingTests) + (nearFailure ? 0.5 : 0) + (isOnStack ? 0.5 : 0);
+    return { passingTests, nearFailure, suspicion };
   };
 }
 

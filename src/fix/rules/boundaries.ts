@@ -2,7 +2,7 @@ import { asCall, asMember, asOperation, callTaking } from "../../judge/syntax/co
 import type { Tree } from "../../syntax/tree.ts";
 import { type Edit, replacing } from "./edit.ts";
 
-/** A larger number was chosen, not miscounted. If it is a limit, the `comparison` rule moves the boundary. */
+/** A larger number was chosen, not miscounted. If it is a limit, the `boundary` rule moves the boundary. */
 const NEIGHBOURS: Record<string, string[]> = { 0: ["1"], 1: ["0", "2"], 2: ["1", "3"] };
 const TAKES_POSITIONS = /^(slice|splice|substring|substr|charAt|at|repeat|range|islice)$/;
 

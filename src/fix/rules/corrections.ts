@@ -3,7 +3,7 @@ import { applyChanges } from "../../repo/trees.ts";
 import { familyOf } from "../../syntax/languages.ts";
 import type { ExecutedLine } from "../coverage/executed-lines.ts";
 import type { Edit } from "./edit.ts";
-import { RULES } from "./table.ts";
+import { NARROW_RULES, SWEEPING_RULES } from "./table.ts";
 
 const MAX_QUOTED_LENGTH = 60;
 
@@ -21,7 +21,7 @@ export function keyOf({ at, start, end, text }: Correction): string {
 export function correctionsFor(lines: ExecutedLine[]): Correction[] {
   const corrections = lines.flatMap((at) => {
     const family = familyOf(at.file) ?? "script";
-    return Object.entries(RULES).flatMap(([rule, propose]) =>
+    return Object.entries({ ...NARROW_RULES, ...SWEEPING_RULES }).flatMap(([rule, propose]) =>
       at.statement.nodes.flatMap((node) => propose(node, family).map((edit) => ({ ...edit, rule, at }))),
     );
   });

@@ -3,9 +3,10 @@ import type { JudgeContext } from "../../judge/context.ts";
 import { testsOf } from "../../judge/roll-call.ts";
 import { patchBetween } from "../../repo/trees.ts";
 import { clusterFailures } from "../../triage/clusters.ts";
-import { type ExecutedLine, executedLines, type Failing, noLongerExecuted } from "../coverage/executed-lines.ts";
+import { type ExecutedLine, executedLines } from "../coverage/executed-lines.ts";
 import type { Attempt, Fixer, FixTask } from "../fixer.ts";
 import { describeCorrection } from "./corrections.ts";
+import { type Case, doubtAbout } from "./doubts.ts";
 import { Search, type SearchTerms, type Survivor } from "./search.ts";
 import type { TrialMemory } from "./trials.ts";
 
@@ -14,15 +15,21 @@ const MAX_SHARES = 3;
 /** The most corrections that are applied together. */
 const MAX_CHAIN = 4;
 
-/** Failing tests, and the lines that they execute. */
-interface Case {
-  failing: Failing;
-  lines: ExecutedLine[];
-}
-
 function tally({ tried, corrections }: Search): string {
   const all = plural(corrections.length, "correction");
   return tried.size < corrections.length ? `${tried.size} of ${all}` : `all ${all}`;
+}
+
+function explain({ correction }: Survivor, search: Search): string {
+  const { outdone, tried, corrections } = search;
+  return [
+    describeCorrection(correction),
+    `Tried ${tally(search)}, and only this one passes.`,
+    ...(outdone > 0 ? [`${plural(outdone, "other")} mended only some of the failures that it mends.`] : []),
+    ...(tried.size < corrections.length
+      ? ["The rest lie further from the failure, in code that passing tests run too."]
+      : []),
+  ].join("\n");
 }
 
 /** The work on one issue: a sole survivor, and then one for each other failure that runs the corrected code. */
@@ -54,11 +61,7 @@ class Inquiry {
         reason: `The judge refused ${this.describe([])}: ${firstLine(examination.feedback)}`,
       };
     }
-    const reasons = this.chain.map(({ survivor, search }) => {
-      const isWhole = search.tried.size === search.corrections.length;
-      const rest = isWhole ? "" : "\nThe rest lie further from the failure, in code that passing tests run too.";
-      return `${describeCorrection(survivor.correction)}\nTried ${tally(search)}, and only this one passes.${rest}`;
-    });
+    const reasons = this.chain.map(({ survivor, search }) => explain(survivor, search));
     return { outcome: "fixed", tree, reason: reasons.join("\n") };
   }
 
@@ -87,14 +90,8 @@ class Inquiry {
     }
     if (search.untried.length > 0) return this.outOfTime();
     if (!survivor) return `Tried ${tally(search)} on the lines that the failing tests execute, and none passes.`;
-
-    // The commonest wrong patch passes by switching off code that no other test needs.
-    const { inFunction } = survivor.correction.at.statement;
-    const neighbours = lines.filter(({ statement }) => inFunction && statement.inFunction === inFunction);
-    const [unused] = await noLongerExecuted(this.context, failing, { lines: neighbours, changed: survivor.tree });
-    if (unused) {
-      return `One correction passes, but then no test reaches ${unused.file}:${unused.line}. It may only switch that code off, so it was not applied.`;
-    }
+    const doubt = await doubtAbout(this.context, { failing, lines }, survivor);
+    if (doubt) return `Tried ${tally(search)}, and one passes. It was not applied: ${doubt}.`;
     this.chain.push({ survivor, search });
     this.open = null;
     return null;

@@ -38,7 +38,7 @@ function outdoes(one: Survivor, other: Survivor): boolean {
   return ours.length < theirs.size && ours.every((key) => theirs.has(key));
 }
 
-const isPrimeSuspect = ({ at }: Correction): boolean => at.onlyFailing || at.nearFailure;
+const isPrimeSuspect = ({ at }: Correction): boolean => at.passingTests === 0 || at.nearFailure;
 
 /** Tries the table on the executed lines, most suspicious first. What it found can be read even if it was aborted. */
 export class Search {
@@ -63,13 +63,18 @@ export class Search {
       .sort((one, other) => place(one) - place(other));
   }
 
+  /** How many mend the targets, and yet fewer failures than a survivor does. */
+  get outdone(): number {
+    return this.passed.length - this.survivors.length;
+  }
+
   /**
    * The corrections that must be tried before the search is over. That is all of them, with one exception: a lone
    * survivor in code that only failing tests run has no rival in distant code for which passing tests vouch.
    */
   private get due(): Correction[] {
     const [first, second] = this.survivors;
-    if (!first?.correction.at.onlyFailing || second) return this.corrections;
+    if (first?.correction.at.passingTests !== 0 || second) return this.corrections;
     return this.corrections.filter((correction, index) => index < MIN_TRIED || isPrimeSuspect(correction));
   }
 

@@ -35,13 +35,19 @@ const negation: Proposer = (node, family) => {
   return replacing(condition, [`${family === "python" ? "not " : "!"}${condition.text}`]);
 };
 
-/** Every correction that the fixer knows. On one line they are tried in this order. */
-export const RULES: Record<string, Proposer> = {
+/** These change what code does in edge cases only, so it is no surprise if no other test notices. */
+export const NARROW_RULES: Record<string, Proposer> = {
+  boundary: operators({ "<": ["<="], "<=": ["<"], ">": [">="], ">=": [">"] }),
+  nullish: operators({ "||": ["??"], "??": ["||"] }),
+  "regex-anchor": regexAnchors,
+  "regex-quantifier": regexQuantifiers,
+  "regex-flag": regexFlags,
+};
+
+/** These change what code does for most inputs. */
+export const SWEEPING_RULES: Record<string, Proposer> = {
   comparison: operators(
-    {
-      ...{ "<": ["<=", ">"], "<=": ["<", ">="], ">": [">=", "<"], ">=": [">", "<="] },
-      ...{ "==": ["!="], "!=": ["=="], "===": ["!=="], "!==": ["==="] },
-    },
+    { "<": [">"], "<=": [">="], ">": ["<"], ">=": ["<="], "==": ["!="], "!=": ["=="], "===": ["!=="], "!==": ["==="] },
     { is: ["is not"], "is not": ["is"], in: ["not in"], "not in": ["in"] },
   ),
   arithmetic: operators(
@@ -51,12 +57,9 @@ export const RULES: Record<string, Proposer> = {
     },
     { "/": ["*", "//"], "//": ["/", "%"], "%": ["//"] },
   ),
-  "and-or": operators({ "&&": ["||"], "||": ["&&", "??"], "??": ["||"] }, { and: ["or"], or: ["and"] }),
+  "and-or": operators({ "&&": ["||"], "||": ["&&"] }, { and: ["or"], or: ["and"] }),
   negation,
   "truth-value": truthValue,
   "off-by-one": offByOne,
-  "regex-anchor": regexAnchors,
-  "regex-quantifier": regexQuantifiers,
-  "regex-flag": regexFlags,
   "sibling-name": siblingNames,
 };

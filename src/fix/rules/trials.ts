@@ -16,7 +16,7 @@ const MAX_ROOMS = 4;
 
 /** Signs that two runs of the tests could meet on a port or in a database. */
 const SHARED_RESOURCES = [
-  String.raw`\.listen\(|\.bind\(\(|serve_forever|localhost|127\.0\.0\.1|0\.0\.0\.0`,
+  String.raw`\.listen\(|\.bind\(\(|[sS]erver?\(|uvicorn|(localhost|127\.0\.0\.1|0\.0\.0\.0):`,
   "DATABASE_URL|postgres|psycopg|mysql|mongo|redis",
 ];
 

@@ -1,0 +1,17 @@
+import { type DemoRequest, demo } from "../../app/demo/demo.ts";
+import type { Invocation } from "../../app/invocation.ts";
+import { unpainted } from "../../base/text.ts";
+import { wantsJson } from "../execute.ts";
+import { EXIT, type Outcome } from "../outcome.ts";
+import { paint, print } from "../terminal.ts";
+
+const NEXT = "In your own repository: `fairgreen run` judges, and `fairgreen fix` fixes.";
+
+export async function demoCommand(from: Invocation, request: DemoRequest): Promise<Outcome> {
+  const demos = await demo(from, request, wantsJson ? { paint: unpainted, show: () => {} } : { paint, show: print });
+  const problems = demos.flatMap(({ name, problem }) =>
+    problem ? [`${paint("red", `Demo ${name} failed:`)} ${problem}`] : [],
+  );
+  const ok = problems.length === 0;
+  return { exit: ok ? EXIT.done : EXIT.notDone, json: { ok, demos }, text: () => (ok ? NEXT : problems.join("\n")) };
+}

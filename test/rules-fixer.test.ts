@@ -1,0 +1,222 @@
+import fs from "node:fs";
+import path from "node:path";
+import { expect, test, vi } from "vitest";
+import { need } from "./support/programs.ts";
+import { makeProject } from "./support/project.ts";
+
+/** A node:test project with `source` in lib.js, and a test for each `call, expected` pair. */
+function nodeProject(source, cases, more = {}) {
+  const tests = cases.map((pair, index) => `test("case ${index}", () => assert.equal(lib.${pair}));`);
+  return makeProject({
+    "package.json": '{ "type": "module", "scripts": { "test": "node --test" } }',
+    "lib.js": source,
+    "test/lib.test.js": [
+      'import assert from "node:assert/strict";',
+      'import test from "node:test";',
+      'import * as lib from "../lib.js";',
+      ...tests,
+    ].join("\n"),
+    ...more,
+  });
+}
+
+const fix = (project) => project.json("fix", "--fixer", "rules");
+const tap = (command, more = "") => `suites:\n  unit: { runner: tap, command: "${command}"${more} }\n`;
+
+test("a sole survivor is applied and named, and no other byte changes", async () => {
+  const source = "\uFEFF// é\r\nexport const isAdult = (age) => age > 18;\r\n";
+  const project = nodeProject(source, ["isAdult(18), true", "isAdult(17), false", "isAdult(40), true"]);
+  const { exit, issues } = await fix(project);
+
+  expect(issues[0].reason).toBe(
+    "[boundary] lib.js:2: `>` becomes `>=`\nTried all 2 corrections, and only this one passes.",
+  );
+  expect(project.read("lib.js")).toBe(source.replace("age > 18", "age >= 18"));
+  expect(exit).toBe(0);
+});
+
+test.for([
+  {
+    why: "several pass",
+    source: "export const double = (n) => n * 1;",
+    cases: ["double(1), 2"],
+    reason: "The tests cannot tell which is right",
+    candidates: ["`*` becomes `+`", "`1` becomes `2`"],
+  },
+  {
+    why: "it switches code off",
+    source: 'export function label(text) {\n  if (text === "") return "none";\n  return text;\n}',
+    cases: ['label(""), ""'],
+    reason: "no test reaches lib.js:2",
+    candidates: ["`===` becomes `!==`"],
+  },
+  {
+    why: "many passing tests do not notice a sweeping change",
+    source: "export const total = (price, fee) => price - fee;",
+    cases: ["total(5, 1), 6", ...[1, 2, 3, 4].map((price) => `total(${price}, 0), ${price}`)],
+    reason: "4 other tests run that line",
+    candidates: ["`-` becomes `+`"],
+  },
+  {
+    why: "another failure in the same code stays",
+    source: "export const isAdult = (age) => age > 18;",
+    cases: ["isAdult(18), true", "isAdult(40), true", "isAdult(200), false"],
+    reason: "another failing test runs the same code",
+    candidates: ["`>` becomes `>=`"],
+  },
+])("candidates are listed and none is applied when $why", async ({ source, cases, reason, candidates }) => {
+  const project = nodeProject(source, cases);
+  const { exit, issues } = await fix(project);
+
+  expect(issues[0].reason).toContain(reason);
+  expect(issues[0].candidates.map(({ description }) => description.split(": ")[1])).toEqual(candidates);
+  expect({ exit, changed: project.git("status", "--porcelain") }).toEqual({ exit: 1, changed: "" });
+  project.git("apply", issues[0].candidates[0].file);
+  expect(project.read("lib.js")).not.toBe(source);
+});
+
+test("with no survivor it says how to set a model, and leaves a helper of the tests alone", async () => {
+  const project = nodeProject(
+    'export { half } from "./test/helper.js";\nexport const same = (n) => n + 0;',
+    ["same(lib.half(8)), 4"],
+    { "test/helper.js": "export const half = (n) => n * 2;" },
+  );
+  const { exit, stdout } = await project.text("fix");
+
+  expect(stdout).toContain("none passes");
+  expect(stdout).toContain("agent.model");
+  expect({ exit, changed: project.git("status", "--porcelain") }).toEqual({ exit: 1, changed: "" });
+});
+
+const SUM_TO =
+  "export function sumTo(last) {\n  let sum = 0;\n  for (let n = last; n > 0; n--) sum -= n;\n  return sum;\n}";
+
+test("a correction that loops does not hang the search", async () => {
+  const project = nodeProject(SUM_TO, ["sumTo(4), 10"]);
+
+  expect((await fix(project)).verdict).toBe("green");
+  expect(project.read("lib.js")).toContain("sum += n");
+});
+
+test("the time box ends the search", async () => {
+  const config = "agent: { fix: { rulesSeconds: 0.001 } }\n";
+  const project = nodeProject(SUM_TO, ["sumTo(4), 10"], { "fairgreen.yaml": config });
+
+  expect((await fix(project)).issues[0].reason).toContain("Time ran out");
+  expect(project.read("lib.js")).toBe(SUM_TO);
+});
+
+test("Ctrl-C ends a trial that is running", async () => {
+  // Only a corrected copy gets as far as the loop, where it leaves a mark in its room.
+  const source = `import fs from "node:fs";
+export function check(n) {
+  if (n > 5) for (fs.writeFileSync("looping", ""); ; );
+  return n;
+}`;
+  const project = nodeProject(source, ["check(5), 6"]);
+  const { child, done } = project.start(["fix", "--json"]);
+  const isLooping = () =>
+    fs.readdirSync(project.env.TMPDIR, { recursive: true }).some((file) => path.basename(file) === "looping");
+  await vi.waitUntil(isLooping, { timeout: 120_000 });
+  child.kill("SIGINT");
+  const { exit, stdout } = await done;
+
+  expect({ exit, state: JSON.parse(stdout).state }).toEqual({ exit: 130, state: "interrupted" });
+  expect(project.read("lib.js")).toBe(source);
+});
+
+test("a holdout tells two survivors apart", async () => {
+  const holdout =
+    'import assert from "node:assert";\nimport { double } from "../lib.js";\nassert.equal(double(5), 10);';
+  const project = nodeProject("export const double = (n) => n * 1;", ["double(1), 2"], {
+    "test/hidden.test.js": holdout,
+    "fairgreen.yaml": "contract: { holdout: [test/hidden.test.js] }\n",
+  });
+
+  expect((await fix(project)).verdict).toBe("green");
+  expect(project.read("lib.js")).toContain("n * 2");
+});
+
+test("Python: two slips in a module's regex are corrected together", async (context) => {
+  need(context, "pytest");
+  const project = makeProject({
+    "names.py": `"""Names."""
+from __future__ import annotations
+import re
+
+NAME = re.compile(r"^[a-z]*$")
+
+def is_name(text):
+    """Lower case only."""
+    if text is None: return False
+    return NAME.match(text) is not None
+`,
+    "test_names.py": `from names import is_name
+
+def test_empty():
+    assert not is_name("")
+
+def test_newline():
+    assert not is_name("a\\n")
+
+def test_ordinary():
+    assert is_name("abc") and not is_name("a1") and not is_name(None)
+`,
+  });
+  const { verdict, issues } = await fix(project);
+
+  expect(project.read("names.py")).toContain(String.raw`r"^[a-z]+\Z"`);
+  expect(issues[0].reason).toMatch(/\[regex-quantifier\] names.py:5.*\[regex-anchor\] names.py:5/s);
+  expect(verdict).toBe("green");
+});
+
+const CHEAPEST = "function cheapest(prices: number[]): number {\n  return Math.max(...prices);\n}\n";
+const untyped = (source) => source.replace(/: number(\[\])?/g, "");
+
+test.for([
+  {
+    runner: "Vitest on TypeScript",
+    file: "price.ts",
+    files: {
+      "package.json": '{ "type": "module", "scripts": { "test": "vitest" } }',
+      "price.ts": `export ${CHEAPEST}`,
+      "price.test.ts": `import { expect, it } from "vitest";\nimport { cheapest } from "./price";
+it("picks", () => expect(cheapest([2, 1, 3])).toBe(1));`,
+    },
+  },
+  {
+    runner: "Jest",
+    file: "price.js",
+    files: {
+      "package.json": '{ "scripts": { "test": "jest" } }',
+      "price.js": `module.exports = ${untyped(CHEAPEST)}`,
+      "price.test.js": 'it("picks", () => expect(require("./price")([2, 1, 3])).toBe(1));',
+    },
+  },
+  {
+    runner: "tape after a strict tsc build",
+    file: "src/price.ts",
+    files: {
+      ".gitignore": "node_modules\ndist/\n",
+      "fairgreen.yaml": tap("tape test/*.js", ", setup: tsc"),
+      "tsconfig.json": JSON.stringify({
+        compilerOptions: {
+          strict: true,
+          noEmitOnError: true,
+          module: "node16",
+          rootDir: "src",
+          outDir: "dist",
+          types: [],
+        },
+      }),
+      "src/price.ts": `export ${CHEAPEST}`,
+      "test/price.js": `const test = require("tape");
+test("picks", (t) => {\n  t.equal(require("../dist/price").cheapest([2, 1, 3]), 1);\n  t.end();\n});`,
+    },
+  },
+])("a sibling name is found under $runner", async ({ file, files }) => {
+  const project = makeProject(files, { runners: true });
+
+  expect((await fix(project)).issues[0].reason).toContain(`[sibling-name] ${file}:2: \`max\` becomes \`min\``);
+  expect(project.read(file)).toContain("Math.min");
+});
