@@ -11,6 +11,7 @@ export const NONE = -1;
 interface Insertion {
   at: number;
   text: string;
+  closes?: true;
 }
 
 const DEFINES_A_TEST = /^(\w+\.)?(test|it|specify)\b/;
@@ -40,8 +41,13 @@ ${name}(${NONE})
 `,
 };
 
+/** Insertions come outermost first. Where several meet, the inner bracket closes first and opens last. */
 function inserted(text: string, insertions: Insertion[]): string {
-  const sorted = insertions.toSorted((one, other) => one.at - other.at);
+  const ordered = [
+    ...insertions.filter(({ closes }) => closes).reverse(),
+    ...insertions.filter(({ closes }) => !closes),
+  ];
+  const sorted = ordered.sort((one, other) => one.at - other.at);
   const pieces = sorted.map(({ at, text: added }, index) => text.slice(sorted[index - 1]?.at ?? 0, at) + added);
   return pieces.join("") + text.slice(sorted.at(-1)?.at ?? 0);
 }
@@ -51,7 +57,7 @@ function before(file: SourceFile, { node, form }: Pick<Statement, "node" | "form
   const isPython = familyOf(file.path) === "python";
   const around = (opening: string, closing: string): Insertion[] => [
     { at: node.start, text: opening },
-    { at: node.end, text: closing },
+    { at: node.end, text: closing, closes: true },
   ];
   if (form === "expression") return isPython ? around(`(${code} or (`, "))") : around(`(${code}, `, ")");
   if (form === "bare") return around(`{${code};`, "}");
