@@ -117,6 +117,7 @@ export async function traceJobs(
   jobs: Job[],
 ): Promise<{ traces: Trace[]; tests: TestFunction[] }> {
   const code = await readCode(context, tree);
+  if (!code.some((file) => isSource(context.contract, file.path))) return { traces: [], tests: [] };
   const isLarge = code.reduce((sum, { text }) => sum + text.length, 0) > MAX_PARSED_BLINDLY;
   const traceIn = async (room: CleanRoom): Promise<{ traces: Trace[]; tests: TestFunction[] }> => {
     const tracer = new Tracer(room, context.contract);

@@ -98,11 +98,11 @@ function areAlike(one: string, other: string): boolean {
   return onlyOurs.length < ours.length || othersOf(COUNTERPARTS, onlyOurs[0] ?? "").includes(onlyTheirs[0] ?? "");
 }
 
-function variablesLike(node: Tree): string[] {
+function variablesLike(node: Tree, isCalled: boolean): string[] {
   const scopes = [...ancestorsOf(node).filter(isFunction), null];
   const visible = scopes.map((scope) => namesAround(node).declared.get(scope) ?? []);
   const home = visible.find((declared) => declared.some(({ name }) => name === node.text));
-  const role = home?.find(({ name }) => name === node.text)?.role;
+  const role = home?.find(({ name }) => name === node.text)?.role ?? (isCalled ? "function" : null);
   const isAlike = (other: Declaration): boolean =>
     (!role || (role === "function") === (other.role === "function")) && areAlike(node.text, other.name);
   const isFellow = (other: Declaration): boolean => role === "parameter" && other.role === "parameter";
@@ -133,7 +133,7 @@ export function siblingNames(node: Tree, family: Family): Edit[] {
   const isCalled = callee.parent !== null && asCall(callee.parent)?.callee === callee;
   const own = object
     ? (namesAround(node).members.get(object.text) ?? []).filter((name) => areAlike(node.text, name))
-    : variablesLike(node);
+    : variablesLike(node, isCalled);
   const nearestFirst = unique([...(isCalled ? othersOf(BUILT_INS[family], node.text) : []), ...own])
     .filter((name) => name !== node.text)
     .sort((one, other) => distance(node.text, one) - distance(node.text, other));

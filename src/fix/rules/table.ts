@@ -35,10 +35,17 @@ const negation: Proposer = (node, family) => {
   return replacing(condition, [`${family === "python" ? "not " : "!"}${condition.text}`]);
 };
 
+/** Only between plain values: `??` may not be mixed with `||` or `&&`, and does nothing to a comparison's result. */
+const nullish: Proposer = (node, family) => {
+  const edits = operators({ "||": ["??"], "??": ["||"] })(node, family);
+  const around = edits.length > 0 && node.parent?.parent ? [node.parent.parent, ...partsOf(node.parent)] : [];
+  return around.some((other) => asOperation(other) ?? asNegation(other)) ? [] : edits;
+};
+
 /** These change what code does in edge cases only, so it is no surprise if no other test notices. */
 export const NARROW_RULES: Record<string, Proposer> = {
   boundary: operators({ "<": ["<="], "<=": ["<"], ">": [">="], ">=": [">"] }),
-  nullish: operators({ "||": ["??"], "??": ["||"] }),
+  nullish,
   "regex-anchor": regexAnchors,
   "regex-quantifier": regexQuantifiers,
   "regex-flag": regexFlags,

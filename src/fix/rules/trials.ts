@@ -16,8 +16,9 @@ const MAX_ROOMS = 4;
 
 /** Signs that two runs of the tests could meet on a port or in a database. */
 const SHARED_RESOURCES = [
-  String.raw`\.listen\(|\.bind\(\(|[sS]erver?\(|uvicorn|(localhost|127\.0\.0\.1|0\.0\.0\.0):`,
-  "DATABASE_URL|postgres|psycopg|mysql|mongo|redis",
+  String.raw`\.listen\(|\.bind\(\(|Server\(|[^a-z]serve\(|uvicorn|(localhost|127\.0\.0\.1|0\.0\.0\.0):`,
+  "DATABASE_URL|(postgres|postgresql|mysql|mongodb|redis)://",
+  `(import|from|require)[ ("']+(pg["']|postgres|(py)?(mysql|mongo)|psycopg|(io)?redis|django)`,
 ];
 
 /** For each trial so far, the failing tests that it left failing. Issues on one tree share it. */
