@@ -29,7 +29,7 @@ export function unmet(targets: readonly SuiteTest[], tests: readonly SuiteTest[]
 }
 
 /** Failures that the tree before did not have. Those that a failed build hid are issues of their own. */
-function newFailures(before: SuiteTest[], after: SuiteTest[]): SuiteTest[] {
+export function newFailures(before: SuiteTest[], after: SuiteTest[]): SuiteTest[] {
   const known = new Set(before.filter(hasFailed).map(testKey));
   const unbuilt = new Set(before.filter(({ failure }) => failure?.kind === "build").map(({ suite }) => suite));
   return after.filter((test) => hasFailed(test) && !known.has(testKey(test)) && !unbuilt.has(test.suite));

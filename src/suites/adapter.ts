@@ -49,6 +49,8 @@ export interface Selection {
   files: string[];
   /** Null to run the files whole. */
   tests: { file: string; name: string }[] | null;
+  /** Changed files. A runner that can tell which tests import them runs those too. */
+  related?: string[];
 }
 
 export interface RunRequest {

@@ -39,6 +39,15 @@ export function pathsToRun({ suite, room, selection }: RunRequest, paths: string
   });
 }
 
+/**
+ * The files to ask a runner for the related tests of; a test file is related to itself. Null where the suite narrows
+ * its tests by `paths` or starts the runner its own way, since that mode would drop either.
+ */
+export function relatedPaths({ suite, selection }: RunRequest, paths: string[]): string[] | null {
+  if (!selection?.related || suite.command || paths.length > 0) return null;
+  return [...selection.files, ...selection.related].map((file) => `./${file}`);
+}
+
 export function escapeRegExp(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
 }

@@ -16,6 +16,8 @@ export interface RunOptions {
   only?: TestResult[];
   /** Run just these test files, whole. From the repository's root. */
   files?: string[];
+  /** With `files`: also the tests that the runner itself finds related to these changed files. */
+  related?: string[];
   /** Stop at the first failure. */
   bail?: boolean;
   skipSetup?: boolean;
@@ -39,7 +41,7 @@ const PLAIN_RUN: NodeJS.ProcessEnv = {
   PYTHONDONTWRITEBYTECODE: "1",
 };
 
-function select(suite: Suite, { only = [], files = [] }: RunOptions): Selection | null {
+function select(suite: Suite, { only = [], files = [], related }: RunOptions): Selection | null {
   const fromCwd = (file: string): string => path.posix.relative(suite.cwd, file);
   const tests = only.flatMap(({ file, name }) => (file === null ? [] : [{ file: fromCwd(file), name }]));
   const selected = [...new Set([...files.map(fromCwd), ...tests.map(({ file }) => file)])];
@@ -48,7 +50,7 @@ function select(suite: Suite, { only = [], files = [] }: RunOptions): Selection 
     files.length > 0 ||
     only.some((test) => test.standIn || test.name === WHOLE_FILE) ||
     tests.reduce((sum, { name }) => sum + name.length, 0) > MAX_SELECTED_NAME_CHARACTERS;
-  return { files: selected, tests: whole ? null : tests };
+  return { files: selected, tests: whole ? null : tests, related: related?.map(fromCwd) };
 }
 
 /** The commands of one run of one suite, and what they printed. */

@@ -1,9 +1,13 @@
 import { clip } from "../../base/text.ts";
-import { inCleanRoom } from "../../judge/clean-room.ts";
+import type { Suite } from "../../config/suite-schema.ts";
+import { selectAffected } from "../../judge/affected.ts";
+import { type CleanRoom, inCleanRoom } from "../../judge/clean-room.ts";
 import { describeFailures } from "../../judge/describe-failure.ts";
 import { type SuiteTest, testsOf } from "../../judge/roll-call.ts";
+import { diffTrees } from "../../repo/trees.ts";
 import type { SuiteRun } from "../../suites/results.ts";
-import { unmet } from "../examine.ts";
+import type { RunOptions } from "../../suites/run-suite.ts";
+import { newFailures, unmet } from "../examine.ts";
 import type { FixTask } from "../fixer.ts";
 
 const MAX_OUTPUT_LENGTH = 6000;
@@ -41,28 +45,49 @@ function summarize(runs: SuiteRun[], failing: SuiteTest[], noun: string): Target
   };
 }
 
-/** Runs in a room of its own, so that nothing the tests write ends up in the patch. It is no verdict. */
-export function checkTree(task: FixTask, tree: string, scope: "targets" | "all"): Promise<TargetCheck> {
+/** `affected`: the targets, and the tests that the change so far can affect. */
+type Scope = "targets" | "affected" | "all";
+
+async function select(task: FixTask, tree: string, scope: Scope): Promise<{ suite: Suite; options: RunOptions }[]> {
   const { context, targets } = task;
-  return inCleanRoom(
-    context,
-    tree,
-    async (room) => {
-      const runs: SuiteRun[] = [];
-      for (const suite of context.contract.suites) {
-        const only = targets.filter((target) => target.suite === suite.name);
-        if (scope === "targets" && only.length === 0) continue;
-        const timeoutMs = timeoutFor(task, suite.name, suite.timeout);
-        runs.push(await room.run(suite, { timeoutMs, only: scope === "targets" ? only : undefined }));
-      }
-      const tests = testsOf(runs);
-      if (scope === "targets") return summarize(runs, [...new Set(unmet(targets, tests))], "targets");
-      return summarize(
-        runs,
-        tests.filter(({ status }) => status === "failed"),
-        "tests",
-      );
-    },
-    "fixer",
+  const { suites } = context.contract;
+  if (scope === "all") return suites.map((suite) => ({ suite, options: {} }));
+  if (scope === "targets") {
+    return suites
+      .map((suite) => ({ suite, options: { only: targets.filter((target) => target.suite === suite.name) } }))
+      .filter(({ options }) => options.only.length > 0);
+  }
+  const changed = (await diffTrees(context.repo, task.tree, tree)).map(({ path }) => path);
+  // A suite that gave no answer before the change would give none now.
+  const inDoubt = new Set(task.runs.filter(({ doubt }) => doubt).map(({ suite }) => suite));
+  const selected = await selectAffected(context, { tree, changed, targets, known: testsOf(task.runs) });
+  return selected.filter(({ suite: { name } }) => !inDoubt.has(name) || targets.some(({ suite }) => suite === name));
+}
+
+function withBreakage(check: TargetCheck, broken: SuiteTest[]): TargetCheck {
+  if (broken.length === 0) return check;
+  const details = describeFailures("These tests did not fail before, and fail now:", broken);
+  const summary = `${check.summary}; broken by the change: ${broken.length}`;
+  return { ...check, passed: false, summary, details: `${check.details}\n\n${details}` };
+}
+
+/** Runs in a room of its own, so that nothing the tests write ends up in the patch. It is no verdict. */
+export async function checkTree(task: FixTask, tree: string, scope: Scope): Promise<TargetCheck> {
+  const selected = await select(task, tree, scope);
+  const runs: SuiteRun[] = [];
+  const runSelected = async (room: CleanRoom): Promise<void> => {
+    for (const { suite, options } of selected) {
+      runs.push(await room.run(suite, { ...options, timeoutMs: timeoutFor(task, suite.name, suite.timeout) }));
+    }
+  };
+  await inCleanRoom(task.context, tree, runSelected, "fixer");
+  const tests = testsOf(runs);
+  const failed = tests.filter(({ status }) => status === "failed");
+  if (scope === "all") return summarize(runs, failed, "tests");
+  const stillRed = new Set(unmet(task.targets, tests));
+  const broken = scope === "affected" ? newFailures(testsOf(task.runs), failed) : [];
+  return withBreakage(
+    summarize(runs, [...stillRed], "targets"),
+    broken.filter((test) => !stillRed.has(test)),
   );
 }

@@ -60,7 +60,7 @@ class ToolAttempt {
   private async check(): Promise<Examination> {
     const { task, bench } = this;
     this.checkedTree = bench.tree;
-    const { passed, summary, details } = await checkTree(task, bench.tree, "targets");
+    const { passed, summary, details } = await checkTree(task, bench.tree, "affected");
     task.emit({ type: "checked", summary });
     if (!passed) return { accepted: false, feedback: `The contract is intact. ${details}` };
     const examination = await task.examine(bench.tree);

@@ -8,6 +8,7 @@ import {
   namedTestFiles,
   PACKAGE_MANAGER_STEERING,
   pathsToRun,
+  relatedPaths,
   SCRIPT_EXTENSIONS,
   splitArguments,
   underFolder,
@@ -35,11 +36,12 @@ export const jestAdapter: RunnerAdapter = {
     const { suite, selection, bail } = request;
     const { options, paths } = splitArguments(suite.args, TAKES_VALUE);
     const kept = options.filter(([word = ""]) => !(selection?.tests && /^(-t|--testNamePattern)(=|$)/.test(word)));
+    const related = relatedPaths(request, paths);
     return planPackage(request, "jest", [
       // Paths come first: an option that takes a list would swallow them.
-      ...pathsToRun(request, paths),
+      ...(related ?? pathsToRun(request, paths)),
       ...withoutOptions(kept, UNWANTED),
-      ...(selection ? ["--runTestsByPath"] : []),
+      ...(selection ? [related ? "--findRelatedTests" : "--runTestsByPath"] : []),
       ...["--ci", "--passWithNoTests", "--coverage=false", "--watchman=false", `--bail=${bail ? 1 : 0}`],
       // Nothing outlives a run, so no test can leave compiled code that would answer for the source.
       `--cacheDirectory=${path.join(request.folder, "cache")}`,

@@ -6,6 +6,7 @@ import {
   namedTestFiles,
   PACKAGE_MANAGER_STEERING,
   pathsToRun,
+  relatedPaths,
   SCRIPT_EXTENSIONS,
   splitArguments,
   underFolder,
@@ -36,8 +37,9 @@ export const vitestAdapter: RunnerAdapter = {
     const filters = paths.filter((word) => !isSubcommand(word));
     // Vitest refuses an option that is given twice.
     const kept = options.filter(([word = ""]) => !(selection?.tests && /^(-t|--testNamePattern)(=|$)/.test(word)));
+    const related = relatedPaths(request, filters);
     return planPackage(request, "vitest", [
-      ...pathsToRun(request, filters),
+      ...(related ? ["related", ...related] : pathsToRun(request, filters)),
       ...withoutOptions(kept, UNWANTED),
       ...["--run", "--passWithNoTests", "--no-cache", "--coverage.enabled=false", `--bail=${bail ? 1 : 0}`],
       ...["--reporter=default", `--reporter=${runtimeFile("vitest-reporter.mjs")}`],

@@ -1,0 +1,87 @@
+import { unique } from "../base/lists.ts";
+import type { Suite } from "../config/suite-schema.ts";
+import type { Contract } from "../contract/contract.ts";
+import { CODE } from "../contract/naming.ts";
+import { listTree, readBlobs } from "../repo/trees.ts";
+import type { RunOptions } from "../suites/run-suite.ts";
+import type { JudgeContext } from "./context.ts";
+import { ImportGraph, isInGraph } from "./import-graph.ts";
+import type { SuiteTest } from "./roll-call.ts";
+
+/** Past these sizes, tracing a change would cost more than it saves. */
+const MAX_GRAPH_FILES = 20_000;
+const MAX_CHANGED_FILES = 200;
+
+/** The runners whose tests reach the source by imports that the graph can read. */
+const TRACEABLE: readonly string[] = ["node", "vitest", "jest", "pytest", "go"];
+
+export interface Edit {
+  /** The tree with the change in it. */
+  tree: string;
+  /** From the repository's root, deleted files included. */
+  changed: readonly string[];
+}
+
+interface KnownEdit extends Edit {
+  /** The results of an earlier whole run. They tell which files belong to which suite. */
+  known: readonly SuiteTest[];
+  /** Run whether the change affects them or not. */
+  targets?: readonly SuiteTest[];
+}
+
+/** What to pass to a room's `run`. Empty options run the whole suite. */
+export interface SuiteSelection {
+  suite: Suite;
+  options: Pick<RunOptions, "files" | "related">;
+}
+
+type Project = Pick<JudgeContext, "repo" | "contract">;
+
+const isTestFile = (contract: Contract, file: string): boolean =>
+  contract.isTest(file) || contract.frozen.get(file) === "test";
+
+async function readGraph({ repo }: Project, { tree, changed }: Edit): Promise<ImportGraph | null> {
+  const entries = [...(await listTree(repo, tree))].filter(([file]) => isInGraph(file));
+  if (entries.length > MAX_GRAPH_FILES) return null;
+  const blobs = await readBlobs(
+    repo,
+    entries.map(([, { blob }]) => blob),
+  );
+  const texts = new Map(changed.map((file) => [file, ""]));
+  for (const [index, [file]] of entries.entries()) texts.set(file, blobs[index]?.toString() ?? "");
+  return new ImportGraph(texts);
+}
+
+/** The test files that import a changed file, at any distance. Null if the change cannot be traced: any test may be affected. */
+export async function affectedTestFiles(context: Project, edit: Edit): Promise<string[] | null> {
+  const { contract } = context;
+  const { changed } = edit;
+  if (changed.length > MAX_CHANGED_FILES || !changed.every((file) => CODE.test(file))) return null;
+  const graph = await readGraph(context, edit);
+  if (!graph) return null;
+  const isLoadedForAll = (file: string): boolean =>
+    CODE.test(file) && (contract.steers(file) || contract.frozen.get(file) === "runner");
+  const reaches = changed.map((file) => [...graph.dependentsOf(file)]);
+  const isTraced = (reach: string[]): boolean =>
+    reach.some((file) => isTestFile(contract, file)) && !reach.some(isLoadedForAll);
+  return reaches.every(isTraced) ? unique(reaches.flat()).filter((file) => isTestFile(contract, file)) : null;
+}
+
+/**
+ * The tests that a change can affect, by suite; a suite that it cannot affect is left out. In doubt it selects more.
+ * This is for quick feedback: a verdict always runs everything.
+ */
+export async function selectAffected(context: Project, edit: KnownEdit): Promise<SuiteSelection[]> {
+  const affected = await affectedTestFiles(context, edit);
+  return context.contract.suites.flatMap((suite): SuiteSelection[] => {
+    const filesOf = (tests: readonly SuiteTest[]): (string | null)[] =>
+      unique(tests.filter((test) => test.suite === suite.name).map(({ file }) => file));
+    const known = filesOf(edit.known);
+    // What a build writes has no imports that lead back to its source.
+    const isTraceable = TRACEABLE.includes(suite.runner) && !suite.setup && known.length > 0 && !known.includes(null);
+    if (!affected || !isTraceable) return [{ suite, options: {} }];
+    const wanted = new Set([...affected, ...filesOf(edit.targets ?? [])]);
+    const files = known.filter((file) => file !== null).filter((file) => wanted.has(file));
+    return files.length > 0 ? [{ suite, options: { files, related: [...edit.changed] } }] : [];
+  });
+}
