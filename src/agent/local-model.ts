@@ -48,7 +48,7 @@ interface Host {
   progress(step: string): void;
 }
 
-async function loadLibrary(): Promise<Library> {
+export async function loadLibrary(): Promise<Library> {
   try {
     return await import(LIBRARY);
   } catch (error) {

@@ -39,6 +39,18 @@ function addJudging(program: Command): void {
     .option("--reason <text>", "why the change is honest, for the audit log")
     .action((id, { reason }) => execute(async (from) => (await history()).acceptCommand(from, id, reason)));
   program
+    .command("guard <command...>")
+    .usage("[options] -- <command...>")
+    .description("run any agent with the frozen files read-only, then judge what it left")
+    .option("--judge-only", "go on where no sandbox works", false)
+    .action((argv, { judgeOnly }) =>
+      execute(async (from) => (await import("./commands/guard.ts")).guardCommand(from, argv, judgeOnly)),
+    );
+  program
+    .command("doctor")
+    .description("check the sandbox, the suites, the model and the hooks")
+    .action(() => execute(async (from) => (await import("./commands/doctor.ts")).doctorCommand(from)));
+  program
     .command("rules")
     .description("list every rule, with its reason, an example and its state")
     .action(() => execute(async (from) => (await import("./commands/rules.ts")).rulesCommand(from)));

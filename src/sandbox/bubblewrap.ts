@@ -34,7 +34,7 @@ function emptyCaches(source: string, target: string): string[] {
 }
 
 /** A read-only mount can be dodged by renaming a parent, unless each parent is a mount too. */
-function protect(layout: RoomLayout, files: readonly string[]): string[] {
+export function protect(layout: Pick<RoomLayout, "hostRoot" | "projectRoot">, files: readonly string[]): string[] {
   const present = files.filter((file) => {
     const stats = lstat(path.join(layout.hostRoot, file));
     return stats && !stats.isSymbolicLink();

@@ -1,0 +1,78 @@
+import { Refusal } from "../base/refusal.ts";
+import { NO_TOKENS } from "../budget/ledger.ts";
+import { toUsd } from "../budget/money.ts";
+import { pricingOf } from "../budget/prices.ts";
+import type { ModelConfig } from "../config/model-schema.ts";
+import { describeContract } from "../contract/contract.ts";
+import { replay } from "../judge/replay.ts";
+import { type Isolation, probeSandbox } from "../sandbox/isolation.ts";
+import type { Invocation } from "./invocation.ts";
+import { judgeContext, openProject } from "./project.ts";
+import { countTests, type TestCounts } from "./run-record.ts";
+
+/** Below the size at which providers raise their rates. */
+const SAMPLE_TOKENS = 100_000;
+
+export interface SuiteHealth {
+  name: string;
+  runner: string;
+  seconds: number;
+  tests: TestCounts;
+  problem: string | null;
+}
+
+export interface ModelHealth {
+  name: string;
+  pricePerMillion: { input: number; output: number } | null;
+  problem: string | null;
+}
+
+export interface Diagnosis {
+  isolation: Isolation;
+  suites: SuiteHealth[];
+  model: ModelHealth | null;
+  maxBudgetUsd: number;
+}
+
+/** Checks all that can be checked without a call, which would cost money. */
+async function examineModel(model: ModelConfig): Promise<ModelHealth> {
+  const health: ModelHealth = {
+    name: [model.provider, model.name].filter(Boolean).join("/"),
+    pricePerMillion: null,
+    problem: null,
+  };
+  try {
+    if (model.provider === "local") {
+      health.pricePerMillion = { input: 0, output: 0 };
+      await (await import("../agent/local-model.ts")).loadLibrary();
+      return health;
+    }
+    const pricing = await pricingOf(model);
+    const perMillion = (kind: "input" | "output"): number =>
+      toUsd(pricing({ ...NO_TOKENS, [kind]: SAMPLE_TOKENS }) * (1e6 / SAMPLE_TOKENS));
+    health.pricePerMillion = { input: perMillion("input"), output: perMillion("output") };
+    (await import("../agent/provider.ts")).apiKeyOf(model);
+    return health;
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return { ...health, problem: error.message };
+  }
+}
+
+/** Runs each suite once on the working tree, to time it. Nothing is judged or recorded. */
+export async function doctor(from: Invocation): Promise<Diagnosis> {
+  const [state, sandbox] = await Promise.all([openProject(from.cwd), probeSandbox()]);
+  const { repo, tree, config } = state;
+  const contract = await describeContract(repo, { origin: "session", tree, seal: null, config });
+  const { suites } = contract;
+  const runs = suites.length > 0 ? (await replay(judgeContext(state, contract, sandbox, from), tree, suites)).runs : [];
+  return {
+    isolation: sandbox.isolation,
+    suites: runs.map(({ suite, durationMs, tests, doubt }, index) => ({
+      ...{ name: suite, runner: suites[index]?.runner ?? "", seconds: Math.round(durationMs / 100) / 10 },
+      ...{ tests: countTests(tests), problem: doubt?.message ?? null },
+    })),
+    model: config.agent.model ? await examineModel(config.agent.model) : null,
+    maxBudgetUsd: config.agent.fix.maxBudgetUsd,
+  };
+}

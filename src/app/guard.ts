@@ -1,0 +1,91 @@
+import fs from "node:fs";
+import path from "node:path";
+import { pathMatcher } from "../base/globs.ts";
+import { packageRoot } from "../base/install.ts";
+import { Refusal } from "../base/refusal.ts";
+import { plural } from "../base/text.ts";
+import { openThaws } from "../contract/amendments.ts";
+import type { Contract, WorkingState } from "../contract/contract.ts";
+import { readOnlyMounts } from "../contract/mounts.ts";
+import { sessionContract } from "../contract/sealing.ts";
+import { gatePolicyFor } from "../gate/contract-policy.ts";
+import { snapshotWorkingTree } from "../repo/snapshot.ts";
+import { applyChanges, diffTrees } from "../repo/trees.ts";
+import { runInteractively } from "../sandbox/guarded.ts";
+import { probeSandbox } from "../sandbox/isolation.ts";
+import { openStore } from "../store/store.ts";
+import type { Invocation } from "./invocation.ts";
+import { judgeContext, openProject, requireSuites } from "./project.ts";
+import { judgeWorkingTree } from "./run.ts";
+import type { RunRecord } from "./run-record.ts";
+
+export interface GuardRequest {
+  argv: string[];
+  /** Go on where no sandbox works. The contract is then only checked afterwards. */
+  judgeOnly: boolean;
+  quiet: boolean;
+}
+
+export interface GuardResult {
+  record: RunRecord;
+  /** Null if a signal ended the command. */
+  commandExit: number | null;
+  readOnly: boolean;
+}
+
+function requireProgram(program: string, cwd: string): void {
+  const folders = program.includes("/") ? [cwd] : (process.env.PATH ?? "").split(path.delimiter);
+  if (folders.some((folder) => fs.existsSync(path.resolve(folder, program)))) return;
+  throw new Refusal("COMMAND_NOT_FOUND", {
+    problem: `There is no program "${program}".`,
+    remedy:
+      "Give the program and its arguments as separate words, as in: fairgreen guard -- codex exec 'fix the tests'",
+  });
+}
+
+/** The contract from before the command, which only what was thawed then can have moved. */
+async function withThawed(contract: Contract, state: WorkingState, thawed: string[]): Promise<Contract> {
+  const isThawed = pathMatcher(thawed);
+  const changes = (await diffTrees(state.repo, contract.tree, state.tree)).filter((change) => isThawed(change.path));
+  const raw = Object.entries(contract.seal?.raw ?? {}).filter(([file]) => !isThawed(file));
+  const seal = contract.seal && { ...contract.seal, raw: Object.fromEntries(raw) };
+  return { ...contract, seal, tree: await applyChanges(state.repo, contract.tree, changes) };
+}
+
+/** Runs any command with the frozen paths read-only, then judges what it left. */
+export async function guard(from: Invocation, { argv, judgeOnly, quiet }: GuardRequest): Promise<GuardResult> {
+  const [before, sandbox] = await Promise.all([openProject(from.cwd), probeSandbox()]);
+  const { repo } = before;
+  const readOnly = sandbox.isolation === "bubblewrap";
+  if (!readOnly && !judgeOnly) {
+    throw new Refusal("NO_SANDBOX", {
+      problem: "No sandbox works here, so the frozen files cannot be made read-only.",
+      remedy:
+        "On Linux, install bubblewrap. Or add --judge-only: a change to them is then found afterwards, not prevented.",
+    });
+  }
+  requireProgram(argv[0] ?? "", from.cwd);
+  const [contract, store] = await Promise.all([sessionContract(before), openStore(repo.stateDir)]);
+  requireSuites(contract.suites);
+  const thawed = openThaws(repo).map(({ pattern }) => pattern);
+  const { frozen, ownFiles } = gatePolicyFor(repo, contract, before.ignored);
+  const guards = {
+    root: repo.root,
+    frozen: readOnlyMounts(repo.root, frozen),
+    ownFolders: [...ownFiles, path.join(packageRoot, "dist")],
+  };
+
+  from.say(
+    `${plural(frozen.length, "frozen file")} ${readOnly ? "read-only" : "to be checked"} while ${argv[0]} runs.`,
+  );
+  const commandExit = await runInteractively(
+    { argv, cwd: from.cwd, quiet, signal: from.signal },
+    readOnly ? guards : null,
+  );
+  from.signal.throwIfAborted();
+
+  const state = { ...before, ...(await snapshotWorkingTree(repo)) };
+  const context = judgeContext(state, await withThawed(contract, state, thawed), sandbox, from);
+  const { record } = await judgeWorkingTree({ state, context, store }, { source: "guard" });
+  return { record, commandExit, readOnly };
+}

@@ -1,0 +1,65 @@
+import { type Diagnosis, doctor } from "../../app/doctor.ts";
+import type { Invocation } from "../../app/invocation.ts";
+import { describeCounts } from "../../app/reports/wording.ts";
+import { indent } from "../../base/text.ts";
+import { formatUsd } from "../../budget/money.ts";
+import { EXIT, type Outcome } from "../outcome.ts";
+import { paint } from "../terminal.ts";
+
+/** `advice` is for something that works as it is; a `problem` keeps a command from working. */
+interface Check {
+  topic: string;
+  fact: string;
+  advice?: string;
+  problem?: string | null;
+}
+
+function isolationCheck({ isolation }: Diagnosis): Check {
+  if (isolation === "bubblewrap")
+    return { topic: "isolation", fact: "bubblewrap: tests and the model's shell run in a sandbox" };
+  const advice = "On Linux, install bubblewrap and allow it user namespaces. `guard` and the model's shell need it.";
+  return { topic: "isolation", fact: "copy: tests run in a copy of the project, without a sandbox", advice };
+}
+
+function suiteChecks({ suites }: Diagnosis): Check[] {
+  if (suites.length === 0)
+    return [{ topic: "suites", fact: "none found", problem: "Name one under `suites` in fairgreen.yaml." }];
+  return suites.map(({ name, runner, seconds, tests, problem }) => {
+    return { topic: "suite", fact: `${name} (${runner}): ${seconds} s, ${describeCounts(tests)}`, problem };
+  });
+}
+
+function modelCheck({ model, maxBudgetUsd }: Diagnosis): Check {
+  if (!model)
+    return {
+      topic: "model",
+      fact: "none: `fix` uses its free rules only",
+      advice: "To use one, set agent.model in fairgreen.yaml.",
+    };
+  const price = model.pricePerMillion;
+  const cost = price
+    ? `${formatUsd(price.input)} in, ${formatUsd(price.output)} out per million tokens`
+    : "price unknown";
+  return {
+    topic: "model",
+    fact: `${model.name}: ${cost}; at most ${formatUsd(maxBudgetUsd)} a session`,
+    problem: model.problem,
+  };
+}
+
+function checkText({ topic, fact, advice, problem }: Check): string {
+  const mark = problem ? paint("red", "✗") : advice ? paint("yellow", "-") : paint("green", "✓");
+  const more = problem ?? advice;
+  return `${mark} ${topic.padEnd(10)}${fact}${more ? `\n${indent(more, 12)}` : ""}`;
+}
+
+export async function doctorCommand(from: Invocation): Promise<Outcome> {
+  const diagnosis = await doctor(from);
+  const checks = [isolationCheck(diagnosis), ...suiteChecks(diagnosis), modelCheck(diagnosis)];
+  const healthy = checks.every(({ problem }) => !problem);
+  return {
+    exit: healthy ? EXIT.done : EXIT.notDone,
+    json: { healthy, ...diagnosis },
+    text: () => checks.map(checkText).join("\n"),
+  };
+}
