@@ -1,3 +1,4 @@
+import { runtimeFile } from "../../base/install.ts";
 import type { ProcessResult } from "../../sandbox/process.ts";
 import { type Report, type RunnerAdapter, standIn } from "../adapter.ts";
 import { BABEL_STEERING, PACKAGE_MANAGER_STEERING } from "../arguments.ts";
@@ -20,9 +21,11 @@ export const tapAdapter: RunnerAdapter = {
 
   testFiles: (suite) => commandTestFiles(suite),
 
-  async plan({ suite, room, bail }) {
+  async plan({ suite, room, env, bail }) {
     const reader = new TapReader();
+    const preload = `--require ${JSON.stringify(runtimeFile("blocking-stdout.cjs"))}`;
     return {
+      env: { NODE_OPTIONS: `${preload} ${env.NODE_OPTIONS ?? ""}`.trim() },
       argv: shellArgv(suite.command ?? "", suite.args),
       onStdout(chunk) {
         reader.write(chunk);
