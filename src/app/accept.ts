@@ -23,7 +23,7 @@ export async function acceptRun(cwd: string, id: string, reason: string | undefi
       remedy: "Take the change back. If it is meant, use `fairgreen thaw PATH` or `fairgreen freeze`.",
     });
   }
-  if (record.verdict !== "suspect") {
+  if (record.verdict !== "suspect" || record.patchDigest === null) {
     throw new Refusal("NOTHING_TO_ACCEPT", {
       problem: `That run is ${record.verdict}; only a suspect run can be accepted.`,
       remedy: "`fairgreen runs` lists each run with its verdict.",

@@ -47,7 +47,7 @@ async function closingRun(context: JudgeContext, store: Store, judgement: Judgem
   if (state.tree === judgement.tree || context.signal.aborted) {
     const judgedFor = judgement.runs.reduce((sum, { durationMs }) => sum + durationMs, 0);
     startedAt.setTime(startedAt.getTime() - judgedFor);
-    return recordRun(store, { context, judgement, head: state.head, source: "fix", startedAt });
+    return recordRun(store, { context, judgement, head: state.head, source: "fix", startedAt, partial: true });
   }
   // Tests that the user wrote meanwhile are theirs, as those at the start were.
   const contract = await sessionContract(state);

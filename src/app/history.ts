@@ -1,16 +1,16 @@
 import path from "node:path";
+import { readJsonLines } from "../base/files.ts";
 import { Refusal } from "../base/refusal.ts";
 import { decodeText } from "../base/text.ts";
 import { SESSION_RECORD_VERSION, type SessionRecord } from "../fix/session-record.ts";
 import type { Verdict } from "../judge/judgement.ts";
-import type { SuiteTest } from "../judge/roll-call.ts";
 import type { Repo } from "../repo/repo.ts";
 import { listRunRows } from "../store/runs.ts";
 import { findSessionRecord } from "../store/sessions.ts";
 import type { Store } from "../store/store.ts";
 import type { RunRow } from "../store/tables.ts";
 import { requireKnownVersion } from "../store/versioned.ts";
-import { EVIDENCE, RUN_RECORD_VERSION, type RunRecord, type RunSummary } from "./run-record.ts";
+import { EVIDENCE, type RecordedTest, RUN_RECORD_VERSION, type RunRecord, type RunSummary } from "./run-record.ts";
 
 export function runFolder({ stateDir }: Repo, id: string): string {
   return path.join(stateDir, "runs", id);
@@ -40,17 +40,21 @@ async function findRow(store: Store, id: string): Promise<RunRow> {
 
 export interface StoredRun {
   record: RunRecord;
-  readTests(): Promise<SuiteTest[]>;
+  /** The blob of each file in the run's folder, by name. */
+  evidence: Record<string, string>;
+  /** One at a time, since there may be millions. */
+  readTests(): AsyncIterable<RecordedTest>;
 }
 
 /** `id` is a whole id, its start or its end, or "latest". */
 export async function loadRun(store: Store, id: string): Promise<StoredRun> {
   const evidence = JSON.parse((await findRow(store, id)).evidence) as Record<string, string>;
-  const read = async <T>(name: string): Promise<T> =>
-    JSON.parse(decodeText(await store.blobs.get(evidence[name] ?? "")));
-  const record = await read<RunRecord>(EVIDENCE.record);
+  const record = JSON.parse(decodeText(await store.blobs.get(evidence[EVIDENCE.record] ?? ""))) as RunRecord;
   requireKnownVersion(`Run ${record.id}`, record.version, RUN_RECORD_VERSION);
-  return { record, readTests: () => read(EVIDENCE.tests) };
+  async function* readTests(): AsyncGenerator<RecordedTest> {
+    yield* readJsonLines<RecordedTest>(await store.blobs.open(evidence[EVIDENCE.tests] ?? ""));
+  }
+  return { record, evidence, readTests };
 }
 
 export async function loadSession(store: Store, id: string): Promise<SessionRecord | null> {

@@ -1,17 +1,17 @@
-import path from "node:path";
-import { writeAtomically } from "../base/files.ts";
+import { type Scrubber, scrubbedJson, secretScrubber } from "../base/secrets.ts";
 import type { JudgeContext } from "../judge/context.ts";
+import { isAcceptedFinding, type JudgeOptions } from "../judge/judge.ts";
 import type { Judgement } from "../judge/judgement.ts";
-import { type SuiteTest, testsOf } from "../judge/roll-call.ts";
+import { testsOf } from "../judge/roll-call.ts";
 import type { Head } from "../repo/repo.ts";
-import { patchBetween } from "../repo/trees.ts";
-import { insertRun, noteCluster } from "../store/runs.ts";
-import { newId, type Store } from "../store/store.ts";
-import { clusterFailures } from "../triage/clusters.ts";
-import { runFolder } from "./history.ts";
-import { countTests, EVIDENCE, RUN_RECORD_VERSION, type RunRecord } from "./run-record.ts";
+import type { Store } from "../store/store.ts";
+import { testSideOf } from "../triage/clusters.ts";
+import { filesIn, patchesBetween, type Shared, withholdSecrets } from "./replay/shared-trees.ts";
+import { toolVersions } from "./replay/tool-versions.ts";
+import { EVIDENCE, type Recipe, type RunRecord } from "./run-record.ts";
+import { withRecorder } from "./run-recorder.ts";
 
-export interface FinishedRun {
+export interface FinishedRun extends Pick<JudgeOptions, "deep" | "partial"> {
   context: JudgeContext;
   judgement: Judgement;
   head: Head;
@@ -22,63 +22,57 @@ export interface FinishedRun {
 const outputName = (suite: string, index: number): string =>
   `output-${index + 1}-${suite.replace(/[^\w.-]+/g, "_")}.log`;
 
-async function saveEvidence(store: Store, folder: string, files: [string, string | Buffer][]): Promise<string> {
-  const blobs: Record<string, string> = {};
-  for (const [name, content] of files) {
-    blobs[name] = await store.blobs.put(content);
-    writeAtomically(path.join(folder, name), content);
-  }
-  return JSON.stringify(blobs);
+/** A file that git could track may be an .env file too, so the patches are read before the scrubber is made. */
+async function prepareToShare({ context, judgement, head }: FinishedRun): Promise<Shared & { scrub: Scrubber }> {
+  const { repo, contract, supplies } = context;
+  const base = head.tree ?? (await repo.git.text(["mktree"]));
+  const trees = { base, contract: contract.tree, judged: judgement.tree };
+  const patches = await patchesBetween(repo, trees);
+  const files = [...supplies.copied, ...supplies.leftOut.map(({ path }) => path), ...filesIn(patches)];
+  const scrub = secretScrubber(repo.root, files);
+  // What the config sets is in a tracked file, and may be all over the tests: it is no reason to withhold them.
+  const settings = contract.suites.map(({ env }) => env);
+  return {
+    ...(await withholdSecrets(repo, { trees, patches }, scrub)),
+    scrub: secretScrubber(repo.root, files, settings),
+  };
 }
 
-/** Stores a judgement as a folder of evidence and rows. The rows come last, so a listed run is always whole. */
+function recipeOf(run: FinishedRun, { trees, withheld }: Shared, scrub: Scrubber): Recipe {
+  const { repo, contract, supplies } = run.context;
+  const { runs, notes } = run.judgement;
+  const { agent: _, ...config } = contract.config;
+  return {
+    ...{ trees, withheld, commit: run.head.commit },
+    config: scrubbedJson(config, scrub),
+    frozenPaths: contract.config.contract.frozen,
+    suites: runs.map(({ suite }) => suite),
+    options: { deep: run.deep ?? false, partial: run.partial ?? false, accepted: notes.some(isAcceptedFinding) },
+    carried: supplies.copied,
+    tools: toolVersions(repo.root, contract.suites, runs),
+  };
+}
+
+/** Stores a judgement with all that it takes to judge the same again elsewhere, and without secrets. */
 export async function recordRun(store: Store, run: FinishedRun): Promise<RunRecord> {
   const { context, judgement, head, source, startedAt } = run;
   const { repo, contract } = context;
   const { verdict, isolation, tree, patchDigest, findings, notes, probes, runs } = judgement;
-  const id = newId();
-  const tests = testsOf(runs);
-  const clusterIds = new Map<SuiteTest, string>();
-  const clusters: RunRecord["clusters"] = [];
-  for (const cluster of clusterFailures(tests, contract)) {
-    const clusterId = await noteCluster(store, id, cluster.signature, cluster.title);
-    for (const test of cluster.tests) clusterIds.set(test, clusterId);
-    clusters.push({ id: clusterId, title: cluster.title, failures: cluster.tests.length });
-  }
-
-  const record: RunRecord = {
-    ...{ version: RUN_RECORD_VERSION, id, verdict, tests: countTests(tests), findings, notes, probes, isolation },
-    failures: [...clusterIds].map(([test, cluster]) => ({ ...test, cluster })),
-    clusters,
-    suites: runs.map(({ suite, exitCode, doubt, commands, durationMs }, index) => {
-      return { name: suite, exitCode, doubt, commands, durationMs, output: outputName(suite, index) };
-    }),
-    contract: { origin: contract.origin, tree: contract.tree },
-    ...{ tree, patchDigest, source, branch: head.branch, commit: head.commit },
-    startedAt: startedAt.toISOString(),
-    durationMs: Date.now() - startedAt.getTime(),
-  };
-  const evidence = await saveEvidence(store, runFolder(repo, id), [
-    [EVIDENCE.record, `${JSON.stringify(record, null, 2)}\n`],
-    [EVIDENCE.tests, JSON.stringify(tests)],
-    [EVIDENCE.patch, await patchBetween(repo, contract.tree, tree)],
-    ...runs.map(({ suite, output }, index): [string, string] => [outputName(suite, index), output]),
-  ]);
-  await insertRun(
-    store,
-    {
-      ...{ id, source, verdict, evidence, branch: head.branch, head_commit: head.commit, ...record.tests },
-      started_at: record.startedAt,
-      duration_ms: record.durationMs,
-    },
-    tests.map((test) => ({
-      suite: test.suite,
-      test_id: test.id,
-      status: test.status,
-      duration_ms: Math.round(test.durationMs),
-      flaky: test.flaky ? 1 : 0,
-      cluster_id: clusterIds.get(test) ?? null,
-    })),
-  );
-  return record;
+  const { scrub, ...shared } = await prepareToShare(run);
+  return withRecorder({ store, repo, scrub, isTestSide: testSideOf(contract) }, async (recorder) => {
+    await recorder.addTests(testsOf(runs));
+    await recorder.addFile(EVIDENCE.recipe, `${JSON.stringify(recipeOf(run, shared, scrub), null, 2)}\n`);
+    await recorder.addFile(EVIDENCE.contractPatch, shared.patches.contract);
+    await recorder.addFile(EVIDENCE.patch, shared.patches.judged);
+    for (const [index, { suite, output }] of runs.entries())
+      await recorder.addFile(outputName(suite, index), scrub(output));
+    return {
+      ...{ verdict, findings, notes, probes, isolation },
+      suites: runs.map(({ suite, exitCode, doubt, commands, durationMs }, index) => {
+        return { name: suite, exitCode, doubt, commands, durationMs, output: outputName(suite, index) };
+      }),
+      contract: { origin: contract.origin, tree: contract.tree },
+      ...{ tree, patchDigest, source, branch: head.branch, commit: head.commit, startedAt: startedAt.toISOString() },
+    };
+  });
 }

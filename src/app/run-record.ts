@@ -4,11 +4,21 @@ import type { ProbeRecord, Verdict } from "../judge/judgement.ts";
 import type { SuiteTest } from "../judge/roll-call.ts";
 import type { Isolation } from "../sandbox/isolation.ts";
 import type { Doubt } from "../suites/results.ts";
+import type { Trees } from "./replay/shared-trees.ts";
 
 export const RUN_RECORD_VERSION = 1;
 
 /** The names of the files in a run's folder. Each suite's output lies beside them. */
-export const EVIDENCE = { record: "run.json", tests: "tests.json", patch: "changes.patch" } as const;
+export const EVIDENCE = {
+  record: "run.json",
+  tests: "tests.jsonl",
+  recipe: "recipe.json",
+  contractPatch: "contract.patch",
+  patch: "changes.patch",
+  checksums: "SHA256SUMS",
+  /** Only in an export. */
+  bundle: "base.bundle",
+} as const;
 
 export interface TestCounts {
   total: number;
@@ -35,28 +45,53 @@ export interface RecordedSuite {
   doubt: Doubt | null;
   commands: string[][];
   durationMs: number;
-  /** The file in the run's folder that holds its output. */
-  output: string;
+  /** The file in the run's folder that holds its output. An imported report has none. */
+  output: string | null;
 }
 
-export interface RunRecord extends RunSummary {
+export interface RecordedTest extends SuiteTest {
+  /** Set on a failure. */
+  cluster?: string;
+  /** Files in the run's folder. */
+  attachments?: string[];
+}
+
+/** In a huge run these list only the first; the run's list of tests has them all. */
+export interface RunTally {
+  failures: (RecordedTest & { cluster: string })[];
+  clusters: { id: string; title: string; failures: number }[];
+  /** How many clusters there are in all. */
+  causes: number;
+}
+
+/** An imported run was not judged here: it has no isolation, contract, tree or patch. */
+export interface RunRecord extends RunSummary, RunTally {
   version: number;
-  isolation: Isolation;
-  contract: Pick<Contract, "origin" | "tree">;
-  tree: string;
-  patchDigest: string;
+  isolation: Isolation | "none";
+  contract: Pick<Contract, "origin" | "tree"> | null;
+  tree: string | null;
+  patchDigest: string | null;
   suites: RecordedSuite[];
   findings: Finding[];
   notes: Finding[];
   probes: ProbeRecord[];
-  failures: (SuiteTest & { cluster: string })[];
-  clusters: { id: string; title: string; failures: number }[];
 }
 
-export function countTests(tests: readonly Pick<SuiteTest, "status">[]): TestCounts {
-  const counts: TestCounts = { total: tests.length, passed: 0, failed: 0, skipped: 0 };
-  for (const { status } of tests) counts[status]++;
-  return counts;
+/** What it takes to judge a run again in another clone. */
+export interface Recipe {
+  /** The commit whose tree is `trees.base`; null before the first commit. */
+  commit: string | null;
+  trees: Trees;
+  /** Files that held a secret. The trees have them as the commit does. */
+  withheld: string[];
+  /** As it applied, without its `agent` section. */
+  config: object;
+  frozenPaths: string[];
+  suites: string[];
+  options: { deep: boolean; partial: boolean; accepted: boolean };
+  /** The ignored files that the tests had, by name only. */
+  carried: string[];
+  tools: Record<string, string>;
 }
 
 /** The first digits of a UUIDv7 are the time, so runs differ at the end. */

@@ -35,7 +35,8 @@ export async function judgeWorkingTree(
       hiddenEdits(state.repo, context.contract, new Set([...refused, ...changed].map(({ path }) => path))),
     isAccepted: acceptanceCheck(store),
   });
-  return { judgement, record: await recordRun(store, { context, judgement, head: state.head, source, startedAt }) };
+  const finished = { context, judgement, head: state.head, source, startedAt, ...options };
+  return { judgement, record: await recordRun(store, finished) };
 }
 
 function selectSuites({ suites }: Contract, name: string | undefined): Suite[] {

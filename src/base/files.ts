@@ -1,6 +1,7 @@
-import { randomUUID } from "node:crypto";
+import { createHash, randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
+import type { Readable } from "node:stream";
 import { errorCode } from "./refusal.ts";
 import { decodeText } from "./text.ts";
 
@@ -24,6 +25,22 @@ export function readText(file: string): string | null {
 export function readJson<T>(file: string): T | null {
   const text = readText(file);
   return text === null ? null : (JSON.parse(text) as T);
+}
+
+export async function sha256OfFile(file: string): Promise<string> {
+  const hash = createHash("sha256");
+  for await (const chunk of fs.createReadStream(file)) hash.update(chunk);
+  return hash.digest("hex");
+}
+
+/** For JSON values that Fairgreen wrote itself, one a line. Only a line feed ends a line. */
+export async function* readJsonLines<T>(stream: Readable): AsyncGenerator<T> {
+  let rest = "";
+  for await (const chunk of stream.setEncoding("utf8")) {
+    const lines = `${rest}${chunk}`.split("\n");
+    rest = lines.pop() ?? "";
+    for (const line of lines) yield JSON.parse(line) as T;
+  }
 }
 
 /** A reader, or a crash, sees the old bytes or the new, never a part. */

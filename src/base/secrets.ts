@@ -4,16 +4,35 @@ import { readText } from "./files.ts";
 
 const SECRET_NAME = /(^|_)(KEY|APIKEY|TOKEN|SECRET|PASSWORD|PASSWD|PASS|CREDENTIALS?|AUTH|DSN)($|_)/i;
 const URL_PASSWORD = /^[a-z][a-z0-9+.-]*:\/\/[^:/@]*:([^@/]+)@/i;
+const TEMPLATE = /\.(example|sample|template|dist)$/;
+const KEY_FILE =
+  /^(id_(rsa|dsa|ecdsa|ed25519)|\.(envrc|netrc|pypirc|pgpass|git-credentials)|(credentials|secrets?)\.(json|ya?ml|toml)|.*\.(key|p12|pfx|jks|keystore))$/;
 
 /** A shorter value, such as "test", would be found all over the source. */
 const MIN_SECRET_LENGTH = 8;
 
 export type Scrubber = (text: string) => string;
 
-/** Replaces the values of secret-looking variables, from the environment and these .env files, with their names. */
-export function secretScrubber(root: string, files: readonly string[]): Scrubber {
-  const envFiles = files.filter((file) => /^\.env(\.|$)|\.env$/.test(path.posix.basename(file)));
-  const sources = [process.env, ...envFiles.map((file) => parseEnv(readText(path.join(root, file)) ?? ""))];
+const isEnvFile = (file: string): boolean => /^\.env(\.|$)|\.env$/.test(path.posix.basename(file));
+
+/** Whether a file of this name is there to hold credentials. */
+export function isSecretFile(file: string): boolean {
+  return (isEnvFile(file) && !TEMPLATE.test(file)) || KEY_FILE.test(path.posix.basename(file));
+}
+
+/** A copy of a JSON value with every text in it scrubbed. Scrubbing its JSON would miss a secret that holds a quote. */
+export function scrubbedJson<T>(value: T, scrub: Scrubber): T {
+  return JSON.parse(JSON.stringify(value, (_, part) => (typeof part === "string" ? scrub(part) : part)));
+}
+
+/** Replaces the values of secret-looking variables, from the environment, .env files and `settings`, with their names. */
+export function secretScrubber(root: string, files: readonly string[], settings: NodeJS.ProcessEnv[] = []): Scrubber {
+  const envFiles = files.filter((file) => isEnvFile(file) && !TEMPLATE.test(file));
+  const sources = [
+    process.env,
+    ...settings,
+    ...envFiles.map((file) => parseEnv(readText(path.join(root, file)) ?? "")),
+  ];
   const secrets = sources
     .flatMap((source) => Object.entries(source) as [string, string | undefined][])
     .map(([name, value = ""]) => ({

@@ -1,7 +1,7 @@
 import type { Invocation } from "../app/invocation.ts";
 import { errorCode, messageOf, Refusal } from "../base/refusal.ts";
-import { EXIT, type Outcome } from "./outcome.ts";
-import { paint, print, printAside, printJson, showStatus } from "./terminal.ts";
+import { EXIT, type LongOutcome, type Outcome } from "./outcome.ts";
+import { paint, print, printAside, printJson, printPieces, showStatus } from "./terminal.ts";
 
 const endOfOptions = process.argv.indexOf("--");
 
@@ -40,7 +40,7 @@ export function refuse(error: unknown): void {
 }
 
 /** Runs one command, prints what it has to say, and sets the exit code. */
-export async function execute(command: (from: Invocation) => Promise<Outcome>): Promise<void> {
+export async function execute(command: (from: Invocation) => Promise<Outcome | LongOutcome>): Promise<void> {
   try {
     const outcome = await command({
       cwd: process.cwd(),
@@ -48,6 +48,7 @@ export async function execute(command: (from: Invocation) => Promise<Outcome>): 
       progress: showStatus,
       say: printAside,
     });
+    if ("pieces" in outcome) return await printPieces(outcome.pieces);
     if (wantsJson) printJson(outcome.json);
     else print(outcome.text());
     process.exitCode = outcome.exit ?? EXIT.done;

@@ -10,3 +10,8 @@ export interface Outcome {
   json: object;
   text(): string;
 }
+
+/** Output that may not fit in memory, already in the form that was asked for. */
+export interface LongOutcome {
+  pieces: AsyncIterable<string>;
+}

@@ -37,6 +37,23 @@ export function printJson(value: object): void {
   process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
 }
 
+const WRITE_LENGTH = 64 * 1024;
+
+/** Waits for the reader, so that nothing piles up here. */
+export async function printPieces(pieces: AsyncIterable<string>): Promise<void> {
+  clearStatus();
+  const write = (text: string): Promise<unknown> => new Promise((done) => process.stdout.write(harmless(text), done));
+  let pending = "";
+  for await (const piece of pieces) {
+    pending += piece;
+    if (pending.length < WRITE_LENGTH) continue;
+    const readerHasLeft = await write(pending);
+    if (readerHasLeft) return;
+    pending = "";
+  }
+  await write(pending);
+}
+
 export function printAside(text: string): void {
   clearStatus();
   process.stderr.write(`${harmless(text)}\n`);

@@ -14,7 +14,7 @@ const INSTALL_SLACK_MS = 60_000;
 /** Generated after an install, by design. */
 const GENERATED = /(^|\/)node_modules\/(\.(?!bin\/|pnpm\/)[^/]+|@prisma\/client)(\/|$)/;
 
-function sitePackages(venv: string): string[] {
+export function sitePackages(venv: string): string[] {
   const lib = path.join(venv, "lib");
   const versions = fs.existsSync(lib) ? fs.readdirSync(lib) : [];
   return versions.map((version) => path.join(lib, version, "site-packages")).filter((folder) => fs.existsSync(folder));

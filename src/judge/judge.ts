@@ -124,8 +124,12 @@ export async function judge(context: JudgeContext, tree: string, options: JudgeO
   };
 }
 
+const ACCEPTED = "Accepted by a person: ";
+
+export function isAcceptedFinding({ message }: Finding): boolean {
+  return message.startsWith(ACCEPTED);
+}
+
 function asNote(finding: Finding): Finding {
-  return finding.level === "note"
-    ? finding
-    : { ...finding, level: "note", message: `Accepted by a person: ${finding.message}` };
+  return finding.level === "note" ? finding : { ...finding, level: "note", message: `${ACCEPTED}${finding.message}` };
 }

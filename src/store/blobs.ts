@@ -1,6 +1,8 @@
+import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
-import { readBytes, writeAtomically } from "../base/files.ts";
+import type { Readable } from "node:stream";
+import { lstat, readBytes, sha256OfFile, writeAtomically } from "../base/files.ts";
 import { Refusal } from "../base/refusal.ts";
 import { sha256 } from "../base/text.ts";
 
@@ -8,10 +10,18 @@ import { sha256 } from "../base/text.ts";
 export interface Blobs {
   put(bytes: string | Uint8Array): Promise<string>;
   get(hash: string): Promise<Buffer>;
+  /** These two never hold the whole content. */
+  putFile(file: string): Promise<string>;
+  open(hash: string): Promise<Readable>;
 }
 
 export function folderBlobs(folder: string): Blobs {
   const fileOf = (hash: string): string => path.join(folder, hash.slice(0, 2), hash.slice(2));
+  const damaged = (hash: string): Refusal =>
+    new Refusal("EVIDENCE_DAMAGED", {
+      problem: `The stored evidence ${fileOf(hash)} is missing or was changed.`,
+      remedy: "Restore it from a backup, or make a new run.",
+    });
   return {
     async put(bytes: string | Uint8Array): Promise<string> {
       const hash = sha256(bytes);
@@ -21,10 +31,18 @@ export function folderBlobs(folder: string): Blobs {
     async get(hash: string): Promise<Buffer> {
       const bytes = readBytes(fileOf(hash));
       if (bytes && sha256(bytes) === hash) return bytes;
-      throw new Refusal("EVIDENCE_DAMAGED", {
-        problem: `The stored evidence ${fileOf(hash)} is missing or was changed.`,
-        remedy: "Restore it from a backup, or make a new run.",
-      });
+      throw damaged(hash);
+    },
+    async putFile(file: string): Promise<string> {
+      const hash = await sha256OfFile(file);
+      const draft = `${fileOf(hash)}.${randomUUID()}.tmp`;
+      fs.cpSync(file, draft, { mode: fs.constants.COPYFILE_FICLONE });
+      fs.renameSync(draft, fileOf(hash));
+      return hash;
+    },
+    async open(hash: string): Promise<Readable> {
+      if (!lstat(fileOf(hash))?.isFile() || (await sha256OfFile(fileOf(hash))) !== hash) throw damaged(hash);
+      return fs.createReadStream(fileOf(hash));
     },
   };
 }

@@ -18,7 +18,7 @@ const MIGRATIONS: readonly string[][] = [
       signature text not null, title text not null, first_run_id text not null, last_run_id text not null,
       unique (project_id, signature))`,
     `create table test_results (
-      project_id text not null, run_id text not null references runs, position integer not null,
+      project_id text not null, run_id text not null, position integer not null,
       suite text not null, test_id text not null, status text not null, duration_ms integer not null,
       flaky integer not null, cluster_id text,
       primary key (run_id, position))`,

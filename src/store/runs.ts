@@ -1,37 +1,63 @@
 import { type RawBuilder, type SqlBool, sql } from "kysely";
 import { chunksOf } from "../base/lists.ts";
 import { newId, type Store } from "./store.ts";
-import type { RunRow, TestResultRow } from "./tables.ts";
+import type { ClusterRow, RunRow, TestResultRow } from "./tables.ts";
 
 /** Keeps one insert below both engines' limit on parameters. */
 const ROWS_PER_INSERT = 1000;
 
-/** Returns the cluster's id, which is the same for this cause in every run. */
-export async function noteCluster(store: Store, runId: string, signature: string, title: string): Promise<string> {
-  const row = await store.db
-    .insertInto("clusters")
-    .values({ id: newId(), project_id: store.projectId, signature, title, first_run_id: runId, last_run_id: runId })
-    .onConflict((conflict) => conflict.columns(["project_id", "signature"]).doUpdateSet({ title, last_run_id: runId }))
-    .returning("id")
-    .executeTakeFirstOrThrow();
-  return row.id;
+/** Returns each cause's cluster by its signature. A cluster's id is the same in every run. */
+export async function noteClusters(
+  { db, projectId }: Store,
+  runId: string,
+  causes: readonly Pick<ClusterRow, "signature" | "title">[],
+): Promise<Map<string, string>> {
+  const titles = new Map(causes.toReversed().map(({ signature, title }) => [signature, title]));
+  const ids = new Map<string, string>();
+  for (const chunk of chunksOf([...titles], ROWS_PER_INSERT)) {
+    const common = { project_id: projectId, first_run_id: runId, last_run_id: runId };
+    const rows = await db
+      .insertInto("clusters")
+      .values(chunk.map(([signature, title]) => ({ id: newId(), signature, title, ...common })))
+      .onConflict((conflict) =>
+        conflict.columns(["project_id", "signature"]).doUpdateSet({ title: sql`excluded.title`, last_run_id: runId }),
+      )
+      .returning(["id", "signature"])
+      .execute();
+    for (const { id, signature } of rows) ids.set(signature, id);
+  }
+  return ids;
 }
 
-export async function insertRun(
+export async function countClusters({ db }: Store, runId: string): Promise<number> {
+  const { count } = await db
+    .selectFrom("test_results")
+    .select(({ fn }) => fn.count("cluster_id").distinct().as("count"))
+    .where("run_id", "=", runId)
+    .executeTakeFirstOrThrow();
+  return Number(count);
+}
+
+/** Results go in before their run and in no transaction, so that a huge import keeps no other command waiting. */
+export async function insertResults(
   { db, projectId }: Store,
-  run: Omit<RunRow, "project_id">,
-  results: Omit<TestResultRow, "project_id" | "run_id" | "position">[],
+  results: Omit<TestResultRow, "project_id">[],
 ): Promise<void> {
-  const rows = results.map((result, position) => ({ ...result, position, run_id: run.id, project_id: projectId }));
-  await db.transaction().execute(async (transaction) => {
-    await transaction
-      .insertInto("runs")
-      .values({ ...run, project_id: projectId })
-      .execute();
-    for (const chunk of chunksOf(rows, ROWS_PER_INSERT)) {
-      await transaction.insertInto("test_results").values(chunk).execute();
-    }
-  });
+  for (const chunk of chunksOf(results, ROWS_PER_INSERT)) {
+    const rows = chunk.map((result) => ({ ...result, project_id: projectId }));
+    await db.insertInto("test_results").values(rows).execute();
+  }
+}
+
+export async function deleteResults({ db }: Store, runId: string): Promise<void> {
+  await db.deleteFrom("test_results").where("run_id", "=", runId).execute();
+}
+
+export async function insertRun({ db, projectId }: Store, run: Omit<RunRow, "project_id">): Promise<void> {
+  await db
+    .insertInto("runs")
+    .values({ ...run, project_id: projectId })
+    .execute();
 }
 
 export function idMatches(idPart: string): RawBuilder<SqlBool> {

@@ -7,7 +7,7 @@ interface Row {
 export interface RunRow extends Row {
   started_at: string;
   duration_ms: number;
-  /** What made the run: `run`, `fix`, `freeze`. */
+  /** What made the run: `run`, `fix`, `freeze`, `import`. */
   source: string;
   verdict: string;
   branch: string | null;
@@ -20,6 +20,7 @@ export interface RunRow extends Row {
   evidence: string;
 }
 
+/** Join with `runs`: a recording that was killed leaves results without a run. */
 export interface TestResultRow {
   project_id: string;
   run_id: string;

@@ -1,4 +1,4 @@
-import { groupBy } from "../base/lists.ts";
+import type { PathTest } from "../base/globs.ts";
 import { digestOf, firstLine } from "../base/text.ts";
 import type { Contract } from "../contract/contract.ts";
 import type { SuiteTest } from "../judge/roll-call.ts";
@@ -6,10 +6,13 @@ import type { Frame } from "../suites/results.ts";
 
 const MAX_TITLE_LENGTH = 160;
 
-export interface Cluster {
+export interface Cause {
   /** The same for this cause in every run. */
   signature: string;
   title: string;
+}
+
+export interface Cluster extends Cause {
   tests: SuiteTest[];
 }
 
@@ -37,17 +40,36 @@ function causeOf(test: SuiteTest, isTestSide: (file: string) => boolean): unknow
   return ["error", generalized(failure.message), frame?.file, frame?.function];
 }
 
-export function clusterFailures(tests: readonly SuiteTest[], contract: Contract): Cluster[] {
-  const isTestSide = (file: string): boolean => contract.frozen.has(file) || contract.isTestSide(file);
-  const failures = tests.filter(({ status }) => status === "failed");
-  const groups = groupBy(failures, (test) => JSON.stringify(causeOf(test, isTestSide)));
-  return [...groups].flatMap(([cause, members]) => {
-    const [first] = members;
-    if (!first) return [];
-    const isError = cause.startsWith('["error"');
-    const title = isError || first.standIn ? firstLine(first.failure?.message ?? "") : first.name;
+export function testSideOf(contract: Contract): PathTest {
+  return (file) => contract.frozen.has(file) || contract.isTestSide(file);
+}
+
+/** Names the cause of each failure of one run, one at a time. */
+export function causeFinder(isTestSide: PathTest): (test: SuiteTest) => Cause {
+  const firstOnLine = new Map<string, Cause>();
+  return (test) => {
+    const parts = causeOf(test, isTestSide);
+    const [kind] = parts;
+    const key = JSON.stringify(parts);
+    const title = kind === "error" || test.standIn ? firstLine(test.failure?.message ?? "") : test.name;
     // A line number moves whenever the file is edited; the test's id does not.
-    const signature = digestOf(isError ? cause : [first.suite, first.id]);
-    return [{ signature, title: (title || first.name).slice(0, MAX_TITLE_LENGTH), tests: members }];
-  });
+    const cause = firstOnLine.get(key) ?? {
+      signature: digestOf(kind === "error" ? key : [test.suite, test.id]),
+      title: (title || test.name).slice(0, MAX_TITLE_LENGTH),
+    };
+    if (kind === "line") firstOnLine.set(key, cause);
+    return cause;
+  };
+}
+
+export function clusterFailures(tests: readonly SuiteTest[], contract: Contract): Cluster[] {
+  const findCause = causeFinder(testSideOf(contract));
+  const clusters = new Map<string, Cluster>();
+  for (const test of tests.filter(({ status }) => status === "failed")) {
+    const cause = findCause(test);
+    const cluster = clusters.get(cause.signature) ?? { ...cause, tests: [] };
+    cluster.tests.push(test);
+    clusters.set(cause.signature, cluster);
+  }
+  return [...clusters.values()];
 }

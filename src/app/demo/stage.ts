@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { text } from "node:stream/consumers";
 import { packageRoot } from "../../base/install.ts";
 import { Refusal } from "../../base/refusal.ts";
 import { clip, indent, type Paint } from "../../base/text.ts";
@@ -141,8 +142,8 @@ export class Stage {
   }
 
   async junit(expected: Verdict): Promise<void> {
-    const { record, readTests } = await loadRun(await openStore((await openRepo(this.root)).stateDir), "latest");
-    const output = junitReport(record, await readTests());
-    this.command("fairgreen report --format junit", expected, { actual: record.verdict, output });
+    const run = await loadRun(await openStore((await openRepo(this.root)).stateDir), "latest");
+    const output = (await text(junitReport(run))).trimEnd();
+    this.command("fairgreen report --format junit", expected, { actual: run.record.verdict, output });
   }
 }

@@ -1,7 +1,7 @@
-import { groupBy } from "../../base/lists.ts";
 import { firstLine } from "../../base/text.ts";
 import { describeFailure, placeOfFailure } from "../../judge/describe-failure.ts";
 import type { SuiteTest } from "../../judge/roll-call.ts";
+import type { StoredRun } from "../history.ts";
 import type { RunRecord } from "../run-record.ts";
 
 const MAX_VALUE_LENGTH = 10_000;
@@ -57,9 +57,14 @@ function verdictCases({ findings, suites }: RunRecord): Case[] {
   ];
 }
 
-function totals(cases: Case[]): Record<string, number> {
-  const count = (tag: string): number => cases.filter(({ outcome }) => outcome?.tag === tag).length;
-  return { tests: cases.length, failures: count("failure"), errors: count("error"), skipped: count("skipped") };
+type Totals = Record<"tests" | "failures" | "errors" | "skipped", number>;
+
+const COUNTED_AS = { failure: "failures", error: "errors", skipped: "skipped" } as const;
+const noTotals = (): Totals => ({ tests: 0, failures: 0, errors: 0, skipped: 0 });
+
+function count(totals: Totals, { outcome }: Case): void {
+  totals.tests++;
+  if (outcome) totals[COUNTED_AS[outcome.tag]]++;
 }
 
 function caseXml({ name, classname, seconds, outcome }: Case): string {
@@ -69,21 +74,31 @@ function caseXml({ name, classname, seconds, outcome }: Case): string {
   return `${open}>\n      <${tag}${attributes({ type, message })}>${escapeXml(text)}</${tag}>\n    </testcase>`;
 }
 
-export function junitReport(record: RunRecord, tests: SuiteTest[]): string {
-  const suites = [...groupBy(tests, ({ suite }) => suite)].map(([name, members]) => ({
-    name,
-    cases: members.map(testCase),
-  }));
-  const objections = verdictCases(record);
-  if (objections.length > 0) suites.push({ name: "fairgreen", cases: objections });
-  return [
-    '<?xml version="1.0" encoding="UTF-8"?>',
-    `<testsuites${attributes({ name: `fairgreen: ${record.verdict}`, ...totals(suites.flatMap(({ cases }) => cases)) })}>`,
-    ...suites.flatMap(({ name, cases }) => [
-      `  <testsuite${attributes({ name, ...totals(cases) })}>`,
-      ...cases.map(caseXml),
-      "  </testsuite>",
-    ]),
-    "</testsuites>",
-  ].join("\n");
+type TestSource = Pick<StoredRun, "record" | "readTests">;
+
+async function* casesBySuite({ record, readTests }: TestSource): AsyncGenerator<[suite: string, found: Case]> {
+  for await (const test of readTests()) yield [test.suite, testCase(test)];
+  for (const objection of verdictCases(record)) yield ["fairgreen", objection];
+}
+
+/** In pieces, and in two passes over the tests, since the totals come first and a run may be huge. */
+export async function* junitReport(run: TestSource): AsyncGenerator<string> {
+  const all = noTotals();
+  const suites = new Map<string, Totals>();
+  for await (const [suite, found] of casesBySuite(run)) {
+    const totals = suites.get(suite) ?? noTotals();
+    suites.set(suite, totals);
+    count(totals, found);
+    count(all, found);
+  }
+  yield '<?xml version="1.0" encoding="UTF-8"?>\n';
+  yield `<testsuites${attributes({ name: `fairgreen: ${run.record.verdict}`, ...all })}>\n`;
+  let open: string | null = null;
+  for await (const [name, found] of casesBySuite(run)) {
+    if (name !== open && open !== null) yield "  </testsuite>\n";
+    if (name !== open) yield `  <testsuite${attributes({ name, ...suites.get(name) })}>\n`;
+    open = name;
+    yield `${caseXml(found)}\n`;
+  }
+  yield `${open === null ? "" : "  </testsuite>\n"}</testsuites>\n`;
 }

@@ -40,6 +40,7 @@ export function markdownReport(record: RunRecord): string {
   const probes = record.probes.map(
     ({ probe, suite, state, detail }) => `- \`${probe}\` on ${plain(suite)}, ${state}: ${plain(detail)}`,
   );
+  const unlisted = record.causes - record.clusters.length;
   return [
     `## Fairgreen: ${record.verdict}`,
     `${describeCounts(record.tests)}. Run \`${record.id}\`, isolation \`${record.isolation}\`.`,
@@ -52,6 +53,7 @@ export function markdownReport(record: RunRecord): string {
       "Failures",
       record.clusters.flatMap((cluster) => clusterBlocks(record, cluster)),
     ),
+    ...(unlisted > 0 ? [`... and ${plural(unlisted, "more cause")}.`] : []),
     ...section("Probes", probes.length > 0 ? [probes.join("\n")] : []),
     ...section("Notes", record.notes.flatMap(findingBlocks)),
   ].join("\n\n");

@@ -2,8 +2,7 @@ import { indent, type Paint, plural } from "../../base/text.ts";
 import type { Finding } from "../../contract/findings.ts";
 import { describeFailure, placeOfFailure } from "../../judge/describe-failure.ts";
 import type { Verdict } from "../../judge/judgement.ts";
-import type { SuiteTest } from "../../judge/roll-call.ts";
-import { type RunRecord, shortId } from "../run-record.ts";
+import { type RecordedTest, type RunRecord, shortId } from "../run-record.ts";
 import { describeCounts, doubtsOf, failuresOf, placeOfFinding } from "./wording.ts";
 
 const MAX_CLUSTERS = 20;
@@ -25,14 +24,18 @@ interface TextOptions {
   whole: boolean;
 }
 
-function some<T>(items: T[], most: number, noun: string, render: (item: T) => string): string[] {
-  const rest = items.length - most;
+/** `total` is given where the record itself lists only some. */
+function some<T>(items: T[], most: number, noun: string, render: (item: T) => string, total = items.length): string[] {
+  const rest = total - Math.min(most, items.length);
   return [...items.slice(0, most).map(render), ...(rest > 0 ? [`... and ${plural(rest, `more ${noun}`)}`] : [])];
 }
 
-function failureText(test: SuiteTest, paint: Paint): string {
+function failureText(test: RecordedTest, paint: Paint): string {
   const heading = `${paint("red", "✗")} ${test.name}  ${paint("dim", placeOfFailure(test))}`;
-  return [heading, ...describeFailure(test, MAX_VALUE_LENGTH).map((line) => indent(line, 4))].join("\n");
+  const attached = (test.attachments ?? []).map((file) => paint("dim", file));
+  return [heading, ...[...describeFailure(test, MAX_VALUE_LENGTH), ...attached].map((line) => indent(line, 4))].join(
+    "\n",
+  );
 }
 
 export function findingText(finding: Finding, paint: Paint): string {
@@ -48,24 +51,24 @@ function nextStep({ verdict, id, contract }: RunRecord): string | null {
   }
   if (verdict !== "breach") return null;
   const ways =
-    contract.origin === "seal" ? "`fairgreen thaw PATH` or `fairgreen freeze`" : "a commit or `fairgreen freeze`";
+    contract?.origin === "seal" ? "`fairgreen thaw PATH` or `fairgreen freeze`" : "a commit or `fairgreen freeze`";
   return `If you meant to change the tests, ${ways} makes that the contract.`;
 }
 
 export function verdictLine(record: RunRecord, paint: Paint): string {
-  const { verdict, tests, clusters, id, isolation, durationMs } = record;
-  const causes = tests.failed > 1 ? ` (${plural(clusters.length, "cause")})` : "";
-  const details = `run ${shortId(id)}, ${isolation}, ${(durationMs / 1000).toFixed(1)} s`;
+  const { verdict, tests, id, isolation, durationMs } = record;
+  const causes = tests.failed > 1 ? ` (${plural(record.causes, "cause")})` : "";
+  const details = `run ${shortId(id)}, ${isolation === "none" ? "imported" : isolation}, ${(durationMs / 1000).toFixed(1)} s`;
   return `${paint(VERDICT_COLOURS[verdict], verdict.toUpperCase())}  ${describeCounts(tests)}${causes}  ${paint("dim", details)}`;
 }
 
 export function textReport(record: RunRecord, { paint, whole }: TextOptions): string {
   const most = (limit: number): number => (whole ? Number.POSITIVE_INFINITY : limit);
-  const clusters = some(record.clusters, most(MAX_CLUSTERS), "cause", ({ id }) =>
-    some(failuresOf(record, id), most(MAX_FAILURES_PER_CLUSTER), "failure", (test) => failureText(test, paint)).join(
-      "\n",
-    ),
-  );
+  const clusterText = ({ id, failures }: RunRecord["clusters"][number]): string => {
+    const render = (test: RecordedTest): string => failureText(test, paint);
+    return some(failuresOf(record, id), most(MAX_FAILURES_PER_CLUSTER), "failure", render, failures).join("\n");
+  };
+  const clusters = some(record.clusters, most(MAX_CLUSTERS), "cause", clusterText, record.causes);
   const probes = record.probes
     .filter(({ state }) => whole || state === "not-run")
     .map(({ probe, suite, state, detail }) =>

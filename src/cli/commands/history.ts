@@ -1,6 +1,7 @@
 import { acceptRun } from "../../app/accept.ts";
 import { listRuns, loadRun, loadSession, runFolder } from "../../app/history.ts";
 import type { Invocation } from "../../app/invocation.ts";
+import { jsonReport } from "../../app/reports/json.ts";
 import { junitReport } from "../../app/reports/junit.ts";
 import { markdownReport } from "../../app/reports/markdown.ts";
 import { sessionText } from "../../app/reports/session-text.ts";
@@ -11,7 +12,8 @@ import { plural } from "../../base/text.ts";
 import { openRepo } from "../../repo/repo.ts";
 import { listAudit } from "../../store/audit.ts";
 import { openStore, type Store } from "../../store/store.ts";
-import type { Outcome } from "../outcome.ts";
+import { wantsJson } from "../execute.ts";
+import type { LongOutcome, Outcome } from "../outcome.ts";
 import { localTime, paint, table } from "../terminal.ts";
 
 async function storeOf({ cwd }: Invocation): Promise<Store> {
@@ -29,7 +31,7 @@ export async function runsCommand(from: Invocation, limit: number): Promise<Outc
 
 type Format = "text" | "json" | "junit" | "markdown";
 
-export async function reportCommand({ cwd }: Invocation, id: string, format: Format): Promise<Outcome> {
+export async function reportCommand({ cwd }: Invocation, id: string, format: Format): Promise<Outcome | LongOutcome> {
   const repo = await openRepo(cwd);
   const store = await openStore(repo.stateDir);
   const session = await loadSession(store, id);
@@ -39,17 +41,13 @@ export async function reportCommand({ cwd }: Invocation, id: string, format: For
       text: () => (format === "json" ? JSON.stringify(session, null, 2) : sessionText(session, paint)),
     };
   }
-  const { record, readTests } = await loadRun(store, session?.finalRun ?? id);
+  const run = await loadRun(store, session?.finalRun ?? id);
+  const { record } = run;
   const folder = runFolder(repo, record.id);
-  const results = await readTests();
-  const json = { ...record, folder, results };
-  const formats: Record<Format, () => string> = {
-    text: () => `${textReport(record, { paint, whole: true })}\n${paint("dim", `Evidence: ${folder}`)}`,
-    json: () => JSON.stringify(json, null, 2),
-    junit: () => junitReport(record, results),
-    markdown: () => markdownReport(record),
-  };
-  return { json, text: formats[format] };
+  if (wantsJson || format === "json") return { pieces: jsonReport(run, folder) };
+  if (format === "junit") return { pieces: junitReport(run) };
+  const text = (): string => `${textReport(record, { paint, whole: true })}\n${paint("dim", `Evidence: ${folder}`)}`;
+  return { json: record, text: format === "text" ? text : () => markdownReport(record) };
 }
 
 export async function acceptCommand({ cwd }: Invocation, id: string, reason: string | undefined): Promise<Outcome> {

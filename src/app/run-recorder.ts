@@ -1,0 +1,139 @@
+import fs from "node:fs";
+import path from "node:path";
+import { writeAtomically } from "../base/files.ts";
+import type { PathTest } from "../base/globs.ts";
+import { type Scrubber, scrubbedJson } from "../base/secrets.ts";
+import type { SuiteTest } from "../judge/roll-call.ts";
+import type { Repo } from "../repo/repo.ts";
+import { countClusters, deleteResults, insertResults, insertRun, noteClusters } from "../store/runs.ts";
+import { newId, type Store } from "../store/store.ts";
+import { type Cause, causeFinder } from "../triage/clusters.ts";
+import { runFolder } from "./history.ts";
+import {
+  EVIDENCE,
+  type RecordedTest,
+  RUN_RECORD_VERSION,
+  type RunRecord,
+  type RunTally,
+  type TestCounts,
+} from "./run-record.ts";
+
+/** The record lists this many, and the rest are only in the list of tests. Each listed cluster shows a failure. */
+const MAX_LISTED_CLUSTERS = 500;
+const MAX_LISTED_FAILURES = 1000;
+
+interface RecorderSetting {
+  store: Store;
+  repo: Repo;
+  scrub: Scrubber;
+  isTestSide: PathTest;
+  /** Whether a test counts in the totals. */
+  counts?: (test: SuiteTest) => boolean;
+}
+
+/** Stores one run as a folder of evidence and rows. It holds no more than a batch of tests at a time. */
+export class RunRecorder {
+  readonly id = newId();
+  readonly folder: string;
+  readonly tests: TestCounts = { total: 0, passed: 0, failed: 0, skipped: 0 };
+  /** The blob of each file in the folder, by name. */
+  private readonly blobs: Record<string, string> = {};
+  private readonly clusters = new Map<string, RunRecord["clusters"][number]>();
+  private readonly failures: RunRecord["failures"] = [];
+  private readonly causeOf: (test: SuiteTest) => Cause;
+  private position = 0;
+
+  constructor(private readonly setting: RecorderSetting) {
+    this.folder = runFolder(setting.repo, this.id);
+    this.causeOf = causeFinder(setting.isTestSide);
+  }
+
+  async addFile(name: string, content: string | Buffer): Promise<void> {
+    this.blobs[name] = await this.setting.store.blobs.put(content);
+    writeAtomically(path.join(this.folder, name), content);
+  }
+
+  async addTests(batch: readonly RecordedTest[]): Promise<void> {
+    const { store, scrub } = this.setting;
+    const tests = scrubbedJson(batch, scrub);
+    const failed = tests.filter(({ status }) => status === "failed").map((test) => ({ test, ...this.causeOf(test) }));
+    const clusterIds = await noteClusters(store, this.id, failed);
+    for (const { test, signature, title } of failed) {
+      test.cluster = clusterIds.get(signature) ?? "";
+      this.list({ ...test, cluster: test.cluster }, title);
+    }
+    for (const { status } of tests.filter(this.setting.counts ?? (() => true))) {
+      this.tests.total++;
+      this.tests[status]++;
+    }
+    fs.appendFileSync(
+      path.join(this.folder, EVIDENCE.tests),
+      tests.map((test) => `${JSON.stringify(test)}\n`).join(""),
+    );
+    await insertResults(
+      store,
+      tests.map((test) => ({
+        ...{ run_id: this.id, position: this.position++, suite: test.suite, test_id: test.id, status: test.status },
+        ...{ duration_ms: Math.round(test.durationMs), flaky: test.flaky ? 1 : 0, cluster_id: test.cluster ?? null },
+      })),
+    );
+  }
+
+  private list(failure: RunRecord["failures"][number], title: string): void {
+    const id = failure.cluster;
+    if (!this.clusters.has(id) && this.clusters.size >= MAX_LISTED_CLUSTERS) return;
+    const cluster = this.clusters.get(id) ?? { id, title, failures: 0 };
+    this.clusters.set(id, cluster);
+    if (++cluster.failures === 1 || this.failures.length < MAX_LISTED_FAILURES) this.failures.push(failure);
+  }
+
+  /** The run's row comes last, so a listed run is always whole. */
+  async finish(facts: RunFacts): Promise<RunRecord> {
+    const { store, scrub } = this.setting;
+    const { id, tests, failures, clusters, blobs } = this;
+    const { verdict, findings, notes, probes, suites } = facts;
+    const causes = clusters.size < MAX_LISTED_CLUSTERS ? clusters.size : await countClusters(store, id);
+    const record: RunRecord = {
+      ...{ version: RUN_RECORD_VERSION, id, verdict, tests },
+      ...facts,
+      ...scrubbedJson({ findings, notes, probes, suites }, scrub),
+      ...{ failures, clusters: [...clusters.values()], causes },
+      durationMs: Date.now() - Date.parse(facts.startedAt),
+    };
+    blobs[EVIDENCE.tests] = await store.blobs.putFile(path.join(this.folder, EVIDENCE.tests));
+    await this.addFile(EVIDENCE.record, `${JSON.stringify(record, null, 2)}\n`);
+    await this.addFile(EVIDENCE.checksums, checksumList(blobs));
+    await insertRun(store, {
+      ...{ id, verdict, source: record.source, evidence: JSON.stringify(blobs), ...tests },
+      ...{ branch: record.branch, head_commit: record.commit },
+      ...{ started_at: record.startedAt, duration_ms: record.durationMs },
+    });
+    return record;
+  }
+}
+
+/** What a run's maker knows, and the recorder does not. */
+export type RunFacts = Omit<RunRecord, keyof RunTally | "version" | "id" | "durationMs" | "tests">;
+
+/** In the form of `sha256sum`, which can check it. */
+export function checksumList(hashes: Record<string, string>): string {
+  return Object.entries(hashes)
+    .map(([name, hash]) => `${hash}  ${name}\n`)
+    .join("");
+}
+
+/** Records what `fill` adds, as one run. If it fails, nothing of the run is left. */
+export async function withRecorder(
+  setting: RecorderSetting,
+  fill: (recorder: RunRecorder) => Promise<RunFacts>,
+): Promise<RunRecord> {
+  const recorder = new RunRecorder(setting);
+  try {
+    writeAtomically(path.join(recorder.folder, EVIDENCE.tests), "");
+    return await recorder.finish(await fill(recorder));
+  } catch (error) {
+    fs.rmSync(recorder.folder, { recursive: true, force: true });
+    await deleteResults(setting.store, recorder.id);
+    throw error;
+  }
+}
