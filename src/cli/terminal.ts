@@ -22,7 +22,7 @@ export function clearStatus(): void {
 export function showStatus(step: string): void {
   if (!process.stderr.isTTY) return;
   clearStatus();
-  const line = harmless(step.replaceAll("\n", " ")).slice(0, Math.max(process.stderr.columns - 1, 20));
+  const line = harmless(step.replaceAll("\n", " ")).slice(0, (process.stderr.columns || 80) - 1);
   process.stderr.write(paint("dim", line));
   hasStatusLine = true;
 }

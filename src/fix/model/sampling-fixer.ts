@@ -49,7 +49,7 @@ export function samplingFixer(ask: Sampler, workers: number): Fixer {
     const scrub = secretScrubber(repo.root, supplies.copied);
     const system = scrub([SYSTEM, await projectRules(task)].filter(Boolean).join("\n\n"));
     const testCode = await failingCode(task);
-    const suspects = (await suspectFunctions(task, testCode)).slice(0, MAX_SUSPECTS);
+    const suspects = (await suspectFunctions(task)).slice(0, MAX_SUSPECTS);
     if (suspects.length === 0)
       return { outcome: "unfixed", reason: "No short function of the source could be tied to the failure." };
 

@@ -1,22 +1,19 @@
 import { unique } from "../../base/lists.ts";
-import { grepTree, readTexts } from "../../repo/trees.ts";
+import { readTexts } from "../../repo/trees.ts";
 import { functionsIn, type SourceFunction } from "../../syntax/functions.ts";
-import { languageOf } from "../../syntax/languages.ts";
+import { type ExecutedLine, executedLines } from "../coverage/executed-lines.ts";
 import type { FixTask } from "../fixer.ts";
 
 /** A small model loses its way in a longer function. */
 const MAX_FUNCTION_LINES = 60;
-const MAX_FILES = 200;
+const MAX_FILES = 20;
 const MAX_TEST_LINES = 12;
-const CALL_DEPTH = 3;
 
 export interface Suspect extends SourceFunction {
   file: string;
   /** The whole file. */
   text: string;
 }
-
-const calledNames = (code: string): string[] => unique(code.match(/[A-Za-z_$][\w$]*(?=\()/g)?.reverse() ?? []);
 
 /** The last lines of each target, down to the one that fails. */
 export async function failingCode({ context, tree, targets }: FixTask): Promise<string> {
@@ -31,35 +28,19 @@ export async function failingCode({ context, tree, targets }: FixTask): Promise<
   return unique(excerpts).join("\n\n");
 }
 
-async function functionsNamed({ context, tree }: FixTask, names: string[], files: string[] = []): Promise<Suspect[]> {
-  const { repo, contract } = context;
-  const isSource = (file: string): boolean =>
-    !contract.frozen.has(file) && !contract.isTestSide(file) && languageOf(file) !== null;
-  const holding = unique([...files, ...(await grepTree(repo, tree, "-F", names))]).filter(isSource);
-  const texts = await readTexts(repo, tree, holding.slice(0, MAX_FILES));
-  return [...texts].flatMap(([file, text]) => functionsIn(file, text).map((found) => ({ ...found, file, text })));
-}
-
-/** Where the fault may be, likeliest first: the functions on the stack, those the test calls, and those they call. */
-export async function suspectFunctions(task: FixTask, testCode: string): Promise<Suspect[]> {
-  const frames = task.targets.flatMap(({ failure }) => failure?.stack ?? []);
-  const inFrames = await functionsNamed(
-    task,
-    [],
-    frames.map(({ file }) => file),
+/** The functions that the targets execute, likeliest to hold the fault first. */
+export async function suspectFunctions(task: FixTask): Promise<Suspect[]> {
+  const lines = await executedLines(task.context, task);
+  const texts = await readTexts(
+    task.context.repo,
+    task.tree,
+    unique(lines.map(({ file }) => file)).slice(0, MAX_FILES),
   );
-  const suspects = frames.flatMap(
-    ({ file, line }) =>
-      inFrames.findLast((found) => found.file === file && found.startLine <= line && line <= found.endLine) ?? [],
+  const functions = [...texts].flatMap(([file, text]) =>
+    functionsIn(file, text).map((found) => ({ ...found, file, text })),
   );
-  let callers = [testCode];
-  for (let depth = 0; depth < CALL_DEPTH; depth++) {
-    const names = unique(callers.flatMap(calledNames));
-    const defined = await functionsNamed(task, names);
-    const called = names.flatMap((name) => defined.filter((found) => found.name === name));
-    suspects.push(...called);
-    callers = called.map(({ text, start, end }) => text.slice(start, end));
-  }
-  const distinct = new Map(suspects.map((found) => [`${found.file} ${found.start}`, found]));
-  return [...distinct.values()].filter(({ startLine, endLine }) => endLine - startLine < MAX_FUNCTION_LINES);
+  const short = functions.filter(({ name, startLine, endLine }) => name && endLine - startLine < MAX_FUNCTION_LINES);
+  const around = ({ file, line }: ExecutedLine): Suspect | undefined =>
+    short.find((found) => found.file === file && found.startLine <= line && line <= found.endLine);
+  return unique(lines.flatMap((line) => around(line) ?? []));
 }
