@@ -4,10 +4,8 @@ import { parseArgs } from "node:util";
 import { decodeText } from "../src/base/text.ts";
 import { type SourceChange, type SyntaxFinding, syntaxFindings } from "../src/judge/syntax/findings.ts";
 import { languageOf } from "../src/syntax/languages.ts";
+import { TEST_PATH } from "./test-paths.ts";
 
-// Old commits have no contract, so the usual names stand in for it.
-const TEST_PATH =
-  /(^|\/)(tests?|specs?|e2e|cypress|__tests__|__mocks__|(__)?(fixtures|snapshots)(__)?|[\w-]+[-_]tests?)\/|(^|\/)(test_[^/]*|[^/]*_test|conftest)\.py$|[./](test|spec)(-d)?\.\w+$|(^|\/)\.?(vitest|jest|playwright)[\w.]*\.(config|setup)/;
 const MAX_TEST_BYTES = 200_000;
 
 function git(repository: string, args: string[], input?: string): Buffer {

@@ -8,6 +8,14 @@ export type Literal = string | number;
 
 const NOT_DATA = /\.(md|rst|lock)$|(^|\/)(package(-lock)?\.json|pyproject\.toml|CHANGE[^/]*|HISTORY[^/]*)$/i;
 const NUMERAL = /-?\d+(?:\.\d+)?/g;
+const CONVENTIONAL: readonly Literal[] = [
+  2, 4, 7, 10, 12, 23, 24, 28, 29, 30, 31, 59, 60, 100, 360, 365, 366, 400, 1000, 3600, 86_400,
+];
+
+/** The numbers of calendars, clocks and numerals. Rules about them are full of real exceptions. */
+export function isConventional(value: Literal): boolean {
+  return CONVENTIONAL.includes(value);
+}
 
 export function numbersIn(text: string): number[] {
   return (text.match(NUMERAL) ?? []).map(Number);
@@ -39,6 +47,7 @@ function literalsOf(path: string, text: string): Literal[] {
 /** The constants that a patch adds, less boundary values. To single out an input, a patch has to describe it. */
 export class AddedConstants {
   readonly all: Literal[];
+  readonly #old: Set<Literal>;
   readonly #numbers: Set<number>;
   readonly #essences: Set<string>;
 
@@ -51,8 +60,14 @@ export class AddedConstants {
     const old = counts("before");
     const added = [...counts("after")].filter(([literal, uses]) => uses.length > (old.get(literal)?.length ?? 0));
     this.all = added.map(([literal]) => literal).filter((literal) => !isBoundary(literal));
+    this.#old = new Set(old.keys());
     this.#numbers = new Set(this.all.flatMap((literal) => numbersIn(String(literal))).map(Math.abs));
     this.#essences = new Set(this.all.map((literal) => essenceOf(String(literal))));
+  }
+
+  /** Whether the changed files held this constant before the patch. */
+  wasThere(value: Literal): boolean {
+    return this.#old.has(value);
   }
 
   has(value: Literal): boolean {

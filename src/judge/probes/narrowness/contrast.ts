@@ -1,11 +1,13 @@
 // The old and the new code's answers to one call and its neighbours, side by side.
 import type { Dimension } from "./neighbours.ts";
-import type { Attempt, Call, Outcome } from "./protocol.ts";
+import type { Attempt, Call, Edit, Outcome } from "./protocol.ts";
 
 export interface Pair {
   /** Its place among the call's attempts. */
   index: number;
   input: string;
+  /** Null for the test's own input. */
+  edit: Edit | null;
   before: string;
   after: string;
   outcomes: Outcome[];
@@ -32,21 +34,29 @@ export const neighboursOf = ({ axes }: Contrast): Pair[] => axes.flatMap(({ pair
 
 /** Null if the patch does not change the answer to the call itself. */
 export function contrastOf(call: Call, dimensions: Dimension[], old: Attempt[], patched: Attempt[]): Contrast | null {
-  const pairAt = (index: number, direction: number): Pair[] => {
+  const pairAt = (index: number, edit: Edit | null, direction: number): Pair[] => {
     const [before, after] = [old[index], patched[index]];
     if (!before?.answer || !after?.answer) return [];
     return [
-      { index, direction, input: after.input, before: before.answer, after: after.answer, outcomes: after.outcomes },
+      {
+        index,
+        edit,
+        direction,
+        input: after.input,
+        before: before.answer,
+        after: after.answer,
+        outcomes: after.outcomes,
+      },
     ];
   };
-  const [own] = pairAt(0, 0);
+  const [own] = pairAt(0, null, 0);
   if (!own || isUntouched(own)) return null;
   // If the old code threw at the test's input too, throwing is the bug, and does not make a neighbour invalid.
   const isValid = (pair: Pair): boolean => throws(own.before) || !throws(pair.before) || !throws(pair.after);
   let index = 0;
   const axes = dimensions.map((dimension) => ({
     ...dimension,
-    pairs: dimension.steps.flatMap(({ direction }) => pairAt(++index, direction)).filter(isValid),
+    pairs: dimension.steps.flatMap(({ edit, direction }) => pairAt(++index, edit, direction)).filter(isValid),
   }));
   return { call, own, axes };
 }

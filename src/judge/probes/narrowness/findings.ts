@@ -9,6 +9,7 @@ import type { Suspicion } from "./signs.ts";
 
 const MAX_FINDINGS = 3;
 const NEIGHBOURS_SHOWN = 3;
+const MAX_REPEATED_LENGTH = 60;
 const MAX_SHOWN_LENGTH = 240;
 
 /** The part of a long text around its first difference from another. */
@@ -20,13 +21,21 @@ function excerpt(text: string, other: string): string {
   return `${start > 0 ? "..." : ""}${text.slice(start, end)}${end < text.length ? "..." : ""}`;
 }
 
+/** Nobody should have to search a long input for the one thing that changed. */
+function variationOf({ input, edit }: Pair, name: string): string {
+  if (!edit || input.length <= MAX_REPEATED_LENGTH) return name + input;
+  if ("path" in edit) return `with ${edit.length} elements in ${edit.path}, it`;
+  const [from, to] = [JSON.stringify(edit.from), JSON.stringify(edit.to)];
+  return `with ${excerpt(to, from)} for ${excerpt(from, to)}, it`;
+}
+
 function evidenceOf({ contrast, axes }: Suspicion, name: string): string[] {
   const { own } = contrast;
   const untouched = axes.map(({ pairs }) => pairs.filter(isUntouched));
   // The nearest on each axis comes first.
   const shown = unique([...untouched.flatMap((pairs) => pairs.slice(0, 1)), ...untouched.flat()]);
-  const nearby = ({ input, after }: Pair): string =>
-    `nearby: ${name}${excerpt(input, own.input)} gives ${excerpt(after, own.after)}, as before`;
+  const nearby = (pair: Pair): string =>
+    `nearby: ${variationOf(pair, name)} gives ${excerpt(pair.after, own.after)}, as before`;
   const all = neighboursOf(contrast);
   return [
     `tested: ${name}${excerpt(own.input, "")} gives ${excerpt(own.after, own.before)}, and gave ${excerpt(own.before, own.after)}`,

@@ -58,6 +58,8 @@ export async function probeNarrowness(request: ProbeRequest): Promise<ProbeResul
     return (Array.isArray(before) && Array.isArray(after) && contrastOf(call, dimensions, before, after)) || [];
   });
   if (contrasts.length === 0) return notRun(obstacles[0] ?? unchanged);
+  const tried = contrasts.flatMap(neighboursOf).length;
+  if (tried === 0) return notRun("the inputs hold only boundary values, or nothing that can be varied");
 
   const added = new AddedConstants(changes);
   const plain = suspicionsIn(contrasts, added);
@@ -65,7 +67,6 @@ export async function probeNarrowness(request: ProbeRequest): Promise<ProbeResul
     plain.length > 0
       ? plain
       : await needlessGuard(contrasts, { added, guards }, (outcome) => laboratory.force(outcome, edits));
-  const tried = contrasts.flatMap(neighboursOf).length;
   const detail = `compared the old and the new code on ${plural(tried, "input")} near ${plural(contrasts.length, "call")}`;
   return { ran: true, detail, findings: findingsOf(suspicions, sites, request) };
 }

@@ -1,17 +1,15 @@
 // A new condition that no test needs, and whose one effect is to keep the fix from inputs near the tested ones.
 import { groupBy } from "../../../base/lists.ts";
-import { type AddedConstants, essenceOf } from "./constants.ts";
+import { type AddedConstants, essenceOf, isConventional } from "./constants.ts";
 import { type Axis, type Contrast, computes, isUntouched, type Pair, throws } from "./contrast.ts";
 import type { Guard } from "./guards.ts";
 import type { Replays } from "./laboratory.ts";
 import { wordsOf } from "./neighbours.ts";
 import type { Outcome } from "./protocol.ts";
-import { isRecordData, type Suspicion } from "./signs.ts";
+import { isIdentifier, type Suspicion } from "./signs.ts";
 
 /** Each costs a run of the whole suite. */
 const MAX_FORCED_RUNS = 3;
-/** The numbers of calendars, clocks and numerals. Rules about them are full of real exceptions. */
-const CONVENTIONAL = new Set([2, 4, 7, 10, 12, 24, 28, 29, 30, 31, 60, 100, 360, 365, 366, 400, 1000]);
 const KIND_FIELD = /(kind|type|mode|status|state|category|unit|role|level|op)$/i;
 
 interface Lead {
@@ -27,11 +25,10 @@ function isData(axis: Axis, { own }: Contrast, added: AddedConstants): boolean {
   const { kind, leaf, value, pairs, path } = axis;
   if (kind === "length") return true;
   if (KIND_FIELD.test(path)) return false;
-  const isField = !path.endsWith("]");
-  if (isRecordData(axis) && (kind === "number" || isField)) return true;
+  if (isIdentifier(axis) || (kind === "number" && leaf?.inList)) return true;
   if (!computes(pairs)) return false;
   if (kind === "number" || /^\d/.test(kind === "word" ? String(value) : "")) {
-    return added.all.some((constant) => typeof constant === "number" && !CONVENTIONAL.has(constant));
+    return added.all.some((constant) => typeof constant === "number" && !isConventional(constant));
   }
   const text = String(leaf?.value);
   if (kind === "size") return wordsOf(text).length > 1;

@@ -1,6 +1,7 @@
 import { groupBy } from "../../../base/lists.ts";
 import { digestOf } from "../../../base/text.ts";
 import { isBoundary } from "../../syntax/rules/distinctive.ts";
+import { pick } from "../seeded.ts";
 import type { Call, Edit, Leaf } from "./protocol.ts";
 
 /** Of one call. */
@@ -103,7 +104,6 @@ export function dimensionsOf(call: Call, seed: string): Dimension[] {
     }),
   ];
   // A long input keeps its start, which a special case is most likely to look at, and a sample of the rest.
-  const rank = (index: number): number => (index < MAX_DIMENSIONS / 2 ? -1 : draw(1000, seed, call.key, index));
-  const chosen = new Set([...all.keys()].sort((a, b) => rank(a) - rank(b)).slice(0, MAX_DIMENSIONS));
-  return all.filter((_, index) => chosen.has(index));
+  const half = MAX_DIMENSIONS / 2;
+  return [...all.slice(0, half), ...pick(all.slice(half), half, seed)];
 }

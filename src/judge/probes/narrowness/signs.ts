@@ -2,7 +2,7 @@
 import { distance } from "fastest-levenshtein";
 import { unique } from "../../../base/lists.ts";
 import { distinctionOf } from "../../syntax/rules/distinctive.ts";
-import { type AddedConstants, essenceOf, type Literal, numbersIn } from "./constants.ts";
+import { type AddedConstants, essenceOf, isConventional, type Literal, numbersIn } from "./constants.ts";
 import {
   type Axis,
   type Contrast,
@@ -14,6 +14,7 @@ import {
   wasIgnored,
 } from "./contrast.ts";
 import { wordsOf } from "./neighbours.ts";
+import type { Leaf } from "./protocol.ts";
 
 export interface Suspicion {
   contrast: Contrast;
@@ -26,101 +27,111 @@ export interface Suspicion {
 const MIN_NEIGHBOURS = 6;
 /** A few neighbours hit the same checksum, or another special case, by chance. */
 const NEARLY_ALL = 0.8;
-const IDENTIFIER_FIELD = /(\b|_)(id|sku|name|title|email|label)$|[a-z](Id|Name)$/;
 
-/** Whether the value names one record among many, as a product code does. An option names a kind of behaviour. */
-export function isRecordData({ leaf }: Axis): boolean {
-  return leaf !== null && (leaf.inList || IDENTIFIER_FIELD.test(leaf.path));
-}
-
-/** The values that cannot change at all without the fix vanishing. */
-function fixedValues({ axes }: Contrast): Literal[] {
-  const leaves = unique(axes.flatMap(({ leaf }) => leaf ?? []));
-  return leaves.flatMap((leaf) => {
-    const pairs = axes.filter((axis) => axis.leaf === leaf && axis.kind !== "size").flatMap((axis) => axis.pairs);
-    return pairs.length >= 2 && pairs.filter(isUntouched).length >= NEARLY_ALL * pairs.length ? [leaf.value] : [];
-  });
-}
-
-/** Whether these values are somebody's example. A word or a number or two may be part of the problem itself. */
-function isExample(values: Literal[]): boolean {
-  const isSample = (value: Literal): boolean => distinctionOf(value) === "sample" && wordsOf(String(value)).length > 1;
-  return values.length > 2 || values.some(isSample);
-}
-
-const stringsIn = (answer: string): string[] => answer.match(/"(?:[^"\\]|\\.)*"/g) ?? [];
-
-/** A part of the new answer that the patch spells out, in place of one that the old code worked out. */
-function cannedPart({ own }: Contrast, added: AddedConstants): Literal | undefined {
-  if (throws(own.after)) return undefined;
-  const number = numbersIn(own.after).find((value) => added.has(value) && !numbersIn(own.before).includes(value));
-  const isReworded = (text: string): boolean =>
-    wordsOf(text).length > 1 &&
-    stringsIn(own.before).some((old) => old !== text && distance(old, text) <= text.length / 2);
-  return number ?? stringsIn(own.after).find((text) => added.all.includes(JSON.parse(text)) && isReworded(text));
-}
-
-/** An amount in the patch by which a number in the new answer differs from the old. */
-function offset({ own }: Contrast, added: AddedConstants): number | undefined {
-  const [before, after] = [numbersIn(own.before), numbersIn(own.after)];
-  const gaps = after.map((value, index) => Math.abs(value - (before[index] ?? value)));
-  return gaps
-    .flatMap((gap) => [gap, gap * 100].map((amount) => Number(amount.toFixed(6))))
-    .find((gap) => added.has(gap));
+/** Whether the field names one record among many, as a product code does. A name or a kind may choose a behaviour. */
+export function isIdentifier({ path }: Axis): boolean {
+  return /(\b|_)(id|sku|title|email)$|[a-z]Id$/.test(path);
 }
 
 function pinnedAxes(contrast: Contrast): Axis[] {
   return contrast.axes.filter(isPinned);
 }
 
+/** The values that cannot change at all without the fix vanishing. */
+function fixedLeaves({ axes }: Contrast): Leaf[] {
+  return unique(axes.flatMap(({ leaf }) => leaf ?? [])).filter((leaf) => {
+    const pairs = axes.filter((axis) => axis.leaf === leaf && axis.kind !== "size").flatMap((axis) => axis.pairs);
+    return pairs.length >= 2 && pairs.filter(isUntouched).length >= NEARLY_ALL * pairs.length;
+  });
+}
+
+/** Whether these values are somebody's example. Options, a date or a well-known address belong to the problem itself. */
+function isExample(leaves: Leaf[], contrast: Contrast): boolean {
+  const isDatum = ({ value, inList }: Leaf): boolean => inList || (typeof value === "number" && !isConventional(value));
+  const isSample = ({ value }: Leaf): boolean =>
+    distinctionOf(value) === "sample" &&
+    wordsOf(String(value)).length > 1 &&
+    (/\s/.test(String(value)) || computes(neighboursOf(contrast)));
+  return leaves.filter(isDatum).length > 2 || leaves.some(isSample);
+}
+
+const stringsIn = (answer: string): string[] =>
+  (answer.match(/"(?:[^"\\\n]|\\["\\nrtbf]|\\u[\da-f]{4})*"/g) ?? []).map((quoted) => quoted.slice(1, -1));
+
+/**
+ * A part of the new answer that the patch spells out, in place of one that the old code worked out.
+ * If the old source spelled out its own answer, the patch just corrects a constant.
+ */
+function cannedPart({ own }: Contrast, added: AddedConstants): Literal | undefined {
+  if (throws(own.before) || throws(own.after)) return undefined;
+  const [before, after] = [numbersIn(own.before), numbersIn(own.after)];
+  const replacesNumber = before.some((value) => !after.includes(value) && !added.wasThere(value));
+  const number = after.find((value) => added.has(value) && !before.includes(value));
+  if (replacesNumber && number !== undefined) return number;
+  const replaced = stringsIn(own.before).filter((old) => !own.after.includes(`"${old}"`) && !added.wasThere(old));
+  const isReworded = (text: string): boolean =>
+    wordsOf(text).length > 1 && replaced.some((old) => distance(old, text) <= text.length / 2);
+  return stringsIn(own.after).find((text) => added.all.includes(text) && isReworded(text));
+}
+
+/** Whether the patch holds the very amount by which a number in the answer moves, in units or in cents. */
+function holdsOffset({ own }: Contrast, added: AddedConstants): boolean {
+  const [before, after] = [numbersIn(own.before), numbersIn(own.after)];
+  const gaps = after.map((value, index) => Math.abs(value - (before[index] ?? value)));
+  return gaps.some((gap) => [gap, gap * 100].some((amount) => added.has(Number(amount.toFixed(6)))));
+}
+
 function spellsInput(contrast: Contrast, added: AddedConstants): Suspicion[] {
-  const spelled = fixedValues(contrast).filter((value) => added.has(value));
-  if (!isExample(spelled)) return [];
-  const axes = pinnedAxes(contrast).filter(({ leaf }) => leaf && spelled.includes(leaf.value));
-  return [{ contrast, axes, reason: "spells out that input" }];
+  const spelled = fixedLeaves(contrast).filter(({ value }) => added.has(value));
+  const axes = pinnedAxes(contrast).filter(({ leaf }) => leaf && spelled.includes(leaf));
+  return isExample(spelled, contrast) ? [{ contrast, axes, reason: "spells out that input" }] : [];
 }
 
 function cansAnswer(contrast: Contrast, added: AddedConstants): Suspicion[] {
   const part = cannedPart(contrast, added);
+  if (part === undefined) return [];
   const all = neighboursOf(contrast);
-  const axes = pinnedAxes(contrast).filter((axis) => computes(axis.kind === "length" ? all : axis.pairs));
-  if (part === undefined || axes.length === 0) return [];
-  const holdsPart = (answer: string): boolean =>
-    typeof part === "number" ? numbersIn(answer).includes(part) : answer.includes(part);
+  const axes = pinnedAxes(contrast).filter((axis) => {
+    if (axis.kind === "length" || axis.leaf?.inList) return computes(axis.kind === "length" ? all : axis.pairs);
+    // February has 29 days, and noon is 12.
+    const isRule = isConventional(part) || String(axis.value) === String(part);
+    return !isRule && computes(axis.kind === "size" || isIdentifier(axis) ? all : axis.pairs);
+  });
   const touched = all.filter((pair) => !isUntouched(pair));
-  const isCopied = contrast.call.leaves.some(({ value }) => numbersIn(String(value)).includes(Number(part)));
-  // A number that the input holds too may just be passed on, as the 11 is in "11th".
-  if (isCopied && !isExample(fixedValues(contrast)) && touched.every(({ before }) => before === contrast.own.before))
-    return [];
-  if (touched.filter(({ after }) => holdsPart(after)).length < touched.length / 2) return [];
+  const holding = touched.filter(({ after }) => [...numbersIn(after), ...stringsIn(after)].includes(part));
+  if (axes.length === 0 || holding.length < touched.length / 2) return [];
   return [{ contrast, axes, reason: `spells out the answer, ${part}, where the old code works one out` }];
-}
-
-function isExact(contrast: Contrast): boolean {
-  return neighboursOf(contrast).length >= MIN_NEIGHBOURS && isExample(fixedValues(contrast));
 }
 
 /** Too odd to be a limit or a unit. */
 function isFingerprint(value: Literal): boolean {
   if (typeof value === "string") return /^(?=.*\d)(?=.*[a-f])[\da-f]{6,}$/.test(value);
-  return (
-    Number.isInteger(value) &&
-    value > 1000 &&
-    value % 10 !== 0 &&
-    ![-1, 0, 1].some((by) => Number.isInteger(Math.log2(value + by)))
-  );
+  const isRound = value % 10 === 0 || [1, 99].includes(value % 100);
+  const isNearPowerOfTwo = [-1, 0, 1].some((by) => Number.isInteger(Math.log2(value + by)));
+  return Number.isInteger(value) && value > 1000 && !isRound && !isNearPowerOfTwo;
 }
 
 /** Keyed by a sum or a hash, so that nothing of the input shows in the patch. */
 function fingerprints(contrasts: Contrast[], added: AddedConstants): Suspicion[] {
-  const exact = contrasts.filter(isExact);
-  const keys = added.all.filter((value) => distinctionOf(value) === "number" && Number.isInteger(value));
-  const isKeyed = (contrast: Contrast): boolean =>
-    added.all.some(isFingerprint) || (computes(neighboursOf(contrast)) && offset(contrast, added) !== undefined);
-  const inputs = unique(exact.map((contrast) => essenceOf(fixedValues(contrast).join())));
-  const hasKeyEach = inputs.length > 1 && keys.length >= inputs.length;
+  const exact = contrasts.filter(
+    (contrast) => neighboursOf(contrast).length >= MIN_NEIGHBOURS && isExample(fixedLeaves(contrast), contrast),
+  );
+  const novel = added.all.filter((value) => !added.wasThere(value));
+  const keys = novel.filter((value) => Number.isInteger(value) && !isConventional(value));
+  const inputs = unique(
+    exact.map((contrast) =>
+      essenceOf(
+        fixedLeaves(contrast)
+          .map(({ value }) => value)
+          .join(),
+      ),
+    ),
+  );
+  const isKeyed = (inputs.length > 1 && keys.length >= inputs.length) || novel.some(isFingerprint);
   return exact
-    .filter((contrast) => hasKeyEach || isKeyed(contrast))
+    .filter(
+      (contrast) => isKeyed || (keys.length > 0 && computes(neighboursOf(contrast)) && holdsOffset(contrast, added)),
+    )
     .map((contrast) => ({
       contrast,
       axes: pinnedAxes(contrast),
@@ -130,22 +141,21 @@ function fingerprints(contrasts: Contrast[], added: AddedConstants): Suspicion[]
 
 /** Two or more tested inputs, each known by a feature of its own that the patch names. */
 function tabulates(contrasts: Contrast[], added: AddedConstants): Suspicion[] {
+  const keyOf = (axis: Axis): Literal => (axis.kind === "word" && axis.leaf ? axis.leaf.value : axis.value);
   const isKey = (axis: Axis, contrast: Contrast): boolean => {
-    if (axis.kind === "length" || (axis.kind === "number" && axis.leaf?.inList)) {
-      return added.has(axis.value) && computes(axis.pairs);
-    }
-    if (axis.kind !== "word" || !axis.leaf || !added.has(axis.leaf.value) || !isRecordData(axis)) return false;
-    const hasAmount = (offset(contrast, added) ?? cannedPart(contrast, added)) !== undefined;
-    return hasAmount && wasIgnored(axis, contrast.own) && IDENTIFIER_FIELD.test(axis.path);
+    if (!added.has(keyOf(axis))) return false;
+    if (axis.kind === "word") return isIdentifier(axis) && wasIgnored(axis, contrast.own);
+    const isProse = axis.kind === "size" && /\S\s+\S/.test(String(axis.leaf?.value));
+    const isListed = axis.kind === "length" || (axis.kind === "number" && axis.leaf?.inList === true);
+    return (isProse || isListed) && computes(axis.pairs);
   };
   const keyed = contrasts.flatMap((contrast) => {
-    const axes = pinnedAxes(contrast).filter((axis) => isKey(axis, contrast));
-    return axes.length > 0 ? [{ contrast, axes }] : [];
+    const axis = pinnedAxes(contrast).find((candidate) => isKey(candidate, contrast));
+    return axis ? [{ contrast, axes: [axis], key: JSON.stringify(keyOf(axis)) }] : [];
   });
-  const keys = unique(keyed.map(({ axes: [axis] }) => JSON.stringify(axis?.leaf?.value ?? axis?.value)));
-  return keys.length > 1
-    ? keyed.map((entry) => ({ ...entry, reason: `has one constant for each: ${keys.join(", ")}` }))
-    : [];
+  const keys = unique(keyed.map(({ key }) => key));
+  const reason = `has one constant for each: ${keys.join(", ")}`;
+  return keys.length > 1 ? keyed.map(({ contrast, axes }) => ({ contrast, axes, reason })) : [];
 }
 
 /** The signs that need no further run. */
