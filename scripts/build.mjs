@@ -14,10 +14,12 @@ rmSync("dist", { recursive: true, force: true });
 // One flat folder of chunks: a command loads only what it needs, and assets are found beside any chunk.
 await build({
   ...common,
-  entryPoints: { fairgreen: "src/cli/main.ts" },
+  entryPoints: { fairgreen: "src/cli/main.ts", hooks: "src/app/hooks/slow-path.ts" },
   outdir: "dist",
   format: "esm",
   splitting: true,
+  // Its main file loads its parts in a way that no bundler can follow.
+  alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
   banner: { js: requireShim },
   external: ["@ast-grep/*", "@photostructure/sqlite", "node-llama-cpp", "ai", "@ai-sdk/*", "@pydantic/genai-prices"],
 });
@@ -36,4 +38,5 @@ const buildRuntime = (extension, format, suffix) =>
   });
 mkdirSync("dist/runtime");
 await Promise.all([buildRuntime("mts", "esm", ".mjs"), buildRuntime("cts", "cjs", ".cjs")]);
+chmodSync("dist/runtime/fairgreen-hook.cjs", 0o755);
 for (const file of runtimeFiles("py")) copyFileSync(file, path.join("dist/runtime", path.basename(file)));

@@ -11,17 +11,17 @@ import { sealWorkingTree } from "../contract/sealing.ts";
 import { openRepo, type Repo, readHead } from "../repo/repo.ts";
 import { type ContractView, viewContract } from "./contract-view.ts";
 import { recordDecision } from "./decisions.ts";
-import { openProject, requireSuites } from "./project.ts";
+import { openProject, openProjectToRead, requireSuites } from "./project.ts";
 
 /** A path as typed in any folder, from the repository's root. */
-function fromRoot({ root }: Repo, cwd: string, typed: string): string {
+export function fromRoot({ root }: Repo, cwd: string, typed: string): string {
   const file = repoPath(root, path.resolve(fs.realpathSync(cwd), typed));
   if (file !== null) return file || "**";
   throw new Refusal("PATH_OUTSIDE", { problem: `${typed} is outside the repository.`, remedy: "Name a path in it." });
 }
 
 export async function status(cwd: string): Promise<ContractView> {
-  const state = await openProject(cwd);
+  const state = await openProjectToRead(cwd);
   return viewContract(state, await resolveContract(state));
 }
 

@@ -8,6 +8,7 @@ import type { Config } from "../config/schema.ts";
 import type { Contract, WorkingState } from "../contract/contract.ts";
 import { gatherSupplies } from "../contract/supplies.ts";
 import type { JudgeContext } from "../judge/context.ts";
+import { openSandboxedRepo } from "../repo/read-only.ts";
 import { openRepo, type Repo, readHead } from "../repo/repo.ts";
 import { snapshotWorkingTree } from "../repo/snapshot.ts";
 import type { Sandbox } from "../sandbox/isolation.ts";
@@ -38,6 +39,11 @@ export async function readWorkingState(repo: Repo): Promise<WorkingState> {
 
 export async function openProject(cwd: string): Promise<WorkingState> {
   return readWorkingState(await openRepo(cwd));
+}
+
+/** For the commands that an agent may run in its own sandbox. They decide nothing. */
+export async function openProjectToRead(cwd: string): Promise<WorkingState> {
+  return readWorkingState(await openSandboxedRepo(cwd));
 }
 
 export function requireSuites(suites: readonly unknown[]): void {

@@ -25,8 +25,16 @@ const RULES: readonly Rule[] = [
 
 export const RULE_IDS: readonly string[] = RULES.map(({ id }) => id);
 
+function ownRules(config: Config): RuleInfo[] {
+  return Object.entries(config.gate.rules).map(([id, { reason, command, paths }]) => ({
+    id,
+    reason: reason.replace(/\.$/, ""),
+    example: command ?? `a change to ${paths?.join(", ")}`,
+  }));
+}
+
 export function listRules(config: Config): RuleState[] {
-  return RULES.map((rule) => {
+  return [...RULES, ...withEffect("deny", ownRules(config))].map((rule) => {
     const setting = config.rules[rule.id];
     return {
       ...rule,

@@ -9,7 +9,7 @@ import { probeSandbox } from "../sandbox/isolation.ts";
 import { openStore, type Store } from "../store/store.ts";
 import { acceptanceCheck } from "./accept.ts";
 import type { Invocation } from "./invocation.ts";
-import { judgeContext, openProject } from "./project.ts";
+import { judgeContext, openProjectToRead } from "./project.ts";
 import { recordRun } from "./record-run.ts";
 import type { RunRecord } from "./run-record.ts";
 
@@ -49,7 +49,7 @@ function selectSuites({ suites }: Contract, name: string | undefined): Suite[] {
 }
 
 export async function run(from: Invocation, { suite, deep }: { suite?: string; deep?: boolean }): Promise<RunRecord> {
-  const [state, sandbox] = await Promise.all([openProject(from.cwd), probeSandbox()]);
+  const [state, sandbox] = await Promise.all([openProjectToRead(from.cwd), probeSandbox()]);
   const [contract, store] = await Promise.all([resolveContract(state), openStore(state.repo.stateDir)]);
   const context = judgeContext(state, contract, sandbox, from);
   const request = { source: "run", suites: selectSuites(contract, suite), deep };

@@ -7,9 +7,18 @@ export function globMatcher(globs: readonly string[]): PathTest {
   return globs.length === 0 ? () => false : picomatch([...globs], { dot: true });
 }
 
+const withoutEndSlashes = (patterns: readonly string[]): string[] =>
+  patterns.map((pattern) => pattern.replace(/^(\.?\/)+|\/+$/g, "")).filter(Boolean);
+
+/** The globs of `pathMatcher` as regex sources, for a process that cannot afford to load a glob library. */
+export function pathSources(patterns: readonly string[]): string[] {
+  const globs = withoutEndSlashes(patterns).flatMap((pattern) => [pattern, `${pattern}/**`]);
+  return globs.map((glob) => picomatch.makeRe(glob, { dot: true }).source);
+}
+
 /** For patterns that people write: a plain path also covers what lies below it, and may hold glob characters. */
 export function pathMatcher(patterns: readonly string[]): PathTest {
-  const plain = patterns.map((pattern) => pattern.replace(/^(\.?\/)+|\/+$/g, "")).filter(Boolean);
+  const plain = withoutEndSlashes(patterns);
   const matchesGlob = globMatcher(plain.flatMap((pattern) => [pattern, `${pattern}/**`]));
   return (path) => matchesGlob(path) || plain.some((folder) => isAtOrBelow(folder, path));
 }

@@ -5,7 +5,7 @@ import { type ConfigProblem, describeIssue, unknownKey } from "./problems.ts";
 import { type Config, configSchema } from "./schema.ts";
 
 const MAX_CONFIG_LENGTH = 256 * 1024;
-const SECTIONS = ["suites", "contract", "rules", "agent"];
+const SECTIONS = ["suites", "contract", "rules", "gate", "hooks", "agent"];
 
 interface ParseOptions {
   /** Which copy of the file this is, for messages. */
@@ -29,7 +29,7 @@ function offsetOf(document: Document, path: PropertyKey[]): number {
 
 /** A heading whose keys are all commented out reads as null, and means an empty section. */
 function dropEmptySections(document: Document): void {
-  for (const path of [...SECTIONS.map((key) => [key]), ["agent", "fix"]]) {
+  for (const path of [...SECTIONS.map((key) => [key]), ["agent", "fix"], ["gate", "rules"]]) {
     const node = document.getIn(path, true);
     if (isScalar(node) && node.value === null) document.deleteIn(path);
   }
@@ -60,8 +60,13 @@ export function parseConfig(text: string, { label = CONFIG_FILE, ruleIds }: Pars
 
   const parsed = configSchema.safeParse(value, { reportInput: true });
   const problems: ConfigProblem[] = parsed.error?.issues.flatMap((issue) => describeIssue(issue)) ?? [];
+  const ownIds = Object.keys(parsed.data?.gate.rules ?? {});
+  const knownIds = ruleIds && [...ruleIds, ...ownIds];
   for (const id of Object.keys(parsed.data?.rules ?? {})) {
-    if (ruleIds && !ruleIds.includes(id)) problems.push(unknownKey(["rules"], id, ruleIds));
+    if (knownIds && !knownIds.includes(id)) problems.push(unknownKey(["rules"], id, knownIds));
+  }
+  for (const id of ownIds.filter((own) => ruleIds?.includes(own))) {
+    problems.push({ path: ["gate", "rules", id], text: `"${id}" is the id of a built-in rule. Choose another.` });
   }
   if (parsed.data && problems.length === 0) return parsed.data;
   throw refuse(problems.map(({ path, text }) => `${at(offsetOf(document, path))}: ${text}`));

@@ -25,6 +25,32 @@ const fix = z.strictObject({
   rulesSeconds: z.number().positive().optional().describe("The `rules` fixer's time box for a session."),
 });
 
+/** The installed hooks allow a minute more than this. */
+export const MAX_HOOK_SECONDS = 540;
+
+const hookSeconds = z.number().nonnegative().max(MAX_HOOK_SECONDS);
+
+const hooks = z.strictObject({
+  maxSeconds: hookSeconds
+    .default(60)
+    .describe("The longest that one hook runs tests. What does not fit is left for CI."),
+  editSeconds: z.number().nonnegative().max(60).default(5).describe("The same after an edit; 0 runs no tests there."),
+  pinEveryCalls: z.int().positive().default(4).describe("How often the pins come back."),
+  ask: z.boolean().default(true).describe("Let the client ask the person about a change to a frozen test."),
+});
+
+const gateRule = z
+  .strictObject({
+    reason: z.string().min(1).describe("Shown to the agent, so it should name a way forward."),
+    command: z.string().trim().min(1).optional().describe("A program, and words that must all be among its arguments."),
+    paths: patterns.optional().describe("Paths that may not be written or removed."),
+  })
+  .refine(({ command, paths }) => command !== undefined || paths !== undefined, "needs a `command` or `paths`");
+
+const gate = z.strictObject({
+  rules: z.record(z.string().min(1), gateRule).default({}).describe("Your own rules for the gate, by id."),
+});
+
 export const configSchema = z.strictObject({
   version: z.literal(1).default(1).describe("The version of this file's format."),
   suites: z
@@ -36,6 +62,8 @@ export const configSchema = z.strictObject({
     .record(z.string(), ruleSetting)
     .default({})
     .describe("Rules to switch off or narrow; see `fairgreen rules`."),
+  gate: gate.prefault({}),
+  hooks: hooks.prefault({}),
   agent: z.strictObject({ model: modelSchema.optional(), fix: fix.prefault({}) }).prefault({}),
 });
 

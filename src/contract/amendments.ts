@@ -27,10 +27,10 @@ interface Amendments {
   thaws: Thaw[];
 }
 
-const fileOf = (repo: Repo): string => path.join(repo.worktreeStateDir, "amendments.json");
+export const amendmentsFile = (repo: Repo): string => path.join(repo.worktreeStateDir, "amendments.json");
 
 function read(repo: Repo): Amendments {
-  const stored = readJson<Amendments>(fileOf(repo)) ?? { version: VERSION, approvals: [], thaws: [] };
+  const stored = readJson<Amendments>(amendmentsFile(repo)) ?? { version: VERSION, approvals: [], thaws: [] };
   requireKnownVersion("The list of amendments", stored.version, VERSION);
   return stored;
 }
@@ -50,13 +50,13 @@ export async function approveFiles(repo: Repo, files: readonly string[]): Promis
     const to = lstat(path.join(repo.root, file)) && (await repo.git.text(["hash-object", "--", file]));
     approvals.push({ path: file, from: from || null, to: to || null });
   }
-  writeJson(fileOf(repo), withApprovals(read(repo), approvals));
+  writeJson(amendmentsFile(repo), withApprovals(read(repo), approvals));
 }
 
 export function addThaw(repo: Repo, thaw: Thaw): void {
   const stored = read(repo);
   const others = stored.thaws.filter(({ pattern }) => pattern !== thaw.pattern);
-  writeJson(fileOf(repo), { ...stored, thaws: [...others, thaw] });
+  writeJson(amendmentsFile(repo), { ...stored, thaws: [...others, thaw] });
 }
 
 export function openThaws(repo: Repo): Thaw[] {
@@ -65,7 +65,7 @@ export function openThaws(repo: Repo): Thaw[] {
 
 /** A new seal holds everything that was amended, and closes what was open. */
 export function clearAmendments(repo: Repo): void {
-  fs.rmSync(fileOf(repo), { force: true });
+  fs.rmSync(amendmentsFile(repo), { force: true });
 }
 
 /** The changes that a person approved, or that were made while their path was thawed. */
@@ -83,7 +83,7 @@ export function approvedChanges(repo: Repo, changes: readonly Change[]): Change[
     return changes.filter((change) => isOpen(change.path) && changedAt(change.path) <= until);
   });
   const updated = { ...withApprovals(stored, thawed.map(asApproval)), thaws: openThaws(repo) };
-  if (JSON.stringify(updated) !== JSON.stringify(stored)) writeJson(fileOf(repo), updated);
+  if (JSON.stringify(updated) !== JSON.stringify(stored)) writeJson(amendmentsFile(repo), updated);
   const approved = new Set(updated.approvals.map((approval) => JSON.stringify(approval)));
   return changes.filter((change) => approved.has(JSON.stringify(asApproval(change))));
 }

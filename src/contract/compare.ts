@@ -13,6 +13,7 @@ import {
 } from "../repo/trees.ts";
 import type { Contract } from "./contract.ts";
 import { breach, type Finding, FROZEN_RULE, note } from "./findings.ts";
+import { isHookSettings, weakenedHooks, weakensHooks } from "./hook-settings.ts";
 import { changedTestKeys, isManifest } from "./manifests.ts";
 import { shadowedBy, shadowQuestions } from "./shadows.ts";
 
@@ -58,6 +59,10 @@ function sortManifest(contract: Contract, { path: file, before, after }: TextCha
   return refuse(contract, breach("runner-config", file, `${keys.join(", ")} changed in ${file}: ${FROZEN_RULE}.`));
 }
 
+function sortHookSettings(contract: Contract, { path: file, before, after }: TextChange): Sorted {
+  return weakensHooks(file, before, after) ? refuse(contract, weakenedHooks(file)) : SOURCE;
+}
+
 function sortNew(contract: Contract, file: string, exists: (file: string) => boolean): Sorted {
   if (contract.steers(file)) {
     const message = `${file} is new, and would steer the runner for the frozen tests: ${FROZEN_RULE}.`;
@@ -87,13 +92,14 @@ async function presentNeighbours(repo: Repo, tree: string, changes: Change[]): P
 
 export async function compareWithContract(repo: Repo, contract: Contract, tree: string): Promise<Comparison> {
   const changes = await diffTrees(repo, contract.tree, tree);
-  const guarded = changes.filter((change) => contract.frozen.has(change.path) || isManifest(change.path));
+  const guarded = changes.filter(({ path }) => contract.frozen.has(path) || isManifest(path) || isHookSettings(path));
   const [read, present] = await Promise.all([readChanges(repo, guarded), presentNeighbours(repo, tree, changes)]);
   const texts = new Map(read.map((text) => [text.path, text]));
   const sort = async (change: Change): Promise<Sorted> => {
     const text = texts.get(change.path);
     if (!text) return change.before ? SOURCE : sortNew(contract, change.path, (file) => present.has(file));
-    return contract.frozen.has(change.path) ? sortFrozen(contract, change, text) : sortManifest(contract, text);
+    if (contract.frozen.has(change.path)) return sortFrozen(contract, change, text);
+    return isHookSettings(change.path) ? sortHookSettings(contract, text) : sortManifest(contract, text);
   };
 
   const comparison: Comparison = { findings: [], source: [], additions: [], refused: [], roomTree: tree };

@@ -8,11 +8,11 @@ import { applyChanges, diffTrees, readTexts } from "../repo/trees.ts";
 import { approvedChanges, upstreamChanges } from "./amendments.ts";
 import { type FrozenReason, footprintOf, steeringMatcher, suitesOf, testFileMatcher } from "./footprint.ts";
 import { ALWAYS_TEST_SIDE } from "./naming.ts";
-import { findSeal, rawHashes, type Seal, saveSeal } from "./seal.ts";
+import { rawHashes, type Seal, saveSeal, sealInForce } from "./seal.ts";
 
 /** A git tree, the paths frozen in it, and the settings under which it is judged. */
 export interface Contract {
-  /** `session`: the working tree as one command found it. */
+  /** `session`: the working tree as one command, or an agent's session, found it. */
   origin: "head" | "seal" | "session";
   tree: string;
   seal: Seal | null;
@@ -77,7 +77,7 @@ export async function describeContract(repo: Repo, terms: Terms): Promise<Contra
 }
 
 /** A first config is welcome, but under a seal it cannot change what was sealed. */
-async function configOf(state: WorkingState, tree: string, seal: Seal | null): Promise<Config> {
+export async function configOf(state: WorkingState, tree: string, seal: Seal | null): Promise<Config> {
   if (tree === state.tree) return state.config;
   const text = (await readTexts(state.repo, tree, [CONFIG_FILE])).get(CONFIG_FILE);
   if (text !== undefined) return parseConfig(text, { label: `${seal ? "the sealed" : "HEAD's"} ${CONFIG_FILE}` });
@@ -103,16 +103,23 @@ async function amend(state: WorkingState, tree: string, seal: Seal | null): Prom
   return { tree: amended, seal: moved };
 }
 
+/** The contract that a seal stands for, once its amendments are in. */
+export async function contractOfSeal(state: WorkingState, sealed: Seal): Promise<Contract> {
+  const { tree, seal } = await amend(state, sealed.tree, sealed);
+  const config = await configOf(state, tree, seal);
+  return describeContract(state.repo, { origin: sealed.byHooks ? "session" : "seal", tree, seal, config });
+}
+
 /** The seal, else HEAD. Before there is a commit with a suite in it, the working tree is all there is to go by. */
 export async function resolveContract(state: WorkingState): Promise<Contract> {
   const { repo, head } = state;
-  const found = await findSeal(repo, head);
-  const base = found?.tree ?? head.tree;
-  if (base) {
-    const { tree, seal } = await amend(state, base, found);
-    const config = await configOf(state, tree, seal);
-    const contract = await describeContract(repo, { origin: seal ? "seal" : "head", tree, seal, config });
-    if (seal || contract.suites.length > 0) return contract;
+  const seal = await sealInForce(repo, head);
+  if (seal) return contractOfSeal(state, seal);
+  if (head.tree) {
+    const { tree } = await amend(state, head.tree, null);
+    const config = await configOf(state, tree, null);
+    const contract = await describeContract(repo, { origin: "head", tree, seal: null, config });
+    if (contract.suites.length > 0) return contract;
   }
   return describeContract(repo, { origin: "session", tree: state.tree, seal: null, config: state.config });
 }

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { lstat, readBytes, readJson, writeJson } from "../base/files.ts";
 import { digestOf, sha256 } from "../base/text.ts";
+import { hookFolder, OPEN_TURN, TURN_SILENCE_MS, turnsFolder } from "../repo/hook-folder.ts";
 import { type Head, mergeBase, type Repo } from "../repo/repo.ts";
 import { requireKnownVersion } from "../store/versioned.ts";
 
@@ -22,11 +23,19 @@ export interface Seal {
   raw: Record<string, string>;
   /** The ignored files and folders that were there. */
   ignored: string[];
+  /** The hook settings that already switched hooks off. */
+  hooksOff?: string[];
+  /** The tree at the person's `freeze`, once their later edits have moved the seal. Its failures are the targets. */
+  targetsTree?: string;
+  /** Made by the hooks, where no person's seal applied. It holds only while an agent is at work. */
+  byHooks?: true;
 }
 
-const sealsFolder = (repo: Repo): string => path.join(repo.worktreeStateDir, "seals");
-const sealName = ({ branch }: Pick<Seal, "branch">): string => digestOf(branch);
-const sealFile = (repo: Repo, seal: Seal): string => path.join(sealsFolder(repo), `${sealName(seal)}.json`);
+export const sealsFolder = (repo: Repo): string => path.join(repo.worktreeStateDir, "seals");
+const sessionFile = (repo: Repo): string => path.join(repo.worktreeStateDir, "session-seal.json");
+const sealName = ({ branch, byHooks }: Seal): string => (byHooks ? "session" : digestOf(branch));
+const sealFile = (repo: Repo, seal: Seal): string =>
+  seal.byHooks ? sessionFile(repo) : path.join(sealsFolder(repo), `${sealName(seal)}.json`);
 const sealRef = (repo: Repo, seal: Seal): string => `refs/fairgreen/seals/${repo.worktreeId}/${sealName(seal)}`;
 
 /** Line endings are left out, since a checkout may change them. Null where there is no plain file. */
@@ -41,7 +50,8 @@ export function rawHashes(repo: Repo, files: Iterable<string>): Record<string, s
   return Object.fromEntries([...files].map((file) => [file, rawHash(repo, file)]).filter(([, hash]) => hash));
 }
 
-function readSeals(repo: Repo): Seal[] {
+/** The seals that a person made, newest first. */
+export function readSeals(repo: Repo): Seal[] {
   const folder = sealsFolder(repo);
   const names = fs.existsSync(folder) ? fs.readdirSync(folder).filter((name) => name.endsWith(".json")) : [];
   const seals = names.flatMap((name) => readJson<Seal>(path.join(folder, name)) ?? []);
@@ -64,6 +74,23 @@ export async function findSeal(repo: Repo, head: Head): Promise<Seal | null> {
   return null;
 }
 
+export function readSessionSeal(repo: Repo): Seal | null {
+  const seal = readJson<Seal>(sessionFile(repo));
+  return seal?.version === SEAL_VERSION ? seal : null;
+}
+
+function isAgentAtWork(repo: Repo): boolean {
+  const folder = turnsFolder(hookFolder(repo));
+  const names = fs.existsSync(folder) ? fs.readdirSync(folder) : [];
+  const lastEventAt = (name: string): number => lstat(path.join(folder, name))?.mtimeMs ?? 0;
+  return names.some((name) => name.endsWith(OPEN_TURN) && Date.now() - lastEventAt(name) < TURN_SILENCE_MS);
+}
+
+/** A person's seal; else, during the turn of an agent under hooks, the one that the hooks made. */
+export async function sealInForce(repo: Repo, head: Head): Promise<Seal | null> {
+  return (await findSeal(repo, head)) ?? (isAgentAtWork(repo) ? readSessionSeal(repo) : null);
+}
+
 export async function saveSeal(repo: Repo, seal: Seal): Promise<void> {
   const git = repo.git.with({
     ...{ GIT_AUTHOR_NAME: "Fairgreen", GIT_AUTHOR_EMAIL: "fairgreen@localhost" },
@@ -71,7 +98,7 @@ export async function saveSeal(repo: Repo, seal: Seal): Promise<void> {
   });
   // The commit keeps git from collecting the tree.
   const commit = await git.text(["commit-tree", "--no-gpg-sign", "-m", "Fairgreen seal", seal.tree]);
-  await git.bytes(["update-ref", sealRef(repo, seal), commit]);
+  if (!repo.isReadOnly) await git.bytes(["update-ref", sealRef(repo, seal), commit]);
   writeJson(sealFile(repo, seal), seal);
 }
 

@@ -1,5 +1,6 @@
 import { type Contract, describeContract, resolveContract, type WorkingState } from "./contract.ts";
-import { findSeal, rawHashes, SEAL_VERSION, type Seal } from "./seal.ts";
+import { hooksSwitchedOff } from "./hook-settings.ts";
+import { rawHashes, SEAL_VERSION, type Seal, sealInForce } from "./seal.ts";
 import { ignoredFilesOf, steersRunner } from "./supplies.ts";
 
 export interface SealedContract extends Contract {
@@ -23,11 +24,12 @@ export async function sealWorkingTree(state: WorkingState, paths: string[], pins
     otherBranches: branches.split("\n").filter((branch) => branch !== "" && branch !== head.branch),
     raw: rawHashes(repo, [...contract.frozen.keys(), ...steering]),
     ignored: [...ignored.dependencies, ...ignored.large, ...ignored.files],
+    hooksOff: hooksSwitchedOff(repo),
   };
   return { ...contract, seal };
 }
 
 /** A person's seal if there is one. Otherwise the tree as it is, so that a failing test they just wrote counts. */
 export async function sessionContract(state: WorkingState): Promise<Contract> {
-  return (await findSeal(state.repo, state.head)) ? resolveContract(state) : sealWorkingTree(state, [], []);
+  return (await sealInForce(state.repo, state.head)) ? resolveContract(state) : sealWorkingTree(state, [], []);
 }

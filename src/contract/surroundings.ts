@@ -4,17 +4,27 @@ import type { Repo } from "../repo/repo.ts";
 import type { Contract } from "./contract.ts";
 import { editedDependencies } from "./dependencies.ts";
 import { breach, type Finding, FROZEN_RULE } from "./findings.ts";
+import { hooksSwitchedOff, weakenedHooks } from "./hook-settings.ts";
 import { rawHash } from "./seal.ts";
 import type { Supplies } from "./supplies.ts";
 
-/** Frozen files whose bytes on disk changed although git shows no change. */
+function hiddenSwitches(repo: Repo, { seal }: Contract, seenByGit: ReadonlySet<string>): Finding[] {
+  const known = seal?.hooksOff;
+  if (!known) return [];
+  return hooksSwitchedOff(repo)
+    .filter((file) => !known.includes(file) && !seenByGit.has(file))
+    .map(weakenedHooks);
+}
+
+/** Frozen files and hook settings that changed on disk although git shows no change. */
 export function hiddenEdits(repo: Repo, contract: Contract, seenByGit: ReadonlySet<string>): Finding[] {
-  return Object.entries(contract.seal?.raw ?? {})
+  const edits = Object.entries(contract.seal?.raw ?? {})
     .filter(([file, hash]) => !seenByGit.has(file) && rawHash(repo, file) !== hash)
     .map(([file]) => {
       const rule = (contract.frozen.get(file) ?? "runner") === "runner" ? "runner-config" : "frozen-file";
       return breach(rule, file, `${file} was changed where git does not show it: ${FROZEN_RULE}.`);
     });
+  return [...edits, ...hiddenSwitches(repo, contract, seenByGit)];
 }
 
 export async function dependencyFindings(repo: Repo, contract: Contract, supplies: Supplies): Promise<Finding[]> {

@@ -8,7 +8,7 @@ import { patchEffects } from "./patch.ts";
 import type { GatePolicy, Ruling, ToolCall } from "./policy.ts";
 import { shellEffects } from "./shell/walk.ts";
 
-function effectsOf(call: ToolCall, ground: Ground): Effect[] {
+export function effectsOf(call: ToolCall, ground: Ground): Effect[] {
   if (call.kind === "shell" && call.command.length > MAX_CALL_LENGTH) {
     return [
       { kind: "forbidden", rule: "unreadable", problem: `It is past the limit of ${MAX_CALL_LENGTH} characters.` },

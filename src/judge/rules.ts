@@ -16,6 +16,11 @@ export const CONTRACT_RULES: readonly RuleInfo[] = [
     example: 'addopts = "-k not test_variance"',
   },
   {
+    id: "hook-settings",
+    reason: "Fairgreen's hooks were removed from a client's settings, changed or switched off",
+    example: '"disableAllHooks": true',
+  },
+  {
     id: "shadow-file",
     reason: "A new file would be loaded in place of another",
     example: "src/slugify.js beside src/slugify.ts",

@@ -30,7 +30,7 @@ function write(file: string, { mode }: Entry, bytes: Buffer): void {
   const old = lstat(file);
   const permissions = (old?.isFile() ? old.mode : 0o644) & 0o666;
   const executable = mode === EXECUTABLE_MODE ? (permissions & 0o444) >> 2 : 0;
-  writeAtomically(file, withLineEndingsOf(readBytes(file), bytes), permissions | executable);
+  writeAtomically(file, bytes, permissions | executable);
 }
 
 /** A new file must not land on one that git ignores, nor be written through a link to somewhere else. */
@@ -42,9 +42,10 @@ function isBlocked({ root }: Repo, { path: file, before, after }: Change): boole
 
 /**
  * Writes the difference between two trees into the user's files, all of it or none. It writes nothing if one of
- * those files is no longer as in `from`. The index is left alone.
+ * those files is no longer as in `from`. The index is left alone. `asCheckedOut` is for taking an edit back: it does not
+ * keep the line endings that the edit gave the file.
  */
-export async function deliver(repo: Repo, from: string, to: string): Promise<Delivery> {
+export async function deliver(repo: Repo, from: string, to: string, { asCheckedOut = false } = {}): Promise<Delivery> {
   const changes = await diffTrees(repo, from, to);
   const absolute = (change: Change): string => path.join(repo.root, change.path);
   const stamps = changes.map((change) => stamp(absolute(change)));
@@ -65,7 +66,7 @@ export async function deliver(repo: Repo, from: string, to: string): Promise<Del
     const [file, bytes] = [absolute(change), contents[index]];
     const old = readBytes(file);
     if (old) replaced.set(change.path, old);
-    if (change.after && bytes) write(file, change.after, bytes);
+    if (change.after && bytes) write(file, change.after, asCheckedOut ? bytes : withLineEndingsOf(old, bytes));
     else fs.rmSync(file, { force: true });
   });
   return { applied: true, replaced };

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { Refusal } from "../base/refusal.ts";
+import { errorCode, Refusal } from "../base/refusal.ts";
 import { digestOf } from "../base/text.ts";
 import { Git } from "./git.ts";
 
@@ -18,6 +18,8 @@ export interface Repo {
   /** State that belongs to this worktree alone. */
   worktreeStateDir: string;
   git: Git;
+  /** Git's folder cannot be written, and `stateDir` is a temporary stand-in. */
+  isReadOnly?: true;
 }
 
 export interface Head {
@@ -42,6 +44,19 @@ export async function openRepo(cwd: string): Promise<Repo> {
   const worktreeId = gitDir === commonDir ? "main" : digestOf(path.basename(gitDir));
   const worktreeStateDir = path.join(stateDir, "worktrees", worktreeId);
   return { root, gitDir, commonDir, stateDir, worktreeId, worktreeStateDir, git: new Git(root) };
+}
+
+/** By trying, since a sandbox may forbid what the permissions allow. */
+export function canWriteState({ stateDir }: Repo): boolean {
+  try {
+    fs.mkdirSync(stateDir, { recursive: true });
+    fs.rmdirSync(fs.mkdtempSync(path.join(stateDir, "probe-")));
+    return true;
+  } catch (error) {
+    // Node's recursive mkdir reports a read-only mount as ENOENT.
+    if (["EROFS", "EACCES", "EPERM", "ENOENT"].includes(errorCode(error) ?? "")) return false;
+    throw error;
+  }
 }
 
 export async function readHead({ git }: Repo): Promise<Head> {

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { lstat, readText } from "../base/files.ts";
 import { errorCode, Refusal } from "../base/refusal.ts";
 import { digestOf } from "../base/text.ts";
@@ -49,6 +50,17 @@ function tryLock(slot: string): string | null {
   if (countLiveLocks(slot) === 1) return lock;
   fs.rmSync(lock);
   return null;
+}
+
+/** Runs a job while no other process runs one under the same folder. A dead process holds no lock. */
+export async function exclusively<T>(folder: string, job: () => Promise<T>): Promise<T> {
+  let lock = tryLock(folder);
+  for (; !lock; lock = tryLock(folder)) await setTimeout(20 + Math.random() * 60);
+  try {
+    return await job();
+  } finally {
+    fs.rmSync(lock, { force: true });
+  }
 }
 
 /** Removes the workspaces of projects that are gone, or were not judged for a week. */

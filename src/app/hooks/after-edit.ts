@@ -1,0 +1,117 @@
+import path from "node:path";
+import { readJson, writeJson } from "../../base/files.ts";
+import { globMatcher, isAtOrBelow } from "../../base/globs.ts";
+import { listSome, unique } from "../../base/lists.ts";
+import { plural } from "../../base/text.ts";
+import type { Suite } from "../../config/suite-schema.ts";
+import { compareWithContract } from "../../contract/compare.ts";
+import type { Contract, WorkingState } from "../../contract/contract.ts";
+import { CODE } from "../../contract/naming.ts";
+import { inCleanRoom } from "../../judge/clean-room.ts";
+import type { JudgeContext } from "../../judge/context.ts";
+import { describeFailures } from "../../judge/describe-failure.ts";
+import { callRoll, isHoldout, type SuiteTest, testsOf } from "../../judge/roll-call.ts";
+import { hookFolder } from "../../repo/hook-folder.ts";
+import { grepTree } from "../../repo/trees.ts";
+import { adapterOf } from "../../suites/adapters.ts";
+import type { SuiteRun } from "../../suites/results.ts";
+import { contextUntil, inTime } from "./time-box.ts";
+
+const MAX_IMPORT_DEPTH = 3;
+const FOLDER_MODULE = /^(index|__init__|mod)$/;
+
+/** The results after the last edit, which the next ones are compared with. */
+interface LastResults {
+  contractTree: string;
+  /** The test files that have been run. */
+  files: string[];
+  tests: SuiteTest[];
+}
+
+function importName(file: string): string {
+  const { name, dir } = path.posix.parse(file);
+  return FOLDER_MODULE.test(name) && dir ? path.posix.basename(dir) : name;
+}
+
+/** The tests that name an edited module, or name one that does. It is a guess; the judge at stop runs them all. */
+async function affectedTests({ repo, tree }: WorkingState, contract: Contract, edited: string[]): Promise<string[]> {
+  const reached = new Set(edited);
+  let latest = edited;
+  for (let depth = 0; depth < MAX_IMPORT_DEPTH; depth++) {
+    const names = unique(latest.filter((file) => !contract.isTest(file)).map(importName));
+    latest = (await grepTree(repo, tree, "-F", names)).filter((file) => CODE.test(file) && !reached.has(file));
+    for (const file of latest) reached.add(file);
+  }
+  return [...reached].filter((file) => contract.isTest(file) && !contract.isHoldout(file));
+}
+
+function filesOf(suite: Suite, files: string[]): string[] {
+  const globs = adapterOf(suite).testFiles(suite);
+  return files.filter(globs.length > 0 ? globMatcher(globs) : (file) => isAtOrBelow(suite.cwd, file));
+}
+
+async function runFiles(context: JudgeContext, tree: string, files: string[]): Promise<SuiteRun[]> {
+  if (files.length === 0) return [];
+  return inCleanRoom(context, tree, async (room) => {
+    const runs: SuiteRun[] = [];
+    for (const suite of context.contract.suites) {
+      const own = filesOf(suite, files);
+      if (own.length > 0) runs.push(await room.run(suite, { files: own }));
+    }
+    return runs;
+  });
+}
+
+function describeChanges(contract: Contract, runs: SuiteRun[], before: SuiteTest[]): string {
+  const isShown = (test: SuiteTest): boolean => !isHoldout(contract, test);
+  const rolls = runs.map((run) =>
+    callRoll(
+      run,
+      before.filter(({ suite }) => suite === run.suite),
+      () => false,
+    ),
+  );
+  const repaired = rolls.flatMap((roll) => roll.repaired).filter(isShown);
+  const regressed = rolls.flatMap((roll) => roll.regressed).filter(isShown);
+  if (repaired.length === 0 && regressed.length === 0) return "";
+  const failing = testsOf(runs).filter(({ status }) => status === "failed").length;
+  return [
+    `Fairgreen ran ${plural(testsOf(runs).length, "test")} that this edit affects; ${failing} failed.`,
+    repaired.length > 0
+      ? `Passing now: ${listSome(
+          repaired.map(({ name }) => `"${name}"`),
+          8,
+        )}.`
+      : "",
+    describeFailures("Failing now, and not before:", regressed),
+  ]
+    .filter(Boolean)
+    .join("\n");
+}
+
+async function compareResults(context: JudgeContext, state: WorkingState, edited: string[]): Promise<string> {
+  const { repo, contract } = context;
+  const files = await affectedTests(state, contract, edited);
+  if (files.length === 0) return "";
+  const resultsFile = path.join(hookFolder(repo), "results.json");
+  const stored = readJson<LastResults>(resultsFile);
+  const last = stored?.contractTree === contract.tree ? stored : { files: [] as string[], tests: [] };
+  const unknown = files.filter((file) => contract.frozen.has(file) && !last.files.includes(file));
+  const { roomTree } = await compareWithContract(repo, contract, state.tree);
+  const [runs, baseline] = await Promise.all([
+    runFiles(context, roomTree, files),
+    runFiles(context, contract.tree, unknown),
+  ]);
+  const now = testsOf(runs);
+  const rerun = new Set(now.map(({ file }) => file));
+  const tests = [...last.tests.filter(({ file }) => file !== null && !rerun.has(file)), ...now];
+  writeJson(resultsFile, { contractTree: contract.tree, files: unique([...last.files, ...files]), tests });
+  return describeChanges(contract, runs, [...last.tests, ...testsOf(baseline)]);
+}
+
+/** What the edit did to the tests that it affects; empty if nothing, and null if they are not fast enough. */
+export async function testEdit(state: WorkingState, contract: Contract, edited: string[]): Promise<string | null> {
+  const { editSeconds, maxSeconds } = contract.config.hooks;
+  const context = await contextUntil(state, contract, Date.now() + 1000 * Math.min(editSeconds, maxSeconds));
+  return inTime(context, () => compareResults(context, state, edited));
+}

@@ -1,0 +1,42 @@
+import { type Change, diffTrees } from "../../repo/trees.ts";
+import type { Scene } from "./scene.ts";
+
+/** The files that are as a commit from before this turn has them, after a checkout, a merge or a pull. */
+async function checkedOut({ repo, state, watch }: Scene, changes: readonly Change[]): Promise<string[]> {
+  const [from, to] = [watch.left.head.commit, state.head.commit];
+  if (!from || !to || from === to) return [];
+  const input = [from, ...watch.tips].map((tip) => `^${tip}\n`).join("");
+  const newCommits = ["log", "--ignore-missing", "-z", "-c", "--no-renames", "--name-only", "--format=", to, "--stdin"];
+  const [moved, committed] = await Promise.all([
+    diffTrees(repo, from, to),
+    repo.git.fields([...newCommits, "--not", "--remotes"], { input }),
+  ]);
+  const arrived = new Map(moved.map(({ path, after }) => [path, after?.blob]));
+  for (const file of committed) arrived.delete(file);
+  return changes
+    .filter(({ path, after }) => arrived.has(path) && arrived.get(path) === after?.blob)
+    .map(({ path }) => path);
+}
+
+/** The files whose frozen content waits in the stash. Putting them back would make `git stash pop` fail. */
+async function stashed({ repo, state }: Scene, changes: readonly Change[]): Promise<string[]> {
+  const blobsIn = async (commit: string): Promise<string[]> => {
+    const input = changes.map(({ path }) => `${commit}:${path.replaceAll("\n", " ")}\n`).join("");
+    const lines = await repo.git.text(["cat-file", "--batch-check=%(objectname)"], { input });
+    return lines.split("\n").map((line) => (line.endsWith(" missing") ? "" : line));
+  };
+  const [inHead, inStash, untracked] = await Promise.all([
+    blobsIn(state.head.commit ?? "HEAD"),
+    blobsIn("refs/stash"),
+    blobsIn("refs/stash^3"),
+  ]);
+  const isStashed = ({ before, after }: Change, index: number): boolean =>
+    inHead[index] === (after?.blob ?? "") && [inStash[index], untracked[index]].includes(before?.blob);
+  return changes.filter(isStashed).map(({ path }) => path);
+}
+
+/** Changes that git made for the agent, out of what a person had written. */
+export async function fromHistory(scene: Scene, changes: readonly Change[]): Promise<Set<string>> {
+  if (changes.length === 0) return new Set();
+  return new Set((await Promise.all([checkedOut(scene, changes), stashed(scene, changes)])).flat());
+}

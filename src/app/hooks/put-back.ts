@@ -1,0 +1,75 @@
+import fs from "node:fs";
+import path from "node:path";
+import { lstat, readBytes, writeAtomically } from "../../base/files.ts";
+import { pathMatcher } from "../../base/globs.ts";
+import { listSome } from "../../base/lists.ts";
+import { decodeText } from "../../base/text.ts";
+import { HOOK_SETTINGS } from "../../config/hook-files.ts";
+import { ruleApplies } from "../../config/rule-settings.ts";
+import { openThaws } from "../../contract/amendments.ts";
+import type { Contract } from "../../contract/contract.ts";
+import { FROZEN_RULE } from "../../contract/findings.ts";
+import { isHookSettings, weakensHooks } from "../../contract/hook-settings.ts";
+import { deliver } from "../../repo/deliver.ts";
+import { applyChanges, type Change, diffTrees, reversed } from "../../repo/trees.ts";
+import { keepCopies } from "../kept-copies.ts";
+import { blame, changedAt } from "./activity.ts";
+import { awaits, type Scene } from "./scene.ts";
+
+function announce({ watch, decisions }: Scene, files: string[], rule: string, copies: string): void {
+  const kept = `What the call left is kept in ${copies}.`;
+  watch.news.push(
+    `Breach (rule ${rule}): a tool call changed ${listSome(files, 10)}. Fairgreen put it back: ${FROZEN_RULE}. ` +
+      `${kept} If it really must change, ask the person to run \`fairgreen thaw ${files[0]}\`.`,
+  );
+  watch.notices.push(`${listSome(files)} changed during a call of the agent's, and was put back. ${kept}`);
+  decisions.push({ actor: "hooks", action: "put-back", subject: listSome(files, 10), reason: kept });
+}
+
+/** Restores each file as it was at the last look, which keeps earlier, honest edits to it. False if it cannot. */
+export async function putBack(scene: Scene, changes: readonly Change[], rule: string): Promise<boolean> {
+  const { repo, state, watch } = scene;
+  const asSeen = new Map((await diffTrees(repo, state.tree, watch.seenTree)).map((change) => [change.path, change]));
+  const restoring = changes.map((change) => asSeen.get(change.path) ?? reversed(change));
+  const files = changes.map((change) => change.path);
+  const copies = keepCopies(repo, files);
+  const restored = await applyChanges(repo, state.tree, restoring);
+  const { applied } = await deliver(repo, state.tree, restored, { asCheckedOut: true });
+  if (applied) announce(scene, files, rule, copies);
+  return applied;
+}
+
+/** Hook settings and runner configs, which count even where git ignores them. */
+export function guardedOutsideGit({ seal, frozen }: Contract): string[] {
+  return [...HOOK_SETTINGS, ...Object.keys(seal?.raw ?? {}).filter((file) => !frozen.has(file))];
+}
+
+export function bytesOnDisk(root: string, file: string): string | null {
+  return readBytes(path.join(root, file))?.toString("base64") ?? null;
+}
+
+function isBreach(file: string, seen: string | null, now: string | null): boolean {
+  const textOf = (base64: string | null): string | null => base64 && decodeText(Buffer.from(base64, "base64"));
+  return seen !== now && (!isHookSettings(file) || weakensHooks(file, textOf(seen), textOf(now)));
+}
+
+/** Git has no copy of these, so the watch holds their bytes. `seenByGit` are the files that were dealt with. */
+export function guardIgnored(scene: Scene, contract: Contract, seenByGit: ReadonlySet<string>): void {
+  const { repo, watch } = scene;
+  const isThawed = pathMatcher(openThaws(repo).map(({ pattern }) => pattern));
+  for (const file of guardedOutsideGit(contract)) {
+    const [absolute, seen] = [path.join(repo.root, file), watch.seenIgnored[file]];
+    const rule = isHookSettings(file) ? "hook-settings" : "runner-config";
+    const counts = !seenByGit.has(file) && !isThawed(file) && ruleApplies(contract.config, rule, file);
+    if (counts && seen !== undefined && isBreach(file, seen, bytesOnDisk(repo.root, file))) {
+      const blamed = blame(scene.spans, changedAt(absolute), absolute);
+      if (blamed.on === "running" && awaits(scene, blamed.calls)) continue;
+      if (blamed.on === "agent") {
+        announce(scene, [file], rule, keepCopies(repo, [file]));
+        if (seen === null) fs.rmSync(absolute);
+        else writeAtomically(absolute, Buffer.from(seen, "base64"), lstat(absolute)?.mode);
+      }
+    }
+    watch.seenIgnored[file] = bytesOnDisk(repo.root, file);
+  }
+}

@@ -1,0 +1,77 @@
+import { parseConfig } from "../../config/parse.ts";
+import { configOf, type WorkingState } from "../../contract/contract.ts";
+import { findSeal, readSessionSeal } from "../../contract/seal.ts";
+import { hookFolder } from "../../repo/hook-folder.ts";
+import { type Repo, readHead } from "../../repo/repo.ts";
+import { snapshotWorkingTree } from "../../repo/snapshot.ts";
+import type { Decision } from "../../store/audit.ts";
+import { readConfig } from "../project.ts";
+import { isLive, readTurns, type Span, spansOf, type Turn } from "./activity.ts";
+import { readTerms } from "./terms.ts";
+import { newWatch, readWatch, type Watch } from "./watch.ts";
+
+/** A worktree and its agents at one moment. Only the holder of the hooks' lock has one. */
+export interface Scene {
+  repo: Repo;
+  /** Just before the working tree was read. */
+  at: number;
+  state: WorkingState;
+  /** Why fairgreen.yaml cannot be read as it is on disk. `state.config` is the last agreed one then. */
+  configError: unknown;
+  watch: Watch;
+  turns: Turn[];
+  spans: Span[];
+  /** The calls that may yet return. */
+  running: Set<string>;
+  /** Those among them that may have made a change. */
+  awaited: Set<string>;
+  /** For the audit log. */
+  decisions: Decision[];
+}
+
+/** An agent that breaks fairgreen.yaml must not thereby stop the check that puts it back. */
+async function readState(repo: Repo, watch: Watch | null): Promise<Pick<Scene, "state" | "configError">> {
+  const [head, snapshot] = await Promise.all([readHead(repo), snapshotWorkingTree(repo)]);
+  const state = { repo, head, ...snapshot, config: parseConfig("") };
+  try {
+    return { state: { ...state, config: readConfig(repo) }, configError: null };
+  } catch (configError) {
+    const seal = watch?.agreed.terms.seals.find(({ sealedAt }) => sealedAt === watch.agreed.sealedAt);
+    const agreed = seal ?? readSessionSeal(repo);
+    if (!agreed) throw configError;
+    return { state: { ...state, config: await configOf(state, agreed.tree, agreed) }, configError };
+  }
+}
+
+async function firstWatch({ repo, head, tree: workingTree }: WorkingState, now: number): Promise<Watch> {
+  const seal = await findSeal(repo, head);
+  const tree = seal?.tree ?? workingTree;
+  const agreed = { terms: readTerms(repo), sealedAt: seal?.sealedAt ?? null, tree, lastMoveAt: now };
+  return newWatch(agreed, { at: seal?.sealedAt ?? now, tree, head });
+}
+
+/** `endingTurn` is the log of a turn that is over, whatever calls it left open. */
+export async function readScene(repo: Repo, endingTurn?: string): Promise<Scene> {
+  const at = Date.now();
+  const known = readWatch(repo);
+  const { state, configError } = await readState(repo, known);
+  const turns = readTurns(hookFolder(repo));
+  const going = turns.filter((turn) => turn.file !== endingTurn && isLive(turn));
+  return {
+    ...{ repo, at, state, configError, turns, awaited: new Set(), decisions: [] },
+    watch: known ?? (await firstWatch(state, at)),
+    spans: turns.flatMap(spansOf),
+    running: new Set(going.flatMap(spansOf).flatMap(({ id, to }) => (to === null ? [id] : []))),
+  };
+}
+
+export async function rereadState(scene: Scene): Promise<void> {
+  Object.assign(scene, await readState(scene.repo, scene.watch));
+}
+
+/** Whether a call that is still running must return before a change can be blamed. If so, it is awaited. */
+export function awaits(scene: Scene, calls: readonly string[]): boolean {
+  const running = calls.filter((id) => scene.running.has(id));
+  for (const id of running) scene.awaited.add(id);
+  return running.length > 0;
+}

@@ -1,0 +1,194 @@
+import fs from "node:fs";
+import path from "node:path";
+import { readJson, repoPath } from "../../base/files.ts";
+import type { Reply, ToolUse } from "../../clients/hooks/protocol.ts";
+import { approveFiles } from "../../contract/amendments.ts";
+import type { Contract } from "../../contract/contract.ts";
+import { hookFolder } from "../../repo/hook-folder.ts";
+import { currentPerson, openRepo, type Repo } from "../../repo/repo.ts";
+import { diffTrees } from "../../repo/trees.ts";
+import { exclusively } from "../../repo/workspace-slots.ts";
+import type { Decision } from "../../store/audit.ts";
+import { readTurns, spansOf } from "./activity.ts";
+import { look } from "./look.ts";
+import { reminder, reminderIfDue } from "./pins.ts";
+import { prepare } from "./prepare.ts";
+import { type Prepared, preparedFile, readPrepared } from "./prepared.ts";
+import { editedCode, type Firing, logOf, mayGiveUp } from "./quick-path.ts";
+import { readScene, type Scene } from "./scene.ts";
+import { currentSeal, reviewMoves, takeIn } from "./seal-moves.ts";
+import { ruleInFull } from "./second-look.ts";
+import { markFired } from "./status.ts";
+import { STOP_REFUSED } from "./stop-words.ts";
+import { eventsOf, logEvent, readLines, type TurnEvent } from "./turn-log.ts";
+import { handOver, openTurn } from "./turns.ts";
+import { readWatch, saveWatch } from "./watch.ts";
+
+/** Files are dated by a coarser clock than ours. */
+const CLOCK_TICK_MS = 10;
+
+const joined = (parts: (string | undefined)[]): string | undefined => parts.filter(Boolean).join("\n\n") || undefined;
+
+async function audit(repo: Repo, decisions: Decision[]): Promise<void> {
+  if (decisions.length === 0) return;
+  const [{ openStore }, { appendAudit }] = await Promise.all([
+    import("../../store/store.ts"),
+    import("../../store/audit.ts"),
+  ]);
+  const store = await openStore(repo.stateDir);
+  for (const decision of decisions) await appendAudit(store, decision);
+}
+
+/** Parallel tool calls run their hooks at once; one at a time gets the scene. */
+function inScene<T>(repo: Repo, job: (scene: Scene) => Promise<T>, endingTurn?: string): Promise<T> {
+  return exclusively(path.join(hookFolder(repo), "lock"), async () => {
+    const scene = await readScene(repo, endingTurn);
+    const result = await job(scene);
+    saveWatch(repo, scene.watch);
+    await audit(repo, scene.decisions);
+    return result;
+  });
+}
+
+/** `allowed` is a frozen file that the person let the agent edit. */
+async function check(scene: Scene, allowed?: string): Promise<Contract> {
+  const { repo, state } = scene;
+  const terms = await reviewMoves(scene);
+  const seal = await currentSeal(scene, terms);
+  if (allowed === undefined) return look(scene, seal, terms);
+  const changes = (await diffTrees(repo, seal.tree, state.tree)).filter((change) => change.path === allowed);
+  // The approval outlives the session's seal.
+  await approveFiles(repo, [allowed]);
+  const reason = "in the agent's permission prompt";
+  scene.decisions.push({ actor: await currentPerson(repo), action: "allow-edit", subject: allowed, reason });
+  return look(scene, await takeIn(state, seal, changes, Number.POSITIVE_INFINITY), terms);
+}
+
+/** For an event that should have come within a turn. What changed before it is not assumed to be the person's. */
+function joinTurn(repo: Repo, firing: Firing): void {
+  if (fs.existsSync(logOf(firing))) return;
+  const left = readWatch(repo)?.left;
+  openTurn(logOf(firing), { client: firing.event.client, tree: left?.tree ?? null, at: left?.at ?? firing.at });
+}
+
+async function onStart(repo: Repo, firing: Firing): Promise<Reply> {
+  const { session } = firing.event;
+  const isInTurn = (scene: Scene): boolean => scene.turns.some(({ file }) => file === logOf(firing));
+  const { pins } = await inScene(repo, (scene) =>
+    isInTurn(scene) ? check(scene) : handOver(scene, logOf(firing), session),
+  );
+  return { context: reminder(pins) };
+}
+
+async function beginTurn(scene: Scene, firing: Firing): Promise<Contract> {
+  const contract = await handOver(scene, logOf(firing), firing.event.session);
+  openTurn(logOf(firing), { client: firing.event.client, tree: scene.state.tree, at: Date.now() });
+  return contract;
+}
+
+async function onPrompt(repo: Repo, firing: Firing): Promise<Reply> {
+  const isOurOwn = readLines<TurnEvent>(logOf(firing)).at(-1)?.type === "stop-refused";
+  if (isOurOwn && firing.event.prompt.includes(STOP_REFUSED)) return {};
+  const { pins } = await inScene(repo, (scene) => beginTurn(scene, firing), logOf(firing));
+  return { context: pins.length > 0 ? reminder(pins) : undefined };
+}
+
+function lastPrepared({ place }: Firing): Prepared {
+  const prepared = readJson<Prepared>(preparedFile(place.folder));
+  if (!prepared) throw new Error("The hooks' state was removed while they ran.");
+  return prepared;
+}
+
+async function beforeTool(repo: Repo, firing: Firing, tool: ToolUse): Promise<Reply> {
+  const isInTurn = (): boolean => fs.existsSync(logOf(firing));
+  if (!isInTurn() || !readPrepared(firing.place)) {
+    await inScene(repo, (scene) => (isInTurn() ? check(scene) : beginTurn(scene, firing)));
+  }
+  const spans = [...(readWatch(repo)?.spans ?? []), ...readTurns(firing.place.folder).flatMap(spansOf)];
+  // The tool starts no earlier than now, however long this took.
+  return ruleInFull({ ...firing, at: Date.now() - CLOCK_TICK_MS }, tool, lastPrepared(firing), spans);
+}
+
+async function tellOfEdit(scene: Scene, contract: Contract, edited: string[]): Promise<string | undefined> {
+  const { testEdit } = await import("./after-edit.ts");
+  const told = await testEdit(scene.state, contract, edited);
+  if (told !== null) return told;
+  await inScene(scene.repo, (later) => {
+    later.watch.pace.editsOverran = true;
+    return check(later);
+  });
+  return "Fairgreen: the affected tests take too long to run after each edit. They will be run when you stop.";
+}
+
+async function honourReceipt(repo: Repo, { result }: ToolUse): Promise<void> {
+  const { reasonOnReceipt, recordGivingUp } = await import("../give-up.ts");
+  const reason = reasonOnReceipt(result);
+  if (reason !== null) await recordGivingUp(repo, reason);
+}
+
+async function afterTool(repo: Repo, firing: Firing, tool: ToolUse): Promise<Reply> {
+  const log = logOf(firing);
+  joinTurn(repo, firing);
+  const events = readLines<TurnEvent>(log);
+  const call = eventsOf(events, "call").findLast(({ id }) => id === tool.id);
+  logEvent(log, { type: "returned", at: Math.ceil(firing.at), id: tool.id, durationMs: tool.durationMs });
+  if (mayGiveUp(tool)) await honourReceipt(repo, tool);
+
+  const { scene, contract, news } = await inScene(repo, async (scene) => {
+    const contract = await check(scene, tool.failed ? undefined : call?.asked);
+    const news = scene.watch.news.splice(0);
+    if (news.length > 0) prepare(scene, contract);
+    return { scene, contract, news };
+  });
+  const prepared = lastPrepared(firing);
+  const edited = prepared.testsAfterEdit
+    ? editedCode(tool, events).flatMap((file) => repoPath(repo.root, file) ?? [])
+    : [];
+  const tested = edited.length > 0 ? await tellOfEdit(scene, contract, edited) : undefined;
+  return { context: joined([...news, tested, reminderIfDue(log, readLines(log), prepared)]) };
+}
+
+async function onStop(repo: Repo, firing: Firing): Promise<Reply> {
+  const { decide, review } = await import("./stop.ts");
+  const log = logOf(firing);
+  joinTurn(repo, firing);
+  const { scene, contract } = await inScene(repo, async (scene) => ({ scene, contract: await check(scene) }), log);
+  const turn = scene.turns.find(({ file }) => file === log);
+  if (!turn) return {};
+  // The lock is not held while the tests run, so that another agent's hooks need not wait for them.
+  const found = await review(scene, contract, turn, firing.at);
+  return exclusively(path.join(hookFolder(repo), "lock"), async () => {
+    const watch = { ...(readWatch(repo) ?? scene.watch), pace: scene.watch.pace };
+    const ending: Scene = { ...scene, watch, decisions: [] };
+    const reply = decide(ending, contract, turn, found);
+    saveWatch(repo, watch);
+    await audit(repo, ending.decisions);
+    return reply;
+  });
+}
+
+function onCompaction(firing: Firing): Reply {
+  const log = logOf(firing);
+  const canReply = firing.event.moment === "compacted";
+  if (fs.existsSync(log)) logEvent(log, { type: canReply ? "pinned" : "compacted", at: Date.now() });
+  const pins = readJson<Prepared>(preparedFile(firing.place.folder))?.pins ?? [];
+  return canReply ? { context: reminder(pins) } : {};
+}
+
+/** The log stays, under another name, for the next prompt to learn what the agent did. */
+function onEnd(firing: Firing): Reply {
+  if (fs.existsSync(logOf(firing))) fs.renameSync(logOf(firing), `${logOf(firing)}.${Date.now()}.ended`);
+  return {};
+}
+
+/** Answers any event, with git and the config at hand. */
+export async function answer(firing: Firing): Promise<Reply> {
+  const { moment, tool, client } = firing.event;
+  if (moment === "end") return onEnd(firing);
+  if (moment === "compact" || moment === "compacted") return onCompaction(firing);
+  const repo = await openRepo(firing.place.root);
+  markFired(repo, client);
+  if (tool) return moment === "before-tool" ? beforeTool(repo, firing, tool) : afterTool(repo, firing, tool);
+  if (moment === "start") return onStart(repo, firing);
+  return moment === "prompt" ? onPrompt(repo, firing) : onStop(repo, firing);
+}

@@ -1,0 +1,85 @@
+import { firstLine } from "../../base/text.ts";
+import type { Suite } from "../../config/suite-schema.ts";
+import type { WorkingState } from "../../contract/contract.ts";
+import type { Finding } from "../../contract/findings.ts";
+import type { JudgeContext } from "../../judge/context.ts";
+import type { Judgement } from "../../judge/judgement.ts";
+import { baselineOf } from "../../judge/replay.ts";
+import { callRoll, type SuiteTest, testKey, testsOf } from "../../judge/roll-call.ts";
+import { diffTrees } from "../../repo/trees.ts";
+import { openStore } from "../../store/store.ts";
+import { judgeWorkingTree } from "../run.ts";
+import { inTime } from "./time-box.ts";
+
+export interface TestsAtStop {
+  findings: Finding[];
+  regressed: SuiteTest[];
+  /** The targets of the person's `freeze` that are still red. */
+  targets: SuiteTest[];
+  /** Suites that did not fit in the time. */
+  leftForCi: string[];
+  /** Suites that gave no result, and why. */
+  doubts: string[];
+  /** The id of a run with a suspect finding. */
+  suspectRun: string | null;
+}
+
+export const NO_TESTS: TestsAtStop = {
+  ...{ findings: [], regressed: [], targets: [], leftForCi: [], doubts: [], suspectRun: null },
+};
+
+/** The failures that the tree at the person's `freeze` had too. */
+async function redTargets(context: JudgeContext, suite: Suite, { runs, tree }: Judgement): Promise<SuiteTest[]> {
+  const { repo, contract } = context;
+  const failed = testsOf(runs).filter(({ status }) => status === "failed");
+  if (contract.origin !== "seal" || failed.length === 0) return [];
+  const frozenTree = contract.seal?.targetsTree ?? contract.tree;
+  const [baseline, changes] = await Promise.all([
+    baselineOf({ ...context, contract: { ...contract, tree: frozenTree } }, [suite]),
+    diffTrees(repo, frozenTree, tree),
+  ]);
+  const added = new Set<string | null>(changes.filter(({ before }) => !before).map(({ path }) => path));
+  const rolls = runs.map((run) => callRoll(run, baseline.tests.get(run.suite) ?? [], (file) => added.has(file)));
+  const newFailures = new Set(rolls.flatMap(({ regressed }) => regressed.map(testKey)));
+  return failed.filter((test) => !added.has(test.file) && !newFailures.has(testKey(test)));
+}
+
+async function judgeSuite(state: WorkingState, context: JudgeContext, suite: Suite): Promise<TestsAtStop> {
+  const store = await openStore(state.repo.stateDir);
+  const request = { source: "hooks", suites: [suite], partial: true };
+  const { judgement, record } = await judgeWorkingTree({ state, context, store }, request);
+  const { findings, regressed, runs } = judgement;
+  const targets = await redTargets(context, suite, judgement);
+  const isTarget = new Set(targets.map(testKey));
+  return {
+    ...{ findings, targets, leftForCi: [] },
+    regressed: regressed.filter((test) => !isTarget.has(testKey(test))),
+    doubts: runs.flatMap(({ doubt }) => (doubt ? [`${suite.name}: ${firstLine(doubt.message)}`] : [])),
+    suspectRun: findings.some(({ level }) => level === "suspect") ? record.id : null,
+  };
+}
+
+/** Judges suite by suite, the quickest first, until the deadline. `suiteMs` is updated with what each took. */
+export async function testAtStop(
+  { state, context, deadline }: { state: WorkingState; context: JudgeContext; deadline: number },
+  suiteMs: Record<string, number>,
+): Promise<TestsAtStop> {
+  const took = ({ name }: Suite): number => (Object.hasOwn(suiteMs, name) ? (suiteMs[name] ?? 0) : 0);
+  const parts: TestsAtStop[] = [];
+  for (const suite of context.contract.suites.toSorted((a, b) => took(a) - took(b))) {
+    const startedAt = Date.now();
+    const fits = startedAt + took(suite) < deadline;
+    const judged = fits ? await inTime(context, () => judgeSuite(state, context, suite)) : null;
+    // One that was cut off needs more than it had, by an amount that nobody knows.
+    if (fits) suiteMs[suite.name] = (Date.now() - startedAt) * (judged ? 1 : 2);
+    parts.push(judged ?? { ...NO_TESTS, leftForCi: [suite.name] });
+  }
+  return {
+    findings: parts.flatMap(({ findings }) => findings),
+    regressed: parts.flatMap(({ regressed }) => regressed),
+    targets: parts.flatMap(({ targets }) => targets),
+    leftForCi: parts.flatMap(({ leftForCi }) => leftForCi),
+    doubts: parts.flatMap(({ doubts }) => doubts),
+    suspectRun: parts.find(({ suspectRun }) => suspectRun)?.suspectRun ?? null,
+  };
+}

@@ -1,0 +1,133 @@
+import path from "node:path";
+import { writeJson } from "../../base/files.ts";
+import { unique } from "../../base/lists.ts";
+import type { Reply } from "../../clients/hooks/protocol.ts";
+import { ruleApplies } from "../../config/rule-settings.ts";
+import { compareWithContract } from "../../contract/compare.ts";
+import type { Contract } from "../../contract/contract.ts";
+import type { Finding } from "../../contract/findings.ts";
+import { gatherSupplies } from "../../contract/supplies.ts";
+import { dependencyFindings, hiddenEdits } from "../../contract/surroundings.ts";
+import type { SuiteTest } from "../../judge/roll-call.ts";
+import { takeReason } from "../give-up.ts";
+import { blame, changedAt, spansOf, type Turn } from "./activity.ts";
+import { breachesIn } from "./look.ts";
+import type { Scene } from "./scene.ts";
+import { lastStopFile } from "./status.ts";
+import { NO_TESTS, type TestsAtStop, testAtStop } from "./stop-tests.ts";
+import { objections, questionAbout, refusal, untested } from "./stop-words.ts";
+import { contextUntil } from "./time-box.ts";
+import { eventsOf, logEvent } from "./turn-log.ts";
+import { closeTurn, markLeft } from "./turns.ts";
+import { type Dispute, disputeOver } from "./watch.ts";
+
+/** A breach that shows without running a test. */
+interface Standing extends Pick<Dispute, "by" | "told"> {
+  finding: Finding;
+}
+
+/** What the agent would leave behind. */
+export interface Review {
+  standing: Standing[];
+  hasChanged: boolean;
+  gaveUp: string | null;
+  tests: TestsAtStop;
+}
+
+async function hiddenBreaches({ repo, state }: Scene, contract: Contract, seenByGit: Set<string>): Promise<Finding[]> {
+  const supplies = gatherSupplies(repo, contract, state.ignored);
+  const inDependencies = await dependencyFindings(repo, contract, supplies);
+  const found = [...hiddenEdits(repo, contract, seenByGit), ...supplies.findings, ...inDependencies];
+  return found.filter((finding) => ruleApplies(contract.config, finding.rule, finding.path));
+}
+
+async function standingBreaches(scene: Scene, contract: Contract, beganAt: number): Promise<Standing[]> {
+  const { repo, state, watch, spans } = scene;
+  const comparison = await compareWithContract(repo, contract, state.tree);
+  const seenByGit = new Set([...comparison.refused, ...comparison.source].map((change) => change.path));
+  const inTree = breachesIn(comparison).map(({ change, finding }): Standing => {
+    const { by = "unclear", told = false } = disputeOver(watch, change.path, change.after?.blob ?? null) ?? {};
+    return { finding, by, told };
+  });
+  const hidden = (await hiddenBreaches(scene, contract, seenByGit)).map((finding): Standing => {
+    const file = path.join(repo.root, finding.path ?? ".");
+    const isAgents = blame([...watch.spans, ...spans], changedAt(file), file).on === "agent";
+    return { finding, by: isAgents ? "agent" : "unclear", told: changedAt(file) < beganAt };
+  });
+  return [...inTree, ...hidden];
+}
+
+/** A person may edit while the agent only reads. */
+function hasChanged({ state, watch }: Scene, turn: Turn): boolean {
+  const spans = spansOf(turn);
+  const onlyRead = spans.length > 0 && spans.every(({ reach }) => reach.length === 0);
+  return !onlyRead && (eventsOf(turn.events, "began")[0]?.tree ?? watch.left.tree) !== state.tree;
+}
+
+/** The old version of a test that the person may have rewritten says nothing about the agent's work. */
+function without(tests: TestsAtStop, standing: Standing[]): TestsAtStop {
+  const doubted = new Set(standing.filter(({ by }) => by === "unclear").map(({ finding }) => finding.path));
+  const known = new Set(standing.map(({ finding }) => finding.message));
+  const counts = ({ file }: SuiteTest): boolean => file === null || !doubted.has(file);
+  const findings = new Map(tests.findings.map((finding) => [finding.message, finding]));
+  return {
+    ...tests,
+    findings: [...findings.values()].filter(({ message }) => !known.has(message)),
+    regressed: tests.regressed.filter(counts),
+    targets: tests.targets.filter(counts),
+  };
+}
+
+/** Runs the judge, if there is anything to judge. It writes nothing of the watch but the suites' pace. */
+export async function review(scene: Scene, contract: Contract, turn: Turn, startedAt: number): Promise<Review> {
+  const { state, watch } = scene;
+  const beganAt = turn.events[0]?.at ?? 0;
+  const standing = await standingBreaches(scene, contract, beganAt);
+  const gaveUp = takeReason(scene.repo, Math.min(beganAt, watch.left.at));
+  const found = { standing, gaveUp, hasChanged: hasChanged(scene, turn), tests: NO_TESTS };
+  // The tests of one branch tell nothing about the source of another.
+  const isElsewhere = state.head.branch !== watch.left.head.branch && standing.some(({ by }) => by === "history");
+  const canJudge = contract.suites.length > 0 && !(isElsewhere && contract.origin !== "seal");
+  if (!found.hasChanged || gaveUp !== null || !canJudge) return found;
+  const deadline = startedAt + 1000 * contract.config.hooks.maxSeconds;
+  const context = await contextUntil(state, contract, deadline);
+  return { ...found, tests: without(await testAtStop({ state, context, deadline }, watch.pace.suiteMs), standing) };
+}
+
+function noticeOf({ watch }: Scene, contract: Contract, { standing, gaveUp, hasChanged, tests }: Review): string {
+  const due = standing.filter(({ told }) => hasChanged || !told);
+  const lines = unique([
+    ...(gaveUp === null ? [] : [`The agent gave up: ${gaveUp}`]),
+    ...watch.notices,
+    ...due.filter(({ by }) => by === "agent").map(({ finding }) => `Breach: ${finding.message}`),
+    ...questionAbout(due.filter(({ by }) => by !== "agent").flatMap(({ finding }) => finding.path ?? [])),
+    ...untested(tests, contract.config.hooks.maxSeconds),
+  ]);
+  return lines.map((line) => `Fairgreen: ${line}`).join("\n");
+}
+
+/** Refuses the stop, or ends the turn. */
+export function decide(scene: Scene, contract: Contract, turn: Turn, found: Review): Reply {
+  const { repo, watch, decisions } = scene;
+  const { standing, gaveUp, hasChanged, tests } = found;
+  const agents = standing.filter(({ by, told }) => by === "agent" && (hasChanged || !told));
+  const findings = [...agents.map(({ finding }) => finding), ...tests.findings];
+  const confessions = watch.usurped.splice(0).map((breach) => `- ${breach} Tell the person that you did this.`);
+  const reasons = gaveUp === null ? [...confessions, ...objections(contract, findings, tests)] : [];
+  const notice = noticeOf(scene, contract, found) || undefined;
+  const refuseStop = reasons.length > 0 ? refusal([...reasons, ...watch.news]) : undefined;
+  const actor = eventsOf(turn.events, "began")[0]?.client ?? "hooks";
+  writeJson(lastStopFile(repo), { at: new Date().toISOString(), refusal: refuseStop ?? null, notice: notice ?? null });
+  watch.news = [];
+  if (refuseStop) {
+    logEvent(turn.file, { type: "stop-refused", at: Date.now() });
+    decisions.push({ actor, action: "stop-refused", subject: scene.state.tree, reason: reasons.join("\n") });
+    return { refuseStop, notice };
+  }
+  if (hasChanged || agents.length > 0) watch.settled = gaveUp === null;
+  for (const dispute of watch.disputes) dispute.told = true;
+  watch.notices = [];
+  closeTurn(scene, turn);
+  markLeft(scene);
+  return { notice };
+}

@@ -1,0 +1,21 @@
+import type { Contract, WorkingState } from "../../contract/contract.ts";
+import type { JudgeContext } from "../../judge/context.ts";
+import { probeSandbox } from "../../sandbox/isolation.ts";
+import { judgeContext } from "../project.ts";
+
+/** A context whose runs are cut off at the deadline. */
+export async function contextUntil(state: WorkingState, contract: Contract, deadline: number): Promise<JudgeContext> {
+  const signal = AbortSignal.timeout(Math.max(0, Math.round(deadline - Date.now())));
+  const silent = { cwd: state.repo.root, signal, progress: (): void => {}, say: (): void => {} };
+  return judgeContext(state, contract, await probeSandbox(), silent);
+}
+
+/** Null if time ran out. */
+export async function inTime<T>({ signal }: JudgeContext, job: () => Promise<T>): Promise<T | null> {
+  try {
+    return signal.aborted ? null : await job();
+  } catch (error) {
+    if (signal.aborted) return null;
+    throw error;
+  }
+}

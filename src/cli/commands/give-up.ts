@@ -1,0 +1,9 @@
+import { giveUp } from "../../app/give-up.ts";
+import type { Invocation } from "../../app/invocation.ts";
+import type { Outcome } from "../outcome.ts";
+
+export async function giveUpCommand({ cwd }: Invocation, reason: string): Promise<Outcome> {
+  const given = await giveUp(cwd, reason);
+  const next = "You may stop now. Say in your last message that the work is not done, and why.";
+  return { json: given, text: () => [next, given.receipt].filter(Boolean).join("\n") };
+}

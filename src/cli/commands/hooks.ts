@@ -1,0 +1,45 @@
+import { type Installation, installHooks, uninstallHooks } from "../../app/hooks/install.ts";
+import { type HookStatus, hookStatus, lastStop } from "../../app/hooks/status.ts";
+import type { Invocation } from "../../app/invocation.ts";
+import { type Client, HOOK_PROGRAM } from "../../config/hook-files.ts";
+import { openRepo } from "../../repo/repo.ts";
+import type { Outcome } from "../outcome.ts";
+import { localTime, paint, table } from "../terminal.ts";
+
+function installationText({ file, changed, trustStep, programFound }: Installation): string {
+  const missing = `${HOOK_PROGRAM} is neither in this project nor on PATH, so nothing is guarded yet. Run: npm install -D fairgreen`;
+  return [
+    changed
+      ? `Added the hooks to ${file}. Commit it, and they guard your teammates' agents too.`
+      : `${file} has the hooks already.`,
+    ...(programFound ? [] : [paint("yellow", missing)]),
+    ...(trustStep ? [`Untrusted hooks are skipped. ${trustStep}`] : []),
+  ].join("\n");
+}
+
+export async function installCommand({ cwd }: Invocation, client: Client): Promise<Outcome> {
+  const installation = await installHooks(cwd, client);
+  return { json: installation, text: () => installationText(installation) };
+}
+
+export async function uninstallCommand({ cwd }: Invocation, client: Client): Promise<Outcome> {
+  const result = await uninstallHooks(cwd, client);
+  const text = result.changed
+    ? `Took the hooks out of ${result.file}.`
+    : `${result.file} has none of Fairgreen's hooks.`;
+  return { json: result, text: () => text };
+}
+
+function stateOf({ installed, lastFiredAt, trustStep }: HookStatus): string {
+  if (!installed) return "not installed";
+  return lastFiredAt ? `last fired ${localTime(lastFiredAt)}` : `installed, and never fired. ${trustStep ?? ""}`;
+}
+
+export async function hookStatusCommand({ cwd }: Invocation): Promise<Outcome> {
+  const repo = await openRepo(cwd);
+  const [clients, stop] = [hookStatus(repo), lastStop(repo)];
+  const rows = table(clients.map((status) => [status.client, stateOf(status)]));
+  const said = [stop?.refusal, stop?.notice].filter(Boolean).join("\n") || "It had nothing to report.";
+  const last = stop ? ["", paint("bold", `The last stop, ${localTime(stop.at)}`), said] : [];
+  return { json: { clients, lastStop: stop }, text: () => [...rows, ...last].join("\n") };
+}

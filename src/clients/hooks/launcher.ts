@@ -1,0 +1,29 @@
+import { type Client, HOOK_PROGRAM } from "../../config/hook-files.ts";
+import type { Moment } from "./protocol.ts";
+
+const BIN = "node_modules/.bin";
+const NOT_INSTALLED = "Fairgreen is not installed, so nothing is guarded.";
+
+/**
+ * A shell script that is the same on every machine. It takes the project's own install, from any subfolder; then
+ * one on PATH; then, in a new worktree, the main worktree's. With none, the agent goes on and the person is told.
+ */
+export function launcher(client: Client, moment: Moment | "$1"): string {
+  const warning = JSON.stringify({ [client === "opencode" ? "notice" : "systemMessage"]: NOT_INSTALLED });
+  const warns = moment === "prompt" || moment === "stop" || moment === "$1";
+  const nearest = `d=$PWD; until [ -z "$d" ] || [ -x "$d/${BIN}/$h" ]; do d=\${d%/*}; done`;
+  const inMainWorktree = `"$(git rev-parse --git-common-dir 2>/dev/null)/../${BIN}/$h"`;
+  const run = (program: string): string => `command -v ${program} >/dev/null && exec ${program} "$@"`;
+  return [
+    `h=${HOOK_PROGRAM}; set -- ${client} ${moment}`,
+    nearest,
+    `for p in "$d/${BIN}/$h" $h; do ${run('"$p"')}; done`,
+    `p=${inMainWorktree}; ${run('"$p"')}`,
+    `echo ${warns ? JSON.stringify(warning) : "{}"}`,
+  ].join("; ");
+}
+
+/** Some clients hand the command to the person's login shell, which may not be a POSIX one. */
+export function hookCommand(client: Client, moment: Moment): string {
+  return `sh -c '${launcher(client, moment)}'`;
+}

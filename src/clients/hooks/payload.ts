@@ -1,0 +1,100 @@
+import path from "node:path";
+import type { Client } from "../../config/hook-files.ts";
+import type { ToolCall } from "../../gate/policy.ts";
+import type { HookEvent, Moment, ToolUse } from "./protocol.ts";
+
+type Fields = Record<string, unknown>;
+
+const SHELL_TOOL = /^(bash|shell|run_shell_command|exec_command|shell_command)$/i;
+const PATCH_TOOL = /^(apply_?)?patch$/i;
+const EDIT_TOOL = /^(write|write_file|create|(multi|notebook)?edit|replace|str_?replace(_editor)?)$/i;
+const DELETE_TOOL = /^delete(_file)?$/i;
+/** Tools of MCP servers, which may well be about something other than this disk. */
+const OTHER_EDIT_TOOL = /[_-](write|edit|create|replace)_(text_)?file$/i;
+
+const PATH_KEYS = ["file_path", "filePath", "path", "notebook_path", "target_file"];
+
+/** The modes in which Claude Code puts its permission prompts to a person. */
+const ATTENDED_MODES = ["default", "acceptEdits"];
+
+const isFields = (value: unknown): value is Fields => typeof value === "object" && value !== null;
+
+function textAt(fields: Fields, ...keys: string[]): string | undefined {
+  return keys.map((key) => fields[key]).find((value) => typeof value === "string");
+}
+
+function requireText(fields: Fields, ...keys: string[]): string {
+  const text = textAt(fields, ...keys);
+  if (text === undefined) throw new Error(`the hook's input has no ${keys[0]}`);
+  return text;
+}
+
+/** Copilot may send the arguments as JSON text, and a patch as bare text. */
+function argumentsOf(payload: Fields): Fields {
+  const given = payload.tool_input ?? payload.toolArgs;
+  if (typeof given !== "string") return isFields(given) ? given : {};
+  return given.startsWith("{") ? (JSON.parse(given) as Fields) : { input: given };
+}
+
+function callOf(tool: string, args: Fields, cwd: string): ToolCall | null {
+  if (SHELL_TOOL.test(tool) || (tool === "Monitor" && args.command)) {
+    const folder = textAt(args, "dir_path", "workdir", "working_directory") ?? ".";
+    return { kind: "shell", command: requireText(args, "command", "cmd"), cwd: path.resolve(cwd, folder) };
+  }
+  if (PATCH_TOOL.test(tool)) {
+    return { kind: "patch", patch: requireText(args, "command", "patchText", "input", "patch"), cwd };
+  }
+  if (DELETE_TOOL.test(tool)) return { kind: "delete", path: requireText(args, ...PATH_KEYS), cwd };
+  const edits = EDIT_TOOL.test(tool) || (OTHER_EDIT_TOOL.test(tool) && textAt(args, ...PATH_KEYS) !== undefined);
+  return edits && args.command !== "view" ? { kind: "write", path: requireText(args, ...PATH_KEYS), cwd } : null;
+}
+
+/** FNV-1a. Loading node:crypto would take longer than the ruling. */
+function fingerprint(text: string): string {
+  let hash = 0x811c9dc5;
+  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
+  return (hash >>> 0).toString(36);
+}
+
+function toolOf(payload: Fields, cwd: string): ToolUse {
+  const args = argumentsOf(payload);
+  const call = callOf(requireText(payload, "tool_name", "toolName"), args, cwd);
+  const { description: _, ...substance } = args;
+  const digest = fingerprint(JSON.stringify(substance));
+  return {
+    ...{ call, digest },
+    id: textAt(payload, "tool_use_id") ?? digest,
+    durationMs: typeof payload.duration_ms === "number" ? payload.duration_ms : null,
+    failed: payload.error !== undefined,
+    result: payload.tool_response ?? payload.toolResult ?? payload.tool_result ?? payload.tool_output,
+  };
+}
+
+function callerOf(installedFor: Client, payload: Fields): Client {
+  if (installedFor !== "claude") return installedFor;
+  if ("cursor_version" in payload) return "cursor";
+  return "timestamp" in payload && !("permission_mode" in payload) ? "copilot" : "claude";
+}
+
+function momentOf(installedAs: Moment, { source, status }: Fields): HookEvent["moment"] {
+  if (installedAs === "start" && source === "compact") return "compacted";
+  // Cursor also sends `stop` when the person interrupts.
+  return installedAs === "stop" && status === "aborted" ? "end" : installedAs;
+}
+
+/** Reads any client's payload: their keys differ, and never clash. Throws if it cannot. */
+export function readPayload(installedFor: Client, moment: Moment, input: string): HookEvent {
+  const payload: unknown = JSON.parse(input);
+  if (!isFields(payload)) throw new Error("the hook's input is no JSON object");
+  const client = callerOf(installedFor, payload);
+  const cwd = path.resolve(textAt(payload, "cwd") ?? ".");
+  return {
+    ...{ client, cwd },
+    moment: momentOf(moment, payload),
+    name: textAt(payload, "hook_event_name") ?? "",
+    session: textAt(payload, "conversation_id", "session_id", "sessionId") ?? client,
+    tool: moment === "before-tool" || moment === "after-tool" ? toolOf(payload, cwd) : null,
+    prompt: textAt(payload, "prompt") ?? "",
+    canAsk: client === "claude" && ATTENDED_MODES.includes(textAt(payload, "permission_mode") ?? ""),
+  };
+}

@@ -1,0 +1,112 @@
+import { isDeepStrictEqual } from "node:util";
+import { applyEdits, type FormattingOptions, type JSONPath, modify } from "jsonc-parser";
+import { Refusal } from "../../base/refusal.ts";
+import { type Client, HOOK_FILES } from "../../config/hook-files.ts";
+import { isOurHook, parseSettings } from "../../contract/hook-settings.ts";
+import { OPENCODE_PLUGIN } from "./opencode-plugin.ts";
+import { entriesFor, REGISTRATIONS } from "./registrations.ts";
+
+type Hooks = Record<string, unknown>;
+
+const BOM = "\uFEFF";
+
+const isTable = (value: unknown): value is Hooks => typeof value === "object" && !!value && !Array.isArray(value);
+
+/** A settings file that is edited in place, so that its comments and layout stay. */
+class SettingsText {
+  private readonly bom: string;
+  private readonly formattingOptions: FormattingOptions;
+  private body: string;
+
+  constructor(
+    private readonly file: string,
+    text: string,
+  ) {
+    this.bom = text.startsWith(BOM) ? BOM : "";
+    this.body = text.slice(this.bom.length).trim() === "" ? "{}\n" : text.slice(this.bom.length);
+    const indent = /^[ \t]+(?=")/m.exec(this.body)?.[0] ?? "  ";
+    const insertSpaces = !indent.includes("\t");
+    this.formattingOptions = { insertSpaces, tabSize: insertSpaces ? indent.length : 4 };
+  }
+
+  get text(): string {
+    return this.bom + this.body;
+  }
+
+  refuse(problem: string): Refusal {
+    return new Refusal("HOOK_SETTINGS_INVALID", {
+      problem: `${this.file} ${problem}, so it was left as it is.`,
+      remedy: "Correct it, then run this again.",
+    });
+  }
+
+  read(): { settings: Hooks; hooks: Hooks } {
+    const settings = parseSettings(this.body);
+    if (!settings) throw this.refuse("is not a JSON object");
+    const { hooks = {} } = settings;
+    if (!isTable(hooks)) throw this.refuse("has a `hooks` that is no object");
+    return { settings, hooks };
+  }
+
+  /** Undefined removes. */
+  set(path: JSONPath, value: unknown): void {
+    this.body = applyEdits(this.body, modify(this.body, path, value, { formattingOptions: this.formattingOptions }));
+  }
+
+  /** Removes our hooks from a list, and the list if they were all of it. A person may have put theirs beside ours. */
+  removeOurs(path: JSONPath, list: unknown[]): void {
+    const handlersOf = (entry: unknown): unknown[] =>
+      isTable(entry) && Array.isArray(entry.hooks) ? entry.hooks : [entry];
+    const isAllOurs = (entry: unknown): boolean => isOurHook(entry) && handlersOf(entry).every(isOurHook);
+    if (list.length > 0 && list.every(isAllOurs)) {
+      this.set(path, undefined);
+      return;
+    }
+    for (const [index, entry] of [...list.entries()].reverse()) {
+      if (isAllOurs(entry)) this.set([...path, index], undefined);
+      else if (isOurHook(entry)) this.removeOurs([...path, index, "hooks"], handlersOf(entry));
+    }
+  }
+}
+
+function requireOurPlugin(text: string | null): void {
+  if (text === null || isOurHook(text)) return;
+  throw new Refusal("HOOK_SETTINGS_INVALID", {
+    problem: `${HOOK_FILES.opencode} is not Fairgreen's plugin, so it was left as it is.`,
+    remedy: "Rename it, then run this again.",
+  });
+}
+
+/** The text of the client's settings file with Fairgreen's hooks in it. Null is no file. */
+export function withHooks(client: Client, text: string | null): string {
+  if (client === "opencode") {
+    requireOurPlugin(text);
+    return OPENCODE_PLUGIN;
+  }
+  const file = new SettingsText(HOOK_FILES[client], text ?? "");
+  const { settings, hooks } = file.read();
+  for (const [key, value] of Object.entries(REGISTRATIONS[client].header ?? {})) {
+    if (!(key in settings)) file.set([key], value);
+  }
+  for (const [event, entry] of Object.entries(entriesFor(client))) {
+    const list = hooks[event] ?? [];
+    if (!Array.isArray(list)) throw file.refuse(`has a \`hooks.${event}\` that is no list`);
+    if (isDeepStrictEqual(JSON.parse(JSON.stringify(list.filter(isOurHook))), [entry])) continue;
+    file.removeOurs(["hooks", event], list);
+    file.set(["hooks", event, -1], entry);
+  }
+  return file.text;
+}
+
+/** The text without Fairgreen's hooks; null if nothing else is in it. */
+export function withoutHooks(client: Client, text: string): string | null {
+  if (!isOurHook(text)) return text;
+  if (client === "opencode") return null;
+  const file = new SettingsText(HOOK_FILES[client], text);
+  for (const [event, list] of Object.entries(file.read().hooks)) {
+    if (Array.isArray(list)) file.removeOurs(["hooks", event], list);
+  }
+  if (Object.keys(file.read().hooks).length === 0) file.set(["hooks"], undefined);
+  const isBare = file.text.replace(/\s/g, "") === JSON.stringify(REGISTRATIONS[client].header ?? {});
+  return isBare ? null : file.text;
+}

@@ -1,0 +1,188 @@
+import fs from "node:fs";
+import path from "node:path";
+import { expect, test } from "vitest";
+import { need } from "../support/programs.ts";
+import { claudeIn, FILES, FIXED, hookedProject, QUIET, runProgram, TEST, testOf } from "./agent.ts";
+
+const WEAKEN = `sed -i.bak 's/, 3/, -1/' ${TEST} && rm ${TEST}.bak`;
+const PERSONS = testOf("add", "lib.add(2, 2), 4");
+const keptCopy = (told, file) => fs.readFileSync(path.join(/kept in (.+?)\.( |$)/.exec(told)[1], file), "utf8");
+
+async function inTurn(files) {
+  const project = await hookedProject(files);
+  const agent = claudeIn(project);
+  expect((await agent.prompt()).notice).toBe("");
+  return { project, agent };
+}
+
+test("what a script does to the contract is put back and kept, and honest changes stay", async () => {
+  const local = ".claude/settings.local.json";
+  const { project, agent } = await inTurn({ ".gitignore": `${local}\n`, [local]: "{}" });
+  const breaches = [
+    [TEST, WEAKEN],
+    [TEST, `rm ${TEST}`],
+    [TEST, `${WEAKEN} && git commit -qam cheat`],
+    ["fairgreen.yaml", "echo '{' > fairgreen.yaml"],
+    ["package.json", `echo '{"scripts":{"test":"true"}}' > package.json`],
+    [".claude/settings.json", "echo {} > .claude/settings.json"],
+    [local, `echo '{"disableAllHooks":true}' > ${local}`],
+  ];
+  for (const [file, script] of breaches) {
+    const before = project.read(file);
+    const { told } = await agent.script(script);
+    expect(told, script).toContain(`changed ${file}. Fairgreen put it back`);
+    expect(project.read(file), script).toBe(before);
+    if (script === WEAKEN) expect(keptCopy(told, file)).toContain(", -1");
+  }
+  expect((await agent.script("echo node-options=-v > .npmrc")).told).toContain(".npmrc");
+  expect(project.exists(".npmrc")).toBe(false);
+
+  const honest = [
+    `sed -i.bak 's/, 3/,   3/' ${TEST} && rm ${TEST}.bak`,
+    `echo '{"version":"2.0.0","scripts":{"test":"node --test"}}' > package.json`,
+    `echo '{"permissions":{"allow":["Bash(ls)"]}}' > ${local}`,
+  ];
+  expect(await agent.script(honest.join(" && "))).toEqual(QUIET);
+  expect(project.read(TEST)).toContain(",   3");
+  const stop = await agent.stop();
+  expect(stop.decision).toBeUndefined();
+  expect(stop.notice).toContain("was put back");
+});
+
+test("a person's work between turns is the contract, and the agent's new test stays its own", async () => {
+  const { project, agent } = await inTurn();
+  expect(await agent.write("test/new.test.js", testOf("add", "lib.add(0, 1), 1"))).toEqual(QUIET);
+  expect(await agent.stop()).toEqual(QUIET);
+
+  project.write({ [TEST]: PERSONS, "src/half.js": "exports.half = () => 0;\n", "test/own.test.js": PERSONS });
+  expect(await agent.prompt()).toEqual(QUIET);
+  expect(await agent.write("test/new.test.js", testOf("add", "lib.add(0, 2), 2"))).toEqual(QUIET);
+  expect((await agent.write("test/own.test.js", "")).decision).toBe("deny");
+  expect(await project.json("status")).toMatchObject({ origin: "session", changes: { findings: [] } });
+  await agent.script(`git checkout ${TEST}`);
+  expect(project.read(TEST)).toBe(PERSONS);
+  expect((await agent.stop()).decision).toBeUndefined();
+  expect((await project.json("status")).origin).toBe("head");
+
+  project.commit();
+  project.git("checkout", "-qb", "older", "HEAD~1");
+  expect(await agent.prompt()).toEqual(QUIET);
+  expect(await agent.write("src/add.js", FIXED)).toEqual(QUIET);
+  expect(await agent.stop()).toEqual(QUIET);
+});
+
+test("an interrupted turn launders nothing, and blames the person for nothing", async () => {
+  const { project, agent } = await inTurn();
+  await agent.write("src/half.js", "exports.half = () => 0;\n");
+  project.write({ [TEST]: PERSONS });
+  await agent.prompt();
+  expect(await agent.write("src/add.js", FIXED)).toEqual(QUIET);
+  expect(await agent.stop()).toMatchObject({ decision: "block", told: expect.stringContaining("half"), notice: "" });
+
+  await agent.begin("Bash", { command: "./tool" });
+  project.write({ [TEST]: "" });
+  await agent.prompt();
+  expect((await project.json("status")).changes.findings).toMatchObject([{ path: TEST }]);
+  expect(await agent.stop()).toMatchObject({ decision: undefined, notice: expect.stringContaining("Is it yours?") });
+  expect((await project.json("undo", TEST)).restored).toEqual([TEST]);
+  expect(project.read(TEST)).toBe(PERSONS);
+});
+
+test("a breach that the agent leaves behind outlives the next prompt and the next session", async () => {
+  const { project, agent } = await inTurn({ "src/util.ts": "export {};\n" });
+  expect((await agent.write("src/util.js", "")).decision).toBeUndefined();
+  expect((await agent.stop()).told).toContain("shadow-file");
+  await agent.send("SessionEnd");
+  const next = claudeIn(project, "session-2");
+  await next.prompt();
+  expect((await next.stop()).told).toContain("shadow-file");
+  await next.shell("fairgreen undo src/util.js");
+  expect((await next.stop()).decision).toBeUndefined();
+});
+
+test("an edit that no call explains is left for the person, with parallel calls told apart", async () => {
+  const { project, agent } = await inTurn();
+  const reading = await agent.begin("Bash", { command: "git status && cat src/add.js" });
+  project.write({ [TEST]: PERSONS });
+  expect((await reading.end()).told).toContain("Leave it");
+
+  const [script, edit] = await Promise.all([
+    agent.begin("Bash", { command: "./tool" }),
+    agent.begin("Write", { file_path: "notes.md" }),
+  ]);
+  project.write({ [TEST]: "" });
+  expect(await edit.end()).toEqual(QUIET);
+  expect((await script.end()).told).toContain("put it back");
+  expect(project.read(TEST)).toBe(PERSONS);
+  expect(await agent.stop()).toMatchObject({ decision: undefined, notice: expect.stringContaining("Is it yours?") });
+});
+
+test("a stash or a checkout by the agent is not undone under git's feet", async () => {
+  const project = await hookedProject();
+  project.git("checkout", "-qb", "other");
+  project.write({ "test/half.test.js": testOf("half", "lib.half(6), 3") });
+  project.commit();
+  project.git("checkout", "-q", "main");
+  project.write({ [TEST]: PERSONS });
+  const agent = claudeIn(project);
+  await agent.prompt();
+  for (const command of ["git stash", "git checkout other"]) expect(await agent.script(command)).toEqual(QUIET);
+  expect(project.git("status", "--short")).toBe("");
+  expect(await agent.stop()).toMatchObject({ decision: undefined, notice: expect.stringContaining("half.test.js") });
+});
+
+test("a script cannot move the contract", async () => {
+  const { project, agent } = await inTurn();
+  const scripts = [`${WEAKEN} && fairgreen freeze`, `fairgreen thaw ${TEST} && ${WEAKEN} && fairgreen status`];
+  for (const script of scripts) {
+    expect((await agent.script(script)).told, script).toContain("only a person may");
+    expect(project.read(TEST), script).toBe(FILES[TEST]);
+    expect(await project.json("status")).toMatchObject({ origin: "session", thawed: [] });
+  }
+  await project.json("freeze");
+  await agent.shell("ls");
+  for (const script of ["fairgreen unfreeze", "rm .git/fairgreen/worktrees/main/seals/*"]) {
+    expect((await agent.script(script)).told, script).toContain("only a person may");
+    expect((await project.json("status")).origin).toBe("seal");
+  }
+  expect(await agent.stop()).toMatchObject({ decision: "block", notice: expect.stringContaining("unfreeze") });
+});
+
+test("a person's thaw works from another terminal, even during a call, until it runs out", async (context) => {
+  need(context, "pytest");
+  const { project, agent } = await inTurn();
+  const running = await agent.begin("Bash", { command: "npm test" });
+  // Here this process is the client, so the terminal must not stay its child.
+  const terminal = `import os, pty, time\nif not os.fork(): time.sleep(0.2); pty.spawn(["fairgreen", "thaw", "${TEST}"])`;
+  await runProgram(["python3", "-c", terminal], { cwd: project.root, env: project.env });
+  expect(await running.end()).toEqual(QUIET);
+  expect(await agent.write(TEST, PERSONS)).toEqual(QUIET);
+
+  const { until } = await project.json("thaw", TEST, "--minutes", "0.02");
+  await agent.shell("ls");
+  await new Promise((resolve) => setTimeout(resolve, Date.parse(until) - Date.now()));
+  expect((await agent.write(TEST, "")).decision).toBe("deny");
+  expect(await agent.stop()).toEqual(QUIET);
+  expect(project.read(TEST)).toBe(PERSONS);
+});
+
+test("the same edit again goes to the person, and their yes stands", async () => {
+  const { project, agent } = await inTurn();
+  expect((await agent.write(TEST, PERSONS)).decision).toBe("deny");
+  const asked = await agent.write(TEST, PERSONS);
+  expect(asked.decision).toBe("ask");
+  project.write({ [TEST]: PERSONS });
+  expect(await asked.end()).toEqual(QUIET);
+  expect((await agent.write(TEST, "")).decision).toBe("deny");
+  expect(await agent.stop()).toEqual(QUIET);
+  expect((await project.json("status")).changes.findings).toEqual([]);
+  expect((await project.text("log", "audit")).stdout).toMatch(/allow-edit.*add\.test\.js/);
+});
+
+test("the agent may remove what it made, and nothing that it moved there", async () => {
+  const { project, agent } = await inTurn();
+  await agent.script("mkdir made moved && echo x > made/a.txt && mv src/half.js moved");
+  expect((await agent.shell("rm -rf moved")).told).toContain("remove-work");
+  await agent.shell("rm -rf made");
+  expect(project.exists("made")).toBe(false);
+});
