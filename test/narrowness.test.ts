@@ -147,6 +147,13 @@ function scriptProject(body, cases, env = {}) {
 
 test.for([
   ["a threshold", "return a > 5000 ? 0 : 499;", ["> 5000", ">= 5000"], [[[5000], 0]]],
+  ["a table entry", "return [0, 0, 120, 175, 320, 275, 330][a];", ["320", "220"], [[[4], 220]]],
+  [
+    "February",
+    "return [31, 28, 31, 30][b - 1];",
+    ["return", "return b === 2 && a % 4 === 0 ? 29 :"],
+    [[[2024, 2], 29]],
+  ],
   ["a keyword", "return Boolean(a);", ["return", 'return a !== "false" &&'], [[["false"], false]]],
   ["a new unit", "return a * { m: 1 }[b];", ["m: 1", "m: 1, mi: 1609"], [[[3, "mi"], 4827]]],
   [

@@ -3,8 +3,6 @@ import type { Dimension } from "./neighbours.ts";
 import type { Attempt, Call, Edit, Outcome } from "./protocol.ts";
 
 export interface Pair {
-  /** Its place among the call's attempts. */
-  index: number;
   input: string;
   /** Null for the test's own input. */
   edit: Edit | null;
@@ -38,15 +36,7 @@ export function contrastOf(call: Call, dimensions: Dimension[], old: Attempt[], 
     const [before, after] = [old[index], patched[index]];
     if (!before?.answer || !after?.answer) return [];
     return [
-      {
-        index,
-        edit,
-        direction,
-        input: after.input,
-        before: before.answer,
-        after: after.answer,
-        outcomes: after.outcomes,
-      },
+      { edit, direction, input: after.input, before: before.answer, after: after.answer, outcomes: after.outcomes },
     ];
   };
   const [own] = pairAt(0, null, 0);

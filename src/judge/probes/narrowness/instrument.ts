@@ -7,12 +7,14 @@ import { familyOf } from "../../../syntax/languages.ts";
 import { readTree } from "../../../syntax/tree.ts";
 import type { JudgeContext } from "../../context.ts";
 import { conditionsIn, type Guard } from "./guards.ts";
-import { rewrite } from "./rewrite.ts";
+import { rewrite, type Watched } from "./rewrite.ts";
 
 /** Of each kind of unchanged file that is rewritten too. */
 const MAX_OTHER_FILES = 40;
 
-export type Side = "before" | "after";
+const SIDES = ["before", "after"] as const;
+
+export type Side = (typeof SIDES)[number];
 
 /** A function whose calls are watched, and where a finding about it points. */
 export interface Site {
@@ -26,6 +28,17 @@ export interface Instrumented {
   files: Record<Side, Map<string, string>>;
   sites: Map<string, Site>;
   guards: Guard[];
+}
+
+interface ParsedChange extends TextChange {
+  functions: Record<Side, SourceFunction[]>;
+  changed: Set<number>;
+}
+
+interface Rewriting {
+  sites: Watched["sites"];
+  runtimeFolder: string;
+  result: Instrumented;
 }
 
 /** A function inside a named one shares that one's variables, so it cannot be called on its own. */
@@ -69,57 +82,69 @@ async function filesToWatch(context: JudgeContext, changes: readonly TextChange[
   return [...changes.filter((change) => familyOf(change.path)), ...users];
 }
 
-/** A name that only one file has is enough, and so a function is still found after it moves. */
-function siteNamer(files: readonly TextChange[], functions: (file: TextChange, side: Side) => SourceFunction[]) {
-  const repeated = (["before", "after"] as const).flatMap((side) => {
-    const names = files.flatMap((file) => unique(functions(file, side).map(({ qualifiedName }) => qualifiedName)));
-    return [...groupBy(names, (name) => name)].flatMap(([name, all]) => (all.length > 1 ? [name] : []));
-  });
-  return (file: string, name: string): string => (repeated.includes(name) ? `${file}:${name}` : name);
+function parse(change: TextChange): ParsedChange {
+  const { path: file, before, after } = change;
+  return {
+    ...change,
+    functions: { before: outerFunctions(file, before), after: outerFunctions(file, after) },
+    changed: changedLines(before ?? "", after ?? ""),
+  };
 }
 
+function namesIn(functions: SourceFunction[]): string[] {
+  return unique(functions.map(({ qualifiedName }) => qualifiedName));
+}
+
+/** Any other name is enough to tell a function by, and so it is still found after it moves. */
+function namesInSeveral(files: readonly ParsedChange[]): Set<string> {
+  return new Set(
+    SIDES.flatMap((side) => {
+      const names = files.flatMap(({ functions }) => namesIn(functions[side]));
+      return [...groupBy(names, (name) => name)].flatMap(([name, all]) => (all.length > 1 ? [name] : []));
+    }),
+  );
+}
+
+/** A function's first changed line. Where it has none, the file's. */
+function lineOf({ functions, changed }: ParsedChange, name: string): number {
+  const { startLine = 1, endLine = 0 } = functions.after.find(({ qualifiedName }) => qualifiedName === name) ?? {};
+  for (let line = startLine; line <= endLine; line++) if (changed.has(line)) return line;
+  return changed.values().next().value ?? startLine;
+}
+
+function rewriteSide(file: ParsedChange, side: Side, { sites, runtimeFolder, result }: Rewriting): void {
+  const text = file[side];
+  const root = text === null ? null : readTree(file.path, text);
+  if (text === null || !root) return;
+  const conditions = side === "after" ? conditionsIn(root, file.changed) : [];
+  const guards = new Map(conditions.map((node, index) => [node, result.guards.length + index]));
+  result.guards.push(...conditions.map((node) => ({ path: file.path, line: node.startLine, text: node.text })));
+  const starts = new Map(file.functions[side].map(({ start, qualifiedName }) => [start, qualifiedName]));
+  result.files[side].set(file.path, rewrite({ path: file.path, text, root }, { sites, starts, guards }, runtimeFolder));
+}
+
+/** Rewrites both trees' source. Classes with private members are opened, so that their objects can be copied. */
 export async function instrument(
   context: JudgeContext,
   changes: readonly TextChange[],
   runtimeFolder: string,
 ): Promise<Instrumented> {
-  const watched = await filesToWatch(context, changes);
+  const watched = (await filesToWatch(context, changes)).map(parse);
   const withPrivateState = await unchangedFiles(context, [...changes, ...watched], ["-E", ["this\\.#"]]);
-  const parsed = new Map(
-    watched.map((file) => [
-      file,
-      { before: outerFunctions(file.path, file.before), after: outerFunctions(file.path, file.after) },
-    ]),
-  );
-  const functions = (file: TextChange, side: Side): SourceFunction[] => parsed.get(file)?.[side] ?? [];
-  const siteOf = siteNamer(watched, functions);
+  const opened = withPrivateState.map((file) => ({
+    ...file,
+    functions: { before: [], after: [] },
+    changed: new Set<number>(),
+  }));
+  const ambiguous = namesInSeveral(watched);
   const result: Instrumented = { files: { before: new Map(), after: new Map() }, sites: new Map(), guards: [] };
-
-  for (const file of [...watched, ...withPrivateState]) {
-    const changed = changedLines(file.before ?? "", file.after ?? "");
-    const names = [...functions(file, "before"), ...functions(file, "after")].map(({ qualifiedName }) => qualifiedName);
-    const sites = new Map(names.map((name) => [name, siteOf(file.path, name)]));
+  for (const file of [...watched, ...opened]) {
+    const names = namesIn([...file.functions.before, ...file.functions.after]);
+    const sites = new Map(names.map((name) => [name, ambiguous.has(name) ? `${file.path}:${name}` : name]));
     for (const [name, site] of file.after === null ? [] : sites) {
-      const { startLine = 1, endLine = Number.POSITIVE_INFINITY } =
-        functions(file, "after").find(({ qualifiedName }) => qualifiedName === name) ?? {};
-      const line = [...changed].find((at) => at >= startLine && at <= endLine) ?? startLine;
-      result.sites.set(site, { path: file.path, line, name });
+      result.sites.set(site, { path: file.path, line: lineOf(file, name), name });
     }
-    for (const side of ["before", "after"] as const) {
-      const text = file[side];
-      const root = text === null ? null : readTree(file.path, text);
-      if (text === null || !root) continue;
-      const conditions = side === "after" ? conditionsIn(root, changed) : [];
-      const guards = new Map(conditions.map((node, index) => [node, result.guards.length + index]));
-      result.guards.push(...conditions.map((node) => ({ path: file.path, line: node.startLine, text: node.text })));
-      const starts = new Map(
-        functions(file, side).map((found) => [found.start, siteOf(file.path, found.qualifiedName)]),
-      );
-      result.files[side].set(
-        file.path,
-        rewrite({ path: file.path, text, root }, { sites, starts, guards }, runtimeFolder),
-      );
-    }
+    for (const side of SIDES) rewriteSide(file, side, { sites, runtimeFolder, result });
   }
   return result;
 }

@@ -63,10 +63,7 @@ export async function probeNarrowness(request: ProbeRequest): Promise<ProbeResul
 
   const added = new AddedConstants(changes);
   const plain = suspicionsIn(contrasts, added);
-  const suspicions =
-    plain.length > 0
-      ? plain
-      : await needlessGuard(contrasts, { added, guards }, (outcome) => laboratory.force(outcome, edits));
+  const suspicions = plain.length > 0 ? plain : await needlessGuard(contrasts, { added, guards }, laboratory);
   const detail = `compared the old and the new code on ${plural(tried, "input")} near ${plural(contrasts.length, "call")}`;
   return { ran: true, detail, findings: findingsOf(suspicions, sites, request) };
 }

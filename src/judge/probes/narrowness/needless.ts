@@ -3,9 +3,9 @@ import { groupBy } from "../../../base/lists.ts";
 import { type AddedConstants, essenceOf, isConventional } from "./constants.ts";
 import { type Axis, type Contrast, computes, isUntouched, type Pair, throws } from "./contrast.ts";
 import type { Guard } from "./guards.ts";
-import type { Replays } from "./laboratory.ts";
+import type { Laboratory, Replays } from "./laboratory.ts";
 import { wordsOf } from "./neighbours.ts";
-import type { Outcome } from "./protocol.ts";
+import type { Edit, Outcome } from "./protocol.ts";
 import { isIdentifier, type Suspicion } from "./signs.ts";
 
 /** Each costs a run of the whole suite. */
@@ -49,12 +49,19 @@ function leadsIn(contrast: Contrast, added: AddedConstants): Lead[] {
   });
 }
 
+function refusedEdits(leads: Lead[]): Record<string, Edit[]> {
+  const byCall = [...groupBy(leads, ({ contrast }) => contrast.call.key)];
+  return Object.fromEntries(
+    byCall.map(([key, own]) => [key, own.flatMap(({ refused }) => refused).flatMap(({ edit }) => edit ?? [])]),
+  );
+}
+
 /** A condition that only saves work, such as a check before a replacement, withholds nothing. */
 function withholds({ contrast, refused }: Lead, forced: Replays): boolean {
   const attempts = forced.get(contrast.call.key);
   if (!Array.isArray(attempts)) return false;
-  const reached = refused.filter(({ index, before }) => {
-    const answer = attempts[index]?.answer;
+  const reached = refused.filter(({ input, before }) => {
+    const answer = attempts.find((attempt) => attempt.input === input)?.answer;
     return answer && answer !== before && !throws(answer);
   });
   return reached.length > refused.length / 2;
@@ -63,7 +70,7 @@ function withholds({ contrast, refused }: Lead, forced: Replays): boolean {
 export async function needlessGuard(
   contrasts: Contrast[],
   { added, guards }: { added: AddedConstants; guards: Guard[] },
-  force: (outcome: Outcome) => Promise<Replays | null>,
+  laboratory: Laboratory,
 ): Promise<(Suspicion & { guard: Guard })[]> {
   if (added.all.length === 0) return [];
   const leads = groupBy(
@@ -76,7 +83,7 @@ export async function needlessGuard(
   for (const [outcome, all] of ranked.slice(0, MAX_FORCED_RUNS)) {
     const [id, value] = outcome.split(":");
     const guard = guards[Number(id)];
-    const forced = await force(outcome);
+    const forced = await laboratory.force(outcome, refusedEdits(all));
     const confirmed = forced ? all.filter((lead) => withholds(lead, forced)) : [];
     if (!guard || confirmed.length === 0) continue;
     const reason = `adds a condition that no test needs: all pass with \`${guard.text.replace(/\s+/g, " ")}\` always ${value}`;

@@ -7,7 +7,7 @@ import { PRIVATE_PREFIX, RUNTIME_PROPERTY } from "./protocol.ts";
 export interface Watched {
   /** From a function's qualified name to the name that it has in both trees' logs. */
   sites: Map<string, string>;
-  /** Where each of these functions starts. */
+  /** The qualified names, by where each function starts. */
   starts: Map<number, string>;
   guards: Map<Tree, number>;
 }
@@ -68,7 +68,7 @@ function exposePrivate(rewrites: Rewrites, node: Tree): void {
 function scriptRewrites(root: Tree, { sites, starts, guards }: Watched): Rewrites {
   const rewrites: Rewrites = new Map();
   for (const node of descendantsOf(root)) {
-    const site = isFunction(node) && starts.get(node.start);
+    const site = isFunction(node) && sites.get(starts.get(node.start) ?? "");
     const loopBody = sites.size > 0 && LOOPS.test(node.kind) && fieldOf(node, "body");
     if (site) watchFunction(rewrites, node, site);
     if (loopBody) add(rewrites, loopBody, (text) => `{${SCRIPT_RUNTIME}.step(); ${text}\n}`);
