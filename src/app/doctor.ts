@@ -8,7 +8,7 @@ import { replay } from "../judge/replay.ts";
 import { type Isolation, probeSandbox } from "../sandbox/isolation.ts";
 import type { Invocation } from "./invocation.ts";
 import { judgeContext, openProject } from "./project.ts";
-import { countTests, type TestCounts } from "./run-record.ts";
+import type { TestCounts } from "./run-record.ts";
 
 /** Below the size at which providers raise their rates. */
 const SAMPLE_TOKENS = 100_000;
@@ -75,4 +75,10 @@ export async function doctor(from: Invocation): Promise<Diagnosis> {
     model: config.agent.model ? await examineModel(config.agent.model) : null,
     maxBudgetUsd: config.agent.fix.maxBudgetUsd,
   };
+}
+
+function countTests(tests: readonly { status: keyof TestCounts }[]): TestCounts {
+  const counts = { total: tests.length, passed: 0, failed: 0, skipped: 0 };
+  for (const { status } of tests) counts[status]++;
+  return counts;
 }
