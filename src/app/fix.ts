@@ -9,11 +9,12 @@ import { FixSession } from "../fix/session.ts";
 import { SESSION_RECORD_VERSION, type SessionEvent, type SessionRecord } from "../fix/session-record.ts";
 import type { JudgeContext } from "../judge/context.ts";
 import type { Judgement } from "../judge/judgement.ts";
-import { type SuiteTest, testKey, testsOf } from "../judge/roll-call.ts";
+import { testKey, testsOf } from "../judge/roll-call.ts";
 import { probeSandbox } from "../sandbox/isolation.ts";
 import { insertSession } from "../store/sessions.ts";
 import { newId, openStore, type Store } from "../store/store.ts";
-import { loadRun } from "./history.ts";
+import { loadRun, type StoredRun } from "./history.ts";
+import { otherCommitWarning, type Reproduction, reproduce } from "./import/reproduce.ts";
 import type { Invocation } from "./invocation.ts";
 import { judgeContext, openProject, readWorkingState } from "./project.ts";
 import { recordRun } from "./record-run.ts";
@@ -35,9 +36,12 @@ export interface FixResult {
 }
 
 /** A breach is for a person to settle first: any patch would be judged a breach with it. */
-function failuresToFix({ verdict, runs }: Judgement, earlier: RunRecord | null): SuiteTest[] {
-  const wanted = earlier && new Set(earlier.failures.map(testKey));
-  return verdict === "red" ? testsOf(runs).filter((test) => !wanted || wanted.has(testKey(test))) : [];
+async function failuresToFix(start: Judgement, earlier: StoredRun | null): Promise<Reproduction> {
+  if (earlier?.record.source === "import") return reproduce(earlier, start);
+  const wanted = new Set<string>();
+  for await (const test of earlier?.readTests() ?? []) if (test.status === "failed") wanted.add(testKey(test));
+  const tests = start.verdict === "red" ? testsOf(start.runs) : [];
+  return { failures: tests.filter((test) => !earlier || wanted.has(testKey(test))), skipped: [] };
 }
 
 /** The last judgement stands, unless the user's tree has moved on from the one that was judged. */
@@ -57,7 +61,9 @@ async function closingRun(context: JudgeContext, store: Store, judgement: Judgem
 export async function fix(from: Invocation, request: FixRequest): Promise<FixResult> {
   const [state, sandbox] = await Promise.all([openProject(from.cwd), probeSandbox()]);
   const [contract, store] = await Promise.all([sessionContract(state), openStore(state.repo.stateDir)]);
-  const earlier = request.run === undefined ? null : (await loadRun(store, request.run)).record;
+  const earlier = request.run === undefined ? null : await loadRun(store, request.run);
+  const warning = earlier && otherCommitWarning(earlier.record, state.head);
+  if (warning) from.say(warning);
   const context = judgeContext(state, contract, sandbox, from);
   const { model, fix: limits } = contract.config.agent;
   const id = newId();
@@ -75,12 +81,8 @@ export async function fix(from: Invocation, request: FixRequest): Promise<FixRes
   const journal = new Journal(store, record, (event) => {
     request.onEvent?.(event, { spentUsd: toUsd(ledger.spentMicroUsd()), budgetUsd: record.budgetUsd });
   });
-  const session = new FixSession(
-    context,
-    { journal, ledger },
-    start.judgement,
-    failuresToFix(start.judgement, earlier),
-  );
+  const { failures, skipped } = await failuresToFix(start.judgement, earlier);
+  const session = new FixSession(context, { journal, ledger }, start.judgement, failures);
   await journal.save();
 
   let finalRun = start.record;
@@ -90,6 +92,8 @@ export async function fix(from: Invocation, request: FixRequest): Promise<FixRes
     if (!(error instanceof Refusal)) throw error;
     record.stoppedBy = { code: error.code, message: error.message };
   } finally {
+    // They come last, since the session numbers its issues by their place.
+    record.issues.push(...skipped);
     record.state = from.signal.aborted ? "interrupted" : "ended";
     await journal.save();
   }

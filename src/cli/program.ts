@@ -124,6 +124,14 @@ function addHooks(program: Command): void {
 function addRecords(program: Command): void {
   program.commandsGroup("Records:");
   program
+    .command("import <reports...>")
+    .description("record JUnit reports from elsewhere as one run: files, folders or globs")
+    .option("--commit <ref>", "the commit that they tested, if neither they nor CI's variables tell")
+    .option("--branch <name>", "the branch that they tested")
+    .action((reports, options) =>
+      execute(async (from) => (await import("./commands/import.ts")).importCommand(from, { reports, ...options })),
+    );
+  program
     .command("runs")
     .description("list the runs, newest first")
     .option("--limit <n>", "how many", count, 20)

@@ -7,7 +7,8 @@ export interface IssueRecord {
   id: string;
   title: string;
   tests: { suite: string; file: string | null; name: string }[];
-  outcome: Attempt["outcome"];
+  /** `skipped`: an imported failure that could not be reproduced. */
+  outcome: Attempt["outcome"] | "skipped";
   /** The last fixer that worked on it. */
   fixer: string | null;
   reason: string;
@@ -41,5 +42,5 @@ export interface SessionRecord {
 export type SessionEvent = { issue: number } & (
   | FixerEvent
   | { type: "started"; fixer: string; title: string }
-  | { type: "ended"; fixer: string; outcome: Attempt["outcome"]; reason: string }
+  | { type: "ended"; fixer: string; outcome: IssueRecord["outcome"]; reason: string }
 );

@@ -11,7 +11,7 @@ import type { Failure, Frame, TestResult } from "./results.ts";
 import { parseStack, withoutFrames } from "./stack.ts";
 
 const MAX_FRAMES = 20;
-const DEPENDENCY = /(^|\/)(node_modules|site-packages|dist-packages)\//;
+export const DEPENDENCY = /(^|\/)(node_modules|site-packages|dist-packages)\//;
 
 export function withoutRoomPath(room: Room, text: string): string {
   return stripVTControlCharacters(text)
@@ -19,7 +19,7 @@ export function withoutRoomPath(room: Room, text: string): string {
     .replaceAll(`${room.root}/`, "");
 }
 
-function fromUrl(file: string): string {
+export function fromUrl(file: string): string {
   try {
     return file.startsWith("file:") ? fileURLToPath(file) : file;
   } catch {
@@ -27,30 +27,59 @@ function fromUrl(file: string): string {
   }
 }
 
+/** How the paths and texts of one report map to the repository. */
+export interface Places {
+  /** From the repository's root; null outside it. */
+  locate(file: string): string | null;
+  exists(file: string): boolean;
+  clean(text: string): string;
+}
+
+function ownFrame(places: Places, frame: Frame): Frame[] {
+  const file = places.locate(frame.file);
+  return file && !DEPENDENCY.test(file) && places.exists(file) ? [{ ...frame, file }] : [];
+}
+
+function toFailure(places: Places, error: ReportedError, file: string | null): Failure {
+  const { kind, message, stack = [], expected, actual } = error;
+  const reported = typeof stack === "string" ? parseStack(stripVTControlCharacters(stack)) : stack;
+  const frames = reported.flatMap((frame) => ownFrame(places, frame));
+  // With no test file known, the outermost frame of the project is the test's.
+  const place = file ? (frames.find((frame) => frame.file === file) ?? frames[0]) : frames.at(-1);
+  return {
+    kind,
+    message: withoutFrames(places.clean(message)),
+    file: place?.file ?? file,
+    line: place?.line ?? null,
+    ...(expected === undefined ? {} : { expected: places.clean(expected) }),
+    ...(actual === undefined ? {} : { actual: places.clean(actual) }),
+    stack: frames.slice(0, MAX_FRAMES),
+  };
+}
+
+/** Cases of one name get one id from this. It is for the caller to tell them apart. */
+export function normalizeCase(reported: ReportedCase, places: Places): TestResult {
+  const file = reported.file === null ? null : places.locate(reported.file);
+  const name = places.clean(reported.name);
+  const error = reported.error ?? { kind: "error", message: "The runner gave no reason." };
+  return {
+    id: [reported.project, file, name].filter(Boolean).join("::"),
+    file,
+    name,
+    status: reported.status,
+    durationMs: Math.round(reported.durationMs ?? 0),
+    ...(reported.flaky && reported.status === "passed" ? { flaky: true } : {}),
+    ...(reported.standIn ? { standIn: true } : {}),
+    ...(reported.status === "failed" ? { failure: toFailure(places, error, file) } : {}),
+  };
+}
+
 /** Turns what a runner reported into results that are the same in every room. */
 export function normalizeCases(cases: ReportedCase[], room: Room, cwd: string): TestResult[] {
-  const locate = (file: string): string | null => repoPath(room.root, path.resolve(room.root, cwd, fromUrl(file)));
-  const clean = (text: string): string => clip(withoutRoomPath(room, text), MAX_TEXT);
-
-  const ownFrame = (frame: Frame): Frame[] => {
-    const file = locate(frame.file);
-    return file && !DEPENDENCY.test(file) && fs.existsSync(path.join(room.hostRoot, file)) ? [{ ...frame, file }] : [];
-  };
-
-  const toFailure = ({ kind, message, stack = [], expected, actual }: ReportedError, file: string | null): Failure => {
-    const reported = typeof stack === "string" ? parseStack(stripVTControlCharacters(stack)) : stack;
-    const frames = reported.flatMap(ownFrame);
-    // With no test file known, the outermost frame of the project is the test's.
-    const place = file ? (frames.find((frame) => frame.file === file) ?? frames[0]) : frames.at(-1);
-    return {
-      kind,
-      message: withoutFrames(clean(message)),
-      file: place?.file ?? file,
-      line: place?.line ?? null,
-      ...(expected === undefined ? {} : { expected: clean(expected) }),
-      ...(actual === undefined ? {} : { actual: clean(actual) }),
-      stack: frames.slice(0, MAX_FRAMES),
-    };
+  const places: Places = {
+    locate: (file) => repoPath(room.root, path.resolve(room.root, cwd, fromUrl(file))),
+    exists: (file) => fs.existsSync(path.join(room.hostRoot, file)),
+    clean: (text) => clip(withoutRoomPath(room, text), MAX_TEXT),
   };
 
   const seen = new Map<string, number>();
@@ -66,19 +95,8 @@ export function normalizeCases(cases: ReportedCase[], room: Room, cwd: string): 
   };
 
   const results = cases.map((reported): TestResult => {
-    const file = reported.file === null ? null : locate(reported.file);
-    const name = clean(reported.name);
-    const error = reported.error ?? { kind: "error", message: "The runner gave no reason." };
-    return {
-      id: uniqueId([reported.project, file, name].filter(Boolean).join("::")),
-      file,
-      name,
-      status: reported.status,
-      durationMs: Math.round(reported.durationMs ?? 0),
-      ...(reported.flaky && reported.status === "passed" ? { flaky: true } : {}),
-      ...(reported.standIn ? { standIn: true } : {}),
-      ...(reported.status === "failed" ? { failure: toFailure(error, file) } : {}),
-    };
+    const result = normalizeCase(reported, places);
+    return { ...result, id: uniqueId(result.id) };
   });
   // Files end in any order when they run side by side.
   return results.sort((one, other) => compareFiles(one.file ?? "", other.file ?? ""));

@@ -38,7 +38,8 @@ function issueText(issue: IssueRecord, index: number, paint: Paint): string {
     turns > 0 && plural(turns, "turn"),
     spentUsd > 0 && formatUsd(spentUsd),
   ];
-  const mark = outcome === "fixed" ? paint("green", "✓ fixed") : paint("red", `✗ ${outcome}`);
+  const mark =
+    outcome === "fixed" ? paint("green", "✓ fixed") : paint(outcome === "skipped" ? "yellow" : "red", `✗ ${outcome}`);
   const details = [reason, ...(patch ? [patchText(patch, paint)] : []), ...candidateLines(issue, paint)];
   return `${mark}  #${index + 1} ${title}  ${paint("dim", facts.filter(Boolean).join(", "))}\n${indent(details.join("\n"), 4)}`;
 }

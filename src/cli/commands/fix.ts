@@ -31,11 +31,15 @@ function lineFor(event: SessionEvent, spend: string): string | null {
 function exitOf({ session }: FixResult): number {
   if (session.state === "interrupted") return EXIT.interrupted;
   if (session.stoppedBy) return EXIT.refused;
-  return VERDICT_EXIT[session.verdict];
+  const hasSkipped = session.issues.some(({ outcome }) => outcome === "skipped");
+  return VERDICT_EXIT[session.verdict] || (hasSkipped ? EXIT.notDone : EXIT.done);
 }
 
 function fixText({ session, finalRun, hasModel }: FixResult): string {
-  const needsModel = !hasModel && !session.stoppedBy && session.issues.some(({ outcome }) => outcome !== "fixed");
+  const needsModel =
+    !hasModel &&
+    !session.stoppedBy &&
+    session.issues.some(({ outcome }) => outcome !== "fixed" && outcome !== "skipped");
   const isExplained = session.issues.length > 0 && (finalRun.verdict === "green" || finalRun.verdict === "red");
   const verdict = isExplained ? verdictLine(finalRun, paint) : textReport(finalRun, { paint, whole: false });
   const advice = needsModel ? [`\nNo model is set, so only the free rules were tried. ${HOW_TO_SET_A_MODEL}`] : [];

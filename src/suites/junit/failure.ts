@@ -9,6 +9,13 @@ export interface Complaint {
   text: string;
 }
 
+/** Many tools write `failure` for whatever a test threw. */
+function isThrown(type: string, message: string): boolean {
+  const thrown = /^[\w.$]*\w(Error|Exception)\b/;
+  const name = (thrown.exec(type) ?? thrown.exec(message))?.[0];
+  return name !== undefined && !/Assert|Expectation|Comparison|Fail|NotSatisfied|[XN]unit/i.test(name);
+}
+
 function plain(text: string): string {
   return stripVTControlCharacters(text.replace(/&#(27|x1b);/gi, "\u001b")).trim();
 }
@@ -17,7 +24,7 @@ export function errorOf({ element, attributes, text }: Complaint): ReportedError
   const body = plain(text);
   const message = plain(attributes.message ?? "") || body || attributes.type || "The report gives no reason.";
   return {
-    kind: element === "failure" ? "assertion" : "error",
+    kind: element === "failure" && !isThrown(attributes.type ?? "", message) ? "assertion" : "error",
     message,
     stack: attributes.file && attributes.line ? `${body}\n${attributes.file}:${attributes.line}` : body,
     ...valuesIn(`${message}\n${body}`),

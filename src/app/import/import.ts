@@ -1,0 +1,170 @@
+import { listSome, unique } from "../../base/lists.ts";
+import { Refusal } from "../../base/refusal.ts";
+import { type Scrubber, secretScrubber } from "../../base/secrets.ts";
+import { type Finding, note } from "../../contract/findings.ts";
+import type { Verdict } from "../../judge/judgement.ts";
+import { openRepo, type Repo } from "../../repo/repo.ts";
+import { openStore } from "../../store/store.ts";
+import { type JunitCase, JunitDocument } from "../../suites/junit/document.ts";
+import { type JunitOutcome, streamJunit } from "../../suites/junit/reader.ts";
+import { normalizeCase, type Places } from "../../suites/normalize.ts";
+import type { Doubt } from "../../suites/results.ts";
+import type { Invocation } from "../invocation.ts";
+import type { RecordedSuite, RecordedTest, RunRecord } from "../run-record.ts";
+import { type RunRecorder, withRecorder } from "../run-recorder.ts";
+import { Attachments } from "./attachments.ts";
+import { branchInCi, commitInCi, resolveCommit } from "./commit.ts";
+import { type FoundReport, findReports } from "./find-reports.ts";
+import { isNamedAsTestSide, placesOf } from "./foreign-paths.ts";
+import { Repeats } from "./repeats.ts";
+
+export interface ImportRequest {
+  reports: string[];
+  commit?: string;
+  branch?: string;
+}
+
+/** Shards are cut anew for each run, so a test's identity owes nothing to the report that held it. */
+const SUITE = "imported";
+const MAX_CASES = 10_000_000;
+const MAX_NOTES_PER_RULE = 20;
+
+/** What tools write beside their JUnit reports. Any other XML could be results that we fail to read. */
+const NOT_A_REPORT = /^(coverage|report|project|checkstyle|testng-results)$/;
+
+function doubtOf(outcome: JunitOutcome, { facts }: JunitDocument, standIn: JunitCase | undefined): Doubt | null {
+  if (outcome.kind === "unreadable") {
+    return { cause: "unreadable", message: `It cannot be read: ${outcome.problem}. Check the job that wrote it.` };
+  }
+  if (outcome.cases > 0) return null;
+  const problem = facts.root?.startsWith("testsuite") ? "It holds no test" : `It is not JUnit, but <${facts.root}>`;
+  const said = standIn?.error ? `\n${standIn.error.message}` : "";
+  return { cause: "no-tests", message: `${problem}. Check the job that wrote it, or leave it out.${said}` };
+}
+
+/** The reports of one import, read one after another into one recorder. */
+class Importer {
+  readonly suites: RecordedSuite[] = [];
+  readonly commits: string[] = [];
+  private readonly notes: Finding[] = [];
+  private readonly noteCounts = new Map<string, number>();
+  private readonly repeats = new Repeats();
+  private readonly attachments: Attachments;
+  private hasCertainFailure = false;
+
+  constructor(
+    private readonly repo: Repo,
+    private readonly recorder: RunRecorder,
+    private readonly from: Invocation,
+    scrub: Scrubber,
+  ) {
+    this.attachments = new Attachments(repo.root, recorder, scrub, (message) => this.note("attachment", message));
+  }
+
+  note(rule: string, message: string, file: string | null = null): void {
+    const count = (this.noteCounts.get(rule) ?? 0) + 1;
+    this.noteCounts.set(rule, count);
+    if (count <= MAX_NOTES_PER_RULE) this.notes.push(note(rule, file, message));
+  }
+
+  allNotes(): Finding[] {
+    const cut = [...this.noteCounts].filter(([, count]) => count > MAX_NOTES_PER_RULE);
+    return [
+      ...this.notes,
+      ...cut.map(([rule, count]) => note(rule, null, `... and ${count - MAX_NOTES_PER_RULE} more.`)),
+    ];
+  }
+
+  addSuite(name: string, doubt: Doubt | null, durationMs = 0): void {
+    this.suites.push({ name, doubt, durationMs, exitCode: null, commands: [], output: null });
+  }
+
+  private async toTest(found: JunitCase, report: string, places: Places): Promise<RecordedTest> {
+    const test: RecordedTest = { ...this.repeats.settle(normalizeCase(found, places)), suite: SUITE };
+    if (test.flaky) {
+      const how = found.flaky ? "passed only on a rerun" : "failed, and a later case of that name passed. Both count";
+      this.note("flaky", `"${test.name}" ${how}.`, test.file);
+    }
+    if (found.attachments.length > 0) test.attachments = await this.attachments.keep(report, found.attachments);
+    return test;
+  }
+
+  private async add(batch: JunitCase[], report: string, places: Places): Promise<RecordedTest[]> {
+    this.from.signal.throwIfAborted();
+    if (this.recorder.tests.total + batch.length > MAX_CASES) {
+      const problem = `The reports hold over ${MAX_CASES / 1e6} million cases.`;
+      throw new Refusal("TOO_MANY_CASES", { problem, remedy: "Import them as several runs." });
+    }
+    const tests: RecordedTest[] = [];
+    for (const found of batch) tests.push(await this.toTest(found, report, places));
+    if (tests.length > 0) await this.recorder.addTests(tests);
+    return tests;
+  }
+
+  async read({ file, name, isSweptUp }: FoundReport): Promise<void> {
+    const document = new JunitDocument(true);
+    const places = placesOf(this.repo.root, file);
+    const seen = { failure: false, durationMs: 0, standIn: undefined as JunitCase | undefined };
+    const outcome = await streamJunit(file, document, async (batch) => {
+      this.from.progress(`reading ${name}: ${document.cases} cases`);
+      seen.standIn ??= batch.find(({ standIn }) => standIn);
+      for (const test of await this.add(document.cases > 0 ? batch : [], file, places)) {
+        seen.failure ||= test.status === "failed";
+        seen.durationMs += test.durationMs;
+      }
+    });
+    const { root, commit, attachments } = document.facts;
+    if (isSweptUp && document.cases === 0 && NOT_A_REPORT.test(root ?? "")) {
+      return this.note("not-a-report", `${name} was passed over: it is <${root}>, not a JUnit report.`);
+    }
+    await this.attachments.keep(file, attachments);
+    if (commit) this.commits.push(commit);
+    const doubt = doubtOf(outcome, document, seen.standIn);
+    this.hasCertainFailure ||= seen.failure && !doubt;
+    this.addSuite(name, doubt, seen.durationMs);
+  }
+
+  /** A report that broke off proves nothing either way. A run in which nothing passed proves nothing too. */
+  conclude(): Verdict {
+    if (this.hasCertainFailure) return "red";
+    if (this.suites.some(({ doubt }) => doubt)) return "inconclusive";
+    if (this.recorder.tests.passed > 0) return "green";
+    this.addSuite(SUITE, { cause: "no-tests", message: "No test ran. Check the job that wrote the reports." });
+    return "inconclusive";
+  }
+}
+
+/** Records JUnit reports from elsewhere as one run. It needs no config, and runs nothing. */
+export async function importReports(from: Invocation, request: ImportRequest): Promise<RunRecord> {
+  const startedAt = new Date().toISOString();
+  const repo = await openRepo(from.cwd);
+  const { reports, missing } = findReports(from.cwd, request.reports);
+  const givenCommit = request.commit === undefined ? null : await resolveCommit(repo, request.commit);
+  const store = await openStore(repo.stateDir);
+  const scrub = secretScrubber(repo.root, [".env", ".env.local", ".env.test"]);
+  const counts = ({ standIn }: RecordedTest): boolean => !standIn;
+  return withRecorder({ store, repo, scrub, counts, isTestSide: isNamedAsTestSide }, async (recorder) => {
+    const importer = new Importer(repo, recorder, from, scrub);
+    for (const name of missing) {
+      importer.addSuite(name, {
+        cause: "unreadable",
+        message: "No report is there. Check the job that should write it.",
+      });
+    }
+    for (const report of reports) await importer.read(report);
+    const commits = unique(importer.commits);
+    if (commits.length > 1) importer.note("mixed-commits", `The reports name different commits: ${listSome(commits)}.`);
+    return {
+      ...{
+        verdict: importer.conclude(),
+        findings: [],
+        notes: importer.allNotes(),
+        probes: [],
+        suites: importer.suites,
+      },
+      ...{ source: "import", isolation: "none", contract: null, tree: null, patchDigest: null, startedAt },
+      commit: givenCommit ?? commits[0] ?? commitInCi(),
+      branch: request.branch ?? branchInCi(),
+    };
+  });
+}

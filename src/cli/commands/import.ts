@@ -1,0 +1,16 @@
+import { type ImportRequest, importReports } from "../../app/import/import.ts";
+import type { Invocation } from "../../app/invocation.ts";
+import { textReport } from "../../app/reports/text.ts";
+import { shortId } from "../../app/run-record.ts";
+import { type Outcome, VERDICT_EXIT } from "../outcome.ts";
+import { paint } from "../terminal.ts";
+
+export async function importCommand(from: Invocation, request: ImportRequest): Promise<Outcome> {
+  const record = await importReports(from, request);
+  const next = record.verdict === "red" ? `\nTo reproduce and fix these here: fairgreen fix ${shortId(record.id)}` : "";
+  return {
+    exit: VERDICT_EXIT[record.verdict],
+    json: record,
+    text: () => `${textReport(record, { paint, whole: false })}${next}`,
+  };
+}
