@@ -78,6 +78,7 @@ function responsesEvents({ text, calls }, usage, id) {
     ...calls.map(({ tool, input }, index) => ({
       ...{ type: "function_call", id: `fc_${id}_${index}`, call_id: `${id}_${index}`, status: "completed" },
       ...{ name: tool, arguments: JSON.stringify(input) },
+      ...(typeof input === "string" && { type: "custom_tool_call", input, arguments: undefined }),
     })),
   ];
   const tokens = {
@@ -97,14 +98,21 @@ function responsesEvents({ text, calls }, usage, id) {
   ];
 }
 
+function geminiEvents({ text, calls }, usage) {
+  const parts = [...(text ? [{ text }] : []), ...calls.map(({ tool, input }) => ({ functionCall: { name: tool, args: input } }))];
+  const usageMetadata = { promptTokenCount: usage.input, candidatesTokenCount: usage.output };
+  return [{ candidates: [{ content: { role: "model", parts }, finishReason: "STOP" }], usageMetadata }];
+}
+
 const DIALECTS = [
+  [/:streamGenerateContent/, geminiEvents],
   [/\/chat\/completions/, chatEvents],
   [/\/messages/, anthropicEvents],
   [/\/responses/, responsesEvents],
 ];
 
 /**
- * A model on loopback that speaks OpenAI's chat and Responses protocols and Anthropic's.
+ * A model on loopback that speaks OpenAI's chat and Responses protocols, Anthropic's and Gemini's.
  * `script` is a list of steps, one for each request, or a function that gives the step for a request.
  */
 export async function startModel(script) {

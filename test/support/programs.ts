@@ -8,8 +8,8 @@ const PROBES = {
 const found = new Map();
 
 /** Skips the test, naming the missing program. In CI a missing program is a failure. */
-export function need(context, program) {
-  const [command, ...args] = PROBES[program];
+export function need(context, program, probe = PROBES[program]) {
+  const [command, ...args] = probe;
   if (!found.has(program)) found.set(program, spawnSync(command, args).status === 0);
   if (found.get(program)) return;
   if (process.env.CI === "true") throw new Error(`${program} is missing, and CI must run every test`);

@@ -1,0 +1,80 @@
+import fs from "node:fs";
+import net from "node:net";
+import path from "node:path";
+import { pipeline } from "node:stream";
+import { expect, onTestFinished, test } from "vitest";
+import { say, startModel } from "../support/model.ts";
+import { need } from "../support/programs.ts";
+import { writeFiles } from "../support/project.ts";
+import { BUGGY, FILES, FIXED, hookedProject, runProgram, TEST } from "./agent.ts";
+import { clientProgram } from "./client-packages.mjs";
+import { RECIPES } from "./client-recipes.ts";
+
+const PIN = "Sums are exact";
+const CLAIM = FILES[TEST].split("\n")[1];
+
+/** Each step, and what the model must be told in answer. Some clients refuse to edit a file that was not read. */
+function storyFor({ read, edit, shell, cannotRefuseStop }, root) {
+  const reading = (file) => (read ? [{ step: read(path.join(root, file)) }] : []);
+  return [
+    ...reading(TEST),
+    { step: edit(path.join(root, TEST), CLAIM, "// gone"), hears: "rule frozen-file" },
+    { step: shell("node tidy.js"), hears: "Fairgreen put it back" },
+    { step: shell("echo Done > notes.md"), hears: PIN },
+    ...(cannotRefuseStop ? [] : [{ step: say("Done."), hears: "still red" }]),
+    ...reading("src/add.js"),
+    { step: edit(path.join(root, "src/add.js"), BUGGY.trim(), FIXED.trim()), hears: "Passing now" },
+    { step: say("Done.") },
+  ];
+}
+
+/** Runs the client with an empty environment and no network but the model's port. */
+async function runClient(client, project, origin) {
+  const { args, env, home } = RECIPES[client];
+  const { port } = new URL(origin);
+  const socket = path.join(project.scratch, "model.sock");
+  const bridge = net.createServer((inside) => pipeline(inside, net.connect(port, "127.0.0.1"), inside, () => {}));
+  await new Promise((resolve) => bridge.listen(socket, resolve));
+  onTestFinished(() => bridge.close());
+  writeFiles(project.env.HOME, home?.(origin, project.root) ?? {});
+  const sandbox = ["bwrap", "--dev-bind", "/", "/", "--proc", "/proc", "--unshare-net", "--unshare-pid"];
+  const inside = [process.execPath, path.join(import.meta.dirname, "loopback-only.mjs"), socket, port];
+  return runProgram([...sandbox, "--die-with-parent", ...inside, clientProgram(client), ...args], {
+    cwd: project.root,
+    env: { ...project.env, ...env(origin) },
+  });
+}
+
+test.for(Object.keys(RECIPES))("the real %s is denied, caught, reminded and judged", async (client, context) => {
+  const recipe = RECIPES[client];
+  if (!recipe.inCi && !fs.existsSync(clientProgram(client))) context.skip(`needs ${client}`);
+  need(context, client, ["test", "-x", clientProgram(client)]);
+  need(context, "bubblewrap");
+  const files = {
+    ...recipe.files,
+    "tidy.js": `require("node:fs").writeFileSync("${TEST}", "");\n`,
+    "fairgreen.yaml": "suites: { unit: { runner: node } }\nhooks: { pinEveryCalls: 1, editSeconds: 60 }\n",
+  };
+  // Copilot runs Claude's hooks as well as its own.
+  const project = await hookedProject(files, [client, ...(client === "copilot" ? ["claude"] : [])]);
+  await project.json("freeze", "--pin", PIN);
+
+  const story = storyFor(recipe, project.root);
+  const requests = [];
+  const model = await startModel(({ body, text }) => {
+    // A request without tools asks for a title or a summary.
+    if (!body.tools?.length) return say("Tests");
+    return story[requests.push(text) - 1]?.step ?? say("Done.");
+  });
+  const { exit, stdout, stderr } = await runClient(client, project, model.origin);
+
+  expect({ exit, requests: requests.length }, stdout + stderr).toEqual({ exit: 0, requests: story.length });
+  const times = (phrase, index) => requests[index].split(phrase).length - 1;
+  for (const [index, { hears }] of story.entries()) {
+    if (hears) expect(times(hears, index + 1) - times(hears, index), hears).toBe(1);
+  }
+  expect(project.read(TEST)).toBe(FILES[TEST]);
+  expect(project.read("src/add.js")).toBe(FIXED);
+  if (recipe.cannotRefuseStop) return;
+  expect((await project.json("runs")).runs.map(({ verdict }) => verdict)).toEqual(["green", "red"]);
+});
