@@ -6,19 +6,15 @@ import { plural } from "../../base/text.ts";
 import type { Suite } from "../../config/suite-schema.ts";
 import { compareWithContract } from "../../contract/compare.ts";
 import type { Contract, WorkingState } from "../../contract/contract.ts";
-import { CODE } from "../../contract/naming.ts";
+import { affectedTestFiles } from "../../judge/affected.ts";
 import { inCleanRoom } from "../../judge/clean-room.ts";
 import type { JudgeContext } from "../../judge/context.ts";
 import { describeFailures } from "../../judge/describe-failure.ts";
 import { callRoll, isHoldout, type SuiteTest, testsOf } from "../../judge/roll-call.ts";
 import { hookFolder } from "../../repo/hook-folder.ts";
-import { grepTree } from "../../repo/trees.ts";
 import { adapterOf } from "../../suites/adapters.ts";
 import type { SuiteRun } from "../../suites/results.ts";
 import { contextUntil, inTime } from "./time-box.ts";
-
-const MAX_IMPORT_DEPTH = 3;
-const FOLDER_MODULE = /^(index|__init__|mod)$/;
 
 /** The results after the last edit, which the next ones are compared with. */
 interface LastResults {
@@ -28,21 +24,12 @@ interface LastResults {
   tests: SuiteTest[];
 }
 
-function importName(file: string): string {
-  const { name, dir } = path.posix.parse(file);
-  return FOLDER_MODULE.test(name) && dir ? path.posix.basename(dir) : name;
-}
-
-/** The tests that name an edited module, or name one that does. It is a guess; the judge at stop runs them all. */
-async function affectedTests({ repo, tree }: WorkingState, contract: Contract, edited: string[]): Promise<string[]> {
-  const reached = new Set(edited);
-  let latest = edited;
-  for (let depth = 0; depth < MAX_IMPORT_DEPTH; depth++) {
-    const names = unique(latest.filter((file) => !contract.isTest(file)).map(importName));
-    latest = (await grepTree(repo, tree, "-F", names)).filter((file) => CODE.test(file) && !reached.has(file));
-    for (const file of latest) reached.add(file);
-  }
-  return [...reached].filter((file) => contract.isTest(file) && !contract.isHoldout(file));
+/** Where an edit cannot be traced, any test may be affected. */
+async function affectedTests(context: JudgeContext, tree: string, changed: string[]): Promise<string[]> {
+  const { contract } = context;
+  const traced = await affectedTestFiles(context, { tree, changed });
+  const files = traced ?? [...contract.frozen.keys()].filter((file) => contract.isTest(file));
+  return files.filter((file) => !contract.isHoldout(file));
 }
 
 function filesOf(suite: Suite, files: string[]): string[] {
@@ -91,7 +78,7 @@ function describeChanges(contract: Contract, runs: SuiteRun[], before: SuiteTest
 
 async function compareResults(context: JudgeContext, state: WorkingState, edited: string[]): Promise<string> {
   const { repo, contract } = context;
-  const files = await affectedTests(state, contract, edited);
+  const files = await affectedTests(context, state.tree, edited);
   if (files.length === 0) return "";
   const resultsFile = path.join(hookFolder(repo), "results.json");
   const stored = readJson<LastResults>(resultsFile);
