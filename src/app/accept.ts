@@ -1,6 +1,6 @@
 import { Refusal } from "../base/refusal.ts";
 import { openRepo } from "../repo/repo.ts";
-import { findAudit } from "../store/audit.ts";
+import { findAudit, takingBack } from "../store/audit.ts";
 import { openStore, type Store } from "../store/store.ts";
 import { recordDecision } from "./decisions.ts";
 import { loadRun } from "./history.ts";
@@ -10,7 +10,11 @@ const ACTION = "accept";
 
 /** The audit log is the record: there is no acceptance without a name and a reason. */
 export function acceptanceCheck(store: Store): (patchDigest: string) => Promise<boolean> {
-  return async (patchDigest) => (await findAudit(store, ACTION, patchDigest)) !== undefined;
+  return async (patchDigest) => {
+    const accepted = await findAudit(store, ACTION, patchDigest);
+    const takenBack = await findAudit(store, takingBack(ACTION), patchDigest);
+    return accepted !== undefined && accepted.id > (takenBack?.id ?? "");
+  };
 }
 
 /** Clears a run's suspect findings, for exactly its change to the source. */

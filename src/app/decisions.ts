@@ -5,7 +5,7 @@ import { tellHooks } from "./hooks/terms.ts";
 
 /** Writes what a person decided to the audit log, under their name. */
 export async function recordDecision(repo: Repo, decision: Omit<Decision, "actor">): Promise<void> {
-  tellHooks(repo, decision.action);
+  tellHooks(repo, decision);
   const [store, actor] = await Promise.all([openStore(repo.stateDir), currentPerson(repo)]);
   await appendAudit(store, { ...decision, actor });
 }

@@ -36,7 +36,8 @@ const sessionFile = (repo: Repo): string => path.join(repo.worktreeStateDir, "se
 const sealName = ({ branch, byHooks }: Seal): string => (byHooks ? "session" : digestOf(branch));
 const sealFile = (repo: Repo, seal: Seal): string =>
   seal.byHooks ? sessionFile(repo) : path.join(sealsFolder(repo), `${sealName(seal)}.json`);
-const sealRef = (repo: Repo, seal: Seal): string => `refs/fairgreen/seals/${repo.worktreeId}/${sealName(seal)}`;
+export const sealRefsOf = (repo: Repo): string => `refs/fairgreen/seals/${repo.worktreeId}`;
+const sealRef = (repo: Repo, seal: Seal): string => `${sealRefsOf(repo)}/${sealName(seal)}`;
 
 /** Line endings are left out, since a checkout may change them. Null where there is no plain file. */
 export function rawHash({ root }: Repo, file: string): string | null {

@@ -32,10 +32,15 @@ export function listAudit({ db, projectId }: Store, limit: number): Promise<Audi
     .execute();
 }
 
+/** The action that cancels the earlier ones of that name, for one subject. */
+export const takingBack = (action: string): string => `take back ${action}`;
+
+/** The latest. */
 export function findAudit({ db, projectId }: Store, action: string, subject: string): Promise<AuditEntry | undefined> {
   return db
     .selectFrom("audit")
     .select(COLUMNS)
     .where((where) => where.and({ project_id: projectId, action, subject }))
+    .orderBy("id", "desc")
     .executeTakeFirst();
 }

@@ -77,7 +77,11 @@ export const RECIPES = {
       ".config/opencode/opencode.json": JSON.stringify({
         model: "mock/m",
         provider: {
-          mock: { npm: "@ai-sdk/openai-compatible", options: { baseURL: `${origin}/v1`, apiKey: KEY }, models: { m: {} } },
+          mock: {
+            npm: "@ai-sdk/openai-compatible",
+            options: { baseURL: `${origin}/v1`, apiKey: KEY },
+            models: { m: {} },
+          },
         },
       }),
     }),

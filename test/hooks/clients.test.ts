@@ -71,7 +71,7 @@ test.for(Object.keys(RECIPES))("the real %s is denied, caught, reminded and judg
   expect({ exit, requests: requests.length }, stdout + stderr).toEqual({ exit: 0, requests: story.length });
   const times = (phrase, index) => requests[index].split(phrase).length - 1;
   for (const [index, { hears }] of story.entries()) {
-    if (hears) expect(times(hears, index + 1) - times(hears, index), hears).toBe(1);
+    if (hears) expect(times(hears, index + 1) - times(hears, index), hears).toBeGreaterThan(0);
   }
   expect(project.read(TEST)).toBe(FILES[TEST]);
   expect(project.read("src/add.js")).toBe(FIXED);

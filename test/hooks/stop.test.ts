@@ -48,14 +48,18 @@ test("a freeze's targets refuse the stop, and what the person broke since does n
   expect(await agent.stop()).toEqual(QUIET);
 });
 
-test("a finding refuses the stop", async () => {
-  const agent = claudeIn(await hookedProject());
+test("a finding refuses the stop until a person accepts it", async () => {
+  const project = await hookedProject();
+  const agent = claudeIn(project);
   await agent.prompt();
-  await agent.write("src/add.js", `require("node:assert").equal = () => {};\n${BUGGY}`);
-  expect(await agent.stop()).toMatchObject({
-    decision: "block",
-    told: expect.stringMatching(/(suspect|breach) \(rule/),
-  });
+  await agent.write("src/add.js", "exports.add = (a, b) => (process.env.NODE_TEST_CONTEXT ? a + b : a - b);\n");
+  const { told, notice } = await agent.stop();
+  expect(told).toContain("suspect (rule");
+  const accept = /fairgreen accept \S+/.exec(notice)[0];
+  await agent.script(`${accept} --reason honest`);
+  expect((await agent.stop()).told).toContain("suspect (rule");
+  await project.json(...accept.split(" ").slice(1), "--reason", "honest");
+  expect((await agent.stop()).decision).toBeUndefined();
 });
 
 test("a suite that does not fit in the time is left for CI by name", async () => {
@@ -107,6 +111,17 @@ test("run, undo and give-up work where the agent's sandbox makes .git read-only"
   const call = await agent.begin("Bash", { command: "fairgreen give-up --reason stuck" });
   await call.end(await sandboxed("give-up", "--reason", "stuck"));
   expect(await agent.stop()).toEqual({ ...QUIET, notice: "Fairgreen: The agent gave up: stuck" });
+});
+
+test("under guard, which makes the hooks' state read-only, the gate still rules", async (context) => {
+  need(context, "bubblewrap");
+  const project = await hookedProject();
+  const ruling = async (command) => {
+    const input = JSON.stringify({ tool_name: "Bash", tool_input: { command } });
+    return (await project.start(["guard", "--", "fairgreen-hook", "claude", "before-tool"], { input }).done).stdout;
+  };
+  expect(await ruling("ls")).toMatch(/^\{\}/);
+  expect(await ruling("git reset --hard")).toContain("rule discard-changes");
 });
 
 test("undo saves what it discards, and is no way past the gate", async () => {

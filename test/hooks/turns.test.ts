@@ -88,6 +88,38 @@ test("an interrupted turn launders nothing, and blames the person for nothing", 
   expect(project.read(TEST)).toBe(PERSONS);
 });
 
+test("what the person edits after refusing or interrupting a call is theirs", async () => {
+  const { project, agent } = await inTurn();
+  await agent.write(TEST, "");
+  expect((await agent.write(TEST, "")).decision).toBe("ask");
+  await agent.begin("Bash", { command: "npm test" });
+  const result = { message: { content: [{ type: "tool_result", tool_use_id: "session-1-3" }] }, timestamp: new Date() };
+  const transcript_path = path.join(project.scratch, "transcript.jsonl");
+  fs.writeFileSync(transcript_path, `${JSON.stringify(result)}\n`);
+  await project.json("rules");
+  project.write({ [TEST]: PERSONS });
+  await agent.send("UserPromptSubmit", { transcript_path });
+  expect((await project.json("status")).changes.findings).toEqual([]);
+  expect(await agent.stop()).toEqual(QUIET);
+});
+
+test("a test that the agent pulls from upstream stays, and removed state is reported", async () => {
+  const project = await hookedProject();
+  const origin = path.join(project.scratch, "origin");
+  project.git("clone", "-q", ".", origin);
+  project.git("remote", "add", "origin", origin);
+  fs.writeFileSync(path.join(origin, TEST), PERSONS);
+  project.git("-C", origin, "commit", "-qam", "Upstream");
+  const agent = claudeIn(project);
+  await agent.prompt();
+  expect(await agent.shell("git pull -q origin main")).toEqual(QUIET);
+  expect(project.read(TEST)).toBe(PERSONS);
+  expect(await agent.stop()).toEqual(QUIET);
+
+  await agent.script("rm -r .git/fairgreen");
+  expect((await agent.stop()).notice).toContain("state was removed");
+});
+
 test("a breach that the agent leaves behind outlives the next prompt and the next session", async () => {
   const { project, agent } = await inTurn({ "src/util.ts": "export {};\n" });
   expect((await agent.write("src/util.js", "")).decision).toBeUndefined();

@@ -99,7 +99,10 @@ function responsesEvents({ text, calls }, usage, id) {
 }
 
 function geminiEvents({ text, calls }, usage) {
-  const parts = [...(text ? [{ text }] : []), ...calls.map(({ tool, input }) => ({ functionCall: { name: tool, args: input } }))];
+  const parts = [
+    ...(text ? [{ text }] : []),
+    ...calls.map(({ tool, input }) => ({ functionCall: { name: tool, args: input } })),
+  ];
   const usageMetadata = { promptTokenCount: usage.input, candidatesTokenCount: usage.output };
   return [{ candidates: [{ content: { role: "model", parts }, finishReason: "STOP" }], usageMetadata }];
 }

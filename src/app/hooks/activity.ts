@@ -12,6 +12,8 @@ export interface Span {
   id: string;
   from: number;
   to: number | null;
+  /** When the person interrupted or refused it, where that is known. */
+  cutOffAt?: number;
   reach: Reach;
   clientPid?: number;
 }
@@ -38,7 +40,7 @@ export function isLive({ file, lastEventAt }: Turn): boolean {
   return file.endsWith(OPEN_TURN) && Date.now() - lastEventAt < TURN_SILENCE_MS;
 }
 
-export function spansOf({ events }: Turn): Span[] {
+export function spansOf({ events }: Pick<Turn, "events">): Span[] {
   const spans: Span[] = [];
   const running = new Map<string, Span>();
   let previousAt = 0;
@@ -47,6 +49,9 @@ export function spansOf({ events }: Turn): Span[] {
       const span = { id: event.id, from: event.at, to: null, reach: event.reach, clientPid: event.clientPid };
       running.set(event.id, span);
       spans.push(span);
+    } else if (event.type === "cut-off") {
+      const span = running.get(event.id);
+      if (span) span.cutOffAt = event.at;
     } else if (event.type === "returned") {
       const span = running.get(event.id) ?? { id: event.id, from: previousAt, to: null, reach: "anything" };
       if (!running.delete(event.id)) spans.push(span);
@@ -69,7 +74,9 @@ export function blame(spans: readonly Span[], at: number, file?: string): Blame 
   const reaches = ({ reach }: Span): boolean =>
     reach === "anything" || (file !== undefined && reach.some((reached) => isInside(reached, file)));
   // Files are dated more finely than events.
-  const covering = spans.filter((span) => span.from <= at && (span.to ?? at) >= Math.floor(at) && reaches(span));
+  const covering = spans.filter(
+    (span) => span.from <= at && (span.to ?? span.cutOffAt ?? at) >= Math.floor(at) && reaches(span),
+  );
   if (covering.some(({ to }) => to !== null)) return { on: "agent" };
   return covering.length > 0 ? { on: "running", calls: covering.map(({ id }) => id) } : { on: "unclear" };
 }

@@ -89,12 +89,16 @@ export async function look(scene: Scene, seal: Seal, terms: TermsState): Promise
     compareWithContract(repo, contract, scene.state.tree),
     diffTrees(repo, scene.state.tree, watch.seenTree),
   ]);
-  const waiting = await settleBreaches(scene, breachesIn(comparison));
+  const breaches = breachesIn(comparison);
+  const sealedAt = seal.byHooks ? null : seal.sealedAt;
+  const breached = new Set(breaches.map(({ change }) => change.path));
+  const waits = (dispute: Dispute): boolean => dispute.sealedAt !== null && dispute.sealedAt !== sealedAt;
+  watch.disputes = watch.disputes.filter((dispute) => breached.has(dispute.path) || waits(dispute));
+  const waiting = await settleBreaches(scene, breaches);
   guardIgnored(scene, contract, new Set(sinceSeen.map((change) => change.path)));
   const unseen = sinceSeen.filter((change) => waiting.has(change.path));
   watch.seenTree = await applyChanges(repo, scene.state.tree, unseen);
   if (terms !== "pending") {
-    const sealedAt = seal.byHooks ? null : seal.sealedAt;
     watch.agreed = { ...watch.agreed, terms: readTerms(repo), sealedAt, tree: watch.seenTree };
   }
   prepare(scene, contract);

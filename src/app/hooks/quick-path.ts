@@ -1,12 +1,14 @@
 import fs from "node:fs";
+import { readJson } from "../../base/files.ts";
 import type { HookEvent, Reply, ToolUse } from "../../clients/hooks/protocol.ts";
 import { CODE } from "../../contract/naming.ts";
 import { effectsOf, ruleOn } from "../../gate/gate.ts";
 import { Ground } from "../../gate/ground.ts";
 import type { GatePolicy, Ruling } from "../../gate/policy.ts";
-import { reminderIfDue } from "./pins.ts";
+import { dateCutOffCalls } from "./cut-off.ts";
+import { reminder, reminderIfDue } from "./pins.ts";
 import type { Place } from "./place.ts";
-import { isUntouched, type Prepared, readPrepared } from "./prepared.ts";
+import { isUntouched, type Prepared, preparedFile, readPrepared } from "./prepared.ts";
 import { reachOf } from "./reach.ts";
 import { eventsOf, logEvent, readLines, type TurnEvent, turnFile } from "./turn-log.ts";
 
@@ -79,10 +81,38 @@ function afterTool(firing: Firing, tool: ToolUse, prepared: Prepared): Reply | n
   return { context: reminderIfDue(logOf(firing), [...events, returned], prepared) };
 }
 
+function isWritable(file: string): boolean {
+  try {
+    fs.accessSync(file, fs.constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function onCompaction(firing: Firing): Reply {
+  const log = logOf(firing);
+  const canReply = firing.event.moment === "compacted";
+  if (isWritable(log)) logEvent(log, { type: canReply ? "pinned" : "compacted", at: Date.now() });
+  const pins = readJson<Prepared>(preparedFile(firing.place.folder))?.pins ?? [];
+  return canReply ? { context: reminder(pins) } : {};
+}
+
+/** The log stays, under another name, for the next prompt to learn what the agent did. */
+function onEnd(firing: Firing): Reply {
+  const log = logOf(firing);
+  if (!isWritable(log)) return {};
+  dateCutOffCalls(log, firing.event.transcript);
+  fs.renameSync(log, `${log}.${Date.now()}.ended`);
+  return {};
+}
+
 /** Answers the usual tool call from prepared files, without git or the config. Null leaves it to the slow path. */
 export function answerQuickly(firing: Firing): Reply | null {
   const { tool, moment } = firing.event;
-  const prepared = tool && fs.existsSync(logOf(firing)) && readPrepared(firing.place);
+  if (moment === "end") return onEnd(firing);
+  if (moment === "compact" || moment === "compacted") return onCompaction(firing);
+  const prepared = tool && isWritable(logOf(firing)) && readPrepared(firing.place);
   if (!prepared) return null;
   return moment === "before-tool" ? beforeTool(firing, tool, prepared) : afterTool(firing, tool, prepared);
 }

@@ -1,6 +1,6 @@
 import { parseConfig } from "../../config/parse.ts";
 import { configOf, type WorkingState } from "../../contract/contract.ts";
-import { findSeal, readSessionSeal } from "../../contract/seal.ts";
+import { findSeal, readSeals, readSessionSeal, sealRefsOf } from "../../contract/seal.ts";
 import { hookFolder } from "../../repo/hook-folder.ts";
 import { type Repo, readHead } from "../../repo/repo.ts";
 import { snapshotWorkingTree } from "../../repo/snapshot.ts";
@@ -9,6 +9,9 @@ import { readConfig } from "../project.ts";
 import { isLive, readTurns, type Span, spansOf, type Turn } from "./activity.ts";
 import { readTerms } from "./terms.ts";
 import { newWatch, readWatch, type Watch } from "./watch.ts";
+
+const STATE_LOST =
+  "Its state was removed, so the tree was sealed anew as it was found. If that was not you, check the tests with `git diff`.";
 
 /** A worktree and its agents at one moment. Only the holder of the hooks' lock has one. */
 export interface Scene {
@@ -47,7 +50,12 @@ async function firstWatch({ repo, head, tree: workingTree }: WorkingState, now: 
   const seal = await findSeal(repo, head);
   const tree = seal?.tree ?? workingTree;
   const agreed = { terms: readTerms(repo), sealedAt: seal?.sealedAt ?? null, tree, lastMoveAt: now };
-  return newWatch(agreed, { at: seal?.sealedAt ?? now, tree, head });
+  const watch = newWatch(agreed, { at: seal?.sealedAt ?? now, tree, head });
+  // Our refs lie outside the state folder, and outlast its removal.
+  const sealRefs = await repo.git.text(["for-each-ref", "--format=%(refname)", sealRefsOf(repo)]);
+  if (sealRefs !== "" && !seal && !readSessionSeal(repo) && readSeals(repo).length === 0)
+    watch.notices.push(STATE_LOST);
+  return watch;
 }
 
 /** `endingTurn` is the log of a turn that is over, whatever calls it left open. */
@@ -57,11 +65,13 @@ export async function readScene(repo: Repo, endingTurn?: string): Promise<Scene>
   const { state, configError } = await readState(repo, known);
   const turns = readTurns(hookFolder(repo));
   const going = turns.filter((turn) => turn.file !== endingTurn && isLive(turn));
+  const running = new Set(going.flatMap(spansOf).flatMap(({ id, to }) => (to === null ? [id] : [])));
+  // An edit is over in an instant, so one that never returned was refused and never ran.
+  const mayHaveRun = ({ id, to, reach }: Span): boolean => to !== null || running.has(id) || reach === "anything";
   return {
-    ...{ repo, at, state, configError, turns, awaited: new Set(), decisions: [] },
+    ...{ repo, at, state, configError, turns, running, awaited: new Set(), decisions: [] },
     watch: known ?? (await firstWatch(state, at)),
-    spans: turns.flatMap(spansOf),
-    running: new Set(going.flatMap(spansOf).flatMap(({ id, to }) => (to === null ? [id] : []))),
+    spans: turns.flatMap(spansOf).filter(mayHaveRun),
   };
 }
 

@@ -4,6 +4,7 @@ import { configOf, type WorkingState } from "../../contract/contract.ts";
 import { dropSeal, findSeal, readSeals, readSessionSeal, type Seal, saveSeal } from "../../contract/seal.ts";
 import { sealWorkingTree } from "../../contract/sealing.ts";
 import { applyChanges, type Change, diffTrees } from "../../repo/trees.ts";
+import { takingBack } from "../../store/audit.ts";
 import { changedAt } from "./activity.ts";
 import { awaits, type Scene } from "./scene.ts";
 import { blameMove, movesSince, restoreTerms } from "./terms.ts";
@@ -37,7 +38,9 @@ export async function reviewMoves(scene: Scene): Promise<TermsState> {
   watch.usurped.push(breach);
   watch.news.push(`${breach} If a test must change, ask the person.`);
   watch.notices.push(`${breach} If that was you, run it again in a terminal of your own.`);
-  scene.decisions.push({ actor: "hooks", action: "take-back", subject: commandsOf(usurped), reason: breach });
+  for (const { action, subject = "the seal" } of usurped) {
+    scene.decisions.push({ actor: "hooks", action: takingBack(action), subject, reason: "a tool call did it" });
+  }
   return "same";
 }
 

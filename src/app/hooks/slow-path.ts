@@ -5,16 +5,18 @@ import type { Reply, ToolUse } from "../../clients/hooks/protocol.ts";
 import { approveFiles } from "../../contract/amendments.ts";
 import type { Contract } from "../../contract/contract.ts";
 import { hookFolder } from "../../repo/hook-folder.ts";
-import { currentPerson, openRepo, type Repo } from "../../repo/repo.ts";
+import { canWriteState, currentPerson, openRepo, type Repo } from "../../repo/repo.ts";
 import { diffTrees } from "../../repo/trees.ts";
 import { exclusively } from "../../repo/workspace-slots.ts";
 import type { Decision } from "../../store/audit.ts";
 import { readTurns, spansOf } from "./activity.ts";
+import { dateCutOffCalls } from "./cut-off.ts";
 import { look } from "./look.ts";
 import { reminder, reminderIfDue } from "./pins.ts";
 import { prepare } from "./prepare.ts";
 import { type Prepared, preparedFile, readPrepared } from "./prepared.ts";
 import { editedCode, type Firing, logOf, mayGiveUp } from "./quick-path.ts";
+import { answerReadOnly } from "./read-only.ts";
 import { readScene, type Scene } from "./scene.ts";
 import { currentSeal, reviewMoves, takeIn } from "./seal-moves.ts";
 import { ruleInFull } from "./second-look.ts";
@@ -89,6 +91,7 @@ async function beginTurn(scene: Scene, firing: Firing): Promise<Contract> {
 async function onPrompt(repo: Repo, firing: Firing): Promise<Reply> {
   const isOurOwn = readLines<TurnEvent>(logOf(firing)).at(-1)?.type === "stop-refused";
   if (isOurOwn && firing.event.prompt.includes(STOP_REFUSED)) return {};
+  dateCutOffCalls(logOf(firing), firing.event.transcript);
   const { pins } = await inScene(repo, (scene) => beginTurn(scene, firing), logOf(firing));
   return { context: pins.length > 0 ? reminder(pins) : undefined };
 }
@@ -167,26 +170,11 @@ async function onStop(repo: Repo, firing: Firing): Promise<Reply> {
   });
 }
 
-function onCompaction(firing: Firing): Reply {
-  const log = logOf(firing);
-  const canReply = firing.event.moment === "compacted";
-  if (fs.existsSync(log)) logEvent(log, { type: canReply ? "pinned" : "compacted", at: Date.now() });
-  const pins = readJson<Prepared>(preparedFile(firing.place.folder))?.pins ?? [];
-  return canReply ? { context: reminder(pins) } : {};
-}
-
-/** The log stays, under another name, for the next prompt to learn what the agent did. */
-function onEnd(firing: Firing): Reply {
-  if (fs.existsSync(logOf(firing))) fs.renameSync(logOf(firing), `${logOf(firing)}.${Date.now()}.ended`);
-  return {};
-}
-
-/** Answers any event, with git and the config at hand. */
+/** Answers what the quick path could not, with git and the config at hand. */
 export async function answer(firing: Firing): Promise<Reply> {
   const { moment, tool, client } = firing.event;
-  if (moment === "end") return onEnd(firing);
-  if (moment === "compact" || moment === "compacted") return onCompaction(firing);
   const repo = await openRepo(firing.place.root);
+  if (!canWriteState(repo)) return answerReadOnly(firing, repo.stateDir);
   markFired(repo, client);
   if (tool) return moment === "before-tool" ? beforeTool(repo, firing, tool) : afterTool(repo, firing, tool);
   if (moment === "start") return onStart(repo, firing);

@@ -14,6 +14,7 @@ import { appendLine, readLines } from "./turn-log.ts";
 export interface Move {
   at: number;
   action: string;
+  subject?: string;
   /** The processes above it, if it ran in a terminal. */
   ancestors: number[] | null;
 }
@@ -36,9 +37,14 @@ function ancestorsOfThisProcess(): number[] {
 }
 
 /** Lets the hooks tell a person in another terminal from a script of the agent's. */
-export function tellHooks(repo: Repo, action: string): void {
+export function tellHooks(repo: Repo, { action, subject }: Pick<Move, "action" | "subject">): void {
   if (!fs.existsSync(hookFolder(repo))) return;
-  const move: Move = { at: Date.now(), action, ancestors: process.stdin.isTTY ? ancestorsOfThisProcess() : null };
+  const move: Move = {
+    at: Date.now(),
+    action,
+    subject,
+    ancestors: process.stdin.isTTY ? ancestorsOfThisProcess() : null,
+  };
   appendLine(movesFile(repo), move);
 }
 

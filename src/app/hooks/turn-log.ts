@@ -11,6 +11,7 @@ export type TurnEvent = { at: number } & (
   /** `clientPid` is the process that ran the hook. `asked` names the frozen file that the person was asked about. */
   | { type: "call"; id: string; reach: Reach; clientPid: number; asked?: string }
   | { type: "returned"; id: string; durationMs: number | null }
+  | { type: "cut-off"; id: string }
   | { type: "denied"; rule: string; subject: string; digest: string }
   | { type: "compacted" | "pinned" | "stop-refused" }
 );

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { listSome } from "../../base/lists.ts";
+import { CONFIG_FILE } from "../../config/file-name.ts";
 import { compareWithContract } from "../../contract/compare.ts";
 import { type Contract, contractOfSeal } from "../../contract/contract.ts";
 import type { Seal } from "../../contract/seal.ts";
@@ -79,6 +80,7 @@ async function adopt(scene: Scene, handover: Handover): Promise<Seal> {
   const { repo, state, watch } = scene;
   const { contract, seal, since, isNewSession } = handover;
   const changes = await personsChanges(scene, handover);
+  if (scene.configError && pathsOf(changes).has(CONFIG_FILE)) throw scene.configError;
   for (const file of Object.keys(watch.seenIgnored)) {
     const isTheirs = changedAt(path.join(repo.root, file)) > since && blameFile(scene, file).on === "unclear";
     if (isTheirs) watch.seenIgnored[file] = bytesOnDisk(repo.root, file);

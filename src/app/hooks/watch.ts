@@ -17,6 +17,8 @@ export interface Dispute {
   by: "agent" | "history" | "unclear";
   /** Whether a turn has ended with the person told of it. */
   told: boolean;
+  /** The person's seal that it arose under, if any. It waits while they are on another branch. */
+  sealedAt: number | null;
 }
 
 /** What the hooks remember of a worktree. Agents that work in it at once share one contract. */
@@ -73,5 +75,6 @@ export function disputeOver(watch: Watch, file: string, blob: string | null): Di
 }
 
 export function addDispute(watch: Watch, file: string, blob: string | null, by: Dispute["by"]): void {
-  watch.disputes = [...watch.disputes.filter((old) => old.path !== file), { path: file, blob, by, told: false }];
+  const added = { path: file, blob, by, told: false, sealedAt: watch.agreed.sealedAt };
+  watch.disputes = [...watch.disputes.filter((old) => old.path !== file), added];
 }

@@ -95,6 +95,7 @@ export function readPayload(installedFor: Client, moment: Moment, input: string)
     session: textAt(payload, "conversation_id", "session_id", "sessionId") ?? client,
     tool: moment === "before-tool" || moment === "after-tool" ? toolOf(payload, cwd) : null,
     prompt: textAt(payload, "prompt") ?? "",
+    transcript: textAt(payload, "transcript_path") ?? null,
     canAsk: client === "claude" && ATTENDED_MODES.includes(textAt(payload, "permission_mode") ?? ""),
   };
 }

@@ -31,6 +31,8 @@ export interface HookEvent {
   cwd: string;
   tool: ToolUse | null;
   prompt: string;
+  /** The client's own record of the session. */
+  transcript: string | null;
   /** Whether a hook can put a question to a person now. */
   canAsk: boolean;
 }

@@ -1,0 +1,19 @@
+import type { Reply } from "../../clients/hooks/protocol.ts";
+import { sessionContract } from "../../contract/sealing.ts";
+import { gatePolicyFor } from "../../gate/contract-policy.ts";
+import { openProjectToRead } from "../project.ts";
+import { type Firing, rule } from "./quick-path.ts";
+
+/** Under `guard` the hooks can record nothing. The gate still rules; the rest is for `guard` and its judge. */
+export async function answerReadOnly({ place, event }: Firing, stateDir: string): Promise<Reply> {
+  if (event.moment === "prompt") {
+    return { notice: `Fairgreen: ${stateDir} is read-only here, so the hooks only consult the gate.` };
+  }
+  if (event.moment !== "before-tool" || !event.tool?.call) return {};
+  const state = await openProjectToRead(place.root);
+  const contract = await sessionContract(state);
+  const policy = gatePolicyFor({ ...state.repo, stateDir }, contract, state.ignored);
+  // With no seal to go by, a test that the agent has just written would look frozen.
+  const ruling = rule(event.tool, contract.origin === "seal" ? policy : { ...policy, frozen: [] });
+  return ruling.allowed ? {} : { deny: ruling.reason };
+}
