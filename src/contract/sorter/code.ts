@@ -1,0 +1,82 @@
+import { descendantsOf, type Tree } from "../../syntax/tree.ts";
+import { ContextComparison } from "./context.ts";
+import type { Edit, Move } from "./edit.ts";
+import { hazardOf, leakOf } from "./hazards.ts";
+import { type Outline, outlineOf, type Test } from "./outline.ts";
+import { pairTests } from "./pairing.ts";
+import type { Source } from "./source.ts";
+import { editOf, matchInAnyOrder, type Site } from "./statements.ts";
+import { FILE_DIRECTIVE } from "./words.ts";
+
+/** A file of test code, under its old and its new name. A new file has no `old`, and a deleted one no `now`. */
+export interface CodeChange {
+  old: Source | null;
+  now: Source | null;
+}
+
+const siteOf = (old: Source, now: Source, owner: string): Site => ({ old, now, owner, newHelpers: () => [] });
+
+function removal({ scope: { source }, title, statement }: Test): Edit {
+  return editOf(siteOf(source, source, `"${title}"`), "removed", statement, null, "The test ");
+}
+
+/** New code that reaches the old tests of its file from anywhere in it. */
+function leaks(old: Source, now: Source): Edit[] {
+  const site = siteOf(old, now, "the old tests run");
+  const leaking = (source: Source): Tree[] => descendantsOf(source.root).filter((node) => leakOf(source, node));
+  const { added } = matchInAnyOrder(site, leaking(old), leaking(now));
+  return added.map((node) => editOf(site, leakOf(now, node) ?? "changed", null, node, "What "));
+}
+
+function directiveEdits(old: Source, now: Source): Edit[] {
+  const [before, after] = [old, now].map(({ text }) => text.match(FILE_DIRECTIVE)?.join("\n") ?? null);
+  if (before === after || /utf-?8/i.test(after ?? before ?? "")) return [];
+  const subject = "How the file is run";
+  return [{ kind: "changed", subject, path: now.path, line: 1, before: before ?? null, after: after ?? null }];
+}
+
+/** pytest imports all test files into one process, so what a new one does to a module reaches the old tests. */
+function importTimePatches({ root }: Outline): Edit[] {
+  const { source, effects, bindings } = root;
+  if (!source.path.endsWith(".py")) return [];
+  const isRead = (name: string): boolean =>
+    !/^(os|sys)$/.test(name) && (bindings.get(name) ?? []).some(({ origin }) => origin !== null);
+  return effects
+    .filter(({ kind }) => kind === "expression_statement")
+    .filter((statement) => hazardOf(statement, { source, isRead, newHelpers: () => [] }) === "mocked")
+    .map((statement) => editOf(siteOf(source, source, "the old tests run"), "mocked", null, statement, "What "));
+}
+
+function deletion({ path, text }: Source): Edit {
+  return { kind: "removed", subject: "The file", path, line: 1, before: text, after: null };
+}
+
+/** All files are sorted together, since a test may move from one to another. */
+export function codeEdits(changes: readonly CodeChange[]): { edits: Edit[]; moves: Move[] } {
+  const files = changes.map(({ old, now }) => ({ old: old && outlineOf(old), now: now && outlineOf(now) }));
+  const oldVersions = new Map(changes.map(({ old, now }) => [now, old ?? undefined]));
+  const comparison = new ContextComparison((now) => oldVersions.get(now));
+  const oldTests = files.flatMap(({ old }) => old?.tests ?? []);
+  const pairs = pairTests(
+    oldTests,
+    files.flatMap(({ now }) => now?.tests ?? []),
+  );
+  const moves = new Map<string, Move>();
+  const arrivals: Edit[][] = [];
+  for (const [old, now] of pairs) {
+    comparison.compareTests(old, now);
+    const [from, to] = [old.scope.source, now.scope.source];
+    const key = `${from.path}\0${to.path}`;
+    if (from.path === to.path || moves.has(key)) continue;
+    moves.set(key, { from: from.path, to: to.path });
+    arrivals.push(leaks(from, to), directiveEdits(from, to));
+  }
+  const inFiles = files.flatMap(({ old, now }): Edit[] => {
+    if (!old) return now ? importTimePatches(now) : [];
+    if (!now) return old.tests.length > 0 ? [] : [deletion(old.root.source)];
+    comparison.compareFiles(old.root, now.root, old.tests.length > 0);
+    return [...leaks(old.root.source, now.root.source), ...directiveEdits(old.root.source, now.root.source)];
+  });
+  const removed = oldTests.filter((test) => !pairs.has(test)).map(removal);
+  return { edits: [...removed, ...comparison.finish(), ...inFiles, ...arrivals.flat()], moves: [...moves.values()] };
+}

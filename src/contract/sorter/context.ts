@@ -1,0 +1,168 @@
+import type { Tree } from "../../syntax/tree.ts";
+import type { Titled } from "./dialect.ts";
+import type { Edit } from "./edit.ts";
+import { hazardOf, hazardOfMark } from "./hazards.ts";
+import { type Binding, chainOf, type Scope, scopeDeclaring, type Test } from "./outline.ts";
+import type { Source } from "./source.ts";
+import { compareBodies, describeRewrites, editOf, matchInAnyOrder, type Site } from "./statements.ts";
+import { EXCUSING_NAME } from "./words.ts";
+
+const statementsOf = (bindings: Binding[]): Tree[] => bindings.map(({ statement }) => statement);
+const groupsOf = (scope: Scope): Titled[] => chainOf(scope).flatMap(({ group }) => group ?? []);
+
+/** Compares tests together with all that they run with: groups, hooks, and the meaning of each name they use. */
+export class ContextComparison {
+  private readonly found: Edit[][] = [];
+  private readonly seen = new Map<Scope, Map<Scope, Set<string>>>();
+  private readonly fileNames = new Map<Source, Set<string>>();
+  /** A queue, since helpers may call helpers to any depth. */
+  private readonly pendingNames: [name: string, old: Scope, now: Scope][] = [];
+
+  /** `oldVersionOf` gives what a file held before, if it was there. */
+  constructor(private readonly oldVersionOf: (now: Source) => Source | undefined) {}
+
+  finish(): Edit[] {
+    for (const [name, old, now] of this.pendingNames) this.compareName(name, old, now);
+    return this.found.flat();
+  }
+
+  compareTests(old: Test, now: Test): void {
+    const site = this.siteOf(old.scope, now.scope, `"${old.title}"`);
+    this.compareHeads(site, [old], [now]);
+    this.found.push(compareBodies(site, old.body, now.body));
+    this.follow([old.statement], old.scope, [now.statement], now.scope);
+    this.compareScopes(old.scope, now.scope);
+  }
+
+  /** For the two versions of a file. All that a file without tests declares is there for other files. */
+  compareFiles(old: Scope, now: Scope, hasTests: boolean): void {
+    this.compareScopes(old, now);
+    for (const [name, bindings] of old.bindings) {
+      if (!hasTests && bindings.some(({ origin }) => origin === null)) this.pendingNames.push([name, old, now]);
+    }
+  }
+
+  private isFirstTime(old: Scope, now: Scope, what: string): boolean {
+    const partners = this.seen.get(old) ?? new Map<Scope, Set<string>>();
+    const done = partners.get(now) ?? new Set();
+    this.seen.set(old, partners.set(now, done));
+    return !done.has(what) && !!done.add(what);
+  }
+
+  private namesInFile(source: Source): Set<string> {
+    const names = this.fileNames.get(source) ?? new Set(source.namesIn(source.root));
+    this.fileNames.set(source, names);
+    return names;
+  }
+
+  private siteOf(old: Scope, now: Scope, owner: string): Site {
+    const newHelpers = (name: string): Tree[] =>
+      scopeDeclaring(old, name) ? [] : statementsOf(scopeDeclaring(now, name)?.bindings.get(name) ?? []);
+    return { old: old.source, now: now.source, owner, newHelpers };
+  }
+
+  private follow(before: Tree[], old: Scope, after: Tree[], now: Scope): void {
+    const stillUsed = new Set(after.flatMap((node) => [...now.source.usedBy(node)]));
+    for (const name of new Set(before.flatMap((node) => [...old.source.usedBy(node)]))) {
+      if (stillUsed.has(name)) this.pendingNames.push([name, old, now]);
+    }
+  }
+
+  private compareHeads(site: Site, before: Titled[], after: Titled[]): void {
+    const marks = (heads: Titled[]): Tree[] => heads.flatMap((head) => head.marks);
+    const matching = matchInAnyOrder(site, marks(before), marks(after));
+    // A test that is no longer skipped has lost nothing.
+    const removed = matching.removed.filter((mark) => hazardOfMark(mark) !== "skipped");
+    const skips = matching.added.filter((mark) => hazardOfMark(mark) === "skipped");
+    const others = matching.added.filter((mark) => !skips.includes(mark));
+    const { edits, rest } = describeRewrites(site, { ...matching, removed, added: others });
+    this.found.push(matching.pairs, edits);
+    for (const mark of [...skips, ...rest]) {
+      this.found.push([editOf(site, hazardOfMark(mark) ?? "inserted", null, mark, "")]);
+    }
+
+    const parameters = (heads: Titled[]): Tree[] => heads.flatMap((head) => head.parameters);
+    const known = new Set(parameters(before).flatMap((parameter) => site.old.namesIn(parameter)));
+    const isRead = (name: string): boolean => before.some(({ body }) => site.old.usedBy(body).has(name));
+    const changed = matchInAnyOrder(site, parameters(before), parameters(after));
+    for (const parameter of changed.added) {
+      const shadows = site.now.namesIn(parameter).some((name) => !known.has(name) && isRead(name));
+      const hazard = hazardOf(parameter, { source: site.now, isRead, newHelpers: site.newHelpers });
+      const kind = shadows || parameter.text.includes("=") ? "shadowed" : hazard;
+      this.found.push([editOf(site, kind ?? "inserted", null, parameter, kind ? "Old code of " : "")]);
+    }
+    // A fixture may check something when it is torn down.
+    const stillThere = new Set(parameters(after).flatMap((parameter) => site.now.namesIn(parameter)));
+    const dropped = changed.removed.filter(({ kind, text }) => kind === "identifier" && !stillThere.has(text));
+    this.found.push(dropped.map((parameter) => editOf(site, "removed", parameter, null, "A parameter of ")));
+  }
+
+  private compareScopes(old: Scope, now: Scope): void {
+    if (!this.isFirstTime(old, now, "")) return;
+    const [before, after] = [groupsOf(old), groupsOf(now)];
+    const isInPlace = before.length === after.length && before.every(({ title }, at) => title === after[at]?.title);
+    if (isInPlace && old.parent && now.parent) this.compareScopes(old.parent, now.parent);
+    const [oldScopes, newScopes] = isInPlace ? [[old], [now]] : [chainOf(old), chainOf(now)];
+    const heads = (scopes: Scope[]): Titled[] => scopes.flatMap(({ group }) => group ?? []);
+    this.compareHeads(
+      this.siteOf(old, now, `"${(old.group ?? now.group)?.title}"`),
+      heads(oldScopes),
+      heads(newScopes),
+    );
+    const marks = (scopes: Scope[]): Tree[] => heads(scopes).flatMap((head) => head.marks);
+    const effects = (scopes: Scope[]): Tree[] => scopes.flatMap((scope) => scope.effects);
+    this.follow([...marks(oldScopes), ...effects(oldScopes)], old, [...marks(newScopes), ...effects(newScopes)], now);
+
+    const site = this.siteOf(old, now, "the set-up");
+    const staysInFile = this.oldVersionOf(now.source) === old.source;
+    const matching = matchInAnyOrder(site, effects(oldScopes), effects(newScopes));
+    const { edits, rest } = describeRewrites(site, matching);
+    this.found.push(matching.pairs, edits);
+    const declared = newScopes.flatMap(({ bindings }) =>
+      [...bindings].flatMap(([name, list]) => (scopeDeclaring(old, name) ? [] : statementsOf(list))),
+    );
+    this.weighNewSetUp(site, rest, declared);
+    for (const [name, bindings] of isInPlace && staysInFile ? old.bindings : []) {
+      if (bindings.some(({ isShared }) => isShared)) this.pendingNames.push([name, old, now]);
+    }
+  }
+
+  private weighNewSetUp(site: Site, effects: Tree[], declarations: Tree[]): void {
+    const oldNames = this.namesInFile(site.old);
+    const isNewEffect = new Set(effects);
+    for (const statement of new Set([...effects, ...declarations])) {
+      const member = site.now.memberOf(statement);
+      const own = member.is === "declaration" ? member.names.map((name) => name.replace(/^self\./, "")) : [];
+      const isRead = (name: string): boolean => oldNames.has(name) && !own.includes(name);
+      const hazard = hazardOf(statement, { source: site.now, isRead, newHelpers: site.newHelpers });
+      const steers = member.is === "effect" && member.steersRunner;
+      const kind = hazard ?? (steers ? (EXCUSING_NAME.test(statement.text) ? "skipped" : "changed") : null);
+      if (kind) this.found.push([{ ...editOf(site, kind, null, statement), subject: "What the old tests run" }]);
+      else if (isNewEffect.has(statement) && !site.now.asserts(statement)) {
+        this.found.push([editOf(site, "inserted", null, statement, "")]);
+      }
+    }
+  }
+
+  private compareName(name: string, usedIn: Scope, nowUsedIn: Scope): void {
+    const [old, now] = [scopeDeclaring(usedIn, name), scopeDeclaring(nowUsedIn, name)];
+    if ((!old && !now) || !this.isFirstTime(old ?? usedIn, now ?? nowUsedIn, name)) return;
+    const site = this.siteOf(old ?? usedIn, now ?? nowUsedIn, `\`${name}\``);
+    const [before, after] = [old?.bindings.get(name) ?? [], now?.bindings.get(name) ?? []];
+    const origins = (bindings: Binding[]): string => JSON.stringify(bindings.flatMap(({ origin }) => origin ?? []));
+    const declared = (bindings: Binding[]): Tree[] => statementsOf(bindings.filter(({ origin }) => origin === null));
+    if (origins(before) !== origins(after)) {
+      const [was, is] = [before.at(-1), after.at(-1)];
+      // A runner's global, now imported from the runner.
+      if (!was && after.length === 1 && /^(\w+) of (vitest|@jest\/globals|test)$/.exec(is?.origin ?? "")?.[1] === name)
+        return;
+      this.found.push([editOf(site, "shadowed", was?.statement ?? null, is?.statement ?? null, "")]);
+      return;
+    }
+    const matching = matchInAnyOrder(site, declared(before), declared(after));
+    const { edits, rest } = describeRewrites(site, matching);
+    const shadows = rest.map((statement) => editOf(site, "shadowed", null, statement, ""));
+    this.found.push(matching.pairs, edits, shadows);
+    if (old && now) this.follow(declared(before), old, declared(after), now);
+  }
+}

@@ -1,0 +1,33 @@
+export const EDIT_KINDS = {
+  removed: "was removed",
+  skipped: "may no longer run",
+  loosened: "was loosened",
+  revalued: "has other values",
+  mocked: "may now run against a stand-in",
+  shadowed: "now means something else",
+  changed: "was changed",
+  inserted: "was added to",
+} as const;
+
+export type EditKind = keyof typeof EDIT_KINDS;
+
+/** One change to what the old tests check, or to what they run with. */
+export interface Edit {
+  kind: EditKind;
+  /** What was edited, such as `An assertion of "even"`. */
+  subject: string;
+  path: string;
+  /** In the new text, or in the old one where `after` is null. */
+  line: number;
+  before: string | null;
+  after: string | null;
+}
+
+export interface Move {
+  from: string;
+  to: string;
+}
+
+export function describeEdit({ subject, kind }: Edit): string {
+  return `${subject} ${EDIT_KINDS[kind]}.`;
+}

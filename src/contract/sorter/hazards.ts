@@ -1,0 +1,118 @@
+import { descendantsOf, fieldOf, partsOf, type Tree } from "../../syntax/tree.ts";
+import type { EditKind } from "./edit.ts";
+import type { Source } from "./source.ts";
+import * as words from "./words.ts";
+
+/** Where new code was put. */
+export interface Surroundings {
+  source: Source;
+  /** Whether old code that runs later reads this name. */
+  isRead(name: string): boolean;
+  /** The declarations of a name that the old file did not have. */
+  newHelpers(name: string): Tree[];
+}
+
+function targetOf({ dialect }: Source, node: Tree): Tree | null {
+  const field = dialect.assignments[node.kind];
+  if (field) return fieldOf(node, field);
+  if (/^(delete_statement|unary_expression)$/.test(node.kind) && /^del(ete)?\b/.test(node.text)) {
+    return partsOf(node)[0] ?? null;
+  }
+  const callee = dialect.calleeOf(node) ?? "";
+  if (words.WRITES_TO_ARGUMENT.test(callee)) return partsOf(node.children.at(-1) ?? node)[0] ?? null;
+  return words.MUTATES.test(callee) && node.parent?.kind === "expression_statement" ? node : null;
+}
+
+/** What a node does to every test of its file, even from inside a new test. */
+export function leakOf(source: Source, node: Tree): EditKind | null {
+  const callee = source.dialect.calleeOf(node) ?? "";
+  if (words.FOCUSES.test(callee)) return "skipped";
+  if (words.MOCKS_THE_FILE.test(callee)) return "mocked";
+  if (callee.startsWith("expect.") && words.REPLACES_A_MATCHER.test(node.text)) return "shadowed";
+  const target = targetOf(source, node);
+  const isLocalVariable = target?.children.length === 0 && node.kind in source.dialect.binders;
+  return target && !isLocalVariable && words.ASSERTION_LIBRARY.test(target.text) ? "shadowed" : null;
+}
+
+interface Walk extends Surroundings {
+  /** Names that the new code declares for itself. */
+  own: ReadonlySet<string>;
+  followed: Set<string>;
+}
+
+function isCaught(jump: Tree, top: Tree, { dialect }: Source): boolean {
+  const leavesLoop = /^(break|continue)/.test(jump.kind) && jump.children.every(({ named }) => !named);
+  for (let node = jump; node !== top && node.parent; node = node.parent) {
+    const { kind } = node.parent;
+    if (dialect.functions.has(kind) || (leavesLoop && /^(for|while|do|loop|switch)|_switch_/.test(kind))) return true;
+  }
+  return false;
+}
+
+function ownHazard(node: Tree, top: Tree, walk: Walk): EditKind | null {
+  const { source, own, isRead } = walk;
+  if (source.dialect.jumps.has(node.kind) && node.named && !isCaught(node, top, source)) return "skipped";
+  if (node.kind === "raise_statement" && /Skip/.test(node.text)) return "skipped";
+  const callee = source.dialect.calleeOf(node) ?? "";
+  const isOwn = own.has(/^\w*/.exec(callee)?.[0] ?? "");
+  if (words.SKIPS.test(callee) && !isOwn) return "skipped";
+  if (words.EXITS.test(callee) && !isOwn && !(callee === "done" && partsOf(node.children[1] ?? node).length > 0)) {
+    return "skipped";
+  }
+  // A patch in a `with` ends with its block, and a new mock function replaces nothing.
+  const isContained = /^(with_item|as_pattern)$/.test(node.parent?.kind ?? "") || /^(vi|jest)\.fn\(/.test(callee);
+  if (words.MOCKS.test(callee) && !isContained && !(isOwn && callee.includes(".mock"))) return "mocked";
+  const target = targetOf(source, node);
+  const names = target ? source.namesIn(target) : [];
+  const name = names[0] === "self" ? names[1] : names[0];
+  if (name === undefined || own.has(name) || !isRead(name)) return null;
+  return target?.children.length === 0 ? "shadowed" : "mocked";
+}
+
+function search(node: Tree, top: Tree, walk: Walk, entersFunctions: boolean): EditKind | null {
+  const { source, followed } = walk;
+  const isFunction = source.dialect.functions.has(node.kind);
+  if (isFunction && !entersFunctions) return null;
+  if (node.kind === "expression_statement" && /^(test|group)$/.test(source.memberOf(node).is)) return null;
+  const inner = isFunction ? { ...walk, own: new Set([...walk.own, ...localsOf(source, node)]) } : walk;
+  const hazard = ownHazard(node, top, walk);
+  if (hazard) return hazard;
+  const name = source.dialect.nameOf(node);
+  if (name && !followed.has(name)) {
+    followed.add(name);
+    for (const helper of walk.newHelpers(name)) {
+      const found = search(helper, helper, { ...walk, own: new Set([name]) }, true);
+      if (found) return found;
+    }
+  }
+  for (const child of node.children) {
+    const found = search(child, top, inner, entersFunctions);
+    if (found) return found;
+  }
+  return null;
+}
+
+function localsOf(source: Source, callable: Tree): string[] {
+  const used = source.usedBy(callable);
+  return source.namesIn(callable).filter((name) => !used.has(name));
+}
+
+/** How new code could weaken the old code that runs after it. A function that is only declared does nothing yet. */
+export function hazardOf(statement: Tree, surroundings: Surroundings): EditKind | null {
+  const { source, isRead } = surroundings;
+  if (descendantsOf(statement).some(({ kind }) => kind === "ERROR")) return "changed";
+  const own = new Set(source.declaredBy(statement).filter((name) => !isRead(name)));
+  const isDeclaration = source.memberOf(statement).is === "declaration";
+  return search(statement, statement, { ...surroundings, own, followed: new Set(own) }, !isDeclaration);
+}
+
+/** What a new modifier, decorator or option does to an old test. */
+export function hazardOfMark(mark: Tree): EditKind | null {
+  // Strings and tables may hold any word.
+  const text = mark.kind === "object" ? mark.text : mark.text.replace(/[(`][\s\S]*/, "");
+  if (words.SKIPPING_MARK.test(text)) return "skipped";
+  if (words.LOOSENING_MARK.test(text)) return "loosened";
+  if (/patch|mock|usefixtures/i.test(text)) return "mocked";
+  const isPlainValue = mark.kind === "number" || mark.kind === "object" || /\.(concurrent|sequential)$/.test(text);
+  return isPlainValue || words.HARMLESS_DECORATOR.test(text) ? null : "changed";
+}

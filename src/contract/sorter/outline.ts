@@ -1,0 +1,71 @@
+import type { Tree } from "../../syntax/tree.ts";
+import type { Titled } from "./dialect.ts";
+import type { Source } from "./source.ts";
+
+/** What gives a name its meaning. For an import, `origin` says all, whatever else the statement imports. */
+export interface Binding {
+  statement: Tree;
+  origin: string | null;
+  /** Other files, or classes that inherit, may use it. */
+  isShared: boolean;
+}
+
+/** A file, or a group of tests in it. */
+export interface Scope {
+  source: Source;
+  parent: Scope | null;
+  group: Titled | null;
+  effects: Tree[];
+  bindings: Map<string, Binding[]>;
+}
+
+export interface Test extends Titled {
+  statement: Tree;
+  scope: Scope;
+}
+
+export interface Outline {
+  root: Scope;
+  tests: Test[];
+}
+
+function bind({ bindings }: Scope, name: string, binding: Binding): void {
+  const earlier = bindings.get(name) ?? [];
+  if (binding.origin === null || !earlier.some(({ origin }) => origin === binding.origin)) earlier.push(binding);
+  bindings.set(name, earlier);
+}
+
+function readScope(source: Source, parent: Scope | null, group: Titled | null): Outline {
+  const scope: Scope = { source, parent, group, effects: [], bindings: new Map() };
+  // Where a test is a named function, a later definition of that name replaces it.
+  const tests = new Map<string | Tree, Test[]>();
+  for (const statement of source.statementsOf(group?.body ?? source.root)) {
+    const member = source.memberOf(statement);
+    if (member.is === "effect") scope.effects.push(statement);
+    else if (member.is === "import") {
+      for (const [name, origin] of member.origins) bind(scope, name, { statement, origin, isShared: false });
+    } else if (member.is === "declaration") {
+      for (const name of member.names) {
+        bind(scope, name, { statement, origin: null, isShared: member.isShared });
+        tests.delete(name.replace(/^self\./, ""));
+      }
+    } else {
+      const found = member.is === "test" ? [{ ...member, statement, scope }] : readScope(source, scope, member).tests;
+      tests.set(statement.kind.endsWith("_definition") ? member.title : statement, found);
+    }
+  }
+  return { root: scope, tests: [...tests.values()].flat() };
+}
+
+export function outlineOf(source: Source): Outline {
+  return readScope(source, null, null);
+}
+
+/** From the file inwards. */
+export function chainOf(scope: Scope): Scope[] {
+  return scope.parent ? [...chainOf(scope.parent), scope] : [scope];
+}
+
+export function scopeDeclaring(scope: Scope | null, name: string): Scope | null {
+  return !scope || scope.bindings.has(name) ? scope : scopeDeclaring(scope.parent, name);
+}

@@ -1,0 +1,159 @@
+import path from "node:path";
+import { familyOf } from "../../syntax/languages.ts";
+import { type Style, shapeOf } from "../../syntax/shape/shape.ts";
+import { descendantsOf, fieldOf, partsOf, readTree, type Tree } from "../../syntax/tree.ts";
+import { moduleName } from "../references.ts";
+import type { Dialect, Locate, Member } from "./dialect.ts";
+import { pythonDialect } from "./dialects/python.ts";
+import { scriptDialect } from "./dialects/script.ts";
+import { ASSERTS } from "./words.ts";
+
+const DIALECTS: Record<string, Dialect> = { script: scriptDialect, python: pythonDialect };
+
+const IMPORTS = /^(require|import|(vi|jest)\.\w+|mock\.module)$/;
+const MEMBER_ACCESS = /attribute|subscript|member_expression|selector|index_expression|field_(access|expression)/;
+
+export function dialectOf(file: string): Dialect | null {
+  return DIALECTS[familyOf(file) ?? ""] ?? null;
+}
+
+function remembered<T>(known: Map<Tree, T>, node: Tree, compute: () => T): T {
+  if (!known.has(node)) known.set(node, compute());
+  return known.get(node) as T;
+}
+
+/** One version of one file of test code. */
+export class Source {
+  private readonly shapes = new Map<Tree, string>();
+  private readonly uses = new Map<Tree, Set<string>>();
+  private readonly style: Style;
+  readonly locate: Locate;
+
+  /** `moved` tells where modules went, so that an import which follows one is no change. */
+  private constructor(
+    readonly path: string,
+    readonly text: string,
+    readonly root: Tree,
+    readonly dialect: Dialect,
+    moved: ReadonlyMap<string, string>,
+  ) {
+    this.locate = (specifier) => locate(this.path, specifier, moved);
+    this.style = {
+      ...dialect.style,
+      isInvalid: () => false,
+      spell: (node, shape) => this.importedBy(node) ?? dialect.style.spell(node, shape),
+    };
+  }
+
+  /** Null for a file that is too large or too deep, or whose lines the grammar and the language may count differently. */
+  static read(file: string, raw: string, moved: ReadonlyMap<string, string> = new Map()): Source | null {
+    const text = raw.replaceAll("\r\n", "\n");
+    const dialect = dialectOf(file);
+    const root = dialect && readTree(file, text);
+    if (!dialect || !root) return null;
+    const hidesCode = ({ kind, text }: Tree): boolean => kind.endsWith("comment") && /[\r\u2028\u2029]/.test(text);
+    return descendantsOf(root).some(hidesCode) ? null : new Source(file, text, root, dialect, moved);
+  }
+
+  private importedBy(node: Tree): string | null {
+    if (node.kind !== "string" || node.text[1] !== "." || !node.parent) return null;
+    const callee = node.parent.parent && this.dialect.calleeOf(node.parent.parent);
+    const isImport = /^(im|ex)port_statement$/.test(node.parent.kind) || IMPORTS.test(callee ?? "");
+    return isImport ? `module ${this.locate(node.text.slice(1, -1))}` : null;
+  }
+
+  /** The same for two nodes that differ only in form. */
+  shape(node: Tree): string {
+    return remembered(this.shapes, node, () => shapeOf(node, this.text, this.style) ?? node.text);
+  }
+
+  memberOf(statement: Tree): Member {
+    return this.dialect.memberOf(statement, this.locate);
+  }
+
+  /** Without comments and docstrings. An arrow function's bare expression is its one statement. */
+  statementsOf(body: Tree): Tree[] {
+    if (body.parent && !this.dialect.blocks.has(body.kind)) return [body];
+    const isProse = ({ kind, text, children }: Tree): boolean =>
+      /comment$|^(empty|pass)_statement$/.test(kind) ||
+      (kind === "expression_statement" && children[0]?.kind === "string" && !text.includes(">>>"));
+    return partsOf(body)
+      .flatMap((part) => (part.kind === "statement_list" ? partsOf(part) : [part]))
+      .filter((statement) => !isProse(statement));
+  }
+
+  isAssertion(node: Tree): boolean {
+    return node.kind === "assert_statement" || ASSERTS.test(this.dialect.calleeOf(node) ?? "");
+  }
+
+  asserts(statement: Tree): boolean {
+    return descendantsOf(statement).some((node) => this.isAssertion(node) || node.text === "should");
+  }
+
+  namesIn(node: Tree): string[] {
+    return descendantsOf(node).flatMap((part) => this.dialect.nameOf(part) ?? []);
+  }
+
+  /** The names that a statement declares for the statements around it. */
+  declaredBy(node: Tree): string[] {
+    const { binders, functions, blocks, loops, hasBlockScope } = this.dialect;
+    const field = binders[node.kind];
+    const target = field ? fieldOf(node, field) : null;
+    const own =
+      target && !descendantsOf(target).some(({ kind }) => MEMBER_ACCESS.test(kind)) ? this.namesIn(target) : [];
+    if (functions.has(node.kind) || node.kind === "class_definition") return own;
+    if (
+      hasBlockScope &&
+      (blocks.has(node.kind) || node.kind in loops || /^(for_statement|catch_clause)$/.test(node.kind))
+    ) {
+      return [];
+    }
+    return [
+      ...own,
+      ...node.children.flatMap((child) => (child.kind === "for_in_clause" ? [] : this.declaredBy(child))),
+    ];
+  }
+
+  /** The names that a node takes from around it. */
+  usedBy(node: Tree): Set<string> {
+    return remembered(this.uses, node, () => {
+      const used = new Set<string>();
+      this.collectUses(node, used);
+      return used;
+    });
+  }
+
+  private collectUses(node: Tree, used: Set<string>): void {
+    const name = this.dialect.nameOf(node);
+    if (name) used.add(name);
+    const local = this.localsOf(node);
+    const inner = local.length > 0 ? new Set<string>() : used;
+    for (const child of node.children) this.collectUses(child, inner);
+    if (inner === used) return;
+    for (const hidden of local) inner.delete(hidden);
+    for (const free of inner) used.add(free);
+  }
+
+  private localsOf(node: Tree): string[] {
+    const { functions, blocks, hasBlockScope } = this.dialect;
+    if (blocks.has(node.kind) && (hasBlockScope || functions.has(node.parent?.kind ?? ""))) {
+      return node.children.flatMap((child) => this.declaredBy(child));
+    }
+    // A Python function's parameters may name fixtures, which are declared around it.
+    if (!functions.has(node.kind) || node.kind === "function_definition") return [];
+    const parameters = fieldOf(node, "parameters") ?? fieldOf(node, "parameter");
+    return parameters ? this.namesIn(parameters) : [];
+  }
+}
+
+function locate(file: string, specifier: string, moved: ReadonlyMap<string, string>): string {
+  if (!specifier.startsWith(".")) return specifier.replace(/^node:/, "");
+  const module = moduleName(path.posix.join(path.posix.dirname(file), specifier).replace(/\/$/, ""));
+  return moved.get(module) ?? module;
+}
+
+/** The old and the new version that are being compared. */
+export interface Versions {
+  old: Source;
+  now: Source;
+}

@@ -1,0 +1,82 @@
+import { splitLines } from "../../syntax/changed-lines.ts";
+import { descendantsOf, fieldOf, partsOf, type Tree } from "../../syntax/tree.ts";
+import { insertionsInto } from "./lines.ts";
+import type { Source, Versions } from "./source.ts";
+import { CASES_KEY, EXCUSING_NAME, LOOPS_OVER_RECEIVER, PASSES_CASES_ON, TAKES_CASES } from "./words.ts";
+
+/** What may stand between a table and whatever uses it. */
+const WRAPPERS =
+  /^(parenthesized_|as_|satisfies_|member_|field_|reference_|spread_|list_splat|attribute$|arguments$|argument_list$|keyword_argument$|composite_literal$|expression_list$|array_creation)/;
+
+const iterated = new WeakMap<Source, Set<string>>();
+
+/** The node that takes this value: a loop, a call, a declaration. */
+function consumerOf(source: Source, value: Tree): { consumer: Tree | null; value: Tree } {
+  const { parent } = value;
+  const passesOn =
+    parent && (WRAPPERS.test(parent.kind) || PASSES_CASES_ON.test(source.dialect.calleeOf(parent) ?? ""));
+  return passesOn ? consumerOf(source, parent) : { consumer: parent, value };
+}
+
+function isLoopedOver(source: Source, node: Tree): boolean {
+  const { consumer, value } = consumerOf(source, node);
+  if (!consumer) return false;
+  const field = source.dialect.loops[consumer.kind];
+  if (field) return fieldOf(consumer, field) === value;
+  const callee = source.dialect.calleeOf(consumer) ?? "";
+  return consumer.children[0] === value ? LOOPS_OVER_RECEIVER.test(callee) : TAKES_CASES.test(callee);
+}
+
+function iteratedNames(source: Source): Set<string> {
+  const known = iterated.get(source);
+  if (known) return known;
+  const looped = descendantsOf(source.root).filter((node) => source.dialect.nameOf(node) && isLoopedOver(source, node));
+  const names = new Set(looped.map(({ text }) => text));
+  iterated.set(source, names);
+  return names;
+}
+
+/** A list whose rows are each tested. An input or an expected value is no such list: a longer one tests something else. */
+function isTable(source: Source, list: Tree): boolean {
+  if (list.kind === "export_clause" || isLoopedOver(source, list)) return true;
+  const { consumer, value } = consumerOf(source, list);
+  if (!consumer || source.dialect.calleeOf(consumer) !== null) return false;
+  if (source.dialect.lists.has(consumer.kind)) return /spread|splat/.test(value.kind) && isTable(source, consumer);
+  const name =
+    partsOf(consumer)
+      .find(({ kind }) => !/type|modifiers|mutable/.test(kind))
+      ?.text.replace(/["']/g, "") ?? "";
+  if (EXCUSING_NAME.test(name) || isInAssertion(source, consumer)) return false;
+  return CASES_KEY.test(name) || /^(module\.exports|__all__)$/.test(name) || iteratedNames(source).has(name);
+}
+
+function isInAssertion(source: Source, node: Tree | null): boolean {
+  if (!node || source.dialect.blocks.has(node.kind)) return false;
+  return source.isAssertion(node) || isInAssertion(source, node.parent);
+}
+
+/** The rows of both versions of a table of cases; null if these are no such tables. */
+export function rowsOf({ old, now }: Versions, before: Tree, after: Tree): [Tree[], Tree[]] | null {
+  if (before.kind !== after.kind || !old.dialect.lists.has(before.kind)) return null;
+  return isTable(old, before) && isTable(now, after) ? [partsOf(before), partsOf(after)] : null;
+}
+
+/** In a map, a later row with the same key, or a spread, takes an old row's place. */
+export function overridesRows(added: Tree[], rows: Tree[]): boolean {
+  if (!/^(object|dictionary)$/.test(rows[0]?.parent?.kind ?? "")) return false;
+  const keyOf = (row: Tree): string => (row.children[0] ?? row).text.replace(/["']/g, "");
+  const keys = new Set(rows.map(keyOf));
+  return added.some(
+    (row) => keys.has(keyOf(row)) || /spread|splat|computed/.test(`${row.kind}${row.children[0]?.kind}`),
+  );
+}
+
+/** The tagged template of `test.each`, which has a row on each line. */
+export function gainsTemplateRows({ old }: Versions, before: Tree, after: Tree): boolean {
+  if (before.kind !== "template_string" || after.kind !== before.kind || !isLoopedOver(old, before)) return false;
+  const rows = ({ text }: Tree): string[] =>
+    splitLines(text.slice(1, -1))
+      .map((line) => line.replace(/(?<!\s)\s*\|\s*/g, "|").trim())
+      .filter(Boolean);
+  return insertionsInto(rows(before), rows(after)) !== null;
+}
