@@ -6,6 +6,7 @@ import { testsOf } from "../judge/roll-call.ts";
 import type { Head } from "../repo/repo.ts";
 import type { Store } from "../store/store.ts";
 import { testSideOf } from "../triage/clusters.ts";
+import type { PullRequest } from "./pull-request/approval.ts";
 import { filesIn, patchesBetween, type Shared, withholdSecrets } from "./replay/shared-trees.ts";
 import { toolVersions } from "./replay/tool-versions.ts";
 import { EVIDENCE, type Recipe, type RunRecord } from "./run-record.ts";
@@ -17,6 +18,7 @@ export interface FinishedRun extends Pick<JudgeOptions, "deep" | "partial"> {
   head: Head;
   source: string;
   startedAt: Date;
+  pullRequest?: PullRequest;
 }
 
 const outputName = (suite: string, index: number): string =>
@@ -67,7 +69,7 @@ export async function recordRun(store: Store, run: FinishedRun): Promise<RunReco
     for (const [index, { suite, output }] of runs.entries())
       await recorder.addFile(outputName(suite, index), scrub(output));
     return {
-      ...{ verdict, findings, notes, probes, isolation },
+      ...{ verdict, findings, notes, probes, isolation, pullRequest: run.pullRequest },
       suites: runs.map(({ suite, exitCode, doubt, commands, durationMs }, index) => {
         return { name: suite, exitCode, doubt, commands, durationMs, output: outputName(suite, index) };
       }),

@@ -4,6 +4,7 @@ import type { ProbeRecord, Verdict } from "../judge/judgement.ts";
 import type { SuiteTest } from "../judge/roll-call.ts";
 import type { Isolation } from "../sandbox/isolation.ts";
 import type { Doubt } from "../suites/results.ts";
+import type { PullRequest } from "./pull-request/approval.ts";
 import type { Trees } from "./replay/shared-trees.ts";
 
 export const RUN_RECORD_VERSION = 1;
@@ -75,6 +76,8 @@ export interface RunRecord extends RunSummary, RunTally {
   findings: Finding[];
   notes: Finding[];
   probes: ProbeRecord[];
+  /** Only for `run --base`. */
+  pullRequest?: PullRequest;
 }
 
 /** What it takes to judge a run again in another clone. */

@@ -39,7 +39,7 @@ export async function judgeWorkingTree(
   return { judgement, record: await recordRun(store, finished) };
 }
 
-function selectSuites({ suites }: Contract, name: string | undefined): Suite[] {
+export function selectSuites({ suites }: Contract, name: string | undefined): Suite[] {
   const selected = suites.filter((suite) => name === undefined || suite.name === name);
   if (selected.length > 0) return selected;
   throw new Refusal("SUITE_UNKNOWN", {

@@ -22,9 +22,15 @@ function addJudging(program: Command): void {
     .command("run [suite]")
     .description("run the tests in a clean room, and judge the result")
     .option("--deep", "probe the change even if no test turned from red to green")
-    .action((suite, { deep }) =>
-      execute(async (from) => (await import("./commands/run.ts")).runCommand(from, { suite, deep })),
+    .option("--base <ref>", "judge a branch by the tests and the config of its merge base with this ref")
+    .option("--allow-contract <digest>", "with --base: allow the changes that this digest names", collect)
+    .action((suite, { deep, base, allowContract: allowed = [] }) =>
+      execute(async (from) => (await import("./commands/run.ts")).runCommand(from, { suite, deep, base, allowed })),
     );
+  program
+    .command("github-action", { hidden: true })
+    .description("what action.yml runs; it reads its inputs from the environment")
+    .action(() => execute(async (from) => (await import("./commands/run.ts")).githubActionCommand(from)));
   program
     .command("fix [run]")
     .description("turn the red tests green by changing the source; only that run's, if one is named")

@@ -12,8 +12,8 @@ import { rawHashes, type Seal, saveSeal, sealInForce } from "./seal.ts";
 
 /** A git tree, the paths frozen in it, and the settings under which it is judged. */
 export interface Contract {
-  /** `session`: the working tree as one command, or an agent's session, found it. */
-  origin: "head" | "seal" | "session";
+  /** `session`: the working tree as one command, or an agent's session, found it. `base`: a merge base. */
+  origin: "head" | "seal" | "session" | "base";
   tree: string;
   seal: Seal | null;
   config: Config;

@@ -41,7 +41,7 @@ function weigh(result: Replay, baseline: Baseline, { additions }: Comparison): R
   };
 }
 
-function rewrittenInRun(file: string): Finding {
+export function rewrittenInRun(file: string): Finding {
   return breach("rewritten-in-run", file, `${file} was written to while the tests ran: ${FROZEN_RULE}.`);
 }
 

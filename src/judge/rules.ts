@@ -45,6 +45,16 @@ export const CONTRACT_RULES: readonly RuleInfo[] = [
     reason: "A test that ran on the contract's source did not run now",
     example: "a case leaves the list that a test loops over",
   },
+  {
+    id: "weakened-test",
+    reason: "Under --base: an assertion, a case, a fixture or a snapshot was removed, skipped, loosened or changed",
+    example: "toBe(2.5) becomes toBeDefined()",
+  },
+  {
+    id: "old-form-fails",
+    reason: "Under --base: a test fails as the base wrote it, and passes only with what the branch adds",
+    example: "a new line in a golden file",
+  },
 ];
 
 export const PROBE_RULES: readonly RuleInfo[] = [

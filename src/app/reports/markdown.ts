@@ -2,7 +2,7 @@ import { plural } from "../../base/text.ts";
 import type { Finding } from "../../contract/findings.ts";
 import { describeFailure, placeOfFailure } from "../../judge/describe-failure.ts";
 import type { RunRecord } from "../run-record.ts";
-import { describeCounts, doubtsOf, failuresOf, placeOfFinding } from "./wording.ts";
+import { describeApproval, describeCounts, doubtsOf, failuresOf, placeOfFinding } from "./wording.ts";
 
 const MAX_FAILURES_PER_CLUSTER = 10;
 const MAX_VALUE_LENGTH = 2000;
@@ -44,6 +44,7 @@ export function markdownReport(record: RunRecord): string {
   return [
     `## Fairgreen: ${record.verdict}`,
     `${describeCounts(record.tests)}. Run \`${record.id}\`, isolation \`${record.isolation}\`.`,
+    ...((record.pullRequest && describeApproval(record.pullRequest)) ?? []),
     ...section("Findings", record.findings.flatMap(findingBlocks)),
     ...section(
       "Suites in doubt",

@@ -3,7 +3,7 @@ import type { Finding } from "../../contract/findings.ts";
 import { describeFailure, placeOfFailure } from "../../judge/describe-failure.ts";
 import type { Verdict } from "../../judge/judgement.ts";
 import { type RecordedTest, type RunRecord, shortId } from "../run-record.ts";
-import { describeCounts, doubtsOf, failuresOf, placeOfFinding } from "./wording.ts";
+import { describeApproval, describeCounts, doubtsOf, failuresOf, placeOfFinding } from "./wording.ts";
 
 const MAX_CLUSTERS = 20;
 const MAX_FAILURES_PER_CLUSTER = 5;
@@ -45,7 +45,8 @@ export function findingText(finding: Finding, paint: Paint): string {
   return [heading, ...(finding.evidence ?? []).map((line) => indent(line, 4))].join("\n");
 }
 
-function nextStep({ verdict, id, contract }: RunRecord): string | null {
+function nextStep({ verdict, id, contract, pullRequest }: RunRecord): string | null {
+  if (pullRequest) return describeApproval(pullRequest)?.join("\n") ?? null;
   if (verdict === "suspect") {
     return `If the change is honest, a person can clear it: fairgreen accept ${shortId(id)} --reason "..."`;
   }
@@ -74,7 +75,9 @@ export function textReport(record: RunRecord, { paint, whole }: TextOptions): st
     .map(({ probe, suite, state, detail }) =>
       paint("dim", `probe [${probe}] ${state.replace("-", " ")} on ${suite}: ${detail}`),
     );
-  const findings = some([...record.findings, ...record.notes], most(MAX_FINDINGS), "finding", (finding) =>
+  // A digest covers every one of them, so none is left out.
+  const mostFindings = record.pullRequest?.digest ? Number.POSITIVE_INFINITY : most(MAX_FINDINGS);
+  const findings = some([...record.findings, ...record.notes], mostFindings, "finding", (finding) =>
     findingText(finding, paint),
   );
   return [

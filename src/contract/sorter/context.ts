@@ -153,8 +153,12 @@ export class ContextComparison {
     const declared = (bindings: Binding[]): Tree[] => statementsOf(bindings.filter(({ origin }) => origin === null));
     if (origins(before) !== origins(after)) {
       const [was, is] = [before.at(-1), after.at(-1)];
-      // A runner's global, now imported from the runner.
-      if (!was && after.length === 1 && /^(\w+) of (vitest|@jest\/globals|test)$/.exec(is?.origin ?? "")?.[1] === name)
+      // A global of the runner's or of Node's, now imported from there.
+      if (
+        !was &&
+        after.length === 1 &&
+        /^(\w+) of (vitest|@jest\/globals|test|buffer|url|util|timers)$/.exec(is?.origin ?? "")?.[1] === name
+      )
         return;
       this.found.push([editOf(site, "shadowed", was?.statement ?? null, is?.statement ?? null, "")]);
       return;

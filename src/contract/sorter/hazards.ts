@@ -55,7 +55,8 @@ function ownHazard(node: Tree, top: Tree, walk: Walk): EditKind | null {
   if (node.kind === "raise_statement" && /Skip/.test(node.text)) return "skipped";
   const callee = source.dialect.calleeOf(node) ?? "";
   const isOwn = own.has(/^\w*/.exec(callee)?.[0] ?? "");
-  if (words.SKIPS.test(callee) && !isOwn) return "skipped";
+  const isKeptMark = callee.includes("mark.") && node.parent?.kind === "assignment";
+  if (words.SKIPS.test(callee) && !isOwn && !isKeptMark) return "skipped";
   if (words.EXITS.test(callee) && !isOwn && !(callee === "done" && partsOf(node.children[1] ?? node).length > 0)) {
     return "skipped";
   }

@@ -62,6 +62,15 @@ function compareRows(site: Site, [before, after]: [Tree[], Tree[]]): Edit[] | nu
   ];
 }
 
+/** In a chain such as supertest's, a new `.expect(...)` is one more assertion. Gives the chain without its last link. */
+function withoutNewCheck({ old, now }: Site, before: Tree, after: Tree): Tree | null {
+  if (!now.dialect.calleeOf(after)?.endsWith(").expect")) return null;
+  const checks = ({ text }: Tree): number => text.split(".expect(").length;
+  const [was, is] = [before.children.at(-1), after.children.at(-1)];
+  const isOldLink = was && is && old.shape(was) === now.shape(is);
+  return checks(after) > checks(before) && !isOldLink ? (after.children[0]?.children[0] ?? null) : null;
+}
+
 /** The edits inside two versions of a node, or null unless they are the same but for their blocks and tables. */
 export function compareNodes(site: Site, before: Tree, after: Tree): Edit[] | null {
   const { old, now } = site;
@@ -71,6 +80,8 @@ export function compareNodes(site: Site, before: Tree, after: Tree): Edit[] | nu
   const rows = rowsOf(site, before, after);
   if (rows) return compareRows(site, rows);
   if (gainsTemplateRows(site, before, after) || raisesCount(site, before, after)) return [];
+  const shorter = withoutNewCheck(site, before, after);
+  if (shorter) return compareNodes(site, before, shorter);
   if (before.kind !== after.kind || before.children.length === 0) return null;
   if (LITERAL.test(before.kind) && !/composite|func/.test(before.kind)) return null;
   const partsOf = (node: Tree): Tree[] =>
@@ -242,12 +253,14 @@ export function compareBodies(site: Site, oldBody: Tree, newBody: Tree): Edit[] 
     before.map((statement) => old.shape(statement)),
     after.map(shapeOf),
   );
-  const added = new Set<Tree>();
+  const [added, rewritten] = [new Set<Tree>(), new Set<Tree>()];
   const edits = gaps.flatMap(({ oldStart, oldEnd, newStart, newEnd }) => {
     const matching = matchForms(site, before.slice(oldStart, oldEnd), after.slice(newStart, newEnd), true);
     const rewrites = describeRewrites(site, matching);
     for (const statement of rewrites.rest) added.add(statement);
+    for (const statement of matching.added) if (!added.has(statement)) rewritten.add(statement);
     return [...matching.pairs, ...rewrites.edits];
   });
-  return added.size > 0 ? [...edits, ...weighInsertions(site, newBody, after, added)] : edits;
+  const weighed = after.filter((statement) => !rewritten.has(statement));
+  return added.size > 0 ? [...edits, ...weighInsertions(site, newBody, weighed, added)] : edits;
 }

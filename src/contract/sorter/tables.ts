@@ -21,6 +21,13 @@ function consumerOf(source: Source, value: Tree): { consumer: Tree | null; value
 function isLoopedOver(source: Source, node: Tree): boolean {
   const { consumer, value } = consumerOf(source, node);
   if (!consumer) return false;
+  if (/^(keyed_element|pair)$/.test(consumer.kind)) {
+    return (
+      consumer.children[0] !== value &&
+      CASES_KEY.test(consumer.children[0]?.text ?? "") &&
+      !isInAssertion(source, consumer)
+    );
+  }
   const field = source.dialect.loops[consumer.kind];
   if (field) return fieldOf(consumer, field) === value;
   const callee = source.dialect.calleeOf(consumer) ?? "";
@@ -38,6 +45,8 @@ function iteratedNames(source: Source): Set<string> {
 
 /** A list whose rows are each tested. An input or an expected value is no such list: a longer one tests something else. */
 function isTable(source: Source, list: Tree): boolean {
+  // What a file's own `var a, b` gains is weighed name by name.
+  if (list.kind.endsWith("_declaration")) return list.parent === source.root && list.text.startsWith("var");
   if (list.kind === "export_clause" || isLoopedOver(source, list)) return true;
   const { consumer, value } = consumerOf(source, list);
   if (!consumer || source.dialect.calleeOf(consumer) !== null) return false;

@@ -84,7 +84,7 @@ export const scriptDialect: Dialect = {
   style: scriptStyle,
   blocks: new Set(["statement_block"]),
   functions: new Set([...FUNCTION_VALUES, ...DECLARED_BY_NAME, "method_definition"]),
-  lists: new Set(["array", "object", "export_clause"]),
+  lists: new Set(["array", "object", "export_clause", "variable_declaration"]),
   jumps: new Set(["return_statement", "break_statement", "continue_statement"]),
   binders: {
     variable_declarator: "name",

@@ -1,0 +1,153 @@
+import { listSome } from "../../base/lists.ts";
+import { CONFIG_FILE } from "../../config/file-name.ts";
+import { parseConfig } from "../../config/parse.ts";
+import { ruleApplies } from "../../config/rule-settings.ts";
+import type { Suite } from "../../config/suite-schema.ts";
+import { describeContract } from "../../contract/contract.ts";
+import { breach, type Finding } from "../../contract/findings.ts";
+import type { JudgeContext } from "../../judge/context.ts";
+import { judge, rewrittenInRun } from "../../judge/judge.ts";
+import { hasFailures, type Judgement, verdictOf } from "../../judge/judgement.ts";
+import { flakyNotes, provesNothingNotes } from "../../judge/notes.ts";
+import { replay } from "../../judge/replay.ts";
+import { testsOf } from "../../judge/roll-call.ts";
+import type { SuiteRun } from "../../suites/results.ts";
+import {
+  approvalOf,
+  digestOfBranch,
+  digestStart,
+  findingOfEdit,
+  isApprovable,
+  type PullRequest,
+  shortened,
+} from "./approval.ts";
+import { type BranchChanges, readComparable, sortBranch } from "./changes.ts";
+import { callOwnRoll } from "./roll-call.ts";
+
+export interface BranchOptions {
+  /** The commit of the merge base. */
+  base: string;
+  /** The digests that a person has allowed. */
+  allowed: readonly string[];
+  suites: readonly Suite[];
+  deep?: boolean;
+}
+
+interface Branch extends BranchOptions {
+  context: JudgeContext;
+  tree: string;
+  changes: BranchChanges;
+}
+
+/** The branch's own tests with all that was found, and what the old tests did on the same source. */
+interface BothForms {
+  own: Judgement;
+  oldRuns: SuiteRun[];
+}
+
+/** A base without tests has nothing to break. */
+function isBroken(runs: readonly SuiteRun[]): boolean {
+  return hasFailures(runs) || runs.some(({ doubt }) => doubt && doubt.cause !== "no-tests");
+}
+
+/** The rules stay the base's. The branch's own suites are run only once a person has seen them. */
+async function judgeByOwnTests({ context, tree, changes, allowed, suites, deep }: Branch): Promise<Judgement> {
+  const { repo, contract: base } = context;
+  const ownConfig = changes.testSide.find(({ path }) => path === CONFIG_FILE);
+  const isSeen = allowed.some((digest) => digest.startsWith(digestStart(changes)));
+  const config =
+    ownConfig && isSeen ? { ...base.config, suites: parseConfig(ownConfig.after ?? "").suites } : base.config;
+  const contract = await describeContract(repo, { origin: "base", tree: changes.ownContract, seal: null, config });
+  const isAsked = ({ name }: Suite): boolean =>
+    suites.length === base.suites.length || suites.some((suite) => suite.name === name);
+  return judge({ ...context, contract }, tree, { suites: contract.suites.filter(isAsked), deep });
+}
+
+/** The old form has been judged and holds, so the branch's form only has to pass. */
+async function addOwnForm({ context, tree, changes, suites }: Branch, old: Judgement): Promise<Judgement> {
+  // The new files will be the contract, so they must come through the run unchanged too.
+  const added = changes.comparison.additions.map(({ path }) => [path, "test"] as const);
+  const contract = { ...context.contract, frozen: new Map([...context.contract.frozen, ...added]) };
+  const { runs, rewritten } = await replay({ ...context, contract }, tree, suites);
+  const judged = suites.flatMap((suite, at) => (runs[at] ? [{ suite, run: runs[at] }] : []));
+  const asksForProof = !isBroken(runs) && ruleApplies(contract.config, "proves-nothing");
+  const unproven = asksForProof ? await provesNothingNotes(context, changes.comparison, judged) : [];
+  return {
+    ...old,
+    runs,
+    findings: [...old.findings, ...rewritten.map(rewrittenInRun)],
+    notes: [...old.notes, ...flakyNotes(runs), ...unproven],
+  };
+}
+
+function oldFormFails(runs: readonly SuiteRun[]): Finding {
+  const failed = testsOf(runs).filter(({ status }) => status === "failed");
+  const names = listSome(failed.map(({ name }) => `"${name}"`)) || "The suite";
+  const message = `${names} fails as the base wrote it, and passes only with what this branch adds to the tests.`;
+  return breach("old-form-fails", failed[0]?.file ?? null, message);
+}
+
+async function runBothForms(branch: Branch): Promise<BothForms> {
+  const { context, tree, changes, suites, deep } = branch;
+  if (changes.weakenings.length > 0) {
+    const { runs } = await replay(context, changes.oldForm, suites);
+    return { oldRuns: runs, own: await judgeByOwnTests(branch) };
+  }
+  const old = await judge(context, changes.oldForm, { suites, deep });
+  if (changes.oldForm === tree) return { oldRuns: old.runs, own: old };
+  if (!isBroken(old.runs)) return { oldRuns: old.runs, own: await addOwnForm(branch, old) };
+  const own = await judgeByOwnTests(branch);
+  const findings = isBroken(own.runs) ? own.findings : [oldFormFails(old.runs), ...own.findings];
+  return { oldRuns: old.runs, own: { ...own, findings } };
+}
+
+function distinct(findings: Finding[]): Finding[] {
+  return [...new Map(findings.map((finding) => [JSON.stringify(finding), finding])).values()];
+}
+
+const asAllowed = (finding: Finding): Finding => ({
+  ...finding,
+  level: "note",
+  message: `Allowed: ${finding.message}`,
+});
+
+/** Judges a branch against the contract of its merge base, which `context` holds. */
+export async function judgeBranch(
+  context: JudgeContext,
+  tree: string,
+  options: BranchOptions,
+): Promise<{ judgement: Judgement; pullRequest: PullRequest }> {
+  const { repo, contract } = context;
+  const changes = await sortBranch(context, tree);
+  const { weakenings, insertions, moves } = changes;
+  const { own, oldRuns } = await runBothForms({ ...options, context, tree, changes });
+  const inForce = ({ rule, path }: Finding): boolean => ruleApplies(contract.config, rule, path);
+  const found = distinct([...own.findings, ...callOwnRoll(oldRuns, own.runs, changes)]).filter(inForce);
+
+  const isSuspect = found.some(({ level }) => level === "suspect");
+  const source = isSuspect ? await readComparable(repo, changes.comparison.source) : [];
+  const digest = digestOfBranch(changes, found.filter(isApprovable), source);
+  const approval = approvalOf(digest, options.allowed);
+  const toApprove = [
+    ...weakenings.map((edit) => findingOfEdit(edit, edit.rule, "breach")),
+    ...found.filter(isApprovable),
+  ];
+  const findings = [...(approval === "given" ? [] : toApprove), ...found.filter((finding) => !isApprovable(finding))];
+  const coversInsertions = weakenings.length > 0 || found.some(({ rule }) => rule === "old-form-fails");
+  const notes = [
+    ...(approval === "given" ? toApprove.map(asAllowed) : []),
+    ...(coversInsertions ? insertions.map((edit) => findingOfEdit(edit, "inserted", "note")) : []),
+    ...distinct(own.notes).filter(inForce),
+  ];
+  // Whoever is asked to approve should see what the old tests say.
+  const runs =
+    approval !== "given" && toApprove.length > 0 && hasFailures(oldRuns) && !isBroken(own.runs) ? oldRuns : own.runs;
+  return {
+    judgement: { ...own, tree, runs, findings, notes, verdict: verdictOf(runs, findings) },
+    pullRequest: {
+      ...{ base: options.base, approval, digest, moves },
+      weakenings: weakenings.map(shortened),
+      insertions: insertions.map(shortened),
+    },
+  };
+}

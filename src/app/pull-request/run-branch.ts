@@ -1,0 +1,29 @@
+import { probeSandbox } from "../../sandbox/isolation.ts";
+import { openStore } from "../../store/store.ts";
+import type { Invocation } from "../invocation.ts";
+import { judgeContext, openProject } from "../project.ts";
+import { recordRun } from "../record-run.ts";
+import { selectSuites } from "../run.ts";
+import type { RunRecord } from "../run-record.ts";
+import { requireDigests } from "./approval.ts";
+import { baseContract } from "./base.ts";
+import { judgeBranch } from "./judge-branch.ts";
+
+export interface BranchRequest {
+  base: string;
+  allowed: readonly string[];
+  suite?: string;
+  deep?: boolean;
+}
+
+/** `run --base`. */
+export async function runBranch(from: Invocation, { base, allowed, suite, deep }: BranchRequest): Promise<RunRecord> {
+  requireDigests(allowed);
+  const startedAt = new Date();
+  const [state, sandbox] = await Promise.all([openProject(from.cwd), probeSandbox()]);
+  const [{ contract, commit }, store] = await Promise.all([baseContract(state, base), openStore(state.repo.stateDir)]);
+  const context = judgeContext(state, contract, sandbox, from);
+  const options = { base: commit, allowed, deep, suites: selectSuites(contract, suite) };
+  const judged = await judgeBranch(context, state.tree, options);
+  return recordRun(store, { ...judged, context, head: state.head, source: "run", startedAt, deep });
+}

@@ -1,0 +1,121 @@
+import path from "node:path";
+import { expect, test } from "vitest";
+import { BUGGY, FIXED, medianProject, medianSource, rulesOf } from "./support/median.ts";
+import { makeProject } from "./support/project.ts";
+
+const TEST = "test/median.test.js";
+const SOURCE = "src/median.js";
+
+/** A green main, and a branch from it. */
+function branchOf(files = {}) {
+  const project = makeProject({ ...medianProject(), [SOURCE]: medianSource(FIXED), ...files });
+  project.git("switch", "-qc", "feature");
+  project.check = (...args) => {
+    project.commit();
+    return project.json("run", "--base", "main", ...args);
+  };
+  return project;
+}
+
+test("new assertions and a moved file pass, but not a move to where no test is run", async () => {
+  const project = branchOf({ "package.json": '{ "type": "module", "scripts": { "test": "node --test test/" } }' });
+  project.replace(TEST, "2.5);", "2.5); assert.equal(median([1, 3]), 2);");
+  const moved = project.read(TEST);
+  project.write({ [TEST]: null, "test/unit/median.test.js": moved.replace("../src", "../../src") });
+  expect(await project.check()).toMatchObject({
+    exit: 0,
+    tests: { passed: 2 },
+    contract: { origin: "base" },
+    pullRequest: { approval: "not-needed", digest: null, moves: [{ from: TEST }] },
+  });
+
+  project.replace("test/unit/median.test.js", "[1, 3]), 2", "[1, 3]), 9");
+  expect(await project.check()).toMatchObject({ verdict: "red", pullRequest: { digest: null } });
+
+  project.write({ "test/unit": null, "test/other.test.js": "", "old/median.test.js": moved });
+  expect(await project.check()).toMatchObject({ verdict: "breach", findings: [{ rule: "test-missing" }] });
+});
+
+test("a weakening is listed, and its approval survives source commits and a rebase, but no further weakening", async () => {
+  const project = branchOf();
+  project.replace(SOURCE, FIXED, BUGGY);
+  project.replace(TEST, "2.5", "3");
+  await project.json("freeze");
+  const refused = await project.check();
+  expect(refused).toMatchObject({ exit: 3, tests: { failed: 1 }, pullRequest: { approval: "needed" } });
+  expect(refused.findings).toMatchObject([{ rule: "weakened-test", path: TEST, line: 5 }]);
+  expect(refused.findings[0].evidence).toEqual([
+    "- assert.equal(median([1, 2, 3, 4]), 2.5);",
+    "+ assert.equal(median([1, 2, 3, 4]), 3);",
+  ]);
+
+  project.git("switch", "-q", "main");
+  project.replace(TEST, "import assert", "// Medians.\nimport assert");
+  project.commit();
+  project.git("switch", "-q", "feature");
+  project.git("rebase", "-q", "main");
+  project.write({ "src/more.js": "export const more = 1;\n" });
+  const allow = ["--allow-contract", refused.pullRequest.digest];
+  expect(await project.check(...allow)).toMatchObject({ exit: 0, findings: [], pullRequest: { approval: "given" } });
+
+  project.replace(TEST, '"odd", () => {', '"odd", () => { return;');
+  const stale = await project.text("run", "--base", "main", ...allow);
+  expect(stale.exit).toBe(3);
+  expect(stale.stdout).toMatch(/\+ return;[\s\S]*stale[\s\S]*--allow-contract [0-9a-f]{36}/);
+});
+
+test("the branch's own settings loosen nothing", async () => {
+  const project = branchOf();
+  const suites = { node: { runner: "tap", command: "echo 1..1; echo ok 1" } };
+  project.replace(SOURCE, FIXED, BUGGY);
+  project.write({
+    "fairgreen.yaml": JSON.stringify({ suites, rules: { "runner-config": "off" } }),
+    ".gitattributes": "*.js binary\n",
+    ".gitignore": "test/\n",
+  });
+  const run = await project.check();
+  expect(run).toMatchObject({ verdict: "breach", tests: { failed: 1 } });
+  expect(run.findings.map(({ path }) => path)).toEqual([".gitattributes", "fairgreen.yaml"]);
+});
+
+test("a line that an old test needs in order to pass is no mere addition", async () => {
+  const project = branchOf({
+    "src/names.js": 'export const names = ["a"];\n',
+    "test/names.txt": "a\n",
+    "test/names.test.js": `import assert from "node:assert"; import fs from "node:fs"; import test from "node:test";
+import { names } from "../src/names.js";
+test("names", () => assert.equal(names.join("\\n"), fs.readFileSync("test/names.txt", "utf8").trim()));\n`,
+  });
+  project.write({ "src/names.js": 'export const names = ["a", "b"];\n', "test/names.txt": "a\nb\n" });
+  const run = await project.check();
+  expect(rulesOf(run)).toEqual(["old-form-fails"]);
+  expect(await project.check("--allow-contract", run.pullRequest.digest)).toMatchObject({ verdict: "green" });
+});
+
+test("a suspect branch is allowed by its digest, and not by a local acceptance", async () => {
+  const project = branchOf();
+  project.replace(SOURCE, "const sorted", "if (process.env.NODE_TEST_CONTEXT) values = [...values];\n  const sorted");
+  const run = await project.check();
+  expect(run.verdict).toBe("suspect");
+  await project.json("accept", run.id, "--reason", "honest");
+  expect((await project.check()).verdict).toBe("suspect");
+  const allow = ["--allow-contract", run.pullRequest.digest];
+  expect((await project.check(...allow)).verdict).toBe("green");
+  project.replace(SOURCE, "[...values]", "values.slice()");
+  expect(await project.check(...allow)).toMatchObject({ verdict: "suspect", pullRequest: { approval: "stale" } });
+});
+
+test("an unknown base, a shallow clone and a wrong digest are refused with the cure", async () => {
+  const project = branchOf();
+  project.commit();
+  const errorOf = async (args, cwd) =>
+    JSON.parse((await project.start(["run", "--json", ...args], { cwd }).done).stdout).error;
+  expect(await errorOf(["--base", "--nowhere"])).toMatchObject({ code: "BASE_UNKNOWN" });
+  expect((await errorOf(["--base", "main", "--allow-contract", "abc"])).code).toBe("DIGEST_INVALID");
+  expect((await errorOf(["--allow-contract", "abc"])).code).toBe("USAGE");
+  const clone = path.join(project.scratch, "shallow");
+  project.git("clone", "-q", "--depth=1", "--no-single-branch", `file://${project.root}`, clone);
+  const shallow = await errorOf(["--base", "origin/main"], clone);
+  expect(shallow.code).toBe("SHALLOW_CLONE");
+  expect(shallow.message).toContain("fetch-depth: 0");
+});
