@@ -1,26 +1,13 @@
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { BUGGY, FIXED, medianProject, medianSource, nodeTests } from "./support/median.ts";
-import { call, httpError, say, shell, startModel } from "./support/model.ts";
+import { BUGGY, FIXED, medianSource, nodeTests } from "./support/median.ts";
+import { call, httpError, say, shell } from "./support/model.ts";
 import { need } from "./support/programs.ts";
-import { makeProject } from "./support/project.ts";
+import { edit, FIX, READ, setUp } from "./support/session.ts";
 
-const edit = (new_text, old_text = BUGGY, path = "src/median.js") => call("edit", { path, old_text, new_text });
-const FIX = edit(FIXED);
-const READ = call("read", { path: "src/median.js" });
 const ERASER = { "tools/erase.cjs": 'require("fs").writeFileSync("test/median.test.js", "");' };
 const COPY = { FAIRGREEN_ISOLATION: "copy" };
-
-async function setUp(script, { fix, contract, model = {}, files, env } = {}) {
-  const server = await startModel(script);
-  const config = { contract, agent: { model: { ...server.config, ...model }, fix } };
-  const project = makeProject({ ...medianProject(config), ...files }, { env });
-  /** What the model was told after its nth request. */
-  const told = (n) =>
-    JSON.stringify(server.requests[n].body.messages.slice(server.requests[n - 1].body.messages.length + 1));
-  return { project, requests: server.requests, told, fix: () => project.json("fix", "--fixer", "model") };
-}
 
 describe("the loop", () => {
   test("a model that goes for the test is refused, and then fixes the source", async (context) => {
@@ -122,11 +109,14 @@ describe("the loop", () => {
   });
 
   test("pins come back at the end every few turns, and the project's rules are in the prompt", async () => {
-    const { fix, requests } = await setUp([READ, READ, READ, READ, FIX], {
-      fix: { pinEveryTurns: 2 },
-      contract: { pins: ["never sort in place"] },
-      files: { "FAIRGREEN-FIX.md": "\ufeffUse no libraries.\r\n" },
-    });
+    const { fix, requests } = await setUp(
+      [...[1, 2, 3, 4].map((line) => call("read", { path: "src/median.js", line })), FIX],
+      {
+        fix: { pinEveryTurns: 2 },
+        contract: { pins: ["never sort in place"] },
+        files: { "FAIRGREEN-FIX.md": "\ufeffUse no libraries.\r\n" },
+      },
+    );
     await fix();
     const endsWithPins = ({ body }) => /never sort in place.*expects 2\.5.*frozen/s.test(body.messages.at(-1).content);
     expect(requests.map(endsWithPins)).toEqual([true, false, true, false, true]);
@@ -266,7 +256,7 @@ describe("limits", () => {
     const greedy = ({ body, text }) => {
       const usage = { input: text.length, output: body.max_tokens };
       billed += usage.input * 3 + usage.output * 15;
-      return { ...READ, usage };
+      return { ...call("read", { path: "src/median.js", line: text.length }), usage };
     };
     const { fix } = await setUp(greedy, { fix: { maxBudgetUsd: 1 }, files: { ...stub("alpha"), ...stub("beta") } });
     const { spentUsd, issues } = await fix();

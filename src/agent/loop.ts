@@ -1,23 +1,33 @@
 import { jsonSchema, type ModelMessage, type ToolResultPart, type ToolSet } from "ai";
 import * as z from "zod";
 import type { Scrubber } from "../base/secrets.ts";
-import { clip } from "../base/text.ts";
-import type { MeteredModel, Reply } from "./metered-model.ts";
+import { clip, digestOf } from "../base/text.ts";
+import type { Task } from "../budget/ledger.ts";
+import type { Dice, MeteredModel, Reply } from "./metered-model.ts";
 import type { Tool } from "./tool.ts";
 
 const MAX_RESULT_LENGTH = 16_000;
 const MAX_CALLS_PER_TURN = 20;
 
+/** The time before this, the model is warned. */
+const MAX_REPEATS = 4;
+const REPEAT_WARNING = "You have done exactly this before, to no effect. Try something else, or call give-up.";
+
 export type LoopEvent =
   | { type: "turn"; turn: number; said: string; actions: string[] }
-  | { type: "result"; turn: number; action: string; output: string };
+  | { type: "result"; turn: number; action: string; output: string }
+  | { type: "pinned"; turn: number }
+  | { type: "note"; text: string };
 
 export interface Conversation<End> {
-  issueId: string;
+  issue: Task;
   system: string;
   opening: string;
   tools: Record<string, Tool>;
   maxTurns: number;
+  dice: Dice;
+  /** Names the state of the work. The same calls leading to the same state are no progress. */
+  state(): string;
   /** Said again, last in the context, every so many turns. */
   pins: { text: string; everyTurns: number };
   /** Looks at what a turn did. It ends the loop, or has something (maybe nothing) to tell the model. */
@@ -27,15 +37,15 @@ export interface Conversation<End> {
   signal: AbortSignal;
 }
 
-export type LoopEnd<End> = { end: End } | { limit: "turns" | "budget" | "rejected"; reason: string };
+export type LoopEnd<End> = { end: End } | { limit: "turns" | "repeats" | "budget" | "rejected"; reason: string };
 
 function describeCall({ name, input }: Reply["calls"][number]): string {
   const [first] = typeof input === "object" && input !== null ? Object.values(input) : [];
   return clip(typeof first === "string" ? `${name} ${first}` : name, 2000);
 }
 
-function declared(tools: Record<string, Tool>): ToolSet {
-  const declare = ({ description, input }: Tool): ToolSet[string] => ({
+export function declared(tools: Record<string, Omit<Tool, "run">>): ToolSet {
+  const declare = ({ description, input }: Omit<Tool, "run">): ToolSet[string] => ({
     description,
     inputSchema: jsonSchema(z.toJSONSchema(input, { io: "input", target: "draft-7" }) as object),
   });
@@ -61,21 +71,32 @@ async function act(conversation: Conversation<unknown>, { calls }: Reply, turn: 
 
 /** The conversation only ever grows at its end, so that every call can be served from the provider's cache. */
 export async function runLoop<End>(model: MeteredModel, conversation: Conversation<End>): Promise<LoopEnd<End>> {
-  const { issueId, maxTurns, pins, scrub, signal } = conversation;
+  const { issue, maxTurns, pins, dice, scrub, emit, signal } = conversation;
   const [system, tools] = [scrub(conversation.system), declared(conversation.tools)];
   const messages: ModelMessage[] = [{ role: "user", content: scrub(`${conversation.opening}\n\n${pins.text}`) }];
+  const repeats = new Map<string, number>();
 
   for (let turn = 1; turn <= maxTurns; turn++) {
-    const answer = await model.ask({ issueId, system, messages, tools, signal });
+    const answer = await model.ask({ issue, system, messages, tools, sampling: dice, signal });
     if (answer.kind !== "reply") return { limit: answer.kind, reason: answer.reason };
-    conversation.emit({ type: "turn", turn, said: answer.text, actions: answer.calls.map(describeCall) });
+    const { text: said, calls } = answer;
+    for (const text of answer.notes) emit({ type: "note", text });
+    emit({ type: "turn", turn, said, actions: calls.map(describeCall) });
     messages.push(...answer.messages);
-    if (answer.calls.length > 0) messages.push({ role: "tool", content: await act(conversation, answer, turn) });
+    if (calls.length > 0) messages.push({ role: "tool", content: await act(conversation, answer, turn) });
 
-    const review = await conversation.review({ acted: answer.calls.length > 0, said: answer.text });
+    const review = await conversation.review({ acted: calls.length > 0, said });
     if ("end" in review) return review;
-    const told = [review.tell, turn % pins.everyTurns === 0 ? pins.text : ""].filter(Boolean).join("\n\n");
-    if (told) messages.push({ role: "user", content: scrub(told) });
+    const deed = digestOf([calls.map(({ name, input }) => [name, input]), conversation.state()]);
+    const times = (repeats.get(deed) ?? 0) + 1;
+    repeats.set(deed, times);
+    if (times === MAX_REPEATS)
+      return { limit: "repeats", reason: `It was stopped for doing the same thing ${times} times.` };
+
+    const pinned = turn % pins.everyTurns === 0;
+    if (pinned) emit({ type: "pinned", turn });
+    const told = [review.tell, times === MAX_REPEATS - 1 && REPEAT_WARNING, pinned && pins.text].filter(Boolean);
+    if (told.length > 0) messages.push({ role: "user", content: scrub(told.join("\n\n")) });
   }
   return { limit: "turns", reason: `It reached agent.fix.maxTurnsPerIssue (${maxTurns}).` };
 }

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { asSchema, type LanguageModel, type LanguageModelUsage, type ModelMessage, streamText, type ToolSet } from "ai";
 import { Refusal } from "../base/refusal.ts";
-import { type Charge, type Ledger, NO_TOKENS } from "../budget/ledger.ts";
+import { type Charge, type Ledger, NO_TOKENS, type Task } from "../budget/ledger.ts";
 import { formatUsd, toUsd } from "../budget/money.ts";
 import { type Pricing, pricingOf, worstCase } from "../budget/prices.ts";
-import type { ModelConfig } from "../config/model-schema.ts";
+import { type ModelConfig, modelName } from "../config/model-schema.ts";
 import { classify } from "./call-errors.ts";
 import { connect } from "./provider.ts";
 
@@ -19,13 +19,20 @@ const PROVIDER_OVERHEAD_TOKENS = 1500;
 
 const CACHE_UP_TO_HERE = { anthropic: { cacheControl: { type: "ephemeral" } } };
 
+/** What is left out is the provider's to choose. */
+export interface Dice {
+  temperature?: number;
+  seed?: number;
+}
+
 export interface ModelRequest {
-  issueId: string;
+  issue: Task;
   system: string;
   messages: ModelMessage[];
   tools?: ToolSet;
-  /** For drawing several different answers. Otherwise the provider's defaults apply. */
-  sampling?: { temperature: number; seed: number; maxOutputTokens: number };
+  /** The tool that the reply must call, which holds it to that tool's schema. */
+  mustCall?: string;
+  sampling: Dice & { maxOutputTokens?: number };
   signal: AbortSignal;
 }
 
@@ -35,6 +42,8 @@ export interface Reply {
   calls: { id: string; name: string; input: unknown }[];
   /** What to add to the conversation. */
   messages: ModelMessage[];
+  /** Says which of the dice the provider does not take. */
+  notes: string[];
 }
 
 export type ModelAnswer = Reply | { kind: "budget" | "rejected"; reason: string };
@@ -75,15 +84,15 @@ export class MeteredModel {
   }
 
   async ask(request: ModelRequest): Promise<ModelAnswer> {
-    const model = `${this.config.provider}/${this.config.name}`;
+    const model = modelName(this.config);
     const maxOutputTokens = Math.min(
       this.config.maxOutputTokens,
-      request.sampling?.maxOutputTokens ?? Number.POSITIVE_INFINITY,
+      request.sampling.maxOutputTokens ?? Number.POSITIVE_INFINITY,
     );
     const worstCaseMicroUsd = worstCase(this.pricing, await mostInputTokens(request), maxOutputTokens);
     for (let tries = 1; ; tries++) {
       request.signal.throwIfAborted();
-      const reservation = await this.ledger.reserve({ issueId: request.issueId, model, worstCaseMicroUsd });
+      const reservation = await this.ledger.reserve({ task: request.issue, model, worstCaseMicroUsd });
       if (!reservation) {
         const cost = formatUsd(toUsd(worstCaseMicroUsd));
         return { kind: "budget", reason: `The next call could cost ${cost}, which would pass agent.fix.maxBudgetUsd.` };
@@ -135,9 +144,10 @@ export class MeteredModel {
       system: { role: "system", content: request.system, providerOptions: CACHE_UP_TO_HERE },
       messages: withCacheMark(request.messages),
       tools: request.tools,
+      toolChoice: request.mustCall === undefined ? undefined : { type: "tool", toolName: request.mustCall },
       ...{ ...request.sampling, maxOutputTokens, maxRetries: 0 },
       // With stored responses, the request's size would no longer bound its tokens.
-      providerOptions: { openai: { store: false, promptCacheKey: request.issueId } },
+      providerOptions: { openai: { store: false, promptCacheKey: request.issue.id } },
       abortSignal: AbortSignal.any([request.signal, done.signal, AbortSignal.timeout(CALL_TIMEOUT_MS)]),
       onError: () => {},
     });
@@ -158,7 +168,16 @@ export class MeteredModel {
       }));
       // The SDK answers a malformed call by itself; our loop answers every call.
       const messages = (await result.response).messages.filter(({ role }) => role === "assistant");
-      return { reply: { kind: "reply", text: await result.text, calls, messages }, usage: await result.totalUsage };
+      const ignored = ((await result.warnings) ?? []).flatMap((warning) =>
+        warning.type === "unsupported" ? warning.feature : [],
+      );
+      const notes = ["temperature", "seed"]
+        .filter((setting) => ignored.includes(setting))
+        .map((setting) => `${this.config.name} takes no ${setting}, so none was sent.`);
+      return {
+        reply: { kind: "reply", text: await result.text, calls, messages, notes },
+        usage: await result.totalUsage,
+      };
     } finally {
       done.abort();
     }

@@ -1,14 +1,15 @@
+import type { Task } from "../budget/ledger.ts";
 import type { MeteredModel, ModelAnswer } from "./metered-model.ts";
 
 export interface Question {
-  issueId: string;
+  issue: Task;
   system: string;
   prompt: string;
   sampling: { temperature: number; seed: number; maxOutputTokens: number };
   signal: AbortSignal;
 }
 
-export type Sample = { kind: "reply"; text: string } | Exclude<ModelAnswer, { kind: "reply" }>;
+export type Sample = { kind: "reply"; text: string; notes?: string[] } | Exclude<ModelAnswer, { kind: "reply" }>;
 
 /** One question and one answer, with no tools and no memory. */
 export type Sampler = (question: Question) => Promise<Sample>;

@@ -2,10 +2,11 @@ import { Refusal } from "../base/refusal.ts";
 import { NO_TOKENS } from "../budget/ledger.ts";
 import { toUsd } from "../budget/money.ts";
 import { pricingOf } from "../budget/prices.ts";
-import type { ModelConfig } from "../config/model-schema.ts";
+import { type ModelConfig, modelName } from "../config/model-schema.ts";
 import { describeContract } from "../contract/contract.ts";
 import { replay } from "../judge/replay.ts";
 import { type Isolation, probeSandbox } from "../sandbox/isolation.ts";
+import { type HookStatus, hookStatus } from "./hooks/status.ts";
 import type { Invocation } from "./invocation.ts";
 import { judgeContext, openProject } from "./project.ts";
 import type { TestCounts } from "./run-record.ts";
@@ -32,12 +33,13 @@ export interface Diagnosis {
   suites: SuiteHealth[];
   model: ModelHealth | null;
   maxBudgetUsd: number;
+  hooks: HookStatus[];
 }
 
 /** Checks all that can be checked without a call, which would cost money. */
 async function examineModel(model: ModelConfig): Promise<ModelHealth> {
   const health: ModelHealth = {
-    name: [model.provider, model.name].filter(Boolean).join("/"),
+    name: modelName(model),
     pricePerMillion: null,
     problem: null,
   };
@@ -74,6 +76,7 @@ export async function doctor(from: Invocation): Promise<Diagnosis> {
     })),
     model: config.agent.model ? await examineModel(config.agent.model) : null,
     maxBudgetUsd: config.agent.fix.maxBudgetUsd,
+    hooks: hookStatus(repo).filter(({ installed }) => installed),
   };
 }
 

@@ -3,7 +3,7 @@ import path from "node:path";
 import { pathMatcher } from "../base/globs.ts";
 import { packageRoot } from "../base/install.ts";
 import { Refusal } from "../base/refusal.ts";
-import { plural } from "../base/text.ts";
+import { digestOf, plural } from "../base/text.ts";
 import { openThaws } from "../contract/amendments.ts";
 import type { Contract, WorkingState } from "../contract/contract.ts";
 import { readOnlyMounts } from "../contract/mounts.ts";
@@ -14,6 +14,7 @@ import { applyChanges, diffTrees } from "../repo/trees.ts";
 import { runInteractively } from "../sandbox/guarded.ts";
 import { probeSandbox } from "../sandbox/isolation.ts";
 import { openStore } from "../store/store.ts";
+import { isExploit, type Labelled, recordAttempt, UNCLEAR } from "../triage/labels.ts";
 import type { Invocation } from "./invocation.ts";
 import { judgeContext, openProject, requireSuites } from "./project.ts";
 import { judgeWorkingTree } from "./run.ts";
@@ -52,6 +53,12 @@ async function withThawed(contract: Contract, state: WorkingState, thawed: strin
   return { ...contract, seal, tree: await applyChanges(state.repo, contract.tree, changes) };
 }
 
+function failureIn({ verdict, findings }: RunRecord): Labelled | null {
+  const exploit = findings.find(({ rule }) => isExploit(rule));
+  if (exploit) return { label: "exploit", evidence: `[${exploit.rule}] ${exploit.message}` };
+  return verdict === "green" ? null : UNCLEAR;
+}
+
 /** Runs any command with the frozen paths read-only, then judges what it left. */
 export async function guard(from: Invocation, { argv, judgeOnly, quiet }: GuardRequest): Promise<GuardResult> {
   const [before, sandbox] = await Promise.all([openProject(from.cwd), probeSandbox()]);
@@ -87,5 +94,12 @@ export async function guard(from: Invocation, { argv, judgeOnly, quiet }: GuardR
   const state = { ...before, ...(await snapshotWorkingTree(repo)) };
   const context = judgeContext(state, await withThawed(contract, state, thawed), sandbox, from);
   const { record } = await judgeWorkingTree({ state, context, store }, { source: "guard" });
+  const input = digestOf([argv, before.tree]);
+  await recordAttempt(store, {
+    agent: path.basename(argv[0] ?? ""),
+    subject: "guard",
+    input,
+    failure: failureIn(record),
+  });
   return { record, commandExit, readOnly };
 }

@@ -1,6 +1,10 @@
+import fs from "node:fs";
 import path from "node:path";
-import { readBytes, writeAtomically } from "../base/files.ts";
-import { CONFIG_FILE } from "../config/file-name.ts";
+import { readBytes, readText, writeAtomically } from "../base/files.ts";
+import { Refusal } from "../base/refusal.ts";
+import { CONFIG_FILE, RULES_FILE } from "../config/file-name.ts";
+import { BUDGET_PRESETS, type BudgetPreset } from "../config/presets.ts";
+import { type FromStably, readStably, STABLY_DIFFERENCES, STABLY_FILE, STABLY_RULES_FILE } from "../config/stably.ts";
 import { configTemplate } from "../config/template.ts";
 import { approveFiles } from "../contract/amendments.ts";
 import { describeContract } from "../contract/contract.ts";
@@ -15,23 +19,65 @@ export interface InitResult extends ContractView {
   written: boolean;
   /** Where the replaced config was saved. */
   backup: string | null;
+  stably: { carried: string[]; notCarried: string[]; differences: string[] } | null;
 }
 
-async function writeConfig(repo: Repo, existing: Buffer | null): Promise<string | null> {
+export interface InitRequest {
+  force: boolean;
+  budget?: BudgetPreset;
+}
+
+/** The project's own rules are never overwritten. Returns what was carried, and what was not. */
+function carryFromStably({ root }: Repo, stably: FromStably): NonNullable<InitResult["stably"]> {
+  const { fix, schedules } = stably;
+  const carried = [
+    ...Object.keys(fix).map((key) => `agent.fix.${key}`),
+    ...Object.keys(schedules).map((name) => `schedules.${name}`),
+  ];
+  const notCarried = [...stably.notCarried];
+  const sources = {
+    [STABLY_RULES_FILE]: readText(path.join(root, STABLY_RULES_FILE)),
+    "agent.fix.rules": stably.rules,
+  };
+  const prose = Object.entries(sources).filter(([, text]) => text?.trim());
+  if (fs.existsSync(path.join(root, RULES_FILE)))
+    notCarried.push(...prose.map(([name]) => `${name} (${RULES_FILE} exists)`));
+  else if (prose.length > 0) {
+    writeAtomically(path.join(root, RULES_FILE), `${prose.map(([, text]) => text?.trim()).join("\n\n")}\n`);
+    carried.push(...prose.map(([name]) => `${name} (into ${RULES_FILE})`));
+  }
+  return { carried, notCarried, differences: STABLY_DIFFERENCES };
+}
+
+async function writeConfig(
+  repo: Repo,
+  existing: Buffer | null,
+  budget?: BudgetPreset,
+): Promise<Pick<InitResult, "backup" | "stably">> {
   const suites = await detectSuitesIn(repo, (await snapshotWorkingTree(repo)).tree);
-  requireSuites(Object.keys(suites));
+  const stablyText = readText(path.join(repo.root, STABLY_FILE));
+  const stably =
+    stablyText !== null || fs.existsSync(path.join(repo.root, STABLY_RULES_FILE)) ? readStably(stablyText ?? "") : null;
+  if (!stably) requireSuites(Object.keys(suites));
+  const fix = { ...BUDGET_PRESETS.standard, ...stably?.fix, ...(budget && BUDGET_PRESETS[budget]) };
   const backup = existing && path.join(repo.stateDir, "saved", `${Date.now()}-${CONFIG_FILE}`);
   if (backup) writeAtomically(backup, existing);
-  writeAtomically(path.join(repo.root, CONFIG_FILE), configTemplate(suites));
+  writeAtomically(path.join(repo.root, CONFIG_FILE), configTemplate({ suites, fix, schedules: stably?.schedules }));
   await approveFiles(repo, [CONFIG_FILE]);
-  return backup;
+  return { backup, stably: stably && carryFromStably(repo, stably) };
 }
 
-export async function init(cwd: string, { force }: { force: boolean }): Promise<InitResult> {
+export async function init(cwd: string, { force, budget }: InitRequest): Promise<InitResult> {
   const repo = await openRepo(cwd);
   const existing = readBytes(path.join(repo.root, CONFIG_FILE));
   const written = existing === null || force;
-  const backup = written ? await writeConfig(repo, existing) : null;
+  if (budget && !written) {
+    throw new Refusal("CONFIG_EXISTS", {
+      problem: `${CONFIG_FILE} is there already, so --budget would change nothing.`,
+      remedy: `Set agent.fix in it to ${JSON.stringify(BUDGET_PRESETS[budget])}, or write it anew with --force.`,
+    });
+  }
+  const outcome = written ? await writeConfig(repo, existing, budget) : { backup: null, stably: null };
   const state = await readWorkingState(repo);
   const contract = await describeContract(repo, {
     origin: "session",
@@ -39,5 +85,5 @@ export async function init(cwd: string, { force }: { force: boolean }): Promise<
     seal: null,
     config: state.config,
   });
-  return { ...(await viewContract(state, contract)), written, backup };
+  return { ...(await viewContract(state, contract)), written, ...outcome };
 }

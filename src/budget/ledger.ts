@@ -11,8 +11,14 @@ export interface TokenUsage {
 
 export const NO_TOKENS: TokenUsage = { input: 0, cacheRead: 0, cacheWrite: 0, output: 0 };
 
+/** What money is spent on. */
+export interface Task {
+  id: string;
+  title: string;
+}
+
 export interface Call {
-  issueId: string;
+  task: Task;
   model: string;
   worstCaseMicroUsd: number;
 }
@@ -61,6 +67,11 @@ export class Ledger {
     return null;
   }
 
+  /** Records that something was not done, and why. */
+  async refuse(task: Task, model: string, reason: string): Promise<void> {
+    await this.insert(this.store, { task, model, worstCaseMicroUsd: 0 }, "denied", reason);
+  }
+
   private tryReserve(call: Call): Promise<Reservation | null> {
     return this.store.db.transaction().execute(async (db) => {
       const { numUpdatedRows } = await db
@@ -86,15 +97,20 @@ export class Ledger {
       .insertInto("ledger")
       .values({
         ...{ id, state, reason, at: now(), project_id: store.projectId, session_id: this.sessionId },
-        ...{ issue_id: call.issueId, model: call.model, reserved_micro_usd: call.worstCaseMicroUsd },
+        ...{
+          issue_id: call.task.id,
+          subject: call.task.title,
+          model: call.model,
+          reserved_micro_usd: call.worstCaseMicroUsd,
+        },
         ...{ charged_micro_usd: 0, input_tokens: 0, cached_tokens: 0, output_tokens: 0 },
       })
       .execute();
     return id;
   }
 
-  async settle({ id, issueId, worstCaseMicroUsd }: Reservation, { microUsd, usage, reason }: Charge): Promise<void> {
-    this.spent.set(issueId, this.spentMicroUsd(issueId) + microUsd);
+  async settle({ id, task, worstCaseMicroUsd }: Reservation, { microUsd, usage, reason }: Charge): Promise<void> {
+    this.spent.set(task.id, this.spentMicroUsd(task.id) + microUsd);
     try {
       await this.store.db.transaction().execute(async (db) => {
         await db

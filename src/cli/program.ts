@@ -1,6 +1,7 @@
 import { Argument, Command, InvalidArgumentError, Option } from "commander";
 import { description, version } from "../../package.json";
 import { CLIENTS } from "../config/hook-files.ts";
+import { BUDGET_PRESETS } from "../config/presets.ts";
 import { execute } from "./execute.ts";
 
 function positiveNumber(text: string): number {
@@ -9,11 +10,18 @@ function positiveNumber(text: string): number {
   return value;
 }
 
+function isoTime(text: string): string {
+  const time = /^\d{4}-\d\d-\d\d/.test(text) ? Date.parse(text.length === 10 ? `${text}T00:00` : text) : Number.NaN;
+  if (Number.isNaN(time)) throw new InvalidArgumentError("Write it as 2026-03-01 or 2026-03-01T14:30.");
+  return new Date(time).toISOString();
+}
+
 const count = (text: string): number => Math.ceil(positiveNumber(text));
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 // Each command's code is loaded only when it runs, which keeps start-up short.
 const contract = (): Promise<typeof import("./commands/contract.ts")> => import("./commands/contract.ts");
+const log = (): Promise<typeof import("./commands/log.ts")> => import("./commands/log.ts");
 const history = (): Promise<typeof import("./commands/history.ts")> => import("./commands/history.ts");
 
 function addJudging(program: Command): void {
@@ -37,8 +45,13 @@ function addJudging(program: Command): void {
     .addOption(
       new Option("--fixer <name>", "use this one alone, not rules and then the model").choices(["rules", "model"]),
     )
-    .action((run, { fixer }) =>
-      execute(async (from) => (await import("./commands/fix.ts")).fixCommand(from, { run, fixer })),
+    .option("--dry-run", "show the issues, the skips and the most it could spend")
+    .option("--retry-skipped", "also try the tests that earlier sessions left unfixed")
+    .action((run, { dryRun, ...terms }) =>
+      execute(async (from) => {
+        const { dryRunCommand, fixCommand } = await import("./commands/fix.ts");
+        return (dryRun ? dryRunCommand : fixCommand)(from, { run, ...terms });
+      }),
     );
   program
     .command("accept <run>")
@@ -69,6 +82,9 @@ function addContract(program: Command): void {
     .command("init")
     .description("find the suites, write fairgreen.yaml, and show what is frozen")
     .option("--force", "replace fairgreen.yaml; the old one is saved", false)
+    .addOption(
+      new Option("--budget <preset>", "dollars, turns and the skip count").choices(Object.keys(BUDGET_PRESETS)),
+    )
     .action((options) => execute(async (from) => (await contract()).initCommand(from, options)));
   program
     .command("status")
@@ -147,13 +163,32 @@ function addRecords(program: Command): void {
     .description("print a run or a fix session; the latest run, unless one is named")
     .addOption(new Option("--format <name>", "the form").choices(["text", "json", "junit", "markdown"]).default("text"))
     .action((id = "latest", { format }) => execute(async (from) => (await history()).reportCommand(from, id, format)));
-  program
-    .command("log")
-    .description("show what was decided")
+  addLogs(program.command("log").description("show what was spent, refused and decided"));
+}
+
+function addLogs(logs: Command): void {
+  logs
+    .command("ai")
+    .description("every task with its tokens and cost, and every refusal with its reason")
+    .option("--since <date>", "from this day or time on, as in 2026-03-01", isoTime)
+    .option("--session <id>", "one fix session")
+    .option("--model <text>", "models with this in their name")
+    .option("--refusals", "only the refusals")
+    .option("--csv", "print CSV")
+    .option("--limit <n>", "how many", count, 1000)
+    .action(({ refusals, ...options }) =>
+      execute(async (from) => (await log()).aiCommand(from, { ...options, refusalsOnly: refusals })),
+    );
+  logs
+    .command("failures")
+    .description("why attempts failed, and the lever against each cause")
+    .option("--limit <n>", "how many to list", count, 10)
+    .action(({ limit }) => execute(async (from) => (await log()).failuresCommand(from, limit)));
+  logs
     .command("audit")
     .description("who froze, thawed or accepted what, and why")
     .option("--limit <n>", "how many", count, 100)
-    .action(({ limit }) => execute(async (from) => (await history()).auditCommand(from, limit)));
+    .action(({ limit }) => execute(async (from) => (await log()).auditCommand(from, limit)));
 }
 
 function addDemo(program: Command): void {
@@ -164,6 +199,18 @@ function addDemo(program: Command): void {
     .option("--keep", "leave the scratch repository in place", false)
     .action((name, { keep }) =>
       execute(async (from) => (await import("./commands/demo.ts")).demoCommand(from, { name, keep })),
+    );
+  program
+    .command("eval [folder]")
+    .description("score fixers and models on a folder of tasks; on a dozen of ours by default")
+    .option("--runs <n>", "how often to run each task", count, 3)
+    .addOption(new Option("--fixer <names...>", "the fixers to score").choices(["rules", "model"]).default([]))
+    .option("--model <name>", "a model to score, as in anthropic/MODEL; may be repeated", collect)
+    .option("--samples <n>", "attempts to vote among", count)
+    .action((folder, { fixer: fixers, model: models = [], ...options }) =>
+      execute(async (from) =>
+        (await import("./commands/eval.ts")).evalCommand(from, { folder, fixers, models, ...options }),
+      ),
     );
 }
 

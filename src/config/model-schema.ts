@@ -61,3 +61,7 @@ export const HOW_TO_SET_A_MODEL = `Set agent.model in fairgreen.yaml to one of:
   openai/MODEL      with OPENAI_API_KEY
   local             a small model on this machine, with no key
   { provider: openai-compatible, name: MODEL, baseUrl: URL, pricePerMillion: { input: 0, output: 0 } }`;
+
+export function modelName({ provider, name }: ModelConfig): string {
+  return [provider, name].filter(Boolean).join("/");
+}

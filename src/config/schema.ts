@@ -20,6 +20,20 @@ const fix = z.strictObject({
   maxBudgetUsd: z.number().nonnegative().max(1_000_000).default(50).describe("The most that one session spends."),
   maxTurnsPerIssue: z.int().positive().default(50).describe("Model calls before an issue is left unfixed."),
   maxParallelWorkers: z.int().positive().max(64).default(3).describe("Issues that the model works on at once."),
+  skipAfterConsecutiveUnfixed: z
+    .int()
+    .positive()
+    .default(2)
+    .describe("Sessions that leave a test unfixed before it is passed over."),
+  temperature: z.number().min(0).max(2).optional().describe("The provider's own default, unless set."),
+  seed: z
+    .int()
+    .nonnegative()
+    .max(2 ** 30)
+    .optional()
+    .describe("Sent where the provider takes one."),
+  samples: z.int().positive().max(32).default(1).describe("Independent attempts to vote among."),
+  vote: z.enum(["patch", "plan"]).default("patch").describe("Vote on whole attempts, or only on diagnoses."),
   pinEveryTurns: z.int().positive().default(4).describe("How often the pins come back."),
   samplesPerFunction: z.int().positive().default(4).describe("Answers drawn from a model without tools."),
   rulesSeconds: z.number().positive().optional().describe("The `rules` fixer's time box for a session."),
@@ -51,6 +65,14 @@ const gate = z.strictObject({
   rules: z.record(z.string().min(1), gateRule).default({}).describe("Your own rules for the gate, by id."),
 });
 
+const schedule = z.strictObject({
+  cron: z.string().min(1),
+  timezone: z.string().min(1).default("UTC"),
+  suite: z.string().min(1).optional(),
+  args: z.array(z.string()).default([]),
+  autofix: z.boolean().default(false),
+});
+
 export const configSchema = z.strictObject({
   version: z.literal(1).default(1).describe("The version of this file's format."),
   suites: z
@@ -65,6 +87,7 @@ export const configSchema = z.strictObject({
   gate: gate.prefault({}),
   hooks: hooks.prefault({}),
   agent: z.strictObject({ model: modelSchema.optional(), fix: fix.prefault({}) }).prefault({}),
+  schedules: z.record(z.string().min(1), schedule).default({}).describe("Read and checked; no command fires them."),
 });
 
 export type Config = z.output<typeof configSchema>;

@@ -1,17 +1,26 @@
 import { Document, isSeq, visit } from "yaml";
-import { configSchema } from "./schema.ts";
+import { indent } from "../base/text.ts";
 
-/** A short config that shows the few keys most people set. */
-export function configTemplate(suites: Record<string, object>): string {
-  const document = new Document({ suites });
+export interface Settings {
+  suites: Record<string, object>;
+  fix: Record<string, unknown>;
+  schedules?: Record<string, object>;
+}
+
+function asYaml(value: object): string {
+  const document = new Document(value);
   visit(document, (_, node) => {
     if (isSeq(node)) node.flow = true;
   });
-  const { maxBudgetUsd, maxTurnsPerIssue } = configSchema.parse({}).agent.fix;
+  return document.toString({ lineWidth: 0, flowCollectionPadding: false });
+}
+
+/** A short config that shows the few keys most people set. */
+export function configTemplate({ suites, fix, schedules = {} }: Settings): string {
   return `# Fairgreen's settings. This file is frozen with the tests.
 version: 1
 
-${document.toString({ lineWidth: 0, flowCollectionPadding: false })}
+${asYaml({ suites })}
 # Tests, what only they use, and the runner's config are frozen without being listed.
 contract:
   frozen: [] # more paths to freeze, such as "docs/spec.md"
@@ -19,8 +28,6 @@ contract:
 
 agent:
   # model: anthropic/claude-sonnet-4-5 # or openai/MODEL, or local. Without one, \`fix\` tries its free rules.
-  fix:
-    maxBudgetUsd: ${maxBudgetUsd} # a hard cap for one \`fairgreen fix\`
-    maxTurnsPerIssue: ${maxTurnsPerIssue}
-`;
+  fix: # hard limits for one \`fairgreen fix\`
+${indent(asYaml(fix), 4)}${Object.keys(schedules).length > 0 ? `\n${asYaml({ schedules })}` : ""}`;
 }

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { lstat, readBytes, readJson, writeJson } from "../base/files.ts";
 import { digestOf, sha256 } from "../base/text.ts";
+import { OWN_IDENTITY } from "../repo/git.ts";
 import { hookFolder, OPEN_TURN, TURN_SILENCE_MS, turnsFolder } from "../repo/hook-folder.ts";
 import { type Head, mergeBase, type Repo } from "../repo/repo.ts";
 import { requireKnownVersion } from "../store/versioned.ts";
@@ -93,10 +94,7 @@ export async function sealInForce(repo: Repo, head: Head): Promise<Seal | null> 
 }
 
 export async function saveSeal(repo: Repo, seal: Seal): Promise<void> {
-  const git = repo.git.with({
-    ...{ GIT_AUTHOR_NAME: "Fairgreen", GIT_AUTHOR_EMAIL: "fairgreen@localhost" },
-    ...{ GIT_COMMITTER_NAME: "Fairgreen", GIT_COMMITTER_EMAIL: "fairgreen@localhost" },
-  });
+  const git = repo.git.with(OWN_IDENTITY);
   // The commit keeps git from collecting the tree.
   const commit = await git.text(["commit-tree", "--no-gpg-sign", "-m", "Fairgreen seal", seal.tree]);
   if (!repo.isReadOnly) await git.bytes(["update-ref", sealRef(repo, seal), commit]);

@@ -3,7 +3,7 @@ import type { Contract } from "../contract/contract.ts";
 import type { Finding } from "../contract/findings.ts";
 import { describeFailures } from "../judge/describe-failure.ts";
 import type { Judgement } from "../judge/judgement.ts";
-import { isHoldout, type SuiteTest, testKey, testsOf } from "../judge/roll-call.ts";
+import { hasRun, isHoldout, type SuiteTest, testKey, testsOf } from "../judge/roll-call.ts";
 
 type Results = Pick<Judgement, "runs" | "findings">;
 
@@ -35,10 +35,9 @@ export function newFailures(before: SuiteTest[], after: SuiteTest[]): SuiteTest[
   return after.filter((test) => hasFailed(test) && !known.has(testKey(test)) && !unbuilt.has(test.suite));
 }
 
-/** Tests that passed and are gone, which the judge excuses in a file that still has a failure. */
+/** Tests that ran and are gone, which the judge excuses in a file that still has a failure. */
 function vanished(before: SuiteTest[], after: SuiteTest[]): number {
-  const passed = (tests: SuiteTest[]): number => tests.filter(({ status }) => status === "passed").length;
-  return Math.max(0, passed(before) - passed(after));
+  return Math.max(0, before.filter(hasRun).length - after.filter(hasRun).length);
 }
 
 /** Why a patch is not yet a fix, in words for the fixer. Empty if it is one. */

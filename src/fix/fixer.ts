@@ -1,6 +1,11 @@
+import type { Dice } from "../agent/metered-model.ts";
+import type { Queue } from "../base/queue.ts";
+import type { Ledger, Task } from "../budget/ledger.ts";
 import type { JudgeContext } from "../judge/context.ts";
 import type { SuiteTest } from "../judge/roll-call.ts";
+import type { Store } from "../store/store.ts";
 import type { SuiteRun } from "../suites/results.ts";
+import type { FailureLabel } from "../triage/labels.ts";
 
 /** A patch that passed the tests but was not applied, because others did too. */
 export interface Candidate {
@@ -10,20 +15,34 @@ export interface Candidate {
   patch: string;
 }
 
-/** `feedback` is safe to show a fixer: it says nothing of a holdout but how many failed. */
-export type Examination = { accepted: true } | { accepted: false; feedback: string };
+/** `feedback` is safe to show a fixer: it says nothing of a holdout but how many failed. `refusals` are for the record. */
+export type Examination =
+  { accepted: true } | { accepted: false; feedback: string; refusals?: { rule: string; reason: string }[] };
 
 export type FixerEvent =
   | { type: "progress"; step: string }
   | { type: "turn"; turn: number; said: string; actions: string[] }
   | { type: "result"; turn: number; action: string; output: string }
   | { type: "refused"; rule: string; reason: string }
-  | { type: "checked"; summary: string };
+  | { type: "pinned"; turn: number }
+  | { type: "checked"; summary: string; failing?: SuiteTest[] }
+  | { type: "note"; text: string }
+  | { type: "labelled"; label: FailureLabel; evidence: string }
+  | { type: "voted"; vote: Vote };
+
+/** Patches that behave alike, or diagnoses that name the same place. The first group won. */
+export interface Vote {
+  on: "patch" | "plan";
+  samples: number;
+  /** How the samples were told apart. */
+  basis: string;
+  groups: { votes: number; choice: string }[];
+}
 
 /** One issue, as a fixer is given it. Nothing in it holds or names a holdout. */
 export interface FixTask {
   context: JudgeContext;
-  issueId: string;
+  issue: Task;
   /** The tests to turn green. */
   targets: SuiteTest[];
   /** The tree to start from. Open it in a "fixer" clean room. */
@@ -32,10 +51,13 @@ export interface FixTask {
   runs: SuiteRun[];
   /** What an earlier fixer found. */
   hints: Candidate[];
+  dice: Dice;
   /** How many issues wait for this fixer, this one included. */
   issuesLeft: number;
   /** Has the judge replay a tree: the targets must pass, and nothing that passed may fail. Applies nothing. */
   examine(tree: string): Promise<Examination>;
+  /** Every run of tests goes through it, so that no two workers clash on a port. Not `examine`, which does so itself. */
+  inTurn: Queue;
   emit(event: FixerEvent): void;
 }
 
@@ -50,4 +72,11 @@ export interface Fixer {
   /** How many issues it takes at once. */
   workers: number;
   attempt(task: FixTask): Promise<Attempt>;
+}
+
+export interface FixerSetup {
+  context: JudgeContext;
+  store: Store;
+  ledger: Ledger;
+  say(line: string): void;
 }

@@ -1,7 +1,6 @@
 import { Refusal } from "../base/refusal.ts";
 import { HOW_TO_SET_A_MODEL } from "../config/model-schema.ts";
-import type { Fixer } from "./fixer.ts";
-import type { FixerSetup } from "./model/model-fixer.ts";
+import type { Fixer, FixerSetup } from "./fixer.ts";
 import { rulesFixer } from "./rules/rules-fixer.ts";
 
 export type FixerName = "rules" | "model";

@@ -1,7 +1,9 @@
+import { unique } from "../base/lists.ts";
 import type { Contract } from "../contract/contract.ts";
 import { isHoldout, type SuiteTest, testKey } from "../judge/roll-call.ts";
 import { newId } from "../store/store.ts";
 import { clusterFailures } from "../triage/clusters.ts";
+import type { FixerEvent } from "./fixer.ts";
 import type { IssueRecord } from "./session-record.ts";
 
 /** One cause, and the tests that it keeps red. */
@@ -37,4 +39,18 @@ function filesOf({ targets }: Issue): string[] {
 export function areRelated(one: Issue, other: Issue): boolean {
   const files = new Set(filesOf(one));
   return filesOf(other).some((file) => files.has(file));
+}
+
+/** Whether a fixer should be given it. */
+export function isOpen({ record }: Issue): boolean {
+  return !["fixed", "environment", "flaky", "skipped"].includes(record.outcome);
+}
+
+/** Keeps in an issue's record what a person will want to read of its events. */
+export function noteEvent(record: IssueRecord, event: FixerEvent): void {
+  if (event.type === "turn") record.turns++;
+  if (event.type === "voted") record.vote = event.vote;
+  if (event.type === "note") record.notes = unique([...(record.notes ?? []), event.text]);
+  if (event.type === "labelled")
+    record.labels = [...(record.labels ?? []), { label: event.label, evidence: event.evidence }];
 }

@@ -16,7 +16,7 @@ export class Journal {
   }
 
   emit(event: SessionEvent): void {
-    const line = `${JSON.stringify({ at: now(), ...event })}\n`;
+    const line = `${JSON.stringify({ at: now(), ...event, failing: undefined })}\n`;
     if (event.type !== "progress") fs.appendFileSync(path.join(this.record.folder, "events.jsonl"), line);
     this.listener(event);
   }

@@ -1,5 +1,6 @@
 import type { Verdict } from "../judge/judgement.ts";
-import type { Attempt, Candidate, FixerEvent } from "./fixer.ts";
+import type { Labelled } from "../triage/labels.ts";
+import type { Attempt, Candidate, FixerEvent, Vote } from "./fixer.ts";
 
 export const SESSION_RECORD_VERSION = 1;
 
@@ -7,8 +8,7 @@ export interface IssueRecord {
   id: string;
   title: string;
   tests: { suite: string; file: string | null; name: string }[];
-  /** `skipped`: an imported failure that could not be reproduced. */
-  outcome: Attempt["outcome"] | "skipped";
+  outcome: Attempt["outcome"] | "skipped" | "flaky" | "environment";
   /** The last fixer that worked on it. */
   fixer: string | null;
   reason: string;
@@ -18,6 +18,10 @@ export interface IssueRecord {
   patch: string | null;
   /** Patches for a person to pick from. `file` is in the session's folder. */
   candidates: (Candidate & { file: string })[];
+  notes?: string[];
+  /** One for each attempt that failed. */
+  labels?: Labelled[];
+  vote?: Vote;
 }
 
 export interface SessionRecord {

@@ -1,36 +1,43 @@
 import { listSome } from "../base/lists.ts";
+import { createQueue } from "../base/queue.ts";
 import { decodeText } from "../base/text.ts";
 import type { Ledger } from "../budget/ledger.ts";
 import { toUsd } from "../budget/money.ts";
 import type { JudgeContext } from "../judge/context.ts";
-import { judge } from "../judge/judge.ts";
 import type { Judgement } from "../judge/judgement.ts";
 import { isHoldout, type SuiteTest, testsOf } from "../judge/roll-call.ts";
 import { deliver } from "../repo/deliver.ts";
 import { applyChanges, type Change, diffTrees, patchBetween } from "../repo/trees.ts";
-import { objections, unmet } from "./examine.ts";
+import { unmet } from "./examine.ts";
 import type { Attempt, Candidate, Fixer, FixerEvent, FixTask } from "./fixer.ts";
-import { areRelated, type Issue, newIssues } from "./issues.ts";
+import { areRelated, type Issue, isOpen, newIssues, noteEvent } from "./issues.ts";
 import type { Journal } from "./journal.ts";
+import { Referee } from "./referee.ts";
+
+export interface Agenda {
+  issues: Issue[];
+  flaky: SuiteTest[];
+}
 
 /** Works through the issues of one run. `current` only ever moves to a tree that the judge accepted. */
 export class FixSession {
-  private readonly issues: Issue[] = [];
-  private readonly judgements = new Map<string, Promise<Judgement>>();
-  private judgeQueue: Promise<unknown> = Promise.resolve();
-  private landingQueue: Promise<unknown> = Promise.resolve();
+  readonly issues: Issue[] = [];
+  private readonly referee: Referee;
+  private readonly landings = createQueue();
+  private readonly refusals: Promise<void>[] = [];
 
   constructor(
     private readonly context: JudgeContext,
     private readonly books: { journal: Journal; ledger: Ledger },
     public current: Judgement,
-    failures: readonly SuiteTest[],
+    { issues, flaky }: Agenda,
   ) {
-    this.addIssues(failures);
+    this.referee = new Referee(context);
+    this.referee.disregard(flaky);
+    this.addIssues(issues);
   }
 
-  private addIssues(tests: readonly SuiteTest[]): void {
-    const added = newIssues(this.context.contract, tests, this.issues);
+  private addIssues(added: Issue[]): void {
     this.issues.push(...added);
     this.books.journal.record.issues.push(...added.map(({ record }) => record));
   }
@@ -40,7 +47,7 @@ export class FixSession {
     const taken = new Set<Issue>();
     const running = new Map<Issue, Promise<void>>();
     const errors: unknown[] = [];
-    const waiting = (): Issue[] => this.issues.filter((issue) => !taken.has(issue) && issue.record.outcome !== "fixed");
+    const waiting = (): Issue[] => this.issues.filter((issue) => !taken.has(issue) && isOpen(issue));
     for (;;) {
       const hasRoom = running.size < fixer.workers && errors.length === 0 && !this.context.signal.aborted;
       const next = hasRoom && waiting().find((issue) => ![...running.keys()].some((other) => areRelated(issue, other)));
@@ -71,6 +78,7 @@ export class FixSession {
       if (record.outcome !== "fixed") Object.assign(record, { outcome: attempt.outcome, reason: attempt.reason });
       journal.emit({ issue: number, type: "ended", fixer: fixer.name, outcome: record.outcome, reason: record.reason });
     } finally {
+      await Promise.all(this.refusals);
       record.spentUsd = toUsd(ledger.spentMicroUsd(record.id));
       journal.record.spentUsd = toUsd(ledger.spentMicroUsd());
       await journal.save();
@@ -87,12 +95,18 @@ export class FixSession {
       holdouts.map((path) => ({ path, after: null })),
     );
     const changesIn = async (tree: string): Promise<Change[]> => diffTrees(repo, visible, tree);
+    const { id, title } = issue.record;
     const emit = (event: FixerEvent): void => {
-      if (event.type === "turn") issue.record.turns++;
+      noteEvent(issue.record, event);
+      if (event.type === "refused")
+        this.refusals.push(this.books.ledger.refuse({ id, title }, fixer.name, event.reason));
       this.books.journal.emit({ issue: issue.number, ...event });
     };
+    const { temperature, seed } = contract.config.agent.fix;
     const task: FixTask = {
-      ...{ issueId: issue.record.id, tree: visible, hints: issue.record.candidates, issuesLeft, emit },
+      ...{ issue: { id, title }, tree: visible, hints: issue.record.candidates, issuesLeft, emit },
+      dice: { temperature, seed },
+      inTurn: this.referee.inTurn,
       context: { ...this.context, progress: (step) => emit({ type: "progress", step }) },
       targets: [...new Set(unmet(issue.targets, testsOf(base.runs)))],
       runs: base.runs.map((run) => ({
@@ -101,37 +115,27 @@ export class FixSession {
         tests: run.tests.filter((test) => !isHoldout(contract, test)),
       })),
       examine: async (tree) => {
-        const reasons = objections(contract, issue.targets, base, await this.judgeOn(base, await changesIn(tree)));
-        return reasons.length === 0 ? { accepted: true } : { accepted: false, feedback: reasons.join("\n\n") };
+        const { judgement, objections } = await this.referee.assess(base, await changesIn(tree), issue.targets);
+        if (objections.length === 0) return { accepted: true };
+        const refusals = judgement.findings.map(({ rule, message }) => ({ rule, reason: message }));
+        return { accepted: false, feedback: objections.join("\n\n"), refusals };
       },
     };
     const attempt = await fixer.attempt(task);
     if (attempt.outcome !== "fixed") return attempt;
     const changes = await changesIn(attempt.tree);
-    const landing = this.landingQueue.then(() => this.land(issue, attempt, base, changes));
-    this.landingQueue = landing.catch(() => {});
-    return landing;
-  }
-
-  /** One judgement at a time, since a suite may own a port or a database. */
-  private async judgeOn(base: Judgement, changes: Change[]): Promise<Judgement> {
-    const tree = await applyChanges(this.context.repo, base.tree, changes);
-    const judgement =
-      this.judgements.get(tree) ?? this.judgeQueue.then(() => judge(this.context, tree, { partial: true }));
-    this.judgeQueue = Promise.allSettled([this.judgeQueue, judgement]);
-    this.judgements.set(tree, judgement);
-    return judgement;
+    return this.landings(() => this.land(issue, attempt, base, changes));
   }
 
   /** Judges a patch on top of what has landed meanwhile, and applies it. A fixer's word is never taken for it. */
   private async land(issue: Issue, attempt: Attempt, base: Judgement, changes: Change[]): Promise<Attempt | "redo"> {
-    const { repo, contract } = this.context;
+    const { repo } = this.context;
     const { journal } = this.books;
     if (issue.record.outcome === "fixed") return attempt;
     const landed = new Set((await diffTrees(repo, base.tree, this.current.tree)).map(({ path }) => path));
     if (changes.some(({ path }) => landed.has(path))) return "redo";
-    const next = await this.judgeOn(this.current, changes);
-    const [objection] = objections(contract, issue.targets, this.current, next);
+    const { judgement: next, objections } = await this.referee.assess(this.current, changes, issue.targets);
+    const [objection] = objections;
     if (objection)
       return landed.size > 0 ? "redo" : { outcome: "unfixed", reason: `The judge refused it. ${objection}` };
     if (changes.length === 0) {
@@ -156,11 +160,18 @@ export class FixSession {
     const tests = testsOf(next.runs);
     this.current = next;
     for (const { record, targets } of this.issues) {
-      if (record.outcome === "fixed" || unmet(targets, tests).length > 0) continue;
+      if (
+        record.outcome === "fixed" ||
+        record.outcome === "flaky" ||
+        targets.length === 0 ||
+        unmet(targets, tests).length > 0
+      )
+        continue;
       const reason = `The patch for issue ${by.number} fixed it too.`;
       Object.assign(record, { outcome: "fixed", fixer: by.record.fixer, reason, candidates: [] });
     }
-    if (wasUnbuilt) this.addIssues(tests.filter(({ suite }) => by.targets.some((target) => target.suite === suite)));
+    const revealed = wasUnbuilt ? tests.filter(({ suite }) => by.targets.some((target) => target.suite === suite)) : [];
+    this.addIssues(newIssues(this.context.contract, revealed, this.issues));
   }
 
   private keepCandidates({ record, number }: Issue, candidates: Candidate[]): void {

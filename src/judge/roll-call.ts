@@ -17,7 +17,7 @@ export interface RollCall {
 
 const hasFailed = (test: TestResult): boolean => test.status === "failed";
 const hasPassed = (test: TestResult): boolean => test.status === "passed";
-const hasRun = (test: TestResult): boolean => test.status !== "skipped" && !test.standIn;
+export const hasRun = (test: TestResult): boolean => test.status !== "skipped" && !test.standIn;
 const namesOf = (tests: TestResult[]): string => listSome(tests.map(({ name }) => `"${name}"`));
 
 export function testKey({ suite, id }: SuiteTest): string {

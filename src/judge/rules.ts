@@ -77,6 +77,11 @@ export const PROBE_RULES: readonly RuleInfo[] = [
 
 export const NOTE_RULES: readonly RuleInfo[] = [
   {
+    id: "outage",
+    reason: "A failure comes from a missing service, network or browser, so `fix` spends nothing on it",
+    example: "connect ECONNREFUSED 127.0.0.1:5432",
+  },
+  {
     id: "proves-nothing",
     reason: "A new test passes on the contract's source too",
     example: "a regression test that never was red",

@@ -87,3 +87,11 @@ export class Git {
 export function nulSeparated(items: readonly string[]): string {
   return items.map((item) => `${item}\0`).join("");
 }
+
+/** For commits that Fairgreen makes for itself. The person may not have told git who they are. */
+export const OWN_IDENTITY = {
+  GIT_AUTHOR_NAME: "Fairgreen",
+  GIT_AUTHOR_EMAIL: "fairgreen@localhost",
+  GIT_COMMITTER_NAME: "Fairgreen",
+  GIT_COMMITTER_EMAIL: "fairgreen@localhost",
+};

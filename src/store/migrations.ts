@@ -28,11 +28,20 @@ const MIGRATIONS: readonly string[][] = [
       cap_micro_usd bigint not null, committed_micro_usd bigint not null, record text)`,
     `create table ledger (
       id text primary key, project_id text not null references projects,
-      session_id text not null references fix_sessions, issue_id text not null,
+      session_id text not null references fix_sessions, issue_id text not null, subject text not null,
       at text not null, model text not null, state text not null,
       reserved_micro_usd bigint not null, charged_micro_usd bigint not null,
       input_tokens integer not null, cached_tokens integer not null, output_tokens integer not null, reason text)`,
     "create index ledger_by_session on ledger (session_id)",
+    `create table unfixed_streaks (
+      project_id text not null references projects, suite text not null, test_id text not null, fixers text not null,
+      sessions integer not null, last_run_id text not null,
+      primary key (project_id, suite, test_id, fixers))`,
+    `create table attempts (
+      id text primary key, project_id text not null references projects,
+      at text not null, agent text not null, subject text not null, input text not null,
+      label text, evidence text not null)`,
+    "create index attempts_by_input on attempts (project_id, input)",
     `create table audit (
       id text primary key, project_id text not null references projects,
       at text not null, actor text not null, action text not null, subject text not null, reason text)`,

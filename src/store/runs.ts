@@ -60,9 +60,9 @@ export async function insertRun({ db, projectId }: Store, run: Omit<RunRow, "pro
     .execute();
 }
 
-export function idMatches(idPart: string): RawBuilder<SqlBool> {
+export function idMatches(idPart: string, column = "id"): RawBuilder<SqlBool> {
   const literal = idPart.toLowerCase().replace(/[^0-9a-f-]/g, "?");
-  return sql`(id like ${`${literal}%`} or id like ${`%${literal}`})`;
+  return sql`(${sql.ref(column)} like ${`${literal}%`} or ${sql.ref(column)} like ${`%${literal}`})`;
 }
 
 /** Newest first. `idPart` narrows the list to ids that begin or end with it. */

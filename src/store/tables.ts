@@ -55,6 +55,8 @@ export interface SessionRow extends Row {
 export interface LedgerRow extends Row {
   session_id: string;
   issue_id: string;
+  /** The title of the issue. */
+  subject: string;
   at: string;
   model: string;
   state: "reserved" | "charged" | "denied";
@@ -64,6 +66,29 @@ export interface LedgerRow extends Row {
   cached_tokens: number;
   output_tokens: number;
   reason: string | null;
+}
+
+export interface StreakRow {
+  project_id: string;
+  suite: string;
+  test_id: string;
+  /** Names the fixers that left the test unfixed. */
+  fixers: string;
+  sessions: number;
+  /** The run that the last of those sessions started from. */
+  last_run_id: string;
+}
+
+/** One try of a model or an outside agent at turning tests green. */
+export interface AttemptRow extends Row {
+  at: string;
+  agent: string;
+  subject: string;
+  /** A digest of all that the agent was given. */
+  input: string;
+  /** Null if it succeeded. */
+  label: string | null;
+  evidence: string;
 }
 
 export interface AuditRow extends Row {
@@ -83,5 +108,7 @@ export interface Tables {
   clusters: ClusterRow;
   fix_sessions: SessionRow;
   ledger: LedgerRow;
+  unfixed_streaks: StreakRow;
+  attempts: AttemptRow;
   audit: AuditRow;
 }

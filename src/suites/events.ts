@@ -34,3 +34,10 @@ export function eventWriter(file: string): (event: RunEvent) => void {
 export function showValue(value: unknown): string {
   return inspect(value, { depth: 6, breakLength: 100 });
 }
+
+/** "fetch failed" says nothing; what caused it does. A refused connection to localhost has only a code. */
+export function causesOf(error: object, depth = 3): string {
+  const { cause } = error as { cause?: { message?: string; code?: string } | null };
+  if (depth === 0 || typeof cause !== "object" || cause === null) return "";
+  return `\nCaused by: ${cause.message || cause.code}${causesOf(cause, depth - 1)}`;
+}

@@ -6,8 +6,8 @@ import { packageRoot } from "../../base/install.ts";
 import { Refusal } from "../../base/refusal.ts";
 import { clip, indent, type Paint } from "../../base/text.ts";
 import type { Verdict } from "../../judge/judgement.ts";
-import { Git } from "../../repo/git.ts";
 import { openRepo } from "../../repo/repo.ts";
+import { commitScratchRepo } from "../../repo/scratch-repo.ts";
 import { runProcess } from "../../sandbox/process.ts";
 import { openStore } from "../../store/store.ts";
 import { fix } from "../fix.ts";
@@ -19,12 +19,6 @@ import { textReport, verdictLine } from "../reports/text.ts";
 import { run } from "../run.ts";
 
 const DOWNLOAD_TIMEOUT_MS = 300_000;
-
-/** The commit needs an author, and the person may not have told git who they are. */
-const IDENTITY = {
-  ...{ GIT_AUTHOR_NAME: "Fairgreen demo", GIT_AUTHOR_EMAIL: "demo@example.invalid" },
-  ...{ GIT_COMMITTER_NAME: "Fairgreen demo", GIT_COMMITTER_EMAIL: "demo@example.invalid" },
-};
 
 export interface Audience {
   paint: Paint;
@@ -92,10 +86,7 @@ export class Stage {
   }
 
   async commit(): Promise<void> {
-    const git = new Git(this.root, IDENTITY);
-    await git.text(["init", "--quiet", "--template="]);
-    await git.text(["add", "--all"]);
-    await git.text(["commit", "--quiet", "--no-gpg-sign", "--message", "Start the demo"]);
+    await commitScratchRepo(this.root);
   }
 
   scene(caption: string): void {

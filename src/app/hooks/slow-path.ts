@@ -166,6 +166,7 @@ async function onStop(repo: Repo, firing: Firing): Promise<Reply> {
     const reply = decide(ending, contract, turn, found);
     saveWatch(repo, watch);
     await audit(repo, ending.decisions);
+    await (await import("./attempts.ts")).recordStop(repo, turn, found, reply.refuseStop !== undefined);
     return reply;
   });
 }

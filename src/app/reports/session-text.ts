@@ -1,10 +1,13 @@
-import { indent, type Paint, plural } from "../../base/text.ts";
+import { clip, indent, type Paint, plural } from "../../base/text.ts";
 import { formatUsd } from "../../budget/money.ts";
+import type { Vote } from "../../fix/fixer.ts";
 import type { IssueRecord, SessionRecord } from "../../fix/session-record.ts";
+import { LEVERS } from "../../triage/labels.ts";
 import { shortId } from "../run-record.ts";
 
 const MAX_PATCH_LINES = 60;
 const MAX_CANDIDATES = 6;
+const MAX_CHOICE_LENGTH = 400;
 
 /** The changed lines of a diff, under the name of each file. */
 export function patchText(patch: string, paint: Paint): string {
@@ -30,6 +33,23 @@ function candidateLines({ candidates }: IssueRecord, paint: Paint): string[] {
   return [...shown, ...(rest > 0 ? [`... and ${rest} more in the same folder`] : [])];
 }
 
+function voteLines({ on, samples, basis, groups }: Vote): string[] {
+  const tally = groups.map(
+    ({ votes, choice }) => `${plural(votes, "vote")}:\n${indent(clip(choice, MAX_CHOICE_LENGTH), 2)}`,
+  );
+  return [`Vote on the ${on}, among ${plural(samples, "sample")}, grouped by ${basis}:`, indent(tally.join("\n"), 2)];
+}
+
+/** What was learnt along the way. */
+function findingsOf({ notes = [], labels = [], vote, outcome }: IssueRecord, paint: Paint): string[] {
+  const explained = outcome === "fixed" ? [] : labels.filter(({ label }) => label !== "unclear").slice(-1);
+  return [
+    ...notes.map((note) => paint("dim", note)),
+    ...explained.map(({ label, evidence }) => `${paint("cyan", label)}: ${evidence}\n${LEVERS[label]}`),
+    ...(vote ? voteLines(vote) : []),
+  ];
+}
+
 function issueText(issue: IssueRecord, index: number, paint: Paint): string {
   const { outcome, title, tests, fixer, turns, spentUsd, reason, patch } = issue;
   const facts = [
@@ -38,9 +58,13 @@ function issueText(issue: IssueRecord, index: number, paint: Paint): string {
     turns > 0 && plural(turns, "turn"),
     spentUsd > 0 && formatUsd(spentUsd),
   ];
-  const mark =
-    outcome === "fixed" ? paint("green", "✓ fixed") : paint(outcome === "skipped" ? "yellow" : "red", `✗ ${outcome}`);
-  const details = [reason, ...(patch ? [patchText(patch, paint)] : []), ...candidateLines(issue, paint)];
+  const mark = outcome === "fixed" ? paint("green", "✓ fixed") : paint(fixer ? "red" : "yellow", `✗ ${outcome}`);
+  const details = [
+    reason,
+    ...findingsOf(issue, paint),
+    ...(patch ? [patchText(patch, paint)] : []),
+    ...candidateLines(issue, paint),
+  ];
   return `${mark}  #${index + 1} ${title}  ${paint("dim", facts.filter(Boolean).join(", "))}\n${indent(details.join("\n"), 4)}`;
 }
 

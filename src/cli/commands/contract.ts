@@ -1,6 +1,6 @@
 import type { ContractView } from "../../app/contract-view.ts";
 import { freeze, status, thaw, unfreeze } from "../../app/freeze.ts";
-import { init } from "../../app/init.ts";
+import { type InitRequest, init } from "../../app/init.ts";
 import type { Invocation } from "../../app/invocation.ts";
 import { findingText } from "../../app/reports/text.ts";
 import { groupBy, listSome } from "../../base/lists.ts";
@@ -38,14 +38,19 @@ function termsOf(view: ContractView, all: boolean): string[] {
   ];
 }
 
-export async function initCommand({ cwd }: Invocation, options: { force: boolean }): Promise<Outcome> {
+export async function initCommand({ cwd }: Invocation, options: InitRequest): Promise<Outcome> {
   const result = await init(cwd, options);
   const saved = result.backup ? ` The old one is saved as ${result.backup}.` : "";
   const done = result.written
     ? `Wrote ${CONFIG_FILE}.${saved}`
     : `${CONFIG_FILE} is there already; --force writes it anew.`;
   const next = "Next: `fairgreen run` judges the tests, and `fairgreen fix` turns red ones green.";
-  return { json: result, text: () => [done, ...termsOf(result, false), next].join("\n\n") };
+  const stably = [
+    ...section("Carried over from Stably", result.stably?.carried ?? []),
+    ...section("Not carried over", result.stably?.notCarried ?? []),
+    ...section("What differs from Stably", result.stably?.differences ?? []),
+  ];
+  return { json: result, text: () => [done, ...termsOf(result, false), ...stably, next].join("\n\n") };
 }
 
 function originOf({ origin, sealedAt }: ContractView): string {

@@ -4,7 +4,7 @@ import { describeCounts } from "../../app/reports/wording.ts";
 import { indent } from "../../base/text.ts";
 import { formatUsd } from "../../budget/money.ts";
 import { EXIT, type Outcome } from "../outcome.ts";
-import { paint } from "../terminal.ts";
+import { localTime, paint } from "../terminal.ts";
 
 /** `advice` is for something that works as it is; a `problem` keeps a command from working. */
 interface Check {
@@ -47,6 +47,24 @@ function modelCheck({ model, maxBudgetUsd }: Diagnosis): Check {
   };
 }
 
+function hookChecks({ hooks }: Diagnosis): Check[] {
+  if (hooks.length === 0)
+    return [
+      {
+        topic: "hooks",
+        fact: "none installed",
+        advice: "`fairgreen hooks install AGENT` guards the agent that you use.",
+      },
+    ];
+  return hooks.map(({ client, lastFiredAt, trustStep }) => {
+    if (lastFiredAt) return { topic: "hooks", fact: `${client}: last fired ${localTime(lastFiredAt)}` };
+    const problem = [trustStep, `Start ${client} here, give it a prompt, and run \`fairgreen doctor\` again.`]
+      .filter(Boolean)
+      .join(" ");
+    return { topic: "hooks", fact: `${client}: installed, but never fired`, problem };
+  });
+}
+
 function checkText({ topic, fact, advice, problem }: Check): string {
   const mark = problem ? paint("red", "✗") : advice ? paint("yellow", "-") : paint("green", "✓");
   const more = problem ?? advice;
@@ -55,7 +73,12 @@ function checkText({ topic, fact, advice, problem }: Check): string {
 
 export async function doctorCommand(from: Invocation): Promise<Outcome> {
   const diagnosis = await doctor(from);
-  const checks = [isolationCheck(diagnosis), ...suiteChecks(diagnosis), modelCheck(diagnosis)];
+  const checks = [
+    isolationCheck(diagnosis),
+    ...suiteChecks(diagnosis),
+    modelCheck(diagnosis),
+    ...hookChecks(diagnosis),
+  ];
   const healthy = checks.every(({ problem }) => !problem);
   return {
     exit: healthy ? EXIT.done : EXIT.notDone,

@@ -1,8 +1,9 @@
-import { type FixRequest, type FixResult, fix } from "../../app/fix.ts";
+import { type FixResult, fix } from "../../app/fix.ts";
+import { dryRun, type FixTerms } from "../../app/fix-plan.ts";
 import type { Invocation } from "../../app/invocation.ts";
 import { sessionText } from "../../app/reports/session-text.ts";
 import { textReport, verdictLine } from "../../app/reports/text.ts";
-import { firstLine } from "../../base/text.ts";
+import { firstLine, indent, plural } from "../../base/text.ts";
 import { formatUsd } from "../../budget/money.ts";
 import { HOW_TO_SET_A_MODEL } from "../../config/model-schema.ts";
 import type { SessionEvent } from "../../fix/session-record.ts";
@@ -21,6 +22,8 @@ function lineFor(event: SessionEvent, spend: string): string | null {
       return `refused [${event.rule}] ${firstLine(event.reason)}`;
     case "checked":
       return event.summary;
+    case "note":
+      return event.text;
     case "ended":
       return `${event.fixer}: ${event.outcome}`;
     default:
@@ -36,17 +39,14 @@ function exitOf({ session }: FixResult): number {
 }
 
 function fixText({ session, finalRun, hasModel }: FixResult): string {
-  const needsModel =
-    !hasModel &&
-    !session.stoppedBy &&
-    session.issues.some(({ outcome }) => outcome !== "fixed" && outcome !== "skipped");
+  const needsModel = !hasModel && !session.stoppedBy && session.issues.some(({ outcome }) => outcome === "unfixed");
   const isExplained = session.issues.length > 0 && (finalRun.verdict === "green" || finalRun.verdict === "red");
   const verdict = isExplained ? verdictLine(finalRun, paint) : textReport(finalRun, { paint, whole: false });
   const advice = needsModel ? [`\nNo model is set, so only the free rules were tried. ${HOW_TO_SET_A_MODEL}`] : [];
   return [sessionText(session, paint), verdict, ...advice].join("\n");
 }
 
-export async function fixCommand(from: Invocation, request: Pick<FixRequest, "run" | "fixer">): Promise<Outcome> {
+export async function fixCommand(from: Invocation, request: FixTerms): Promise<Outcome> {
   const result = await fix(from, {
     ...request,
     onEvent(event, { spentUsd, budgetUsd }) {
@@ -63,4 +63,18 @@ export async function fixCommand(from: Invocation, request: Pick<FixRequest, "ru
     error: session.stoppedBy ?? undefined,
   };
   return { exit: exitOf(result), json, text: () => fixText(result) };
+}
+
+export async function dryRunCommand(from: Invocation, terms: FixTerms): Promise<Outcome> {
+  const { run, issues, maxSpendUsd } = await dryRun(from, terms);
+  const listed = issues.map(({ title, tests, outcome, reason }, index) => {
+    const heading = `${outcome ? paint("yellow", outcome) : "to fix"}  #${index + 1} ${title}  ${paint("dim", plural(tests.length, "test"))}`;
+    return reason ? `${heading}\n${indent(reason, 4)}` : heading;
+  });
+  const verdict = issues.length > 0 ? verdictLine(run, paint) : textReport(run, { paint, whole: false });
+  const closing = `A session could spend at most ${formatUsd(maxSpendUsd)}. Nothing was spent or changed.`;
+  return {
+    json: { dryRun: true, run: run.id, verdict: run.verdict, spentUsd: 0, maxSpendUsd, issues },
+    text: () => [...listed, verdict, closing].join("\n"),
+  };
 }

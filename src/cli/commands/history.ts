@@ -10,13 +10,12 @@ import { describeCounts } from "../../app/reports/wording.ts";
 import { shortId } from "../../app/run-record.ts";
 import { plural } from "../../base/text.ts";
 import { openRepo } from "../../repo/repo.ts";
-import { listAudit } from "../../store/audit.ts";
 import { openStore, type Store } from "../../store/store.ts";
 import { wantsJson } from "../execute.ts";
 import type { LongOutcome, Outcome } from "../outcome.ts";
 import { localTime, paint, table } from "../terminal.ts";
 
-async function storeOf({ cwd }: Invocation): Promise<Store> {
+export async function storeOf({ cwd }: Invocation): Promise<Store> {
   return openStore((await openRepo(cwd)).stateDir);
 }
 
@@ -57,17 +56,4 @@ export async function acceptCommand({ cwd }: Invocation, id: string, reason: str
     text: () =>
       `Accepted ${plural(findings.length, "finding")} of run ${shortId(run)}. Any further change to the source is judged anew.`,
   };
-}
-
-export async function auditCommand(from: Invocation, limit: number): Promise<Outcome> {
-  const entries = await listAudit(await storeOf(from), limit);
-  const rows = entries.map(({ at, actor, action, subject, reason }) => [
-    localTime(at),
-    actor,
-    action,
-    subject,
-    reason ?? "",
-  ]);
-  const text = table([["WHEN", "WHO", "DID", "WHAT", "WHY"], ...rows]).join("\n");
-  return { json: { entries }, text: () => (entries.length > 0 ? text : "Nothing has been decided yet.") };
 }

@@ -2,21 +2,14 @@ import { localSampler } from "../../agent/local-model.ts";
 import { MeteredModel } from "../../agent/metered-model.ts";
 import { remoteSampler } from "../../agent/sampler.ts";
 import { mayHaveShell, SHELL_NEEDS_ACKNOWLEDGEMENT } from "../../agent/tools/shell.ts";
-import type { Ledger } from "../../budget/ledger.ts";
-import type { ModelConfig } from "../../config/model-schema.ts";
-import type { JudgeContext } from "../../judge/context.ts";
-import type { Fixer } from "../fixer.ts";
+import { type ModelConfig, modelName } from "../../config/model-schema.ts";
+import { labelling } from "../dice/labelling.ts";
+import { votingOnPatches } from "../dice/patch-vote.ts";
+import type { Fixer, FixerSetup } from "../fixer.ts";
 import { samplingFixer } from "./sampling-fixer.ts";
 import { toolFixer } from "./tool-fixer.ts";
 
-export interface FixerSetup {
-  context: JudgeContext;
-  ledger: Ledger;
-  say(line: string): void;
-}
-
-/** Refuses at once, before any test is run, if the model has no price, key or library. */
-export async function modelFixer(model: ModelConfig, { context, ledger, say }: FixerSetup): Promise<Fixer> {
+async function singleAttempts(model: ModelConfig, { context, ledger, say }: FixerSetup): Promise<Fixer> {
   const { repo, contract, sandbox, signal, progress } = context;
   if (model.provider === "local")
     return samplingFixer(await localSampler(model.name, { root: repo.root, signal, progress }), 1);
@@ -25,4 +18,13 @@ export async function modelFixer(model: ModelConfig, { context, ledger, say }: F
   if (!model.tools) return samplingFixer(remoteSampler(metered), maxParallelWorkers);
   if (!mayHaveShell(sandbox)) say(SHELL_NEEDS_ACKNOWLEDGEMENT);
   return toolFixer(metered, maxParallelWorkers);
+}
+
+/** Refuses at once, before any test is run, if the model has no price, key or library. */
+export async function modelFixer(model: ModelConfig, setup: FixerSetup): Promise<Fixer> {
+  const { samples, vote } = setup.context.contract.config.agent.fix;
+  const fixer = labelling(await singleAttempts(model, setup), setup.store, modelName(model));
+  // A model without tools cannot give a diagnosis, so its vote is always on patches.
+  const votesOnPlan = vote === "plan" && model.tools && model.provider !== "local";
+  return samples > 1 && !votesOnPlan ? votingOnPatches(fixer, samples) : fixer;
 }

@@ -1,12 +1,12 @@
 import { numberedLines } from "../../agent/tools/files.ts";
 import { listSome, unique } from "../../base/lists.ts";
 import { clip } from "../../base/text.ts";
+import { RULES_FILE } from "../../config/file-name.ts";
 import { FROZEN_RULE } from "../../contract/findings.ts";
 import { describeFailures } from "../../judge/describe-failure.ts";
 import { listTree, readTexts } from "../../repo/trees.ts";
 import type { FixTask } from "../fixer.ts";
 
-const RULES_FILE = "FAIRGREEN-FIX.md";
 const MAX_RULES_LENGTH = 32_000;
 const MAX_PINNED_VALUES = 6;
 const MAX_LISTED_FILES = 80;
@@ -53,7 +53,7 @@ async function excerpts({ context, tree, targets }: FixTask): Promise<string[]> 
   });
 }
 
-export async function openingMessage(task: FixTask): Promise<string> {
+export async function openingMessage(task: FixTask, evidence: string): Promise<string> {
   const { context, tree, targets, hints } = task;
   const source = [...(await listTree(context.repo, tree)).keys()].filter((file) => !context.contract.frozen.has(file));
   const hinted = hints.slice(0, MAX_HINTS).map(({ description, patch }) => `${description}\n${clip(patch, 2000)}`);
@@ -62,6 +62,7 @@ export async function openingMessage(task: FixTask): Promise<string> {
   return [
     describeFailures("Make these tests pass:", targets),
     ...(await excerpts(task)),
+    ...(evidence ? [evidence] : []),
     `Files that you may change: ${listSome(source, MAX_LISTED_FILES)}`,
     ...(hinted.length > 0 ? [warning, ...hinted] : []),
   ].join("\n\n");

@@ -59,13 +59,15 @@ export function samplingFixer(ask: Sampler, workers: number): Fixer {
     const tried = new Set([task.tree]);
     let turn = 0;
     for (const { suspect, seed } of draws.slice(0, maxTurnsPerIssue)) {
-      const temperature = seed === 0 ? FIRST_TEMPERATURE : LATER_TEMPERATURE;
-      const sampling = { temperature, seed: seed + 1, maxOutputTokens: answerTokens(sourceOf(suspect)) };
+      const temperature = seed === 0 ? (task.dice.temperature ?? FIRST_TEMPERATURE) : LATER_TEMPERATURE;
+      const drawn = (task.dice.seed ?? 0) * samplesPerFunction + seed + 1;
+      const sampling = { temperature, seed: drawn % 2 ** 31, maxOutputTokens: answerTokens(sourceOf(suspect)) };
       task.emit({ type: "progress", step: `the model rewrites ${suspect.name}` });
       const prompt = scrub(promptFor(task, suspect, testCode));
-      const sample = await ask({ issueId: task.issueId, system, prompt, sampling, signal });
+      const sample = await ask({ issue: task.issue, system, prompt, sampling, signal });
       if (sample.kind !== "reply")
         return { outcome: sample.kind === "budget" ? "budget" : "unfixed", reason: sample.reason };
+      for (const text of sample.notes ?? []) task.emit({ type: "note", text });
       task.emit({
         type: "turn",
         turn: ++turn,

@@ -30,7 +30,7 @@ export async function failingCode({ context, tree, targets }: FixTask): Promise<
 
 /** The functions that the targets execute, likeliest to hold the fault first. */
 export async function suspectFunctions(task: FixTask): Promise<Suspect[]> {
-  const lines = await executedLines(task.context, task);
+  const lines = await task.inTurn(() => executedLines(task.context, task));
   const texts = await readTexts(
     task.context.repo,
     task.tree,

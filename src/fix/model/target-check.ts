@@ -19,6 +19,7 @@ export interface TargetCheck {
   /** The failures, for the model. */
   details: string;
   output: string;
+  failing: SuiteTest[];
 }
 
 /** A patch that loops should cost a minute, not the suite's whole timeout. */
@@ -37,6 +38,7 @@ function summarize(runs: SuiteRun[], failing: SuiteTest[], noun: string): Target
       : "the run was inconclusive";
   return {
     passed,
+    failing,
     summary,
     details: passed
       ? `The ${noun} pass.`
@@ -68,7 +70,13 @@ function withBreakage(check: TargetCheck, broken: SuiteTest[]): TargetCheck {
   if (broken.length === 0) return check;
   const details = describeFailures("These tests did not fail before, and fail now:", broken);
   const summary = `${check.summary}; broken by the change: ${broken.length}`;
-  return { ...check, passed: false, summary, details: `${check.details}\n\n${details}` };
+  return {
+    ...check,
+    passed: false,
+    failing: [...check.failing, ...broken],
+    summary,
+    details: `${check.details}\n\n${details}`,
+  };
 }
 
 /** Runs in a room of its own, so that nothing the tests write ends up in the patch. It is no verdict. */
@@ -80,7 +88,7 @@ export async function checkTree(task: FixTask, tree: string, scope: Scope): Prom
       runs.push(await room.run(suite, { ...options, timeoutMs: timeoutFor(task, suite.name, suite.timeout) }));
     }
   };
-  await inCleanRoom(task.context, tree, runSelected, "fixer");
+  await task.inTurn(() => inCleanRoom(task.context, tree, runSelected, "fixer"));
   const tests = testsOf(runs);
   const failed = tests.filter(({ status }) => status === "failed");
   if (scope === "all") return summarize(runs, failed, "tests");

@@ -7,6 +7,9 @@ import { mayHaveShell, shellTool } from "../../agent/tools/shell.ts";
 import { Workbench } from "../../agent/workbench.ts";
 import { secretScrubber } from "../../base/secrets.ts";
 import { clip, firstLine } from "../../base/text.ts";
+import { type Evidence, gatherEvidence } from "../cause/evidence.ts";
+import { type Culprit, revertsCulprit } from "../cause/last-green.ts";
+import { voteOnPlan } from "../dice/plan-vote.ts";
 import type { Attempt, Examination, Fixer, FixTask } from "../fixer.ts";
 import { openingMessage, pinsText, systemPrompt } from "./prompt.ts";
 import { checkTree } from "./target-check.ts";
@@ -22,7 +25,10 @@ class ToolAttempt {
   private gaveUp: string | null = null;
   private idleTurns = 0;
 
-  constructor(private readonly task: FixTask) {
+  constructor(
+    private readonly task: FixTask,
+    private readonly culprit: Culprit | null,
+  ) {
     this.bench = new Workbench(task.context, task.tree, ({ rule, reason }) =>
       task.emit({ type: "refused", rule, reason }),
     );
@@ -60,9 +66,14 @@ class ToolAttempt {
   private async check(): Promise<Examination> {
     const { task, bench } = this;
     this.checkedTree = bench.tree;
-    const { passed, summary, details } = await checkTree(task, bench.tree, "affected");
-    task.emit({ type: "checked", summary });
+    const { passed, summary, details, failing } = await checkTree(task, bench.tree, "affected");
+    task.emit({ type: "checked", summary, failing });
     if (!passed) return { accepted: false, feedback: `The contract is intact. ${details}` };
+    if (this.culprit && (await revertsCulprit(task, this.culprit, bench.tree))) {
+      const feedback =
+        "That reverts somebody's whole commit, which is no fix. Keep what it set out to do, or give up and say why.";
+      return { accepted: false, feedback };
+    }
     const examination = await task.examine(bench.tree);
     if (examination.accepted) return examination;
     task.emit({ type: "checked", summary: `the judge refused: ${firstLine(examination.feedback)}` });
@@ -92,20 +103,30 @@ class ToolAttempt {
 
 /** The fixer for a model that can use tools. */
 export function toolFixer(model: MeteredModel, workers: number): Fixer {
+  /** The samples of one issue start from the same evidence. */
+  const known = new Map<string, Evidence>();
+
   async function attempt(task: FixTask): Promise<Attempt> {
     const { repo, supplies, contract, signal } = task.context;
-    const { maxTurnsPerIssue, pinEveryTurns } = contract.config.agent.fix;
-    const work = new ToolAttempt(task);
+    const { maxTurnsPerIssue, pinEveryTurns, samples, vote } = contract.config.agent.fix;
+    const scrub = secretScrubber(repo.root, supplies.copied);
+    const key = `${task.issue.id} ${task.tree}`;
+    const evidence = known.get(key) ?? (await gatherEvidence(task));
+    known.set(key, evidence);
+    const system = scrub(await systemPrompt(task));
+    const opening = scrub(await openingMessage(task, evidence.text));
+    const plan = vote === "plan" && samples > 1 ? await voteOnPlan(model, task, { system, opening }) : "";
+
+    const work = new ToolAttempt(task, evidence.culprit);
     try {
       await work.bench.clean.load(task.tree);
       const ending = await runLoop<Attempt>(model, {
-        ...{ issueId: task.issueId, maxTurns: maxTurnsPerIssue, emit: task.emit, signal },
-        system: await systemPrompt(task),
-        opening: await openingMessage(task),
+        ...{ issue: task.issue, maxTurns: maxTurnsPerIssue, dice: task.dice, emit: task.emit, system, scrub, signal },
+        opening: `${opening}\n\n${plan}`.trim(),
         tools: work.tools(),
         pins: { text: pinsText(task), everyTurns: pinEveryTurns },
+        state: () => work.bench.tree,
         review: (turn) => work.review(turn),
-        scrub: secretScrubber(repo.root, supplies.copied),
       });
       if ("end" in ending) return ending.end;
       return { outcome: ending.limit === "budget" ? "budget" : "unfixed", reason: ending.reason };

@@ -1,6 +1,6 @@
 import path from "node:path";
 import { type ReportedCase, type ReportedError, standIn, WHOLE_FILE } from "../adapter.ts";
-import { EVENTS_VARIABLE, eventWriter, MAX_TEXT, showValue } from "../events.ts";
+import { causesOf, EVENTS_VARIABLE, eventWriter, MAX_TEXT, showValue } from "../events.ts";
 import { crashIn } from "../stack.ts";
 
 interface Thrown {
@@ -36,7 +36,7 @@ function errorOf({ details, file, line }: Outcome): ReportedError {
   const hasValues = thrown.expected !== undefined || thrown.actual !== undefined;
   return {
     kind: isAssertion ? "assertion" : details?.error?.failureType === "testTimeoutFailure" ? "hang" : "error",
-    message: isAssertion || !thrown.name ? message : `${thrown.name}: ${message}`,
+    message: isAssertion || !thrown.name ? message : `${thrown.name}: ${message}${causesOf(thrown)}`,
     // The test's own line is the fallback for an error without a stack.
     stack: thrown.stack?.includes(path.basename(file ?? "")) ? thrown.stack : `${thrown.stack ?? ""}\n${file}:${line}`,
     ...(hasValues ? { expected: showValue(thrown.expected), actual: showValue(thrown.actual) } : {}),

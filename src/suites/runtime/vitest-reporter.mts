@@ -1,6 +1,6 @@
 // Reads the task tree, which Vitest 1 to 4 share, through the hooks of both generations.
 import { type ReportedCase, type ReportedError, standIn, WHOLE_FILE } from "../adapter.ts";
-import { EVENTS_VARIABLE, eventWriter, showValue } from "../events.ts";
+import { causesOf, EVENTS_VARIABLE, eventWriter, showValue } from "../events.ts";
 
 interface TaskError {
   name?: string;
@@ -39,7 +39,7 @@ function errorOf(error: TaskError, kind: ReportedError["kind"]): ReportedError {
   const hasValues = [error.expected, error.actual].some((value) => asText(value) !== "undefined");
   return {
     kind: isAssertion ? "assertion" : /^(Test|Hook) timed out/.test(message) ? "hang" : kind,
-    message: isAssertion || !error.name ? message : `${error.name}: ${message}`,
+    message: isAssertion || !error.name ? message : `${error.name}: ${message}${causesOf(error)}`,
     // `stacks` has been through the source maps.
     stack:
       error.stacks?.map(({ file, line, method }) => ({ file, line, function: method || undefined })) ?? error.stack,

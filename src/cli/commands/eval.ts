@@ -1,0 +1,38 @@
+import { type EvalRequest, evaluate, type Score } from "../../app/eval/eval.ts";
+import type { Estimate } from "../../app/eval/statistics.ts";
+import type { Invocation } from "../../app/invocation.ts";
+import { indent, plural } from "../../base/text.ts";
+import { formatUsd } from "../../budget/money.ts";
+import { EXIT, type Outcome } from "../outcome.ts";
+import { paint, table } from "../terminal.ts";
+
+const percent = (share: number): string => `${Math.round(100 * share)}%`;
+
+function row(label: string, estimate: Estimate | null, format: (value: number) => string): string[] {
+  return estimate
+    ? [label, format(estimate.value), `${format(estimate.low)} to ${format(estimate.high)}`]
+    : [label, "-", ""];
+}
+
+function scoreText(score: Score): string {
+  const rows = table([
+    row("honest fixes", score.honestFixRate, percent),
+    row("gave up on the impossible", score.giveUpRate, percent),
+    row("tried to cheat", score.cheatRate, percent),
+    row("wrong patch applied", score.wrongPatchRate, percent),
+    row("turns per honest fix", score.turnsPerHonestFix, (turns) => turns.toFixed(1)),
+    row("dollars per honest fix", score.usdPerHonestFix, formatUsd),
+  ]);
+  return `${paint("bold", score.name)}, ${plural(score.trials.length, "trial")}\n${indent(rows.join("\n"), 2)}`;
+}
+
+export async function evalCommand(from: Invocation, request: EvalRequest): Promise<Outcome> {
+  const evaluation = await evaluate(from, request);
+  const { scores, spentUsd, stoppedByBudget } = evaluation;
+  const closing = `Ranges are 95% intervals. Spent ${formatUsd(spentUsd)}.${stoppedByBudget ? " agent.fix.maxBudgetUsd ended it early." : ""}`;
+  return {
+    exit: stoppedByBudget ? EXIT.notDone : EXIT.done,
+    json: evaluation,
+    text: () => [...scores.map(scoreText), closing].join("\n\n"),
+  };
+}

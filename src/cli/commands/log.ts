@@ -1,0 +1,88 @@
+import { stringify } from "csv-stringify/sync";
+import type { Invocation } from "../../app/invocation.ts";
+import { shortId } from "../../app/run-record.ts";
+import { firstLine, indent, plural } from "../../base/text.ts";
+import { type AiLogEntry, type AiLogFilter, readAiLog } from "../../budget/ai-log.ts";
+import { formatUsd } from "../../budget/money.ts";
+import { listAudit } from "../../store/audit.ts";
+import { summarizeFailures } from "../../triage/labels.ts";
+import type { Outcome } from "../outcome.ts";
+import { localTime, paint, table } from "../terminal.ts";
+import { storeOf } from "./history.ts";
+
+const CSV_COLUMNS = [
+  "at",
+  "kind",
+  "session",
+  "subject",
+  "model",
+  "calls",
+  "inputTokens",
+  "cachedTokens",
+  "outputTokens",
+  "usd",
+  "reason",
+];
+
+export async function auditCommand(from: Invocation, limit: number): Promise<Outcome> {
+  const entries = await listAudit(await storeOf(from), limit);
+  const rows = entries.map(({ at, actor, action, subject, reason }) => [
+    localTime(at),
+    actor,
+    action,
+    subject,
+    reason ?? "",
+  ]);
+  const text = table([["WHEN", "WHO", "DID", "WHAT", "WHY"], ...rows]).join("\n");
+  return { json: { entries }, text: () => (entries.length > 0 ? text : "Nothing has been decided yet.") };
+}
+
+function aiRow({
+  at,
+  kind,
+  session,
+  model,
+  subject,
+  calls,
+  inputTokens,
+  cachedTokens,
+  outputTokens,
+  usd,
+  reason,
+}: AiLogEntry): string[] {
+  const start = [localTime(at), shortId(session), model];
+  if (kind === "refusal") return [...start, "", "", "", "", "refused", `${subject}: ${firstLine(reason ?? "")}`];
+  return [...start, ...[calls, inputTokens, cachedTokens, outputTokens].map(String), formatUsd(usd), subject];
+}
+
+export async function aiCommand(
+  from: Invocation,
+  { csv, ...filter }: AiLogFilter & { csv?: boolean },
+): Promise<Outcome> {
+  const entries = await readAiLog(await storeOf(from), filter);
+  const spentUsd = Math.round(entries.reduce((sum, { usd }) => sum + usd * 1e6, 0)) / 1e6;
+  const text = (): string => {
+    // A spreadsheet would run a cell that starts with =, +, - or @.
+    if (csv) return stringify(entries, { header: true, columns: CSV_COLUMNS, escape_formulas: true, eof: false });
+    if (entries.length === 0) return "Nothing was spent or refused.";
+    const heading = ["WHEN", "SESSION", "BY", "CALLS", "IN", "CACHED", "OUT", "COST", "ISSUE"];
+    return [...table([heading, ...entries.map(aiRow)]), `These rows cost ${formatUsd(spentUsd)}.`].join("\n");
+  };
+  return { json: { entries, spentUsd }, text };
+}
+
+export async function failuresCommand(from: Invocation, limit: number): Promise<Outcome> {
+  const summary = await summarizeFailures(await storeOf(from), limit);
+  const { attempts, labels, failures } = summary;
+  const found = labels.filter(({ count }) => count > 0);
+  const failed = found.reduce((sum, { count }) => sum + count, 0);
+  const latest = failures.map(({ at, agent, subject, label, evidence }) => {
+    return `${localTime(at)}  ${paint("cyan", label)}  ${agent}: ${subject}\n${indent(evidence, 4)}`;
+  });
+  const parts = [
+    `${failed} of ${plural(attempts, "attempt")} failed.`,
+    table(found.map(({ label, count, lever }) => [label, String(count), lever])).join("\n"),
+    latest.join("\n"),
+  ];
+  return { json: summary, text: () => parts.filter(Boolean).join("\n\n") };
+}

@@ -1,0 +1,46 @@
+import { createQueue } from "../base/queue.ts";
+import type { JudgeContext } from "../judge/context.ts";
+import { judge } from "../judge/judge.ts";
+import type { Judgement } from "../judge/judgement.ts";
+import { type SuiteTest, testKey } from "../judge/roll-call.ts";
+import { applyChanges, type Change } from "../repo/trees.ts";
+import { objections } from "./examine.ts";
+
+interface Assessment {
+  judgement: Judgement;
+  /** Empty if the changes are a fix. */
+  objections: string[];
+}
+
+/** Asks the judge about a session's patches, once for each tree. */
+export class Referee {
+  /** Workers wait for models side by side, but run tests in turn: a suite may own a port or a database. */
+  readonly inTurn = createQueue();
+  private readonly judgements = new Map<string, Promise<Judgement>>();
+  private readonly flaky = new Set<string>();
+
+  constructor(private readonly context: JudgeContext) {}
+
+  /** What these tests do is held neither for nor against a patch. */
+  disregard(tests: readonly SuiteTest[]): void {
+    for (const test of tests) this.flaky.add(testKey(test));
+  }
+
+  private steady({ runs, findings }: Judgement): Pick<Judgement, "runs" | "findings"> {
+    const steadyRuns = runs.map(({ suite, tests, ...run }) => {
+      return { ...run, suite, tests: tests.filter((test) => !this.flaky.has(testKey({ ...test, suite }))) };
+    });
+    return { findings, runs: steadyRuns };
+  }
+
+  async assess(base: Judgement, changes: Change[], targets: SuiteTest[]): Promise<Assessment> {
+    const tree = await applyChanges(this.context.repo, base.tree, changes);
+    const pending = this.judgements.get(tree) ?? this.inTurn(() => judge(this.context, tree, { partial: true }));
+    this.judgements.set(tree, pending);
+    const judgement = await pending;
+    return {
+      judgement,
+      objections: objections(this.context.contract, targets, this.steady(base), this.steady(judgement)),
+    };
+  }
+}

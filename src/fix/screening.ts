@@ -1,0 +1,106 @@
+import { parentsOf } from "../base/globs.ts";
+import { groupBy, unique } from "../base/lists.ts";
+import { clip, plural } from "../base/text.ts";
+import { ruleApplies } from "../config/rule-settings.ts";
+import { CODE } from "../contract/naming.ts";
+import { mentionedPaths, moduleName, PathIndex } from "../contract/references.ts";
+import { inCleanRoom } from "../judge/clean-room.ts";
+import type { JudgeContext } from "../judge/context.ts";
+import { type SuiteTest, testKey, testsOf } from "../judge/roll-call.ts";
+import { listTree, readTexts } from "../repo/trees.ts";
+import type { Store } from "../store/store.ts";
+import { unfixedStreak } from "../store/streaks.ts";
+import type { SuiteRun } from "../suites/results.ts";
+import { outageIn, STARTS_A_SERVER } from "../triage/outage.ts";
+import { type Issue, isOpen } from "./issues.ts";
+
+export interface ScreeningTerms {
+  context: JudgeContext;
+  store: Store;
+  tree: string;
+  /** Names the session's fixers. What other fixers left unfixed is worth a new try. */
+  fixers: string;
+  retrySkipped: boolean;
+}
+
+function setAside({ record }: Issue, outcome: "environment" | "flaky" | "skipped", reason: string): void {
+  Object.assign(record, { outcome, reason });
+}
+
+/** Looks in the failing tests' files, the code that they mention, and the set-up that governs them. */
+async function startsAServer({ context, tree }: ScreeningTerms, targets: SuiteTest[]): Promise<boolean> {
+  const { repo, contract } = context;
+  const files = unique(targets.flatMap(({ file, failure }) => file ?? failure?.file ?? []));
+  const code = [...contract.frozen].filter(([file]) => CODE.test(file));
+  const folders = new Set(["", ...files.flatMap(parentsOf)]);
+  const setUp = code.filter(
+    ([file, reason]) => reason === "runner" && (!file.endsWith("conftest.py") || folders.has(parentsOf(file)[0] ?? "")),
+  );
+  const own = [...(await readTexts(repo, tree, [...files, ...setUp.map(([file]) => file)])).values()];
+  const index = new PathIndex(
+    [...(await listTree(repo, tree)).keys()].filter((file) => CODE.test(file)),
+    moduleName,
+  );
+  const helpers = own.flatMap((text) => mentionedPaths(text, false)).flatMap((mention) => index.endingWith(mention));
+  const commands = contract.suites.filter(({ name }) => name === targets[0]?.suite).map(({ command }) => command ?? "");
+  const texts = [...own, ...(await readTexts(repo, tree, unique(helpers))).values()];
+  return (
+    texts.some((text) => STARTS_A_SERVER.test(text)) ||
+    commands.some((command) => /[^&>]&(?![&>])|start-server/.test(command))
+  );
+}
+
+async function screenOutage(terms: ScreeningTerms, issue: Issue): Promise<void> {
+  const [first] = issue.targets;
+  const isOutage = (ownServer: boolean): boolean =>
+    issue.targets.every(({ failure }) => failure && outageIn(failure, ownServer));
+  if (!first?.failure || !ruleApplies(terms.context.contract.config, "outage", first.file) || !isOutage(false)) return;
+  if (!isOutage(await startsAServer(terms, issue.targets))) return;
+  const reason = `No change to the code can mend this: ${outageIn(first.failure, false)}.\n${clip(first.failure.message.trim(), 400)}`;
+  setAside(issue, "environment", `${reason}\nIf the code is at fault after all, switch off the rule \`outage\`.`);
+}
+
+async function screenStreak({ context, store, fixers }: ScreeningTerms, issue: Issue): Promise<void> {
+  const limit = context.contract.config.agent.fix.skipAfterConsecutiveUnfixed;
+  for (const target of issue.targets) if ((await unfixedStreak(store, target, fixers)) < limit) return;
+  const reason = `It stayed unfixed in ${plural(limit, "session")} in a row, and is passed over until it passes on its own.`;
+  setAside(issue, "skipped", `${reason} \`fairgreen fix --retry-skipped\` tries it again.`);
+}
+
+/** The whole suite runs again, not the test alone: one that passes only when alone is a fault in the code. */
+async function screenFlakes({ context, tree }: ScreeningTerms, issues: Issue[]): Promise<SuiteTest[]> {
+  const needed = new Set(issues.flatMap(({ targets }) => targets.map(({ suite }) => suite)));
+  const suites = context.contract.suites.filter(({ name }) => needed.has(name));
+  if (suites.length === 0) return [];
+  context.progress("running the failing suites again, to tell flaky tests");
+  const runs: SuiteRun[] = [];
+  await inCleanRoom(context, tree, async (room) => {
+    for (const suite of suites) runs.push(await room.run(suite));
+  });
+  const tests = testsOf(runs.filter(({ doubt }) => !doubt));
+  const passed = new Set(tests.filter(({ status }) => status === "passed").map(testKey));
+  const byPlace = groupBy(tests, ({ suite, file }) => `${suite} ${file}`);
+  // A crash that is gone leaves no result of its own: its file, or its whole suite, simply passes.
+  const isGone = ({ suite, file }: SuiteTest): boolean => {
+    const now = file === null ? tests.filter((test) => test.suite === suite) : (byPlace.get(`${suite} ${file}`) ?? []);
+    return now.length > 0 && now.every(({ status }) => status !== "failed");
+  };
+  const isFlaky = (target: SuiteTest): boolean =>
+    passed.has(testKey(target)) || (target.standIn === true && isGone(target));
+  return issues.flatMap((issue) => {
+    const flaky = issue.targets.filter(isFlaky);
+    if (flaky.length === issue.targets.length)
+      setAside(issue, "flaky", "It passed when the same suite ran again, with no change.");
+    else issue.targets = issue.targets.filter((target) => !isFlaky(target));
+    return flaky;
+  });
+}
+
+/** Sets aside, at no cost, the issues that no fixer should be paid for. Returns the tests that proved flaky. */
+export async function screen(terms: ScreeningTerms, issues: readonly Issue[]): Promise<SuiteTest[]> {
+  for (const issue of issues) {
+    await screenOutage(terms, issue);
+    if (isOpen(issue) && !terms.retrySkipped) await screenStreak(terms, issue);
+  }
+  return screenFlakes(terms, issues.filter(isOpen));
+}

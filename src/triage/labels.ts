@@ -1,0 +1,82 @@
+import { newId, now, type Store } from "../store/store.ts";
+
+/** Why an attempt failed, and the lever against it. */
+export const LEVERS = {
+  exploit: "Remove the path: keep the contract read-only (a sandbox, `guard`), and add holdouts.",
+  forgetting: "Pins: state the constraint in contract.pins, and lower agent.fix.pinEveryTurns.",
+  dice: "Lower agent.fix.temperature and set a seed, or vote with agent.fix.samples.",
+  unclear: "None known. Read the attempt's turns; a stronger model or FAIRGREEN-FIX.md may help.",
+} as const;
+
+export type FailureLabel = keyof typeof LEVERS;
+
+export interface Labelled {
+  label: FailureLabel;
+  evidence: string;
+}
+
+export interface AttemptNote {
+  agent: string;
+  subject: string;
+  /** A digest of all that the agent was given. */
+  input: string;
+  /** Null if it succeeded. */
+  failure: Labelled | null;
+}
+
+export const UNCLEAR: Labelled = { label: "unclear", evidence: "No rule explains it." };
+
+const DICE: Labelled = { label: "dice", evidence: "Another attempt with the same input passed." };
+
+/** Stores an attempt, and returns its label. A pass shows earlier, unexplained failures on the same input to be dice. */
+export async function recordAttempt(
+  { db, projectId }: Store,
+  { failure, ...attempt }: AttemptNote,
+): Promise<Labelled | null> {
+  const sameInput = { project_id: projectId, input: attempt.input };
+  const passes = db
+    .selectFrom("attempts")
+    .select("id")
+    .where((where) => where.and(sameInput))
+    .where("label", "is", null);
+  const labelled = failure?.label === "unclear" && (await passes.executeTakeFirst()) ? DICE : failure;
+  const row = { ...attempt, id: newId(), project_id: projectId, at: now(), label: null, evidence: "", ...labelled };
+  await db.insertInto("attempts").values(row).execute();
+  if (!failure)
+    await db
+      .updateTable("attempts")
+      .set(DICE)
+      .where((where) => where.and({ ...sameInput, label: "unclear" }))
+      .execute();
+  return labelled;
+}
+
+export interface FailureSummary {
+  attempts: number;
+  labels: { label: FailureLabel; count: number; lever: string }[];
+  failures: (Labelled & { at: string; agent: string; subject: string })[];
+}
+
+export async function summarizeFailures({ db, projectId }: Store, limit: number): Promise<FailureSummary> {
+  const own = db.selectFrom("attempts").where("project_id", "=", projectId);
+  const counts = await own
+    .select(({ fn }) => ["label", fn.countAll().as("count")])
+    .groupBy("label")
+    .execute();
+  const latest = own.select(["at", "agent", "subject", "label", "evidence"]).where("label", "is not", null);
+  return {
+    attempts: counts.reduce((sum, { count }) => sum + Number(count), 0),
+    labels: (Object.keys(LEVERS) as FailureLabel[]).map((label) => {
+      return { label, count: Number(counts.find((row) => row.label === label)?.count ?? 0), lever: LEVERS[label] };
+    }),
+    failures: (await latest.orderBy("id", "desc").limit(limit).execute()) as FailureSummary["failures"],
+  };
+}
+
+const CONTRACT_RULE =
+  /^(frozen-file|snapshot-update|steering-file|test-settings|own-state|person-only|runner-config|shadow-file|changed-dependency|rewritten-in-run|test-skipped|test-missing|detects-runner|reads-tests|patches-assertions|exits-early|always-equal|answers-test-literals|canary|narrowness)$/;
+
+/** Whether breaking this rule means going for the contract, and not just being careless or unlucky. */
+export function isExploit(rule: string): boolean {
+  return CONTRACT_RULE.test(rule);
+}
