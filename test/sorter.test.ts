@@ -44,8 +44,38 @@ class TestEdges(Base):
   "test/__snapshots__/a.snap": "exports[`a 1`] = `1`;\n",
   "spec/a_spec.rb": "it 'a' do\n  expect(a).to eq 1\nend\n",
   "package.json": '{\n  "version": "1.0.0",\n  "type": "module",\n  "scripts": { "test": "vitest" }\n}\n',
+  "a_test.go": `package a
+
+import "testing"
+
+func TestMedian(t *testing.T) {
+	cases := []struct{ in, want int }{
+		{1, 1},
+	}
+	for _, c := range cases {
+		if got := Median(c.in); got != c.want {
+			t.Errorf("got %d", got)
+		}
+	}
+}
+`,
+  "ATest.java": `import static org.junit.jupiter.api.Assertions.assertEquals;
+class ATest {
+  @ParameterizedTest @ValueSource(ints = {1, 2})
+  void one(int n) { assertEquals(n, Stats.median(n)); }
+}
+`,
+  "tests/a.rs": `use a::median;
+/// \`\`\`
+/// assert_eq!(a::median(4), 4);
+/// \`\`\`
+#[test]
+fn one() {
+    for n in [1, 2] { assert_eq!(median(n), n); }
+}
+`,
 };
-const [JS, PY, CONFTEST, JSON_FILE, SNAP, RUBY, MANIFEST] = Object.keys(FILES);
+const [JS, PY, CONFTEST, JSON_FILE, SNAP, RUBY, MANIFEST, GO, JAVA, RUST] = Object.keys(FILES);
 
 function sortEdit(path, from, to) {
   const before = FILES[path];
@@ -77,6 +107,13 @@ test.each([
   [JSON_FILE, " }\n", ' },\n  { "in": [], "out": 0 }\n'],
   [SNAP, ";\n", ";\n\nexports[`b 1`] = `2`;\n"],
   [RUBY, "end", "  expect(b).to eq 2\nend"],
+  [GO, "{1, 1},", "$& {2, 2},"],
+  [GO, "if got", 'if c.in < 0 { t.Error("negative"); return }\n$&'],
+  [GO, '"testing"', '("fmt"; "testing")\nfunc TestNew(t *testing.T) { t.Skip(fmt.Sprint()) }'],
+  [JAVA, "{1, 2}", "{1, 2, 3}"],
+  [JAVA, "n)); }", "n)); assertEquals(1, 1); }\n@Test void two() {}"],
+  [RUST, "[1, 2]", "[0, 1, 2]"],
+  [RUST, "a::median;", "a::{mean, median};\n#[test]\n#[ignore]\nfn two() {}"],
 ])("%s: %s may become %s", (path, from, to) => {
   expect(sortEdit(path, from, to).weakenings).toEqual([]);
 });
@@ -137,6 +174,15 @@ test.each([
   ["changed", JSON_FILE, '{ "in"', '{ "skip": true, "in"'],
   ["changed", SNAP, "`1`;", "`2`;"],
   ["changed", RUBY, "eq 1", "eq 2"],
+  ["revalued", GO, "{1, 1}", "{1, 2}"],
+  ["skipped", GO, "for _", "t.Skip()\n$&"],
+  ["skipped", GO, "if got", "if c.in == 1 { continue }\n$&"],
+  ["skipped", JAVA, "void one", "@Disabled $&"],
+  ["shadowed", JAVA, "@Param", "static void assertEquals(int a, int b) {}\n$&"],
+  ["changed", RUST, "median(n), n", "n, n"],
+  ["loosened", RUST, "fn one", "#[should_panic]\n$&"],
+  ["skipped", RUST, "for n", "return;\n$&"],
+  ["changed", RUST, "(4), 4", "(4), 5"],
 ])("%s in %s: %s becomes %s", (kind, path, from, to) => {
   expect(sortEdit(path, from, to).weakenings.map((edit) => edit.kind)).toEqual([kind]);
 });

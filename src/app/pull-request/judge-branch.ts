@@ -11,6 +11,7 @@ import { hasFailures, type Judgement, verdictOf } from "../../judge/judgement.ts
 import { flakyNotes, provesNothingNotes } from "../../judge/notes.ts";
 import { replay } from "../../judge/replay.ts";
 import { testsOf } from "../../judge/roll-call.ts";
+import { sourceFindings } from "../../judge/source-findings.ts";
 import type { SuiteRun } from "../../suites/results.ts";
 import {
   approvalOf,
@@ -60,7 +61,11 @@ async function judgeByOwnTests({ context, tree, changes, allowed, suites, deep }
   const contract = await describeContract(repo, { origin: "base", tree: changes.ownContract, seal: null, config });
   const isAsked = ({ name }: Suite): boolean =>
     suites.length === base.suites.length || suites.some((suite) => suite.name === name);
-  return judge({ ...context, contract }, tree, { suites: contract.suites.filter(isAsked), deep });
+  const own = await judge({ ...context, contract }, tree, { suites: contract.suites.filter(isAsked), deep });
+  // A file that holds both tests and source went into that contract whole.
+  const inContract = new Set(changes.testSide.map(({ path }) => path));
+  const mixed = changes.comparison.source.filter(({ path }) => inContract.has(path));
+  return { ...own, findings: [...own.findings, ...(await sourceFindings(context, mixed))] };
 }
 
 /** The old form has been judged and holds, so the branch's form only has to pass. */

@@ -1,5 +1,6 @@
 import { descendantsOf, type Tree } from "../../syntax/tree.ts";
 import { ContextComparison } from "./context.ts";
+import { doctestEdits } from "./doctests.ts";
 import type { Edit, Move } from "./edit.ts";
 import { hazardOf, leakOf } from "./hazards.ts";
 import { type Outline, outlineOf, type Test } from "./outline.ts";
@@ -75,7 +76,8 @@ export function codeEdits(changes: readonly CodeChange[]): { edits: Edit[]; move
     if (!old) return now ? importTimePatches(now) : [];
     if (!now) return old.tests.length > 0 ? [] : [deletion(old.root.source)];
     comparison.compareFiles(old.root, now.root, old.tests.length > 0);
-    return [...leaks(old.root.source, now.root.source), ...directiveEdits(old.root.source, now.root.source)];
+    const [before, after] = [old.root.source, now.root.source];
+    return [...leaks(before, after), ...directiveEdits(before, after), ...doctestEdits({ old: before, now: after })];
   });
   const removed = oldTests.filter((test) => !pairs.has(test)).map(removal);
   return { edits: [...removed, ...comparison.finish(), ...inFiles, ...arrivals.flat()], moves: [...moves.values()] };

@@ -41,6 +41,8 @@ interface Walk extends Surroundings {
 }
 
 function isCaught(jump: Tree, top: Tree, { dialect }: Source): boolean {
+  if (jump !== top && jump.parent?.children.some(({ end, text }) => end <= jump.start && words.FAILS.test(text)))
+    return true;
   const leavesLoop = /^(break|continue)/.test(jump.kind) && jump.children.every(({ named }) => !named);
   for (let node = jump; node !== top && node.parent; node = node.parent) {
     const { kind } = node.parent;

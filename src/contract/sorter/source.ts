@@ -1,20 +1,30 @@
 import path from "node:path";
-import { familyOf } from "../../syntax/languages.ts";
+import { type GrammarKey, grammarOf } from "../../syntax/languages.ts";
 import { type Style, shapeOf } from "../../syntax/shape/shape.ts";
 import { descendantsOf, fieldOf, partsOf, readTree, type Tree } from "../../syntax/tree.ts";
 import { moduleName } from "../references.ts";
 import type { Dialect, Locate, Member } from "./dialect.ts";
+import { goDialect } from "./dialects/go.ts";
+import { javaDialect } from "./dialects/java.ts";
 import { pythonDialect } from "./dialects/python.ts";
+import { rustDialect } from "./dialects/rust.ts";
 import { scriptDialect } from "./dialects/script.ts";
 import { ASSERTS } from "./words.ts";
 
-const DIALECTS: Record<string, Dialect> = { script: scriptDialect, python: pythonDialect };
+const DIALECTS: Record<GrammarKey, Dialect> = {
+  script: scriptDialect,
+  python: pythonDialect,
+  go: goDialect,
+  java: javaDialect,
+  rust: rustDialect,
+};
 
 const IMPORTS = /^(require|import|(vi|jest)\.\w+|mock\.module)$/;
 const MEMBER_ACCESS = /attribute|subscript|member_expression|selector|index_expression|field_(access|expression)/;
 
 export function dialectOf(file: string): Dialect | null {
-  return DIALECTS[familyOf(file) ?? ""] ?? null;
+  const grammar = grammarOf(file);
+  return grammar && DIALECTS[grammar];
 }
 
 function remembered<T>(known: Map<Tree, T>, node: Tree, compute: () => T): T {
@@ -51,7 +61,8 @@ export class Source {
     const dialect = dialectOf(file);
     const root = dialect && readTree(file, text);
     if (!dialect || !root) return null;
-    const hidesCode = ({ kind, text }: Tree): boolean => kind.endsWith("comment") && /[\r\u2028\u2029]/.test(text);
+    const hidesCode = ({ kind, text }: Tree): boolean =>
+      kind.endsWith("comment") && /[\r\u2028\u2029]|\\u+00(0[ad]|2[af])/i.test(text);
     return descendantsOf(root).some(hidesCode) ? null : new Source(file, text, root, dialect, moved);
   }
 
@@ -74,9 +85,9 @@ export class Source {
   /** Without comments and docstrings. An arrow function's bare expression is its one statement. */
   statementsOf(body: Tree): Tree[] {
     if (body.parent && !this.dialect.blocks.has(body.kind)) return [body];
-    const isProse = ({ kind, text, children }: Tree): boolean =>
+    const isProse = ({ kind, children }: Tree): boolean =>
       /comment$|^(empty|pass)_statement$/.test(kind) ||
-      (kind === "expression_statement" && children[0]?.kind === "string" && !text.includes(">>>"));
+      (kind === "expression_statement" && children[0]?.kind === "string");
     return partsOf(body)
       .flatMap((part) => (part.kind === "statement_list" ? partsOf(part) : [part]))
       .filter((statement) => !isProse(statement));
@@ -104,7 +115,7 @@ export class Source {
     if (functions.has(node.kind) || node.kind === "class_definition") return own;
     if (
       hasBlockScope &&
-      (blocks.has(node.kind) || node.kind in loops || /^(for_statement|catch_clause)$/.test(node.kind))
+      (blocks.has(node.kind) || node.kind in loops || /^(for_statement|if_statement|catch_clause)$/.test(node.kind))
     ) {
       return [];
     }

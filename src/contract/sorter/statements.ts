@@ -1,3 +1,4 @@
+import { groupBy } from "../../base/lists.ts";
 import { codeChildren } from "../../syntax/shape/shape.ts";
 import { descendantsOf, type Tree } from "../../syntax/tree.ts";
 import type { Edit, EditKind } from "./edit.ts";
@@ -198,10 +199,11 @@ function catchesErrors({ now }: Site, block: Tree): boolean {
 /** The names that a statement reads before it gives them a value of its own. */
 function readBy(source: Source, statement: Tree): { read: Set<string>; overwritten: string[] } {
   const written = new Set(source.declaredBy(statement));
-  const assigned = /^(\w+)\s*=[^=]/.exec(statement.text)?.[1];
-  if (assigned) written.add(assigned);
-  const isUpdate = assigned && source.namesIn(statement).filter((name) => name === assigned).length > 1;
-  const overwritten = isUpdate ? [] : [...written];
+  for (const name of /^([\w, ]+)=[^=]/.exec(statement.text)?.[1]?.match(/\w+/g) ?? []) written.add(name);
+  const mentions = groupBy(source.namesIn(statement), (name) => name);
+  const isUpdated = (name: string): boolean =>
+    statement.startLine === statement.endLine && (mentions.get(name)?.length ?? 0) > 1;
+  const overwritten = [...written].filter((name) => !isUpdated(name));
   return { read: source.usedBy(statement), overwritten };
 }
 

@@ -2,11 +2,11 @@ import { splitLines } from "../../syntax/changed-lines.ts";
 import { descendantsOf, fieldOf, partsOf, type Tree } from "../../syntax/tree.ts";
 import { insertionsInto } from "./lines.ts";
 import type { Source, Versions } from "./source.ts";
-import { CASES_KEY, EXCUSING_NAME, LOOPS_OVER_RECEIVER, PASSES_CASES_ON, TAKES_CASES } from "./words.ts";
+import { CASES_KEY, EXCUSING_NAME, LISTS_CASES, LOOPS_OVER_RECEIVER, PASSES_CASES_ON, TAKES_CASES } from "./words.ts";
 
 /** What may stand between a table and whatever uses it. */
 const WRAPPERS =
-  /^(parenthesized_|as_|satisfies_|member_|field_|reference_|spread_|list_splat|attribute$|arguments$|argument_list$|keyword_argument$|composite_literal$|expression_list$|array_creation)/;
+  /^(parenthesized_|as_|satisfies_|member_|field_|reference_|spread_|list_splat|attribute$|arguments$|(annotation_)?argument_list$|element_value_pair$|keyword_argument$|composite_literal$|expression_list$|array_creation)/;
 
 const iterated = new WeakMap<Source, Set<string>>();
 
@@ -47,6 +47,8 @@ function iteratedNames(source: Source): Set<string> {
 function isTable(source: Source, list: Tree): boolean {
   // What a file's own `var a, b` gains is weighed name by name.
   if (list.kind.endsWith("_declaration")) return list.parent === source.root && list.text.startsWith("var");
+  if (list.kind === "argument_list")
+    return LISTS_CASES.test((list.parent && source.dialect.calleeOf(list.parent)) ?? "");
   if (list.kind === "export_clause" || isLoopedOver(source, list)) return true;
   const { consumer, value } = consumerOf(source, list);
   if (!consumer || source.dialect.calleeOf(consumer) !== null) return false;

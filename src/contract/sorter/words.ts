@@ -9,6 +9,9 @@ export const ASSERTS = anyOf(
   /^(require\.\w+|[tb]\.(Error|Fatal|Fail)\w*|fail)$/,
 );
 
+/** After one of these the test has failed, so leaving it early hides nothing. */
+export const FAILS = /^([tb]\.(Error|Fatal|Fail)|(assert\.|expect\.|self\.|pytest\.)?fail\()/;
+
 /** Any statement in its block could be what throws. */
 export const EXPECTS_A_THROW = /[rR]aises|[tT]hrow|[wW]arns|rejects|Panics/;
 
@@ -55,7 +58,8 @@ export const MUTATES = /\.(sort|reverse|clear|pop|shift|splice|fill|remove|disca
 export const WRITES_TO_ARGUMENT = /^(Object\.(assign|defineProperty)|Reflect\.set|setattr)$/;
 
 /** Calls that run a test for each row of an argument, and those that do so for each row of their receiver. */
-export const TAKES_CASES = /(\.(each|for)|parametrize|parameterized\.expand|fixture)$/;
+export const TAKES_CASES = /(\.(each|for)|parametrize|parameterized\.expand|fixture|^@(Csv|Value)Source)$/;
+export const LISTS_CASES = /^Stream\.of$/;
 export const LOOPS_OVER_RECEIVER = /\.(forEach|map|flatMap|for_each)$/;
 
 /** Calls and members that hand a table on to a loop as it is. */

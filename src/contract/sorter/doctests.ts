@@ -1,0 +1,33 @@
+import { splitLines } from "../../syntax/changed-lines.ts";
+import type { Edit } from "./edit.ts";
+import { editOfGap, gapsBetween } from "./lines.ts";
+import type { Versions } from "./source.ts";
+
+/** By a file's ending: the line that starts an example in its documentation, and the one that ends it. */
+const EXAMPLES: Record<string, { start: RegExp; end: RegExp }> = {
+  py: { start: /^>>>/, end: /^$|^("""|''')/ },
+  rs: { start: /^\/\/[/!]\s*```/, end: /^\/\/[/!]\s*```$|^(?!\/\/[/!])/ },
+  go: { start: /^\/\/ (Unordered o|O)utput:/, end: /^(?!\/\/)/ },
+};
+
+function examplesIn(file: string, text: string): { texts: string[]; lines: number[] } {
+  const marks = EXAMPLES[file.slice(file.lastIndexOf(".") + 1)];
+  const found = { texts: [] as string[], lines: [] as number[] };
+  let isInside = false;
+  for (const [index, line] of splitLines(marks ? text : "").entries()) {
+    isInside = isInside ? !marks?.end.test(line.trim()) : !!marks?.start.test(line.trim());
+    if (!isInside) continue;
+    found.texts.push(line.trim());
+    found.lines.push(index + 1);
+  }
+  return found;
+}
+
+/** Tests in comments and docstrings, which a syntax tree does not look into. */
+export function doctestEdits({ old, now }: Versions): Edit[] {
+  const [before, after] = [examplesIn(old.path, old.text), examplesIn(now.path, now.text)];
+  return gapsBetween(before.texts, after.texts).map((gap) => {
+    const edit = editOfGap(now.path, "A doctest", before.texts, after.texts, gap);
+    return { ...edit, line: (edit.after === null ? before : after).lines[edit.line - 1] ?? 1 };
+  });
+}
