@@ -2,8 +2,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { parse } from "jsonc-parser";
 import { expect, test } from "vitest";
-import { makeProject } from "../support/project.ts";
-import { claudeIn, FILES, fire, hookedProject, linkPrograms, TEST } from "./agent.ts";
+import { makeProject, ROOT, scratchFolder } from "../support/project.ts";
+import { claudeIn, FILES, fire, hookedProject, linkPrograms, runProgram, TEST } from "./agent.ts";
 
 const SETTINGS = ".claude/settings.json";
 const OWN_HOOK = { matcher: "Edit", hooks: [{ type: "command", command: "prettier" }] };
@@ -119,6 +119,13 @@ test("unreadable input, a bad config and broken state are denials", async () => 
   expect((await denial(call)).permissionDecision).toBe("deny");
   await claudeIn(project).prompt();
   expect(await denial(call)).toBeUndefined();
+});
+
+test("a crash denies", async () => {
+  const program = path.join(scratchFolder(), "fairgreen-hook.cjs");
+  fs.copyFileSync(path.join(ROOT, "dist/runtime/fairgreen-hook.cjs"), program);
+  const { exit, stderr } = await runProgram([process.execPath, program, "codex", "before-tool"], { env: {} });
+  expect({ exit, stderr }).toEqual({ exit: 2, stderr: expect.stringContaining("crashed") });
 });
 
 test("a user's own gate rules are listed, applied and narrowed", async () => {

@@ -1,63 +1,53 @@
 #!/usr/bin/env node
-// Runs twice for every tool call of an agent, so it loads as little as it can.
+// Starts the hook from V8's code cache. Compiling it anew would take half as long again as Node's own start.
 import fs from "node:fs";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
-import { messageOf } from "../../../base/refusal.ts";
-import { readPayload } from "../../../clients/hooks/payload.ts";
-import { MOMENTS, type Moment, type Reply } from "../../../clients/hooks/protocol.ts";
-import { renderReply } from "../../../clients/hooks/replies.ts";
-import { CLIENTS, type Client, HOOK_FILES, HOOK_PROGRAM } from "../../../config/hook-files.ts";
-import { findPlace } from "../place.ts";
-import { answerQuickly, type Firing } from "../quick-path.ts";
+import vm from "node:vm";
 
-/** Every client takes this exit code, before a tool call, as a denial. */
-const DENIED = 2;
+const isBeforeTool = process.argv[3] === "before-tool";
 
-async function answerSlowly(firing: Firing): Promise<Reply> {
-  const slowPath: typeof import("../slow-path.ts") = await import(
-    pathToFileURL(path.join(__dirname, "../hooks.js")).href
-  );
-  return slowPath.answer(firing);
-}
+// Stands unless a reply is written. Before a tool call, every client takes 2 as a denial.
+process.exitCode = isBeforeTool ? 2 : 1;
+process.on("uncaughtException", (error) => {
+  fs.writeSync(2, `Fairgreen's hook crashed: ${error.message}\n`);
+  process.exit();
+});
 
-function failure(moment: Moment, error: unknown): Reply {
-  const cause = messageOf(error);
-  if (moment !== "before-tool") return { notice: `Fairgreen could not check the agent's work: ${cause}` };
-  return { deny: `Fairgreen denied this (rule unreadable). It could not rule on the call; tell the person: ${cause}` };
-}
+const filename = path.join(__dirname, "hook-main.cjs");
+const source = fs.readFileSync(filename);
+const cacheHome = process.env.XDG_CACHE_HOME || (process.env.HOME && path.join(process.env.HOME, ".cache"));
+const cacheFile = cacheHome && path.join(cacheHome, "fairgreen", `hook-${process.version}-${source.length}`);
 
-async function respond(installedFor: Client, moment: Moment): Promise<string> {
-  const at = Date.now() - process.uptime() * 1000;
-  let caller = { client: installedFor, name: "" };
+/** V8 checks only the source's length, so the file starts with the source that it was compiled from. */
+function readCache(file: string): Buffer | undefined {
   try {
-    const event = readPayload(installedFor, moment, fs.readFileSync(0, "utf8"));
-    caller = event;
-    const place = findPlace(installedFor, event.cwd);
-    if (!place) return "{}";
-    const hasOwnHooks = event.client !== installedFor && fs.existsSync(path.join(place.root, HOOK_FILES[event.client]));
-    if (hasOwnHooks) return "{}";
-    const firing = { place, event, at };
-    return renderReply(event.client, event.name, answerQuickly(firing) ?? (await answerSlowly(firing)));
-  } catch (error) {
-    return renderReply(caller.client, caller.name, failure(moment, error));
+    const stored = fs.readFileSync(file);
+    return source.equals(stored.subarray(0, source.length)) ? stored.subarray(source.length) : undefined;
+  } catch {
+    return undefined;
   }
 }
 
-const client = CLIENTS.find((name) => name === process.argv[2]);
-const moment = MOMENTS.find((name) => name === process.argv[3]);
-if (client && moment) {
-  // Stands unless a reply is written, so that a crash denies.
-  process.exitCode = moment === "before-tool" ? DENIED : 1;
-  process.on("uncaughtException", (error) => {
-    fs.writeSync(2, `Fairgreen's hook crashed: ${messageOf(error)}\n`);
-    process.exit();
-  });
-  respond(client, moment).then((reply) => {
-    fs.writeFileSync(1, reply);
-    process.exit(0);
-  });
-} else {
-  fs.writeSync(2, `${HOOK_PROGRAM} is run by an agent's hooks. See \`fairgreen hooks --help\`.\n`);
-  process.exitCode = DENIED;
+function writeCache(file: string, script: vm.Script): void {
+  try {
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    fs.writeFileSync(`${file}.${process.pid}`, Buffer.concat([source, script.createCachedData()]), { flush: true });
+    fs.renameSync(`${file}.${process.pid}`, file);
+  } catch {
+    // Without a cache the hook is slower, and no less right.
+  }
 }
+
+const cachedData = cacheFile ? readCache(cacheFile) : undefined;
+const script = new vm.Script(`(function (module, require) {${source}\n})`, { filename, cachedData });
+const hook = {} as { exports: typeof import("./hook-main.cts") };
+script.runInThisContext()(hook, require);
+
+hook.exports
+  .main(() => import(pathToFileURL(path.join(__dirname, "../hooks.js")).href))
+  .then((exitCode) => {
+    // After a ruling, so that the gate's functions are in it.
+    if (cacheFile && isBeforeTool && (!cachedData || script.cachedDataRejected)) writeCache(cacheFile, script);
+    process.exit(exitCode);
+  });
