@@ -38,5 +38,26 @@ const buildRuntime = (extension, format, suffix) =>
   });
 mkdirSync("dist/runtime");
 await Promise.all([buildRuntime("mts", "esm", ".mjs"), buildRuntime("cts", "cjs", ".cjs")]);
+
+// The hook starts twice for each of an agent's tool calls. For each import of a built-in module, esbuild would copy
+// all that it exports.
+const uncopiedBuiltins = {
+  name: "uncopied-builtins",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^node:(fs|path|url|vm)$/ }, ({ path, namespace }) =>
+      namespace === "builtin" ? { path, external: true } : { path, namespace: "builtin" },
+    );
+    onLoad({ filter: /./, namespace: "builtin" }, ({ path }) => ({ contents: `export default require("${path}");` }));
+  },
+};
+await build({
+  ...common,
+  entryPoints: { "fairgreen-hook": "src/app/hooks/bin/start.ts", "hook-main": "src/app/hooks/bin/main.ts" },
+  outdir: "dist/runtime",
+  outExtension: { ".js": ".cjs" },
+  format: "cjs",
+  minify: true,
+  plugins: [uncopiedBuiltins],
+});
 chmodSync("dist/runtime/fairgreen-hook.cjs", 0o755);
 for (const file of runtimeFiles("py")) copyFileSync(file, path.join("dist/runtime", path.basename(file)));

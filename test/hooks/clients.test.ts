@@ -6,7 +6,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { say, startModel } from "../support/model.ts";
 import { need } from "../support/programs.ts";
 import { writeFiles } from "../support/project.ts";
-import { BUGGY, FILES, FIXED, hookedProject, runProgram, TEST } from "./agent.ts";
+import { BUGGY, FILES, FIXED, hookedProject, linkPrograms, runProgram, TEST } from "./agent.ts";
 import { clientProgram } from "./client-packages.mjs";
 import { RECIPES } from "./client-recipes.ts";
 
@@ -57,6 +57,8 @@ test.for(Object.keys(RECIPES))("the real %s is denied, caught, reminded and judg
   };
   // Copilot runs Claude's hooks as well as its own.
   const project = await hookedProject(files, [client, ...(client === "copilot" ? ["claude"] : [])]);
+  fs.rmSync(path.join(project.scratch, "bin"), { recursive: true });
+  linkPrograms(path.join(project.root, "node_modules/.bin"));
   await project.json("freeze", "--pin", PIN);
 
   const story = storyFor(recipe, project.root);

@@ -5,7 +5,8 @@ const PERSON_ONLY =
 
 function fairgreen(call: Invocation): void {
   const options = call.options({ valued: "--reason --pin" });
-  const [command] = PERSON_ONLY.exec(options.operands.join(" ")) ?? [];
+  const replacesConfig = options.operands[0] === "init" && options.has("--force");
+  const command = replacesConfig ? "init --force" : PERSON_ONLY.exec(options.operands.join(" "))?.[0];
   if (options.operands[0] === "guard") call.run(options.afterDashes ?? []);
   else if (command !== undefined && !options.has("-h --help")) {
     call.forbid("person-only", `\`fairgreen ${command}\` is a person's decision.`);

@@ -2,7 +2,7 @@
 // Starts the hook from V8's code cache. Compiling it anew would take half as long again as Node's own start.
 import fs from "node:fs";
 import path from "node:path";
-import { pathToFileURL } from "node:url";
+import url from "node:url";
 import vm from "node:vm";
 
 const isBeforeTool = process.argv[3] === "before-tool";
@@ -41,11 +41,11 @@ function writeCache(file: string, script: vm.Script): void {
 
 const cachedData = cacheFile ? readCache(cacheFile) : undefined;
 const script = new vm.Script(`(function (module, require) {${source}\n})`, { filename, cachedData });
-const hook = {} as { exports: typeof import("./hook-main.cts") };
+const hook = {} as { exports: typeof import("./main.ts") };
 script.runInThisContext()(hook, require);
 
 hook.exports
-  .main(() => import(pathToFileURL(path.join(__dirname, "../hooks.js")).href))
+  .main(() => import(url.pathToFileURL(path.join(__dirname, "../hooks.js")).href))
   .then((exitCode) => {
     // After a ruling, so that the gate's functions are in it.
     if (cacheFile && isBeforeTool && (!cachedData || script.cachedDataRejected)) writeCache(cacheFile, script);
