@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 
 const PROBES = {
+  actionlint: ["actionlint", "-version"],
   bubblewrap: ["bwrap", "--ro-bind", "/", "/", "--unshare-net", "true"],
   pytest: ["python3", "-c", "import pytest"],
 };
