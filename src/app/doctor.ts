@@ -9,7 +9,7 @@ import { type Isolation, probeSandbox } from "../sandbox/isolation.ts";
 import { type HookStatus, hookStatus } from "./hooks/status.ts";
 import type { Invocation } from "./invocation.ts";
 import { judgeContext, openProject } from "./project.ts";
-import type { TestCounts } from "./run-record.ts";
+import { countTests, type TestCounts } from "./run-record.ts";
 
 /** Below the size at which providers raise their rates. */
 const SAMPLE_TOKENS = 100_000;
@@ -78,10 +78,4 @@ export async function doctor(from: Invocation): Promise<Diagnosis> {
     maxBudgetUsd: config.agent.fix.maxBudgetUsd,
     hooks: hookStatus(repo).filter(({ installed }) => installed),
   };
-}
-
-function countTests(tests: readonly { status: keyof TestCounts }[]): TestCounts {
-  const counts = { total: tests.length, passed: 0, failed: 0, skipped: 0 };
-  for (const { status } of tests) counts[status]++;
-  return counts;
 }

@@ -25,9 +25,10 @@ const outputName = (suite: string, index: number): string =>
   `output-${index + 1}-${suite.replace(/[^\w.-]+/g, "_")}.log`;
 
 /** A file that git could track may be an .env file too, so the patches are read before the scrubber is made. */
-async function prepareToShare({ context, judgement, head }: FinishedRun): Promise<Shared & { scrub: Scrubber }> {
+async function prepareToShare({ context, judgement, head, pullRequest }: FinishedRun): Promise<Shared & { scrub: Scrubber }> {
   const { repo, contract, supplies } = context;
-  const base = head.tree ?? (await repo.git.text(["mktree"]));
+  // In CI, HEAD is often a merge commit that no one else can fetch.
+  const base = (pullRequest ? contract.tree : head.tree) ?? (await repo.git.text(["mktree"]));
   const trees = { base, contract: contract.tree, judged: judgement.tree };
   const patches = await patchesBetween(repo, trees);
   const files = [...supplies.copied, ...supplies.leftOut.map(({ path }) => path), ...filesIn(patches)];
@@ -45,7 +46,7 @@ function recipeOf(run: FinishedRun, { trees, withheld }: Shared, scrub: Scrubber
   const { runs, notes } = run.judgement;
   const { agent: _, ...config } = contract.config;
   return {
-    ...{ trees, withheld, commit: run.head.commit },
+    ...{ trees, withheld, commit: run.pullRequest?.base ?? run.head.commit },
     config: scrubbedJson(config, scrub),
     frozenPaths: contract.config.contract.frozen,
     suites: runs.map(({ suite }) => suite),

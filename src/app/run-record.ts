@@ -97,6 +97,12 @@ export interface Recipe {
   tools: Record<string, string>;
 }
 
+export function countTests(tests: readonly Pick<SuiteTest, "status">[]): TestCounts {
+  const counts: TestCounts = { total: tests.length, passed: 0, failed: 0, skipped: 0 };
+  for (const { status } of tests) counts[status]++;
+  return counts;
+}
+
 /** The first digits of a UUIDv7 are the time, so runs differ at the end. */
 export function shortId(id: string): string {
   return id.slice(-8);

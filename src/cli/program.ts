@@ -22,6 +22,7 @@ const collect = (value: string, earlier: string[] = []): string[] => [...earlier
 // Each command's code is loaded only when it runs, which keeps start-up short.
 const contract = (): Promise<typeof import("./commands/contract.ts")> => import("./commands/contract.ts");
 const log = (): Promise<typeof import("./commands/log.ts")> => import("./commands/log.ts");
+const replay = (): Promise<typeof import("./commands/replay.ts")> => import("./commands/replay.ts");
 const history = (): Promise<typeof import("./commands/history.ts")> => import("./commands/history.ts");
 
 function addJudging(program: Command): void {
@@ -162,7 +163,18 @@ function addRecords(program: Command): void {
     .command("report [id]")
     .description("print a run or a fix session; the latest run, unless one is named")
     .addOption(new Option("--format <name>", "the form").choices(["text", "json", "junit", "markdown"]).default("text"))
-    .action((id = "latest", { format }) => execute(async (from) => (await history()).reportCommand(from, id, format)));
+    .option("--export <folder>", "copy the run there, so that it can be replayed without a clone")
+    .action((id = "latest", { format, export: to }) =>
+      execute(async (from) =>
+        to ? (await replay()).exportCommand(from, id, to) : (await history()).reportCommand(from, id, format),
+      ),
+    );
+  program
+    .command("replay <folder>")
+    .description("judge a recorded run again, and compare the verdicts")
+    .option("--yes", "run someone else's record without asking", false)
+    .option("--install <command>", "for an export: what installs its dependencies")
+    .action((folder, options) => execute(async (from) => (await replay()).replayCommand(from, folder, options)));
   addLogs(program.command("log").description("show what was spent, refused and decided"));
 }
 

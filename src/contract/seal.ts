@@ -2,9 +2,9 @@ import fs from "node:fs";
 import path from "node:path";
 import { lstat, readBytes, readJson, writeJson } from "../base/files.ts";
 import { digestOf, sha256 } from "../base/text.ts";
-import { OWN_IDENTITY } from "../repo/git.ts";
 import { hookFolder, OPEN_TURN, TURN_SILENCE_MS, turnsFolder } from "../repo/hook-folder.ts";
 import { type Head, mergeBase, type Repo } from "../repo/repo.ts";
+import { commitOfTree } from "../repo/trees.ts";
 import { requireKnownVersion } from "../store/versioned.ts";
 
 export const SEAL_VERSION = 1;
@@ -94,10 +94,9 @@ export async function sealInForce(repo: Repo, head: Head): Promise<Seal | null> 
 }
 
 export async function saveSeal(repo: Repo, seal: Seal): Promise<void> {
-  const git = repo.git.with(OWN_IDENTITY);
   // The commit keeps git from collecting the tree.
-  const commit = await git.text(["commit-tree", "--no-gpg-sign", "-m", "Fairgreen seal", seal.tree]);
-  if (!repo.isReadOnly) await git.bytes(["update-ref", sealRef(repo, seal), commit]);
+  const commit = await commitOfTree(repo, seal.tree, "Fairgreen seal");
+  if (!repo.isReadOnly) await repo.git.bytes(["update-ref", sealRef(repo, seal), commit]);
   writeJson(sealFile(repo, seal), seal);
 }
 

@@ -1,5 +1,5 @@
 import { decodeText } from "../base/text.ts";
-import { nulSeparated } from "./git.ts";
+import { nulSeparated, OWN_IDENTITY } from "./git.ts";
 import { type Repo, withPrivateIndex } from "./repo.ts";
 
 export interface Entry {
@@ -117,6 +117,11 @@ export async function applyChanges(
     await git.bytes(["update-index", "--replace", "-z", "--index-info"], { input: nulSeparated(lines) });
     return git.text(["write-tree"]);
   });
+}
+
+/** A commit without parents, under Fairgreen's own name. */
+export function commitOfTree(repo: Repo, tree: string, message: string): Promise<string> {
+  return repo.git.with(OWN_IDENTITY).text(["commit-tree", "--no-gpg-sign", "-m", message, tree]);
 }
 
 export function reversed({ path, before, after }: Change): Change {

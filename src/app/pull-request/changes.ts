@@ -13,6 +13,8 @@ import type { JudgeContext } from "../../judge/context.ts";
 import type { Repo } from "../../repo/repo.ts";
 import { applyChanges, type Change, type Entry, readChanges, reversed, type TextChange } from "../../repo/trees.ts";
 
+type Project = Pick<JudgeContext, "repo" | "contract">;
+
 /** Attributes that make a file's bytes on disk differ from git's, or hide it from a search. */
 const REWRITING_ATTRIBUTE = /\s(filter|working-tree-encoding|ident|binary|-diff)\b|^\[attr\]/m;
 
@@ -56,7 +58,7 @@ function loosens({ suites }: Contract, text: string): boolean {
 }
 
 /** Files that the contract does not hold, but that would loosen it once merged. */
-async function looseningSettings({ repo, contract }: JudgeContext, source: readonly Change[]): Promise<Change[]> {
+async function looseningSettings({ repo, contract }: Project, source: readonly Change[]): Promise<Change[]> {
   const candidates = source.filter(
     ({ path: file, before }) =>
       ((file === CONFIG_FILE && !before) || path.posix.basename(file) === ".gitattributes") &&
@@ -70,7 +72,7 @@ async function looseningSettings({ repo, contract }: JudgeContext, source: reado
   return candidates.filter((_, at) => texts[at] && isLoosening(texts[at]));
 }
 
-export async function sortBranch(context: JudgeContext, tree: string): Promise<BranchChanges> {
+export async function sortBranch(context: Project, tree: string): Promise<BranchChanges> {
   const { repo, contract } = context;
   const comparison = await compareWithContract(repo, contract, tree);
   const { refused, additions } = comparison;

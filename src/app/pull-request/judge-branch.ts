@@ -3,7 +3,7 @@ import { CONFIG_FILE } from "../../config/file-name.ts";
 import { parseConfig } from "../../config/parse.ts";
 import { ruleApplies } from "../../config/rule-settings.ts";
 import type { Suite } from "../../config/suite-schema.ts";
-import { describeContract } from "../../contract/contract.ts";
+import { type Contract, describeContract } from "../../contract/contract.ts";
 import { breach, type Finding } from "../../contract/findings.ts";
 import type { JudgeContext } from "../../judge/context.ts";
 import { judge, rewrittenInRun } from "../../judge/judge.ts";
@@ -52,13 +52,17 @@ function isBroken(runs: readonly SuiteRun[]): boolean {
 }
 
 /** The rules stay the base's. The branch's own suites are run only once a person has seen them. */
-async function judgeByOwnTests({ context, tree, changes, allowed, suites, deep }: Branch): Promise<Judgement> {
-  const { repo, contract: base } = context;
+export function ownContractOf({ repo, contract: base }: Pick<JudgeContext, "repo" | "contract">, changes: BranchChanges, allowed: readonly string[]): Promise<Contract> {
   const ownConfig = changes.testSide.find(({ path }) => path === CONFIG_FILE);
   const isSeen = allowed.some((digest) => digest.startsWith(digestStart(changes)));
   const config =
     ownConfig && isSeen ? { ...base.config, suites: parseConfig(ownConfig.after ?? "").suites } : base.config;
-  const contract = await describeContract(repo, { origin: "base", tree: changes.ownContract, seal: null, config });
+  return describeContract(repo, { origin: "base", tree: changes.ownContract, seal: null, config });
+}
+
+async function judgeByOwnTests({ context, tree, changes, allowed, suites, deep }: Branch): Promise<Judgement> {
+  const base = context.contract;
+  const contract = await ownContractOf(context, changes, allowed);
   const isAsked = ({ name }: Suite): boolean =>
     suites.length === base.suites.length || suites.some((suite) => suite.name === name);
   const own = await judge({ ...context, contract }, tree, { suites: contract.suites.filter(isAsked), deep });

@@ -12,6 +12,8 @@ import type { FixTask } from "../fixer.ts";
 
 const MAX_OUTPUT_LENGTH = 6000;
 
+type CheckedTask = Pick<FixTask, "context" | "targets" | "tree" | "runs">;
+
 export interface TargetCheck {
   passed: boolean;
   /** A few words, for the person watching. */
@@ -23,7 +25,7 @@ export interface TargetCheck {
 }
 
 /** A patch that loops should cost a minute, not the suite's whole timeout. */
-function timeoutFor({ runs }: FixTask, suite: string, mostSeconds: number): number {
+function timeoutFor({ runs }: CheckedTask, suite: string, mostSeconds: number): number {
   const usual = runs.find((run) => run.suite === suite)?.durationMs ?? 0;
   return Math.min(mostSeconds * 1000, 30_000 + 5 * usual);
 }
@@ -50,7 +52,7 @@ function summarize(runs: SuiteRun[], failing: SuiteTest[], noun: string): Target
 /** `affected`: the targets, and the tests that the change so far can affect. */
 type Scope = "targets" | "affected" | "all";
 
-async function select(task: FixTask, tree: string, scope: Scope): Promise<{ suite: Suite; options: RunOptions }[]> {
+async function select(task: CheckedTask, tree: string, scope: Scope): Promise<{ suite: Suite; options: RunOptions }[]> {
   const { context, targets } = task;
   const { suites } = context.contract;
   if (scope === "all") return suites.map((suite) => ({ suite, options: {} }));
@@ -80,7 +82,7 @@ function withBreakage(check: TargetCheck, broken: SuiteTest[]): TargetCheck {
 }
 
 /** Runs in a room of its own, so that nothing the tests write ends up in the patch. It is no verdict. */
-export async function checkTree(task: FixTask, tree: string, scope: Scope): Promise<TargetCheck> {
+export async function checkTree(task: CheckedTask, tree: string, scope: Scope): Promise<TargetCheck> {
   const selected = await select(task, tree, scope);
   const runs: SuiteRun[] = [];
   const runSelected = async (room: CleanRoom): Promise<void> => {

@@ -1,0 +1,38 @@
+import type { Suite } from "../../config/suite-schema.ts";
+import type { Contract } from "../../contract/contract.ts";
+import type { JudgeContext } from "../../judge/context.ts";
+import { judge } from "../../judge/judge.ts";
+import type { Judgement } from "../../judge/judgement.ts";
+import type { Repo } from "../../repo/repo.ts";
+import { sortBranch } from "../pull-request/changes.ts";
+import { judgeBranch, ownContractOf } from "../pull-request/judge-branch.ts";
+import type { RunFolder } from "./folder.ts";
+
+/** Judging a record in the way that its run was judged. */
+export interface Plan {
+  /** Every suite that `judge` may run. */
+  suites: Suite[];
+  /** Whether it takes the record's word that a person approved something. */
+  trustsApproval: boolean;
+  judge(context: JudgeContext): Promise<Judgement>;
+}
+
+export async function planReplay(repo: Repo, contract: Contract, { record, recipe }: RunFolder): Promise<Plan> {
+  const { deep, partial, accepted } = recipe.options;
+  const tree = recipe.trees.judged;
+  const named = contract.suites.filter(({ name }) => recipe.suites.includes(name));
+  // A branch may have renamed its suites.
+  const suites = named.length === recipe.suites.length ? named : contract.suites;
+  if (!record.pullRequest) {
+    const options = { suites, deep, partial, isAccepted: async (): Promise<boolean> => accepted };
+    return { suites, trustsApproval: accepted, judge: (context) => judge(context, tree, options) };
+  }
+  const { base, approval, digest } = record.pullRequest;
+  const allowed = approval === "given" && digest ? [digest] : [];
+  const own = await ownContractOf({ repo, contract }, await sortBranch({ repo, contract }, tree), allowed);
+  return {
+    suites: [...new Map([...suites, ...own.suites].map((suite) => [JSON.stringify(suite), suite])).values()],
+    trustsApproval: allowed.length > 0,
+    judge: async (context) => (await judgeBranch(context, tree, { base, allowed, suites, deep })).judgement,
+  };
+}

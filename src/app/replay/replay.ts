@@ -1,0 +1,161 @@
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { listSome } from "../../base/lists.ts";
+import { Refusal } from "../../base/refusal.ts";
+import { digestOf } from "../../base/text.ts";
+import type { Contract } from "../../contract/contract.ts";
+import { gatherSupplies, type Supplies } from "../../contract/supplies.ts";
+import type { Verdict } from "../../judge/judgement.ts";
+import { testsOf } from "../../judge/roll-call.ts";
+import { withoutGitRedirects } from "../../repo/git.ts";
+import { openRepo, type Repo } from "../../repo/repo.ts";
+import { snapshotWorkingTree } from "../../repo/snapshot.ts";
+import { probeSandbox } from "../../sandbox/isolation.ts";
+import { runProcess } from "../../sandbox/process.ts";
+import { listRunRows } from "../../store/runs.ts";
+import { openStore } from "../../store/store.ts";
+import { lastWords } from "../../suites/conclude.ts";
+import { shellArgv } from "../../suites/programs.ts";
+import type { Invocation } from "../invocation.ts";
+import { countTests, EVIDENCE, type TestCounts } from "../run-record.ts";
+import { compareFindings, compareTests, compareValues, type Difference } from "./compare.ts";
+import { type RunFolder, readRunFolder } from "./folder.ts";
+import { type Plan, planReplay } from "./plan.ts";
+import { previewOf } from "./preview.ts";
+import { hasTree, rebuildContract, unpackBundle } from "./rebuild.ts";
+import { toolVersions } from "./tool-versions.ts";
+
+const INSTALL_TIMEOUT_MS = 30 * 60_000;
+
+export interface ReplayRequest {
+  folder: string;
+  /** For an export: the command that installs its dependencies. */
+  install?: string;
+  /** Asked after the commands were shown, unless this store made the record. It throws to decline. */
+  confirm(): Promise<void>;
+}
+
+export interface ReplayResult {
+  id: string;
+  agrees: boolean;
+  recorded: { verdict: Verdict; tests: TestCounts };
+  replayed: { verdict: Verdict; tests: TestCounts };
+  /** Other tool versions alone are no disagreement. */
+  differences: Record<"tests" | "findings" | "tools", Difference[]>;
+  commands: string[];
+  /** What was not as it was for the recorded run. */
+  notices: string[];
+}
+
+/** The id alone could be copied, so every file must be the one that this store holds. */
+async function wasMadeHere(repo: Repo, { record, hashes }: RunFolder): Promise<boolean> {
+  const [row] = await listRunRows(await openStore(repo.stateDir), 1, record.id);
+  const stored = JSON.parse(row?.evidence ?? "{}") as Record<string, string>;
+  return Object.entries(hashes).every(([name, hash]) => name === EVIDENCE.bundle || stored[name] === hash);
+}
+
+async function installDependencies(repo: Repo, command: string, from: Invocation): Promise<void> {
+  from.progress(command);
+  const env = withoutGitRedirects(process.env);
+  const result = await runProcess({
+    argv: shellArgv(command),
+    cwd: repo.root,
+    env,
+    timeoutMs: INSTALL_TIMEOUT_MS,
+    signal: from.signal,
+  });
+  from.signal.throwIfAborted();
+  if (result.exitCode === 0) return;
+  throw new Refusal("INSTALL_FAILED", {
+    problem: `\`${command}\` failed:\n${lastWords(result)}`,
+    remedy: "Correct --install. It runs at the root of the recorded tree.",
+  });
+}
+
+/** The dependencies are this machine's. Of its other ignored files, only those that the recorded run had come along. */
+async function suppliesFor(repo: Repo, contract: Contract, { recipe }: RunFolder): Promise<Supplies> {
+  const supplies = gatherSupplies(repo, contract, (await snapshotWorkingTree(repo)).ignored);
+  const carried = new Set(recipe.carried);
+  const copied = supplies.copied.filter((file) => carried.has(file));
+  return { ...supplies, copied, stamp: digestOf([supplies.stamp, copied]) };
+}
+
+function noticesOf({ recipe }: RunFolder, plan: Plan, supplies: Supplies): string[] {
+  const copied = new Set(supplies.copied);
+  const absent = recipe.carried.filter((file) => !copied.has(file));
+  return [
+    recipe.withheld.length > 0 &&
+      `The record leaves out the changes to ${listSome(recipe.withheld)}, for a secret in them.`,
+    absent.length > 0 && `The recorded run had ignored files that this one went without: ${listSome(absent)}.`,
+    plan.trustsApproval && "The record says that a person approved its findings. That was taken on trust.",
+  ].filter((notice) => notice !== false);
+}
+
+async function replayIn(
+  repo: Repo,
+  isScratch: boolean,
+  folder: RunFolder,
+  from: Invocation,
+  request: ReplayRequest,
+): Promise<ReplayResult> {
+  const { record, recipe } = folder;
+  const [contract, sandbox] = await Promise.all([rebuildContract(repo, folder), probeSandbox()]);
+  const plan = await planReplay(repo, contract, folder);
+  const commands = previewOf(contract, plan.suites, request.install);
+  from.say(
+    [
+      `Replaying runs the record's code, ${sandbox.isolation === "copy" ? "without" : "in"} a sandbox:`,
+      ...commands,
+    ].join("\n  "),
+  );
+  if (!(await wasMadeHere(repo, folder))) await request.confirm();
+
+  if (isScratch) await repo.git.bytes(["read-tree", "--reset", "-u", recipe.trees.judged]);
+  if (request.install) await installDependencies(repo, request.install, from);
+  const supplies = await suppliesFor(repo, contract, folder);
+  const context = { repo, contract, supplies, sandbox, signal: from.signal, progress: from.progress };
+  const { verdict, runs, findings } = await plan.judge(context);
+
+  const tests = testsOf(runs);
+  const tools = { ...toolVersions(repo.root, plan.suites, runs), isolation: sandbox.isolation };
+  const differences = {
+    tests: compareTests(folder.tests, tests),
+    findings: compareFindings(record.findings, findings),
+    tools: compareValues({ ...recipe.tools, isolation: record.isolation }, tools),
+  };
+  const agrees = verdict === record.verdict && differences.tests.length === 0;
+  const notices = [
+    ...noticesOf(folder, plan, supplies),
+    ...runs.flatMap(({ suite, doubt }) => (doubt ? `${suite}: ${doubt.message}` : [])),
+  ];
+  if (isScratch && !agrees && !request.install)
+    notices.push('An export holds no dependencies. Try --install "npm ci", or its like.');
+  return {
+    ...{ id: record.id, agrees },
+    recorded: { verdict: record.verdict, tests: countTests(folder.tests) },
+    replayed: { verdict, tests: countTests(tests) },
+    ...{ differences, commands, notices },
+  };
+}
+
+/** Judges a recorded run again, and compares. The user's tree, index, seal and list of runs stay as they are. */
+export async function replayFolder(from: Invocation, request: ReplayRequest): Promise<ReplayResult> {
+  const folder = await readRunFolder(path.resolve(from.cwd, request.folder));
+  const { bundle, recipe } = folder;
+  if (!bundle && request.install) {
+    throw new Refusal("USAGE", {
+      problem: "--install is for an export. This folder is replayed with your clone's dependencies.",
+      remedy: "Install them in your clone, and leave the option out.",
+    });
+  }
+  if (!bundle) return replayIn(await openRepo(from.cwd), false, folder, from, request);
+  const clone = request.install ? null : await openRepo(from.cwd).catch(() => null);
+  if (clone && (await hasTree(clone, recipe.trees.base))) return replayIn(clone, false, folder, from, request);
+  const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "fairgreen-replay-"));
+  try {
+    return await replayIn(await unpackBundle(scratch, bundle, recipe.trees.base), true, folder, from, request);
+  } finally {
+    fs.rmSync(scratch, { recursive: true, force: true });
+  }
+}
