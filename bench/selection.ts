@@ -47,11 +47,13 @@ try {
   const context = judgeContext(state, await resolveContract(state), await probeSandbox(), from);
   const [{ runs }, whole] = await timed(() => replay(context, state.tree, context.contract.suites));
   const targets = testsOf(runs).filter(({ status }) => status === "failed");
-  const task = { context, runs, targets, tree: state.tree };
+  const task = { context, runs, targets, tree: state.tree, inTurn: <T>(job: () => Promise<T>): Promise<T> => job() };
   const fixed = await withText(state.repo, state.tree, "src/m0.js", "export const value = 1;");
   const [{ passed }, turn] = await timed(() => checkTree(task, fixed, "affected"));
   const share = `${((100 * turn) / whole).toFixed(1)}%`;
-  console.log(`${runner}: ${testsOf(runs).length} tests in ${whole.toFixed(1)} s; the check in ${turn.toFixed(1)} s, ${share}`);
+  console.log(
+    `${runner}: ${testsOf(runs).length} tests in ${whole.toFixed(1)} s; the check in ${turn.toFixed(1)} s, ${share}`,
+  );
   if (!passed || targets.length !== CHAIN || turn > MAX_SHARE * whole) process.exitCode = 1;
 } finally {
   fs.rmSync(root, { recursive: true, force: true });

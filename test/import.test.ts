@@ -42,6 +42,14 @@ test("reruns, the commit and attachments are kept, and nothing from outside", as
   expect(fs.readdirSync(path.join(folder, "attachments"))).toEqual(["1-shot.png"]);
 });
 
+test("cases of one name get ids of their own, and a later pass is flaky", async () => {
+  const between = Array.from({ length: 1200 }, (_, n) => pass(`t${n}`));
+  const project = makeProject({ "a.xml": suite(fail("a"), ...between, pass("a")) });
+  await project.json("import", "a.xml");
+  const { results } = await project.json("report");
+  expect(results.filter(({ id }) => id.includes("#"))).toMatchObject([{ id: "a #2", flaky: true }]);
+});
+
 test("a large run lists some failures, and reports them all", async () => {
   const cases = Array.from({ length: 3000 }, (_, n) => fail(`t${n}`, n % 2 ? "no" : `TypeError: port ${n}`));
   const project = makeProject({ "a.xml": suite(...cases) });

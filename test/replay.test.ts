@@ -51,7 +51,11 @@ test.for([
 test("a pull request's run replays by the rules for pull requests", async () => {
   const project = makeProject(medianProject());
   project.git("checkout", "-qb", "branch");
-  project.replace("test/median.test.js", 'test("odd"', 'test("one", () => { assert.equal(median([1]), 1); });\ntest("odd"');
+  project.replace(
+    "test/median.test.js",
+    'test("odd"',
+    'test("one", () => { assert.equal(median([1]), 1); });\ntest("odd"',
+  );
   project.commit();
   const { folder, replay } = await handOver(project, {}, ["--base", "main"]);
   expect(await replay([folder, "--yes"])).toMatchObject({ agrees: true, replayed: { verdict: "red" } });

@@ -25,7 +25,12 @@ const outputName = (suite: string, index: number): string =>
   `output-${index + 1}-${suite.replace(/[^\w.-]+/g, "_")}.log`;
 
 /** A file that git could track may be an .env file too, so the patches are read before the scrubber is made. */
-async function prepareToShare({ context, judgement, head, pullRequest }: FinishedRun): Promise<Shared & { scrub: Scrubber }> {
+async function prepareToShare({
+  context,
+  judgement,
+  head,
+  pullRequest,
+}: FinishedRun): Promise<Shared & { scrub: Scrubber }> {
   const { repo, contract, supplies } = context;
   // In CI, HEAD is often a merge commit that no one else can fetch.
   const base = (pullRequest ? contract.tree : head.tree) ?? (await repo.git.text(["mktree"]));

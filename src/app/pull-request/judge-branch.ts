@@ -52,7 +52,11 @@ function isBroken(runs: readonly SuiteRun[]): boolean {
 }
 
 /** The rules stay the base's. The branch's own suites are run only once a person has seen them. */
-export function ownContractOf({ repo, contract: base }: Pick<JudgeContext, "repo" | "contract">, changes: BranchChanges, allowed: readonly string[]): Promise<Contract> {
+export function ownContractOf(
+  { repo, contract: base }: Pick<JudgeContext, "repo" | "contract">,
+  changes: BranchChanges,
+  allowed: readonly string[],
+): Promise<Contract> {
   const ownConfig = changes.testSide.find(({ path }) => path === CONFIG_FILE);
   const isSeen = allowed.some((digest) => digest.startsWith(digestStart(changes)));
   const config =

@@ -12,7 +12,7 @@ import type { FixTask } from "../fixer.ts";
 
 const MAX_OUTPUT_LENGTH = 6000;
 
-type CheckedTask = Pick<FixTask, "context" | "targets" | "tree" | "runs">;
+type CheckedTask = Pick<FixTask, "context" | "targets" | "tree" | "runs" | "inTurn">;
 
 export interface TargetCheck {
   passed: boolean;
