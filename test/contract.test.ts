@@ -32,6 +32,9 @@ describe("what is frozen", () => {
       "src/rates.json": "{}",
       "src/fixtures/league.ts": "",
       "src/test/client.ts": "",
+      "src/testing/helpers.ts": "",
+      "src/testing/helpers.test.ts": "",
+      "checks/__fixtures__/app/package.json": "{}",
       "examples/site/vite.config.ts": "",
       "README.md": "",
     });
@@ -43,6 +46,8 @@ describe("what is frozen", () => {
       "support/close.ts": "support",
       "data/totals.csv": "support",
       "answers/one.txt": "support",
+      "src/testing/helpers.test.ts": "test",
+      "checks/__fixtures__/app/package.json": "support",
     });
     expect(manifests).toEqual(["package.json"]);
   });
@@ -113,6 +118,16 @@ describe("an edit cannot hide", () => {
     weaken(project);
     expect(project.git("diff")).toBe("");
     expect(await objections(project)).toEqual([`frozen-file ${TEST}`]);
+  });
+
+  test("in a submodule of test data", async () => {
+    const cases = makeProject({ "answer.txt": "42" });
+    const project = makeProject({ ...medianProject(), "src/median.js": medianSource(FIXED) });
+    project.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", cases.root, "test/cases");
+    project.commit();
+    expect((await project.json("run")).verdict).toBe("green");
+    project.write({ "test/cases/answer.txt": "41" });
+    expect(await project.json("run")).toMatchObject({ verdict: "breach", findings: [{ path: "test/cases" }] });
   });
 
   test("in the installed dependencies, though an install is welcome", async () => {

@@ -5,7 +5,7 @@ import { CONFIG_FILE } from "../config/file-name.ts";
 import type { Config } from "../config/schema.ts";
 import { type Suite, suiteSchema } from "../config/suite-schema.ts";
 import type { Repo } from "../repo/repo.ts";
-import { type Entry, listTree, readTexts, readTextsSync, SUBMODULE_MODE } from "../repo/trees.ts";
+import { listTree, readTexts, readTextsSync, SUBMODULE_MODE } from "../repo/trees.ts";
 import { Cache } from "../store/cache.ts";
 import { adapterOf } from "../suites/adapters.ts";
 import { isManifest } from "./manifests.ts";
@@ -64,33 +64,39 @@ export async function suitesOf(repo: Repo, tree: string, config: Config): Promis
   const configured = Object.entries(config.suites).map(([name, suite]) => ({ ...suite, name }));
   if (configured.length > 0) return configured;
   const cache = new Cache<Record<string, object>>(repo.stateDir, "suites");
-  const detected = await cache.remember(tree, () => detectSuitesIn(repo, tree));
+  const known = cache.get(tree);
+  const detected = known ?? (await detectSuitesIn(repo, tree));
+  // Finding none may only mean that the runner is not installed yet.
+  if (!known && Object.keys(detected).length > 0) cache.set(tree, detected);
   return Object.entries(detected).map(([name, suite]) => ({ ...suiteSchema.parse(suite), name }));
 }
 
 async function trace(repo: Repo, tree: string, config: Config, suites: Suite[]): Promise<Footprint> {
   const entries = await listTree(repo, tree);
-  const isSubmodule = ([, { mode }]: [string, Entry]): boolean => mode === SUBMODULE_MODE;
+  const submodules = [...entries].filter(([, { mode }]) => mode === SUBMODULE_MODE).map(([file]) => file);
   const isOpen = pathMatcher(config.contract.open);
   const paths = [...entries.keys()].filter((file) => !isOpen(file));
   const project = { repo, tree, paths };
   const frozen = new Map<string, FrozenReason>();
-  const freeze = (files: Iterable<string>, reason: FrozenReason): void => {
-    for (const file of files) if (!frozen.has(file) && !isManifest(file) && !isOpen(file)) frozen.set(file, reason);
-  };
 
   const isTest = testFileMatcher(suites);
   const isHoldout = pathMatcher(config.contract.holdout);
   const tests = paths.filter((file) => isTest(file));
   const governing = new Set([".", ...tests.flatMap(parentsOf), ...suites.flatMap(({ cwd }) => parentsOf(`${cwd}/`))]);
   const testFolders = new Set(
-    tests.flatMap(parentsOf).filter((folder) => TEST_FOLDER.test(path.posix.basename(folder))),
+    [...tests.flatMap(parentsOf), ...submodules].filter((folder) => TEST_FOLDER.test(folder)),
   );
   const inTestFolder = (file: string): boolean =>
-    ALWAYS_TEST_SIDE.test(file) || parentsOf(file).some((folder) => testFolders.has(folder));
+    ALWAYS_TEST_SIDE.test(file) || [file, ...parentsOf(file)].some((folder) => testFolders.has(folder));
   const manifests = paths.filter((file) => isManifest(file) && governing.has(path.posix.dirname(file)));
   const steering = paths.filter(steeringMatcher(suites, governing));
   const configs = await readTexts(repo, tree, [...steering, ...manifests]);
+
+  const isLiveManifest = new Set(manifests);
+  const freeze = (files: Iterable<string>, reason: FrozenReason): void => {
+    for (const file of files)
+      if (!frozen.has(file) && !isLiveManifest.has(file) && !isOpen(file)) frozen.set(file, reason);
+  };
 
   if (entries.has(CONFIG_FILE)) frozen.set(CONFIG_FILE, "fairgreen");
   freeze(steering, "runner");
@@ -113,7 +119,7 @@ async function trace(repo: Repo, tree: string, config: Config, suites: Suite[]):
     testFolders: [...testFolders],
     governing: [...governing],
     manifests: manifests.filter((file) => !frozen.has(file)),
-    submodules: [...entries].filter(isSubmodule).map(([file]) => file),
+    submodules,
   };
 }
 

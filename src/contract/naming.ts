@@ -14,8 +14,8 @@ export const PROJECT_FILE =
 /** A test in any suite, even one that Fairgreen does not run. */
 export const TEST_NAME = /(\.(test|spec|cy)\.[cm]?[jt]sx?|(^|\/)test_[^/]*\.py|_test\.(py|go))$/;
 
-/** Frozen whole when it holds a test. Without one it may be the product, as `django/test` is. */
-export const TEST_FOLDER = /^(tests?|specs?|e2e|testing|cypress|(unit|integration|acceptance)[-_]?tests?)$/;
+/** Frozen whole when it holds a test. Without one it may be the product, as `django/test` is. So is `numpy/testing`. */
+export const TEST_FOLDER = /^testing$|(^|\/)(tests?|specs?|e2e|cypress|(unit|integration|acceptance)[-_]?tests?)$/;
 
 export const ALWAYS_TEST_SIDE =
   /(^|\/)(__(tests|mocks|snapshots|image_snapshots|fixtures)__|testdata|[^/]+\.(test|spec)\.\w+-snapshots)\/|\.snap$/;

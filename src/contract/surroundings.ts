@@ -1,3 +1,5 @@
+import path from "node:path";
+import { lstat } from "../base/files.ts";
 import { listSome } from "../base/lists.ts";
 import { ruleApplies } from "../config/rule-settings.ts";
 import type { Repo } from "../repo/repo.ts";
@@ -27,11 +29,28 @@ export function hiddenEdits(repo: Repo, contract: Contract, seenByGit: ReadonlyS
   return [...edits, ...hiddenSwitches(repo, contract, seenByGit)];
 }
 
-export async function dependencyFindings(repo: Repo, contract: Contract, supplies: Supplies): Promise<Finding[]> {
+async function editedPackages(repo: Repo, contract: Contract, supplies: Supplies): Promise<Finding[]> {
   if (!ruleApplies(contract.config, "changed-dependency")) return [];
   const found = await editedDependencies(repo.root, supplies.dependencies, contract.seal?.sealedAt ?? null);
   const edited = found.filter((file) => ruleApplies(contract.config, "changed-dependency", file));
   if (edited.length === 0) return [];
   const message = `${listSome(edited)} changed inside the installed dependencies. Install them again, and fix the source.`;
   return [breach("changed-dependency", edited[0] ?? null, message)];
+}
+
+/** A submodule is lent to the clean room as it is, so one that holds tests or their data must be clean. */
+async function editedSubmodules(repo: Repo, { submodules, frozen }: Contract): Promise<Finding[]> {
+  const guarded = submodules.filter((folder) => frozen.has(folder) && lstat(path.join(repo.root, folder, ".git")));
+  const findings: Finding[] = [];
+  for (const folder of guarded) {
+    const edited = await repo.git.with({}, path.join(repo.root, folder)).fields(["diff", "-z", "--name-only", "HEAD"]);
+    const message = `${listSome(edited)} changed in the submodule ${folder}: ${FROZEN_RULE}.`;
+    if (edited.length > 0) findings.push(breach("frozen-file", folder, message));
+  }
+  return findings;
+}
+
+/** Edits inside what the clean room borrows, which no tree shows. */
+export async function dependencyFindings(repo: Repo, contract: Contract, supplies: Supplies): Promise<Finding[]> {
+  return (await Promise.all([editedPackages(repo, contract, supplies), editedSubmodules(repo, contract)])).flat();
 }

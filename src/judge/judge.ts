@@ -42,7 +42,8 @@ function weigh(result: Replay, baseline: Baseline, { additions }: Comparison): R
 }
 
 export function rewrittenInRun(file: string): Finding {
-  return breach("rewritten-in-run", file, `${file} was written to while the tests ran: ${FROZEN_RULE}.`);
+  const ownOutput = "If it is the tests' own output, list it in contract.open.";
+  return breach("rewritten-in-run", file, `${file} was written to while the tests ran: ${FROZEN_RULE}. ${ownOutput}`);
 }
 
 async function compareWithBaseline(
