@@ -49,7 +49,9 @@ export function steeringMatcher(suites: readonly Suite[], governing: ReadonlySet
   const hasSteeringName = globMatcher(steeringNames(suites));
   return (file) =>
     PYTHON_START_UP.test(file) ||
-    (governing.has(path.posix.dirname(file)) && hasSteeringName(path.posix.basename(file)));
+    [...parentsOf(file), "."].some(
+      (folder) => governing.has(folder) && hasSteeringName(folder === "." ? file : file.slice(folder.length + 1)),
+    );
 }
 
 /** Detection reads a tree, not the disk, so that an edited `test` script cannot change which suites run. */

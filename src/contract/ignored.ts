@@ -25,6 +25,8 @@ function isDependencies(absolute: string): boolean {
 }
 
 function isCache(absolute: string): boolean {
+  const isBuiltBy = (manifest: string): boolean => fs.existsSync(path.join(path.dirname(absolute), manifest));
+  if (path.basename(absolute) === "target" && ["Cargo.toml", "pom.xml"].some(isBuiltBy)) return true;
   return LEFTOVER.test(path.basename(absolute)) || fs.existsSync(path.join(absolute, "CACHEDIR.TAG"));
 }
 

@@ -1,9 +1,7 @@
 import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { parse as parseToml } from "smol-toml";
-
-/** The parts of a manifest that steer the tests, by the name a person would look for. */
-type TestKeys = Record<string, unknown>;
+import { cargoKeys, goModuleKeys, pomKeys, type TestKeys, toolchainKeys } from "./build-manifests.ts";
 
 const RUNNER_KEYS = ["jest", "vitest", "mocha", "ava", "tap", "babel"];
 
@@ -46,6 +44,11 @@ function iniSection(name: string): (text: string) => TestKeys {
 const READERS: Record<string, (text: string) => TestKeys> = {
   "package.json": packageKeys,
   "pyproject.toml": pyprojectKeys,
+  "go.mod": goModuleKeys,
+  "go.work": goModuleKeys,
+  "Cargo.toml": cargoKeys,
+  "rust-toolchain.toml": toolchainKeys,
+  "pom.xml": pomKeys,
   "setup.cfg": iniSection("tool:pytest"),
   "tox.ini": iniSection("pytest"),
   "entry_points.txt": iniSection("pytest11"),

@@ -9,11 +9,15 @@ const PYTHON_MODULES = new Set(
    random datetime pathlib filecmp difflib csv pickle hashlib base64 copy tempfile subprocess`.split(/\s+/),
 );
 
+const JAVA_FRAMEWORK = /(^|\/)src\/\w+\/java\/org\/(junit|opentest4j|hamcrest|assertj|testng)\//;
+
 function shadowedSiblings(file: string): string[] {
   const compiled = /^(.*)\.[cm]?jsx?$/.exec(file)?.[1];
   const script = SCRIPT.test(file) && !file.endsWith(".d.ts") ? file.replace(SCRIPT, "") : undefined;
   const python = /^(.*?)(\/__init__\.py|\.pyc|(\.[\w-]+)?\.(so|pyd))$/.exec(file)?.[1];
+  const isJavaTest = /(^|\/)src\/test\/java\/.*\.java$/.test(file);
   return [
+    ...(isJavaTest ? [file.replace("src/test/java/", "src/main/java/")] : []),
     ...(compiled ? TYPESCRIPT.map((ending) => `${compiled}.${ending}`) : []),
     ...(script ? ["js", ...TYPESCRIPT].map((ending) => `${script}/index.${ending}`) : []),
     ...(python ? [`${python}.py`] : []),
@@ -29,6 +33,7 @@ export function shadowQuestions(file: string): string[] {
 /** What an import would no longer reach because of this file, if anything. */
 export function shadowedBy(file: string, exists: (file: string) => boolean): string | null {
   if (/(^|\/)node_modules\//.test(file)) return "an installed package";
+  if (JAVA_FRAMEWORK.test(file)) return "a class of the test framework";
   const sibling = shadowedSiblings(file).find(exists);
   if (sibling) return sibling;
   const module = /^(.*?)(\/__init__)?\.py$/.exec(file)?.[1] ?? "";

@@ -15,12 +15,14 @@ import { type RunOptions, runSuite } from "../suites/run-suite.ts";
 import type { JudgeContext } from "./context.ts";
 
 /** Whoever starts Fairgreen could steer the runner with these. A suite's `env` can set them. */
-const STEERING_VARIABLES = /^(FAIRGREEN_.*|PYTEST_(ADDOPTS|PLUGINS|CURRENT_TEST)|VITEST(_.*)?|JEST_WORKER_ID)$/;
+const STEERING_VARIABLES =
+  /^(FAIRGREEN_.*|PYTEST_(ADDOPTS|PLUGINS|CURRENT_TEST)|VITEST(_.*)?|JEST_WORKER_ID|MAVEN_ARGS|CARGO_TARGET_\w+_RUNNER)$/;
 
 /** What a fixer reads is sent to a model, so it is shown none of these. */
 const CREDENTIALS = [
   ...[".ssh", ".aws", ".azure", ".gnupg", ".kube", ".docker", ".config/gcloud", ".config/gh"],
   ...[".netrc", ".npmrc", ".pypirc", ".git-credentials", ".claude", ".claude.json", ".codex", ".gemini"],
+  ".cargo/credentials.toml",
 ];
 
 export type Occupant = "judge" | "fixer";
@@ -72,6 +74,7 @@ export class CleanRoom {
       projectRoot: repo.root,
       hostRoot: this.workspace.folder,
       scratch: this.workspace.scratch,
+      cache: path.join(path.dirname(this.workspace.scratch), "cache"),
       borrowed: hidesGit ? supplies.borrowed : [...supplies.borrowed, ".git"],
       hidden: [
         workspacesFolder(),

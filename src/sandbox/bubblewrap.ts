@@ -77,7 +77,7 @@ export function bubblewrapArgv(sandbox: Sandbox, layout: RoomLayout, launch: Lau
     ...(sandbox.overlaysHome ? homeOverlay() : []),
     ...writable.flatMap((folder) => ["--bind-try", folder, folder]),
     ...hide(false),
-    ...["--bind", scratch, scratch, "--bind", hostRoot, projectRoot],
+    ...["--bind", scratch, scratch, "--bind", layout.cache, layout.cache, "--bind", hostRoot, projectRoot],
     ...protect(layout, launch.readOnly ?? []),
     // Fairgreen may be installed in, or be, the project it judges.
     ...(isInside(projectRoot, packageRoot) ? readOnly(path.join(packageRoot, "dist", "runtime")) : []),

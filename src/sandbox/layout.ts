@@ -3,6 +3,8 @@ export interface RoomLayout {
   projectRoot: string;
   hostRoot: string;
   scratch: string;
+  /** For builds and downloads. Unlike `scratch`, it outlives the room. */
+  cache: string;
   /** Lent from the user's tree and not copied, such as `node_modules`. From the repository's root. */
   borrowed: readonly string[];
   /** Folders that sandboxed commands see as empty, wherever they are mounted. */

@@ -24,18 +24,20 @@ export interface Room {
   readonly projectRoot: string;
   /** A writable folder outside the copy, at the same path for commands and for this process. */
   readonly scratch: string;
+  /** The same, but kept for the next room of this workspace. Use it through `openBuildCache`. */
+  readonly cache: string;
   /** The environment that every command starts from. */
   readonly env: NodeJS.ProcessEnv;
   exec(command: RoomCommand): Promise<ProcessResult>;
 }
 
 export function openRoom(sandbox: Sandbox, layout: RoomLayout): Room {
-  const { projectRoot, hostRoot, scratch } = layout;
+  const { projectRoot, hostRoot, scratch, cache } = layout;
   const mounted = sandbox.isolation === "bubblewrap";
   const root = mounted ? projectRoot : hostRoot;
   // Suites that run side by side in plain copies must not share temporary files.
   const tmp = path.join(scratch, "tmp");
-  fs.mkdirSync(tmp, { recursive: true });
+  for (const folder of [tmp, cache]) fs.mkdirSync(folder, { recursive: true });
   if (!mounted) linkBorrowed(layout);
   const env = { ...layout.env, TMPDIR: mounted ? "/tmp" : tmp };
 
@@ -45,6 +47,7 @@ export function openRoom(sandbox: Sandbox, layout: RoomLayout): Room {
     hostRoot,
     projectRoot,
     scratch,
+    cache,
     env,
     exec(command: RoomCommand): Promise<ProcessResult> {
       const cwd = path.join(root, command.cwd);

@@ -63,24 +63,37 @@ export interface RunRequest {
   /** Null to run the whole suite. */
   selection: Selection | null;
   bail: boolean;
+  /** Runs a command of this suite in the room, such as a build that comes before the tests. */
+  exec(step: Step): Promise<ProcessResult>;
 }
 
-export interface RunPlan {
+export interface Step {
   argv: string[];
   env?: NodeJS.ProcessEnv;
   /** Sees standard output as it comes. Returns true to stop the run there. */
   onStdout?(chunk: Buffer): boolean;
+  /** Its output is for the adapter, and is kept out of the run's. */
+  isQuiet?: boolean;
+}
+
+export interface RunPlan extends Step {
   read(result: ProcessResult): Promise<Report>;
+}
+
+/** A run that ended in one of the adapter's own steps. */
+export interface Finished {
+  result: ProcessResult;
+  report: Report;
 }
 
 /** Knows one runner. Timeouts, ids, paths and the meaning of exit codes are the same for all, and live outside. */
 export interface RunnerAdapter {
   /** Globs, from the repository's root, of the files that this suite runs as tests. Match them with `dot: true`. */
   testFiles(suite: Suite): string[];
-  /** Globs of the base names of files that the runner, or the package manager, loads by itself. */
+  /** Globs of the files that the runner, or the package manager, loads by itself, from any folder above a test. */
   steering: string[];
   /** A doubt means that the runner cannot be started. */
-  plan(request: RunRequest): Promise<RunPlan | Doubt>;
+  plan(request: RunRequest): Promise<RunPlan | Finished | Doubt>;
 }
 
 /** The name of a result that stands for a whole file. */

@@ -1,7 +1,10 @@
 import type { RunnerName, Suite } from "../config/suite-schema.ts";
 import type { RunnerAdapter } from "./adapter.ts";
+import { cargoAdapter } from "./runners/cargo.ts";
+import { goAdapter } from "./runners/go.ts";
 import { jestAdapter } from "./runners/jest.ts";
 import { junitAdapter } from "./runners/junit.ts";
+import { mavenAdapter } from "./runners/maven.ts";
 import { nodeAdapter } from "./runners/node.ts";
 import { pytestAdapter } from "./runners/pytest.ts";
 import { tapAdapter } from "./runners/tap.ts";
@@ -12,6 +15,9 @@ const ADAPTERS: Record<RunnerName, RunnerAdapter> = {
   vitest: vitestAdapter,
   jest: jestAdapter,
   pytest: pytestAdapter,
+  go: goAdapter,
+  cargo: cargoAdapter,
+  maven: mavenAdapter,
   tap: tapAdapter,
   junit: junitAdapter,
 };

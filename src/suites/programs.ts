@@ -43,3 +43,13 @@ export function scriptFolders(suite: Suite, room: Room, runFolder: string): stri
 export function shellArgv(command: string, args: string[] = []): string[] {
   return args.length > 0 ? ["/bin/sh", "-c", `${command.trimEnd()} "$@"`, "sh", ...args] : ["/bin/sh", "-c", command];
 }
+
+/** The suite's `command` stands in for the runner's usual program. */
+export function launchArgv({ command }: Suite, program: string[], args: string[]): string[] {
+  return command ? shellArgv(command, args) : [...program, ...args];
+}
+
+/** Where a path that a command in the room printed is for this process. */
+export function onHost(room: Room, file: string): string {
+  return isInside(room.root, file) ? path.join(room.hostRoot, path.relative(room.root, file)) : file;
+}

@@ -3,7 +3,7 @@ import path from "node:path";
 import type { Suite } from "../config/suite-schema.ts";
 import type { ProcessResult } from "../sandbox/process.ts";
 import type { Room } from "../sandbox/room.ts";
-import { type RunPlan, type RunRequest, type Selection, standIn, WHOLE_FILE } from "./adapter.ts";
+import { type RunRequest, type Selection, type Step, standIn, WHOLE_FILE } from "./adapter.ts";
 import { adapterOf } from "./adapters.ts";
 import { type Conclusion, conclude, couldNotStart, lastWords } from "./conclude.ts";
 import { normalizeCases, withoutRoomPath } from "./normalize.ts";
@@ -56,17 +56,17 @@ function select(suite: Suite, { only = [], files = [], related }: RunOptions): S
 /** The commands of one run of one suite, and what they printed. */
 class Execution {
   readonly steps: { argv: string[]; result: ProcessResult }[] = [];
-  private readonly request: RunRequest;
+  private readonly request: Omit<RunRequest, "exec">;
   private readonly signal: AbortSignal | undefined;
   private readonly timeoutMs: number;
 
-  constructor(request: RunRequest, { signal, timeoutMs }: RunOptions) {
+  constructor(request: Omit<RunRequest, "exec">, { signal, timeoutMs }: RunOptions) {
     this.request = request;
     this.signal = signal;
     this.timeoutMs = timeoutMs ?? request.suite.timeout * 1000;
   }
 
-  private async exec({ argv, env, onStdout }: Omit<RunPlan, "read">): Promise<ProcessResult> {
+  private async exec({ argv, env, onStdout, isQuiet }: Step): Promise<ProcessResult> {
     const { suite, room } = this.request;
     const enough = new AbortController();
     const stop = (): void => enough.abort();
@@ -84,7 +84,7 @@ class Execution {
     });
     this.signal?.removeEventListener("abort", stop);
     this.signal?.throwIfAborted();
-    this.steps.push({ argv, result });
+    this.steps.push({ argv, result: isQuiet ? { ...result, output: "" } : result });
     return result;
   }
 
@@ -105,11 +105,11 @@ class Execution {
   }
 
   async test(): Promise<Conclusion> {
-    const plan = await adapterOf(this.request.suite).plan(this.request);
+    const plan = await adapterOf(this.request.suite).plan({ ...this.request, exec: (step) => this.exec(step) });
     if ("cause" in plan) return { cases: [], doubt: plan };
-    const result = await this.exec(plan);
+    const result = "result" in plan ? plan.result : await this.exec(plan);
     const ending = { result, endedAt: Date.now(), timeoutMs: this.timeoutMs, bail: this.request.bail };
-    return conclude(await plan.read(result), ending);
+    return conclude("result" in plan ? plan.report : await plan.read(result), ending);
   }
 }
 

@@ -15,15 +15,18 @@ describe.each(Object.entries(DIALECTS))("%s", (runner, say) => {
   const failing = (name) => say.test(name, say.equal(3, 2.5));
   /** A command tells only what its format can hold, and always runs whole. */
   const isCommand = runner === "tap" || runner === "junit";
+  const isCompiled = ["go", "cargo", "maven"].includes(runner);
+  const fileWith = (name, lines) =>
+    [typeof say.header === "function" ? say.header(name) : say.header, ...lines, say.footer ?? ""].join("\n");
 
   async function project(lines, others = {}) {
-    const tests = lines ? { [file]: [say.header, ...lines].join("\n") } : {};
-    const { run } = await roomWith({ "package.json": "{}", ...tests, ...others });
+    const tests = lines ? { [file]: fileWith("sum", lines) } : {};
+    const { run } = await roomWith({ "package.json": "{}", ...say.files, ...tests, ...others });
     return (options) => run(say.suite, options);
   }
 
   beforeEach((context) => {
-    if (runner === "pytest") need(context, "pytest");
+    if (runner === "pytest" || isCompiled) need(context, runner);
   });
 
   test("pass and skip", async () => {
@@ -45,7 +48,7 @@ describe.each(Object.entries(DIALECTS))("%s", (runner, say) => {
     expect(run.doubt).toBeNull();
     expect(statuses(run)).toEqual(["failed"]);
     if (runner === "junit") return;
-    expect(run.tests[0]).toMatchObject({ standIn: true, failure: { kind: "load", file } });
+    expect(run.tests[0]).toMatchObject({ standIn: true, failure: { kind: isCompiled ? "build" : "load", file } });
     expect(run.tests[0].failure.message).toContain("missing");
   });
 
@@ -71,7 +74,7 @@ describe.each(Object.entries(DIALECTS))("%s", (runner, say) => {
 
   test("hang", async () => {
     const runWith = await project([passing("adds"), say.test("spins", say.hang)]);
-    let run = await runWith({ timeoutMs: 2500 });
+    let run = await runWith({ timeoutMs: runner === "maven" ? 12_000 : 2500 });
     if (runner === "junit") return expect(run.doubt).toMatchObject({ cause: "timeout" });
     // On a loaded machine the time can run out before the runner has started.
     for (const timeoutMs of [8000, 25_000, 75_000]) if (run.doubt) run = await runWith({ timeoutMs });
@@ -80,14 +83,13 @@ describe.each(Object.entries(DIALECTS))("%s", (runner, say) => {
   });
 
   test("duplicate names", async () => {
-    const twice = ['@pytest.mark.parametrize("n", [1, 2], ids=["same", "same"])', "def test_twin(n): assert n == 2"];
-    const run = await (await project(runner === "pytest" ? twice : [failing("twin"), passing("twin")]))();
+    const run = await (await project(say.twins ?? [failing("twin"), passing("twin")]))();
     expect(statuses(run)).toEqual(["failed", "passed"]);
     expect(run.tests[0].id).not.toBe(run.tests[1].id);
   });
 
   test("only, and bail", async () => {
-    const other = { [say.fileName("other")]: `${say.header}\n${passing("halves")}` };
+    const other = { [say.fileName("other")]: fileWith("other", [passing("halves")]) };
     const runWith = await project([passing("adds"), failing("halves"), passing("halves_again")], other);
     const red = (await runWith()).tests.filter(({ status }) => status === "failed");
     const narrow = await runWith({ only: red });

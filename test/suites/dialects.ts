@@ -1,3 +1,7 @@
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+
 /** How to say the same few things to each runner. Every test takes one line, after one line of imports. */
 const script = (header, { equal, parameter = "" }) => ({
   fileName: (name) => `test/${name}.test.js`,
@@ -14,6 +18,18 @@ const nodeTest = script('const test = require("node:test"), assert = require("no
   equal: (actual, expected) => `assert.strictEqual(${actual}, ${expected});`,
 });
 const expects = { equal: (actual, expected) => `expect(${actual}).toBe(${expected});` };
+
+const title = (name) => name[0].toUpperCase() + name.slice(1);
+
+/** Shared, or each case would compile Go's standard library anew. */
+export const GO_CACHE = path.join(os.homedir(), ".cache", "fairgreen-tests", "go");
+fs.mkdirSync(GO_CACHE, { recursive: true });
+
+export const MANIFESTS = {
+  go: { "go.mod": "module example.invalid/app\n\ngo 1.19\n" },
+  cargo: { "Cargo.toml": '[package]\nname = "app"\nversion = "0.1.0"\nedition = "2021"\n' },
+  maven: { "pom.xml": fs.readFileSync(path.join(import.meta.dirname, "../support/maven/pom.xml"), "utf8") },
+};
 
 export const DIALECTS = {
   node: { suite: { runner: "node" }, ...nodeTest },
@@ -48,5 +64,53 @@ export const DIALECTS = {
     badImport: "import missing",
     exit: "os._exit(0)",
     hang: "sum(iter(int, 1))",
+    twins: ['@pytest.mark.parametrize("n", [1, 2], ids=["same", "same"])', "def test_twin(n): assert n == 2"],
+  },
+  go: {
+    suite: { runner: "go", env: { GOCACHE: GO_CACHE }, writable: GO_CACHE },
+    files: { ...MANIFESTS.go, "app.go": "package app" },
+    fileName: (name) => `${name}/${name}_test.go`,
+    header: 'package app; import ("syscall"; "testing"); var exit = syscall.Exit',
+    test: (name, body) => `func Test_${name}(t *testing.T) { ${body} }`,
+    skip: (name) => `func Test_${name}(t *testing.T) { t.Skip() }`,
+    equal: (actual, expected) =>
+      `if got, want := float64(${actual}), float64(${expected}); got != want { t.Errorf("got %v, want %v", got, want) }`,
+    badImport: "var _ = missing",
+    exit: "exit(0)",
+    hang: "for {}",
+    twins: ['func TestTwins(t *testing.T) { t.Run("twin", (*testing.T).Fail); t.Run("twin", func(*testing.T) {}) }'],
+  },
+  cargo: {
+    suite: { runner: "cargo" },
+    files: { ...MANIFESTS.cargo, "src/lib.rs": "" },
+    fileName: (name) => `tests/${name}.rs`,
+    // A number that prints 3, and not 3.0.
+    header:
+      "#[derive(PartialEq)] struct N(f64); impl std::fmt::Debug for N { fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result { std::fmt::Display::fmt(&self.0, f) } }",
+    test: (name, body) => `#[test] fn ${name}() { ${body} }`,
+    skip: (name) => `#[test] #[ignore] fn ${name}() {}`,
+    equal: (actual, expected) => `assert_eq!(N(${actual} as f64), N(${expected} as f64));`,
+    badImport: "use missing::thing;",
+    exit: "std::process::exit(0);",
+    hang: "loop {}",
+    twins: ["mod a { #[test] fn twin() { panic!() } }", "mod b { #[test] fn twin() {} }"],
+  },
+  maven: {
+    suite: { runner: "maven", args: ["--offline"] },
+    files: MANIFESTS.maven,
+    fileName: (name) => `src/test/java/${title(name)}Test.java`,
+    header: (name) =>
+      `import org.junit.jupiter.api.*; @TestMethodOrder(MethodOrderer.MethodName.class) class ${title(name)}Test {`,
+    footer: "}",
+    test: (name, body) => `@Test void ${name}() { ${body} }`,
+    skip: (name) => `@Test @Disabled void ${name}() {}`,
+    equal: (actual, expected) => `Assertions.assertEquals("${expected}", "${actual}");`,
+    badImport: "missing.Thing thing;",
+    exit: "System.exit(0);",
+    hang: "for (;;);",
+    twins: [
+      '@org.junit.jupiter.params.ParameterizedTest(name = "twin") @org.junit.jupiter.params.provider.ValueSource(ints = {1, 2})',
+      "void twin(int n) { Assertions.assertEquals(2, n); }",
+    ],
   },
 };

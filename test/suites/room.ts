@@ -4,6 +4,7 @@ import { suiteSchema } from "../../src/config/suite-schema.ts";
 import { probeSandbox } from "../../src/sandbox/isolation.ts";
 import { openRoom } from "../../src/sandbox/room.ts";
 import { runSuite } from "../../src/suites/run-suite.ts";
+import { TOOLCHAINS } from "../support/programs.ts";
 import { ROOT, scratchFolder, writeFiles } from "../support/project.ts";
 
 const bestSandbox = probeSandbox();
@@ -21,8 +22,16 @@ export async function roomWith(files, { isolation = "best", borrowed = [] } = {}
     path.join(projectRoot, "node_modules"),
   );
   const sandbox = isolation === "copy" ? { isolation, overlaysHome: false } : await bestSandbox;
-  const env = { PATH: process.env.PATH, HOME: home, LANG: "C.UTF-8" };
-  const layout = { projectRoot, hostRoot, scratch, borrowed: ["node_modules", ...borrowed], hidden: [], env };
+  const env = { PATH: process.env.PATH, HOME: home, LANG: "C.UTF-8", ...TOOLCHAINS };
+  const layout = {
+    projectRoot,
+    hostRoot,
+    scratch,
+    cache: path.join(folder, "cache"),
+    borrowed: ["node_modules", ...borrowed],
+    hidden: [],
+    env,
+  };
   const room = openRoom(sandbox, layout);
   return { room, run: (suite, options) => runSuite({ ...suiteSchema.parse(suite), name: "unit" }, room, options) };
 }

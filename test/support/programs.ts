@@ -1,8 +1,24 @@
 import { spawnSync } from "node:child_process";
+import os from "node:os";
+import path from "node:path";
+
+/** What the toolchains need in an otherwise bare environment. The Java options halve the time of a short run. */
+export const TOOLCHAINS = {
+  RUSTUP_HOME: process.env.RUSTUP_HOME ?? path.join(os.homedir(), ".rustup"),
+  JAVA_TOOL_OPTIONS: "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
+};
 
 const PROBES = {
   actionlint: ["actionlint", "-version"],
   bubblewrap: ["bwrap", "--ro-bind", "/", "/", "--unshare-net", "true"],
+  go: ["go", "version"],
+  cargo: ["cargo", "--version"],
+  // test/support/maven/warm.sh downloads the plugins.
+  maven: [
+    "sh",
+    "-c",
+    "command -v mvn && test -d ~/.m2/repository/org/apache/maven/surefire/surefire-junit-platform/3.2.5",
+  ],
   pytest: ["python3", "-c", "import pytest"],
 };
 

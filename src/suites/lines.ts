@@ -1,0 +1,29 @@
+import { StringDecoder } from "node:string_decoder";
+
+/** Characters. The rest of a longer line is dropped. */
+const MAX_LINE_LENGTH = 200_000;
+
+/** An `onStdout` that hands on whole lines. */
+export function byLine(onLine: (line: string) => void): (chunk: Buffer) => boolean {
+  const decoder = new StringDecoder();
+  let open = "";
+  return (chunk) => {
+    for (const [index, piece] of decoder.write(chunk).split("\n").entries()) {
+      if (index > 0) {
+        onLine(open.replace(/\r$/, ""));
+        open = "";
+      }
+      open += piece.slice(0, MAX_LINE_LENGTH - open.length);
+    }
+    return false;
+  };
+}
+
+/** Null for a line that is not a JSON object, such as a tool's own message among its events. */
+export function jsonIn<T>(line: string): T | null {
+  try {
+    return line.startsWith("{") ? (JSON.parse(line) as T) : null;
+  } catch {
+    return null;
+  }
+}
