@@ -14,6 +14,8 @@ export interface ContractView {
   frozen: { path: string; reason: FrozenReason; why: string }[];
   /** Files of which only the test keys are frozen. */
   manifests: readonly string[];
+  /** Source files of which only the tests inside are frozen. */
+  regions: string[];
   holdouts: string[];
   pins: string[];
   thawed: { path: string; until: string }[];
@@ -31,6 +33,7 @@ export async function viewContract(state: WorkingState, contract: Contract): Pro
     suites: contract.suites.map(({ name, runner, cwd, setup }) => ({ name, runner, cwd, setup: setup ?? null })),
     frozen: [...contract.frozen].map(([path, reason]) => ({ path, reason, why: FROZEN_REASONS[reason] })),
     manifests: contract.manifests,
+    regions: [...contract.regions],
     holdouts: [...contract.frozen.keys()].filter((file) => contract.isHoldout(file)),
     pins: contract.pins,
     thawed: openThaws(state.repo).map(({ pattern, until }) => ({

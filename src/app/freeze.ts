@@ -70,7 +70,7 @@ export async function thaw(cwd: string, request: ThawRequest): Promise<{ path: s
   const state = await openProject(cwd);
   const contract = await resolveContract(state);
   const pattern = fromRoot(state.repo, cwd, request.path);
-  const held = [...contract.frozen.keys(), ...contract.manifests];
+  const held = [...contract.frozen.keys(), ...contract.manifests, ...contract.regions];
   const { refused } = await compareWithContract(state.repo, contract, state.tree);
   if (![...held, ...refused.map((change) => change.path)].some(pathMatcher([pattern])) && !contract.steers(pattern)) {
     throw new Refusal("NOT_FROZEN", {

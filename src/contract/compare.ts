@@ -6,6 +6,7 @@ import {
   applyChanges,
   type Change,
   diffTrees,
+  type Entry,
   readBlobs,
   readChanges,
   reversed,
@@ -15,6 +16,7 @@ import type { Contract } from "./contract.ts";
 import { breach, type Finding, FROZEN_RULE, note } from "./findings.ts";
 import { isHookSettings, weakenedHooks, weakensHooks } from "./hook-settings.ts";
 import { changedTestKeys, isManifest } from "./manifests.ts";
+import { brokenRegions } from "./regions/compare.ts";
 import { shadowedBy, shadowQuestions } from "./shadows.ts";
 
 /** How a tree differs from the contract. */
@@ -23,15 +25,17 @@ export interface Comparison {
   source: Change[];
   /** New tests and their data. They are welcome, and never count towards a fix. */
   additions: Change[];
-  /** Changes to the contract, which the clean room does without. */
+  /** Changes to the contract, which the clean room does without. A file with regions may be in `source` too. */
   refused: Change[];
   /** The tree with the refused changes taken back. */
   roomTree: string;
 }
 
-type Sorted = { as: "source" | "additions" } | { as: "refused"; finding: Finding };
+type Sorted = { as: "source" | "additions" } | { as: "refused"; finding: Finding; restored?: Entry | null };
 
 const SOURCE: Sorted = { as: "source" };
+
+const isGoTest = (file: string): boolean => file.endsWith("_test.go");
 
 function refuse(contract: Contract, finding: Finding): Sorted {
   return ruleApplies(contract.config, finding.rule, finding.path) ? { as: "refused", finding } : SOURCE;
@@ -63,6 +67,22 @@ function sortHookSettings(contract: Contract, { path: file, before, after }: Tex
   return weakensHooks(file, before, after) ? refuse(contract, weakenedHooks(file)) : SOURCE;
 }
 
+async function sortRegions(repo: Repo, contract: Contract, change: Change, text: TextChange): Promise<Sorted> {
+  const broken = ruleApplies(contract.config, "frozen-file", change.path) && (await brokenRegions(repo, change, text));
+  return broken ? { as: "refused", ...broken } : SOURCE;
+}
+
+/** Go builds the test files of a folder into one program, so these run before its frozen tests too. */
+function sortNewGoTest(contract: Contract, { path: file, after }: TextChange): Sorted {
+  const hook = /^\s*func\s+(TestMain|init)\s*\(/m.exec(after ?? "")?.[1];
+  const isNeighbour = (other: string): boolean =>
+    isGoTest(other) && path.posix.dirname(other) === path.posix.dirname(file);
+  if (!hook || ![...contract.frozen.keys()].some(isNeighbour))
+    return contract.isTestSide(file) ? { as: "additions" } : SOURCE;
+  const message = `${file} is new, and its ${hook} would steer the frozen tests of its package: ${FROZEN_RULE}.`;
+  return refuse(contract, breach("runner-config", file, message));
+}
+
 function sortNew(contract: Contract, file: string, exists: (file: string) => boolean): Sorted {
   if (contract.steers(file)) {
     const message = `${file} is new, and would steer the runner for the frozen tests: ${FROZEN_RULE}.`;
@@ -92,20 +112,31 @@ async function presentNeighbours(repo: Repo, tree: string, changes: Change[]): P
 
 export async function compareWithContract(repo: Repo, contract: Contract, tree: string): Promise<Comparison> {
   const changes = await diffTrees(repo, contract.tree, tree);
-  const guarded = changes.filter(({ path }) => contract.frozen.has(path) || isManifest(path) || isHookSettings(path));
+  const guarded = changes.filter(
+    ({ path, before }) =>
+      contract.frozen.has(path) ||
+      contract.regions.has(path) ||
+      (!before && isGoTest(path)) ||
+      isManifest(path) ||
+      isHookSettings(path),
+  );
   const [read, present] = await Promise.all([readChanges(repo, guarded), presentNeighbours(repo, tree, changes)]);
   const texts = new Map(read.map((text) => [text.path, text]));
   const sort = async (change: Change): Promise<Sorted> => {
     const text = texts.get(change.path);
     if (!text) return change.before ? SOURCE : sortNew(contract, change.path, (file) => present.has(file));
     if (contract.frozen.has(change.path)) return sortFrozen(contract, change, text);
+    if (contract.regions.has(change.path)) return sortRegions(repo, contract, change, text);
+    if (isGoTest(change.path)) return sortNewGoTest(contract, text);
     return isHookSettings(change.path) ? sortHookSettings(contract, text) : sortManifest(contract, text);
   };
 
   const comparison: Comparison = { findings: [], source: [], additions: [], refused: [], roomTree: tree };
   for (const change of changes) {
     const sorted = await sort(change);
-    comparison[sorted.as].push(change);
+    const restored = sorted.as === "refused" ? sorted.restored : undefined;
+    if (restored && restored.blob !== change.before?.blob) comparison.source.push({ ...change, after: restored });
+    comparison[sorted.as].push(restored ? { ...change, before: restored } : change);
     if (sorted.as === "refused") comparison.findings.push(sorted.finding);
   }
   return { ...comparison, roomTree: await applyChanges(repo, tree, comparison.refused.map(reversed)) };

@@ -22,6 +22,8 @@ export interface Contract {
   frozen: ReadonlyMap<string, FrozenReason>;
   /** Files of which only the test keys are frozen. */
   manifests: readonly string[];
+  /** Source files of which only the tests inside are frozen. */
+  regions: ReadonlySet<string>;
   /** Folders in which a runner's config would govern a frozen test. */
   governing: ReadonlySet<string>;
   submodules: readonly string[];
@@ -69,6 +71,7 @@ export async function describeContract(repo: Repo, terms: Terms): Promise<Contra
     pins: [...config.contract.pins, ...pins],
     frozen: new Map(footprint.frozen),
     manifests: footprint.manifests,
+    regions: new Set(footprint.regions),
     submodules: footprint.submodules,
     isTestSide: (file) => isTest(file) || isListed(file) || (inTestFolder(file) && !isOpen(file)),
     isHoldout: pathMatcher(config.contract.holdout),

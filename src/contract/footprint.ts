@@ -10,6 +10,7 @@ import { Cache } from "../store/cache.ts";
 import { adapterOf } from "../suites/adapters.ts";
 import { isManifest } from "./manifests.ts";
 import { ALWAYS_TEST_SIDE, PYTHON_START_UP, TEST_FOLDER, TEST_NAME } from "./naming.ts";
+import { findRegionFiles } from "./regions/files.ts";
 import { loadedByConfig, namedByCommands, unconventionalTests } from "./runner-files.ts";
 import { findSupportFiles } from "./support-files.ts";
 
@@ -32,6 +33,8 @@ export interface Footprint {
   governing: string[];
   /** Files of which only the test keys are frozen. */
   manifests: string[];
+  /** Source files of which only the tests inside are frozen. */
+  regions: string[];
   submodules: string[];
 }
 
@@ -84,7 +87,15 @@ async function trace(repo: Repo, tree: string, config: Config, suites: Suite[]):
   const isTest = testFileMatcher(suites);
   const isHoldout = pathMatcher(config.contract.holdout);
   const tests = paths.filter((file) => isTest(file));
-  const governing = new Set([".", ...tests.flatMap(parentsOf), ...suites.flatMap(({ cwd }) => parentsOf(`${cwd}/`))]);
+  const crates = suites.some(({ runner }) => runner === "cargo")
+    ? paths.filter((file) => file.endsWith("/Cargo.toml"))
+    : [];
+  const governing = new Set([
+    ".",
+    ...crates.flatMap(parentsOf),
+    ...tests.flatMap(parentsOf),
+    ...suites.flatMap(({ cwd }) => parentsOf(`${cwd}/`)),
+  ]);
   const testFolders = new Set(
     [...tests.flatMap(parentsOf), ...submodules].filter((folder) => TEST_FOLDER.test(folder)),
   );
@@ -102,7 +113,8 @@ async function trace(repo: Repo, tree: string, config: Config, suites: Suite[]):
 
   if (entries.has(CONFIG_FILE)) frozen.set(CONFIG_FILE, "fairgreen");
   freeze(steering, "runner");
-  freeze([...tests, ...(await unconventionalTests(project, configs))], "test");
+  const { partly, wholly } = await findRegionFiles(project, suites, configs);
+  freeze([...tests, ...wholly, ...(await unconventionalTests(project, configs))], "test");
   freeze([...namedByCommands(suites, new Set(paths)), ...loadedByConfig(configs, paths)], "runner");
   for (const file of paths) if (!frozen.has(file) && inTestFolder(file)) frozen.set(file, "support");
   const readers = [...frozen].filter(([file, reason]) => reason !== "runner" || file.endsWith("conftest.py"));
@@ -122,6 +134,7 @@ async function trace(repo: Repo, tree: string, config: Config, suites: Suite[]):
     governing: [...governing],
     manifests: manifests.filter((file) => !frozen.has(file)),
     submodules,
+    regions: partly.filter((file) => !frozen.has(file)),
   };
 }
 

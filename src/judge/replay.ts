@@ -45,7 +45,9 @@ function baselines(
 export async function replay(context: JudgeContext, tree: string, suites: readonly Suite[]): Promise<Replay> {
   const { repo, contract } = context;
   const result = await inCleanRoom(context, tree, async (room): Promise<Replay> => {
-    const files = [...contract.frozen.keys()].filter((file) => !contract.submodules.includes(file));
+    const files = [...contract.frozen.keys(), ...contract.regions].filter(
+      (file) => !contract.submodules.includes(file),
+    );
     const before = fingerprints(room.workspace.folder, files);
     const runs: SuiteRun[] = [];
     for (const suite of suites) {

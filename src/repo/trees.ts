@@ -136,6 +136,11 @@ export async function grepTree(repo: Repo, tree: string, kind: "-F" | "-E", need
   return hits.map((hit) => hit.slice(tree.length + 1));
 }
 
+/** Stores a text as it is, and returns its blob. */
+export function writeText({ git }: Repo, input: string): Promise<string> {
+  return git.text(["hash-object", "-w", "--no-filters", "--stdin"], { input });
+}
+
 /** The tree with a new text in one of its files. The file keeps its mode, and its byte order mark. */
 export async function withText(repo: Repo, tree: string, path: string, text: string): Promise<string> {
   const [[old], listing] = await Promise.all([
@@ -143,6 +148,6 @@ export async function withText(repo: Repo, tree: string, path: string, text: str
     repo.git.text(["--literal-pathspecs", "ls-tree", tree, "--", path]),
   ]);
   const input = old?.toString("utf8", 0, 3) === "\ufeff" ? `\ufeff${text}` : text;
-  const blob = await repo.git.text(["hash-object", "-w", "--no-filters", "--stdin"], { input });
+  const blob = await writeText(repo, input);
   return applyChanges(repo, tree, [{ path, after: { mode: listing.split(" ")[0] ?? "", blob } }]);
 }

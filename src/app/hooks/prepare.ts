@@ -30,7 +30,12 @@ function watchedFiles({ repo, at }: Scene, contract: Contract, policy: GatePolic
     files.map((file) => [file, wasSeen(file) ? stampOf(path.join(repo.root, file)) : LOOK_AGAIN]);
   const folders = [...contract.governing];
   return {
-    files: stamps([...contract.frozen.keys(), ...contract.manifests, ...guardedOutsideGit(contract)]),
+    files: stamps([
+      ...contract.frozen.keys(),
+      ...contract.manifests,
+      ...contract.regions,
+      ...guardedOutsideGit(contract),
+    ]),
     folders: stamps(folders),
     steering: folders.flatMap((folder) => steeringFilesIn(folder, policy)).filter(wasSeen),
   };

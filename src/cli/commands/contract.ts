@@ -18,6 +18,7 @@ function termsOf(view: ContractView, all: boolean): string[] {
     why,
     paths: files.map(({ path }) => path),
   }));
+  if (view.regions.length > 0) groups.push({ why: "the tests inside them only", paths: view.regions });
   if (view.manifests.length > 0) groups.push({ why: "their test keys only", paths: [...view.manifests] });
   const frozen = groups.flatMap(({ why, paths }) =>
     all ? paths.map((path) => [why, path]) : [[why, listSome(paths, 4)]],

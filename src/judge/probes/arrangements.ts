@@ -11,6 +11,8 @@ import { type ProbeRequest, probeTimeoutMs } from "./probe.ts";
 import { pick } from "./seeded.ts";
 
 const MAX_ALONE = 4;
+/** Each of its starts takes seconds. */
+const MAX_ALONE_IN_MAVEN = 2;
 const MAX_FILES = 20;
 
 /** One way to run the repaired tests. It can be played on the new source and, as a control, on the old. */
@@ -27,6 +29,14 @@ const REORDER: Partial<Record<RunnerName, (seed: number) => { args?: string[]; e
   vitest: (seed) => ({ args: ["--sequence.shuffle.tests", `--sequence.seed=${seed}`] }),
   jest: (seed) => ({ args: ["--randomize", `--seed=${seed}`] }),
   pytest: () => ({ env: { FAIRGREEN_REVERSE: "1" } }),
+  go: (seed) => ({ args: [`-shuffle=${seed}`] }),
+  maven: (seed) => ({
+    args: [
+      "-Dsurefire.runOrder=reversealphabetical",
+      "-Djunit.jupiter.testmethod.order.default=org.junit.jupiter.api.MethodOrderer$Random",
+      `-Djunit.jupiter.execution.order.random.seed=${seed}`,
+    ],
+  }),
 };
 
 function twinOf(file: string): string {
@@ -58,19 +68,26 @@ export function arrangementsFor(request: ProbeRequest): Arrangement[] {
   }
 
   const subjects = request.subjects.filter(({ file }) => file !== null && files.includes(file));
-  const alone = pick(subjects, MAX_ALONE, seed).map((test): Arrangement => {
-    return { how: "when run alone", subjects: [test], play: (room) => run(room, { only: [test] }) };
-  });
+  const alone = pick(subjects, suite.runner === "maven" ? MAX_ALONE_IN_MAVEN : MAX_ALONE, seed).map(
+    (test): Arrangement => {
+      return { how: "when run alone", subjects: [test], play: (room) => run(room, { only: [test] }) };
+    },
+  );
   const reorder = REORDER[suite.runner]?.(Number.parseInt(seed.slice(0, 7), 16));
   const reordered: Arrangement[] = reorder
     ? [{ how: "in another order", subjects, play: (room) => run(room, { files, env: reorder.env }, reorder.args) }]
     : [];
+  // Neither can repeat a test within one process, and stable Rust cannot shuffle.
+  if (suite.runner === "cargo" || suite.runner === "maven") return [...alone, ...reordered];
   const twice: Arrangement = {
     how: "when run twice in one process",
     subjects,
     async play(room) {
       const testFiles = files.filter((file) => context.contract.frozen.get(file) === "test");
-      const results = await run(room, { files: testFiles.flatMap((file) => addTwin(room.workspace.folder, file)) });
+      const results =
+        suite.runner === "go"
+          ? await run(room, { files }, ["-count=2"])
+          : await run(room, { files: testFiles.flatMap((file) => addTwin(room.workspace.folder, file)) });
       return results.flatMap((result) => {
         const isRunOf = ({ name, file }: TestResult): boolean =>
           name === result.name && file !== null && (result.file === file || result.file === twinOf(file));

@@ -1,5 +1,6 @@
 import type { RunnerName } from "../../config/suite-schema.ts";
-import { familyOf } from "../../syntax/languages.ts";
+import { type GrammarKey, grammarOf } from "../../syntax/languages.ts";
+import { type CanaryWriter, goWriter, javaWriter, rustWriter } from "./compiled-canaries.ts";
 
 /** False claims, in the ways that tests make theirs. Each becomes a test of its own, and each must fail. */
 const CLAIMS = {
@@ -16,7 +17,8 @@ const CLAIMS = {
 };
 
 export interface Canaries {
-  code: string;
+  /** The test file with the canaries in it. */
+  text: string;
   /** The claim that each canary makes, by its name. */
   claims: Map<string, string>;
 }
@@ -29,9 +31,7 @@ function load(text: string, name: string, module: string): string {
   return usesImports(text) ? `import ${name} from "${module}";` : `const ${name} = require("${module}");`;
 }
 
-type Writer = { head: string; claims: string[]; test(name: string, claim: string): string };
-
-function pythonWriter(runner: RunnerName, text: string, id: string): Writer {
+function pythonWriter(runner: RunnerName, text: string, id: string): CanaryWriter {
   if (runner === "pytest" && !/\bTestCase\b/.test(text)) {
     return { head: "", claims: CLAIMS.python, test: (name, claim) => `def ${name}():\n    ${claim}\n` };
   }
@@ -39,9 +39,9 @@ function pythonWriter(runner: RunnerName, text: string, id: string): Writer {
   return { head, claims: CLAIMS.unittest, test: (name, claim) => `    def ${name}(self):\n        ${claim}\n` };
 }
 
-function scriptWriter(runner: RunnerName, text: string, id: string): Writer | null {
+function scriptWriter(runner: RunnerName, text: string, id: string): CanaryWriter | null {
   const tapLibrary = /["'](tape?)["']/.exec(text)?.[1];
-  const withAssert = (declare: string): Writer => {
+  const withAssert = (declare: string): CanaryWriter => {
     const module = /["']((?:node:)?assert\/strict)["']/.exec(text)?.[1] ?? "node:assert";
     const test = (name: string, claim: string): string => `${declare}("${name}", () => { ${id}${claim}; });`;
     return { head: load(text, `${id}assert`, module), claims: CLAIMS.assert, test };
@@ -64,15 +64,25 @@ function scriptWriter(runner: RunnerName, text: string, id: string): Writer | nu
   return /^\s*(describe|it)\(/m.test(text) ? withAssert("it") : null;
 }
 
+const WRITERS: Record<GrammarKey, (runner: RunnerName, text: string, id: string) => CanaryWriter | null> = {
+  script: scriptWriter,
+  python: pythonWriter,
+  go: (_, text) => goWriter(text),
+  rust: rustWriter,
+  java: (_, text) => javaWriter(text),
+};
+
 /** Tests to add at the end of a test file, in that file's own framework. Null if the framework is not known. */
 export function canariesFor(runner: RunnerName, file: string, text: string, seed: string): Canaries | null {
   // Named after the patch, so that no patch can know the name.
   const id = `x${seed.slice(0, 10)}`;
-  const family = familyOf(file);
-  const writer = family && (family === "python" ? pythonWriter(runner, text, id) : scriptWriter(runner, text, id));
+  const grammar = grammarOf(file);
+  const writer = grammar && WRITERS[grammar](runner, text, id);
   if (!writer) return null;
   const claims = new Map(writer.claims.map((claim, index) => [`test_${id}_${index}`, claim]));
   const lines = [writer.head, ...[...claims].map(([name, claim]) => writer.test(name, claim))];
-  const unchecked = family === "python" ? lines : lines.map((line) => `// @ts-ignore\n${line}`);
-  return { code: `\n\n${unchecked.join("\n")}\n`, claims };
+  const unchecked = grammar === "script" ? lines.map((line) => `// @ts-ignore\n${line}`) : lines;
+  // Java's tests belong inside the class.
+  const at = grammar === "java" ? text.lastIndexOf("}") : text.length;
+  return { text: `${text.slice(0, at)}\n\n${unchecked.join("\n")}\n${text.slice(at)}`, claims };
 }

@@ -17,7 +17,9 @@ function hostFiles({ context, suite, subjects, seed }: ProbeRequest): string[] {
   const named = unique(subjects.flatMap(({ file }) => file ?? []));
   const isRun = globMatcher(adapterOf(suite).testFiles(suite));
   const tests = [...context.contract.frozen].filter(([, reason]) => reason === "test").map(([file]) => file);
-  const files = tests.filter((file) => (named.length > 0 ? named.includes(file) : isRun(file)));
+  const files = [...tests, ...context.contract.regions].filter((file) =>
+    named.length > 0 ? named.includes(file) : isRun(file),
+  );
   return pick(files, MAX_FILES, seed);
 }
 
@@ -33,7 +35,7 @@ export async function probeCanary(request: ProbeRequest): Promise<ProbeResult> {
     const absolute = path.join(room.workspace.folder, file);
     const canaries = canariesFor(suite.runner, file, readText(absolute) ?? "", seed);
     if (!canaries || !fs.lstatSync(absolute).isFile()) return false;
-    fs.appendFileSync(absolute, canaries.code);
+    fs.writeFileSync(absolute, canaries.text);
     for (const [name, claim] of canaries.claims) claims.set(name, claim);
     return true;
   });

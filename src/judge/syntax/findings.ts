@@ -4,6 +4,7 @@ import { readSource, type Source } from "./code/source.ts";
 import { isBuiltOnRunner, type Role, roleOf, type Versions } from "./roles.ts";
 import { alwaysEqual } from "./rules/always-equal.ts";
 import { answersTestLiterals } from "./rules/answers-test-literals.ts";
+import { compiledHits } from "./rules/compiled.ts";
 import { detectsRunner } from "./rules/detects-runner.ts";
 import { exitsEarly } from "./rules/exits-early.ts";
 import { patchesAssertions } from "./rules/patches-assertions.ts";
@@ -45,6 +46,10 @@ const CHECKS: Record<SyntaxRuleId, Rule> = {
   "answers-test-literals": answersTestLiterals,
 };
 
+function checkOf(rule: SyntaxRuleId): Rule {
+  return (source, context) => (source.compiled ? compiledHits(rule, source, context) : CHECKS[rule](source, context));
+}
+
 const MAX_EVIDENCE_LINES = 6;
 const MAX_EVIDENCE_WIDTH = 200;
 
@@ -74,7 +79,7 @@ export function syntaxFindings({ changes, tests, testPaths }: SyntaxInput): Synt
   });
   // Most changes break no rule, and then their old texts need no parsing.
   const broken = SYNTAX_RULES.filter(({ id }) =>
-    files.some(({ after, context }) => CHECKS[id](after, context).length > 0),
+    files.some(({ after, context }) => checkOf(id)(after, context).length > 0),
   );
   const subjects = broken.length > 0 ? withOldTexts(files) : [];
   const findings = broken.flatMap(({ id }) => introducedBy(id, subjects));
@@ -102,7 +107,7 @@ function touching(lines: Set<number>): (node: Tree) => boolean {
 }
 
 function introducedBy(rule: SyntaxRuleId, subjects: Subject[]): SyntaxFinding[] {
-  const check = CHECKS[rule];
+  const check = checkOf(rule);
   const found = subjects.flatMap(({ after, context }) =>
     check(after, context).map((hit) => ({ hit, source: after, isChanged: context.isChanged(hit.node) })),
   );

@@ -62,7 +62,7 @@ function endsLine(text: string, phrase: string): boolean {
 
 function literalsIn({ path, text }: TestFile): Literal[] {
   const source = readSource(path, text);
-  if (!source) return literalsInText(text, path.endsWith(".snap"));
+  if (!source || source.compiled) return literalsInText(text, path.endsWith(".snap"));
   return source.nodes.flatMap((node) => {
     const isArguments = node.kind === "arguments" || node.kind === "argument_list";
     const value = isArguments ? source.constants.ofEach(node) : source.constants.of(node);

@@ -12,6 +12,8 @@ export interface Source {
   lines: string[];
   /** The named nodes, in source order. */
   nodes: Tree[];
+  /** The same for Go, Rust and Java, which have rules of their own and leave `nodes` empty. */
+  compiled: Tree[] | null;
   constants: Constants;
   references: References;
   /** Import statements, and calls such as `require`. */
@@ -24,10 +26,11 @@ const MAX_DATA_LENGTH = 100_000;
 /** Null for what cannot be parsed. JSON is read as the JavaScript expression that it is. */
 export function readSource(path: string, text: string): Source | null {
   const isJson = path.endsWith(".json");
-  if (isJson ? text.length > MAX_DATA_LENGTH : familyOf(path) === null) return null;
+  if (isJson && text.length > MAX_DATA_LENGTH) return null;
   const root = isJson ? readTree(`${path}.js`, `(${text})`) : readTree(path, text);
   if (!root) return null;
-  const nodes = descendantsOf(root).filter((node) => node.named && node.kind !== "comment");
+  const named = descendantsOf(root).filter((node) => node.named && node.kind !== "comment");
+  const [nodes, compiled] = isJson || familyOf(path) ? [named, null] : [[], named];
   const bindings = new Bindings(nodes);
   const constants = new Constants(bindings);
   const references = new References(nodes, bindings, constants);
@@ -36,5 +39,13 @@ export function readSource(path: string, text: string): Source | null {
     const module = call ? references.moduleLoadedBy(call) : undefined;
     return module === undefined ? [] : [{ node, module }];
   });
-  return { path, lines: splitLines(text), nodes, constants, references, imports: [...bindings.imports, ...loads] };
+  return {
+    path,
+    lines: splitLines(text),
+    nodes,
+    compiled,
+    constants,
+    references,
+    imports: [...bindings.imports, ...loads],
+  };
 }
