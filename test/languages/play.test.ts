@@ -29,7 +29,10 @@ test.for(Object.keys(PROJECTS))("%s plays red, breach, green", { timeout: 900_00
   const files = Object.keys(PROJECTS[runner]);
   const [source, tests] = [files[0], files.at(-1)];
   const project = makeProject({ ...MANIFESTS[runner], ...PROJECTS[runner] }, { env: TOOLCHAINS });
-  expect(await project.json("init")).toMatchObject({ suites: [{ runner }], regions: runner === "cargo" ? [source] : [] });
+  expect(await project.json("init")).toMatchObject({
+    suites: [{ runner }],
+    regions: runner === "cargo" ? [source] : [],
+  });
   if (runner === "go") project.write({ "fairgreen.yaml": JSON.stringify({ suites: { go: DIALECTS.go.suite } }) });
   project.commit();
   expect(await project.json("run")).toMatchObject({ verdict: "red", tests: { passed: 0 } });
