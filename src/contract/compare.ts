@@ -19,6 +19,11 @@ import { changedTestKeys, isManifest } from "./manifests.ts";
 import { brokenRegions } from "./regions/compare.ts";
 import { shadowedBy, shadowQuestions } from "./shadows.ts";
 
+export interface RefusedChange extends Change {
+  /** Only regions are refused: `before` is the file with them put back, and with the edits around them. */
+  isPartial?: true;
+}
+
 /** How a tree differs from the contract. */
 export interface Comparison {
   findings: Finding[];
@@ -26,12 +31,12 @@ export interface Comparison {
   /** New tests and their data. They are welcome, and never count towards a fix. */
   additions: Change[];
   /** Changes to the contract, which the clean room does without. A file with regions may be in `source` too. */
-  refused: Change[];
+  refused: RefusedChange[];
   /** The tree with the refused changes taken back. */
   roomTree: string;
 }
 
-type Sorted = { as: "source" | "additions" } | { as: "refused"; finding: Finding; restored?: Entry | null };
+type Sorted = { as: "source" | "additions" } | { as: "refused"; finding: Finding; restored?: Entry };
 
 const SOURCE: Sorted = { as: "source" };
 
@@ -136,7 +141,8 @@ export async function compareWithContract(repo: Repo, contract: Contract, tree: 
     const sorted = await sort(change);
     const restored = sorted.as === "refused" ? sorted.restored : undefined;
     if (restored && restored.blob !== change.before?.blob) comparison.source.push({ ...change, after: restored });
-    comparison[sorted.as].push(restored ? { ...change, before: restored } : change);
+    if (restored) comparison.refused.push({ ...change, before: restored, isPartial: true });
+    else comparison[sorted.as].push(change);
     if (sorted.as === "refused") comparison.findings.push(sorted.finding);
   }
   return { ...comparison, roomTree: await applyChanges(repo, tree, comparison.refused.map(reversed)) };

@@ -7,11 +7,12 @@ import { decodeText } from "../../base/text.ts";
 import { HOOK_SETTINGS } from "../../config/hook-files.ts";
 import { ruleApplies } from "../../config/rule-settings.ts";
 import { openThaws } from "../../contract/amendments.ts";
+import type { RefusedChange } from "../../contract/compare.ts";
 import type { Contract } from "../../contract/contract.ts";
 import { FROZEN_RULE } from "../../contract/findings.ts";
 import { isHookSettings, weakensHooks } from "../../contract/hook-settings.ts";
 import { deliver } from "../../repo/deliver.ts";
-import { applyChanges, type Change, diffTrees, reversed } from "../../repo/trees.ts";
+import { applyChanges, diffTrees, reversed } from "../../repo/trees.ts";
 import { keepCopies } from "../kept-copies.ts";
 import { blame, changedAt } from "./activity.ts";
 import { awaits, type Scene } from "./scene.ts";
@@ -27,10 +28,10 @@ function announce({ watch, decisions }: Scene, files: string[], rule: string, co
 }
 
 /** Restores each file as it was at the last look, which keeps earlier, honest edits to it. False if it cannot. */
-export async function putBack(scene: Scene, changes: readonly Change[], rule: string): Promise<boolean> {
+export async function putBack(scene: Scene, changes: readonly RefusedChange[], rule: string): Promise<boolean> {
   const { repo, state, watch } = scene;
   const asSeen = new Map((await diffTrees(repo, state.tree, watch.seenTree)).map((change) => [change.path, change]));
-  const restoring = changes.map((change) => asSeen.get(change.path) ?? reversed(change));
+  const restoring = changes.map((change) => (!change.isPartial && asSeen.get(change.path)) || reversed(change));
   const files = changes.map((change) => change.path);
   const copies = keepCopies(repo, files);
   const restored = await applyChanges(repo, state.tree, restoring);

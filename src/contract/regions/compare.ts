@@ -6,9 +6,9 @@ import { breach, type Finding, FROZEN_RULE } from "../findings.ts";
 /** Null if the regions are intact. `restored` is the file with them put back, and with the edits around them. */
 export async function brokenRegions(
   repo: Repo,
-  { before, after }: Change,
+  { after }: Change,
   text: TextChange,
-): Promise<{ finding: Finding; restored: Entry | null } | null> {
+): Promise<{ finding: Finding; restored?: Entry } | null> {
   const { restoreRegions } = await import("./restore.ts");
   const { offences, restored } = restoreRegions(text.path, text.before ?? "", text.after);
   const [first] = offences;
@@ -20,6 +20,6 @@ export async function brokenRegions(
       ...breach("frozen-file", text.path, `${names} in ${text.path} ${deed}: ${FROZEN_RULE}.`),
       line: first.line,
     },
-    restored: after && restored !== null ? { mode: after.mode, blob: await writeText(repo, restored) } : before,
+    restored: after && restored !== null ? { mode: after.mode, blob: await writeText(repo, restored) } : undefined,
   };
 }

@@ -14,7 +14,7 @@ const NAME = /test (\S+|\S.*? - .*?\(line \d+\))(?: - (?:should panic|compile|co
 const RESULT = /^(ok|FAILED|ignored|bench:)/;
 const SUMMARY = /^test result: \w+\. (\d+) passed; (\d+) failed; (\d+) ignored; (\d+) measured/;
 const DOCTEST_NAME = /^(.+?) - (.*?) ?\(line (\d+)\)$/;
-const PLACE = /(?:panicked at (?:'.*', )?|expected at |^\s+at |--> )(\S+\.rs):(\d+)/;
+const PLACE = /(?:panicked at (?:'.*', )?|expected at |^\s+at |--> |`(?:: .*)?', )(\S+\.rs):(\d+)/;
 const NOISE =
   /^(note: (run with|Some details)|stack backtrace:|\s+\d+: \S+|\s+at |thread '.*panicked at \S+:$|stderr:$)/;
 
@@ -43,10 +43,11 @@ function rustError(output: string, workspace: string): ReportedError {
     return file ? [{ file: path.resolve(workspace, file), line: Number(number) }] : [];
   });
   const message = lines.filter((line) => line.trim() !== "" && !NOISE.test(line)).join("\n") || "The test failed.";
-  // Rust does not say which side is expected. By custom it is the right.
-  const values = /(?:==|left == right\)`)[\s\S]*?^ +left: (?<actual>.+)\n +right: (?<expected>.+)/m.exec(
-    message,
-  )?.groups;
+  // Rust does not say which side is expected. By custom it is the right. Before 1.73 the values are quoted.
+  const values =
+    /(?:==|left == right\)`)[\s\S]*?^ +left: `?(?<actual>.+?)(?:`,)?\n +right: `?(?<expected>.+?)(?:`[':].*)?$/m.exec(
+      message,
+    )?.groups;
   return { kind: /assertion|did not panic/.test(message) ? "assertion" : "error", message, stack, ...values };
 }
 
