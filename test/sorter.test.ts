@@ -21,6 +21,8 @@ describe("median", () => {
   it.each(CASES)("case %j", (values, want) => { expect(median(values)).toBe(want); });
   it.each([[0], [5]])("one %i", (n) => { expect(median([n])).toBe(n); });
 });
+function testAll(rows) { for (const n of rows) it("same", () => expect(median([n, n])).toBe(n)); }
+testAll([10, 20]);
 `,
   "tests/test_a.py": `import pytest
 from stats import median
@@ -95,6 +97,7 @@ test.each([
   [JS, '"even"', '"an even count"'],
   [JS, "{ median }", "{ mean, median }"],
   [JS, "[[1], 1], ", "$&[[2], 2], "],
+  [JS, "[10, 20]", "[10, 15, 20]"],
   [JS, "[0], [5]", "[5], [-1], [0]"],
   [JS, "assertions(1);", "assertions(2); expect(1).toBe(1);"],
   [JS, "expect(median([7])).toBe(7)", "{ $&; expect(median([8])).toBe(8); }"],

@@ -1,3 +1,4 @@
+import { groupBy } from "../../base/lists.ts";
 import { splitLines } from "../../syntax/changed-lines.ts";
 import { descendantsOf, fieldOf, partsOf, type Tree } from "../../syntax/tree.ts";
 import { insertionsInto } from "./lines.ts";
@@ -8,6 +9,7 @@ import { CASES_KEY, EXCUSING_NAME, LISTS_CASES, LOOPS_OVER_RECEIVER, PASSES_CASE
 const WRAPPERS =
   /^(parenthesized_|as_|satisfies_|member_|field_|reference_|spread_|list_splat|attribute$|arguments$|(annotation_)?argument_list$|element_value_pair$|keyword_argument$|composite_literal$|expression_list$|array_creation)/;
 
+const helpersByName = new WeakMap<Source, Map<string | undefined, Tree[]>>();
 const iterated = new WeakMap<Source, Set<string>>();
 
 /** The node that takes this value: a loop, a call, a declaration. */
@@ -43,6 +45,29 @@ function iteratedNames(source: Source): Set<string> {
   return names;
 }
 
+/** Whether the file has a function of this name that asserts, and loops over its parameter at this place. */
+function isLoopedOverByHelper(source: Source, callee: string, place: number): boolean {
+  const helpers =
+    helpersByName.get(source) ??
+    groupBy(
+      descendantsOf(source.root).filter(({ kind }) => source.dialect.functions.has(kind)),
+      nameOfFunction,
+    );
+  helpersByName.set(source, helpers);
+  const [helper] = helpers.get(callee) ?? [];
+  const parameters = helper && fieldOf(helper, "parameters");
+  const parameter = parameters && partsOf(parameters)[place];
+  if (!helper || !parameter) return false;
+  const [name] = source.namesIn(parameter);
+  return (
+    source.asserts(helper) && descendantsOf(helper).some((node) => node.text === name && isLoopedOver(source, node))
+  );
+}
+
+function nameOfFunction(node: Tree): string | undefined {
+  return (fieldOf(node, "name") ?? (node.parent && fieldOf(node.parent, "name")))?.text;
+}
+
 /** A list whose rows are each tested. An input or an expected value is no such list: a longer one tests something else. */
 function isTable(source: Source, list: Tree): boolean {
   // What a file's own `var a, b` gains is weighed name by name.
@@ -51,7 +76,9 @@ function isTable(source: Source, list: Tree): boolean {
     return LISTS_CASES.test((list.parent && source.dialect.calleeOf(list.parent)) ?? "");
   if (list.kind === "export_clause" || isLoopedOver(source, list)) return true;
   const { consumer, value } = consumerOf(source, list);
-  if (!consumer || source.dialect.calleeOf(consumer) !== null) return false;
+  if (!consumer) return false;
+  const callee = source.dialect.calleeOf(consumer);
+  if (callee !== null) return isLoopedOverByHelper(source, callee, partsOf(value).indexOf(list));
   if (source.dialect.lists.has(consumer.kind)) return /spread|splat/.test(value.kind) && isTable(source, consumer);
   const name =
     partsOf(consumer)
