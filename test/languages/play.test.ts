@@ -70,3 +70,28 @@ test("a cache keeps the build, and nothing that the tests wrote or that other bu
   await openBuildCache(room, "tool", "another build.rs");
   expect(fs.readdirSync(folder)).toEqual([]);
 });
+
+test.for([
+  {
+    suite: { runner: "vitest" },
+    file: "half.js",
+    text: 'export const half = (n) => n * 2;\nif (import.meta.vitest) {\n  const { it, expect } = import.meta.vitest;\n  it("halves", () => expect(half(40)).toBe(20));\n}\n',
+    others: { "vitest.config.mjs": 'export default { test: { includeSource: ["half.js"] } };' },
+  },
+  {
+    suite: { runner: "pytest", args: ["--doctest-modules"] },
+    file: "half.py",
+    text: 'def half(n):\n    """\n    >>> int(half(40))\n    20\n    """\n    return n * 2\n',
+  },
+])("$file runs its frozen tests with the changed source", async ({ suite, file, text, others }, context) => {
+  if (suite.runner === "pytest") need(context, "pytest");
+  const config = JSON.stringify({ suites: { unit: suite } });
+  const project = makeProject(
+    { "package.json": "{}", "fairgreen.yaml": config, [file]: text, ...others },
+    { runners: true },
+  );
+  project.write({ [file]: text.replace("n * 2", "n / 2").replace("20", "80") });
+  expect(await project.json("run")).toMatchObject({ verdict: "breach", tests: { passed: 1, failed: 0 } });
+  project.replace(file, "80", "20");
+  expect(await project.json("run")).toMatchObject({ verdict: "green", findings: [] });
+});

@@ -1,7 +1,9 @@
 import path from "node:path";
+import { readText } from "../../base/files.ts";
 import type { Room } from "../../sandbox/room.ts";
 import { type OpenFile, type Report, type ReportedCase, type ReportedError, standIn, WHOLE_FILE } from "../adapter.ts";
 import { MAX_TEXT } from "../events.ts";
+import { onHost } from "../programs.ts";
 import type { Doubt, Frame } from "../results.ts";
 import { fileOfTest, type Target } from "./targets.ts";
 
@@ -17,6 +19,9 @@ const DOCTEST_NAME = /^(.+?) - (.*?) ?\(line (\d+)\)$/;
 const PLACE = /(?:panicked at (?:'.*', )?|expected at |^\s+at |--> |`(?:: .*)?', )(\S+\.rs):(\d+)/;
 const NOISE =
   /^(note: (run with|Some details)|stack backtrace:|\s+\d+: \S+|\s+at |thread '.*panicked at \S+:$|stderr:$)/;
+
+const EXPECTED_FIRST =
+  /assert_eq!\((?:(?:Ok|Err|Some)\(|vec!\[|&|\[)*(?:-?\d|["']|expected|want|true\b|false\b|None\b)/;
 
 const STATUSES: Record<string, ReportedCase["status"]> = { ok: "passed", FAILED: "failed", "bench:": "passed" };
 
@@ -116,9 +121,18 @@ export class CargoReader {
     return true;
   }
 
+  /** Some projects put the expected value first, which shows in the assertion's own line. */
+  private oriented(error: ReportedError): ReportedError {
+    const [place] = Array.isArray(error.stack) ? error.stack : [];
+    if (!place || error.expected === undefined) return error;
+    const line = readText(onHost(this.room, place.file))?.split("\n")[place.line - 1] ?? "";
+    return EXPECTED_FIRST.test(line) ? { ...error, expected: error.actual, actual: error.expected } : error;
+  }
+
   /** A doctest's printed name holds its line, which moves with every edit above it. */
   private caseOf({ target, outputs, said }: Section, printed: string, status: ReportedCase["status"]): ReportedCase {
-    const error = status === "failed" ? rustError(outputs.get(printed) ?? said, this.workspace) : undefined;
+    const error =
+      status === "failed" ? this.oriented(rustError(outputs.get(printed) ?? said, this.workspace)) : undefined;
     const [, file, item, line] = DOCTEST_NAME.exec(printed) ?? [];
     if (file) {
       const place = { file: path.resolve(this.workspace, file), line: Number(line) };
