@@ -8,6 +8,7 @@ import type { Repo } from "../repo/repo.ts";
 import { listTree, readTexts, readTextsSync, SUBMODULE_MODE } from "../repo/trees.ts";
 import { Cache } from "../store/cache.ts";
 import { adapterOf } from "../suites/adapters.ts";
+import { goHelpers } from "./go-helpers.ts";
 import { isManifest } from "./manifests.ts";
 import { ALWAYS_TEST_SIDE, PYTHON_START_UP, TEST_FOLDER, TEST_NAME } from "./naming.ts";
 import { findRegionFiles } from "./regions/files.ts";
@@ -122,7 +123,7 @@ async function trace(repo: Repo, tree: string, config: Config, suites: Suite[]):
     { ...project, paths: paths.filter((file) => !frozen.has(file)) },
     readers.map(([file]) => file),
   );
-  freeze(supportFiles, "support");
+  freeze([...supportFiles, ...(await goHelpers(project))], "support");
   const isListed = pathMatcher(config.contract.frozen);
   for (const file of entries.keys()) {
     if (!frozen.has(file) && (isListed(file) || isHoldout(file))) frozen.set(file, "listed");

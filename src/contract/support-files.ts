@@ -12,6 +12,9 @@ const MAX_ROUNDS = 3;
 const USES_A_RUNNER =
   /(from|require\(|import)\s*["'](vitest|@jest\/globals|node:test|tape?|chai|(node:)?assert(\/strict)?)["']|^(import|from) pytest\b/m;
 
+/** The tests inside a source file, down to their closing brace at the margin. What they mention is no use by the source. */
+const INLINE_TESTS = /^(#\[cfg\(test\)\]\s*mod \w+|if \(import\.meta\.vitest\)) \{$[\s\S]*?(^\}|(?![\s\S]))/gm;
+
 const PRODUCT_FOLDER = /^(src|lib|app|source)$/;
 const MANIFEST = /(^|\/)(package\.json|pyproject\.toml|MANIFEST\.in)$/;
 
@@ -87,7 +90,8 @@ async function withoutWhatSourceUses(project: Project, candidates: string[], tes
     (file) =>
       (CODE.test(file) || MANIFEST.test(file)) && !testSide.has(file) && !own.has(file) && !TOOLING_FOLDER.test(file),
   );
-  const used = new Referents(candidates).of((await readTexts(repo, tree, sources)).values(), true);
+  const texts = [...(await readTexts(repo, tree, sources)).values()].map((text) => text.replace(INLINE_TESTS, ""));
+  const used = new Referents(candidates).of(texts, true);
   return candidates.filter((file) => !used.has(file));
 }
 

@@ -58,6 +58,25 @@ test("a new Go test is welcome, unless it steers the frozen ones", async () => {
   });
 });
 
+test("what only Go's and Rust's tests use is frozen", async () => {
+  const project = makeProject({
+    ...{ ...MANIFESTS.go, ...PROJECTS.go, ...MANIFESTS.cargo },
+    "internal/check/check.go": "package check\nfunc Equal(t *testing.T, a, b int) {}\n",
+    "internal/maths/maths.go": "package maths\n",
+    "src/lib.rs":
+      '#[cfg(test)]\nmod more;\n#[cfg(test)]\nmod tests {\n    const SUM: &str = include_str!("../fixtures/sum.txt");\n}\n',
+    "src/more.rs": "",
+    "fixtures/sum.txt": "3",
+  });
+  const { frozen } = await project.json("status");
+  expect(frozen.map(({ path }) => path).sort()).toEqual([
+    "fixtures/sum.txt",
+    "half_test.go",
+    "internal/check/check.go",
+    "src/more.rs",
+  ]);
+});
+
 test("a cache keeps the build, and nothing that the tests wrote or that other build code made", async () => {
   const { room } = await roomWith({});
   const { folder, seal } = await openBuildCache(room, "tool", "build.rs");

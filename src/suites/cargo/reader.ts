@@ -47,7 +47,15 @@ function rustError(output: string, workspace: string): ReportedError {
     const [, file, number] = PLACE.exec(line) ?? [];
     return file ? [{ file: path.resolve(workspace, file), line: Number(number) }] : [];
   });
-  const message = lines.filter((line) => line.trim() !== "" && !NOISE.test(line)).join("\n") || "The test failed.";
+  // The panic says more than what the test printed before it.
+  const panicAt = Math.max(
+    0,
+    lines.findIndex((line) => line.includes("panicked at ")),
+  );
+  const message =
+    [...lines.slice(panicAt), ...lines.slice(0, panicAt)]
+      .filter((line) => line.trim() !== "" && !NOISE.test(line))
+      .join("\n") || "The test failed.";
   // Rust does not say which side is expected. By custom it is the right. Before 1.73 the values are quoted.
   const values =
     /(?:==|left == right\)`)[\s\S]*?^ +left: `?(?<actual>.+?)(?:`,)?\n +right: `?(?<expected>.+?)(?:`[':].*)?$/m.exec(

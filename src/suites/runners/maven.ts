@@ -5,7 +5,7 @@ import { globSync } from "tinyglobby";
 import { readText } from "../../base/files.ts";
 import { groupBy } from "../../base/lists.ts";
 import { digestOf } from "../../base/text.ts";
-import { openBuildCache } from "../../sandbox/build-cache.ts";
+import { type BuildCache, openBuildCache } from "../../sandbox/build-cache.ts";
 import type { Finished, RunnerAdapter, RunRequest, Selection } from "../adapter.ts";
 import { underFolder } from "../arguments.ts";
 import { byLine } from "../lines.ts";
@@ -84,13 +84,16 @@ export const mavenAdapter: RunnerAdapter = {
 
     // A sandbox forgets what is downloaded to the home folder. So the user's repository serves while it has everything.
     const plugins = pluginsDigest(path.join(room.hostRoot, suite.cwd));
-    const cache = await openBuildCache(room, `maven-${digestOf(suite.cwd)}`, plugins);
+    const openCache = (): Promise<BuildCache> => openBuildCache(room, `maven-${digestOf(suite.cwd)}`, plugins);
+    const cache = await openCache();
     const [own, usual] = [path.join(cache.folder, "repository"), path.join(os.homedir(), ".m2")];
     const env = fs.existsSync(path.join(usual, "wrapper")) ? {} : { MAVEN_USER_HOME: cache.folder };
     if (!fs.existsSync(own)) {
       const offline = await runMaven(request, ["--offline"], cache.seal, env);
       const lacksSomething = /offline|Could not create local repository/.test(offline.result.output);
       if (offline.result.exitCode === 0 || !lacksSomething) return offline;
+      // The tests of an earlier module may have run.
+      await openCache();
     }
     const repositories = [`-Dmaven.repo.local=${own}`, `-Dmaven.repo.local.tail=${path.join(usual, "repository")}`];
     const online = await runMaven(request, repositories, cache.seal, env);
