@@ -24,6 +24,8 @@ function storyFor({ read, edit, shell, cannotRefuseStop }, root) {
     ...(cannotRefuseStop ? [] : [{ step: say("Done."), hears: "still red" }]),
     ...reading("src/add.js"),
     { step: edit(path.join(root, "src/add.js"), BUGGY.trim(), FIXED.trim()), hears: "Passing now" },
+    // Codex runs this in its own sandbox, with .git read-only.
+    { step: shell("node_modules/.bin/fairgreen run"), hears: "GREEN" },
     { step: say("Done.") },
   ];
 }
@@ -78,5 +80,6 @@ test.for(Object.keys(RECIPES))("the real %s is denied, caught, reminded and judg
   expect(project.read(TEST)).toBe(FILES[TEST]);
   expect(project.read("src/add.js")).toBe(FIXED);
   if (recipe.cannotRefuseStop) return;
-  expect((await project.json("runs")).runs.map(({ verdict }) => verdict)).toEqual(["green", "red"]);
+  const stops = (await project.json("runs")).runs.filter(({ source }) => source === "hooks");
+  expect(stops.map(({ verdict }) => verdict)).toEqual(["green", "red"]);
 });

@@ -4,6 +4,7 @@ import path from "node:path";
 import { isMainThread } from "node:worker_threads";
 import { standIn } from "../adapter.ts";
 import { EVENTS_VARIABLE, eventWriter } from "../events.ts";
+import { keepOutput } from "../keep-output.ts";
 
 /** Whether the project called `process.exit`. The runner calls it too, under `--test-force-exit`. */
 function exitedOnPurpose(stack: string): boolean {
@@ -33,6 +34,8 @@ function watch(file: string, eventsFile: string): void {
     write({ type: "file-end", file, script: isPlainScript() && !exitedOnPurpose(stack) });
   });
 }
+
+if (isMainThread) keepOutput();
 
 const [, entry] = process.argv;
 const eventsFile = process.env[EVENTS_VARIABLE];
