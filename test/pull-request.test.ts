@@ -119,3 +119,23 @@ test("an unknown base, a shallow clone and a wrong digest are refused with the c
   expect(shallow.code).toBe("SHALLOW_CLONE");
   expect(shallow.message).toContain("fetch-depth: 0");
 });
+
+test("tests inside a source file are sorted apart from its source", async () => {
+  const source = (body, checks) => `export const double = (n) => ${body};
+if (import.meta.vitest) {
+  const { expect, it } = import.meta.vitest;
+  it("doubles", () => { ${checks} });
+}\n`;
+  const OLD = "expect(double(2)).toBe(4);";
+  const files = {
+    "package.json": '{ "type": "module", "scripts": { "test": "vitest run" } }',
+    "vitest.config.js": 'export default { test: { includeSource: ["src/*.js"] } };\n',
+    "src/double.js": source("n * 2", OLD),
+  };
+  const project = makeProject(files, { runners: true });
+  project.write({ "src/double.js": source("n + n", `${OLD} expect(double(3)).toBe(6);`) });
+  expect(await project.json("run", "--base", "main")).toMatchObject({ verdict: "green", findings: [] });
+  project.write({ "src/double.js": source("n + 1", OLD.replace("4", "3")) });
+  const { pullRequest } = await project.json("run", "--base", "main");
+  expect(pullRequest.weakenings).toMatchObject([{ kind: "revalued", before: OLD, line: 4 }]);
+});

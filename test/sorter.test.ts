@@ -104,6 +104,7 @@ test.each([
   [JS, EVEN, "// The mean of the middle two.\n expect(\n result,\n ).toBe(2.50)"],
   [PY, ASSERT, "$&\n    result = median([1])\n    assert result == 1"],
   [PY, "([1], 1), ", "$&pytest.param([], 0, marks=pytest.mark.xfail), "],
+  [PY, ASSERT, "assert result > 0\n    $&"],
   [PY, "import median", "import mean, median"],
   [PY, "class Test", "def test_new(monkeypatch):\n    monkeypatch.setattr('a.b', 1)\n\n$&"],
   [CONFTEST, "@pytest", "@pytest.fixture\ndef more():\n    return []\n\n$&"],

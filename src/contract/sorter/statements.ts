@@ -188,7 +188,7 @@ export function describeRewrites(site: Site, { removed, added }: Matching): { ed
 /** Whether the block is where a test expects an error to come from, or catches one. */
 function catchesErrors({ now }: Site, block: Tree): boolean {
   let statement = block.parent;
-  while (statement?.parent && !now.dialect.blocks.has(statement.parent.kind)) statement = statement.parent;
+  while (statement?.parent?.parent && !now.dialect.blocks.has(statement.parent.kind)) statement = statement.parent;
   if (!statement || /^(test|group|declaration)$/.test(now.memberOf(statement).is)) return false;
   const around = now.text.slice(statement.start, block.start) + now.text.slice(block.end, statement.end);
   return (
