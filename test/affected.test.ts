@@ -71,28 +71,44 @@ const PYTHON_PROJECT = {
   "test/test_far.py": 'def test_far(): assert "1 + 1" not in open("yp.eulav/crs"[::-1]).read()\n',
 };
 
-test.for(["node", "vitest", "jest", "pytest"])("after a turn, %s runs the affected tests", async (runner, context) => {
-  if (runner === "pytest") need(context, "pytest");
-  const path = runner === "pytest" ? "src/value.py" : "src/value.js";
-  const server = await startModel([
-    call("edit", { path, old_text: "1 + 0", new_text: "1 + 1" }),
-    call("edit", { path: "notes.txt", old_text: "old", new_text: "new" }),
-    call("give-up", { reason: "Enough." }),
-  ]);
-  const config = { suites: { unit: { runner } }, agent: { model: server.config } };
-  const files = runner === "pytest" ? PYTHON_PROJECT : scriptProject(runner);
-  const project = makeProject(
-    { ...files, "notes.txt": "old", "fairgreen.yaml": JSON.stringify(config) },
-    { runners: runner !== "pytest" },
-  );
-  await project.json("fix", "--fixer", "model");
+const goTest = (name, imports, check) =>
+  `package ${name}\nimport ("testing"; ${imports})\nfunc Test_${name}(t *testing.T) { ${check} { t.Fatal("no") } }\n`;
 
-  const brokenAfter = (turn) => {
-    const [before, after] = [turn - 1, turn].map((index) => server.requests[index].body.messages);
-    const told = JSON.stringify(after.slice(before.length + 1)).split("did not fail before")[1];
-    return ["near", "far"].filter((name) => told?.includes(`${name} (`));
-  };
-  expect(brokenAfter(1)).toEqual(["near"]);
-  // Any test could read a text file.
-  expect(brokenAfter(2)).toEqual(["near", "far"]);
-});
+const GO_PROJECT = {
+  "go.mod": "module example.com/m\ngo 1.18\n",
+  "src/value.go": "package src\nconst Lib = 1 + 0\n",
+  "target/a_test.go": goTest("target", '"example.com/m/src"', "if src.Lib <= 2"),
+  "near/a_test.go": goTest("near", '"example.com/m/src"', "if src.Lib == 2"),
+  "far/a_test.go": goTest("far", '"os"', `if b, _ := os.ReadFile("../src/value.go"); b[len(b)-2] == '1'`),
+};
+
+const OTHER_LANGUAGES = { pytest: ["src/value.py", PYTHON_PROJECT], go: ["src/value.go", GO_PROJECT] };
+
+test.for(["node", "vitest", "jest", "pytest", "go"])(
+  "after a turn, %s runs the affected tests",
+  async (runner, context) => {
+    const isScript = !OTHER_LANGUAGES[runner];
+    if (!isScript) need(context, runner);
+    const [path, files] = OTHER_LANGUAGES[runner] ?? ["src/value.js", scriptProject(runner)];
+    const server = await startModel([
+      call("edit", { path, old_text: "1 + 0", new_text: "1 + 1" }),
+      call("edit", { path: "notes.txt", old_text: "old", new_text: "new" }),
+      call("give-up", { reason: "Enough." }),
+    ]);
+    const config = { suites: { unit: { runner } }, agent: { model: server.config } };
+    const project = makeProject(
+      { ...files, "notes.txt": "old", "fairgreen.yaml": JSON.stringify(config) },
+      { runners: isScript },
+    );
+    await project.json("fix", "--fixer", "model");
+
+    const brokenAfter = (turn) => {
+      const [before, after] = [turn - 1, turn].map((index) => server.requests[index].body.messages);
+      const told = JSON.stringify(after.slice(before.length + 1)).split("did not fail before")[1];
+      return ["near", "far"].filter((name) => told?.includes(`${name} (`));
+    };
+    expect(brokenAfter(1)).toEqual(["near"]);
+    // Any test could read a text file.
+    expect(brokenAfter(2)).toEqual(["near", "far"]);
+  },
+);

@@ -1,6 +1,5 @@
 import { unique } from "../base/lists.ts";
 import type { Suite } from "../config/suite-schema.ts";
-import type { Contract } from "../contract/contract.ts";
 import { CODE } from "../contract/naming.ts";
 import { listTree, readBlobs } from "../repo/trees.ts";
 import type { RunOptions } from "../suites/run-suite.ts";
@@ -20,11 +19,8 @@ export interface Edit {
   tree: string;
   /** From the repository's root, deleted files included. */
   changed: readonly string[];
-}
-
-interface KnownEdit extends Edit {
   /** The results of an earlier whole run. They tell which files belong to which suite. */
-  known: readonly SuiteTest[];
+  known?: readonly SuiteTest[];
   /** Run whether the change affects them or not. */
   targets?: readonly SuiteTest[];
 }
@@ -36,9 +32,6 @@ export interface SuiteSelection {
 }
 
 type Project = Pick<JudgeContext, "repo" | "contract">;
-
-const isTestFile = (contract: Contract, file: string): boolean =>
-  contract.isTest(file) || contract.frozen.get(file) === "test";
 
 async function readGraph({ repo }: Project, { tree, changed }: Edit): Promise<ImportGraph | null> {
   const entries = [...(await listTree(repo, tree))].filter(([file]) => isInGraph(file));
@@ -59,24 +52,27 @@ export async function affectedTestFiles(context: Project, edit: Edit): Promise<s
   if (changed.length > MAX_CHANGED_FILES || !changed.every((file) => CODE.test(file))) return null;
   const graph = await readGraph(context, edit);
   if (!graph) return null;
+  // A source file may hold tests too, such as doctests.
+  const known = new Set(edit.known?.map(({ file }) => file));
+  const hasTests = (file: string): boolean =>
+    known.has(file) || contract.isTest(file) || contract.frozen.get(file) === "test";
   const isLoadedForAll = (file: string): boolean =>
     CODE.test(file) && (contract.steers(file) || contract.frozen.get(file) === "runner");
   const reaches = changed.map((file) => [...graph.dependentsOf(file)]);
-  const isTraced = (reach: string[]): boolean =>
-    reach.some((file) => isTestFile(contract, file)) && !reach.some(isLoadedForAll);
-  return reaches.every(isTraced) ? unique(reaches.flat()).filter((file) => isTestFile(contract, file)) : null;
+  const isTraced = (reach: string[]): boolean => reach.some((file) => hasTests(file)) && !reach.some(isLoadedForAll);
+  return reaches.every(isTraced) ? unique(reaches.flat()).filter((file) => hasTests(file)) : null;
 }
 
 /**
  * The tests that a change can affect, by suite; a suite that it cannot affect is left out. In doubt it selects more.
  * This is for quick feedback: a verdict always runs everything.
  */
-export async function selectAffected(context: Project, edit: KnownEdit): Promise<SuiteSelection[]> {
+export async function selectAffected(context: Project, edit: Edit): Promise<SuiteSelection[]> {
   const affected = await affectedTestFiles(context, edit);
   return context.contract.suites.flatMap((suite): SuiteSelection[] => {
     const filesOf = (tests: readonly SuiteTest[]): (string | null)[] =>
       unique(tests.filter((test) => test.suite === suite.name).map(({ file }) => file));
-    const known = filesOf(edit.known);
+    const known = filesOf(edit.known ?? []);
     // What a build writes has no imports that lead back to its source.
     const isTraceable = TRACEABLE.includes(suite.runner) && !suite.setup && known.length > 0 && !known.includes(null);
     if (!affected || !isTraceable) return [{ suite, options: {} }];

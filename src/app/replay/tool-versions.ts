@@ -4,7 +4,7 @@ import { version } from "../../../package.json";
 import { readText } from "../../base/files.ts";
 import type { Suite } from "../../config/suite-schema.ts";
 import { sitePackages } from "../../contract/dependencies.ts";
-import { ancestors } from "../../suites/programs.ts";
+import { ancestors, findOnPath } from "../../suites/programs.ts";
 import { findVirtualEnvironment } from "../../suites/python.ts";
 import type { SuiteRun } from "../../suites/results.ts";
 
@@ -29,9 +29,23 @@ function pythonVersions(root: string, suite: Suite, output: string): Versions {
   };
 }
 
+/** Toolchains that state their version in a file beside their `bin` folder, by runner. */
+const TOOLCHAINS: Record<string, { program: string; file: string; form: RegExp }> = {
+  go: { program: "go", file: "VERSION", form: /^go(\S+)/ },
+  maven: { program: "java", file: "release", form: /^JAVA_VERSION="(.+)"/m },
+};
+
+function toolchainVersion({ runner, env }: Suite): Versions {
+  const toolchain = TOOLCHAINS[runner];
+  const program = toolchain && findOnPath(toolchain.program, { ...process.env, ...env });
+  if (!toolchain || !program) return {};
+  const text = readText(path.join(fs.realpathSync(program), "../..", toolchain.file));
+  return { [toolchain.program]: toolchain.form.exec(text ?? "")?.[1] };
+}
+
 function runnerVersions(root: string, suite: Suite, output: string): Versions {
   if (suite.runner === "pytest") return pythonVersions(root, suite, output);
-  if (suite.runner !== "vitest" && suite.runner !== "jest") return {};
+  if (suite.runner !== "vitest" && suite.runner !== "jest") return toolchainVersion(suite);
   return { [suite.runner]: packageVersion(path.join(root, suite.cwd), suite.runner) };
 }
 
