@@ -12,6 +12,9 @@ const LIBRARY = "node-llama-cpp";
 const CONTEXT_TOKENS = 4096;
 const BAR_WIDTH = 24;
 
+/** llama.cpp's threads spin while they wait for each other, so one that has no core slows all many times over. */
+const THREADS = Math.max(1, os.availableParallelism() - 1);
+
 interface Download {
   totalSize: number;
   downloadedSize: number;
@@ -73,7 +76,7 @@ async function loadSequence(library: Library, name: string, { root, signal, prog
     const onProgress = (download: Download): void => progress(progressBar(download));
     const modelPath = await library.resolveModelFile(uri, { directory, cli: false, signal, onProgress });
     progress("loading the model");
-    const llama = await library.getLlama({ build: "never", logLevel: "error", maxThreads: os.availableParallelism() });
+    const llama = await library.getLlama({ build: "never", logLevel: "error", maxThreads: THREADS });
     const model = await llama.loadModel({ modelPath });
     return (await model.createContext({ contextSize: { max: CONTEXT_TOKENS } })).getSequence();
   } catch (error) {
