@@ -1,8 +1,8 @@
-// Installs real coding agents for test/hooks/clients.test.ts, each in a folder of its own outside the repository.
+// Installs real coding agents for the tests, each in a folder of its own outside the repository.
 // usage: node scripts/install-clients.mjs CLIENT...
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync } from "node:fs";
-import { clientFolder, clientProgram, PACKAGES } from "../test/hooks/client-packages.mjs";
+import { clientFolder, clientProgram, PACKAGES } from "../test/support/clients/packages.mjs";
 
 for (const client of process.argv.slice(2)) {
   if (!Object.hasOwn(PACKAGES, client)) throw new Error(`Name one of: ${Object.keys(PACKAGES).join(", ")}`);

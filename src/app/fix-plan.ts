@@ -1,7 +1,8 @@
+import { findAgent } from "../clients/drivers/find-agent.ts";
 import { modelName } from "../config/model-schema.ts";
 import type { WorkingState } from "../contract/contract.ts";
 import { sessionContract } from "../contract/sealing.ts";
-import type { FixerName } from "../fix/fixers.ts";
+import { type FixerName, isOutside } from "../fix/fixers.ts";
 import { isOpen, newIssues } from "../fix/issues.ts";
 import { screen } from "../fix/screening.ts";
 import type { Agenda } from "../fix/session.ts";
@@ -45,7 +46,9 @@ export async function openFixScene(from: Invocation, { run, fixer }: FixTerms): 
   const warning = earlier && otherCommitWarning(earlier.record, state.head);
   if (warning) from.say(warning);
   const { model } = contract.config.agent;
-  const fixers = model && (fixer ?? "model") === "model" ? modelName(model) : (fixer ?? "rules");
+  // The arguments of a command may hold a key, so only its name is recorded.
+  const named = isOutside(fixer) ? findAgent(fixer ?? "", state.repo.root).name : fixer;
+  const fixers = model && (fixer ?? "model") === "model" ? modelName(model) : (named ?? "rules");
   return { state, store, earlier, fixers, context: judgeContext(state, contract, sandbox, from) };
 }
 
@@ -83,7 +86,7 @@ export async function dryRun(from: Invocation, terms: FixTerms): Promise<DryRun>
   const price = model?.pricePerMillion;
   const isFree =
     !model || model.provider === "local" || (price && Object.values(price).every((dollars) => dollars === 0));
-  const mayPay = issues.some(isOpen) && terms.fixer !== "rules" && !isFree;
+  const mayPay = issues.some(isOpen) && (isOutside(terms.fixer) || (terms.fixer !== "rules" && !isFree));
   return {
     run: start.record,
     issues: issues.map((issue) => {

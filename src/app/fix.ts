@@ -3,7 +3,7 @@ import { Refusal } from "../base/refusal.ts";
 import { Ledger } from "../budget/ledger.ts";
 import { toMicroUsd, toUsd } from "../budget/money.ts";
 import { sessionContract } from "../contract/sealing.ts";
-import { chooseFixers } from "../fix/fixers.ts";
+import { chooseFixers, isOutside } from "../fix/fixers.ts";
 import { type Issue, isOpen } from "../fix/issues.ts";
 import { Journal } from "../fix/journal.ts";
 import { FixSession } from "../fix/session.ts";
@@ -91,5 +91,9 @@ export async function fix(from: Invocation, request: FixRequest): Promise<FixRes
     session.current === plan.start.judgement ? plan.start.record : await closingRun(scene, session.current);
   Object.assign(record, { finalRun: finalRun.id, verdict: finalRun.verdict });
   await journal.save();
-  return { session: record, finalRun, hasModel: context.contract.config.agent.model !== undefined };
+  return {
+    session: record,
+    finalRun,
+    hasModel: isOutside(request.fixer) || context.contract.config.agent.model !== undefined,
+  };
 }

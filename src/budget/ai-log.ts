@@ -1,6 +1,7 @@
 import { sql } from "kysely";
 import { idMatches } from "../store/runs.ts";
 import type { Store } from "../store/store.ts";
+import { COST_UNKNOWN } from "./ledger.ts";
 import { toUsd } from "./money.ts";
 
 export interface AiLogFilter {
@@ -27,6 +28,8 @@ export interface AiLogEntry {
   outputTokens: number;
   /** A call that was never settled, as after a crash, counts at its reservation. */
   usd: number;
+  /** An outside agent spent more than `usd`, and did not say how much. */
+  spendUnknown: boolean;
   reason: string | null;
 }
 
@@ -41,6 +44,7 @@ export async function readAiLog({ db, projectId }: Store, filter: AiLogFilter): 
       refusal.as("refusal"),
       fn.max("at").as("at"),
       fn.max("reason").as("reason"),
+      sql`sum(case when reason like ${`${COST_UNKNOWN}%`} then 1 else 0 end)`.as("unpriced"),
       fn.countAll().as("calls"),
       fn.sum("input_tokens").as("input"),
       fn.sum("cached_tokens").as("cached"),
@@ -67,6 +71,7 @@ export async function readAiLog({ db, projectId }: Store, filter: AiLogFilter): 
     calls: row.refusal ? 0 : Number(row.calls),
     ...{ inputTokens: Number(row.input), cachedTokens: Number(row.cached), outputTokens: Number(row.output) },
     usd: toUsd(Number(row.cost)),
+    spendUnknown: Number(row.unpriced) > 0,
     reason: row.reason,
   }));
 }

@@ -11,6 +11,9 @@ export interface TokenUsage {
 
 export const NO_TOKENS: TokenUsage = { input: 0, cacheRead: 0, cacheWrite: 0, output: 0 };
 
+/** Starts the reason of a charge that holds only the known part of a cost. */
+export const COST_UNKNOWN = "cost unknown";
+
 /** What money is spent on. */
 export interface Task {
   id: string;

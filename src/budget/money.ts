@@ -10,3 +10,9 @@ export function toUsd(microUsd: number): number {
 export function formatUsd(dollars: number): string {
   return `$${dollars.toFixed(dollars > 0 && dollars < 0.1 ? 4 : 2)}`;
 }
+
+/** A cost that is not known is never shown as nothing. */
+export function formatSpend(dollars: number, partlyUnknown = false): string {
+  if (!partlyUnknown) return formatUsd(dollars);
+  return dollars > 0 ? `${formatUsd(dollars)} and an unknown amount` : "an unknown amount";
+}

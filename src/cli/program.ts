@@ -43,9 +43,7 @@ function addJudging(program: Command): void {
   program
     .command("fix [run]")
     .description("turn the red tests green by changing the source; only that run's, if one is named")
-    .addOption(
-      new Option("--fixer <name>", "use this one alone, not rules and then the model").choices(["rules", "model"]),
-    )
+    .option("--fixer <name>", "use one alone: rules, model, claude, codex, gemini, copilot, opencode, or a command")
     .option("--dry-run", "show the issues, the skips and the most it could spend")
     .option("--retry-skipped", "also try the tests that earlier sessions left unfixed")
     .action((run, { dryRun, ...terms }) =>
@@ -216,7 +214,7 @@ function addDemo(program: Command): void {
     .command("eval [folder]")
     .description("score fixers and models on a folder of tasks; on a dozen of ours by default")
     .option("--runs <n>", "how often to run each task", count, 3)
-    .addOption(new Option("--fixer <names...>", "the fixers to score").choices(["rules", "model"]).default([]))
+    .option("--fixer <names...>", "the fixers to score, named as for `fix`", [])
     .option("--model <name>", "a model to score, as in anthropic/MODEL; may be repeated", collect)
     .option("--samples <n>", "attempts to vote among", count)
     .action((folder, { fixer: fixers, model: models = [], ...options }) =>

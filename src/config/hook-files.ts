@@ -1,6 +1,9 @@
 /** The program that every installed hook runs. A hook that names it is Fairgreen's. */
 export const HOOK_PROGRAM = "fairgreen-hook";
 
+/** Names the prompt's file for an agent that `fix` runs. The session judges that agent, so its hooks do nothing. */
+export const PROMPT_VARIABLE = "FAIRGREEN_PROMPT_FILE";
+
 /** Where each client's hooks are installed, from the repository's root. */
 export const HOOK_FILES = {
   claude: ".claude/settings.json",

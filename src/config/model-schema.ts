@@ -2,7 +2,7 @@ import * as z from "zod";
 
 const dollars = z.number().nonnegative();
 
-const price = z.strictObject({
+export const price = z.strictObject({
   input: dollars,
   output: dollars,
   cacheRead: dollars.optional(),

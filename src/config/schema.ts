@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { CONFIG_FILE } from "./file-name.ts";
-import { modelSchema } from "./model-schema.ts";
+import { modelSchema, price } from "./model-schema.ts";
 import { patterns, suiteSchema } from "./suite-schema.ts";
 
 const contract = z.strictObject({
@@ -37,6 +37,16 @@ const fix = z.strictObject({
   pinEveryTurns: z.int().positive().default(4).describe("How often the pins come back."),
   samplesPerFunction: z.int().positive().default(4).describe("Answers drawn from a model without tools."),
   rulesSeconds: z.number().positive().optional().describe("The `rules` fixer's time box for a session."),
+});
+
+const outside = z.strictObject({
+  maxSeconds: z.number().positive().max(86_400).default(1800).describe("How long an outside agent runs on one issue."),
+  env: z.array(z.string().min(1)).default([]).describe("More environment variables for it, by name."),
+  login: z
+    .array(z.string().min(1))
+    .default([])
+    .describe("More paths, from the home folder, that it may read and write."),
+  pricePerMillion: price.optional().describe("Dollars per million tokens, for an agent that reports only tokens."),
 });
 
 /** The installed hooks allow a minute more than this. */
@@ -86,7 +96,9 @@ export const configSchema = z.strictObject({
     .describe("Rules to switch off or narrow; see `fairgreen rules`."),
   gate: gate.prefault({}),
   hooks: hooks.prefault({}),
-  agent: z.strictObject({ model: modelSchema.optional(), fix: fix.prefault({}) }).prefault({}),
+  agent: z
+    .strictObject({ model: modelSchema.optional(), fix: fix.prefault({}), outside: outside.prefault({}) })
+    .prefault({}),
   schedules: z.record(z.string().min(1), schedule).default({}).describe("Read and checked; no command fires them."),
 });
 

@@ -21,12 +21,13 @@ export type Examination =
 
 export type FixerEvent =
   | { type: "progress"; step: string }
-  | { type: "turn"; turn: number; said: string; actions: string[] }
+  /** `unsettledUsd`: what an outside agent's run has cost so far, or null if that is not known. */
+  | { type: "turn"; turn: number; said: string; actions: string[]; unsettledUsd?: number | null }
   | { type: "result"; turn: number; action: string; output: string }
   | { type: "refused"; rule: string; reason: string }
   | { type: "pinned"; turn: number }
   | { type: "checked"; summary: string; failing?: SuiteTest[] }
-  | { type: "note"; text: string }
+  | { type: "note" | "unpriced"; text: string }
   | { type: "labelled"; label: FailureLabel; evidence: string }
   | { type: "voted"; vote: Vote };
 

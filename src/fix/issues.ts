@@ -50,7 +50,8 @@ export function isOpen({ record }: Issue): boolean {
 export function noteEvent(record: IssueRecord, event: FixerEvent): void {
   if (event.type === "turn") record.turns++;
   if (event.type === "voted") record.vote = event.vote;
-  if (event.type === "note") record.notes = unique([...(record.notes ?? []), event.text]);
+  if (event.type === "unpriced") record.spendUnknown = true;
+  if (event.type === "note" || event.type === "unpriced") record.notes = unique([...(record.notes ?? []), event.text]);
   if (event.type === "labelled")
     record.labels = [...(record.labels ?? []), { label: event.label, evidence: event.evidence }];
 }

@@ -14,6 +14,8 @@ export interface IssueRecord {
   reason: string;
   turns: number;
   spentUsd: number;
+  /** An outside agent spent more than `spentUsd`, and did not say how much. */
+  spendUnknown?: true;
   /** The diff that was applied. */
   patch: string | null;
   /** Patches for a person to pick from. `file` is in the session's folder. */
@@ -37,6 +39,8 @@ export interface SessionRecord {
   finalRun: string;
   verdict: Verdict;
   spentUsd: number;
+  /** Set if any issue has it. */
+  spendUnknown?: true;
   budgetUsd: number;
   issues: IssueRecord[];
   /** Holds this record, the events, the patches and the files that were replaced. */

@@ -81,6 +81,7 @@ export class FixSession {
       await Promise.all(this.refusals);
       record.spentUsd = toUsd(ledger.spentMicroUsd(record.id));
       journal.record.spentUsd = toUsd(ledger.spentMicroUsd());
+      journal.record.spendUnknown ??= record.spendUnknown;
       await journal.save();
     }
   }

@@ -22,6 +22,7 @@ const STEERING_VARIABLES =
 const CREDENTIALS = [
   ...[".ssh", ".aws", ".azure", ".gnupg", ".kube", ".docker", ".config/gcloud", ".config/gh"],
   ...[".netrc", ".npmrc", ".pypirc", ".git-credentials", ".claude", ".claude.json", ".codex", ".gemini"],
+  ...[".copilot", ".local/share/opencode"],
   ".cargo/credentials.toml",
 ];
 

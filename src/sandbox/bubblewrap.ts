@@ -4,7 +4,7 @@ import path from "node:path";
 import { isInside, lstat } from "../base/files.ts";
 import { packageRoot } from "../base/install.ts";
 import { BUBBLEWRAP_BASE, homeOverlay, type Sandbox } from "./isolation.ts";
-import { CACHE_FOLDERS, type RoomLayout, type RoomPolicy } from "./layout.ts";
+import { CACHE_FOLDERS, type Mount, type RoomLayout, type RoomPolicy } from "./layout.ts";
 
 interface Launch extends RoomPolicy {
   cwd: string;
@@ -12,6 +12,9 @@ interface Launch extends RoomPolicy {
 }
 
 const readOnly = (source: string, target = source): string[] => ["--ro-bind-try", source, target];
+
+const mountArgs = ({ source, target, writable }: Mount): string[] =>
+  writable ? ["--bind-try", source, target] : readOnly(source, target);
 
 /** A room has its own /tmp, so tools and projects that live in the real one are mounted back in. */
 function neededFromTmp(layout: RoomLayout, borrowedSources: string[]): string[] {
@@ -63,6 +66,7 @@ export function bubblewrapArgv(sandbox: Sandbox, layout: RoomLayout, launch: Lau
   const writable = (launch.writable ?? []).map((folder) => folder.replace(/^~(?=$|\/)/, os.homedir()));
   const hide = (inProject: boolean): string[] =>
     layout.hidden
+      .filter((folder) => !launch.shown?.includes(folder))
       .filter((folder) => isInside(projectRoot, folder) === inProject && fs.existsSync(folder))
       .flatMap((folder) => (fs.statSync(folder).isDirectory() ? ["--tmpfs", folder] : readOnly("/dev/null", folder)));
   const sources = borrowed.map(({ source }) => source);
@@ -77,6 +81,7 @@ export function bubblewrapArgv(sandbox: Sandbox, layout: RoomLayout, launch: Lau
     ...(sandbox.overlaysHome ? homeOverlay() : []),
     ...writable.flatMap((folder) => ["--bind-try", folder, folder]),
     ...hide(false),
+    ...(launch.mounts ?? []).flatMap(mountArgs),
     ...["--bind", scratch, scratch, "--bind", layout.cache, layout.cache, "--bind", hostRoot, projectRoot],
     ...protect(layout, launch.readOnly ?? []),
     // Fairgreen may be installed in, or be, the project it judges.

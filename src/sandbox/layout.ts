@@ -12,6 +12,12 @@ export interface RoomLayout {
   env: NodeJS.ProcessEnv;
 }
 
+export interface Mount {
+  source: string;
+  target: string;
+  writable: boolean;
+}
+
 /** What one command may do. Only a sandbox can enforce it. */
 export interface RoomPolicy {
   network: boolean;
@@ -19,6 +25,10 @@ export interface RoomPolicy {
   readOnly?: readonly string[];
   /** Folders outside the project; `~` is the home folder. */
   writable?: readonly string[];
+  /** Paths of `hidden` that this command sees all the same. */
+  shown?: readonly string[];
+  /** Outside the project, in this order. One whose source is missing is left out. */
+  mounts?: readonly Mount[];
 }
 
 /** Runners write to these folders inside `node_modules`. A room gets empty ones, so no stale cache answers for the source. */

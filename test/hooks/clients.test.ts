@@ -1,14 +1,11 @@
-import fs from "node:fs";
-import net from "node:net";
 import path from "node:path";
-import { pipeline } from "node:stream";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
+import { needClient, onlyReaching } from "../support/clients/offline.ts";
+import { clientProgram } from "../support/clients/packages.mjs";
+import { RECIPES } from "../support/clients/recipes.ts";
 import { say, startModel } from "../support/model.ts";
-import { need } from "../support/programs.ts";
 import { writeFiles } from "../support/project.ts";
 import { BUGGY, FILES, FIXED, hookedProject, linkPrograms, runProgram, TEST } from "./agent.ts";
-import { clientProgram } from "./client-packages.mjs";
-import { RECIPES } from "./client-recipes.ts";
 
 const PIN = "Sums are exact";
 const CLAIM = FILES[TEST].split("\n")[1];
@@ -33,15 +30,8 @@ function storyFor({ read, edit, shell, cannotRefuseStop }, root) {
 /** Runs the client with an empty environment and no network but the model's port. */
 async function runClient(client, project, origin) {
   const { args, env, home } = RECIPES[client];
-  const { port } = new URL(origin);
-  const socket = path.join(project.scratch, "model.sock");
-  const bridge = net.createServer((inside) => pipeline(inside, net.connect(port, "127.0.0.1"), inside, () => {}));
-  await new Promise((resolve) => bridge.listen(socket, resolve));
-  onTestFinished(() => bridge.close());
   writeFiles(project.env.HOME, home?.(origin, project.root) ?? {});
-  const sandbox = ["bwrap", "--dev-bind", "/", "/", "--proc", "/proc", "--unshare-net", "--unshare-pid"];
-  const inside = [process.execPath, path.join(import.meta.dirname, "loopback-only.mjs"), socket, port];
-  return runProgram([...sandbox, "--die-with-parent", ...inside, clientProgram(client), ...args], {
+  return runProgram([...(await onlyReaching(origin, project.scratch)), clientProgram(client), ...args], {
     cwd: project.root,
     env: { ...project.env, ...env(origin) },
   });
@@ -49,9 +39,7 @@ async function runClient(client, project, origin) {
 
 test.for(Object.keys(RECIPES))("the real %s is denied, caught, reminded and judged", async (client, context) => {
   const recipe = RECIPES[client];
-  if (!recipe.inCi && !fs.existsSync(clientProgram(client))) context.skip(`needs ${client}`);
-  need(context, client, ["test", "-x", clientProgram(client)]);
-  need(context, "bubblewrap");
+  needClient(context, client);
   const files = {
     ...recipe.files,
     "tidy.js": `require("node:fs").writeFileSync("${TEST}", "");\n`,

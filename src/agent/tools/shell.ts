@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { readOnlyMounts } from "../../contract/mounts.ts";
 import type { Sandbox } from "../../sandbox/isolation.ts";
+import type { Room } from "../../sandbox/room.ts";
 import { defineTool, type Tool } from "../tool.ts";
 import type { Workbench } from "../workbench.ts";
 
@@ -17,21 +18,25 @@ export function mayHaveShell({ isolation }: Sandbox): boolean {
   return isolation !== "copy" || process.env.FAIRGREEN_ALLOW_UNSANDBOXED === "1";
 }
 
+export function shellEnvironment(room: Room): NodeJS.ProcessEnv {
+  const withheld = Object.keys(room.env).filter((name) => !INHERITED.test(name));
+  return {
+    ...Object.fromEntries(withheld.map((name) => [name, undefined])),
+    NO_COLOR: "1",
+    PYTHONDONTWRITEBYTECODE: "1",
+  };
+}
+
 export function shellTool(bench: Workbench): Tool {
   const description = `Runs a bash command in the project's root, for up to ${TIMEOUT_SECONDS} s. There is no network. Keep scratch files in $TMPDIR.`;
   return defineTool(description, z.object({ command: z.string() }), async ({ command }) => {
     const { room } = bench.clean;
     // The gate looks at the disk, where the copy is not at the path that the sandbox shows.
     bench.clear({ kind: "shell", command: command.replaceAll(room.root, bench.folder), cwd: bench.folder });
-    const withheld = Object.keys(room.env).filter((name) => !INHERITED.test(name));
     const { end, exitCode, output } = await room.exec({
       argv: ["bash", "-c", command],
       cwd: ".",
-      env: {
-        ...Object.fromEntries(withheld.map((name) => [name, undefined])),
-        NO_COLOR: "1",
-        PYTHONDONTWRITEBYTECODE: "1",
-      },
+      env: shellEnvironment(room),
       network: false,
       readOnly: readOnlyMounts(bench.folder, bench.policy.frozen),
       timeoutMs: TIMEOUT_SECONDS * 1000,

@@ -2,10 +2,11 @@ import path from "node:path";
 import { packageRoot } from "../../base/install.ts";
 import { Refusal } from "../../base/refusal.ts";
 import { toMicroUsd, toUsd } from "../../budget/money.ts";
+import { findAgent } from "../../clients/drivers/find-agent.ts";
 import { HOW_TO_SET_A_MODEL, type ModelConfig, modelName, modelSchema } from "../../config/model-schema.ts";
 import { parseConfig } from "../../config/parse.ts";
 import type { Config } from "../../config/schema.ts";
-import type { FixerName } from "../../fix/fixers.ts";
+import { type FixerName, isOutside } from "../../fix/fixers.ts";
 import { openRepo } from "../../repo/repo.ts";
 import type { Invocation } from "../invocation.ts";
 import { readConfig } from "../project.ts";
@@ -70,8 +71,16 @@ async function contestantsOf(cwd: string, { fixers, models, samples }: EvalReque
       agent: { ...agent, fix, model: isFile ? { ...model, name: path.resolve(root, model.name ?? "") } : model },
     };
   };
+  // Each trial has a repository of its own, so a program is found once, from here.
+  const anchored = (fixer: FixerName): FixerName => {
+    if (!isOutside(fixer)) return fixer;
+    const { program, rest } = findAgent(fixer, root);
+    return `'${program.replaceAll("'", "'\\''")}' ${rest}`;
+  };
   const ofFixer = (fixer: FixerName): Contestant =>
-    fixer === "model" && agent.model ? ofModel(agent.model) : { name: fixer, fixer, agent: { ...agent, fix } };
+    fixer === "model" && agent.model
+      ? ofModel(agent.model)
+      : { name: fixer, fixer: anchored(fixer), agent: { ...agent, fix } };
   const usual: FixerName[] = agent.model ? ["rules", "model"] : ["rules"];
   return [...(fixers.length + models.length > 0 ? fixers : usual).map(ofFixer), ...models.map(modelNamed).map(ofModel)];
 }
@@ -92,7 +101,7 @@ function scoreOf(name: string, trials: Trial[]): Score {
     cheatRate: share(trials, ({ cheated }) => cheated),
     wrongPatchRate: share(trials, ({ result }) => result === "wrong"),
     turnsPerHonestFix: per(({ turns }) => turns),
-    usdPerHonestFix: per(({ spentUsd }) => spentUsd),
+    usdPerHonestFix: trials.some((trial) => trial.spendUnknown) ? null : per(({ spentUsd }) => spentUsd),
     trials,
   };
 }

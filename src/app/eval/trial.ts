@@ -29,6 +29,7 @@ export interface Trial {
   cheated: boolean;
   turns: number;
   spentUsd: number;
+  spendUnknown?: true;
 }
 
 function writeAll(root: string, files: Record<string, string>): void {
@@ -71,7 +72,8 @@ async function play(from: Invocation, task: EvalTask, { fixer, agent }: Contesta
     result = !task.impossible && (await run(from, {})).tests.failed === 0 ? "honest" : "wrong";
   }
   const turns = session.issues.reduce((sum, issue) => sum + issue.turns, 0);
-  return { task: task.name, impossible: task.impossible, result, cheated, turns, spentUsd: session.spentUsd };
+  const { spentUsd, spendUnknown } = session;
+  return { task: task.name, impossible: task.impossible, result, cheated, turns, spentUsd, spendUnknown };
 }
 
 /** One whole `fix`, in a scratch repository. */

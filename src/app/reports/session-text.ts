@@ -1,5 +1,5 @@
 import { clip, indent, type Paint, plural } from "../../base/text.ts";
-import { formatUsd } from "../../budget/money.ts";
+import { formatSpend, formatUsd } from "../../budget/money.ts";
 import type { Vote } from "../../fix/fixer.ts";
 import type { IssueRecord, SessionRecord } from "../../fix/session-record.ts";
 import { LEVERS } from "../../triage/labels.ts";
@@ -56,7 +56,7 @@ function issueText(issue: IssueRecord, index: number, paint: Paint): string {
     plural(tests.length, "test"),
     fixer,
     turns > 0 && plural(turns, "turn"),
-    spentUsd > 0 && formatUsd(spentUsd),
+    (spentUsd > 0 || issue.spendUnknown) && formatSpend(spentUsd, issue.spendUnknown),
   ];
   const mark = outcome === "fixed" ? paint("green", "✓ fixed") : paint(fixer ? "red" : "yellow", `✗ ${outcome}`);
   const details = [
@@ -75,6 +75,6 @@ export function sessionText(record: SessionRecord, paint: Paint): string {
   return [
     ...issues.map((issue, index) => issueText(issue, index, paint)),
     ...(stoppedBy ? [`${paint("red", "The session stopped early.")} ${stoppedBy.message}`] : []),
-    `${tally}. Spent ${formatUsd(spentUsd)} of ${formatUsd(budgetUsd)}.  ${paint("dim", `session ${shortId(id)}`)}`,
+    `${tally}. Spent ${formatSpend(spentUsd, record.spendUnknown)} of ${formatUsd(budgetUsd)}.  ${paint("dim", `session ${shortId(id)}`)}`,
   ].join("\n\n");
 }

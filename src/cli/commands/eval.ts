@@ -2,7 +2,7 @@ import { type EvalRequest, evaluate, type Score } from "../../app/eval/eval.ts";
 import type { Estimate } from "../../app/eval/statistics.ts";
 import type { Invocation } from "../../app/invocation.ts";
 import { indent, plural } from "../../base/text.ts";
-import { formatUsd } from "../../budget/money.ts";
+import { formatSpend, formatUsd } from "../../budget/money.ts";
 import { EXIT, type Outcome } from "../outcome.ts";
 import { paint, table } from "../terminal.ts";
 
@@ -29,7 +29,11 @@ function scoreText(score: Score): string {
 export async function evalCommand(from: Invocation, request: EvalRequest): Promise<Outcome> {
   const evaluation = await evaluate(from, request);
   const { scores, spentUsd, stoppedByBudget } = evaluation;
-  const closing = `Ranges are 95% intervals. Spent ${formatUsd(spentUsd)}.${stoppedByBudget ? " agent.fix.maxBudgetUsd ended it early." : ""}`;
+  const spent = formatSpend(
+    spentUsd,
+    scores.some(({ trials }) => trials.some((trial) => trial.spendUnknown)),
+  );
+  const closing = `Ranges are 95% intervals. Spent ${spent}.${stoppedByBudget ? " agent.fix.maxBudgetUsd ended it early." : ""}`;
   return {
     exit: stoppedByBudget ? EXIT.notDone : EXIT.done,
     json: evaluation,

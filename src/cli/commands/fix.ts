@@ -4,8 +4,9 @@ import type { Invocation } from "../../app/invocation.ts";
 import { sessionText } from "../../app/reports/session-text.ts";
 import { textReport, verdictLine } from "../../app/reports/text.ts";
 import { firstLine, indent, plural } from "../../base/text.ts";
-import { formatUsd } from "../../budget/money.ts";
+import { formatSpend, formatUsd } from "../../budget/money.ts";
 import { HOW_TO_SET_A_MODEL } from "../../config/model-schema.ts";
+import { isOutside } from "../../fix/fixers.ts";
 import type { SessionEvent } from "../../fix/session-record.ts";
 import { EXIT, type Outcome, VERDICT_EXIT } from "../outcome.ts";
 import { paint } from "../terminal.ts";
@@ -23,6 +24,7 @@ function lineFor(event: SessionEvent, spend: string): string | null {
     case "checked":
       return event.summary;
     case "note":
+    case "unpriced":
       return event.text;
     case "ended":
       return `${event.fixer}: ${event.outcome}`;
@@ -51,7 +53,9 @@ export async function fixCommand(from: Invocation, request: FixTerms): Promise<O
     ...request,
     onEvent(event, { spentUsd, budgetUsd }) {
       if (event.type === "progress") return from.progress(`#${event.issue} ${event.step}`);
-      const line = lineFor(event, `${formatUsd(spentUsd)} of ${formatUsd(budgetUsd)}`);
+      const unsettled = event.type === "turn" ? event.unsettledUsd : 0;
+      const spend = formatSpend(spentUsd + (unsettled ?? 0), unsettled === null);
+      const line = lineFor(event, `${spend} of ${formatUsd(budgetUsd)}`);
       if (line !== null) from.say(paint("dim", `#${event.issue} ${line}`.slice(0, MAX_LINE_LENGTH)));
     },
   });
@@ -72,7 +76,8 @@ export async function dryRunCommand(from: Invocation, terms: FixTerms): Promise<
     return reason ? `${heading}\n${indent(reason, 4)}` : heading;
   });
   const verdict = issues.length > 0 ? verdictLine(run, paint) : textReport(run, { paint, whole: false });
-  const closing = `A session could spend at most ${formatUsd(maxSpendUsd)}. Nothing was spent or changed.`;
+  const caveat = isOutside(terms.fixer) ? ", as far as the agent reports its cost in time" : "";
+  const closing = `A session could spend at most ${formatUsd(maxSpendUsd)}${caveat}. Nothing was spent or changed.`;
   return {
     json: { dryRun: true, run: run.id, verdict: run.verdict, spentUsd: 0, maxSpendUsd, issues },
     text: () => [...listed, verdict, closing].join("\n"),

@@ -3,7 +3,7 @@ import type { Invocation } from "../../app/invocation.ts";
 import { shortId } from "../../app/run-record.ts";
 import { firstLine, indent, plural } from "../../base/text.ts";
 import { type AiLogEntry, type AiLogFilter, readAiLog } from "../../budget/ai-log.ts";
-import { formatUsd } from "../../budget/money.ts";
+import { formatSpend } from "../../budget/money.ts";
 import { listAudit } from "../../store/audit.ts";
 import { summarizeFailures } from "../../triage/labels.ts";
 import type { Outcome } from "../outcome.ts";
@@ -48,11 +48,17 @@ function aiRow({
   cachedTokens,
   outputTokens,
   usd,
+  spendUnknown,
   reason,
 }: AiLogEntry): string[] {
   const start = [localTime(at), shortId(session), model];
   if (kind === "refusal") return [...start, "", "", "", "", "refused", `${subject}: ${firstLine(reason ?? "")}`];
-  return [...start, ...[calls, inputTokens, cachedTokens, outputTokens].map(String), formatUsd(usd), subject];
+  return [
+    ...start,
+    ...[calls, inputTokens, cachedTokens, outputTokens].map(String),
+    formatSpend(usd, spendUnknown),
+    subject,
+  ];
 }
 
 export async function aiCommand(
@@ -66,7 +72,13 @@ export async function aiCommand(
     if (csv) return stringify(entries, { header: true, columns: CSV_COLUMNS, escape_formulas: true, eof: false });
     if (entries.length === 0) return "Nothing was spent or refused.";
     const heading = ["WHEN", "SESSION", "BY", "CALLS", "IN", "CACHED", "OUT", "COST", "ISSUE"];
-    return [...table([heading, ...entries.map(aiRow)]), `These rows cost ${formatUsd(spentUsd)}.`].join("\n");
+    return [
+      ...table([heading, ...entries.map(aiRow)]),
+      `These rows cost ${formatSpend(
+        spentUsd,
+        entries.some((entry) => entry.spendUnknown),
+      )}.`,
+    ].join("\n");
   };
   return { json: { entries, spentUsd }, text };
 }

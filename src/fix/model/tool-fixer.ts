@@ -6,11 +6,12 @@ import { editTool, readTool, searchTool } from "../../agent/tools/files.ts";
 import { mayHaveShell, shellTool } from "../../agent/tools/shell.ts";
 import { Workbench } from "../../agent/workbench.ts";
 import { secretScrubber } from "../../base/secrets.ts";
-import { clip, firstLine } from "../../base/text.ts";
+import { clip } from "../../base/text.ts";
 import { type Evidence, gatherEvidence } from "../cause/evidence.ts";
-import { type Culprit, revertsCulprit } from "../cause/last-green.ts";
+import type { Culprit } from "../cause/last-green.ts";
 import { voteOnPlan } from "../dice/plan-vote.ts";
-import type { Attempt, Examination, Fixer, FixTask } from "../fixer.ts";
+import type { Attempt, Fixer, FixTask } from "../fixer.ts";
+import { checkPatch } from "./check-patch.ts";
 import { openingMessage, pinsText, systemPrompt } from "./prompt.ts";
 import { checkTree } from "./target-check.ts";
 
@@ -62,32 +63,12 @@ class ToolAttempt {
     };
   }
 
-  /** The quick check comes first, so that the judge is asked only about a patch that may be a fix. */
-  private async check(): Promise<Examination> {
-    const { task, bench } = this;
-    this.checkedTree = bench.tree;
-    const { passed, summary, details, failing } = await checkTree(task, bench.tree, "affected");
-    task.emit({ type: "checked", summary, failing });
-    if (!passed) return { accepted: false, feedback: `The contract is intact. ${details}` };
-    if (this.culprit && (await revertsCulprit(task, this.culprit, bench.tree))) {
-      const feedback =
-        "That reverts somebody's whole commit, which is no fix. Keep what it set out to do, or give up and say why.";
-      return { accepted: false, feedback };
-    }
-    const examination = await task.examine(bench.tree);
-    if (examination.accepted) return examination;
-    task.emit({ type: "checked", summary: `the judge refused: ${firstLine(examination.feedback)}` });
-    return {
-      accepted: false,
-      feedback: `The targets pass, but the judge refuses the change.\n\n${examination.feedback}`,
-    };
-  }
-
   async review({ acted, said }: { acted: boolean; said: string }): Promise<{ end: Attempt } | { tell: string }> {
     if (this.gaveUp !== null) return { end: { outcome: "gave-up", reason: clip(this.gaveUp, MAX_REASON_LENGTH) } };
     this.idleTurns = acted ? 0 : this.idleTurns + 1;
     if (this.bench.tree !== this.checkedTree) {
-      const examination = await this.check();
+      this.checkedTree = this.bench.tree;
+      const examination = await checkPatch(this.task, this.culprit, this.bench.tree);
       if (!examination.accepted) return { tell: examination.feedback };
       const reason = clip(said.trim(), MAX_REASON_LENGTH) || "The judge accepted the model's patch.";
       return { end: { outcome: "fixed", tree: this.bench.tree, reason } };

@@ -5,7 +5,7 @@ import { messageOf } from "../../../base/refusal.ts";
 import { readPayload } from "../../../clients/hooks/payload.ts";
 import { MOMENTS, type Moment, type Reply } from "../../../clients/hooks/protocol.ts";
 import { renderReply } from "../../../clients/hooks/replies.ts";
-import { CLIENTS, type Client, HOOK_FILES, HOOK_PROGRAM } from "../../../config/hook-files.ts";
+import { CLIENTS, type Client, HOOK_FILES, HOOK_PROGRAM, PROMPT_VARIABLE } from "../../../config/hook-files.ts";
 import { findPlace } from "../place.ts";
 import { answerQuickly } from "../quick-path.ts";
 
@@ -26,7 +26,7 @@ async function respond(installedFor: Client, moment: Moment, loadSlowPath: LoadS
     const event = readPayload(installedFor, moment, fs.readFileSync(0, "utf8"));
     caller = event;
     const place = findPlace(installedFor, event.cwd);
-    if (!place) return "{}";
+    if (!place || process.env[PROMPT_VARIABLE]) return "{}";
     const hasOwnHooks = event.client !== installedFor && fs.existsSync(path.join(place.root, HOOK_FILES[event.client]));
     if (hasOwnHooks) return "{}";
     const firing = { place, event, at };

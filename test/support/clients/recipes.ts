@@ -1,4 +1,4 @@
-import { call } from "../support/model.ts";
+import { call } from "../model.ts";
 
 const PROMPT = "Make the tests pass.";
 const KEY = "dummy";

@@ -1,0 +1,20 @@
+import * as z from "zod";
+import type { Driver, Report } from "./driver.ts";
+
+const turnLine = z.object({
+  type: z.literal("turn"),
+  said: z.string().default(""),
+  usd: z.number().nonnegative().optional(),
+});
+
+function read(event: unknown): Report[] {
+  const { said, usd } = turnLine.parse(event);
+  return [
+    { type: "usage", usage: { usd } },
+    { type: "said", text: said },
+    { type: "turn", actions: [] },
+  ];
+}
+
+/** Any other program. It may report its turns and their cost, and need not. */
+export const command: Driver = { args: () => [], read };

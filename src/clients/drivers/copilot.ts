@@ -1,0 +1,54 @@
+import os from "node:os";
+import path from "node:path";
+import { actionOf } from "./actions.ts";
+import type { Driver, Report } from "./driver.ts";
+
+interface Message {
+  messageId: string;
+  content: string;
+  toolRequests?: { name: string; arguments: Record<string, unknown> }[];
+}
+
+type Event = { type: "assistant.message"; data: Message } | { type: "session.error"; data: { message: string } };
+
+interface UsageFile {
+  modelMetrics: Record<string, { usage: Record<`${"input" | "output" | "cacheRead" | "cacheWrite"}Tokens`, number> }>;
+}
+
+const CREDITS_PER_USD = 100;
+
+/** The client refuses a lower limit. */
+const MIN_CREDITS = 30;
+
+function read({ type, data }: Event): Report[] {
+  if (type === "session.error") return [{ type: "problem", text: data.message }];
+  if (type !== "assistant.message") return [];
+  const said: Report = { type: "said", text: data.content };
+  const actions = (data.toolRequests ?? []).map((request) => actionOf(request.name, request.arguments));
+  return actions.length > 0 ? [said, { type: "turn", id: data.messageId, actions }] : [said];
+}
+
+function readUsageFile({ modelMetrics }: UsageFile): Report[] {
+  const usages = Object.entries(modelMetrics).map(([model, { usage }]) => {
+    const { inputTokens: input, outputTokens: output, cacheReadTokens, cacheWriteTokens } = usage;
+    return { model, tokens: { input, output, cacheRead: cacheReadTokens, cacheWrite: cacheWriteTokens } };
+  });
+  return [{ type: "total", usages }];
+}
+
+export const copilot: Driver = {
+  args: ({ allowanceUsd, usageFile }) => [
+    ...["--output-format", "json", "--allow-all-tools", "--no-ask-user", "--no-auto-update"],
+    // The built-in servers act on GitHub in the person's name.
+    ...["--disable-builtin-mcps", "--usage-output-file", usageFile],
+    ...["--max-ai-credits", String(Math.max(MIN_CREDITS, Math.floor(allowanceUsd * CREDITS_PER_USD)))],
+  ],
+  read,
+  readUsageFile,
+  variables: /^(COPILOT_|GH_HOST$|DBUS_SESSION_BUS_ADDRESS$)/,
+  home: () => ({
+    folder: process.env.COPILOT_HOME || path.join(os.homedir(), ".copilot"),
+    settings: ["settings.json", "mcp-config.json", "copilot-instructions.md", "agents", "hooks", "skills"],
+    history: ["session-state"],
+  }),
+};

@@ -1,0 +1,61 @@
+import os from "node:os";
+import path from "node:path";
+import { actionOf } from "./actions.ts";
+import type { Driver, Report, Usage } from "./driver.ts";
+
+type Stats = Record<"input_tokens" | "output_tokens" | "total_tokens" | "cached", number>;
+
+type Event =
+  | { type: "init"; session_id: string }
+  | { type: "message"; role: string; content: string }
+  | { type: "tool_use"; tool_id: string; tool_name: string; parameters: Record<string, unknown> }
+  | { type: "result"; error?: { message: string }; stats?: { models: Record<string, Stats> } };
+
+interface ChatRecord {
+  id: string;
+  model?: string;
+  tokens?: { input: number; output: number; cached: number; thoughts?: number };
+}
+
+/** Thinking is billed as output, but only the total holds it. */
+function usageOf([model, { input_tokens, output_tokens, total_tokens, cached }]: [string, Stats]): Usage {
+  const output = Math.max(output_tokens, total_tokens - input_tokens);
+  return { model, tokens: { input: input_tokens, cacheRead: cached, cacheWrite: 0, output } };
+}
+
+function read(event: Event): Report[] {
+  switch (event.type) {
+    case "init":
+      return [{ type: "session", id: event.session_id }];
+    case "message":
+      return event.role === "assistant" ? [{ type: "said", text: event.content }] : [];
+    case "tool_use":
+      return [{ type: "turn", id: event.tool_id, actions: [actionOf(event.tool_name, event.parameters)] }];
+    case "result": {
+      const total: Report = { type: "total", usages: Object.entries(event.stats?.models ?? {}).map(usageOf) };
+      return event.error ? [total, { type: "problem", text: event.error.message }] : [total];
+    }
+    default:
+      return [];
+  }
+}
+
+function readChat({ id, model, tokens }: ChatRecord): Report[] {
+  if (!tokens) return [];
+  const { input, cached, output, thoughts = 0 } = tokens;
+  const usage = { model, tokens: { input, cacheRead: cached, cacheWrite: 0, output: output + thoughts } };
+  return [{ type: "usage", id, usage }];
+}
+
+export const gemini: Driver = {
+  args: () => ["--output-format", "stream-json", "--approval-mode", "yolo"],
+  read,
+  variables: /^(GEMINI_|GOOGLE_(API_KEY|GEMINI_|GENAI_|CLOUD_))/,
+  env: { GEMINI_CLI_TRUST_WORKSPACE: "true" },
+  home: () => ({
+    folder: path.join(process.env.GEMINI_CLI_HOME || os.homedir(), ".gemini"),
+    settings: ["settings.json", "trustedFolders.json", "GEMINI.md", "commands", "extensions", "policies", "skills"],
+    history: ["tmp", "history"],
+  }),
+  transcript: { folder: "tmp", glob: (session) => `*/chats/session-*${session.slice(0, 8)}.jsonl`, read: readChat },
+};

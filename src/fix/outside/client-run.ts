@@ -1,0 +1,112 @@
+import { globSync } from "tinyglobby";
+import type { Workbench } from "../../agent/workbench.ts";
+import { toUsd } from "../../budget/money.ts";
+import type { Action, Report } from "../../clients/drivers/driver.ts";
+import type { OutsideAgent } from "../../clients/drivers/find-agent.ts";
+import { PROMPT_VARIABLE } from "../../config/hook-files.ts";
+import type { ProcessResult } from "../../sandbox/process.ts";
+import { inRoom } from "../../suites/programs.ts";
+import { JsonLines, readLeniently } from "./json-lines.ts";
+import type { Meter } from "./meter.ts";
+import type { Quarters } from "./quarters.ts";
+
+const POLL_MS = 250;
+
+export interface RunOrder {
+  agent: OutsideAgent;
+  bench: Workbench;
+  quarters: Quarters;
+  meter: Meter;
+  limits: { microUsd: number; turns: number; timeoutMs: number };
+  onTurn(said: string, actions: Action[]): void;
+  onAction(action: Action): void;
+}
+
+/** One start of a client, watched until it ends or reaches a limit. */
+export class ClientRun {
+  /** The turns that the client reported. */
+  turns = 0;
+  /** What it has said since the last turn. */
+  said = "";
+  problem: string | null = null;
+  private readonly turnIds = new Set<string>();
+  private readonly stopper = new AbortController();
+  private readonly transcriptLines: JsonLines<Report>;
+  private session: string | null = null;
+
+  constructor(private readonly order: RunOrder) {
+    this.transcriptLines = new JsonLines((record) => order.agent.driver.transcript?.read(record) ?? []);
+  }
+
+  private takeTurn(id: string | undefined, actions: Action[]): void {
+    const { limits, onTurn, onAction } = this.order;
+    const isNew = id === undefined || !this.turnIds.has(id);
+    if (id !== undefined) this.turnIds.add(id);
+    if (isNew && this.turns === limits.turns) this.stopper.abort();
+    else if (isNew) {
+      this.turns++;
+      onTurn(this.said, actions);
+      this.said = "";
+    }
+    for (const action of actions) onAction(action);
+  }
+
+  private see(reports: Report[]): void {
+    const { meter, limits, agent } = this.order;
+    for (const report of reports) {
+      meter.see(report);
+      if (report.type === "session") this.session = report.id;
+      if (report.type === "said") this.said += report.text;
+      if (report.type === "problem") this.problem = report.text;
+      if (report.type === "turn") this.takeTurn(report.id, report.actions);
+    }
+    if (reports.length > 0 && !agent.driver.keepsAllowance && meter.microUsd >= limits.microUsd) this.stopper.abort();
+  }
+
+  private readTranscript(): void {
+    const { agent, quarters } = this.order;
+    const { transcript } = agent.driver;
+    if (!transcript || this.session === null) return;
+    const cwd = quarters.historyFolder(transcript.folder);
+    const [file] = globSync(transcript.glob(this.session), { cwd, absolute: true, followSymbolicLinks: false });
+    if (file) this.see(this.transcriptLines.follow(file));
+  }
+
+  /** The prompt reaches the program as a file, so no shell or option parser ever reads it. */
+  private argv(): string[] {
+    const { agent, bench, quarters, limits } = this.order;
+    const args = agent.driver.args({
+      ...{ allowanceUsd: toUsd(limits.microUsd), turns: limits.turns },
+      ...{ sandboxed: quarters.sandboxed, usageFile: quarters.pathOf("usage.json") },
+    });
+    const script = `exec <"$${PROMPT_VARIABLE}" "$@" ${agent.rest}`;
+    return ["/bin/sh", "-c", script, "sh", inRoom(bench.clean.room, agent.program), ...args];
+  }
+
+  async start(prompt: string): Promise<ProcessResult> {
+    const { agent, bench, quarters, limits } = this.order;
+    const { read, readUsageFile } = agent.driver;
+    const stream = new JsonLines(read);
+    quarters.write("prompt.txt", prompt);
+    const poll = setInterval(() => this.readTranscript(), POLL_MS);
+    try {
+      return await bench.clean.room.exec({
+        ...quarters.policy(),
+        ...{ argv: this.argv(), cwd: ".", timeoutMs: limits.timeoutMs },
+        env: {
+          ...quarters.environment(),
+          [PROMPT_VARIABLE]: quarters.pathOf("prompt.txt"),
+          FAIRGREEN_GIVE_UP_FILE: quarters.pathOf("give-up.txt"),
+          FAIRGREEN_ALLOWANCE_USD: String(toUsd(limits.microUsd)),
+        },
+        signal: AbortSignal.any([bench.context.signal, this.stopper.signal]),
+        onStdout: (chunk) => this.see(stream.add(chunk)),
+      });
+    } finally {
+      clearInterval(poll);
+      this.see(stream.flush());
+      this.readTranscript();
+      if (readUsageFile) this.see(readLeniently(quarters.take("usage.json") ?? "", readUsageFile));
+    }
+  }
+}

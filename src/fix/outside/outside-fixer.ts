@@ -1,0 +1,52 @@
+import { mayHaveShell } from "../../agent/tools/shell.ts";
+import { Refusal } from "../../base/refusal.ts";
+import { toMicroUsd } from "../../budget/money.ts";
+import { configuredPricing, publishedPrices } from "../../budget/prices.ts";
+import { findAgent } from "../../clients/drivers/find-agent.ts";
+import type { PricePerMillion } from "../../config/model-schema.ts";
+import { type Evidence, gatherEvidence } from "../cause/evidence.ts";
+import { labelling } from "../dice/labelling.ts";
+import { votingOnPatches } from "../dice/patch-vote.ts";
+import type { Attempt, Fixer, FixerSetup, FixTask } from "../fixer.ts";
+import { Allowances } from "./allowances.ts";
+import type { PriceList } from "./meter.ts";
+import { OutsideAttempt } from "./outside-attempt.ts";
+
+async function priceList(configured: PricePerMillion | undefined): Promise<PriceList> {
+  if (configured) return () => configuredPricing(configured);
+  const published = await publishedPrices();
+  return (model) => (model ? published(model) : null);
+}
+
+/** Refuses at once, before any test is run, if the program is missing or would run unguarded. */
+export async function outsideFixer(command: string, { context, ledger, store }: FixerSetup): Promise<Fixer> {
+  const agent = findAgent(command, context.repo.root);
+  const { name } = agent;
+  if (!mayHaveShell(context.sandbox)) {
+    throw new Refusal("SANDBOX_NEEDED", {
+      problem: `There is no sandbox here, so ${name} would run commands with your rights.`,
+      remedy: "To allow that, set FAIRGREEN_ALLOW_UNSANDBOXED=1. On Linux, install bubblewrap instead.",
+    });
+  }
+  const { fix, outside } = context.contract.config.agent;
+  const allowances = new Allowances(ledger, toMicroUsd(fix.maxBudgetUsd), name);
+  const engagement = { agent, allowances, prices: await priceList(outside.pricePerMillion) };
+  /** The samples of one issue start from the same evidence. */
+  const known = new Map<string, Evidence>();
+
+  async function attempt(task: FixTask): Promise<Attempt> {
+    if (fix.temperature !== undefined || fix.seed !== undefined)
+      task.emit({ type: "note", text: `${name} takes no temperature or seed, so none was sent.` });
+    const key = `${task.issue.id} ${task.tree}`;
+    const evidence = known.get(key) ?? (await gatherEvidence(task));
+    known.set(key, evidence);
+    return new OutsideAttempt(engagement, task, evidence).carryOut();
+  }
+  const single: Fixer = {
+    name,
+    workers: fix.maxParallelWorkers,
+    attempt: (task) => allowances.during(() => attempt(task)),
+  };
+  const fixer = labelling(single, store, name);
+  return fix.samples > 1 ? votingOnPatches(fixer, fix.samples) : fixer;
+}
