@@ -83,6 +83,8 @@ export function bubblewrapArgv(sandbox: Sandbox, layout: RoomLayout, launch: Lau
     ...hide(false),
     ...(launch.mounts ?? []).flatMap(mountArgs),
     ...["--bind", scratch, scratch, "--bind", layout.cache, layout.cache, "--bind", hostRoot, projectRoot],
+    // As a mount, it cannot be swapped for a link that the next command's /tmp would follow.
+    ...["--bind", launch.tmp, launch.tmp],
     ...protect(layout, launch.readOnly ?? []),
     // Fairgreen may be installed in, or be, the project it judges.
     ...(isInside(projectRoot, packageRoot) ? readOnly(path.join(packageRoot, "dist", "runtime")) : []),
