@@ -35,6 +35,15 @@ def test_even(data):
     result = median(data)
     assert result == 2.5
 
+@pytest.fixture
+def sizes():
+    found = [10, 20]
+    return found
+
+def test_sizes(sizes):
+    for n in sizes:
+        assert median([n]) == n
+
 class TestEdges(Base):
     def test_empty(self):
         with pytest.raises(ValueError):
@@ -105,6 +114,7 @@ test.each([
   [PY, ASSERT, "$&\n    result = median([1])\n    assert result == 1"],
   [PY, "([1], 1), ", "$&pytest.param([], 0, marks=pytest.mark.xfail), "],
   [PY, ASSERT, "assert result > 0\n    $&"],
+  [PY, "[10, 20]", "[10, 15, 20]"],
   [PY, "import median", "import mean, median"],
   [PY, "class Test", "def test_new(monkeypatch):\n    monkeypatch.setattr('a.b', 1)\n\n$&"],
   [CONFTEST, "@pytest", "@pytest.fixture\ndef more():\n    return []\n\n$&"],

@@ -68,6 +68,14 @@ function nameOfFunction(node: Tree): string | undefined {
   return (fieldOf(node, "name") ?? (node.parent && fieldOf(node.parent, "name")))?.text;
 }
 
+/** Whether a function returns the list, at once or by its name, and is itself looped over, as a fixture may be. */
+function isReturnedToLoop(source: Source, consumer: Tree, name: string): boolean {
+  const body = consumer.kind === "return_statement" ? consumer.parent : consumer.parent?.parent;
+  const provider = body?.parent && nameOfFunction(body.parent);
+  if (!body || !provider || EXCUSING_NAME.test(provider) || !iteratedNames(source).has(provider)) return false;
+  return consumer.kind === "return_statement" || partsOf(body).at(-1)?.text === `return ${name}`;
+}
+
 /** A list whose rows are each tested. An input or an expected value is no such list: a longer one tests something else. */
 function isTable(source: Source, list: Tree): boolean {
   // What a file's own `var a, b` gains is weighed name by name.
@@ -85,6 +93,7 @@ function isTable(source: Source, list: Tree): boolean {
       .find(({ kind }) => !/type|modifiers|mutable/.test(kind))
       ?.text.replace(/["']/g, "") ?? "";
   if (EXCUSING_NAME.test(name) || isInAssertion(source, consumer)) return false;
+  if (isReturnedToLoop(source, consumer, name)) return true;
   return CASES_KEY.test(name) || /^(module\.exports|__all__)$/.test(name) || iteratedNames(source).has(name);
 }
 
