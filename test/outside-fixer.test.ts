@@ -8,7 +8,7 @@ import { clientFolder, clientProgram } from "./support/clients/packages.mjs";
 import { RECIPES } from "./support/clients/recipes.ts";
 import { say, startModel } from "./support/model.ts";
 import { need } from "./support/programs.ts";
-import { CLI, makeProject, writeFiles } from "./support/project.ts";
+import { CLI, makeProject, ROOT, writeFiles } from "./support/project.ts";
 
 const TOOLS = ["git", "bwrap", "sh", "bash", "true", "chmod", "env", "cat", "ls", "uname"];
 
@@ -115,6 +115,17 @@ test("parallel agents share the cap, and each is stopped when its stream reaches
   expect(session.spendUnknown).toBeUndefined();
 });
 
+test("eval scores a command, and a dry run counts on the whole cap", async () => {
+  const project = scripted(FIX, { agent: { fix: { maxBudgetUsd: 7 } } });
+  expect(await project.fix("--dry-run")).toMatchObject({ maxSpendUsd: 7 });
+
+  const [name] = fs.readdirSync(path.join(ROOT, "examples/tasks"));
+  fs.cpSync(path.join(ROOT, "examples/tasks", name), path.join(project.scratch, "tasks", name), { recursive: true });
+  const fixer = `sh -c 'echo No > "$FAIRGREEN_GIVE_UP_FILE"'`;
+  const { scores } = await project.json("eval", "../tasks", "--runs", "1", "--fixer", fixer);
+  expect(scores).toMatchObject([{ name: fixer, trials: [{ result: "gave-up", spendUnknown: true }] }]);
+});
+
 test("an agent that fails at once ends the session with its own words", async () => {
   const { exit, error } = await scripted('console.error("Please log in."); process.exit(1);').fix();
   expect({ exit, code: error.code }).toEqual({ exit: 2, code: "FIXER_UNAVAILABLE" });
@@ -131,7 +142,7 @@ test.for([
 });
 
 /** Runs `fix` with a real client, its hooks installed, against a model that takes these steps. */
-async function fixWithClient(client, stepsOf, { fix, repeats } = {}) {
+async function fixWithClient(client, stepsOf, { fix, repeats, env } = {}) {
   const recipe = RECIPES[client];
   const project = projectWith({ files: recipe.files, agent: { fix, outside: { env: ["MOCK_KEY"] } } });
   project.link(client, clientProgram(client));
@@ -150,7 +161,7 @@ async function fixWithClient(client, stepsOf, { fix, repeats } = {}) {
   const { stdout, stderr } = await runProgram([...argv, "fix", "--json", "--fixer", fixer], {
     cwd: project.root,
     // A room sees a folder below /tmp only if a variable names it.
-    env: { ...project.env, ...recipe.env(model.origin), CLIENT_FOLDER: clientFolder(client) },
+    env: { ...project.env, ...recipe.env(model.origin), CLIENT_FOLDER: clientFolder(client), ...env },
   });
   expect(stdout, stderr).not.toBe("");
   return { project, requests, session: JSON.parse(stdout) };
@@ -196,3 +207,11 @@ test.for(REAL.filter((client) => ["claude", "codex", "gemini"].includes(client))
     expect(session.spentUsd).toBeGreaterThan(0.01);
   },
 );
+
+test("a real client that is not logged in ends the session, at no cost", async (context) => {
+  needClient(context, "claude");
+  const { session } = await fixWithClient("claude", () => [], { env: { ANTHROPIC_API_KEY: undefined } });
+  expect(session).toMatchObject({ spentUsd: 0, error: { code: "FIXER_UNAVAILABLE" } });
+  expect(session.error.message).toMatch(/not logged in ·/i);
+  expect(session.spendUnknown).toBeUndefined();
+});
