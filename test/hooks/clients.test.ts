@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { needClient, onlyReaching } from "../support/clients/offline.ts";
