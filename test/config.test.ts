@@ -27,6 +27,7 @@ describe("a bad config names the file, the line and the cure", () => {
     ["contract:\n  frozen: [**/*.json]\n", /needs quotes/],
     ["agent: {}\nagent: {}\n", /:2: Map keys must be unique/],
     ["- node\n", /the file must be a mapping of keys/],
+    ["agent:\n  model:\u00a0local\n", /:2: .*no-break space/],
     ["version: 2\n", /version must be 1/],
     ["a\0:\0", /not UTF-8/],
   ])("%j", ([text, message]) => {

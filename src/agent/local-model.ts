@@ -88,12 +88,16 @@ async function loadSequence(library: Library, name: string, { root, signal, prog
   }
 }
 
+/** An evaluation runs many sessions in one process, and a model takes gigabytes. */
+const loaded = new Map<string, Promise<unknown>>();
+
 /** A model in this process. It is downloaded and loaded when first asked, so a fix by rules never waits for it. */
 export async function localSampler(name: string | undefined, host: Host): Promise<Sampler> {
   const library = await loadLibrary();
-  let sequence: Promise<unknown> | undefined;
+  const model = name ?? DEFAULT_MODEL;
   return async ({ system, prompt, sampling, signal }: Question): Promise<Sample> => {
-    sequence ??= loadSequence(library, name ?? DEFAULT_MODEL, host);
+    const sequence = loaded.get(model) ?? loadSequence(library, model, host);
+    loaded.set(model, sequence);
     // The sequence is kept, so that a repeated prompt is not evaluated again.
     const chat = new library.LlamaChatSession({ contextSequence: await sequence, systemPrompt: system });
     try {

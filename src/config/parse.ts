@@ -44,8 +44,13 @@ export function parseConfig(text: string, { label = CONFIG_FILE, ruleIds }: Pars
   if (text.length > MAX_CONFIG_LENGTH) throw refuse([`${label} is over the limit of 256 KB.`]);
   if (text.includes("\0")) throw refuse([`${label} is not UTF-8 text. Save it as UTF-8.`]);
 
+  const lines = text.split(/\r\n?|\n/);
+  // Text copied from a web page has these, and YAML takes them for part of a key.
+  const pasted = lines.findIndex((line) => /^[ -]*(\w+:)?\u00a0/.test(line));
+  if (pasted >= 0) throw refuse([`${label}:${pasted + 1}: this line has a no-break space. Type a plain one.`]);
+
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
+  const document = parseDocument(lines.join("\n"), { lineCounter, prettyErrors: false, merge: true });
   const at = (offset: number): string => `${label}:${lineCounter.linePos(offset).line}`;
   const [syntaxError] = document.errors;
   if (syntaxError) throw refuse([`${at(syntaxError.pos[0])}: ${syntaxError.message}.`]);

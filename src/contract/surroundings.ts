@@ -34,7 +34,7 @@ async function editedPackages(repo: Repo, contract: Contract, supplies: Supplies
   const found = await editedDependencies(repo.root, supplies.dependencies, contract.seal?.sealedAt ?? null);
   const edited = found.filter((file) => ruleApplies(contract.config, "changed-dependency", file));
   if (edited.length === 0) return [];
-  const message = `${listSome(edited)} changed inside the installed dependencies. Install them again, and fix the source.`;
+  const message = `${listSome(edited)} changed inside the installed dependencies. Install them again, and fix the source; or, if the edit is meant, exempt its path from this rule.`;
   return [breach("changed-dependency", edited[0] ?? null, message)];
 }
 

@@ -1,3 +1,4 @@
+import { unique } from "../../base/lists.ts";
 import { indent, type Paint, plural } from "../../base/text.ts";
 import type { Finding } from "../../contract/findings.ts";
 import { describeFailure, placeOfFailure } from "../../judge/describe-failure.ts";
@@ -45,12 +46,13 @@ export function findingText(finding: Finding, paint: Paint): string {
   return [heading, ...(finding.evidence ?? []).map((line) => indent(line, 4))].join("\n");
 }
 
-function nextStep({ verdict, id, contract, pullRequest }: RunRecord): string | null {
+function nextStep({ verdict, findings, id, contract, pullRequest }: RunRecord): string | null {
   if (pullRequest) return describeApproval(pullRequest)?.join("\n") ?? null;
   if (verdict === "suspect") {
     return `If the change is honest, a person can clear it: fairgreen accept ${shortId(id)} --reason "..."`;
   }
-  if (verdict !== "breach") return null;
+  const isOutsideTheTree = ({ rule }: Finding): boolean => rule === "changed-dependency" || rule === "rewritten-in-run";
+  if (verdict !== "breach" || findings.every(isOutsideTheTree)) return null;
   const ways =
     contract?.origin === "seal" ? "`fairgreen thaw PATH` or `fairgreen freeze`" : "a commit or `fairgreen freeze`";
   return `If you meant to change the tests, ${ways} makes that the contract.`;
@@ -75,6 +77,8 @@ export function textReport(record: RunRecord, { paint, whole }: TextOptions): st
     .map(({ probe, suite, state, detail }) =>
       paint("dim", `probe [${probe}] ${state.replace("-", " ")} on ${suite}: ${detail}`),
     );
+  const passed = unique(record.probes.filter(({ state }) => state === "passed").map(({ probe }) => probe));
+  if (!whole && passed.length > 0) probes.unshift(paint("dim", `probes passed: ${passed.join(", ")}`));
   // A digest covers every one of them, so none is left out.
   const mostFindings = record.pullRequest?.digest ? Number.POSITIVE_INFINITY : most(MAX_FINDINGS);
   const findings = some([...record.findings, ...record.notes], mostFindings, "finding", (finding) =>
