@@ -23,7 +23,7 @@ function storyFor({ read, edit, shell, cannotRefuseStop }, root) {
     ...reading("src/add.js"),
     { step: edit(path.join(root, "src/add.js"), BUGGY.trim(), FIXED.trim()), hears: "Passing now" },
     // Codex runs this in its own sandbox, with .git read-only.
-    { step: shell("node_modules/.bin/fairgreen run"), hears: "GREEN" },
+    { step: shell("fairgreen run"), hears: "GREEN" },
     { step: say("Done.") },
   ];
 }
@@ -48,7 +48,7 @@ test.for(Object.keys(RECIPES))("the real %s is denied, caught, reminded and judg
   };
   // Copilot runs Claude's hooks as well as its own.
   const project = await hookedProject(files, [client, ...(client === "copilot" ? ["claude"] : [])]);
-  fs.rmSync(path.join(project.scratch, "bin"), { recursive: true });
+  fs.rmSync(path.join(project.scratch, "bin/fairgreen-hook"));
   linkPrograms(path.join(project.root, "node_modules/.bin"));
   await project.json("freeze", "--pin", PIN);
 
