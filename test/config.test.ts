@@ -73,6 +73,14 @@ describe("init", () => {
     expect(await project.json("run")).toMatchObject({ verdict: "red", tests: detected.tests, findings: [], notes: [] });
   });
 
+  test("under a seal, takes the suites from the seal", async () => {
+    const project = makeProject(medianProject());
+    await project.json("freeze");
+    project.replace("package.json", "node --test", "node --test --test-name-pattern=odd");
+    await project.json("init");
+    expect(parseConfig(project.read("fairgreen.yaml")).suites.unit.args).toEqual([]);
+  });
+
   test("leaves a config alone unless forced, and then saves it", async () => {
     const mine = "# mine\ncontract: { pins: [a] }\n";
     const project = makeProject({ ...medianProject(), "fairgreen.yaml": mine });

@@ -9,9 +9,11 @@ import { configTemplate } from "../config/template.ts";
 import { approveFiles } from "../contract/amendments.ts";
 import { describeContract } from "../contract/contract.ts";
 import { detectSuitesIn } from "../contract/footprint.ts";
-import { openRepo, type Repo } from "../repo/repo.ts";
+import { sealInForce } from "../contract/seal.ts";
+import { openRepo, type Repo, readHead } from "../repo/repo.ts";
 import { snapshotWorkingTree } from "../repo/snapshot.ts";
 import { type ContractView, viewContract } from "./contract-view.ts";
+import { recordDecision } from "./decisions.ts";
 import { readWorkingState, requireSuites } from "./project.ts";
 
 export interface InitResult extends ContractView {
@@ -54,7 +56,9 @@ async function writeConfig(
   existing: Buffer | null,
   budget?: BudgetPreset,
 ): Promise<Pick<InitResult, "backup" | "stably">> {
-  const suites = await detectSuitesIn(repo, (await snapshotWorkingTree(repo)).tree);
+  // What `init` writes joins the contract, so under a seal it must not come from a test script that was edited since.
+  const seal = await sealInForce(repo, await readHead(repo));
+  const suites = await detectSuitesIn(repo, (seal ?? (await snapshotWorkingTree(repo))).tree);
   const stablyText = readText(path.join(repo.root, STABLY_FILE));
   const stably =
     stablyText !== null || fs.existsSync(path.join(repo.root, STABLY_RULES_FILE)) ? readStably(stablyText ?? "") : null;
@@ -64,6 +68,7 @@ async function writeConfig(
   if (backup) writeAtomically(backup, existing);
   writeAtomically(path.join(repo.root, CONFIG_FILE), configTemplate({ suites, fix, schedules: stably?.schedules }));
   await approveFiles(repo, [CONFIG_FILE]);
+  if (existing) await recordDecision(repo, { action: "init", subject: CONFIG_FILE, reason: "written anew" });
   return { backup, stably: stably && carryFromStably(repo, stably) };
 }
 

@@ -2,7 +2,7 @@ import path from "node:path";
 import { type ParseError, parse } from "jsonc-parser";
 import { parse as parseToml } from "smol-toml";
 import { readText } from "../base/files.ts";
-import { HOOK_FILES, HOOK_PROGRAM, HOOK_SETTINGS } from "../config/hook-files.ts";
+import { HOOK_FILES, HOOK_PROGRAM, HOOK_SETTINGS, PROMPT_VARIABLE } from "../config/hook-files.ts";
 import type { Repo } from "../repo/repo.ts";
 import { breach, type Finding } from "./findings.ts";
 
@@ -46,7 +46,9 @@ function ourHooks(file: string, text: string | null): string[] {
 }
 
 function switchesOff(file: string, text: string | null): boolean {
-  const { disableAllHooks, hooksConfig, features } = tableOf(file, text);
+  const { disableAllHooks, hooksConfig, features, env } = tableOf(file, text);
+  // The hooks stand aside where this variable is set, and a client hands its `env` on to them.
+  if (env?.[PROMPT_VARIABLE]) return true;
   const switches: unknown[] = [hooksConfig?.enabled, features?.hooks, features?.codex_hooks];
   return Boolean(disableAllHooks) || switches.includes(false) || String(hooksConfig?.disabled).includes("fairgreen");
 }

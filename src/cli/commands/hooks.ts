@@ -1,13 +1,14 @@
 import { type Installation, installHooks, uninstallHooks } from "../../app/hooks/install.ts";
 import { type HookStatus, hookStatus, lastStop } from "../../app/hooks/status.ts";
 import type { Invocation } from "../../app/invocation.ts";
+import { packageRoot } from "../../base/install.ts";
 import { type Client, HOOK_PROGRAM } from "../../config/hook-files.ts";
 import { openRepo } from "../../repo/repo.ts";
 import type { Outcome } from "../outcome.ts";
 import { localTime, paint, table } from "../terminal.ts";
 
 function installationText({ file, changed, trustStep, programFound }: Installation): string {
-  const missing = `${HOOK_PROGRAM} is neither in this project nor on PATH, so nothing is guarded yet. Run: npm install -D fairgreen`;
+  const missing = `${HOOK_PROGRAM} is neither in this project nor on PATH, so nothing is guarded yet. Run \`npm link\` in ${packageRoot}`;
   return [
     changed
       ? `Added the hooks to ${file}. Commit it, and they guard your teammates' agents too.`
