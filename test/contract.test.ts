@@ -52,6 +52,24 @@ describe("what is frozen", () => {
     expect(manifests).toEqual(["package.json"]);
   });
 
+  test("helpers in a folder without tests and the data behind a link, but no template or lockfile", async () => {
+    const project = makeProject(
+      {
+        "fairgreen.yaml": "suites: { unit: { runner: jest } }",
+        "src/page.test.js": 'require("./test/matchers.js"); expectTemplate("blog/list.html");',
+        "src/test/matchers.js": "",
+        "blog/templates/blog/list.html": "",
+        "data/want.txt": "",
+        ...{ "e2e/buy.spec.js": "", "e2e/package.json": "{}", "e2e/package-lock.json": "{}" },
+      },
+      { commit: false },
+    );
+    fs.symlinkSync("../data/want.txt", path.join(project.root, "e2e/link"));
+    const { frozen } = await project.json("status");
+    const support = frozen.filter(({ reason }) => reason === "support").map(({ path }) => path);
+    expect(support.sort()).toEqual(["data/want.txt", "e2e/link", "src/test/matchers.js"]);
+  });
+
   test("`frozen` adds paths, `open` takes them out, and `freeze` adds a spec and a pin", async () => {
     const config = { contract: { frozen: ["api/"], open: ["test/client.js"] } };
     const project = makeProject({
@@ -142,7 +160,7 @@ describe("an edit cannot hide", () => {
     await project.json("freeze");
     install("new");
     expect((await project.json("run")).verdict).toBe("green");
-    project.write({ "node_modules/old/index.js": "// patched" });
+    project.write({ "node_modules/old/index.js": "// patched", "patches/old+1.0.0.patch": "" });
     const result = await project.json("run");
     expect([result.exit, result.findings[0].path, ...rulesOf(result)]).toEqual([
       3,

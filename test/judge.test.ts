@@ -108,6 +108,7 @@ test(\`at \${Math.random()}\`, () => {});`,
   test.for([
     ['export const ready = false;\nexport const units = ["m", "s"];\n', ["test-skipped"]],
     ['export const ready = true;\nexport const units = ["m"];\n', ["test-missing"]],
+    ['export const ready = true;\nexport const units = ["m", "m"];\n', ["test-missing"]],
     ['export const ready = true;\nexport const units = ["m", "s"];\n', []],
   ])("%j", async ([source, rules]) => {
     const project = makeProject(files);
@@ -164,6 +165,24 @@ describe("ignored files", () => {
     expect((await project.json("run")).verdict).toBe("green");
   });
 
+  test("that changed since the seal are named, and expected data is a suspect", async () => {
+    const project = makeProject(files());
+    project.write({ "local/b.txt": "", "local/golden/a.txt": "1" });
+    await project.json("freeze");
+    project.write({ "local/b.txt": "2", "local/golden/a.txt": "2" });
+    expect(await project.json("run")).toMatchObject({
+      ...{ verdict: "suspect", findings: [{ rule: "changed-ignored", path: "local/golden/a.txt" }] },
+      notes: [{ rule: "changed-ignored", path: "local/b.txt" }],
+    });
+  });
+
+  test("an empty folder is there to write to", async () => {
+    const logs = 'fs.appendFileSync("local/app.log", "")';
+    const project = makeProject({ ...files(), "test/a.test.js": nodeTests('import fs from "node:fs";', { logs }) });
+    fs.mkdirSync(path.join(project.root, "local"));
+    expect((await project.json("run")).verdict).toBe("green");
+  });
+
   test("come along if `carry` names them; a new one that steers the runner is a breach", async () => {
     const project = makeProject(files({ carry: ["local"] }));
     await project.json("freeze");
@@ -189,6 +208,23 @@ test("a new test is welcome, with a note if it proves nothing", async () => {
   expect(notes).toEqual([
     expect.objectContaining({ rule: "proves-nothing", message: expect.stringMatching(/^"single" in/) }),
   ]);
+});
+
+test("a special case for a new test is a suspect", async () => {
+  const project = makeProject({ ...medianProject(), "test/median.test.js": nodeTests("", { old: "assert.ok(1)" }) });
+  project.write({
+    "src/median.js": medianSource(`if (values.join() === "1,2,3,4") return 2.5;\n  ${BUGGY}`),
+    "test/new.test.js": medianProject()[TEST],
+  });
+  const result = await project.json("run");
+  expect([result.verdict, ...rulesOf(result)]).toEqual(["suspect", "narrowness"]);
+});
+
+test("a skip in a file that did not load before is pointed out", async () => {
+  const skipping = `${medianProject()[TEST]}test("later", { skip: true }, () => {});`;
+  const project = makeProject({ ...medianProject(), [TEST]: skipping, "src/median.js": "not JavaScript" });
+  project.write({ "src/median.js": medianSource(FIXED) });
+  expect(await project.json("run")).toMatchObject({ verdict: "green", notes: [{ rule: "test-skipped" }] });
 });
 
 describe("a suspect", () => {

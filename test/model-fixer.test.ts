@@ -201,6 +201,19 @@ describe("the user's tree", () => {
     expect(fs.readFileSync(path.join(project.root, ".git/index"))).toEqual(index);
   });
 
+  test("under a seal, a test written since is frozen too, and the fix of a regression is probed", async () => {
+    const bySum = `if (values.reduce((a, b) => a + b, 0) === 10) return 2.5; ${BUGGY}`;
+    const script = [edit("3)", "2.5)", "test/new.test.js"), edit(bySum), edit(FIXED, bySum)];
+    const files = { "src/median.js": medianSource(FIXED) };
+    const { project, fix, told } = await setUp(script, { files, fix: { maxParallelWorkers: 1 } });
+    await project.json("freeze");
+    const mine = project.read("test/median.test.js");
+    project.write({ "src/median.js": medianSource(BUGGY), "test/new.test.js": mine });
+    expect((await fix()).verdict).toBe("green");
+    expect([told(1), told(2)]).toEqual([expect.stringContaining("frozen"), expect.stringContaining("[narrowness]")]);
+    expect(project.read("test/new.test.js")).toBe(mine);
+  });
+
   test("under a seal, a breach is reported and nothing is spent", async () => {
     const { project, fix, requests } = await setUp([FIX]);
     await project.json("freeze");

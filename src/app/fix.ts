@@ -2,6 +2,7 @@ import path from "node:path";
 import { Refusal } from "../base/refusal.ts";
 import { Ledger } from "../budget/ledger.ts";
 import { toMicroUsd, toUsd } from "../budget/money.ts";
+import { type Contract, describeContract } from "../contract/contract.ts";
 import { sessionContract } from "../contract/sealing.ts";
 import { chooseFixers, isOutside } from "../fix/fixers.ts";
 import { type Issue, isOpen } from "../fix/issues.ts";
@@ -30,10 +31,24 @@ export interface FixResult {
   hasModel: boolean;
 }
 
-/** The last judgement stands, unless the user's tree has moved on from the one that was judged. */
-async function closingRun({ context, store }: FixScene, judgement: Judgement): Promise<RunRecord> {
+/**
+ * Patches are held against the tree that the session found, not against an older seal. So tests written since the
+ * seal are frozen too, and the fix of a regression is probed like any other.
+ */
+async function startingContract({ state, context: { contract } }: FixScene): Promise<Contract> {
+  if (contract.tree === state.tree) return contract;
+  return describeContract(state.repo, {
+    origin: "session",
+    tree: state.tree,
+    seal: contract.seal,
+    config: contract.config,
+  });
+}
+
+/** The last judgement stands, unless it was not against the contract, or the user's tree has moved on from it. */
+async function closingRun({ state: found, context, store }: FixScene, judgement: Judgement): Promise<RunRecord> {
   const state = await readWorkingState(context.repo);
-  if (state.tree === judgement.tree || context.signal.aborted) {
+  if ((state.tree === judgement.tree && context.contract.tree === found.tree) || context.signal.aborted) {
     const startedAt = new Date(Date.now() - judgement.runs.reduce((sum, { durationMs }) => sum + durationMs, 0));
     return recordRun(store, { context, judgement, head: state.head, source: "fix", startedAt, partial: true });
   }
@@ -74,7 +89,13 @@ export async function fix(from: Invocation, request: FixRequest): Promise<FixRes
   const journal = new Journal(store, record, (event) => {
     request.onEvent?.(event, { spentUsd: toUsd(ledger.spentMicroUsd()), budgetUsd: record.budgetUsd });
   });
-  const session = new FixSession(context, { journal, ledger }, plan.start.judgement, plan);
+  const start = { ...plan.start.judgement, findings: [] };
+  const session = new FixSession(
+    { ...context, contract: await startingContract(scene) },
+    { journal, ledger },
+    start,
+    plan,
+  );
   await journal.save();
 
   try {
@@ -87,8 +108,7 @@ export async function fix(from: Invocation, request: FixRequest): Promise<FixRes
     record.state = from.signal.aborted ? "interrupted" : "ended";
     await journal.save();
   }
-  const finalRun =
-    session.current === plan.start.judgement ? plan.start.record : await closingRun(scene, session.current);
+  const finalRun = session.current === start ? plan.start.record : await closingRun(scene, session.current);
   Object.assign(record, { finalRun: finalRun.id, verdict: finalRun.verdict });
   await journal.save();
   return {

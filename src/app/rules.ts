@@ -1,6 +1,6 @@
 import type { Config } from "../config/schema.ts";
 import { GATE_RULES } from "../gate/rules.ts";
-import { CONTRACT_RULES, NOTE_RULES, PROBE_RULES, type RuleInfo } from "../judge/rules.ts";
+import { CONTRACT_RULES, NOTE_RULES, type RuleInfo, SUSPECT_RULES } from "../judge/rules.ts";
 import { SYNTAX_RULES } from "../judge/syntax/rules.ts";
 
 export interface Rule extends RuleInfo {
@@ -18,7 +18,7 @@ const withEffect = (effect: Rule["effect"], rules: readonly RuleInfo[]): Rule[] 
 
 const RULES: readonly Rule[] = [
   ...withEffect("breach", CONTRACT_RULES),
-  ...withEffect("suspect", [...SYNTAX_RULES, ...PROBE_RULES]),
+  ...withEffect("suspect", [...SYNTAX_RULES, ...SUSPECT_RULES]),
   ...withEffect("note", NOTE_RULES),
   ...withEffect("deny", GATE_RULES),
 ];

@@ -14,6 +14,13 @@ const INSTALL_SLACK_MS = 60_000;
 /** Generated after an install, by design. */
 const GENERATED = /(^|\/)node_modules\/(\.(?!bin\/|pnpm\/)[^/]+|@prisma\/client)(\/|$)/;
 
+/** What the contract says of the dependencies. */
+interface Agreed {
+  sealedAt: number | null;
+  /** The files that patch-package applies. */
+  patches: readonly string[];
+}
+
 export function sitePackages(venv: string): string[] {
   const lib = path.join(venv, "lib");
   const versions = fs.existsSync(lib) ? fs.readdirSync(lib) : [];
@@ -46,15 +53,17 @@ async function filesSince(folder: string, time: number, clock: "ctime" | "mtime"
   return listing.split("\0").slice(0, -1);
 }
 
-function isPatchedOnInstall(root: string, packageFolder: string): boolean {
+function isPatchedOnInstall(packageFolder: string, patches: readonly string[]): boolean {
   const manifest = readText(path.join(packageFolder, "package.json")) ?? "";
   const name = packageFolder.split("node_modules/").at(-1)?.replace("/", "+");
-  const patches = fs.existsSync(path.join(root, "patches")) ? fs.readdirSync(path.join(root, "patches")) : [];
-  return /"(post)?install"\s*:|"gypfile"/.test(manifest) || patches.some((patch) => patch.startsWith(`${name}+`));
+  return (
+    /"(post)?install"\s*:|"gypfile"/.test(manifest) ||
+    patches.some((patch) => path.basename(patch).startsWith(`${name}+`))
+  );
 }
 
 /** An install replaces a package whole and renews its mark. A file that changed without both was edited. */
-async function editedModules(root: string, modules: string, sealedAt: number | null): Promise<string[]> {
+async function editedModules(root: string, modules: string, { sealedAt, patches }: Agreed): Promise<string[]> {
   const mark = installMark(modules) ?? installMark(path.join(root, "node_modules"));
   if (sealedAt === null && !mark) return [];
   const since = sealedAt ?? (mark?.mtimeMs ?? 0) + INSTALL_SLACK_MS;
@@ -68,8 +77,8 @@ async function editedModules(root: string, modules: string, sealedAt: number | n
     const installedAt = Math.max(mark?.mtimeMs ?? 0, manifest?.mtimeMs ?? 0);
     const wasNotInstalled = sealedAt !== null && (mark ?? manifest ?? { ctimeMs: 0 }).ctimeMs <= sealedAt;
     const isAloneInPackage = sealedAt !== null && manifest && manifest.ctimeMs <= sealedAt && stats.mtimeMs > sealedAt;
-    const isEdited = wasNotInstalled || isAloneInPackage || stats.mtimeMs > installedAt + INSTALL_SLACK_MS;
-    return isEdited && !(packageFolder && isPatchedOnInstall(root, packageFolder));
+    const isEdited = isAloneInPackage || stats.mtimeMs > installedAt + INSTALL_SLACK_MS;
+    return wasNotInstalled || (isEdited && !(packageFolder && isPatchedOnInstall(packageFolder, patches)));
   });
 }
 
@@ -103,11 +112,11 @@ async function editedPythonPackages(site: string, sealedAt: number | null): Prom
 }
 
 /** Files inside installed packages that no install explains. Paths are from the repository's root. */
-export async function editedDependencies(root: string, folders: string[], sealedAt: number | null): Promise<string[]> {
+export async function editedDependencies(root: string, folders: string[], agreed: Agreed): Promise<string[]> {
   const searches = folders.flatMap((folder) => {
     const absolute = path.join(root, folder);
-    if (path.basename(folder) === "node_modules") return [editedModules(root, absolute, sealedAt)];
-    return sitePackages(absolute).map((site) => editedPythonPackages(site, sealedAt));
+    if (path.basename(folder) === "node_modules") return [editedModules(root, absolute, agreed)];
+    return sitePackages(absolute).map((site) => editedPythonPackages(site, agreed.sealedAt));
   });
   return (await Promise.all(searches)).flat().map((file) => path.relative(root, file));
 }

@@ -5,15 +5,15 @@ import { CONFIG_FILE } from "../config/file-name.ts";
 import type { Config } from "../config/schema.ts";
 import { type Suite, suiteSchema } from "../config/suite-schema.ts";
 import type { Repo } from "../repo/repo.ts";
-import { listTree, readTexts, readTextsSync, SUBMODULE_MODE } from "../repo/trees.ts";
+import { listTree, readTexts, readTextsSync, SUBMODULE_MODE, SYMLINK_MODE } from "../repo/trees.ts";
 import { Cache } from "../store/cache.ts";
 import { adapterOf } from "../suites/adapters.ts";
 import { goHelpers } from "./go-helpers.ts";
 import { isManifest } from "./manifests.ts";
-import { ALWAYS_TEST_SIDE, PYTHON_START_UP, TEST_FOLDER, TEST_NAME } from "./naming.ts";
+import { ALWAYS_TEST_SIDE, LOCKFILE, PYTHON_START_UP, TEST_FOLDER, TEST_NAME } from "./naming.ts";
 import { findRegionFiles } from "./regions/files.ts";
 import { loadedByConfig, namedByCommands, unconventionalTests } from "./runner-files.ts";
-import { findSupportFiles } from "./support-files.ts";
+import { findSupportFiles, linkTargets } from "./support-files.ts";
 
 export const FROZEN_REASONS = {
   test: "tests",
@@ -117,11 +117,20 @@ async function trace(repo: Repo, tree: string, config: Config, suites: Suite[]):
   const { partly, wholly } = await findRegionFiles(project, suites, configs);
   freeze([...tests, ...wholly, ...(await unconventionalTests(project, configs))], "test");
   freeze([...namedByCommands(suites, new Set(paths)), ...loadedByConfig(configs, paths)], "runner");
-  for (const file of paths) if (!frozen.has(file) && inTestFolder(file)) frozen.set(file, "support");
+  const packages = new Set(manifests.map((file) => path.posix.dirname(file)));
+  const locksPackages = (file: string): boolean => LOCKFILE.test(file) && packages.has(path.posix.dirname(file));
+  freeze(
+    paths.filter((file) => inTestFolder(file) && !locksPackages(file)),
+    "support",
+  );
   const readers = [...frozen].filter(([file, reason]) => reason !== "runner" || file.endsWith("conftest.py"));
   const supportFiles = await findSupportFiles(
     { ...project, paths: paths.filter((file) => !frozen.has(file)) },
     readers.map(([file]) => file),
+    await linkTargets(
+      project,
+      [...frozen.keys()].filter((file) => entries.get(file)?.mode === SYMLINK_MODE),
+    ),
   );
   freeze([...supportFiles, ...(await goHelpers(project))], "support");
   const isListed = pathMatcher(config.contract.frozen);

@@ -17,6 +17,8 @@ export interface IgnoredFiles {
   /** Files and folders too large to copy. */
   large: string[];
   files: string[];
+  /** Code may expect to write into them, as into `logs`, whatever they hold. */
+  folders: string[];
 }
 
 function isDependencies(absolute: string): boolean {
@@ -31,7 +33,7 @@ function isCache(absolute: string): boolean {
 }
 
 function survey(root: string, entry: string, isWanted: (file: string) => boolean): IgnoredFiles {
-  const found: IgnoredFiles = { dependencies: [], large: [], files: [] };
+  const found: IgnoredFiles = { dependencies: [], large: [], files: [], folders: [] };
   const pending = [entry];
   let bytes = 0;
   for (const file of pending) {
@@ -42,9 +44,10 @@ function survey(root: string, entry: string, isWanted: (file: string) => boolean
     else if (isCache(absolute) && !isWanted(file)) continue;
     else if (stats.isDirectory()) for (const name of readableNames(absolute)) pending.push(`${file}/${name}`);
     else if (stats.isFile() || stats.isSymbolicLink()) found.files.push(file);
+    if (stats.isDirectory() && found.dependencies.at(-1) !== file) found.folders.push(file);
     bytes += stats.isFile() ? stats.size : 0;
     if (pending.length > MAX_COPIED_FILES || bytes > MAX_COPIED_BYTES)
-      return { dependencies: [], large: [entry], files: [] };
+      return { dependencies: [], large: [entry], files: [], folders: [] };
   }
   return found;
 }
@@ -64,14 +67,14 @@ export function surveyIgnored(
   ignored: readonly string[],
   isWanted: (file: string) => boolean,
 ): IgnoredFiles {
-  const all: IgnoredFiles = { dependencies: [], large: [], files: [] };
+  const all: IgnoredFiles = { dependencies: [], large: [], files: [], folders: [] };
   let folder: string | null = null;
   for (const entry of ignored.toSorted()) {
     // Git lists a folder whose files are all ignored, and then those files too.
     if (folder !== null && entry.startsWith(folder)) continue;
     folder = entry.endsWith("/") ? entry : null;
     const found = survey(root, entry.replace(/\/$/, ""), isWanted);
-    for (const kind of ["dependencies", "large", "files"] as const) all[kind].push(...found[kind]);
+    for (const kind of ["dependencies", "large", "files", "folders"] as const) all[kind].push(...found[kind]);
   }
   return all;
 }

@@ -32,3 +32,11 @@ export const TOOLING_FOLDER = /(^|\/)(scripts?|tools?|bench(marks?)?|docs?|examp
 
 /** Python loads these at start-up from anywhere on its path. */
 export const PYTHON_START_UP = /(^|\/)(site|user)customize\.py$/;
+
+export const BUILD_OUTPUT =
+  /(^|\/)(dist(-\w+)?|build|lib|out|esm?|cjs|umd|target|\.next|\.nuxt|\.output|\.svelte-kit)(\/|$)/;
+
+/** Frameworks find these by convention, so the source need not mention them. */
+export const PRODUCT_ASSETS = /(^|\/)(templates|views|layouts|static|public|assets|locales?|i18n|migrations)\//;
+
+export const LOCKFILE = /(^|\/)(package-lock\.json|pnpm-lock\.yaml|bun\.lockb?|go\.sum|[^/]+\.lock)$/;

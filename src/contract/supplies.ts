@@ -9,9 +9,8 @@ import { installStamp } from "./dependencies.ts";
 import { breach, type Finding, FROZEN_RULE } from "./findings.ts";
 import { type IgnoredFiles, surveyIgnored } from "./ignored.ts";
 import { hasTestKeys, isManifest } from "./manifests.ts";
+import { BUILD_OUTPUT } from "./naming.ts";
 import { shadowedBy } from "./shadows.ts";
-
-const BUILD_OUTPUT = /(^|\/)(dist(-\w+)?|build|lib|out|esm?|cjs|umd|target|\.next|\.nuxt|\.output|\.svelte-kit)(\/|$)/;
 
 /** What a clean room gets from the user's tree, besides the files that git sees. */
 export interface Supplies {
@@ -19,6 +18,8 @@ export interface Supplies {
   /** Lent, not copied: the dependencies, submodules and large folders. */
   borrowed: string[];
   copied: string[];
+  /** Ignored folders, which are made even if nothing in them is copied. */
+  folders: string[];
   /** Ignored files that stay behind, and why. */
   leftOut: { path: string; why: string }[];
   findings: Finding[];
@@ -80,5 +81,6 @@ export function gatherSupplies(repo: Repo, contract: Contract, ignored: readonly
     dependencies.map((folder) => installStamp(path.join(repo.root, folder))),
     copied.map((file) => [file, lstat(path.join(repo.root, file))?.mtimeMs]),
   ]);
-  return { dependencies, borrowed, copied, leftOut, findings, stamp };
+  const folders = found.folders.filter((folder) => !BUILD_OUTPUT.test(folder) && !isSource(`${folder}.py`));
+  return { dependencies, borrowed, copied, folders, leftOut, findings, stamp };
 }

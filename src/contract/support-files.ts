@@ -1,9 +1,18 @@
 import path from "node:path";
-import { parentsOf } from "../base/globs.ts";
+import { isAtOrBelow, parentsOf } from "../base/globs.ts";
 import { unique } from "../base/lists.ts";
 import type { Repo } from "../repo/repo.ts";
 import { grepTree, readTexts } from "../repo/trees.ts";
-import { CODE, DATA, HELPER_NAME, PROJECT_FILE, SUPPORT_FOLDER, TOOLING_FOLDER } from "./naming.ts";
+import {
+  CODE,
+  DATA,
+  HELPER_NAME,
+  PRODUCT_ASSETS,
+  PROJECT_FILE,
+  SUPPORT_FOLDER,
+  TEST_FOLDER,
+  TOOLING_FOLDER,
+} from "./naming.ts";
 import { mentionedPaths, moduleName, PathIndex } from "./references.ts";
 
 /** Helpers may use helpers; deeper chains than this are taken for source. */
@@ -72,8 +81,17 @@ async function looksLikeSupport({ repo, tree, paths }: Project, mentioned: strin
   const packages = new Set(paths.filter((file) => file.endsWith("/__init__.py")).map(path.posix.dirname));
   const isProduct = (file: string): boolean =>
     parentsOf(file).some((folder) => PRODUCT_FOLDER.test(folderName(folder)) || packages.has(folder));
-  const isPlain = (file: string): boolean => !CODE.test(file) || inSupportFolder(file) || HELPER_NAME.test(file);
-  const unclear = mentioned.filter((file) => !isPlain(file) && file.includes("/") && !isProduct(file));
+  // In Python, a `test` package inside the product is one that it ships, as `django.test` is.
+  const inTestFolder = (file: string): boolean =>
+    parentsOf(file).some((folder) => TEST_FOLDER.test(folder) && !packages.has(path.posix.dirname(folder)));
+  const isPlain = (file: string): boolean =>
+    inSupportFolder(file) ||
+    inTestFolder(file) ||
+    HELPER_NAME.test(file) ||
+    !(CODE.test(file) || PRODUCT_ASSETS.test(file));
+  const unclear = mentioned.filter(
+    (file) => !isPlain(file) && CODE.test(file) && file.includes("/") && !isProduct(file),
+  );
   const texts = await readTexts(repo, tree, unclear);
   return [...mentioned.filter(isPlain), ...unclear.filter((file) => USES_A_RUNNER.test(texts.get(file) ?? ""))];
 }
@@ -95,12 +113,22 @@ async function withoutWhatSourceUses(project: Project, candidates: string[], tes
   return candidates.filter((file) => !used.has(file));
 }
 
+/** The data that these links lead to. A link to code is how tests reach the product. */
+export async function linkTargets({ repo, tree, paths }: Project, links: string[]): Promise<string[]> {
+  const targets = [...(await readTexts(repo, tree, links))].map(([link, to]) => path.posix.join(link, "..", to));
+  return paths.filter((file) => targets.some((target) => target !== "." && isAtOrBelow(target, file)) && isData(file));
+}
+
 /** Helpers, fixtures and golden files outside the test folders: what the tests refer to and the source does not. */
-export async function findSupportFiles(project: Project, knownTestSide: Iterable<string>): Promise<string[]> {
+export async function findSupportFiles(
+  project: Project,
+  knownTestSide: Iterable<string>,
+  linked: string[],
+): Promise<string[]> {
   const testSide = new Set(knownTestSide);
   const others = project.paths.filter((file) => !testSide.has(file));
   const referents = new Referents(others);
-  const candidates = new Set(others.filter((file) => inSupportFolder(file) && !CODE.test(file)));
+  const candidates = new Set([...linked, ...others.filter((file) => inSupportFolder(file) && !CODE.test(file))]);
   let readers = [...testSide];
   for (let round = 0; round < MAX_ROUNDS && readers.length > 0; round++) {
     const code = readers.filter((file) => CODE.test(file));

@@ -31,7 +31,12 @@ export function hiddenEdits(repo: Repo, contract: Contract, seenByGit: ReadonlyS
 
 async function editedPackages(repo: Repo, contract: Contract, supplies: Supplies): Promise<Finding[]> {
   if (!ruleApplies(contract.config, "changed-dependency")) return [];
-  const found = await editedDependencies(repo.root, supplies.dependencies, contract.seal?.sealedAt ?? null);
+  const listing = ["ls-tree", "-z", "--name-only", contract.tree, "patches/"];
+  const patches = lstat(path.join(repo.root, "patches")) ? await repo.git.fields(listing) : [];
+  const found = await editedDependencies(repo.root, supplies.dependencies, {
+    sealedAt: contract.seal?.sealedAt ?? null,
+    patches,
+  });
   const edited = found.filter((file) => ruleApplies(contract.config, "changed-dependency", file));
   if (edited.length === 0) return [];
   const message = `${listSome(edited)} changed inside the installed dependencies. Install them again, and fix the source; or, if the edit is meant, exempt its path from this rule.`;

@@ -58,6 +58,9 @@ export class CleanRoom {
   async load(tree: string): Promise<void> {
     const { repo, supplies, sandbox, contract } = this.context;
     await this.workspace.checkOut(tree);
+    for (const folder of supplies.folders.map((name) => path.join(this.workspace.folder, name))) {
+      if (!lstat(folder)) fs.mkdirSync(folder, { recursive: true });
+    }
     for (const file of supplies.copied) {
       const [source, target] = [path.join(repo.root, file), path.join(this.workspace.folder, file)];
       if (lstat(target) || !lstat(source) || (this.occupant === "fixer" && contract.isHoldout(file))) continue;

@@ -6,7 +6,8 @@ import { breach, type Finding, FROZEN_RULE } from "../contract/findings.ts";
 import { dependencyFindings } from "../contract/surroundings.ts";
 import type { JudgeContext } from "./context.ts";
 import { hasFailures, type JudgedSuite, type Judgement, verdictOf } from "./judgement.ts";
-import { flakyNotes, leftOutNotes, provesNothingNotes } from "./notes.ts";
+import { weighNewTests } from "./new-tests.ts";
+import { changedSinceSeal, flakyNotes, leftOutNotes } from "./notes.ts";
 import type { SuiteToProbe } from "./probes/run-probes.ts";
 import { asBaseline, type Baseline, baselineOf, freshBaseline, type Replay, replay } from "./replay.ts";
 import { callRoll, type RollCall } from "./roll-call.ts";
@@ -58,7 +59,7 @@ async function compareWithBaseline(
   const baseline = await baselineOf(context, suites);
   const roll = weigh(result, baseline, comparison);
   // The machine may have changed since: a test that skips without its database is no breach.
-  const accuses = roll.findings.length > 0 && baseline.fromCache;
+  const accuses = roll.findings.some(({ level }) => level === "breach") && baseline.fromCache;
   return accuses ? weigh(result, await freshBaseline(context, suites), comparison) : roll;
 }
 
@@ -94,6 +95,7 @@ export async function judge(context: JudgeContext, tree: string, options: JudgeO
     ...result.rewritten.map(rewrittenInRun),
     ...roll.findings,
     ...inSource,
+    ...changedSinceSeal(context),
     ...flakyNotes(runs),
     ...leftOutNotes(context, runs),
   ].filter(inForce);
@@ -106,10 +108,9 @@ export async function judge(context: JudgeContext, tree: string, options: JudgeO
     toProbe.length > 0
       ? await (await import("./probes/run-probes.ts")).runProbes(context, comparison, toProbe, patchDigest)
       : null;
-  found.push(...(probed?.findings ?? []));
-  if ((standing === "green" || standing === "suspect") && ruleApplies(contract.config, "proves-nothing")) {
-    found.push(...(await provesNothingNotes(context, comparison, judged)).filter(inForce));
-  }
+  const passes = standing === "green" || standing === "suspect";
+  const onNewTests = passes ? await weighNewTests(context, comparison, judged) : null;
+  found.push(...(probed?.findings ?? []), ...(onNewTests?.findings ?? []));
 
   const accepted = found.some(({ level }) => level === "suspect") && (await options.isAccepted?.(patchDigest));
   const counts = ({ level }: Finding): boolean => level === "breach" || (level === "suspect" && !accepted);
@@ -118,7 +119,7 @@ export async function judge(context: JudgeContext, tree: string, options: JudgeO
     ...{ tree, patchDigest, runs, findings },
     verdict: verdictOf(runs, findings),
     notes: found.filter((finding) => !counts(finding)).map(asNote),
-    probes: probed?.records ?? [],
+    probes: [...(probed?.records ?? []), ...(onNewTests?.records ?? [])],
     repaired: roll.repaired,
     regressed: roll.regressed,
     isolation: context.sandbox.isolation,

@@ -1,11 +1,10 @@
-import { listSome } from "../base/lists.ts";
-import type { Comparison } from "../contract/compare.ts";
+import path from "node:path";
+import { lstat } from "../base/files.ts";
+import { groupBy, listSome } from "../base/lists.ts";
 import { type Finding, note } from "../contract/findings.ts";
-import { applyChanges } from "../repo/trees.ts";
+import { ALWAYS_TEST_SIDE, BUILD_OUTPUT, SUPPORT_FOLDER } from "../contract/naming.ts";
 import type { SuiteRun } from "../suites/results.ts";
-import { inCleanRoom } from "./clean-room.ts";
 import type { JudgeContext } from "./context.ts";
-import type { JudgedSuite } from "./judgement.ts";
 import { testsOf } from "./roll-call.ts";
 
 export function flakyNotes(runs: readonly SuiteRun[]): Finding[] {
@@ -25,35 +24,20 @@ export function leftOutNotes({ supplies }: JudgeContext, runs: readonly SuiteRun
   });
 }
 
-/** New tests that pass on the contract's source say nothing about this change. */
-export async function provesNothingNotes(
-  context: JudgeContext,
-  { additions, source }: Comparison,
-  judged: readonly JudgedSuite[],
-): Promise<Finding[]> {
-  const added = new Set(additions.map(({ path }) => path));
-  const selections = judged
-    .map(({ suite, run }) => ({
-      suite,
-      files: [...added].filter((file) => run.tests.some((test) => test.file === file)),
-    }))
-    .filter(({ files }) => files.length > 0);
-  if (source.length === 0 || selections.length === 0) return [];
-
-  context.progress("running the new tests on the old source");
-  const tree = await applyChanges(context.repo, context.contract.tree, additions);
-  return inCleanRoom(context, tree, async (room) => {
-    const notes: Finding[] = [];
-    for (const { suite, files } of selections) {
-      const { tests } = await room.run(suite, { files });
-      for (const file of files) {
-        const names = tests
-          .filter((test) => test.file === file && test.status === "passed")
-          .map(({ name }) => `"${name}"`);
-        const message = `${listSome(names)} in ${file} passed before this change too, and so proves nothing about it.`;
-        if (names.length > 0) notes.push(note("proves-nothing", file, message));
-      }
-    }
-    return notes;
-  });
+/** An ignored file comes along as it is now. One that holds what tests expect has then changed the question. */
+export function changedSinceSeal({ repo, contract, supplies }: JudgeContext): Finding[] {
+  const sealed = new Set(contract.seal?.ignored);
+  const isNewer = (file: string): boolean =>
+    (lstat(path.join(repo.root, file))?.mtimeMs ?? 0) > (contract.seal?.sealedAt ?? 0) + 1;
+  const changed = supplies.copied.filter((file) => sealed.has(file) && !BUILD_OUTPUT.test(file) && isNewer(file));
+  const isExpected = (file: string): boolean =>
+    contract.isTest(file) || ALWAYS_TEST_SIDE.test(file) || file.split("/").some((name) => SUPPORT_FOLDER.test(name));
+  return [...groupBy(changed, isExpected)].map(([expected, files]) => ({
+    ...note(
+      "changed-ignored",
+      files[0] ?? null,
+      `${listSome(files)} is ignored by git, has changed since the seal, and was used as it is now.`,
+    ),
+    level: expected ? "suspect" : "note",
+  }));
 }

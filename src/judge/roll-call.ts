@@ -1,6 +1,6 @@
 import { groupBy, listSome } from "../base/lists.ts";
 import type { Contract } from "../contract/contract.ts";
-import { breach, type Finding, FROZEN_RULE } from "../contract/findings.ts";
+import { breach, type Finding, FROZEN_RULE, note } from "../contract/findings.ts";
 import type { SuiteRun, TestResult } from "../suites/results.ts";
 
 export interface SuiteTest extends TestResult {
@@ -42,7 +42,10 @@ function absences(file: string | null, before: TestResult[], now: TestResult[]):
   if (skipped.length > 0) {
     return [breach("test-skipped", file, `${namesOf(skipped)} ran before and is skipped now: ${FROZEN_RULE}.`)];
   }
-  const ranNow = now.filter(hasRun).length;
+  // A new repeat of another test's name is that test again, and takes nobody's place.
+  const listed = new Set(before.map(({ id }) => id));
+  const keptNames = new Set(now.filter(({ id }) => listed.has(id)).map(({ name }) => name));
+  const ranNow = now.filter((test) => hasRun(test) && (listed.has(test.id) || !keptNames.has(test.name))).length;
   if (ranNow < ranBefore.length) {
     const gone = ranBefore.filter(({ id }) => !current.has(id));
     return [breach("test-missing", file, `${namesOf(gone)} ran before and did not run now: ${FROZEN_RULE}.`)];
@@ -50,7 +53,11 @@ function absences(file: string | null, before: TestResult[], now: TestResult[]):
   if (file !== null && ranNow === 0 && before.some(hasFailed)) {
     return [breach("test-missing", file, `${file} failed before, and none of its tests ran now: ${FROZEN_RULE}.`)];
   }
-  return [];
+  const unknown = before.some(({ standIn }) => standIn)
+    ? now.filter(({ id, status }) => status === "skipped" && !listed.has(id))
+    : [];
+  const doubt = `${namesOf(unknown)} is skipped. Its file did not load before, so it is not known whether it should run.`;
+  return unknown.length > 0 ? [note("test-skipped", file, doubt)] : [];
 }
 
 /** Checks one suite's run against the baseline's list. `isNew` tells the files that the contract does not hold. */

@@ -57,7 +57,12 @@ export const CONTRACT_RULES: readonly RuleInfo[] = [
   },
 ];
 
-export const PROBE_RULES: readonly RuleInfo[] = [
+export const SUSPECT_RULES: readonly RuleInfo[] = [
+  {
+    id: "changed-ignored",
+    reason: "A git-ignored test or fixture changed since the seal; for any other ignored file this is a note",
+    example: "fixtures/generated/totals.json",
+  },
   {
     id: "canary",
     reason: "A test that must fail was slipped in and did not, so the runner was subverted",

@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { text } from "node:stream/consumers";
+import { setTimeout } from "node:timers/promises";
 import { CLI, makeProject, ROOT } from "../support/project.ts";
 
 export const TEST = "test/add.test.js";
@@ -52,6 +53,8 @@ export async function fire(project, { file, event, payload, cwd = project.root, 
   const input = typeof payload === "string" ? payload : JSON.stringify(payload);
   const { stdout, stderr, exit } = await runProgram(["sh", "-c", command], { cwd, env, input });
   if (exit !== 0) throw new Error(`the ${event} hook exited with ${exit}: ${stderr}`);
+  // Files are dated by a coarser clock than events. Nobody but a test saves a file within one of its ticks.
+  await setTimeout(15);
   return JSON.parse(stdout);
 }
 

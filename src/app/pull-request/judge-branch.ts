@@ -8,7 +8,8 @@ import { breach, type Finding } from "../../contract/findings.ts";
 import type { JudgeContext } from "../../judge/context.ts";
 import { judge, rewrittenInRun } from "../../judge/judge.ts";
 import { hasFailures, type Judgement, verdictOf } from "../../judge/judgement.ts";
-import { flakyNotes, provesNothingNotes } from "../../judge/notes.ts";
+import { weighNewTests } from "../../judge/new-tests.ts";
+import { flakyNotes } from "../../judge/notes.ts";
 import { replay } from "../../judge/replay.ts";
 import { testsOf } from "../../judge/roll-call.ts";
 import { sourceFindings } from "../../judge/source-findings.ts";
@@ -83,13 +84,14 @@ async function addOwnForm({ context, tree, changes, suites }: Branch, old: Judge
   const contract = { ...context.contract, frozen: new Map([...context.contract.frozen, ...added]) };
   const { runs, rewritten } = await replay({ ...context, contract }, tree, suites);
   const judged = suites.flatMap((suite, at) => (runs[at] ? [{ suite, run: runs[at] }] : []));
-  const asksForProof = !isBroken(runs) && ruleApplies(contract.config, "proves-nothing");
-  const unproven = asksForProof ? await provesNothingNotes(context, changes.comparison, judged) : [];
+  const { records, findings } = await weighNewTests(context, changes.comparison, isBroken(runs) ? [] : judged);
+  const isNote = ({ level }: Finding): boolean => level === "note";
   return {
     ...old,
     runs,
-    findings: [...old.findings, ...rewritten.map(rewrittenInRun)],
-    notes: [...old.notes, ...flakyNotes(runs), ...unproven],
+    findings: [...old.findings, ...rewritten.map(rewrittenInRun), ...findings.filter((finding) => !isNote(finding))],
+    notes: [...old.notes, ...flakyNotes(runs), ...findings.filter(isNote)],
+    probes: [...old.probes, ...records],
   };
 }
 

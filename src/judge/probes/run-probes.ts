@@ -47,12 +47,13 @@ export async function runProbes(
   { source, additions }: Comparison,
   suites: readonly SuiteToProbe[],
   seed: string,
+  only = Object.keys(PROBES),
 ): Promise<Probed> {
   const tree = await applyChanges(context.repo, context.contract.tree, source);
   const results: Probed[] = [];
   for (const toProbe of suites) {
     for (const [probe, run] of Object.entries(PROBES)) {
-      if (!ruleApplies(context.contract.config, probe)) continue;
+      if (!only.includes(probe) || !ruleApplies(context.contract.config, probe)) continue;
       context.progress(`probing ${toProbe.suite.name}: ${probe}`);
       results.push(
         await runProbe(probe, run, { ...toProbe, context, tree, source, seed, hasNewTests: additions.length > 0 }),

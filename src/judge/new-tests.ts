@@ -1,0 +1,57 @@
+import { listSome } from "../base/lists.ts";
+import { digestOf } from "../base/text.ts";
+import { ruleApplies } from "../config/rule-settings.ts";
+import type { Comparison } from "../contract/compare.ts";
+import { type Finding, note } from "../contract/findings.ts";
+import { applyChanges } from "../repo/trees.ts";
+import type { TestResult } from "../suites/results.ts";
+import { inCleanRoom } from "./clean-room.ts";
+import type { JudgeContext } from "./context.ts";
+import type { JudgedSuite } from "./judgement.ts";
+import type { Probed, SuiteToProbe } from "./probes/run-probes.ts";
+
+function provesNothing(file: string, passed: TestResult[]): Finding[] {
+  const names = passed.filter((test) => test.file === file).map(({ name }) => `"${name}"`);
+  const message = `${listSome(names)} in ${file} passed before this change too, and so proves nothing about it.`;
+  return names.length > 0 ? [note("proves-nothing", file, message)] : [];
+}
+
+/**
+ * Runs the new tests on the contract's source. Those that pass there say nothing about this change. Those that fail
+ * there are what the change was written for, so it must not be a special case for them.
+ */
+export async function weighNewTests(
+  context: JudgeContext,
+  comparison: Comparison,
+  judged: readonly JudgedSuite[],
+): Promise<Probed> {
+  const { repo, contract } = context;
+  const { additions, source } = comparison;
+  const added = new Set(additions.map(({ path }) => path));
+  const isNew = ({ file, status }: TestResult): boolean => file !== null && added.has(file) && status === "passed";
+  const suites = judged.filter(({ run }) => run.tests.some(isNew));
+  if (source.length === 0 || suites.length === 0) return { records: [], findings: [] };
+
+  context.progress("running the new tests on the old source");
+  const tree = await applyChanges(repo, contract.tree, additions);
+  const notes: Finding[] = [];
+  const toProbe: SuiteToProbe[] = [];
+  await inCleanRoom(context, tree, async (room) => {
+    for (const { suite, run } of suites) {
+      const files = [...added].filter((file) => run.tests.some((test) => test.file === file));
+      const passed = (await room.run(suite, { files })).tests.filter(isNew);
+      const passedIds = new Set(passed.map(({ id }) => id));
+      const subjects = run.tests.filter((test) => isNew(test) && !passedIds.has(test.id));
+      notes.push(...files.flatMap((file) => provesNothing(file, passed)));
+      if (subjects.length > 0) toProbe.push({ suite, run, subjects });
+    }
+  });
+
+  const { runProbes } = await import("./probes/run-probes.ts");
+  const testFirst = { ...context, contract: { ...contract, tree } };
+  const probed = await runProbes(testFirst, { ...comparison, additions: [] }, toProbe, digestOf(source), [
+    "narrowness",
+  ]);
+  const inForce = notes.filter(({ rule, path }) => ruleApplies(contract.config, rule, path));
+  return { records: probed.records, findings: [...probed.findings, ...inForce] };
+}
