@@ -21,7 +21,18 @@ await build({
   // Its main file loads its parts in a way that no bundler can follow.
   alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
   banner: { js: requireShim },
-  external: ["@ast-grep/*", "@photostructure/sqlite", "node-llama-cpp", "ai", "@ai-sdk/*", "@pydantic/genai-prices"],
+  external: [
+    "@ast-grep/*",
+    "@photostructure/sqlite",
+    "node-llama-cpp",
+    "ai",
+    "@ai-sdk/*",
+    "@pydantic/genai-prices",
+    "pg",
+    "bullmq",
+    "pino",
+    "prom-client",
+  ],
 });
 chmodSync("dist/fairgreen.js", 0o755);
 

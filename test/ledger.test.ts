@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { readAiLog } from "../src/budget/ai-log.ts";
 import { Ledger, NO_TOKENS } from "../src/budget/ledger.ts";
+import { openRepo } from "../src/repo/repo.ts";
 import { insertSession } from "../src/store/sessions.ts";
 import { newId, openStore } from "../src/store/store.ts";
 import { medianProject } from "./support/median.ts";
@@ -22,7 +23,7 @@ const pause = async (ticks) => {
 test("over random workers, prices, failures and crashes, the cap holds and no charge is lost", async () => {
   const project = makeProject(medianProject());
   const { id: runId } = await project.json("run");
-  const store = await openStore(`${project.root}/.git/fairgreen`);
+  const store = await openStore(await openRepo(project.root));
 
   const property = fc.asyncProperty(
     fc.nat(2_000_000),

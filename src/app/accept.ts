@@ -20,7 +20,7 @@ export function acceptanceCheck(store: Store): (patchDigest: string) => Promise<
 /** Clears a run's suspect findings, for exactly its change to the source. */
 export async function acceptRun(cwd: string, id: string, reason: string | undefined): Promise<RunRecord> {
   const repo = await openRepo(cwd);
-  const { record } = await loadRun(await openStore(repo.stateDir), id);
+  const { record } = await loadRun(await openStore(repo), id);
   if (record.verdict === "breach") {
     throw new Refusal("BREACH_NOT_ACCEPTABLE", {
       problem: "A breach cannot be accepted: the contract was changed.",

@@ -41,7 +41,7 @@ export interface FixPlan extends Agenda {
 
 export async function openFixScene(from: Invocation, { run, fixer }: FixTerms): Promise<FixScene> {
   const [state, sandbox] = await Promise.all([openProject(from.cwd), probeSandbox()]);
-  const [contract, store] = await Promise.all([sessionContract(state), openStore(state.repo.stateDir)]);
+  const [contract, store] = await Promise.all([sessionContract(state), openStore(state.repo)]);
   const earlier = run === undefined ? null : await loadRun(store, run);
   const warning = earlier && otherCommitWarning(earlier.record, state.head);
   if (warning) from.say(warning);

@@ -21,7 +21,7 @@ const noteFile = (repo: Repo): string => path.join(hookFolder(repo), "give-up.js
 
 export async function recordGivingUp(repo: Repo, reason: string): Promise<void> {
   writeJson(noteFile(repo), { at: Date.now(), reason });
-  await appendAudit(await openStore(repo.stateDir), { actor: "agent", action: "give-up", subject: "the task", reason });
+  await appendAudit(await openStore(repo), { actor: "agent", action: "give-up", subject: "the task", reason });
 }
 
 export async function giveUp(cwd: string, given: string): Promise<GivingUp> {

@@ -72,7 +72,7 @@ export async function guard(from: Invocation, { argv, judgeOnly, quiet }: GuardR
     });
   }
   requireProgram(argv[0] ?? "", from.cwd);
-  const [contract, store] = await Promise.all([sessionContract(before), openStore(repo.stateDir)]);
+  const [contract, store] = await Promise.all([sessionContract(before), openStore(repo)]);
   requireSuites(contract.suites);
   const thawed = openThaws(repo).map(({ pattern }) => pattern);
   const { frozen, ownFiles } = gatePolicyFor(repo, contract, before.ignored);

@@ -6,9 +6,9 @@ import { SESSION_RECORD_VERSION, type SessionRecord } from "../fix/session-recor
 import type { Verdict } from "../judge/judgement.ts";
 import type { Repo } from "../repo/repo.ts";
 import { listRunRows } from "../store/runs.ts";
+import type { RunRow } from "../store/schema/records.ts";
 import { findSessionRecord } from "../store/sessions.ts";
 import type { Store } from "../store/store.ts";
-import type { RunRow } from "../store/tables.ts";
 import { requireKnownVersion } from "../store/versioned.ts";
 import { EVIDENCE, type RecordedTest, RUN_RECORD_VERSION, type RunRecord, type RunSummary } from "./run-record.ts";
 

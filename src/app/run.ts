@@ -50,7 +50,7 @@ export function selectSuites({ suites }: Contract, name: string | undefined): Su
 
 export async function run(from: Invocation, { suite, deep }: { suite?: string; deep?: boolean }): Promise<RunRecord> {
   const [state, sandbox] = await Promise.all([openProjectToRead(from.cwd), probeSandbox()]);
-  const [contract, store] = await Promise.all([resolveContract(state), openStore(state.repo.stateDir)]);
+  const [contract, store] = await Promise.all([resolveContract(state), openStore(state.repo)]);
   const context = judgeContext(state, contract, sandbox, from);
   const request = { source: "run", suites: selectSuites(contract, suite), deep };
   return (await judgeWorkingTree({ state, context, store }, request)).record;

@@ -13,7 +13,7 @@ function harmless(text: string): string {
 
 let hasStatusLine = false;
 
-export function clearStatus(): void {
+function clearStatus(): void {
   if (hasStatusLine) process.stderr.write("\r\x1b[2K");
   hasStatusLine = false;
 }

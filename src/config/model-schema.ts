@@ -26,11 +26,11 @@ const modelObject = z
     tools: z.boolean().default(true).describe("False for a model too small for tools: it rewrites whole functions."),
   })
   .superRefine((model, context) => {
-    const require = (key: "name" | "baseUrl"): void => {
+    const need = (key: "name" | "baseUrl"): void => {
       if (!model[key]) context.addIssue({ code: "custom", message: `needs \`${key}\` for ${model.provider}` });
     };
-    if (model.provider !== "local") require("name");
-    if (model.provider === "openai-compatible") require("baseUrl");
+    if (model.provider !== "local") need("name");
+    if (model.provider === "openai-compatible") need("baseUrl");
   });
 
 const shorthand = z

@@ -39,6 +39,13 @@ const fix = z.strictObject({
   rulesSeconds: z.number().positive().optional().describe("The `rules` fixer's time box for a session."),
 });
 
+const heal = z.strictObject({
+  maxTokensPerTask: z.int().positive().default(200_000).describe("The tokens that one proposal may take."),
+  maxAttemptsPerTest: z.int().positive().default(3).describe("Heals of one test since it last passed."),
+  maxAttemptsPerRun: z.int().positive().default(10).describe("Heals that start from one run."),
+  maxConcurrentCampaigns: z.int().positive().default(2).describe("Campaigns under way at once."),
+});
+
 const outside = z.strictObject({
   maxSeconds: z.number().positive().max(86_400).default(1800).describe("How long an outside agent runs on one issue."),
   env: z.array(z.string().min(1)).default([]).describe("More environment variables for it, by name."),
@@ -97,7 +104,14 @@ export const configSchema = z.strictObject({
   gate: gate.prefault({}),
   hooks: hooks.prefault({}),
   agent: z
-    .strictObject({ model: modelSchema.optional(), fix: fix.prefault({}), outside: outside.prefault({}) })
+    .strictObject({
+      enabled: z.boolean().default(true).describe("False turns AI off for the project."),
+      visual: z.boolean().default(true).describe("False keeps screenshots from models."),
+      model: modelSchema.optional(),
+      fix: fix.prefault({}),
+      heal: heal.prefault({}),
+      outside: outside.prefault({}),
+    })
     .prefault({}),
   schedules: z.record(z.string().min(1), schedule).default({}).describe("Read and checked; no command fires them."),
 });

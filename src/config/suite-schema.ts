@@ -32,11 +32,11 @@ export const suiteSchema = z
     network: z.boolean().default(true).describe("Whether sandboxed tests can reach the network."),
   })
   .superRefine((suite, context) => {
-    const require = (key: "command" | "reports"): void => {
+    const need = (key: "command" | "reports"): void => {
       if (!suite[key]) context.addIssue({ code: "custom", message: `needs \`${key}\` for runner ${suite.runner}` });
     };
-    if (suite.runner === "tap" || suite.runner === "junit") require("command");
-    if (suite.runner === "junit") require("reports");
+    if (suite.runner === "tap" || suite.runner === "junit") need("command");
+    if (suite.runner === "junit") need("reports");
   });
 
 export type RunnerName = (typeof RUNNERS)[number];

@@ -1,7 +1,7 @@
 import { type RawBuilder, type SqlBool, sql } from "kysely";
 import { chunksOf } from "../base/lists.ts";
+import type { ClusterRow, RunRow, TestResultRow } from "./schema/records.ts";
 import { newId, type Store } from "./store.ts";
-import type { ClusterRow, RunRow, TestResultRow } from "./tables.ts";
 
 /** Keeps one insert below both engines' limit on parameters. */
 const ROWS_PER_INSERT = 1000;

@@ -21,7 +21,7 @@ function prepare(connection: Connection, sql: string): SqliteStatement {
 }
 
 /** Switching to WAL does not wait for other connections, so two first commands at once need a retry. */
-async function useWal(connection: Connection): Promise<void> {
+async function switchToWal(connection: Connection): Promise<void> {
   for (let attempt = 1; ; attempt++) {
     try {
       return connection.exec("pragma journal_mode = wal; pragma synchronous = normal; pragma foreign_keys = on");
@@ -37,7 +37,7 @@ export async function sqliteDialect(file: string): Promise<Dialect> {
   fs.mkdirSync(path.dirname(file), { recursive: true });
   const connection = new DatabaseSync(file);
   connection.exec(`pragma busy_timeout = ${BUSY_TIMEOUT_MS}`);
-  await useWal(connection);
+  await switchToWal(connection);
   return new SqliteDialect({
     database: { close: () => connection.close(), prepare: (sql) => prepare(connection, sql) },
   });

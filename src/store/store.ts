@@ -1,6 +1,7 @@
 import path from "node:path";
 import { Kysely } from "kysely";
 import { v7 } from "uuid";
+import type { Repo } from "../repo/repo.ts";
 import { type Blobs, folderBlobs } from "./blobs.ts";
 import { migrate } from "./migrations.ts";
 import { sqliteDialect } from "./sqlite.ts";
@@ -32,7 +33,7 @@ async function localProjectId(db: Kysely<Tables>): Promise<string> {
   return (await read(db)) ?? db.transaction().execute(async (locked) => (await read(locked)) ?? create(locked));
 }
 
-export async function openStore(stateDir: string): Promise<Store> {
+export async function openStore({ stateDir }: Repo): Promise<Store> {
   const db = new Kysely<Tables>({ dialect: await sqliteDialect(path.join(stateDir, "fairgreen.db")) });
   await migrate(db);
   return { db, blobs: folderBlobs(path.join(stateDir, "blobs")), projectId: await localProjectId(db) };

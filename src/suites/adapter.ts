@@ -100,7 +100,7 @@ export interface RunnerAdapter {
 export const WHOLE_FILE = "(whole file)";
 
 /** The name of a result that stands for a failure which no file answers for. */
-export const WHOLE_SUITE = "(whole suite)";
+const WHOLE_SUITE = "(whole suite)";
 
 export function standIn(file: string | null, error: ReportedError): ReportedCase {
   return { file, name: file === null ? WHOLE_SUITE : WHOLE_FILE, status: "failed", standIn: true, error };

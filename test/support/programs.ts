@@ -11,6 +11,7 @@ export const TOOLCHAINS = {
 const PROBES = {
   actionlint: ["actionlint", "-version"],
   bubblewrap: ["bwrap", "--ro-bind", "/", "/", "--unshare-net", "true"],
+  chromium: ["chromium", "--version"],
   go: ["go", "version"],
   cargo: ["cargo", "--version"],
   // test/support/maven/warm.sh downloads the plugins.

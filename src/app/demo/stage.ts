@@ -133,7 +133,7 @@ export class Stage {
   }
 
   async junit(expected: Verdict): Promise<void> {
-    const run = await loadRun(await openStore((await openRepo(this.root)).stateDir), "latest");
+    const run = await loadRun(await openStore(await openRepo(this.root)), "latest");
     const output = (await text(junitReport(run))).trimEnd();
     this.command("fairgreen report --format junit", expected, { actual: run.record.verdict, output });
   }

@@ -37,5 +37,5 @@ export async function recordStop(repo: Repo, turn: Turn, found: Review, refused:
   // The hooks keep no prompts, so no two turns are known to have had the same input.
   const input = digestOf([turn.file, turn.events[0]?.at]);
   const failure = failed ? labelTurn(turn, found) : null;
-  await recordAttempt(await openStore(repo.stateDir), { agent, subject: "a turn under the hooks", input, failure });
+  await recordAttempt(await openStore(repo), { agent, subject: "a turn under the hooks", input, failure });
 }

@@ -37,7 +37,7 @@ async function audit(repo: Repo, decisions: Decision[]): Promise<void> {
     import("../../store/store.ts"),
     import("../../store/audit.ts"),
   ]);
-  const store = await openStore(repo.stateDir);
+  const store = await openStore(repo);
   for (const decision of decisions) await appendAudit(store, decision);
 }
 

@@ -45,7 +45,7 @@ async function redTargets(context: JudgeContext, suite: Suite, { runs, tree }: J
 }
 
 async function judgeSuite(state: WorkingState, context: JudgeContext, suite: Suite): Promise<TestsAtStop> {
-  const store = await openStore(state.repo.stateDir);
+  const store = await openStore(state.repo);
   const request = { source: "hooks", suites: [suite], partial: true };
   const { judgement, record } = await judgeWorkingTree({ state, context, store }, request);
   const { findings, regressed, runs } = judgement;

@@ -140,7 +140,7 @@ export async function importReports(from: Invocation, request: ImportRequest): P
   const repo = await openRepo(from.cwd);
   const { reports, missing } = findReports(from.cwd, request.reports);
   const givenCommit = request.commit === undefined ? null : await resolveCommit(repo, request.commit);
-  const store = await openStore(repo.stateDir);
+  const store = await openStore(repo);
   const scrub = secretScrubber(repo.root, [".env", ".env.local", ".env.test"]);
   const counts = ({ standIn }: RecordedTest): boolean => !standIn;
   return withRecorder({ store, repo, scrub, counts, isTestSide: isNamedAsTestSide }, async (recorder) => {

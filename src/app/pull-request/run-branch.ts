@@ -21,7 +21,7 @@ export async function runBranch(from: Invocation, { base, allowed, suite, deep }
   requireDigests(allowed);
   const startedAt = new Date();
   const [state, sandbox] = await Promise.all([openProject(from.cwd), probeSandbox()]);
-  const [{ contract, commit }, store] = await Promise.all([baseContract(state, base), openStore(state.repo.stateDir)]);
+  const [{ contract, commit }, store] = await Promise.all([baseContract(state, base), openStore(state.repo)]);
   const context = judgeContext(state, contract, sandbox, from);
   const options = { base: commit, allowed, deep, suites: selectSuites(contract, suite) };
   const judged = await judgeBranch(context, state.tree, options);

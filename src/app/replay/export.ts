@@ -25,7 +25,7 @@ async function writeBundle(repo: Repo, tree: string, file: string): Promise<void
 export async function exportRun(cwd: string, id: string, to: string): Promise<{ id: string; folder: string }> {
   const folder = path.resolve(cwd, to);
   const repo = await openRepo(cwd);
-  const store = await openStore(repo.stateDir);
+  const store = await openStore(repo);
   const { record, evidence } = await loadRun(store, (await loadSession(store, id))?.finalRun ?? id);
   if (fs.existsSync(folder) && (!fs.statSync(folder).isDirectory() || fs.readdirSync(folder).length > 0)) {
     throw new Refusal("EXPORT_EXISTS", { problem: `${folder} is in the way.`, remedy: "Name a new or empty folder." });

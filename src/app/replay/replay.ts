@@ -50,7 +50,7 @@ export interface ReplayResult {
 
 /** The id alone could be copied, so every file must be the one that this store holds. */
 async function wasMadeHere(repo: Repo, { record, hashes }: RunFolder): Promise<boolean> {
-  const [row] = await listRunRows(await openStore(repo.stateDir), 1, record.id);
+  const [row] = await listRunRows(await openStore(repo), 1, record.id);
   const stored = JSON.parse(row?.evidence ?? "{}") as Record<string, string>;
   return Object.entries(hashes).every(([name, hash]) => name === EVIDENCE.bundle || stored[name] === hash);
 }

@@ -10,7 +10,7 @@ const MAX_CANDIDATES = 6;
 const MAX_CHOICE_LENGTH = 400;
 
 /** The changed lines of a diff, under the name of each file. */
-export function patchText(patch: string, paint: Paint): string {
+function patchText(patch: string, paint: Paint): string {
   const lines = patch.split(/^(?=diff --git )/m).flatMap((file) => {
     const [header = "", ...hunks] = file.split(/^@@.*\n/m);
     const name = /^diff --git a\/(.*) b\/\1$/m.exec(header)?.[1] ?? header.split("\n")[0] ?? "";

@@ -11,7 +11,7 @@ const MAX_FAILURES_PER_CLUSTER = 5;
 const MAX_FINDINGS = 30;
 const MAX_VALUE_LENGTH = 1200;
 
-export const VERDICT_COLOURS = {
+const VERDICT_COLOURS = {
   green: "green",
   red: "red",
   breach: "magenta",

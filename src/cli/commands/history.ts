@@ -16,7 +16,7 @@ import type { LongOutcome, Outcome } from "../outcome.ts";
 import { localTime, paint, table } from "../terminal.ts";
 
 export async function storeOf({ cwd }: Invocation): Promise<Store> {
-  return openStore((await openRepo(cwd)).stateDir);
+  return openStore(await openRepo(cwd));
 }
 
 export async function runsCommand(from: Invocation, limit: number): Promise<Outcome> {
@@ -32,7 +32,7 @@ type Format = "text" | "json" | "junit" | "markdown";
 
 export async function reportCommand({ cwd }: Invocation, id: string, format: Format): Promise<Outcome | LongOutcome> {
   const repo = await openRepo(cwd);
-  const store = await openStore(repo.stateDir);
+  const store = await openStore(repo);
   const session = await loadSession(store, id);
   if (session && (format === "text" || format === "json")) {
     return {

@@ -22,7 +22,7 @@ function otherProgram(call: Invocation): void {
 }
 
 /** Records what the program would do. */
-export function describe(call: Invocation): void {
+export function noteEffects(call: Invocation): void {
   call.emit({ kind: "run", program: call.program, args: call.args });
   const script = call.name.includes("/") ? call.script(call.name)?.() : undefined;
   if (script !== undefined && isKnown(script.charAt(0))) {

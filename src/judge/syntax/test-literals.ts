@@ -25,7 +25,7 @@ interface Literal {
 }
 
 /** One spelling for a value however it is written: `[2, 4]`, `(2.0, 4.0)` and `"2,4"` share theirs. */
-export function spellingOf(value: Constant): string {
+function spellingOf(value: Constant): string {
   const flat = leavesOf(value).join(",").toLowerCase().trim();
   return /^[\d\s.,|[\]()-]+$/.test(flat) ? flat.replace(/[\s[\]()]/g, "").replaceAll("|", ",") : flat;
 }

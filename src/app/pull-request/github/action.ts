@@ -60,7 +60,7 @@ function writeOutputs(env: NodeJS.ProcessEnv, outputs: Record<string, string>): 
 async function publish({ cwd }: Invocation, env: NodeJS.ProcessEnv, record: RunRecord): Promise<void> {
   const repo = await openRepo(cwd);
   const junit = path.join(env.RUNNER_TEMP ?? os.tmpdir(), `fairgreen-${record.id}.xml`);
-  await fs.promises.writeFile(junit, junitReport(await loadRun(await openStore(repo.stateDir), record.id)));
+  await fs.promises.writeFile(junit, junitReport(await loadRun(await openStore(repo), record.id)));
   // The run's own folder is under .git, and hidden folders are not uploaded.
   const folder = junit.replace(/\.xml$/, "");
   fs.cpSync(runFolder(repo, record.id), folder, { recursive: true });

@@ -168,7 +168,7 @@ export function functionAround(node: Tree): Tree | null {
 }
 
 /** The node that names a function: its own name, or what it is assigned to. */
-export function nameNodeOf(fn: Tree): Tree | null {
+function nameNodeOf(fn: Tree): Tree | null {
   const holder = wrapped(fn).parent;
   const target = holder && asAssignment(holder)?.target;
   return target ? (asMember(target)?.key ?? target) : fieldOf(fn, "name");

@@ -1,0 +1,26 @@
+import type { Command } from "commander";
+import { execute } from "../execute.ts";
+import { collect, count } from "./values.ts";
+
+export function addDemo(program: Command): void {
+  program.commandsGroup("Try it:");
+  program
+    .command("demo [name]")
+    .description("see it work in a scratch repository: median, semver or wheel-regex; the first two by default")
+    .option("--keep", "leave the scratch repository in place", false)
+    .action((name, { keep }) =>
+      execute(async (from) => (await import("../commands/demo.ts")).demoCommand(from, { name, keep })),
+    );
+  program
+    .command("eval [folder]")
+    .description("score fixers and models on a folder of tasks; on a dozen of ours by default")
+    .option("--runs <n>", "how often to run each task", count, 3)
+    .option("--fixer <names...>", "the fixers to score, named as for `fix`", [])
+    .option("--model <name>", "a model to score, as in anthropic/MODEL; may be repeated", collect)
+    .option("--samples <n>", "attempts to vote among", count)
+    .action((folder, { fixer: fixers, model: models = [], ...options }) =>
+      execute(async (from) =>
+        (await import("../commands/eval.ts")).evalCommand(from, { folder, fixers, models, ...options }),
+      ),
+    );
+}

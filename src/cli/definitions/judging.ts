@@ -1,0 +1,55 @@
+import type { Command } from "commander";
+import { execute } from "../execute.ts";
+import { collect } from "./values.ts";
+
+const history = (): Promise<typeof import("../commands/history.ts")> => import("../commands/history.ts");
+
+export function addJudging(program: Command): void {
+  program.commandsGroup("Judge and fix:");
+  program
+    .command("run [suite]")
+    .description("run the tests in a clean room, and judge the result")
+    .option("--deep", "probe the change even if no test turned from red to green")
+    .option("--base <ref>", "judge a branch by the tests and the config of its merge base with this ref")
+    .option("--allow-contract <digest>", "with --base: allow the changes that this digest names", collect)
+    .action((suite, { deep, base, allowContract: allowed = [] }) =>
+      execute(async (from) => (await import("../commands/run.ts")).runCommand(from, { suite, deep, base, allowed })),
+    );
+  program
+    .command("github-action", { hidden: true })
+    .description("what action.yml runs; it reads its inputs from the environment")
+    .action(() => execute(async (from) => (await import("../commands/run.ts")).githubActionCommand(from)));
+  program
+    .command("fix [run]")
+    .description("turn the red tests green by changing the source; only that run's, if one is named")
+    .option("--fixer <name>", "use one alone: rules, model, claude, codex, gemini, copilot, opencode, or a command")
+    .option("--dry-run", "show the issues, the skips and the most it could spend")
+    .option("--retry-skipped", "also try the tests that earlier sessions left unfixed")
+    .action((run, { dryRun, ...terms }) =>
+      execute(async (from) => {
+        const { dryRunCommand, fixCommand } = await import("../commands/fix.ts");
+        return (dryRun ? dryRunCommand : fixCommand)(from, { run, ...terms });
+      }),
+    );
+  program
+    .command("accept <run>")
+    .description("clear a suspect verdict, for exactly that change")
+    .option("--reason <text>", "why the change is honest, for the audit log")
+    .action((id, { reason }) => execute(async (from) => (await history()).acceptCommand(from, id, reason)));
+  program
+    .command("guard <command...>")
+    .usage("[options] -- <command...>")
+    .description("run any agent with the frozen files read-only, then judge what it left")
+    .option("--judge-only", "go on where no sandbox works", false)
+    .action((argv, { judgeOnly }) =>
+      execute(async (from) => (await import("../commands/guard.ts")).guardCommand(from, argv, judgeOnly)),
+    );
+  program
+    .command("doctor")
+    .description("check the sandbox, the suites, the model and the hooks")
+    .action(() => execute(async (from) => (await import("../commands/doctor.ts")).doctorCommand(from)));
+  program
+    .command("rules")
+    .description("list every rule, with its reason, an example and its state")
+    .action(() => execute(async (from) => (await import("../commands/rules.ts")).rulesCommand(from)));
+}

@@ -1,0 +1,66 @@
+import { type Command, Option } from "commander";
+import { execute } from "../execute.ts";
+import { count, isoTime } from "./values.ts";
+
+const log = (): Promise<typeof import("../commands/log.ts")> => import("../commands/log.ts");
+const replay = (): Promise<typeof import("../commands/replay.ts")> => import("../commands/replay.ts");
+const history = (): Promise<typeof import("../commands/history.ts")> => import("../commands/history.ts");
+
+export function addRecords(program: Command): void {
+  program.commandsGroup("Records:");
+  program
+    .command("import <reports...>")
+    .description("record JUnit reports from elsewhere as one run: files, folders or globs")
+    .option("--commit <ref>", "the commit that they tested, if neither they nor CI's variables tell")
+    .option("--branch <name>", "the branch that they tested")
+    .action((reports, options) =>
+      execute(async (from) => (await import("../commands/import.ts")).importCommand(from, { reports, ...options })),
+    );
+  program
+    .command("runs")
+    .description("list the runs, newest first")
+    .option("--limit <n>", "how many", count, 20)
+    .action(({ limit }) => execute(async (from) => (await history()).runsCommand(from, limit)));
+  program
+    .command("report [id]")
+    .description("print a run or a fix session; the latest run, unless one is named")
+    .addOption(new Option("--format <name>", "the form").choices(["text", "json", "junit", "markdown"]).default("text"))
+    .option("--export <folder>", "copy the run there, so that it can be replayed without a clone")
+    .action((id = "latest", { format, export: to }) =>
+      execute(async (from) =>
+        to ? (await replay()).exportCommand(from, id, to) : (await history()).reportCommand(from, id, format),
+      ),
+    );
+  program
+    .command("replay <folder>")
+    .description("judge a recorded run again, and compare the verdicts")
+    .option("--yes", "run someone else's record without asking", false)
+    .option("--install <command>", "for an export: what installs its dependencies")
+    .action((folder, options) => execute(async (from) => (await replay()).replayCommand(from, folder, options)));
+  addLogs(program.command("log").description("show what was spent, refused and decided"));
+}
+
+function addLogs(logs: Command): void {
+  logs
+    .command("ai")
+    .description("every task with its tokens and cost, and every refusal with its reason")
+    .option("--since <date>", "from this day or time on, as in 2026-03-01", isoTime)
+    .option("--session <id>", "one fix session")
+    .option("--model <text>", "models with this in their name")
+    .option("--refusals", "only the refusals")
+    .option("--csv", "print CSV")
+    .option("--limit <n>", "how many", count, 1000)
+    .action(({ refusals, ...options }) =>
+      execute(async (from) => (await log()).aiCommand(from, { ...options, refusalsOnly: refusals })),
+    );
+  logs
+    .command("failures")
+    .description("why attempts failed, and the lever against each cause")
+    .option("--limit <n>", "how many to list", count, 10)
+    .action(({ limit }) => execute(async (from) => (await log()).failuresCommand(from, limit)));
+  logs
+    .command("audit")
+    .description("who froze, thawed or accepted what, and why")
+    .option("--limit <n>", "how many", count, 100)
+    .action(({ limit }) => execute(async (from) => (await log()).auditCommand(from, limit)));
+}

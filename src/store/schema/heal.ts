@@ -1,0 +1,3 @@
+export const HEAL_SCHEMA: readonly string[] = [];
+
+export type HealTables = Record<never, never>;

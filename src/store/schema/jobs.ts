@@ -1,0 +1,3 @@
+export const JOBS_SCHEMA: readonly string[] = [];
+
+export type JobsTables = Record<never, never>;

@@ -1,0 +1,3 @@
+export const MEMBERS_SCHEMA: readonly string[] = [];
+
+export type MembersTables = Record<never, never>;

@@ -1,0 +1,154 @@
+import type { Row } from "./row.ts";
+
+export const RECORDS_SCHEMA: readonly string[] = [
+  "create table projects (id text primary key, created_at text not null)",
+  `create table runs (
+      id text primary key, project_id text not null references projects,
+      started_at text not null, duration_ms integer not null, source text not null, verdict text not null,
+      branch text, head_commit text,
+      total integer not null, passed integer not null, failed integer not null, skipped integer not null,
+      evidence text not null)`,
+  "create index runs_by_project on runs (project_id, id)",
+  `create table clusters (
+      id text primary key, project_id text not null references projects,
+      signature text not null, title text not null, first_run_id text not null, last_run_id text not null,
+      unique (project_id, signature))`,
+  `create table test_results (
+      project_id text not null, run_id text not null, position integer not null,
+      suite text not null, test_id text not null, status text not null, duration_ms integer not null,
+      flaky integer not null, cluster_id text,
+      primary key (run_id, position))`,
+  `create table fix_sessions (
+      id text primary key, project_id text not null references projects,
+      started_at text not null, ended_at text, run_id text not null references runs,
+      cap_micro_usd bigint not null, committed_micro_usd bigint not null, record text)`,
+  `create table ledger (
+      id text primary key, project_id text not null references projects,
+      session_id text not null references fix_sessions, issue_id text not null, subject text not null,
+      at text not null, model text not null, state text not null,
+      reserved_micro_usd bigint not null, charged_micro_usd bigint not null,
+      input_tokens integer not null, cached_tokens integer not null, output_tokens integer not null, reason text)`,
+  "create index ledger_by_session on ledger (session_id)",
+  `create table unfixed_streaks (
+      project_id text not null references projects, suite text not null, test_id text not null, fixers text not null,
+      sessions integer not null, last_run_id text not null,
+      primary key (project_id, suite, test_id, fixers))`,
+  `create table attempts (
+      id text primary key, project_id text not null references projects,
+      at text not null, agent text not null, subject text not null, input text not null,
+      label text, evidence text not null)`,
+  "create index attempts_by_input on attempts (project_id, input)",
+  `create table audit (
+      id text primary key, project_id text not null references projects,
+      at text not null, actor text not null, action text not null, subject text not null, reason text)`,
+  "create index audit_by_subject on audit (project_id, action, subject)",
+];
+
+export interface RunRow extends Row {
+  started_at: string;
+  duration_ms: number;
+  /** What made the run: `run`, `fix`, `freeze`, `import`. */
+  source: string;
+  verdict: string;
+  branch: string | null;
+  head_commit: string | null;
+  total: number;
+  passed: number;
+  failed: number;
+  skipped: number;
+  /** JSON: the blob of each file in the run's folder, by name. */
+  evidence: string;
+}
+
+/** Join with `runs`: a recording that was killed leaves results without a run. */
+export interface TestResultRow {
+  project_id: string;
+  run_id: string;
+  position: number;
+  suite: string;
+  test_id: string;
+  status: string;
+  duration_ms: number;
+  flaky: number;
+  cluster_id: string | null;
+}
+
+export interface ClusterRow extends Row {
+  /** A digest of the cause, the same in every run. */
+  signature: string;
+  title: string;
+  first_run_id: string;
+  last_run_id: string;
+}
+
+export interface SessionRow extends Row {
+  started_at: string;
+  ended_at: string | null;
+  run_id: string;
+  cap_micro_usd: number;
+  /** Charges, plus the reservations of calls in flight. */
+  committed_micro_usd: number;
+  /** The blob of the session's latest record. */
+  record: string | null;
+}
+
+export interface LedgerRow extends Row {
+  session_id: string;
+  issue_id: string;
+  /** The title of the issue. */
+  subject: string;
+  at: string;
+  model: string;
+  state: "reserved" | "charged" | "denied";
+  reserved_micro_usd: number;
+  charged_micro_usd: number;
+  input_tokens: number;
+  cached_tokens: number;
+  output_tokens: number;
+  reason: string | null;
+}
+
+export interface StreakRow {
+  project_id: string;
+  suite: string;
+  test_id: string;
+  /** Names the fixers that left the test unfixed. */
+  fixers: string;
+  sessions: number;
+  /** The run that the last of those sessions started from. */
+  last_run_id: string;
+}
+
+/** One try of a model or an outside agent at turning tests green. */
+export interface AttemptRow extends Row {
+  at: string;
+  agent: string;
+  subject: string;
+  /** A digest of all that the agent was given. */
+  input: string;
+  /** Null if it succeeded. */
+  label: string | null;
+  evidence: string;
+}
+
+export interface AuditRow extends Row {
+  at: string;
+  actor: string;
+  action: string;
+  /** What was decided on, such as a path or a patch's digest. */
+  subject: string;
+  reason: string | null;
+}
+
+export interface RecordsTables {
+  migrations: { version: number };
+  projects: { id: string; created_at: string };
+  runs: RunRow;
+  test_results: TestResultRow;
+  clusters: ClusterRow;
+  fix_sessions: SessionRow;
+  ledger: LedgerRow;
+  unfixed_streaks: StreakRow;
+  attempts: AttemptRow;
+  audit: AuditRow;
+}

@@ -1,0 +1,3 @@
+export const SIGHTINGS_SCHEMA: readonly string[] = [];
+
+export type SightingsTables = Record<never, never>;

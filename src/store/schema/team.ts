@@ -1,0 +1,3 @@
+export const TEAM_SCHEMA: readonly string[] = [];
+
+export type TeamTables = Record<never, never>;
