@@ -1,0 +1,34 @@
+import type { CampaignSummary } from "../../heal/campaign.ts";
+import type { ClusterLabel, Suggestion, TestName } from "../../triage/cluster-label.ts";
+
+export interface ClusterSummary {
+  id: string;
+  title: string;
+  /** `resolved`: each of its tests has passed since it was last seen. */
+  status: "failing" | "resolved";
+  /** A person's. It lapses when the cluster comes back after a pass. */
+  label: ClusterLabel | null;
+  labelledBy: string | null;
+  labelledAt: string | null;
+  suggestion: Suggestion | null;
+  /** How many tests it held when it was last seen, and the first of them. */
+  failures: number;
+  tests: TestName[];
+  /** The first test's error. */
+  message: string;
+  /** In how many runs it was seen. */
+  runs: number;
+  firstRunId: string;
+  lastRunId: string;
+  firstSeenAt: string;
+  lastSeenAt: string;
+  /** The latest. */
+  campaign: Pick<CampaignSummary, "id" | "state"> | null;
+}
+
+export interface ClusterView extends ClusterSummary {
+  /** The latest runs that ran its tests, newest first. */
+  history: { runId: string; at: string; failed: number; passed: number }[];
+  /** Every campaign that one of its tests was in, newest first. */
+  campaigns: CampaignSummary[];
+}

@@ -1,0 +1,103 @@
+import type { CleanRoom } from "../judge/clean-room.ts";
+import type { JudgeContext } from "../judge/context.ts";
+import type { SuiteTest } from "../judge/roll-call.ts";
+import type { Store } from "../store/store.ts";
+import type { SuiteRun } from "../suites/results.ts";
+import type { RunOptions } from "../suites/run-suite.ts";
+
+/** The whole new content of one file, as git stores it. The path is from the repository's root. Null deletes it. */
+export interface FileChange {
+  path: string;
+  content: Buffer | null;
+}
+
+/** A failure as its run recorded it. */
+export interface FailingTest extends SuiteTest {
+  /** Files in that run's folder. */
+  attachments?: string[];
+}
+
+/** Runs the cluster's tests, unless `only` or `files` name others. */
+export interface TrialRequest extends RunOptions {
+  /** On top of the task's tree. Any file may be changed here, since nothing leaves the workspace. */
+  changes?: readonly FileChange[];
+  /** More arguments for the runner. */
+  args?: readonly string[];
+  /** Before the tests start, and after they end. `room.room.scratch` is the same path inside and outside. */
+  before?(room: CleanRoom): void | Promise<void>;
+  after?(room: CleanRoom): void | Promise<void>;
+  /** Fills `written`. */
+  collect?: boolean;
+}
+
+export interface TrialRun {
+  /** One for each suite that has a test in the cluster. */
+  runs: SuiteRun[];
+  /** The results of the cluster's own tests. */
+  tests: SuiteTest[];
+  /** Each of the cluster's tests ran and passed, without a retry. */
+  passed: boolean;
+  /** What the run changed among the files that git could track. */
+  written: FileChange[];
+}
+
+/** One cluster, as a proposer is given it. Nothing here writes to the person's files. */
+export interface HealTask {
+  context: JudgeContext;
+  store: Store;
+  cluster: { id: string; title: string; label: "maintenance" | "flaky" };
+  /** The run in which the tests failed. */
+  runId: string;
+  tests: FailingTest[];
+  /** A file in that run's folder, such as an attachment. */
+  readEvidence(name: string): Promise<Buffer | null>;
+  /** The working tree as it is now. */
+  tree: string;
+  readFile(path: string): Promise<Buffer | null>;
+  /** A proposal that changes any other file is refused. */
+  mayChange(path: string): boolean;
+  /** In a fresh workspace each time. */
+  run(request?: TrialRequest): Promise<TrialRun>;
+}
+
+/** PNG or JPEG, shown side by side to the reviewer. */
+export interface ProposalImages {
+  name: string;
+  old: Buffer | null;
+  new: Buffer | null;
+  difference: Buffer | null;
+}
+
+/** Whether the healed test goes red when what it checks is broken. `not-run` never counts as proof. */
+export interface FailureProof {
+  state: "proven" | "survived" | "not-run";
+  /** What was broken and what happened, or why nothing was tried. */
+  detail: string;
+}
+
+export interface Proposal {
+  kind: "proposal";
+  changes: FileChange[];
+  /** For the reviewer: what changed in the product, and why this is the right edit. */
+  explanation: string;
+  images?: ProposalImages[];
+  /** The proposer's own proof, tried before the provers. */
+  proveCanFail?(): Promise<FailureProof>;
+}
+
+export type ProposerAnswer =
+  | Proposal
+  /** The next proposer gets the task. `reason` is shown if none has a proposal. */
+  | { kind: "not-mine"; reason?: string }
+  /** No heal should be made, not even by the model: the failure may be a regression. */
+  | { kind: "declined"; reason: string }
+  /** A breaker stopped it. The campaign ends, and the reason goes to the AI log. */
+  | { kind: "denied"; reason: string };
+
+export interface Proposer {
+  name: string;
+  propose(task: HealTask): Promise<ProposerAnswer>;
+}
+
+/** Breaks what a healed test checks, whoever proposed the heal. Null if it does not know this kind of test. */
+export type Prover = (task: HealTask, changes: readonly FileChange[]) => Promise<FailureProof | null>;

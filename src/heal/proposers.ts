@@ -1,0 +1,7 @@
+import type { Proposer, Prover } from "./proposer.ts";
+
+/** They need no key, and are asked in this order. The model comes after them. */
+export const KEYLESS_PROPOSERS: readonly Proposer[] = [];
+
+/** Asked in this order, until one has a proof. */
+export const PROVERS: readonly Prover[] = [];

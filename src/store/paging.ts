@@ -1,0 +1,18 @@
+/** Lists are newest first. `before` is the `next` of the page before. */
+export interface PageRequest {
+  limit: number;
+  before?: string;
+}
+
+export interface Page<T> {
+  items: T[];
+  /** Null on the last page. */
+  next: string | null;
+}
+
+/** For a query that asked for one row more than the limit. */
+export function pageOf<T>(rows: readonly T[], limit: number, cursorOf: (row: T) => string): Page<T> {
+  const items = rows.slice(0, limit);
+  const last = items.at(-1);
+  return { items, next: rows.length > limit && last ? cursorOf(last) : null };
+}

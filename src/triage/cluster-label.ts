@@ -1,0 +1,16 @@
+export const CLUSTER_LABELS = ["regression", "maintenance", "flaky", "environment"] as const;
+
+/** A person's call on a cluster. */
+export type ClusterLabel = (typeof CLUSTER_LABELS)[number];
+
+export interface Suggestion {
+  label: ClusterLabel;
+  evidence: string;
+}
+
+export interface TestName {
+  suite: string;
+  id: string;
+  file: string | null;
+  name: string;
+}
