@@ -38,7 +38,9 @@ test("reruns, the commit and attachments are kept, and nothing from outside", as
   fs.symlinkSync("../outside.txt", path.join(project.scratch, "ci/link.txt"));
   expect(await project.json("import", "../ci")).toMatchObject({ exit: 0, commit: "abcdef1" });
   const { results, folder } = await project.json("report");
-  expect(results).toMatchObject([{ flaky: true, attachments: ["attachments/1-shot.png"] }]);
+  expect(results).toMatchObject([
+    { flaky: true, attachments: [{ kind: "screenshot", file: "attachments/1-shot.png" }] },
+  ]);
   expect(fs.readdirSync(path.join(folder, "attachments"))).toEqual(["1-shot.png"]);
 });
 

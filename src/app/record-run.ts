@@ -69,6 +69,8 @@ export async function recordRun(store: Store, run: FinishedRun): Promise<RunReco
   const { scrub, ...shared } = await prepareToShare(run);
   return withRecorder({ store, repo, scrub, isTestSide: testSideOf(contract) }, async (recorder) => {
     await recorder.addTests(testsOf(runs));
+    for (const [name, bytes] of runs.flatMap(({ files }) => [...(files ?? [])]))
+      await recorder.addAttachment(name, bytes);
     await recorder.addFile(EVIDENCE.recipe, `${JSON.stringify(recipeOf(run, shared, scrub), null, 2)}\n`);
     await recorder.addFile(EVIDENCE.contractPatch, shared.patches.contract);
     await recorder.addFile(EVIDENCE.patch, shared.patches.judged);

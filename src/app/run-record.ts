@@ -53,8 +53,6 @@ export interface RecordedSuite {
 export interface RecordedTest extends SuiteTest {
   /** Set on a failure. */
   cluster?: string;
-  /** Files in the run's folder. */
-  attachments?: string[];
 }
 
 /** In a huge run these list only the first; the run's list of tests has them all. */

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import fs from "node:fs";
 import path from "node:path";
 import { writeAtomically } from "../base/files.ts";
@@ -51,6 +52,11 @@ export class RunRecorder {
   async addFile(name: string, content: string | Buffer): Promise<void> {
     this.blobs[name] = await this.setting.store.blobs.put(content);
     writeAtomically(path.join(this.folder, name), content);
+  }
+
+  /** Text is scrubbed. A picture or an archive cannot be, and is kept as it is. */
+  async addAttachment(name: string, bytes: Buffer): Promise<void> {
+    await this.addFile(name, isUtf8(bytes) ? this.setting.scrub(bytes.toString()) : bytes);
   }
 
   async addTests(batch: readonly RecordedTest[]): Promise<void> {

@@ -1,6 +1,17 @@
 import * as z from "zod";
 
-export const RUNNERS = ["node", "vitest", "jest", "pytest", "go", "cargo", "maven", "tap", "junit"] as const;
+export const RUNNERS = [
+  "node",
+  "vitest",
+  "jest",
+  "pytest",
+  "playwright",
+  "go",
+  "cargo",
+  "maven",
+  "tap",
+  "junit",
+] as const;
 
 /** YAML reads `3000` and `true` as a number and a boolean; a command line takes them as text. */
 const word = z.union([z.string(), z.number(), z.boolean()]).transform(String);

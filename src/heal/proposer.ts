@@ -12,10 +12,7 @@ export interface FileChange {
 }
 
 /** A failure as its run recorded it. */
-export interface FailingTest extends SuiteTest {
-  /** Files in that run's folder. */
-  attachments?: string[];
-}
+export type FailingTest = SuiteTest;
 
 /** Runs the cluster's tests, unless `only` or `files` name others. */
 export interface TrialRequest extends RunOptions {

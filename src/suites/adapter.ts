@@ -13,6 +13,13 @@ export interface ReportedError {
   actual?: string;
 }
 
+export interface ReportedAttachment {
+  name: string;
+  contentType: string;
+  /** Where the runner left it. */
+  path: string;
+}
+
 export interface ReportedCase {
   file: string | null;
   name: string;
@@ -23,6 +30,7 @@ export interface ReportedCase {
   flaky?: boolean;
   standIn?: boolean;
   error?: ReportedError;
+  attachments?: ReportedAttachment[];
 }
 
 /** A test file that began and did not end. */
@@ -63,6 +71,7 @@ export interface RunRequest {
   /** Null to run the whole suite. */
   selection: Selection | null;
   bail: boolean;
+  updateSnapshots: boolean;
   /** Runs a command of this suite in the room, such as a build that comes before the tests. */
   exec(step: Step): Promise<ProcessResult>;
 }

@@ -6,6 +6,7 @@ import { jestAdapter } from "./runners/jest.ts";
 import { junitAdapter } from "./runners/junit.ts";
 import { mavenAdapter } from "./runners/maven.ts";
 import { nodeAdapter } from "./runners/node.ts";
+import { playwrightAdapter } from "./runners/playwright.ts";
 import { pytestAdapter } from "./runners/pytest.ts";
 import { tapAdapter } from "./runners/tap.ts";
 import { vitestAdapter } from "./runners/vitest.ts";
@@ -15,6 +16,7 @@ const ADAPTERS: Record<RunnerName, RunnerAdapter> = {
   vitest: vitestAdapter,
   jest: jestAdapter,
   pytest: pytestAdapter,
+  playwright: playwrightAdapter,
   go: goAdapter,
   cargo: cargoAdapter,
   maven: mavenAdapter,

@@ -78,6 +78,8 @@ function doubtOf(report: Report, cases: ReportedCase[], result: ProcessResult): 
 /** Weighs the report against the way the process ended. */
 export function conclude(report: Report, ending: Ending): Conclusion {
   const { result, timeoutMs, bail } = ending;
+  // What fails for want of a browser or a port says nothing about the project.
+  if (report.doubt?.cause === "no-start") return { cases: [], doubt: report.doubt };
   // A runner that stops at its first failure leaves files open and its report unfinished.
   if (bail && report.cases.some(({ status }) => status === "failed")) return { cases: report.cases, doubt: null };
   if (result.end === "timeout") {

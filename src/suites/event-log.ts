@@ -37,7 +37,7 @@ class EventLog {
         break;
       }
       case "doubt":
-        this.report.doubt ??= { cause: "disagreement", message: event.message };
+        this.report.doubt ??= { cause: event.cause ?? "disagreement", message: event.message };
         break;
       case "end":
         this.report.complete = true;

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import { inspect } from "node:util";
 import { clip } from "../base/text.ts";
 import type { ReportedCase } from "./adapter.ts";
+import type { Doubt } from "./results.ts";
 
 /** What our reporters write from inside a runner, one JSON object a line. The pytest plugin writes the same. */
 export type RunEvent =
@@ -10,7 +11,7 @@ export type RunEvent =
   /** `script`: the file asserts without a runner's API, so the file is the test. */
   | { type: "file-end"; file: string; script?: boolean }
   | { type: "case"; case: ReportedCase }
-  | { type: "doubt"; message: string }
+  | { type: "doubt"; cause?: Doubt["cause"]; message: string }
   | { type: "end" };
 
 export const EVENTS_VARIABLE = "FAIRGREEN_EVENTS";

@@ -6,6 +6,7 @@ import { repoPath } from "../base/files.ts";
 import { clip } from "../base/text.ts";
 import type { Room } from "../sandbox/room.ts";
 import type { ReportedCase, ReportedError } from "./adapter.ts";
+import type { RunAttachments } from "./attachments.ts";
 import { MAX_TEXT } from "./events.ts";
 import type { Failure, Frame, TestResult } from "./results.ts";
 import { parseStack, withoutFrames } from "./stack.ts";
@@ -75,7 +76,7 @@ export function normalizeCase(reported: ReportedCase, places: Places): TestResul
 }
 
 /** Turns what a runner reported into results that are the same in every room. */
-export function normalizeCases(cases: ReportedCase[], room: Room, cwd: string): TestResult[] {
+export function normalizeCases(cases: ReportedCase[], room: Room, cwd: string, kept?: RunAttachments): TestResult[] {
   const places: Places = {
     locate: (file) => repoPath(room.root, path.resolve(room.root, cwd, fromUrl(file))),
     exists: (file) => fs.existsSync(path.join(room.hostRoot, file)),
@@ -96,7 +97,8 @@ export function normalizeCases(cases: ReportedCase[], room: Room, cwd: string): 
 
   const results = cases.map((reported): TestResult => {
     const result = normalizeCase(reported, places);
-    return { ...result, id: uniqueId(result.id) };
+    const attachments = kept?.keep(reported.attachments ?? []) ?? [];
+    return { ...result, id: uniqueId(result.id), ...(attachments.length > 0 ? { attachments } : {}) };
   });
   // Files end in any order when they run side by side.
   return results.sort((one, other) => compareFiles(one.file ?? "", other.file ?? ""));

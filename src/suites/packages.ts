@@ -12,7 +12,7 @@ function findBin({ suite, room }: RunRequest, name: string): string | null {
     const manifest = readText(path.join(home, "package.json"));
     if (manifest === null) continue;
     const { bin } = JSON.parse(manifest) as { bin?: string | Record<string, string> };
-    const script = typeof bin === "string" ? bin : bin?.[name];
+    const script = typeof bin === "string" ? bin : (bin?.[name] ?? Object.values(bin ?? {})[0]);
     if (script) return inRoom(room, path.join(home, script));
   }
   return null;

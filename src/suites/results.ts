@@ -22,6 +22,18 @@ export interface Failure {
   stack: Frame[];
 }
 
+/** A file that a test left as evidence. */
+export interface Attachment {
+  /** As the runner or the test called it. */
+  name: string;
+  /** `page` is the failing page as text. `expected`, `actual` and `diff` are the sides of a failed comparison. */
+  kind: "screenshot" | "trace" | "video" | "page" | "expected" | "actual" | "diff" | "other";
+  /** Its name in a recorded run's folder, and in `SuiteRun.files`. */
+  file: string;
+  /** Of an `expected` one: the snapshot file, from the repository's root. */
+  baseline?: string;
+}
+
 export interface TestResult {
   /** Unique in its suite and the same in every run: the file, the name, and a count where names repeat. */
   id: string;
@@ -36,6 +48,7 @@ export interface TestResult {
   /** Not a test that the project wrote: it stands for a file, a hook or a build that failed. Always `failed`. */
   standIn?: true;
   failure?: Failure;
+  attachments?: Attachment[];
 }
 
 /** Why a suite's results cannot be relied on. */
@@ -53,5 +66,7 @@ export interface SuiteRun {
   /** Each command as it was run, the set-up included. */
   commands: string[][];
   output: string;
+  /** The bytes of its tests' attachments. */
+  files?: Map<string, Buffer>;
   durationMs: number;
 }

@@ -1,10 +1,12 @@
 import fs from "node:fs";
 import path from "node:path";
+import { runtimeFile } from "../base/install.ts";
 import type { Suite } from "../config/suite-schema.ts";
 import type { ProcessResult } from "../sandbox/process.ts";
 import type { Room } from "../sandbox/room.ts";
 import { type RunRequest, type Selection, type Step, standIn, WHOLE_FILE } from "./adapter.ts";
 import { adapterOf } from "./adapters.ts";
+import { RunAttachments } from "./attachments.ts";
 import { type Conclusion, conclude, couldNotStart, lastWords } from "./conclude.ts";
 import { normalizeCases, withoutRoomPath } from "./normalize.ts";
 import { scriptFolders, shellArgv } from "./programs.ts";
@@ -24,6 +26,10 @@ export interface RunOptions {
   /** In place of the suite's `timeout`. */
   timeoutMs?: number;
   env?: NodeJS.ProcessEnv;
+  /** CommonJS files of `dist/runtime` that each Node process of the run loads first. */
+  preload?: string[];
+  /** Has Playwright, Jest or Vitest rewrite the snapshots that differ, in the room. Never for a verdict. */
+  updateSnapshots?: boolean;
   signal?: AbortSignal;
 }
 
@@ -115,6 +121,9 @@ class Execution {
 
 function environment(suite: Suite, room: Room, folder: string, options: RunOptions): NodeJS.ProcessEnv {
   const env: NodeJS.ProcessEnv = { ...room.env, ...PLAIN_RUN, ...suite.env, ...options.env };
+  for (const name of options.preload ?? []) {
+    env.NODE_OPTIONS = `${env.NODE_OPTIONS ?? ""} --require ${JSON.stringify(runtimeFile(name))}`.trim();
+  }
   const python = findVirtualEnvironment(room.projectRoot, suite.cwd, env);
   const folders = [...scriptFolders(suite, room, folder), python && path.join(python, "bin"), env.PATH];
   return { ...env, PWD: path.join(room.root, suite.cwd), PATH: folders.filter(Boolean).join(path.delimiter) };
@@ -132,10 +141,12 @@ export async function runSuite(suite: Suite, room: Room, options: RunOptions = {
   try {
     const selection = select(suite, options);
     const env = environment(suite, room, folder, options);
-    const execution = new Execution({ suite, room, folder, env, selection, bail: options.bail ?? false }, options);
+    const { bail = false, updateSnapshots = false } = options;
+    const execution = new Execution({ suite, room, folder, env, selection, bail, updateSnapshots }, options);
     const failedSetup = suite.setup && !options.skipSetup ? await execution.setUp(suite.setup) : null;
     const { cases, doubt } = failedSetup ?? (await execution.test());
-    const tests = normalizeCases(cases, room, suite.cwd);
+    const attachments = new RunAttachments(room);
+    const tests = normalizeCases(cases, room, suite.cwd, attachments);
     const results = execution.steps.map(({ result }) => result);
     return {
       suite: suite.name,
@@ -143,7 +154,8 @@ export async function runSuite(suite: Suite, room: Room, options: RunOptions = {
       doubt: doubt && { ...doubt, message: withoutRoomPath(room, doubt.message) },
       exitCode: results.at(-1)?.exitCode ?? null,
       commands: execution.steps.map(({ argv }) => argv),
-      output: withoutRoomPath(room, results.map(({ output }) => output).join("")),
+      output: withoutRoomPath(room, results.map(({ output }) => output).join("")) + attachments.notice(),
+      ...(attachments.files.size > 0 ? { files: attachments.files } : {}),
       durationMs: results.reduce((sum, { durationMs }) => sum + durationMs, 0),
     };
   } finally {

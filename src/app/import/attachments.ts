@@ -1,8 +1,9 @@
-import { isUtf8 } from "node:buffer";
 import fs from "node:fs";
 import path from "node:path";
 import { repoPath } from "../../base/files.ts";
-import { isSecretFile, type Scrubber } from "../../base/secrets.ts";
+import { isSecretFile } from "../../base/secrets.ts";
+import { kindOf } from "../../suites/attachments.ts";
+import type { Attachment } from "../../suites/results.ts";
 import type { RunRecorder } from "../run-recorder.ts";
 import { readingsOf } from "./foreign-paths.ts";
 
@@ -24,7 +25,6 @@ export class Attachments {
   constructor(
     private readonly root: string,
     private readonly recorder: RunRecorder,
-    private readonly scrub: Scrubber,
     private readonly onLeftOut: (message: string) => void,
   ) {}
 
@@ -55,23 +55,23 @@ export class Attachments {
       .basename(file)
       .replace(/[^\w.-]+/g, "_")
       .slice(-100)}`;
-    await this.recorder.addFile(name, isUtf8(bytes) ? this.scrub(bytes.toString()) : bytes);
+    await this.recorder.addAttachment(name, bytes);
     this.kept.set(file, name);
     this.bytes += size;
     return null;
   }
 
-  /** Returns the names, in the run's folder, of those that were kept. */
-  async keep(report: string, named: readonly string[]): Promise<string[]> {
-    const names = new Set<string>();
+  /** Returns those that were kept. */
+  async keep(report: string, named: readonly string[]): Promise<Attachment[]> {
+    const names = new Map<string, string>();
     for (const given of named) {
       const file = this.find(report, given);
       const absent = "it is hidden, or is not in the report's folder or the repository";
       const reason = file ? !this.kept.has(file) && (await this.copy(file)) : absent;
       if (reason) this.onLeftOut(`${given} was not kept: ${reason}.`);
       const name = file && this.kept.get(file);
-      if (name) names.add(name);
+      if (name) names.set(name, path.basename(file));
     }
-    return [...names];
+    return [...names].map(([file, name]) => ({ name, kind: kindOf(name), file }));
   }
 }

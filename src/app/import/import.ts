@@ -1,6 +1,6 @@
 import { listSome, unique } from "../../base/lists.ts";
 import { Refusal } from "../../base/refusal.ts";
-import { type Scrubber, secretScrubber } from "../../base/secrets.ts";
+import { secretScrubber } from "../../base/secrets.ts";
 import { type Finding, note } from "../../contract/findings.ts";
 import type { Verdict } from "../../judge/judgement.ts";
 import { openRepo, type Repo } from "../../repo/repo.ts";
@@ -56,9 +56,8 @@ class Importer {
     private readonly repo: Repo,
     private readonly recorder: RunRecorder,
     private readonly from: Invocation,
-    scrub: Scrubber,
   ) {
-    this.attachments = new Attachments(repo.root, recorder, scrub, (message) => this.note("attachment", message));
+    this.attachments = new Attachments(repo.root, recorder, (message) => this.note("attachment", message));
   }
 
   note(rule: string, message: string, file: string | null = null): void {
@@ -85,7 +84,7 @@ class Importer {
       const how = found.flaky ? "passed only on a rerun" : "failed, and a later case of that name passed. Both count";
       this.note("flaky", `"${test.name}" ${how}.`, test.file);
     }
-    if (found.attachments.length > 0) test.attachments = await this.attachments.keep(report, found.attachments);
+    if (found.attachedPaths.length > 0) test.attachments = await this.attachments.keep(report, found.attachedPaths);
     return test;
   }
 
@@ -144,7 +143,7 @@ export async function importReports(from: Invocation, request: ImportRequest): P
   const scrub = secretScrubber(repo.root, [".env", ".env.local", ".env.test"]);
   const counts = ({ standIn }: RecordedTest): boolean => !standIn;
   return withRecorder({ store, repo, scrub, counts, isTestSide: isNamedAsTestSide }, async (recorder) => {
-    const importer = new Importer(repo, recorder, from, scrub);
+    const importer = new Importer(repo, recorder, from);
     for (const name of missing) {
       importer.addSuite(name, {
         cause: "unreadable",

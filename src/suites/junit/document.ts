@@ -18,7 +18,7 @@ type Attributes = Record<string, string | undefined>;
 
 export interface JunitCase extends ReportedCase {
   /** As the report spells them. */
-  attachments: string[];
+  attachedPaths: string[];
 }
 
 /** What a report says outside its cases. */
@@ -81,7 +81,7 @@ export class JunitDocument {
   end(): void {
     this.parser.close();
     if (this.sawFailure) return;
-    if (this.suiteComplaint) this.found.push({ ...standIn(null, errorOf(this.suiteComplaint)), attachments: [] });
+    if (this.suiteComplaint) this.found.push({ ...standIn(null, errorOf(this.suiteComplaint)), attachedPaths: [] });
     else if (this.headerClaimsFailure) throw new Error("its totals count a failure that none of its cases shows");
   }
 
@@ -164,7 +164,7 @@ export class JunitDocument {
       durationMs: Number.isFinite(Number(attributes.time)) ? Number(attributes.time) * 1000 : 0,
       flaky,
       error: complaint && errorOf(complaint),
-      attachments,
+      attachedPaths: attachments,
     });
   }
 }
