@@ -82,6 +82,10 @@ const gate = z.strictObject({
   rules: z.record(z.string().min(1), gateRule).default({}).describe("Your own rules for the gate, by id."),
 });
 
+const store = z.strictObject({
+  keepEvidenceDays: z.int().positive().optional().describe("How long a run's evidence is kept. For good, unless set."),
+});
+
 const schedule = z.strictObject({
   cron: z.string().min(1),
   timezone: z.string().min(1).default("UTC"),
@@ -92,6 +96,14 @@ const schedule = z.strictObject({
 
 export const configSchema = z.strictObject({
   version: z.literal(1).default(1).describe("The version of this file's format."),
+  project: z
+    .string()
+    .trim()
+    .min(1)
+    .max(200)
+    .optional()
+    .describe("The project's name in a team's database. Its first commit, unless set."),
+  store: store.prefault({}),
   suites: z
     .record(z.string().min(1), suiteSchema)
     .default({})

@@ -13,19 +13,25 @@ export interface Blobs {
   /** These two never hold the whole content. */
   putFile(file: string): Promise<string>;
   open(hash: string): Promise<Readable>;
+  /** Returns the bytes freed. What was put again lately stays, since a row may be about to name it. */
+  remove(hash: string, notPutSince: Date): Promise<number>;
+}
+
+export function damagedEvidence(what: string): Refusal {
+  return new Refusal("EVIDENCE_DAMAGED", {
+    problem: `The stored evidence ${what} is missing or was changed.`,
+    remedy: "Restore it from a backup, or make a new run.",
+  });
 }
 
 export function folderBlobs(folder: string): Blobs {
   const fileOf = (hash: string): string => path.join(folder, hash.slice(0, 2), hash.slice(2));
-  const damaged = (hash: string): Refusal =>
-    new Refusal("EVIDENCE_DAMAGED", {
-      problem: `The stored evidence ${fileOf(hash)} is missing or was changed.`,
-      remedy: "Restore it from a backup, or make a new run.",
-    });
+  const damaged = (hash: string): Refusal => damagedEvidence(fileOf(hash));
   return {
     async put(bytes: string | Uint8Array): Promise<string> {
       const hash = sha256(bytes);
-      if (!fs.existsSync(fileOf(hash))) writeAtomically(fileOf(hash), bytes);
+      if (fs.existsSync(fileOf(hash))) fs.utimesSync(fileOf(hash), new Date(), new Date());
+      else writeAtomically(fileOf(hash), bytes);
       return hash;
     },
     async get(hash: string): Promise<Buffer> {
@@ -43,6 +49,12 @@ export function folderBlobs(folder: string): Blobs {
     async open(hash: string): Promise<Readable> {
       if (!lstat(fileOf(hash))?.isFile() || (await sha256OfFile(fileOf(hash))) !== hash) throw damaged(hash);
       return fs.createReadStream(fileOf(hash));
+    },
+    async remove(hash: string, notPutSince: Date): Promise<number> {
+      const stats = lstat(fileOf(hash));
+      if (!stats || stats.mtime >= notPutSince) return 0;
+      fs.rmSync(fileOf(hash), { force: true });
+      return stats.size;
     },
   };
 }

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { type Dialect, SqliteDialect, type SqliteStatement } from "kysely";
 import { messageOf } from "../base/refusal.ts";
+import { storable } from "./parameters.ts";
 
 type Connection = InstanceType<typeof DatabaseSync>;
 
@@ -14,9 +15,9 @@ function prepare(connection: Connection, sql: string): SqliteStatement {
   const statement = connection.prepare(sql === "begin" ? "begin immediate" : sql);
   return {
     reader: statement.columns().length > 0,
-    all: (parameters) => statement.all(...parameters),
-    run: (parameters) => statement.run(...parameters),
-    iterate: (parameters) => statement.iterate(...parameters),
+    all: (parameters) => statement.all(...parameters.map(storable)),
+    run: (parameters) => statement.run(...parameters.map(storable)),
+    iterate: (parameters) => statement.iterate(...parameters.map(storable)),
   };
 }
 

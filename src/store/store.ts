@@ -1,13 +1,17 @@
 import path from "node:path";
-import { Kysely } from "kysely";
+import { type Dialect, Kysely } from "kysely";
 import { v7 } from "uuid";
 import type { Repo } from "../repo/repo.ts";
 import { type Blobs, folderBlobs } from "./blobs.ts";
+import { DatabaseBlobs } from "./database-blobs.ts";
 import { migrate } from "./migrations.ts";
-import { sqliteDialect } from "./sqlite.ts";
 import type { Tables } from "./tables.ts";
+import { teamDatabaseUrl } from "./team-mode.ts";
+
+export type Engine = "sqlite" | "postgres";
 
 export interface Store {
+  engine: Engine;
   db: Kysely<Tables>;
   blobs: Blobs;
   projectId: string;
@@ -22,19 +26,53 @@ export function now(): string {
   return new Date().toISOString();
 }
 
-async function localProjectId(db: Kysely<Tables>): Promise<string> {
-  const read = async (from: Kysely<Tables>): Promise<string | undefined> =>
-    (await from.selectFrom("projects").select("id").executeTakeFirst())?.id;
-  const create = async (transaction: Kysely<Tables>): Promise<string> => {
-    const id = newId();
-    await transaction.insertInto("projects").values({ id, created_at: now() }).execute();
-    return id;
+const databases = new Map<string, Promise<Kysely<Tables>>>();
+
+/** Once in a process: a second SQLite connection would block the event loop that the first needs to commit. */
+function openDatabase(engine: Engine, address: string, dialect: () => Promise<Dialect>): Promise<Kysely<Tables>> {
+  const open = async (): Promise<Kysely<Tables>> => {
+    try {
+      const db = new Kysely<Tables>({ dialect: await dialect() });
+      await migrate(db, engine);
+      return db;
+    } catch (error) {
+      databases.delete(address);
+      throw error;
+    }
   };
-  return (await read(db)) ?? db.transaction().execute(async (locked) => (await read(locked)) ?? create(locked));
+  const database = databases.get(address) ?? open();
+  databases.set(address, database);
+  return database;
 }
 
-export async function openStore({ stateDir }: Repo): Promise<Store> {
-  const db = new Kysely<Tables>({ dialect: await sqliteDialect(path.join(stateDir, "fairgreen.db")) });
-  await migrate(db);
-  return { db, blobs: folderBlobs(path.join(stateDir, "blobs")), projectId: await localProjectId(db) };
+async function projectIdOf(db: Kysely<Tables>, name: string): Promise<string> {
+  const known = db.selectFrom("projects").select("id").where("name", "=", name);
+  const project = await known.executeTakeFirst();
+  if (project) return project.id;
+  await db
+    .insertInto("projects")
+    .values({ id: newId(), name, created_at: now() })
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
+  return (await known.executeTakeFirstOrThrow()).id;
+}
+
+/** This clone's own records, in team mode too. */
+export async function openLocalStore({ stateDir }: Repo): Promise<Store> {
+  const file = path.join(stateDir, "fairgreen.db");
+  const db = await openDatabase("sqlite", file, async () => (await import("./sqlite.ts")).sqliteDialect(file));
+  const blobs = folderBlobs(path.join(stateDir, "blobs"));
+  return { engine: "sqlite", db, blobs, projectId: await projectIdOf(db, "local") };
+}
+
+export async function openTeamStore(repo: Repo, url: string): Promise<Store> {
+  const name = await (await import("./project-name.ts")).projectName(repo);
+  const db = await openDatabase("postgres", url, async () => (await import("./postgres.ts")).postgresDialect(url));
+  const projectId = await projectIdOf(db, name);
+  return { engine: "postgres", db, blobs: new DatabaseBlobs(db, projectId), projectId };
+}
+
+export async function openStore(repo: Repo): Promise<Store> {
+  const url = teamDatabaseUrl();
+  return url ? openTeamStore(repo, url) : openLocalStore(repo);
 }

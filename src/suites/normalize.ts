@@ -3,7 +3,7 @@ import path from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { stripVTControlCharacters } from "node:util";
 import { repoPath } from "../base/files.ts";
-import { clip } from "../base/text.ts";
+import { clip, digestOf } from "../base/text.ts";
 import type { Room } from "../sandbox/room.ts";
 import type { ReportedCase, ReportedError } from "./adapter.ts";
 import type { RunAttachments } from "./attachments.ts";
@@ -58,13 +58,20 @@ function toFailure(places: Places, error: ReportedError, file: string | null): F
   };
 }
 
+/** A name may hold a whole fixture, and PostgreSQL indexes at most 2,700 bytes. */
+const MAX_ID_LENGTH = 600;
+
+function bounded(id: string): string {
+  return id.length > MAX_ID_LENGTH ? `${id.slice(0, MAX_ID_LENGTH).replace(/\p{Cs}$/u, "")}… ${digestOf(id)}` : id;
+}
+
 /** Cases of one name get one id from this. It is for the caller to tell them apart. */
 export function normalizeCase(reported: ReportedCase, places: Places): TestResult {
   const file = reported.file === null ? null : places.locate(reported.file);
   const name = places.clean(reported.name);
   const error = reported.error ?? { kind: "error", message: "The runner gave no reason." };
   return {
-    id: [reported.project, file, name].filter(Boolean).join("::"),
+    id: bounded([reported.project, file, name].filter(Boolean).join("::")),
     file,
     name,
     status: reported.status,

@@ -1,7 +1,7 @@
 import type { Row } from "./row.ts";
 
 export const RECORDS_SCHEMA: readonly string[] = [
-  "create table projects (id text primary key, created_at text not null)",
+  "create table projects (id text primary key, name text not null unique, created_at text not null)",
   `create table runs (
       id text primary key, project_id text not null references projects,
       started_at text not null, duration_ms integer not null, source text not null, verdict text not null,
@@ -142,7 +142,7 @@ export interface AuditRow extends Row {
 
 export interface RecordsTables {
   migrations: { version: number };
-  projects: { id: string; created_at: string };
+  projects: { id: string; name: string; created_at: string };
   runs: RunRow;
   test_results: TestResultRow;
   clusters: ClusterRow;
