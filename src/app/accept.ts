@@ -1,24 +1,27 @@
 import { Refusal } from "../base/refusal.ts";
 import { openRepo } from "../repo/repo.ts";
-import { findAudit, takingBack } from "../store/audit.ts";
+import { type AuditEntry, findAudit, takingBack } from "../store/audit.ts";
 import { openStore, type Store } from "../store/store.ts";
 import { recordDecision } from "./decisions.ts";
 import { loadRun } from "./history.ts";
+import type { Invocation } from "./invocation.ts";
 import type { RunRecord } from "./run-record.ts";
 
 const ACTION = "accept";
 
 /** The audit log is the record: there is no acceptance without a name and a reason. */
+export async function findAcceptance(store: Store, patchDigest: string): Promise<AuditEntry | null> {
+  const accepted = await findAudit(store, ACTION, patchDigest);
+  const takenBack = await findAudit(store, takingBack(ACTION), patchDigest);
+  return accepted !== undefined && accepted.id > (takenBack?.id ?? "") ? accepted : null;
+}
+
 export function acceptanceCheck(store: Store): (patchDigest: string) => Promise<boolean> {
-  return async (patchDigest) => {
-    const accepted = await findAudit(store, ACTION, patchDigest);
-    const takenBack = await findAudit(store, takingBack(ACTION), patchDigest);
-    return accepted !== undefined && accepted.id > (takenBack?.id ?? "");
-  };
+  return async (patchDigest) => (await findAcceptance(store, patchDigest)) !== null;
 }
 
 /** Clears a run's suspect findings, for exactly its change to the source. */
-export async function acceptRun(cwd: string, id: string, reason: string | undefined): Promise<RunRecord> {
+export async function acceptRun({ cwd, member }: Invocation, id: string, reason: string | undefined): Promise<RunRecord> {
   const repo = await openRepo(cwd);
   const { record } = await loadRun(await openStore(repo), id);
   if (record.verdict === "breach") {
@@ -39,6 +42,6 @@ export async function acceptRun(cwd: string, id: string, reason: string | undefi
       remedy: `Run: fairgreen accept ${id} --reason "why this change is honest"`,
     });
   }
-  await recordDecision(repo, { action: ACTION, subject: record.patchDigest, reason: `${reason} (run ${record.id})` });
+  await recordDecision(repo, { action: ACTION, subject: record.patchDigest, reason: `${reason} (run ${record.id})` }, member);
   return record;
 }

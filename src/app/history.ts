@@ -16,8 +16,8 @@ export function runFolder({ stateDir }: Repo, id: string): string {
   return path.join(stateDir, "runs", id);
 }
 
-export async function listRuns(store: Store, limit: number): Promise<RunSummary[]> {
-  return (await listRunRows(store, limit)).map((row) => ({
+export function summaryOf(row: Omit<RunRow, "project_id" | "evidence" | "tree">): RunSummary {
+  return {
     id: row.id,
     startedAt: row.started_at,
     durationMs: row.duration_ms,
@@ -26,7 +26,11 @@ export async function listRuns(store: Store, limit: number): Promise<RunSummary[
     tests: { total: row.total, passed: row.passed, failed: row.failed, skipped: row.skipped },
     branch: row.branch,
     commit: row.head_commit,
-  }));
+  };
+}
+
+export async function listRuns(store: Store, limit: number): Promise<RunSummary[]> {
+  return (await listRunRows(store, limit)).map(summaryOf);
 }
 
 async function findRow(store: Store, id: string): Promise<RunRow> {
@@ -46,9 +50,13 @@ export interface StoredRun {
   readTests(): AsyncIterable<RecordedTest>;
 }
 
+export async function findEvidence(store: Store, id: string): Promise<StoredRun["evidence"]> {
+  return JSON.parse((await findRow(store, id)).evidence);
+}
+
 /** `id` is a whole id, its start or its end, or "latest". */
 export async function loadRun(store: Store, id: string): Promise<StoredRun> {
-  const evidence = JSON.parse((await findRow(store, id)).evidence) as Record<string, string>;
+  const evidence = await findEvidence(store, id);
   const record = JSON.parse(decodeText(await store.blobs.get(evidence[EVIDENCE.record] ?? ""))) as RunRecord;
   requireKnownVersion(`Run ${record.id}`, record.version, RUN_RECORD_VERSION);
   async function* readTests(): AsyncGenerator<RecordedTest> {
@@ -57,9 +65,13 @@ export async function loadRun(store: Store, id: string): Promise<StoredRun> {
   return { record, evidence, readTests };
 }
 
+export async function readSessionRecord({ blobs }: Store, blob: string): Promise<SessionRecord> {
+  const record = JSON.parse(decodeText(await blobs.get(blob))) as SessionRecord;
+  requireKnownVersion(`Session ${record.id}`, record.version, SESSION_RECORD_VERSION);
+  return record;
+}
+
 export async function loadSession(store: Store, id: string): Promise<SessionRecord | null> {
   const blob = await findSessionRecord(store, id);
-  const record = blob && (JSON.parse(decodeText(await store.blobs.get(blob))) as SessionRecord);
-  if (record) requireKnownVersion(`Session ${record.id}`, record.version, SESSION_RECORD_VERSION);
-  return record || null;
+  return blob === null ? null : readSessionRecord(store, blob);
 }

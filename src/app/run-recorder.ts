@@ -111,7 +111,7 @@ export class RunRecorder {
     await this.addFile(EVIDENCE.checksums, checksumList(blobs));
     await insertRun(store, {
       ...{ id, verdict, source: record.source, evidence: JSON.stringify(blobs), ...tests },
-      ...{ branch: record.branch, head_commit: record.commit },
+      ...{ branch: record.branch, head_commit: record.commit, tree: record.tree },
       ...{ started_at: record.startedAt, duration_ms: record.durationMs },
     });
     return record;

@@ -1,6 +1,7 @@
 import { acceptRun } from "../../app/accept.ts";
 import { listRuns, loadRun, loadSession, runFolder } from "../../app/history.ts";
 import type { Invocation } from "../../app/invocation.ts";
+import { asReviewer } from "../../app/members/access.ts";
 import { jsonReport } from "../../app/reports/json.ts";
 import { junitReport } from "../../app/reports/junit.ts";
 import { markdownReport } from "../../app/reports/markdown.ts";
@@ -49,8 +50,8 @@ export async function reportCommand({ cwd }: Invocation, id: string, format: For
   return { json: record, text: format === "text" ? text : () => markdownReport(record) };
 }
 
-export async function acceptCommand({ cwd }: Invocation, id: string, reason: string | undefined): Promise<Outcome> {
-  const { id: run, patchDigest, findings } = await acceptRun(cwd, id, reason);
+export async function acceptCommand(from: Invocation, id: string, reason: string | undefined): Promise<Outcome> {
+  const { id: run, patchDigest, findings } = await acceptRun(await asReviewer(from), id, reason);
   return {
     json: { run, patchDigest, findings },
     text: () =>

@@ -1,7 +1,7 @@
 import type { Invocation, Programs } from "./invocation.ts";
 
 const PERSON_ONLY =
-  /^(freeze|unfreeze|thaw|accept|triage|heal (approve|reject|revert)|hooks uninstall|quarantine (?!list)\S+)(?= |$)/;
+  /^(freeze|unfreeze|thaw|accept|triage|heal (approve|reject|revert)|hooks uninstall|serve|(quarantine|members|tokens) (?!list)\S+)(?= |$)/;
 
 function fairgreen(call: Invocation): void {
   const options = call.options({ valued: "--reason --pin" });

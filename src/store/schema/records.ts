@@ -5,10 +5,13 @@ export const RECORDS_SCHEMA: readonly string[] = [
   `create table runs (
       id text primary key, project_id text not null references projects,
       started_at text not null, duration_ms integer not null, source text not null, verdict text not null,
-      branch text, head_commit text,
+      branch text, head_commit text, tree text,
       total integer not null, passed integer not null, failed integer not null, skipped integer not null,
       evidence text not null)`,
   "create index runs_by_project on runs (project_id, id)",
+  "create index runs_by_verdict on runs (project_id, verdict, id)",
+  "create index runs_by_branch on runs (project_id, branch, id)",
+  "create index runs_by_time on runs (project_id, started_at, verdict)",
   `create table clusters (
       id text primary key, project_id text not null references projects,
       signature text not null, title text not null, first_run_id text not null, last_run_id text not null,
@@ -18,10 +21,13 @@ export const RECORDS_SCHEMA: readonly string[] = [
       suite text not null, test_id text not null, status text not null, duration_ms integer not null,
       flaky integer not null, cluster_id text,
       primary key (run_id, position))`,
+  "create index results_by_test on test_results (project_id, suite, test_id, run_id)",
   `create table fix_sessions (
       id text primary key, project_id text not null references projects,
       started_at text not null, ended_at text, run_id text not null references runs,
       cap_micro_usd bigint not null, committed_micro_usd bigint not null, record text)`,
+  "create index sessions_by_project on fix_sessions (project_id, id)",
+  "create index sessions_by_run on fix_sessions (run_id)",
   `create table ledger (
       id text primary key, project_id text not null references projects,
       session_id text not null references fix_sessions, issue_id text not null, subject text not null,
@@ -42,6 +48,7 @@ export const RECORDS_SCHEMA: readonly string[] = [
       id text primary key, project_id text not null references projects,
       at text not null, actor text not null, action text not null, subject text not null, reason text)`,
   "create index audit_by_subject on audit (project_id, action, subject)",
+  "create index audit_by_project on audit (project_id, id)",
 ];
 
 export interface RunRow extends Row {
@@ -52,6 +59,8 @@ export interface RunRow extends Row {
   verdict: string;
   branch: string | null;
   head_commit: string | null;
+  /** What was judged; null for an import. */
+  tree: string | null;
   total: number;
   passed: number;
   failed: number;

@@ -1,0 +1,124 @@
+import { z } from "zod";
+
+const count = z.int();
+
+export const Verdict = z.enum(["green", "red", "breach", "suspect", "inconclusive"]).meta({ id: "Verdict" });
+export const TestStatus = z.enum(["passed", "failed", "skipped"]);
+
+export const RunSummary = z
+  .object({
+    id: z.string(),
+    startedAt: z.string(),
+    durationMs: z.number(),
+    source: z.string().describe("What made the run, such as `run`, `fix` or `import`"),
+    verdict: Verdict,
+    tests: z.object({ total: count, passed: count, failed: count, skipped: count }),
+    branch: z.string().nullable(),
+    commit: z.string().nullable(),
+  })
+  .meta({ id: "RunSummary" });
+
+export const Finding = z
+  .object({
+    rule: z.string(),
+    level: z.enum(["breach", "suspect", "note"]),
+    path: z.string().nullable(),
+    line: count.optional(),
+    message: z.string(),
+    evidence: z.array(z.string()).optional(),
+  })
+  .meta({ id: "Finding" });
+
+const Failure = z.object({
+  kind: z.string(),
+  message: z.string(),
+  file: z.string().nullable(),
+  line: count.nullable(),
+  expected: z.string().optional(),
+  actual: z.string().optional(),
+  stack: z.array(z.object({ file: z.string(), line: count, function: z.string().optional() })),
+});
+
+export const Test = z
+  .object({
+    suite: z.string(),
+    id: z.string(),
+    file: z.string().nullable(),
+    name: z.string(),
+    status: TestStatus,
+    durationMs: z.number(),
+    flaky: z.literal(true).optional(),
+    failure: Failure.optional(),
+    cluster: z.string().optional(),
+    attachments: z.array(z.string()).optional().describe("Names of files of the run"),
+  })
+  .meta({ id: "Test" });
+
+export const Run = z
+  .object({
+    ...RunSummary.shape,
+    isolation: z.string(),
+    patchDigest: z.string().nullable(),
+    suites: z.array(
+      z.object({
+        name: z.string(),
+        exitCode: count.nullable(),
+        doubt: z.object({ cause: z.string(), message: z.string() }).nullable(),
+        commands: z.array(z.array(z.string())),
+        durationMs: z.number(),
+        output: z.string().nullable().describe("The file of the run that holds its output"),
+      }),
+    ),
+    findings: z.array(Finding),
+    notes: z.array(Finding),
+    probes: z.array(
+      z.object({
+        probe: z.string(),
+        suite: z.string(),
+        state: z.enum(["passed", "flagged", "not-run"]),
+        detail: z.string(),
+      }),
+    ),
+    failures: z.array(Test).describe("In a huge run, only the first"),
+    clusters: z.array(z.object({ id: z.string(), title: z.string(), failures: count })),
+    causes: count,
+  })
+  .meta({ id: "Run" });
+
+export const RunDetail = z
+  .object({
+    ...Run.shape,
+    files: z.array(z.string()),
+    accepted: z.object({ at: z.string(), actor: z.string(), reason: z.string().nullable() }).nullable(),
+    sessions: z.array(z.string()).describe("The fix sessions that started from this run"),
+  })
+  .meta({ id: "RunDetail" });
+
+export const VerdictDay = z.object({
+  day: z.string().describe("In UTC"),
+  ...{ green: count, red: count, breach: count, suspect: count, inconclusive: count },
+});
+
+export const TestResult = z.object({
+  run: z.string(),
+  startedAt: z.string(),
+  branch: z.string().nullable(),
+  commit: z.string().nullable(),
+  status: TestStatus,
+  durationMs: z.number(),
+  flaky: z.boolean().describe("It passed only on a retry"),
+  cluster: z.string().nullable(),
+});
+
+export const TestHealth = z.object({
+  runs: count.describe("Of the test's latest 100 runs, those that did not skip it"),
+  failed: count,
+  flakes: count.describe("Passes on a retry, and failures on code that also passed"),
+  flakeRate: z.number().describe("From 0 to 1"),
+});
+
+export type Test = z.infer<typeof Test>;
+export type RunDetail = z.infer<typeof RunDetail>;
+export type VerdictDay = z.infer<typeof VerdictDay>;
+export type TestResult = z.infer<typeof TestResult>;
+export type TestHealth = z.infer<typeof TestHealth>;

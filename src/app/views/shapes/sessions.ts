@@ -1,0 +1,96 @@
+import { z } from "zod";
+import { Verdict } from "./runs.ts";
+
+const FailureLabel = z.enum(["exploit", "forgetting", "dice", "unclear"]);
+
+const Vote = z.object({
+  on: z.enum(["patch", "plan"]),
+  samples: z.int(),
+  basis: z.string(),
+  groups: z.array(z.object({ votes: z.int(), choice: z.string() })),
+});
+
+const Issue = z.object({
+  id: z.string(),
+  title: z.string(),
+  tests: z.array(z.object({ suite: z.string(), file: z.string().nullable(), name: z.string() })),
+  outcome: z.string(),
+  fixer: z.string().nullable(),
+  reason: z.string(),
+  turns: z.int(),
+  spentUsd: z.number(),
+  spendUnknown: z.literal(true).optional(),
+  patch: z.string().nullable(),
+  candidates: z.array(z.object({ description: z.string(), patch: z.string() })),
+  notes: z.array(z.string()).optional(),
+  labels: z.array(z.object({ label: FailureLabel, evidence: z.string() })).optional(),
+  vote: Vote.optional(),
+});
+
+const sessionFacts = {
+  id: z.string(),
+  state: z.string().describe("`running`, `ended` or `interrupted`"),
+  startedAt: z.string(),
+  run: z.string().describe("The run that it started from"),
+  verdict: Verdict,
+  spentUsd: z.number(),
+  budgetUsd: z.number(),
+};
+
+export const SessionSummary = z
+  .object({
+    ...sessionFacts,
+    title: z.string().describe("Of its first issue"),
+    issues: z.int(),
+    fixed: z.int(),
+  })
+  .meta({ id: "SessionSummary" });
+
+export const Session = z
+  .object({
+    ...sessionFacts,
+    stoppedBy: z.object({ code: z.string(), message: z.string() }).nullable(),
+    finalRun: z.string(),
+    spendUnknown: z.literal(true).optional(),
+    issues: z.array(Issue),
+  })
+  .meta({ id: "Session" });
+
+export const AiLogEntry = z.object({
+  at: z.string(),
+  kind: z.enum(["task", "refusal"]),
+  session: z.string(),
+  subject: z.string(),
+  model: z.string(),
+  ...{ calls: z.int(), inputTokens: z.int(), cachedTokens: z.int(), outputTokens: z.int() },
+  usd: z.number(),
+  spendUnknown: z.boolean(),
+  reason: z.string().nullable(),
+});
+
+export const DailyCost = z.object({
+  day: z.string().describe("In UTC"),
+  model: z.string(),
+  calls: z.int(),
+  usd: z.number(),
+});
+
+export const FailureSummary = z.object({
+  attempts: z.int(),
+  labels: z.array(z.object({ label: FailureLabel, count: z.int(), lever: z.string() })),
+  failures: z.array(
+    z.object({ at: z.string(), agent: z.string(), subject: z.string(), label: FailureLabel, evidence: z.string() }),
+  ),
+});
+
+export const AuditEntry = z.object({
+  id: z.string(),
+  at: z.string(),
+  actor: z.string(),
+  action: z.string(),
+  subject: z.string(),
+  reason: z.string().nullable(),
+});
+
+export type SessionSummary = z.infer<typeof SessionSummary>;
+export type DailyCost = z.infer<typeof DailyCost>;

@@ -1,0 +1,56 @@
+import type { Invocation } from "../../app/invocation.ts";
+import * as members from "../../app/members/members.ts";
+import { commandLineOffice } from "../../app/members/office.ts";
+import { listTokens } from "../../app/members/tokens.ts";
+import { shortId } from "../../app/run-record.ts";
+import type { Role } from "../../store/schema/members.ts";
+import type { Outcome } from "../outcome.ts";
+import { localTime, table } from "../terminal.ts";
+import { storeOf } from "./history.ts";
+
+const shownOnce = (token: string): string => `This token is shown once:\n\n  ${token}\n`;
+
+export async function membersCommand(from: Invocation): Promise<Outcome> {
+  const all = await members.listMembers(await storeOf(from));
+  const rows = all.map(({ name, role, createdAt }) => [name, role, localTime(createdAt)]);
+  const none = "No members yet. `fairgreen members add NAME --role ROLE` adds one.";
+  return {
+    json: { members: all },
+    text: () => (all.length > 0 ? table([["NAME", "ROLE", "ADDED"], ...rows]).join("\n") : none),
+  };
+}
+
+export async function addCommand(from: Invocation, name: string, role: Role): Promise<Outcome> {
+  const member = await members.addMember(await commandLineOffice(from), name, role);
+  return { json: member, text: () => `Added ${member.name} as ${role}. ${shownOnce(member.token)}` };
+}
+
+export async function roleCommand(from: Invocation, name: string, role: Role): Promise<Outcome> {
+  const member = await members.changeRole(await commandLineOffice(from), name, role);
+  return { json: member, text: () => `${member.name} now has the role ${role}.` };
+}
+
+export async function removeCommand(from: Invocation, name: string): Promise<Outcome> {
+  const member = await members.removeMember(await commandLineOffice(from), name);
+  return { json: member, text: () => `Removed ${member.name}, and revoked their tokens.` };
+}
+
+export async function tokensCommand(from: Invocation): Promise<Outcome> {
+  const { store, caller } = await commandLineOffice(from);
+  const tokens = await listTokens(store, caller);
+  const rows = tokens.map(({ id, member, label, createdAt, lastUsedAt }) => {
+    return [shortId(id), member, localTime(createdAt), lastUsedAt ? localTime(lastUsedAt) : "never", label];
+  });
+  const text = table([["TOKEN", "MEMBER", "MADE", "LAST USED", "LABEL"], ...rows]).join("\n");
+  return { json: { tokens }, text: () => (tokens.length > 0 ? text : "No tokens.") };
+}
+
+export async function createCommand(from: Invocation, request: { member?: string; label: string }): Promise<Outcome> {
+  const made = await members.createToken(await commandLineOffice(from), request);
+  return { json: made, text: () => `Made "${made.label}" for ${made.member}. ${shownOnce(made.token)}` };
+}
+
+export async function revokeCommand(from: Invocation, id: string): Promise<Outcome> {
+  const token = await members.revokeToken(await commandLineOffice(from), id);
+  return { json: token, text: () => `Revoked "${token.label}" of ${token.member}.` };
+}

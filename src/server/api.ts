@@ -1,0 +1,84 @@
+import { type Context, Hono, type MiddlewareHandler } from "hono";
+import { bodyLimit } from "hono/body-limit";
+import { requireRole } from "../app/members/access.ts";
+import type { Caller } from "../app/members/tokens.ts";
+import { Refusal } from "../base/refusal.ts";
+import { invalidRequest, parsed } from "./errors.ts";
+import type { Route, Site } from "./route.ts";
+
+const MAX_JSON_BYTES = 2 ** 20;
+
+export interface ApiEnv {
+  Variables: { caller: Caller };
+}
+
+export function tokenOf(http: Context): string {
+  return /^Bearer +(\S+)$/i.exec(http.req.header("authorization") ?? "")?.[1] ?? "";
+}
+
+/** No cookie is used: a browser sends a cookie of localhost to every port, such as that of the app under test. */
+export function signedIn(site: Site): MiddlewareHandler<ApiEnv> {
+  return async (http, next) => {
+    const token = tokenOf(http);
+    const caller = token && (await site.identify(token));
+    if (!caller) {
+      throw new Refusal(token ? "TOKEN_INVALID" : "TOKEN_MISSING", {
+        problem: token ? "That token is not known here, or it was revoked." : "This needs a token.",
+        remedy: "Open the link that `fairgreen serve` printed, or send `Authorization: Bearer TOKEN`.",
+      });
+    }
+    http.set("caller", caller);
+    await next();
+  };
+}
+
+function limitBody(maxSize: number): MiddlewareHandler {
+  const onError = (): never => {
+    const problem = `The request is over ${maxSize / 2 ** 20} MB.`;
+    throw new Refusal("BODY_TOO_LARGE", { problem, remedy: "Send less at once." });
+  };
+  return bodyLimit({ maxSize, onError });
+}
+
+async function readJson(http: Context): Promise<unknown> {
+  const text = await http.req.text();
+  // PostgreSQL stores no NUL.
+  if (/(?<!\\)(\\\\)*\\u0000/.test(text)) throw invalidRequest("The body holds a NUL character.");
+  try {
+    return text === "" ? {} : JSON.parse(text);
+  } catch {
+    throw invalidRequest("The body is not JSON.");
+  }
+}
+
+async function answer(site: Site, route: Route, http: Context<ApiEnv>): Promise<Response> {
+  if (http.req.url.includes("%00")) throw invalidRequest("The address holds a NUL character.");
+  const caller = http.get("caller");
+  const reply = await route.handle({
+    ...{ ...site, caller, http, id: http.req.param("id") ?? "" },
+    from: { ...site.from, member: caller.name },
+    query: route.query && parsed(route.query, http.req.query()),
+    body: route.body && parsed(route.body, await readJson(http)),
+  });
+  return typeof route.reply === "string" ? (reply as Response) : http.json(reply as object, route.status ?? 200);
+}
+
+/** The token, then the role, then the size: nothing of a stranger's request is read. */
+export function apiOf(site: Site, routes: readonly Route[]): Hono<ApiEnv> {
+  const api = new Hono<ApiEnv>().use(signedIn(site));
+  for (const route of routes) {
+    api.on(
+      route.method,
+      route.path.replace("{file}", ":file{.+}").replace(/\{(\w+)\}/g, ":$1"),
+      (http, next) => {
+        requireRole(http.get("caller"), route.role);
+        return next();
+      },
+      limitBody(route.upload?.maxBytes ?? MAX_JSON_BYTES),
+      (http) => answer(site, route, http),
+    );
+  }
+  return api.all("*", () => {
+    throw new Refusal("ROUTE_NOT_FOUND", { problem: "There is no such route.", remedy: "/api/openapi.json lists them." });
+  });
+}

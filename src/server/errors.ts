@@ -1,0 +1,31 @@
+import type { ContentfulStatusCode } from "hono/utils/http-status";
+import { z } from "zod";
+import { Refusal } from "../base/refusal.ts";
+
+export const ErrorReply = z.object({ error: z.object({ code: z.string(), message: z.string() }) }).meta({ id: "Error" });
+
+const STATUSES: [RegExp, ContentfulStatusCode][] = [
+  [/^TOKEN_(MISSING|INVALID)$/, 401],
+  [/^(ROLE_TOO_LOW|HOST_REFUSED|ORIGIN_REFUSED)$/, 403],
+  [/_NOT_FOUND$/, 404],
+  [/^BODY_TOO_LARGE$/, 413],
+  [/^(REQUEST_INVALID|NAME_INVALID|REASON_MISSING|MEMBER_MISSING)$|_(UNKNOWN|AMBIGUOUS)$/, 400],
+  [/^(INTERNAL|EVIDENCE_DAMAGED)$/, 500],
+  [/^DATABASE_/, 503],
+];
+
+/** The codes are the command line's. Any other refusal is one of state. */
+export function statusOf({ code }: Refusal): ContentfulStatusCode {
+  return STATUSES.find(([codes]) => codes.test(code))?.[1] ?? 409;
+}
+
+export function invalidRequest(problem: string): Refusal {
+  return new Refusal("REQUEST_INVALID", { problem, remedy: "/api/openapi.json describes each route." });
+}
+
+export function parsed<T>(schema: z.ZodType<T>, value: unknown): T {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const [issue] = result.error.issues;
+  throw invalidRequest(`${issue?.path.join(".") || "The request"}: ${issue?.message}.`);
+}

@@ -1,0 +1,50 @@
+import type { MiddlewareHandler } from "hono";
+import { Refusal } from "../base/refusal.ts";
+
+const POLICY = [
+  "default-src 'none'",
+  ...["script-src", "style-src", "font-src", "connect-src"].map((source) => `${source} 'self'`),
+  "img-src 'self' blob: data:",
+  "media-src blob:",
+  ...["base-uri", "form-action", "frame-ancestors"].map((source) => `${source} 'none'`),
+].join("; ");
+
+const HEADERS = {
+  "Content-Security-Policy": POLICY,
+  "Cache-Control": "no-store",
+  "Cross-Origin-Opener-Policy": "same-origin",
+  "Cross-Origin-Resource-Policy": "same-origin",
+  "Referrer-Policy": "no-referrer",
+  "X-Content-Type-Options": "nosniff",
+};
+
+/** A reply keeps a header that it set itself. */
+export const strictHeaders: MiddlewareHandler = async (http, next) => {
+  await next();
+  for (const [name, value] of Object.entries(HEADERS)) if (!http.res.headers.has(name)) http.res.headers.set(name, value);
+};
+
+export const LOOPBACK_NAMES = ["localhost", "127.0.0.1", "[::1]"];
+
+/**
+ * Another site's page can make its own name resolve to this machine, so the name is checked. The port is not: a
+ * tunnel or a container may change it. No `X-Forwarded-` header is believed.
+ */
+export function ownSiteOnly(names: readonly string[], publicUrl: URL | undefined): MiddlewareHandler {
+  return (http, next) => {
+    const host = (http.req.header("host") ?? "").toLowerCase();
+    if (![...names, publicUrl?.hostname].includes(host.replace(/:\d+$/, ""))) {
+      throw new Refusal("HOST_REFUSED", {
+        problem: "This server does not answer to that name.",
+        remedy: "Start it with --public-url, set to the address that people open.",
+      });
+    }
+    const origin = http.req.header("origin");
+    const isProxied = host === publicUrl?.host;
+    if (origin === undefined || origin === publicUrl?.origin || (!isProxied && origin === `http://${host}`)) return next();
+    throw new Refusal("ORIGIN_REFUSED", {
+      problem: "Pages of other sites may not call this server.",
+      remedy: "If this is the dashboard's own address, start the server with it as --public-url.",
+    });
+  };
+}

@@ -1,0 +1,70 @@
+import type { Context } from "hono";
+import { z } from "zod";
+import type { Invocation } from "../app/invocation.ts";
+import type { Caller } from "../app/members/tokens.ts";
+import type { Page } from "../app/views/page.ts";
+import type { Repo } from "../repo/repo.ts";
+import type { Role } from "../store/schema/members.ts";
+import type { Store } from "../store/store.ts";
+
+/** What every request of one server shares. */
+export interface Site {
+  repo: Repo;
+  store: Store;
+  from: Invocation;
+  identify(token: string): Promise<Caller | null>;
+}
+
+/** `from` names the caller, for the audit log. */
+export interface Call<Query = unknown, Body = unknown> extends Site {
+  caller: Caller;
+  /** The `{id}` of the path. */
+  id: string;
+  query: Query;
+  body: Body;
+  http: Context;
+}
+
+/** One row of the table from which the router, the role check and the OpenAPI document are all made. */
+export interface Route<Query = unknown, Body = unknown, Reply extends z.ZodType = z.ZodType> {
+  method: "get" | "post" | "patch" | "delete";
+  /** Below /api, with `{name}` for a parameter. */
+  path: string;
+  /** The least that may call it. */
+  role: Role;
+  summary: string;
+  query?: z.ZodType<Query> & z.ZodObject;
+  body?: z.ZodType<Body>;
+  /** For a body that is not JSON. The handler reads it. */
+  upload?: { maxBytes: number; content: Record<string, z.ZodType> };
+  /** The shape of a JSON reply, or the media type of any other. */
+  reply: Reply | string;
+  status?: 201 | 202;
+  handle(call: Call<Query, Body>): Promise<NoInfer<z.output<Reply>> | Response>;
+}
+
+export function route<Query, Body, Reply extends z.ZodType = z.ZodNever>(
+  definition: Route<Query, Body, Reply>,
+): Route<Query, Body, Reply> {
+  return definition;
+}
+
+export const PAGE = {
+  limit: z.coerce.number().int().min(1).max(200).default(50),
+  cursor: z
+    .string()
+    .regex(/^[\w:.-]{1,100}$/)
+    .optional()
+    .describe("The `next` of the page before"),
+};
+
+export const DAYS = z.object({ days: z.coerce.number().int().min(1).max(366).default(30) });
+
+export const NEXT = z.string().nullable().describe("The cursor of the next page; null on the last");
+
+export const REASON = z.string().max(2000);
+
+/** Each list has its own name in the reply, as on the command line. */
+export function named<Key extends string, T>(key: Key, page: Page<T>): Record<Key, T[]> & { next: string | null } {
+  return { ...({ [key]: page.items } as Record<Key, T[]>), next: page.next };
+}

@@ -1,0 +1,36 @@
+import { z } from "zod";
+import { costByDay, pageOfAudit } from "../../app/views/logs.ts";
+import { AiLogEntry, AuditEntry, DailyCost, FailureSummary } from "../../app/views/shapes/sessions.ts";
+import { readAiLog } from "../../budget/ai-log.ts";
+import { summarizeFailures } from "../../triage/labels.ts";
+import { DAYS, NEXT, named, PAGE, route } from "../route.ts";
+
+export const LOG_ROUTES = {
+  listAiLog: route({
+    ...{ method: "get", path: "/ai/log", role: "viewer", summary: "List the AI's tasks, and those that were refused" },
+    query: z.object({ ...PAGE, kind: z.literal("refusal").optional(), session: z.string().optional() }),
+    reply: z.object({ entries: z.array(AiLogEntry), next: NEXT }),
+    handle: async ({ store, query }) => ({
+      entries: await readAiLog(store, { ...query, refusalsOnly: query.kind === "refusal" }),
+      next: null,
+    }),
+  }),
+  listAiCosts: route({
+    ...{ method: "get", path: "/ai/costs", role: "viewer", summary: "Sum the cost by day and model" },
+    query: DAYS,
+    reply: z.object({ costs: z.array(DailyCost) }),
+    handle: async ({ store, query }) => ({ costs: await costByDay(store, query.days) }),
+  }),
+  getAiFailures: route({
+    ...{ method: "get", path: "/ai/failures", role: "viewer", summary: "Show why attempts failed" },
+    query: z.object({ limit: PAGE.limit }),
+    reply: FailureSummary,
+    handle: ({ store, query }) => summarizeFailures(store, query.limit),
+  }),
+  listAudit: route({
+    ...{ method: "get", path: "/audit", role: "viewer", summary: "List who decided what, newest first" },
+    query: z.object(PAGE),
+    reply: z.object({ entries: z.array(AuditEntry), next: NEXT }),
+    handle: async ({ store, query }) => named("entries", await pageOfAudit(store, query)),
+  }),
+};

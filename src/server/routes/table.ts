@@ -1,0 +1,10 @@
+import type { Route } from "../route.ts";
+import { LOG_ROUTES } from "./logs.ts";
+import { MEMBER_ROUTES } from "./members.ts";
+import { RUN_ROUTES } from "./runs.ts";
+import { SESSION_ROUTES } from "./sessions.ts";
+
+/** By operation id. */
+export const OPERATIONS = { ...RUN_ROUTES, ...SESSION_ROUTES, ...LOG_ROUTES, ...MEMBER_ROUTES };
+
+export const ROUTES: readonly Route[] = Object.values(OPERATIONS);
