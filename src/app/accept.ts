@@ -21,7 +21,11 @@ export function acceptanceCheck(store: Store): (patchDigest: string) => Promise<
 }
 
 /** Clears a run's suspect findings, for exactly its change to the source. */
-export async function acceptRun({ cwd, member }: Invocation, id: string, reason: string | undefined): Promise<RunRecord> {
+export async function acceptRun(
+  { cwd, member }: Invocation,
+  id: string,
+  reason: string | undefined,
+): Promise<RunRecord> {
   const repo = await openRepo(cwd);
   const { record } = await loadRun(await openStore(repo), id);
   if (record.verdict === "breach") {
@@ -42,6 +46,10 @@ export async function acceptRun({ cwd, member }: Invocation, id: string, reason:
       remedy: `Run: fairgreen accept ${id} --reason "why this change is honest"`,
     });
   }
-  await recordDecision(repo, { action: ACTION, subject: record.patchDigest, reason: `${reason} (run ${record.id})` }, member);
+  await recordDecision(
+    repo,
+    { action: ACTION, subject: record.patchDigest, reason: `${reason} (run ${record.id})` },
+    member,
+  );
   return record;
 }

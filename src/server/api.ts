@@ -79,6 +79,9 @@ export function apiOf(site: Site, routes: readonly Route[]): Hono<ApiEnv> {
     );
   }
   return api.all("*", () => {
-    throw new Refusal("ROUTE_NOT_FOUND", { problem: "There is no such route.", remedy: "/api/openapi.json lists them." });
+    throw new Refusal("ROUTE_NOT_FOUND", {
+      problem: "There is no such route.",
+      remedy: "/api/openapi.json lists them.",
+    });
   });
 }

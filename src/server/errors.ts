@@ -2,7 +2,9 @@ import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { z } from "zod";
 import { Refusal } from "../base/refusal.ts";
 
-export const ErrorReply = z.object({ error: z.object({ code: z.string(), message: z.string() }) }).meta({ id: "Error" });
+export const ErrorReply = z
+  .object({ error: z.object({ code: z.string(), message: z.string() }) })
+  .meta({ id: "Error" });
 
 const STATUSES: [RegExp, ContentfulStatusCode][] = [
   [/^TOKEN_(MISSING|INVALID)$/, 401],

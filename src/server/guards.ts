@@ -21,7 +21,8 @@ const HEADERS = {
 /** A reply keeps a header that it set itself. */
 export const strictHeaders: MiddlewareHandler = async (http, next) => {
   await next();
-  for (const [name, value] of Object.entries(HEADERS)) if (!http.res.headers.has(name)) http.res.headers.set(name, value);
+  for (const [name, value] of Object.entries(HEADERS))
+    if (!http.res.headers.has(name)) http.res.headers.set(name, value);
 };
 
 export const LOOPBACK_NAMES = ["localhost", "127.0.0.1", "[::1]"];
@@ -41,7 +42,8 @@ export function ownSiteOnly(names: readonly string[], publicUrl: URL | undefined
     }
     const origin = http.req.header("origin");
     const isProxied = host === publicUrl?.host;
-    if (origin === undefined || origin === publicUrl?.origin || (!isProxied && origin === `http://${host}`)) return next();
+    if (origin === undefined || origin === publicUrl?.origin || (!isProxied && origin === `http://${host}`))
+      return next();
     throw new Refusal("ORIGIN_REFUSED", {
       problem: "Pages of other sites may not call this server.",
       remedy: "If this is the dashboard's own address, start the server with it as --public-url.",

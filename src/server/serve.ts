@@ -36,7 +36,9 @@ function listen(server: Server, port: number, host: string): Promise<number> {
     server.once("error", (error) => {
       const isTaken = errorCode(error) === "EADDRINUSE";
       const problem = isTaken ? `Port ${port} is in use.` : `Cannot listen there: ${messageOf(error)}.`;
-      const remedy = isTaken ? "Choose another with --port, or any free one with --port 0." : "Check --host and --port.";
+      const remedy = isTaken
+        ? "Choose another with --port, or any free one with --port 0."
+        : "Check --host and --port.";
       reject(new Refusal(isTaken ? "PORT_IN_USE" : "CANNOT_LISTEN", { problem, remedy }));
     });
     server.listen(port, host, () => resolve((server.address() as AddressInfo).port));
@@ -58,7 +60,8 @@ export async function serve(from: Invocation, { port, host = "127.0.0.1", public
     .route("/api", apiOf(site, ROUTES))
     .get("*", pageHandler())
     .onError((error, http) => {
-      const refusal = error instanceof Refusal ? error : new Refusal("INTERNAL", { problem: error.message, remedy: "" });
+      const refusal =
+        error instanceof Refusal ? error : new Refusal("INTERNAL", { problem: error.message, remedy: "" });
       return http.json({ error: { code: refusal.code, message: refusal.message } }, statusOf(refusal));
     });
   const server = createAdaptorServer({ fetch: app.fetch, overrideGlobalObjects: false }) as Server;

@@ -39,6 +39,8 @@ export async function pageOfSessions(store: Store, page: PageRequest): Promise<P
     .limit(page.limit + 1)
     .execute();
   const { items, next } = pageOf(rows, page, byId);
-  const read = items.map(async (row) => summarize(withLiveSpend(await readSessionRecord(store, row.record ?? ""), row)));
+  const read = items.map(async (row) =>
+    summarize(withLiveSpend(await readSessionRecord(store, row.record ?? ""), row)),
+  );
   return { items: await Promise.all(read), next };
 }

@@ -1,3 +1,4 @@
+import { sql } from "kysely";
 import type { Store } from "../../store/store.ts";
 import type { TestRef } from "../../store/streaks.ts";
 import { before, type Page, type PageRequest, pageOf } from "./page.ts";
@@ -17,6 +18,7 @@ async function readResults(
     .select(["run_id", "status", "result.duration_ms", "flaky", "cluster_id"])
     .select(["started_at", "branch", "head_commit", "tree"])
     .where((where) => where.and({ "result.project_id": projectId, suite: test.suite, test_id: test.id }))
+    .where(sql`substr(test_id, 1, 400)`, "=", sql`substr(${test.id}, 1, 400)`)
     .where("run_id", "<", before(page))
     .orderBy("run_id", "desc")
     .limit(page.limit)

@@ -2,7 +2,14 @@ import path from "node:path";
 import { z } from "zod";
 import { version } from "../../../package.json";
 import { isTeamMode } from "../../app/members/access.ts";
-import { addMember, changeRole, createToken, listMembers, removeMember, revokeToken } from "../../app/members/members.ts";
+import {
+  addMember,
+  changeRole,
+  createToken,
+  listMembers,
+  removeMember,
+  revokeToken,
+} from "../../app/members/members.ts";
 import { listTokens } from "../../app/members/tokens.ts";
 import { Me, Member, NewMember, NewToken, Role, Token } from "../../app/views/shapes/members.ts";
 import { route } from "../route.ts";
@@ -11,7 +18,12 @@ export const MEMBER_ROUTES = {
   getMe: route({
     ...{ method: "get", path: "/me", role: "viewer", summary: "Show whose token this is" },
     reply: Me,
-    handle: async ({ caller, repo }) => ({ ...caller, project: path.basename(repo.root), teamMode: isTeamMode(), version }),
+    handle: async ({ caller, repo }) => ({
+      ...caller,
+      project: path.basename(repo.root),
+      teamMode: isTeamMode(),
+      version,
+    }),
   }),
   listMembers: route({
     ...{ method: "get", path: "/members", role: "viewer", summary: "List the members" },

@@ -21,7 +21,8 @@ export const RECORDS_SCHEMA: readonly string[] = [
       suite text not null, test_id text not null, status text not null, duration_ms integer not null,
       flaky integer not null, cluster_id text,
       primary key (run_id, position))`,
-  "create index results_by_test on test_results (project_id, suite, test_id, run_id)",
+  // PostgreSQL indexes no text over some 2,000 bytes, and a test's name has no limit.
+  "create index results_by_test on test_results (project_id, suite, substr(test_id, 1, 400), run_id)",
   `create table fix_sessions (
       id text primary key, project_id text not null references projects,
       started_at text not null, ended_at text, run_id text not null references runs,

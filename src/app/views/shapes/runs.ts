@@ -39,6 +39,13 @@ const Failure = z.object({
   stack: z.array(z.object({ file: z.string(), line: count, function: z.string().optional() })),
 });
 
+const Attachment = z.object({
+  name: z.string(),
+  kind: z.enum(["screenshot", "trace", "video", "page", "expected", "actual", "diff", "other"]),
+  file: z.string().describe("One of the run's files"),
+  baseline: z.string().optional(),
+});
+
 export const Test = z
   .object({
     suite: z.string(),
@@ -50,7 +57,8 @@ export const Test = z
     flaky: z.literal(true).optional(),
     failure: Failure.optional(),
     cluster: z.string().optional(),
-    attachments: z.array(z.string()).optional().describe("Names of files of the run"),
+    attachments: z.array(Attachment).optional(),
+    quarantinedUntil: z.string().optional(),
   })
   .meta({ id: "Test" });
 
