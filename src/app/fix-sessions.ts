@@ -1,0 +1,122 @@
+import { Refusal } from "../base/refusal.ts";
+import { toUsd } from "../budget/money.ts";
+import type { SessionEvent, SessionRecord } from "../fix/session-record.ts";
+import { readRecord } from "../fix/stored-record.ts";
+import { appendAudit } from "../store/audit.ts";
+import { type Page, type PageRequest, pageOf } from "../store/paging.ts";
+import { idMatches } from "../store/runs.ts";
+import type { SessionRow } from "../store/schema/records.ts";
+import { readEvents, readWatch, writeWatch } from "../store/session-watch.ts";
+import { now, type Store } from "../store/store.ts";
+import { shortId } from "./run-record.ts";
+
+export interface SessionView extends SessionRecord {
+  /** Charges, plus the reservations of calls in flight. */
+  committedUsd: number;
+  /** Who asked it to stop. */
+  stopRequestedBy: string | null;
+}
+
+export interface SessionSummary extends Omit<SessionView, "issues" | "folder" | "version"> {
+  issues: { total: number; fixed: number };
+  /** The title of its first issue. */
+  title: string | null;
+  /** Where its fixes went. */
+  deliveries: { title: string; branch: string; url: string | null }[];
+}
+
+export type StoredEvent = SessionEvent & { position: number; at: string };
+
+async function viewOf(store: Store, row: SessionRow): Promise<SessionView> {
+  const [record, watch] = await Promise.all([readRecord(store, row.record ?? ""), readWatch(store, row.id)]);
+  const wasKilled = record.state === "running" && (watch?.alive_until ?? now()) < now();
+  return {
+    ...record,
+    state: wasKilled ? "interrupted" : record.state,
+    committedUsd: toUsd(Number(row.committed_micro_usd)),
+    stopRequestedBy: watch?.stopped_by ?? null,
+  };
+}
+
+function summaryOf({ issues, folder: _, version: __, ...rest }: SessionView): SessionSummary {
+  return {
+    ...rest,
+    title: issues[0]?.title ?? null,
+    issues: { total: issues.length, fixed: issues.filter(({ outcome }) => outcome === "fixed").length },
+    deliveries: issues.flatMap(({ title, delivery }) => (delivery ? [{ title, ...delivery }] : [])),
+  };
+}
+
+/** `run` narrows the list to the sessions that began with that run, or were asked to fix it. */
+export async function listSessions(
+  store: Store,
+  { limit, before, run }: PageRequest & { run?: string },
+): Promise<Page<SessionSummary>> {
+  let query = store.db.selectFrom("fix_sessions").selectAll().where("project_id", "=", store.projectId);
+  if (before) query = query.where("id", "<", before);
+  if (run) query = query.where((where) => where("run_id", "=", run).or("asked_run_id", "=", run));
+  const rows = await query
+    .where("record", "is not", null)
+    .orderBy("id", "desc")
+    .limit(limit + 1)
+    .execute();
+  const { items, next } = pageOf(rows, limit, ({ id }) => id);
+  return { next, items: await Promise.all(items.map(async (row) => summaryOf(await viewOf(store, row)))) };
+}
+
+async function findRow({ db, projectId }: Store, idPart: string): Promise<SessionRow | undefined> {
+  const own = db.selectFrom("fix_sessions").selectAll().where("project_id", "=", projectId);
+  const begun = own.where("record", "is not", null).orderBy("id", "desc").limit(1);
+  return (await begun.where("id", "=", idPart).executeTakeFirst()) ?? begun.where(idMatches(idPart)).executeTakeFirst();
+}
+
+/** A queued session has only its job, until a worker has run the tests. */
+async function findQueued({ db, projectId }: Store, idPart: string): Promise<string> {
+  const job = await db
+    .selectFrom("jobs")
+    .select("id")
+    .where((where) => where.and({ project_id: projectId, kind: "fix" }))
+    .where("state", "!=", "done")
+    .where(idMatches(idPart))
+    .executeTakeFirst();
+  if (job) return job.id;
+  throw new Refusal("SESSION_NOT_FOUND", {
+    problem: `There is no fix session "${idPart}".`,
+    remedy: "`fairgreen sessions` lists them.",
+  });
+}
+
+export async function showSession(store: Store, id: string): Promise<SessionView> {
+  const row = await findRow(store, id);
+  if (row) return viewOf(store, row);
+  throw new Refusal("SESSION_QUEUED", {
+    problem: `Session ${shortId(await findQueued(store, id))} has not begun.`,
+    remedy: "`fairgreen jobs` shows what it waits for.",
+  });
+}
+
+/** Oldest first. `after` is the position of the last event that the reader has. */
+export async function readSessionEvents(
+  store: Store,
+  id: string,
+  { after = 0, limit }: { after?: number; limit: number },
+): Promise<StoredEvent[]> {
+  const whole = (await findRow(store, id))?.id ?? (await findQueued(store, id));
+  const rows = await readEvents(store, whole, { after, limit });
+  return rows.map(({ position, event }) => ({ ...JSON.parse(event), position }));
+}
+
+/** The session stops within seconds, on whichever machines it runs. What it has fixed is kept. */
+export async function stopSession(store: Store, id: string, by: string): Promise<{ id: string }> {
+  const row = await findRow(store, id);
+  if (row && (await viewOf(store, row)).state !== "running") {
+    throw new Refusal("SESSION_STATE", {
+      problem: `Session ${shortId(row.id)} has ended.`,
+      remedy: "There is nothing to stop.",
+    });
+  }
+  const whole = row?.id ?? (await findQueued(store, id));
+  await writeWatch(store, whole, { stopped_by: by });
+  await appendAudit(store, { actor: by, action: "stop session", subject: whole, reason: null });
+  return { id: whole };
+}

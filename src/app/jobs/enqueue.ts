@@ -1,0 +1,115 @@
+import { Refusal } from "../../base/refusal.ts";
+import { changeFamily } from "../../queue/family.ts";
+import { insertJob, type NewJob } from "../../queue/job-rows.ts";
+import { appendAudit } from "../../store/audit.ts";
+import type { JobRow } from "../../store/schema/jobs.ts";
+import { newId } from "../../store/store.ts";
+import type { FixTerms } from "../fix-plan.ts";
+import { loadRun } from "../history.ts";
+import { shortId } from "../run-record.ts";
+import type { Jobs } from "./jobs.ts";
+import { newJob, type Payloads, payloadOf, type WantedSource } from "./payloads.ts";
+import { captureWorkingTree, requireBranchName } from "./source.ts";
+import { findJob, type JobView, jobView } from "./views.ts";
+
+export interface Request {
+  /** The person who asks. */
+  by: string;
+  /** Without one, a laptop takes its working tree, and a team the default branch. */
+  branch?: string;
+}
+
+/** The row is what counts: a job that the queue did not take is offered again by the workers. */
+export async function offer({ queue }: Jobs, ids: readonly string[]): Promise<void> {
+  await queue.offer(ids).catch(() => {});
+}
+
+async function enqueue(jobs: Jobs, job: NewJob, by: string): Promise<JobView> {
+  const row = await insertJob(jobs.store, job, by);
+  await offer(jobs, [row.id]);
+  return jobView(row);
+}
+
+async function sourceFor(jobs: Jobs, branch: string | undefined): Promise<WantedSource> {
+  if (branch === undefined) return jobs.isTeam ? { branch: null } : captureWorkingTree(jobs);
+  await requireBranchName(jobs.repo, branch);
+  return { branch };
+}
+
+const nameOf = (source: WantedSource): string =>
+  "commit" in source && source.origin === "working-tree" ? "the working tree" : (source.branch ?? "the default branch");
+
+export async function enqueueRun(jobs: Jobs, { by, branch, suite }: Request & { suite?: string }): Promise<JobView> {
+  const source = await sourceFor(jobs, branch);
+  const title = `Run ${suite ?? "every suite"} on ${nameOf(source)}`;
+  return enqueue(jobs, newJob("run", { source, suite, args: [], autofix: false }, { title }), by);
+}
+
+/** The job's id is the session's. */
+export function fixJob(payload: Payloads["fix"]): NewJob {
+  const id = newId();
+  const title = `Fix ${payload.run ? `run ${shortId(payload.run)} on ` : ""}${nameOf(payload.source)}`;
+  return newJob("fix", payload, { id, session_id: id, title });
+}
+
+/** What the job that made a run was asked for, if it ran a branch. */
+async function termsOfRun({ store }: Jobs, runId: string): Promise<Pick<Payloads["run"], "suite" | "args"> | null> {
+  const maker = await store.db
+    .selectFrom("jobs")
+    .selectAll()
+    .where((where) => where.and({ project_id: store.projectId, run_id: runId, kind: "run" }))
+    .executeTakeFirst();
+  if (!maker) return null;
+  const { source, suite, args } = payloadOf<"run">(maker);
+  return "commit" in source ? null : { suite, args };
+}
+
+export interface FixJobRequest extends Request, FixTerms {
+  /** Take this clone's files as they are, in a team too. */
+  workingTree?: boolean;
+}
+
+/** A run that was made on a branch is fixed on that branch. */
+export async function enqueueFix(jobs: Jobs, { by, branch, workingTree, ...terms }: FixJobRequest): Promise<JobView> {
+  const run = terms.run === undefined ? null : (await loadRun(jobs.store, terms.run)).record;
+  const scope = run && (await termsOfRun(jobs, run.id));
+  const runBranch = scope || jobs.isTeam ? run?.branch : null;
+  const source = await (workingTree ? captureWorkingTree(jobs) : sourceFor(jobs, branch ?? runBranch ?? undefined));
+  return enqueue(jobs, fixJob({ ...terms, run: run?.id, source, args: [], ...scope }), by);
+}
+
+export interface HealJobRequest extends Request {
+  step: "propose" | "verify";
+  /** The whole id. */
+  campaign: string;
+}
+
+/** Without a branch, a laptop works on the person's own checkout. Asking twice gives the same job. */
+export async function enqueueHeal(jobs: Jobs, { by, branch, step, campaign }: HealJobRequest): Promise<JobView> {
+  const source = branch === undefined && !jobs.isTeam ? null : await sourceFor(jobs, branch);
+  const title = `${step === "propose" ? "Propose" : "Verify"} heal ${shortId(campaign)}`;
+  return enqueue(jobs, newJob(step, { source }, { title, campaign_id: campaign, open_key: `${step} ${campaign}` }), by);
+}
+
+function requireParked({ id, state }: JobRow): void {
+  if (state === "parked") return;
+  throw new Refusal("JOB_STATE", {
+    problem: `Job ${shortId(id)} is ${state}.`,
+    remedy: "Only a parked job can be tried again.",
+  });
+}
+
+/** A session that had ended without this job is closed again after it. */
+export async function retryJob(jobs: Jobs, id: string, by: string): Promise<JobView> {
+  const { family_id, kind, id: whole } = await findJob(jobs.store, id);
+  const afresh = { state: "waiting", failures: 0, error_code: null, reason: null, ended_at: null } as const;
+  const released = await changeFamily(jobs.store, family_id, async (locked) => {
+    requireParked(await findJob(locked, whole));
+    const update = locked.db.updateTable("jobs").set(afresh).where("family_id", "=", family_id);
+    await update.where("id", "=", whole).execute();
+    if (kind === "issue") await update.where("kind", "=", "close").execute();
+    await appendAudit(locked, { actor: by, action: "retry job", subject: whole, reason: null });
+  });
+  await offer(jobs, released);
+  return jobView(await findJob(jobs.store, whole));
+}

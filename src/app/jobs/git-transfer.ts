@@ -1,0 +1,71 @@
+import { Refusal } from "../../base/refusal.ts";
+import type { Repo } from "../../repo/repo.ts";
+import type { Store } from "../../store/store.ts";
+
+export const REMOTE = "origin";
+
+/** Fetched branches are kept apart, so that the person's own `origin/*` move only when they fetch. */
+const FETCHED = "refs/fairgreen/fetched";
+
+const MAX_PACK_MB = 100;
+
+export async function hasRemote({ git }: Repo): Promise<boolean> {
+  return (await git.text(["remote"])).split("\n").includes(REMOTE);
+}
+
+export async function commitAt({ git }: Repo, ref: string): Promise<string | null> {
+  return (await git.text(["rev-parse", "--verify", "-q", "--end-of-options", `${ref}^{commit}`], { allow: [1] })) || null;
+}
+
+async function fetchRefs({ git }: Repo, pattern: string): Promise<void> {
+  const options = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules"];
+  await git.bytes(["fetch", ...options, "--refmap=", REMOTE, `+refs/heads/${pattern}:${FETCHED}/${pattern}`]);
+}
+
+/** The commit of a branch on the remote, now in this clone too. Null if the remote has no such branch. */
+export async function fetchBranch(repo: Repo, branch: string): Promise<string | null> {
+  const ref = `refs/heads/${branch}`;
+  const lines = (await repo.git.text(["ls-remote", REMOTE, ref])).split("\n");
+  const commit = lines.find((line) => line.endsWith(`\t${ref}`))?.split("\t")[0] ?? null;
+  if (commit && !(await isWhole(repo, [commit]))) await fetchRefs(repo, branch);
+  return commit;
+}
+
+async function isWhole({ git }: Repo, commits: readonly string[]): Promise<boolean> {
+  return git.bytes(["rev-list", "--objects", "--quiet", ...commits, "--not", "--all"]).then(
+    () => true,
+    () => false,
+  );
+}
+
+/** Stores the objects of some commits, less those of the `known` ones. Returns the blob. */
+export async function storePack(
+  { repo, store }: { repo: Repo; store: Store },
+  commits: readonly string[],
+  known: readonly string[],
+): Promise<string> {
+  const input = [...commits, ...known.map((commit) => `^${commit}`), ""].join("\n");
+  const pack = await repo.git.bytes(["pack-objects", "--revs", "--stdout", "--quiet"], { input });
+  if (pack.length <= MAX_PACK_MB * 2 ** 20) return store.blobs.put(pack);
+  throw new Refusal("WORK_TOO_LARGE", {
+    problem: `The work that is not on ${REMOTE} comes to more than ${MAX_PACK_MB} MB.`,
+    remedy: "Push your commits, or have git ignore the large files.",
+  });
+}
+
+/** Brings commits into this clone: from their pack, and from the remote as far as the pack leaves out. */
+export async function obtainCommits(
+  { repo, store }: { repo: Repo; store: Store },
+  commits: readonly string[],
+  pack: string | null,
+): Promise<void> {
+  if (await isWhole(repo, commits)) return;
+  if (pack) await repo.git.bytes(["unpack-objects", "-q"], { input: await store.blobs.get(pack) });
+  if (await isWhole(repo, commits)) return;
+  if (await hasRemote(repo)) await fetchRefs(repo, "*");
+  if (await isWhole(repo, commits)) return;
+  throw new Refusal("COMMIT_UNKNOWN", {
+    problem: `This clone cannot get commit ${commits[0]?.slice(0, 12)} from ${REMOTE}.`,
+    remedy: `Check that both clones have the same ${REMOTE}, and that the commit's branch is still there.`,
+  });
+}

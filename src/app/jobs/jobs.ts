@@ -1,0 +1,31 @@
+import { inProcessQueue } from "../../queue/in-process.ts";
+import type { JobQueue } from "../../queue/queue.ts";
+import { openRepo, type Repo } from "../../repo/repo.ts";
+import { openStore, type Store } from "../../store/store.ts";
+
+/** One clone's way to its project's jobs. */
+export interface Jobs {
+  repo: Repo;
+  store: Store;
+  queue: JobQueue;
+  isTeam: boolean;
+}
+
+/** A part of pino's interface. */
+export type Log = Record<"info" | "warn" | "error", (fields: object, message: string) => void>;
+
+/** End with `queue.close()`. */
+export async function openJobs(cwd: string): Promise<Jobs> {
+  const repo = await openRepo(cwd);
+  const store = await openStore(repo);
+  return { repo, store, queue: inProcessQueue(store), isTeam: false };
+}
+
+export async function withJobs<T>(cwd: string, use: (jobs: Jobs) => Promise<T>): Promise<T> {
+  const jobs = await openJobs(cwd);
+  try {
+    return await use(jobs);
+  } finally {
+    await jobs.queue.close();
+  }
+}

@@ -1,0 +1,67 @@
+import type { NewJob } from "../../queue/job-rows.ts";
+import type { JobRow } from "../../store/schema/jobs.ts";
+import { requireKnownVersion } from "../../store/versioned.ts";
+import type { FixTerms } from "../fix-plan.ts";
+import type { JobKind } from "./views.ts";
+
+const PAYLOAD_VERSION = 1;
+
+/** The code that a job works on. */
+export interface Source {
+  /** What is judged, and what a fix is committed on. */
+  commit: string;
+  /** The commit that the person had checked out, if `commit` adds their uncommitted work to it. */
+  head: string | null;
+  branch: string | null;
+  /** `remote`: a branch as the remote has it. Only a fix on that is ever pushed. */
+  origin: "remote" | "local" | "working-tree";
+  /** The blob of the git objects that another clone may lack. */
+  pack: string | null;
+  /** The person's seal, with a commit of its tree. */
+  seal: { commit: string; paths: string[]; pins: string[] } | null;
+}
+
+/** A branch is looked up when the job starts. Null names the default branch. */
+export type WantedSource = Source | { branch: string | null };
+
+/** A commit, ready to go on a branch in any clone. */
+export interface Parcel {
+  branch: string;
+  commit: string;
+  /** The blob of the objects that it adds to its source. */
+  pack: string;
+}
+
+export interface Notice {
+  event: "run.failed" | "fix.ended" | "heal.proposed" | "heal.ended" | "job.parked";
+  headline: string;
+  details: string[];
+  /** The page of the dashboard. */
+  page: string;
+}
+
+export interface Payloads extends Record<JobKind, object> {
+  run: { source: WantedSource; suite?: string; args: string[]; autofix: boolean };
+  fix: FixTerms & { source: WantedSource; suite?: string; args: string[] };
+  /** `plan` is a blob. */
+  issue: { plan: string; number: number };
+  close: { plan: string };
+  propose: { source: WantedSource | null };
+  verify: { source: WantedSource | null };
+  publish: { source: Source; parcel: Parcel; title: string; body: string; labels: string[] };
+  notify: Notice;
+}
+
+export function newJob<K extends JobKind>(
+  kind: K,
+  payload: Payloads[K],
+  fields: Omit<NewJob, "kind" | "payload">,
+): NewJob {
+  return { ...fields, kind, payload: JSON.stringify({ version: PAYLOAD_VERSION, ...payload }) };
+}
+
+export function payloadOf<K extends JobKind>({ id, payload }: JobRow): Payloads[K] {
+  const parsed = JSON.parse(payload) as Payloads[K] & { version: number };
+  requireKnownVersion(`Job ${id}`, parsed.version, PAYLOAD_VERSION);
+  return parsed;
+}

@@ -1,0 +1,75 @@
+import { messageOf, Refusal } from "../../base/refusal.ts";
+import { resolveContract } from "../../contract/contract.ts";
+import { sealInForce } from "../../contract/seal.ts";
+import { OWN_IDENTITY } from "../../repo/git.ts";
+import { type Repo, readHead } from "../../repo/repo.ts";
+import { commitOfTree } from "../../repo/trees.ts";
+import { readWorkingState } from "../project.ts";
+import { commitAt, fetchBranch, hasRemote, REMOTE, storePack } from "./git-transfer.ts";
+import type { Jobs, Log } from "./jobs.ts";
+import type { Source, WantedSource } from "./payloads.ts";
+
+const REMOTE_BRANCHES = `refs/remotes/${REMOTE}`;
+
+export async function requireBranchName({ git }: Repo, branch: string): Promise<void> {
+  const normal = await git.text(["check-ref-format", "--normalize", `refs/heads/${branch}`], { allow: [1] });
+  if (normal === `refs/heads/${branch}`) return;
+  throw new Refusal("BRANCH_UNKNOWN", { problem: `"${branch}" is no name of a branch.`, remedy: "Check its spelling." });
+}
+
+export async function defaultBranch(repo: Repo): Promise<string> {
+  const named = await repo.git.text(["symbolic-ref", "-q", `${REMOTE_BRANCHES}/HEAD`], { allow: [1] });
+  if (named) return named.slice(REMOTE_BRANCHES.length + 1);
+  for (const usual of ["main", "master"]) if (await commitAt(repo, `refs/heads/${usual}`)) return usual;
+  return (await readHead(repo)).branch ?? "main";
+}
+
+/** In a team, the blob that takes these commits to another clone. */
+async function packForTeam(jobs: Jobs, commits: string[]): Promise<string | null> {
+  if (!jobs.isTeam) return null;
+  const pushed = await jobs.repo.git.text(["for-each-ref", "--format=%(objectname)", REMOTE_BRANCHES]);
+  return storePack(jobs, commits, pushed.split("\n").filter(Boolean));
+}
+
+/** The person's files as they are now, with their seal. Nothing of theirs is written. */
+export async function captureWorkingTree(jobs: Jobs): Promise<Source> {
+  const { repo } = jobs;
+  const state = await readWorkingState(repo);
+  const { head, tree } = state;
+  const parents = head.commit ? ["-p", head.commit] : [];
+  const commit =
+    (tree === head.tree && head.commit) ||
+    (await repo.git.with(OWN_IDENTITY).text(["commit-tree", "--no-gpg-sign", ...parents, "-m", "Uncommitted work", tree]));
+  const sealed = (await sealInForce(repo, head)) && (await resolveContract(state)).seal;
+  const seal = sealed && {
+    ...{ paths: sealed.paths, pins: sealed.pins },
+    commit: await commitOfTree(repo, sealed.tree, "Fairgreen seal"),
+  };
+  const pack = await packForTeam(jobs, seal ? [commit, seal.commit] : [commit]);
+  return { commit, head: head.commit, branch: head.branch, origin: "working-tree", pack, seal };
+}
+
+/** A laptop that is offline goes by its own branch. */
+async function remoteCommit({ repo, isTeam }: Jobs, branch: string, log: Log): Promise<string | null> {
+  if (!(await hasRemote(repo))) return null;
+  return fetchBranch(repo, branch).catch((error: unknown) => {
+    if (isTeam) throw error;
+    log.warn({ branch, reason: messageOf(error) }, `${REMOTE} cannot be reached, so the local branch is used`);
+    return null;
+  });
+}
+
+/** A branch as the remote has it, or else as this clone has it. */
+export async function resolveSource(jobs: Jobs, wanted: WantedSource, log: Log): Promise<Source> {
+  if ("commit" in wanted) return wanted;
+  const branch = wanted.branch ?? (await defaultBranch(jobs.repo));
+  await requireBranchName(jobs.repo, branch);
+  const remote = await remoteCommit(jobs, branch, log);
+  if (remote) return { commit: remote, head: remote, branch, origin: "remote", pack: null, seal: null };
+  const commit = await commitAt(jobs.repo, `refs/heads/${branch}`);
+  if (commit) return { commit, head: commit, branch, origin: "local", pack: await packForTeam(jobs, [commit]), seal: null };
+  throw new Refusal("BRANCH_UNKNOWN", {
+    problem: `Neither ${REMOTE} nor this clone has a branch "${branch}".`,
+    remedy: "Push it, or correct its name.",
+  });
+}

@@ -1,0 +1,50 @@
+import type { JobRow } from "../store/schema/jobs.ts";
+import { now, type Store } from "../store/store.ts";
+import { inTransaction, OPEN_STATES } from "./job-rows.ts";
+
+type Member = Pick<JobRow, "id" | "state" | "lane" | "width">;
+
+/** Which of a family's open jobs, oldest first, may stop waiting. */
+export function nextToRelease(open: readonly Member[]): Member[] {
+  const active = open.filter(({ state }) => state !== "waiting");
+  const waiting = open.filter(({ state }) => state === "waiting");
+  const lanes = new Set(active.map(({ lane }) => lane));
+  const released: Member[] = [];
+  for (const job of waiting) {
+    if (job.lane === null || lanes.has(job.lane) || lanes.size >= job.width) continue;
+    lanes.add(job.lane);
+    released.push(job);
+  }
+  return lanes.size === 0 ? waiting.slice(0, 1) : released;
+}
+
+async function releaseWaiting({ db, projectId }: Store, familyId: string): Promise<string[]> {
+  const open = await db
+    .selectFrom("jobs")
+    .select(["id", "state", "lane", "width"])
+    .where((where) => where.and({ project_id: projectId, family_id: familyId }))
+    .where("state", "in", OPEN_STATES)
+    .orderBy("id")
+    .execute();
+  const ids = nextToRelease(open).map(({ id }) => id);
+  if (ids.length > 0) {
+    await db.updateTable("jobs").set({ state: "queued", due_at: now() }).where("id", "in", ids).execute();
+  }
+  return ids;
+}
+
+/**
+ * Changes a family while no other machine can, then queues the jobs whose turn has come and returns them. So a width
+ * holds across machines, and no crash falls between a job's end and the start of the next.
+ */
+export function changeFamily(
+  store: Store,
+  familyId: string,
+  change: (store: Store) => Promise<void>,
+): Promise<string[]> {
+  return inTransaction(store, async (locked) => {
+    await locked.db.updateTable("jobs").set({ family_id: familyId }).where("id", "=", familyId).execute();
+    await change(locked);
+    return releaseWaiting(locked, familyId);
+  });
+}

@@ -1,0 +1,67 @@
+import { Refusal } from "../base/refusal.ts";
+import type { JobRow } from "../store/schema/jobs.ts";
+import { now, type Store } from "../store/store.ts";
+import { changeFamily } from "./family.ts";
+import { inMs, insertFollowUps, type NewJob } from "./job-rows.ts";
+
+export const LEASE_LOST = "LEASE_LOST";
+
+export interface Ending {
+  state: "done" | "parked";
+  result?: string;
+  error_code?: string;
+  reason?: string;
+  followUps: readonly NewJob[];
+}
+
+/** One worker's right to one job. Every write through it fails once another worker has taken the job over. */
+export class Lease {
+  private constructor(
+    private readonly store: Store,
+    readonly job: JobRow,
+    private readonly lengthMs: number,
+  ) {}
+
+  /** Null if the job has ended, is not due, or went to another worker since it was read. */
+  static async take(store: Store, seen: JobRow, workerId: string, lengthMs: number): Promise<Lease | null> {
+    const crashed = { failures: seen.failures + 1, error_code: "WORKER_LOST", reason: "Its worker stopped answering." };
+    const job = await store.db
+      .updateTable("jobs")
+      .set({ state: "running", claims: seen.claims + 1, worker_id: workerId, due_at: inMs(lengthMs), started_at: now() })
+      .$if(seen.state === "running", (update) => update.set(crashed))
+      .where((where) => where.and({ id: seen.id, claims: seen.claims, state: seen.state }))
+      .where("state", "in", ["queued", "running"])
+      .where("due_at", "<=", now())
+      .returningAll()
+      .executeTakeFirst();
+    return job ? new Lease(store, job, lengthMs) : null;
+  }
+
+  async write(values: Partial<JobRow>, { db }: Store = this.store): Promise<void> {
+    const { numUpdatedRows } = await db
+      .updateTable("jobs")
+      .set(values)
+      .where((where) => where.and({ id: this.job.id, claims: this.job.claims, state: "running" }))
+      .executeTakeFirstOrThrow();
+    if (numUpdatedRows > 0n) return;
+    throw new Refusal(LEASE_LOST, { problem: "Another worker has taken this job.", remedy: "It goes on there." });
+  }
+
+  renew(): Promise<void> {
+    return this.write({ due_at: inMs(this.lengthMs) });
+  }
+
+  /** Puts the job back in the queue. A `failure` counts towards parking it. */
+  giveBack(pauseMs: number, failure?: Pick<JobRow, "error_code" | "reason">): Promise<void> {
+    const failures = this.job.failures + (failure ? 1 : 0);
+    return this.write({ state: "queued", worker_id: null, due_at: inMs(pauseMs), failures, ...failure });
+  }
+
+  /** Returns the jobs that are queued because of it. */
+  end({ followUps, ...ending }: Ending): Promise<string[]> {
+    return changeFamily(this.store, this.job.family_id, async (locked) => {
+      await this.write({ error_code: null, reason: null, ...ending, open_key: null, ended_at: now() }, locked);
+      await insertFollowUps(locked, this.job, followUps);
+    });
+  }
+}

@@ -1,0 +1,37 @@
+import type { WorkerRow } from "../store/schema/jobs.ts";
+import { now, type Store } from "../store/store.ts";
+import { inMs } from "./job-rows.ts";
+
+/** A worker that died stays on the list this long. */
+const LOST_FOR_MS = 24 * 3600 * 1000;
+
+export async function noteWorker({ db, projectId }: Store, worker: Omit<WorkerRow, "project_id">): Promise<void> {
+  const { state, alive_until } = worker;
+  await db
+    .insertInto("workers")
+    .values({ ...worker, project_id: projectId })
+    .onConflict((conflict) => conflict.column("id").doUpdateSet({ state, alive_until }))
+    .execute();
+}
+
+export async function removeWorker({ db, projectId }: Store, id: string): Promise<void> {
+  await db
+    .deleteFrom("workers")
+    .where("project_id", "=", projectId)
+    .where((where) => where("id", "=", id).or("alive_until", "<", inMs(-LOST_FOR_MS)))
+    .execute();
+}
+
+export function readWorkers({ db, projectId }: Store): Promise<WorkerRow[]> {
+  return db
+    .selectFrom("workers")
+    .selectAll()
+    .where("project_id", "=", projectId)
+    .where("alive_until", ">=", inMs(-LOST_FOR_MS))
+    .orderBy("id", "desc")
+    .execute();
+}
+
+export async function hasLiveWorker(store: Store): Promise<boolean> {
+  return (await readWorkers(store)).some(({ state, alive_until }) => state === "working" && alive_until > now());
+}
