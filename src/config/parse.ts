@@ -5,7 +5,7 @@ import { type ConfigProblem, describeIssue, unknownKey } from "./problems.ts";
 import { type Config, configSchema } from "./schema.ts";
 
 const MAX_CONFIG_LENGTH = 256 * 1024;
-const SECTIONS = ["store", "suites", "contract", "rules", "gate", "hooks", "agent"];
+const SECTIONS = ["store", "suites", "contract", "rules", "gate", "hooks", "agent", "schedules", "delivery", "worker"];
 
 interface ParseOptions {
   /** Which copy of the file this is, for messages. */

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { CONFIG_FILE } from "./file-name.ts";
 import { modelSchema, price } from "./model-schema.ts";
 import { patterns, suiteSchema } from "./suite-schema.ts";
+import { cronProblem, isTimeZone } from "./timing.ts";
 
 const contract = z.strictObject({
   frozen: patterns.default([]).describe("Paths to freeze, on top of what the runners imply."),
@@ -87,11 +88,35 @@ const store = z.strictObject({
 });
 
 const schedule = z.strictObject({
-  cron: z.string().min(1),
-  timezone: z.string().min(1).default("UTC"),
-  suite: z.string().min(1).optional(),
-  args: z.array(z.string()).default([]),
-  autofix: z.boolean().default(false),
+  cron: z
+    .string()
+    .superRefine((cron, context) => {
+      const message = cronProblem(cron);
+      if (message) context.addIssue({ code: "custom", message });
+    })
+    .describe("When it fires, as in crontab. A sixth field in front gives the seconds."),
+  timezone: z.string().refine(isTimeZone, "must be a time zone, such as Europe/Berlin").default("UTC"),
+  branch: z.string().min(1).optional().describe("The default branch, unless set."),
+  suite: z.string().min(1).optional().describe("Every suite, unless set."),
+  args: z.array(z.string()).default([]).describe("More arguments for the runner."),
+  autofix: z.boolean().default(false).describe("Start a fix session when the run is red."),
+});
+
+const webUrl = z.url({ protocol: /^https?$/ });
+
+const github = z.strictObject({
+  repository: z.string().regex(/^[\w.-]+\/[\w.-]+$/, "must be OWNER/NAME"),
+  apiUrl: webUrl.default("https://api.github.com").describe("For GitHub Enterprise Server: https://HOST/api/v3."),
+});
+
+const delivery = z.strictObject({
+  github: github.optional().describe("Open pull requests there, with the token in GITHUB_TOKEN."),
+  dashboardUrl: webUrl.optional().describe("Where people reach the dashboard, for links."),
+});
+
+const worker = z.strictObject({
+  install: z.string().min(1).optional().describe("Installs the dependencies. Unless set, the lockfile tells how."),
+  lockfiles: patterns.default([]).describe("More files on which the installed dependencies depend."),
 });
 
 export const configSchema = z.strictObject({
@@ -120,12 +145,20 @@ export const configSchema = z.strictObject({
       enabled: z.boolean().default(true).describe("False turns AI off for the project."),
       visual: z.boolean().default(true).describe("False keeps screenshots from models."),
       model: modelSchema.optional(),
+      maxUsdPerDay: z
+        .number()
+        .nonnegative()
+        .max(1_000_000)
+        .optional()
+        .describe("The most that all AI work spends in one UTC day."),
       fix: fix.prefault({}),
       heal: heal.prefault({}),
       outside: outside.prefault({}),
     })
     .prefault({}),
-  schedules: z.record(z.string().min(1), schedule).default({}).describe("Read and checked; no command fires them."),
+  schedules: z.record(z.string().min(1), schedule).default({}).describe("Runs that `fairgreen serve` starts, by name."),
+  delivery: delivery.prefault({}),
+  worker: worker.prefault({}),
 });
 
 export type Config = z.output<typeof configSchema>;

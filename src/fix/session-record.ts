@@ -24,6 +24,8 @@ export interface IssueRecord {
   /** One for each attempt that failed. */
   labels?: Labelled[];
   vote?: Vote;
+  /** Where a queued session put the fix. `url` is its pull request. */
+  delivery?: { branch: string; url: string | null };
 }
 
 export interface SessionRecord {
@@ -43,6 +45,8 @@ export interface SessionRecord {
   spendUnknown?: true;
   budgetUsd: number;
   issues: IssueRecord[];
+  /** Set if workers took it. Then no working tree is written, and `branch` holds all its fixes. */
+  queued?: { requestedBy: string; schedule: string | null; base: string | null; branch: string | null };
   /** Holds this record, the events, the patches and the files that were replaced. */
   folder: string;
 }

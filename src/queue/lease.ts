@@ -27,7 +27,13 @@ export class Lease {
     const crashed = { failures: seen.failures + 1, error_code: "WORKER_LOST", reason: "Its worker stopped answering." };
     const job = await store.db
       .updateTable("jobs")
-      .set({ state: "running", claims: seen.claims + 1, worker_id: workerId, due_at: inMs(lengthMs), started_at: now() })
+      .set({
+        state: "running",
+        claims: seen.claims + 1,
+        worker_id: workerId,
+        due_at: inMs(lengthMs),
+        started_at: now(),
+      })
       .$if(seen.state === "running", (update) => update.set(crashed))
       .where((where) => where.and({ id: seen.id, claims: seen.claims, state: seen.state }))
       .where("state", "in", ["queued", "running"])

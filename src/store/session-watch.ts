@@ -36,7 +36,9 @@ export function appendEvents(store: Store, sessionId: string, events: readonly s
       .insertInto("session_watch")
       .values({ ...freshWatch(store, sessionId), events: events.length })
       .onConflict((conflict) =>
-        conflict.column("session_id").doUpdateSet((row) => ({ events: row("session_watch.events", "+", events.length) })),
+        conflict
+          .column("session_id")
+          .doUpdateSet((row) => ({ events: row("session_watch.events", "+", events.length) })),
       )
       .returning("events")
       .executeTakeFirstOrThrow();
@@ -45,7 +47,8 @@ export function appendEvents(store: Store, sessionId: string, events: readonly s
       ...{ project_id: store.projectId, session_id: sessionId },
       ...{ position: first + at, event },
     }));
-    for (const chunk of chunksOf(rows, EVENTS_PER_INSERT)) await db.insertInto("session_events").values(chunk).execute();
+    for (const chunk of chunksOf(rows, EVENTS_PER_INSERT))
+      await db.insertInto("session_events").values(chunk).execute();
   });
 }
 

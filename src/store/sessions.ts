@@ -5,7 +5,15 @@ export async function insertSession(store: Store, id: string, runId: string, cap
   await store.db
     .insertInto("fix_sessions")
     .values({
-      ...{ id, project_id: store.projectId, run_id: runId, started_at: now(), ended_at: null, record: null },
+      ...{
+        id,
+        project_id: store.projectId,
+        run_id: runId,
+        started_at: now(),
+        ended_at: null,
+        record: null,
+        asked_run_id: null,
+      },
       ...{ cap_micro_usd: capMicroUsd, committed_micro_usd: 0 },
     })
     .execute();

@@ -14,7 +14,9 @@ export async function hasRemote({ git }: Repo): Promise<boolean> {
 }
 
 export async function commitAt({ git }: Repo, ref: string): Promise<string | null> {
-  return (await git.text(["rev-parse", "--verify", "-q", "--end-of-options", `${ref}^{commit}`], { allow: [1] })) || null;
+  return (
+    (await git.text(["rev-parse", "--verify", "-q", "--end-of-options", `${ref}^{commit}`], { allow: [1] })) || null
+  );
 }
 
 async function fetchRefs({ git }: Repo, pattern: string): Promise<void> {

@@ -14,7 +14,10 @@ const REMOTE_BRANCHES = `refs/remotes/${REMOTE}`;
 export async function requireBranchName({ git }: Repo, branch: string): Promise<void> {
   const normal = await git.text(["check-ref-format", "--normalize", `refs/heads/${branch}`], { allow: [1] });
   if (normal === `refs/heads/${branch}`) return;
-  throw new Refusal("BRANCH_UNKNOWN", { problem: `"${branch}" is no name of a branch.`, remedy: "Check its spelling." });
+  throw new Refusal("BRANCH_UNKNOWN", {
+    problem: `"${branch}" is no name of a branch.`,
+    remedy: "Check its spelling.",
+  });
 }
 
 export async function defaultBranch(repo: Repo): Promise<string> {
@@ -39,7 +42,9 @@ export async function captureWorkingTree(jobs: Jobs): Promise<Source> {
   const parents = head.commit ? ["-p", head.commit] : [];
   const commit =
     (tree === head.tree && head.commit) ||
-    (await repo.git.with(OWN_IDENTITY).text(["commit-tree", "--no-gpg-sign", ...parents, "-m", "Uncommitted work", tree]));
+    (await repo.git
+      .with(OWN_IDENTITY)
+      .text(["commit-tree", "--no-gpg-sign", ...parents, "-m", "Uncommitted work", tree]));
   const sealed = (await sealInForce(repo, head)) && (await resolveContract(state)).seal;
   const seal = sealed && {
     ...{ paths: sealed.paths, pins: sealed.pins },
@@ -67,7 +72,8 @@ export async function resolveSource(jobs: Jobs, wanted: WantedSource, log: Log):
   const remote = await remoteCommit(jobs, branch, log);
   if (remote) return { commit: remote, head: remote, branch, origin: "remote", pack: null, seal: null };
   const commit = await commitAt(jobs.repo, `refs/heads/${branch}`);
-  if (commit) return { commit, head: commit, branch, origin: "local", pack: await packForTeam(jobs, [commit]), seal: null };
+  if (commit)
+    return { commit, head: commit, branch, origin: "local", pack: await packForTeam(jobs, [commit]), seal: null };
   throw new Refusal("BRANCH_UNKNOWN", {
     problem: `Neither ${REMOTE} nor this clone has a branch "${branch}".`,
     remedy: "Push it, or correct its name.",

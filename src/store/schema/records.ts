@@ -25,7 +25,7 @@ export const RECORDS_SCHEMA: readonly string[] = [
   "create index results_by_test on test_results (project_id, suite, substr(test_id, 1, 400), run_id)",
   `create table fix_sessions (
       id text primary key, project_id text not null references projects,
-      started_at text not null, ended_at text, run_id text not null references runs,
+      started_at text not null, ended_at text, run_id text not null references runs, asked_run_id text,
       cap_micro_usd bigint not null, committed_micro_usd bigint not null, record text)`,
   "create index sessions_by_project on fix_sessions (project_id, id)",
   "create index sessions_by_run on fix_sessions (run_id)",
@@ -95,6 +95,8 @@ export interface SessionRow extends Row {
   started_at: string;
   ended_at: string | null;
   run_id: string;
+  /** The earlier run whose failures it was asked to fix. */
+  asked_run_id: string | null;
   cap_micro_usd: number;
   /** Charges, plus the reservations of calls in flight. */
   committed_micro_usd: number;
