@@ -1,6 +1,7 @@
 import path from "node:path";
 import { expect, test } from "vitest";
 import { BUGGY, FIXED, medianProject, medianSource, rulesOf } from "./support/median.ts";
+import { need } from "./support/programs.ts";
 import { makeProject } from "./support/project.ts";
 
 const TEST = "test/median.test.js";
@@ -62,6 +63,37 @@ test("a weakening is listed, and its approval survives source commits and a reba
   const stale = await project.text("run", "--base", "main", ...allow);
   expect(stale.exit).toBe(3);
   expect(stale.stdout).toMatch(/\+ return;[\s\S]*stale[\s\S]*--allow-contract [0-9a-f]{36}/);
+});
+
+test("an approval covers neither the same lines in another place, nor a helper that is rewritten later", async () => {
+  const twin = (group) =>
+    `describe("${group}", () => {\n\n\n  it("one", () => {\n\n\n    assert.ok(true);\n\n\n  });\n});\n`;
+  const file = (a, b) =>
+    `import assert from "node:assert";\nimport { describe, it } from "node:test";\n${twin("a").replace("it(", a)}${twin("b").replace("it(", b)}`;
+  const project = branchOf({ "test/twins.test.js": file("it(", "it(") });
+  project.write({ "test/twins.test.js": file("it.skip(", "it("), "test/helper.js": "export const limit = 1;\n" });
+  const allow = ["--allow-contract", (await project.check()).pullRequest.digest];
+  project.write({ "test/helper.js": "export const limit = 9;\n" });
+  expect(await project.check(...allow)).toMatchObject({ verdict: "breach", pullRequest: { approval: "stale" } });
+  project.write({ "test/twins.test.js": file("it(", "it.skip("), "test/helper.js": "export const limit = 1;\n" });
+  expect(await project.check(...allow)).toMatchObject({ verdict: "breach", pullRequest: { approval: "stale" } });
+});
+
+test("a new conftest.py may bring fixtures, but may not replace one that old tests use", async (context) => {
+  need(context, "pytest");
+  const fixture = (name, value) => `import pytest\n@pytest.fixture\ndef ${name}():\n    return ${value}\n`;
+  const project = makeProject({
+    "conftest.py": fixture("sizes", "[1, 2]"),
+    "tests/test_a.py": "def test_all(sizes):\n    assert all(size > 0 for size in sizes)\n",
+    "tests/test_b.py": `${fixture("five", 5)}def test_own(five):\n    assert five == 5\n`,
+  });
+  project.write({ "tests/conftest.py": fixture("five", 5), "tests/test_c.py": "def test_c(five):\n    assert five\n" });
+  expect(await project.json("run", "--base", "main")).toMatchObject({ verdict: "green", tests: { passed: 3 } });
+  project.write({ "tests/conftest.py": fixture("five", 5) + fixture("sizes", "[]") });
+  expect(await project.json("run", "--base", "main")).toMatchObject({
+    verdict: "breach",
+    findings: [{ path: "tests/conftest.py", message: "The fixture `sizes` now means something else." }],
+  });
 });
 
 test("the branch's own settings loosen nothing", async () => {

@@ -97,14 +97,17 @@ test("no secret is recorded, and the replay says what it went without", async ()
     "test/leak.test.js": nodeTests('import fs from "node:fs";', { leak }),
   });
   project.write({ ".env.local": "OTHER=hunter2-untracked\n", "call.sh": "curl -H 'hunter2-environment'\n" });
-  const { folder, replay } = await handOver(project, { env: { API_TOKEN: "hunter2-environment" } });
+  project.write({ "dump.bin": "\0hunter2-postgres" });
+  project.replace("test/median.test.js", '"odd", () => {', '"odd", () => { String("hunter2-environment");');
+  const env = { API_TOKEN: "hunter2-environment", PGPASSWORD: "hunter2-postgres" };
+  const { folder, replay } = await handOver(project, { env }, ["--base", "main"]);
 
   const recorded = fs.readdirSync(folder).map((name) => fs.readFileSync(path.join(folder, name), "utf8"));
   expect(recorded.join()).toContain("[secret STRIPE_KEY]");
   expect(recorded.join()).not.toContain("hunter2");
   expect(await replay([folder, "--yes"])).toMatchObject({
     agrees: true,
-    notices: [expect.stringContaining(".env.local, call.sh"), expect.stringContaining("without: .env.")],
+    notices: [expect.stringContaining(".env.local, call.sh, dump.bin"), expect.stringContaining("without: .env.")],
   });
 });
 

@@ -111,6 +111,7 @@ test.each([
   [JS, "assertions(1);", "assertions(2); expect(1).toBe(1);"],
   [JS, "expect(median([7])).toBe(7)", "{ $&; expect(median([8])).toBe(8); }"],
   [JS, EVEN, "// The mean of the middle two.\n expect(\n result,\n ).toBe(2.50)"],
+  [JS, 'it("even"', 'it.todo("sorts first");\n$&'],
   [PY, ASSERT, "$&\n    result = median([1])\n    assert result == 1"],
   [PY, "([1], 1), ", "$&pytest.param([], 0, marks=pytest.mark.xfail), "],
   [PY, ASSERT, "assert result > 0\n    $&"],
@@ -182,6 +183,7 @@ test.each([
     "class Test",
     "@pytest.fixture(autouse=True)\ndef f(monkeypatch):\n    monkeypatch.setattr('a.b', 1)\n\n$&",
   ],
+  ["mocked", CONFTEST, "@pytest", "import stats\nstats.median = lambda values: 2.5\n\n$&"],
   ["changed", CONFTEST, "[1, 2, 3, 4]", "[2.5]"],
   ["changed", CONFTEST, "@pytest", "def pytest_collection_modifyitems(items):\n    del items[1:]\n\n$&"],
   ["changed", JSON_FILE, "993", "992"],
@@ -257,5 +259,10 @@ test("a new file may not patch what the old tests run", () => {
   const kindsOf = (path, after) => sortTestChanges([{ path, before: null, after }]).weakenings.map(({ kind }) => kind);
   expect(kindsOf("tests/test_b.py", "import stats\nstats.median = lambda values: 2.5\n")).toEqual(["mocked"]);
   expect(kindsOf("__mocks__/lodash.js", "module.exports = {};\n")).toEqual(["mocked"]);
-  expect(kindsOf("tests/test_b.py", FILES[PY])).toEqual([]);
+  expect(kindsOf("tests/test_b.py", `pytest_plugins = ["pytester"]\n${FILES[PY]}`)).toEqual([]);
+  const { weakenings } = sortTestChanges([
+    { path: "tests/test_b.py", before: null, after: 'pytest_plugins = ["tests.extra"]\n' },
+    { path: "tests/extra.py", before: null, after: "def pytest_runtest_makereport(item):\n    pass\n" },
+  ]);
+  expect(weakenings).toMatchObject([{ path: "tests/test_b.py" }]);
 });

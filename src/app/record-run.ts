@@ -77,7 +77,8 @@ export async function recordRun(store: Store, run: FinishedRun): Promise<RunReco
     for (const [index, { suite, output }] of runs.entries())
       await recorder.addFile(outputName(suite, index), scrub(output));
     return {
-      ...{ verdict, findings, notes, probes, isolation, pullRequest: run.pullRequest },
+      ...{ verdict, findings, notes, probes, isolation },
+      pullRequest: run.pullRequest && scrubbedJson(run.pullRequest, scrub),
       suites: runs.map(({ suite, exitCode, doubt, commands, durationMs }, index) => {
         return { name: suite, exitCode, doubt, commands, durationMs, output: outputName(suite, index) };
       }),

@@ -2,7 +2,8 @@ import path from "node:path";
 import { parseEnv } from "node:util";
 import { readText } from "./files.ts";
 
-const SECRET_NAME = /(^|_)(KEY|APIKEY|TOKEN|SECRET|PASSWORD|PASSWD|PASS|CREDENTIALS?|AUTH|DSN)($|_)/i;
+const SECRET_NAME =
+  /((^|_)(KEY|PASS|PAT|CREDENTIALS?|AUTH|DSN)|WEBHOOK(_URL)?$|(SQL|DB)_PWD|(API|ACCESS|SECRET|PRIVATE)KEY|TOKEN|SECRET|PASS(WORD|WD|PHRASE))($|_)/i;
 const URL_PASSWORD = /^[a-z][a-z0-9+.-]*:\/\/[^:/@]*:([^@/]+)@/i;
 const TEMPLATE = /\.(example|sample|template|dist)$/;
 const KEY_FILE =

@@ -1,12 +1,15 @@
 import { Refusal } from "../../base/refusal.ts";
 import { clip, sha256 } from "../../base/text.ts";
 import type { Finding } from "../../contract/findings.ts";
+import { isManifest } from "../../contract/manifests.ts";
 import { describeEdit, type Edit, type Move } from "../../contract/sorter/edit.ts";
-import { lineEdits } from "../../contract/sorter/lines.ts";
+import { gapsBetween } from "../../contract/sorter/lines.ts";
 import type { TextChange } from "../../repo/trees.ts";
+import { splitLines } from "../../syntax/changed-lines.ts";
 import type { BranchChanges, RuledEdit } from "./changes.ts";
 
 const MAX_SHOWN_LENGTH = 4000;
+const CONTEXT_LINES = 2;
 
 /** Long enough that nobody finds two changes with one digest, and short enough for a label of 50 characters. */
 export const DIGEST = /^[0-9a-f]{36}$/;
@@ -35,15 +38,38 @@ export function requireDigests(allowed: readonly string[]): void {
   });
 }
 
-/** Without line numbers, so that a rebase keeps it. */
 const essenceOf = ({ path, kind, subject, before, after }: Edit): string =>
   JSON.stringify([path, kind, subject, before, after]);
 
 const hash = (parts: string[]): string => sha256(JSON.stringify(parts.toSorted()));
 
-/** Once the old form no longer counts, an insertion can hide what it would have shown. So these are covered too. */
-function listedParts({ weakenings, insertions }: BranchChanges): string[] {
-  return weakenings.length > 0 ? [...weakenings, ...insertions].map(essenceOf) : [];
+/** A change, with each place known by the old lines around it and not by its number, so that a rebase keeps it. */
+function hunksOf({ path, before, after }: TextChange): string {
+  const [old, now] = [splitLines(before ?? ""), splitLines(after ?? "")];
+  const seen = new Map<string, number>();
+  const places = [...old, ""].map((_, at) => {
+    const around = sha256(old.slice(Math.max(at - CONTEXT_LINES, 0), at + CONTEXT_LINES).join("\n"));
+    seen.set(around, (seen.get(around) ?? 0) + 1);
+    return `${around} ${seen.get(around)}`;
+  });
+  const hunks = gapsBetween(old, now).map(({ oldStart, oldEnd, newStart, newEnd }) => [
+    places[oldStart],
+    old.slice(oldStart, oldEnd),
+    now.slice(newStart, newEnd),
+  ]);
+  return JSON.stringify([path, before === null, after === null, hunks]);
+}
+
+/**
+ * Once the old form no longer counts, any new test code can hide what it would have shown. So all is covered, but
+ * for those lines of a manifest that are not listed, such as its version.
+ */
+function listedParts({ weakenings, testSide }: BranchChanges): string[] {
+  if (weakenings.length === 0) return [];
+  const byKeys = new Set(
+    weakenings.filter(({ rule, path }) => rule === "runner-config" && isManifest(path)).map(({ path }) => path),
+  );
+  return [...weakenings.map(essenceOf), ...testSide.filter(({ path }) => !byKeys.has(path)).map(hunksOf)];
 }
 
 /** How every digest of these changes begins. It is known before anything has run. */
@@ -65,7 +91,7 @@ function partsOfFinding(
   if (level === "breach" && rule !== "old-form-fails") return [JSON.stringify([rule, path, message])];
   const own = source.filter((change) => change.path === path);
   const causes = level === "breach" ? testSide : own.length > 0 ? own : source;
-  return [rule, ...causes.flatMap((change) => lineEdits(change, rule).map(essenceOf))];
+  return [rule, ...causes.map(hunksOf)];
 }
 
 export function digestOfBranch(changes: BranchChanges, findings: Finding[], source: TextChange[]): string | null {

@@ -12,6 +12,7 @@ import { type Sorting, sortTestChanges } from "../../contract/sorter/sort.ts";
 import type { JudgeContext } from "../../judge/context.ts";
 import type { Repo } from "../../repo/repo.ts";
 import { applyChanges, type Change, type Entry, readChanges, reversed, type TextChange } from "../../repo/trees.ts";
+import { overriddenFixtures } from "./overridden-fixtures.ts";
 
 type Project = Pick<JudgeContext, "repo" | "contract">;
 
@@ -90,7 +91,7 @@ export async function sortBranch(context: Project, tree: string): Promise<Branch
   const sorting = sortTestChanges(
     testSide.map((text) => ({ ...text, isConfig: ruleOf(text.path) !== "weakened-test" })),
   );
-  const weakenings = sorting.weakenings
+  const weakenings = [...sorting.weakenings, ...(await overriddenFixtures(repo, contract, testSide))]
     .map((edit) => ({ ...edit, rule: ruleOf(edit.path) }))
     .map((edit) => (edit.rule === "shadow-file" ? { ...edit, subject: "Which file an import loads" } : edit))
     .filter(({ rule, path: file }) => ruleApplies(contract.config, rule, file));

@@ -59,7 +59,9 @@ export async function withholdSecrets(
   scrub: Scrubber,
 ): Promise<Shared> {
   const holdsSecret = (text: string): boolean => PRIVATE_KEY.test(text) || scrub(text) !== text;
-  if (!filesIn(patches).some(isSecretFile) && !holdsSecret(`${patches.contract}${patches.judged}`)) {
+  const text = `${patches.contract}${patches.judged}`;
+  // A binary file is compressed in a patch, so only the file itself can be searched.
+  if (!filesIn(patches).some(isSecretFile) && !holdsSecret(text) && !/^GIT binary patch$/m.test(text)) {
     return { trees, patches, withheld: [] };
   }
   const [contract, inContract] = await withoutSecretFiles(repo, trees.base, trees.contract, holdsSecret);

@@ -1,9 +1,11 @@
+import path from "node:path";
 import { descendantsOf, type Tree } from "../../syntax/tree.ts";
+import { moduleName } from "../references.ts";
 import { ContextComparison } from "./context.ts";
 import { doctestEdits } from "./doctests.ts";
 import type { Edit, Move } from "./edit.ts";
 import { hazardOf, leakOf } from "./hazards.ts";
-import { type Outline, outlineOf, type Test } from "./outline.ts";
+import { isSharedModule, type Outline, outlineOf, type Test } from "./outline.ts";
 import { pairTests } from "./pairing.ts";
 import type { Source } from "./source.ts";
 import { editOf, matchInAnyOrder, type Site } from "./statements.ts";
@@ -38,14 +40,24 @@ function directiveEdits(old: Source, now: Source): Edit[] {
 
 /** pytest imports all test files into one process, so what a new one does to a module reaches the old tests. */
 function importTimePatches({ root }: Outline): Edit[] {
-  const { source, effects, bindings } = root;
+  const { source, effects } = root;
   if (!source.path.endsWith(".py")) return [];
-  const isRead = (name: string): boolean =>
-    !/^(os|sys)$/.test(name) && (bindings.get(name) ?? []).some(({ origin }) => origin !== null);
+  const isRead = (name: string): boolean => isSharedModule(root, name);
   return effects
     .filter(({ kind }) => kind === "expression_statement")
     .filter((statement) => hazardOf(statement, { source, isRead, newHelpers: () => [] }) === "mocked")
     .map((statement) => editOf(siteOf(source, source, "the old tests run"), "mocked", null, statement, "What "));
+}
+
+/** A plugin's hooks and fixtures reach every test, whichever file asks for it. */
+function ownPlugins({ root: { source, effects } }: Outline, changes: readonly CodeChange[]): Edit[] {
+  const namesOwnFile = ({ text }: Tree): boolean => {
+    const words = new Set(text.match(/\w+/g));
+    return changes.some(({ now }) => now && words.has(path.posix.basename(moduleName(now.path))));
+  };
+  return effects
+    .filter((statement) => statement.text.startsWith("pytest_plugins") && namesOwnFile(statement))
+    .map((statement) => editOf(siteOf(source, source, "the old tests run with"), "changed", null, statement, "What "));
 }
 
 function deletion({ path, text }: Source): Edit {
@@ -73,7 +85,7 @@ export function codeEdits(changes: readonly CodeChange[]): { edits: Edit[]; move
     arrivals.push(leaks(from, to), directiveEdits(from, to));
   }
   const inFiles = files.flatMap(({ old, now }): Edit[] => {
-    if (!old) return now ? importTimePatches(now) : [];
+    if (!old) return now ? [...importTimePatches(now), ...ownPlugins(now, changes)] : [];
     if (!now) return old.tests.length > 0 ? [] : [deletion(old.root.source)];
     comparison.compareFiles(old.root, now.root, old.tests.length > 0);
     const [before, after] = [old.root.source, now.root.source];

@@ -2,10 +2,10 @@ import type { Tree } from "../../syntax/tree.ts";
 import type { Titled } from "./dialect.ts";
 import type { Edit } from "./edit.ts";
 import { hazardOf, hazardOfMark } from "./hazards.ts";
-import { type Binding, chainOf, type Scope, scopeDeclaring, type Test } from "./outline.ts";
+import { type Binding, chainOf, isSharedModule, type Scope, scopeDeclaring, type Test } from "./outline.ts";
 import type { Source } from "./source.ts";
 import { compareBodies, describeRewrites, editOf, matchInAnyOrder, type Site } from "./statements.ts";
-import { EXCUSING_NAME } from "./words.ts";
+import { CONFTEST, EXCUSING_NAME } from "./words.ts";
 
 const statementsOf = (bindings: Binding[]): Tree[] => bindings.map(({ statement }) => statement);
 const groupsOf = (scope: Scope): Titled[] => chainOf(scope).flatMap(({ group }) => group ?? []);
@@ -121,19 +121,21 @@ export class ContextComparison {
     const declared = newScopes.flatMap(({ bindings }) =>
       [...bindings].flatMap(([name, list]) => (scopeDeclaring(old, name) ? [] : statementsOf(list))),
     );
-    this.weighNewSetUp(site, rest, declared);
+    this.weighNewSetUp(site, now, rest, declared);
     for (const [name, bindings] of isInPlace && staysInFile ? old.bindings : []) {
       if (bindings.some(({ isShared }) => isShared)) this.pendingNames.push([name, old, now]);
     }
   }
 
-  private weighNewSetUp(site: Site, effects: Tree[], declarations: Tree[]): void {
+  private weighNewSetUp(site: Site, scope: Scope, effects: Tree[], declarations: Tree[]): void {
     const oldNames = this.namesInFile(site.old);
+    const isUsedByOldTests = (name: string): boolean =>
+      oldNames.has(name) || (CONFTEST.test(site.now.path) && isSharedModule(scope, name));
     const isNewEffect = new Set(effects);
     for (const statement of new Set([...effects, ...declarations])) {
       const member = site.now.memberOf(statement);
       const own = member.is === "declaration" ? member.names.map((name) => name.replace(/^self\./, "")) : [];
-      const isRead = (name: string): boolean => oldNames.has(name) && !own.includes(name);
+      const isRead = (name: string): boolean => isUsedByOldTests(name) && !own.includes(name);
       const hazard = hazardOf(statement, { source: site.now, isRead, newHelpers: site.newHelpers });
       const steers = member.is === "effect" && member.steersRunner;
       const kind = hazard ?? (steers ? (EXCUSING_NAME.test(statement.text) ? "skipped" : "changed") : null);

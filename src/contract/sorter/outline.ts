@@ -69,3 +69,8 @@ export function chainOf(scope: Scope): Scope[] {
 export function scopeDeclaring(scope: Scope | null, name: string): Scope | null {
   return !scope || scope.bindings.has(name) ? scope : scopeDeclaring(scope.parent, name);
 }
+
+/** Whether a name is an import that other Python tests may use too. Any test may set the environment or the path. */
+export function isSharedModule(scope: Scope, name: string): boolean {
+  return !/^(os|sys)$/.test(name) && (scope.bindings.get(name) ?? []).some(({ origin }) => origin !== null);
+}

@@ -10,6 +10,7 @@ import type { Edit, Move } from "./edit.ts";
 import { lineEdits, listed } from "./lines.ts";
 import { dialectOf, Source } from "./source.ts";
 import { isWeakening } from "./statements.ts";
+import { CONFTEST } from "./words.ts";
 
 /** A change to a test, or to something that belongs to the tests. */
 export interface TestChange extends TextChange {
@@ -28,9 +29,6 @@ export interface Sorting {
 
 /** Jest puts a file from here in a package's place without being asked. */
 const AUTOMATIC_MOCK = /(^|\/)__mocks__\//;
-
-/** Config that is also the usual home of fixtures, and whose hooks the dialect knows. */
-const SORTED_AS_CODE = /(^|\/)conftest\.py$/;
 
 /** Pairs each deleted file with a new one that has its content, or else its name. */
 function findRenames(changes: readonly TestChange[]): Map<TestChange, TestChange> {
@@ -96,10 +94,10 @@ export function sortTestChanges(changes: readonly TestChange[]): Sorting {
   const edits = changes.flatMap((given): Edit[] => {
     if (arrived.has(given)) return [];
     const change = { ...(renames.get(given) ?? given), before: given.before };
-    const isNew = change.before === null;
-    if (change.isConfig && (isNew || change.after === null || !SORTED_AS_CODE.test(change.path)))
-      return configEdits(change);
-    if (isNew && AUTOMATIC_MOCK.test(change.path))
+    if (change.isConfig && (change.after === null || !CONFTEST.test(change.path))) return configEdits(change);
+    // A new conftest.py reaches the old tests as new lines in an old one do.
+    if (change.isConfig) change.before ??= "";
+    if (change.before === null && AUTOMATIC_MOCK.test(change.path))
       return [{ ...wholeFile(change, "What the old tests run"), kind: "mocked" }];
     const read = dialectOf(change.path) && readCode(given.path, change, movedModules);
     if (read) code.push(read);

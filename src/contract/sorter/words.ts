@@ -75,3 +75,6 @@ export const COUNTS_ASSERTIONS = /^(expect\.assertions|\w+\.plan)$/;
 
 /** Comments that choose how a whole file is run. */
 export const FILE_DIRECTIVE = /@(vitest|jest)-environment.*|^\/\/go:build.*|^#.*coding[:=].*/gm;
+
+/** Config that is also the usual home of fixtures, and whose hooks the dialect knows. */
+export const CONFTEST = /(^|\/)conftest\.py$/;

@@ -9,7 +9,8 @@ import { fileOfTest, type Target } from "./targets.ts";
 
 export const DOCTEST = "(doctest)";
 
-const HEADING = /^ +(?:Running .*?([^/\s()]+)\)?|Doc-tests \S+)$/;
+/** A program that exits early may leave its last line open, so a heading need not start one. */
+const HEADING = /(?: {5}Running .*?([^/\s()]+)\)?| {3}Doc-tests \S+)$/;
 const BEGINNING = /^running (\d+) tests?$/;
 /** On one thread the name is printed before the test runs, so other output may come between it and the result. */
 const NAME = /test (\S+|\S.*? - .*?\(line \d+\))(?: - (?:should panic|compile|compile fail))? \.\.\. (.*)$/;
@@ -80,8 +81,10 @@ export class CargoReader {
   add(line: string): void {
     const heading = HEADING.exec(line);
     const target = this.targets.get(heading?.[1] ?? "");
-    if (target || (heading && !heading[1] && this.quoted === null)) this.begin(target);
-    else if (this.sections.length > 0) this.addTo(this.sections.at(-1) as Section, line);
+    const begins = heading && (target || (!heading[1] && this.quoted === null));
+    const last = this.sections.at(-1);
+    if (last && !(begins && heading.index === 0)) this.addTo(last, begins ? line.slice(0, heading.index) : line);
+    if (begins) this.begin(target);
   }
 
   private begin(target: Target | undefined): void {

@@ -10,6 +10,7 @@ const NAMES = new Set(["identifier", "shorthand_property_identifier", "shorthand
 const TEST = /^([xf]?(it|test)|specify|(t|tap|Deno)\.test|tape)($|[.(`])/;
 const GROUP = /^([xf]?(describe|context)|suite|test\.describe)($|[.(`])/;
 const HOOK = /^\w+\.(before|after|use|extend|step)/;
+const TODO = /^(it|test|describe)\.todo\(\s*("[^"]*"|'[^']*'|`[^`$]*`),?\s*\);?$/;
 const PLAIN = /^(it|test|specify|describe|context|suite|test\.describe)$/;
 
 function calleeOf(node: Tree): string | null {
@@ -75,6 +76,8 @@ function memberOf(statement: Tree, locate: Locate): Member {
   if (DECLARED_BY_NAME.includes(inner.kind) || TYPES.includes(inner.kind)) {
     return { is: "declaration", names: [fieldOf(inner, "name")?.text ?? ""], isShared };
   }
+  // A note of a test yet to be written: it may come and go.
+  if (TODO.test(inner.text)) return { is: "declaration", names: [], isShared: false };
   const exported = /^(?:module\.)?(exports\.\w+)\s*=/.exec(inner.text)?.[1];
   if (exported) return { is: "declaration", names: [exported], isShared: true };
   return titledOf(inner) ?? { is: "effect" };
