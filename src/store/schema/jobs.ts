@@ -23,8 +23,6 @@ export const JOBS_SCHEMA: readonly string[] = [
       project_id text not null references projects, name text not null,
       timing text not null, handled_until text not null,
       primary key (project_id, name))`,
-  "create index sessions_by_project on fix_sessions (project_id, id)",
-  "create index sessions_by_run on fix_sessions (run_id)",
   "create index sessions_by_asked_run on fix_sessions (asked_run_id)",
   `create table session_watch (
       project_id text not null references projects, session_id text primary key,
