@@ -1,9 +1,12 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander";
+import { withholdPersonalToken } from "../base/personal-token.ts";
 import { errorCode, Refusal } from "../base/refusal.ts";
 import { refuse, wantsJson } from "./execute.ts";
 import { EXIT } from "./outcome.ts";
 import { buildProgram } from "./program.ts";
+
+withholdPersonalToken();
 
 // A reader such as `head` may leave early. The command still ends in order.
 for (const stream of [process.stdout, process.stderr]) {

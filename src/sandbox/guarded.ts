@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import path from "node:path";
+import { DATABASE_URL } from "../store/team-mode.ts";
 import { protect } from "./bubblewrap.ts";
 
 export interface GuardedCommand {
@@ -37,8 +38,10 @@ export function runInteractively(
   guards: Guards | null,
 ): Promise<number | null> {
   const [program = "", ...args] = guards ? [...guardArgv(guards, cwd), ...argv] : argv;
+  // With the team's database, an agent could write its own approvals.
+  const env = { ...process.env, [DATABASE_URL]: undefined };
   return new Promise((resolve, reject) => {
-    const child = spawn(program, args, { cwd, stdio: ["inherit", quiet ? process.stderr : "inherit", "inherit"] });
+    const child = spawn(program, args, { cwd, env, stdio: ["inherit", quiet ? process.stderr : "inherit", "inherit"] });
     signal.addEventListener("abort", () => child.kill(), { once: true });
     child.on("error", reject).on("exit", resolve);
   });

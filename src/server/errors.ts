@@ -1,3 +1,4 @@
+import type { Context } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { z } from "zod";
 import { Refusal } from "../base/refusal.ts";
@@ -10,15 +11,25 @@ const STATUSES: [RegExp, ContentfulStatusCode][] = [
   [/^TOKEN_(MISSING|INVALID)$/, 401],
   [/^(ROLE_TOO_LOW|HOST_REFUSED|ORIGIN_REFUSED)$/, 403],
   [/_NOT_FOUND$/, 404],
-  [/^BODY_TOO_LARGE$/, 413],
+  [/^(BODY_TOO_LARGE|TOO_MANY_CASES)$/, 413],
+  [/^TOO_MANY_STREAMS$/, 429],
   [/^(REQUEST_INVALID|NAME_INVALID|REASON_MISSING|MEMBER_MISSING)$|_(UNKNOWN|AMBIGUOUS)$/, 400],
   [/^(INTERNAL|EVIDENCE_DAMAGED)$/, 500],
   [/^DATABASE_/, 503],
 ];
 
 /** The codes are the command line's. Any other refusal is one of state. */
-export function statusOf({ code }: Refusal): ContentfulStatusCode {
+function statusOf({ code }: Refusal): ContentfulStatusCode {
   return STATUSES.find(([codes]) => codes.test(code))?.[1] ?? 409;
+}
+
+/** The text of an unforeseen error may name paths or queries, so it goes to the log alone. */
+export function errorReply(error: Error, http: Context): Response {
+  const fault = { problem: "This is a fault in Fairgreen.", remedy: "The server's log has the details." };
+  const refusal = error instanceof Refusal ? error : new Refusal("INTERNAL", fault);
+  const status = statusOf(refusal);
+  if (status === 401) http.header("WWW-Authenticate", "Bearer");
+  return http.json({ error: { code: refusal.code, message: refusal.message } }, status);
 }
 
 export function invalidRequest(problem: string): Refusal {

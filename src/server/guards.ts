@@ -1,3 +1,4 @@
+import { isIP } from "node:net";
 import type { MiddlewareHandler } from "hono";
 import { Refusal } from "../base/refusal.ts";
 
@@ -25,16 +26,19 @@ export const strictHeaders: MiddlewareHandler = async (http, next) => {
     if (!http.res.headers.has(name)) http.res.headers.set(name, value);
 };
 
-export const LOOPBACK_NAMES = ["localhost", "127.0.0.1", "[::1]"];
+const LOOPBACK_NAMES = ["localhost", "127.0.0.1", "[::1]"];
 
-/**
- * Another site's page can make its own name resolve to this machine, so the name is checked. The port is not: a
- * tunnel or a container may change it. No `X-Forwarded-` header is believed.
- */
-export function ownSiteOnly(names: readonly string[], publicUrl: URL | undefined): MiddlewareHandler {
+/** Another site's page can make its own name resolve to this machine. It cannot do that with a bare address. */
+function isOwnName(name: string, bound: string, publicUrl: URL | undefined): boolean {
+  if ([...LOOPBACK_NAMES, bound.toLowerCase(), publicUrl?.hostname].includes(name)) return true;
+  return !LOOPBACK_NAMES.includes(bound) && isIP(name.replace(/^\[(.*)\]$/, "$1")) !== 0;
+}
+
+/** The Host's port is not checked, since a tunnel or a container may change it. No `X-Forwarded-` header is believed. */
+export function ownSiteOnly(bound: string, publicUrl: URL | undefined): MiddlewareHandler {
   return (http, next) => {
     const host = (http.req.header("host") ?? "").toLowerCase();
-    if (![...names, publicUrl?.hostname].includes(host.replace(/:\d+$/, ""))) {
+    if (!isOwnName(host.replace(/:\d+$/, ""), bound, publicUrl)) {
       throw new Refusal("HOST_REFUSED", {
         problem: "This server does not answer to that name.",
         remedy: "Start it with --public-url, set to the address that people open.",

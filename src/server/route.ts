@@ -2,10 +2,12 @@ import type { Context } from "hono";
 import { z } from "zod";
 import type { Invocation } from "../app/invocation.ts";
 import type { Caller } from "../app/members/tokens.ts";
-import type { Page } from "../app/views/page.ts";
 import type { Repo } from "../repo/repo.ts";
+import type { Page } from "../store/paging.ts";
 import type { Role } from "../store/schema/members.ts";
 import type { Store } from "../store/store.ts";
+import type { Changes } from "./changes.ts";
+import type { Telemetry } from "./telemetry.ts";
 
 /** What every request of one server shares. */
 export interface Site {
@@ -13,6 +15,10 @@ export interface Site {
   store: Store;
   from: Invocation;
   identify(token: string): Promise<Caller | null>;
+  changes: Changes;
+  telemetry: Telemetry;
+  /** Gives the OpenAPI document. */
+  describe(): object;
 }
 
 /** `from` names the caller, for the audit log. */
@@ -57,6 +63,10 @@ export const PAGE = {
     .optional()
     .describe("The `next` of the page before"),
 };
+
+export function paged<Query extends { cursor?: string }>(query: Query): Query & { before?: string } {
+  return { ...query, before: query.cursor };
+}
 
 export const DAYS = z.object({ days: z.coerce.number().int().min(1).max(366).default(30) });
 

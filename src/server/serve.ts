@@ -5,16 +5,21 @@ import { Hono } from "hono";
 import type { Invocation } from "../app/invocation.ts";
 import { isTeamMode, localUser } from "../app/members/access.ts";
 import { holderOf, newSecret } from "../app/members/tokens.ts";
+import { isReachable } from "../app/views/gauges.ts";
+import { openLogger } from "../base/logger.ts";
 import { errorCode, messageOf, Refusal } from "../base/refusal.ts";
 import { sha256 } from "../base/text.ts";
 import { openRepo } from "../repo/repo.ts";
 import { openStore } from "../store/store.ts";
 import { apiOf } from "./api.ts";
-import { statusOf } from "./errors.ts";
-import { LOOPBACK_NAMES, ownSiteOnly, strictHeaders } from "./guards.ts";
+import { Changes } from "./changes.ts";
+import { errorReply } from "./errors.ts";
+import { ownSiteOnly, strictHeaders } from "./guards.ts";
+import { openApiDocument } from "./openapi.ts";
 import { pageHandler } from "./page.ts";
 import type { Site } from "./route.ts";
-import { ROUTES } from "./routes/table.ts";
+import { OPERATIONS, ROUTES } from "./routes/table.ts";
+import { Telemetry } from "./telemetry.ts";
 
 export interface ServeOptions {
   /** 0 takes any free one. */
@@ -26,6 +31,7 @@ export interface ServeOptions {
 
 export interface Serving {
   url: string;
+  port: number;
   /** Null in team mode, where everyone signs in with a personal token. */
   signInLink: string | null;
   close(): Promise<void>;
@@ -50,25 +56,31 @@ export async function serve(from: Invocation, { port, host = "127.0.0.1", public
   const [store, user] = await Promise.all([openStore(repo), localUser(repo)]);
   // It lives in memory alone, where an agent on this machine cannot read it.
   const localToken = isTeamMode() ? null : newSecret();
+  const logger = openLogger("server");
   const site: Site = {
-    ...{ repo, store, from: { ...from, progress: () => {} } },
+    ...{ changes: new Changes(store), telemetry: new Telemetry(logger), describe: () => openApiDocument(OPERATIONS) },
+    ...{ repo, store, from: { ...from, progress: () => {}, say: (line) => logger.info(line) } },
     identify: async (token) => (localToken && sha256(token) === sha256(localToken) ? user : holderOf(store, token)),
   };
-  const name = /^(0\.0\.0\.0|::)$/.test(host) ? "127.0.0.1" : isIPv6(host) ? `[${host}]` : host.toLowerCase();
+  const named = isIPv6(host) ? `[${host}]` : host;
   const app = new Hono()
-    .use(strictHeaders, ownSiteOnly([...LOOPBACK_NAMES, name], publicUrl))
+    .use(site.telemetry.watch, strictHeaders)
+    // A probe knows no name and no token, and learns one bit.
+    .get("/healthz", async (http) =>
+      (await isReachable(store)) ? http.json({ status: "ok" }) : http.json({ status: "no-database" }, 503),
+    )
+    .use(ownSiteOnly(named, publicUrl))
     .route("/api", apiOf(site, ROUTES))
     .get("*", pageHandler())
-    .onError((error, http) => {
-      const refusal =
-        error instanceof Refusal ? error : new Refusal("INTERNAL", { problem: error.message, remedy: "" });
-      return http.json({ error: { code: refusal.code, message: refusal.message } }, statusOf(refusal));
-    });
+    .onError(errorReply);
   const server = createAdaptorServer({ fetch: app.fetch, overrideGlobalObjects: false }) as Server;
   const bound = await listen(server, port, host);
-  const url = publicUrl?.origin ?? `http://${name}:${bound}`;
+  const localUrl = `http://${/^(0\.0\.0\.0|::)$/.test(host) ? "127.0.0.1" : named}:${bound}`;
+  const url = publicUrl?.origin ?? localUrl;
+  logger.info({ url, host, port: bound }, "listening");
   return {
     url,
+    port: bound,
     signInLink: localToken && `${url}/#token=${localToken}`,
     close: () => new Promise((resolve) => server.close(() => resolve()).closeAllConnections()),
   };

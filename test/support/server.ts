@@ -21,7 +21,7 @@ export async function startServer(project, { args = [], env = {} } = {}) {
   /** A caller with this token. Each reply is its JSON, with the `status`. */
   const as = (token) => {
     const send = (path, { headers, ...init } = {}) =>
-      fetch(`${started.url}/api${path}`, {
+      fetch(`http://127.0.0.1:${started.port}/api${path}`, {
         ...init,
         headers: { ...(token && { authorization: `Bearer ${token}` }), ...headers },
       });

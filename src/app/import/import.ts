@@ -22,6 +22,8 @@ export interface ImportRequest {
   reports: string[];
   commit?: string;
   branch?: string;
+  /** The folder of an upload. Its reports get no file and no variable of this machine. */
+  uploadedTo?: string;
 }
 
 /** Shards are cut anew for each run, so a test's identity owes nothing to the report that held it. */
@@ -56,8 +58,9 @@ class Importer {
     private readonly repo: Repo,
     private readonly recorder: RunRecorder,
     private readonly from: Invocation,
+    attachmentRoot: string,
   ) {
-    this.attachments = new Attachments(repo.root, recorder, (message) => this.note("attachment", message));
+    this.attachments = new Attachments(attachmentRoot, recorder, (message) => this.note("attachment", message));
   }
 
   note(rule: string, message: string, file: string | null = null): void {
@@ -137,13 +140,14 @@ class Importer {
 export async function importReports(from: Invocation, request: ImportRequest): Promise<RunRecord> {
   const startedAt = new Date().toISOString();
   const repo = await openRepo(from.cwd);
-  const { reports, missing } = findReports(from.cwd, request.reports);
+  const { uploadedTo } = request;
+  const { reports, missing } = findReports(uploadedTo ?? from.cwd, request.reports);
   const givenCommit = request.commit === undefined ? null : await resolveCommit(repo, request.commit);
   const store = await openStore(repo);
   const scrub = secretScrubber(repo.root, [".env", ".env.local", ".env.test"]);
   const counts = ({ standIn }: RecordedTest): boolean => !standIn;
   return withRecorder({ store, repo, scrub, counts, isTestSide: isNamedAsTestSide }, async (recorder) => {
-    const importer = new Importer(repo, recorder, from);
+    const importer = new Importer(repo, recorder, from, uploadedTo ?? repo.root);
     for (const name of missing) {
       importer.addSuite(name, {
         cause: "unreadable",
@@ -162,8 +166,8 @@ export async function importReports(from: Invocation, request: ImportRequest): P
         suites: importer.suites,
       },
       ...{ source: "import", isolation: "none", contract: null, tree: null, patchDigest: null, startedAt },
-      commit: givenCommit ?? commits[0] ?? commitInCi(),
-      branch: request.branch ?? branchInCi(),
+      commit: givenCommit ?? commits[0] ?? (uploadedTo ? null : commitInCi()),
+      branch: request.branch ?? (uploadedTo ? null : branchInCi()),
     };
   });
 }

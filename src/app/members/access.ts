@@ -1,16 +1,14 @@
+import { personalToken } from "../../base/personal-token.ts";
 import { Refusal } from "../../base/refusal.ts";
 import { currentPerson, openRepo, type Repo } from "../../repo/repo.ts";
 import { ROLES, type Role } from "../../store/schema/members.ts";
 import { openStore, type Store } from "../../store/store.ts";
+import { teamDatabaseUrl } from "../../store/team-mode.ts";
 import type { Invocation } from "../invocation.ts";
 import { type Caller, holderOf } from "./tokens.ts";
 
 export function isTeamMode(): boolean {
-  return Boolean(process.env.FAIRGREEN_DATABASE_URL);
-}
-
-export function shownToken(): string | undefined {
-  return process.env.FAIRGREEN_TOKEN?.trim() || undefined;
+  return teamDatabaseUrl() !== null;
 }
 
 export function requireRole({ name, role }: Caller, needed: Role): void {
@@ -28,7 +26,7 @@ export async function localUser(repo: Repo): Promise<Caller> {
 /** Who is at the command line. A laptop needs no account; a team's database does. */
 export async function commandLineCaller(repo: Repo, store: Store): Promise<Caller> {
   if (!isTeamMode()) return localUser(repo);
-  const token = shownToken();
+  const token = personalToken();
   const caller = token && (await holderOf(store, token));
   if (caller) return caller;
   throw new Refusal(token ? "TOKEN_INVALID" : "TOKEN_MISSING", {

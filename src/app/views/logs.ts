@@ -1,8 +1,9 @@
 import { sql } from "kysely";
 import { toUsd } from "../../budget/money.ts";
 import type { AuditEntry } from "../../store/audit.ts";
+import { type Page, type PageRequest, pageOf } from "../../store/paging.ts";
 import type { Store } from "../../store/store.ts";
-import { before, byId, type Page, type PageRequest, pageOf, recentDays } from "./page.ts";
+import { byId, recentDays, startOf } from "./page.ts";
 import type { DailyCost } from "./shapes/sessions.ts";
 
 export async function pageOfAudit({ db, projectId }: Store, page: PageRequest): Promise<Page<AuditEntry>> {
@@ -10,11 +11,11 @@ export async function pageOfAudit({ db, projectId }: Store, page: PageRequest): 
     .selectFrom("audit")
     .select(["id", "at", "actor", "action", "subject", "reason"])
     .where("project_id", "=", projectId)
-    .where("id", "<", before(page))
+    .where("id", "<", startOf(page))
     .orderBy("id", "desc")
     .limit(page.limit + 1)
     .execute();
-  return pageOf(rows, page, byId);
+  return pageOf(rows, page.limit, byId);
 }
 
 /** Oldest first. A call that was never settled counts at its reservation. */

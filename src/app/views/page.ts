@@ -1,27 +1,11 @@
-export interface PageRequest {
-  limit: number;
-  /** The `next` of the page before. */
-  cursor?: string;
-}
-
-export interface Page<T> {
-  items: T[];
-  next: string | null;
-}
+import type { PageRequest } from "../../store/paging.ts";
 
 /** Sorts after every id. */
 const END = "g";
 
 /** Lists run from the newest id down, so a row that arrives meanwhile shifts no page. */
-export function before({ cursor }: PageRequest): string {
-  return cursor ?? END;
-}
-
-/** `rows` were asked for with one more than the limit, which tells whether a page follows. */
-export function pageOf<T>(rows: T[], { limit }: PageRequest, cursorOf: (last: T) => string): Page<T> {
-  const items = rows.slice(0, limit);
-  const last = items.at(-1);
-  return { items, next: rows.length > limit && last ? cursorOf(last) : null };
+export function startOf({ before }: PageRequest): string {
+  return before ?? END;
 }
 
 export const byId = ({ id }: { id: string }): string => id;

@@ -2,11 +2,12 @@ import type { Readable } from "node:stream";
 import { sql } from "kysely";
 import { Refusal } from "../../base/refusal.ts";
 import type { Verdict } from "../../judge/judgement.ts";
+import { type Page, type PageRequest, pageOf } from "../../store/paging.ts";
 import type { Store } from "../../store/store.ts";
 import { findAcceptance } from "../accept.ts";
 import { findEvidence, loadRun, summaryOf } from "../history.ts";
 import type { RunSummary } from "../run-record.ts";
-import { before, byId, type Page, type PageRequest, pageOf, recentDays } from "./page.ts";
+import { byId, recentDays, startOf } from "./page.ts";
 import type { RunDetail, Test, VerdictDay } from "./shapes/runs.ts";
 
 export async function pageOfRuns(
@@ -18,11 +19,11 @@ export async function pageOfRuns(
     .select(["id", "started_at", "duration_ms", "source", "verdict", "branch", "head_commit"])
     .select(["total", "passed", "failed", "skipped"])
     .where((where) => where.and({ project_id: projectId, verdict, branch }))
-    .where("id", "<", before(page))
+    .where("id", "<", startOf(page))
     .orderBy("id", "desc")
     .limit(page.limit + 1)
     .execute();
-  return pageOf(rows.map(summaryOf), page, byId);
+  return pageOf(rows.map(summaryOf), page.limit, byId);
 }
 
 export async function verdictsByDay({ db, projectId }: Store, count: number): Promise<VerdictDay[]> {
@@ -53,7 +54,9 @@ export async function showRun(store: Store, id: string): Promise<RunDetail> {
   return { ...record, files: Object.keys(evidence), accepted, sessions: sessions.map(byId) };
 }
 
-interface TestFilter extends PageRequest {
+interface TestFilter {
+  limit: number;
+  cursor?: string;
   status?: Test["status"] | "flaky";
   /** A part of the test's file or name, in any case. */
   search?: string;

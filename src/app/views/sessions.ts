@@ -1,10 +1,11 @@
 import { Refusal } from "../../base/refusal.ts";
 import { toUsd } from "../../budget/money.ts";
 import type { SessionRecord } from "../../fix/session-record.ts";
+import { type Page, type PageRequest, pageOf } from "../../store/paging.ts";
 import type { SessionRow } from "../../store/schema/records.ts";
 import type { Store } from "../../store/store.ts";
 import { loadSession, readSessionRecord } from "../history.ts";
-import { before, byId, type Page, type PageRequest, pageOf } from "./page.ts";
+import { byId, startOf } from "./page.ts";
 import type { SessionSummary } from "./shapes/sessions.ts";
 
 /** A record is saved between issues. The row follows each call. */
@@ -33,12 +34,12 @@ export async function pageOfSessions(store: Store, page: PageRequest): Promise<P
     .selectFrom("fix_sessions")
     .select(["id", "record", "committed_micro_usd"])
     .where("project_id", "=", store.projectId)
-    .where("id", "<", before(page))
+    .where("id", "<", startOf(page))
     .where("record", "is not", null)
     .orderBy("id", "desc")
     .limit(page.limit + 1)
     .execute();
-  const { items, next } = pageOf(rows, page, byId);
+  const { items, next } = pageOf(rows, page.limit, byId);
   const read = items.map(async (row) =>
     summarize(withLiveSpend(await readSessionRecord(store, row.record ?? ""), row)),
   );

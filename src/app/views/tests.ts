@@ -1,7 +1,8 @@
 import { sql } from "kysely";
+import { type Page, type PageRequest, pageOf } from "../../store/paging.ts";
 import type { Store } from "../../store/store.ts";
 import type { TestRef } from "../../store/streaks.ts";
-import { before, type Page, type PageRequest, pageOf } from "./page.ts";
+import { startOf } from "./page.ts";
 import type { TestHealth, TestResult } from "./shapes/runs.ts";
 
 const HEALTH_WINDOW = 100;
@@ -19,7 +20,7 @@ async function readResults(
     .select(["started_at", "branch", "head_commit", "tree"])
     .where((where) => where.and({ "result.project_id": projectId, suite: test.suite, test_id: test.id }))
     .where(sql`substr(test_id, 1, 400)`, "=", sql`substr(${test.id}, 1, 400)`)
-    .where("run_id", "<", before(page))
+    .where("run_id", "<", startOf(page))
     .orderBy("run_id", "desc")
     .limit(page.limit)
     .execute();
@@ -37,7 +38,7 @@ export async function pageOfResults(store: Store, test: TestRef, page: PageReque
   const rows = await readResults(store, test, { ...page, limit: page.limit + 1 });
   return pageOf(
     rows.map(({ result }) => result),
-    page,
+    page.limit,
     ({ run }) => run,
   );
 }

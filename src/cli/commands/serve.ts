@@ -6,13 +6,13 @@ import { paint } from "../terminal.ts";
 
 /** The outcome is printed once the server listens. The process lives on until a signal closes the server. */
 export async function serveCommand(from: Invocation, options: ServeOptions): Promise<Outcome> {
-  const { url, signInLink, close } = await serve(from, options);
+  const { url, port, signInLink, close } = await serve(from, options);
   void (from.signal.aborted ? close() : once(from.signal, "abort").then(close));
   const advice = signInLink
     ? "That link signs you in as an admin until this server stops. Keep it from agents."
     : "Sign in with your personal token. `fairgreen members add NAME --role admin` makes the first.";
   return {
-    json: { url, signInLink },
+    json: { url, port, signInLink },
     text: () => `The dashboard is at ${paint("cyan", signInLink ?? url)}\n${advice}`,
   };
 }

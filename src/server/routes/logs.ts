@@ -3,7 +3,7 @@ import { costByDay, pageOfAudit } from "../../app/views/logs.ts";
 import { AiLogEntry, AuditEntry, DailyCost, FailureSummary } from "../../app/views/shapes/sessions.ts";
 import { readAiLog } from "../../budget/ai-log.ts";
 import { summarizeFailures } from "../../triage/labels.ts";
-import { DAYS, NEXT, named, PAGE, route } from "../route.ts";
+import { DAYS, NEXT, named, PAGE, paged, route } from "../route.ts";
 
 export const LOG_ROUTES = {
   listAiLog: route({
@@ -31,6 +31,6 @@ export const LOG_ROUTES = {
     ...{ method: "get", path: "/audit", role: "viewer", summary: "List who decided what, newest first" },
     query: z.object(PAGE),
     reply: z.object({ entries: z.array(AuditEntry), next: NEXT }),
-    handle: async ({ store, query }) => named("entries", await pageOfAudit(store, query)),
+    handle: async ({ store, query }) => named("entries", await pageOfAudit(store, paged(query))),
   }),
 };

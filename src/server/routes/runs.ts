@@ -4,14 +4,14 @@ import { openRunFile, pageOfRuns, pageOfTests, showRun, verdictsByDay } from "..
 import * as shape from "../../app/views/shapes/runs.ts";
 import { pageOfResults, testHealth } from "../../app/views/tests.ts";
 import { untrustedFile } from "../files.ts";
-import { DAYS, NEXT, named, PAGE, REASON, route } from "../route.ts";
+import { DAYS, NEXT, named, PAGE, paged, REASON, route } from "../route.ts";
 
 export const RUN_ROUTES = {
   listRuns: route({
     ...{ method: "get", path: "/runs", role: "viewer", summary: "List the runs, newest first" },
     query: z.object({ ...PAGE, verdict: shape.Verdict.optional(), branch: z.string().optional() }),
     reply: z.object({ runs: z.array(shape.RunSummary), next: NEXT }),
-    handle: async ({ store, query }) => named("runs", await pageOfRuns(store, query)),
+    handle: async ({ store, query }) => named("runs", await pageOfRuns(store, paged(query))),
   }),
   countVerdicts: route({
     ...{ method: "get", path: "/verdicts", role: "viewer", summary: "Count each day's verdicts" },
@@ -54,7 +54,7 @@ export const RUN_ROUTES = {
     query: z.object({ ...PAGE, suite: z.string(), test: z.string().describe("The test's id") }),
     reply: z.object({ results: z.array(shape.TestResult), next: NEXT, health: shape.TestHealth }),
     async handle({ store, query: { suite, test: id, ...page } }) {
-      const results = named("results", await pageOfResults(store, { suite, id }, page));
+      const results = named("results", await pageOfResults(store, { suite, id }, paged(page)));
       return { ...results, health: await testHealth(store, { suite, id }) };
     },
   }),

@@ -1,10 +1,19 @@
 import type { Route } from "../route.ts";
+import { IMPORT_ROUTES } from "./imports.ts";
 import { LOG_ROUTES } from "./logs.ts";
 import { MEMBER_ROUTES } from "./members.ts";
 import { RUN_ROUTES } from "./runs.ts";
+import { SERVICE_ROUTES } from "./service.ts";
 import { SESSION_ROUTES } from "./sessions.ts";
 
 /** By operation id. */
-export const OPERATIONS = { ...RUN_ROUTES, ...SESSION_ROUTES, ...LOG_ROUTES, ...MEMBER_ROUTES };
+export const OPERATIONS = {
+  ...RUN_ROUTES,
+  ...SESSION_ROUTES,
+  ...LOG_ROUTES,
+  ...MEMBER_ROUTES,
+  ...IMPORT_ROUTES,
+  ...SERVICE_ROUTES,
+};
 
 export const ROUTES: readonly Route[] = Object.values(OPERATIONS);

@@ -45,6 +45,7 @@ export const RECORDS_SCHEMA: readonly string[] = [
       at text not null, agent text not null, subject text not null, input text not null,
       label text, evidence text not null)`,
   "create index attempts_by_input on attempts (project_id, input)",
+  "create index attempts_by_project on attempts (project_id, id)",
   `create table audit (
       id text primary key, project_id text not null references projects,
       at text not null, actor text not null, action text not null, subject text not null, reason text)`,

@@ -1,0 +1,35 @@
+import { sql } from "kysely";
+import type { Store } from "../../store/store.ts";
+import { costByDay } from "./logs.ts";
+import { verdictsByDay } from "./runs.ts";
+
+/** One figure, or one for each value of its label. */
+export interface Reading {
+  name: string;
+  help: string;
+  label?: string;
+  values: Record<string, number>;
+}
+
+/** They come from the database, so every server of a project gives the same. */
+export async function readGauges(store: Store): Promise<Reading[]> {
+  const [{ day: _, ...verdicts } = { day: "" }] = await verdictsByDay(store, 1);
+  const spend = Object.fromEntries((await costByDay(store, 1)).map(({ model, usd }) => [model, usd]));
+  return [
+    { name: "runs_today", help: "Runs since midnight UTC", label: "verdict", values: verdicts },
+    { name: "spent_today_usd", help: "Dollars spent since midnight UTC", label: "model", values: spend },
+  ];
+}
+
+const HEALTH_TIMEOUT_MS = 2000;
+
+/** The store waits a minute for a database that restarts. A probe does not. */
+export function isReachable({ db }: Store): Promise<boolean> {
+  return new Promise((resolve) => {
+    setTimeout(resolve, HEALTH_TIMEOUT_MS, false).unref();
+    sql`select 1`.execute(db).then(
+      () => resolve(true),
+      () => resolve(false),
+    );
+  });
+}
