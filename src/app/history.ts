@@ -2,7 +2,8 @@ import path from "node:path";
 import { readJsonLines } from "../base/files.ts";
 import { Refusal } from "../base/refusal.ts";
 import { decodeText } from "../base/text.ts";
-import { SESSION_RECORD_VERSION, type SessionRecord } from "../fix/session-record.ts";
+import type { SessionRecord } from "../fix/session-record.ts";
+import { readRecord } from "../fix/stored-record.ts";
 import type { Verdict } from "../judge/judgement.ts";
 import type { Repo } from "../repo/repo.ts";
 import { listRunRows } from "../store/runs.ts";
@@ -34,6 +35,10 @@ export async function listRuns(store: Store, limit: number): Promise<RunSummary[
 }
 
 async function findRow(store: Store, id: string): Promise<RunRow> {
+  const own = store.db.selectFrom("runs").selectAll().where("project_id", "=", store.projectId);
+  // A part of an id takes a search through every run.
+  const exact = await own.where("id", "=", id).executeTakeFirst();
+  if (exact) return exact;
   const [row, other] = await (id === "latest" ? listRunRows(store, 1) : listRunRows(store, 2, id));
   if (row && !other) return row;
   throw new Refusal(other ? "RUN_AMBIGUOUS" : "RUN_NOT_FOUND", {
@@ -65,13 +70,7 @@ export async function loadRun(store: Store, id: string): Promise<StoredRun> {
   return { record, evidence, readTests };
 }
 
-export async function readSessionRecord({ blobs }: Store, blob: string): Promise<SessionRecord> {
-  const record = JSON.parse(decodeText(await blobs.get(blob))) as SessionRecord;
-  requireKnownVersion(`Session ${record.id}`, record.version, SESSION_RECORD_VERSION);
-  return record;
-}
-
 export async function loadSession(store: Store, id: string): Promise<SessionRecord | null> {
   const blob = await findSessionRecord(store, id);
-  return blob === null ? null : readSessionRecord(store, blob);
+  return blob === null ? null : readRecord(store, blob);
 }

@@ -17,7 +17,7 @@ export function tokenOf(http: Context): string {
 }
 
 /** No cookie is used: a browser sends a cookie of localhost to every port, such as that of the app under test. */
-export function signedIn(site: Site): MiddlewareHandler<ApiEnv> {
+export function signedIn(site: Pick<Site, "identify">): MiddlewareHandler<ApiEnv> {
   return async (http, next) => {
     const token = tokenOf(http);
     const caller = token && (await site.identify(token));

@@ -13,9 +13,14 @@ const MAX_STREAMS = 500;
 /** Tells open pages what changed. It asks the database, so a change made by any process on any machine is seen. */
 export class Changes {
   private streams = 0;
+  private isClosed = false;
   private look: Promise<Marks> | null = null;
 
   constructor(private readonly store: Store) {}
+
+  close(): void {
+    this.isClosed = true;
+  }
 
   /** All streams share one look, however many pages are open. With none open, nothing is asked. */
   private nextLook(): Promise<Marks> {
@@ -36,14 +41,11 @@ export class Changes {
     http.header("X-Accel-Buffering", "no");
     const { signal } = http.req.raw;
     return streamSSE(http, async (stream) => {
+      const isOpen = (): boolean => !(this.isClosed || stream.aborted || signal.aborted);
       this.streams++;
       try {
         let [known, wroteAt] = [{} as Marks, 0];
-        for (
-          let marks = await readMarks(this.store);
-          !stream.aborted && !signal.aborted;
-          marks = await this.nextLook()
-        ) {
+        for (let marks = await readMarks(this.store); isOpen(); marks = await this.nextLook()) {
           const topics = Object.keys(marks).filter((topic) => marks[topic] !== known[topic]);
           if (topics.length === 0 && Date.now() - wroteAt < PING_EVERY_MS) continue;
           if (!(await mayRead())) return;

@@ -1,6 +1,7 @@
 import type { Context } from "hono";
 import { z } from "zod";
 import type { Invocation } from "../app/invocation.ts";
+import type { Jobs } from "../app/jobs/jobs.ts";
 import type { Caller } from "../app/members/tokens.ts";
 import type { Repo } from "../repo/repo.ts";
 import type { Page } from "../store/paging.ts";
@@ -13,6 +14,7 @@ import type { Telemetry } from "./telemetry.ts";
 export interface Site {
   repo: Repo;
   store: Store;
+  jobs: Jobs;
   from: Invocation;
   identify(token: string): Promise<Caller | null>;
   changes: Changes;
@@ -71,6 +73,10 @@ export function paged<Query extends { cursor?: string }>(query: Query): Query & 
 export const DAYS = z.object({ days: z.coerce.number().int().min(1).max(366).default(30) });
 
 export const NEXT = z.string().nullable().describe("The cursor of the next page; null on the last");
+
+export const POSITION = z.string().regex(/^\d{1,9}$/);
+
+export const NAME = z.string().min(1).max(255);
 
 export const REASON = z.string().max(2000);
 

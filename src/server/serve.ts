@@ -1,20 +1,16 @@
-import type { Server } from "node:http";
-import { type AddressInfo, isIPv6 } from "node:net";
-import { createAdaptorServer } from "@hono/node-server";
-import { Hono } from "hono";
+import { isIPv6 } from "node:net";
 import type { Invocation } from "../app/invocation.ts";
+import { startBackground } from "../app/jobs/background.ts";
+import { type Jobs, openJobs } from "../app/jobs/jobs.ts";
 import { isTeamMode, localUser } from "../app/members/access.ts";
 import { holderOf, newSecret } from "../app/members/tokens.ts";
-import { isReachable } from "../app/views/gauges.ts";
 import { openLogger } from "../base/logger.ts";
-import { errorCode, messageOf, Refusal } from "../base/refusal.ts";
 import { sha256 } from "../base/text.ts";
-import { openRepo } from "../repo/repo.ts";
-import { openStore } from "../store/store.ts";
 import { apiOf } from "./api.ts";
 import { Changes } from "./changes.ts";
-import { errorReply } from "./errors.ts";
-import { ownSiteOnly, strictHeaders } from "./guards.ts";
+import { ownSiteOnly } from "./guards.ts";
+import { observedApp } from "./health.ts";
+import { listen } from "./listen.ts";
 import { openApiDocument } from "./openapi.ts";
 import { pageHandler } from "./page.ts";
 import type { Site } from "./route.ts";
@@ -37,51 +33,45 @@ export interface Serving {
   close(): Promise<void>;
 }
 
-function listen(server: Server, port: number, host: string): Promise<number> {
-  return new Promise((resolve, reject) => {
-    server.once("error", (error) => {
-      const isTaken = errorCode(error) === "EADDRINUSE";
-      const problem = isTaken ? `Port ${port} is in use.` : `Cannot listen there: ${messageOf(error)}.`;
-      const remedy = isTaken
-        ? "Choose another with --port, or any free one with --port 0."
-        : "Check --host and --port.";
-      reject(new Refusal(isTaken ? "PORT_IN_USE" : "CANNOT_LISTEN", { problem, remedy }));
-    });
-    server.listen(port, host, () => resolve((server.address() as AddressInfo).port));
-  });
+async function start(jobs: Jobs, options: ServeOptions): Promise<Serving> {
+  const { host = "127.0.0.1", publicUrl } = options;
+  const { repo, store } = jobs;
+  const [logger, user] = [openLogger("server"), await localUser(repo)];
+  // It lives in memory alone: no file holds it, for an agent on this machine to read.
+  const localToken = isTeamMode() ? null : newSecret();
+  const site: Site = {
+    ...{ repo, store, jobs, changes: new Changes(store), telemetry: new Telemetry(logger) },
+    // A decision that has begun is seen through, also while the server stops.
+    from: {
+      cwd: repo.root,
+      signal: new AbortController().signal,
+      progress: () => {},
+      say: (line) => logger.info(line),
+    },
+    identify: async (token) => (localToken && sha256(token) === sha256(localToken) ? user : holderOf(store, token)),
+    describe: () => openApiDocument(OPERATIONS),
+  };
+  const name = isIPv6(host) ? `[${host}]` : host;
+  const app = observedApp(store, site.telemetry)
+    .use(ownSiteOnly(name, publicUrl))
+    .route("/api", apiOf(site, ROUTES))
+    .get("*", pageHandler());
+  const { port, close } = await listen(app, options.port, host);
+  const background = await startBackground(jobs, logger).catch((error) => close().then(() => Promise.reject(error)));
+  const url = publicUrl?.origin ?? `http://${/^(0\.0\.0\.0|::)$/.test(host) ? "127.0.0.1" : name}:${port}`;
+  logger.info({ url, host, port }, "listening");
+  return {
+    ...{ url, port, signInLink: localToken && `${url}/#token=${localToken}` },
+    async close(): Promise<void> {
+      site.changes.close();
+      await Promise.all([close(), background.stop()]);
+      await jobs.queue.close();
+      logger.info("stopped");
+    },
+  };
 }
 
-export async function serve(from: Invocation, { port, host = "127.0.0.1", publicUrl }: ServeOptions): Promise<Serving> {
-  const repo = await openRepo(from.cwd);
-  const [store, user] = await Promise.all([openStore(repo), localUser(repo)]);
-  // It lives in memory alone, where an agent on this machine cannot read it.
-  const localToken = isTeamMode() ? null : newSecret();
-  const logger = openLogger("server");
-  const site: Site = {
-    ...{ changes: new Changes(store), telemetry: new Telemetry(logger), describe: () => openApiDocument(OPERATIONS) },
-    ...{ repo, store, from: { ...from, progress: () => {}, say: (line) => logger.info(line) } },
-    identify: async (token) => (localToken && sha256(token) === sha256(localToken) ? user : holderOf(store, token)),
-  };
-  const named = isIPv6(host) ? `[${host}]` : host;
-  const app = new Hono()
-    .use(site.telemetry.watch, strictHeaders)
-    // A probe knows no name and no token, and learns one bit.
-    .get("/healthz", async (http) =>
-      (await isReachable(store)) ? http.json({ status: "ok" }) : http.json({ status: "no-database" }, 503),
-    )
-    .use(ownSiteOnly(named, publicUrl))
-    .route("/api", apiOf(site, ROUTES))
-    .get("*", pageHandler())
-    .onError(errorReply);
-  const server = createAdaptorServer({ fetch: app.fetch, overrideGlobalObjects: false }) as Server;
-  const bound = await listen(server, port, host);
-  const localUrl = `http://${/^(0\.0\.0\.0|::)$/.test(host) ? "127.0.0.1" : named}:${bound}`;
-  const url = publicUrl?.origin ?? localUrl;
-  logger.info({ url, host, port: bound }, "listening");
-  return {
-    url,
-    port: bound,
-    signInLink: localToken && `${url}/#token=${localToken}`,
-    close: () => new Promise((resolve) => server.close(() => resolve()).closeAllConnections()),
-  };
+export async function serve(from: Invocation, options: ServeOptions): Promise<Serving> {
+  const jobs = await openJobs(from.cwd);
+  return start(jobs, options).catch((error) => jobs.queue.close().then(() => Promise.reject(error)));
 }

@@ -43,10 +43,10 @@ function registryOf(readings: readonly Reading[]): Registry {
     const gauge = new Gauge({
       name: `fairgreen_${name}`,
       help,
-      labelNames: label ? [label] : [],
+      labelNames: [label],
       registers: [registry],
     });
-    for (const [key, value] of Object.entries(values)) gauge.set(label ? { [label]: key } : {}, value);
+    for (const [key, value] of Object.entries(values)) gauge.set({ [label]: key }, value);
   }
   return registry;
 }

@@ -1,13 +1,14 @@
 import { sql } from "kysely";
 import type { Store } from "../../store/store.ts";
+import { countJobs, listWorkers } from "../jobs/views.ts";
 import { costByDay } from "./logs.ts";
 import { verdictsByDay } from "./runs.ts";
 
-/** One figure, or one for each value of its label. */
+/** A figure for each value of its label. */
 export interface Reading {
   name: string;
   help: string;
-  label?: string;
+  label: string;
   values: Record<string, number>;
 }
 
@@ -15,7 +16,11 @@ export interface Reading {
 export async function readGauges(store: Store): Promise<Reading[]> {
   const [{ day: _, ...verdicts } = { day: "" }] = await verdictsByDay(store, 1);
   const spend = Object.fromEntries((await costByDay(store, 1)).map(({ model, usd }) => [model, usd]));
+  const workers = { working: 0, draining: 0, lost: 0 };
+  for (const { state } of await listWorkers(store)) workers[state]++;
   return [
+    { name: "jobs", help: "Jobs that are not done", label: "state", values: await countJobs(store) },
+    { name: "workers", help: "Workers", label: "state", values: workers },
     { name: "runs_today", help: "Runs since midnight UTC", label: "verdict", values: verdicts },
     { name: "spent_today_usd", help: "Dollars spent since midnight UTC", label: "model", values: spend },
   ];

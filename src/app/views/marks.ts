@@ -1,5 +1,6 @@
 import { digestOf } from "../../base/text.ts";
-import type { Store } from "../../store/store.ts";
+import { now, type Store } from "../../store/store.ts";
+import { countJobs } from "../jobs/views.ts";
 
 /** For each topic, a text that changes when its rows do. */
 export type Marks = Record<string, string>;
@@ -7,9 +8,9 @@ export type Marks = Record<string, string>;
 /** An id is made before its row is written, and clocks differ, so the newest row need not have the highest id. */
 const RECENT = 50;
 
-type Table = "runs" | "fix_sessions" | "ledger" | "attempts" | "audit";
+type Table = "runs" | "fix_sessions" | "ledger" | "attempts" | "audit" | "jobs";
 
-function recent({ db, projectId }: Store, table: Table, columns: string[] = []): Promise<unknown> {
+function recent({ db, projectId }: Store, table: Table, columns: string[] = []): Promise<Record<string, unknown>[]> {
   return db
     .selectFrom(table)
     .select(["id", ...columns].map((column) => db.dynamic.ref(column)))
@@ -19,11 +20,36 @@ function recent({ db, projectId }: Store, table: Table, columns: string[] = []):
     .execute();
 }
 
+/** A lease's renewal is no news. Its end is. */
+function leased<Row extends { alive_until: string | null }>(rows: Row[]): object[] {
+  return rows.map((row) => ({ ...row, alive_until: row.alive_until === null || row.alive_until >= now() }));
+}
+
+async function sessionRows(store: Store): Promise<unknown> {
+  const watches = await store.db
+    .selectFrom("session_watch")
+    .selectAll()
+    .where("project_id", "=", store.projectId)
+    .orderBy("session_id", "desc")
+    .limit(RECENT)
+    .execute();
+  return [leased(watches), await recent(store, "fix_sessions", ["record", "committed_micro_usd"])];
+}
+
+async function jobRows(store: Store): Promise<unknown> {
+  const workers = store.db.selectFrom("workers").selectAll().where("project_id", "=", store.projectId).orderBy("id");
+  const jobs = await recent(store, "jobs", ["state", "claims", "run_id"]);
+  return [leased(await workers.execute()), jobs, await countJobs(store)];
+}
+
+/** Every decision of a person is in the audit log, so that stands for labels, acceptances and members. */
 export async function readMarks(store: Store): Promise<Marks> {
-  const runs = await recent(store, "runs");
-  const audit = await recent(store, "audit");
-  const sessions = await recent(store, "fix_sessions", ["record", "committed_micro_usd"]);
-  const ai = [await recent(store, "ledger", ["state"]), await recent(store, "attempts")];
-  const topics = { runs: [runs, audit], clusters: [runs, audit], sessions, ai, audit, members: audit };
+  const [runs, audit] = [await recent(store, "runs"), await recent(store, "audit")];
+  const topics = {
+    ...{ runs: [runs, audit], clusters: [runs, audit], audit, members: audit },
+    sessions: await sessionRows(store),
+    jobs: await jobRows(store),
+    ai: [await recent(store, "ledger", ["state"]), await recent(store, "attempts")],
+  };
   return Object.fromEntries(Object.entries(topics).map(([topic, rows]) => [topic, digestOf(rows)]));
 }

@@ -47,11 +47,10 @@ export async function showRun(store: Store, id: string): Promise<RunDetail> {
   const sessions = await store.db
     .selectFrom("fix_sessions")
     .select("id")
-    .where((where) => where.and({ project_id: store.projectId, run_id: record.id }))
-    .orderBy("id", "desc")
+    .where((where) => where("run_id", "=", record.id).or("asked_run_id", "=", record.id))
     .execute();
   const accepted = record.patchDigest === null ? null : await findAcceptance(store, record.patchDigest);
-  return { ...record, files: Object.keys(evidence), accepted, sessions: sessions.map(byId) };
+  return { ...record, files: Object.keys(evidence), accepted, sessions: sessions.map(byId).sort().reverse() };
 }
 
 interface TestFilter {

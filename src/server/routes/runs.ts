@@ -4,7 +4,7 @@ import { openRunFile, pageOfRuns, pageOfTests, showRun, verdictsByDay } from "..
 import * as shape from "../../app/views/shapes/runs.ts";
 import { pageOfResults, testHealth } from "../../app/views/tests.ts";
 import { untrustedFile } from "../files.ts";
-import { DAYS, NEXT, named, PAGE, paged, REASON, route } from "../route.ts";
+import { DAYS, NEXT, named, PAGE, POSITION, paged, REASON, route } from "../route.ts";
 
 export const RUN_ROUTES = {
   listRuns: route({
@@ -28,7 +28,7 @@ export const RUN_ROUTES = {
     ...{ method: "get", path: "/runs/{id}/tests", role: "viewer", summary: "List a run's tests" },
     query: z.object({
       limit: PAGE.limit,
-      cursor: z.string().regex(/^\d+$/).optional(),
+      cursor: POSITION.optional(),
       status: z.enum([...shape.TestStatus.options, "flaky"]).optional(),
       search: z.string().optional(),
     }),

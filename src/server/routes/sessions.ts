@@ -1,18 +1,49 @@
 import { z } from "zod";
-import { pageOfSessions, showSession } from "../../app/views/sessions.ts";
-import { Session, SessionSummary } from "../../app/views/shapes/sessions.ts";
-import { NEXT, named, PAGE, paged, route } from "../route.ts";
+import { listSessions, readSessionEvents, showSession, stopSession } from "../../app/fix-sessions.ts";
+import { enqueueFix } from "../../app/jobs/enqueue.ts";
+import { Job } from "../../app/views/shapes/jobs.ts";
+import { Session, SessionEvent, SessionSummary } from "../../app/views/shapes/sessions.ts";
+import { NAME, NEXT, named, PAGE, POSITION, paged, route } from "../route.ts";
 
 export const SESSION_ROUTES = {
   listSessions: route({
     ...{ method: "get", path: "/sessions", role: "viewer", summary: "List the fix sessions, newest first" },
-    query: z.object(PAGE),
+    query: z.object({ ...PAGE, run: NAME.optional() }),
     reply: z.object({ sessions: z.array(SessionSummary), next: NEXT }),
-    handle: async ({ store, query }) => named("sessions", await pageOfSessions(store, paged(query))),
+    handle: async ({ store, query }) => named("sessions", await listSessions(store, paged(query))),
+  }),
+  startSession: route({
+    ...{ method: "post", path: "/sessions", role: "developer", status: 202 },
+    summary: "Queue a fix session. The job's id is the session's",
+    body: z.strictObject({
+      ...{ run: NAME.optional(), branch: NAME.optional(), retrySkipped: z.boolean().optional() },
+      // On the command line any other word is a command to run.
+      fixer: z.enum(["rules", "model"]).optional(),
+    }),
+    reply: Job,
+    handle: ({ jobs, caller, body }) => enqueueFix(jobs, { ...body, by: caller.name }),
   }),
   getSession: route({
     ...{ method: "get", path: "/sessions/{id}", role: "viewer", summary: "Show a fix session" },
     reply: Session,
     handle: ({ store, id }) => showSession(store, id),
+  }),
+  listSessionEvents: route({
+    ...{ method: "get", path: "/sessions/{id}/events", role: "viewer" },
+    summary: "List a session's turns and other events, oldest first",
+    query: z.object({ limit: PAGE.limit, cursor: POSITION.optional() }),
+    reply: z.object({
+      events: z.array(SessionEvent),
+      cursor: z.string().describe("Ask with it again, at once or later, for the events that follow"),
+    }),
+    async handle({ store, id, query: { cursor = "0", limit } }) {
+      const events = await readSessionEvents(store, id, { after: Number(cursor), limit });
+      return { events, cursor: String(events.at(-1)?.position ?? cursor) };
+    },
+  }),
+  stopSession: route({
+    ...{ method: "post", path: "/sessions/{id}/stop", role: "developer", summary: "Stop a fix session", status: 202 },
+    reply: z.object({ id: z.string() }),
+    handle: ({ store, id, caller }) => stopSession(store, id, caller.name),
   }),
 };

@@ -1,5 +1,6 @@
 import type { Route } from "../route.ts";
 import { IMPORT_ROUTES } from "./imports.ts";
+import { JOB_ROUTES } from "./jobs.ts";
 import { LOG_ROUTES } from "./logs.ts";
 import { MEMBER_ROUTES } from "./members.ts";
 import { RUN_ROUTES } from "./runs.ts";
@@ -13,6 +14,7 @@ export const OPERATIONS = {
   ...LOG_ROUTES,
   ...MEMBER_ROUTES,
   ...IMPORT_ROUTES,
+  ...JOB_ROUTES,
   ...SERVICE_ROUTES,
 };
 

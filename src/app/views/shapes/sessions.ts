@@ -10,6 +10,8 @@ const Vote = z.object({
   groups: z.array(z.object({ votes: z.int(), choice: z.string() })),
 });
 
+const delivery = { branch: z.string(), url: z.string().nullable().describe("Its pull request") };
+
 const Issue = z.object({
   id: z.string(),
   title: z.string(),
@@ -25,6 +27,7 @@ const Issue = z.object({
   notes: z.array(z.string()).optional(),
   labels: z.array(z.object({ label: FailureLabel, evidence: z.string() })).optional(),
   vote: Vote.optional(),
+  delivery: z.object(delivery).optional(),
 });
 
 const sessionFacts = {
@@ -35,26 +38,53 @@ const sessionFacts = {
   verdict: Verdict,
   spentUsd: z.number(),
   budgetUsd: z.number(),
+  committedUsd: z.number().describe("Charges, plus the reservations of calls in flight"),
+  spendUnknown: z.literal(true).optional(),
+  finalRun: z.string(),
+  stoppedBy: z.object({ code: z.string(), message: z.string() }).nullable(),
+  stopRequestedBy: z.string().nullable(),
+  queued: z
+    .object({
+      requestedBy: z.string(),
+      ...{ schedule: z.string().nullable(), base: z.string().nullable(), branch: z.string().nullable() },
+    })
+    .optional(),
 };
 
 export const SessionSummary = z
   .object({
     ...sessionFacts,
-    title: z.string().describe("Of its first issue"),
-    issues: z.int(),
-    fixed: z.int(),
+    title: z.string().nullable().describe("Of its first issue"),
+    issues: z.object({ total: z.int(), fixed: z.int() }),
+    deliveries: z.array(z.object({ title: z.string(), ...delivery })),
   })
   .meta({ id: "SessionSummary" });
 
-export const Session = z
-  .object({
-    ...sessionFacts,
-    stoppedBy: z.object({ code: z.string(), message: z.string() }).nullable(),
-    finalRun: z.string(),
-    spendUnknown: z.literal(true).optional(),
-    issues: z.array(Issue),
-  })
-  .meta({ id: "Session" });
+export const Session = z.object({ ...sessionFacts, issues: z.array(Issue) }).meta({ id: "Session" });
+
+function event<Type extends string, Shape extends z.ZodRawShape>(
+  type: Type,
+  shape: Shape,
+): z.ZodObject<{ type: z.ZodLiteral<Type>; position: z.ZodInt; at: z.ZodString; issue: z.ZodInt } & Shape> {
+  return z.object({ type: z.literal(type), position: z.int(), at: z.string(), issue: z.int(), ...shape });
+}
+
+const text = z.string();
+
+export const SessionEvent = z.discriminatedUnion("type", [
+  event("started", { fixer: text, title: text }),
+  event("progress", { step: text }),
+  event("turn", { turn: z.int(), said: text, actions: z.array(text), unsettledUsd: z.number().nullish() }),
+  event("result", { turn: z.int(), action: text, output: text }),
+  event("refused", { rule: text, reason: text }),
+  event("pinned", { turn: z.int() }),
+  event("checked", { summary: text }),
+  event("note", { text }),
+  event("unpriced", { text }),
+  event("labelled", { label: FailureLabel, evidence: text }),
+  event("voted", { vote: Vote }),
+  event("ended", { fixer: text, outcome: text, reason: text }),
+]);
 
 export const AiLogEntry = z.object({
   at: z.string(),
@@ -92,5 +122,4 @@ export const AuditEntry = z.object({
   reason: z.string().nullable(),
 });
 
-export type SessionSummary = z.infer<typeof SessionSummary>;
 export type DailyCost = z.infer<typeof DailyCost>;
