@@ -14,7 +14,7 @@ rmSync("dist", { recursive: true, force: true });
 // One flat folder of chunks: a command loads only what it needs, and assets are found beside any chunk.
 await build({
   ...common,
-  entryPoints: { fairgreen: "src/cli/main.ts", hooks: "src/app/hooks/slow-path.ts" },
+  entryPoints: { fairgreen: "src/cli/main.ts", hooks: "src/app/hooks/slow-path.ts", index: "src/library/index.ts" },
   outdir: "dist",
   format: "esm",
   splitting: true,

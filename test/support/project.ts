@@ -27,7 +27,10 @@ export function writeFiles(folder, files) {
  * A real git repository with these files committed, and the built CLI to drive it.
  * `runners: true` lends it this package's Vitest, Jest and tape. `env` is added to a bare environment.
  */
-export function makeProject(files, { runners = false, env = {}, commit = true, name = "project" } = {}) {
+export function makeProject(
+  files,
+  { runners = false, env = {}, commit = true, name = "project", command = [process.execPath, CLI] } = {},
+) {
   const scratch = scratchFolder();
   const [root, home, tmp] = [name, "home", "tmp"].map((folder) => path.join(scratch, folder));
   for (const folder of [root, home, tmp]) fs.mkdirSync(folder);
@@ -52,7 +55,7 @@ export function makeProject(files, { runners = false, env = {}, commit = true, n
     },
     /** Starts the CLI. `done` gives the exit code and both streams. */
     start(args, { cwd = ".", env: extra = {}, input = "" } = {}) {
-      const child = spawn(process.execPath, [CLI, ...args], {
+      const child = spawn(command[0], [...command.slice(1), ...args], {
         cwd: path.resolve(root, cwd),
         env: { ...baseEnv, ...extra },
       });
