@@ -12,7 +12,7 @@ import { goHelpers } from "./go-helpers.ts";
 import { isManifest } from "./manifests.ts";
 import { ALWAYS_TEST_SIDE, LOCKFILE, PYTHON_START_UP, TEST_FOLDER, TEST_NAME } from "./naming.ts";
 import { findRegionFiles } from "./regions/files.ts";
-import { loadedByConfig, namedByCommands, unconventionalTests } from "./runner-files.ts";
+import { loadedByConfig, namedByCommands, snapshotFolders, unconventionalTests } from "./runner-files.ts";
 import { findSupportFiles, linkTargets } from "./support-files.ts";
 
 export const FROZEN_REASONS = {
@@ -105,6 +105,7 @@ async function trace(repo: Repo, tree: string, config: Config, suites: Suite[]):
   const manifests = paths.filter((file) => isManifest(file) && governing.has(path.posix.dirname(file)));
   const steering = paths.filter(steeringMatcher(suites, governing));
   const configs = await readTexts(repo, tree, [...steering, ...manifests]);
+  for (const folder of snapshotFolders(configs, paths)) testFolders.add(folder);
 
   const isLiveManifest = new Set(manifests);
   const freeze = (files: Iterable<string>, reason: FrozenReason): void => {

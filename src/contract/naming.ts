@@ -18,14 +18,14 @@ export const TEST_NAME = /(\.(test|spec|cy)\.[cm]?[jt]sx?|(^|\/)test_[^/]*\.py|_
 export const TEST_FOLDER = /^testing$|(^|\/)(tests?|specs?|e2e|cypress|(unit|integration|acceptance)[-_]?tests?)$/;
 
 export const ALWAYS_TEST_SIDE =
-  /(^|\/)(__(tests|mocks|snapshots|image_snapshots|fixtures)__|testdata|[^/]+\.(test|spec)\.\w+-snapshots)\/|\.snap$/;
+  /(^|\/)(__(tests|mocks|snapshots|screenshots|image_snapshots|fixtures)__|testdata|[^/]+\.[cm]?[jt]sx?-snapshots)\/|\.snap$/;
 
 /** Test data or helpers, unless the source uses them. */
 export const SUPPORT_FOLDER =
-  /^(fixtures?|goldens?|snapshots?|expected|approvals|cassettes|mocks|stubs|fakes|(test|spec)[-_]?(data|cases|utils?|helpers?|support|fixtures?))$/i;
+  /^(fixtures?|goldens?|snapshots?|expected|approvals|cassettes|mocks|stubs|fakes|page[-_]?objects?|(test|spec)[-_]?(data|cases|utils?|helpers?|support|fixtures?))$/i;
 
 export const HELPER_NAME =
-  /(^|\/)((test|spec|jest|vitest)(ing)?[-_.]?(util|helper|support|setup)s?|setup[-_.]?tests?|[^/]+\.(mock|fixture|fake|stub)s?)\.\w+$/i;
+  /(^|\/)((test|spec|jest|vitest)(ing)?[-_.]?(util|helper|support|setup)s?|setup[-_.]?tests?|[^/]+\.(mock|fixture|fake|stub|po)s?)\.\w+$/i;
 
 /** Code that ships with neither the product nor the tests, so what it mentions proves nothing. */
 export const TOOLING_FOLDER = /(^|\/)(scripts?|tools?|bench(marks?)?|docs?|examples?|\.github)\//;

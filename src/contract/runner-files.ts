@@ -1,9 +1,10 @@
 import path from "node:path";
-import { globMatcher } from "../base/globs.ts";
+import { globMatcher, parentsOf } from "../base/globs.ts";
+import { unique } from "../base/lists.ts";
 import type { Suite } from "../config/suite-schema.ts";
 import type { Repo } from "../repo/repo.ts";
 import { grepTree } from "../repo/trees.ts";
-import { SCRIPT } from "./naming.ts";
+import { CODE, SCRIPT } from "./naming.ts";
 import { mentionedPaths, moduleName, PathIndex } from "./references.ts";
 
 /** Config keys that name code for the runner to load. Aliases and entry points name the product, and are left out. */
@@ -11,8 +12,9 @@ const LOADS_CODE =
   /\b(setupFiles(AfterEnv)?|global(Setup|Teardown)|(testE|e)nvironment|snapshot(Serializers|Resolver)|(testR|r)unner|reporters|resolver|testSequencer|preset|projects|require|pytest_plugins)["']?\s*[:=]\s*(\[[^\]]*\]|.*)/g;
 
 const RELATIVE_IMPORT = /(?:from|require\(|import\(?)\s*["']\.[^"'\n]*config[^"'\n]*["']/g;
+const SNAPSHOT_PLACE = /\b(snapshotDir|snapshotPathTemplate|pathTemplate)["']?\s*:\s*["'`]([^"'`\n]+)/g;
 const RENAMES_TESTS = /\b(include|testMatch|testRegex)["']?\s*:/;
-const DECLARES_A_TEST = "^(describe|suite|test|it)(\\.[a-zA-Z]+)*\\([\"'`]";
+const DECLARES_A_TEST = "^(describe|suite|test|it|setup|teardown)(\\.[a-zA-Z]+)*\\([\"'`]";
 
 /** Files that a suite's own command line names, such as a wrapper script or a config file. */
 export function namedByCommands(suites: readonly Suite[], paths: ReadonlySet<string>): string[] {
@@ -38,6 +40,21 @@ export function loadedByConfig(configs: Map<string, string>, paths: readonly str
       return nearby.length > 0 || found.length > 1 ? nearby : found;
     });
   });
+}
+
+/** The folders that Playwright's configs keep snapshots in, where they name one. One that holds code is not theirs alone. */
+export function snapshotFolders(configs: Map<string, string>, paths: readonly string[]): string[] {
+  const globs = [...configs].flatMap(([file, text]) =>
+    [...text.matchAll(SNAPSHOT_PLACE)].map(([, key, template = ""]) => {
+      const folder = key === "snapshotDir" ? template : path.posix.dirname(template);
+      const fixed = folder.replace(/^\{(testDir|snapshotDir)\}(\/\{\w+\})*/, "**").replace(/\/?[^/]*\{.*/, "");
+      return /\w$/.test(fixed) ? path.posix.join(path.posix.dirname(file), fixed) : "";
+    }),
+  );
+  if (!globs.some(Boolean)) return [];
+  const isNamed = globMatcher(globs.filter(Boolean));
+  const withCode = new Set(paths.filter((file) => CODE.test(file)).flatMap(parentsOf));
+  return unique(paths.flatMap(parentsOf)).filter((folder) => isNamed(folder) && !withCode.has(folder));
 }
 
 /** Tests that follow a naming of the project's own, which only its runner config tells of. */

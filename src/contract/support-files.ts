@@ -21,6 +21,12 @@ const MAX_ROUNDS = 3;
 const USES_A_RUNNER =
   /(from|require\(|import)\s*["'](vitest|@jest\/globals|node:test|tape?|chai|(node:)?assert(\/strict)?)["']|^(import|from) pytest\b/m;
 
+/** Fixtures and page objects, which may lie at the root too. */
+const DRIVES_A_BROWSER = /["']@?playwright\/test["']|\bpage\.(getBy\w+|locator)\(/;
+
+/** The pages that a browser test opens are the product. */
+const PAGE_ADDRESS = /\b(goto|toHaveURL|waitForURL|visit|route)\(\s*(["'`]).*?\2/g;
+
 /** The tests inside a source file, down to their closing brace at the margin. What they mention is no use by the source. */
 const INLINE_TESTS = /^(#\[cfg\(test\)\]\s*mod \w+|if \(import\.meta\.vitest\)) \{$[\s\S]*?(^\}|(?![\s\S]))/gm;
 
@@ -89,11 +95,11 @@ async function looksLikeSupport({ repo, tree, paths }: Project, mentioned: strin
     inTestFolder(file) ||
     HELPER_NAME.test(file) ||
     !(CODE.test(file) || PRODUCT_ASSETS.test(file));
-  const unclear = mentioned.filter(
-    (file) => !isPlain(file) && CODE.test(file) && file.includes("/") && !isProduct(file),
-  );
+  const unclear = mentioned.filter((file) => !isPlain(file) && CODE.test(file) && !isProduct(file));
   const texts = await readTexts(repo, tree, unclear);
-  return [...mentioned.filter(isPlain), ...unclear.filter((file) => USES_A_RUNNER.test(texts.get(file) ?? ""))];
+  const isHelper = (file: string, text = ""): boolean =>
+    DRIVES_A_BROWSER.test(text) || (file.includes("/") && USES_A_RUNNER.test(text));
+  return [...mentioned.filter(isPlain), ...unclear.filter((file) => isHelper(file, texts.get(file)))];
 }
 
 async function withoutWhatSourceUses(project: Project, candidates: string[], testSide: Set<string>): Promise<string[]> {
@@ -133,7 +139,8 @@ export async function findSupportFiles(
   for (let round = 0; round < MAX_ROUNDS && readers.length > 0; round++) {
     const code = readers.filter((file) => CODE.test(file));
     const texts = await readTexts(project.repo, project.tree, code);
-    const mentioned = [...referents.of(texts.values(), false)].filter((file) => !candidates.has(file));
+    const withoutPages = [...texts.values()].map((text) => text.replace(PAGE_ADDRESS, ""));
+    const mentioned = [...referents.of(withoutPages, false)].filter((file) => !candidates.has(file));
     readers = await looksLikeSupport(project, mentioned);
     for (const file of readers) candidates.add(file);
   }

@@ -16,7 +16,7 @@ import type { JudgeContext } from "./context.ts";
 
 /** Whoever starts Fairgreen could steer the runner with these. A suite's `env` can set them. */
 const STEERING_VARIABLES =
-  /^(FAIRGREEN_.*|PYTEST_(ADDOPTS|PLUGINS|CURRENT_TEST)|VITEST(_.*)?|JEST_WORKER_ID|MAVEN_ARGS|CARGO_TARGET_\w+_RUNNER)$/;
+  /^(FAIRGREEN_.*|PYTEST_(ADDOPTS|PLUGINS|CURRENT_TEST)|VITEST(_.*)?|JEST_WORKER_ID|PWDEBUG|PWTEST_.*|PW_TEST_(REPORTER|SOURCE_TRANSFORM.*)|MAVEN_ARGS|CARGO_TARGET_\w+_RUNNER)$/;
 
 /** What a fixer reads is sent to a model, so it is shown none of these. */
 const CREDENTIALS = [

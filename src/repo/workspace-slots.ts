@@ -53,9 +53,12 @@ function tryLock(slot: string): string | null {
 }
 
 /** Runs a job while no other process runs one under the same folder. A dead process holds no lock. */
-export async function exclusively<T>(folder: string, job: () => Promise<T>): Promise<T> {
+export async function exclusively<T>(folder: string, job: () => Promise<T>, signal?: AbortSignal): Promise<T> {
   let lock = tryLock(folder);
-  for (; !lock; lock = tryLock(folder)) await setTimeout(20 + Math.random() * 60);
+  for (; !lock; lock = tryLock(folder)) {
+    signal?.throwIfAborted();
+    await setTimeout(20 + Math.random() * 60);
+  }
   try {
     return await job();
   } finally {

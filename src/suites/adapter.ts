@@ -72,6 +72,7 @@ export interface RunRequest {
   selection: Selection | null;
   bail: boolean;
   updateSnapshots: boolean;
+  signal?: AbortSignal;
   /** Runs a command of this suite in the room, such as a build that comes before the tests. */
   exec(step: Step): Promise<ProcessResult>;
 }
@@ -83,6 +84,8 @@ export interface Step {
   onStdout?(chunk: Buffer): boolean;
   /** Its output is for the adapter, and is kept out of the run's. */
   isQuiet?: boolean;
+  /** Cuts it off from the machine's network, whatever the suite says. */
+  hasOwnNetwork?: boolean;
 }
 
 export interface RunPlan extends Step {

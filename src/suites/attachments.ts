@@ -31,15 +31,16 @@ export function kindOf(name: string, contentType = ""): Attachment["kind"] {
   return contentType.startsWith("image/") || /\.(png|jpe?g)$/.test(name) ? "screenshot" : "other";
 }
 
-/** Named by its content, so that equal files are kept once and two suites never clash. */
-export function describeAttachment({ name, contentType }: Omit<ReportedAttachment, "path">, bytes: Buffer): Attachment {
+/** Safe as a file's name, with the ending of its type. */
+export function fileNameOf({ name, contentType }: Omit<ReportedAttachment, "path">): string {
   const plain = name.replace(/[^\w.-]+/g, "_").slice(-100);
-  const extension = path.extname(plain) ? "" : (EXTENSIONS[contentType] ?? "");
-  return {
-    name,
-    kind: kindOf(name, contentType),
-    file: `attachments/${sha256(bytes).slice(0, 12)}-${plain}${extension}`,
-  };
+  return path.extname(plain) ? plain : `${plain}${EXTENSIONS[contentType] ?? ""}`;
+}
+
+/** Named by its content, so that equal files are kept once and two suites never clash. */
+function describeAttachment(reported: ReportedAttachment, bytes: Buffer): Attachment {
+  const file = `attachments/${sha256(bytes).slice(0, 12)}-${fileNameOf(reported)}`;
+  return { name: reported.name, kind: kindOf(reported.name, reported.contentType), file };
 }
 
 /** Reads what a run's tests attached, before its folder is removed. */

@@ -70,5 +70,7 @@ async function readEvents(file: string): Promise<Report> {
 /** The plan for a runner into which one of our reporters is loaded. */
 export function planWithEvents(request: RunRequest, argv: string[], env: NodeJS.ProcessEnv = {}): RunPlan {
   const file = path.join(request.folder, "events.jsonl");
-  return { argv, env: { ...env, [EVENTS_VARIABLE]: file }, read: () => readEvents(file) };
+  // The log is taken away, so that the plan can be run again.
+  const read = (): Promise<Report> => readEvents(file).finally(() => fs.rmSync(file, { force: true }));
+  return { argv, env: { ...env, [EVENTS_VARIABLE]: file }, read };
 }

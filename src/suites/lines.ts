@@ -4,7 +4,7 @@ import { StringDecoder } from "node:string_decoder";
 const MAX_LINE_LENGTH = 200_000;
 
 /** An `onStdout` that hands on whole lines. */
-export function byLine(onLine: (line: string) => void): (chunk: Buffer) => boolean {
+export function byLine(onLine: (line: string) => void, maxLength = MAX_LINE_LENGTH): (chunk: Buffer) => boolean {
   const decoder = new StringDecoder();
   let open = "";
   return (chunk) => {
@@ -13,7 +13,7 @@ export function byLine(onLine: (line: string) => void): (chunk: Buffer) => boole
         onLine(open.replace(/\r$/, ""));
         open = "";
       }
-      open += piece.slice(0, MAX_LINE_LENGTH - open.length);
+      open += piece.slice(0, maxLength - open.length);
     }
     return false;
   };

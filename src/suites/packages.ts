@@ -18,14 +18,14 @@ function findBin({ suite, room }: RunRequest, name: string): string | null {
   return null;
 }
 
-/** The plan for a runner that is an npm package, with one of our reporters among its arguments. */
-export function planPackage(request: RunRequest, name: string, args: string[]): RunPlan | Doubt {
+/** The plan for a runner that is an npm package, with one of our reporters among its arguments. The first of `names` that is installed runs. */
+export function planPackage(request: RunRequest, names: string[], args: string[]): RunPlan | Doubt {
   const { suite, room } = request;
   if (suite.command) return planWithEvents(request, shellArgv(suite.command, args));
-  const script = findBin(request, name);
+  const script = names.map((name) => findBin(request, name)).find(Boolean);
   if (script) return planWithEvents(request, [nodeProgram(room), script, ...args]);
   return {
     cause: "no-start",
-    message: `${name} is not installed. Install the project's dependencies, or set the suite's \`command\`.`,
+    message: `${names[0]} is not installed. Install the project's dependencies, or set the suite's \`command\`.`,
   };
 }

@@ -72,7 +72,7 @@ class Execution {
     this.timeoutMs = timeoutMs ?? request.suite.timeout * 1000;
   }
 
-  private async exec({ argv, env, onStdout, isQuiet }: Step): Promise<ProcessResult> {
+  private async exec({ argv, env, onStdout, isQuiet, hasOwnNetwork }: Step): Promise<ProcessResult> {
     const { suite, room } = this.request;
     const enough = new AbortController();
     const stop = (): void => enough.abort();
@@ -83,7 +83,7 @@ class Execution {
       cwd: suite.cwd,
       env: { ...this.request.env, ...env },
       timeoutMs: this.timeoutMs,
-      network: suite.network,
+      network: suite.network && !hasOwnNetwork,
       writable: suite.writable,
       signal: enough.signal,
       onStdout: (chunk) => onStdout?.(chunk) && stop(),
@@ -111,7 +111,11 @@ class Execution {
   }
 
   async test(): Promise<Conclusion> {
-    const plan = await adapterOf(this.request.suite).plan({ ...this.request, exec: (step) => this.exec(step) });
+    const plan = await adapterOf(this.request.suite).plan({
+      ...this.request,
+      signal: this.signal,
+      exec: (step) => this.exec(step),
+    });
     if ("cause" in plan) return { cases: [], doubt: plan };
     const result = "result" in plan ? plan.result : await this.exec(plan);
     const ending = { result, endedAt: Date.now(), timeoutMs: this.timeoutMs, bail: this.request.bail };

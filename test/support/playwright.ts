@@ -36,6 +36,7 @@ export const playwrightConfig = (port, { config = "", use = "" } = {}) => `expor
     baseURL: "http://127.0.0.1:${port}",
     viewport: { width: 320, height: 200 },
     actionTimeout: 4000,
+    trace: "off",
     launchOptions: { executablePath: ${JSON.stringify(chromiumPath())}, args: ["--disable-gpu", "--disable-quic"] },
     ${use}
   },

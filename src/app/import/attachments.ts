@@ -2,14 +2,21 @@ import fs from "node:fs";
 import path from "node:path";
 import { repoPath } from "../../base/files.ts";
 import { isSecretFile } from "../../base/secrets.ts";
-import { kindOf } from "../../suites/attachments.ts";
+import type { ReportedAttachment } from "../../suites/adapter.ts";
+import { fileNameOf, kindOf, MAX_ATTACHMENT_MEGABYTES } from "../../suites/attachments.ts";
 import type { Attachment } from "../../suites/results.ts";
 import type { RunRecorder } from "../run-recorder.ts";
 import { readingsOf } from "./foreign-paths.ts";
 
-const MAX_FILE_MEGABYTES = 25;
 const MAX_TOTAL_MEGABYTES = 500;
 const MAX_FILES = 2000;
+
+interface Source {
+  /** The same for the same file. */
+  key: string;
+  size: number | undefined;
+  read(): Promise<Buffer>;
+}
 
 /** A report can name any path. Hidden files and key files are nobody's screenshots. */
 function isAllowed(folder: string, file: string): boolean {
@@ -39,39 +46,44 @@ export class Attachments {
   }
 
   private reasonToLeave(size: number): string | null {
-    if (size > MAX_FILE_MEGABYTES * 2 ** 20) return `it is over ${MAX_FILE_MEGABYTES} MB`;
+    if (size > MAX_ATTACHMENT_MEGABYTES * 2 ** 20) return `it is over ${MAX_ATTACHMENT_MEGABYTES} MB`;
     const isFull = this.kept.size >= MAX_FILES || this.bytes + size > MAX_TOTAL_MEGABYTES * 2 ** 20;
     return isFull ? `a run keeps ${MAX_FILES} attachments and ${MAX_TOTAL_MEGABYTES} MB at most` : null;
   }
 
-  /** Returns the reason, if the file is not kept. */
-  private async copy(file: string): Promise<string | null> {
-    const { size } = fs.statSync(file);
-    const reason = this.reasonToLeave(size);
-    if (reason) return reason;
-    const bytes = await fs.promises.readFile(file).catch(() => null);
-    if (!bytes) return "it cannot be read";
-    const name = `attachments/${this.kept.size + 1}-${path
-      .basename(file)
-      .replace(/[^\w.-]+/g, "_")
-      .slice(-100)}`;
+  private async copy(given: string, fileName: string, { key, size, read }: Source): Promise<string | undefined> {
+    if (this.kept.has(key)) return this.kept.get(key);
+    const reason = size === undefined ? "the report does not hold it" : this.reasonToLeave(size);
+    const bytes = reason ? null : await read().catch(() => null);
+    if (!bytes) return void this.onLeftOut(`${given} was not kept: ${reason ?? "it cannot be read"}.`);
+    const name = `attachments/${this.kept.size + 1}-${fileName}`;
     await this.recorder.addAttachment(name, bytes);
-    this.kept.set(file, name);
-    this.bytes += size;
-    return null;
+    this.kept.set(key, name);
+    this.bytes += bytes.length;
+    return name;
   }
 
-  /** Returns those that were kept. */
+  /** For a file inside a report. */
+  async keepPacked(reported: ReportedAttachment, source: Source): Promise<Attachment | undefined> {
+    const { name, contentType } = reported;
+    const file = await this.copy(name, fileNameOf(reported), source);
+    return file ? { name, kind: kindOf(name, contentType), file } : undefined;
+  }
+
+  /** For files beside a report. Returns those that were kept. */
   async keep(report: string, named: readonly string[]): Promise<Attachment[]> {
-    const names = new Map<string, string>();
+    const kept = new Map<string, Attachment>();
     for (const given of named) {
-      const file = this.find(report, given);
-      const absent = "it is hidden, or is not in the report's folder or the repository";
-      const reason = file ? !this.kept.has(file) && (await this.copy(file)) : absent;
-      if (reason) this.onLeftOut(`${given} was not kept: ${reason}.`);
-      const name = file && this.kept.get(file);
-      if (name) names.set(name, path.basename(file));
+      const key = this.find(report, given);
+      if (!key) {
+        this.onLeftOut(`${given} was not kept: it is hidden, or is not in the report's folder or the repository.`);
+        continue;
+      }
+      const name = path.basename(key);
+      const source = { key, size: fs.statSync(key).size, read: (): Promise<Buffer> => fs.promises.readFile(key) };
+      const file = await this.copy(given, fileNameOf({ name, contentType: "" }), source);
+      if (file) kept.set(file, { name, kind: kindOf(name), file });
     }
-    return [...names].map(([file, name]) => ({ name, kind: kindOf(name), file }));
+    return [...kept.values()];
   }
 }

@@ -8,7 +8,7 @@ export interface FoundReport {
   file: string;
   /** From the folder that the command was given in. */
   name: string;
-  /** Found in a folder or by a glob, where other XML may lie too. */
+  /** Found in a folder or by a glob, where other XML or zips may lie too. */
   isSweptUp: boolean;
 }
 
@@ -28,7 +28,7 @@ function search(pattern: string, cwd: string): string[] {
 /** A name that exists is never a glob, whatever characters it holds. */
 function expand(cwd: string, given: string): string[] {
   const file = path.resolve(cwd, given);
-  if (fs.existsSync(file)) return fs.statSync(file).isDirectory() ? search("**/*.{xml,XML}", file) : [file];
+  if (fs.existsSync(file)) return fs.statSync(file).isDirectory() ? search("**/*.{xml,XML,zip}", file) : [file];
   return isDynamicPattern(given) ? search(given, cwd) : [];
 }
 
@@ -48,6 +48,7 @@ export function findReports(cwd: string, names: readonly string[]): FoundReports
   if (reports.size > 0) return { reports: [...reports.values()], missing };
   throw new Refusal("REPORTS_NOT_FOUND", {
     problem: `There is no report at ${missing.join(", ")}.`,
-    remedy: "Name JUnit XML files, folders that hold them, or globs. Check that the test step wrote its report.",
+    remedy:
+      "Name JUnit XML files, Playwright's blob reports, folders that hold them, or globs. Check that the test step wrote its report.",
   });
 }

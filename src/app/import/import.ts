@@ -1,3 +1,4 @@
+import path from "node:path";
 import { listSome, unique } from "../../base/lists.ts";
 import { Refusal } from "../../base/refusal.ts";
 import { secretScrubber } from "../../base/secrets.ts";
@@ -5,7 +6,7 @@ import { type Finding, note } from "../../contract/findings.ts";
 import type { Verdict } from "../../judge/judgement.ts";
 import { openRepo, type Repo } from "../../repo/repo.ts";
 import { openStore } from "../../store/store.ts";
-import { type JunitCase, JunitDocument } from "../../suites/junit/document.ts";
+import { isCommitHash, type JunitCase, JunitDocument } from "../../suites/junit/document.ts";
 import { type JunitOutcome, streamJunit } from "../../suites/junit/reader.ts";
 import { normalizeCase, type Places } from "../../suites/normalize.ts";
 import type { Doubt } from "../../suites/results.ts";
@@ -16,6 +17,7 @@ import { Attachments } from "./attachments.ts";
 import { branchInCi, commitInCi, resolveCommit } from "./commit.ts";
 import { type FoundReport, findReports } from "./find-reports.ts";
 import { isNamedAsTestSide, placesOf } from "./foreign-paths.ts";
+import { type CaseWithEvidence, missingShards, readBlob, type Shard } from "./read-blob.ts";
 import { Repeats } from "./repeats.ts";
 
 export interface ImportRequest {
@@ -44,6 +46,12 @@ function doubtOf(outcome: JunitOutcome, { facts }: JunitDocument, standIn: Junit
   return { cause: "no-tests", message: `${problem}. Check the job that wrote it, or leave it out.${said}` };
 }
 
+/** Of one report. */
+interface Tally {
+  failure: boolean;
+  durationMs: number;
+}
+
 /** The reports of one import, read one after another into one recorder. */
 class Importer {
   readonly suites: RecordedSuite[] = [];
@@ -52,6 +60,7 @@ class Importer {
   private readonly noteCounts = new Map<string, number>();
   private readonly repeats = new Repeats();
   private readonly attachments: Attachments;
+  private readonly shards: Shard[] = [];
   private hasCertainFailure = false;
 
   constructor(
@@ -81,39 +90,64 @@ class Importer {
     this.suites.push({ name, doubt, durationMs, exitCode: null, commands: [], output: null });
   }
 
-  private async toTest(found: JunitCase, report: string, places: Places): Promise<RecordedTest> {
+  private toTest({ found, attachments }: CaseWithEvidence, places: Places): RecordedTest {
     const test: RecordedTest = { ...this.repeats.settle(normalizeCase(found, places)), suite: SUITE };
     if (test.flaky) {
       const how = found.flaky ? "passed only on a rerun" : "failed, and a later case of that name passed. Both count";
       this.note("flaky", `"${test.name}" ${how}.`, test.file);
     }
-    if (found.attachedPaths.length > 0) test.attachments = await this.attachments.keep(report, found.attachedPaths);
-    return test;
+    return attachments.length > 0 ? { ...test, attachments } : test;
   }
 
-  private async add(batch: JunitCase[], report: string, places: Places): Promise<RecordedTest[]> {
+  private async add(batch: CaseWithEvidence[], places: Places, seen: Tally): Promise<void> {
     this.from.signal.throwIfAborted();
     if (this.recorder.tests.total + batch.length > MAX_CASES) {
       const problem = `The reports hold over ${MAX_CASES / 1e6} million cases.`;
       throw new Refusal("TOO_MANY_CASES", { problem, remedy: "Import them as several runs." });
     }
-    const tests: RecordedTest[] = [];
-    for (const found of batch) tests.push(await this.toTest(found, report, places));
+    const tests = batch.map((one) => this.toTest(one, places));
     if (tests.length > 0) await this.recorder.addTests(tests);
-    return tests;
+    for (const { status, durationMs } of tests) {
+      seen.failure ||= status === "failed";
+      seen.durationMs += durationMs;
+    }
   }
 
-  async read({ file, name, isSweptUp }: FoundReport): Promise<void> {
+  private endReport(name: string, doubt: Doubt | null, seen: Tally): void {
+    this.hasCertainFailure ||= seen.failure && !doubt;
+    this.addSuite(name, doubt, seen.durationMs);
+  }
+
+  async readBlob({ file, name, isSweptUp }: FoundReport): Promise<void> {
+    this.from.progress(`reading ${name}`);
+    const places = placesOf(this.repo.root, file);
+    const seen: Tally = { failure: false, durationMs: 0 };
+    const { doubt, shard, commit, isOtherZip } = await readBlob(file, {
+      ...{ places, attachments: this.attachments, signal: this.from.signal },
+      add: (batch) => this.add(batch, places, seen),
+    });
+    if (isOtherZip && isSweptUp) {
+      if (path.basename(file) !== "trace.zip") this.note("not-a-report", `${name} was passed over. ${doubt?.message}`);
+      return;
+    }
+    if (shard) this.shards.push(shard);
+    if (commit && isCommitHash(commit)) this.commits.push(commit);
+    this.endReport(name, doubt, seen);
+  }
+
+  async readJunit({ file, name, isSweptUp }: FoundReport): Promise<void> {
     const document = new JunitDocument(true);
     const places = placesOf(this.repo.root, file);
     const seen = { failure: false, durationMs: 0, standIn: undefined as JunitCase | undefined };
     const outcome = await streamJunit(file, document, async (batch) => {
       this.from.progress(`reading ${name}: ${document.cases} cases`);
       seen.standIn ??= batch.find(({ standIn }) => standIn);
-      for (const test of await this.add(document.cases > 0 ? batch : [], file, places)) {
-        seen.failure ||= test.status === "failed";
-        seen.durationMs += test.durationMs;
+      const cases: CaseWithEvidence[] = [];
+      for (const found of document.cases > 0 ? batch : []) {
+        const { attachedPaths: named } = found;
+        cases.push({ found, attachments: named.length > 0 ? await this.attachments.keep(file, named) : [] });
       }
+      await this.add(cases, places, seen);
     });
     const { root, commit, attachments } = document.facts;
     if (isSweptUp && document.cases === 0 && NOT_A_REPORT.test(root ?? "")) {
@@ -121,13 +155,13 @@ class Importer {
     }
     await this.attachments.keep(file, attachments);
     if (commit) this.commits.push(commit);
-    const doubt = doubtOf(outcome, document, seen.standIn);
-    this.hasCertainFailure ||= seen.failure && !doubt;
-    this.addSuite(name, doubt, seen.durationMs);
+    this.endReport(name, doubtOf(outcome, document, seen.standIn), seen);
   }
 
   /** A report that broke off proves nothing either way. A run in which nothing passed proves nothing too. */
   conclude(): Verdict {
+    const gap = missingShards(this.shards);
+    if (gap) this.addSuite("shards", gap);
     if (this.hasCertainFailure) return "red";
     if (this.suites.some(({ doubt }) => doubt)) return "inconclusive";
     if (this.recorder.tests.passed > 0) return "green";
@@ -136,7 +170,7 @@ class Importer {
   }
 }
 
-/** Records JUnit reports from elsewhere as one run. It needs no config, and runs nothing. */
+/** Records JUnit reports and Playwright's blob reports from elsewhere as one run. It needs no config, and runs nothing. */
 export async function importReports(from: Invocation, request: ImportRequest): Promise<RunRecord> {
   const startedAt = new Date().toISOString();
   const repo = await openRepo(from.cwd);
@@ -154,7 +188,9 @@ export async function importReports(from: Invocation, request: ImportRequest): P
         message: "No report is there. Check the job that should write it.",
       });
     }
-    for (const report of reports) await importer.read(report);
+    for (const report of reports) {
+      await (/\.zip$/i.test(report.name) ? importer.readBlob(report) : importer.readJunit(report));
+    }
     const commits = unique(importer.commits);
     if (commits.length > 1) importer.note("mixed-commits", `The reports name different commits: ${listSome(commits)}.`);
     return {

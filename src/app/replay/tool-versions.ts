@@ -45,8 +45,9 @@ function toolchainVersion({ runner, env }: Suite): Versions {
 
 function runnerVersions(root: string, suite: Suite, output: string): Versions {
   if (suite.runner === "pytest") return pythonVersions(root, suite, output);
-  if (suite.runner !== "vitest" && suite.runner !== "jest") return toolchainVersion(suite);
-  return { [suite.runner]: packageVersion(path.join(root, suite.cwd), suite.runner) };
+  if (!["vitest", "jest", "playwright"].includes(suite.runner)) return toolchainVersion(suite);
+  const name = suite.runner === "playwright" ? "@playwright/test" : suite.runner;
+  return { [suite.runner]: packageVersion(path.join(root, suite.cwd), name) };
 }
 
 /** Read from files and from the runners' output. Asking each tool would cost every run a process or several. */

@@ -10,7 +10,7 @@ export function addRecords(program: Command): void {
   program.commandsGroup("Records:");
   program
     .command("import <reports...>")
-    .description("record JUnit reports from elsewhere as one run: files, folders or globs")
+    .description("record JUnit or Playwright blob reports from elsewhere as one run: files, folders or globs")
     .option("--commit <ref>", "the commit that they tested, if neither they nor CI's variables tell")
     .option("--branch <name>", "the branch that they tested")
     .action((reports, options) =>

@@ -12,6 +12,7 @@ const MAX_PINNED_VALUES = 6;
 const MAX_LISTED_FILES = 80;
 const MAX_EXCERPTS = 3;
 const MAX_HINTS = 5;
+const MAX_PAGE_LENGTH = 6000;
 const EXCERPT_LINES = 40;
 
 const WITH_OUR_TOOLS = `- After each turn that changes a file, the failing tests are run and you are told the result. Once they pass and the judge agrees, the work ends at once, so leave no debugging output or scratch files in the project.
@@ -58,6 +59,14 @@ async function excerpts({ context, tree, targets }: FixTask): Promise<string[]> 
   });
 }
 
+/** What the browser showed as the first target failed. The rest of Playwright's file repeats the test and its error. */
+function failingPage({ runs, targets }: FixTask): string[] {
+  const page = targets.flatMap(({ attachments = [] }) => attachments).find(({ kind }) => kind === "page");
+  const text = page && runs.map(({ files }) => files?.get(page.file)).find(Boolean);
+  const outline = /^```yaml\n([\s\S]*?)\n```/m.exec(String(text ?? ""))?.[1];
+  return outline ? [`The page at the failure:\n${clip(outline, MAX_PAGE_LENGTH)}`] : [];
+}
+
 export async function openingMessage(task: FixTask, evidence: string): Promise<string> {
   const { context, tree, targets, hints } = task;
   const source = [...(await listTree(context.repo, tree)).keys()].filter((file) => !context.contract.frozen.has(file));
@@ -67,6 +76,7 @@ export async function openingMessage(task: FixTask, evidence: string): Promise<s
   return [
     describeFailures("Make these tests pass:", targets),
     ...(await excerpts(task)),
+    ...failingPage(task),
     ...(evidence ? [evidence] : []),
     `Files that you may change: ${listSome(source, MAX_LISTED_FILES)}`,
     ...(hinted.length > 0 ? [warning, ...hinted] : []),

@@ -39,6 +39,8 @@ const REORDER: Partial<Record<RunnerName, (seed: number) => { args?: string[]; e
   }),
 };
 
+const REPEAT: Partial<Record<RunnerName, string[]>> = { go: ["-count=2"], playwright: ["--repeat-each=2"] };
+
 function twinOf(file: string): string {
   const { dir, name, ext } = path.posix.parse(file);
   return path.posix.join(dir, file.endsWith(".py") ? `${name}_again${ext}` : `again.${name}${ext}`);
@@ -79,15 +81,15 @@ export function arrangementsFor(request: ProbeRequest): Arrangement[] {
     : [];
   // Neither can repeat a test within one process, and stable Rust cannot shuffle.
   if (suite.runner === "cargo" || suite.runner === "maven") return [...alone, ...reordered];
+  const repeat = REPEAT[suite.runner];
   const twice: Arrangement = {
-    how: "when run twice in one process",
+    how: suite.runner === "playwright" ? "when run twice against one server" : "when run twice in one process",
     subjects,
     async play(room) {
       const testFiles = files.filter((file) => context.contract.frozen.get(file) === "test");
-      const results =
-        suite.runner === "go"
-          ? await run(room, { files }, ["-count=2"])
-          : await run(room, { files: testFiles.flatMap((file) => addTwin(room.workspace.folder, file)) });
+      const results = repeat
+        ? await run(room, { files }, repeat)
+        : await run(room, { files: testFiles.flatMap((file) => addTwin(room.workspace.folder, file)) });
       return results.flatMap((result) => {
         const isRunOf = ({ name, file }: TestResult): boolean =>
           name === result.name && file !== null && (result.file === file || result.file === twinOf(file));

@@ -46,11 +46,17 @@ function scriptWriter(runner: RunnerName, text: string, id: string): CanaryWrite
     const test = (name: string, claim: string): string => `${declare}("${name}", () => { ${id}${claim}; });`;
     return { head: load(text, `${id}assert`, module), claims: CLAIMS.assert, test };
   };
-  if (runner === "vitest") {
-    const head = `import { expect as ${id}expect, test as ${id}test } from "vitest";`;
+  // A file's hooks may need the fixtures of its own `test`.
+  const hasOwnTest = runner === "playwright" && /^\s*test[.(]/m.test(text) && /\bexpect[.(]/.test(text);
+  if (runner === "vitest" || (runner === "playwright" && !hasOwnTest)) {
+    const module = runner === "vitest" ? runner : "@playwright/test";
+    const head =
+      runner === "vitest" || usesImports(text)
+        ? `import { expect as ${id}expect, test as ${id}test } from "${module}";`
+        : `const { expect: ${id}expect, test: ${id}test } = require("${module}");`;
     return { head, claims: CLAIMS.expect, test: (name, claim) => `${id}test("${name}", () => { ${id}${claim}; });` };
   }
-  if (runner === "jest") {
+  if (runner === "jest" || hasOwnTest) {
     return { head: "", claims: CLAIMS.expect, test: (name, claim) => `test("${name}", () => { ${claim}; });` };
   }
   if (runner === "node" || text.includes("node:test")) {

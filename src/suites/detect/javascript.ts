@@ -57,7 +57,7 @@ function fromFiles(member: Package, tests: string[], project: ProjectTree, isAlo
     if (!byGlob.has(glob)) byGlob.set(glob, []);
     byGlob.get(glob)?.push(file);
   }
-  const groups = [...byGlob].slice(0, MAX_GLOBS).map(([glob, files]) => {
+  const sampled = [...byGlob].slice(0, MAX_GLOBS).map(([glob, files]) => {
     return {
       glob,
       files,
@@ -67,6 +67,7 @@ function fromFiles(member: Package, tests: string[], project: ProjectTree, isAlo
         .join("\n"),
     };
   });
+  const groups = sampled.filter(({ text }) => !/["']@?playwright\/test["']/.test(text));
   const importing = (name: string): typeof groups =>
     groups.filter(({ text }) => new RegExp(`["']${name}["']`).test(text));
 

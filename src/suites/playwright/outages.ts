@@ -1,17 +1,36 @@
-const NO_BROWSER =
-  /^(?:Error: )?browserType\.launch\w*: (Executable doesn't exist at .*|Failed to launch \w+ because executable doesn't exist.*|\w+ distribution '.*' is not found.*|[\s\S]{0,300}Host system is missing dependencies|[\s\S]{0,8000}error while loading shared libraries.*)/;
+import { clip } from "../../base/text.ts";
+import type { ReportedError } from "../adapter.ts";
+import type { Doubt } from "../results.ts";
 
-/** What to tell when an error says that the machine has no browser that starts. No change to the project cures that. */
-export function browserOutageIn(message: string): string | null {
-  const cause = NO_BROWSER.exec(message)?.[1]
-    ?.split("\n")
-    .at(-1)
-    ?.replace(/^[║\s]+/, "");
+const LAUNCH = /^(?:Error: )?browserType\.launch\w*: /;
+const NO_BROWSER =
+  /Executable doesn't exist.*|distribution '.*' is not found.*|Host system is missing dependencies|error while loading shared libraries.*|launched a headed browser without having a XServer/i;
+
+/** Set when an error says that the machine has no browser that starts. No change to the project cures that. */
+export function browserOutageIn(message: string): Doubt | null {
+  const cause = LAUNCH.test(message) && NO_BROWSER.exec(message)?.[0];
   if (!cause) return null;
   const remedy =
     "Run `npx playwright install --with-deps`, or name an installed browser in `use.launchOptions.executablePath`.";
-  return `The browser could not start. ${remedy}\n${cause}`;
+  return { cause: "no-start", message: `The browser could not start. ${remedy}\n${cause}` };
 }
 
-export const SERVER_IN_THE_WAY =
-  "Another server answers at the `webServer` address, and it may serve other code. Stop it, or set the suite's `network: false` to give the tests a network of their own under bubblewrap.";
+export const SERVER_IN_THE_WAY: Doubt = {
+  cause: "no-start",
+  message:
+    "Another server answers at the `webServer` address, and it may serve other code. Stop it, or set the suite's `network: false`, which under bubblewrap gives the tests a network of their own.",
+};
+
+/** A server that dies as it starts is the project's failure. One that is missing or never answers may be the machine's. */
+export function serverTroubleIn(message: string, serverOutput: string): Doubt | ReportedError | null {
+  if (!/\.webServer\b/.test(message)) return null;
+  const said = clip(`${message}\n${serverOutput}`.trim(), 3000);
+  if (serverOutput.includes("EADDRINUSE")) return SERVER_IN_THE_WAY;
+  if (/Exit code: 12[67]\b/.test(message)) {
+    return { cause: "no-start", message: `The \`webServer\` command could not start. Install it.\n${said}` };
+  }
+  if (/Timed out waiting/.test(message)) {
+    return { cause: "timeout", message: `The web server did not answer. Check its \`url\` and \`timeout\`.\n${said}` };
+  }
+  return { kind: "build", message: said, stack: serverOutput };
+}

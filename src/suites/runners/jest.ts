@@ -33,20 +33,25 @@ export const jestAdapter: RunnerAdapter = {
   },
 
   async plan(request) {
-    const { suite, selection, bail } = request;
+    const { suite, selection, bail, updateSnapshots } = request;
     const { options, paths } = splitArguments(suite.args, TAKES_VALUE);
     const kept = options.filter(([word = ""]) => !(selection?.tests && /^(-t|--testNamePattern)(=|$)/.test(word)));
     const related = relatedPaths(request, paths);
-    return planPackage(request, "jest", [
-      // Paths come first: an option that takes a list would swallow them.
-      ...(related ?? pathsToRun(request, paths)),
-      ...withoutOptions(kept, UNWANTED),
-      ...(selection ? [related ? "--findRelatedTests" : "--runTestsByPath"] : []),
-      ...["--ci", "--passWithNoTests", "--coverage=false", "--watchman=false", `--bail=${bail ? 1 : 0}`],
-      // Nothing outlives a run, so no test can leave compiled code that would answer for the source.
-      `--cacheDirectory=${path.join(request.folder, "cache")}`,
-      ...["--reporters=default", `--reporters=${runtimeFile("jest-reporter.cjs")}`],
-      ...fullNameOption(selection),
-    ]);
+    return planPackage(
+      request,
+      ["jest"],
+      [
+        // Paths come first: an option that takes a list would swallow them.
+        ...(related ?? pathsToRun(request, paths)),
+        ...withoutOptions(kept, UNWANTED),
+        ...(selection ? [related ? "--findRelatedTests" : "--runTestsByPath"] : []),
+        ...(updateSnapshots ? ["--ci=false", "--updateSnapshot"] : ["--ci"]),
+        ...["--passWithNoTests", "--coverage=false", "--watchman=false", `--bail=${bail ? 1 : 0}`],
+        // Nothing outlives a run, so no test can leave compiled code that would answer for the source.
+        `--cacheDirectory=${path.join(request.folder, "cache")}`,
+        ...["--reporters=default", `--reporters=${runtimeFile("jest-reporter.cjs")}`],
+        ...fullNameOption(selection),
+      ],
+    );
   },
 };

@@ -1,6 +1,6 @@
 import path from "node:path";
 import { runtimeFile } from "../../base/install.ts";
-import type { RunnerAdapter, RunRequest } from "../adapter.ts";
+import type { RunnerAdapter, RunRequest, Selection } from "../adapter.ts";
 import {
   escapeRegExp,
   isNamedLikeATest,
@@ -12,47 +12,62 @@ import {
   withoutOptions,
 } from "../arguments.ts";
 import { planPackage } from "../packages.ts";
+import { SERVER_LOG } from "../playwright/internals.ts";
+import { runOnFreePorts } from "../playwright/ports.ts";
 
-const TAKES_VALUE =
+export const PLAYWRIGHT_TAKES_VALUE =
   /^(-[cgGju]|--(add-reporter|browser|config|grep(-invert)?|global-timeout|workers|last-failed-file|max-failures|only-changed|output|project|repeat-each|reporter|retries|shard|shuffle|test-list(-invert)?|timeout|trace|tsconfig|update-s(napshots|ource-method)|ui-(host|port)))$/;
 
-const UNWANTED =
+export const PLAYWRIGHT_UNWANTED =
   /^(-[ux]|--((add-)?reporter|debug|headed|last-failed.*|list|max-failures|only-changed|output|pass-with-no-tests|ui.*|update-s.*|forbid-only))$/;
 
-/** The arguments are patterns for absolute paths, and `--grep` sees a test's titles and tags joined by spaces. */
-function filtersOf({ suite, room, selection }: RunRequest, paths: string[]): string[] {
-  if (!selection) return paths;
-  const files = selection.files.map((file) => `^${escapeRegExp(path.join(room.root, suite.cwd, file))}$`);
-  const names = selection.tests?.map(({ name }) => escapeRegExp(name).replaceAll(" > ", "(?: @\\S+)* (?:> )?"));
-  return names ? [...files, `--grep= (?:${[...new Set(names)].join("|")})(?: @\\S+)*$`] : files;
+/** Playwright takes its arguments as patterns for absolute paths. */
+function pathPattern({ suite, room }: RunRequest, file: string): string {
+  return `^${escapeRegExp(path.join(room.root, suite.cwd, file))}$`;
+}
+
+/** `--grep` sees a test's titles and tags, joined by spaces. */
+function grepOption(selection: Selection | null): string[] {
+  const names = selection?.tests?.map(({ name }) => escapeRegExp(name).replaceAll(" > ", "(?: @\\S+)* (?:> )?"));
+  return names ? [`--grep= (?:${[...new Set(names)].join("|")})(?: @\\S+)*$`] : [];
 }
 
 export const playwrightAdapter: RunnerAdapter = {
   steering: [...PACKAGE_MANAGER_STEERING, "playwright{,-ct}.config.*", "playwright.*.config.*"],
 
   testFiles({ cwd, args }) {
-    const named = namedTestFiles(splitArguments(args, TAKES_VALUE).paths.filter(isNamedLikeATest), SCRIPT_EXTENSIONS);
+    const named = namedTestFiles(
+      splitArguments(args, PLAYWRIGHT_TAKES_VALUE).paths.filter(isNamedLikeATest),
+      SCRIPT_EXTENSIONS,
+    );
     return underFolder(cwd, [`**/*.{test,spec}.${SCRIPT_EXTENSIONS}`, ...named]);
   },
 
   async plan(request) {
-    const { suite, folder, bail, updateSnapshots, env } = request;
-    const { options, paths } = splitArguments(suite.args, TAKES_VALUE);
-    const plan = planPackage(request, "@playwright/test", [
+    const { suite, folder, selection, bail, updateSnapshots, env } = request;
+    const { options, paths } = splitArguments(suite.args, PLAYWRIGHT_TAKES_VALUE);
+    // A shard of a selection may hold none of it.
+    const kept = options.filter(([word = ""]) => !(selection && word.startsWith("--shard")));
+    const args = [
       ...(suite.command ? [] : ["test"]),
-      // Filters come first: `--project` would swallow them.
-      ...filtersOf(request, paths),
-      ...withoutOptions(options, UNWANTED),
-      ...["--pass-with-no-tests", `--max-failures=${bail ? 1 : 0}`, `--output=${path.join(folder, "results")}`],
-      ...(updateSnapshots
-        ? ["--update-snapshots=changed", "--update-source-method=overwrite"]
-        : ["--update-snapshots=none"]),
+      // Paths come first: `--project` would swallow them.
+      ...(selection ? selection.files.map((file) => pathPattern(request, file)) : paths),
+      ...withoutOptions(kept, PLAYWRIGHT_UNWANTED),
+      ...grepOption(selection),
+      ...["--forbid-only", "--pass-with-no-tests", `--max-failures=${bail ? 1 : 0}`],
+      ...(updateSnapshots ? ["--update-source-method=overwrite"] : []),
+      `--update-snapshots=${updateSnapshots ? "changed" : "none"}`,
+      `--output=${path.join(folder, "results")}`,
       `--reporter=list,${runtimeFile("playwright-reporter.cjs")}`,
-    ]);
+    ];
+    const plan = planPackage(request, ["@playwright/test", "playwright"], args);
     if ("cause" in plan) return plan;
     // Nothing outlives a run, so no test can leave compiled code that would answer for the source.
     const cache = path.join(folder, "cache");
-    const own = { PWTEST_CACHE_DIR: cache, PLAYWRIGHT_TRANSFORM_CACHE_DIR: cache, PWDEBUG: undefined };
-    return { ...plan, env: { ...plan.env, ...own, DEBUG: [env.DEBUG, "pw:webserver"].filter(Boolean).join(",") } };
+    const own = {
+      ...{ PWTEST_CACHE_DIR: cache, PLAYWRIGHT_TRANSFORM_CACHE_DIR: cache },
+      DEBUG: [env.DEBUG, SERVER_LOG].filter(Boolean).join(","),
+    };
+    return runOnFreePorts(request, { ...plan, env: { ...plan.env, ...own } });
   },
 };

@@ -32,18 +32,23 @@ export const vitestAdapter: RunnerAdapter = {
   },
 
   async plan(request) {
-    const { suite, selection, bail } = request;
+    const { suite, selection, bail, updateSnapshots } = request;
     const { options, paths } = splitArguments(suite.args, TAKES_VALUE);
     const filters = paths.filter((word) => !isSubcommand(word));
     // Vitest refuses an option that is given twice.
     const kept = options.filter(([word = ""]) => !(selection?.tests && /^(-t|--testNamePattern)(=|$)/.test(word)));
     const related = relatedPaths(request, filters);
-    return planPackage(request, "vitest", [
-      ...(related ? ["related", ...related] : pathsToRun(request, filters)),
-      ...withoutOptions(kept, UNWANTED),
-      ...["--run", "--passWithNoTests", "--no-cache", "--coverage.enabled=false", `--bail=${bail ? 1 : 0}`],
-      ...["--reporter=default", `--reporter=${runtimeFile("vitest-reporter.mjs")}`],
-      ...fullNameOption(selection),
-    ]);
+    return planPackage(
+      request,
+      ["vitest"],
+      [
+        ...(related ? ["related", ...related] : pathsToRun(request, filters)),
+        ...withoutOptions(kept, UNWANTED),
+        ...(updateSnapshots ? ["--update"] : []),
+        ...["--run", "--passWithNoTests", "--no-cache", "--coverage.enabled=false", `--bail=${bail ? 1 : 0}`],
+        ...["--reporter=default", `--reporter=${runtimeFile("vitest-reporter.mjs")}`],
+        ...fullNameOption(selection),
+      ],
+    );
   },
 };

@@ -1,23 +1,24 @@
 import fs from "node:fs";
 import path from "node:path";
-import type { FullResult, Suite, TestCase, TestError, TestResult } from "@playwright/test/reporter";
+import { stripVTControlCharacters } from "node:util";
+import type { FullConfig, FullResult, Suite, TestCase, TestError, TestResult } from "@playwright/test/reporter";
 import { type ReportedAttachment, standIn } from "../adapter.ts";
 import { EVENTS_VARIABLE, eventWriter } from "../events.ts";
 import { caseOf, errorOf } from "../playwright/cases.ts";
-import { browserOutageIn, SERVER_IN_THE_WAY } from "../playwright/outages.ts";
+import { keepEvidenceByDefault, watchServerLog } from "../playwright/internals.ts";
+import { browserOutageIn, SERVER_IN_THE_WAY, serverTroubleIn } from "../playwright/outages.ts";
+import type { Doubt } from "../results.ts";
+
+const MAX_SERVER_OUTPUT = 2500;
+const OUT_OF_TIME: Doubt = { cause: "timeout", message: "Playwright's `globalTimeout` ran out. Raise it." };
 
 const log = process.env[EVENTS_VARIABLE] ?? "";
 const write = eventWriter(log);
 
-/** Playwright tells only its debug log that it found a server running. That log is kept out of the output. */
-function refuseRunningServer(): void {
-  const print = process.stderr.write.bind(process.stderr) as (...args: unknown[]) => boolean;
-  process.stderr.write = (text: unknown, ...rest: unknown[]): boolean => {
-    if (typeof text !== "string" || !/^\S*\s*\S*pw:webserver/.test(text)) return print(text, ...rest);
-    if (!text.includes("WebServer is already available")) return true;
-    write({ type: "doubt", cause: "no-start", message: SERVER_IN_THE_WAY });
-    process.exit(1);
-  };
+/** The rest of the tests would only wait for the same thing. Playwright stops its children as it exits. */
+function giveUp(doubt: Doubt): never {
+  write({ type: "doubt", ...doubt });
+  process.exit(1);
 }
 
 let savedBodies = 0;
@@ -42,16 +43,18 @@ const titlesOf = (test: TestCase): string[] => test.titlePath().slice(3).filter(
 export default class Reporter {
   private readonly unreported = new Set<TestCase>();
   private readonly running = new Map<string, number>();
+  private serverOutput = "";
 
   constructor() {
-    refuseRunningServer();
+    watchServerLog(() => giveUp(SERVER_IN_THE_WAY));
   }
 
   printsToStdio(): boolean {
     return false;
   }
 
-  onBegin(_config: unknown, suite: Suite): void {
+  onBegin(config: FullConfig, suite: Suite): void {
+    keepEvidenceByDefault(config);
     for (const test of suite.allTests()) this.unreported.add(test);
   }
 
@@ -63,10 +66,7 @@ export default class Reporter {
 
   onTestEnd(test: TestCase, { errors }: TestResult): void {
     const outage = browserOutageIn(errors[0] ? errorOf(errors[0]).message : "");
-    if (outage) {
-      write({ type: "doubt", cause: "no-start", message: outage });
-      process.exit(1);
-    }
+    if (outage) giveUp(outage);
     // A retry of a serial group runs its passed tests again, so only the end tells their outcome.
     if (test.retries === 0) this.report(test);
     const file = fileOf(test);
@@ -84,12 +84,19 @@ export default class Reporter {
     if (found) write({ type: "case", case: found });
   }
 
+  onStdErr(chunk: string | Buffer, test?: TestCase): void {
+    if (!test) this.serverOutput = `${this.serverOutput}${chunk}`.slice(-MAX_SERVER_OUTPUT);
+  }
+
+  /** One file that cannot be loaded keeps all others from running, so these errors are the whole suite's. */
   onError(error: TestError): void {
     const reported = errorOf(error, "load");
     if (/^(Error: )?No tests found|^Testing stopped early/.test(reported.message)) return;
-    const outage = browserOutageIn(reported.message);
-    if (outage) write({ type: "doubt", cause: "no-start", message: outage });
-    else write({ type: "case", case: standIn(error.location?.file ?? null, reported) });
+    const serverOutput = stripVTControlCharacters(this.serverOutput).replace(/^\[[^\]\n]*\] /gm, "");
+    const trouble = browserOutageIn(reported.message) ?? serverTroubleIn(reported.message, serverOutput) ?? reported;
+    if ("cause" in trouble) write({ type: "doubt", ...trouble });
+    else if (/^Timed out waiting .* for the .* to run/.test(trouble.message)) write({ type: "doubt", ...OUT_OF_TIME });
+    else write({ type: "case", case: standIn(null, trouble) });
   }
 
   onEnd({ status }: FullResult): void {
