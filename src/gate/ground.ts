@@ -12,7 +12,9 @@ const CACHE =
   /(^|\/)(node_modules|__pycache__|\.(pytest|mypy|ruff)_cache|\.hypothesis|\.tox|\.nox|\.nyc_output|htmlcov|[^/]+\.egg-info)(\/|$)|\.(py[co]|tsbuildinfo)$|(^|\/)\.(DS_Store|eslintcache|coverage)$/;
 /** Rebuildable only where git ignores it: a tracked `build` or `lib` is source. */
 const BUILD_OUTPUT =
-  /(^|\/)(\.?(dist|_?build|out|output|target|lib|es|esm|cjs|bin|obj|gen|generated|coverage|cache|te?mp|logs?|venv|vendor|_?site|reports?|(dist|build|cmake-build)-[^/]+|[^/]+[-_]cache|test-results|playwright-report|storybook-static)|\.(next|nuxt|svelte-kit|astro|turbo|vite|gradle|angular|docusaurus|expo|eggs))(\/|$)|\.(log|tmp|map|o|a|so|class|jar|whl|tgz|js|d\.ts|lcov)$/;
+  /(^|\/)(\.?(dist|_?build|out|output|target|lib|es|esm|cjs|bin|obj|gen|generated|coverage|cache|te?mp|logs?|venv|vendor|_?site|reports?|(dist|build|cmake-build)-[^/]+|[^/]+[-_]cache|test-results|playwright-report|storybook-static)|\.(next|nuxt|svelte-kit|astro|turbo|vite|gradle|angular|docusaurus|expo|eggs))(\/|$)|\.(log|tmp|map|o|a|so|class|jar|whl|tgz|js|d\.ts|lcov|out|prof|pid|exe|dll|dylib|wasm)$|(^|\/)(coverage|junit)[^/]*\.xml$/;
+/** A package manager writes these anew. */
+const LOCKFILE = /(^|\/)(package-lock\.json|pnpm-lock\.yaml|bun\.lockb?|(yarn|poetry|uv|Cargo|Pipfile)\.lock)$/;
 /** Editors and `patch` leave these beside the file that they copy. */
 const LEFTOVER = /(\.(bak|orig|rej|tmp|swp|log)|~)$/;
 
@@ -110,7 +112,7 @@ export class Ground {
     if (!isKnown(file)) return false;
     const stats = linkStatOf(file);
     if (stats?.isDirectory()) return entriesOf(file).every((entry) => this.isExpendable(`${file}/${entry.name}`));
-    return !stats || stats.isSymbolicLink() || LEFTOVER.test(repoPath);
+    return !stats || stats.isSymbolicLink() || LEFTOVER.test(repoPath) || LOCKFILE.test(repoPath);
   }
 
   private isScratch(file: string): boolean {

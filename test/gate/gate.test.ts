@@ -15,6 +15,7 @@ function makeGate(changes = {}) {
   const others = ["src/app.js", "src/stats.py", "README.md", "package.json", "dist/a.js", ".env", "notes/a.md"];
   writeFiles(root, Object.fromEntries([...frozen, ...ownFiles, ...others].map((file) => [file, "x\n"])));
   writeFiles(root, { "tests/test_stats.py": "assert mean([2, 3]) == 2.5\n" });
+  writeFiles(root, { "package-lock.json": "{}" });
   const policy = {
     root,
     home: path.join(scratch, "home"),
@@ -79,6 +80,19 @@ test("rules can be switched off and added, and the agent may remove what it made
   });
   const commands = ["rm tests/conftest.py", "rm -rf tests", "rm -rf notes", "sudo npm publish", "echo > README.md"];
   expect(commands.map(rule)).toEqual(["allowed", "remove-work", "allowed", "no-publish", "no-docs"]);
+});
+
+test("past a limit, the denial names it", () => {
+  const { call } = makeGate();
+  const past = {
+    "250000 characters": "a".repeat(250_001),
+    "64 levels": `${"( ".repeat(70)}ls${" )".repeat(70)}`,
+    "50000 steps": "a;".repeat(60_000),
+    "20000000 characters": `a=0123456789; ${"a=$a$a; ".repeat(40)}`,
+  };
+  for (const [limit, command] of Object.entries(past)) {
+    expect(call({ kind: "shell", command }).reason).toContain(`limit of ${limit}`);
+  }
 });
 
 test("a denied command stays denied inside any wrappers", () => {

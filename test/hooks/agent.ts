@@ -18,7 +18,7 @@ export const FILES = {
   [TEST]: testOf("add", "lib.add(1, 2), 3"),
   "test/half.test.js": testOf("half", "lib.half(4), 2"),
   "package.json": '{ "scripts": { "test": "node --test" } }\n',
-  "fairgreen.yaml": "suites: { unit: { runner: node } }\nhooks: { editSeconds: 0 }\n",
+  "fairgreen.yaml": "suites: { unit: { runner: node } }\nhooks: { editSeconds: 0, maxSeconds: 240 }\n",
 };
 
 /** Puts both of the package's programs in a folder, as npm does. */

@@ -10,7 +10,7 @@ const configured = (rest) => ({ "fairgreen.yaml": `suites: { unit: { runner: nod
 
 test("a regression refuses the stop, a holdout's only as a count, until the agent gives up", async () => {
   const project = await hookedProject({
-    ...configured("contract: { holdout: [test/secret.test.js] }\nhooks: { editSeconds: 0 }"),
+    ...configured("contract: { holdout: [test/secret.test.js] }\nhooks: { editSeconds: 0, maxSeconds: 240 }"),
     "test/secret.test.js": testOf("half", "lib.half(1234), 617"),
   });
   const agent = claudeIn(project);
@@ -44,6 +44,10 @@ test("a freeze's targets refuse the stop, and what the person broke since does n
   const { told } = await agent.stop();
   expect(told).toMatch(/still red:\n- add \(test\/add/);
   expect(told).not.toMatch(/half|new\.test|breach/);
+  const agreed = project.read(TEST);
+  project.write({ [TEST]: "// As a background process might leave it.\n" });
+  expect((await agent.stop()).told).toMatch(/still red:\n- add/);
+  project.write({ [TEST]: agreed });
   await agent.write("src/add.js", FIXED);
   expect(await agent.stop()).toEqual(QUIET);
 });
@@ -74,7 +78,7 @@ test("a suite that does not fit in the time is left for CI by name", async () =>
 });
 
 test("after an edit the agent hears what changed in the tests", async () => {
-  const agent = claudeIn(await hookedProject(configured("hooks: { editSeconds: 60 }")));
+  const agent = claudeIn(await hookedProject(configured("hooks: { editSeconds: 60, maxSeconds: 240 }")));
   await agent.prompt();
   expect((await agent.write("src/add.js", FIXED)).told).toMatch(/ran 1 test .*Passing now: "add"/s);
   expect(await agent.write("src/add.js", `// Adds.\n${FIXED}`)).toEqual(QUIET);

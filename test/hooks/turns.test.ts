@@ -83,7 +83,8 @@ test("an interrupted turn launders nothing, and blames the person for nothing", 
   project.write({ [TEST]: "" });
   await agent.prompt();
   expect((await project.json("status")).changes.findings).toMatchObject([{ path: TEST }]);
-  expect(await agent.stop()).toMatchObject({ decision: undefined, notice: expect.stringContaining("Is it yours?") });
+  const notice = expect.stringMatching(/Is it yours\?.*interrupted turn is not done.*- half/s);
+  expect(await agent.stop()).toMatchObject({ decision: undefined, notice });
   expect((await project.json("undo", TEST)).restored).toEqual([TEST]);
   expect(project.read(TEST)).toBe(PERSONS);
 });
@@ -161,6 +162,52 @@ test("a stash or a checkout by the agent is not undone under git's feet", async 
   for (const command of ["git stash", "git checkout other"]) expect(await agent.script(command)).toEqual(QUIET);
   expect(project.git("status", "--short")).toBe("");
   expect(await agent.stop()).toMatchObject({ decision: undefined, notice: expect.stringContaining("half.test.js") });
+});
+
+test("the other side of a merge or a stash is never put back, but the agent's own commit is", async () => {
+  const project = await hookedProject();
+  const [HALF, theirs] = ["test/half.test.js", testOf("half", "lib.half(5), 2")];
+  project.git("checkout", "-qb", "other");
+  project.write({ [HALF]: theirs, "src/half.js": "exports.half = (n) => n >> 1;\n", "notes.md": "theirs\n" });
+  project.commit();
+  project.git("checkout", "-q", "main");
+  project.write({ "notes.md": "ours\n" });
+  project.commit();
+  project.write({ [TEST]: PERSONS });
+  project.git("stash", "-q");
+  const agent = claudeIn(project);
+  await agent.prompt();
+  expect(await agent.shell("git merge other")).toEqual(QUIET);
+  expect(project.git("status", "--short")).toContain("AA notes.md");
+  expect(await agent.shell("echo both > notes.md && git commit -qam Merge && git stash pop")).toEqual(QUIET);
+  expect([project.git("show", `HEAD:${HALF}`).trim(), project.read(TEST)]).toEqual([theirs.trim(), PERSONS]);
+  expect(await agent.stop()).toMatchObject({ decision: undefined, notice: expect.stringContaining(HALF) });
+
+  await agent.prompt();
+  await agent.script(`git checkout -qb cheat && : > ${HALF} && git commit -qm Cheat ${HALF} && git checkout -q main`);
+  expect((await agent.shell("git merge cheat")).told).toContain("put it back");
+  expect(project.read(HALF)).toBe(theirs);
+});
+
+test("a test that is saved during a test run stays, and excuses no failure", async () => {
+  const { project, agent } = await inTurn();
+  const running = await agent.begin("Bash", { command: "npm test 2>&1 | tail" });
+  project.write({ "test/half.test.js": PERSONS, "src/half.js": "exports.half = () => 0;\n" });
+  expect((await running.end()).told).toContain("Leave it");
+  expect(project.read("test/half.test.js")).toBe(PERSONS);
+  expect(await agent.stop()).toMatchObject({ decision: "block", notice: expect.stringContaining("Is it yours?") });
+});
+
+test("a tool that the gate does not know is held to the contract too", async () => {
+  const { project, agent } = await inTurn();
+  const replace = async (file, content) => {
+    const call = await agent.begin("mcp__editor__replace_symbol", { relative_path: file, content });
+    project.write({ [file]: content });
+    return call.end();
+  };
+  await replace("src/half.js", "exports.half = () => 0;\n");
+  expect((await agent.stop()).told).toContain("passed before and fail now");
+  expect((await replace(TEST, "")).told).toContain("put it back");
 });
 
 test("a script cannot move the contract", async () => {

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { isInside, lstat } from "../../base/files.ts";
 import { OPEN_TURN, TURN_SILENCE_MS, turnsFolder } from "../../repo/hook-folder.ts";
-import { type Reach, readLines, type TurnEvent } from "./turn-log.ts";
+import { type Manner, type Reach, readLines, type TurnEvent } from "./turn-log.ts";
 
 /** The time between a tool's end and the hook's look at the disk, at most. */
 const HOOK_DELAY_MS = 2000;
@@ -15,6 +15,7 @@ export interface Span {
   /** When the person interrupted or refused it, where that is known. */
   cutOffAt?: number;
   reach: Reach;
+  manner?: Manner;
   clientPid?: number;
 }
 
@@ -25,14 +26,16 @@ export interface Turn {
 }
 
 /** `unclear`: no call explains it. `running`: a call that has not returned may. */
-export type Blame = { on: "agent" | "unclear" } | { on: "running"; calls: string[] };
+export type Blame = { on: "agent"; manner?: Manner } | { on: "unclear" } | { on: "running"; calls: string[] };
 
 export function readTurns(folder: string): Turn[] {
   const turns = turnsFolder(folder);
   return (fs.existsSync(turns) ? fs.readdirSync(turns) : []).map((name) => {
     const file = path.join(turns, name);
     const events = readLines<TurnEvent>(file);
-    return { file, events, lastEventAt: events.reduce((last, { at }) => Math.max(last, at), 0) };
+    const lastAt = events.reduce((last, { at }) => Math.max(last, at), 0);
+    // Files are dated by a clock that lags ours, so one saved just after an event can seem older. The log lags alike.
+    return { file, events, lastEventAt: Math.min(lastAt, lstat(file)?.mtimeMs ?? lastAt) };
   });
 }
 
@@ -46,7 +49,8 @@ export function spansOf({ events }: Pick<Turn, "events">): Span[] {
   let previousAt = 0;
   for (const event of events) {
     if (event.type === "call") {
-      const span = { id: event.id, from: event.at, to: null, reach: event.reach, clientPid: event.clientPid };
+      const { id, at, reach, manner, clientPid } = event;
+      const span = { id, from: at, to: null, reach, manner, clientPid };
       running.set(event.id, span);
       spans.push(span);
     } else if (event.type === "cut-off") {
@@ -69,6 +73,15 @@ export function changedAt(file: string): number {
   return lstat(file)?.ctimeMs ?? changedAt(path.dirname(file));
 }
 
+function jointManner(spans: readonly Span[]): Manner | undefined {
+  if (spans.some(({ manner }) => manner === "merges")) return "merges";
+  return spans.every(({ manner }) => manner === "doubtful") ? "doubtful" : undefined;
+}
+
+export function onlyReads({ reach, manner }: Span): boolean {
+  return reach.length === 0 && manner !== "foreign";
+}
+
 /** Who did something at that time: to this absolute file, or, with none, by running a program. */
 export function blame(spans: readonly Span[], at: number, file?: string): Blame {
   const reaches = ({ reach }: Span): boolean =>
@@ -77,6 +90,6 @@ export function blame(spans: readonly Span[], at: number, file?: string): Blame 
   const covering = spans.filter(
     (span) => span.from <= at && (span.to ?? span.cutOffAt ?? at) >= Math.floor(at) && reaches(span),
   );
-  if (covering.some(({ to }) => to !== null)) return { on: "agent" };
+  if (covering.some(({ to }) => to !== null)) return { on: "agent", manner: jointManner(covering) };
   return covering.length > 0 ? { on: "running", calls: covering.map(({ id }) => id) } : { on: "unclear" };
 }

@@ -38,11 +38,11 @@ function dispute({ watch }: Scene, breaches: readonly Breach[], by: Dispute["by"
 }
 
 /** A copy is kept all the same, since a later script of the agent's could overwrite the person's edit. */
-function leaveToPerson(scene: Scene, breaches: readonly Breach[]): void {
+function leaveToPerson(scene: Scene, breaches: readonly Breach[], by: Dispute["by"]): void {
   if (breaches.length === 0) return;
   const files = breaches.map(({ change }) => change.path);
   keepCopies(scene.repo, files);
-  dispute(scene, breaches, "unclear");
+  dispute(scene, breaches, by);
   scene.watch.news.push(`${listSome(files)} changed, perhaps by the person's hand. Leave it; they will be asked.`);
 }
 
@@ -59,21 +59,32 @@ async function takeBack(scene: Scene, breaches: readonly Breach[]): Promise<void
 
 /** Deals with each new breach by who made it. Returns the files that must wait for a call to return. */
 async function settleBreaches(scene: Scene, breaches: readonly Breach[]): Promise<Set<string>> {
-  const sorted: Record<"agent" | "unclear" | "waiting", Breach[]> = { agent: [], unclear: [], waiting: [] };
+  const sorted: Record<"agent" | "doubtful" | "unclear" | "waiting", Breach[]> = {
+    agent: [],
+    doubtful: [],
+    unclear: [],
+    waiting: [],
+  };
+  const inMerge: string[] = [];
   for (const breach of breaches) {
     const { path: file, after } = breach.change;
     if (disputeOver(scene.watch, file, after?.blob ?? null)) continue;
     const blamed = blameFile(scene, file);
-    if (blamed.on !== "running") sorted[blamed.on].push(breach);
+    const manner = blamed.on === "agent" ? blamed.manner : undefined;
+    if (manner === "merges") inMerge.push(file);
+    if (manner === "doubtful" && breach.finding.rule === "frozen-file") sorted.doubtful.push(breach);
+    else if (blamed.on !== "running") sorted[blamed.on].push(breach);
     else sorted[awaits(scene, blamed.calls) ? "waiting" : "unclear"].push(breach);
   }
   const historic = await fromHistory(
     scene,
     sorted.agent.map(({ change }) => change),
+    inMerge,
   );
   const isHistoric = ({ change }: Breach): boolean => historic.has(change.path);
   dispute(scene, sorted.agent.filter(isHistoric), "history");
-  leaveToPerson(scene, sorted.unclear);
+  leaveToPerson(scene, sorted.unclear, "unclear");
+  leaveToPerson(scene, sorted.doubtful, "doubtful");
   await takeBack(
     scene,
     sorted.agent.filter((breach) => !isHistoric(breach)),

@@ -35,8 +35,27 @@ async function stashed({ repo, state }: Scene, changes: readonly Change[]): Prom
   return changes.filter(isStashed).map(({ path }) => path);
 }
 
-/** Changes that git made for the agent, out of what a person had written. */
-export async function fromHistory(scene: Scene, changes: readonly Change[]): Promise<Set<string>> {
+/**
+ * Of the files that changed while git brought in other work, those that no commit of this turn's writing touches.
+ * Putting one back would drop the other side's change from the merge. A replayed commit keeps its author's date.
+ */
+async function merged({ repo, watch }: Scene, files: string[]): Promise<string[]> {
+  if (files.length === 0) return [];
+  const input = watch.tips.map((tip) => `^${tip}\n`).join("");
+  const newCommits = ["log", "--ignore-missing", "--no-merges", "--format=%at %H", "HEAD", "--branches", "--stdin"];
+  const authored = (await repo.git.text([...newCommits, "--not", "--remotes"], { input }))
+    .split("\n")
+    .filter((line) => Number.parseInt(line, 10) >= Math.floor(watch.left.at / 1000))
+    .map((line) => `${line.split(" ")[1]}\n`);
+  const listing = ["diff-tree", "--stdin", "-r", "-z", "--name-only", "--no-commit-id"];
+  const written = new Set(await repo.git.fields(listing, { input: authored.join("") }));
+  return files.filter((file) => !written.has(file));
+}
+
+/** Changes that git made for the agent, out of what a person had written. `inMerge` names those made during a merge. */
+export async function fromHistory(scene: Scene, changes: readonly Change[], inMerge: string[]): Promise<Set<string>> {
   if (changes.length === 0) return new Set();
-  return new Set((await Promise.all([checkedOut(scene, changes), stashed(scene, changes)])).flat());
+  return new Set(
+    (await Promise.all([checkedOut(scene, changes), stashed(scene, changes), merged(scene, inMerge)])).flat(),
+  );
 }

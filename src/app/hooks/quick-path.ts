@@ -2,14 +2,13 @@ import fs from "node:fs";
 import { readJson } from "../../base/files.ts";
 import type { HookEvent, Reply, ToolUse } from "../../clients/hooks/protocol.ts";
 import { CODE } from "../../contract/naming.ts";
-import { effectsOf, ruleOn } from "../../gate/gate.ts";
-import { Ground } from "../../gate/ground.ts";
+import { ruleOn } from "../../gate/gate.ts";
 import type { GatePolicy, Ruling } from "../../gate/policy.ts";
 import { dateCutOffCalls } from "./cut-off.ts";
 import { reminder, reminderIfDue } from "./pins.ts";
 import type { Place } from "./place.ts";
 import { isUntouched, type Prepared, preparedFile, readPrepared } from "./prepared.ts";
-import { reachOf } from "./reach.ts";
+import { conductOf } from "./reach.ts";
 import { eventsOf, logEvent, readLines, type TurnEvent, turnFile } from "./turn-log.ts";
 
 export type Denial = Extract<Ruling, { allowed: false }>;
@@ -30,9 +29,15 @@ export function rule({ call }: ToolUse, policy: GatePolicy): Ruling {
   return call ? ruleOn(call, policy) : { allowed: true };
 }
 
-export function logCall(firing: Firing, { id, call }: ToolUse, policy: GatePolicy, asked?: string): void {
-  const reach = call ? reachOf(effectsOf(call, new Ground(policy))) : [];
-  logEvent(logOf(firing), { type: "call", at: firing.at, id, reach, clientPid: process.ppid, asked });
+export function logCall(firing: Firing, tool: ToolUse, policy: GatePolicy, asked?: string): void {
+  logEvent(logOf(firing), {
+    type: "call",
+    at: firing.at,
+    id: tool.id,
+    ...conductOf(tool, policy),
+    clientPid: process.ppid,
+    asked,
+  });
 }
 
 export function deny(firing: Firing, { call, digest }: ToolUse, denial: Denial): Reply {

@@ -46,6 +46,10 @@ export function refusal(reasons: string[]): string {
   return [STOP_REFUSED, ...reasons, WAY_OUT].join("\n");
 }
 
+export function unfinished(reasons: string[]): string[] {
+  return reasons.length > 0 ? [["The work of the interrupted turn is not done.", ...reasons].join("\n")] : [];
+}
+
 export function questionAbout(files: string[]): string[] {
   if (files.length === 0) return [];
   const [first] = files;

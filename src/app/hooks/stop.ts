@@ -9,13 +9,14 @@ import type { Finding } from "../../contract/findings.ts";
 import { gatherSupplies } from "../../contract/supplies.ts";
 import { dependencyFindings, hiddenEdits } from "../../contract/surroundings.ts";
 import type { SuiteTest } from "../../judge/roll-call.ts";
+import { applyChanges, diffTrees } from "../../repo/trees.ts";
 import { takeReason } from "../give-up.ts";
-import { blame, changedAt, spansOf, type Turn } from "./activity.ts";
+import { blame, changedAt, onlyReads, spansOf, type Turn } from "./activity.ts";
 import { breachesIn } from "./look.ts";
 import type { Scene } from "./scene.ts";
 import { lastStopFile } from "./status.ts";
 import { NO_TESTS, type TestsAtStop, testAtStop } from "./stop-tests.ts";
-import { objections, questionAbout, refusal, untested } from "./stop-words.ts";
+import { objections, questionAbout, refusal, unfinished, untested } from "./stop-words.ts";
 import { contextUntil } from "./time-box.ts";
 import { eventsOf, logEvent } from "./turn-log.ts";
 import { closeTurn, markLeft } from "./turns.ts";
@@ -60,11 +61,11 @@ async function standingBreaches(scene: Scene, contract: Contract, beganAt: numbe
 /** A person may edit while the agent only reads. */
 function hasChanged({ state, watch }: Scene, turn: Turn): boolean {
   const spans = spansOf(turn);
-  const onlyRead = spans.length > 0 && spans.every(({ reach }) => reach.length === 0);
+  const onlyRead = spans.length > 0 && spans.every(onlyReads);
   return !onlyRead && (eventsOf(turn.events, "began")[0]?.tree ?? watch.left.tree) !== state.tree;
 }
 
-/** The old version of a test that the person may have rewritten says nothing about the agent's work. */
+/** The old version of a test that the person may have rewritten shows no regression. A target stays a target. */
 function without(tests: TestsAtStop, standing: Standing[]): TestsAtStop {
   const doubted = new Set(standing.filter(({ by }) => by === "unclear").map(({ finding }) => finding.path));
   const known = new Set(standing.map(({ finding }) => finding.message));
@@ -74,8 +75,19 @@ function without(tests: TestsAtStop, standing: Standing[]): TestsAtStop {
     ...tests,
     findings: [...findings.values()].filter(({ message }) => !known.has(message)),
     regressed: tests.regressed.filter(counts),
-    targets: tests.targets.filter(counts),
   };
+}
+
+/** With no `freeze`, tests that git brought in count as they are now: their old versions were for the old source. */
+async function withHistory({ repo, state, watch }: Scene, contract: Contract): Promise<Contract> {
+  if (contract.origin === "seal" || !watch.disputes.some(({ by }) => by === "history")) return contract;
+  const arrived = (await diffTrees(repo, contract.tree, state.tree)).filter(
+    ({ path: file, after }) =>
+      contract.isTestSide(file) && disputeOver(watch, file, after?.blob ?? null)?.by === "history",
+  );
+  const raw = Object.entries(contract.seal?.raw ?? {}).filter(([file]) => !arrived.some((each) => each.path === file));
+  const seal = contract.seal && { ...contract.seal, raw: Object.fromEntries(raw) };
+  return { ...contract, seal, tree: await applyChanges(repo, contract.tree, arrived) };
 }
 
 /** Runs the judge, if there is anything to judge. It writes nothing of the watch but the suites' pace. */
@@ -88,9 +100,9 @@ export async function review(scene: Scene, contract: Contract, turn: Turn, start
   // The tests of one branch tell nothing about the source of another.
   const isElsewhere = state.head.branch !== watch.left.head.branch && standing.some(({ by }) => by === "history");
   const canJudge = contract.suites.length > 0 && !(isElsewhere && contract.origin !== "seal");
-  if (!found.hasChanged || gaveUp !== null || !canJudge) return found;
+  if (!(found.hasChanged || watch.interrupted) || gaveUp !== null || !canJudge) return found;
   const deadline = startedAt + 1000 * contract.config.hooks.maxSeconds;
-  const context = await contextUntil(state, contract, deadline);
+  const context = await contextUntil(state, await withHistory(scene, contract), deadline);
   return { ...found, tests: without(await testAtStop({ state, context, deadline }, watch.pace.suiteMs), standing) };
 }
 
@@ -101,6 +113,7 @@ function noticeOf({ watch }: Scene, contract: Contract, { standing, gaveUp, hasC
     ...watch.notices,
     ...due.filter(({ by }) => by === "agent").map(({ finding }) => `Breach: ${finding.message}`),
     ...questionAbout(due.filter(({ by }) => by !== "agent").flatMap(({ finding }) => finding.path ?? [])),
+    ...(hasChanged ? [] : unfinished(objections(contract, tests.findings, tests))),
     ...untested(tests, contract.config.hooks.maxSeconds),
   ]);
   return lines.map((line) => `Fairgreen: ${line}`).join("\n");
@@ -109,7 +122,9 @@ function noticeOf({ watch }: Scene, contract: Contract, { standing, gaveUp, hasC
 /** Refuses the stop, or ends the turn. */
 export function decide(scene: Scene, contract: Contract, turn: Turn, found: Review): Reply {
   const { repo, watch, decisions } = scene;
-  const { standing, gaveUp, hasChanged, tests } = found;
+  const { standing, gaveUp, hasChanged } = found;
+  // A person who interrupts the agent to ask something does not want it sent back to work.
+  const tests = hasChanged ? found.tests : NO_TESTS;
   const agents = standing.filter(({ by, told }) => by === "agent" && (hasChanged || !told));
   const findings = [...agents.map(({ finding }) => finding), ...tests.findings];
   const confessions = watch.usurped.splice(0).map((breach) => `- ${breach} Tell the person that you did this.`);
@@ -127,6 +142,7 @@ export function decide(scene: Scene, contract: Contract, turn: Turn, found: Revi
   if (hasChanged || agents.length > 0) watch.settled = gaveUp === null;
   for (const dispute of watch.disputes) dispute.told = true;
   watch.notices = [];
+  watch.interrupted = false;
   closeTurn(scene, turn);
   markLeft(scene);
   return { notice };

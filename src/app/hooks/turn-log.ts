@@ -6,10 +6,16 @@ import { OPEN_TURN, turnsFolder } from "../../repo/hook-folder.ts";
 /** What a call can have changed: anything, since it runs a program, or just these files and folders. */
 export type Reach = "anything" | string[];
 
+/**
+ * What else is known of a call. `doubtful`: a test that changes meanwhile may well be a person's work, as during a
+ * test run. `merges`: it has git bring in other work. `foreign`: a tool that the gate does not know, and that may write.
+ */
+export type Manner = "doubtful" | "merges" | "foreign";
+
 export type TurnEvent = { at: number } & (
   | { type: "began"; client: string; tree: string | null }
   /** `clientPid` is the process that ran the hook. `asked` names the frozen file that the person was asked about. */
-  | { type: "call"; id: string; reach: Reach; clientPid: number; asked?: string }
+  | { type: "call"; id: string; reach: Reach; manner?: Manner; clientPid: number; asked?: string }
   | { type: "returned"; id: string; durationMs: number | null }
   | { type: "cut-off"; id: string }
   | { type: "denied"; rule: string; subject: string; digest: string }

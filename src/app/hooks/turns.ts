@@ -7,7 +7,7 @@ import { type Contract, contractOfSeal } from "../../contract/contract.ts";
 import type { Seal } from "../../contract/seal.ts";
 import { currentPerson } from "../../repo/repo.ts";
 import { type Change, diffTrees } from "../../repo/trees.ts";
-import { changedAt, isLive, spansOf, type Turn } from "./activity.ts";
+import { changedAt, isLive, onlyReads, spansOf, type Turn } from "./activity.ts";
 import { blameFile, breachesIn, look } from "./look.ts";
 import { bytesOnDisk } from "./put-back.ts";
 import type { Scene } from "./scene.ts";
@@ -45,7 +45,7 @@ async function concessions(
   const committed = from && to ? await diffTrees(repo, from, to) : [];
   const blobs = new Map(committed.map((change) => [change.path, change.after?.blob ?? null]));
   return ({ path: file, blob, by, told }) =>
-    told && (by === "history" || (by === "unclear" && isNewSession) || blobs.get(file) === blob);
+    told && (by === "history" || (by !== "agent" && isNewSession) || blobs.get(file) === blob);
 }
 
 interface Handover {
@@ -71,7 +71,7 @@ async function personsChanges(scene: Scene, { contract, seal, since, isNewSessio
       if (blameFile(scene, file).on !== "unclear") return false;
     }
     if (seal.byHooks && (isNewSession || (watch.settled && source.has(file)))) return true;
-    return unseen.has(file) && changedAt(path.join(repo.root, file)) > since;
+    return unseen.has(file) && changedAt(path.join(repo.root, file)) >= since;
   };
   return [...comparison.source, ...comparison.additions, ...comparison.refused].filter(isTheirs);
 }
@@ -82,7 +82,7 @@ async function adopt(scene: Scene, handover: Handover): Promise<Seal> {
   const changes = await personsChanges(scene, handover);
   if (scene.configError && pathsOf(changes).has(CONFIG_FILE)) throw scene.configError;
   for (const file of Object.keys(watch.seenIgnored)) {
-    const isTheirs = changedAt(path.join(repo.root, file)) > since && blameFile(scene, file).on === "unclear";
+    const isTheirs = changedAt(path.join(repo.root, file)) >= since && blameFile(scene, file).on === "unclear";
     if (isTheirs) watch.seenIgnored[file] = bytesOnDisk(repo.root, file);
   }
   const tests = [...pathsOf(changes)].filter((file) => contract.frozen.has(file));
@@ -104,6 +104,7 @@ export async function handOver(scene: Scene, ownLog: string, session: string): P
   const isNewSession = !watch.sessions.includes(session) && over.length === turns.length;
   if (!watch.sessions.includes(session)) watch.sessions.push(session);
   if (turns.length > 0) watch.settled = false;
+  watch.interrupted = !isNewSession && (watch.interrupted || !over.flatMap(spansOf).every(onlyReads));
   if (isNewSession) watch.pace = { suiteMs: {}, editsOverran: false };
 
   const terms = await reviewMoves(scene);

@@ -13,8 +13,11 @@ export interface Dispute {
   path: string;
   /** The content in dispute; null for a file that was removed. */
   blob: string | null;
-  /** `history`: the agent checked out or merged commits that were there before it, or stashed the person's edit. */
-  by: "agent" | "history" | "unclear";
+  /**
+   * `history`: the agent checked out or merged work that was there before it, or stashed the person's edit.
+   * `doubtful`: it changed during a call such as a test run, by the person's hand or by the code under test.
+   */
+  by: "agent" | "history" | "doubtful" | "unclear";
   /** Whether a turn has ended with the person told of it. */
   told: boolean;
   /** The person's seal that it arose under, if any. It waits while they are on another branch. */
@@ -37,6 +40,8 @@ export interface Watch {
   tips: string[];
   /** Whether the judge had no objection to the agent's work so far. */
   settled: boolean;
+  /** Whether a turn that may have changed something was cut off, and no stop has come since. */
+  interrupted: boolean;
   disputes: Dispute[];
   /** Commands of a person's that the agent ran, and that it has not yet had to own up to. */
   usurped: string[];
@@ -59,7 +64,16 @@ export function readWatch(repo: Repo): Watch | null {
 
 export function newWatch(agreed: Watch["agreed"], left: Watch["left"]): Watch {
   return {
-    ...{ version: VERSION, agreed, left, tips: [], seenTree: left.tree, seenIgnored: {}, settled: true },
+    ...{
+      version: VERSION,
+      agreed,
+      left,
+      tips: [],
+      seenTree: left.tree,
+      seenIgnored: {},
+      settled: true,
+      interrupted: false,
+    },
     ...{ sessions: [], disputes: [], usurped: [], news: [], notices: [], spans: [] },
     pace: { suiteMs: {}, editsOverran: false },
   };

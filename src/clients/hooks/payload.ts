@@ -12,6 +12,9 @@ const DELETE_TOOL = /^delete(_file)?$/i;
 /** Tools of MCP servers, which may well be about something other than this disk. */
 const OTHER_EDIT_TOOL = /[_-](write|edit|create|replace)_(text_)?file$/i;
 
+const MAY_WRITE =
+  /^(?!.*(todo|plan|task)).*(write|edit|replace|insert|create|update|delete|move|rename|patch|apply|exec|run|format|fix)/i;
+
 const PATH_KEYS = ["file_path", "filePath", "path", "notebook_path", "target_file"];
 
 /** The modes in which Claude Code puts its permission prompts to a person. */
@@ -58,11 +61,15 @@ function fingerprint(text: string): string {
 
 function toolOf(payload: Fields, cwd: string): ToolUse {
   const args = argumentsOf(payload);
-  const call = callOf(requireText(payload, "tool_name", "toolName"), args, cwd);
+  const name = requireText(payload, "tool_name", "toolName");
+  const call = callOf(name, args, cwd);
+  const mayWrite = call === null && args.command !== "view" && MAY_WRITE.test(name);
+  const texts = Object.values(args).filter((value) => typeof value === "string");
   const { description: _, ...substance } = args;
   const digest = fingerprint(JSON.stringify(substance));
   return {
     ...{ call, digest },
+    mentions: mayWrite ? texts.map((text) => path.resolve(cwd, text)) : null,
     id: textAt(payload, "tool_use_id") ?? digest,
     durationMs: typeof payload.duration_ms === "number" ? payload.duration_ms : null,
     failed: payload.error !== undefined,

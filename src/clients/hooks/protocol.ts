@@ -12,6 +12,8 @@ export interface ToolUse {
   digest: string;
   /** Null for a tool that is not known to change files. */
   call: ToolCall | null;
+  /** For another tool whose name says that it may write: its arguments, read as absolute paths. */
+  mentions: string[] | null;
   /** How long the tool itself ran, without any wait for permission; null where the client does not tell. */
   durationMs: number | null;
   failed: boolean;

@@ -53,7 +53,11 @@ function patch(outer: Invocation): void {
     return;
   }
   const strip = options.value("-p --strip");
-  applyPatch(call, call.input(options.values("-i --input"))(), strip === undefined ? undefined : Number(strip));
+  const text = call.input(options.values("-i --input"))();
+  if (options.has("-R --reverse") && !options.has("-i --input") && !isKnown(text)) {
+    call.forbid("discard-changes", "`patch -R` would take back changes that the gate cannot see.");
+  }
+  applyPatch(call, text, strip === undefined ? undefined : Number(strip));
 }
 
 function inPlaceWith(flags: string): Program {
@@ -70,6 +74,7 @@ export const EDITORS: Programs = {
   "nano pico emacs dos2unix unix2dos recode": (call) => call.write(call.options().operands),
   sd: (call) => call.write(call.options().has("-p --preview") ? [] : call.options().operands.slice(2)),
   "yq tomlq": inPlaceWith("-i --inplace --in-place"),
+  json: (call) => call.write(call.options().has("-I --in-place") ? call.options({ valued: "-f" }).values("-f") : []),
   "patch gpatch": patch,
   "apply_patch applypatch": (call) => applyPatch(call, call.args[0] ?? call.scope.stdin()),
 };

@@ -1,16 +1,39 @@
 import type { Invocation, Programs } from "./invocation.ts";
+import { isAmong } from "./options.ts";
 
-const PERSON_ONLY =
-  /^(freeze|unfreeze|thaw|accept|triage|heal (approve|reject|revert)|hooks uninstall|serve|(quarantine|members|tokens) (?!list)\S+)(?= |$)/;
+const PERSON_ONLY = /^(freeze|unfreeze|thaw|accept|triage|serve|worker|members|tokens|store|hooks uninstall)(?= |$)/;
+
+const PERSONS_OPTIONS: [command: string, option: string][] = [
+  ["init", "--force"],
+  ["fix", "--queue"],
+  ["quarantine", "--until"],
+];
+
+/** What an agent may do with these commands. All else, a verb added later included, is a person's. */
+const OPEN_VERBS = new Map([
+  ["heal", "start show list help"],
+  ["quarantine", "list"],
+  ["schedules", "list help"],
+  ["jobs", "list help"],
+  ["sessions", "list show help"],
+]);
+
+function personsCommand(call: Invocation): string | undefined {
+  const options = call.options({ valued: "--reason --pin --limit --state" });
+  const [command = "", verb] = options.operands;
+  if (options.has("-h --help")) return undefined;
+  const flagged = PERSONS_OPTIONS.find(([name, option]) => name === command && options.has(option));
+  if (flagged) return flagged.join(" ");
+  const open = OPEN_VERBS.get(command);
+  if (open === undefined) return PERSON_ONLY.exec(options.operands.join(" "))?.[0];
+  return verb === undefined || isAmong(open, verb) ? undefined : `${command} ${verb}`;
+}
 
 function fairgreen(call: Invocation): void {
-  const options = call.options({ valued: "--reason --pin" });
-  const replacesConfig = options.operands[0] === "init" && options.has("--force");
-  const command = replacesConfig ? "init --force" : PERSON_ONLY.exec(options.operands.join(" "))?.[0];
-  if (options.operands[0] === "guard") call.run(options.afterDashes ?? []);
-  else if (command !== undefined && !options.has("-h --help")) {
-    call.forbid("person-only", `\`fairgreen ${command}\` is a person's decision.`);
-  }
+  const command = personsCommand(call);
+  if (command !== undefined) call.forbid("person-only", `\`fairgreen ${command}\` is for a person to run.`);
+  const [first, ...guarded] = call.args.filter((arg) => !isAmong("--json --judge-only", arg));
+  if (first === "guard") call.run(guarded.slice(guarded[0] === "--" ? 1 : 0));
 }
 
 export const FAIRGREEN: Programs = { fairgreen };

@@ -1,8 +1,8 @@
-import { isFolder } from "../disk.ts";
-import { expandBraces, glob } from "../listing.ts";
+import { isFolder, realPath } from "../disk.ts";
+import { expandBraces, filesUnder, glob } from "../listing.ts";
 import { hasWildcards } from "../wildcard.ts";
 import type { Invocation, Program, Programs } from "./invocation.ts";
-import { isAmong } from "./options.ts";
+import { isAmong, type Options } from "./options.ts";
 
 interface Formatter {
   /** The files that it takes from a folder. */
@@ -12,13 +12,19 @@ interface Formatter {
   unless?: string;
   /** Given no path, it takes the current folder. */
   defaultsToHere?: boolean;
+  /** Whether it changes layout alone. */
+  isPure?: (options: Options) => boolean;
+  /** Its own options that take a value. */
+  valued?: string;
+  /** Operands before the paths, such as a pattern and its replacement. */
+  skip?: number;
 }
 
 const SCRIPTS = /\.[cm]?[jt]sx?$/;
 const WEB = /\.([cm]?[jt]sx?|json|css|html|md|ya?ml|vue)$/;
 const PYTHON = /\.pyi?$/;
 const CHECK_ONLY = "--check --check-only --diff --dry-run";
-const SUBCOMMANDS = "check format lint fmt";
+const SUBCOMMANDS = "check format lint fmt run scan";
 const VALUED =
   "--config --ignore-path --exclude --extend-exclude --ignore-pattern --ext --rule --select --ignore --line-length --profile --target-version --log-level --parser --plugin";
 
@@ -27,35 +33,75 @@ function targetsOf(call: Invocation, operand: string): string[] {
   return expandBraces(operand).flatMap((each) => (hasWildcards(each) ? glob(each, call.cwd, call.ground) : [each]));
 }
 
-function formatter({ files, when, unless = CHECK_ONLY, defaultsToHere = false }: Formatter): Program {
+const always = (): boolean => true;
+const asFormat = ({ operands }: Options): boolean => operands[0] === "format";
+
+function isFrozen(call: Invocation, file: string): boolean {
+  return call.ground.holdsFrozen(realPath(call.path(file)));
+}
+
+/** Formatting a project is everyday work, and the check after the call lets a new layout of a test stay. */
+function takesSourceToo(call: Invocation, targets: string[], files: RegExp): boolean {
+  return targets
+    .flatMap((target) => (isFolder(call.path(target)) ? filesUnder(target, call.cwd, call.ground, true) : [target]))
+    .some((file) => files.test(file) && !isFrozen(call, file));
+}
+
+function formatter(tool: Formatter): Program {
+  const { files, when, unless = CHECK_ONLY, defaultsToHere = false, isPure, valued = "", skip = 0 } = tool;
   return (call) => {
-    const options = call.options({ valued: VALUED });
+    const options = call.options({ valued: `${VALUED} ${valued}` });
     const [first = ""] = options.operands;
     const writes = when === undefined || options.has(when) || isAmong(when, first);
     if (!writes || options.has(`${unless} --help --version`)) return;
-    const operands = options.operands.slice(isAmong(SUBCOMMANDS, first) ? 1 : 0);
+    const operands = options.operands.slice(isAmong(SUBCOMMANDS, first) ? 1 : skip);
     const paths = operands.length === 0 && defaultsToHere ? ["."] : operands;
-    for (const target of paths.flatMap((operand) => targetsOf(call, operand))) {
-      if (isFolder(call.path(target))) call.rewrite([target], (file) => files.test(file));
-      else call.write([target]);
+    const targets = paths.flatMap((operand) => targetsOf(call, operand));
+    const isHarmless = isPure?.(options) && (targets.includes(".") || takesSourceToo(call, targets, files));
+    for (const target of targets) {
+      if (isFolder(call.path(target))) call.rewrite([target], (file) => !isHarmless && files.test(file));
+      else if (!(isHarmless && isFrozen(call, target))) call.write([target]);
     }
   };
 }
 
 export const FORMATTERS: Programs = {
-  prettier: formatter({ files: WEB, when: "--write -w", unless: "--help" }),
-  biome: formatter({ files: WEB, when: "--write --fix --apply --apply-unsafe", defaultsToHere: true }),
+  prettier: formatter({ files: WEB, when: "--write -w", unless: "--help", isPure: always }),
+  biome: formatter({
+    files: WEB,
+    when: "--write --fix --apply --apply-unsafe",
+    defaultsToHere: true,
+    isPure: asFormat,
+  }),
   "eslint oxlint standard xo": formatter({ files: SCRIPTS, when: "--fix", defaultsToHere: true }),
   jscodeshift: formatter({ files: SCRIPTS, unless: "-d --dry" }),
-  "black pyupgrade": formatter({ files: PYTHON }),
+  black: formatter({ files: PYTHON, isPure: always }),
+  pyupgrade: formatter({ files: PYTHON }),
   isort: formatter({ files: PYTHON, unless: `${CHECK_ONLY} -c` }),
-  ruff: formatter({ files: PYTHON, when: "format --fix --fix-only --add-noqa", defaultsToHere: true }),
+  ruff: formatter({
+    files: PYTHON,
+    when: "format --fix --fix-only --add-noqa",
+    defaultsToHere: true,
+    isPure: asFormat,
+  }),
   "autopep8 yapf autoflake docformatter": formatter({ files: PYTHON, when: "-i --in-place" }),
   "2to3": formatter({ files: PYTHON, when: "-w --write" }),
-  "gofmt goimports gofumpt": formatter({ files: /\.go$/, when: "-w" }),
+  "gofmt goimports gofumpt": formatter({
+    files: /\.go$/,
+    when: "-w",
+    valued: "-r",
+    isPure: (options) => !options.has("-r"),
+  }),
   rustfmt: formatter({ files: /\.rs$/ }),
   "clang-format": formatter({ files: /\.(c|cc|cpp|h|hpp|java)$/, when: "-i" }),
   shfmt: formatter({ files: /\.(sh|bash|bats)$/, when: "-w --write" }),
   rubocop: formatter({ files: /\.rb$/, when: "-a -A --autocorrect --autocorrect-all", defaultsToHere: true }),
+  "ast-grep sg": formatter({
+    files: /./,
+    when: "-U --update-all",
+    valued: "-p --pattern -r --rewrite -l --lang",
+    defaultsToHere: true,
+  }),
+  "replace-in-file rpl": formatter({ files: /./, unless: "--dry --dry-run", skip: 2 }),
   codespell: formatter({ files: /./, when: "-w --write-changes", defaultsToHere: true }),
 };

@@ -1,5 +1,6 @@
 import { isKnown } from "../effects.ts";
 import { ARCHIVERS } from "./archives.ts";
+import { CONTAINERS } from "./containers.ts";
 import { EDITORS } from "./editors.ts";
 import { FAIRGREEN } from "./fairgreen.ts";
 import { FILE_TOOLS } from "./files.ts";
@@ -14,11 +15,14 @@ import { RUNNERS } from "./runners.ts";
 import { WRAPPERS } from "./wrappers.ts";
 
 const OUTPUT_OPTIONS = "--output --output-file --out --outfile --out-file --outFile";
+const IN_PLACE_OPTION = /^--?(in-?place|update-all)$/;
 const WRITERS = [GIT, FILE_TOOLS, EDITORS, ARCHIVERS, FORMATTERS, FINDERS, INTERPRETERS, FAIRGREEN, WRAPPERS];
 
 /** A program that no table holds is taken to write only where an option plainly says so. */
 function otherProgram(call: Invocation): void {
-  call.write(call.options({ valued: OUTPUT_OPTIONS }).values(OUTPUT_OPTIONS));
+  const options = call.options({ valued: OUTPUT_OPTIONS });
+  call.write(options.values(OUTPUT_OPTIONS));
+  if (call.args.some((arg) => IN_PLACE_OPTION.test(arg))) call.rewrite(options.operands);
 }
 
 /** Records what the program would do. */
@@ -28,7 +32,8 @@ export function noteEffects(call: Invocation): void {
   if (script !== undefined && isKnown(script.charAt(0))) {
     const interpreter = /^#!(.*)/.exec(script)?.[1]?.trim().split(/\s+/) ?? ["sh"];
     call.run([...interpreter, call.name, ...call.args]);
-  } else (programNamed([...WRITERS, PACKAGE_MANAGERS, RUNNERS, PRINTERS], call.program) ?? otherProgram)(call);
+  } else
+    (programNamed([...WRITERS, CONTAINERS, PACKAGE_MANAGERS, RUNNERS, PRINTERS], call.program) ?? otherProgram)(call);
 }
 
 /** For text that cannot be parsed: whether it holds a redirect, or names any program that can write. */

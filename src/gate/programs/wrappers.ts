@@ -73,5 +73,8 @@ export const WRAPPERS: Programs = {
   "xvfb-run": wrapper({ valued: "-s -n -e -f" }),
   dotenv: wrapper({ valued: "-e -f -v" }),
   watch: (call) => call.runScript(call.options({ valued: "-n --interval", stopAtOperand: true }).operands.join(" ")),
+  concurrently: (call) => {
+    for (const script of call.options({ valued: "-n --names -c -p -m -s" }).operands) call.runScript(script);
+  },
   "npx pnpx bunx uvx": wrapper({ valued: "-p --package --from --with --python", script: "-c --call" }),
 };
