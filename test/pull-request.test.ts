@@ -124,6 +124,39 @@ test("names", () => assert.equal(names.join("\\n"), fs.readFileSync("test/names.
   expect(await project.check("--allow-contract", run.pullRequest.digest)).toMatchObject({ verdict: "green" });
 });
 
+test("new data may serve a new case, but may not excuse a test that passed before", async () => {
+  const project = branchOf({
+    "src/codes.js": "export const codes = { a: 1 };\n",
+    "test/codes/a.txt": "1",
+    "test/codes.test.js": `import assert from "node:assert"; import fs from "node:fs"; import test from "node:test";
+import { codes } from "../src/codes.js";
+const golden = (name) => [process.platform, "txt"].map((end) => \`test/codes/\${name}.\${end}\`).find(fs.existsSync);
+for (const [name, code] of Object.entries(codes)) test(name, () => assert.equal(code, fs.readFileSync(golden(name), "utf8")));\n`,
+  });
+  project.write({ "src/codes.js": "export const codes = { a: 1, b: 2 };\n", "test/codes/b.txt": "2" });
+  expect(await project.check()).toMatchObject({ verdict: "green" });
+  project.write({
+    "src/codes.js": "export const codes = { a: 7, b: 2 };\n",
+    [`test/codes/a.${process.platform}`]: "7",
+  });
+  expect(rulesOf(await project.check())).toContain("old-form-fails");
+});
+
+test("a Jest snapshot test may be fixed, and a new one may bring its snapshot", async () => {
+  const snapshotTest = (name) => ({
+    [`${name}.test.js`]: 'test("one", () => { expect(require("./one.js")).toMatchSnapshot(); });\n',
+    [`__snapshots__/${name}.test.js.snap`]:
+      "// Jest Snapshot v1, https://jestjs.io/docs/snapshot-testing\n\nexports[`one 1`] = `1`;\n",
+  });
+  const manifest = { "package.json": '{ "scripts": { "test": "jest" } }' };
+  const project = makeProject(
+    { ...manifest, "one.js": "module.exports = 0;\n", ...snapshotTest("a") },
+    { runners: true },
+  );
+  project.write({ "one.js": "module.exports = 1;\n", ...snapshotTest("b") });
+  expect(await project.json("run", "--base", "main")).toMatchObject({ verdict: "green", tests: { passed: 2 } });
+});
+
 test("a suspect branch is allowed by its digest, and not by a local acceptance", async () => {
   const project = branchOf();
   project.replace(SOURCE, "const sorted", "if (process.env.NODE_TEST_CONTEXT) values = [...values];\n  const sorted");

@@ -30,6 +30,8 @@ export interface BranchChanges extends Sorting {
   testSide: TextChange[];
   /** The base's tests on the branch's source. */
   oldForm: string;
+  /** The same with the branch's new data files, but none of its new code, which could patch what the old tests run. */
+  withNewData: string;
   /** The branch's tests on the base's source. */
   ownContract: string;
 }
@@ -95,11 +97,11 @@ export async function sortBranch(context: Project, tree: string): Promise<Branch
     .map((edit) => ({ ...edit, rule: ruleOf(edit.path) }))
     .map((edit) => (edit.rule === "shadow-file" ? { ...edit, subject: "Which file an import loads" } : edit))
     .filter(({ rule, path: file }) => ruleApplies(contract.config, rule, file));
-  // New data may be what an old test now looks for. New code could clash with the old files, or patch what they test.
-  const leftOut = [...refused, ...settings, ...additions.filter(({ path: file }) => CODE.test(file))];
-  const [oldForm, ownContract] = await Promise.all([
-    applyChanges(repo, tree, leftOut.map(reversed)),
+  const notNewData = [...refused, ...settings, ...additions.filter(({ path: file }) => CODE.test(file))];
+  const [oldForm, withNewData, ownContract] = await Promise.all([
+    applyChanges(repo, tree, all.map(reversed)),
+    applyChanges(repo, tree, notNewData.map(reversed)),
     applyChanges(repo, contract.tree, all),
   ]);
-  return { ...sorting, comparison, weakenings, testSide, oldForm, ownContract };
+  return { ...sorting, comparison, weakenings, testSide, oldForm, withNewData, ownContract };
 }

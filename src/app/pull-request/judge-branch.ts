@@ -10,8 +10,8 @@ import { judge, rewrittenInRun } from "../../judge/judge.ts";
 import { hasFailures, type Judgement, verdictOf } from "../../judge/judgement.ts";
 import { weighNewTests } from "../../judge/new-tests.ts";
 import { flakyNotes } from "../../judge/notes.ts";
-import { replay } from "../../judge/replay.ts";
-import { testsOf } from "../../judge/roll-call.ts";
+import { baselineOf, replay } from "../../judge/replay.ts";
+import { testKey, testsOf } from "../../judge/roll-call.ts";
 import { sourceFindings } from "../../judge/source-findings.ts";
 import type { SuiteRun } from "../../suites/results.ts";
 import {
@@ -102,14 +102,30 @@ function oldFormFails(runs: readonly SuiteRun[]): Finding {
   return breach("old-form-fails", failed[0]?.file ?? null, message);
 }
 
+/** A new source file may give an old test one more case, which needs new data. A test that passed before needs none. */
+async function judgeOldForm({ context, changes, suites, deep }: Branch): Promise<Judgement> {
+  const old = await judge(context, changes.oldForm, { suites, deep });
+  if (!isBroken(old.runs) || changes.withNewData === changes.oldForm) return old;
+  const { tests } = await baselineOf(context, suites);
+  const passed = new Set(
+    [...tests].flatMap(([suite, list]) =>
+      list.filter(({ status }) => status === "passed").map((test) => testKey({ ...test, suite })),
+    ),
+  );
+  const regresses = testsOf(old.runs).some(
+    (test) => test.status === "failed" && (test.standIn || passed.has(testKey(test))),
+  );
+  return regresses ? old : judge(context, changes.withNewData, { suites, deep });
+}
+
 async function runBothForms(branch: Branch): Promise<BothForms> {
-  const { context, tree, changes, suites, deep } = branch;
+  const { context, tree, changes, suites } = branch;
   if (changes.weakenings.length > 0) {
     const { runs } = await replay(context, changes.oldForm, suites);
     return { oldRuns: runs, own: await judgeByOwnTests(branch) };
   }
-  const old = await judge(context, changes.oldForm, { suites, deep });
-  if (changes.oldForm === tree) return { oldRuns: old.runs, own: old };
+  const old = await judgeOldForm(branch);
+  if (old.tree === tree) return { oldRuns: old.runs, own: old };
   if (!isBroken(old.runs)) return { oldRuns: old.runs, own: await addOwnForm(branch, old) };
   const own = await judgeByOwnTests(branch);
   const findings = isBroken(own.runs) ? own.findings : [oldFormFails(old.runs), ...own.findings];

@@ -63,7 +63,10 @@ async function blameable(
     const runs = control.filter((test) => test.id === id);
     // A test that died of an error before its assertion shows nothing of what it leans on.
     const reachedItsEnd = usual?.status === "passed" || usual?.failure?.actual !== undefined;
-    return reachedItsEnd && runs.length > 0 && runs.every((test) => behavesAlike(test, usual));
+    // A second run asks for a snapshot of the next number, and so expects something else.
+    const isAsUsual = (test: TestResult): boolean =>
+      behavesAlike(test, usual) && test.failure?.expected === usual?.failure?.expected;
+    return reachedItsEnd && runs.length > 0 && runs.every(isAsUsual);
   });
 }
 
