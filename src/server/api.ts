@@ -1,12 +1,10 @@
 import { type Context, Hono, type MiddlewareHandler } from "hono";
-import { bodyLimit } from "hono/body-limit";
 import { requireRole } from "../app/members/access.ts";
 import type { Caller } from "../app/members/tokens.ts";
 import { Refusal } from "../base/refusal.ts";
+import { readJson } from "./body.ts";
 import { invalidRequest, parsed } from "./errors.ts";
 import type { Route, Site } from "./route.ts";
-
-const MAX_JSON_BYTES = 2 ** 20;
 
 export interface ApiEnv {
   Variables: { caller: Caller };
@@ -32,51 +30,25 @@ export function signedIn(site: Pick<Site, "identify">): MiddlewareHandler<ApiEnv
   };
 }
 
-function limitBody(maxSize: number): MiddlewareHandler {
-  const onError = (): never => {
-    const problem = `The request is over ${maxSize / 2 ** 20} MB.`;
-    throw new Refusal("BODY_TOO_LARGE", { problem, remedy: "Send less at once." });
-  };
-  return bodyLimit({ maxSize, onError });
-}
-
-async function readJson(http: Context): Promise<unknown> {
-  const text = await http.req.text();
-  // PostgreSQL stores no NUL.
-  if (/(?<!\\)(\\\\)*\\u0000/.test(text)) throw invalidRequest("The body holds a NUL character.");
-  try {
-    return text === "" ? {} : JSON.parse(text);
-  } catch {
-    throw invalidRequest("The body is not JSON.");
-  }
-}
-
 async function answer(site: Site, route: Route, http: Context<ApiEnv>): Promise<Response> {
-  if (http.req.url.includes("%00")) throw invalidRequest("The address holds a NUL character.");
   const caller = http.get("caller");
+  requireRole(caller, route.role);
+  if (http.req.url.includes("%00")) throw invalidRequest("The address holds a NUL character.");
   const reply = await route.handle({
     ...{ ...site, caller, http, id: http.req.param("id") ?? "" },
     from: { ...site.from, member: caller.name },
     query: route.query && parsed(route.query, http.req.query()),
-    body: route.body && parsed(route.body, await readJson(http)),
+    body: route.body && parsed(route.body, await readJson(http.req.raw)),
   });
   return typeof route.reply === "string" ? (reply as Response) : http.json(reply as object, route.status ?? 200);
 }
 
-/** The token, then the role, then the size: nothing of a stranger's request is read. */
+/** No body is read before the token and the role are checked. */
 export function apiOf(site: Site, routes: readonly Route[]): Hono<ApiEnv> {
   const api = new Hono<ApiEnv>().use(signedIn(site));
   for (const route of routes) {
-    api.on(
-      route.method,
-      route.path.replace("{file}", ":file{.+}").replace(/\{(\w+)\}/g, ":$1"),
-      (http, next) => {
-        requireRole(http.get("caller"), route.role);
-        return next();
-      },
-      limitBody(route.upload?.maxBytes ?? MAX_JSON_BYTES),
-      (http) => answer(site, route, http),
-    );
+    const pattern = route.path.replace("{file}", ":file{.+}").replace(/\{(\w+)\}/g, ":$1");
+    api.on(route.method, pattern, (http) => answer(site, route, http));
   }
   return api.all("*", () => {
     throw new Refusal("ROUTE_NOT_FOUND", {

@@ -10,7 +10,7 @@ const json = (schema: z.ZodType): Content => ({ "application/json": { schema } }
 
 function bodyOf({ body, upload }: Route): Content | undefined {
   if (!upload) return body && json(body);
-  return Object.fromEntries(Object.entries(upload.content).map(([type, schema]) => [type, { schema }]));
+  return Object.fromEntries(Object.entries(upload).map(([type, schema]) => [type, { schema }]));
 }
 
 export function openApiDocument(operations: Record<string, Route>): object {

@@ -43,8 +43,8 @@ export interface Route<Query = unknown, Body = unknown, Reply extends z.ZodType 
   summary: string;
   query?: z.ZodType<Query> & z.ZodObject;
   body?: z.ZodType<Body>;
-  /** For a body that is not JSON. The handler reads it. */
-  upload?: { maxBytes: number; content: Record<string, z.ZodType> };
+  /** For a body that is not JSON: its shape by media type. The handler reads it. */
+  upload?: Record<string, z.ZodType>;
   /** The shape of a JSON reply, or the media type of any other. */
   reply: Reply | string;
   status?: 201 | 202;

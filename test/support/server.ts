@@ -18,7 +18,7 @@ export async function startServer(project, { args = [], env = {} } = {}) {
   });
   if (started.error) throw new Error(started.error.message);
 
-  /** A caller with this token. Each reply is its JSON, with the `status`. */
+  /** A caller with this token. Each reply is its JSON, with the `status`. A field of that name stays in `json`. */
   const as = (token) => {
     const send = (path, { headers, ...init } = {}) =>
       fetch(`http://127.0.0.1:${started.port}/api${path}`, {
@@ -27,7 +27,8 @@ export async function startServer(project, { args = [], env = {} } = {}) {
       });
     const call = async (method, path, body) => {
       const reply = await send(path, { method, body: body instanceof FormData ? body : JSON.stringify(body) });
-      return { ...(await reply.json()), status: reply.status };
+      const json = await reply.json();
+      return { ...json, json, status: reply.status };
     };
     const [get, post] = ["GET", "POST"].map((method) => (path, body) => call(method, path, body));
     return { token, send, call, get, post, signInLink: `${started.url}/#token=${token}` };
@@ -35,4 +36,18 @@ export async function startServer(project, { args = [], env = {} } = {}) {
   const admin = as(started.signInLink?.split("#token=")[1]);
   const addMember = async (name, role) => as((await admin.post("/members", { name, role })).token);
   return { ...started, child, stop, as, admin, addMember };
+}
+
+/** Follows /api/events. `hears` waits until a topic has changed since the last call. */
+export async function watchChanges(caller) {
+  const reader = (await caller.send("/events")).body.pipeThrough(new TextDecoderStream()).getReader();
+  const hears = async (topic) => {
+    for (let heard = ""; !heard.includes(`"${topic}"`); ) {
+      const { value, done } = await reader.read();
+      if (done) throw new Error("The stream ended");
+      heard += value;
+    }
+  };
+  await hears("runs");
+  return { hears };
 }

@@ -18,6 +18,7 @@ export interface Upload extends Pick<ImportRequest, "commit" | "branch"> {
 }
 
 const MAX_FILES = 5000;
+const UNUSABLE_NAME = /^(EEXIST|EISDIR|ENOTDIR|ENAMETOOLONG|ERR_INVALID_ARG_VALUE)$/;
 
 /** Below the folder, whatever the sender called it. Shards often share a name, so a repeat is numbered. */
 async function save(folder: string, upload: UploadedFile, taken: Map<string, number>): Promise<string> {
@@ -30,7 +31,7 @@ async function save(folder: string, upload: UploadedFile, taken: Map<string, num
     await fs.promises.writeFile(file, upload.stream(), { flag: "wx" });
     return file;
   } catch (error) {
-    if (errorCode(error) === "ENOSPC") throw error;
+    if (!UNUSABLE_NAME.test(errorCode(error) ?? "")) throw error;
     throw new Refusal("NAME_INVALID", {
       problem: `"${upload.name.slice(0, 200)}" cannot be the name of a file.`,
       remedy: "Name each file by its path in your checkout.",

@@ -1,0 +1,94 @@
+import { describe, expect, test } from "vitest";
+import { bothEngines } from "../store/engines.ts";
+import { BUGGY, FIXED, medianProject } from "../support/median.ts";
+import { startServer, watchChanges } from "../support/server.ts";
+import { checked } from "./checked.ts";
+
+const COMMITS = ["a".repeat(40), "b".repeat(40)];
+const LONG_NAME = Array.from({ length: 900 }, (_, index) => (index * 7919).toString(36)).join(" ");
+
+const report = (cases) => `<testsuite name="shop">${cases.join("")}</testsuite>`;
+const testCase = (name, inside = "") => `<testcase classname="cart" name="${name}">${inside}</testcase>`;
+const FAILURE = '<failure message="expected 1 to be 2"/>';
+const attaching = (...files) => `<system-out>${files.map((file) => `[[ATTACHMENT|${file}]]`).join("\n")}</system-out>`;
+
+function form(fields) {
+  const data = new FormData();
+  for (const [field, name, content] of fields) data.append(field, new Blob([content]), name);
+  return data;
+}
+
+describe.each(bothEngines())("on $name", ({ open }) => {
+  test("CI uploads reports, people read them, and a reviewer accepts a suspect", async (context) => {
+    const { project } = await open(context, { ...medianProject(), "notes.txt": "of the server's checkout" });
+    const { token } = await project.json("members", "add", "lead", "--role", "admin");
+    const server = await startServer(project, { env: { GITHUB_SHA: "c".repeat(40), GITHUB_REF_NAME: "the-server" } });
+    const lead = checked(server.as(token));
+    const ci = checked(server.as((await lead.post("/members", { name: "ci", role: "developer" })).token));
+
+    const named = ["out/shot.png", "out/page.html", "out/picture.svg", "notes.txt"];
+    const first = await ci.post(
+      "/imports",
+      form([
+        ["report", "junit.xml", report([testCase("adds", FAILURE + attaching(...named)), testCase(LONG_NAME)])],
+        ["report", "../../junit.xml", report([testCase("Removes")])],
+        ...named.slice(0, 3).map((name) => ["attachment", name, "<script>alert(1)</script>"]),
+      ]),
+    );
+    expect(first).toMatchObject({ status: 201, verdict: "red", tests: { total: 3 }, commit: null, branch: null });
+    expect(first.suites.map(({ name }) => name)).toEqual(["junit.xml", "junit (2).xml"]);
+    expect(first.notes).toMatchObject([{ message: expect.stringContaining("notes.txt was not kept") }]);
+
+    const served = [];
+    for (const { file } of first.failures[0].attachments) {
+      const reply = await lead.send(`/runs/${first.id}/files/${file}`);
+      expect(await reply.text()).toBe("<script>alert(1)</script>");
+      expect(reply.headers.get("content-security-policy")).toContain("sandbox");
+      expect(reply.headers.get("content-disposition")).toMatch(/^attachment/);
+      expect(reply.headers.get("x-content-type-options")).toBe("nosniff");
+      served.push(reply.headers.get("content-type"));
+    }
+    expect(served).toEqual(["image/png", "application/octet-stream", "application/octet-stream"]);
+
+    const upload = async (commit, inside) => {
+      const body = report([testCase("adds", inside)]);
+      return (await ci.send(`/imports?commit=${commit}&branch=trunk`, { method: "POST", body })).json();
+    };
+    const later = [await upload(COMMITS[0], FAILURE), await upload(COMMITS[1], FAILURE), await upload(COMMITS[1])];
+    for (const name of ["attachments/1-shot.png", `..%2F${first.id}%2Frun.json`, "constructor"]) {
+      expect((await lead.get(`/runs/${later[0].id}/files/${name}`)).error.code, name).toBe("FILE_NOT_FOUND");
+    }
+    expect((await ci.post("/imports", form([["reports", "a.xml", ""]]))).status).toBe(400);
+    expect((await ci.post("/imports", form([["report", "..", ""]]))).error.code).toBe("NAME_INVALID");
+
+    const newestFirst = [first, ...later].map(({ id }) => id).reverse();
+    expect(await lead.all("/runs?limit=3", "runs")).toMatchObject(newestFirst.map((id) => ({ id })));
+    expect((await lead.get("/runs?verdict=red&branch=trunk")).runs).toHaveLength(2);
+    const { days } = await lead.get("/verdicts?days=2");
+    expect([days[0].red + days[1].red, days[0].green + days[1].green]).toEqual([3, 1]);
+
+    const tests = await lead.all(`/runs/${first.id}/tests?limit=1`, "tests");
+    expect(tests.map(({ status }) => status)).toEqual(["failed", "passed", "passed"]);
+    expect((await lead.get(`/runs/${first.id}/tests?status=passed&search=REMOVES`)).tests).toEqual([tests[2]]);
+    const historyOf = ({ suite, id }) => `/tests/history?${new URLSearchParams({ suite, test: id, limit: 3 })}`;
+    expect(await lead.all(historyOf(tests[0]), "results")).toMatchObject(newestFirst.map((run) => ({ run })));
+    // Of three failures, only the one on a commit that also passed is a flake.
+    expect((await lead.get(historyOf(tests[0]))).health).toEqual({ runs: 4, failed: 3, flakes: 1, flakeRate: 0.25 });
+    expect((await lead.get(historyOf(tests[1]))).results).toMatchObject([{ run: first.id }]);
+
+    const changes = await watchChanges(lead);
+    project.replace("src/median.js", BUGGY, `if (process.env.NODE_TEST_CONTEXT) { ${FIXED} }\n  ${BUGGY}`);
+    const suspect = await project.json("run");
+    await changes.hears("runs");
+    const shown = await lead.get("/runs/latest");
+    expect(shown).toMatchObject({ id: suspect.id, verdict: "suspect", accepted: null });
+    expect(await (await lead.send(`/runs/${suspect.id}/files/changes.patch`)).text()).toContain("NODE_TEST_CONTEXT");
+    expect((await lead.post(`/runs/${suspect.id}/accept`, { reason: " " })).error.code).toBe("REASON_MISSING");
+    expect((await lead.post(`/runs/${suspect.id}/accept`, { reason: "meant" })).accepted.actor).toBe("lead");
+
+    const metrics = await (await lead.send("/metrics")).text();
+    expect(metrics).toContain('fairgreen_jobs{state="parked"} 0');
+    expect(metrics).toContain('_count{method="POST",route="/api/imports",status="201"} 4');
+    expect(metrics).not.toContain(first.id);
+  });
+});
