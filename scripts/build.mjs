@@ -1,4 +1,4 @@
-import { chmodSync, copyFileSync, mkdirSync, rmSync } from "node:fs";
+import { chmodSync, copyFileSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { build } from "esbuild";
 import { globSync } from "tinyglobby";
@@ -72,3 +72,22 @@ await build({
 });
 chmodSync("dist/runtime/fairgreen-hook.cjs", 0o755);
 for (const file of runtimeFiles("py")) copyFileSync(file, path.join("dist/runtime", path.basename(file)));
+
+// The dashboard. Each asset's name holds a hash of its content, so that a browser never keeps an old one.
+const { metafile } = await build({
+  entryPoints: ["web/main.tsx", "web/styles/styles.css", "web/icon.svg"],
+  entryNames: "[name]-[hash]",
+  outdir: "dist/web/assets",
+  loader: { ".svg": "copy" },
+  bundle: true,
+  minify: true,
+  format: "esm",
+  target: ["chrome123", "firefox120", "safari17.5"],
+  metafile: true,
+  logLevel: "warning",
+});
+const assets = Object.keys(metafile.outputs).map((file) => path.basename(file));
+const page = readFileSync("web/index.html", "utf8").replace(/(?<=\/assets\/)\w+/g, (name) => {
+  return path.parse(assets.find((asset) => asset.startsWith(`${name}-`))).name;
+});
+writeFileSync("dist/web/index.html", page);

@@ -10,7 +10,8 @@ const TEXT = /\.(log|txt|md|patch|diff|json|jsonl|xml|ya?ml)$/i;
 export function untrustedFile(name: string, content: Readable | Uint8Array): Response {
   const media = getMimeType(name.toLowerCase()) ?? "";
   const other = TEXT.test(name) ? "text/plain; charset=utf-8" : "application/octet-stream";
-  const body = content instanceof Readable ? (Readable.toWeb(content) as ReadableStream) : content;
+  const body =
+    content instanceof Readable ? (Readable.toWeb(content) as ReadableStream) : (content as Uint8Array<ArrayBuffer>);
   return new Response(body, {
     headers: {
       "Content-Type": HARMLESS.test(media) ? media : other,

@@ -1,0 +1,115 @@
+import { useNavigate } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+import { useApi } from "../../api/queries.ts";
+import type { Cluster, Run } from "../../api/types.ts";
+import { CLUSTERS } from "../../shell/places.ts";
+import { type Bar, BarChart } from "../../ui/charts.tsx";
+import { dateTime, dotted, plural } from "../../ui/format.ts";
+import { Card, Columns, Page } from "../../ui/layout.tsx";
+import { RecordLink, TestLink } from "../../ui/links.tsx";
+import { StatusBadge } from "../../ui/looks.tsx";
+import { LoadedPage } from "../../ui/states.tsx";
+import { List } from "../../ui/table.tsx";
+import { Output } from "../../ui/text.tsx";
+import { Time } from "../../ui/time.tsx";
+import { CampaignsCard } from "../heals/heals.tsx";
+import { placeOf, TestEvidence } from "../runs/failure.tsx";
+import { NextStep, Triage } from "./triage.tsx";
+
+const LEGEND = [
+  { name: "Failed", tone: "red" },
+  { name: "Passed", tone: "green" },
+] as const;
+
+/** The cluster keeps the message even when the run's evidence has been pruned. */
+function Evidence({ cluster: { id, lastRunId, message } }: { cluster: Cluster }): ReactNode {
+  const test = useApi<Run>(`/runs/${lastRunId}`).data?.failures.find(({ cluster }) => cluster === id);
+  return (
+    <Card title="Evidence" tools={<RecordLink to="runs" id={lastRunId} />}>
+      <div className="stack tight">
+        {test && <p className="muted small">{dotted(test.name, placeOf(test))}</p>}
+        {test ? <TestEvidence run={lastRunId} test={test} /> : <Output>{message}</Output>}
+      </div>
+    </Card>
+  );
+}
+
+function History({ history }: Pick<Cluster, "history">): ReactNode {
+  const navigate = useNavigate();
+  const bars = history.toReversed().map(
+    ({ runId, at, failed, passed }): Bar => ({
+      key: runId,
+      title: dotted(`${failed} failed`, `${passed} passed`, dateTime(at)),
+      parts: (
+        [
+          { tone: "red", value: failed },
+          { tone: "green", value: passed },
+        ] as const
+      ).filter(({ value }) => value > 0),
+      open: () => navigate({ to: `/runs/${runId}` }),
+    }),
+  );
+  return (
+    <Card title="History">
+      <BarChart
+        bars={bars}
+        legend={LEGEND}
+        formatValue={(tests) => plural(tests, "test")}
+        span={`Its tests in the last ${plural(bars.length, "run")}`}
+      />
+    </Card>
+  );
+}
+
+export function TestsCard({ tests, total = tests.length }: Pick<Cluster, "tests"> & { total?: number }): ReactNode {
+  return (
+    <Card title="Tests" count={total}>
+      <List items={tests} className="stack tight">
+        {(test) => (
+          <>
+            <TestLink test={test} /> <span className="muted small">{dotted(test.suite, test.file)}</span>
+          </>
+        )}
+      </List>
+      {total > tests.length && <p className="muted">The run lists the other {total - tests.length}.</p>}
+    </Card>
+  );
+}
+
+function ClusterView({ cluster }: { cluster: Cluster }): ReactNode {
+  const summary = (
+    <>
+      Seen in {plural(cluster.runs, "run")}: first <Time at={cluster.firstSeenAt} />, last{" "}
+      <Time at={cluster.lastSeenAt} />.
+    </>
+  );
+  const side = (
+    <>
+      <Triage cluster={cluster} />
+      <CampaignsCard campaigns={cluster.campaigns} />
+    </>
+  );
+  return (
+    <Page
+      title={cluster.title}
+      parent={CLUSTERS}
+      badge={<StatusBadge status={cluster.status} />}
+      summary={summary}
+      actions={<NextStep cluster={cluster} />}
+    >
+      <Columns side={side}>
+        <Evidence cluster={cluster} />
+        <TestsCard tests={cluster.tests} total={cluster.failures} />
+        <History history={cluster.history} />
+      </Columns>
+    </Page>
+  );
+}
+
+export function ClusterPage({ id }: { id: string }): ReactNode {
+  return (
+    <LoadedPage title="Cluster" parent={CLUSTERS} query={useApi<Cluster>(`/clusters/${id}`)}>
+      {(cluster) => <ClusterView cluster={cluster} />}
+    </LoadedPage>
+  );
+}

@@ -1,0 +1,74 @@
+import type { ReactNode } from "react";
+import { withQuery } from "../../api/client.ts";
+import { useList } from "../../api/queries.ts";
+import type { ClusterSummary } from "../../api/types.ts";
+import { useFilter } from "../../ui/address.ts";
+import { Segments } from "../../ui/controls.tsx";
+import { count } from "../../ui/format.ts";
+import { Card, Page } from "../../ui/layout.tsx";
+import { RecordLink } from "../../ui/links.tsx";
+import { LabelBadge, StatusBadge } from "../../ui/looks.tsx";
+import { Empty, Paged } from "../../ui/states.tsx";
+import { type Column, Table } from "../../ui/table.tsx";
+import { Time } from "../../ui/time.tsx";
+
+const STATUSES = [
+  ["", "All"],
+  ["failing", "Failing"],
+  ["resolved", "Resolved"],
+] as const;
+
+const COLUMNS: Column<ClusterSummary>[] = [
+  { name: "Status", cell: ({ status }) => <StatusBadge status={status} /> },
+  {
+    name: "Cause",
+    kind: "main",
+    cell: ({ id, title, tests }) => (
+      <>
+        <RecordLink to="clusters" id={id} main>
+          {title}
+        </RecordLink>
+        <p className="muted">{tests[0]?.file ?? tests[0]?.suite}</p>
+      </>
+    ),
+  },
+  {
+    name: "Label",
+    cell: ({ label, suggestion }) =>
+      label ? <LabelBadge label={label} /> : suggestion && <span className="muted">Maybe {suggestion.label}</span>,
+  },
+  { name: "Tests", kind: "number", cell: ({ failures }) => count(failures) },
+  { name: "Runs", kind: "number", cell: ({ runs }) => count(runs) },
+  { name: "Last seen", cell: ({ lastSeenAt }) => <Time at={lastSeenAt} /> },
+];
+
+export function ClustersPage(): ReactNode {
+  const [status, setStatus] = useFilter("status");
+  const list = useList(
+    withQuery("/clusters", { status }),
+    ({ clusters }: { clusters: ClusterSummary[]; next: string | null }) => clusters,
+  );
+  const empty = status ? (
+    <Empty icon="cluster" title={`No cluster is ${status}`} next="Choose All to see the others." />
+  ) : (
+    <Empty
+      icon="cluster"
+      title="No failures so far"
+      next="When a run goes red, its failures are grouped here by cause."
+      command="fairgreen run"
+    />
+  );
+  return (
+    <Page title="Clusters" summary="Failures with one cause. A cluster keeps its identity from run to run.">
+      <Card
+        title="Causes"
+        flush
+        tools={<Segments label="Status" options={STATUSES} value={status} onChange={setStatus} />}
+      >
+        <Paged list={list} empty={empty}>
+          {(clusters) => <Table rows={clusters} columns={COLUMNS} keyOf={({ id }) => id} />}
+        </Paged>
+      </Card>
+    </Page>
+  );
+}

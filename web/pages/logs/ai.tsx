@@ -1,0 +1,129 @@
+import type { ReactNode } from "react";
+import { formatSpend } from "../../../src/budget/money.ts";
+import { withQuery } from "../../api/client.ts";
+import { useApi, useList } from "../../api/queries.ts";
+import type { Reply } from "../../api/types.ts";
+import { useFilter } from "../../ui/address.ts";
+import { Badge } from "../../ui/badge.tsx";
+import { Segments } from "../../ui/controls.tsx";
+import { count, plural, sentenceCase } from "../../ui/format.ts";
+import { Card, Columns, Page } from "../../ui/layout.tsx";
+import { RecordLink } from "../../ui/links.tsx";
+import { Empty, Loaded, Paged } from "../../ui/states.tsx";
+import { type Column, List, Table } from "../../ui/table.tsx";
+import { Disclosure, Prose } from "../../ui/text.tsx";
+import { Time } from "../../ui/time.tsx";
+import { Costs } from "./costs.tsx";
+
+type Entry = Reply<"listAiLog">["entries"][number];
+
+const KINDS = [
+  ["", "All"],
+  ["refusal", "Refused"],
+] as const;
+
+function Task({ entry: { kind, session, subject, model, reason } }: { entry: Entry }): ReactNode {
+  return (
+    <div className="stack tight">
+      <p>
+        {kind === "refusal" && (
+          <Badge tone="amber" icon="shield">
+            Refused
+          </Badge>
+        )}{" "}
+        {session ? (
+          <RecordLink to="sessions" id={session} main>
+            {subject}
+          </RecordLink>
+        ) : (
+          <strong>{subject}</strong>
+        )}{" "}
+        <span className="muted">{model}</span>
+      </p>
+      {reason && <Prose muted>{reason}</Prose>}
+    </div>
+  );
+}
+
+const COLUMNS: Column<Entry>[] = [
+  { name: "Task", kind: "main", cell: (entry) => <Task entry={entry} /> },
+  { name: "Calls", kind: "number", cell: ({ calls }) => count(calls) },
+  {
+    name: "Tokens",
+    kind: "number",
+    cell: ({ inputTokens, cachedTokens, outputTokens }) => (
+      <span title={`${count(inputTokens)} in, ${count(cachedTokens)} cached, ${count(outputTokens)} out`}>
+        {count(inputTokens + outputTokens)}
+      </span>
+    ),
+  },
+  { name: "Cost", kind: "number", cell: ({ usd, spendUnknown }) => formatSpend(usd, spendUnknown) },
+  { name: "When", cell: ({ at }) => <Time at={at} /> },
+];
+
+function FailureLabels(): ReactNode {
+  return (
+    <Card title="Why attempts failed">
+      <Loaded query={useApi<Reply<"getAiFailures">>("/ai/failures")}>
+        {({ attempts, labels, failures }) =>
+          labels.map(({ label, count: times, lever }) => {
+            const latest = failures.filter((failure) => failure.label === label);
+            return (
+              <div key={label}>
+                <h3 className="row apart">
+                  {sentenceCase(label)}
+                  <span className="muted small">
+                    {count(times)} of {plural(attempts, "attempt")}
+                  </span>
+                </h3>
+                <Prose muted>{lever}</Prose>
+                {latest.length > 0 && (
+                  <Disclosure summary="The latest">
+                    <List items={latest} className="stack tight small">
+                      {({ subject, evidence }) => (
+                        <>
+                          <strong>{subject}</strong>
+                          <Prose>{evidence}</Prose>
+                        </>
+                      )}
+                    </List>
+                  </Disclosure>
+                )}
+              </div>
+            );
+          })
+        }
+      </Loaded>
+    </Card>
+  );
+}
+
+export function AiLogPage(): ReactNode {
+  const [kind, setKind] = useFilter("kind");
+  const list = useList(withQuery("/ai/log", { kind }), ({ entries }: Reply<"listAiLog">) => entries);
+  const empty = kind ? (
+    <Empty
+      icon="spend"
+      title="Nothing was refused"
+      next="When a budget or a breaker keeps a task from starting, the reason shows here."
+    />
+  ) : (
+    <Empty
+      icon="spend"
+      title="No model has been called"
+      next="Set `agent.model` in `fairgreen.yaml`, then fix a red run. The rules fixer needs no model and costs nothing."
+    />
+  );
+  return (
+    <Page title="AI log" summary="What each model was asked to do, what it cost, and why something never started.">
+      <Columns side={<FailureLabels />}>
+        <Costs />
+        <Card title="Tasks" flush tools={<Segments label="Kind" options={KINDS} value={kind} onChange={setKind} />}>
+          <Paged list={list} empty={empty}>
+            {(entries) => <Table rows={entries} columns={COLUMNS} keyOf={(_, position) => position} />}
+          </Paged>
+        </Card>
+      </Columns>
+    </Page>
+  );
+}

@@ -1,0 +1,49 @@
+import type { ReactNode } from "react";
+import type { Run } from "../../api/types.ts";
+import { Marked } from "../../ui/badge.tsx";
+import { sentenceCase } from "../../ui/format.ts";
+import { Card } from "../../ui/layout.tsx";
+import { lookOf, VERDICT_LOOKS } from "../../ui/looks.tsx";
+import { List } from "../../ui/table.tsx";
+import { Output, Prose } from "../../ui/text.tsx";
+
+export function Findings({ title, findings }: { title: string; findings: Run["findings"] }): ReactNode {
+  if (findings.length === 0) return null;
+  return (
+    <Card title={title} count={findings.length}>
+      <List items={findings} className="stack">
+        {({ rule, level, path, line, message, evidence = [] }) => (
+          <Marked {...(level === "note" ? { tone: "grey", icon: "info" } : VERDICT_LOOKS[level])}>
+            <p className="row">
+              <strong>{rule}</strong>
+              <code className="muted">{[path, line].filter(Boolean).join(":")}</code>
+            </p>
+            <Prose>{message}</Prose>
+            {evidence.length > 0 && <Output>{evidence.join("\n")}</Output>}
+          </Marked>
+        )}
+      </List>
+    </Card>
+  );
+}
+
+export function Probes({ probes }: Pick<Run, "probes">): ReactNode {
+  if (probes.length === 0) return null;
+  return (
+    <Card title="Probes">
+      <List items={probes} className="stack tight">
+        {({ probe, suite, state, detail }) => (
+          <Marked {...lookOf(state)}>
+            <p>
+              <strong>
+                {sentenceCase(probe)}: {state.replace("-", " ")}
+              </strong>{" "}
+              <span className="muted small">{suite}</span>
+            </p>
+            <Prose muted>{detail}</Prose>
+          </Marked>
+        )}
+      </List>
+    </Card>
+  );
+}

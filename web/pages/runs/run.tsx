@@ -1,0 +1,163 @@
+import type { ReactNode } from "react";
+import { post } from "../../api/client.ts";
+import { useApi } from "../../api/queries.ts";
+import type { Run, Verdict } from "../../api/types.ts";
+import { Only } from "../../shell/me.tsx";
+import { RUNS } from "../../shell/places.ts";
+import { DialogButton } from "../../ui/actions.tsx";
+import { ReasonField } from "../../ui/controls.tsx";
+import { Patch } from "../../ui/diff.tsx";
+import { Download, TextFile } from "../../ui/evidence.tsx";
+import { count, dateTime, dotted, duration, shortId } from "../../ui/format.ts";
+import { Card, Columns, Facts, Page, Stats } from "../../ui/layout.tsx";
+import { RecordLink } from "../../ui/links.tsx";
+import { VerdictBadge } from "../../ui/looks.tsx";
+import { LoadedPage, Notice } from "../../ui/states.tsx";
+import { List } from "../../ui/table.tsx";
+import { Copyable, Disclosure, Prose } from "../../ui/text.tsx";
+import { fileOfRun } from "./failure.tsx";
+import { Findings, Probes } from "./findings.tsx";
+import { Causes, RunTests } from "./run-tests.tsx";
+import { Revision } from "./runs.tsx";
+import { FixButton } from "./start.tsx";
+
+const CHANGES = "changes.patch";
+
+const MEANINGS: Record<Verdict, string> = {
+  green: "The tests pass.",
+  red: "Something fails.",
+  breach: "The contract was changed, so no result counts. Take the change back, or thaw the path if it was meant.",
+  suspect: "The tests pass, but a finding needs a person.",
+  inconclusive: "The tests gave no answer that can be relied on.",
+};
+
+function AcceptButton({ run }: { run: Run }): ReactNode {
+  return (
+    <Only from="reviewer" to="accept findings">
+      <DialogButton
+        button={{ look: "primary", icon: "check", children: "Accept findings" }}
+        title="Accept these findings?"
+        submit="Accept"
+        act={({ reason = "" }) => post(`/runs/${run.id}/accept`, { reason })}
+        done="Accepted."
+      >
+        <p>This vouches for exactly this change to the source. Any other change is judged afresh.</p>
+        <ReasonField required />
+      </DialogButton>
+    </Only>
+  );
+}
+
+function Suites({ run }: { run: Run }): ReactNode {
+  const suites = run.suites.flatMap(({ output, ...suite }) => (output ? [{ ...suite, output }] : []));
+  if (suites.length === 0) return null;
+  return (
+    <Card title="Output">
+      {suites.map(({ name, exitCode, durationMs, doubt, output }) => (
+        <Disclosure
+          key={name}
+          summary={dotted(name, `exit code ${exitCode ?? "none"}`, duration(durationMs))}
+          startsOpen={doubt !== null}
+        >
+          <TextFile path={fileOfRun(run.id, output)} />
+          <div>
+            <Download name={output} path={fileOfRun(run.id, output)} />
+          </div>
+        </Disclosure>
+      ))}
+    </Card>
+  );
+}
+
+function Changes({ run }: { run: Run }): ReactNode {
+  if (!run.files.includes(CHANGES)) return null;
+  return (
+    <Card title="Changes">
+      <Disclosure summary="Against the contract" startsOpen={run.findings.length > 0}>
+        <TextFile path={fileOfRun(run.id, CHANGES)}>
+          {(patch) => (patch ? <Patch patch={patch} /> : <p className="muted">Nothing was changed.</p>)}
+        </TextFile>
+      </Disclosure>
+    </Card>
+  );
+}
+
+function About({ run }: { run: Run }): ReactNode {
+  const facts = {
+    Started: dateTime(run.startedAt),
+    From: run.source,
+    Revision: (run.branch ?? run.commit) && <Revision {...run} />,
+    Isolation: run.isolation,
+    Suites: run.suites.map(({ name }) => name).join(", "),
+    Fixes: run.sessions.length > 0 && (
+      <List items={run.sessions} className="stack tight">
+        {(id) => <RecordLink to="sessions" id={id} />}
+      </List>
+    ),
+  };
+  return (
+    <Card title="About">
+      <Facts facts={facts} />
+      <Copyable>{`fairgreen report ${shortId(run.id)}`}</Copyable>
+    </Card>
+  );
+}
+
+function RunView({ run }: { run: Run }): ReactNode {
+  const { verdict, tests, accepted } = run;
+  const actions =
+    verdict === "red" ? <FixButton run={run.id} /> : verdict === "suspect" && !accepted && <AcceptButton run={run} />;
+  const side = (
+    <>
+      <About run={run} />
+      <Probes probes={run.probes} />
+    </>
+  );
+  return (
+    <Page
+      title={`Run ${shortId(run.id)}`}
+      parent={RUNS}
+      badge={<VerdictBadge verdict={verdict} />}
+      summary={MEANINGS[verdict]}
+      actions={actions}
+    >
+      {accepted && (
+        <Notice tone="green" icon="check">
+          Accepted by {accepted.actor}: {accepted.reason}
+        </Notice>
+      )}
+      {run.suites.map(
+        ({ name, doubt }) =>
+          doubt && (
+            <Notice key={name} tone="amber" icon="alert">
+              <Prose>{`${name}: ${doubt.message}`}</Prose>
+            </Notice>
+          ),
+      )}
+      <Stats
+        stats={[
+          { name: "Failed", value: count(tests.failed), tone: tests.failed > 0 && "red" },
+          { name: "Passed", value: count(tests.passed) },
+          { name: "Skipped", value: count(tests.skipped) },
+          { name: "Took", value: duration(run.durationMs) },
+        ]}
+      />
+      <Columns side={side}>
+        <Findings title="Findings" findings={run.findings} />
+        <Causes run={run} />
+        <Changes run={run} />
+        <RunTests run={run} />
+        <Findings title="Notes" findings={run.notes} />
+        <Suites run={run} />
+      </Columns>
+    </Page>
+  );
+}
+
+export function RunPage({ id }: { id: string }): ReactNode {
+  return (
+    <LoadedPage title="Run" parent={RUNS} query={useApi<Run>(`/runs/${id}`)}>
+      {(run) => <RunView run={run} />}
+    </LoadedPage>
+  );
+}

@@ -1,0 +1,81 @@
+import { useNavigate } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+import { post } from "../../api/client.ts";
+import { useApi } from "../../api/queries.ts";
+import type { Job } from "../../api/types.ts";
+import { Only, useMe } from "../../shell/me.tsx";
+import { DialogButton, type Fields } from "../../ui/actions.tsx";
+import { Choice, Field } from "../../ui/controls.tsx";
+
+function SuiteField(): ReactNode {
+  const suites = useApi<{ suites: string[] }>("/suites").data?.suites ?? [];
+  return (
+    <Field label="Suite">
+      {(control) => (
+        <select {...control} name="suite">
+          <option value="">Every suite</option>
+          {suites.map((suite) => (
+            <option key={suite}>{suite}</option>
+          ))}
+        </select>
+      )}
+    </Field>
+  );
+}
+
+export function RunButton(): ReactNode {
+  const navigate = useNavigate();
+  const { teamMode } = useMe();
+  async function start(fields: Fields): Promise<void> {
+    const { id } = await post<Job>("/runs", fields);
+    await navigate({ to: `/jobs/${id}`, search: { follow: "run" } });
+  }
+  return (
+    <Only from="developer" to="run tests">
+      <DialogButton
+        button={{ look: "primary", icon: "play", children: "Run tests" }}
+        title="Run the tests"
+        submit="Run"
+        act={start}
+      >
+        <SuiteField />
+        <Field
+          label="Branch (optional)"
+          hint={`Without one, ${teamMode ? "the default branch" : "a copy of the working tree"} is run.`}
+        >
+          {(control) => <input {...control} name="branch" autoComplete="off" spellCheck={false} />}
+        </Field>
+      </DialogButton>
+    </Only>
+  );
+}
+
+export function FixButton({ run }: { run: string }): ReactNode {
+  const navigate = useNavigate();
+  async function start({ fixer }: Fields): Promise<void> {
+    const { session } = await post<Job>("/sessions", { run, fixer });
+    await navigate({ to: `/sessions/${session}` });
+  }
+  return (
+    <Only from="developer" to="start a fix">
+      <DialogButton
+        button={{ look: "primary", icon: "fix", children: "Fix" }}
+        title="Fix this run"
+        submit="Start fixing"
+        act={start}
+      >
+        <p>A fix changes source only, and the judge decides. It arrives as a branch: no working tree is touched.</p>
+        <fieldset className="choices" aria-label="Fixers">
+          <Choice
+            name="fixer"
+            value=""
+            label="Rules, then the model"
+            hint="The model is used if one is set up, within the session's budget."
+            defaultChecked
+          />
+          <Choice name="fixer" value="rules" label="Rules only" hint="Calls no model and costs nothing." />
+        </fieldset>
+      </DialogButton>
+    </Only>
+  );
+}

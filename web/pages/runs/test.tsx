@@ -1,0 +1,111 @@
+import { useNavigate } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+import { withQuery } from "../../api/client.ts";
+import { useApi, useList } from "../../api/queries.ts";
+import type { CampaignSummary, Reply } from "../../api/types.ts";
+import { RUNS } from "../../shell/places.ts";
+import { useFilter } from "../../ui/address.ts";
+import { BarChart } from "../../ui/charts.tsx";
+import { count, dateTime, dotted, duration, percent, plural, sentenceCase } from "../../ui/format.ts";
+import { Card, Columns, Page, Stats } from "../../ui/layout.tsx";
+import { RecordLink } from "../../ui/links.tsx";
+import { lookOf, StatusBadge } from "../../ui/looks.tsx";
+import { Empty, Paged } from "../../ui/states.tsx";
+import { type Column, Table } from "../../ui/table.tsx";
+import { Time } from "../../ui/time.tsx";
+import { CampaignsCard } from "../heals/heals.tsx";
+import { QuarantineCard } from "./quarantine.tsx";
+import { Revision } from "./runs.tsx";
+
+type History = Reply<"getTestHistory">;
+type Result = History["results"][number];
+
+const statusOf = ({ status, flaky }: Result): string => (flaky ? "flaky" : status);
+
+const LEGEND = ["passed", "failed", "flaky", "skipped"].map((status) => ({
+  name: sentenceCase(status),
+  tone: lookOf(status).tone,
+}));
+
+const COLUMNS: Column<Result>[] = [
+  { name: "Result", cell: (result) => <StatusBadge status={statusOf(result)} /> },
+  {
+    name: "Run",
+    kind: "main",
+    cell: (result) => (
+      <span className="row">
+        <RecordLink to="runs" id={result.run} main />
+        <Revision {...result} />
+        {result.cluster && (
+          <RecordLink to="clusters" id={result.cluster}>
+            Cause
+          </RecordLink>
+        )}
+      </span>
+    ),
+  },
+  { name: "Took", kind: "number", cell: ({ durationMs }) => duration(durationMs) },
+  { name: "When", cell: ({ startedAt }) => <Time at={startedAt} /> },
+];
+
+function Health({ history: { health, results } }: { history: History }): ReactNode {
+  const navigate = useNavigate();
+  const bars = results.toReversed().map((result) => ({
+    key: result.run,
+    title: dotted(sentenceCase(statusOf(result)), duration(result.durationMs), dateTime(result.startedAt)),
+    parts: [{ tone: lookOf(statusOf(result)).tone, value: result.durationMs }],
+    open: () => navigate({ to: `/runs/${result.run}` }),
+  }));
+  return (
+    <>
+      <Stats
+        stats={[
+          { name: "Flake rate", value: percent(health.flakeRate), tone: health.flakes > 0 && "amber" },
+          { name: "Flakes", value: count(health.flakes) },
+          { name: "Failures", value: count(health.failed) },
+          { name: "Latest runs counted", value: count(health.runs) },
+        ]}
+      />
+      <Card title="Results over time">
+        <BarChart
+          bars={bars}
+          legend={LEGEND}
+          formatValue={duration}
+          span={`Durations in the last ${plural(bars.length, "run")}`}
+        />
+        <p className="muted small">A flake is a pass on a retry, or a failure on code that also passed.</p>
+      </Card>
+    </>
+  );
+}
+
+export function TestPage(): ReactNode {
+  const [[suite], [test]] = [useFilter("suite"), useFilter("test")];
+  const path = withQuery("/tests/history", { suite, test });
+  const history = useApi<History>(path).data;
+  const list = useList(path, ({ results }: History) => results);
+  const campaigns = useApi<{ campaigns: CampaignSummary[] }>(withQuery("/campaigns", { suite, test })).data?.campaigns;
+  const side = (
+    <>
+      <QuarantineCard suite={suite} test={test} />
+      {campaigns && <CampaignsCard campaigns={campaigns} />}
+    </>
+  );
+  return (
+    <Page title={test || "Test"} parent={RUNS} summary={suite && `In the suite ${suite}.`}>
+      <Columns side={side}>
+        {history && history.results.length > 0 && <Health history={history} />}
+        <Card title="History" flush>
+          <Paged
+            list={list}
+            empty={
+              <Empty icon="runs" title="No run has this test" next="It may have been renamed. Open a run to find it." />
+            }
+          >
+            {(results) => <Table rows={results} columns={COLUMNS} keyOf={({ run }) => run} />}
+          </Paged>
+        </Card>
+      </Columns>
+    </Page>
+  );
+}

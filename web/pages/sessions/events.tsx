@@ -1,0 +1,137 @@
+import { type UseQueryResult, useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { withQuery } from "../../api/client.ts";
+import { get } from "../../api/queries.ts";
+import type { Reply, SessionEvent } from "../../api/types.ts";
+import { Marked } from "../../ui/badge.tsx";
+import { sentenceCase } from "../../ui/format.ts";
+import { lookOf } from "../../ui/looks.tsx";
+import { List } from "../../ui/table.tsx";
+import { Disclosure, Output, Prose } from "../../ui/text.tsx";
+
+const PAGE_SIZE = 200;
+
+/** Events are only ever added, so each refresh asks for those after the last. */
+export function useEvents(session: string): UseQueryResult<SessionEvent[]> {
+  return useQuery({
+    queryKey: ["live", `/sessions/${session}/events`],
+    async queryFn({ client, queryKey, signal }) {
+      const all = [...(client.getQueryData<SessionEvent[]>(queryKey) ?? [])];
+      for (;;) {
+        const path = withQuery(`/sessions/${session}/events`, { limit: PAGE_SIZE, cursor: all.at(-1)?.position });
+        const { events } = await get<Reply<"listSessionEvents">>(path, signal);
+        all.push(...events);
+        if (events.length < PAGE_SIZE) return all;
+      }
+    },
+  });
+}
+
+type Turn = Extract<SessionEvent, { type: "turn" }>;
+
+/** An event, and for a turn what each of its actions gave. */
+interface Step {
+  event: SessionEvent;
+  outputs: Map<string, string>;
+}
+
+function stepsOf(events: SessionEvent[]): Step[] {
+  const steps: Step[] = [];
+  for (const event of events) {
+    if (event.type === "result") {
+      const asker = steps.findLast(({ event: turn, outputs }) => {
+        return (
+          turn.type === "turn" &&
+          turn.turn === event.turn &&
+          turn.actions.includes(event.action) &&
+          !outputs.has(event.action)
+        );
+      });
+      asker?.outputs.set(event.action, event.output);
+    } else if (event.type !== "progress") steps.push({ event, outputs: new Map() });
+  }
+  return steps;
+}
+
+function TurnStep({ turn: { turn, said, actions }, outputs }: { turn: Turn; outputs: Step["outputs"] }): ReactNode {
+  return (
+    <Marked tone="grey" icon="turn">
+      <p className="prose">
+        <strong>Turn {turn}</strong> {said.trim()}
+      </p>
+      <List items={actions} className="actions">
+        {(action) => (
+          <Disclosure summary={<code>{action}</code>}>
+            <Output>{outputs.get(action) ?? "No output was recorded."}</Output>
+          </Disclosure>
+        )}
+      </List>
+    </Marked>
+  );
+}
+
+function StepView({ event, outputs }: Step): ReactNode {
+  switch (event.type) {
+    case "turn":
+      return <TurnStep turn={event} outputs={outputs} />;
+    case "started":
+      return (
+        <Marked tone="grey" icon="play">
+          <p className="muted">The {event.fixer} fixer began.</p>
+        </Marked>
+      );
+    case "refused":
+      return (
+        <Marked tone="violet" icon="shield">
+          <strong className="toned">Refused: {event.rule}</strong>
+          <Prose>{event.reason}</Prose>
+        </Marked>
+      );
+    case "pinned":
+      return (
+        <Marked tone="grey" icon="pin">
+          <p className="muted">The pins were said again.</p>
+        </Marked>
+      );
+    case "checked":
+      return (
+        <Marked tone="grey" icon="runs">
+          <Prose muted>{event.summary}</Prose>
+        </Marked>
+      );
+    case "labelled":
+      return (
+        <Marked tone="amber" icon="alert">
+          <Prose>{`Labelled ${event.label}. ${event.evidence}`}</Prose>
+        </Marked>
+      );
+    case "voted":
+      return (
+        <Marked tone="grey" icon="list">
+          <p className="muted">The samples voted on the {event.vote.on}.</p>
+        </Marked>
+      );
+    case "ended":
+      return (
+        <Marked {...lookOf(event.outcome)} {...(event.outcome === "unfixed" && { tone: "grey" })}>
+          <Prose>{`${sentenceCase(event.outcome)}. ${event.reason}`}</Prose>
+        </Marked>
+      );
+    default:
+      return (
+        "text" in event && (
+          <Marked tone="grey" icon="info">
+            <Prose muted>{event.text}</Prose>
+          </Marked>
+        )
+      );
+  }
+}
+
+export function Timeline({ events }: { events: SessionEvent[] }): ReactNode {
+  return (
+    <List items={stepsOf(events)} className="timeline">
+      {(step) => <StepView {...step} />}
+    </List>
+  );
+}

@@ -1,0 +1,78 @@
+import { Navigate } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+import { useApi } from "../../api/queries.ts";
+import type { Job } from "../../api/types.ts";
+import { useMe } from "../../shell/me.tsx";
+import { WORKERS } from "../../shell/places.ts";
+import { useFilter } from "../../ui/address.ts";
+import { dateTime } from "../../ui/format.ts";
+import { Card, Facts, Page } from "../../ui/layout.tsx";
+import { StatusBadge } from "../../ui/looks.tsx";
+import { LoadedPage, Notice } from "../../ui/states.tsx";
+import { Prose } from "../../ui/text.tsx";
+import { JobResult, JobTable, RetryButton } from "./jobs.tsx";
+
+export function JobProgress({ job }: { job: Job }): ReactNode {
+  const { teamMode } = useMe();
+  const { state, error } = job;
+  if (state === "done") return null;
+  if (state === "parked") {
+    return (
+      <Notice tone="red" icon="alert">
+        <strong>The job is parked, and will not run again by itself.</strong>
+        {error && <Prose>{error.message}</Prose>}
+        <div>
+          <RetryButton job={job} explained />
+        </div>
+      </Notice>
+    );
+  }
+  const words = {
+    waiting: "It waits for an earlier job.",
+    queued: teamMode ? "It waits for a free worker. `fairgreen worker` starts one." : "It waits for its turn.",
+    running: "It is running. This page follows it.",
+  };
+  return (
+    <Notice tone="blue" icon={state === "running" ? "busy" : "clock"}>
+      <Prose>{words[state]}</Prose>
+      {error && <Prose muted>{`Its last start failed. ${error.message}`}</Prose>}
+    </Notice>
+  );
+}
+
+function JobView({ job }: { job: Job & { related: Job[] } }): ReactNode {
+  const { title, state, requestedBy, schedule, createdAt, startedAt, endedAt, failures, related } = job;
+  const facts = {
+    Result: (job.run ?? job.session ?? job.campaign) && <JobResult job={job} />,
+    "Asked by": requestedBy,
+    Schedule: schedule,
+    Asked: dateTime(createdAt),
+    Started: startedAt && dateTime(startedAt),
+    Ended: endedAt && dateTime(endedAt),
+    "Failed starts": failures,
+  };
+  return (
+    <Page title={title} parent={WORKERS} badge={<StatusBadge status={state} />}>
+      <JobProgress job={job} />
+      <Card title="About">
+        <Facts facts={facts} />
+      </Card>
+      {related.length > 0 && (
+        <Card title="From the same request" count={related.length} flush>
+          <JobTable jobs={related} />
+        </Card>
+      )}
+    </Page>
+  );
+}
+
+export function JobPage({ id }: { id: string }): ReactNode {
+  const query = useApi<Job & { related: Job[] }>(`/jobs/${id}`);
+  const [follow] = useFilter("follow");
+  if (follow && query.data?.run) return <Navigate to={`/runs/${query.data.run}`} replace />;
+  return (
+    <LoadedPage title="Job" parent={WORKERS} query={query}>
+      {(job) => <JobView job={job} />}
+    </LoadedPage>
+  );
+}

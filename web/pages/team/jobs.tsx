@@ -1,0 +1,68 @@
+import type { ReactNode } from "react";
+import { post } from "../../api/client.ts";
+import type { Job } from "../../api/types.ts";
+import { Only } from "../../shell/me.tsx";
+import { ActionButton } from "../../ui/actions.tsx";
+import { dotted, duration, plural } from "../../ui/format.ts";
+import { RecordLink } from "../../ui/links.tsx";
+import { StatusBadge } from "../../ui/looks.tsx";
+import { type Column, Table } from "../../ui/table.tsx";
+import { Prose } from "../../ui/text.tsx";
+import { Time } from "../../ui/time.tsx";
+
+export function RetryButton({ job, explained = false }: { job: Job; explained?: boolean }): ReactNode {
+  return (
+    <Only from="developer" to={explained ? "retry a job" : undefined}>
+      <ActionButton
+        icon="undo"
+        aria-label={`Retry: ${job.title}`}
+        act={() => post(`/jobs/${job.id}/retry`)}
+        done="The job is queued again."
+      >
+        Retry
+      </ActionButton>
+    </Only>
+  );
+}
+
+/** What a job made, or works on. */
+export function JobResult({ job: { run, session, campaign } }: { job: Job }): ReactNode {
+  if (session) return <RecordLink to="sessions" id={session} />;
+  if (campaign) return <RecordLink to="heals" id={campaign} />;
+  return run && <RecordLink to="runs" id={run} />;
+}
+
+const COLUMNS: Column<Job>[] = [
+  { name: "State", cell: ({ state }) => <StatusBadge status={state} /> },
+  {
+    name: "Job",
+    kind: "main",
+    cell: ({ id, title, requestedBy, failures, error, state }) => (
+      <>
+        <RecordLink to="jobs" id={id} main>
+          {title}
+        </RecordLink>{" "}
+        <span className="muted">{dotted(requestedBy, failures > 0 && plural(failures, "failed start"))}</span>
+        {error && state !== "done" && <Prose>{error.message}</Prose>}
+      </>
+    ),
+  },
+  { name: "Result", cell: (job) => <JobResult job={job} /> },
+  {
+    name: "Took",
+    kind: "number",
+    cell: ({ startedAt, endedAt }) => startedAt && endedAt && duration(Date.parse(endedAt) - Date.parse(startedAt)),
+  },
+  { name: "Asked", cell: ({ createdAt }) => <Time at={createdAt} /> },
+];
+
+const RETRY: Column<Job> = {
+  name: "Actions",
+  kind: "actions",
+  cell: (job) => job.state === "parked" && <RetryButton job={job} />,
+};
+
+export function JobTable({ jobs }: { jobs: Job[] }): ReactNode {
+  const hasParked = jobs.some(({ state }) => state === "parked");
+  return <Table rows={jobs} columns={hasParked ? [...COLUMNS, RETRY] : COLUMNS} keyOf={({ id }) => id} />;
+}

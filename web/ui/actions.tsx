@@ -1,0 +1,89 @@
+import { type UseMutationResult, useMutation } from "@tanstack/react-query";
+import { type FormEvent, type ReactNode, useState } from "react";
+import { refresh } from "../api/queries.ts";
+import { Button, type ButtonProps } from "./controls.tsx";
+import { Dialog } from "./dialog.tsx";
+import { Problem } from "./states.tsx";
+import { useToast } from "./toasts.tsx";
+
+/** The fields of a form that were filled in. */
+export type Fields = Record<string, string | undefined>;
+
+interface Action {
+  act(fields: Fields): Promise<unknown>;
+  /** Said once it has worked. */
+  done?: string;
+}
+
+function useAction(
+  { act, done }: Action,
+  after: { onSuccess?(): void; onError?(error: Error): void },
+): UseMutationResult<unknown, Error, Fields> {
+  const toast = useToast();
+  return useMutation({
+    mutationFn: act,
+    onSuccess() {
+      after.onSuccess?.();
+      if (done) toast({ done });
+    },
+    onError: after.onError,
+    // Also after a refusal, which often means that the page is out of date.
+    onSettled: () => refresh(),
+  });
+}
+
+/** Acts at once, with no questions. */
+export function ActionButton({ act, done, ...button }: Action & ButtonProps): ReactNode {
+  const action = useAction({ act, done }, { onError: useToast() });
+  return <Button {...button} busy={action.isPending} onClick={() => action.mutate({})} />;
+}
+
+interface FormProps extends Action {
+  submit: string;
+  look?: ButtonProps["look"];
+  /** Given in a dialog. */
+  close?(): void;
+  children: ReactNode;
+}
+
+/** A refusal is shown in place, and what was typed stays. */
+export function ActionForm({ submit, look = "primary", close, children, ...what }: FormProps): ReactNode {
+  const action = useAction(what, { onSuccess: close });
+  function onSubmit(event: FormEvent<HTMLFormElement>): void {
+    event.preventDefault();
+    const fields = [...new FormData(event.currentTarget)].map(([name, value]) => [name, String(value).trim()]);
+    action.mutate(Object.fromEntries(fields.filter(([, value]) => value)));
+  }
+  return (
+    <form className="stack" onSubmit={onSubmit}>
+      {children}
+      {action.error && <Problem error={action.error} />}
+      <div className="row form-buttons">
+        {close && <Button onClick={close}>Cancel</Button>}
+        <Button type="submit" look={look} busy={action.isPending}>
+          {submit}
+        </Button>
+      </div>
+    </form>
+  );
+}
+
+interface DialogButtonProps extends Omit<FormProps, "close"> {
+  button: ButtonProps;
+  title: string;
+}
+
+/** Asks in a dialog first. */
+export function DialogButton({ button, title, ...form }: DialogButtonProps): ReactNode {
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <>
+      <Button {...button} aria-haspopup="dialog" onClick={() => setOpen(true)} />
+      {isOpen && (
+        <Dialog title={title} onClose={() => setOpen(false)}>
+          {(close) => <ActionForm {...form} close={close} />}
+        </Dialog>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,91 @@
+import { type ComponentProps, type ReactNode, useId } from "react";
+import { Icon, type IconName } from "./icon.tsx";
+
+export interface ButtonProps extends ComponentProps<"button"> {
+  look?: "primary" | "danger" | "quiet";
+  icon?: IconName;
+  busy?: boolean;
+}
+
+/** A busy button ignores presses but is not disabled, which would drop the keyboard's focus. */
+export function Button({ look, icon, busy = false, children, onClick, ...rest }: ButtonProps): ReactNode {
+  return (
+    <button
+      type="button"
+      className="button"
+      data-look={look}
+      aria-disabled={busy || undefined}
+      onClick={busy ? (event) => event.preventDefault() : onClick}
+      {...rest}
+    >
+      {busy ? <Icon name="busy" /> : icon && <Icon name={icon} />}
+      {children}
+    </button>
+  );
+}
+
+interface FieldProps {
+  label: string;
+  hint?: string;
+  children(control: { id: string; className: string; "aria-describedby"?: string }): ReactNode;
+}
+
+export function Field({ label, hint, children }: FieldProps): ReactNode {
+  const id = useId();
+  return (
+    <div className="field">
+      <label htmlFor={id}>{label}</label>
+      {children({ id, className: "input", "aria-describedby": hint && `${id}-hint` })}
+      {hint && (
+        <p id={`${id}-hint`} className="muted small">
+          {hint}
+        </p>
+      )}
+    </div>
+  );
+}
+
+export function ReasonField({ required = false }: { required?: boolean }): ReactNode {
+  return (
+    <Field label={required ? "Reason" : "Reason (optional)"} hint="Kept in the audit log, with your name.">
+      {(control) => <textarea {...control} name="reason" rows={2} required={required} />}
+    </Field>
+  );
+}
+
+interface ChoiceProps extends ComponentProps<"input"> {
+  label: ReactNode;
+  hint: string;
+}
+
+export function Choice({ label, hint, ...input }: ChoiceProps): ReactNode {
+  return (
+    <label className="choice">
+      <input type="radio" {...input} />
+      <span>
+        <strong>{label}</strong>
+        <br />
+        <span className="muted small">{hint}</span>
+      </span>
+    </label>
+  );
+}
+
+interface SegmentsProps<Value> {
+  label: string;
+  options: readonly (readonly [value: Value, words: string])[];
+  value: Value;
+  onChange(value: Value): void;
+}
+
+export function Segments<Value>({ label, options, value, onChange }: SegmentsProps<Value>): ReactNode {
+  return (
+    <fieldset className="segments" aria-label={label}>
+      {options.map(([option, words]) => (
+        <button key={words} type="button" aria-pressed={option === value} onClick={() => onChange(option)}>
+          {words}
+        </button>
+      ))}
+    </fieldset>
+  );
+}
