@@ -23,6 +23,8 @@ export interface Conversation<End> {
   issue: Task;
   system: string;
   opening: string;
+  /** Pictures that go with the opening. */
+  images?: Buffer[];
   tools: Record<string, Tool>;
   maxTurns: number;
   dice: Dice;
@@ -73,7 +75,11 @@ async function act(conversation: Conversation<unknown>, { calls }: Reply, turn: 
 export async function runLoop<End>(model: MeteredModel, conversation: Conversation<End>): Promise<LoopEnd<End>> {
   const { issue, maxTurns, pins, dice, scrub, emit, signal } = conversation;
   const [system, tools] = [scrub(conversation.system), declared(conversation.tools)];
-  const messages: ModelMessage[] = [{ role: "user", content: scrub(`${conversation.opening}\n\n${pins.text}`) }];
+  const text = scrub(`${conversation.opening}\n\n${pins.text}`);
+  const images = (conversation.images ?? []).map((image) => ({ type: "image" as const, image }));
+  const messages: ModelMessage[] = [
+    { role: "user", content: images.length > 0 ? [{ type: "text", text }, ...images] : text },
+  ];
   const repeats = new Map<string, number>();
 
   for (let turn = 1; turn <= maxTurns; turn++) {

@@ -17,6 +17,9 @@ const MAX_REPLY_LENGTH = 2_000_000;
 /** Covers what a provider adds to a prompt by itself, such as its instructions on tool use. */
 const PROVIDER_OVERHEAD_TOKENS = 1500;
 
+/** A picture is billed by its tiles, not its bytes. The dearest known rate, gpt-4o-mini's, stays below this. */
+export const MOST_TOKENS_PER_IMAGE = 50_000;
+
 const CACHE_UP_TO_HERE = { anthropic: { cacheControl: { type: "ephemeral" } } };
 
 /** What is left out is the provider's to choose. */
@@ -57,7 +60,13 @@ async function mostInputTokens({ system, messages, tools = {} }: ModelRequest): 
       await asSchema(tool.inputSchema).jsonSchema,
     ]),
   );
-  return Buffer.byteLength(JSON.stringify([system, messages, schemas])) + PROVIDER_OVERHEAD_TOKENS;
+  let images = 0;
+  const text = JSON.stringify([system, messages, schemas], (_, part) => {
+    if (part?.type !== "image" || !Buffer.isBuffer(part.image)) return part;
+    images++;
+    return null;
+  });
+  return Buffer.byteLength(text) + images * MOST_TOKENS_PER_IMAGE + PROVIDER_OVERHEAD_TOKENS;
 }
 
 /** OpenAI caches a repeated prefix by itself. Anthropic needs to be told where it ends. */
@@ -89,13 +98,19 @@ export class MeteredModel {
       this.config.maxOutputTokens,
       request.sampling.maxOutputTokens ?? Number.POSITIVE_INFINITY,
     );
-    const worstCaseMicroUsd = worstCase(this.pricing, await mostInputTokens(request), maxOutputTokens);
+    const inputTokens = await mostInputTokens(request);
+    const worstCaseMicroUsd = worstCase(this.pricing, inputTokens, maxOutputTokens);
+    const worstCaseTokens = inputTokens + maxOutputTokens;
     for (let tries = 1; ; tries++) {
       request.signal.throwIfAborted();
-      const reservation = await this.ledger.reserve({ task: request.issue, model, worstCaseMicroUsd });
+      const reservation = await this.ledger.reserve({ task: request.issue, model, worstCaseMicroUsd, worstCaseTokens });
       if (!reservation) {
-        const cost = formatUsd(toUsd(worstCaseMicroUsd));
-        return { kind: "budget", reason: `The next call could cost ${cost}, which would pass agent.fix.maxBudgetUsd.` };
+        const { lane, setting } = this.ledger.cap;
+        const cost = lane === "fix" ? formatUsd(toUsd(worstCaseMicroUsd)) : `${worstCaseTokens} tokens`;
+        return {
+          kind: "budget",
+          reason: `The next call could cost ${cost}, which would pass agent.${lane}.${setting}.`,
+        };
       }
       const sent = await this.send(request, maxOutputTokens).catch((error: unknown) => classify(error));
       if ("reply" in sent) {
@@ -103,7 +118,12 @@ export class MeteredModel {
         return sent.reply;
       }
       const microUsd = sent.mayBeBilled ? worstCaseMicroUsd : 0;
-      await this.ledger.settle(reservation, { microUsd, usage: NO_TOKENS, reason: sent.message });
+      await this.ledger.settle(reservation, {
+        microUsd,
+        usage: NO_TOKENS,
+        isUncounted: sent.mayBeBilled,
+        reason: sent.message,
+      });
       request.signal.throwIfAborted();
       if (sent.ends === "request")
         return { kind: "rejected", reason: `${model} rejected the request. ${sent.message}` };
@@ -112,7 +132,7 @@ export class MeteredModel {
         const asked = wait > MAX_RETRY_WAIT_MS ? ` It asks for a wait of ${Math.round(wait / 60_000)} minutes.` : "";
         throw new Refusal("MODEL_UNAVAILABLE", {
           problem: `${model} cannot be used. ${sent.message}${asked}`,
-          remedy: "Check agent.model, its key and the account's limits, then run `fairgreen fix` again.",
+          remedy: "Check agent.model, its key and the account's limits, then try again.",
         });
       }
       await sleep(wait, undefined, { signal: request.signal }).catch(() => {});
@@ -121,7 +141,7 @@ export class MeteredModel {
 
   private chargeFor({ inputTokens, outputTokens, inputTokenDetails }: LanguageModelUsage, reserved: number): Charge {
     if (!inputTokens || outputTokens === undefined) {
-      return { microUsd: reserved, usage: NO_TOKENS, reason: "the reply gave no token counts" };
+      return { microUsd: reserved, usage: NO_TOKENS, isUncounted: true, reason: "the reply gave no token counts" };
     }
     const { cacheReadTokens = 0, cacheWriteTokens = 0 } = inputTokenDetails;
     const usage = {

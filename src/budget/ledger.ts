@@ -1,4 +1,5 @@
 import { newId, now, type Store } from "../store/store.ts";
+import { type Cap, SESSION_CAP } from "./caps.ts";
 
 export interface TokenUsage {
   /** All of the input, whether cached or not. */
@@ -24,6 +25,7 @@ export interface Call {
   task: Task;
   model: string;
   worstCaseMicroUsd: number;
+  worstCaseTokens?: number;
 }
 
 export interface Reservation extends Call {
@@ -33,12 +35,14 @@ export interface Reservation extends Call {
 export interface Charge {
   microUsd: number;
   usage: TokenUsage;
+  /** Its tokens are not known, so all that were reserved count. */
+  isUncounted?: boolean;
   /** Why this is not simply the price of the tokens. */
   reason?: string;
 }
 
 /**
- * One session's money. A call's worst case is reserved before it is sent, and settled after. A reservation that
+ * The spending of one fix session or campaign. A call's worst case is reserved before it is sent, and settled after. A reservation that
  * is never settled, as after a crash, stays counted.
  */
 export class Ledger {
@@ -48,7 +52,8 @@ export class Ledger {
 
   constructor(
     private readonly store: Store,
-    private readonly sessionId: string,
+    private readonly sessionId: string | null,
+    readonly cap: Cap = SESSION_CAP,
   ) {}
 
   spentMicroUsd(issueId?: string): number {
@@ -66,7 +71,7 @@ export class Ledger {
       if (this.inFlight.size === 0) break;
       await Promise.race([...this.inFlight.values()].map(({ settled }) => settled));
     }
-    await this.insert(this.store, call, "denied", "its worst case would pass maxBudgetUsd");
+    await this.insert(this.store, call, "denied", `its worst case would pass ${this.cap.setting}`);
     return null;
   }
 
@@ -77,13 +82,8 @@ export class Ledger {
 
   private tryReserve(call: Call): Promise<Reservation | null> {
     return this.store.db.transaction().execute(async (db) => {
-      const { numUpdatedRows } = await db
-        .updateTable("fix_sessions")
-        .set((row) => ({ committed_micro_usd: row("committed_micro_usd", "+", call.worstCaseMicroUsd) }))
-        .where("id", "=", this.sessionId)
-        .where((row) => row(row("committed_micro_usd", "+", call.worstCaseMicroUsd), "<=", row.ref("cap_micro_usd")))
-        .executeTakeFirstOrThrow();
-      if (numUpdatedRows === 0n) return null;
+      const amount = { microUsd: call.worstCaseMicroUsd, tokens: call.worstCaseTokens ?? 0 };
+      if (this.sessionId === null || !(await this.cap.take({ ...this.store, db }, this.sessionId, amount))) return null;
       const id = await this.insert({ ...this.store, db }, call, "reserved", null);
       let resolve = (): void => {};
       const settled = new Promise<void>((done) => {
@@ -99,7 +99,15 @@ export class Ledger {
     await store.db
       .insertInto("ledger")
       .values({
-        ...{ id, state, reason, at: now(), project_id: store.projectId, session_id: this.sessionId },
+        ...{
+          id,
+          state,
+          reason,
+          at: now(),
+          lane: this.cap.lane,
+          project_id: store.projectId,
+          session_id: this.sessionId,
+        },
         ...{
           issue_id: call.task.id,
           subject: call.task.title,
@@ -112,7 +120,8 @@ export class Ledger {
     return id;
   }
 
-  async settle({ id, task, worstCaseMicroUsd }: Reservation, { microUsd, usage, reason }: Charge): Promise<void> {
+  async settle(reservation: Reservation, { microUsd, usage, isUncounted, reason }: Charge): Promise<void> {
+    const { id, task, worstCaseMicroUsd, worstCaseTokens = 0 } = reservation;
     this.spent.set(task.id, this.spentMicroUsd(task.id) + microUsd);
     try {
       await this.store.db.transaction().execute(async (db) => {
@@ -124,11 +133,10 @@ export class Ledger {
           })
           .where("id", "=", id)
           .execute();
-        await db
-          .updateTable("fix_sessions")
-          .set((row) => ({ committed_micro_usd: row("committed_micro_usd", "+", microUsd - worstCaseMicroUsd) }))
-          .where("id", "=", this.sessionId)
-          .execute();
+        await this.cap.correct({ ...this.store, db }, this.sessionId ?? "", {
+          microUsd: microUsd - worstCaseMicroUsd,
+          tokens: isUncounted ? 0 : usage.input + usage.output - worstCaseTokens,
+        });
       });
     } finally {
       this.settlements++;

@@ -40,15 +40,58 @@ function withApprovals(stored: Amendments, added: Approval[]): Amendments {
   return { ...stored, approvals: [...kept, ...added] };
 }
 
-/** Makes these files, exactly as they are now, part of whichever contract applies. For what a person had us write. */
-export async function approveFiles(repo: Repo, files: readonly string[]): Promise<void> {
+/** The file as the contract's own tree holds it, before any amendment. */
+async function contractBlob(repo: Repo, file: string): Promise<string | null> {
   const head = await readHead(repo);
   const tree = (await findSeal(repo, head))?.tree ?? head.tree;
+  return (tree && (await repo.git.text(["rev-parse", "--verify", "-q", `${tree}:${file}`], { allow: [1] }))) || null;
+}
+
+function saveApprovals(repo: Repo, approvals: Approval[]): void {
+  const distinct = new Map(
+    approvals.map(({ path, from, to }) => [JSON.stringify([path, from, to]), { path, from, to }]),
+  );
+  writeJson(amendmentsFile(repo), { ...read(repo), approvals: [...distinct.values()] });
+}
+
+/**
+ * Lets the contract follow a heal, and earlier approvals that led to its old bytes. An edit that nobody approved is
+ * not taken in with it: there the heal starts from bytes that the contract never had.
+ */
+export function amendExactly(repo: Repo, changes: readonly Approval[]): void {
+  const { approvals } = read(repo);
+  const chained = changes.flatMap(({ path, from, to }) =>
+    approvals.filter((earlier) => earlier.path === path && earlier.to === from).map((earlier) => ({ ...earlier, to })),
+  );
+  saveApprovals(repo, [...approvals, ...changes, ...chained]);
+}
+
+/**
+ * Withdraws a heal's approval. Where a seal or a commit has taken in the heal, or one of the `later` versions that
+ * the revert overwrites, the way back from there is approved instead.
+ */
+export async function takeBackExactly(
+  repo: Repo,
+  changes: readonly Approval[],
+  later: readonly (string | null)[],
+): Promise<void> {
+  const back: Approval[] = [];
+  for (const { path, from, to } of changes) {
+    const held = await contractBlob(repo, path);
+    if (held === to || later.includes(held)) back.push({ path, from: held, to: from });
+  }
+  const isWithdrawn = ({ path, to }: Approval): boolean =>
+    changes.some((change) => change.path === path && change.to === to);
+  saveApprovals(repo, [...read(repo).approvals.filter((approval) => !isWithdrawn(approval)), ...back]);
+}
+
+/** Makes these files, exactly as they are now, part of whichever contract applies. For what a person had us write. */
+export async function approveFiles(repo: Repo, files: readonly string[]): Promise<void> {
   const approvals: Approval[] = [];
   for (const file of files) {
-    const from = tree && (await repo.git.text(["rev-parse", "--verify", "-q", `${tree}:${file}`], { allow: [1] }));
+    const from = await contractBlob(repo, file);
     const to = lstat(path.join(repo.root, file)) && (await repo.git.text(["hash-object", "--", file]));
-    approvals.push({ path: file, from: from || null, to: to || null });
+    approvals.push({ path: file, from, to: to || null });
   }
   writeJson(amendmentsFile(repo), withApprovals(read(repo), approvals));
 }

@@ -99,6 +99,8 @@ export interface CampaignSummary {
 
 /** One heal, from its request to its end. */
 export interface Campaign extends CampaignSummary {
+  /** The code of the breaker that ended it. */
+  denial: string | null;
   /** The blob of a person's `--patch`. */
   patch: string | null;
   proposal: StoredProposal | null;

@@ -89,7 +89,9 @@ export type ProposerAnswer =
   /** No heal should be made, not even by the model: the failure may be a regression. */
   | { kind: "declined"; reason: string }
   /** A breaker stopped it. The campaign ends, and the reason goes to the AI log. */
-  | { kind: "denied"; reason: string };
+  | { kind: "denied"; reason: string; code?: string }
+  /** Its tokens ran out. */
+  | { kind: "exhausted"; reason: string };
 
 export interface Proposer {
   name: string;

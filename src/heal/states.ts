@@ -19,7 +19,7 @@ export type CampaignState = keyof typeof STATE_NAMES;
 
 /** Every move that a campaign can make. A state that leads to itself is taken up again after its process died. */
 const MOVES: Partial<Record<CampaignState, readonly CampaignState[]>> = {
-  requested: ["proposing", "rejected"],
+  requested: ["proposing", "rejected", "round-failed"],
   proposing: [
     ...(["proposing", "awaiting-review", "rejected"] as const),
     ...(["no-heal-needed", "budget-exhausted", "no-progress", "round-failed"] as const),

@@ -14,7 +14,7 @@ function stamp(file: string): string | null {
 }
 
 /** Git stores LF for a file that it normalises. A file saved with CRLF should not change on every line. */
-function withLineEndingsOf(old: Buffer | null, bytes: Buffer): Buffer {
+export function withLineEndingsOf(old: Buffer | null, bytes: Buffer): Buffer {
   const usesOnlyCrlf = old?.includes("\r\n") && !/(?<!\r)\n/.test(old.toString("latin1"));
   if (!usesOnlyCrlf || bytes.includes("\r") || bytes.includes(0)) return bytes;
   return Buffer.from(bytes.toString("latin1").replaceAll("\n", "\r\n"), "latin1");

@@ -3,6 +3,7 @@ import { digestOf, firstLine } from "../base/text.ts";
 import type { Contract } from "../contract/contract.ts";
 import type { SuiteTest } from "../judge/roll-call.ts";
 import type { Frame } from "../suites/results.ts";
+import { staleSignOf } from "./signs.ts";
 
 const MAX_TITLE_LENGTH = 160;
 
@@ -33,11 +34,15 @@ function causeOf(test: SuiteTest, isTestSide: (file: string) => boolean): unknow
   const { suite, failure, file, id } = test;
   const frame = sourceFrame(test, isTestSide);
   if (!failure || failure.kind === "hang" || failure.kind === "exit") return ["test", suite, id];
+  // Every locator that times out says the same in its first line, and one locator fails in many ways.
+  const sign = staleSignOf(test);
+  if (sign?.kind === "locator") return ["locator", suite, sign.subject];
   if (failure.kind === "assertion" && !frame) {
     const isOwnLine = failure.line !== null && (file === null || failure.file === file);
     return isOwnLine ? ["line", suite, failure.file, failure.line] : ["test", suite, id];
   }
-  return ["error", generalized(failure.message), frame?.file, frame?.function];
+  const awaited = /^\s*- waiting for .*/m.exec(failure.message) ?? [];
+  return ["error", generalized(failure.message), frame?.file, frame?.function, ...awaited];
 }
 
 export function testSideOf(contract: Contract): PathTest {
@@ -51,10 +56,12 @@ export function causeFinder(isTestSide: PathTest): (test: SuiteTest) => Cause {
     const parts = causeOf(test, isTestSide);
     const [kind] = parts;
     const key = JSON.stringify(parts);
-    const title = kind === "error" || test.standIn ? firstLine(test.failure?.message ?? "") : test.name;
+    const said = kind === "locator" ? (staleSignOf(test)?.evidence ?? "") : firstLine(test.failure?.message ?? "");
+    const isShared = kind === "error" || kind === "locator";
+    const title = isShared || test.standIn ? said : test.name;
     // A line number moves whenever the file is edited; the test's id does not.
     const cause = firstOnLine.get(key) ?? {
-      signature: digestOf(kind === "error" ? key : [test.suite, test.id]),
+      signature: digestOf(isShared ? key : [test.suite, test.id]),
       title: (title || test.name).slice(0, MAX_TITLE_LENGTH),
     };
     if (kind === "line") firstOnLine.set(key, cause);

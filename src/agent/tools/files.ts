@@ -44,7 +44,7 @@ export function readTool(bench: Workbench): Tool {
   });
 }
 
-export function searchTool(bench: Workbench): Tool {
+export function searchTool(bench: Pick<Workbench, "context" | "tree">): Tool {
   const input = z.object({
     pattern: z.string().min(1).describe("A POSIX extended regular expression."),
     path: z.string().optional().describe("A folder or a glob to search in."),
@@ -66,7 +66,7 @@ export function searchTool(bench: Workbench): Tool {
 }
 
 /** Works on bytes, so that a BOM, the line endings and any other encoding stay as they were. */
-function replaceOnce(file: string, bytes: Buffer, oldText: string, newText: string): Buffer {
+export function replaceOnce(file: string, bytes: Buffer, oldText: string, newText: string): Buffer {
   const encode = (text: string): Buffer => Buffer.from(bytes.includes("\r\n") ? text.replace(/\r?\n/g, "\r\n") : text);
   const old = bytes.includes(encode(oldText)) ? encode(oldText) : Buffer.from(oldText);
   const at = bytes.indexOf(old);

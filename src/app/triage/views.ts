@@ -4,7 +4,7 @@ import type { ClusterLabel, Suggestion, TestName } from "../../triage/cluster-la
 export interface ClusterSummary {
   id: string;
   title: string;
-  /** `resolved`: each of its tests has passed since it was last seen. */
+  /** `resolved`: its tests have run since it was last seen, without this failure. */
   status: "failing" | "resolved";
   /** A person's. It lapses when the cluster comes back after a pass. */
   label: ClusterLabel | null;

@@ -22,6 +22,7 @@ const CSV_COLUMNS = [
   "outputTokens",
   "usd",
   "reason",
+  "lane",
 ];
 
 export async function auditCommand(from: Invocation, limit: number): Promise<Outcome> {

@@ -45,7 +45,7 @@ function addLogs(logs: Command): void {
     .command("ai")
     .description("every task with its tokens and cost, and every refusal with its reason")
     .option("--since <date>", "from this day or time on, as in 2026-03-01", isoTime)
-    .option("--session <id>", "one fix session")
+    .option("--session <id>", "one fix session or campaign")
     .option("--model <text>", "models with this in their name")
     .option("--refusals", "only the refusals")
     .option("--csv", "print CSV")
@@ -60,7 +60,7 @@ function addLogs(logs: Command): void {
     .action(({ limit }) => execute(async (from) => (await log()).failuresCommand(from, limit)));
   logs
     .command("audit")
-    .description("who froze, thawed or accepted what, and why")
+    .description("who decided what, and why")
     .option("--limit <n>", "how many", count, 100)
     .action(({ limit }) => execute(async (from) => (await log()).auditCommand(from, limit)));
 }

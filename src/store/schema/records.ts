@@ -31,7 +31,7 @@ export const RECORDS_SCHEMA: readonly string[] = [
   "create index sessions_by_run on fix_sessions (run_id)",
   `create table ledger (
       id text primary key, project_id text not null references projects,
-      session_id text not null references fix_sessions, issue_id text not null, subject text not null,
+      lane text not null, session_id text, issue_id text not null, subject text not null,
       at text not null, model text not null, state text not null,
       reserved_micro_usd bigint not null, charged_micro_usd bigint not null,
       input_tokens integer not null, cached_tokens integer not null, output_tokens integer not null, reason text)`,
@@ -106,7 +106,9 @@ export interface SessionRow extends Row {
 }
 
 export interface LedgerRow extends Row {
-  session_id: string;
+  lane: "fix" | "heal";
+  /** The fix session or the campaign. Null for a denial that came before either. */
+  session_id: string | null;
   issue_id: string;
   /** The title of the issue. */
   subject: string;

@@ -1,0 +1,39 @@
+import { Refusal } from "../base/refusal.ts";
+import { currentPerson, openRepo, type Repo } from "../repo/repo.ts";
+import { appendAudit, type Decision } from "../store/audit.ts";
+import { openStore, type Store } from "../store/store.ts";
+import { tellHooks } from "./hooks/terms.ts";
+import type { Invocation } from "./invocation.ts";
+
+/** Where a person makes decisions whose effect and audit entry must be written together, or not at all. */
+export interface Desk {
+  repo: Repo;
+  store: Store;
+  actor: string;
+  /** Writes the audit entry, as part of a transaction that is under way. */
+  record(transaction: Store, decision: Omit<Decision, "actor">): Promise<void>;
+  decide<T>(decision: Omit<Decision, "actor">, effect: (transaction: Store) => Promise<T>): Promise<T>;
+}
+
+export async function openDesk({ cwd, member }: Invocation): Promise<Desk> {
+  const repo = await openRepo(cwd);
+  const [store, actor] = await Promise.all([openStore(repo), member ?? currentPerson(repo)]);
+  const record: Desk["record"] = async (transaction, decision) => {
+    tellHooks(repo, decision);
+    await appendAudit(transaction, { ...decision, actor });
+  };
+  const decide: Desk["decide"] = (decision, effect) =>
+    store.db.transaction().execute(async (db) => {
+      await record({ ...store, db }, decision);
+      return effect({ ...store, db });
+    });
+  return { repo, store, actor, record, decide };
+}
+
+export function requireReason(reason: string | undefined, what: string, command: string): string {
+  if (reason?.trim()) return reason.trim();
+  throw new Refusal("REASON_MISSING", {
+    problem: `${what} needs a reason, for the audit log.`,
+    remedy: `Run: fairgreen ${command} --reason "why"`,
+  });
+}

@@ -1,0 +1,109 @@
+import path from "node:path";
+import { readBytes, writeAtomically } from "../../base/files.ts";
+import { listSome } from "../../base/lists.ts";
+import { Refusal } from "../../base/refusal.ts";
+import { takeBackExactly } from "../../contract/amendments.ts";
+import type { AppliedFile, Campaign } from "../../heal/campaign.ts";
+import { findCampaign, requireMove, type Stored, takeStep } from "../../heal/campaigns.ts";
+import { diffOfFile, treeWith } from "../../heal/changes.ts";
+import { blobChanges, gitBlobOf, hashOnDisk, saveFromDisk, writeSide } from "../../heal/checkout.ts";
+import type { Repo } from "../../repo/repo.ts";
+import { type Desk, openDesk } from "../desk.ts";
+import type { Invocation } from "../invocation.ts";
+import { shortId } from "../run-record.ts";
+import { viewOf } from "./campaigns.ts";
+import { decision, requireOwnCheckout } from "./decide.ts";
+import type { CampaignView, RevertPreview } from "./views.ts";
+
+const appliedFiles = ({ delivery }: Campaign): AppliedFile[] => (delivery?.to === "checkout" ? delivery.files : []);
+
+function hasLaterEdits(repo: Repo, { path: file, before, after }: AppliedFile): boolean {
+  return ![before, after].includes(hashOnDisk(repo, file));
+}
+
+async function laterEditsOf({ repo, store }: Desk, { path: file, after }: AppliedFile): Promise<string> {
+  const empty = await repo.git.text(["mktree"]);
+  const healed = await treeWith(repo, empty, [
+    { path: file, content: after === null ? null : await store.blobs.get(after) },
+  ]);
+  const current = await treeWith(repo, empty, [{ path: file, content: readBytes(path.join(repo.root, file)) }]);
+  return diffOfFile(repo, healed, current, file);
+}
+
+export async function previewRevert(from: Invocation, id: string): Promise<RevertPreview> {
+  const desk = await openDesk(from);
+  const { campaign } = await findCampaign(desk.store, id);
+  requireMove(campaign, "reverted", "reverted");
+  requireOwnCheckout(desk.repo, campaign);
+  const files: RevertPreview["files"] = [];
+  for (const file of appliedFiles(campaign)) {
+    const isEdited = hasLaterEdits(desk.repo, file);
+    files.push({ path: file.path, hasLaterEdits: isEdited, diff: isEdited ? await laterEditsOf(desk, file) : null });
+  }
+  return { files, needsForce: files.some((file) => file.hasLaterEdits) };
+}
+
+function laterEditsRefusal({ id }: Campaign, files: string[]): Refusal {
+  return new Refusal("LATER_EDITS", {
+    problem: `${listSome(files)} was edited after the heal, and a revert would overwrite that.`,
+    remedy: `To revert all the same, and keep a copy of what is there now: fairgreen heal revert ${shortId(id)} --force`,
+  });
+}
+
+async function saveLaterEdits(
+  { repo, store }: Desk,
+  { id }: Campaign,
+  files: AppliedFile[],
+): Promise<Campaign["overwritten"]> {
+  const saved: Campaign["overwritten"] = [];
+  for (const { path: file } of files) {
+    const blob = await saveFromDisk(repo, store.blobs, file);
+    if (blob === null) continue;
+    const copy = path.join(repo.stateDir, "kept", `heal-${shortId(id)}-${blob.slice(0, 8)}`, file);
+    writeAtomically(copy, await store.blobs.get(blob));
+    saved.push({ path: file, blob, copy });
+  }
+  return saved;
+}
+
+/** The decision, and whatever it will overwrite, are on record before any file changes. */
+async function beginRevert(desk: Desk, stored: Stored, edited: AppliedFile[], reason: string | null): Promise<Stored> {
+  const { campaign } = stored;
+  if (campaign.isReverting && edited.length === 0) return stored;
+  const overwritten = [...campaign.overwritten, ...(await saveLaterEdits(desk, campaign, edited))];
+  const { alongside } = decision(desk, campaign, "revert", reason);
+  return takeStep(desk.store, stored, { alongside, with: { overwritten, isReverting: true, reason } });
+}
+
+/** Puts back every byte, and the contract. It can be repeated, so that one that was killed is finished by the next. */
+export async function revertHeal(
+  from: Invocation,
+  id: string,
+  { reason, force = false }: { reason?: string; force?: boolean } = {},
+): Promise<CampaignView> {
+  const desk = await openDesk(from);
+  const { repo, store, actor } = desk;
+  const stored = await findCampaign(store, id);
+  const { campaign } = stored;
+  requireMove(campaign, "reverted", "reverted");
+  requireOwnCheckout(repo, campaign);
+  const files = appliedFiles(campaign);
+  const isSaved = ({ path: file }: AppliedFile): boolean =>
+    campaign.overwritten.some(({ blob }) => blob === hashOnDisk(repo, file));
+  const edited = files.filter((file) => hasLaterEdits(repo, file) && !isSaved(file));
+  if (edited.length > 0 && !force)
+    throw laterEditsRefusal(
+      campaign,
+      edited.map((file) => file.path),
+    );
+
+  const begun = await beginRevert(desk, stored, edited, reason?.trim() || null);
+  const { overwritten } = begun.campaign;
+  const saved = [null, ...overwritten.map(({ blob }) => blob)];
+  const later = await Promise.all(overwritten.map((file) => gitBlobOf(repo, store.blobs, file.path, file.blob)));
+  await takeBackExactly(repo, await blobChanges(repo, store.blobs, files), later);
+  const editedMeanwhile = await writeSide(repo, store.blobs, files, { side: "before", saved });
+  if (editedMeanwhile.length > 0) throw laterEditsRefusal(campaign, editedMeanwhile);
+  const end = { actor, reason: begun.campaign.reason, with: { isReverting: false } };
+  return viewOf(store, await takeStep(store, begun, { to: "reverted", ...end }));
+}

@@ -1,0 +1,137 @@
+import { isAtOrBelow } from "../../base/globs.ts";
+import { listSome } from "../../base/lists.ts";
+import { Refusal } from "../../base/refusal.ts";
+import { secretScrubber } from "../../base/secrets.ts";
+import { plural } from "../../base/text.ts";
+import type { Suite } from "../../config/suite-schema.ts";
+import type { Contract, WorkingState } from "../../contract/contract.ts";
+import { CODE } from "../../contract/naming.ts";
+import type { Campaign, Verification } from "../../heal/campaign.ts";
+import { findCampaign, type Step } from "../../heal/campaigns.ts";
+import { loadFiles, treeWith, withHeal } from "../../heal/changes.ts";
+import { describeRepeats, repeat } from "../../heal/repeats.ts";
+import { resultsOf, shortfallOf, wholeFilesOf } from "../../heal/task.ts";
+import { inCleanRoom } from "../../judge/clean-room.ts";
+import type { JudgeContext } from "../../judge/context.ts";
+import type { Judgement } from "../../judge/judgement.ts";
+import { type SuiteTest, testKey, testsOf } from "../../judge/roll-call.ts";
+import { openRepo } from "../../repo/repo.ts";
+import { probeSandbox } from "../../sandbox/isolation.ts";
+import { now, openStore, type Store } from "../../store/store.ts";
+import type { SuiteRun } from "../../suites/results.ts";
+import { loadRun } from "../history.ts";
+import type { Invocation } from "../invocation.ts";
+import { judgeContext, readWorkingState } from "../project.ts";
+import { judgeWorkingTree } from "../run.ts";
+import { viewOf } from "./campaigns.ts";
+import { contractFor, type TakeOver, targetsOf, workOn } from "./scene.ts";
+import type { CampaignView } from "./views.ts";
+
+interface Scene {
+  state: WorkingState;
+  context: JudgeContext;
+  store: Store;
+}
+
+const pathsOf = ({ proposal }: Campaign): string[] => proposal?.files.map(({ path }) => path) ?? [];
+
+/** The suites of the healed tests, and those that may share a helper with them. */
+function suitesToVerify({ suites }: Contract, campaign: Campaign): Suite[] {
+  const shared = pathsOf(campaign).filter(
+    (path) => CODE.test(path) && !campaign.tests.some(({ file }) => file === path),
+  );
+  return suites.filter(
+    ({ name, cwd }) =>
+      campaign.tests.some(({ suite }) => suite === name) ||
+      shared.some((file) => cwd === "." || isAtOrBelow(cwd, file)),
+  );
+}
+
+/** Other tests that fail with the heal, and pass without it. */
+async function brokenByHeal(
+  { state, context, store }: Scene,
+  campaign: Campaign,
+  { runs }: Judgement,
+): Promise<SuiteTest[]> {
+  const failed = testsOf(runs).filter(({ status, quarantinedUntil }) => status === "failed" && !quarantinedUntil);
+  if (failed.length === 0) return [];
+  context.progress("running the other failures without the heal");
+  const unhealed = await treeWith(
+    state.repo,
+    state.tree,
+    await loadFiles(store.blobs, campaign.proposal?.files ?? [], "before"),
+  );
+  const before: SuiteRun[] = [];
+  await inCleanRoom(context, unhealed, async (room) => {
+    for (const suite of context.contract.suites) {
+      const only = failed.filter((test) => test.suite === suite.name);
+      if (only.length > 0) before.push(await room.run(suite, wholeFilesOf(only)));
+    }
+  });
+  const old = testsOf(before).filter(({ status }) => status === "failed");
+  const failedBefore = new Set(old.map(testKey));
+  const wasHidden = ({ suite, file }: SuiteTest): boolean =>
+    old.some((crash) => crash.standIn && crash.suite === suite && (crash.file === null || crash.file === file));
+  return failed.filter((test) => !failedBefore.has(testKey(test)) && !wasHidden(test));
+}
+
+async function verify(scene: Scene, campaign: Campaign): Promise<Omit<Verification, "at">> {
+  const { state, context, store } = scene;
+  const targets = await targetsOf(campaign, await loadRun(store, campaign.runId));
+  const { judgement, record } = await judgeWorkingTree(scene, {
+    source: "heal",
+    suites: suitesToVerify(context.contract, campaign),
+  });
+  const ran = { runId: record.id, verdict: record.verdict, repeats: null };
+  const breach = judgement.findings.find(
+    ({ level, path }) => level === "breach" && pathsOf(campaign).includes(path ?? ""),
+  );
+  const shortfall = breach?.message ?? shortfallOf(targets, judgement.runs);
+  if (shortfall) return { ...ran, passed: false, detail: shortfall };
+  const broken = (await brokenByHeal(scene, campaign, judgement)).map(({ name }) => `"${name}"`);
+  if (broken.length > 0) return { ...ran, passed: false, detail: `The heal breaks ${listSome(broken)}.` };
+  if (campaign.label === "flaky") {
+    const { repeats, shortfall: relapse } = await repeat({ context, store, tree: state.tree }, campaign, targets);
+    return {
+      ...ran,
+      repeats,
+      passed: !relapse,
+      detail: [describeRepeats(repeats), relapse].filter(Boolean).join("\n"),
+    };
+  }
+  const healed = plural(resultsOf(targets, judgement.runs).found.length, "healed test");
+  return { ...ran, passed: true, detail: `${healed} passed, and the heal breaks no other.` };
+}
+
+/** Runs the tests of an applied heal. A failure leaves it applied. `given` stands in for the checkout. */
+export async function verifyHeal(
+  from: Invocation,
+  id: string,
+  given?: WorkingState,
+  options: TakeOver = {},
+): Promise<CampaignView> {
+  const repo = given?.repo ?? (await openRepo(from.cwd));
+  const store = await openStore(repo);
+  const stored = await findCampaign(store, id);
+  if (stored.campaign.state !== "verifying" || stored.campaign.isReverting) return viewOf(store, stored);
+  const attempt = async (campaign: Campaign): Promise<Omit<Verification, "at">> => {
+    const [found, sandbox] = await Promise.all([given ?? readWorkingState(repo), probeSandbox()]);
+    const isCheckout = !given && campaign.delivery?.to === "checkout";
+    const tree = isCheckout
+      ? found.tree
+      : await withHeal(repo, store.blobs, found.tree, campaign.proposal?.files ?? []);
+    const state = { ...found, tree };
+    const context = judgeContext(state, await contractFor(state, isCheckout), sandbox, from);
+    const result = await verify({ state, context, store }, campaign);
+    return { ...result, detail: secretScrubber(repo.root, context.supplies.copied)(result.detail) };
+  };
+  const work = async (campaign: Campaign): Promise<Step> => {
+    const result = await attempt(campaign).catch((error: unknown) => {
+      if (!(error instanceof Refusal) || from.signal.aborted) throw error;
+      return { passed: false, detail: error.message, runId: null, verdict: null, repeats: null };
+    });
+    const verification = { ...result, at: now() };
+    return { to: result.passed ? "verified" : "awaiting-decision", reason: result.detail, with: { verification } };
+  };
+  return viewOf(store, await workOn(store, stored, options, work));
+}

@@ -1,0 +1,59 @@
+import type { Store } from "../store/store.ts";
+
+/** What a call costs, or may cost, in both of the units that caps are set in. */
+export interface Amount {
+  microUsd: number;
+  tokens: number;
+}
+
+/** The limit on what one fix session or one campaign spends. */
+export interface Cap {
+  lane: "fix" | "heal";
+  /** Its key in the config. */
+  setting: string;
+  /** One conditional write. False if the amount does not fit. */
+  take(store: Store, id: string, amount: Amount): Promise<boolean>;
+  correct(store: Store, id: string, by: Amount): Promise<void>;
+}
+
+export const SESSION_CAP: Cap = {
+  lane: "fix",
+  setting: "maxBudgetUsd",
+  async take({ db }, id, { microUsd }) {
+    const { numUpdatedRows } = await db
+      .updateTable("fix_sessions")
+      .set((row) => ({ committed_micro_usd: row("committed_micro_usd", "+", microUsd) }))
+      .where("id", "=", id)
+      .where((row) => row(row("committed_micro_usd", "+", microUsd), "<=", row.ref("cap_micro_usd")))
+      .executeTakeFirstOrThrow();
+    return numUpdatedRows > 0n;
+  },
+  async correct({ db }, id, { microUsd }) {
+    await db
+      .updateTable("fix_sessions")
+      .set((row) => ({ committed_micro_usd: row("committed_micro_usd", "+", microUsd) }))
+      .where("id", "=", id)
+      .execute();
+  },
+};
+
+export const CAMPAIGN_CAP: Cap = {
+  lane: "heal",
+  setting: "maxTokensPerTask",
+  async take({ db }, id, { tokens }) {
+    const { numUpdatedRows } = await db
+      .updateTable("campaigns")
+      .set((row) => ({ committed_tokens: row("committed_tokens", "+", tokens) }))
+      .where("id", "=", id)
+      .where((row) => row(row("committed_tokens", "+", tokens), "<=", row.ref("cap_tokens")))
+      .executeTakeFirstOrThrow();
+    return numUpdatedRows > 0n;
+  },
+  async correct({ db }, id, { tokens }) {
+    await db
+      .updateTable("campaigns")
+      .set((row) => ({ committed_tokens: row("committed_tokens", "+", tokens) }))
+      .where("id", "=", id)
+      .execute();
+  },
+};

@@ -1,0 +1,76 @@
+import path from "node:path";
+import { listCampaigns, showCampaign } from "../../app/heal/campaigns.ts";
+import { approveHeal, rejectHeal } from "../../app/heal/decide.ts";
+import { exportImages } from "../../app/heal/images.ts";
+import { revertHeal } from "../../app/heal/revert.ts";
+import type { CampaignView } from "../../app/heal/views.ts";
+import type { Invocation } from "../../app/invocation.ts";
+import { campaignText, outcomeText } from "../../app/reports/campaign-text.ts";
+import { shortId } from "../../app/run-record.ts";
+import { readBytes } from "../../base/files.ts";
+import { Refusal } from "../../base/refusal.ts";
+import { STATE_NAMES } from "../../heal/states.ts";
+import { EXIT, type Outcome } from "../outcome.ts";
+import { localTime, paint, table } from "../terminal.ts";
+import { storeOf } from "./history.ts";
+
+function readPatch({ cwd }: Invocation, file: string): Buffer {
+  const patch = readBytes(path.resolve(cwd, file));
+  if (patch) return patch;
+  throw new Refusal("PATCH_NOT_FOUND", {
+    problem: `There is no file ${file}.`,
+    remedy: "Give the path of a diff, as `git diff` writes it.",
+  });
+}
+
+async function whole(from: Invocation, campaign: CampaignView): Promise<Outcome> {
+  const pictures = await exportImages(from, campaign);
+  return { json: campaign, text: () => campaignText(campaign, { paint, pictures, time: localTime }) };
+}
+
+const brief = (campaign: CampaignView): Outcome => ({ json: campaign, text: () => outcomeText(campaign, paint) });
+
+export async function startCommand(from: Invocation, cluster: string, file: string | undefined): Promise<Outcome> {
+  const { startHeal } = await import("../../app/heal/propose.ts");
+  const campaign = await startHeal(from, cluster, { patch: file === undefined ? undefined : readPatch(from, file) });
+  const hasFailed = campaign.actions.length === 0 && campaign.state !== "no-heal-needed";
+  return { ...(await whole(from, campaign)), exit: hasFailed ? EXIT.notDone : EXIT.done };
+}
+
+export async function showCommand(from: Invocation, id: string): Promise<Outcome> {
+  return whole(from, await showCampaign(await storeOf(from), id));
+}
+
+export async function listCommand(from: Invocation, request: { cluster?: string; limit: number }): Promise<Outcome> {
+  const { items: campaigns } = await listCampaigns(await storeOf(from), request);
+  const rows = campaigns.map(({ id, createdAt, state, clusterId, title }) => [
+    shortId(id),
+    localTime(createdAt),
+    STATE_NAMES[state],
+    shortId(clusterId),
+    title,
+  ]);
+  const text = table([["CAMPAIGN", "STARTED", "STATE", "CLUSTER", "CAUSE"], ...rows]).join("\n");
+  return {
+    json: { campaigns },
+    text: () => (rows.length > 0 ? text : "No campaigns yet. `fairgreen clusters` shows what could be healed."),
+  };
+}
+
+export async function approveCommand(from: Invocation, id: string, options: { reason?: string }): Promise<Outcome> {
+  const { verifyHeal } = await import("../../app/heal/verify.ts");
+  const campaign = await verifyHeal(from, (await approveHeal(from, id, options)).id);
+  return { ...brief(campaign), exit: campaign.state === "verified" ? EXIT.done : EXIT.notDone };
+}
+
+export async function rejectCommand(from: Invocation, id: string, options: { reason?: string }): Promise<Outcome> {
+  return brief(await rejectHeal(from, id, options));
+}
+
+export async function revertCommand(
+  from: Invocation,
+  id: string,
+  options: { reason?: string; force?: boolean },
+): Promise<Outcome> {
+  return brief(await revertHeal(from, id, options));
+}

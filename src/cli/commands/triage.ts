@@ -1,0 +1,125 @@
+import type { Invocation } from "../../app/invocation.ts";
+import { shortId } from "../../app/run-record.ts";
+import { listClusters, showCluster } from "../../app/triage/clusters.ts";
+import { quarantineTest, releaseTest } from "../../app/triage/quarantine.ts";
+import { triageCluster } from "../../app/triage/triage.ts";
+import type { ClusterSummary, ClusterView } from "../../app/triage/views.ts";
+import { listSome } from "../../base/lists.ts";
+import { indent, plural } from "../../base/text.ts";
+import { isOpen, STATE_NAMES } from "../../heal/states.ts";
+import { listQuarantines } from "../../triage/quarantine.ts";
+import type { Outcome } from "../outcome.ts";
+import { localTime, paint, table } from "../terminal.ts";
+import { storeOf } from "./history.ts";
+
+const LISTED_RUNS = 10;
+
+function nextStep({ id, label, suggestion, campaign }: ClusterSummary): string {
+  if (campaign && isOpen(campaign.state)) return `fairgreen heal show ${shortId(campaign.id)}`;
+  if (label === "maintenance" || label === "flaky") return `fairgreen heal start ${shortId(id)}`;
+  if (label === "environment") return "mend what is missing, then fairgreen run";
+  return label || suggestion?.label === "regression"
+    ? "fairgreen fix"
+    : `fairgreen triage ${shortId(id)} ${suggestion?.label ?? "LABEL"}`;
+}
+
+function clusterText(cluster: ClusterSummary): string {
+  const { id, title, status, failures, runs, firstSeenAt, tests, label, labelledBy, suggestion, campaign } = cluster;
+  const seen = `${plural(failures, "test")}, seen in ${plural(runs, "run")} since ${localTime(firstSeenAt)}`;
+  const lines = [
+    paint("dim", `${status === "resolved" ? "resolved; " : ""}${seen}`),
+    paint("dim", listSome(tests.map((test) => test.id))),
+    label
+      ? `${paint("cyan", label)}, says ${labelledBy}`
+      : suggestion && `suggested: ${paint("cyan", suggestion.label)}. ${suggestion.evidence}`,
+    campaign && `campaign ${shortId(campaign.id)}: ${STATE_NAMES[campaign.state]}`,
+    status === "failing" && `next: ${nextStep(cluster)}`,
+  ];
+  return `${paint("bold", shortId(id))}  ${title}\n${indent(lines.filter(Boolean).join("\n"), 10)}`;
+}
+
+export async function clustersCommand(
+  from: Invocation,
+  { all, run, limit }: { all?: boolean; run?: string; limit: number },
+): Promise<Outcome> {
+  const status = all || run ? undefined : "failing";
+  const { items: clusters, next } = await listClusters(await storeOf(from), { limit, run, status });
+  const parts = [...clusters.map(clusterText), ...(next ? ["There are more. Raise --limit to see them."] : [])];
+  const none = status
+    ? "No recorded failure is open. `fairgreen run` runs the tests; --all lists past causes."
+    : "There are no clusters.";
+  return { json: { clusters }, text: () => parts.join("\n\n") || none };
+}
+
+function detailText(cluster: ClusterView): string {
+  const history = cluster.history
+    .slice(0, LISTED_RUNS)
+    .map(({ runId, at, failed, passed }) => [shortId(runId), localTime(at), String(failed), String(passed)]);
+  const campaigns = cluster.campaigns.map(({ id, createdAt, state }) => [
+    shortId(id),
+    localTime(createdAt),
+    STATE_NAMES[state],
+  ]);
+  const tableOf = (heading: string[], rows: string[][]): string =>
+    rows.length > 0 ? table([heading, ...rows]).join("\n") : "";
+  return [
+    clusterText(cluster),
+    cluster.message.trim(),
+    tableOf(["RUN", "STARTED", "FAILED", "PASSED"], history),
+    tableOf(["CAMPAIGN", "STARTED", "STATE"], campaigns),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+export async function clusterCommand(from: Invocation, id: string): Promise<Outcome> {
+  const cluster = await showCluster(await storeOf(from), id);
+  return { json: cluster, text: () => detailText(cluster) };
+}
+
+export async function triageCommand(
+  from: Invocation,
+  id: string,
+  call: { label: string; reason?: string },
+): Promise<Outcome> {
+  const cluster = await triageCluster(from, id, call);
+  return {
+    json: cluster,
+    text: () => `Labelled ${paint("cyan", call.label)}: ${cluster.title}\nNext: ${nextStep(cluster)}`,
+  };
+}
+
+interface QuarantineOptions {
+  test?: string;
+  suite?: string;
+  until?: string;
+  reason?: string;
+  release?: boolean;
+}
+
+export async function quarantineCommand(
+  from: Invocation,
+  { test = "list", release, ...terms }: QuarantineOptions,
+): Promise<Outcome> {
+  if (release) {
+    const released = await releaseTest(from, { test, ...terms });
+    return { json: released, text: () => `"${released.test.name}" counts again.` };
+  }
+  if (test !== "list") {
+    const made = await quarantineTest(from, { test, ...terms });
+    return {
+      json: made,
+      text: () => `"${made.test.name}" is in quarantine until ${localTime(made.until)}. It still runs, and is shown.`,
+    };
+  }
+  const quarantines = await listQuarantines(await storeOf(from));
+  const rows = quarantines.map(({ test: { suite, id }, until, by, reason }) => [
+    localTime(until),
+    suite,
+    id,
+    by,
+    reason,
+  ]);
+  const text = table([["UNTIL", "SUITE", "TEST", "WHO", "WHY"], ...rows]).join("\n");
+  return { json: { quarantines }, text: () => (rows.length > 0 ? text : "No test is in quarantine.") };
+}

@@ -1,0 +1,144 @@
+import { listSome, unique } from "../base/lists.ts";
+import { clip, decodeText } from "../base/text.ts";
+import { CODE } from "../contract/naming.ts";
+import { mentionedPaths, moduleName, PathIndex } from "../contract/references.ts";
+import { testKey } from "../judge/roll-call.ts";
+import { listTree } from "../repo/trees.ts";
+import { functionsIn } from "../syntax/functions.ts";
+import { grammarOf } from "../syntax/languages.ts";
+import { descendantsOf, fieldOf, partsOf, readTree, type Tree } from "../syntax/tree.ts";
+import { testSideOf } from "../triage/clusters.ts";
+import { isBinary } from "./changes.ts";
+import type { FailureProof, FileChange, HealTask } from "./proposer.ts";
+import { wholeFilesOf } from "./task.ts";
+
+const MAX_BREAKS = 6;
+const MAX_FILES = 60;
+const MAX_SHOWN_LENGTH = 60;
+
+const STRING = /^(string|(interpreted_)?string_literal|template_string)$/;
+const NUMBER = /^(number|integer|float|int_literal|(decimal_)?integer_literal)$/;
+const WRONG_ANSWER: Record<string, string> = { script: "null", python: "None" };
+
+interface SourceFile {
+  path: string;
+  text: string;
+  nodes: Tree[];
+}
+
+interface Break {
+  change: FileChange;
+  description: string;
+}
+
+/** The source that the tests name, and what that names in turn, the nearest first. */
+async function reachedSource(task: HealTask, testFiles: string[]): Promise<SourceFile[]> {
+  const { repo, contract } = task.context;
+  const isTestSide = testSideOf(contract);
+  const code = [...(await listTree(repo, task.tree)).keys()].filter((file) => CODE.test(file));
+  const index = new PathIndex(code, moduleName);
+  const folderOf = (file: string): string => file.replace(/[^/]*$/, "").replace("src/test/", "src/main/");
+  // Go and Java use their own package without naming it.
+  const samePackage = code.filter(
+    (file) => /\.(go|java)$/.test(file) && testFiles.map(folderOf).includes(folderOf(file)),
+  );
+  const reached = new Set([...testFiles, ...samePackage]);
+  const files: SourceFile[] = [];
+  for (const path of reached) {
+    if (files.length === MAX_FILES) break;
+    const text = (await task.readFile(path))?.toString() ?? "";
+    for (const file of mentionedPaths(text, false).flatMap((mention) => index.endingWith(mention))) reached.add(file);
+    const tree = isTestSide(path) ? null : readTree(path, text);
+    if (tree) files.push({ path, text, nodes: descendantsOf(tree) });
+  }
+  return files;
+}
+
+function replacing({ path, text }: SourceFile, nodes: Tree[], replacement: string, description: string): Break {
+  const outermost = nodes.filter(
+    (node) => !nodes.some((other) => other !== node && other.start <= node.start && other.end >= node.end),
+  );
+  const content = outermost.reduceRight(
+    (edited, { start, end }) => edited.slice(0, start) + replacement + edited.slice(end),
+    text,
+  );
+  return {
+    change: { path, content: Buffer.from(content) },
+    description: `${description} in ${path}:${nodes[0]?.startLine}`,
+  };
+}
+
+/** Changes the source's own copy of a value that the heal now expects. */
+function valueBreaks(file: SourceFile, added: string): Break[] {
+  const numbers = new Set(added.match(/\d+(\.\d+)?/g));
+  return file.nodes.flatMap((node) => {
+    const value = node.text.slice(1, -1);
+    const isText =
+      STRING.test(node.kind) &&
+      value.trim().length > 1 &&
+      added.includes(value) &&
+      !/import|export_st/.test(node.parent?.kind ?? "");
+    if (!isText && !(NUMBER.test(node.kind) && numbers.has(node.text))) return [];
+    const other = isText ? `${node.text.at(-1)}broken${node.text.at(-1)}` : `1${node.text}`;
+    return [replacing(file, [node], other, `${clip(node.text, MAX_SHOWN_LENGTH)} changed to ${other}`)];
+  });
+}
+
+/** Makes a function that the tests name give a wrong answer. */
+function answerBreaks(file: SourceFile, words: ReadonlySet<string>): Break[] {
+  const answer = WRONG_ANSWER[grammarOf(file.path) ?? ""];
+  const named = functionsIn(file.path, file.text).filter(({ name }) => words.has(name));
+  return named.flatMap(({ qualifiedName, start, end }) => {
+    const answers = file.nodes.flatMap((node): Tree[] => {
+      if (node.start < start || node.end > end) return [];
+      const body = node.start === start && node.kind === "arrow_function" ? fieldOf(node, "body") : null;
+      if (body && body.kind !== "statement_block") return [body];
+      return node.kind === "return_statement" ? partsOf(node).slice(0, 1) : [];
+    });
+    return answer && answers.length > 0
+      ? [replacing(file, answers, answer, `${qualifiedName} returning ${answer}`)]
+      : [];
+  });
+}
+
+async function planBreaks(task: HealTask, changes: readonly FileChange[]): Promise<Break[]> {
+  const testFiles = unique(task.tests.flatMap(({ file, failure }) => file ?? failure?.file ?? []));
+  const linesOf = (bytes: Buffer | null): string[] =>
+    bytes && !isBinary(bytes) ? decodeText(bytes).split(/\r?\n/) : [];
+  const [added, tests]: [string[], string[]] = [[], []];
+  for (const { path, content } of changes) {
+    const old = new Set(linesOf(await task.readFile(path)));
+    added.push(
+      linesOf(content)
+        .filter((line) => !old.has(line))
+        .join("\n"),
+    );
+  }
+  for (const file of testFiles) tests.push(linesOf(await task.readFile(file)).join("\n"));
+  const wordsOf = (texts: string[]): Set<string> => new Set(texts.join("\n").match(/[\w$]+/g));
+  const source = await reachedSource(task, testFiles);
+  const breaks = [
+    ...source.flatMap((file) => valueBreaks(file, added.join("\n"))).slice(0, MAX_BREAKS / 2),
+    ...source.flatMap((file) => answerBreaks(file, wordsOf(added))),
+    ...source.flatMap((file) => answerBreaks(file, wordsOf(tests))),
+  ];
+  return [...new Map(breaks.map((each) => [each.description, each])).values()].slice(0, MAX_BREAKS);
+}
+
+/** Breaks the source under a healed test. Only a failed assertion is proof: a test that checks nothing can crash too. */
+export async function breakSource(task: HealTask, changes: readonly FileChange[]): Promise<FailureProof | null> {
+  const caught = new Set<string>();
+  const [noticed, unnoticed]: [string[], string[]] = [[], []];
+  for (const { change, description } of await planBreaks(task, changes)) {
+    const { tests } = await task.run({ changes: [...changes, change], ...wholeFilesOf(task.tests) });
+    const open = tests.filter((test) => !caught.has(testKey(test)));
+    const red = open.filter(({ failure }) => failure?.kind === "assertion");
+    for (const test of red) caught.add(testKey(test));
+    if (red.length > 0) noticed.push(description);
+    if (red.length > 0 && red.length === open.length)
+      return { state: "proven", detail: `It went red with ${noticed.join(", and with ")}.` };
+    const green = open.filter(({ status }) => status === "passed").map(({ name }) => `"${name}"`);
+    if (green.length > 0) unnoticed.push(`${listSome(green)} stayed green with ${description}.`);
+  }
+  return unnoticed.length > 0 ? { state: "survived", detail: unnoticed.join("\n") } : null;
+}

@@ -1,0 +1,104 @@
+import { Refusal } from "../base/refusal.ts";
+import { decodeText } from "../base/text.ts";
+import type { Repo } from "../repo/repo.ts";
+import { applyChanges, type Change, diffTrees, EXECUTABLE_MODE, readBlobs } from "../repo/trees.ts";
+import type { Blobs } from "../store/blobs.ts";
+import type { ProposedFile } from "./campaign.ts";
+import type { FileChange } from "./proposer.ts";
+
+const PLAIN_MODE = "100644";
+
+export const isPlainFile = ({ before, after }: Change): boolean =>
+  [before, after].every((entry) => !entry || entry.mode.startsWith("100"));
+
+export const isBinary = (bytes: Buffer | null | undefined): boolean => bytes?.includes(0) ?? false;
+
+export function writeBlob({ git }: Repo, input: Buffer): Promise<string> {
+  return git.text(["hash-object", "-w", "--no-filters", "--stdin"], { input });
+}
+
+export function readFiles(repo: Repo, tree: string, paths: readonly string[]): Promise<(Buffer | null)[]> {
+  return readBlobs(
+    repo,
+    paths.map((path) => `${tree}:${path}`),
+  );
+}
+
+/** A file keeps its mode. */
+export async function treeWith(repo: Repo, tree: string, changes: readonly FileChange[]): Promise<string> {
+  const entries: Pick<Change, "path" | "after">[] = [];
+  for (const { path, content } of changes) {
+    const listing = await repo.git.text(["--literal-pathspecs", "ls-tree", tree, "--", path]);
+    const mode = listing.startsWith(EXECUTABLE_MODE) ? EXECUTABLE_MODE : PLAIN_MODE;
+    entries.push({ path, after: content && { mode, blob: await writeBlob(repo, content) } });
+  }
+  return applyChanges(repo, tree, entries);
+}
+
+export async function contentsOf(repo: Repo, changes: readonly Change[]): Promise<FileChange[]> {
+  const contents = await readBlobs(
+    repo,
+    changes.map(({ after }) => after?.blob),
+  );
+  return changes.map(({ path }, index) => ({ path, content: contents[index] ?? null }));
+}
+
+export async function diffOfFile({ git }: Repo, from: string, to: string, path: string): Promise<string> {
+  const options = ["-p", "--no-renames", "--no-ext-diff", "--no-textconv", "--no-color"];
+  return decodeText(await git.bytes(["--literal-pathspecs", "diff-tree", ...options, from, to, "--", path]));
+}
+
+/** Keeps both versions of each file in the store, where every machine finds them. */
+export async function storeFiles(repo: Repo, blobs: Blobs, from: string, to: string): Promise<ProposedFile[]> {
+  const files: ProposedFile[] = [];
+  for (const { path, before, after } of await diffTrees(repo, from, to)) {
+    const [old = null, now = null] = await readBlobs(repo, [before?.blob, after?.blob]);
+    files.push({
+      ...{ path, before: old && (await blobs.put(old)), after: now && (await blobs.put(now)) },
+      ...{ isExecutable: after?.mode === EXECUTABLE_MODE, isBinary: isBinary(old) || isBinary(now) },
+      diff: await diffOfFile(repo, from, to, path),
+    });
+  }
+  return files;
+}
+
+export async function loadFiles(
+  blobs: Blobs,
+  files: readonly ProposedFile[],
+  side: "before" | "after",
+): Promise<FileChange[]> {
+  const changes: FileChange[] = [];
+  for (const { path, [side]: hash } of files)
+    changes.push({ path, content: hash === null ? null : await blobs.get(hash) });
+  return changes;
+}
+
+export const sameBytes = (one: Buffer | null | undefined, other: Buffer | null | undefined): boolean =>
+  one && other ? one.equals(other) : !one && !other;
+
+/** The files that this tree does not hold as given. */
+export async function differingFiles(repo: Repo, tree: string, files: readonly FileChange[]): Promise<string[]> {
+  const found = await readFiles(
+    repo,
+    tree,
+    files.map(({ path }) => path),
+  );
+  return files.filter(({ content }, index) => !sameBytes(content, found[index])).map(({ path }) => path);
+}
+
+/** The tree with the heal in it. Each file must be as the proposal found it, or as it leaves it. */
+export async function withHeal(
+  repo: Repo,
+  blobs: Blobs,
+  tree: string,
+  files: readonly ProposedFile[],
+): Promise<string> {
+  const [before, after] = [await loadFiles(blobs, files, "before"), await loadFiles(blobs, files, "after")];
+  const unhealed = await differingFiles(repo, tree, after);
+  const changed = (await differingFiles(repo, tree, before)).filter((file) => unhealed.includes(file));
+  if (changed.length === 0) return treeWith(repo, tree, after);
+  throw new Refusal("HEAL_STALE", {
+    problem: `${changed.join(", ")} changed since the heal was proposed.`,
+    remedy: "Revert the campaign, run the tests, and start a new one.",
+  });
+}

@@ -1,0 +1,38 @@
+import { plural } from "../base/text.ts";
+import { breakSource } from "./break-source.ts";
+import type { Review } from "./campaign.ts";
+import type { FailureProof, FileChange, HealTask, Proposal } from "./proposer.ts";
+import { PROVERS } from "./proposers.ts";
+import { shortfallOf, type Targets, wholeFilesOf } from "./task.ts";
+import { sortHeal } from "./weakening.ts";
+
+export async function tryOut(task: HealTask & Targets, changes: readonly FileChange[]): Promise<Review["trial"]> {
+  task.context.progress("trying the proposal in a workspace");
+  const { runs, tests } = await task.run({ changes, ...wholeFilesOf(task.tests) });
+  const shortfall = shortfallOf(task, runs);
+  if (shortfall) return { state: runs.some(({ doubt }) => doubt) ? "inconclusive" : "failed", detail: shortfall };
+  const once =
+    task.cluster.label === "flaky" ? " One pass says little of a flaky test: the verify run repeats it." : "";
+  return { state: "passed", detail: `${plural(tests.length, "test")} passed in a workspace.${once}` };
+}
+
+async function proveCanFail(task: HealTask, proposal: Proposal): Promise<FailureProof> {
+  task.context.progress("breaking what the healed test checks");
+  let proof = (await proposal.proveCanFail?.()) ?? null;
+  for (const prove of [...PROVERS, breakSource]) {
+    if (proof && proof.state !== "not-run") break;
+    const next = await prove(task, proposal.changes);
+    if (next && (!proof || next.state !== "not-run")) proof = next;
+  }
+  return proof ?? { state: "not-run", detail: "No way was found to break what it checks." };
+}
+
+/** What the reviewer is shown. */
+export async function reviewOf(task: HealTask, proposal: Proposal, trial: Review["trial"]): Promise<Review> {
+  const edits = await sortHeal(task, proposal.changes);
+  const canFail: FailureProof =
+    trial.state === "passed"
+      ? await proveCanFail(task, proposal)
+      : { state: "not-run", detail: "The trial did not pass." };
+  return { trial, edits, weakens: edits.some(({ weakens }) => weakens), canFail };
+}

@@ -1,0 +1,52 @@
+import { chunksOf, unique } from "../base/lists.ts";
+import type { Store } from "../store/store.ts";
+import { type TestName, testDigest } from "./cluster-label.ts";
+
+/** How far back a test's history is read. */
+const RECENT_RUNS = 100;
+const IDS_PER_QUERY = 500;
+
+type TestRef = Pick<TestName, "suite" | "id">;
+
+/** What one test did in one run. */
+export interface Outcome extends TestRef {
+  runId: string;
+  at: string;
+  passed: boolean;
+  /** It passed only on the runner's retry. */
+  retried: boolean;
+  cluster: string | null;
+}
+
+/** Newest first, and without skips. */
+export async function recentOutcomes({ db, projectId }: Store, tests: readonly TestRef[]): Promise<Outcome[]> {
+  const wanted = new Set(tests.map(testDigest));
+  const recent = db.selectFrom("runs").select(["id", "started_at"]).where("project_id", "=", projectId);
+  const outcomes: Outcome[] = [];
+  for (const ids of chunksOf(unique(tests.map(({ id }) => id)), IDS_PER_QUERY)) {
+    const rows = await db
+      .selectFrom(recent.orderBy("id", "desc").limit(RECENT_RUNS).as("r"))
+      .innerJoin("test_results as t", "t.run_id", "r.id")
+      .select(["t.suite", "t.test_id as id", "r.id as runId", "r.started_at as at", "t.cluster_id as cluster"])
+      .select(["t.status", "t.flaky"])
+      .where("t.test_id", "in", ids)
+      .where("t.status", "<>", "skipped")
+      .execute();
+    for (const { status, flaky, ...row } of rows.filter((each) => wanted.has(testDigest(each))))
+      outcomes.push({ ...row, passed: status === "passed", retried: flaky === 1 });
+  }
+  return outcomes.sort((a, b) => (a.runId < b.runId ? 1 : a.runId > b.runId ? -1 : 0));
+}
+
+/** The last run in which each test passed, by its digest. */
+export async function lastPasses({ db, projectId }: Store, tests: readonly TestRef[]): Promise<Map<string, string>> {
+  const rows = await db
+    .selectFrom("test_results")
+    .select(({ fn }) => ["suite", "test_id as id", fn.max("run_id").as("runId")])
+    .where("project_id", "=", projectId)
+    .where("test_id", "in", unique(tests.map(({ id }) => id)))
+    .where("status", "=", "passed")
+    .groupBy(["suite", "test_id"])
+    .execute();
+  return new Map(rows.map((row) => [testDigest(row), row.runId]));
+}

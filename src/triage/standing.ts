@@ -1,0 +1,127 @@
+import { type RawBuilder, type SqlBool, sql } from "kysely";
+import { Refusal } from "../base/refusal.ts";
+import type { PageRequest } from "../store/paging.ts";
+import { idMatches } from "../store/runs.ts";
+import { now, type Store } from "../store/store.ts";
+import type { ClusterLabel } from "./cluster-label.ts";
+
+/** Where a cluster stands, by the runs that were recorded. */
+export interface Standing {
+  id: string;
+  title: string;
+  status: "failing" | "resolved";
+  runs: number;
+  firstRunId: string;
+  lastRunId: string;
+  firstSeenAt: string;
+  lastSeenAt: string;
+  /** `hasLapsed`: the cluster came back after a pass, so that the label is only a suggestion. */
+  labelled: { label: ClusterLabel; by: string; at: string; hasLapsed: boolean } | null;
+}
+
+export interface StandingFilter extends PageRequest {
+  status?: Standing["status"];
+  /** The whole id of a run. */
+  run?: string;
+  idPart?: string;
+}
+
+/** In these fragments `c` is the cluster, `r` a later run, and `m` a failure of the cluster's. An import may be partial. */
+const RAN_WHOLE_SUITE = sql`r.source <> 'import' and r.verdict <> 'inconclusive'
+  and exists (select 1 from test_results t where t.run_id = r.id and t.suite = m.suite)`;
+
+const sameTestHas = (statuses: string[]): RawBuilder<SqlBool> => sql`exists (select 1 from test_results t
+  where t.run_id = r.id and t.suite = m.suite and t.test_id = m.test_id and t.status in (${sql.join(statuses)}))`;
+
+const IS_RESOLVED = sql<SqlBool>`exists (select 1 from runs r, test_results m
+  where r.project_id = c.project_id and r.id > latest.id and m.cluster_id = c.id and m.run_id = latest.id
+  and ((${RAN_WHOLE_SUITE}) or ${sameTestHas(["passed", "failed"])}))`;
+
+/** A file that did not load leaves no result when it passes, so a suite without failures counts too. */
+const HAS_LAPSED = sql<SqlBool>`exists (select 1 from runs r
+  where r.project_id = c.project_id and r.id > l.run_id and r.id < latest.id
+  and not exists (select 1 from test_results t where t.cluster_id = c.id and t.run_id = r.id)
+  and exists (select 1 from test_results m where m.cluster_id = c.id and m.run_id = l.run_id
+    and (${sameTestHas(["passed"])} or (${RAN_WHOLE_SUITE}
+      and not exists (select 1 from test_results t where t.run_id = r.id and t.suite = m.suite and t.status = 'failed')))))`;
+
+/** A recording that was killed leaves results without a run, and those do not count. */
+const sightings = (what: RawBuilder<unknown>): RawBuilder<string> =>
+  sql`(select ${what} from test_results s join runs sr on sr.id = s.run_id where s.cluster_id = c.id)`;
+
+/** Newest first. */
+export async function readStandings({ db, projectId }: Store, filter: StandingFilter): Promise<Standing[]> {
+  const { limit, before, status, run, idPart } = filter;
+  const rows = await db
+    .selectFrom("clusters as c")
+    .innerJoin("runs as latest", (join) => join.on("latest.id", "=", sightings(sql`max(s.run_id)`)))
+    .leftJoin("cluster_labels as l", "l.cluster_id", "c.id")
+    .select(["c.id", "c.title", "l.label", "l.actor", "l.at", "latest.id as lastRunId"])
+    .select([
+      "latest.started_at as lastSeenAt",
+      sightings(sql`min(s.run_id)`).as("firstRunId"),
+      sightings(sql`min(sr.started_at)`).as("firstSeenAt"),
+      sightings(sql`count(distinct s.run_id)`).as("runs"),
+      sql<Standing["status"]>`case when ${IS_RESOLVED} then 'resolved' else 'failing' end`.as("status"),
+      sql<number>`case when l.label is null then 0 when ${HAS_LAPSED} then 1 else 0 end`.as("lapsed"),
+    ])
+    .where("c.project_id", "=", projectId)
+    .$if(before !== undefined, (query) => query.where("c.id", "<", before ?? ""))
+    .$if(idPart !== undefined, (query) => query.where(idMatches(idPart ?? "", "c.id")))
+    .$if(status !== undefined, (query) =>
+      query.where(status === "resolved" ? IS_RESOLVED : sql<SqlBool>`not ${IS_RESOLVED}`),
+    )
+    .$if(run !== undefined, (query) =>
+      query.where(sql<SqlBool>`exists (select 1 from test_results s where s.cluster_id = c.id and s.run_id = ${run})`),
+    )
+    .orderBy("c.id", "desc")
+    .limit(limit)
+    .execute();
+  return rows.map(({ label, actor, at, lapsed, runs, ...rest }) => ({
+    ...rest,
+    runs: Number(runs),
+    labelled: label ? { label: label as ClusterLabel, by: actor ?? "", at: at ?? "", hasLapsed: lapsed === 1 } : null,
+  }));
+}
+
+/** `id` is a whole id, its start or its end. */
+export async function findStanding(store: Store, id: string): Promise<Standing> {
+  const [standing, other] = id ? await readStandings(store, { limit: 2, idPart: id }) : [];
+  if (standing && !other) return standing;
+  throw new Refusal(other ? "CLUSTER_AMBIGUOUS" : "CLUSTER_NOT_FOUND", {
+    problem: other ? `More than one cluster matches "${id}".` : `There is no cluster "${id}".`,
+    remedy: "`fairgreen clusters` lists them.",
+  });
+}
+
+export function labelInForce({ labelled }: Standing): ClusterLabel | null {
+  return labelled && !labelled.hasLapsed ? labelled.label : null;
+}
+
+export async function saveLabel(
+  { db, projectId }: Store,
+  cluster: Standing,
+  label: ClusterLabel,
+  actor: string,
+): Promise<void> {
+  const call = { label, actor, at: now(), run_id: cluster.lastRunId };
+  await db
+    .insertInto("cluster_labels")
+    .values({ project_id: projectId, cluster_id: cluster.id, ...call })
+    .onConflict((conflict) => conflict.columns(["project_id", "cluster_id"]).doUpdateSet(call))
+    .execute();
+}
+
+/** The cluster of each failure of a run. */
+export function failuresOfRun(
+  { db, projectId }: Store,
+  runId: string,
+): Promise<{ suite: string; id: string; cluster: string }[]> {
+  return db
+    .selectFrom("test_results")
+    .select(["suite", "test_id as id", sql<string>`cluster_id`.as("cluster")])
+    .where("project_id", "=", projectId)
+    .where("run_id", "=", runId)
+    .where("cluster_id", "is not", null)
+    .execute();
+}
