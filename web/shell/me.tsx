@@ -1,7 +1,8 @@
 import { createContext, type ReactNode, use } from "react";
-import { ROLES } from "../../src/store/schema/members.ts";
 import type { Me, Role } from "../api/types.ts";
 import { Icon } from "../ui/icon.tsx";
+
+const RANKS: Record<Role, number> = { viewer: 0, developer: 1, reviewer: 2, admin: 3 };
 
 export const SignedIn = createContext<Me | null>(null);
 
@@ -13,7 +14,7 @@ export function useMe(): Me {
 
 /** Only decides what to offer. The server checks the role itself. */
 export function useRole(needed: Role): boolean {
-  return ROLES.indexOf(useMe().role) >= ROLES.indexOf(needed);
+  return RANKS[useMe().role] >= RANKS[needed];
 }
 
 interface OnlyProps {

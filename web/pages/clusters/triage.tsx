@@ -1,7 +1,7 @@
 import { useNavigate } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { isOpen } from "../../../src/heal/states.ts";
-import { CLUSTER_LABELS, type ClusterLabel } from "../../../src/triage/cluster-label.ts";
+import type { ClusterLabel } from "../../../src/triage/cluster-label.ts";
 import { post } from "../../api/client.ts";
 import type { Campaign, Cluster } from "../../api/types.ts";
 import { Only } from "../../shell/me.tsx";
@@ -27,13 +27,13 @@ function LabelForm({ cluster: { id, label: current } }: { cluster: Cluster }): R
   return (
     <ActionForm submit="Set label" act={(fields) => post(`/clusters/${id}/triage`, fields)} done="The label is set.">
       <fieldset className="choices" aria-label="Label">
-        {CLUSTER_LABELS.map((label) => (
+        {Object.entries(MEANINGS).map(([label, meaning]) => (
           <Choice
             key={label}
             name="label"
             value={label}
             label={sentenceCase(label)}
-            hint={MEANINGS[label]}
+            hint={meaning}
             defaultChecked={label === current}
             required
           />
