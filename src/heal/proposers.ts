@@ -1,7 +1,9 @@
 import type { Proposer, Prover } from "./proposer.ts";
+import { raceProposer } from "./races/proposer.ts";
+import { snapshotProposer } from "./snapshots/proposer.ts";
 
 /** They need no key, and are asked in this order. The model comes after them. */
-export const KEYLESS_PROPOSERS: readonly Proposer[] = [];
+export const KEYLESS_PROPOSERS: readonly Proposer[] = [snapshotProposer, raceProposer];
 
 /** Asked in this order, until one has a proof. */
 export const PROVERS: readonly Prover[] = [];

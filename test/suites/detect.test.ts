@@ -48,6 +48,21 @@ test.for([
   expect(detect({ "package.json": { scripts } })).toEqual({ unit });
 });
 
+test("Playwright is found by its script or its config, and its tests are no other runner's", () => {
+  const scripts = { "pretest:e2e": "vite build", "test:e2e": "playwright test -c e2e --project wide --ui" };
+  const spec = 'import { test } from "@playwright/test";';
+  expect(
+    detect({
+      "package.json": { scripts, devDependencies: { vitest: "4" } },
+      ...{ "e2e/playwright.config.ts": "", "e2e/buy.spec.ts": spec },
+      ...{ "admin/playwright.config.js": "", "examples/a/playwright.config.js": "" },
+    }),
+  ).toEqual({
+    e2e: { runner: "playwright", args: ["-c", "e2e", "--project", "wide"], setup: "vite build" },
+    admin: { runner: "playwright", cwd: "admin" },
+  });
+});
+
 const vitestPackage = (name, more = {}) => ({ name, scripts: { test: "vitest", build: "tsc" }, ...more });
 
 test.for([

@@ -1,0 +1,60 @@
+import { type Replacement, type Script, scriptsOf, withReplacements } from "../assertions.ts";
+import type { FailureProof, FileChange, HealTask, Proposer, ProposerAnswer } from "../proposer.ts";
+import { type Rewrite, rewritesIn } from "./rewrite.ts";
+
+interface Mend {
+  script: Script;
+  rewrites: Rewrite[];
+}
+
+function changesOf(mends: Mend[], choose: (rewrite: Rewrite) => Replacement[]): FileChange[] {
+  return mends.map(({ script, rewrites }) => withReplacements(script, rewrites.flatMap(choose)));
+}
+
+function explain({ path }: Script, { line, sleep }: Rewrite): string {
+  const wait = `${path}:${line} read its value once, ready or not. It now waits for the same value.`;
+  if (!sleep) return wait;
+  return sleep.isDropped
+    ? `${wait} That takes the place of \`${sleep.text}\`.`
+    : `${wait} The sleep before it stays: without it, the claim could hold before anything has happened.`;
+}
+
+async function proveItGivesUp(task: HealTask, mends: Mend[]): Promise<FailureProof> {
+  if (!mends.some(({ rewrites }) => rewrites.some(({ broken }) => broken))) {
+    return { state: "not-run", detail: "The tests only claim that something is absent." };
+  }
+  const { tests } = await task.run({ changes: changesOf(mends, ({ broken, replacements }) => broken ?? replacements) });
+  const how = "When the awaited value never came";
+  const survivor = tests.find(({ status }) => status === "passed");
+  if (survivor) return { state: "survived", detail: `${how}, ${JSON.stringify(survivor.name)} still passed.` };
+  return tests.length > 0 && tests.every(({ status, standIn }) => status === "failed" && !standIn)
+    ? { state: "proven", detail: `${how}, the tests went red.` }
+    : { state: "not-run", detail: `${how}, the tests did not run.` };
+}
+
+async function propose(task: HealTask): Promise<ProposerAnswer> {
+  const { context, tests } = task;
+  const { runner } = context.contract.suites.find(({ name }) => name === tests[0]?.suite) ?? {};
+  if (runner !== "playwright" && runner !== "vitest") return { kind: "not-mine" };
+  const frames = tests.flatMap(({ failure }) => failure?.stack ?? []);
+  const mends = (await scriptsOf(task)).flatMap((script): Mend[] => {
+    const failedLines = frames.filter(({ file }) => file === script.path).map(({ line }) => line);
+    const titles = tests.filter(({ file }) => file === script.path).map(({ name }) => name.split(" > ").at(-1) ?? "");
+    const rewrites = rewritesIn({ script, runner, failedLines }, titles);
+    return rewrites.length > 0 ? [{ script, rewrites }] : [];
+  });
+  const reachesFailure = ({ hasFailed }: Rewrite): boolean => hasFailed || frames.length === 0;
+  if (!mends.some(({ rewrites }) => rewrites.some(reachesFailure))) return { kind: "not-mine" };
+
+  const changes = changesOf(mends, ({ replacements }) => replacements);
+  // A value that is plainly wrong looks like a race until one has waited for it.
+  if (!(await task.run({ changes })).passed) {
+    return { kind: "not-mine", reason: "The tests fail even when their assertions wait." };
+  }
+  const explanation = mends.flatMap(({ script, rewrites }) => rewrites.map((one) => explain(script, one))).join("\n");
+  const proveCanFail = runner === "vitest" ? (): Promise<FailureProof> => proveItGivesUp(task, mends) : undefined;
+  return { kind: "proposal", changes, explanation, proveCanFail };
+}
+
+/** Turns fixed sleeps and one-shot reads into assertions that wait. */
+export const raceProposer: Proposer = { name: "races", propose };

@@ -1,0 +1,139 @@
+import { asCall, functionAround, isFunction, unwrap } from "../../judge/syntax/code/forms.ts";
+import { descendantsOf, fieldOf, partsOf, type Tree } from "../../syntax/tree.ts";
+import { type Assertion, asAssertion, type Replacement, type Script } from "../assertions.ts";
+import { asPageRead, claimsAbsence, codeOf, polling, type Waiting, waitingFor } from "./reads.ts";
+
+type RaceRunner = "playwright" | "vitest";
+
+/** How long a waiting assertion waits by default. */
+const DEFAULT_WAIT_MS: Record<RaceRunner, number> = { playwright: 5000, vitest: 1000 };
+
+const SLEEP =
+  /^await\s+(?:(?:[\w.]+\.waitForTimeout|sleep|delay|wait|setTimeout)\(\s*([\w.]+)\s*\)|new Promise(?:<void>)?\(\s*\(?\w+\)?\s*=>\s*setTimeout\(\w+,\s*([\w.]+)\)\s*\));?$/;
+
+/** `expect.poll` refuses these. */
+const CANNOT_BE_POLLED = /Snapshot|^toThrow/;
+
+interface Place {
+  script: Script;
+  runner: RaceRunner;
+  failedLines: readonly number[];
+}
+
+/** One one-shot assertion, made to wait. */
+export interface Rewrite {
+  line: number;
+  hasFailed: boolean;
+  replacements: Replacement[];
+  /** The same, but polling a value that never comes. */
+  broken: Replacement[] | null;
+  sleep: { text: string; isDropped: boolean } | null;
+}
+
+/** With its line, if it has one to itself. */
+function removal({ text }: Script, { start, end }: Tree): Replacement {
+  const lineStart = text.lastIndexOf("\n", start) + 1;
+  const rest = /^[ \t]*(\r?\n)?/.exec(text.slice(end, end + 200));
+  const hasOwnLine = rest?.[1] && text.slice(lineStart, start).trim() === "";
+  return {
+    start: hasOwnLine ? lineStart : start,
+    end: hasOwnLine || !rest?.[1] ? end + (rest?.[0].length ?? 0) : end,
+    text: "",
+  };
+}
+
+/** The value of `const name = value`, if the name serves nothing but the assertion. */
+function valueHeldIn(statement: Tree | undefined, subject: Tree): Tree | null {
+  const [declarator, another] = statement?.kind === "lexical_declaration" ? partsOf(statement) : [];
+  if (!declarator || another || !statement?.parent || fieldOf(declarator, "name")?.text !== subject.text) return null;
+  const uses = descendantsOf(statement.parent).filter(
+    ({ kind, text }) => /^(shorthand_property_)?identifier$/.test(kind) && text === subject.text,
+  );
+  return uses.length === 2 ? fieldOf(declarator, "value") : null;
+}
+
+function waitingForm(runner: RaceRunner, value: Tree, assertion: Assertion, followsSleep: boolean): Waiting | null {
+  if (CANNOT_BE_POLLED.test(assertion.matcher)) return null;
+  const read = runner === "playwright" ? asPageRead(value) : null;
+  const parts = descendantsOf(read ?? value);
+  // The function of a poll is not async, and a locator's own matchers wait already.
+  if (parts.some((part) => part.kind === "await_expression" || isFunction(part))) return null;
+  if (read) return waitingFor(read, assertion);
+  const subject = value.kind === "object" ? `(${value.text})` : value.text;
+  return followsSleep ? polling(subject, assertion) : null;
+}
+
+const isAsync = (fn: Tree | null): boolean => fn?.children.some(({ kind }) => kind === "async") ?? false;
+
+/** A claim that was made before, or compares with an earlier reading, says that nothing changes during the sleep. */
+function claimsNoChange(waiting: Waiting, assertion: Assertion, earlier: Tree[]): boolean {
+  const claims = [assertion.node.text, codeOf(waiting, assertion, null)];
+  const readings = earlier
+    .flatMap((statement) => (statement.kind === "lexical_declaration" ? partsOf(statement) : []))
+    .filter((declarator) => fieldOf(declarator, "value")?.kind === "await_expression")
+    .map((declarator) => fieldOf(declarator, "name")?.text);
+  const isRepeat = earlier.some(({ text }) => claims.some((claim) => text.startsWith(claim)));
+  return isRepeat || readings.includes(assertion.args[0]?.text);
+}
+
+function rewriteAt({ script, runner, failedLines }: Place, statements: Tree[], index: number): Rewrite | null {
+  const statement = statements[index];
+  // An awaited assertion waits already.
+  const [expression] = statement?.kind === "expression_statement" ? partsOf(statement) : [];
+  const assertion = expression && asAssertion(expression);
+  if (!assertion || !isAsync(functionAround(expression))) return null;
+
+  const held = valueHeldIn(statements[index - 1], assertion.subject);
+  const before = statements[index - (held ? 2 : 1)];
+  const slept = SLEEP.exec(before?.text ?? "");
+  const waiting = waitingForm(runner, held ?? assertion.subject, assertion, slept !== null);
+  if (!waiting || (waiting.isPoll && assertion.head !== "expect")) return null;
+
+  const hasFailed = failedLines.some((line) => expression.startLine <= line && line <= expression.endLine);
+  // A count that held may be there to show that nothing came twice.
+  const mayBeALimit = !hasFailed && waiting.matcher === "toHaveCount";
+  const dropsSleep =
+    slept !== null &&
+    !(claimsAbsence(waiting) || mayBeALimit || claimsNoChange(waiting, assertion, statements.slice(0, index)));
+  const sleptMs = dropsSleep ? Number((slept[1] ?? slept[2])?.replaceAll("_", "")) : 0;
+  const timeoutMs = 2 * sleptMs > DEFAULT_WAIT_MS[runner] ? sleptMs + DEFAULT_WAIT_MS[runner] : null;
+  const removed = [dropsSleep && before, held && statements[index - 1]].flatMap((node) =>
+    node ? removal(script, node) : [],
+  );
+  const written = (form: Waiting): Replacement[] => [
+    ...removed,
+    { start: expression.start, end: expression.end, text: codeOf(form, assertion, timeoutMs) },
+  ];
+  return {
+    ...{ line: expression.startLine, hasFailed, replacements: written(waiting) },
+    broken: waiting.isPoll && !claimsAbsence(waiting) ? written({ ...waiting, subject: "undefined" }) : null,
+    sleep: slept && { text: slept[0].replace(/;$/, ""), isDropped: dropsSleep },
+  };
+}
+
+/** The one-shot assertions of the tests with these titles and of the functions that failed, each as one that waits. */
+export function rewritesIn(place: Place, titles: readonly string[]): Rewrite[] {
+  return scopesIn(place.script, place.failedLines, titles)
+    .flatMap((scope) => descendantsOf(scope))
+    .filter(({ kind }) => kind === "statement_block")
+    .flatMap((block) => partsOf(block).flatMap((_, index, statements) => rewriteAt(place, statements, index) ?? []))
+    .sort((one, other) => one.line - other.line);
+}
+
+/** The functions that these lines are directly in, and the tests of these titles. None lies inside another. */
+function scopesIn({ root }: Script, lines: readonly number[], titles: readonly string[]): Tree[] {
+  const functions = descendantsOf(root).filter(isFunction);
+  const around = lines.flatMap(
+    (line) => functions.findLast((fn) => isAsync(fn) && fn.startLine <= line && line <= fn.endLine) ?? [],
+  );
+  const titled = functions.filter((fn) => {
+    const call = fn.parent?.parent && asCall(unwrap(fn.parent.parent));
+    return (
+      call &&
+      /^(test|it)\b(?!\.describe)/.test(call.callee.text) &&
+      titles.includes(call.args[0]?.text.slice(1, -1) ?? "")
+    );
+  });
+  const all = [...new Set([...around, ...titled])];
+  return all.filter((fn) => !all.some((outer) => outer !== fn && outer.start <= fn.start && fn.end <= outer.end));
+}
