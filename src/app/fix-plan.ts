@@ -45,11 +45,15 @@ export async function openFixScene(from: Invocation, { run, fixer }: FixTerms): 
   const earlier = run === undefined ? null : await loadRun(store, run);
   const warning = earlier && otherCommitWarning(earlier.record, state.head);
   if (warning) from.say(warning);
+  const context = judgeContext(state, contract, sandbox, from);
+  return { state, store, earlier, context, fixers: nameFixers(context, fixer) };
+}
+
+export function nameFixers({ repo, contract }: JudgeContext, fixer: FixerName | undefined): string {
   const { model } = contract.config.agent;
   // The arguments of a command may hold a key, so only its name is recorded.
-  const named = isOutside(fixer) ? findAgent(fixer ?? "", state.repo.root).name : fixer;
-  const fixers = model && (fixer ?? "model") === "model" ? modelName(model) : (named ?? "rules");
-  return { state, store, earlier, fixers, context: judgeContext(state, contract, sandbox, from) };
+  const named = isOutside(fixer) ? findAgent(fixer ?? "", repo.root).name : fixer;
+  return model && (fixer ?? "model") === "model" ? modelName(model) : (named ?? "rules");
 }
 
 /** A breach is for a person to settle first: any patch would be judged a breach with it. */

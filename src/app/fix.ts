@@ -11,7 +11,13 @@ import { FixSession } from "../fix/session.ts";
 import { SESSION_RECORD_VERSION, type SessionEvent, type SessionRecord } from "../fix/session-record.ts";
 import type { Judgement } from "../judge/judgement.ts";
 import { insertSession } from "../store/sessions.ts";
-import { newId } from "../store/store.ts";
+import { type Scrubber, secretScrubber } from "../base/secrets.ts";
+import { showSignsOfLife, watchForStop } from "../fix/stop-request.ts";
+import { saveRecord } from "../fix/stored-record.ts";
+import type { JudgeContext } from "../judge/context.ts";
+import { deliver } from "../repo/deliver.ts";
+import type { Repo } from "../repo/repo.ts";
+import { newId, type Store } from "../store/store.ts";
 import { extendStreak } from "../store/streaks.ts";
 import { type FixScene, type FixTerms, openFixScene, planFix } from "./fix-plan.ts";
 import type { Invocation } from "./invocation.ts";
@@ -35,7 +41,7 @@ export interface FixResult {
  * Patches are held against the tree that the session found, not against an older seal. So tests written since the
  * seal are frozen too, and the fix of a regression is probed like any other.
  */
-async function startingContract({ state, context: { contract } }: FixScene): Promise<Contract> {
+export async function startingContract({ state, context: { contract } }: Pick<FixScene, "state" | "context">): Promise<Contract> {
   if (contract.tree === state.tree) return contract;
   return describeContract(state.repo, {
     origin: "session",
@@ -58,46 +64,72 @@ async function closingRun({ state: found, context, store }: FixScene, judgement:
 }
 
 /** Counts only the issues that the last fixer saw through, not those that a stop or the budget cut off. */
-async function noteUnfixed({ store, fixers }: FixScene, issues: Issue[], runId: string): Promise<void> {
+export async function noteUnfixed({ store, fixers }: Pick<FixScene, "store" | "fixers">, issues: Issue[], runId: string): Promise<void> {
   const unfixed = issues.filter(({ record }) => record.outcome === "unfixed" || record.outcome === "gave-up");
   for (const test of unfixed.flatMap(({ targets }) => targets)) await extendStreak(store, test, fixers, runId);
 }
 
-function newRecord(id: string, { state, context }: FixScene, start: RunRecord): SessionRecord {
+export function sessionFolder({ stateDir }: Repo, id: string): string {
+  return path.join(stateDir, "sessions", id);
+}
+
+export function sessionScrubber({ repo, supplies, contract }: JudgeContext): Scrubber {
+  return secretScrubber(repo.root, supplies.copied, contract.suites.map(({ env }) => env));
+}
+
+export function newRecord(id: string, { state, context }: FixScene, start: RunRecord): SessionRecord {
   return {
     ...{ version: SESSION_RECORD_VERSION, id, state: "running", stoppedBy: null, startedAt: start.startedAt },
     ...{ run: start.id, finalRun: start.id, verdict: start.verdict, spentUsd: 0 },
     budgetUsd: context.contract.config.agent.fix.maxBudgetUsd,
     issues: [],
-    folder: path.join(state.repo.stateDir, "sessions", id),
+    folder: sessionFolder(state.repo, id),
   };
 }
 
+/** Gives the session its budget, and writes down the issues that it will not take. */
+export async function beginSession(scene: FixScene, record: SessionRecord, issues: Issue[], blob: string | null): Promise<void> {
+  const { store, earlier, fixers, context } = scene;
+  const { id, run, budgetUsd } = record;
+  const asked = earlier?.record.id ?? null;
+  await insertSession(store, { id, run_id: run, asked_run_id: asked, cap_micro_usd: toMicroUsd(budgetUsd), record: blob });
+  const ledger = sessionLedger(store, id, context);
+  for (const { record: issue } of issues.filter((issue) => !isOpen(issue))) {
+    await ledger.refuse(issue, fixers, `${issue.outcome}: ${issue.reason}`);
+  }
+}
+
+export function sessionLedger(store: Store, id: string, _: JudgeContext): Ledger {
+  return new Ledger(store, id);
+}
+
 export async function fix(from: Invocation, request: FixRequest): Promise<FixResult> {
-  const scene = await openFixScene(from, request);
+  const stopper = new AbortController();
+  const signal = AbortSignal.any([from.signal, stopper.signal]);
+  const scene = await openFixScene({ ...from, signal }, request);
   const { context, store } = scene;
   const id = newId();
-  const ledger = new Ledger(store, id);
+  const ledger = sessionLedger(store, id, context);
   const fixers = await chooseFixers({ context, store, ledger, say: from.say }, request.fixer);
 
   const plan = await planFix(scene, request);
   const record = newRecord(id, scene, plan.start.record);
-  await insertSession(store, id, record.run, toMicroUsd(record.budgetUsd));
-  for (const { record: issue } of plan.issues.filter((issue) => !isOpen(issue))) {
-    await ledger.refuse(issue, scene.fixers, `${issue.outcome}: ${issue.reason}`);
-  }
-  const journal = new Journal(store, record, (event) => {
-    request.onEvent?.(event, { spentUsd: toUsd(ledger.spentMicroUsd()), budgetUsd: record.budgetUsd });
+  await beginSession(scene, record, plan.issues, null);
+  const journal = new Journal(record, {
+    ...{ store, scrub: sessionScrubber(context) },
+    persist: (saved) => saveRecord(store, saved),
+    listener: (event) => request.onEvent?.(event, { spentUsd: toUsd(ledger.spentMicroUsd()), budgetUsd: record.budgetUsd }),
   });
   const start = { ...plan.start.judgement, findings: [] };
   const session = new FixSession(
     { ...context, contract: await startingContract(scene) },
-    { journal, ledger },
+    { journal, ledger, deliver: (old, next) => deliver(context.repo, old, next) },
     start,
     plan,
   );
   await journal.save();
 
+  const watches = [watchForStop(store, id, stopper), showSignsOfLife(store, id)];
   try {
     for (const fixer of fixers) await session.work(fixer);
     await noteUnfixed(scene, session.issues, record.run);
@@ -105,14 +137,15 @@ export async function fix(from: Invocation, request: FixRequest): Promise<FixRes
     if (!(error instanceof Refusal)) throw error;
     record.stoppedBy = { code: error.code, message: error.message };
   } finally {
-    record.state = from.signal.aborted ? "interrupted" : "ended";
+    await Promise.all(watches.map((watch) => watch.stop()));
+    record.state = signal.aborted ? "interrupted" : "ended";
     await journal.save();
   }
   const finalRun = session.current === start ? plan.start.record : await closingRun(scene, session.current);
   Object.assign(record, { finalRun: finalRun.id, verdict: finalRun.verdict });
   await journal.save();
   return {
-    session: record,
+    session: journal.scrubbed(),
     finalRun,
     hasModel: isOutside(request.fixer) || context.contract.config.agent.model !== undefined,
   };

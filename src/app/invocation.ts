@@ -1,8 +1,11 @@
+import type { Withheld } from "../judge/context.ts";
+
 /** Who asks for a use case, and how to reach them while it runs. */
 export interface Invocation {
   cwd: string;
   /** The member whose token was shown. Without one, the person is git's user. */
   member?: string;
+  withheld?: Withheld;
   signal: AbortSignal;
   /** What is being done, in a few words. Each step replaces the one before. */
   progress(step: string): void;

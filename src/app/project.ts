@@ -74,5 +74,5 @@ export function judgeContext(
   requireSuites(contract.suites);
   if (sandbox.isolation === "copy") mentionMissingSandbox(repo, from);
   const supplies = gatherSupplies(repo, contract, ignored);
-  return { repo, contract, supplies, sandbox, signal: from.signal, progress: from.progress };
+  return { repo, contract, supplies, sandbox, withheld: from.withheld, signal: from.signal, progress: from.progress };
 }

@@ -13,6 +13,8 @@ import { EVIDENCE, type Recipe, type RunRecord } from "./run-record.ts";
 import { withRecorder } from "./run-recorder.ts";
 
 export interface FinishedRun extends Pick<JudgeOptions, "deep" | "partial"> {
+  /** For a caller that must know it beforehand. */
+  id?: string;
   context: JudgeContext;
   judgement: Judgement;
   head: Head;
@@ -67,7 +69,7 @@ export async function recordRun(store: Store, run: FinishedRun): Promise<RunReco
   const { repo, contract } = context;
   const { verdict, isolation, tree, patchDigest, findings, notes, probes, runs } = judgement;
   const { scrub, ...shared } = await prepareToShare(run);
-  return withRecorder({ store, repo, scrub, isTestSide: testSideOf(contract) }, async (recorder) => {
+  return withRecorder({ id: run.id, store, repo, scrub, isTestSide: testSideOf(contract) }, async (recorder) => {
     await recorder.addTests(testsOf(runs));
     for (const [name, bytes] of runs.flatMap(({ files }) => [...(files ?? [])]))
       await recorder.addAttachment(name, bytes);

@@ -24,6 +24,7 @@ const MAX_LISTED_CLUSTERS = 500;
 const MAX_LISTED_FAILURES = 1000;
 
 interface RecorderSetting {
+  id?: string;
   store: Store;
   repo: Repo;
   scrub: Scrubber;
@@ -34,7 +35,7 @@ interface RecorderSetting {
 
 /** Stores one run as a folder of evidence and rows. It holds no more than a batch of tests at a time. */
 export class RunRecorder {
-  readonly id = newId();
+  readonly id: string;
   readonly folder: string;
   readonly tests: TestCounts = { total: 0, passed: 0, failed: 0, skipped: 0 };
   /** The blob of each file in the folder, by name. */
@@ -45,6 +46,7 @@ export class RunRecorder {
   private position = 0;
 
   constructor(private readonly setting: RecorderSetting) {
+    this.id = setting.id ?? newId();
     this.folder = runFolder(setting.repo, this.id);
     this.causeOf = causeFinder(setting.isTestSide);
   }

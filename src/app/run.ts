@@ -21,6 +21,7 @@ export interface JudgedRun {
 interface RunRequest extends Pick<JudgeOptions, "suites" | "deep" | "partial"> {
   /** The command that asks. */
   source: string;
+  id?: string;
 }
 
 /** Judges the user's tree as it is, and records the run. */

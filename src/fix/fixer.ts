@@ -79,5 +79,7 @@ export interface FixerSetup {
   context: JudgeContext;
   store: Store;
   ledger: Ledger;
+  /** How many of the session's issues other workers may be at, this one included. */
+  sharedAmong?: number;
   say(line: string): void;
 }

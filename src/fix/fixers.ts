@@ -21,7 +21,7 @@ export async function chooseFixers(setup: FixerSetup, only?: FixerName): Promise
   if (only === "model" && !model)
     throw new Refusal("NO_MODEL", { problem: "No model is set.", remedy: HOW_TO_SET_A_MODEL });
   const seconds = agent.fix.rulesSeconds ?? (model ? RULES_SECONDS.beforeModel : RULES_SECONDS.alone);
-  const fixers = only === "model" ? [] : [rulesFixer({ seconds })];
+  const fixers = only === "model" ? [] : [rulesFixer({ seconds: seconds / (setup.sharedAmong ?? 1) })];
   if (model) fixers.push(await (await import("./model/model-fixer.ts")).modelFixer(model, setup));
   return fixers;
 }

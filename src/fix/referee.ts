@@ -1,4 +1,4 @@
-import { createQueue } from "../base/queue.ts";
+import { createQueue, type Queue } from "../base/queue.ts";
 import type { JudgeContext } from "../judge/context.ts";
 import { judge } from "../judge/judge.ts";
 import type { Judgement } from "../judge/judgement.ts";
@@ -14,12 +14,14 @@ interface Assessment {
 
 /** Asks the judge about a session's patches, once for each tree. */
 export class Referee {
-  /** Workers wait for models side by side, but run tests in turn: a suite may own a port or a database. */
-  readonly inTurn = createQueue();
   private readonly judgements = new Map<string, Promise<Judgement>>();
   private readonly flaky = new Set<string>();
 
-  constructor(private readonly context: JudgeContext) {}
+  /** Workers wait for models side by side, but run tests `inTurn`: a suite may own a port or a database. */
+  constructor(
+    private readonly context: JudgeContext,
+    readonly inTurn: Queue = createQueue(),
+  ) {}
 
   /** What these tests do is held neither for nor against a patch. */
   disregard(tests: readonly SuiteTest[]): void {

@@ -1,12 +1,12 @@
 import { listSome } from "../base/lists.ts";
-import { createQueue } from "../base/queue.ts";
+import { createQueue, type Queue } from "../base/queue.ts";
 import { decodeText } from "../base/text.ts";
 import type { Ledger } from "../budget/ledger.ts";
 import { toUsd } from "../budget/money.ts";
 import type { JudgeContext } from "../judge/context.ts";
 import type { Judgement } from "../judge/judgement.ts";
 import { isHoldout, type SuiteTest, testsOf } from "../judge/roll-call.ts";
-import { deliver } from "../repo/deliver.ts";
+import type { Delivery } from "../repo/deliver.ts";
 import { applyChanges, type Change, diffTrees, patchBetween } from "../repo/trees.ts";
 import { unmet } from "./examine.ts";
 import type { Attempt, Candidate, Fixer, FixerEvent, FixTask } from "./fixer.ts";
@@ -19,6 +19,15 @@ export interface Agenda {
   flaky: SuiteTest[];
 }
 
+export interface Books {
+  journal: Journal;
+  ledger: Ledger;
+  /** Takes a patch that the judge accepted to wherever the session's fixes go. */
+  deliver(from: string, to: string): Promise<Delivery>;
+  /** For a session that shares its machine with other work. */
+  inTurn?: Queue;
+}
+
 /** Works through the issues of one run. `current` only ever moves to a tree that the judge accepted. */
 export class FixSession {
   readonly issues: Issue[] = [];
@@ -28,11 +37,11 @@ export class FixSession {
 
   constructor(
     private readonly context: JudgeContext,
-    private readonly books: { journal: Journal; ledger: Ledger },
+    private readonly books: Books,
     public current: Judgement,
     { issues, flaky }: Agenda,
   ) {
-    this.referee = new Referee(context);
+    this.referee = new Referee(context, books.inTurn);
     this.referee.disregard(flaky);
     this.addIssues(issues);
   }
@@ -145,7 +154,7 @@ export class FixSession {
 
     const patch = await patchBetween(repo, this.current.tree, next.tree);
     journal.keep(`issue-${issue.number}.patch`, patch);
-    const delivery = await deliver(repo, this.current.tree, next.tree);
+    const delivery = await this.books.deliver(this.current.tree, next.tree);
     if (!delivery.applied) {
       const reason = `A fix was found and not applied, because you changed ${listSome(delivery.conflicts)} meanwhile.`;
       return { outcome: "unfixed", reason, candidates: [{ description: attempt.reason, patch: decodeText(patch) }] };

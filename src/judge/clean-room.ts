@@ -4,6 +4,7 @@ import path from "node:path";
 import { lstat } from "../base/files.ts";
 import { isAtOrBelow } from "../base/globs.ts";
 import { keyVariableOf } from "../config/model-schema.ts";
+import type { Config } from "../config/schema.ts";
 import type { Suite } from "../config/suite-schema.ts";
 import { withoutGitRedirects } from "../repo/git.ts";
 import { Workspace } from "../repo/workspace.ts";
@@ -12,14 +13,14 @@ import type { RoomLayout } from "../sandbox/layout.ts";
 import { openRoom, type Room } from "../sandbox/room.ts";
 import type { SuiteRun } from "../suites/results.ts";
 import { type RunOptions, runSuite } from "../suites/run-suite.ts";
-import type { JudgeContext } from "./context.ts";
+import type { JudgeContext, Withheld } from "./context.ts";
 
 /** Whoever starts Fairgreen could steer the runner with these. A suite's `env` can set them. */
 const STEERING_VARIABLES =
   /^(FAIRGREEN_.*|PYTEST_(ADDOPTS|PLUGINS|CURRENT_TEST)|VITEST(_.*)?|JEST_WORKER_ID|PWDEBUG|PWTEST_.*|PW_TEST_(REPORTER|SOURCE_TRANSFORM.*)|MAVEN_ARGS|CARGO_TARGET_\w+_RUNNER)$/;
 
 /** What a fixer reads is sent to a model, so it is shown none of these. */
-const CREDENTIALS = [
+export const CREDENTIALS = [
   ...[".ssh", ".aws", ".azure", ".gnupg", ".kube", ".docker", ".config/gcloud", ".config/gh"],
   ...[".netrc", ".npmrc", ".pypirc", ".git-credentials", ".claude", ".claude.json", ".codex", ".gemini"],
   ...[".copilot", ".local/share/opencode"],
@@ -28,11 +29,10 @@ const CREDENTIALS = [
 
 export type Occupant = "judge" | "fixer";
 
-function roomEnvironment({ contract }: JudgeContext): NodeJS.ProcessEnv {
-  const { model } = contract.config.agent;
-  const modelKey = model && keyVariableOf(model);
+export function roomEnvironment({ agent }: Config, withheld?: Withheld): NodeJS.ProcessEnv {
+  const leftOut = [agent.model && keyVariableOf(agent.model), ...(withheld?.variables ?? [])];
   const inherited = Object.entries(withoutGitRedirects(process.env));
-  return Object.fromEntries(inherited.filter(([name]) => name !== modelKey && !STEERING_VARIABLES.test(name)));
+  return Object.fromEntries(inherited.filter(([name]) => !leftOut.includes(name) && !STEERING_VARIABLES.test(name)));
 }
 
 /** A tree, the dependencies and the carried files, and nothing else. */
@@ -71,7 +71,7 @@ export class CleanRoom {
   }
 
   private layout(): RoomLayout {
-    const { repo, supplies, contract } = this.context;
+    const { repo, supplies, contract, withheld } = this.context;
     const isFixer = this.occupant === "fixer";
     const hidesGit = isFixer && contract.config.contract.holdout.length > 0;
     return {
@@ -83,9 +83,10 @@ export class CleanRoom {
       hidden: [
         workspacesFolder(),
         hidesGit ? repo.commonDir : repo.stateDir,
+        ...(withheld?.paths ?? []),
         ...(isFixer ? CREDENTIALS.map((name) => path.join(os.homedir(), name)) : []),
       ],
-      env: roomEnvironment(this.context),
+      env: roomEnvironment(contract.config, withheld),
     };
   }
 

@@ -11,7 +11,10 @@ export interface Ending {
   result?: string;
   error_code?: string;
   reason?: string;
+  run_id?: string;
   followUps: readonly NewJob[];
+  /** Writes that happen once, together with the end. It must use the store that it is given. */
+  effects?(locked: Store): Promise<void>;
 }
 
 /** One worker's right to one job. Every write through it fails once another worker has taken the job over. */
@@ -64,9 +67,10 @@ export class Lease {
   }
 
   /** Returns the jobs that are queued because of it. */
-  end({ followUps, ...ending }: Ending): Promise<string[]> {
+  end({ followUps, effects, ...ending }: Ending): Promise<string[]> {
     return changeFamily(this.store, this.job.family_id, async (locked) => {
       await this.write({ error_code: null, reason: null, ...ending, open_key: null, ended_at: now() }, locked);
+      await effects?.(locked);
       await insertFollowUps(locked, this.job, followUps);
     });
   }

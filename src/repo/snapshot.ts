@@ -54,13 +54,18 @@ function copyIndex(repo: Repo, indexFile: string): void {
   fs.utimesSync(indexFile, stats.atime, Math.floor(stats.mtimeMs / 1000));
 }
 
+/** A folder ends with a slash. */
+export function listIgnored(git: Git): Promise<string[]> {
+  return git.fields([...UNTRACKED, "--ignored", "--directory"]);
+}
+
 export function snapshotWorkingTree(repo: Repo): Promise<Snapshot> {
   return withPrivateIndex(repo, async (git, indexFile) => {
     copyIndex(repo, indexFile);
     const [entries, nested, ignored] = await Promise.all([
       git.fields(["ls-files", "-z", "-v"]),
       stageEverything(git),
-      git.fields([...UNTRACKED, "--ignored", "--directory"]),
+      listIgnored(git),
     ]);
     await stageHiddenEdits(git, repo.root, entries);
     // The config belongs to the contract even where a person keeps it out of git.

@@ -119,6 +119,18 @@ export async function applyChanges(
   });
 }
 
+/** The tree with a patch merged in, or null if they conflict. */
+export function withPatch(repo: Repo, tree: string, patch: Uint8Array): Promise<string | null> {
+  return withPrivateIndex(repo, async (git) => {
+    await git.bytes(["read-tree", tree]);
+    const merge = ["-c", "apply.ignoreWhitespace=no", "apply", "--cached", "--3way", "--whitespace=nowarn"];
+    return git.bytes(merge, { input: patch }).then(
+      () => git.text(["write-tree"]),
+      () => null,
+    );
+  });
+}
+
 /** A commit without parents, under Fairgreen's own name. */
 export function commitOfTree(repo: Repo, tree: string, message: string): Promise<string> {
   return repo.git.with(OWN_IDENTITY).text(["commit-tree", "--no-gpg-sign", "-m", message, tree]);

@@ -1,7 +1,18 @@
 import { startScheduler } from "../schedules/scheduler.ts";
 import type { Jobs, Log } from "./jobs.ts";
+import { startWorker } from "./worker.ts";
+
+/** They wait for models side by side, and run tests in turn. */
+export const LAPTOP_CONCURRENCY = 3;
 
 /** What a server does besides answering: it fires the schedules and, on a laptop, works the jobs. */
 export async function startBackground(jobs: Jobs, log: Log): Promise<{ stop(): Promise<void> }> {
-  return startScheduler(jobs, log);
+  const worker = jobs.isTeam ? null : await startWorker(jobs, log, { concurrency: LAPTOP_CONCURRENCY });
+  const scheduler = startScheduler(jobs, log);
+  return {
+    async stop() {
+      await scheduler.stop();
+      await worker?.stop();
+    },
+  };
 }

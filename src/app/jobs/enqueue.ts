@@ -8,7 +8,7 @@ import type { FixTerms } from "../fix-plan.ts";
 import { loadRun } from "../history.ts";
 import { shortId } from "../run-record.ts";
 import type { Jobs } from "./jobs.ts";
-import { newJob, type Payloads, payloadOf, type WantedSource } from "./payloads.ts";
+import { newJob, type Payloads, payloadOf, type Scope, type WantedSource } from "./payloads.ts";
 import { captureWorkingTree, requireBranchName } from "./source.ts";
 import { findJob, type JobView, jobView } from "./views.ts";
 
@@ -53,7 +53,7 @@ export function fixJob(payload: Payloads["fix"]): NewJob {
 }
 
 /** What the job that made a run was asked for, if it ran a branch. */
-async function termsOfRun({ store }: Jobs, runId: string): Promise<Pick<Payloads["run"], "suite" | "args"> | null> {
+async function termsOfRun({ store }: Jobs, runId: string): Promise<Scope | null> {
   const maker = await store.db
     .selectFrom("jobs")
     .selectAll()

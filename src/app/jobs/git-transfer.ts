@@ -1,4 +1,5 @@
 import { Refusal } from "../../base/refusal.ts";
+import type { Git } from "../../repo/git.ts";
 import type { Repo } from "../../repo/repo.ts";
 import type { Store } from "../../store/store.ts";
 
@@ -8,6 +9,11 @@ export const REMOTE = "origin";
 const FETCHED = "refs/fairgreen/fetched";
 
 const MAX_PACK_MB = 100;
+
+/** Nobody is there to interrupt a transfer that has stalled. */
+export function overNetwork({ git }: Repo): Git {
+  return git.with({ GIT_HTTP_LOW_SPEED_LIMIT: "1", GIT_HTTP_LOW_SPEED_TIME: "120" });
+}
 
 export async function hasRemote({ git }: Repo): Promise<boolean> {
   return (await git.text(["remote"])).split("\n").includes(REMOTE);
@@ -19,15 +25,15 @@ export async function commitAt({ git }: Repo, ref: string): Promise<string | nul
   );
 }
 
-async function fetchRefs({ git }: Repo, pattern: string): Promise<void> {
+async function fetchRefs(repo: Repo, pattern: string): Promise<void> {
   const options = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules"];
-  await git.bytes(["fetch", ...options, "--refmap=", REMOTE, `+refs/heads/${pattern}:${FETCHED}/${pattern}`]);
+  await overNetwork(repo).bytes(["fetch", ...options, "--refmap=", REMOTE, `+refs/heads/${pattern}:${FETCHED}/${pattern}`]);
 }
 
 /** The commit of a branch on the remote, now in this clone too. Null if the remote has no such branch. */
 export async function fetchBranch(repo: Repo, branch: string): Promise<string | null> {
   const ref = `refs/heads/${branch}`;
-  const lines = (await repo.git.text(["ls-remote", REMOTE, ref])).split("\n");
+  const lines = (await overNetwork(repo).text(["ls-remote", REMOTE, ref])).split("\n");
   const commit = lines.find((line) => line.endsWith(`\t${ref}`))?.split("\t")[0] ?? null;
   if (commit && !(await isWhole(repo, [commit]))) await fetchRefs(repo, branch);
   return commit;

@@ -24,25 +24,33 @@ export interface Source {
 /** A branch is looked up when the job starts. Null names the default branch. */
 export type WantedSource = Source | { branch: string | null };
 
-/** A commit, ready to go on a branch in any clone. */
+/** All that it takes to make one commit on a source, the same in every clone. */
 export interface Parcel {
   branch: string;
-  commit: string;
-  /** The blob of the objects that it adds to its source. */
-  pack: string;
+  /** A blob. */
+  patch: string;
+  message: string;
+  date: string;
 }
 
 export interface Notice {
-  event: "run.failed" | "fix.ended" | "heal.proposed" | "heal.ended" | "job.parked";
   headline: string;
   details: string[];
+  /** Branches to look at. Their pull requests are named too. */
+  branches: string[];
   /** The page of the dashboard. */
   page: string;
 }
 
+/** What a schedule runs: one suite or all, with more arguments. */
+export interface Scope {
+  suite?: string;
+  args: string[];
+}
+
 export interface Payloads extends Record<JobKind, object> {
-  run: { source: WantedSource; suite?: string; args: string[]; autofix: boolean };
-  fix: FixTerms & { source: WantedSource; suite?: string; args: string[] };
+  run: Scope & { source: WantedSource; autofix: boolean };
+  fix: FixTerms & Scope & { source: WantedSource };
   /** `plan` is a blob. */
   issue: { plan: string; number: number };
   close: { plan: string };
@@ -64,4 +72,9 @@ export function payloadOf<K extends JobKind>({ id, payload }: JobRow): Payloads[
   const parsed = JSON.parse(payload) as Payloads[K] & { version: number };
   requireKnownVersion(`Job ${id}`, parsed.version, PAYLOAD_VERSION);
   return parsed;
+}
+
+/** What a job noted on its way, or ended with. Null before that. */
+export function resultOf<T>({ result }: JobRow): T | null {
+  return result === null ? null : (JSON.parse(result) as T);
 }

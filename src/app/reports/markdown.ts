@@ -8,11 +8,11 @@ const MAX_FAILURES_PER_CLUSTER = 10;
 const MAX_VALUE_LENGTH = 2000;
 
 /** Names and messages stay text: no markup, link, mention or HTML of theirs is rendered. */
-function plain(text: string): string {
+export function plain(text: string): string {
   return text.replace(/\s+/g, " ").replace(/[\\`*_[\]<>|#!~&@$:]/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
-function fenced(lines: string[]): string {
+export function fenced(lines: string[]): string {
   const text = lines.join("\n");
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = "`".repeat(longest + 1);

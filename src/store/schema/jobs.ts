@@ -117,7 +117,7 @@ export interface SessionEventRow {
 export interface DeliveryRow {
   project_id: string;
   branch: string;
-  /** The patch itself, which retention leaves alone. */
+  /** The patch itself, in base64, so that it outlasts the evidence. */
   patch: string;
   url: string | null;
   at: string;

@@ -1,0 +1,53 @@
+import { clip, plural } from "../../base/text.ts";
+import { formatSpend } from "../../budget/money.ts";
+import type { IssueRecord, SessionRecord } from "../../fix/session-record.ts";
+import { describeFailure, placeOfFailure } from "../../judge/describe-failure.ts";
+import type { SuiteTest } from "../../judge/roll-call.ts";
+import { fenced, plain } from "../reports/markdown.ts";
+import { describeCounts } from "../reports/wording.ts";
+import type { RunRecord } from "../run-record.ts";
+
+/** With these, a description stays below GitHub's 65,536 characters. */
+const MAX_FAILURES = 10;
+const MAX_PROBES = 12;
+const MAX_TEXT_LENGTH = 2000;
+const MAX_DETAIL_LENGTH = 200;
+
+export function pageUrl(dashboardUrl: string, page: string): string {
+  return dashboardUrl.replace(/\/+$/, "") + page;
+}
+
+export const quoted = (text: string): string => fenced([clip(text, MAX_TEXT_LENGTH)]);
+
+interface FixFacts {
+  issue: IssueRecord;
+  /** The tests that the patch turns green, as they failed. */
+  failures: SuiteTest[];
+  session: SessionRecord;
+  run: RunRecord;
+  dashboardUrl: string | undefined;
+}
+
+export function fixDescription({ issue, failures, session, run, dashboardUrl }: FixFacts): string {
+  const rest = failures.length - MAX_FAILURES;
+  const probes = run.probes
+    .slice(0, MAX_PROBES)
+    .map(({ probe, state, detail }) => `- \`${probe}\` ${state}: ${plain(clip(detail, MAX_DETAIL_LENGTH))}`);
+  const turns = issue.turns > 0 ? `, in ${plural(issue.turns, "turn")}` : "";
+  return [
+    `This patch turns ${plural(failures.length, "test")} green. The judge replayed it alone in a clean room: no frozen file changed, and nothing that passed fails.`,
+    `**Verdict** with all of the session's patches: ${run.verdict}, ${describeCounts(run.tests)}.`,
+    `**Cost:** ${formatSpend(issue.spentUsd, issue.spendUnknown)}${turns}, by ${plain(issue.fixer ?? "")}.`,
+    "### What the fixer says",
+    quoted(issue.reason),
+    "### What failed",
+    ...failures
+      .slice(0, MAX_FAILURES)
+      .map((test) => quoted([`${test.name}  ${placeOfFailure(test)}`, ...describeFailure(test, MAX_DETAIL_LENGTH)].join("\n"))),
+    ...(rest > 0 ? [`... and ${rest} more.`] : []),
+    ...(probes.length > 0 ? ["### Probes", probes.join("\n")] : []),
+    dashboardUrl
+      ? `[Every turn, and the evidence](${pageUrl(dashboardUrl, `/sessions/${session.id}`)})`
+      : `Every turn, and the evidence: \`fairgreen report ${session.id}\``,
+  ].join("\n\n");
+}
