@@ -1,5 +1,6 @@
 import path from "node:path";
 import { Refusal } from "../base/refusal.ts";
+import { type Scrubber, secretScrubber } from "../base/secrets.ts";
 import { Ledger } from "../budget/ledger.ts";
 import { toMicroUsd, toUsd } from "../budget/money.ts";
 import { type Contract, describeContract } from "../contract/contract.ts";
@@ -9,14 +10,13 @@ import { type Issue, isOpen } from "../fix/issues.ts";
 import { Journal } from "../fix/journal.ts";
 import { FixSession } from "../fix/session.ts";
 import { SESSION_RECORD_VERSION, type SessionEvent, type SessionRecord } from "../fix/session-record.ts";
-import type { Judgement } from "../judge/judgement.ts";
-import { insertSession } from "../store/sessions.ts";
-import { type Scrubber, secretScrubber } from "../base/secrets.ts";
 import { showSignsOfLife, watchForStop } from "../fix/stop-request.ts";
 import { saveRecord } from "../fix/stored-record.ts";
 import type { JudgeContext } from "../judge/context.ts";
+import type { Judgement } from "../judge/judgement.ts";
 import { deliver } from "../repo/deliver.ts";
 import type { Repo } from "../repo/repo.ts";
+import { insertSession } from "../store/sessions.ts";
 import { newId, type Store } from "../store/store.ts";
 import { extendStreak } from "../store/streaks.ts";
 import { type FixScene, type FixTerms, openFixScene, planFix } from "./fix-plan.ts";
@@ -41,7 +41,10 @@ export interface FixResult {
  * Patches are held against the tree that the session found, not against an older seal. So tests written since the
  * seal are frozen too, and the fix of a regression is probed like any other.
  */
-export async function startingContract({ state, context: { contract } }: Pick<FixScene, "state" | "context">): Promise<Contract> {
+export async function startingContract({
+  state,
+  context: { contract },
+}: Pick<FixScene, "state" | "context">): Promise<Contract> {
   if (contract.tree === state.tree) return contract;
   return describeContract(state.repo, {
     origin: "session",
@@ -64,7 +67,11 @@ async function closingRun({ state: found, context, store }: FixScene, judgement:
 }
 
 /** Counts only the issues that the last fixer saw through, not those that a stop or the budget cut off. */
-export async function noteUnfixed({ store, fixers }: Pick<FixScene, "store" | "fixers">, issues: Issue[], runId: string): Promise<void> {
+export async function noteUnfixed(
+  { store, fixers }: Pick<FixScene, "store" | "fixers">,
+  issues: Issue[],
+  runId: string,
+): Promise<void> {
   const unfixed = issues.filter(({ record }) => record.outcome === "unfixed" || record.outcome === "gave-up");
   for (const test of unfixed.flatMap(({ targets }) => targets)) await extendStreak(store, test, fixers, runId);
 }
@@ -74,7 +81,11 @@ export function sessionFolder({ stateDir }: Repo, id: string): string {
 }
 
 export function sessionScrubber({ repo, supplies, contract }: JudgeContext): Scrubber {
-  return secretScrubber(repo.root, supplies.copied, contract.suites.map(({ env }) => env));
+  return secretScrubber(
+    repo.root,
+    supplies.copied,
+    contract.suites.map(({ env }) => env),
+  );
 }
 
 export function newRecord(id: string, { state, context }: FixScene, start: RunRecord): SessionRecord {
@@ -88,11 +99,22 @@ export function newRecord(id: string, { state, context }: FixScene, start: RunRe
 }
 
 /** Gives the session its budget, and writes down the issues that it will not take. */
-export async function beginSession(scene: FixScene, record: SessionRecord, issues: Issue[], blob: string | null): Promise<void> {
+export async function beginSession(
+  scene: FixScene,
+  record: SessionRecord,
+  issues: Issue[],
+  blob: string | null,
+): Promise<void> {
   const { store, earlier, fixers, context } = scene;
   const { id, run, budgetUsd } = record;
   const asked = earlier?.record.id ?? null;
-  await insertSession(store, { id, run_id: run, asked_run_id: asked, cap_micro_usd: toMicroUsd(budgetUsd), record: blob });
+  await insertSession(store, {
+    id,
+    run_id: run,
+    asked_run_id: asked,
+    cap_micro_usd: toMicroUsd(budgetUsd),
+    record: blob,
+  });
   const ledger = sessionLedger(store, id, context);
   for (const { record: issue } of issues.filter((issue) => !isOpen(issue))) {
     await ledger.refuse(issue, fixers, `${issue.outcome}: ${issue.reason}`);
@@ -118,7 +140,8 @@ export async function fix(from: Invocation, request: FixRequest): Promise<FixRes
   const journal = new Journal(record, {
     ...{ store, scrub: sessionScrubber(context) },
     persist: (saved) => saveRecord(store, saved),
-    listener: (event) => request.onEvent?.(event, { spentUsd: toUsd(ledger.spentMicroUsd()), budgetUsd: record.budgetUsd }),
+    listener: (event) =>
+      request.onEvent?.(event, { spentUsd: toUsd(ledger.spentMicroUsd()), budgetUsd: record.budgetUsd }),
   });
   const start = { ...plan.start.judgement, findings: [] };
   const session = new FixSession(

@@ -12,7 +12,9 @@ const ALIVE_FOR_MS = 60_000;
 /** Null unless a person has asked the session to stop. */
 export async function stopRequest(store: Store, sessionId: string): Promise<Refusal | null> {
   const by = (await readWatch(store, sessionId))?.stopped_by;
-  return by ? new Refusal(SESSION_STOPPED, { problem: `${by} stopped it.`, remedy: "What it had fixed is kept." }) : null;
+  return by
+    ? new Refusal(SESSION_STOPPED, { problem: `${by} stopped it.`, remedy: "What it had fixed is kept." })
+    : null;
 }
 
 /** A look that fails is made up for by the next. */
@@ -26,6 +28,7 @@ export function watchForStop(store: Store, sessionId: string, controller: AbortC
 
 /** For a session that lives in one process, and ends with it. */
 export function showSignsOfLife(store: Store, sessionId: string): Repeating {
-  const renew = async (): Promise<void> => void (await writeWatch(store, sessionId, { alive_until: inMs(ALIVE_FOR_MS) }));
+  const renew = async (): Promise<void> =>
+    void (await writeWatch(store, sessionId, { alive_until: inMs(ALIVE_FOR_MS) }));
   return repeat(ALIVE_FOR_MS / 4, renew, () => {});
 }

@@ -65,7 +65,10 @@ export class GitHub {
     return this.call("POST", "/pulls", fields);
   }
 
-  updatePull({ number }: GitHubPull, fields: { title: string; body: string } | { state: "closed" }): Promise<GitHubPull> {
+  updatePull(
+    { number }: GitHubPull,
+    fields: { title: string; body: string } | { state: "closed" },
+  ): Promise<GitHubPull> {
     return this.call("PATCH", `/pulls/${number}`, fields);
   }
 

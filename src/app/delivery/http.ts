@@ -31,7 +31,10 @@ export async function send({ name, code, signal }: Service, url: string, request
   const unavailable = (why: string, pauseMs?: number): Postponed =>
     new Postponed(`${code}_UNAVAILABLE`, `${name} ${why}.`, pauseMs);
   const exchange = async (): Promise<[Response, string]> => {
-    const response = await fetch(url, { ...request, signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]) });
+    const response = await fetch(url, {
+      ...request,
+      signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]),
+    });
     return [response, await response.text()];
   };
   const [response, text] = await exchange().catch((error: Error) => {

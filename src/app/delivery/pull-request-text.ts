@@ -43,7 +43,9 @@ export function fixDescription({ issue, failures, session, run, dashboardUrl }: 
     "### What failed",
     ...failures
       .slice(0, MAX_FAILURES)
-      .map((test) => quoted([`${test.name}  ${placeOfFailure(test)}`, ...describeFailure(test, MAX_DETAIL_LENGTH)].join("\n"))),
+      .map((test) =>
+        quoted([`${test.name}  ${placeOfFailure(test)}`, ...describeFailure(test, MAX_DETAIL_LENGTH)].join("\n")),
+      ),
     ...(rest > 0 ? [`... and ${rest} more.`] : []),
     ...(probes.length > 0 ? ["### Probes", probes.join("\n")] : []),
     dashboardUrl

@@ -25,25 +25,42 @@ function some(lines: string[]): string[] {
 export function noticeJobs(notice: Notice): NewJob[] {
   if (!process.env[WEBHOOK_URL]?.trim()) return [];
   const headline = line(notice.headline);
-  return [newJob("notify", { ...notice, headline, details: some(notice.details).map(line) }, { title: `Notify: ${headline}` })];
+  return [
+    newJob(
+      "notify",
+      { ...notice, headline, details: some(notice.details).map(line) },
+      { title: `Notify: ${headline}` },
+    ),
+  ];
 }
 
 /** Slack reads links and mentions between angle brackets. Services that copy its format also read a bare `@all`. */
 function asText(text: string): string {
-  return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;").replace(/@(?=\w)/g, "@\u200b");
+  return text
+    .replaceAll("&", "&amp;")
+    .replaceAll("<", "&lt;")
+    .replaceAll(">", "&gt;")
+    .replace(/@(?=\w)/g, "@\u200b");
 }
 
 async function messageOf({ store, repo }: Task, { headline, details, branches, page }: Notice): Promise<string> {
   const { dashboardUrl } = readConfig(repo).delivery;
-  const places = await Promise.all(branches.map(async (branch) => (await readDelivery(store, branch))?.url ?? `Branch ${branch}`));
+  const places = await Promise.all(
+    branches.map(async (branch) => (await readDelivery(store, branch))?.url ?? `Branch ${branch}`),
+  );
   const link = dashboardUrl ? [pageUrl(dashboardUrl, page)] : [];
-  return [`Fairgreen: ${headline}`, ...details.map((detail) => `• ${detail}`), ...some(places), ...link].map(asText).join("\n");
+  return [`Fairgreen: ${headline}`, ...details.map((detail) => `• ${detail}`), ...some(places), ...link]
+    .map(asText)
+    .join("\n");
 }
 
 export async function notifyJob(task: Task): Promise<Done> {
   const url = process.env[WEBHOOK_URL]?.trim() ?? "";
   const refusal = (problem: string): Refusal =>
-    new Refusal("WEBHOOK_REFUSED", { problem, remedy: `Check ${WEBHOOK_URL} on every worker, then try the job again.` });
+    new Refusal("WEBHOOK_REFUSED", {
+      problem,
+      remedy: `Check ${WEBHOOK_URL} on every worker, then try the job again.`,
+    });
   if (!/^https?:\/\//.test(url) || !URL.canParse(url)) throw refusal(`${WEBHOOK_URL} is no http or https URL here.`);
   const text = await messageOf(task, payloadOf<"notify">(task.job));
   const answer = await send({ name: "The webhook", code: "WEBHOOK", signal: task.from.signal }, url, {

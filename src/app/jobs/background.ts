@@ -1,9 +1,6 @@
 import { startScheduler } from "../schedules/scheduler.ts";
 import type { Jobs, Log } from "./jobs.ts";
-import { startWorker } from "./worker.ts";
-
-/** They wait for models side by side, and run tests in turn. */
-export const LAPTOP_CONCURRENCY = 3;
+import { LAPTOP_CONCURRENCY, startWorker } from "./worker.ts";
 
 /** What a server does besides answering: it fires the schedules and, on a laptop, works the jobs. */
 export async function startBackground(jobs: Jobs, log: Log): Promise<{ stop(): Promise<void> }> {

@@ -27,7 +27,13 @@ export async function commitAt({ git }: Repo, ref: string): Promise<string | nul
 
 async function fetchRefs(repo: Repo, pattern: string): Promise<void> {
   const options = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules"];
-  await overNetwork(repo).bytes(["fetch", ...options, "--refmap=", REMOTE, `+refs/heads/${pattern}:${FETCHED}/${pattern}`]);
+  await overNetwork(repo).bytes([
+    "fetch",
+    ...options,
+    "--refmap=",
+    REMOTE,
+    `+refs/heads/${pattern}:${FETCHED}/${pattern}`,
+  ]);
 }
 
 /** The commit of a branch on the remote, now in this clone too. Null if the remote has no such branch. */

@@ -2,6 +2,7 @@ import { inProcessQueue } from "../../queue/in-process.ts";
 import type { JobQueue } from "../../queue/queue.ts";
 import { openRepo, type Repo } from "../../repo/repo.ts";
 import { openStore, type Store } from "../../store/store.ts";
+import { teamDatabaseUrl } from "../../store/team-mode.ts";
 
 /** One clone's way to its project's jobs. */
 export interface Jobs {
@@ -18,7 +19,9 @@ export type Log = Record<"info" | "warn" | "error", (fields: object, message: st
 export async function openJobs(cwd: string): Promise<Jobs> {
   const repo = await openRepo(cwd);
   const store = await openStore(repo);
-  return { repo, store, queue: inProcessQueue(store), isTeam: false };
+  const url = teamDatabaseUrl();
+  const queue = url ? (await import("../../queue/bullmq.ts")).bullQueue(url, store.projectId) : inProcessQueue(store);
+  return { repo, store, queue, isTeam: url !== null };
 }
 
 export async function withJobs<T>(cwd: string, use: (jobs: Jobs) => Promise<T>): Promise<T> {

@@ -46,7 +46,11 @@ export async function runJob(task: Task): Promise<Done> {
   if (!schedule || run.verdict === "green") return { run_id: run.id };
   const followUps = noticeJobs({
     headline: `Schedule ${schedule} is ${run.verdict} on ${source.branch}: ${describeCounts(run.tests)}.`,
-    details: [...run.clusters.map(({ title }) => title), ...run.findings.map(({ message }) => message), ...doubtsOf(run)],
+    details: [
+      ...run.clusters.map(({ title }) => title),
+      ...run.findings.map(({ message }) => message),
+      ...doubtsOf(run),
+    ],
     branches: [],
     page: `/runs/${run.id}`,
   });

@@ -64,7 +64,12 @@ export async function openState(task: Task, source: Source): Promise<Pick<JobSce
   const elsewhere = { ...from, withheld: { variables, paths: [...paths, ...files] } };
   const lender = isOwnTree
     ? clone
-    : await findLender({ ...task, from: elsewhere }, { ...clone, ignored: withoutBuilds(clone.ignored, config) }, tree, config);
+    : await findLender(
+        { ...task, from: elsewhere },
+        { ...clone, ignored: withoutBuilds(clone.ignored, config) },
+        tree,
+        config,
+      );
   const state: WorkingState = {
     ...{ repo: { ...repo, root: lender.root }, tree, config },
     head: { commit: head, branch, tree: head === commit ? tree : head && (await treeOf(task, head)) },

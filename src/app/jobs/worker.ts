@@ -29,6 +29,9 @@ export interface Worker {
   stop(): Promise<void>;
 }
 
+/** They wait for models side by side, and run tests in turn. */
+export const LAPTOP_CONCURRENCY = 3;
+
 const LEASE_SECONDS = 20;
 const MAX_OFFERED_AGAIN = 100;
 

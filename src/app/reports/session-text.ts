@@ -21,13 +21,22 @@ function patchText(patch: string, paint: Paint): string {
   return [...lines.slice(0, MAX_PATCH_LINES), ...(rest > 0 ? [`... and ${plural(rest, "more line")}`] : [])].join("\n");
 }
 
+const applyCommand = (file: string): string => `git apply '${file.replaceAll("'", "'\\''")}'`;
+
+/** How to take the fixes of a queued session. */
+export function resultsText(results: { branch: string; patch: string }[]): string {
+  return results
+    .map(({ branch, patch }) => `Branch ${branch}. To take it into your files:\n  ${applyCommand(patch)}`)
+    .join("\n");
+}
+
 function candidateLines({ candidates }: IssueRecord, paint: Paint): string[] {
   const shown = candidates
     .slice(0, MAX_CANDIDATES)
     .flatMap(({ description, patch, file }, index) => [
       `${index + 1}. ${description}`,
       indent(patchText(patch, paint), 3),
-      indent(paint("dim", `git apply '${file.replaceAll("'", "'\\''")}'`), 3),
+      indent(paint("dim", applyCommand(file)), 3),
     ]);
   const rest = candidates.length - MAX_CANDIDATES;
   return [...shown, ...(rest > 0 ? [`... and ${rest} more in the same folder`] : [])];
@@ -64,6 +73,7 @@ function issueText(issue: IssueRecord, index: number, paint: Paint): string {
     ...findingsOf(issue, paint),
     ...(patch ? [patchText(patch, paint)] : []),
     ...candidateLines(issue, paint),
+    ...(issue.delivery ? [paint("cyan", issue.delivery.url ?? `On the branch ${issue.delivery.branch}`)] : []),
   ];
   return `${mark}  #${index + 1} ${title}  ${paint("dim", facts.filter(Boolean).join(", "))}\n${indent(details.join("\n"), 4)}`;
 }

@@ -1,8 +1,9 @@
-import { type FixResult, fix } from "../../app/fix.ts";
+import { type FixRequest, type FixResult, fix } from "../../app/fix.ts";
 import { dryRun, type FixTerms } from "../../app/fix-plan.ts";
 import type { Invocation } from "../../app/invocation.ts";
-import { sessionText } from "../../app/reports/session-text.ts";
+import { resultsText, sessionText } from "../../app/reports/session-text.ts";
 import { textReport, verdictLine } from "../../app/reports/text.ts";
+import { shortId } from "../../app/run-record.ts";
 import { firstLine, indent, plural } from "../../base/text.ts";
 import { formatSpend, formatUsd } from "../../budget/money.ts";
 import { HOW_TO_SET_A_MODEL } from "../../config/model-schema.ts";
@@ -48,9 +49,9 @@ function fixText({ session, finalRun, hasModel }: FixResult): string {
   return [sessionText(session, paint), verdict, ...advice].join("\n");
 }
 
-export async function fixCommand(from: Invocation, request: FixTerms): Promise<Outcome> {
-  const result = await fix(from, {
-    ...request,
+function printing(from: Invocation, terms: FixTerms): FixRequest {
+  return {
+    ...terms,
     onEvent(event, { spentUsd, budgetUsd }) {
       if (event.type === "progress") return from.progress(`#${event.issue} ${event.step}`);
       const unsettled = event.type === "turn" ? event.unsettledUsd : 0;
@@ -58,7 +59,10 @@ export async function fixCommand(from: Invocation, request: FixTerms): Promise<O
       const line = lineFor(event, `${spend} of ${formatUsd(budgetUsd)}`);
       if (line !== null) from.say(paint("dim", `#${event.issue} ${line}`.slice(0, MAX_LINE_LENGTH)));
     },
-  });
+  };
+}
+
+function outcomeOf(result: FixResult): Outcome {
   const { session, finalRun } = result;
   const json = {
     ...session,
@@ -67,6 +71,27 @@ export async function fixCommand(from: Invocation, request: FixTerms): Promise<O
     error: session.stoppedBy ?? undefined,
   };
   return { exit: exitOf(result), json, text: () => fixText(result) };
+}
+
+export async function fixCommand(from: Invocation, terms: FixTerms): Promise<Outcome> {
+  return outcomeOf(await fix(from, printing(from, terms)));
+}
+
+export async function queueCommand(from: Invocation, terms: FixTerms, wait: boolean): Promise<Outcome> {
+  const { queueFix, queueFixAndWait } = await import("../../app/fix-queued.ts");
+  if (!wait) {
+    const { id, state } = await queueFix(from, terms);
+    const next = `When it has ended, \`fairgreen sessions fetch ${shortId(id)}\` brings its fixes here.`;
+    return { json: { id, state }, text: () => `Queued session ${shortId(id)}. ${next}` };
+  }
+  const { results, ...result } = await queueFixAndWait(from, printing(from, terms));
+  const { exit, json, text } = outcomeOf(result);
+  const [{ branch = null, patch = null } = {}] = results;
+  return {
+    exit,
+    json: { ...json, branch, patch },
+    text: () => [text(), resultsText(results)].filter(Boolean).join("\n"),
+  };
 }
 
 export async function dryRunCommand(from: Invocation, terms: FixTerms): Promise<Outcome> {

@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { execute } from "../execute.ts";
 import { collect } from "./values.ts";
 
@@ -25,9 +25,12 @@ export function addJudging(program: Command): void {
     .option("--fixer <name>", "use one alone: rules, model, claude, codex, gemini, copilot, opencode, or a command")
     .option("--dry-run", "show the issues, the skips and the most it could spend")
     .option("--retry-skipped", "also try the tests that earlier sessions left unfixed")
-    .action((run, { dryRun, ...terms }) =>
+    .addOption(new Option("--queue", "let workers do it; the fixes come back as a branch").conflicts("dryRun"))
+    .addOption(new Option("--wait", "queue it, and wait for the result").implies({ queue: true }).conflicts("dryRun"))
+    .action((run, { dryRun, queue, wait = false, ...terms }) =>
       execute(async (from) => {
-        const { dryRunCommand, fixCommand } = await import("../commands/fix.ts");
+        const { dryRunCommand, fixCommand, queueCommand } = await import("../commands/fix.ts");
+        if (queue) return queueCommand(from, { run, ...terms }, wait);
         return (dryRun ? dryRunCommand : fixCommand)(from, { run, ...terms });
       }),
     );

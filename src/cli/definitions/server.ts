@@ -1,15 +1,11 @@
 import { Argument, type Command, InvalidArgumentError, Option } from "commander";
 import { ROLES } from "../../store/schema/members.ts";
 import { execute } from "../execute.ts";
+import { port } from "./values.ts";
 
 const DEFAULT_PORT = 4747;
 
 const members = (): Promise<typeof import("../commands/members.ts")> => import("../commands/members.ts");
-
-function port(text: string): number {
-  if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
-  throw new InvalidArgumentError("It must be a whole number from 0 to 65535.");
-}
 
 function siteUrl(text: string): URL {
   const url = URL.canParse(text) ? new URL(text) : null;

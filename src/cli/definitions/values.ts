@@ -14,3 +14,8 @@ export function isoTime(text: string): string {
 
 export const count = (text: string): number => Math.ceil(positiveNumber(text));
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export function port(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new InvalidArgumentError("It must be a whole number from 0 to 65535.");
+}

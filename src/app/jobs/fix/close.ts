@@ -22,7 +22,12 @@ import { fixedToo, foundPatches, noteSpend } from "./issue.ts";
 import { loadPlan, type Plan } from "./plan.ts";
 
 /** Only what holds together with the rest counts as fixed. */
-async function settleIssues(task: Task, plan: Plan, record: SessionRecord, { kept, clashes, judgement }: Combination & { judgement: Judgement }): Promise<void> {
+async function settleIssues(
+  task: Task,
+  plan: Plan,
+  record: SessionRecord,
+  { kept, clashes, judgement }: Combination & { judgement: Judgement },
+): Promise<void> {
   const tests = testsOf(judgement.runs);
   for (const { number, targets } of plan.issues.filter(isOpen)) {
     const issue = record.issues[number - 1];
@@ -67,10 +72,16 @@ async function gather(task: Task, plan: Plan, record: SessionRecord): Promise<Ha
 
 /** Returns the numbers of the issues whose jobs are parked. */
 async function noteParked({ store, job }: Task, record: SessionRecord): Promise<number[]> {
-  const parked = (await readFamily(store, job.family_id)).filter(({ kind, state }) => kind === "issue" && state === "parked");
+  const parked = (await readFamily(store, job.family_id)).filter(
+    ({ kind, state }) => kind === "issue" && state === "parked",
+  );
   return parked.map((row) => {
     const { number } = payloadOf<"issue">(row);
-    Object.assign(record.issues[number - 1] ?? {}, { outcome: "unfixed", patch: null, reason: `Its job is parked. ${row.reason}` });
+    Object.assign(record.issues[number - 1] ?? {}, {
+      outcome: "unfixed",
+      patch: null,
+      reason: `Its job is parked. ${row.reason}`,
+    });
     return number;
   });
 }
@@ -111,7 +122,8 @@ export async function closeJob(task: Task): Promise<Done> {
       await setSessionRecord(locked, record.id, { record: blob, ended: true });
       await handed?.effects(locked);
       const isFirstClose = job.result === null;
-      if (isFirstClose && !record.stoppedBy) await noteUnfixed({ store: locked, fixers: plan.fixers }, worked, record.run);
+      if (isFirstClose && !record.stoppedBy)
+        await noteUnfixed({ store: locked, fixers: plan.fixers }, worked, record.run);
     },
   };
 }

@@ -56,7 +56,12 @@ async function byCause(task: Task, { plan, record, run, combination }: Ended): P
   for (const { number, patch, mends } of combination.kept) {
     const issue = record.issues[number - 1] as IssueRecord;
     const title = `Fix ${issue.title}`;
-    const parcel = { branch: plan.branches[number] ?? "", patch, message: commitMessage(title, record), date: record.startedAt };
+    const parcel = {
+      branch: plan.branches[number] ?? "",
+      patch,
+      message: commitMessage(title, record),
+      date: record.startedAt,
+    };
     issue.delivery = { branch: await putOnBranch(task, source, parcel), url: null };
     parcels.push(parcel);
     patches.set(parcel.branch, await task.store.blobs.get(patch));

@@ -57,7 +57,12 @@ export function noteSpend(record: SessionRecord, spend: Map<string, number>): vo
 }
 
 /** Writes this worker's part of a record that others are writing too. */
-async function share({ store, job }: Task, number: number, own: Partial<IssueRecord>, stoppedBy: SessionRecord["stoppedBy"] = null): Promise<void> {
+async function share(
+  { store, job }: Task,
+  number: number,
+  own: Partial<IssueRecord>,
+  stoppedBy: SessionRecord["stoppedBy"] = null,
+): Promise<void> {
   const id = job.session_id ?? "";
   const spend = await spendByIssue(store, id);
   await changeRecord(store, id, (record) => {
@@ -95,7 +100,10 @@ async function work(task: Task, plan: Plan, issue: Issue, stored: SessionRecord)
     await task.checkpoint({ patch });
     return { applied: true, replaced: new Map() };
   };
-  const session = new FixSession(context, { journal, ledger, deliver, inTurn }, plan.start, { ...plan, issues: [issue] });
+  const session = new FixSession(context, { journal, ledger, deliver, inTurn }, plan.start, {
+    ...plan,
+    issues: [issue],
+  });
   const sharedAmong = Math.min(plan.issues.filter(isOpen).length, context.contract.config.agent.fix.maxParallelWorkers);
   try {
     const setup = { context, store, ledger, sharedAmong, say: (line: string) => log.info({}, line) };

@@ -1,0 +1,67 @@
+import { Refusal } from "../base/refusal.ts";
+import { hasLiveWorker } from "../queue/workers.ts";
+import { currentPerson } from "../repo/repo.ts";
+import { readEvents } from "../store/session-watch.ts";
+import type { FixRequest, FixResult } from "./fix.ts";
+import type { FixTerms } from "./fix-plan.ts";
+import { showSession } from "./fix-sessions.ts";
+import { loadRun } from "./history.ts";
+import type { Invocation } from "./invocation.ts";
+import { enqueueFix } from "./jobs/enqueue.ts";
+import { type Collected, collectSession } from "./jobs/fix/collect.ts";
+import { type Jobs, withJobs } from "./jobs/jobs.ts";
+import type { JobView } from "./jobs/views.ts";
+import { awaitFamily, NO_WORKER } from "./jobs/wait.ts";
+import { readConfig } from "./project.ts";
+import { shortId } from "./run-record.ts";
+
+const EVENTS_PER_READ = 500;
+
+async function enqueue(jobs: Jobs, from: Invocation, terms: FixTerms): Promise<JobView> {
+  return enqueueFix(jobs, { ...terms, by: from.member ?? (await currentPerson(jobs.repo)), workingTree: true });
+}
+
+/** `fix --queue`. */
+export function queueFix(from: Invocation, terms: FixTerms): Promise<JobView> {
+  return withJobs(from.cwd, async (jobs) => {
+    const job = await enqueue(jobs, from, terms);
+    if (!(await hasLiveWorker(jobs.store))) from.say(NO_WORKER);
+    return job;
+  });
+}
+
+function follower({ store }: Jobs, id: string, onEvent: FixRequest["onEvent"]): () => Promise<void> {
+  let after = 0;
+  return async function follow(): Promise<void> {
+    const rows = await readEvents(store, id, { after, limit: EVENTS_PER_READ });
+    if (rows.length === 0) return;
+    const { committedUsd: spentUsd, budgetUsd } = await showSession(store, id);
+    for (const { event } of rows) onEvent?.(JSON.parse(event), { spentUsd, budgetUsd });
+    after = rows.at(-1)?.position ?? after;
+    if (rows.length === EVENTS_PER_READ) await follow();
+  };
+}
+
+/** Without the first and the last job of a session, there is no result. */
+export function requireNotParked(family: JobView[]): void {
+  const parked = family.find(({ kind, state }) => state === "parked" && ["run", "fix", "close"].includes(kind));
+  if (!parked?.error) return;
+  throw new Refusal(parked.error.code, {
+    problem: parked.error.message,
+    remedy: `The job is parked. \`fairgreen jobs retry ${shortId(parked.id)}\` starts it again.`,
+  });
+}
+
+/** `fix --queue --wait`. */
+export function queueFixAndWait(from: Invocation, { onEvent, ...terms }: FixRequest): Promise<FixResult & Collected> {
+  return withJobs(from.cwd, async (jobs) => {
+    const { id } = await enqueue(jobs, from, terms);
+    from.say(
+      `Queued session ${shortId(id)}. Ctrl-C ends only the wait; \`fairgreen sessions stop ${shortId(id)}\` stops it.`,
+    );
+    requireNotParked(await awaitFamily(jobs, from, id, follower(jobs, id, onEvent)));
+    const collected = await collectSession(jobs, id);
+    const hasModel = terms.fixer !== undefined || readConfig(jobs.repo).agent.model !== undefined;
+    return { ...collected, hasModel, finalRun: (await loadRun(jobs.store, collected.session.finalRun)).record };
+  });
+}

@@ -1,0 +1,50 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { firstLine } from "../../base/text.ts";
+import { OPEN_STATES, readFamily } from "../../queue/job-rows.ts";
+import { hasLiveWorker } from "../../queue/workers.ts";
+import type { JobRow } from "../../store/schema/jobs.ts";
+import type { Invocation } from "../invocation.ts";
+import type { Jobs, Log } from "./jobs.ts";
+import { type JobView, jobView } from "./views.ts";
+
+const POLL_MS = 300;
+
+export const NO_WORKER =
+  "No worker is running. The job waits for `fairgreen worker`, or on a laptop `fairgreen serve`.";
+
+/** A webhook that is down keeps nobody waiting. */
+const isAwaited = ({ state, kind, failures }: JobRow): boolean =>
+  OPEN_STATES.includes(state) && (kind !== "notify" || failures === 0);
+
+/** On a laptop with no server, whoever waits does the work. */
+async function standIn(jobs: Jobs, from: Invocation): Promise<{ stop(): Promise<void> } | undefined> {
+  if (await hasLiveWorker(jobs.store)) return undefined;
+  if (jobs.isTeam) return void from.say(NO_WORKER);
+  const { startWorker, LAPTOP_CONCURRENCY } = await import("./worker.ts");
+  const silent: Log = { info: () => {}, warn: (_, message) => from.say(message), error: () => {} };
+  return startWorker(jobs, silent, { concurrency: LAPTOP_CONCURRENCY });
+}
+
+/** Waits for a job and all that it leads to, and returns them. Interrupting it leaves them in the queue. */
+export async function awaitFamily(
+  jobs: Jobs,
+  from: Invocation,
+  family: string,
+  onPoll?: () => Promise<void>,
+): Promise<JobView[]> {
+  const worker = await standIn(jobs, from);
+  try {
+    for (;;) {
+      const rows = await readFamily(jobs.store, family);
+      await onPoll?.();
+      const open = rows.filter(isAwaited);
+      const current = open.find(({ state }) => state === "running") ?? open[0];
+      if (!current) return rows.map(jobView);
+      from.progress(`${current.state}: ${current.title}${current.reason ? ` (${firstLine(current.reason)})` : ""}`);
+      await sleep(POLL_MS);
+      from.signal.throwIfAborted();
+    }
+  } finally {
+    await worker?.stop();
+  }
+}

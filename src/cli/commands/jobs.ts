@@ -1,0 +1,35 @@
+import type { Invocation } from "../../app/invocation.ts";
+import { retryJob } from "../../app/jobs/enqueue.ts";
+import { withJobs } from "../../app/jobs/jobs.ts";
+import { type JobFilter, type JobView, listJobs, listWorkers } from "../../app/jobs/views.ts";
+import { shortId } from "../../app/run-record.ts";
+import { firstLine, indent, plural } from "../../base/text.ts";
+import { currentPerson } from "../../repo/repo.ts";
+import type { Outcome } from "../outcome.ts";
+import { localTime, paint, table } from "../terminal.ts";
+
+export function jobLines(jobs: JobView[]): string[] {
+  const rows = table(jobs.map((job) => [shortId(job.id), localTime(job.createdAt), job.state, firstLine(job.title)]));
+  return jobs.map(({ error }, at) => `${rows[at]}${error ? `\n${paint("red", indent(error.message, 10))}` : ""}`);
+}
+
+export function jobsCommand({ cwd }: Invocation, filter: JobFilter): Promise<Outcome> {
+  return withJobs(cwd, async ({ store }) => {
+    const [workers, { items: jobs }] = await Promise.all([listWorkers(store), listJobs(store, filter)]);
+    const crew = workers.map(({ name, state, jobs }) => ["worker", name, state, plural(jobs.length, "job")]);
+    const text = (): string =>
+      [
+        ...(crew.length > 0 ? table(crew) : ["No worker is running."]),
+        "",
+        ...(jobs.length > 0 ? jobLines(jobs) : ["No jobs. Schedules, the dashboard and `fix --queue` make them."]),
+      ].join("\n");
+    return { json: { workers, jobs }, text };
+  });
+}
+
+export function retryCommand({ cwd, member }: Invocation, id: string): Promise<Outcome> {
+  return withJobs(cwd, async (jobs) => {
+    const job = await retryJob(jobs, id, member ?? (await currentPerson(jobs.repo)));
+    return { json: job, text: () => `Job ${shortId(job.id)} is back in the queue.` };
+  });
+}

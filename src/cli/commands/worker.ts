@@ -1,0 +1,30 @@
+import { once } from "node:events";
+import type { Invocation } from "../../app/invocation.ts";
+import { withJobs } from "../../app/jobs/jobs.ts";
+import { startWorker, type WorkerOptions } from "../../app/jobs/worker.ts";
+import { openLogger } from "../../base/logger.ts";
+import type { Outcome } from "../outcome.ts";
+
+interface Options extends WorkerOptions {
+  port?: number;
+  host: string;
+}
+
+export function workerCommand({ cwd, signal, say }: Invocation, { port, host, ...options }: Options): Promise<Outcome> {
+  const log = openLogger("worker");
+  return withJobs(cwd, async (jobs) => {
+    const server = port === undefined ? null : await import("../../server/health.ts");
+    const health = await server?.serveHealth(jobs.store, log, { port: port ?? 0, host });
+    try {
+      const { id, name, drain } = await startWorker(jobs, log, options);
+      log.info({ worker: id, workerName: name, port: health?.port, team: jobs.isTeam }, "worker ready");
+      if (process.stderr.isTTY) say(`Worker ${name} takes jobs. Ctrl-C lets them end; a second leaves them to others.`);
+      if (!signal.aborted) await once(signal, "abort");
+      log.info({ worker: id }, "worker draining");
+      await drain();
+      return { json: { id, name, state: "stopped" }, text: () => `Worker ${name} has ended its jobs, and stopped.` };
+    } finally {
+      await health?.close();
+    }
+  });
+}

@@ -1,0 +1,61 @@
+import { createPostgresBackend, DelayedError, type Job, type PostgresPoolConfig, Queue, Worker } from "bullmq";
+import { SCHEMA } from "../store/team-mode.ts";
+import type { Consumer, Intake, JobQueue } from "./queue.ts";
+
+const QUEUE_SCHEMA = `${SCHEMA}_queue`;
+const CONNECT_TIMEOUT_MS = 30_000;
+const RETRY_MS = 1000;
+
+/** A job that a lost connection failed here is still open in the table, and is offered again. */
+const LEAVE_NO_TRACE = { removeOnComplete: true, removeOnFail: true };
+
+function connectionTo(connectionString: string): PostgresPoolConfig {
+  const limits = { max: 2, connectionTimeoutMillis: CONNECT_TIMEOUT_MS };
+  return { connectionString, schema: QUEUE_SCHEMA, migrate: true, ...limits };
+}
+
+function consume(url: string, name: string, { concurrency, leaseMs, work, onError }: Intake): Consumer {
+  const take = async (job: Job, token?: string): Promise<void> => {
+    const dueAt = await work(job.name).catch((error: unknown) => {
+      onError(error);
+      return new Date(Date.now() + RETRY_MS);
+    });
+    if (!dueAt) return;
+    await job.moveToDelayed(dueAt.getTime(), token);
+    throw new DelayedError();
+  };
+  const options = {
+    ...{ connection: connectionTo(url), concurrency, runRetryDelay: RETRY_MS },
+    // The table counts a job's crashes, and parks it.
+    ...{ lockDuration: leaseMs, stalledInterval: Math.ceil(leaseMs / 4), maxStalledCount: 1_000_000 },
+  };
+  const worker = new Worker(name, take, options, createPostgresBackend).on("error", onError);
+  return { drain: () => worker.close() };
+}
+
+/** One queue for each project. An id that is offered twice is in it once. */
+export function bullQueue(url: string, projectId: string): JobQueue {
+  const open = (): Pick<Queue, "addBulk" | "close"> =>
+    new Queue(projectId, { connection: connectionTo(url) }, createPostgresBackend).on("error", () => {}) as never;
+  let producer: ReturnType<typeof open> | undefined;
+  const close = async (): Promise<void> => {
+    const closing = producer;
+    producer = undefined;
+    await closing?.close();
+  };
+  return {
+    close,
+    consume: (intake) => consume(url, projectId, intake),
+    async offer(ids) {
+      if (ids.length === 0) return;
+      producer ??= open();
+      try {
+        await producer.addBulk(ids.map((id) => ({ name: id, data: {}, opts: { jobId: id, ...LEAVE_NO_TRACE } })));
+      } catch (error) {
+        // BullMQ remembers a first connection that failed.
+        await close();
+        throw error;
+      }
+    },
+  };
+}
