@@ -26,7 +26,7 @@ export const strictHeaders: MiddlewareHandler = async (http, next) => {
     if (!http.res.headers.has(name)) http.res.headers.set(name, value);
 };
 
-const LOOPBACK_NAMES = ["localhost", "127.0.0.1", "[::1]"];
+export const LOOPBACK_NAMES = ["localhost", "127.0.0.1", "[::1]"];
 
 /** Another site's page can make its own name resolve to this machine. It cannot do that with a bare address. */
 function isOwnName(name: string, bound: string, publicUrl: URL | undefined): boolean {

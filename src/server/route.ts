@@ -16,6 +16,8 @@ export interface Site {
   store: Store;
   jobs: Jobs;
   from: Invocation;
+  /** Whether people on other machines use it. */
+  isShared: boolean;
   identify(token: string): Promise<Caller | null>;
   changes: Changes;
   telemetry: Telemetry;

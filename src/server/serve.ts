@@ -8,7 +8,7 @@ import { openLogger } from "../base/logger.ts";
 import { sha256 } from "../base/text.ts";
 import { apiOf } from "./api.ts";
 import { Changes } from "./changes.ts";
-import { ownSiteOnly } from "./guards.ts";
+import { LOOPBACK_NAMES, ownSiteOnly } from "./guards.ts";
 import { observedApp } from "./health.ts";
 import { listen } from "./listen.ts";
 import { openApiDocument } from "./openapi.ts";
@@ -39,7 +39,9 @@ async function start(jobs: Jobs, options: ServeOptions): Promise<Serving> {
   const [logger, user] = [openLogger("server"), await localUser(repo)];
   // It lives in memory alone: no file holds it, for an agent on this machine to read.
   const localToken = isTeamMode() ? null : newSecret();
+  const name = isIPv6(host) ? `[${host}]` : host;
   const site: Site = {
+    isShared: jobs.isTeam || publicUrl !== undefined || !LOOPBACK_NAMES.includes(name),
     ...{ repo, store, jobs, changes: new Changes(store), telemetry: new Telemetry(logger) },
     // A decision that has begun is seen through, also while the server stops.
     from: {
@@ -51,7 +53,6 @@ async function start(jobs: Jobs, options: ServeOptions): Promise<Serving> {
     identify: async (token) => (localToken && sha256(token) === sha256(localToken) ? user : holderOf(store, token)),
     describe: () => openApiDocument(OPERATIONS),
   };
-  const name = isIPv6(host) ? `[${host}]` : host;
   const app = observedApp(store, site.telemetry)
     .use(ownSiteOnly(name, publicUrl))
     .route("/api", apiOf(site, ROUTES))

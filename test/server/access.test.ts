@@ -15,7 +15,7 @@ const ROLES = ["viewer", "developer", "reviewer", "admin"];
 const WRITERS = {
   viewer: "createToken revokeToken",
   developer: "startRun startSession stopSession importReports retryJob fireSchedule",
-  reviewer: "acceptRun",
+  reviewer: "acceptRun triageCluster quarantineTest releaseTest startHeal approveHeal rejectHeal revertHeal",
   admin: "addMember changeRole removeMember",
 };
 

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import type { Store } from "../../store/store.ts";
 import { countJobs, listWorkers } from "../jobs/views.ts";
-import { costByDay } from "./logs.ts";
+import { costByDay } from "../../budget/ai-log.ts";
 import { verdictsByDay } from "./runs.ts";
 
 /** A figure for each value of its label. */
@@ -14,8 +14,8 @@ export interface Reading {
 
 /** They come from the database, so every server of a project gives the same. */
 export async function readGauges(store: Store): Promise<Reading[]> {
-  const [{ day: _, ...verdicts } = { day: "" }] = await verdictsByDay(store, 1);
-  const spend = Object.fromEntries((await costByDay(store, 1)).map(({ model, usd }) => [model, usd]));
+  const [{ day, ...verdicts } = { day: "" }] = await verdictsByDay(store, 1);
+  const spend = Object.fromEntries((await costByDay(store, { since: day })).map(({ model, usd }) => [model, usd]));
   const workers = { working: 0, draining: 0, lost: 0 };
   for (const { state } of await listWorkers(store)) workers[state]++;
   return [

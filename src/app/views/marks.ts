@@ -8,7 +8,7 @@ export type Marks = Record<string, string>;
 /** An id is made before its row is written, and clocks differ, so the newest row need not have the highest id. */
 const RECENT = 50;
 
-type Table = "runs" | "fix_sessions" | "ledger" | "attempts" | "audit" | "jobs";
+type Table = "runs" | "fix_sessions" | "ledger" | "attempts" | "audit" | "jobs" | "campaigns";
 
 function recent({ db, projectId }: Store, table: Table, columns: string[] = []): Promise<Record<string, unknown>[]> {
   return db
@@ -45,8 +45,9 @@ async function jobRows(store: Store): Promise<unknown> {
 /** Every decision of a person is in the audit log, so that stands for labels, acceptances and members. */
 export async function readMarks(store: Store): Promise<Marks> {
   const [runs, audit] = [await recent(store, "runs"), await recent(store, "audit")];
+  const campaigns = await recent(store, "campaigns", ["revision", "committed_tokens"]);
   const topics = {
-    ...{ runs: [runs, audit], clusters: [runs, audit], audit, members: audit },
+    ...{ runs: [runs, audit], clusters: [runs, audit, campaigns], campaigns: [campaigns, audit], audit, members: audit },
     sessions: await sessionRows(store),
     jobs: await jobRows(store),
     ai: [await recent(store, "ledger", ["state"]), await recent(store, "attempts")],

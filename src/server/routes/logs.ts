@@ -1,7 +1,8 @@
 import { z } from "zod";
-import { costByDay, pageOfAudit } from "../../app/views/logs.ts";
+import { pageOfAudit } from "../../app/views/audit.ts";
+import { recentDays } from "../../app/views/page.ts";
 import { AiLogEntry, AuditEntry, DailyCost, FailureSummary } from "../../app/views/shapes/sessions.ts";
-import { readAiLog } from "../../budget/ai-log.ts";
+import { costByDay, pageAiLog } from "../../budget/ai-log.ts";
 import { summarizeFailures } from "../../triage/labels.ts";
 import { DAYS, NEXT, named, PAGE, paged, route } from "../route.ts";
 
@@ -10,16 +11,14 @@ export const LOG_ROUTES = {
     ...{ method: "get", path: "/ai/log", role: "viewer", summary: "List the AI's tasks, and those that were refused" },
     query: z.object({ ...PAGE, kind: z.literal("refusal").optional(), session: z.string().optional() }),
     reply: z.object({ entries: z.array(AiLogEntry), next: NEXT }),
-    handle: async ({ store, query }) => ({
-      entries: await readAiLog(store, { ...query, refusalsOnly: query.kind === "refusal" }),
-      next: null,
-    }),
+    handle: async ({ store, query }) =>
+ named("entries", await pageAiLog(store, { ...paged(query), refusalsOnly: query.kind === "refusal" })),
   }),
   listAiCosts: route({
     ...{ method: "get", path: "/ai/costs", role: "viewer", summary: "Sum the cost by day and model" },
     query: DAYS,
     reply: z.object({ costs: z.array(DailyCost) }),
-    handle: async ({ store, query }) => ({ costs: await costByDay(store, query.days) }),
+    handle: async ({ store, query }) => ({ costs: await costByDay(store, { since: recentDays(query.days)[0] }) }),
   }),
   getAiFailures: route({
     ...{ method: "get", path: "/ai/failures", role: "viewer", summary: "Show why attempts failed" },

@@ -59,6 +59,7 @@ export const Campaign = z
   .object({
     ...CampaignSummary.shape,
     stateName: text,
+    denial: text.nullable().describe("The code of the breaker that ended it"),
     actions: z.array(z.enum(["approve", "reject", "revert"])),
     ...{ isInterrupted: z.boolean(), isReverting: z.boolean(), spentUsd: z.number(), tokens: z.int() },
     ...{ proposal: Proposal.nullable(), review: Review.nullable() },

@@ -87,9 +87,11 @@ export const SessionEvent = z.discriminatedUnion("type", [
 ]);
 
 export const AiLogEntry = z.object({
+  id: z.string(),
   at: z.string(),
   kind: z.enum(["task", "refusal"]),
-  session: z.string(),
+  lane: z.enum(["fix", "heal"]),
+  session: z.string().describe("The fix session or the campaign; empty for a refusal that came before either"),
   subject: z.string(),
   model: z.string(),
   ...{ calls: z.int(), inputTokens: z.int(), cachedTokens: z.int(), outputTokens: z.int() },
@@ -101,7 +103,7 @@ export const AiLogEntry = z.object({
 export const DailyCost = z.object({
   day: z.string().describe("In UTC"),
   model: z.string(),
-  calls: z.int(),
+  ...{ calls: z.int(), inputTokens: z.int(), outputTokens: z.int() },
   usd: z.number(),
 });
 
@@ -121,5 +123,3 @@ export const AuditEntry = z.object({
   subject: z.string(),
   reason: z.string().nullable(),
 });
-
-export type DailyCost = z.infer<typeof DailyCost>;

@@ -1,0 +1,71 @@
+import { z } from "zod";
+import { listCampaigns, showCampaign } from "../../app/heal/campaigns.ts";
+import { rejectHeal } from "../../app/heal/decide.ts";
+import { campaignInReach, queueApproval, queueProposal } from "../../app/heal/queued.ts";
+import { previewRevert, revertHeal } from "../../app/heal/revert.ts";
+import { openCampaignFile } from "../../app/views/campaign-files.ts";
+import { Campaign, CampaignSummary, RevertPreview, State } from "../../app/views/shapes/clusters.ts";
+import { untrustedFile } from "../files.ts";
+import { NAME, NEXT, named, PAGE, paged, REASON, route } from "../route.ts";
+
+export const CAMPAIGN_ROUTES = {
+  startHeal: route({
+    ...{ method: "post", path: "/clusters/{id}/heal", role: "reviewer", status: 202 },
+    summary: "Open a campaign for a cluster, and queue its proposal",
+    reply: Campaign,
+    handle: (call) => queueProposal(call, call.id),
+  }),
+  listCampaigns: route({
+    ...{ method: "get", path: "/campaigns", role: "viewer", summary: "List the campaigns, newest first" },
+    query: z
+      .object({
+        ...{ ...PAGE, state: State.optional(), cluster: NAME.optional(), suite: NAME.optional() },
+        test: z.string().optional().describe("A test's id. It goes with `suite`"),
+      })
+      .refine(({ suite, test }) => (suite === undefined) === (test === undefined), "`suite` and `test` go together"),
+    reply: z.object({ campaigns: z.array(CampaignSummary), next: NEXT }),
+    async handle({ store, query: { suite, test: id, ...query } }) {
+      const test = suite !== undefined && id !== undefined ? { suite, id } : undefined;
+      return named("campaigns", await listCampaigns(store, { ...paged(query), test }));
+    },
+  }),
+  getCampaign: route({
+    ...{ method: "get", path: "/campaigns/{id}", role: "viewer", summary: "Show a campaign" },
+    reply: Campaign,
+    handle: ({ store, id }) => showCampaign(store, id),
+  }),
+  getCampaignFile: route({
+    ...{ method: "get", path: "/campaigns/{id}/files/{hash}", role: "viewer" },
+    summary: "Download an image or a file of a proposal",
+    reply: "application/octet-stream",
+    async handle({ store, id, http }) {
+      const { name, content } = await openCampaignFile(store, id, http.req.param("hash") ?? "");
+      return untrustedFile(name, content);
+    },
+  }),
+  approveHeal: route({
+    ...{ method: "post", path: "/campaigns/{id}/approve", role: "reviewer", status: 202 },
+    summary: "Approve a heal, and queue its verify run",
+    body: z.strictObject({ reason: REASON.optional() }),
+    reply: Campaign,
+    handle: (call) => queueApproval(call, call.id, call.body.reason),
+  }),
+  rejectHeal: route({
+    ...{ method: "post", path: "/campaigns/{id}/reject", role: "reviewer", summary: "Reject a heal" },
+    body: z.strictObject({ reason: REASON }),
+    reply: Campaign,
+    handle: ({ from, id, body }) => rejectHeal(from, id, body),
+  }),
+  previewRevert: route({
+    ...{ method: "get", path: "/campaigns/{id}/revert", role: "viewer" },
+    summary: "Show the later edits that a revert would overwrite",
+    reply: RevertPreview,
+    handle: async (call) => previewRevert(call.from, (await campaignInReach(call, call.id)).id),
+  }),
+  revertHeal: route({
+    ...{ method: "post", path: "/campaigns/{id}/revert", role: "reviewer", summary: "Revert a heal" },
+    body: z.strictObject({ reason: REASON.optional(), force: z.boolean().optional() }),
+    reply: Campaign,
+    handle: async (call) => revertHeal(call.from, (await campaignInReach(call, call.id)).id, call.body),
+  }),
+};
