@@ -35,10 +35,6 @@ export async function listRuns(store: Store, limit: number): Promise<RunSummary[
 }
 
 async function findRow(store: Store, id: string): Promise<RunRow> {
-  const own = store.db.selectFrom("runs").selectAll().where("project_id", "=", store.projectId);
-  // A part of an id takes a search through every run.
-  const exact = await own.where("id", "=", id).executeTakeFirst();
-  if (exact) return exact;
   const [row, other] = await (id === "latest" ? listRunRows(store, 1) : listRunRows(store, 2, id));
   if (row && !other) return row;
   throw new Refusal(other ? "RUN_AMBIGUOUS" : "RUN_NOT_FOUND", {

@@ -1,4 +1,5 @@
 import { type RawBuilder, type SqlBool, sql } from "kysely";
+import { validate } from "uuid";
 import { chunksOf } from "../base/lists.ts";
 import type { ClusterRow, RunRow, TestResultRow } from "./schema/records.ts";
 import { newId, type Store } from "./store.ts";
@@ -61,6 +62,8 @@ export async function insertRun({ db, projectId }: Store, run: Omit<RunRow, "pro
 }
 
 export function idMatches(idPart: string, column = "id"): RawBuilder<SqlBool> {
+  // No index helps to find a part.
+  if (validate(idPart)) return sql`${sql.ref(column)} = ${idPart.toLowerCase()}`;
   const literal = idPart.toLowerCase().replace(/[^0-9a-f-]/g, "?");
   return sql`(${sql.ref(column)} like ${`${literal}%`} or ${sql.ref(column)} like ${`%${literal}`})`;
 }

@@ -21,6 +21,8 @@ export interface Standing {
 
 export interface StandingFilter extends PageRequest {
   status?: Standing["status"];
+  /** Only those with no label in force. */
+  unlabelled?: boolean;
   /** The whole id of a run. */
   run?: string;
   idPart?: string;
@@ -51,7 +53,7 @@ const sightings = (what: RawBuilder<unknown>): RawBuilder<string> =>
 
 /** Newest first. */
 export async function readStandings({ db, projectId }: Store, filter: StandingFilter): Promise<Standing[]> {
-  const { limit, before, status, run, idPart } = filter;
+  const { limit, before, status, unlabelled, run, idPart } = filter;
   const rows = await db
     .selectFrom("clusters as c")
     .innerJoin("runs as latest", (join) => join.on("latest.id", "=", sightings(sql`max(s.run_id)`)))
@@ -71,6 +73,7 @@ export async function readStandings({ db, projectId }: Store, filter: StandingFi
     .$if(status !== undefined, (query) =>
       query.where(status === "resolved" ? IS_RESOLVED : sql<SqlBool>`not ${IS_RESOLVED}`),
     )
+    .$if(unlabelled === true, (query) => query.where(sql<SqlBool>`(l.label is null or ${HAS_LAPSED})`))
     .$if(run !== undefined, (query) =>
       query.where(sql<SqlBool>`exists (select 1 from test_results s where s.cluster_id = c.id and s.run_id = ${run})`),
     )

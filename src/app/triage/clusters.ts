@@ -74,6 +74,7 @@ async function summarize(store: Store, reader: RunReader, standings: Standing[])
 
 export interface ClusterRequest extends PageRequest {
   status?: Standing["status"];
+  unlabelled?: boolean;
   run?: string;
 }
 

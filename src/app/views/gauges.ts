@@ -1,7 +1,7 @@
 import { sql } from "kysely";
+import { costByDay } from "../../budget/ai-log.ts";
 import type { Store } from "../../store/store.ts";
 import { countJobs, listWorkers } from "../jobs/views.ts";
-import { costByDay } from "../../budget/ai-log.ts";
 import { verdictsByDay } from "./runs.ts";
 
 /** A figure for each value of its label. */

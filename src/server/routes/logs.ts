@@ -12,7 +12,7 @@ export const LOG_ROUTES = {
     query: z.object({ ...PAGE, kind: z.literal("refusal").optional(), session: z.string().optional() }),
     reply: z.object({ entries: z.array(AiLogEntry), next: NEXT }),
     handle: async ({ store, query }) =>
- named("entries", await pageAiLog(store, { ...paged(query), refusalsOnly: query.kind === "refusal" })),
+      named("entries", await pageAiLog(store, { ...paged(query), refusalsOnly: query.kind === "refusal" })),
   }),
   listAiCosts: route({
     ...{ method: "get", path: "/ai/costs", role: "viewer", summary: "Sum the cost by day and model" },

@@ -18,10 +18,11 @@ export const MEMBER_ROUTES = {
   getMe: route({
     ...{ method: "get", path: "/me", role: "viewer", summary: "Show whose token this is" },
     reply: Me,
-    handle: async ({ caller, repo }) => ({
+    handle: async ({ caller, repo, isShared }) => ({
       ...caller,
       project: path.basename(repo.root),
       teamMode: isTeamMode(),
+      healsGoTo: isShared ? ("branch" as const) : ("checkout" as const),
       version,
     }),
   }),

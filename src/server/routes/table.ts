@@ -1,8 +1,8 @@
 import type { Route } from "../route.ts";
+import { CAMPAIGN_ROUTES } from "./campaigns.ts";
+import { CLUSTER_ROUTES } from "./clusters.ts";
 import { IMPORT_ROUTES } from "./imports.ts";
 import { JOB_ROUTES } from "./jobs.ts";
-import { CLUSTER_ROUTES } from "./clusters.ts";
-import { CAMPAIGN_ROUTES } from "./campaigns.ts";
 import { LOG_ROUTES } from "./logs.ts";
 import { MEMBER_ROUTES } from "./members.ts";
 import { RUN_ROUTES } from "./runs.ts";
@@ -15,7 +15,9 @@ export const OPERATIONS = {
   ...SESSION_ROUTES,
   ...LOG_ROUTES,
   ...MEMBER_ROUTES,
-  ...IMPORT_ROUTES, ...CLUSTER_ROUTES, ...CAMPAIGN_ROUTES,
+  ...IMPORT_ROUTES,
+  ...CLUSTER_ROUTES,
+  ...CAMPAIGN_ROUTES,
   ...JOB_ROUTES,
   ...SERVICE_ROUTES,
 };

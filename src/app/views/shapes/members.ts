@@ -26,6 +26,7 @@ export const Me = z.object({
   member: z.string().nullable().describe("The member's id; null for the local user"),
   project: z.string(),
   teamMode: z.boolean(),
+  healsGoTo: z.enum(["checkout", "branch"]),
   version: z.string(),
 });
 
