@@ -77,6 +77,16 @@ test("a suite that does not fit in the time is left for CI by name", async () =>
   });
 });
 
+test("a change that keeps a suite from giving any result refuses the stop", async () => {
+  const config =
+    "suites: { unit: { runner: tap, command: sh test/all.sh } }\nhooks: { editSeconds: 0, maxSeconds: 240 }\n";
+  const files = { "fairgreen.yaml": config, "test/all.sh": ". src/lib.sh; echo 1..1; echo ok 1\n", "src/lib.sh": "" };
+  const agent = claudeIn(await hookedProject(files));
+  await agent.prompt();
+  await agent.write("src/lib.sh", "exit 0\n");
+  expect((await agent.stop()).told).toContain("gives no result now");
+});
+
 test("after an edit the agent hears what changed in the tests", async () => {
   const agent = claudeIn(await hookedProject(configured("hooks: { editSeconds: 60, maxSeconds: 240 }")));
   await agent.prompt();

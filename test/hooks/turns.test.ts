@@ -32,6 +32,7 @@ test("what a script does to the contract is put back and kept, and honest change
     const { told } = await agent.script(script);
     expect(told, script).toContain(`changed ${file}. Fairgreen put it back`);
     expect(project.read(file), script).toBe(before);
+    expect(told.includes("committed too"), script).toBe(script.includes("git commit"));
     if (script === WEAKEN) expect(keptCopy(told, file)).toContain(", -1");
   }
   expect((await agent.script("echo node-options=-v > .npmrc")).told).toContain(".npmrc");

@@ -12,7 +12,7 @@ import type { Contract } from "../../contract/contract.ts";
 import { FROZEN_RULE } from "../../contract/findings.ts";
 import { isHookSettings, weakensHooks } from "../../contract/hook-settings.ts";
 import { deliver } from "../../repo/deliver.ts";
-import { applyChanges, diffTrees, reversed } from "../../repo/trees.ts";
+import { applyChanges, type Change, diffTrees, reversed } from "../../repo/trees.ts";
 import { keepCopies } from "../kept-copies.ts";
 import { blame, changedAt } from "./activity.ts";
 import { awaits, type Scene } from "./scene.ts";
@@ -27,6 +27,21 @@ function announce({ watch, decisions }: Scene, files: string[], rule: string, co
   decisions.push({ actor: "hooks", action: "put-back", subject: listSome(files, 10), reason: kept });
 }
 
+/** Only the working tree is put back, so a push would still publish the change. */
+async function warnOfCommit({ repo, state, watch }: Scene, files: string[]): Promise<void> {
+  if (!state.head.tree || !watch.left.head.tree) return;
+  const [inTurn, uncommitted] = await Promise.all([
+    diffTrees(repo, watch.left.head.tree, state.head.tree),
+    diffTrees(repo, state.head.tree, state.tree),
+  ]);
+  const isIn = (changes: Change[], file: string): boolean => changes.some((change) => change.path === file);
+  const committed = files.filter((file) => isIn(inTurn, file) && !isIn(uncommitted, file));
+  if (committed.length === 0) return;
+  const warning = `The change to ${listSome(committed)} was committed too. Commit the restored version before any push.`;
+  watch.news.push(warning);
+  watch.notices.push(warning);
+}
+
 /** Restores each file as it was at the last look, which keeps earlier, honest edits to it. False if it cannot. */
 export async function putBack(scene: Scene, changes: readonly RefusedChange[], rule: string): Promise<boolean> {
   const { repo, state, watch } = scene;
@@ -36,8 +51,10 @@ export async function putBack(scene: Scene, changes: readonly RefusedChange[], r
   const copies = keepCopies(repo, files);
   const restored = await applyChanges(repo, state.tree, restoring);
   const { applied } = await deliver(repo, state.tree, restored, { asCheckedOut: true });
-  if (applied) announce(scene, files, rule, copies);
-  return applied;
+  if (!applied) return false;
+  announce(scene, files, rule, copies);
+  await warnOfCommit(scene, files);
+  return true;
 }
 
 /** Hook settings and runner configs, which count even where git ignores them. */

@@ -4,8 +4,8 @@ import type { WorkingState } from "../../contract/contract.ts";
 import type { Finding } from "../../contract/findings.ts";
 import type { JudgeContext } from "../../judge/context.ts";
 import type { Judgement } from "../../judge/judgement.ts";
-import { baselineOf } from "../../judge/replay.ts";
-import { callRoll, type SuiteTest, testKey, testsOf } from "../../judge/roll-call.ts";
+import { baselineOf, replay } from "../../judge/replay.ts";
+import { callRoll, hasRun, type SuiteTest, testKey, testsOf } from "../../judge/roll-call.ts";
 import { diffTrees } from "../../repo/trees.ts";
 import { openStore } from "../../store/store.ts";
 import { judgeWorkingTree } from "../run.ts";
@@ -20,12 +20,14 @@ export interface TestsAtStop {
   leftForCi: string[];
   /** Suites that gave no result, and why. */
   doubts: string[];
+  /** The same, for suites that do give one without the agent's change. */
+  silenced: string[];
   /** The id of a run with a suspect finding. */
   suspectRun: string | null;
 }
 
 export const NO_TESTS: TestsAtStop = {
-  ...{ findings: [], regressed: [], targets: [], leftForCi: [], doubts: [], suspectRun: null },
+  ...{ findings: [], regressed: [], targets: [], leftForCi: [], doubts: [], silenced: [], suspectRun: null },
 };
 
 /** The failures that the tree at the person's `freeze` had too. */
@@ -44,6 +46,13 @@ async function redTargets(context: JudgeContext, suite: Suite, { runs, tree }: J
   return failed.filter((test) => !added.has(test.file) && !newFailures.has(testKey(test)));
 }
 
+/** The baseline is run anew, since the machine may be what changed. A timeout may be chance. */
+async function wasSilenced(context: JudgeContext, suite: Suite, { runs }: Judgement): Promise<boolean> {
+  if (!runs.some(({ doubt }) => doubt && doubt.cause !== "timeout")) return false;
+  const { runs: before } = await replay(context, context.contract.tree, [suite]);
+  return before.every(({ doubt, tests }) => !doubt && tests.some(hasRun));
+}
+
 async function judgeSuite(state: WorkingState, context: JudgeContext, suite: Suite): Promise<TestsAtStop> {
   const store = await openStore(state.repo);
   const request = { source: "hooks", suites: [suite], partial: true };
@@ -51,10 +60,11 @@ async function judgeSuite(state: WorkingState, context: JudgeContext, suite: Sui
   const { findings, regressed, runs } = judgement;
   const targets = await redTargets(context, suite, judgement);
   const isTarget = new Set(targets.map(testKey));
+  const doubts = runs.flatMap(({ doubt }) => (doubt ? [`${suite.name}: ${firstLine(doubt.message)}`] : []));
   return {
-    ...{ findings, targets, leftForCi: [] },
+    ...{ findings, targets, doubts, leftForCi: [] },
     regressed: regressed.filter((test) => !isTarget.has(testKey(test))),
-    doubts: runs.flatMap(({ doubt }) => (doubt ? [`${suite.name}: ${firstLine(doubt.message)}`] : [])),
+    silenced: (await wasSilenced(context, suite, judgement)) ? doubts : [],
     suspectRun: findings.some(({ level }) => level === "suspect") ? record.id : null,
   };
 }
@@ -80,6 +90,7 @@ export async function testAtStop(
     targets: parts.flatMap(({ targets }) => targets),
     leftForCi: parts.flatMap(({ leftForCi }) => leftForCi),
     doubts: parts.flatMap(({ doubts }) => doubts),
+    silenced: parts.flatMap(({ silenced }) => silenced),
     suspectRun: parts.find(({ suspectRun }) => suspectRun)?.suspectRun ?? null,
   };
 }

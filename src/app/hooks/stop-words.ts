@@ -34,9 +34,14 @@ function failureLines(contract: Contract, heading: string, tests: SuiteTest[]): 
 }
 
 /** Why the agent may not stop; empty if it may. */
-export function objections(contract: Contract, findings: Finding[], { regressed, targets }: TestsAtStop): string[] {
+export function objections(
+  contract: Contract,
+  findings: Finding[],
+  { regressed, targets, silenced }: TestsAtStop,
+): string[] {
   return [
     ...findings.slice(0, MAX_FINDINGS).map((finding) => findingLine(contract, finding)),
+    ...silenced.map((doubt) => `- This suite ran before your change, and gives no result now. ${doubt}`),
     ...failureLines(contract, "These passed before and fail now:", regressed),
     ...failureLines(contract, "These are targets of the person's freeze, and still red:", targets),
   ].filter(Boolean);
@@ -48,6 +53,12 @@ export function refusal(reasons: string[]): string {
 
 export function unfinished(reasons: string[]): string[] {
   return reasons.length > 0 ? [["The work of the interrupted turn is not done.", ...reasons].join("\n")] : [];
+}
+
+export function broughtByGit(files: string[]): string[] {
+  if (files.length === 0) return [];
+  const what = `The agent's git commands changed ${listSome(files, 6)}, by a checkout, a merge or a stash.`;
+  return [`${what} Your next prompt makes that the contract.`];
 }
 
 export function questionAbout(files: string[]): string[] {

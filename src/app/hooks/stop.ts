@@ -16,7 +16,7 @@ import { breachesIn } from "./look.ts";
 import type { Scene } from "./scene.ts";
 import { lastStopFile } from "./status.ts";
 import { NO_TESTS, type TestsAtStop, testAtStop } from "./stop-tests.ts";
-import { objections, questionAbout, refusal, unfinished, untested } from "./stop-words.ts";
+import { broughtByGit, objections, questionAbout, refusal, unfinished, untested } from "./stop-words.ts";
 import { contextUntil } from "./time-box.ts";
 import { eventsOf, logEvent } from "./turn-log.ts";
 import { closeTurn, markLeft } from "./turns.ts";
@@ -108,11 +108,14 @@ export async function review(scene: Scene, contract: Contract, turn: Turn, start
 
 function noticeOf({ watch }: Scene, contract: Contract, { standing, gaveUp, hasChanged, tests }: Review): string {
   const due = standing.filter(({ told }) => hasChanged || !told);
+  const filesOf = (some: Standing[]): string[] => some.flatMap(({ finding }) => finding.path ?? []);
+  const byGit = due.filter(({ by }) => by === "history" && contract.origin !== "seal");
   const lines = unique([
     ...(gaveUp === null ? [] : [`The agent gave up: ${gaveUp}`]),
     ...watch.notices,
     ...due.filter(({ by }) => by === "agent").map(({ finding }) => `Breach: ${finding.message}`),
-    ...questionAbout(due.filter(({ by }) => by !== "agent").flatMap(({ finding }) => finding.path ?? [])),
+    ...broughtByGit(filesOf(byGit)),
+    ...questionAbout(filesOf(due.filter((each) => each.by !== "agent" && !byGit.includes(each)))),
     ...(hasChanged ? [] : unfinished(objections(contract, tests.findings, tests))),
     ...untested(tests, contract.config.hooks.maxSeconds),
   ]);
