@@ -1,4 +1,5 @@
 import { type Scrubber, scrubbedJson, secretScrubber } from "../base/secrets.ts";
+import { keepSightings } from "../heal/locators/sightings.ts";
 import type { JudgeContext } from "../judge/context.ts";
 import { isAcceptedFinding, type JudgeOptions } from "../judge/judge.ts";
 import type { Judgement } from "../judge/judgement.ts";
@@ -69,6 +70,7 @@ export async function recordRun(store: Store, run: FinishedRun): Promise<RunReco
   const { repo, contract } = context;
   const { verdict, isolation, tree, patchDigest, findings, notes, probes, runs } = judgement;
   const { scrub, ...shared } = await prepareToShare(run);
+  await keepSightings(store, runs, scrub);
   return withRecorder({ id: run.id, store, repo, scrub, isTestSide: testSideOf(contract) }, async (recorder) => {
     await recorder.addTests(testsOf(runs));
     for (const [name, bytes] of runs.flatMap(({ files }) => [...(files ?? [])]))

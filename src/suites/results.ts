@@ -1,3 +1,5 @@
+import type { TestNotes } from "./runtime/locator-notes.ts";
+
 /** A place in one of the project's files. The path is from the repository's root. */
 export interface Frame {
   file: string;
@@ -70,5 +72,7 @@ export interface SuiteRun {
   output: string;
   /** The bytes of its tests' attachments. */
   files?: Map<string, Buffer>;
+  /** What the locators of browser tests matched. */
+  locatorNotes?: TestNotes[];
   durationMs: number;
 }

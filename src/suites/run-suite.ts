@@ -8,6 +8,7 @@ import { type RunRequest, type Selection, type Step, standIn, WHOLE_FILE } from 
 import { adapterOf } from "./adapters.ts";
 import { RunAttachments } from "./attachments.ts";
 import { type Conclusion, conclude, couldNotStart, lastWords } from "./conclude.ts";
+import { readLocatorNotes } from "./locator-notes.ts";
 import { normalizeCases, withoutRoomPath } from "./normalize.ts";
 import { scriptFolders, shellArgv } from "./programs.ts";
 import { findVirtualEnvironment } from "./python.ts";
@@ -160,6 +161,7 @@ export async function runSuite(suite: Suite, room: Room, options: RunOptions = {
       commands: execution.steps.map(({ argv }) => argv),
       output: withoutRoomPath(room, results.map(({ output }) => output).join("")) + attachments.notice(),
       ...(attachments.files.size > 0 ? { files: attachments.files } : {}),
+      locatorNotes: readLocatorNotes(folder, room),
       durationMs: results.reduce((sum, { durationMs }) => sum + durationMs, 0),
     };
   } finally {

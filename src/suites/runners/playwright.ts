@@ -11,6 +11,7 @@ import {
   underFolder,
   withoutOptions,
 } from "../arguments.ts";
+import { locatorNotesEnv } from "../locator-notes.ts";
 import { planPackage } from "../packages.ts";
 import { SERVER_LOG } from "../playwright/internals.ts";
 import { runOnFreePorts } from "../playwright/ports.ts";
@@ -66,6 +67,7 @@ export const playwrightAdapter: RunnerAdapter = {
     const cache = path.join(folder, "cache");
     const own = {
       ...{ PWTEST_CACHE_DIR: cache, PLAYWRIGHT_TRANSFORM_CACHE_DIR: cache },
+      ...locatorNotesEnv(folder, { ...env, ...plan.env }),
       DEBUG: [env.DEBUG, SERVER_LOG].filter(Boolean).join(","),
     };
     return runOnFreePorts(request, { ...plan, env: { ...plan.env, ...own } });

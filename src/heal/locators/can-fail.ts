@@ -1,0 +1,50 @@
+import { listSome, unique } from "../../base/lists.ts";
+import { SABOTAGE_VARIABLE, type Sabotage } from "../../suites/runtime/locator-notes.ts";
+import { changedLines } from "../../syntax/changed-lines.ts";
+import { languageOf } from "../../syntax/languages.ts";
+import type { FailureProof, FileChange, HealTask, Prover } from "../proposer.ts";
+
+export function isBrowserTask({ tests, context }: HealTask): boolean {
+  return context.contract.suites.some(
+    ({ name, runner }) => runner === "playwright" && tests.some(({ suite }) => suite === name),
+  );
+}
+
+async function healedLines(task: HealTask, changes: readonly FileChange[]): Promise<Sabotage["lines"]> {
+  const lines: Sabotage["lines"] = {};
+  for (const { path, content } of changes.filter(({ path }) => languageOf(path))) {
+    const before = (await task.readFile(path))?.toString() ?? "";
+    lines[path] = [...changedLines(before, content?.toString() ?? "")];
+  }
+  return lines;
+}
+
+/** Null if the tests never came to anything that it breaks. */
+export async function runSabotaged(
+  task: HealTask,
+  changes: readonly FileChange[],
+  aim: Sabotage["aim"],
+): Promise<FailureProof | null> {
+  const sabotage: Sabotage = { aim, lines: await healedLines(task, changes) };
+  const { runs } = await task.run({
+    changes,
+    args: ["--retries=0"],
+    env: { [SABOTAGE_VARIABLE]: JSON.stringify(sabotage) },
+  });
+  const reached = runs.flatMap(({ locatorNotes = [] }) => locatorNotes).filter(({ broken }) => broken.length > 0);
+  if (reached.length === 0) return null;
+  const survivors = reached.filter(({ passed }) => passed);
+  const shown = survivors.length > 0 ? survivors : reached;
+  const broken = unique(shown.flatMap((notes) => notes.broken)).join(" and ");
+  const titles = listSome(unique(shown.map(({ title }) => JSON.stringify(title))));
+  return survivors.length > 0
+    ? { state: "survived", detail: `When ${broken}, ${titles} still passed.` }
+    : { state: "proven", detail: `When ${broken}, ${titles} went red.` };
+}
+
+/** Breaks what the healed lines act on or check. If they touch no element, it breaks all that the test checks. */
+export const proveBrowserTestCanFail: Prover = async (task, changes) => {
+  if (!isBrowserTask(task)) return null;
+  const changesCode = changes.some(({ path }) => languageOf(path));
+  return (changesCode ? await runSabotaged(task, changes, "healed") : null) ?? runSabotaged(task, changes, "checks");
+};

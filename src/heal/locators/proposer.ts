@@ -1,0 +1,140 @@
+import { isUtf8 } from "node:buffer";
+import { groupBy, unique } from "../../base/lists.ts";
+import type { Miss, PageElement } from "../../suites/runtime/locator-notes.ts";
+import { languageOf } from "../../syntax/languages.ts";
+import type { FileChange, HealTask, Proposer, ProposerAnswer, TrialRun } from "../proposer.ts";
+import { isBrowserTask, runSabotaged } from "./can-fail.ts";
+import { codeOf, finderOf } from "./finder.ts";
+import { type Edit, rewrite, type Sources, withEdits } from "./rewrite.ts";
+import { sightingsOf } from "./sightings.ts";
+import { type Found, successorOf } from "./successor.ts";
+
+/** A test stops at its first stale locator, so each further one takes another run. */
+const MAX_ROUNDS = 5;
+
+interface Mend {
+  edits: Edit[];
+  explanation: string;
+  needsProof: boolean;
+}
+
+type NoProposal = Extract<ProposerAnswer, { kind: "declined" | "not-mine" }>;
+
+const notMine = (reason: string): NoProposal => ({ kind: "not-mine", reason });
+
+const describe = ({ role, tag, name }: PageElement): string =>
+  `the ${role || `<${tag}>`}${name && ` ${JSON.stringify(name)}`}`;
+
+function explain(stale: string, fresh: string, found: Found, [edit]: Edit[], isBySighting: boolean): string {
+  const { elements, score, runnerUp, signs } = found;
+  const what = unique(elements.map(describe)).slice(0, 3).join(", ");
+  const basis = isBySighting
+    ? "what it matched when the test last passed"
+    : "the locator alone, since no pass is on record";
+  return [
+    `${edit?.file}:${edit?.line}: ${stale} is stale, and becomes ${fresh}.`,
+    `It now means ${what}: ${signs.join("; ")}.`,
+    `Against ${basis}, that scores ${score.toFixed(2)} and the next best ${runnerUp.toFixed(2)}.`,
+  ].join(" ");
+}
+
+async function mend(
+  task: HealTask,
+  miss: Miss,
+  test: { suite: string; key: string },
+  sources: Sources,
+): Promise<Mend | NoProposal> {
+  const sightings = await sightingsOf(task.store, test.suite, test.key);
+  const found = successorOf(miss, sightings);
+  const stale = codeOf(finderOf(miss.link));
+  if (found.kind === "gone") {
+    const reason = `What ${stale} looks for is gone from the page, and nothing took its place. That may be a regression. If it was meant, change the test yourself with --patch.`;
+    return { kind: "declined", reason };
+  }
+  if (found.kind === "unsure") return notMine(`${stale} is stale, but ${found.reason}.`);
+  const rewritten = rewrite(miss, found.suggestions, sources);
+  const fresh =
+    unique([rewritten?.finder, ...found.suggestions].flatMap((finder) => (finder ? codeOf(finder) : [])))[0] ?? "";
+  if (!rewritten)
+    return notMine(`${stale} should become ${fresh}, but it is not written out in one place in the tests.`);
+  const isBySighting = sightings.some(({ selector }) => selector === miss.selector);
+  const explanation = explain(stale, fresh, found, rewritten.edits, isBySighting);
+  return { edits: rewritten.edits, explanation, needsProof: found.needsProof };
+}
+
+/** The test-side code, as edited so far. */
+class Draft {
+  readonly sources = new Map<string, string>();
+  readonly mends: Mend[] = [];
+  private readonly edited = new Set<string>();
+
+  async load(task: HealTask, files: Iterable<string>): Promise<void> {
+    for (const file of files) {
+      if (this.sources.has(file) || !task.mayChange(file) || !/script|tsx/.test(languageOf(file) ?? "")) continue;
+      const bytes = await task.readFile(file);
+      // Text that does not survive decoding could not be written back as it was.
+      if (bytes && isUtf8(bytes)) this.sources.set(file, bytes.toString());
+    }
+  }
+
+  add(mends: Mend[]): void {
+    this.mends.push(...mends);
+    for (const [file, edits] of groupBy(
+      mends.flatMap((each) => each.edits),
+      (edit) => edit.file,
+    )) {
+      this.sources.set(file, withEdits(this.sources.get(file) ?? "", edits));
+      this.edited.add(file);
+    }
+  }
+
+  get changes(): FileChange[] {
+    return [...this.edited].map((path) => ({ path, content: Buffer.from(this.sources.get(path) ?? "") }));
+  }
+}
+
+async function mendAll(task: HealTask, { runs }: TrialRun, draft: Draft): Promise<Mend[] | NoProposal> {
+  const mends: Mend[] = [];
+  const doubts: NoProposal[] = [];
+  for (const { suite, locatorNotes = [] } of runs) {
+    for (const { test, misses } of locatorNotes) {
+      for (const miss of misses) {
+        // A constant that a locator is made of is in no stack, and may be in any file that only tests use.
+        const helpers = [...task.context.contract.frozen.keys()].filter((file) => !/\.(spec|test)\./.test(file));
+        await draft.load(task, [...miss.sites.map(({ file }) => file), ...helpers]);
+        const answer = await mend(task, miss, { suite, key: test }, draft.sources);
+        if ("edits" in answer) mends.push(answer);
+        // A mask may be for something that is only sometimes there.
+        else if (miss.use !== "capture" || !miss.allowsSeveral) doubts.push(answer);
+      }
+    }
+  }
+  return doubts.find(({ kind }) => kind === "declined") ?? doubts[0] ?? mends;
+}
+
+async function propose(task: HealTask): Promise<ProposerAnswer> {
+  if (task.cluster.label !== "maintenance" || !isBrowserTask(task)) return { kind: "not-mine" };
+  const draft = new Draft();
+  const run = (): Promise<TrialRun> => task.run({ changes: draft.changes, args: ["--retries=0"] });
+  let trial = await run();
+  for (let round = 0; !trial.passed && round < MAX_ROUNDS; round++) {
+    const mends = await mendAll(task, trial, draft);
+    if (!Array.isArray(mends)) return mends;
+    if (mends.length === 0) break;
+    draft.add(mends);
+    trial = await run();
+  }
+  const { changes, mends } = draft;
+  if (mends.length === 0) return { kind: "not-mine" };
+  const explanation = unique(mends.map((each) => each.explanation)).join("\n");
+  if (!trial.passed) return notMine(`New locators alone do not make the tests pass. These were tried:\n${explanation}`);
+  if (!mends.some(({ needsProof }) => needsProof)) return { kind: "proposal", changes, explanation };
+
+  const proof = await runSabotaged(task, changes, "healed");
+  if (proof?.state === "proven") return { kind: "proposal", changes, explanation, proveCanFail: async () => proof };
+  return notMine(
+    "An element may be the one meant, but the test does not show that it does the old one's work.",
+  );
+}
+
+export const locatorProposer: Proposer = { name: "locators", propose };

@@ -1,0 +1,132 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { look, type Use } from "./locator-calls.ts";
+import { type Miss, NOTES_VERSION, type Sighting, type Site, type TestNotes } from "./locator-notes.ts";
+import { type PageReading, type PageRequest, readPage } from "./read-page.ts";
+import { type Link, linksOf } from "./selector-links.ts";
+
+const MAX_SIGHTINGS = 100;
+/** How often a call that is still waiting for its element is looked in on: soon at first, then seldom. */
+const pauseAfter = (looks: number): number => Math.min(25 + 5 * looks, 250);
+
+export interface TestInfo {
+  testId: string;
+  title: string;
+  status?: string;
+  project: { use: { testIdAttribute?: string } };
+}
+
+interface Call {
+  uses: Use[];
+  state: "waiting" | "done" | "failed";
+  sitesOf(link: Link): Site[];
+}
+
+/** Notes what the locators of one test match. The test never waits for it, until a page is closed. */
+export class LocatorWatch {
+  readonly broken = new Set<string>();
+  private readonly sightings = new Map<string, Sighting>();
+  private readonly looks = new Set<Promise<unknown>>();
+  private misses: Miss[] = [];
+  private lastCall: Call | null = null;
+  private hasFailedCall = false;
+  private readonly testIdAttribute: string;
+
+  constructor(readonly info: TestInfo) {
+    this.testIdAttribute = info.project.use.testIdAttribute?.split(",")[0] ?? "data-testid";
+  }
+
+  /** A page may be closed, or navigate, under any look. */
+  private start(work: Promise<unknown>): void {
+    const quiet: Promise<unknown> = work.catch(() => {}).finally(() => this.looks.delete(quiet));
+    this.looks.add(quiet);
+  }
+
+  private read({ frame }: Use, selector: string, read: PageRequest["read"]): Promise<PageReading | null> {
+    return look(frame, selector, readPage, { read, testIdAttribute: this.testIdAttribute });
+  }
+
+  /** True once every link has been seen. */
+  private async sight({ uses }: Call): Promise<boolean> {
+    const unseen = uses
+      .filter((use) => !use.expectsNothing)
+      .flatMap((use) => linksOf(use.selector).map(({ selector }) => ({ use, selector })))
+      .filter(({ selector }) => !this.sightings.has(selector) && this.sightings.size < MAX_SIGHTINGS);
+    const found = unseen.map(async ({ use, selector }) => {
+      const reading = await this.read(use, selector, "around").catch(() => null);
+      if (!reading) return false;
+      const { matched, beside, elsewhere } = reading;
+      this.sightings.set(selector, { selector, matched, beside, elsewhere });
+      return true;
+    });
+    return (await Promise.all(found)).every(Boolean);
+  }
+
+  private async sightWhileWaiting(call: Call): Promise<void> {
+    for (let looks = 0; call.state === "waiting"; looks++) {
+      if (await this.sight(call)) return;
+      await sleep(pauseAfter(looks), undefined, { ref: false });
+    }
+  }
+
+  private async missOf(call: Call, use: Use): Promise<Miss[]> {
+    for (const link of linksOf(use.selector)) {
+      const count = await look(use.frame, link.selector, (elements) => elements.length, null);
+      const allowsSeveral = use.allowsSeveral || !link.isLast;
+      if (count === 1 || (count > 1 && allowsSeveral)) continue;
+      const isWholePage = link.scope === "" || link.scope.endsWith("enter-frame");
+      const scope = isWholePage ? [link.scope, ":root"].filter(Boolean).join(" >> ") : link.scope;
+      const reading = await this.read(use, scope, "within");
+      if (!reading) return [];
+      return [
+        {
+          ...{ selector: link.selector, link: link.part, count, use: use.kind, allowsSeveral },
+          ...{ sites: call.sitesOf(link), elements: reading.matched, isCut: reading.isCut },
+          testIdAttribute: this.testIdAttribute,
+        },
+      ];
+    }
+    return [];
+  }
+
+  /** A test may catch a failure and go on, so only the latest counts. */
+  private async noteMisses(call: Call): Promise<void> {
+    const uses = call.uses.filter((use) => !use.expectsNothing);
+    this.misses = (await Promise.all(uses.map((use) => this.missOf(call, use)))).flat();
+  }
+
+  /** Call it just before the call is sent, and its result when the call has ended. */
+  follow(uses: Use[], sitesOf: Call["sitesOf"]): (hasFailed: boolean) => void {
+    const call: Call = { uses, sitesOf, state: "waiting" };
+    this.lastCall = call;
+    this.start(this.sightWhileWaiting(call));
+    return (hasFailed) => {
+      call.state = hasFailed ? "failed" : "done";
+      this.hasFailedCall ||= hasFailed;
+      // After an action the page has moved on, and the locator may match something else.
+      if (hasFailed) this.start(this.noteMisses(call));
+      else if (uses.every((use) => use.kind !== "action")) this.start(this.sight(call));
+    };
+  }
+
+  /** The last chance to look. A test that timed out is still waiting; one that read an empty list saw no failed call. */
+  async beforeClose(): Promise<void> {
+    const call = this.lastCall;
+    const hasFailed = this.info.status === "failed" || this.info.status === "timedOut";
+    const isSuspect = call?.state === "waiting" || (!this.hasFailedCall && call?.uses[0]?.kind !== "action");
+    if (call && hasFailed && isSuspect) {
+      call.state = "failed";
+      this.lastCall = null;
+      this.start(this.noteMisses(call));
+    }
+    await Promise.race([Promise.all(this.looks), sleep(hasFailed ? 10_000 : 250, undefined, { ref: false })]);
+  }
+
+  notes(): TestNotes {
+    const passed = this.info.status === "passed";
+    return {
+      ...{ version: NOTES_VERSION, test: this.info.testId, title: this.info.title, passed, broken: [...this.broken] },
+      sightings: passed ? [...this.sightings.values()].filter(({ matched }) => matched.length > 0) : [],
+      misses: passed ? [] : this.misses,
+    };
+  }
+}

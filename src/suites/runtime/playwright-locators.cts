@@ -1,0 +1,137 @@
+// Preloaded into Playwright's workers. It listens where the client sends its calls to the server, since no public
+// interface tells of locators. If that place is not found, nothing is noted and the tests run as they would.
+import fs from "node:fs";
+import { createRequire } from "node:module";
+import path from "node:path";
+import {
+  type CallParameters,
+  isOwnLook,
+  type Message,
+  type Remote,
+  sitesOf,
+  stackHere,
+  usesOf,
+} from "./locator-calls.ts";
+import { NOTES_VARIABLE, SABOTAGE_VARIABLE, type Sabotage, type Site } from "./locator-notes.ts";
+import { breakOf } from "./locator-sabotage.ts";
+import { LocatorWatch, type TestInfo } from "./locator-watch.ts";
+import { type Link, linksOf } from "./selector-links.ts";
+
+interface Reply {
+  page?: { _object: Remote };
+  matches?: boolean;
+  errorMessage?: string;
+}
+
+interface Connection {
+  _objects: Map<string, Remote>;
+  sendMessageToServer(remote: Remote, method: string, parameters: CallParameters, ...rest: unknown[]): Promise<Reply>;
+}
+
+type LocatorMaker = (...given: unknown[]) => { _selector: string };
+
+const MAX_ORIGINS = 5000;
+const folder = process.env[NOTES_VARIABLE];
+const entry = process.argv[1] ?? "";
+const isWorker = /playwright[\\/](test[\\/])?lib[\\/](worker[\\/]workerProcessEntry|common[\\/]process)\.js$/.test(
+  entry,
+);
+
+/** Where each link was last written, by the selector that ends in it. */
+const origins = new Map<string, { stack?: string }>();
+const patched = new WeakSet<object>();
+let watch: LocatorWatch | null = null;
+
+/** Nothing that goes wrong here may reach a test. */
+function quietly<T>(work: () => T): T | null {
+  try {
+    return work();
+  } catch {
+    return null;
+  }
+}
+
+function noteOrigin(selector: string): void {
+  if (origins.size >= MAX_ORIGINS) origins.clear();
+  origins.set(linksOf(selector).at(-1)?.selector ?? "", stackHere());
+}
+
+/** Every `getBy` method ends in the `locator` method of one of these three classes. */
+function noteOrigins(frame: Remote): void {
+  if (patched.has(Object.getPrototypeOf(frame))) return;
+  const locator = frame.locator("html");
+  for (const sample of [frame, locator, locator.frameLocator("iframe")]) {
+    const prototype: { locator: LocatorMaker } = Object.getPrototypeOf(sample);
+    const make = prototype.locator;
+    patched.add(prototype);
+    prototype.locator = function (...given: unknown[]): ReturnType<LocatorMaker> {
+      const made = make.apply(this, given);
+      quietly(() => noteOrigin(made._selector));
+      return made;
+    };
+  }
+}
+
+/** A test's status is final only when the next one has begun, or the worker ends. */
+function writeNotes(): void {
+  if (watch && folder)
+    fs.appendFileSync(path.join(folder, `${process.pid}.jsonl`), `${JSON.stringify(watch.notes())}\n`);
+}
+
+function watchOf(info: TestInfo): LocatorWatch {
+  if (watch?.info === info) return watch;
+  writeNotes();
+  watch = new LocatorWatch(info);
+  return watch;
+}
+
+function install(): void {
+  const load = createRequire(entry);
+  const connection: Connection = load("playwright-core")._connection;
+  const prototype: Connection = Object.getPrototypeOf(connection);
+  const send = prototype.sendMessageToServer;
+  const sabotage: Sabotage | null = JSON.parse(process.env[SABOTAGE_VARIABLE] ?? "null");
+  const currentTest = (): TestInfo => load("playwright/test").test.info();
+
+  function intercept(
+    message: Message,
+    forward: (parameters?: CallParameters) => Promise<Reply>,
+  ): Promise<Reply> | null {
+    const { remote, method, parameters } = message;
+    if (method === "close" && watch) return watch.beforeClose().then(() => forward());
+    if (remote._type === "Frame") noteOrigins(remote);
+    const uses = usesOf(message);
+    if (uses.length === 0 && method !== "expectScreenshot") return null;
+    const test = watchOf(currentTest());
+    const caller = stackHere();
+    const sitesOfLink = (link: Link): Site[] => [...sitesOf(origins.get(link.selector) ?? {}), ...sitesOf(caller)];
+    if (sabotage) {
+      const sites = [...uses.flatMap(({ selector }) => linksOf(selector).flatMap(sitesOfLink)), ...sitesOf(caller)];
+      const damage = breakOf(sabotage, message, uses, sites);
+      if (!damage) return null;
+      test.broken.add(damage.what);
+      return damage.prepare().then((changed) => (changed ? forward(changed) : {}));
+    }
+    const ended = test.follow(uses, sitesOfLink);
+    const reply = forward();
+    // In older releases a failed assertion is a reply like any other.
+    const hasFailed = ({ matches, errorMessage }: Reply = {}): boolean =>
+      errorMessage !== undefined || (method === "expect" && matches === parameters.isNot);
+    reply.then(hasFailed, () => true).then((failed) => quietly(() => ended(failed)));
+    return reply;
+  }
+
+  prototype.sendMessageToServer = function (remote, method, parameters, ...rest): Promise<Reply> {
+    const forward = (changed = parameters): Promise<Reply> => send.call(this, remote, method, changed, ...rest);
+    if (isOwnLook(parameters)) return forward();
+    const frameOf = (guid: string): Remote | undefined => this._objects.get(guid);
+    const reply = quietly(() => intercept({ remote, method, parameters, frameOf }, forward)) ?? forward();
+    // A page object makes its locators before the first call to its page.
+    if (method === "newPage") reply.then(({ page }) => page && noteOrigins(page._object.mainFrame())).catch(() => {});
+    return reply;
+  };
+  process.on("exit", () => quietly(writeNotes));
+}
+
+// By then the worker has loaded Playwright in its own order.
+if (folder && isWorker) setImmediate(() => quietly(install));
