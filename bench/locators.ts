@@ -13,8 +13,9 @@ import { locatorNotesEnv, readLocatorNotes } from "../src/suites/locator-notes.t
 import type { Miss, Sighting, TestNotes } from "../src/suites/runtime/locator-notes.ts";
 import type { PageChange } from "./locators/change.ts";
 import { FIRST_SET } from "./locators/first-set.ts";
+import { SECOND_SET } from "./locators/second-set.ts";
 
-const SETS: Record<string, PageChange[]> = { first: FIRST_SET };
+const SETS: Record<string, PageChange[]> = { first: FIRST_SET, second: SECOND_SET };
 const [MIN_RIGHT, MAX_WRONG] = [0.6, 0.01];
 
 const changes = SETS[process.argv[2] ?? ""];
@@ -73,7 +74,12 @@ function capture(cases: PageChange[]): Map<string, TestNotes> {
 /** `held` would be proposed only after a trial has shown that the element does the old one's work. */
 type Outcome = "right" | "wrong" | "held" | "none";
 
-async function judge(page: Page, change: PageChange, miss: Miss | undefined, sightings: Sighting[]): Promise<[Outcome, string]> {
+async function judge(
+  page: Page,
+  change: PageChange,
+  miss: Miss | undefined,
+  sightings: Sighting[],
+): Promise<[Outcome, string]> {
   if (!miss) return ["none", "no stale link was noted"];
   const found = successorOf(miss, sightings);
   if (found.kind !== "found") return ["none", found.kind === "gone" ? "gone" : found.reason];
@@ -102,13 +108,18 @@ for (const hasPassed of [true, false]) {
     const count = (wanted: Outcome): number => some.filter(({ outcome }) => outcome === wanted).length;
     return { cases: some.length, right: count("right"), wrong: count("wrong"), held: count("held") };
   };
-  const [healable, removals] = [false, true].map((wanted) => tally(results.filter(({ isRemoval }) => isRemoval === wanted)));
+  const [healable, removals] = [false, true].map((wanted) =>
+    tally(results.filter(({ isRemoval }) => isRemoval === wanted)),
+  );
   const kinds = [...groupBy(results, ({ kind }) => kind)].map(([kind, some]) => [kind, tally(some)]);
   console.table({ ...Object.fromEntries(kinds), "all healable": healable, "all removals": removals });
   const [right, wrong] = [healable.right / healable.cases, tally(results).wrong / results.length];
-  console.log(`${(100 * right).toFixed(1)}% of the healable are right, and ${(100 * wrong).toFixed(1)}% of all are wrong.`);
+  console.log(
+    `${(100 * right).toFixed(1)}% of the healable are right, and ${(100 * wrong).toFixed(1)}% of all are wrong.`,
+  );
   for (const { index, kind, locator, outcome, detail, isRemoval } of process.argv.includes("--list") ? results : []) {
-    if (outcome !== (isRemoval ? "none" : "right")) console.log(`${outcome} ${index} (${kind}) ${locator}: ${detail.trim()}`);
+    if (outcome !== (isRemoval ? "none" : "right"))
+      console.log(`${outcome} ${index} (${kind}) ${locator}: ${detail.trim()}`);
   }
   if (wrong > MAX_WRONG || (hasPassed && right < MIN_RIGHT)) process.exitCode = 1;
 }

@@ -26,7 +26,8 @@ const login = changesOf(`
 <button class="sso google">Continue with Google</button><button class="sso github">Continue with GitHub</button></main>
 <footer><form><input type="email" name="newsletter" aria-label="Newsletter address"><button>Subscribe</button></form></footer>`);
 const LOG_IN = '<button type="submit" class="submit">Log in</button>';
-const EMAIL = '<label for="email">Email</label><input id="email" name="email" type="email" placeholder="you@example.com">';
+const EMAIL =
+  '<label for="email">Email</label><input id="email" name="email" type="email" placeholder="you@example.com">';
 const GITHUB = '<button class="sso github">Continue with GitHub</button>';
 
 const userRow = (name: string, id: number): string =>

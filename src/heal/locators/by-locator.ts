@@ -61,9 +61,17 @@ export function chooseByLocator(miss: Miss): Choice {
   const [best, second] = possible
     .map((element) => ({ element, score: Math.max(...clue.textsOf(element).map(scoreOf)) }))
     .sort((a, b) => b.score - a.score);
-  if (!best || best.score < (miss.use === "action" ? MORE_WORDS : SAME_WORDS) || best.element.isDisabled) return TOO_FAINT;
+  if (!best || best.score < (miss.use === "action" ? MORE_WORDS : SAME_WORDS) || best.element.isDisabled)
+    return TOO_FAINT;
   const runnerUp = second?.score ?? 0;
   if (best.score - runnerUp < MIN_MARGIN) return TOO_CLOSE;
   const signs = ["it has the locator's words"];
-  return { kind: "found", elements: [best.element], score: best.score, runnerUp, signs, needsProof: best.score < SAME_WORDS };
+  return {
+    kind: "found",
+    elements: [best.element],
+    score: best.score,
+    runnerUp,
+    signs,
+    needsProof: best.score < SAME_WORDS,
+  };
 }

@@ -70,7 +70,9 @@ export function chooseBySighting(miss: Miss, sighting: Sighting): Choice {
   if (chosen.some((candidate) => changesTheCheck(candidate, miss)))
     return { kind: "unsure", reason: "the text that the test looks for now says something else" };
 
-  const isRecognised = chosen.every(({ score, name, signs }) => score >= (name === SAME_WORDS ? MIN_NAMESAKE_SCORE : MIN_SCORE) && signs.length > 0);
+  const isRecognised = chosen.every(
+    ({ score, name, signs }) => score >= (name === SAME_WORDS ? MIN_NAMESAKE_SCORE : MIN_SCORE) && signs.length > 0,
+  );
   const isInItsPlace = miss.use === "action" && chosen.every(({ place }) => place >= MIN_PLACE);
   if (!isRecognised && !isInItsPlace) return TOO_FAINT;
   const runnerUp = ranked[matched.length]?.score ?? 0;

@@ -132,9 +132,7 @@ async function propose(task: HealTask): Promise<ProposerAnswer> {
 
   const proof = await runSabotaged(task, changes, "healed");
   if (proof?.state === "proven") return { kind: "proposal", changes, explanation, proveCanFail: async () => proof };
-  return notMine(
-    "An element may be the one meant, but the test does not show that it does the old one's work.",
-  );
+  return notMine("An element may be the one meant, but the test does not show that it does the old one's work.");
 }
 
 export const locatorProposer: Proposer = { name: "locators", propose };

@@ -29,7 +29,9 @@ const SYNONYMS = [
 ].map((row) => ({ word: row.split("|", 1)[0] ?? "", pattern: patternOf(row) }));
 
 const FILLERS = new Set(
-  "a an the to of for my your our this now please here go btn button link input field cta js primary changes".split(" "),
+  "a an the to of for my your our this now please here go btn button link input field cta js primary changes".split(
+    " ",
+  ),
 );
 
 /** A name that gains or loses one of these says something else. */
