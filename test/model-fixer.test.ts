@@ -69,12 +69,12 @@ describe("the loop", () => {
     need(context, "bubblewrap");
     const reachModel = ({ headers }) =>
       shell(`node -e 'fetch("http://${headers.host}").catch((e) => console.log(e.cause.code))'`);
-    const { project, fix, told, requests } = await setUp([shell("env; cat .env"), reachModel, FIX], {
+    const { project, fix, told, requests } = await setUp([shell("env; cat .env .env.local"), reachModel, FIX], {
       model: { apiKeyEnv: "MODEL_ACCESS" },
       env: { MODEL_ACCESS: "sk-first-1234", OTHER_THING: "sk-second-1234" },
       files: { ".gitignore": ".env\n" },
     });
-    project.write({ ".env": "STRIPE_KEY=sk-third-1234\n" });
+    project.write({ ".env": "STRIPE_KEY=sk-third-1234\n", ".env.local": "PGPASSWORD=sk-fourth-1234\n" });
     await fix();
     expect(requests[0].headers.authorization).toBe("Bearer sk-first-1234");
     expect(told(1)).toContain("STRIPE_KEY=[secret STRIPE_KEY]");

@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import path from "node:path";
 import { parseEnv } from "node:util";
 import { readText } from "./files.ts";
@@ -8,6 +9,9 @@ const URL_PASSWORD = /^[a-z][a-z0-9+.-]*:\/\/[^:/@]*:([^@/]+)@/i;
 const TEMPLATE = /\.(example|sample|template|dist)$/;
 const KEY_FILE =
   /^(id_(rsa|dsa|ecdsa|ed25519)|\.(envrc|netrc|pypirc|pgpass|git-credentials)|(credentials|secrets?)\.(json|ya?ml|toml)|.*\.(key|p12|pfx|jks|keystore))$/;
+
+/** Read even if git sees them. A committed `.env.test` is not, since the tests may be full of its made-up values. */
+const USUAL_ENV_FILES = [".env", ".env.local", ".env.development", ".env.production"];
 
 /** A shorter value, such as "test", would be found all over the source. */
 const MIN_SECRET_LENGTH = 8;
@@ -28,7 +32,11 @@ export function scrubbedJson<T>(value: T, scrub: Scrubber): T {
 
 /** Replaces the values of secret-looking variables, from the environment, .env files and `settings`, with their names. */
 export function secretScrubber(root: string, files: readonly string[], settings: NodeJS.ProcessEnv[] = []): Scrubber {
-  const envFiles = files.filter((file) => isEnvFile(file) && !TEMPLATE.test(file));
+  // A password manager may serve `.env` as a pipe, and reading that would wait for a person.
+  const usual = USUAL_ENV_FILES.filter((file) =>
+    fs.statSync(path.join(root, file), { throwIfNoEntry: false })?.isFile(),
+  );
+  const envFiles = [...usual, ...files].filter((file) => isEnvFile(file) && !TEMPLATE.test(file));
   const sources = [
     process.env,
     ...settings,

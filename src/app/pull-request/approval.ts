@@ -4,7 +4,9 @@ import type { Finding } from "../../contract/findings.ts";
 import { isManifest } from "../../contract/manifests.ts";
 import { describeEdit, type Edit, type Move } from "../../contract/sorter/edit.ts";
 import { gapsBetween } from "../../contract/sorter/lines.ts";
+import { hasRun, testsOf } from "../../judge/roll-call.ts";
 import type { TextChange } from "../../repo/trees.ts";
+import type { SuiteRun } from "../../suites/results.ts";
 import { splitLines } from "../../syntax/changed-lines.ts";
 import type { BranchChanges, RuledEdit } from "./changes.ts";
 
@@ -82,24 +84,34 @@ export function isApprovable({ level, rule }: Finding): boolean {
   return level === "suspect" || ["test-skipped", "test-missing", "old-form-fails"].includes(rule);
 }
 
+/** The branch's changes to the source, and the runs of its own tests. */
+interface Observed {
+  source: TextChange[];
+  runs: SuiteRun[];
+}
+
 /** A finding is approved together with the code that caused it: its own file, or else all of that side. */
 function partsOfFinding(
   { rule, level, path, message }: Finding,
   testSide: TextChange[],
-  source: TextChange[],
+  { source, runs }: Observed,
 ): string[] {
-  if (level === "breach" && rule !== "old-form-fails") return [JSON.stringify([rule, path, message])];
+  if (level === "breach" && rule !== "old-form-fails") {
+    // A message names only the first few tests that are gone.
+    const stillRun = testsOf(runs).filter((test) => test.file === path && hasRun(test));
+    return [JSON.stringify([rule, path, message, stillRun.length])];
+  }
   const own = source.filter((change) => change.path === path);
   const causes = level === "breach" ? testSide : own.length > 0 ? own : source;
   return [rule, ...causes.map(hunksOf)];
 }
 
-export function digestOfBranch(changes: BranchChanges, findings: Finding[], source: TextChange[]): string | null {
+export function digestOfBranch(changes: BranchChanges, findings: Finding[], seen: Observed): string | null {
   const distinct = new Map(
     findings.map((finding) => [finding.level === "suspect" ? `${finding.rule} ${finding.path}` : finding, finding]),
   );
   const observed = new Set(
-    [...distinct.values()].flatMap((finding) => partsOfFinding(finding, changes.testSide, source)),
+    [...distinct.values()].flatMap((finding) => partsOfFinding(finding, changes.testSide, seen)),
   );
   const parts = [...listedParts(changes), ...observed];
   return parts.length > 0 ? digestStart(changes) + hash(parts).slice(0, 28) : null;

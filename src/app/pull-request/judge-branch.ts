@@ -157,7 +157,7 @@ export async function judgeBranch(
 
   const isSuspect = found.some(({ level }) => level === "suspect");
   const source = isSuspect ? await readComparable(repo, changes.comparison.source) : [];
-  const digest = digestOfBranch(changes, found.filter(isApprovable), source);
+  const digest = digestOfBranch(changes, found.filter(isApprovable), { source, runs: own.runs });
   const approval = approvalOf(digest, options.allowed);
   const toApprove = [
     ...weakenings.map((edit) => findingOfEdit(edit, edit.rule, "breach")),
