@@ -44,7 +44,7 @@ function chosen(name: string | undefined): Demo[] {
   if (demos.length > 0) return demos;
   throw new Refusal("DEMO_UNKNOWN", {
     problem: `There is no demo "${name}".`,
-    remedy: `The demos are: ${DEMOS.map((demo) => demo.name).join(", ")}.`,
+    remedy: `The demos are: ${DEMOS.map((demo) => demo.name).join(", ")}, dashboard.`,
   });
 }
 

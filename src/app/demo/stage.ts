@@ -43,7 +43,7 @@ export class Stage {
   /** Holds the repository, and beside it what is downloaded only for comparison. */
   readonly folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "fairgreen-demo-")));
   readonly root = path.join(this.folder, "project");
-  private readonly from: Invocation;
+  readonly from: Invocation;
   private scenes = 0;
 
   constructor(
