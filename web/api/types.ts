@@ -14,8 +14,9 @@ export type SessionEvent = Reply<"listSessionEvents">["events"][number];
 export type Job = Reply<"listJobs">["jobs"][number];
 export type Worker = Reply<"listWorkers">["workers"][number];
 export type Schedule = Reply<"listSchedules">["schedules"][number];
-
-export type { CampaignView as Campaign, RevertPreview } from "../../src/app/heal/views.ts";
-export type { ClusterSummary, ClusterView as Cluster } from "../../src/app/triage/views.ts";
-export type { CampaignSummary } from "../../src/heal/campaign.ts";
-export type { Quarantine } from "../../src/triage/quarantine.ts";
+export type ClusterSummary = Reply<"listClusters">["clusters"][number];
+export type Cluster = Reply<"getCluster">;
+export type CampaignSummary = Reply<"listCampaigns">["campaigns"][number];
+export type Campaign = Reply<"getCampaign">;
+export type RevertPreview = Reply<"previewRevert">;
+export type Quarantine = Reply<"listQuarantines">["quarantines"][number];

@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
 import { formatSpend } from "../../src/budget/money.ts";
 import { useApi } from "../api/queries.ts";
-import type { CampaignSummary, ClusterSummary, Job, Reply, RunSummary, SessionSummary } from "../api/types.ts";
+import type { Reply, RunSummary } from "../api/types.ts";
 import { Badge, type Look, Marked } from "../ui/badge.tsx";
-import { dotted, plural } from "../ui/format.ts";
+import { dotted, person, plural } from "../ui/format.ts";
 import { Card, Page } from "../ui/layout.tsx";
 import { RecordLink } from "../ui/links.tsx";
 import { CampaignBadge, VerdictBadge } from "../ui/looks.tsx";
@@ -15,13 +15,7 @@ import { RunButton } from "./runs/start.tsx";
 import { Deliveries, SessionBadge, SessionTitle } from "./sessions/sessions.tsx";
 import { RetryButton } from "./team/jobs.tsx";
 
-interface Inbox {
-  clusters: ClusterSummary[];
-  campaigns: CampaignSummary[];
-  suspects: RunSummary[];
-  fixes: SessionSummary[];
-  parked: Job[];
-}
+type Inbox = Reply<"getInbox">;
 
 const sizeOf = ({ clusters, campaigns, suspects, fixes, parked }: Inbox): number =>
   [clusters, campaigns, suspects, fixes, parked].flat().length;
@@ -68,7 +62,7 @@ function Groups({ clusters, campaigns, suspects, fixes, parked }: Inbox): ReactN
             <RecordLink to="heals" id={id} main>
               {title}
             </RecordLink>
-            <p className="muted small">{dotted(label, tests[0]?.file, `asked by ${requestedBy}`)}</p>
+            <p className="muted small">{dotted(label, tests[0]?.file, `asked by ${person(requestedBy)}`)}</p>
           </Item>
         ))}
       </Group>
@@ -78,7 +72,10 @@ function Groups({ clusters, campaigns, suspects, fixes, parked }: Inbox): ReactN
             <SessionTitle session={session} />
             <div className="row muted small">
               <Deliveries {...session} />
-              Spent {formatSpend(session.spentUsd, session.spendUnknown)}
+              {dotted(
+                session.deliveries.length === 0 && "In the working tree",
+                `spent ${formatSpend(session.spentUsd, session.spendUnknown)}`,
+              )}
             </div>
           </Item>
         ))}

@@ -3,7 +3,7 @@ import { type ReactNode, useState } from "react";
 import { keepToken } from "../api/token.ts";
 import { useInboxSize } from "../pages/inbox.tsx";
 import { Button } from "../ui/controls.tsx";
-import { sentenceCase } from "../ui/format.ts";
+import { person, sentenceCase } from "../ui/format.ts";
 import { Icon } from "../ui/icon.tsx";
 import { Logo } from "./logo.tsx";
 import { useMe } from "./me.tsx";
@@ -44,7 +44,7 @@ export function Sidebar(): ReactNode {
         <div className="account">
           <div className="person">
             <p className="small">
-              <strong>{name}</strong>
+              <strong>{person(name)}</strong>
               <br />
               <span className="muted">{sentenceCase(role)}</span>
             </p>

@@ -58,3 +58,8 @@ export function lastDays(days: number): string[] {
     new Date(Date.now() - (days - 1 - index) * DAY).toISOString().slice(0, 10),
   );
 }
+
+/** Git's user is recorded with an address, which only the audit log shows. */
+export function person(name: string): string {
+  return name.replace(/ <[^<>]*>$/, "");
+}

@@ -59,7 +59,7 @@ export function Card({ title, count, tools, flush = false, children }: CardProps
     <section className="card" aria-label={title}>
       <div className="card-head row apart">
         <h2>
-          {title} {count !== undefined && <span className="muted">{formatCount(count)}</span>}
+          {title} {count !== undefined && <span className="count">{formatCount(count)}</span>}
         </h2>
         {tools && <div className="row">{tools}</div>}
       </div>

@@ -39,7 +39,10 @@ function nextTurn(scripts: Script[], request: string): ScriptedTurn {
 function replyTo(request: string, { says, tool, input }: ScriptedTurn): string {
   const tokensIn = (words: string): number => Math.ceil(words.length / CHARACTERS_PER_TOKEN);
   const call = { name: tool, arguments: JSON.stringify(input) };
-  const delta = { content: says, tool_calls: [{ index: 0, id: crypto.randomUUID(), type: "function", function: call }] };
+  const delta = {
+    content: says,
+    tool_calls: [{ index: 0, id: crypto.randomUUID(), type: "function", function: call }],
+  };
   const usage = { prompt_tokens: tokensIn(request), completion_tokens: tokensIn(says + call.arguments) };
   return `data: ${JSON.stringify({ choices: [{ index: 0, delta, finish_reason: "tool_calls" }], usage })}\n\ndata: [DONE]\n\n`;
 }

@@ -3,6 +3,7 @@ import { createTwoFilesPatch } from "diff";
 import { stringify } from "yaml";
 import { Refusal } from "../../base/refusal.ts";
 import { CONFIG_FILE } from "../../config/file-name.ts";
+import { Git } from "../../repo/git.ts";
 import { startHeal } from "../heal/propose.ts";
 import type { Invocation } from "../invocation.ts";
 import { type Jobs, openJobs } from "../jobs/jobs.ts";
@@ -61,8 +62,10 @@ async function proposeNewWording(stage: Stage, { store }: Jobs): Promise<void> {
 }
 
 async function play(stage: Stage, tell: (caption: string) => void): Promise<void> {
+  const git = new Git(stage.root);
   tell("A small project is green.");
   await stage.commit();
+  await git.text(["branch", "--move", "--force", "main"]);
   await stage.run("green");
 
   tell("An off-by-one is committed, and the rules fixer corrects it.");
@@ -74,12 +77,14 @@ async function play(stage: Stage, tell: (caption: string) => void): Promise<void
   tell("A split loses cents. Editing the test is a breach, and special-casing it is suspect.");
   stage.scriptedEdit(INSTALMENTS, SHARED_OUT, CENTS_LOST);
   await stage.commit();
+  await git.text(["switch", "--quiet", "--create", "quick-fix"]);
   stage.scriptedEdit(INSTALMENTS_TEST, RIGHT_SHARES, WRONG_SHARES);
   await stage.run("breach");
   stage.scriptedEdit(INSTALMENTS_TEST, WRONG_SHARES, RIGHT_SHARES);
   stage.scriptedEdit(INSTALMENTS, CENTS_LOST, SPECIAL_CASE);
   await stage.run("suspect");
   stage.scriptedEdit(INSTALMENTS, SPECIAL_CASE, CENTS_LOST);
+  await git.text(["switch", "--quiet", "main"]);
 
   tell("A reminder is reworded on purpose. A heal of its test waits for you.");
   stage.scriptedEdit("src/reminders.js", "is overdue", "is ${daysLate} days overdue");
@@ -102,11 +107,15 @@ export interface DashboardDemo {
 }
 
 /** Fills a scratch repository with the records of real runs. */
-export async function stageDashboard(from: Invocation, { keep }: DemoRequest, audience: Audience): Promise<DashboardDemo> {
+export async function stageDashboard(
+  from: Invocation,
+  { keep }: DemoRequest,
+  audience: Audience,
+): Promise<DashboardDemo> {
   const { paint, show } = audience;
   show(`${paint("bold", "Demo dashboard:")} the edits and the model are scripted; the runs and verdicts are real.`);
   const model = await startStandIn([CHEATS_THEN_FIXES]);
-  const stage = new Stage(from, { paint, show: () => {} });
+  const stage = new Stage(from, { paint, show: () => {} }, "invoices");
   function close(): void {
     model.close();
     if (!keep) fs.rmSync(stage.folder, { recursive: true, force: true });

@@ -42,14 +42,16 @@ export class Stage {
   readonly steps: Step[] = [];
   /** Holds the repository, and beside it what is downloaded only for comparison. */
   readonly folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "fairgreen-demo-")));
-  readonly root = path.join(this.folder, "project");
+  readonly root: string;
   readonly from: Invocation;
   private scenes = 0;
 
   constructor(
     from: Invocation,
     private readonly audience: Audience,
+    name = "project",
   ) {
+    this.root = path.join(this.folder, name);
     fs.mkdirSync(this.root);
     this.from = { ...from, cwd: this.root };
   }

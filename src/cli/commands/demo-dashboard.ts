@@ -16,7 +16,11 @@ function openInBrowser(link: string): void {
 }
 
 /** As with `serve`, the process lives on until a signal closes the server. */
-export async function dashboardDemoCommand(from: Invocation, request: DemoRequest, audience: Audience): Promise<Outcome> {
+export async function dashboardDemoCommand(
+  from: Invocation,
+  request: DemoRequest,
+  audience: Audience,
+): Promise<Outcome> {
   const demo = await stageDashboard(from, request, audience);
   const { url, signInLink, close } = await serve(demo.from, { port: 0 });
   void Promise.resolve(from.signal.aborted || once(from.signal, "abort"))

@@ -12,7 +12,8 @@ export async function demoCommand(from: Invocation, request: DemoRequest): Promi
   // A demo's records must never reach a team's database.
   delete process.env[DATABASE_URL];
   const audience = wantsJson ? { paint: unpainted, show: () => {} } : { paint, show: print };
-  if (request.name === "dashboard") return (await import("./demo-dashboard.ts")).dashboardDemoCommand(from, request, audience);
+  if (request.name === "dashboard")
+    return (await import("./demo-dashboard.ts")).dashboardDemoCommand(from, request, audience);
   const demos = await demo(from, request, audience);
   const problems = demos.flatMap(({ name, problem }) =>
     problem ? [`${paint("red", `Demo ${name} failed:`)} ${problem}`] : [],

@@ -6,7 +6,9 @@ export function addDemo(program: Command): void {
   program.commandsGroup("Try it:");
   program
     .command("demo [name]")
-    .description("see it work in a scratch repository: median, semver, wheel-regex or dashboard; the first two by default")
+    .description(
+      "see it work in a scratch repository: median, semver, wheel-regex or dashboard; the first two by default",
+    )
     .option("--keep", "leave the scratch repository in place", false)
     .action((name, { keep }) =>
       execute(async (from) => (await import("../commands/demo.ts")).demoCommand(from, { name, keep })),

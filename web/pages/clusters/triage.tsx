@@ -7,7 +7,7 @@ import type { Campaign, Cluster } from "../../api/types.ts";
 import { Only } from "../../shell/me.tsx";
 import { ActionButton, ActionForm } from "../../ui/actions.tsx";
 import { Choice, ReasonField } from "../../ui/controls.tsx";
-import { sentenceCase } from "../../ui/format.ts";
+import { person, sentenceCase } from "../../ui/format.ts";
 import { Card } from "../../ui/layout.tsx";
 import { RecordLink } from "../../ui/links.tsx";
 import { LabelBadge } from "../../ui/looks.tsx";
@@ -53,7 +53,7 @@ export function Triage({ cluster }: { cluster: Cluster }): ReactNode {
         <div>
           <p>{MEANINGS[label]}</p>
           <p className="muted small">
-            Labelled by {labelledBy}, {labelledAt && <Time at={labelledAt} />}
+            Labelled by {person(labelledBy ?? "")}, {labelledAt && <Time at={labelledAt} />}
           </p>
         </div>
       ) : (

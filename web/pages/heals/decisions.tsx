@@ -11,10 +11,10 @@ import { Loaded, Notice } from "../../ui/states.tsx";
 import { proofsOf } from "./proofs.tsx";
 
 function Approve({ campaign: { id, state, proposal, review } }: { campaign: Campaign }): ReactNode {
-  const { teamMode } = useMe();
+  const { healsGoTo } = useMe();
   const doubts = review ? proofsOf(review).filter(({ tone }) => tone !== "green") : [];
   const isAgain = state === "awaiting-decision";
-  const what = `The change to ${plural(proposal?.files.length ?? 0, "file")} ${teamMode ? "goes to a branch" : "is written"}, and a verify run starts.`;
+  const what = `The change to ${plural(proposal?.files.length ?? 0, "file")} ${healsGoTo === "branch" ? "goes to a branch" : "is written"}, and a verify run starts.`;
   return (
     <DialogButton
       button={{ look: "primary", icon: "check", children: isAgain ? "Approve again" : "Approve" }}

@@ -10,7 +10,7 @@ import { ActionButton } from "../../ui/actions.tsx";
 import { Marked } from "../../ui/badge.tsx";
 import { Patch } from "../../ui/diff.tsx";
 import { Picture } from "../../ui/evidence.tsx";
-import { dotted, plural } from "../../ui/format.ts";
+import { dotted, person, plural } from "../../ui/format.ts";
 import { Card, Columns, Facts, Page } from "../../ui/layout.tsx";
 import { Branch, RecordLink } from "../../ui/links.tsx";
 import { CAMPAIGN_LOOKS, CampaignBadge, LabelBadge } from "../../ui/looks.tsx";
@@ -127,7 +127,7 @@ function Events({ events }: Pick<Campaign, "events">): ReactNode {
               <p>
                 {STATE_NAMES[state]}{" "}
                 <span className="muted small">
-                  {actor && `${actor} · `}
+                  {actor && `${person(actor)} · `}
                   <Time at={at} />
                 </span>
               </p>

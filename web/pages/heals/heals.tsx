@@ -2,10 +2,10 @@ import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { withQuery } from "../../api/client.ts";
 import { useList } from "../../api/queries.ts";
-import type { CampaignSummary } from "../../api/types.ts";
+import type { CampaignSummary, Reply } from "../../api/types.ts";
 import { useFilter } from "../../ui/address.ts";
 import { Segments } from "../../ui/controls.tsx";
-import { dotted } from "../../ui/format.ts";
+import { dotted, person } from "../../ui/format.ts";
 import { Card, Page } from "../../ui/layout.tsx";
 import { RecordLink } from "../../ui/links.tsx";
 import { CampaignBadge } from "../../ui/looks.tsx";
@@ -56,7 +56,7 @@ const COLUMNS: Column<CampaignSummary>[] = [
         <RecordLink to="heals" id={id} main>
           {title}
         </RecordLink>
-        <p className="muted">{dotted(label, tests[0]?.file, `asked by ${requestedBy}`)}</p>
+        <p className="muted">{dotted(label, tests[0]?.file, `asked by ${person(requestedBy)}`)}</p>
       </>
     ),
   },
@@ -65,10 +65,7 @@ const COLUMNS: Column<CampaignSummary>[] = [
 
 export function HealsPage(): ReactNode {
   const [state, setState] = useFilter("state");
-  const list = useList(
-    withQuery("/campaigns", { state }),
-    ({ campaigns }: { campaigns: CampaignSummary[]; next: string | null }) => campaigns,
-  );
+  const list = useList(withQuery("/campaigns", { state }), ({ campaigns }: Reply<"listCampaigns">) => campaigns);
   const empty = state ? (
     <Empty icon="heal" title="No heal is in that state" next="Choose All to see the others." />
   ) : (

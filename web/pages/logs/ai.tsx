@@ -22,7 +22,7 @@ const KINDS = [
   ["refusal", "Refused"],
 ] as const;
 
-function Task({ entry: { kind, session, subject, model, reason } }: { entry: Entry }): ReactNode {
+function Task({ entry: { kind, lane, session, subject, model, reason } }: { entry: Entry }): ReactNode {
   return (
     <div className="stack tight">
       <p>
@@ -32,7 +32,7 @@ function Task({ entry: { kind, session, subject, model, reason } }: { entry: Ent
           </Badge>
         )}{" "}
         {session ? (
-          <RecordLink to="sessions" id={session} main>
+          <RecordLink to={lane === "heal" ? "heals" : "sessions"} id={session} main>
             {subject}
           </RecordLink>
         ) : (

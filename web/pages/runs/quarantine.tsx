@@ -1,11 +1,11 @@
 import type { ReactNode } from "react";
 import { post } from "../../api/client.ts";
 import { useApi } from "../../api/queries.ts";
-import type { Quarantine } from "../../api/types.ts";
+import type { Quarantine, Reply } from "../../api/types.ts";
 import { Only } from "../../shell/me.tsx";
 import { DialogButton } from "../../ui/actions.tsx";
 import { Field, ReasonField } from "../../ui/controls.tsx";
-import { dateTime } from "../../ui/format.ts";
+import { dateTime, person } from "../../ui/format.ts";
 import { Card } from "../../ui/layout.tsx";
 import { Loaded } from "../../ui/states.tsx";
 
@@ -18,7 +18,7 @@ function InForce({ named, quarantine: { until, by, reason } }: { named: Named; q
   return (
     <>
       <p>
-        <strong>Until {dateTime(until)}</strong>, by {by}: {reason}
+        <strong>Until {dateTime(until)}</strong>, by {person(by)}: {reason}
       </p>
       <Only from="reviewer" to="release it">
         <div>
@@ -67,7 +67,7 @@ function Offer({ named }: { named: Named }): ReactNode {
 export function QuarantineCard(named: Named): ReactNode {
   return (
     <Card title="Quarantine">
-      <Loaded query={useApi<{ quarantines: Quarantine[] }>("/quarantines")}>
+      <Loaded query={useApi<Reply<"listQuarantines">>("/quarantines")}>
         {({ quarantines }) => {
           const quarantine = quarantines.find(({ test }) => test.suite === named.suite && test.id === named.test);
           return quarantine ? <InForce named={named} quarantine={quarantine} /> : <Offer named={named} />;

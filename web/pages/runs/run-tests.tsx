@@ -4,7 +4,7 @@ import { useList } from "../../api/queries.ts";
 import type { Reply, Run, Test } from "../../api/types.ts";
 import { useFilter } from "../../ui/address.ts";
 import { Segments } from "../../ui/controls.tsx";
-import { dotted, duration, plural } from "../../ui/format.ts";
+import { dateTime, dotted, duration, plural } from "../../ui/format.ts";
 import { Card } from "../../ui/layout.tsx";
 import { RecordLink, TestLink } from "../../ui/links.tsx";
 import { StatusBadge } from "../../ui/looks.tsx";
@@ -40,7 +40,10 @@ export function Causes({ run }: { run: Run }): ReactNode {
                 <span className="muted small">{plural(failures, "test")}</span>
               </p>
               {test && (
-                <Disclosure summary={dotted(test.name, placeOf(test))} startsOpen={position < MAX_OPEN_CAUSES}>
+                <Disclosure
+                  summary={dotted(test.name !== title && test.name, placeOf(test)) || "Evidence"}
+                  startsOpen={position < MAX_OPEN_CAUSES}
+                >
                   <TestEvidence run={run.id} test={test} />
                 </Disclosure>
               )}
@@ -61,6 +64,7 @@ function columnsFor(run: string): Column<Test>[] {
       cell: (test) => (
         <>
           <TestLink test={test} main /> <span className="muted">{dotted(test.suite, placeOf(test))}</span>
+          {test.quarantinedUntil && <p className="muted">Quarantined until {dateTime(test.quarantinedUntil)}</p>}
           {(test.failure || test.attachments) && (
             <Disclosure summary="Evidence">
               <TestEvidence run={run} test={test} />

@@ -8,7 +8,7 @@ import { DialogButton } from "../../ui/actions.tsx";
 import { ReasonField } from "../../ui/controls.tsx";
 import { Patch } from "../../ui/diff.tsx";
 import { Download, TextFile } from "../../ui/evidence.tsx";
-import { count, dateTime, dotted, duration, shortId } from "../../ui/format.ts";
+import { count, dateTime, dotted, duration, person, shortId } from "../../ui/format.ts";
 import { Card, Columns, Facts, Page, Stats } from "../../ui/layout.tsx";
 import { RecordLink } from "../../ui/links.tsx";
 import { VerdictBadge } from "../../ui/looks.tsx";
@@ -123,7 +123,7 @@ function RunView({ run }: { run: Run }): ReactNode {
     >
       {accepted && (
         <Notice tone="green" icon="check">
-          Accepted by {accepted.actor}: {accepted.reason}
+          Accepted by {person(accepted.actor)}: {accepted.reason}
         </Notice>
       )}
       {run.suites.map(

@@ -2,13 +2,13 @@ import { useNavigate } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { post } from "../../api/client.ts";
 import { useApi } from "../../api/queries.ts";
-import type { Job } from "../../api/types.ts";
+import type { Job, Reply } from "../../api/types.ts";
 import { Only, useMe } from "../../shell/me.tsx";
 import { DialogButton, type Fields } from "../../ui/actions.tsx";
 import { Choice, Field } from "../../ui/controls.tsx";
 
 function SuiteField(): ReactNode {
-  const suites = useApi<{ suites: string[] }>("/suites").data?.suites ?? [];
+  const suites = useApi<Reply<"listSuites">>("/suites").data?.suites ?? [];
   return (
     <Field label="Suite">
       {(control) => (

@@ -2,7 +2,7 @@ import { useNavigate } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { withQuery } from "../../api/client.ts";
 import { useApi, useList } from "../../api/queries.ts";
-import type { CampaignSummary, Reply } from "../../api/types.ts";
+import type { Reply } from "../../api/types.ts";
 import { RUNS } from "../../shell/places.ts";
 import { useFilter } from "../../ui/address.ts";
 import { BarChart } from "../../ui/charts.tsx";
@@ -84,7 +84,7 @@ export function TestPage(): ReactNode {
   const path = withQuery("/tests/history", { suite, test });
   const history = useApi<History>(path).data;
   const list = useList(path, ({ results }: History) => results);
-  const campaigns = useApi<{ campaigns: CampaignSummary[] }>(withQuery("/campaigns", { suite, test })).data?.campaigns;
+  const campaigns = useApi<Reply<"listCampaigns">>(withQuery("/campaigns", { suite, test })).data?.campaigns;
   const side = (
     <>
       <QuarantineCard suite={suite} test={test} />

@@ -7,7 +7,7 @@ import { Only } from "../../shell/me.tsx";
 import { SESSIONS } from "../../shell/places.ts";
 import { ActionButton } from "../../ui/actions.tsx";
 import { Meter } from "../../ui/charts.tsx";
-import { dateTime, shortId } from "../../ui/format.ts";
+import { dateTime, person, shortId } from "../../ui/format.ts";
 import { Card, Columns, Facts, Page } from "../../ui/layout.tsx";
 import { Branch, RecordLink } from "../../ui/links.tsx";
 import { StatusBadge, VerdictBadge } from "../../ui/looks.tsx";
@@ -75,7 +75,7 @@ function Refusals({ events }: { events: SessionEvent[] }): ReactNode {
 function About({ session: { state, startedAt, run, finalRun, verdict, queued } }: { session: Session }): ReactNode {
   const facts = {
     Started: dateTime(startedAt),
-    "Asked by": queued?.requestedBy,
+    "Asked by": queued && person(queued.requestedBy),
     Before: <RecordLink to="runs" id={run} />,
     After: state !== "running" && finalRun !== run && (
       <span className="row">
@@ -122,7 +122,7 @@ function SessionView({ session }: { session: Session }): ReactNode {
     >
       {stopRequestedBy ? (
         <Notice tone="amber" icon="stop">
-          {isLive ? `${stopRequestedBy} asked it to stop.` : `Stopped by ${stopRequestedBy}.`}
+          {isLive ? `${person(stopRequestedBy)} asked it to stop.` : `Stopped by ${person(stopRequestedBy)}.`}
         </Notice>
       ) : (
         stoppedBy && (

@@ -2,7 +2,7 @@ import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { formatSpend } from "../../../src/budget/money.ts";
 import { useList } from "../../api/queries.ts";
-import type { SessionSummary } from "../../api/types.ts";
+import type { Reply, SessionSummary } from "../../api/types.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { Card, Page } from "../../ui/layout.tsx";
 import { Branch, RecordLink } from "../../ui/links.tsx";
@@ -55,7 +55,7 @@ const COLUMNS: Column<SessionSummary>[] = [
 ];
 
 export function SessionsPage(): ReactNode {
-  const list = useList("/sessions", ({ sessions }: { sessions: SessionSummary[]; next: string | null }) => sessions);
+  const list = useList("/sessions", ({ sessions }: Reply<"listSessions">) => sessions);
   const empty = (
     <Empty
       icon="fix"

@@ -3,7 +3,7 @@ import { post } from "../../api/client.ts";
 import type { Job } from "../../api/types.ts";
 import { Only } from "../../shell/me.tsx";
 import { ActionButton } from "../../ui/actions.tsx";
-import { dotted, duration, plural } from "../../ui/format.ts";
+import { dotted, duration, person, plural } from "../../ui/format.ts";
 import { RecordLink } from "../../ui/links.tsx";
 import { StatusBadge } from "../../ui/looks.tsx";
 import { type Column, Table } from "../../ui/table.tsx";
@@ -42,7 +42,9 @@ const COLUMNS: Column<Job>[] = [
         <RecordLink to="jobs" id={id} main>
           {title}
         </RecordLink>{" "}
-        <span className="muted">{dotted(requestedBy, failures > 0 && plural(failures, "failed start"))}</span>
+        <span className="muted">
+          {dotted(`asked by ${person(requestedBy)}`, failures > 0 && plural(failures, "failed start"))}
+        </span>
         {error && state !== "done" && <Prose>{error.message}</Prose>}
       </>
     ),

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { post, withQuery } from "../../api/client.ts";
 import { useApi } from "../../api/queries.ts";
-import type { Job, Schedule } from "../../api/types.ts";
+import type { Reply, Schedule } from "../../api/types.ts";
 import { Only } from "../../shell/me.tsx";
 import { ActionButton } from "../../ui/actions.tsx";
 import { dateTime } from "../../ui/format.ts";
@@ -22,7 +22,7 @@ const EXAMPLE = `schedules:
 
 function Firings({ schedule }: { schedule: string }): ReactNode {
   return (
-    <Loaded query={useApi<{ jobs: Job[] }>(withQuery("/jobs", { schedule, limit: FIRINGS_SHOWN }))}>
+    <Loaded query={useApi<Reply<"listJobs">>(withQuery("/jobs", { schedule, limit: FIRINGS_SHOWN }))}>
       {({ jobs }) =>
         jobs.length > 0 ? <JobTable jobs={jobs} /> : <p className="padded muted">It has not fired yet.</p>
       }
@@ -76,7 +76,7 @@ export function SchedulesPage(): ReactNode {
       title="Schedules"
       summary="Runs that start by themselves, each in its own workspace. They are set in fairgreen.yaml."
     >
-      <Loaded query={useApi<{ schedules: Schedule[] }>("/schedules")}>
+      <Loaded query={useApi<Reply<"listSchedules">>("/schedules")}>
         {({ schedules }) =>
           schedules.length > 0 ? (
             schedules.map((schedule) => <ScheduleCard key={schedule.name} {...schedule} />)
