@@ -6,13 +6,17 @@ import { lstat, readBytes, sha256OfFile, writeAtomically } from "../base/files.t
 import { Refusal } from "../base/refusal.ts";
 import { sha256 } from "../base/text.ts";
 
-/** Bytes by their SHA-256. They never pass through git, so no filter or line-ending rule touches them. */
+/**
+ * Bytes by their SHA-256. They never pass through git, so no filter or line-ending rule touches them.
+ * Retention keeps a blob only while one of the tables in `src/app/store/prune.ts` names it.
+ */
 export interface Blobs {
   put(bytes: string | Uint8Array): Promise<string>;
   get(hash: string): Promise<Buffer>;
   /** These two never hold the whole content. */
   putFile(file: string): Promise<string>;
   open(hash: string): Promise<Readable>;
+  hashes(): AsyncIterable<string>;
   /** Returns the bytes freed. What was put again lately stays, since a row may be about to name it. */
   remove(hash: string, notPutSince: Date): Promise<number>;
 }
@@ -49,6 +53,12 @@ export function folderBlobs(folder: string): Blobs {
     async open(hash: string): Promise<Readable> {
       if (!lstat(fileOf(hash))?.isFile() || (await sha256OfFile(fileOf(hash))) !== hash) throw damaged(hash);
       return fs.createReadStream(fileOf(hash));
+    },
+    async *hashes(): AsyncGenerator<string> {
+      for (const start of fs.existsSync(folder) ? fs.readdirSync(folder) : []) {
+        const names = /^[0-9a-f]{2}$/.test(start) ? await fs.promises.readdir(path.join(folder, start)) : [];
+        yield* names.filter((rest) => /^[0-9a-f]{62}$/.test(rest)).map((rest) => start + rest);
+      }
     },
     async remove(hash: string, notPutSince: Date): Promise<number> {
       const stats = lstat(fileOf(hash));

@@ -5,6 +5,7 @@ import { buffer } from "node:stream/consumers";
 import type { Kysely } from "kysely";
 import { sha256OfFile } from "../base/files.ts";
 import { sha256 } from "../base/text.ts";
+import { BATCH, inBatches } from "./batches.ts";
 import { type Blobs, damagedEvidence } from "./blobs.ts";
 import type { Tables } from "./tables.ts";
 
@@ -92,6 +93,17 @@ export class DatabaseBlobs implements Blobs {
       if (offset >= size && digest.digest("hex") !== hash) throw damagedEvidence(hash);
       yield part.bytes;
     }
+  }
+
+  async *hashes(): AsyncGenerator<string> {
+    const own = this.db.selectFrom("blobs").select("hash").where("project_id", "=", this.projectId);
+    const after = (last?: { hash: string }): Promise<{ hash: string }[]> =>
+      own
+        .where("hash", ">", last?.hash ?? "")
+        .orderBy("hash")
+        .limit(BATCH)
+        .execute();
+    for await (const batch of inBatches(after)) yield* batch.map(({ hash }) => hash);
   }
 
   async remove(hash: string, notPutSince: Date): Promise<number> {

@@ -9,6 +9,7 @@ import { probeSandbox, type Sandbox } from "../../sandbox/isolation.ts";
 import type { WorkerRow } from "../../store/schema/jobs.ts";
 import { newId, now } from "../../store/store.ts";
 import { readConfig } from "../project.ts";
+import { pruneAsConfigured } from "../store/retention.ts";
 import { offer } from "./enqueue.ts";
 import type { Jobs, Log } from "./jobs.ts";
 import { type Shift, workJob } from "./work-job.ts";
@@ -34,6 +35,7 @@ export const LAPTOP_CONCURRENCY = 3;
 
 const LEASE_SECONDS = 20;
 const MAX_OFFERED_AGAIN = 100;
+const PRUNE_EVERY_MS = 6 * 3_600_000;
 
 function requireSandbox({ isTeam }: Jobs, { isolation }: Sandbox): void {
   if (!isTeam || isolation !== "copy" || process.env.FAIRGREEN_ALLOW_UNSANDBOXED === "1") return;
@@ -64,11 +66,13 @@ export async function startWorker(jobs: Jobs, log: Log, options: WorkerOptions):
     await offer(jobs, await dueJobIds(store, MAX_OFFERED_AGAIN));
   };
   const heartbeat = repeat(leaseMs / 4, beat, onError);
+  const onPruneError = (error: unknown): void => log.warn({ reason: messageOf(error) }, "old evidence was not dropped");
+  const retention = repeat(PRUNE_EVERY_MS, () => pruneAsConfigured(jobs.repo, store), onPruneError);
 
   const drain = async (): Promise<void> => {
     state = "draining";
     await Promise.all([consumer.drain(), showLife().catch(onError)]);
-    await heartbeat.stop();
+    await Promise.all([heartbeat.stop(), retention.stop()]);
     await removeWorker(store, id).catch(onError);
   };
   const stop = (): Promise<void> => {

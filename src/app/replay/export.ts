@@ -30,7 +30,13 @@ export async function exportRun(cwd: string, id: string, to: string): Promise<{ 
   if (fs.existsSync(folder) && (!fs.statSync(folder).isDirectory() || fs.readdirSync(folder).length > 0)) {
     throw new Refusal("EXPORT_EXISTS", { problem: `${folder} is in the way.`, remedy: "Name a new or empty folder." });
   }
-  const { [EVIDENCE.checksums]: _, ...hashes } = evidence;
+  const { [EVIDENCE.checksums]: checksums, ...hashes } = evidence;
+  if (!checksums) {
+    throw new Refusal("EVIDENCE_EXPIRED", {
+      problem: "That run is past the time for which evidence is kept.",
+      remedy: "Export a later run. Its verdict and results are still in `fairgreen report`.",
+    });
+  }
   for (const [name, hash] of Object.entries(hashes)) {
     fs.mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
     await fs.promises.writeFile(path.join(folder, name), await store.blobs.open(hash));

@@ -4,6 +4,7 @@ import { count, isoTime } from "./values.ts";
 
 const log = (): Promise<typeof import("../commands/log.ts")> => import("../commands/log.ts");
 const replay = (): Promise<typeof import("../commands/replay.ts")> => import("../commands/replay.ts");
+const store = (): Promise<typeof import("../commands/store.ts")> => import("../commands/store.ts");
 const history = (): Promise<typeof import("../commands/history.ts")> => import("../commands/history.ts");
 
 export function addRecords(program: Command): void {
@@ -38,6 +39,19 @@ export function addRecords(program: Command): void {
     .option("--install <command>", "for an export: what installs its dependencies")
     .action((folder, options) => execute(async (from) => (await replay()).replayCommand(from, folder, options)));
   addLogs(program.command("log").description("show what was spent, refused and decided"));
+  addStore(program.command("store").description("copy this clone's history to a team, or drop old evidence"));
+}
+
+function addStore(group: Command): void {
+  group
+    .command("copy")
+    .description("copy this clone's history into the team's database; the clone keeps its own")
+    .action(() => execute(async (from) => (await store()).copyCommand(from)));
+  group
+    .command("prune")
+    .description("drop the output, screenshots and traces of old runs")
+    .option("--days <n>", "how old; store.keepEvidenceDays unless given", count)
+    .action(({ days }) => execute(async (from) => (await store()).pruneCommand(from, days)));
 }
 
 function addLogs(logs: Command): void {

@@ -1,0 +1,103 @@
+import fs from "node:fs";
+import path from "node:path";
+import { lstat } from "../../base/files.ts";
+import { decodeText } from "../../base/text.ts";
+import { type CampaignState, isOpen } from "../../heal/states.ts";
+import type { Repo } from "../../repo/repo.ts";
+import { BATCH, inBatches } from "../../store/batches.ts";
+import { listRunRows } from "../../store/runs.ts";
+import type { Row } from "../../store/schema/row.ts";
+import type { Store } from "../../store/store.ts";
+import type { Tables } from "../../store/tables.ts";
+import { readStandings, type Standing } from "../../triage/standing.ts";
+import { runFolder } from "../history.ts";
+import { EVIDENCE } from "../run-record.ts";
+
+export interface Pruned {
+  runs: number;
+  freedBytes: number;
+}
+
+/** A run's verdict, findings and results are history, not evidence. */
+const HISTORY: readonly string[] = [EVIDENCE.record, EVIDENCE.tests];
+
+/** The tables that name blobs, in any of their columns. */
+const HOLDERS = ["runs", "fix_sessions", "campaigns", "jobs"] as const;
+
+const DAY_MS = 86_400_000;
+const hashesIn = (text: string): string[] => text.match(/\b[0-9a-f]{64}\b/g) ?? [];
+
+async function* rowsOf<Name extends (typeof HOLDERS)[number]>(store: Store, table: Name): AsyncGenerator<Tables[Name]> {
+  const own = store.db.selectFrom(table as "runs").where("project_id", "=", store.projectId);
+  const after = (last?: Row): Promise<Row[]> =>
+    own
+      .selectAll()
+      .where("id", ">", last?.id ?? "")
+      .orderBy("id")
+      .limit(BATCH)
+      .execute();
+  for await (const batch of inBatches(after)) yield* batch as Tables[Name][];
+}
+
+/** The runs that a person may still act on, however old. */
+async function runsInUse(store: Store): Promise<Set<string>> {
+  const inUse = new Set((await listRunRows(store, 1)).map(({ id }) => id));
+  const failing = (last?: Standing): Promise<Standing[]> =>
+    readStandings(store, { status: "failing", limit: BATCH, before: last?.id });
+  for await (const clusters of inBatches(failing)) for (const { lastRunId } of clusters) inUse.add(lastRunId);
+  for await (const { state, record } of rowsOf(store, "campaigns")) {
+    if (isOpen(state as CampaignState)) inUse.add(JSON.parse(record).campaign.runId);
+  }
+  return inUse;
+}
+
+/** Each machine that made a run has a copy of its files. */
+function pruneFolder(folder: string): void {
+  if (!lstat(folder)) return;
+  for (const name of fs.readdirSync(folder).filter((each) => !HISTORY.includes(each))) {
+    fs.rmSync(path.join(folder, name), { recursive: true, force: true });
+  }
+}
+
+async function expireRuns(repo: Repo, store: Store, cutoff: Date): Promise<number> {
+  const inUse = await runsInUse(store);
+  let expired = 0;
+  for await (const run of rowsOf(store, "runs")) {
+    if (run.started_at >= cutoff.toISOString() || inUse.has(run.id)) continue;
+    pruneFolder(runFolder(repo, run.id));
+    const files = Object.entries(JSON.parse(run.evidence) as Record<string, string>);
+    const kept = files.filter(([name]) => HISTORY.includes(name));
+    if (kept.length === files.length) continue;
+    const evidence = JSON.stringify(Object.fromEntries(kept));
+    await store.db.updateTable("runs").set({ evidence }).where("id", "=", run.id).execute();
+    expired++;
+  }
+  return expired;
+}
+
+/** Whatever looks like a hash counts as one, so a field that is added to a record later is safe too. */
+async function namedBlobs(store: Store): Promise<Set<string>> {
+  const named = new Set<string>();
+  for (const table of HOLDERS) {
+    for await (const row of rowsOf(store, table)) {
+      const texts = Object.values(row).map(String);
+      if (table === "fix_sessions" && "record" in row && row.record) {
+        texts.push(decodeText(await store.blobs.get(row.record)));
+      }
+      for (const hash of texts.flatMap(hashesIn)) named.add(hash);
+    }
+  }
+  return named;
+}
+
+/** Drops the evidence of old runs. No row is deleted, and a prune that was cut short is finished by the next. */
+export async function pruneEvidence(repo: Repo, store: Store, days: number): Promise<Pruned> {
+  const cutoff = new Date(Math.max(0, Date.now() - days * DAY_MS));
+  const runs = await expireRuns(repo, store, cutoff);
+  const named = await namedBlobs(store);
+  let freedBytes = 0;
+  for await (const hash of store.blobs.hashes()) {
+    if (!named.has(hash)) freedBytes += await store.blobs.remove(hash, cutoff);
+  }
+  return { runs, freedBytes };
+}
