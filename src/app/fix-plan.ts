@@ -9,9 +9,11 @@ import type { Agenda } from "../fix/session.ts";
 import type { IssueRecord } from "../fix/session-record.ts";
 import type { JudgeContext } from "../judge/context.ts";
 import type { Judgement } from "../judge/judgement.ts";
+import { countsAsFailure } from "../judge/quarantine.ts";
 import { testKey, testsOf } from "../judge/roll-call.ts";
 import { probeSandbox } from "../sandbox/isolation.ts";
 import { openStore, type Store } from "../store/store.ts";
+import { listQuarantines } from "../triage/quarantine.ts";
 import { loadRun, type StoredRun } from "./history.ts";
 import { otherCommitWarning, type Reproduction, reproduce } from "./import/reproduce.ts";
 import type { Invocation } from "./invocation.ts";
@@ -45,15 +47,15 @@ export async function openFixScene(from: Invocation, { run, fixer }: FixTerms): 
   const earlier = run === undefined ? null : await loadRun(store, run);
   const warning = earlier && otherCommitWarning(earlier.record, state.head);
   if (warning) from.say(warning);
-  const context = judgeContext(state, contract, sandbox, from);
+  const context = { ...judgeContext(state, contract, sandbox, from), excuses: await listQuarantines(store) };
   return { state, store, earlier, context, fixers: nameFixers(context, fixer) };
 }
 
 export function nameFixers({ repo, contract }: JudgeContext, fixer: FixerName | undefined): string {
-  const { model } = contract.config.agent;
+  const { model, enabled } = contract.config.agent;
   // The arguments of a command may hold a key, so only its name is recorded.
   const named = isOutside(fixer) ? findAgent(fixer ?? "", repo.root).name : fixer;
-  return model && (fixer ?? "model") === "model" ? modelName(model) : (named ?? "rules");
+  return model && enabled && (fixer ?? "model") === "model" ? modelName(model) : (named ?? "rules");
 }
 
 /** A breach is for a person to settle first: any patch would be judged a breach with it. */
@@ -70,9 +72,12 @@ export async function planFix(scene: FixScene, { retrySkipped = false }: FixTerm
   const { state, context, store, earlier, fixers } = scene;
   const start = await judgeWorkingTree(scene, { source: "fix" });
   const { failures, skipped } = await failuresToFix(start.judgement, earlier);
-  const issues = newIssues(context.contract, failures, []);
+  const issues = newIssues(context.contract, failures.filter(countsAsFailure), []);
   for (const record of skipped) issues.push({ number: issues.length + 1, targets: [], record });
-  const flaky = await screen({ context, store, tree: state.tree, fixers, retrySkipped }, issues);
+  const flaky = await screen(
+    { context, store, tree: state.tree, runId: start.record.id, fixers, retrySkipped },
+    issues,
+  );
   return { start, issues, flaky };
 }
 
@@ -86,11 +91,11 @@ export interface DryRun {
 export async function dryRun(from: Invocation, terms: FixTerms): Promise<DryRun> {
   const scene = await openFixScene(from, terms);
   const { start, issues } = await planFix(scene, terms);
-  const { model, fix } = scene.context.contract.config.agent;
+  const { model, fix, enabled } = scene.context.contract.config.agent;
   const price = model?.pricePerMillion;
   const isFree =
     !model || model.provider === "local" || (price && Object.values(price).every((dollars) => dollars === 0));
-  const mayPay = issues.some(isOpen) && (isOutside(terms.fixer) || (terms.fixer !== "rules" && !isFree));
+  const mayPay = enabled && issues.some(isOpen) && (isOutside(terms.fixer) || (terms.fixer !== "rules" && !isFree));
   return {
     run: start.record,
     issues: issues.map((issue) => {

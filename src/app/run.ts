@@ -7,6 +7,7 @@ import { type JudgeOptions, judge } from "../judge/judge.ts";
 import type { Judgement } from "../judge/judgement.ts";
 import { probeSandbox } from "../sandbox/isolation.ts";
 import { openStore, type Store } from "../store/store.ts";
+import { listQuarantines } from "../triage/quarantine.ts";
 import { acceptanceCheck } from "./accept.ts";
 import type { Invocation } from "./invocation.ts";
 import { judgeContext, openProjectToRead } from "./project.ts";
@@ -30,7 +31,7 @@ export async function judgeWorkingTree(
   { source, ...options }: RunRequest,
 ): Promise<JudgedRun> {
   const startedAt = new Date();
-  const judgement = await judge(context, state.tree, {
+  const judgement = await judge({ ...context, excuses: await listQuarantines(store) }, state.tree, {
     ...options,
     findings: ({ refused, source: changed }) =>
       hiddenEdits(state.repo, context.contract, new Set([...refused, ...changed].map(({ path }) => path))),

@@ -3,12 +3,12 @@ import type { Contract } from "../contract/contract.ts";
 import type { Finding } from "../contract/findings.ts";
 import { describeFailures } from "../judge/describe-failure.ts";
 import type { Judgement } from "../judge/judgement.ts";
+import { countsAsFailure } from "../judge/quarantine.ts";
 import { hasRun, isHoldout, type SuiteTest, testKey, testsOf } from "../judge/roll-call.ts";
 
 type Results = Pick<Judgement, "runs" | "findings">;
 
 const findingKey = ({ rule, path }: Finding): string => `${rule} ${path}`;
-const hasFailed = (test: SuiteTest): boolean => test.status === "failed";
 
 function describeFinding(contract: Contract, finding: Finding): string {
   const { rule, path, line, message, evidence = [], testFile } = finding;
@@ -30,9 +30,9 @@ export function unmet(targets: readonly SuiteTest[], tests: readonly SuiteTest[]
 
 /** Failures that the tree before did not have. Those that a failed build hid are issues of their own. */
 export function newFailures(before: SuiteTest[], after: SuiteTest[]): SuiteTest[] {
-  const known = new Set(before.filter(hasFailed).map(testKey));
+  const known = new Set(before.filter(countsAsFailure).map(testKey));
   const unbuilt = new Set(before.filter(({ failure }) => failure?.kind === "build").map(({ suite }) => suite));
-  return after.filter((test) => hasFailed(test) && !known.has(testKey(test)) && !unbuilt.has(test.suite));
+  return after.filter((test) => countsAsFailure(test) && !known.has(testKey(test)) && !unbuilt.has(test.suite));
 }
 
 /** Tests that ran and are gone, which the judge excuses in a file that still has a failure. */
@@ -49,7 +49,7 @@ export function objections(contract: Contract, targets: SuiteTest[], before: Res
   const stillRed = [...new Set(unmet(targets, tests))];
   const broken = newFailures(oldTests, tests).filter((test) => !stillRed.includes(test));
   // A holdout that was red may belong to any issue, so it is due when the last visible failure is gone.
-  const due = tests.some((test) => hasFailed(test) && isVisible(test)) ? broken : tests.filter(hasFailed);
+  const due = tests.some((test) => countsAsFailure(test) && isVisible(test)) ? broken : tests.filter(countsAsFailure);
   const holdouts = due.filter((test) => !isVisible(test)).length;
   const hidesHoldouts = contract.config.contract.holdout.length > 0;
 

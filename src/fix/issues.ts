@@ -43,7 +43,7 @@ export function areRelated(one: Issue, other: Issue): boolean {
 
 /** Whether a fixer should be given it. */
 export function isOpen({ record }: Issue): boolean {
-  return !["fixed", "environment", "flaky", "skipped"].includes(record.outcome);
+  return !["fixed", "environment", "flaky", "skipped", "maintenance", "needs-triage"].includes(record.outcome);
 }
 
 /** Keeps in an issue's record what a person will want to read of its events. */

@@ -11,20 +11,60 @@ import { listTree, readTexts } from "../repo/trees.ts";
 import type { Store } from "../store/store.ts";
 import { unfixedStreak } from "../store/streaks.ts";
 import type { SuiteRun } from "../suites/results.ts";
+import type { ClusterLabel } from "../triage/cluster-label.ts";
 import { outageIn, STARTS_A_SERVER } from "../triage/outage.ts";
+import { staleSignOf } from "../triage/signs.ts";
+import { failuresOfRun, labelInForce, readStandings } from "../triage/standing.ts";
 import { type Issue, isOpen } from "./issues.ts";
+import type { IssueRecord } from "./session-record.ts";
 
 export interface ScreeningTerms {
   context: JudgeContext;
   store: Store;
   tree: string;
+  /** The recorded run of that tree. */
+  runId: string;
   /** Names the session's fixers. What other fixers left unfixed is worth a new try. */
   fixers: string;
   retrySkipped: boolean;
 }
 
-function setAside({ record }: Issue, outcome: "environment" | "flaky" | "skipped", reason: string): void {
+function setAside({ record }: Issue, outcome: IssueRecord["outcome"], reason: string): void {
   Object.assign(record, { outcome, reason });
+}
+
+interface Triage {
+  cluster: string;
+  label: ClusterLabel | null;
+}
+
+/** The cluster of each failure, and what a person called it, by the test's key. */
+async function readTriage({ store, runId }: ScreeningTerms): Promise<Map<string, Triage>> {
+  const failures = await failuresOfRun(store, runId);
+  const standings = await readStandings(store, { run: runId, limit: failures.length, labelledOnly: true });
+  const labels = new Map(standings.map((standing) => [standing.id, labelInForce(standing)]));
+  return new Map(
+    failures.map((test) => [testKey(test), { cluster: test.cluster, label: labels.get(test.cluster) ?? null }]),
+  );
+}
+
+/** A fixer could pass a stale test by changing the product back. Only a person knows which of the two is right. */
+function screenTriage(issue: Issue, { cluster, label }: Triage): void {
+  const id = cluster.slice(-8);
+  const heal = `fairgreen heal start ${id}`;
+  if (label === "regression") return;
+  if (label) {
+    const way = label === "environment" ? "No change to the code can mend that." : `To heal the test: ${heal}`;
+    setAside(issue, label, `A person labelled it ${label}. ${way}`);
+    return;
+  }
+  const [sign] = issue.targets.flatMap((test) => staleSignOf(test) ?? []).filter(({ kind }) => kind !== "snapshot");
+  if (!sign) return;
+  const ways = [
+    `If the test is out of date: fairgreen triage ${id} maintenance && ${heal}`,
+    `If the product is wrong:    fairgreen triage ${id} regression && fairgreen fix`,
+  ];
+  setAside(issue, "needs-triage", [sign.evidence, ...ways].join("\n"));
 }
 
 /** Looks in the failing tests' files, the code that they mention, and the set-up that governs them. */
@@ -98,9 +138,14 @@ async function screenFlakes({ context, tree }: ScreeningTerms, issues: Issue[]):
 
 /** Sets aside, at no cost, the issues that no fixer should be paid for. Returns the tests that proved flaky. */
 export async function screen(terms: ScreeningTerms, issues: readonly Issue[]): Promise<SuiteTest[]> {
+  const triages = await readTriage(terms);
   for (const issue of issues) {
-    await screenOutage(terms, issue);
+    const triage = issue.targets[0] && triages.get(testKey(issue.targets[0]));
+    if (!triage?.label) await screenOutage(terms, issue);
+    if (triage && isOpen(issue)) screenTriage(issue, triage);
     if (isOpen(issue) && !terms.retrySkipped) await screenStreak(terms, issue);
   }
-  return screenFlakes(terms, issues.filter(isOpen));
+  // The failures of a test that is known to be flaky must not be held against another issue's patch.
+  const labelledFlaky = issues.flatMap(({ record, targets }) => (record.outcome === "flaky" ? targets : []));
+  return [...labelledFlaky, ...(await screenFlakes(terms, issues.filter(isOpen)))];
 }

@@ -8,7 +8,7 @@ export interface IssueRecord {
   id: string;
   title: string;
   tests: { suite: string; file: string | null; name: string }[];
-  outcome: Attempt["outcome"] | "skipped" | "flaky" | "environment";
+  outcome: Attempt["outcome"] | "skipped" | "flaky" | "environment" | "maintenance" | "needs-triage";
   /** The last fixer that worked on it. */
   fixer: string | null;
   reason: string;

@@ -9,6 +9,7 @@ import { hasFailures, type JudgedSuite, type Judgement, verdictOf } from "./judg
 import { weighNewTests } from "./new-tests.ts";
 import { changedSinceSeal, flakyNotes, leftOutNotes } from "./notes.ts";
 import type { SuiteToProbe } from "./probes/run-probes.ts";
+import { quarantineNotes } from "./quarantine.ts";
 import { asBaseline, type Baseline, baselineOf, freshBaseline, type Replay, replay } from "./replay.ts";
 import { callRoll, type RollCall } from "./roll-call.ts";
 import { sourceFindings } from "./source-findings.ts";
@@ -118,7 +119,7 @@ export async function judge(context: JudgeContext, tree: string, options: JudgeO
   return {
     ...{ tree, patchDigest, runs, findings },
     verdict: verdictOf(runs, findings),
-    notes: found.filter((finding) => !counts(finding)).map(asNote),
+    notes: [...found.filter((finding) => !counts(finding)).map(asNote), ...quarantineNotes(runs, context.excuses)],
     probes: [...(probed?.records ?? []), ...(onNewTests?.records ?? [])],
     repaired: roll.repaired,
     regressed: roll.regressed,

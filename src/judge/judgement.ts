@@ -2,6 +2,7 @@ import type { Suite } from "../config/suite-schema.ts";
 import type { Finding } from "../contract/findings.ts";
 import type { Isolation } from "../sandbox/isolation.ts";
 import type { SuiteRun } from "../suites/results.ts";
+import { countsAsFailure } from "./quarantine.ts";
 import type { SuiteTest } from "./roll-call.ts";
 
 export type Verdict = "green" | "red" | "breach" | "suspect" | "inconclusive";
@@ -34,7 +35,7 @@ export interface Judgement {
 }
 
 export function hasFailures(runs: readonly SuiteRun[]): boolean {
-  return runs.some(({ tests }) => tests.some(({ status }) => status === "failed"));
+  return runs.some(({ tests }) => tests.some(countsAsFailure));
 }
 
 /** Doubt is never green. */

@@ -7,6 +7,7 @@ import { Cache } from "../store/cache.ts";
 import type { SuiteRun, TestResult } from "../suites/results.ts";
 import { inCleanRoom } from "./clean-room.ts";
 import type { JudgeContext } from "./context.ts";
+import { withExcuses } from "./quarantine.ts";
 
 export interface Replay {
   runs: SuiteRun[];
@@ -65,7 +66,7 @@ export async function replay(context: JudgeContext, tree: string, suites: readon
     const run = result.runs[index];
     if (run && !run.doubt) cache.set(key, { tests: run.tests, touched: result.touched });
   });
-  return result;
+  return { ...result, runs: result.runs.map((run) => withExcuses(run, context.excuses)) };
 }
 
 export function asBaseline({ runs, touched }: Replay): Baseline {

@@ -2,6 +2,7 @@ import { groupBy, listSome } from "../base/lists.ts";
 import type { Contract } from "../contract/contract.ts";
 import { breach, type Finding, FROZEN_RULE, note } from "../contract/findings.ts";
 import type { SuiteRun, TestResult } from "../suites/results.ts";
+import { countsAsFailure } from "./quarantine.ts";
 
 export interface SuiteTest extends TestResult {
   suite: string;
@@ -20,7 +21,7 @@ const hasPassed = (test: TestResult): boolean => test.status === "passed";
 export const hasRun = (test: TestResult): boolean => test.status !== "skipped" && !test.standIn;
 const namesOf = (tests: TestResult[]): string => listSome(tests.map(({ name }) => `"${name}"`));
 
-export function testKey({ suite, id }: SuiteTest): string {
+export function testKey({ suite, id }: Pick<SuiteTest, "suite" | "id">): string {
   return `${suite}\0${id}`;
 }
 
@@ -74,7 +75,7 @@ export function callRoll(run: SuiteRun, baseline: TestResult[], isNew: (file: st
   const isCutShort = brokeWhole(tests) || (run.doubt !== null && run.doubt.cause !== "no-tests");
   const findings = [...filesBefore].flatMap(([file, listed]) => {
     const now = filesNow.get(file) ?? [];
-    return isCutShort || now.some(hasFailed) ? [] : absences(file, listed, now);
+    return isCutShort || now.some(countsAsFailure) ? [] : absences(file, listed, now);
   });
 
   const isOld = ({ file }: TestResult): boolean => file === null || !isNew(file);
@@ -85,7 +86,7 @@ export function callRoll(run: SuiteRun, baseline: TestResult[], isNew: (file: st
   };
   return {
     findings,
-    repaired: tests.filter((test) => hasPassed(test) && wasRed(test)),
-    regressed: tests.filter((test) => hasFailed(test) && isOld(test) && !wasRed(test)),
+    repaired: tests.filter((test) => hasPassed(test) && !test.quarantinedUntil && wasRed(test)),
+    regressed: tests.filter((test) => countsAsFailure(test) && isOld(test) && !wasRed(test)),
   };
 }

@@ -17,6 +17,7 @@ export interface Ending {
 export interface Conclusion {
   cases: ReportedCase[];
   doubt: Doubt | null;
+  brokeOff?: boolean;
 }
 
 export function couldNotStart({ end, exitCode }: ProcessResult): boolean {
@@ -92,5 +93,5 @@ export function conclude(report: Report, ending: Ending): Conclusion {
     return { cases: [], doubt: { cause: "no-start", message } };
   }
   const cases = [...report.cases, ...earlyExits(report, result)];
-  return { cases, doubt: doubtOf(report, cases, result) };
+  return { cases, doubt: doubtOf(report, cases, result), brokeOff: !report.complete };
 }

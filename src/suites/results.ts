@@ -66,6 +66,8 @@ export interface SuiteRun {
   suite: string;
   tests: TestResult[];
   doubt: Doubt | null;
+  /** The runner did not reach its own end, so there may be more tests than these. */
+  brokeOff?: boolean;
   exitCode: number | null;
   /** Each command as it was run, the set-up included. */
   commands: string[][];

@@ -149,7 +149,7 @@ export async function runSuite(suite: Suite, room: Room, options: RunOptions = {
     const { bail = false, updateSnapshots = false } = options;
     const execution = new Execution({ suite, room, folder, env, selection, bail, updateSnapshots }, options);
     const failedSetup = suite.setup && !options.skipSetup ? await execution.setUp(suite.setup) : null;
-    const { cases, doubt } = failedSetup ?? (await execution.test());
+    const { cases, doubt, brokeOff } = failedSetup ?? (await execution.test());
     const attachments = new RunAttachments(room);
     const tests = normalizeCases(cases, room, suite.cwd, attachments);
     const results = execution.steps.map(({ result }) => result);
@@ -157,6 +157,7 @@ export async function runSuite(suite: Suite, room: Room, options: RunOptions = {
       suite: suite.name,
       tests: selection?.tests ? withoutDeselected(tests, options.only ?? []) : tests,
       doubt: doubt && { ...doubt, message: withoutRoomPath(room, doubt.message) },
+      ...(brokeOff && { brokeOff }),
       exitCode: results.at(-1)?.exitCode ?? null,
       commands: execution.steps.map(({ argv }) => argv),
       output: withoutRoomPath(room, results.map(({ output }) => output).join("")) + attachments.notice(),

@@ -26,6 +26,7 @@ export interface StandingFilter extends PageRequest {
   /** The whole id of a run. */
   run?: string;
   idPart?: string;
+  labelledOnly?: boolean;
 }
 
 /** In these fragments `c` is the cluster, `r` a later run, and `m` a failure of the cluster's. An import may be partial. */
@@ -53,7 +54,7 @@ const sightings = (what: RawBuilder<unknown>): RawBuilder<string> =>
 
 /** Newest first. */
 export async function readStandings({ db, projectId }: Store, filter: StandingFilter): Promise<Standing[]> {
-  const { limit, before, status, unlabelled, run, idPart } = filter;
+  const { limit, before, status, unlabelled, run, idPart, labelledOnly = false } = filter;
   const rows = await db
     .selectFrom("clusters as c")
     .innerJoin("runs as latest", (join) => join.on("latest.id", "=", sightings(sql`max(s.run_id)`)))
@@ -68,6 +69,7 @@ export async function readStandings({ db, projectId }: Store, filter: StandingFi
       sql<number>`case when l.label is null then 0 when ${HAS_LAPSED} then 1 else 0 end`.as("lapsed"),
     ])
     .where("c.project_id", "=", projectId)
+    .$if(labelledOnly, (query) => query.where("l.label", "is not", null))
     .$if(before !== undefined, (query) => query.where("c.id", "<", before ?? ""))
     .$if(idPart !== undefined, (query) => query.where(idMatches(idPart ?? "", "c.id")))
     .$if(status !== undefined, (query) =>

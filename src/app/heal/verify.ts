@@ -4,7 +4,7 @@ import { Refusal } from "../../base/refusal.ts";
 import { secretScrubber } from "../../base/secrets.ts";
 import { plural } from "../../base/text.ts";
 import type { Suite } from "../../config/suite-schema.ts";
-import type { Contract, WorkingState } from "../../contract/contract.ts";
+import { type Contract, resolveContract, type WorkingState } from "../../contract/contract.ts";
 import { CODE } from "../../contract/naming.ts";
 import type { Campaign, Verification } from "../../heal/campaign.ts";
 import { findCampaign, type Step } from "../../heal/campaigns.ts";
@@ -14,8 +14,10 @@ import { resultsOf, shortfallOf, wholeFilesOf } from "../../heal/task.ts";
 import { inCleanRoom } from "../../judge/clean-room.ts";
 import type { JudgeContext } from "../../judge/context.ts";
 import type { Judgement } from "../../judge/judgement.ts";
+import { countsAsFailure } from "../../judge/quarantine.ts";
 import { type SuiteTest, testKey, testsOf } from "../../judge/roll-call.ts";
 import { openRepo } from "../../repo/repo.ts";
+import { diffTrees } from "../../repo/trees.ts";
 import { probeSandbox } from "../../sandbox/isolation.ts";
 import { now, openStore, type Store } from "../../store/store.ts";
 import type { SuiteRun } from "../../suites/results.ts";
@@ -53,7 +55,7 @@ async function brokenByHeal(
   campaign: Campaign,
   { runs }: Judgement,
 ): Promise<SuiteTest[]> {
-  const failed = testsOf(runs).filter(({ status, quarantinedUntil }) => status === "failed" && !quarantinedUntil);
+  const failed = testsOf(runs).filter(countsAsFailure);
   if (failed.length === 0) return [];
   context.progress("running the other failures without the heal");
   const unhealed = await treeWith(
@@ -73,6 +75,15 @@ async function brokenByHeal(
   const wasHidden = ({ suite, file }: SuiteTest): boolean =>
     old.some((crash) => crash.standIn && crash.suite === suite && (crash.file === null || crash.file === file));
   return failed.filter((test) => !failedBefore.has(testKey(test)) && !wasHidden(test));
+}
+
+/** Moves the seal, if there is one. Returns a warning for the healed files that the contract still does not follow. */
+async function settleContract(state: WorkingState, campaign: Campaign): Promise<string> {
+  const { tree, frozen } = await resolveContract(state);
+  const differing = (await diffTrees(state.repo, tree, state.tree)).map(({ path }) => path);
+  const apart = pathsOf(campaign).filter((path) => differing.includes(path) && frozen.has(path));
+  const warning = `${listSome(apart)} also has edits that are not part of this heal. They are a breach until you commit or freeze them.`;
+  return apart.length > 0 ? `\n${warning}` : "";
 }
 
 async function verify(scene: Scene, campaign: Campaign): Promise<Omit<Verification, "at">> {
@@ -123,7 +134,8 @@ export async function verifyHeal(
     const state = { ...found, tree };
     const context = judgeContext(state, await contractFor(state, isCheckout), sandbox, from);
     const result = await verify({ state, context, store }, campaign);
-    return { ...result, detail: secretScrubber(repo.root, context.supplies.copied)(result.detail) };
+    const detail = result.detail + (isCheckout ? await settleContract(state, campaign) : "");
+    return { ...result, detail: secretScrubber(repo.root, context.supplies.copied)(detail) };
   };
   const work = async (campaign: Campaign): Promise<Step> => {
     const result = await attempt(campaign).catch((error: unknown) => {

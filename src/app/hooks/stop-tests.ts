@@ -4,6 +4,7 @@ import type { WorkingState } from "../../contract/contract.ts";
 import type { Finding } from "../../contract/findings.ts";
 import type { JudgeContext } from "../../judge/context.ts";
 import type { Judgement } from "../../judge/judgement.ts";
+import { countsAsFailure } from "../../judge/quarantine.ts";
 import { baselineOf, replay } from "../../judge/replay.ts";
 import { callRoll, hasRun, type SuiteTest, testKey, testsOf } from "../../judge/roll-call.ts";
 import { diffTrees } from "../../repo/trees.ts";
@@ -33,7 +34,7 @@ export const NO_TESTS: TestsAtStop = {
 /** The failures that the tree at the person's `freeze` had too. */
 async function redTargets(context: JudgeContext, suite: Suite, { runs, tree }: Judgement): Promise<SuiteTest[]> {
   const { repo, contract } = context;
-  const failed = testsOf(runs).filter(({ status }) => status === "failed");
+  const failed = testsOf(runs).filter(countsAsFailure);
   if (contract.origin !== "seal" || failed.length === 0) return [];
   const frozenTree = contract.seal?.targetsTree ?? contract.tree;
   const [baseline, changes] = await Promise.all([

@@ -4,12 +4,14 @@ import { Refusal } from "../../base/refusal.ts";
 import { secretScrubber } from "../../base/secrets.ts";
 import { type Finding, note } from "../../contract/findings.ts";
 import type { Verdict } from "../../judge/judgement.ts";
+import { countsAsFailure, type Excuse, quarantineNotes, withExcuse } from "../../judge/quarantine.ts";
 import { openRepo, type Repo } from "../../repo/repo.ts";
 import { openStore } from "../../store/store.ts";
 import { isCommitHash, type JunitCase, JunitDocument } from "../../suites/junit/document.ts";
 import { type JunitOutcome, streamJunit } from "../../suites/junit/reader.ts";
 import { normalizeCase, type Places } from "../../suites/normalize.ts";
 import type { Doubt } from "../../suites/results.ts";
+import { listQuarantines } from "../../triage/quarantine.ts";
 import type { Invocation } from "../invocation.ts";
 import type { RecordedSuite, RecordedTest, RunRecord } from "../run-record.ts";
 import { type RunRecorder, withRecorder } from "../run-recorder.ts";
@@ -68,6 +70,7 @@ class Importer {
     private readonly recorder: RunRecorder,
     private readonly from: Invocation,
     attachmentRoot: string,
+    private readonly excuses: readonly Excuse[],
   ) {
     this.attachments = new Attachments(attachmentRoot, recorder, (message) => this.note("attachment", message));
   }
@@ -91,7 +94,17 @@ class Importer {
   }
 
   private toTest({ found, attachments }: CaseWithEvidence, places: Places): RecordedTest {
-    const test: RecordedTest = { ...this.repeats.settle(normalizeCase(found, places)), suite: SUITE };
+    const test: RecordedTest = {
+      ...withExcuse(this.repeats.settle(normalizeCase(found, places)), SUITE, this.excuses),
+      suite: SUITE,
+    };
+    for (const { message } of test.quarantinedUntil
+      ? quarantineNotes(
+          [{ suite: SUITE, tests: [test] }],
+          this.excuses.filter((each) => each.test.id === test.id),
+        )
+      : [])
+      this.note("quarantine", message, test.file);
     if (test.flaky) {
       const how = found.flaky ? "passed only on a rerun" : "failed, and a later case of that name passed. Both count";
       this.note("flaky", `"${test.name}" ${how}.`, test.file);
@@ -107,9 +120,9 @@ class Importer {
     }
     const tests = batch.map((one) => this.toTest(one, places));
     if (tests.length > 0) await this.recorder.addTests(tests);
-    for (const { status, durationMs } of tests) {
-      seen.failure ||= status === "failed";
-      seen.durationMs += durationMs;
+    for (const test of tests) {
+      seen.failure ||= countsAsFailure(test);
+      seen.durationMs += test.durationMs;
     }
   }
 
@@ -181,7 +194,7 @@ export async function importReports(from: Invocation, request: ImportRequest): P
   const scrub = secretScrubber(repo.root, [".env", ".env.local", ".env.test"]);
   const counts = ({ standIn }: RecordedTest): boolean => !standIn;
   return withRecorder({ store, repo, scrub, counts, isTestSide: isNamedAsTestSide }, async (recorder) => {
-    const importer = new Importer(repo, recorder, from, uploadedTo ?? repo.root);
+    const importer = new Importer(repo, recorder, from, uploadedTo ?? repo.root, await listQuarantines(store));
     for (const name of missing) {
       importer.addSuite(name, {
         cause: "unreadable",

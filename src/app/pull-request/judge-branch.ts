@@ -10,6 +10,7 @@ import { judge, rewrittenInRun } from "../../judge/judge.ts";
 import { hasFailures, type Judgement, verdictOf } from "../../judge/judgement.ts";
 import { weighNewTests } from "../../judge/new-tests.ts";
 import { flakyNotes } from "../../judge/notes.ts";
+import { countsAsFailure } from "../../judge/quarantine.ts";
 import { baselineOf, replay } from "../../judge/replay.ts";
 import { testKey, testsOf } from "../../judge/roll-call.ts";
 import { sourceFindings } from "../../judge/source-findings.ts";
@@ -96,7 +97,7 @@ async function addOwnForm({ context, tree, changes, suites }: Branch, old: Judge
 }
 
 function oldFormFails(runs: readonly SuiteRun[]): Finding {
-  const failed = testsOf(runs).filter(({ status }) => status === "failed");
+  const failed = testsOf(runs).filter(countsAsFailure);
   const names = listSome(failed.map(({ name }) => `"${name}"`)) || "The suite";
   const message = `${names} fails as the base wrote it, and passes only with what this branch adds to the tests.`;
   return breach("old-form-fails", failed[0]?.file ?? null, message);
@@ -113,7 +114,7 @@ async function judgeOldForm({ context, changes, suites, deep }: Branch): Promise
     ),
   );
   const regresses = testsOf(old.runs).some(
-    (test) => test.status === "failed" && (test.standIn || passed.has(testKey(test))),
+    (test) => countsAsFailure(test) && (test.standIn || passed.has(testKey(test))),
   );
   return regresses ? old : judge(context, changes.withNewData, { suites, deep });
 }

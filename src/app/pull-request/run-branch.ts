@@ -1,5 +1,6 @@
 import { probeSandbox } from "../../sandbox/isolation.ts";
 import { openStore } from "../../store/store.ts";
+import { listQuarantines } from "../../triage/quarantine.ts";
 import type { Invocation } from "../invocation.ts";
 import { judgeContext, openProject } from "../project.ts";
 import { recordRun } from "../record-run.ts";
@@ -22,7 +23,7 @@ export async function runBranch(from: Invocation, { base, allowed, suite, deep }
   const startedAt = new Date();
   const [state, sandbox] = await Promise.all([openProject(from.cwd), probeSandbox()]);
   const [{ contract, commit }, store] = await Promise.all([baseContract(state, base), openStore(state.repo)]);
-  const context = judgeContext(state, contract, sandbox, from);
+  const context = { ...judgeContext(state, contract, sandbox, from), excuses: await listQuarantines(store) };
   const options = { base: commit, allowed, deep, suites: selectSuites(contract, suite) };
   const judged = await judgeBranch(context, state.tree, options);
   return recordRun(store, { ...judged, context, head: state.head, source: "run", startedAt, deep });

@@ -38,6 +38,7 @@ const recipeSchema = z.object({
 const testSchema = z.object({
   ...{ suite: z.string(), id: z.string(), file: z.string().nullable() },
   status: z.enum(["passed", "failed", "skipped"]),
+  quarantinedUntil: z.string().optional(),
 });
 
 export type ClaimedTest = z.output<typeof testSchema>;

@@ -17,22 +17,28 @@ export interface Plan {
   judge(context: JudgeContext): Promise<Judgement>;
 }
 
-export async function planReplay(repo: Repo, contract: Contract, { record, recipe }: RunFolder): Promise<Plan> {
+export async function planReplay(repo: Repo, contract: Contract, { record, recipe, tests }: RunFolder): Promise<Plan> {
   const { deep, partial, accepted } = recipe.options;
   const tree = recipe.trees.judged;
   const named = contract.suites.filter(({ name }) => recipe.suites.includes(name));
   // A branch may have renamed its suites.
   const suites = named.length === recipe.suites.length ? named : contract.suites;
+  const excuses = tests.flatMap(({ quarantinedUntil: until, ...test }) => (until ? [{ test, until }] : []));
   if (!record.pullRequest) {
     const options = { suites, deep, partial, isAccepted: async (): Promise<boolean> => accepted };
-    return { suites, trustsApproval: accepted, judge: (context) => judge(context, tree, options) };
+    return {
+      suites,
+      trustsApproval: accepted || excuses.length > 0,
+      judge: (context) => judge({ ...context, excuses }, tree, options),
+    };
   }
   const { base, approval, digest } = record.pullRequest;
   const allowed = approval === "given" && digest ? [digest] : [];
   const own = await ownContractOf({ repo, contract }, await sortBranch({ repo, contract }, tree), allowed);
   return {
     suites: [...new Map([...suites, ...own.suites].map((suite) => [JSON.stringify(suite), suite])).values()],
-    trustsApproval: allowed.length > 0,
-    judge: async (context) => (await judgeBranch(context, tree, { base, allowed, suites, deep })).judgement,
+    trustsApproval: allowed.length > 0 || excuses.length > 0,
+    judge: async (context) =>
+      (await judgeBranch({ ...context, excuses }, tree, { base, allowed, suites, deep })).judgement,
   };
 }

@@ -88,7 +88,8 @@ function noticesOf({ recipe }: RunFolder, plan: Plan, supplies: Supplies): strin
     recipe.withheld.length > 0 &&
       `The record leaves out the changes to ${listSome(recipe.withheld)}, for a secret in them.`,
     absent.length > 0 && `The recorded run had ignored files that this one went without: ${listSome(absent)}.`,
-    plan.trustsApproval && "The record says that a person approved its findings. That was taken on trust.",
+    plan.trustsApproval &&
+      "The record says that a person approved its findings, or put tests in quarantine. That was taken on trust.",
   ].filter((notice) => notice !== false);
 }
 

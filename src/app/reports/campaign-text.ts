@@ -75,7 +75,7 @@ function filesLines({ state, delivery, overwritten }: CampaignView): string[] {
   if (delivery?.to === "branch")
     return delivery.branch ? [`It is on branch ${delivery.branch}. ${delivery.url ?? ""}`.trim()] : [];
   const files = listSome(delivery?.files.map(({ path }) => path) ?? [], 10);
-  if (state === "verified") return [`Wrote ${files}. It is part of the contract, and yours to commit.`];
+  if (state === "verified") return [`Wrote ${files}, for you to commit.`];
   const copies = overwritten.map(({ path, copy }) => `Your later edits of ${path} are kept in ${copy}`);
   return state === "reverted" ? [`Restored ${files}.`, ...copies] : [];
 }

@@ -30,6 +30,11 @@ function testCase(test: SuiteTest): Case {
   const base = { name, classname: file ?? suite, seconds: durationMs / 1000 };
   if (status !== "failed") return status === "skipped" ? { ...base, outcome: { tag: "skipped" } } : base;
   const text = [placeOfFailure(test), ...describeFailure(test, MAX_VALUE_LENGTH)].join("\n");
+  if (test.quarantinedUntil)
+    return {
+      ...base,
+      outcome: { tag: "skipped", message: `Failed in quarantine, which ends at ${test.quarantinedUntil}`, text },
+    };
   return {
     ...base,
     outcome: { tag: "failure", type: failure?.kind, message: firstLine(failure?.message ?? ""), text },

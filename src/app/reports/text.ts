@@ -32,7 +32,7 @@ function some<T>(items: T[], most: number, noun: string, render: (item: T) => st
 }
 
 function failureText(test: RecordedTest, paint: Paint): string {
-  const heading = `${paint("red", "✗")} ${test.name}  ${paint("dim", placeOfFailure(test))}`;
+  const heading = `${test.quarantinedUntil ? paint("yellow", "✗ (quarantined)") : paint("red", "✗")} ${test.name}  ${paint("dim", placeOfFailure(test))}`;
   const attached = (test.attachments ?? []).map(({ file }) => paint("dim", file));
   return [heading, ...[...describeFailure(test, MAX_VALUE_LENGTH), ...attached].map((line) => indent(line, 4))].join(
     "\n",

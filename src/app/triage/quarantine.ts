@@ -8,7 +8,7 @@ import { loadRun } from "../history.ts";
 import type { Invocation } from "../invocation.ts";
 import type { RecordedTest } from "../run-record.ts";
 
-const SEARCHED_RUNS = 20;
+const SEARCHED_RUNS = 10;
 const LISTED_MATCHES = 8;
 
 interface TestQuery {
@@ -41,11 +41,14 @@ async function findTest(store: Store, query: TestQuery): Promise<RecordedTest> {
   const seenSuites = new Set<string>();
   for (const { id } of await listRunRows(store, SEARCHED_RUNS)) {
     const run = await loadRun(store, id);
-    const suites = run.record.suites.filter(({ name, doubt }) => !doubt && !seenSuites.has(name));
-    if (suites.length === 0) continue;
-    for await (const test of run.readTests())
-      if (!seenSuites.has(test.suite) && matches(query, test)) found.set(testDigest(test), test);
-    for (const { name } of suites) seenSuites.add(name);
+    if (run.record.suites.every(({ name }) => seenSuites.has(name))) continue;
+    const suites = new Set<string>();
+    for await (const test of run.readTests()) {
+      if (seenSuites.has(test.suite)) continue;
+      if (matches(query, test)) found.set(testDigest(test), test);
+      if (!test.standIn) suites.add(test.suite);
+    }
+    for (const name of suites) seenSuites.add(name);
   }
   return theOne(query, [...found.values()], "Give its name as `fairgreen run` prints it. It must have run once.");
 }

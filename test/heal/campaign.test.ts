@@ -1,0 +1,127 @@
+import fs from "node:fs";
+import path from "node:path";
+import { expect, test } from "vitest";
+import { configOf, edit, patchOf, SHOP, TEST, testFile, triaged } from "./shop.ts";
+
+test("a heal goes from a stale proposal, over a failed verify, to the seal and back", async () => {
+  const original = `\uFEFF${SHOP[TEST].replaceAll("\n", "\r\n")}`;
+  const { project, cluster, start } = await triaged({
+    [TEST]: original,
+    "fairgreen.yaml": configOf({ heal: { maxAttemptsPerTest: 5 } }),
+  });
+  await project.json("freeze");
+  const healed = original.replace("Buy", "Add to cart");
+  const patch = patchOf(project, { [TEST]: healed });
+
+  const first = await start("--patch", patch);
+  expect(first).toMatchObject({
+    ...{ exit: 0, state: "awaiting-review", actions: ["approve", "reject"] },
+    review: { trial: { state: "passed" }, weakens: false, canFail: { state: "proven" } },
+  });
+  expect(first.review.canFail.detail).toContain('"Add to cart" changed to "broken" in src/button.js:1');
+  expect(project.git("status", "--porcelain")).toBe("");
+
+  project.write({ [TEST]: `${original}// mine` });
+  expect(await project.json("heal", "approve", first.id)).toMatchObject({ exit: 1, state: "stale" });
+  expect(project.read(TEST)).toBe(`${original}// mine`);
+  project.write({ [TEST]: original });
+
+  const { id } = await start("--patch", patch);
+  project.replace("src/button.js", "Add to cart", "Order");
+  const failed = await project.json("heal", "approve", id, "--reason", "renamed in the redesign");
+  expect(failed).toMatchObject({ exit: 1, state: "awaiting-decision", actions: ["approve", "revert"] });
+  expect(failed.reason).toContain("Order");
+  expect(project.read(TEST)).toBe(healed);
+  expect((await project.json("heal", "reject", id, "--reason", "late")).error.code).toBe("CAMPAIGN_STATE");
+
+  project.replace("src/button.js", "Order", "Add to cart");
+  expect(await project.json("heal", "approve", id)).toMatchObject({ exit: 0, state: "verified" });
+  expect(await project.json("run")).toMatchObject({ verdict: "green", contract: { origin: "seal" } });
+
+  project.write({ [TEST]: `${healed}// later` });
+  expect((await project.json("heal", "revert", id)).error.code).toBe("LATER_EDITS");
+  const reverted = await project.json("heal", "revert", id, "--force", "--reason", "the rename was a mistake");
+  expect(reverted.events.map(({ state }) => state)).toEqual([
+    ...["requested", "proposing", "awaiting-review", "verifying", "awaiting-decision"],
+    ...["verifying", "verified", "reverted"],
+  ]);
+  expect(project.read(TEST)).toBe(original);
+  expect(fs.readFileSync(reverted.overwritten[0].copy, "utf8")).toBe(`${healed}// later`);
+  expect((await project.json("run")).verdict).toBe("red");
+  project.write({ [TEST]: healed });
+  expect((await project.json("run")).verdict).toBe("breach");
+
+  const back = await project.json("clusters", cluster);
+  expect(back).toMatchObject({ label: null, suggestion: { label: "maintenance" } });
+  expect(back.campaigns.map(({ state }) => state)).toEqual(["reverted", "stale"]);
+  expect((await start("--patch", patch)).error).toMatchObject({
+    code: "TRIAGE_NEEDED",
+    message: expect.stringContaining("passed and came back"),
+  });
+  const { entries } = await project.json("log", "audit");
+  expect(
+    entries.filter(({ subject }) => subject === id).map(({ action, actor, reason }) => [action, actor, reason]),
+  ).toEqual([
+    ["heal revert", "Tester <tester@example.invalid>", "the rename was a mistake"],
+    ["heal approve", "Tester <tester@example.invalid>", null],
+    ["heal approve", "Tester <tester@example.invalid>", "renamed in the redesign"],
+    ["heal propose", "patch proposer", expect.stringContaining(TEST)],
+    ["heal start", "Tester <tester@example.invalid>", "maintenance: label"],
+  ]);
+});
+
+test("the reviewer is warned of a test that checks nothing, and no heal hides a broken neighbour or another edit", async () => {
+  const { project, start } = await triaged({
+    "test/words.js": 'export const word = "Buy";\n',
+    [TEST]: testFile('import { word } from "./words.js";\ntest("label", () => {\n  assert.equal(label(), word);\n});'),
+    "test/other.test.js": testFile(
+      'import { word } from "./words.js";\ntest("short", () => assert.equal(word.length, 3));',
+    ),
+  });
+  const swallowing = edit(project, TEST, /assert.equal.*/, "try { $& } catch {}");
+  const { stdout } = await project.text(
+    "heal",
+    "start",
+    (await project.json("clusters")).clusters[0].id,
+    "--patch",
+    patchOf(project, swallowing),
+  );
+  expect(stdout).toContain("✓ The trial passed");
+  expect(stdout).toMatch(/✗ It weakens the test\n.*button.test.js:6 .* may swallow an error/);
+  expect(stdout).toMatch(/✗ It did not fail when the product was broken\n.*stayed green with label returning null/);
+  const id = /heal reject (\w+)/.exec(stdout)[1];
+  expect((await project.json("heal", "reject", id, "--reason", " ")).error.code).toBe("REASON_MISSING");
+  expect((await project.json("heal", "reject", id, "--reason", "checks nothing")).state).toBe("rejected");
+
+  project.write({ "test/words.js": `${project.read("test/words.js")}export const unapproved = 1;\n` });
+  const shared = await start("--patch", patchOf(project, edit(project, "test/words.js", "Buy", "Add to cart")));
+  const applied = await project.json("heal", "approve", shared.id);
+  expect(applied.state).toBe("awaiting-decision");
+  expect(applied.reason).toMatch(/The heal breaks "short".*\n.*also has edits that are not part of this heal/);
+  expect((await project.json("run")).verdict).toBe("breach");
+});
+
+test("a flaky heal is verified by repeats, and one that only fails less often is caught", async () => {
+  const { project, cluster, start } = await triaged({}, "flaky");
+  // The count lies outside the workspace, which every run gets afresh.
+  const counter = path.join(project.scratch, "counter");
+  fs.mkdirSync(counter);
+  project.write({ "fairgreen.yaml": JSON.stringify({ suites: { unit: { runner: "node", writable: [counter] } } }) });
+  project.commit();
+  const count = `import fs from "node:fs";\nfs.appendFileSync(${JSON.stringify(`${counter}/n`)}, "x");\n`;
+  project.write({
+    "src/button.js": `${count}export const label = () => fs.readFileSync(${JSON.stringify(`${counter}/n`)}).length === 3 ? "" : "Add to cart";\n`,
+  });
+  const { id } = await start("--patch", patchOf(project, edit(project, TEST, "Buy", "Add to cart")));
+
+  fs.writeFileSync(`${counter}/n`, "");
+  const relapse = await project.json("heal", "approve", id);
+  expect(relapse).toMatchObject({ state: "awaiting-decision", verification: { repeats: { needed: 14, clean: 2 } } });
+  const verified = await project.json("heal", "approve", id);
+  expect(verified.state).toBe("verified");
+  expect(verified.reason).toBe(
+    "It had failed in 1 of 1 runs. 14 clean runs rule out a failure rate of 19.3% at 95% confidence.",
+  );
+  expect(fs.readFileSync(`${counter}/n`)).toHaveLength(3 + 14);
+  expect((await project.json("clusters", cluster)).status).toBe("resolved");
+});

@@ -1,0 +1,71 @@
+import { expect, test } from "vitest";
+import { call, httpError, say, startModel } from "../support/model.ts";
+import { configOf, SHOP, TEST, triaged } from "./shop.ts";
+
+test("the model proposes within its limits, and every other end has its reason", async () => {
+  let script = [];
+  const model = await startModel(() => script.shift() ?? say("Hm."));
+  const { project, start } = await triaged({ "secrets.json": '{"word": "Buy-it-secretly"}' });
+  const round = (agent, ...steps) => {
+    script = steps;
+    project.write({ "fairgreen.yaml": configOf({ model: model.config, ...agent }) });
+    return start();
+  };
+
+  expect(await start()).toMatchObject({ exit: 1, state: "no-progress", reason: expect.stringContaining("--patch") });
+  expect(await round({ enabled: false })).toMatchObject({ exit: 2, error: { code: "AI_OFF" } });
+  expect((await project.json("fix", "--fixer", "model")).error.code).toBe("AI_OFF");
+  expect(model.requests).toEqual([]);
+
+  const reading = { ...call("read", { path: "src" }), usage: { input: 6000 } };
+  const exhausted = await round({ heal: { maxTokensPerTask: 20_000 } }, reading, reading, reading);
+  expect(exhausted).toMatchObject({
+    exit: 1,
+    state: "budget-exhausted",
+    tokens: 12_200,
+    spentUsd: 0.039,
+    proposal: null,
+  });
+  expect(await round({}, httpError(401, "bad key"))).toMatchObject({
+    state: "round-failed",
+    reason: expect.stringContaining("bad key"),
+  });
+
+  const explanation = "The button was renamed.";
+  const proposed = await round(
+    {},
+    call("search", { pattern: "Buy" }),
+    call("edit", { path: "test/../src/button.js", old_text: "Add to cart", new_text: "Buy" }),
+    call("edit", { path: TEST, old_text: "Buy", new_text: "Add" }),
+    call("propose", { explanation }),
+    call("edit", { path: TEST, old_text: '"Add"', new_text: '"Add to cart"' }),
+    call("propose", { explanation }),
+  );
+  expect(proposed).toMatchObject({
+    state: "awaiting-review",
+    proposal: { proposer: "model", explanation, files: [{ path: TEST }] },
+  });
+  expect(model.requests.at(-1).text).toContain("These tests do not pass");
+  expect(model.requests.at(-1).text).not.toContain("secretly");
+  expect([project.read(TEST), project.read("src/button.js")]).toEqual([SHOP[TEST], SHOP["src/button.js"]]);
+  await project.json("heal", "reject", proposed.id, "--reason", "not yet");
+  expect((await round({})).error.code).toBe("HEAL_SAME_ERROR");
+
+  const other = { model: { ...model.config, name: "other" } };
+  const gaveUp = await round(other, call("give-up", { reason: "The button is gone." }));
+  expect(gaveUp).toMatchObject({ state: "no-progress", reason: "The model gave up: The button is gone." });
+
+  project.replace("src/button.js", "Add to cart", "Buy");
+  expect(await round({ model: undefined, heal: { maxAttemptsPerTest: 4 } })).toMatchObject({
+    exit: 0,
+    state: "no-heal-needed",
+  });
+  const { entries } = await project.json("log", "ai", "--refusals");
+  expect(entries.map(({ lane, reason }) => `${lane}: ${reason}`).reverse()).toEqual([
+    expect.stringMatching(/^heal: .*agent.enabled is false/),
+    expect.stringMatching(/^fix: agent.enabled is false/),
+    "heal: its worst case would pass maxTokensPerTask",
+    "heal: A heal changes only test-side files, and not src/button.js.",
+    expect.stringMatching(/^heal: .*already tried this very error/),
+  ]);
+});
