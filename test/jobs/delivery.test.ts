@@ -1,0 +1,79 @@
+import { expect, test } from "vitest";
+import { bugFiles, bugsProject, mend, right } from "../support/bugs.ts";
+import { startModel } from "../support/model.ts";
+import { makeProject } from "../support/project.ts";
+import { addRemote, cloneOf, startGitHub, startService } from "../support/team.ts";
+
+const TOKEN = "ghp_0123456789abcdefghij";
+
+test("night after night, a red schedule keeps one pull request for its cause", async () => {
+  const [model, github, webhook] = await Promise.all([startModel(mend), startGitHub(TOKEN), startService()]);
+  const config = {
+    agent: { model: model.config, fix: { rulesSeconds: 0.001 } },
+    schedules: { nightly: { cron: "0 2 * * *", autofix: true } },
+    delivery: { github: github.config, dashboardUrl: "https://fairgreen.example/" },
+  };
+  const hostile = "<!channel> & @all [x](https://evil.example) bug-1-shows";
+  const files = { ...bugsProject(1, config) };
+  files["test/scale1.test.js"] = bugFiles(1)["test/scale1.test.js"].replace("bug-1-shows", hostile);
+  const project = makeProject(files, { env: { GITHUB_TOKEN: TOKEN, FAIRGREEN_WEBHOOK_URL: webhook.url } });
+  const remote = addRemote(project);
+  const main = remote("rev-parse", "main");
+  // The person is at work on something else, which is neither judged nor touched.
+  project.git("checkout", "-qb", "feature");
+  project.write({ "src/scale1.js": "half a thought" });
+  const night = () => project.json("schedules", "fire", "nightly");
+
+  github.faults.push({ status: 403, headers: { "retry-after": "1" }, body: { message: "secondary rate limit" } });
+  const first = await night();
+  expect(first).toMatchObject({ exit: 0, verdict: "green", parked: [] });
+  const [{ branch }] = first.results;
+  expect(project.git("show", `${branch}:src/scale1.js`)).toBe(right(1));
+  expect(remote("rev-parse", branch, `${branch}^`, "main")).toBe(project.git("rev-parse", branch) + main + main);
+  expect(project.git("status", "--short", "--branch")).toBe("## feature\n M src/scale1.js\n");
+  expect(project.read("src/scale1.js")).toBe("half a thought");
+  const [pull] = github.pulls;
+  expect(pull).toMatchObject({ base: "main", head: { ref: branch } });
+  expect(pull.body).toMatch(/\*\*Verdict\*\*.*green[^]*\*\*Cost:\*\* \$0\.0\d+[^]*https:\/\/fairgreen\.example\/sessions\//);
+  expect(pull.body.replace(/```text[^]*?```/g, "")).not.toMatch(/evil|@all/);
+  const [{ text }] = webhook.requests.map(({ body }) => body);
+  expect(text).toContain("Fixed 1 of 1 issue on main");
+  expect(text).toContain("&lt;!channel&gt; &amp; @\u200ball");
+  expect(text).toContain(pull.html_url);
+  expect((await project.json("sessions")).sessions[0].deliveries).toMatchObject([{ branch, url: pull.html_url }]);
+
+  // Main moves on and is still red. The patch is judged again, and not paid for again.
+  const colleague = cloneOf(project, "colleague");
+  colleague.git("commit", "-qm", "Other work", "--allow-empty");
+  colleague.git("push", "-q");
+  const calls = model.requests.length;
+  await night();
+  expect(model.requests).toHaveLength(calls);
+  expect(github.pulls).toHaveLength(1);
+  expect(pull.body).toContain("$0.00");
+  expect(remote("rev-parse", `${branch}^`)).toBe(colleague.git("rev-parse", "HEAD"));
+
+  // What a person commits to the branch stays, here and on the remote.
+  project.git("checkout", "-qf", branch);
+  project.commit();
+  project.git("push", "-q", "origin", branch);
+  const theirs = project.git("rev-parse", branch);
+  const third = await night();
+  expect(third.results[0].branch).toMatch(`${branch}-`);
+  expect([project.git("rev-parse", branch), remote("rev-parse", branch)]).toEqual([theirs, theirs]);
+
+  // Once they have closed it, the same patch is not offered again. A refusal parks the job, with its reason.
+  pull.state = "closed";
+  remote("branch", "-D", branch);
+  github.faults.push({ status: 401, body: { message: "Bad credentials" } });
+  const { parked, exit } = await night();
+  expect(parked).toMatchObject([{ kind: "publish", error: { code: "GITHUB_REFUSED" } }]);
+  expect(exit).toBe(1);
+  expect(webhook.requests.map(({ body }) => body.text).join()).toMatch(/A job is parked.*\n.*Bad credentials/);
+  await project.json("jobs", "retry", parked[0].id.slice(-8));
+  project.write({ "fairgreen.yaml": JSON.stringify({ ...config, schedules: { lost: { cron: "@daily", branch: "gone" } } }) });
+  expect((await project.json("schedules", "fire", "lost")).error.code).toBe("BRANCH_UNKNOWN");
+  expect((await project.json("jobs", "--state", "parked")).jobs).toMatchObject([{ schedule: "lost" }]);
+  expect(github.pulls).toHaveLength(1);
+  expect(remote("branch", "--list", "fairgreen/*")).toBe("");
+});
