@@ -105,11 +105,11 @@ export class MeteredModel {
       request.signal.throwIfAborted();
       const reservation = await this.ledger.reserve({ task: request.issue, model, worstCaseMicroUsd, worstCaseTokens });
       if (!reservation) {
-        const { lane, setting } = this.ledger.cap;
-        const cost = lane === "fix" ? formatUsd(toUsd(worstCaseMicroUsd)) : `${worstCaseTokens} tokens`;
+        const { deniedBy } = this.ledger;
+        const cost = deniedBy.includes("Usd") ? formatUsd(toUsd(worstCaseMicroUsd)) : `${worstCaseTokens} tokens`;
         return {
           kind: "budget",
-          reason: `The next call could cost ${cost}, which would pass agent.${lane}.${setting}.`,
+          reason: `The next call could cost ${cost}, which would pass ${deniedBy}.`,
         };
       }
       const sent = await this.send(request, maxOutputTokens).catch((error: unknown) => classify(error));

@@ -1,6 +1,8 @@
 import path from "node:path";
 import { Refusal } from "../base/refusal.ts";
-import { type Scrubber, secretScrubber } from "../base/secrets.ts";
+import { SESSION_CAP } from "../budget/caps.ts";
+import { sharingIn } from "../budget/sharing.ts";
+import { scrubberOf } from "../judge/scrubber.ts";
 import { Ledger } from "../budget/ledger.ts";
 import { toMicroUsd, toUsd } from "../budget/money.ts";
 import { type Contract, describeContract } from "../contract/contract.ts";
@@ -80,14 +82,6 @@ export function sessionFolder({ stateDir }: Repo, id: string): string {
   return path.join(stateDir, "sessions", id);
 }
 
-export function sessionScrubber({ repo, supplies, contract }: JudgeContext): Scrubber {
-  return secretScrubber(
-    repo.root,
-    supplies.copied,
-    contract.suites.map(({ env }) => env),
-  );
-}
-
 export function newRecord(id: string, { state, context }: FixScene, start: RunRecord): SessionRecord {
   return {
     ...{ version: SESSION_RECORD_VERSION, id, state: "running", stoppedBy: null, startedAt: start.startedAt },
@@ -121,8 +115,8 @@ export async function beginSession(
   }
 }
 
-export function sessionLedger(store: Store, id: string, _: JudgeContext): Ledger {
-  return new Ledger(store, id);
+export function sessionLedger(store: Store, id: string, context: JudgeContext): Ledger {
+  return new Ledger(store, id, SESSION_CAP, sharingIn(context));
 }
 
 export async function fix(from: Invocation, request: FixRequest): Promise<FixResult> {
@@ -138,7 +132,7 @@ export async function fix(from: Invocation, request: FixRequest): Promise<FixRes
   const record = newRecord(id, scene, plan.start.record);
   await beginSession(scene, record, plan.issues, null);
   const journal = new Journal(record, {
-    ...{ store, scrub: sessionScrubber(context) },
+    ...{ store, scrub: scrubberOf(context) },
     persist: (saved) => saveRecord(store, saved),
     listener: (event) =>
       request.onEvent?.(event, { spentUsd: toUsd(ledger.spentMicroUsd()), budgetUsd: record.budgetUsd }),

@@ -37,6 +37,15 @@ export const SESSION_CAP: Cap = {
   },
 };
 
+export async function freeInSession({ db }: Store, id: string): Promise<number> {
+  const row = await db
+    .selectFrom("fix_sessions")
+    .select(["cap_micro_usd", "committed_micro_usd"])
+    .where("id", "=", id)
+    .executeTakeFirstOrThrow();
+  return row.cap_micro_usd - row.committed_micro_usd;
+}
+
 export const CAMPAIGN_CAP: Cap = {
   lane: "heal",
   setting: "maxTokensPerTask",

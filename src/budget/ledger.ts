@@ -1,5 +1,12 @@
 import { newId, now, type Store } from "../store/store.ts";
-import { type Cap, SESSION_CAP } from "./caps.ts";
+import { setTimeout as sleep } from "node:timers/promises";
+import { errorCode } from "../base/refusal.ts";
+import type { Scrubber } from "../base/secrets.ts";
+import { inTransaction } from "../queue/job-rows.ts";
+import { type Cap, freeInSession, SESSION_CAP } from "./caps.ts";
+import { committedOn, takeFromDay, today } from "./day.ts";
+import { holdEnd, isAnyHeld, keepHolding } from "./holds.ts";
+import { toMicroUsd } from "./money.ts";
 
 export interface TokenUsage {
   /** All of the input, whether cached or not. */
@@ -30,6 +37,7 @@ export interface Call {
 
 export interface Reservation extends Call {
   id: string;
+  day: string;
 }
 
 export interface Charge {
@@ -41,38 +49,87 @@ export interface Charge {
   reason?: string;
 }
 
+/** For a ledger that spends beside other processes. */
+export interface Sharing {
+  maxUsdPerDay: number | undefined;
+  /** Ends a wait for their calls. */
+  signal: AbortSignal;
+  scrub: Scrubber;
+}
+
+const DAY_SETTING = "agent.maxUsdPerDay";
+const LOOK_AGAIN_MS = 250;
+
 /**
- * The spending of one fix session or campaign. A call's worst case is reserved before it is sent, and settled after. A reservation that
- * is never settled, as after a crash, stays counted.
+ * The spending of one fix session or campaign. A call's worst case is reserved before it is sent, and settled after.
+ * A reservation that is never settled, as after a crash, stays counted.
  */
 export class Ledger {
-  private readonly inFlight = new Map<string, { settled: Promise<void>; resolve(): void }>();
+  /** The key in the config of the limit that turned the last call away. */
+  deniedBy: string;
+  private readonly inFlight = new Map<string, { settled: Promise<void>; release(): void }>();
   private readonly spent = new Map<string, number>();
+  private readonly dayCap: number | undefined;
   private settlements = 0;
 
   constructor(
     private readonly store: Store,
     private readonly sessionId: string | null,
     readonly cap: Cap = SESSION_CAP,
-  ) {}
+    private readonly sharing?: Sharing,
+  ) {
+    this.deniedBy = this.ownSetting;
+    this.dayCap = sharing?.maxUsdPerDay === undefined ? undefined : toMicroUsd(sharing.maxUsdPerDay);
+  }
 
+  private get ownSetting(): string {
+    return `agent.${this.cap.lane}.${this.cap.setting}`;
+  }
+
+  /** By this process. */
   spentMicroUsd(issueId?: string): number {
     if (issueId !== undefined) return this.spent.get(issueId) ?? 0;
     return [...this.spent.values()].reduce((sum, amount) => sum + amount, 0);
   }
 
-  /** Null if the call could pass the cap. While other calls are in flight it waits, since they may cost less. */
-  async reserve(call: Call): Promise<Reservation | null> {
-    for (;;) {
+  /** What a fix session could reserve now. */
+  async freeMicroUsd(): Promise<number> {
+    const inSession = await freeInSession(this.store, this.sessionId ?? "");
+    return this.dayCap === undefined ? inSession : Math.min(inSession, this.dayCap - (await committedOn(this.store, today())));
+  }
+
+  /**
+   * Null if the call could pass a cap. While other calls are in flight it waits, since they may cost less. A call
+   * that is given as a function is sized anew for each try.
+   */
+  async reserve(wanted: Call | (() => Promise<Call>)): Promise<Reservation | null> {
+    for (let wasAlone = false; ; ) {
       const settledBefore = this.settlements;
-      const reservation = await this.tryReserve(call);
-      if (reservation) return reservation;
+      const call = typeof wanted === "function" ? await wanted() : wanted;
+      const answer = await this.tryReserve(call);
+      if (typeof answer !== "string") return answer;
       if (this.settlements > settledBefore) continue;
-      if (this.inFlight.size === 0) break;
-      await Promise.race([...this.inFlight.values()].map(({ settled }) => settled));
+      const hasWaited = await this.waitForOthers(answer);
+      // Another process may have settled just between the try and the look, so being alone is seen twice.
+      if (!hasWaited && (wasAlone || !this.sharing)) {
+        this.deniedBy = answer;
+        await this.insert(this.store, call, "denied", `its worst case would pass ${answer.split(".").at(-1)}`);
+        return null;
+      }
+      wasAlone = !hasWaited;
     }
-    await this.insert(this.store, call, "denied", `its worst case would pass ${this.cap.setting}`);
-    return null;
+  }
+
+  /** False if no call is in flight that could make room under this limit. */
+  private async waitForOthers(limit: string): Promise<boolean> {
+    if (this.inFlight.size > 0) {
+      await Promise.race([...this.inFlight.values()].map(({ settled }) => settled));
+      return true;
+    }
+    if (!this.sharing || !(await isAnyHeld(this.store, limit === DAY_SETTING ? null : this.sessionId))) return false;
+    await sleep(LOOK_AGAIN_MS);
+    this.sharing.signal.throwIfAborted();
+    return true;
   }
 
   /** Records that something was not done, and why. */
@@ -80,68 +137,78 @@ export class Ledger {
     await this.insert(this.store, { task, model, worstCaseMicroUsd: 0 }, "denied", reason);
   }
 
-  private tryReserve(call: Call): Promise<Reservation | null> {
-    return this.store.db.transaction().execute(async (db) => {
-      const amount = { microUsd: call.worstCaseMicroUsd, tokens: call.worstCaseTokens ?? 0 };
-      if (this.sessionId === null || !(await this.cap.take({ ...this.store, db }, this.sessionId, amount))) return null;
-      const id = await this.insert({ ...this.store, db }, call, "reserved", null);
-      let resolve = (): void => {};
-      const settled = new Promise<void>((done) => {
-        resolve = done;
-      });
-      this.inFlight.set(id, { settled, resolve });
-      return { ...call, id };
+  /** Returns the reservation, or the setting that has no room for it. */
+  private async tryReserve(call: Call): Promise<Reservation | string> {
+    const [microUsd, tokens, day] = [call.worstCaseMicroUsd, call.worstCaseTokens ?? 0, today()];
+    const answer = await inTransaction(this.store, async (locked): Promise<Reservation | string> => {
+      if (this.sessionId === null || !(await this.cap.take(locked, this.sessionId, { microUsd, tokens }))) return this.ownSetting;
+      if (await takeFromDay(locked, day, microUsd, this.dayCap)) {
+        return { ...call, day, id: await this.insert(locked, call, "reserved", null) };
+      }
+      await this.cap.correct(locked, this.sessionId, { microUsd: -microUsd, tokens: -tokens });
+      return DAY_SETTING;
     });
+    if (typeof answer !== "string") this.hold(answer.id);
+    return answer;
+  }
+
+  private hold(id: string): void {
+    const letGo = this.sharing && keepHolding(this.store, id);
+    let release = (): void => {};
+    const settled = new Promise<void>((done) => {
+      release = done;
+    });
+    this.inFlight.set(id, { settled: settled.then(letGo), release });
+  }
+
+  private scrubbed(text: string | null): string | null {
+    return text && this.sharing ? this.sharing.scrub(text) : text;
   }
 
   private async insert(store: Store, call: Call, state: "reserved" | "denied", reason: string | null): Promise<string> {
     const id = newId();
+    const { task, model, worstCaseMicroUsd } = call;
     await store.db
       .insertInto("ledger")
       .values({
-        ...{
-          id,
-          state,
-          reason,
-          at: now(),
-          lane: this.cap.lane,
-          project_id: store.projectId,
-          session_id: this.sessionId,
-        },
-        ...{
-          issue_id: call.task.id,
-          subject: call.task.title,
-          model: call.model,
-          reserved_micro_usd: call.worstCaseMicroUsd,
-        },
+        ...{ id, state, model, at: now(), lane: this.cap.lane, project_id: store.projectId },
+        ...{ session_id: this.sessionId, issue_id: task.id, reserved_micro_usd: worstCaseMicroUsd },
+        ...{ subject: this.scrubbed(task.title) ?? "", reason: this.scrubbed(reason) },
         ...{ charged_micro_usd: 0, input_tokens: 0, cached_tokens: 0, output_tokens: 0 },
+        held_until: state === "reserved" && this.sharing ? holdEnd() : null,
       })
       .execute();
     return id;
   }
 
-  async settle(reservation: Reservation, { microUsd, usage, isUncounted, reason }: Charge): Promise<void> {
-    const { id, task, worstCaseMicroUsd, worstCaseTokens = 0 } = reservation;
-    this.spent.set(task.id, this.spentMicroUsd(task.id) + microUsd);
+  async settle(reservation: Reservation, charge: Charge): Promise<void> {
+    const { id, task } = reservation;
+    const write = (): Promise<void> => inTransaction(this.store, (locked) => this.charge(locked, reservation, charge));
+    this.spent.set(task.id, this.spentMicroUsd(task.id) + charge.microUsd);
     try {
-      await this.store.db.transaction().execute(async (db) => {
-        await db
-          .updateTable("ledger")
-          .set({
-            ...{ state: "charged", charged_micro_usd: microUsd, reason: reason ?? null },
-            ...{ input_tokens: usage.input, cached_tokens: usage.cacheRead, output_tokens: usage.output },
-          })
-          .where("id", "=", id)
-          .execute();
-        await this.cap.correct({ ...this.store, db }, this.sessionId ?? "", {
-          microUsd: microUsd - worstCaseMicroUsd,
-          tokens: isUncounted ? 0 : usage.input + usage.output - worstCaseTokens,
-        });
-      });
+      await write().catch((error: unknown) => (errorCode(error) === "DATABASE_UNREACHABLE" ? write() : Promise.reject(error)));
     } finally {
       this.settlements++;
-      this.inFlight.get(id)?.resolve();
+      this.inFlight.get(id)?.release();
       this.inFlight.delete(id);
     }
+  }
+
+  /** A second charge for one reservation changes nothing. */
+  private async charge(locked: Store, reservation: Reservation, charge: Charge): Promise<void> {
+    const { id, day, worstCaseMicroUsd, worstCaseTokens = 0 } = reservation;
+    const { microUsd, usage, isUncounted, reason = null } = charge;
+    const { numUpdatedRows } = await locked.db
+      .updateTable("ledger")
+      .set({
+        ...{ state: "charged", charged_micro_usd: microUsd, reason: this.scrubbed(reason), held_until: null },
+        ...{ input_tokens: usage.input, cached_tokens: usage.cacheRead, output_tokens: usage.output },
+      })
+      .where((where) => where.and({ id, state: "reserved" }))
+      .executeTakeFirstOrThrow();
+    if (numUpdatedRows === 0n) return;
+    const tokens = isUncounted ? 0 : usage.input + usage.output - worstCaseTokens;
+    await this.cap.correct(locked, this.sessionId ?? "", { microUsd: microUsd - worstCaseMicroUsd, tokens });
+    await takeFromDay(locked, day, microUsd - worstCaseMicroUsd, undefined);
   }
 }

@@ -2,6 +2,7 @@ import { messageOf } from "../base/refusal.ts";
 import { scrubbedJson, secretScrubber } from "../base/secrets.ts";
 import { CAMPAIGN_CAP } from "../budget/caps.ts";
 import { Ledger } from "../budget/ledger.ts";
+import { sharingIn } from "../budget/sharing.ts";
 import { diffTrees } from "../repo/trees.ts";
 import type { Campaign, Review, StoredImages } from "./campaign.ts";
 import type { Step } from "./campaigns.ts";
@@ -64,7 +65,7 @@ async function offer(task: Task, { proposer, proposal, tree, trial }: Tried): Pr
 /** A proposal whose trial fails is offered only if no later proposer has a better one. */
 async function askProposers(task: Task, campaign: Campaign): Promise<Step> {
   const { repo, contract, progress } = task.context;
-  const ledger = new Ledger(task.store, campaign.id, CAMPAIGN_CAP);
+  const ledger = new Ledger(task.store, campaign.id, CAMPAIGN_CAP, sharingIn(task.context));
   const reasons: string[] = [];
   let failing: Tried | null = null;
   const orElse = (end: Step): Step | Promise<Step> => (failing ? offer(task, failing) : end);

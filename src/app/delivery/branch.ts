@@ -31,7 +31,7 @@ export async function standingOf({ git }: Repo, tip: string, commit: string): Pr
   return old.startsWith(`${OWN_IDENTITY.GIT_COMMITTER_EMAIL} `) ? "older" : "person";
 }
 
-async function isCheckedOut({ git }: Repo, branch: string): Promise<boolean> {
+export async function isCheckedOut({ git }: Repo, branch: string): Promise<boolean> {
   return (await git.text(["for-each-ref", "--format=%(worktreepath)", `refs/heads/${branch}`])) !== "";
 }
 

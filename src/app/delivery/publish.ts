@@ -4,6 +4,9 @@ import type { Config } from "../../config/schema.ts";
 import { changeRecord } from "../../fix/stored-record.ts";
 import type { NewJob } from "../../queue/job-rows.ts";
 import { notePullRequest } from "../../store/deliveries.ts";
+import { findCampaign } from "../../heal/campaigns.ts";
+import { noteBranch } from "../heal/branch.ts";
+import { withdrawal } from "./withdrawal.ts";
 import { fetchBranch, overNetwork, REMOTE } from "../jobs/git-transfer.ts";
 import { newJob, type Payloads, payloadOf } from "../jobs/payloads.ts";
 import type { Done, Task } from "../jobs/task.ts";
@@ -78,12 +81,15 @@ export async function publishJob(task: Task): Promise<Done> {
   const { store, job } = task;
   const publication = payloadOf<"publish">(job);
   const { branch } = publication.parcel;
+  const campaign = job.campaign_id && (await findCampaign(store, job.campaign_id)).campaign;
+  if (campaign && campaign.state !== "verified") return {};
   const { html_url: url } = await publish(task, publication);
   await notePullRequest(store, branch, url);
+  const isReverted = campaign && (await noteBranch(store, campaign.id, { branch, url })).state === "reverted";
   if (job.session_id) {
     await changeRecord(store, job.session_id, ({ issues }) => {
       for (const { delivery } of issues) if (delivery?.branch.startsWith(branch)) delivery.url = url;
     });
   }
-  return { result: { url } };
+  return { result: { url }, followUps: isReverted ? [withdrawal(campaign.id, branch)] : [] };
 }

@@ -3,6 +3,8 @@ import { formatSpend } from "../../budget/money.ts";
 import type { IssueRecord, SessionRecord } from "../../fix/session-record.ts";
 import { describeFailure, placeOfFailure } from "../../judge/describe-failure.ts";
 import type { SuiteTest } from "../../judge/roll-call.ts";
+import type { CampaignView } from "../heal/views.ts";
+import { LABEL_PREFIX } from "../pull-request/approval.ts";
 import { fenced, plain } from "../reports/markdown.ts";
 import { describeCounts } from "../reports/wording.ts";
 import type { RunRecord } from "../run-record.ts";
@@ -17,7 +19,7 @@ export function pageUrl(dashboardUrl: string, page: string): string {
   return dashboardUrl.replace(/\/+$/, "") + page;
 }
 
-export const quoted = (text: string): string => fenced([clip(text, MAX_TEXT_LENGTH)]);
+const quoted = (text: string): string => fenced([clip(text, MAX_TEXT_LENGTH)]);
 
 interface FixFacts {
   issue: IssueRecord;
@@ -51,5 +53,25 @@ export function fixDescription({ issue, failures, session, run, dashboardUrl }: 
     dashboardUrl
       ? `[Every turn, and the evidence](${pageUrl(dashboardUrl, `/sessions/${session.id}`)})`
       : `Every turn, and the evidence: \`fairgreen report ${session.id}\``,
+  ].join("\n\n");
+}
+
+export function healDescription(campaign: CampaignView, digest: string | null, dashboardUrl: string | undefined): string {
+  const { id, label, proposal, review, verification, events, spentUsd } = campaign;
+  const approver = events.findLast(({ state, actor }) => state === "verifying" && actor)?.actor ?? "A reviewer";
+  const edits = review?.edits.map(({ description }) => description) ?? [];
+  return [
+    `This heal changes tests, for a failure labelled \`${label}\`. ${plain(approver)} approved exactly these bytes.`,
+    `**Verdict:** ${verification?.verdict}. ${plain(clip(verification?.detail ?? "", MAX_TEXT_LENGTH))}`,
+    `**Cost:** ${formatSpend(spentUsd)}, by the ${plain(proposal?.proposer ?? "")} proposer.`,
+    digest
+      ? `**Digest:** \`${digest}\`. The label \`${LABEL_PREFIX}${digest}\` lets this change, and no other, through the pull-request gate.`
+      : "The pull-request gate needs no approval for it.",
+    "### Why",
+    quoted(proposal?.explanation ?? ""),
+    ...(edits.length > 0 ? [`### What changes${review?.weakens ? ", and may weaken a test" : ""}`, quoted(edits.join("\n"))] : []),
+    dashboardUrl
+      ? `[The review, and its proofs](${pageUrl(dashboardUrl, `/heals/${id}`)})`
+      : `The review, and its proofs: \`fairgreen heal show ${id}\``,
   ].join("\n\n");
 }

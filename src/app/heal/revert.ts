@@ -8,6 +8,9 @@ import { findCampaign, requireMove, type Stored, takeStep } from "../../heal/cam
 import { diffOfFile, treeWith } from "../../heal/changes.ts";
 import { blobChanges, gitBlobOf, hashOnDisk, saveFromDisk, writeSide } from "../../heal/checkout.ts";
 import type { Repo } from "../../repo/repo.ts";
+import { insertJob } from "../../queue/job-rows.ts";
+import type { Store } from "../../store/store.ts";
+import { withdrawal } from "../delivery/withdrawal.ts";
 import { type Desk, openDesk } from "../desk.ts";
 import type { Invocation } from "../invocation.ts";
 import { shortId } from "../run-record.ts";
@@ -105,5 +108,9 @@ export async function revertHeal(
   const editedMeanwhile = await writeSide(repo, store.blobs, files, { side: "before", saved });
   if (editedMeanwhile.length > 0) throw laterEditsRefusal(campaign, editedMeanwhile);
   const end = { actor, reason: begun.campaign.reason, with: { isReverting: false } };
-  return viewOf(store, await takeStep(store, begun, { to: "reverted", ...end }));
+  const branch = campaign.delivery?.to === "branch" && campaign.delivery.branch;
+  const alongside = async (transaction: Store): Promise<void> => {
+    if (branch) await insertJob(transaction, withdrawal(campaign.id, branch), actor);
+  };
+  return viewOf(store, await takeStep(store, begun, { to: "reverted", ...end, alongside }));
 }

@@ -4,16 +4,21 @@ import { notifyJob } from "../delivery/webhook.ts";
 import { closeJob } from "./fix/close.ts";
 import { issueJob } from "./fix/issue.ts";
 import { planJob } from "./fix/plan.ts";
+import { withdrawJob } from "../delivery/withdraw.ts";
+import { proposeJob, verifyJob } from "./heal-jobs.ts";
 import { runJob } from "./run-job.ts";
 import type { Done, Task } from "./task.ts";
 import type { JobKind } from "./views.ts";
 
-const HANDLERS: Partial<Record<JobKind, (task: Task) => Promise<Done>>> = {
+const HANDLERS: Record<JobKind, (task: Task) => Promise<Done>> = {
   run: runJob,
   fix: planJob,
   issue: issueJob,
   close: closeJob,
+  propose: proposeJob,
+  verify: verifyJob,
   publish: publishJob,
+  withdraw: withdrawJob,
   notify: notifyJob,
 };
 

@@ -57,6 +57,7 @@ export interface Payloads extends Record<JobKind, object> {
   propose: { source: WantedSource | null };
   verify: { source: WantedSource | null };
   publish: { source: Source; parcel: Parcel; title: string; body: string; labels: string[] };
+  withdraw: { branch: string };
   notify: Notice;
 }
 

@@ -1,5 +1,7 @@
 import { digestOf, firstLine } from "../../base/text.ts";
 import { type SuiteTest, testKey } from "../../judge/roll-call.ts";
+import { scrubbedJson } from "../../base/secrets.ts";
+import { scrubberOf } from "../../judge/scrubber.ts";
 import type { Store } from "../../store/store.ts";
 import { isExploit, type Labelled, recordAttempt, UNCLEAR } from "../../triage/labels.ts";
 import type { Attempt, Examination, Fixer, FixerEvent, FixTask } from "../fixer.ts";
@@ -78,7 +80,8 @@ export function labelling(fixer: Fixer, store: Store, agent: string): Fixer {
     if (turns === 0) return result;
     const failure = result.outcome === "fixed" ? null : (observer.exploit ?? observer.forgetting ?? UNCLEAR);
     const input = digestOf([agent, task.tree, task.targets.map(testKey), task.context.contract.pins]);
-    const labelled = await recordAttempt(store, { agent, subject: task.issue.title, input, failure });
+    const note = scrubbedJson({ agent, subject: task.issue.title, input, failure }, scrubberOf(task.context));
+    const labelled = await recordAttempt(store, note);
     if (labelled) task.emit({ type: "labelled", ...labelled });
     return result;
   }

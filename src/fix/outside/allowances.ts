@@ -1,4 +1,5 @@
-import type { Charge, Ledger, Reservation, Task } from "../../budget/ledger.ts";
+import { createQueue } from "../../base/queue.ts";
+import type { Call, Charge, Ledger, Reservation, Task } from "../../budget/ledger.ts";
 
 /**
  * Nobody knows the worst case of a client's run, so each run reserves a share of all the money that is free:
@@ -6,13 +7,13 @@ import type { Charge, Ledger, Reservation, Task } from "../../budget/ledger.ts";
  */
 export class Allowances {
   private attempts = 0;
-  private readonly held = new Map<object, number>();
-  private readonly waiting: (() => void)[] = [];
+  private held = 0;
+  private readonly inTurn = createQueue();
 
   constructor(
     private readonly ledger: Ledger,
-    private readonly capMicroUsd: number,
     private readonly agent: string,
+    private readonly sharedAmong = 1,
   ) {}
 
   async during<T>(attempt: () => Promise<T>): Promise<T> {
@@ -24,33 +25,25 @@ export class Allowances {
     }
   }
 
-  private get free(): number {
-    return [...this.held.values()].reduce(
-      (rest, amount) => rest - amount,
-      this.capMicroUsd - this.ledger.spentMicroUsd(),
-    );
+  /** Null once the money is spent. */
+  take(task: Task): Promise<Reservation | null> {
+    const share = async (): Promise<Call> => {
+      const parts = Math.max(this.attempts - this.held, this.sharedAmong);
+      return { task, model: this.agent, worstCaseMicroUsd: Math.max(1, Math.floor((await this.ledger.freeMicroUsd()) / parts)) };
+    };
+    return this.inTurn(async () => {
+      const reservation = await this.ledger.reserve(share);
+      if (reservation) this.held++;
+      return reservation;
+    });
   }
 
-  /** Null once the money is spent. */
-  async take(task: Task): Promise<Reservation | null> {
-    while (this.free <= 0 && this.held.size > 0) await new Promise<void>((resume) => this.waiting.push(resume));
-    const share = Math.max(1, Math.floor(this.free / (this.attempts - this.held.size)));
-    this.held.set(task, share);
-    let reservation: Reservation | null = null;
-    try {
-      reservation = await this.ledger.reserve({ task, model: this.agent, worstCaseMicroUsd: share });
-      return reservation;
-    } finally {
-      if (!reservation) this.release(task);
-    }
+  get deniedBy(): string {
+    return this.ledger.deniedBy;
   }
 
   async settle(reservation: Reservation, charge: Charge): Promise<void> {
-    await this.ledger.settle(reservation, charge).finally(() => this.release(reservation.task));
-  }
-
-  private release(task: Task): void {
-    this.held.delete(task);
-    for (const resume of this.waiting.splice(0)) resume();
+    this.held--;
+    await this.ledger.settle(reservation, charge);
   }
 }

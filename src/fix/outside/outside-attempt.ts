@@ -157,8 +157,9 @@ export class OutsideAttempt {
 
   private async round(prompt: string): Promise<{ end: Attempt } | { tell: string }> {
     const { task, bench } = this;
-    const reservation = await this.engagement.allowances.take(task.issue);
-    if (!reservation) return { end: { outcome: "budget", reason: "Nothing is left of agent.fix.maxBudgetUsd." } };
+    const { allowances } = this.engagement;
+    const reservation = await allowances.take(task.issue);
+    if (!reservation) return { end: { outcome: "budget", reason: `Nothing is left of ${allowances.deniedBy}.` } };
     const { said, failedToStart, usedUpShare } = await this.run(prompt, reservation);
     task.context.signal.throwIfAborted();
     const takenBack = await bench.settle();

@@ -1,6 +1,5 @@
 import { mayHaveShell } from "../../agent/tools/shell.ts";
 import { Refusal } from "../../base/refusal.ts";
-import { toMicroUsd } from "../../budget/money.ts";
 import { configuredPricing, publishedPrices } from "../../budget/prices.ts";
 import { findAgent } from "../../clients/drivers/find-agent.ts";
 import type { PricePerMillion } from "../../config/model-schema.ts";
@@ -19,7 +18,7 @@ async function priceList(configured: PricePerMillion | undefined): Promise<Price
 }
 
 /** Refuses at once, before any test is run, if the program is missing or would run unguarded. */
-export async function outsideFixer(command: string, { context, ledger, store }: FixerSetup): Promise<Fixer> {
+export async function outsideFixer(command: string, { context, ledger, store, sharedAmong }: FixerSetup): Promise<Fixer> {
   const agent = findAgent(command, context.repo.root);
   const { name } = agent;
   if (!mayHaveShell(context.sandbox)) {
@@ -29,7 +28,7 @@ export async function outsideFixer(command: string, { context, ledger, store }: 
     });
   }
   const { fix, outside } = context.contract.config.agent;
-  const allowances = new Allowances(ledger, toMicroUsd(fix.maxBudgetUsd), name);
+  const allowances = new Allowances(ledger, name, sharedAmong);
   const engagement = { agent, allowances, prices: await priceList(outside.pricePerMillion) };
   /** The samples of one issue start from the same evidence. */
   const known = new Map<string, Evidence>();

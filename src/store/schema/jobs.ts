@@ -30,6 +30,10 @@ export const JOBS_SCHEMA: readonly string[] = [
   `create table session_events (
       project_id text not null, session_id text not null, position integer not null, event text not null,
       primary key (session_id, position))`,
+  `create table daily_spend (
+      project_id text not null references projects, day text not null, committed_micro_usd bigint not null,
+      primary key (project_id, day))`,
+  "create index ledger_by_hold on ledger (project_id, held_until) where held_until is not null",
   `create table deliveries (
       project_id text not null references projects, branch text not null,
       patch text not null, url text, at text not null,
@@ -113,6 +117,13 @@ export interface SessionEventRow {
   event: string;
 }
 
+export interface DailySpendRow {
+  project_id: string;
+  day: string;
+  /** Charges, plus the reservations of calls in flight. */
+  committed_micro_usd: number;
+}
+
 /** The latest fix for one cause. */
 export interface DeliveryRow {
   project_id: string;
@@ -129,5 +140,6 @@ export interface JobsTables {
   schedule_marks: ScheduleMarkRow;
   session_watch: SessionWatchRow;
   session_events: SessionEventRow;
+  daily_spend: DailySpendRow;
   deliveries: DeliveryRow;
 }

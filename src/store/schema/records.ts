@@ -34,7 +34,7 @@ export const RECORDS_SCHEMA: readonly string[] = [
       lane text not null, session_id text, issue_id text not null, subject text not null,
       at text not null, model text not null, state text not null,
       reserved_micro_usd bigint not null, charged_micro_usd bigint not null,
-      input_tokens integer not null, cached_tokens integer not null, output_tokens integer not null, reason text)`,
+      input_tokens integer not null, cached_tokens integer not null, output_tokens integer not null, held_until text, reason text)`,
   "create index ledger_by_session on ledger (session_id)",
   `create table unfixed_streaks (
       project_id text not null references projects, suite text not null, test_id text not null, fixers text not null,
@@ -120,6 +120,8 @@ export interface LedgerRow extends Row {
   input_tokens: number;
   cached_tokens: number;
   output_tokens: number;
+  /** Renewed while the call is in flight. */
+  held_until: string | null;
   reason: string | null;
 }
 

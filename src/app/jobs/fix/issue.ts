@@ -1,3 +1,4 @@
+import { scrubberOf } from "../../../judge/scrubber.ts";
 import { Refusal } from "../../../base/refusal.ts";
 import { toUsd } from "../../../budget/money.ts";
 import { earlierPatchFixer } from "../../../fix/earlier-patch.ts";
@@ -17,7 +18,7 @@ import type { Delivery } from "../../../repo/deliver.ts";
 import { patchBetween } from "../../../repo/trees.ts";
 import { readDelivery } from "../../../store/deliveries.ts";
 import { spendByIssue } from "../../../store/sessions.ts";
-import { sessionFolder, sessionLedger, sessionScrubber, startingContract } from "../../fix.ts";
+import { sessionFolder, sessionLedger, startingContract } from "../../fix.ts";
 import { payloadOf, resultOf } from "../payloads.ts";
 import { openScene } from "../scene.ts";
 import { type Done, mayPass, type Task } from "../task.ts";
@@ -90,7 +91,7 @@ async function work(task: Task, plan: Plan, issue: Issue, stored: SessionRecord)
   const journal = new Journal(
     { ...stored, issues: [], folder: sessionFolder(repo, stored.id) },
     {
-      ...{ store, scrub: sessionScrubber(context), issue: number },
+      ...{ store, scrub: scrubberOf(context), issue: number },
       persist: ({ issues, stoppedBy }) => share(task, number, issues[0] ?? {}, stoppedBy),
     },
   );

@@ -1,3 +1,4 @@
+import { scrubberOf } from "../../../judge/scrubber.ts";
 import { scrubbedJson } from "../../../base/secrets.ts";
 import { decodeText, digestOf } from "../../../base/text.ts";
 import { chooseFixers } from "../../../fix/fixers.ts";
@@ -8,7 +9,7 @@ import type { Judgement } from "../../../judge/judgement.ts";
 import { replay } from "../../../judge/replay.ts";
 import type { NewJob } from "../../../queue/job-rows.ts";
 import { clusterFailures } from "../../../triage/clusters.ts";
-import { beginSession, newRecord, sessionLedger, sessionScrubber } from "../../fix.ts";
+import { beginSession, newRecord, sessionLedger } from "../../fix.ts";
 import { type FixScene, type FixTerms, nameFixers, planFix } from "../../fix-plan.ts";
 import { loadRun } from "../../history.ts";
 import { shortId } from "../../run-record.ts";
@@ -66,7 +67,7 @@ export async function planJob(task: Task): Promise<Done> {
   const twinRuns = needsTwins ? (await task.inTurn(() => replay(whole, state.tree, twins))).runs : [];
   const runs = [...start.judgement.runs, ...twinRuns].map((run) => ({ ...run, output: "", files: undefined }));
   const plan: Plan = {
-    ...scrubbedJson({ ...agenda, start: { ...start.judgement, findings: [], runs } }, sessionScrubber(context)),
+    ...scrubbedJson({ ...agenda, start: { ...start.judgement, findings: [], runs } }, scrubberOf(context)),
     ...{ source, terms, fixers: scene.fixers },
     branches: Object.fromEntries(agenda.issues.map((issue) => [issue.number, branchFor(scene, source, issue)])),
   };
