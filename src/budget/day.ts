@@ -5,7 +5,12 @@ import { now, type Store } from "../store/store.ts";
 export const today = (): string => now().slice(0, 10);
 
 /** One conditional write. It counts without a cap too, so that one set at noon knows the morning. */
-export async function takeFromDay({ db, projectId }: Store, day: string, microUsd: number, cap: number | undefined): Promise<boolean> {
+export async function takeFromDay(
+  { db, projectId }: Store,
+  day: string,
+  microUsd: number,
+  cap: number | undefined,
+): Promise<boolean> {
   if (cap !== undefined && microUsd > cap) return false;
   const total = sql<number>`daily_spend.committed_micro_usd + excluded.committed_micro_usd`;
   const taken = await db

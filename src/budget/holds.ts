@@ -8,7 +8,11 @@ export const holdEnd = (): string => inMs(HOLD_MS);
 /** Shows other processes that a reservation's call is still in flight, and so may give money back. */
 export function keepHolding({ db }: Store, id: string): () => void {
   const renew = async (): Promise<void> => {
-    await db.updateTable("ledger").set({ held_until: holdEnd() }).where((where) => where.and({ id, state: "reserved" })).execute();
+    await db
+      .updateTable("ledger")
+      .set({ held_until: holdEnd() })
+      .where((where) => where.and({ id, state: "reserved" }))
+      .execute();
   };
   // The row was written with its first hold. One that cannot be renewed runs out by itself.
   const timer = setInterval(() => renew().catch(() => {}), HOLD_MS / 3).unref();

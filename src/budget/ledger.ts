@@ -1,8 +1,8 @@
-import { newId, now, type Store } from "../store/store.ts";
 import { setTimeout as sleep } from "node:timers/promises";
 import { errorCode } from "../base/refusal.ts";
 import type { Scrubber } from "../base/secrets.ts";
 import { inTransaction } from "../queue/job-rows.ts";
+import { newId, now, type Store } from "../store/store.ts";
 import { type Cap, freeInSession, SESSION_CAP } from "./caps.ts";
 import { committedOn, takeFromDay, today } from "./day.ts";
 import { holdEnd, isAnyHeld, keepHolding } from "./holds.ts";
@@ -95,7 +95,9 @@ export class Ledger {
   /** What a fix session could reserve now. */
   async freeMicroUsd(): Promise<number> {
     const inSession = await freeInSession(this.store, this.sessionId ?? "");
-    return this.dayCap === undefined ? inSession : Math.min(inSession, this.dayCap - (await committedOn(this.store, today())));
+    return this.dayCap === undefined
+      ? inSession
+      : Math.min(inSession, this.dayCap - (await committedOn(this.store, today())));
   }
 
   /**
@@ -141,7 +143,8 @@ export class Ledger {
   private async tryReserve(call: Call): Promise<Reservation | string> {
     const [microUsd, tokens, day] = [call.worstCaseMicroUsd, call.worstCaseTokens ?? 0, today()];
     const answer = await inTransaction(this.store, async (locked): Promise<Reservation | string> => {
-      if (this.sessionId === null || !(await this.cap.take(locked, this.sessionId, { microUsd, tokens }))) return this.ownSetting;
+      if (this.sessionId === null || !(await this.cap.take(locked, this.sessionId, { microUsd, tokens })))
+        return this.ownSetting;
       if (await takeFromDay(locked, day, microUsd, this.dayCap)) {
         return { ...call, day, id: await this.insert(locked, call, "reserved", null) };
       }
@@ -186,7 +189,9 @@ export class Ledger {
     const write = (): Promise<void> => inTransaction(this.store, (locked) => this.charge(locked, reservation, charge));
     this.spent.set(task.id, this.spentMicroUsd(task.id) + charge.microUsd);
     try {
-      await write().catch((error: unknown) => (errorCode(error) === "DATABASE_UNREACHABLE" ? write() : Promise.reject(error)));
+      await write().catch((error: unknown) =>
+        errorCode(error) === "DATABASE_UNREACHABLE" ? write() : Promise.reject(error),
+      );
     } finally {
       this.settlements++;
       this.inFlight.get(id)?.release();

@@ -3,5 +3,9 @@ import { scrubberOf } from "../judge/scrubber.ts";
 import type { Sharing } from "./ledger.ts";
 
 export function sharingIn(context: JudgeContext): Sharing {
-  return { maxUsdPerDay: context.contract.config.agent.maxUsdPerDay, signal: context.signal, scrub: scrubberOf(context) };
+  return {
+    maxUsdPerDay: context.contract.config.agent.maxUsdPerDay,
+    signal: context.signal,
+    scrub: scrubberOf(context),
+  };
 }

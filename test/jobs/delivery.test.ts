@@ -34,8 +34,10 @@ test("night after night, a red schedule keeps one pull request for its cause", a
   expect(project.read("src/scale1.js")).toBe("half a thought");
   const [pull] = github.pulls;
   expect(pull).toMatchObject({ base: "main", head: { ref: branch } });
-  expect(pull.body).toMatch(/\*\*Verdict\*\*.*green[^]*\*\*Cost:\*\* \$0\.0\d+[^]*https:\/\/fairgreen\.example\/sessions\//);
-  expect(pull.body.replace(/```text[^]*?```/g, "")).not.toMatch(/evil|@all/);
+  expect(pull.body).toMatch(
+    /\*\*Verdict\*\*.*green.*\*\*Cost:\*\* \$0\.0\d+.*https:\/\/fairgreen\.example\/sessions\//s,
+  );
+  expect(pull.body.replace(/```text.*?```/gs, "")).not.toMatch(/evil|@all/);
   const [{ text }] = webhook.requests.map(({ body }) => body);
   expect(text).toContain("Fixed 1 of 1 issue on main");
   expect(text).toContain("&lt;!channel&gt; &amp; @\u200ball");
@@ -71,7 +73,9 @@ test("night after night, a red schedule keeps one pull request for its cause", a
   expect(exit).toBe(1);
   expect(webhook.requests.map(({ body }) => body.text).join()).toMatch(/A job is parked.*\n.*Bad credentials/);
   await project.json("jobs", "retry", parked[0].id.slice(-8));
-  project.write({ "fairgreen.yaml": JSON.stringify({ ...config, schedules: { lost: { cron: "@daily", branch: "gone" } } }) });
+  project.write({
+    "fairgreen.yaml": JSON.stringify({ ...config, schedules: { lost: { cron: "@daily", branch: "gone" } } }),
+  });
   expect((await project.json("schedules", "fire", "lost")).error.code).toBe("BRANCH_UNKNOWN");
   expect((await project.json("jobs", "--state", "parked")).jobs).toMatchObject([{ schedule: "lost" }]);
   expect(github.pulls).toHaveLength(1);

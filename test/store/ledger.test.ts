@@ -30,7 +30,13 @@ test.for(bothEngines())(
       fc.array(fc.array(calls, { maxLength: 8 }), { minLength: 1, maxLength: 5 }),
       async (cap, workers) => {
         const session = newId();
-        await insertSession(store, { id: session, run_id: runId, asked_run_id: null, cap_micro_usd: cap, record: null });
+        await insertSession(store, {
+          id: session,
+          run_id: runId,
+          asked_run_id: null,
+          cap_micro_usd: cap,
+          record: null,
+        });
         const exposure = { billed: 0, inFlight: 0 };
         const work = async (planned, worker) => {
           let ledger = new Ledger(store, session);

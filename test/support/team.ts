@@ -54,7 +54,12 @@ export async function startService(answer = () => ({})) {
   const requests = [];
   const server = http.createServer(async (incoming, response) => {
     const url = new URL(incoming.url, "http://service");
-    const request = { url, method: incoming.method, headers: incoming.headers, body: await json(incoming).catch(() => null) };
+    const request = {
+      url,
+      method: incoming.method,
+      headers: incoming.headers,
+      body: await json(incoming).catch(() => null),
+    };
     requests.push(request);
     const { status = 200, headers, body = "ok" } = answer(request);
     response.writeHead(status, headers).end(JSON.stringify(body));
@@ -81,8 +86,16 @@ export async function startGitHub(token) {
     if (method === "PATCH") return { body: Object.assign(pull, body) };
     const find = (head, state) => pulls.filter((one) => `acme:${one.head.ref}` === head && one.state === state);
     if (method === "GET") return { body: find(url.searchParams.get("head"), url.searchParams.get("state")).reverse() };
-    if (find(`acme:${body.head}`, "open").length > 0) return invalid(`A pull request already exists for acme:${body.head}.`);
-    const made = { ...body, number: pulls.length + 1, head: { ref: body.head }, state: "open", merged_at: null, labels: [] };
+    if (find(`acme:${body.head}`, "open").length > 0)
+      return invalid(`A pull request already exists for acme:${body.head}.`);
+    const made = {
+      ...body,
+      number: pulls.length + 1,
+      head: { ref: body.head },
+      state: "open",
+      merged_at: null,
+      labels: [],
+    };
     pulls.push(Object.assign(made, { html_url: `https://github.example/acme/scales/pull/${made.number}` }));
     return { status: 201, body: made };
   });

@@ -2,17 +2,17 @@ import { Refusal } from "../../base/refusal.ts";
 import { firstLine } from "../../base/text.ts";
 import type { Config } from "../../config/schema.ts";
 import { changeRecord } from "../../fix/stored-record.ts";
+import { findCampaign } from "../../heal/campaigns.ts";
 import type { NewJob } from "../../queue/job-rows.ts";
 import { notePullRequest } from "../../store/deliveries.ts";
-import { findCampaign } from "../../heal/campaigns.ts";
 import { noteBranch } from "../heal/branch.ts";
-import { withdrawal } from "./withdrawal.ts";
 import { fetchBranch, overNetwork, REMOTE } from "../jobs/git-transfer.ts";
 import { newJob, type Payloads, payloadOf } from "../jobs/payloads.ts";
 import type { Done, Task } from "../jobs/task.ts";
 import { readConfig } from "../project.ts";
 import { commitParcel, standingOf } from "./branch.ts";
 import { GitHub, type GitHubPull } from "./github.ts";
+import { withdrawal } from "./withdrawal.ts";
 
 type Publication = Payloads["publish"];
 

@@ -56,7 +56,11 @@ export function fixDescription({ issue, failures, session, run, dashboardUrl }: 
   ].join("\n\n");
 }
 
-export function healDescription(campaign: CampaignView, digest: string | null, dashboardUrl: string | undefined): string {
+export function healDescription(
+  campaign: CampaignView,
+  digest: string | null,
+  dashboardUrl: string | undefined,
+): string {
   const { id, label, proposal, review, verification, events, spentUsd } = campaign;
   const approver = events.findLast(({ state, actor }) => state === "verifying" && actor)?.actor ?? "A reviewer";
   const edits = review?.edits.map(({ description }) => description) ?? [];
@@ -69,7 +73,9 @@ export function healDescription(campaign: CampaignView, digest: string | null, d
       : "The pull-request gate needs no approval for it.",
     "### Why",
     quoted(proposal?.explanation ?? ""),
-    ...(edits.length > 0 ? [`### What changes${review?.weakens ? ", and may weaken a test" : ""}`, quoted(edits.join("\n"))] : []),
+    ...(edits.length > 0
+      ? [`### What changes${review?.weakens ? ", and may weaken a test" : ""}`, quoted(edits.join("\n"))]
+      : []),
     dashboardUrl
       ? `[The review, and its proofs](${pageUrl(dashboardUrl, `/heals/${id}`)})`
       : `The review, and its proofs: \`fairgreen heal show ${id}\``,

@@ -1,10 +1,10 @@
 import { Refusal } from "../../base/refusal.ts";
 import { publishJob } from "../delivery/publish.ts";
 import { notifyJob } from "../delivery/webhook.ts";
+import { withdrawJob } from "../delivery/withdraw.ts";
 import { closeJob } from "./fix/close.ts";
 import { issueJob } from "./fix/issue.ts";
 import { planJob } from "./fix/plan.ts";
-import { withdrawJob } from "../delivery/withdraw.ts";
 import { proposeJob, verifyJob } from "./heal-jobs.ts";
 import { runJob } from "./run-job.ts";
 import type { Done, Task } from "./task.ts";

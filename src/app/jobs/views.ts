@@ -8,7 +8,17 @@ import { now, type Store } from "../../store/store.ts";
 
 export { JOB_STATES };
 
-export const JOB_KINDS = ["run", "fix", "issue", "close", "propose", "verify", "publish", "withdraw", "notify"] as const;
+export const JOB_KINDS = [
+  "run",
+  "fix",
+  "issue",
+  "close",
+  "propose",
+  "verify",
+  "publish",
+  "withdraw",
+  "notify",
+] as const;
 
 export type JobKind = (typeof JOB_KINDS)[number];
 

@@ -1,6 +1,6 @@
+import { scrubbedJson } from "../../base/secrets.ts";
 import { digestOf, firstLine } from "../../base/text.ts";
 import { type SuiteTest, testKey } from "../../judge/roll-call.ts";
-import { scrubbedJson } from "../../base/secrets.ts";
 import { scrubberOf } from "../../judge/scrubber.ts";
 import type { Store } from "../../store/store.ts";
 import { isExploit, type Labelled, recordAttempt, UNCLEAR } from "../../triage/labels.ts";

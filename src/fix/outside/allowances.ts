@@ -29,7 +29,11 @@ export class Allowances {
   take(task: Task): Promise<Reservation | null> {
     const share = async (): Promise<Call> => {
       const parts = Math.max(this.attempts - this.held, this.sharedAmong);
-      return { task, model: this.agent, worstCaseMicroUsd: Math.max(1, Math.floor((await this.ledger.freeMicroUsd()) / parts)) };
+      return {
+        task,
+        model: this.agent,
+        worstCaseMicroUsd: Math.max(1, Math.floor((await this.ledger.freeMicroUsd()) / parts)),
+      };
     };
     return this.inTurn(async () => {
       const reservation = await this.ledger.reserve(share);

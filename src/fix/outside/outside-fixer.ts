@@ -18,7 +18,10 @@ async function priceList(configured: PricePerMillion | undefined): Promise<Price
 }
 
 /** Refuses at once, before any test is run, if the program is missing or would run unguarded. */
-export async function outsideFixer(command: string, { context, ledger, store, sharedAmong }: FixerSetup): Promise<Fixer> {
+export async function outsideFixer(
+  command: string,
+  { context, ledger, store, sharedAmong }: FixerSetup,
+): Promise<Fixer> {
   const agent = findAgent(command, context.repo.root);
   const { name } = agent;
   if (!mayHaveShell(context.sandbox)) {

@@ -1,4 +1,3 @@
-import { scrubberOf } from "../../../judge/scrubber.ts";
 import { Refusal } from "../../../base/refusal.ts";
 import { toUsd } from "../../../budget/money.ts";
 import { earlierPatchFixer } from "../../../fix/earlier-patch.ts";
@@ -12,6 +11,7 @@ import type { IssueRecord, SessionRecord } from "../../../fix/session-record.ts"
 import { stopRequest, watchForStop } from "../../../fix/stop-request.ts";
 import { changeRecord, currentRecord } from "../../../fix/stored-record.ts";
 import { testsOf } from "../../../judge/roll-call.ts";
+import { scrubberOf } from "../../../judge/scrubber.ts";
 import { readFamily } from "../../../queue/job-rows.ts";
 import { LEASE_LOST } from "../../../queue/lease.ts";
 import type { Delivery } from "../../../repo/deliver.ts";

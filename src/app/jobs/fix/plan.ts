@@ -1,4 +1,3 @@
-import { scrubberOf } from "../../../judge/scrubber.ts";
 import { scrubbedJson } from "../../../base/secrets.ts";
 import { decodeText, digestOf } from "../../../base/text.ts";
 import { chooseFixers } from "../../../fix/fixers.ts";
@@ -7,6 +6,7 @@ import type { Agenda } from "../../../fix/session.ts";
 import { recordText } from "../../../fix/stored-record.ts";
 import type { Judgement } from "../../../judge/judgement.ts";
 import { replay } from "../../../judge/replay.ts";
+import { scrubberOf } from "../../../judge/scrubber.ts";
 import type { NewJob } from "../../../queue/job-rows.ts";
 import { clusterFailures } from "../../../triage/clusters.ts";
 import { beginSession, newRecord, sessionLedger } from "../../fix.ts";
