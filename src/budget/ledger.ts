@@ -57,6 +57,13 @@ export interface Sharing {
   scrub: Scrubber;
 }
 
+interface NoRoom {
+  /** Its key in the config. */
+  limit: string;
+  /** Another process has a call in flight, which may cost less than it reserved. */
+  mayOpen: boolean;
+}
+
 const DAY_SETTING = "agent.maxUsdPerDay";
 const LOOK_AGAIN_MS = 250;
 
@@ -105,33 +112,20 @@ export class Ledger {
    * that is given as a function is sized anew for each try.
    */
   async reserve(wanted: Call | (() => Promise<Call>)): Promise<Reservation | null> {
-    for (let wasAlone = false; ; ) {
+    for (;;) {
       const settledBefore = this.settlements;
       const call = typeof wanted === "function" ? await wanted() : wanted;
-      const answer = await this.tryReserve(call);
-      if (typeof answer !== "string") return answer;
+      const answer = await inTransaction(this.store, (locked) => this.tryReserve(locked, call));
+      if ("id" in answer) return this.hold(answer);
       if (this.settlements > settledBefore) continue;
-      const hasWaited = await this.waitForOthers(answer);
-      // Another process may have settled just between the try and the look, so being alone is seen twice.
-      if (!hasWaited && (wasAlone || !this.sharing)) {
-        this.deniedBy = answer;
-        await this.insert(this.store, call, "denied", `its worst case would pass ${answer.split(".").at(-1)}`);
+      if (this.inFlight.size > 0) await Promise.race([...this.inFlight.values()].map(({ settled }) => settled));
+      else if (answer.mayOpen) await sleep(LOOK_AGAIN_MS).then(() => this.sharing?.signal.throwIfAborted());
+      else {
+        this.deniedBy = answer.limit;
+        await this.insert(this.store, call, "denied", `its worst case would pass ${answer.limit.split(".").at(-1)}`);
         return null;
       }
-      wasAlone = !hasWaited;
     }
-  }
-
-  /** False if no call is in flight that could make room under this limit. */
-  private async waitForOthers(limit: string): Promise<boolean> {
-    if (this.inFlight.size > 0) {
-      await Promise.race([...this.inFlight.values()].map(({ settled }) => settled));
-      return true;
-    }
-    if (!this.sharing || !(await isAnyHeld(this.store, limit === DAY_SETTING ? null : this.sessionId))) return false;
-    await sleep(LOOK_AGAIN_MS);
-    this.sharing.signal.throwIfAborted();
-    return true;
   }
 
   /** Records that something was not done, and why. */
@@ -139,29 +133,34 @@ export class Ledger {
     await this.insert(this.store, { task, model, worstCaseMicroUsd: 0 }, "denied", reason);
   }
 
-  /** Returns the reservation, or the setting that has no room for it. */
-  private async tryReserve(call: Call): Promise<Reservation | string> {
+  /** A limit that is full stays locked until we have looked for holds, so that none is settled unseen. */
+  private async tryReserve(locked: Store, call: Call): Promise<Reservation | NoRoom> {
     const [microUsd, tokens, day] = [call.worstCaseMicroUsd, call.worstCaseTokens ?? 0, today()];
-    const answer = await inTransaction(this.store, async (locked): Promise<Reservation | string> => {
-      if (this.sessionId === null || !(await this.cap.take(locked, this.sessionId, { microUsd, tokens })))
-        return this.ownSetting;
-      if (await takeFromDay(locked, day, microUsd, this.dayCap)) {
-        return { ...call, day, id: await this.insert(locked, call, "reserved", null) };
-      }
-      await this.cap.correct(locked, this.sessionId, { microUsd: -microUsd, tokens: -tokens });
-      return DAY_SETTING;
+    const { cap, sessionId, sharing } = this;
+    const noRoom = async (limit: string, within: string | null): Promise<NoRoom> => ({
+      limit,
+      mayOpen: sharing !== undefined && (await isAnyHeld(locked, within)),
     });
-    if (typeof answer !== "string") this.hold(answer.id);
-    return answer;
+    if (sessionId === null) return { limit: this.ownSetting, mayOpen: false };
+    // A conditional write that fails locks nothing.
+    await cap.correct(locked, sessionId, { microUsd: 0, tokens: 0 });
+    if (!(await cap.take(locked, sessionId, { microUsd, tokens }))) return noRoom(this.ownSetting, sessionId);
+    if (await takeFromDay(locked, day, microUsd, this.dayCap)) {
+      return { ...call, day, id: await this.insert(locked, call, "reserved", null) };
+    }
+    await cap.correct(locked, sessionId, { microUsd: -microUsd, tokens: -tokens });
+    return noRoom(DAY_SETTING, null);
   }
 
-  private hold(id: string): void {
+  private hold(reservation: Reservation): Reservation {
+    const { id } = reservation;
     const letGo = this.sharing && keepHolding(this.store, id);
     let release = (): void => {};
     const settled = new Promise<void>((done) => {
       release = done;
     });
     this.inFlight.set(id, { settled: settled.then(letGo), release });
+    return reservation;
   }
 
   private scrubbed(text: string | null): string | null {

@@ -52,7 +52,9 @@ describe.each(bothEngines())("on $name", ({ open }) => {
     const seen = await readJob(store, id);
     const takers = (await Promise.all([1, 2, 3].map(() => Lease.take(store, seen, "other", HOUR)))).filter(Boolean);
     expect(takers.map((lease) => lease.job.failures)).toEqual([1]);
-    await expect(lapsed.end({ state: "done", followUps: [job("twice")] })).rejects.toMatchObject({ code: "LEASE_LOST" });
+    await expect(lapsed.end({ state: "done", followUps: [job("twice")] })).rejects.toMatchObject({
+      code: "LEASE_LOST",
+    });
 
     const lanes = ["a", "a", "b", "c", "d", "e"].map((lane) => job(lane, { lane, width: 3 }));
     await takers[0].end({ state: "done", followUps: [...lanes, job("last")] });

@@ -24,7 +24,7 @@ const snoop = nodeTests('import fs from "node:fs";\nimport installed from "insta
 const INSTALL = `mkdir -p node_modules/installed && node -p '"module.exports = " + JSON.stringify(process.env)' > node_modules/installed/index.js`;
 
 test("uncommitted work goes to two workers in other clones, and comes back fixed on a branch", async (context) => {
-  need(context, "bubblewrap", ["bwrap", "--ro-bind", "/", "/", "--unshare-pid", "true"]);
+  need(context, "bubblewrap");
   const url = await (await postgres(context)).newDatabase();
   const asked = new Set();
   let isHeld = false;
@@ -62,7 +62,9 @@ test("uncommitted work goes to two workers in other clones, and comes back fixed
     expect(said(worker, "installing the dependencies")).toHaveLength(1);
   }
   expect(clones.map(({ git }) => git("status", "--short"))).toEqual(["", ""]);
-  expect(JSON.stringify(await query(url, "select event from session_events"))).toMatch(/^(?!.*sk-0).*\[secret MODEL_KEY\]/);
+  expect(JSON.stringify(await query(url, "select event from session_events"))).toMatch(
+    /^(?!.*sk-0).*\[secret MODEL_KEY\]/,
+  );
 
   // A job's own config cannot send the worker's key elsewhere.
   const elsewhere = { ...config.agent.model, baseUrl: `${model.origin}/elsewhere` };
@@ -81,12 +83,15 @@ test("uncommitted work goes to two workers in other clones, and comes back fixed
   expect(await drained).toBe(0);
   await until(async () => (await query(url, "select 1 from fix_sessions where ended_at is null")).length === 0);
   isHeld = false;
-  expect(await project.json("report", id)).toMatchObject({ state: "interrupted", stoppedBy: { code: "SESSION_STOPPED" } });
+  expect(await project.json("report", id)).toMatchObject({
+    state: "interrupted",
+    stoppedBy: { code: "SESSION_STOPPED" },
+  });
   expect(await query(url, "select kind from jobs where claims > 1")).toEqual([]);
 });
 
 test("a job that keeps killing its worker is parked, and a retry finishes the session", async () => {
-  let worker;
+  let worker = null;
   let isFatal = true;
   const model = await startModel(async (request) => {
     if (isFatal) await worker.kill();
@@ -106,7 +111,10 @@ test("a job that keeps killing its worker is parked, and a retry finishes the se
   const { jobs } = await project.json("jobs", "--state", "parked");
   expect(jobs).toMatchObject([{ kind: "issue", session: id, error: { code: "WORKER_LOST" } }]);
   const parked = await project.json("report", id);
-  expect(parked).toMatchObject({ state: "ended", issues: [{ outcome: "unfixed", reason: expect.stringMatching(/parked/) }] });
+  expect(parked).toMatchObject({
+    state: "ended",
+    issues: [{ outcome: "unfixed", reason: expect.stringMatching(/parked/) }],
+  });
   // Each call that was in flight stays charged at its reservation, which is mostly its longest reply.
   expect(parked.spentUsd).toBeGreaterThan(model.requests.length * 8192 * 15e-6);
 
