@@ -99,6 +99,8 @@ export interface CampaignSummary {
 
 /** One heal, from its request to its end. */
 export interface Campaign extends CampaignSummary {
+  /** For an imported failure: a run made here, and the tests as that run names them. */
+  reproduced?: { runId: string; tests: TestName[] };
   /** The code of the breaker that ended it. */
   denial: string | null;
   /** The blob of a person's `--patch`. */

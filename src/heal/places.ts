@@ -33,10 +33,13 @@ export async function takePlace({ db, projectId }: Store, campaignId: string, cl
   }
 }
 
-/** A campaign that proposed nothing and spent nothing was no attempt. One that was cut short has not tried its error. */
-export function placesToFree({ state, proposal }: Campaign, hasSpent: boolean): Breaker[] {
+/**
+ * A campaign that proposed nothing and spent nothing was no attempt. An error counts as tried once a heal for it was
+ * applied, or a model was paid to the end for it. A person may change their mind about a proposal that cost nothing.
+ */
+export function placesToFree({ state, proposal, delivery }: Campaign, hasSpent: boolean): Breaker[] {
   if (isOpen(state)) return [];
   if (!proposal && !hasSpent) return ["cluster", "concurrent", "same-error", "test", "run"];
-  const wasCutShort = state === "stale" || (!proposal && state !== "no-progress");
-  return wasCutShort ? ["cluster", "concurrent", "same-error"] : ["cluster", "concurrent"];
+  const hasTried = delivery !== null || (hasSpent && (state === "rejected" || state === "no-progress"));
+  return hasTried ? ["cluster", "concurrent"] : ["cluster", "concurrent", "same-error"];
 }

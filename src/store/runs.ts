@@ -79,3 +79,8 @@ export function listRunRows({ db, projectId }: Store, limit: number, idPart = ""
     .limit(limit)
     .execute();
 }
+
+/** Such a run says what would be, so it resolves no cluster and ends no label. */
+export async function markOnOffer({ db }: Store, runId: string): Promise<void> {
+  await db.updateTable("runs").set({ on_offer: 1 }).where("id", "=", runId).execute();
+}

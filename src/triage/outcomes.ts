@@ -12,6 +12,9 @@ type TestRef = Pick<TestName, "suite" | "id">;
 export interface Outcome extends TestRef {
   runId: string;
   at: string;
+  /** Null for an import. */
+  tree: string | null;
+  commit: string | null;
   passed: boolean;
   /** It passed only on the runner's retry. */
   retried: boolean;
@@ -21,14 +24,17 @@ export interface Outcome extends TestRef {
 /** Newest first, and without skips. */
 export async function recentOutcomes({ db, projectId }: Store, tests: readonly TestRef[]): Promise<Outcome[]> {
   const wanted = new Set(tests.map(testDigest));
-  const recent = db.selectFrom("runs").select(["id", "started_at"]).where("project_id", "=", projectId);
+  const recent = db
+    .selectFrom("runs")
+    .select(["id", "started_at", "tree", "head_commit"])
+    .where("project_id", "=", projectId);
   const outcomes: Outcome[] = [];
   for (const ids of chunksOf(unique(tests.map(({ id }) => id)), IDS_PER_QUERY)) {
     const rows = await db
       .selectFrom(recent.orderBy("id", "desc").limit(RECENT_RUNS).as("r"))
       .innerJoin("test_results as t", "t.run_id", "r.id")
       .select(["t.suite", "t.test_id as id", "r.id as runId", "r.started_at as at", "t.cluster_id as cluster"])
-      .select(["t.status", "t.flaky"])
+      .select(["t.status", "t.flaky", "r.tree", "r.head_commit as commit"])
       .where("t.test_id", "in", ids)
       .where("t.status", "<>", "skipped")
       .execute();

@@ -37,12 +37,12 @@ const sameTestHas = (statuses: string[]): RawBuilder<SqlBool> => sql`exists (sel
   where t.run_id = r.id and t.suite = m.suite and t.test_id = m.test_id and t.status in (${sql.join(statuses)}))`;
 
 const IS_RESOLVED = sql<SqlBool>`exists (select 1 from runs r, test_results m
-  where r.project_id = c.project_id and r.id > latest.id and m.cluster_id = c.id and m.run_id = latest.id
+  where r.project_id = c.project_id and r.on_offer = 0 and r.id > latest.id and m.cluster_id = c.id and m.run_id = latest.id
   and ((${RAN_WHOLE_SUITE}) or ${sameTestHas(["passed", "failed"])}))`;
 
 /** A file that did not load leaves no result when it passes, so a suite without failures counts too. */
 const HAS_LAPSED = sql<SqlBool>`exists (select 1 from runs r
-  where r.project_id = c.project_id and r.id > l.run_id and r.id < latest.id
+  where r.project_id = c.project_id and r.on_offer = 0 and r.id > l.run_id and r.id < latest.id
   and not exists (select 1 from test_results t where t.cluster_id = c.id and t.run_id = r.id)
   and exists (select 1 from test_results m where m.cluster_id = c.id and m.run_id = l.run_id
     and (${sameTestHas(["passed"])} or (${RAN_WHOLE_SUITE}

@@ -1,3 +1,4 @@
+import { groupBy } from "../base/lists.ts";
 import { plural } from "../base/text.ts";
 import type { TestResult } from "../suites/results.ts";
 import type { Suggestion } from "./cluster-label.ts";
@@ -14,17 +15,21 @@ export interface Symptoms {
   /** One of the cluster's tests, and what it did lately, newest first. */
   test: TestResult;
   outcomes: Outcome[];
-  /** It passed and failed on exactly the same files. */
-  differsOnOneTree: boolean;
 }
 
-function flakiness({ standing, outcomes, differsOnOneTree }: Symptoms): string | null {
-  if (differsOnOneTree) return "It has both passed and failed on exactly the same files.";
+/** On a laptop, a test goes red and green with every edit. So turns count only among imports, which tested commits. */
+function flakiness({ standing, outcomes }: Symptoms): string | null {
+  const own = outcomes.filter(({ passed, cluster }) => passed || cluster === standing.id);
+  const bySubject = groupBy(own, ({ tree, commit, runId }) => tree ?? commit ?? runId);
+  if ([...bySubject.values()].some((same) => same.some(({ passed }) => passed !== same[0]?.passed)))
+    return "It has both passed and failed on exactly the same files.";
   const retried = outcomes.filter((outcome) => outcome.retried).length;
   if (retried > 0) return `It passed only on a retry in ${retried} of its last ${plural(outcomes.length, "run")}.`;
-  const own = outcomes.filter(({ passed, cluster }) => passed || cluster === standing.id);
-  const turns = own.filter(({ passed }, index) => index > 0 && passed !== own[index - 1]?.passed).length;
-  return turns > MOST_TURNS_BY_EDITS ? `It went between pass and fail ${turns} times in ${own.length} runs.` : null;
+  const imported = own.filter(({ tree }) => tree === null);
+  const turns = imported.filter(({ passed }, index) => index > 0 && passed !== imported[index - 1]?.passed).length;
+  return turns > MOST_TURNS_BY_EDITS
+    ? `It went between pass and fail ${turns} times in ${imported.length} runs.`
+    : null;
 }
 
 /** A guess for a person to weigh. It opens nothing. */

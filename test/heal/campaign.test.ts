@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
+import { makeProject, scratchFolder, writeFiles } from "../support/project.ts";
 import { configOf, edit, patchOf, SHOP, TEST, testFile, triaged } from "./shop.ts";
 
 test("a heal goes from a stale proposal, over a failed verify, to the seal and back", async () => {
@@ -94,34 +95,47 @@ test("the reviewer is warned of a test that checks nothing, and no heal hides a 
   expect((await project.json("heal", "reject", id, "--reason", "checks nothing")).state).toBe("rejected");
 
   project.write({ "test/words.js": `${project.read("test/words.js")}export const unapproved = 1;\n` });
-  const shared = await start("--patch", patchOf(project, edit(project, "test/words.js", "Buy", "Add to cart")));
+  const renaming = patchOf(project, edit(project, "test/words.js", "Buy", "Add to cart"));
+  const shared = await start("--patch", renaming);
   const applied = await project.json("heal", "approve", shared.id);
   expect(applied.state).toBe("awaiting-decision");
   expect(applied.reason).toMatch(/The heal breaks "short".*\n.*also has edits that are not part of this heal/);
   expect((await project.json("run")).verdict).toBe("breach");
 });
 
-test("a flaky heal is verified by repeats, and one that only fails less often is caught", async () => {
-  const { project, cluster, start } = await triaged({}, "flaky");
+test("a flaky test that CI reported is healed here, and verified by repeats that catch a relapse", async () => {
   // The count lies outside the workspace, which every run gets afresh.
-  const counter = path.join(project.scratch, "counter");
-  fs.mkdirSync(counter);
-  project.write({ "fairgreen.yaml": JSON.stringify({ suites: { unit: { runner: "node", writable: [counter] } } }) });
-  project.commit();
-  const count = `import fs from "node:fs";\nfs.appendFileSync(${JSON.stringify(`${counter}/n`)}, "x");\n`;
-  project.write({
-    "src/button.js": `${count}export const label = () => fs.readFileSync(${JSON.stringify(`${counter}/n`)}).length === 3 ? "" : "Add to cart";\n`,
+  const counter = path.join(scratchFolder(), "count");
+  const source = `import fs from "node:fs";
+fs.appendFileSync(${JSON.stringify(counter)}, "x");
+export const label = () => (fs.readFileSync(${JSON.stringify(counter)}).length === 103 ? "" : "Add to cart");`;
+  const project = makeProject({
+    ...SHOP,
+    "fairgreen.yaml": JSON.stringify({ suites: { unit: { runner: "node", writable: [path.dirname(counter)] } } }),
+    "src/button.js": source,
+    [TEST]: SHOP[TEST].replace("Buy", "Add to cart"),
   });
-  const { id } = await start("--patch", patchOf(project, edit(project, TEST, "Buy", "Add to cart")));
+  for (const inside of ["", '<failure message="empty"/>']) {
+    writeFiles(project.scratch, {
+      "ci.xml": `<testsuite><testcase name="label" file="${TEST}">${inside}</testcase></testsuite>`,
+    });
+    await project.json("import", "../ci.xml", "--commit", "HEAD");
+  }
+  const [cluster] = (await project.json("clusters")).clusters;
+  expect(cluster.suggestion).toEqual({
+    label: "flaky",
+    evidence: "It has both passed and failed on exactly the same files.",
+  });
+  await project.json("triage", cluster.id, "flaky");
+  const retitling = patchOf(project, edit(project, TEST, 'test("label"', 'test("the label"'));
+  const { id } = await project.json("heal", "start", cluster.id, "--patch", retitling);
 
-  fs.writeFileSync(`${counter}/n`, "");
+  fs.writeFileSync(counter, "x".repeat(100));
   const relapse = await project.json("heal", "approve", id);
   expect(relapse).toMatchObject({ state: "awaiting-decision", verification: { repeats: { needed: 14, clean: 2 } } });
-  const verified = await project.json("heal", "approve", id);
-  expect(verified.state).toBe("verified");
-  expect(verified.reason).toBe(
-    "It had failed in 1 of 1 runs. 14 clean runs rule out a failure rate of 19.3% at 95% confidence.",
-  );
-  expect(fs.readFileSync(`${counter}/n`)).toHaveLength(3 + 14);
-  expect((await project.json("clusters", cluster)).status).toBe("resolved");
+  expect(await project.json("heal", "approve", id)).toMatchObject({
+    state: "verified",
+    reason: "It had failed in 1 of 2 runs. 14 clean runs rule out a failure rate of 19.3% at 95% confidence.",
+  });
+  expect(fs.readFileSync(counter)).toHaveLength(103 + 14);
 });

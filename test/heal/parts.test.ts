@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { parseConfig } from "../../src/config/parse.ts";
 import { askModel } from "../../src/heal/model/model-proposer.ts";
 import { changesOfPatch } from "../../src/heal/patch.ts";
+import { placesToFree } from "../../src/heal/places.ts";
 import { rateRuledOut, repeatsNeeded } from "../../src/heal/repeats.ts";
 import { sortHeal } from "../../src/heal/weakening.ts";
 import { openRepo } from "../../src/repo/repo.ts";
@@ -73,6 +74,16 @@ test("59 clean runs rule out 5%, and a short history is not taken at its word", 
     ].map(([failures, runs]) => repeatsNeeded({ failures, runs })),
   ).toEqual([59, 14, 5, 299]);
   expect([rateRuledOut(58) > 0.05, rateRuledOut(59) <= 0.05]).toEqual([true, true]);
+});
+
+test.each([
+  ["applied and reverted", true, { state: "reverted", proposal: {}, delivery: {} }, false],
+  ["paid for and rejected", true, { state: "rejected", proposal: {} }, true],
+  ["free and rejected", false, { state: "rejected", proposal: {} }, false],
+  ["paid for and stale", false, { state: "stale", proposal: {} }, true],
+])("a heal that was %s has tried its error: %s", (_, hasTried, campaign, hasSpent) => {
+  const freed = placesToFree({ delivery: null, ...campaign }, hasSpent);
+  expect(freed).toEqual(["cluster", "concurrent", ...(hasTried ? [] : ["same-error"])]);
 });
 
 const failing = (message, id = "a") => ({ suite: "e2e", id, name: id, failure: { kind: "error", message, stack: [] } });

@@ -6,34 +6,68 @@ import type { Campaign } from "../../heal/campaign.ts";
 import { findCampaign, type Step } from "../../heal/campaigns.ts";
 import { runRound } from "../../heal/round.ts";
 import { makeTask, type Targets } from "../../heal/task.ts";
-import type { JudgeContext } from "../../judge/context.ts";
 import { openRepo } from "../../repo/repo.ts";
 import { probeSandbox } from "../../sandbox/isolation.ts";
 import { appendAudit } from "../../store/audit.ts";
 import { openStore, type Store } from "../../store/store.ts";
-import { loadRun } from "../history.ts";
+import { loadRun, type StoredRun } from "../history.ts";
 import type { Invocation } from "../invocation.ts";
 import { judgeContext, readWorkingState } from "../project.ts";
 import { viewOf } from "./campaigns.ts";
+import { reproduceImported } from "./imported.ts";
 import { requestHeal } from "./request.ts";
-import { contractFor, type TakeOver, targetsOf, workOn } from "./scene.ts";
+import { contractFor, type Scene, type TakeOver, targetsOf, workOn } from "./scene.ts";
 import type { CampaignView } from "./views.ts";
 
-function unknownSuite({ contract }: JudgeContext, { tests }: Targets): Step | null {
-  const unknown = tests.find(({ suite }) => !contract.suites.some(({ name }) => name === suite));
-  const reason = `There is no suite "${unknown?.suite}" here. Run the tests with \`fairgreen run\`, and heal that run's cluster.`;
-  return unknown ? { to: "round-failed", reason } : null;
-}
+const NOT_HERE: Step = {
+  to: "round-failed",
+  reason: "No suite here runs these tests. Check `suites` in fairgreen.yaml, and that this is the branch that failed.",
+};
 
 function audited(step: Step, id: string): Step {
   const proposal = step.with?.proposal;
   if (!proposal) return step;
-  const reason = `${listSome(
+  const files = listSome(
     proposal.files.map(({ path }) => path),
     10,
-  )}: ${proposal.explanation}`;
-  const entry = { actor: `${proposal.proposer} proposer`, action: "heal propose", subject: id, reason };
+  );
+  const entry = {
+    actor: `${proposal.proposer} proposer`,
+    action: "heal propose",
+    subject: id,
+    reason: `${files}: ${proposal.explanation}`,
+  };
   return { ...step, alongside: (transaction: Store) => appendAudit(transaction, entry) };
+}
+
+async function roundOn(
+  { state, context, store }: Scene,
+  campaign: Campaign,
+  targets: Targets,
+  { record, evidence }: StoredRun,
+): Promise<Step> {
+  if (!targets.tests.every(({ suite }) => context.contract.suites.some(({ name }) => name === suite))) return NOT_HERE;
+  const readEvidence = async (name: string): Promise<Buffer | null> =>
+    Object.hasOwn(evidence, name) ? store.blobs.get(evidence[name] ?? "") : null;
+  const cluster = { id: campaign.clusterId, title: campaign.title, label: campaign.label };
+  const task = makeTask({ ...targets, context, store, cluster, readEvidence, runId: record.id, tree: state.tree });
+  return audited(await runRound(task, campaign), campaign.id);
+}
+
+async function propose(scene: Scene, campaign: Campaign): Promise<Step> {
+  const { store } = scene;
+  const run = await loadRun(store, campaign.runId);
+  if (run.record.source !== "import") return roundOn(scene, campaign, await targetsOf(campaign.tests, run), run);
+  const found = await reproduceImported(scene, campaign, run);
+  if (!found) return NOT_HERE;
+  const { neighbours } = await targetsOf(found.tests, await loadRun(store, found.place.runId));
+  const step = await roundOn(
+    scene,
+    campaign,
+    { tests: found.tests, neighbours },
+    await loadRun(store, found.evidenceRun),
+  );
+  return { ...step, with: { ...step.with, reproduced: found.place } };
 }
 
 /** Makes and reviews the proposal of a requested campaign. `given` stands in for the checkout. */
@@ -47,29 +81,12 @@ export async function proposeHeal(
   const store = await openStore(repo);
   const stored = await findCampaign(store, id);
   if (stored.campaign.state !== "requested" && stored.campaign.state !== "proposing") return viewOf(store, stored);
-  const propose = async (campaign: Campaign): Promise<Step> => {
-    const { clusterId, title, label, runId } = campaign;
-    const [state, sandbox, run] = await Promise.all([
-      given ?? readWorkingState(repo),
-      probeSandbox(),
-      loadRun(store, runId),
-    ]);
+  const work = async (campaign: Campaign): Promise<Step> => {
+    const [state, sandbox] = await Promise.all([given ?? readWorkingState(repo), probeSandbox()]);
     const context = judgeContext(state, await contractFor(state, !given), sandbox, from);
-    const targets = await targetsOf(campaign, run);
-    const readEvidence = async (name: string): Promise<Buffer | null> =>
-      Object.hasOwn(run.evidence, name) ? store.blobs.get(run.evidence[name] ?? "") : null;
-    const task = makeTask({
-      ...targets,
-      context,
-      store,
-      runId,
-      readEvidence,
-      tree: state.tree,
-      cluster: { id: clusterId, title, label },
-    });
-    return unknownSuite(context, targets) ?? audited(await runRound(task, campaign), campaign.id);
+    return propose({ state, context, store }, campaign);
   };
-  return viewOf(store, await workOn(store, stored, { ...options, start: { to: "proposing" } }, propose));
+  return viewOf(store, await workOn(store, stored, { ...options, start: { to: "proposing" } }, work));
 }
 
 /** `heal start`: the request and its proposal in one. */

@@ -4,10 +4,17 @@ import type { Campaign } from "../../heal/campaign.ts";
 import { findCampaign, type Step, type Stored, tryStep } from "../../heal/campaigns.ts";
 import { isHeld, newLease, underLease } from "../../heal/lease.ts";
 import type { Targets } from "../../heal/task.ts";
+import type { JudgeContext } from "../../judge/context.ts";
 import { type SuiteTest, testKey } from "../../judge/roll-call.ts";
 import type { Store } from "../../store/store.ts";
-import { testDigest } from "../../triage/cluster-label.ts";
+import { type TestName, testDigest } from "../../triage/cluster-label.ts";
 import type { StoredRun } from "../history.ts";
+
+export interface Scene {
+  state: WorkingState;
+  context: JudgeContext;
+  store: Store;
+}
 
 export interface TakeOver {
   /** The caller knows that whoever was at work on it is gone. */
@@ -20,9 +27,9 @@ export function contractFor(state: WorkingState, isCheckout: boolean): Promise<C
   return isCheckout ? sessionContract(state) : describeContract(repo, { origin: "session", tree, seal: null, config });
 }
 
-export async function targetsOf(campaign: Campaign, run: StoredRun): Promise<Targets> {
-  const wanted = new Set(campaign.tests.map(testDigest));
-  const files = new Set(campaign.tests.map(({ file }) => file));
+export async function targetsOf(names: readonly TestName[], run: StoredRun): Promise<Targets> {
+  const wanted = new Set(names.map(testDigest));
+  const files = new Set(names.map(({ file }) => file));
   const [tests, neighbours] = [[] as SuiteTest[], new Set<string>()];
   for await (const test of run.readTests()) {
     if (!files.has(test.file)) continue;

@@ -12,40 +12,31 @@ import { loadFiles, treeWith, withHeal } from "../../heal/changes.ts";
 import { describeRepeats, repeat } from "../../heal/repeats.ts";
 import { resultsOf, shortfallOf, wholeFilesOf } from "../../heal/task.ts";
 import { inCleanRoom } from "../../judge/clean-room.ts";
-import type { JudgeContext } from "../../judge/context.ts";
 import type { Judgement } from "../../judge/judgement.ts";
 import { countsAsFailure } from "../../judge/quarantine.ts";
 import { type SuiteTest, testKey, testsOf } from "../../judge/roll-call.ts";
 import { openRepo } from "../../repo/repo.ts";
 import { diffTrees } from "../../repo/trees.ts";
 import { probeSandbox } from "../../sandbox/isolation.ts";
-import { now, openStore, type Store } from "../../store/store.ts";
+import { markOnOffer } from "../../store/runs.ts";
+import { now, openStore } from "../../store/store.ts";
 import type { SuiteRun } from "../../suites/results.ts";
 import { loadRun } from "../history.ts";
 import type { Invocation } from "../invocation.ts";
 import { judgeContext, readWorkingState } from "../project.ts";
 import { judgeWorkingTree } from "../run.ts";
 import { viewOf } from "./campaigns.ts";
-import { contractFor, type TakeOver, targetsOf, workOn } from "./scene.ts";
+import { contractFor, type Scene, type TakeOver, targetsOf, workOn } from "./scene.ts";
 import type { CampaignView } from "./views.ts";
-
-interface Scene {
-  state: WorkingState;
-  context: JudgeContext;
-  store: Store;
-}
 
 const pathsOf = ({ proposal }: Campaign): string[] => proposal?.files.map(({ path }) => path) ?? [];
 
 /** The suites of the healed tests, and those that may share a helper with them. */
-function suitesToVerify({ suites }: Contract, campaign: Campaign): Suite[] {
-  const shared = pathsOf(campaign).filter(
-    (path) => CODE.test(path) && !campaign.tests.some(({ file }) => file === path),
-  );
+function suitesToVerify({ suites }: Contract, campaign: Campaign, tests: readonly SuiteTest[]): Suite[] {
+  const shared = pathsOf(campaign).filter((path) => CODE.test(path) && !tests.some(({ file }) => file === path));
   return suites.filter(
     ({ name, cwd }) =>
-      campaign.tests.some(({ suite }) => suite === name) ||
-      shared.some((file) => cwd === "." || isAtOrBelow(cwd, file)),
+      tests.some(({ suite }) => suite === name) || shared.some((file) => cwd === "." || isAtOrBelow(cwd, file)),
   );
 }
 
@@ -88,11 +79,13 @@ async function settleContract(state: WorkingState, campaign: Campaign): Promise<
 
 async function verify(scene: Scene, campaign: Campaign): Promise<Omit<Verification, "at">> {
   const { state, context, store } = scene;
-  const targets = await targetsOf(campaign, await loadRun(store, campaign.runId));
+  const { runId, tests } = campaign.reproduced ?? campaign;
+  const targets = await targetsOf(tests, await loadRun(store, runId));
   const { judgement, record } = await judgeWorkingTree(scene, {
     source: "heal",
-    suites: suitesToVerify(context.contract, campaign),
+    suites: suitesToVerify(context.contract, campaign, targets.tests),
   });
+  if (campaign.delivery?.to === "branch") await markOnOffer(store, record.id);
   const ran = { runId: record.id, verdict: record.verdict, repeats: null };
   const breach = judgement.findings.find(
     ({ level, path }) => level === "breach" && pathsOf(campaign).includes(path ?? ""),

@@ -4,7 +4,7 @@ import { pageCampaigns, summaryOf } from "../../heal/campaigns.ts";
 import { type Page, type PageRequest, pageOf } from "../../store/paging.ts";
 import type { Store } from "../../store/store.ts";
 import { nameOfTest, testDigest } from "../../triage/cluster-label.ts";
-import { type Outcome, recentOutcomes } from "../../triage/outcomes.ts";
+import { recentOutcomes } from "../../triage/outcomes.ts";
 import { findStanding, readStandings, type Standing } from "../../triage/standing.ts";
 import { suggestLabel } from "../../triage/suggest.ts";
 import { RunReader } from "./failures.ts";
@@ -13,16 +13,6 @@ import type { ClusterSummary, ClusterView } from "./views.ts";
 const LISTED_TESTS = 20;
 const LISTED_CAMPAIGNS = 100;
 const MAX_MESSAGE_LENGTH = 2000;
-/** How many of a test's latest runs are opened to compare their trees. */
-const COMPARED_RUNS = 10;
-
-async function differsOnOneTree(reader: RunReader, cluster: string, outcomes: Outcome[]): Promise<boolean> {
-  const own = outcomes.filter((outcome) => outcome.passed || outcome.cluster === cluster).slice(0, COMPARED_RUNS);
-  if (!own.some(({ passed }) => passed)) return false;
-  const trees = await Promise.all(own.map(async ({ runId }) => (await reader.run(runId)).record.tree));
-  const passing = new Set(trees.filter((_, index) => own[index]?.passed));
-  return trees.some((tree, index) => tree !== null && !own[index]?.passed && passing.has(tree));
-}
 
 async function latestCampaigns(
   { db, projectId }: Store,
@@ -52,24 +42,23 @@ async function summarize(store: Store, reader: RunReader, standings: Standing[])
     store,
     standings.map(({ id }) => id),
   );
-  const summaryAt = async (standing: Standing, index: number): Promise<ClusterSummary> => {
+  const summaryAt = (standing: Standing, index: number): ClusterSummary => {
     const { labelled, ...facts } = standing;
     const { tests = [], count = 0 } = failures[index] ?? {};
     const [test] = tests;
     const past = (test && outcomes.get(testDigest(test))) ?? [];
     const inForce = labelled?.hasLapsed ? null : labelled;
-    const symptoms = { standing, outcomes: past, differsOnOneTree: await differsOnOneTree(reader, standing.id, past) };
     return {
       ...facts,
       ...{ label: inForce?.label ?? null, labelledBy: inForce?.by ?? null, labelledAt: inForce?.at ?? null },
-      suggestion: test ? suggestLabel({ ...symptoms, test }) : null,
+      suggestion: test ? suggestLabel({ standing, test, outcomes: past }) : null,
       failures: count,
       tests: tests.slice(0, LISTED_TESTS).map(nameOfTest),
       message: clip(test?.failure?.message ?? "", MAX_MESSAGE_LENGTH),
       campaign: campaigns.get(standing.id) ?? null,
     };
   };
-  return Promise.all(standings.map(summaryAt));
+  return standings.map(summaryAt);
 }
 
 export interface ClusterRequest extends PageRequest {

@@ -5,7 +5,7 @@ export const RECORDS_SCHEMA: readonly string[] = [
   `create table runs (
       id text primary key, project_id text not null references projects,
       started_at text not null, duration_ms integer not null, source text not null, verdict text not null,
-      branch text, head_commit text, tree text,
+      branch text, head_commit text, tree text, on_offer integer not null default 0,
       total integer not null, passed integer not null, failed integer not null, skipped integer not null,
       evidence text not null)`,
   "create index runs_by_project on runs (project_id, id)",
@@ -63,6 +63,8 @@ export interface RunRow extends Row {
   head_commit: string | null;
   /** What was judged; null for an import. */
   tree: string | null;
+  /** 1 if the tree holds a fix or a heal that nobody has taken yet. */
+  on_offer?: number;
   total: number;
   passed: number;
   failed: number;

@@ -1,0 +1,34 @@
+import type { Campaign } from "../../heal/campaign.ts";
+import { type SuiteTest, testKey, testsOf } from "../../judge/roll-call.ts";
+import { nameOfTest, type TestName } from "../../triage/cluster-label.ts";
+import type { StoredRun } from "../history.ts";
+import { sameTestFinder } from "../import/same-test.ts";
+import { judgeWorkingTree } from "../run.ts";
+import { type Scene, targetsOf } from "./scene.ts";
+
+export interface Reproduced {
+  /** For the campaign's record. */
+  place: { runId: string; tests: TestName[] };
+  /** As they are known here, with the failures of the run whose evidence explains them. */
+  tests: SuiteTest[];
+  evidenceRun: string;
+}
+
+/** An imported report names its tests in its own way, so the suites run once to find them. Null if none is here. */
+export async function reproduceImported(
+  scene: Scene,
+  campaign: Campaign,
+  imported: StoredRun,
+): Promise<Reproduced | null> {
+  const { judgement, record } = await judgeWorkingTree(scene, { source: "heal" });
+  const findSame = sameTestFinder(testsOf(judgement.runs));
+  const pairs = (await targetsOf(campaign.tests, imported)).tests.flatMap((there) =>
+    findSame(there).map((here) => ({ here, there })),
+  );
+  const failing = pairs.filter(({ here }) => here.status === "failed").map(({ here }) => here);
+  // A flaky test may well pass here. Then the report's failure is all there is to go by.
+  const asReported = pairs.map(({ here, there }) => ({ ...there, ...nameOfTest(here) }));
+  const tests = [...new Map((failing.length > 0 ? failing : asReported).map((test) => [testKey(test), test])).values()];
+  const evidenceRun = failing.length > 0 ? record.id : imported.record.id;
+  return tests.length > 0 ? { place: { runId: record.id, tests: tests.map(nameOfTest) }, tests, evidenceRun } : null;
+}
