@@ -169,8 +169,8 @@ describe("failed attempts are labelled", () => {
       /1 of 1 attempt failed.*exploit +1 +Remove the path/s,
     );
     expect((await project.json("log", "ai")).entries).toMatchObject([
-      { kind: "task", calls: 2, inputTokens: 2000, outputTokens: 200, usd: 0.009 },
       { kind: "refusal", reason: expect.stringContaining("frozen") },
+      { kind: "task", calls: 2, inputTokens: 2000, outputTokens: 200, usd: 0.009 },
     ]);
     expect((await project.text("log", "ai", "--csv", "--model", "scripted")).stdout).toMatch(
       /^at,kind.*\n.*,task,.*,'=HYPERLINK\(1\),.*\n$/,
