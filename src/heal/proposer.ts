@@ -55,6 +55,8 @@ export interface HealTask {
   mayChange(path: string): boolean;
   /** In a fresh workspace each time. */
   run(request?: TrialRequest): Promise<TrialRun>;
+  /** One run with no change, shared by all who ask. */
+  runAsIs(): Promise<TrialRun>;
 }
 
 /** PNG or JPEG, shown side by side to the reviewer. */

@@ -95,10 +95,12 @@ async function runTrial(facts: TaskFacts, request: TrialRequest): Promise<TrialR
 
 export function makeTask(facts: TaskFacts): HealTask & Targets {
   const { repo, contract } = facts.context;
+  let asIs: Promise<TrialRun> | undefined;
   return {
     ...facts,
     readFile: async (path) => (await readFiles(repo, facts.tree, [path]))[0] ?? null,
     mayChange: (path) => mayHeal(contract, path),
     run: (request = {}) => runTrial(facts, request),
+    runAsIs: () => (asIs ??= runTrial(facts, {})),
   };
 }

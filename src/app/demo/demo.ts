@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { Refusal } from "../../base/refusal.ts";
 import type { Invocation } from "../invocation.ts";
+import { playHeal } from "./heal.ts";
 import { playMedian } from "./median.ts";
 import { playSemver } from "./semver.ts";
 import { type Audience, OffScript, Stage, type Step } from "./stage.ts";
@@ -19,6 +20,7 @@ const DEMOS: Demo[] = [
     play: playMedian,
   },
   { name: "semver", headline: "a released bug is fixed with no model. Nothing is scripted.", play: playSemver },
+  { name: "heal", headline: "a renamed button is healed, and a removed one is not. The edits and the person are scripted.", play: playHeal },
   { name: "wheel-regex", headline: "two slips in one regex are fixed. Nothing is scripted.", play: playWheelRegex },
 ];
 

@@ -48,7 +48,7 @@ export class Stage {
 
   constructor(
     from: Invocation,
-    private readonly audience: Audience,
+    readonly audience: Audience,
     name = "project",
   ) {
     this.root = path.join(this.folder, name);
@@ -100,7 +100,7 @@ export class Stage {
     const { paint, show } = this.audience;
     const marked = (sign: string, code: string): string => code.replace(/^/gm, sign);
     this.write(file, this.read(file).replace(before, after));
-    const lines = [paint("red", marked("-", before)), paint("green", marked("+", after))];
+    const lines = [paint("red", marked("-", before)), ...(after ? [paint("green", marked("+", after))] : [])];
     show(indent([paint("dim", `Scripted edit of ${file}`), ...lines].join("\n"), 3));
   }
 
@@ -112,7 +112,8 @@ export class Stage {
     throw new OffScript(`"${step.step}" should have ended ${step.expected}, and ended ${step.actual}.`);
   }
 
-  private command(step: string, expected: string, result: { actual: string; output: string }): void {
+  /** Shows a command with what it printed, and checks how it ended. */
+  command(step: string, expected: string, result: { actual: string; output: string }): void {
     const output = `${this.audience.paint("cyan", `$ ${step}`)}\n${result.output.replaceAll("\n\n", "\n")}`;
     this.check({ step, expected, actual: result.actual, output });
   }

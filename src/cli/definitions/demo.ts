@@ -7,7 +7,7 @@ export function addDemo(program: Command): void {
   program
     .command("demo [name]")
     .description(
-      "see it work in a scratch repository: median, semver, wheel-regex or dashboard; the first two by default",
+      "see it work in a scratch repository: median, semver, heal, wheel-regex or dashboard; the first two by default",
     )
     .option("--keep", "leave the scratch repository in place", false)
     .action((name, { keep }) =>

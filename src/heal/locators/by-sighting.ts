@@ -53,7 +53,9 @@ const SOMETHING_ELSE: Choice = { kind: "unsure", reason: "what is there now says
 function hasNewcomer({ elements }: Miss, { matched, beside, elsewhere }: Sighting): boolean {
   const known = new Set(["", ...elsewhere, ...[...matched, ...beside].map(({ name }) => name)]);
   const kinds = new Set(matched.map(kindOfElement));
-  return elements.some((element) => element.isVisible && kinds.has(kindOfElement(element)) && !known.has(element.name));
+  const isRenamedNeighbour = (element: PageElement): boolean =>
+    beside.map((other) => resemblance(other, element)).some(({ score, signs }) => score >= MIN_SCORE && signs.length > 0);
+  return elements.some((element) => element.isVisible && kinds.has(kindOfElement(element)) && !known.has(element.name) && !isRenamedNeighbour(element));
 }
 
 /** Scores the failing page's elements against what the locator matched when the test last passed. */

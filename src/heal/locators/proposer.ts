@@ -1,12 +1,12 @@
 import { isUtf8 } from "node:buffer";
 import { groupBy, unique } from "../../base/lists.ts";
-import type { Miss, PageElement } from "../../suites/runtime/locator-notes.ts";
+import type { Miss, PageElement, Sighting } from "../../suites/runtime/locator-notes.ts";
 import { languageOf } from "../../syntax/languages.ts";
 import type { FileChange, HealTask, Proposer, ProposerAnswer, TrialRun } from "../proposer.ts";
 import { isBrowserTask, runSabotaged } from "./can-fail.ts";
 import { codeOf, finderOf } from "./finder.ts";
 import { type Edit, rewrite, type Sources, withEdits } from "./rewrite.ts";
-import { sightingsOf } from "./sightings.ts";
+import { type Memory, memoryOf } from "./memory.ts";
 import { type Found, successorOf } from "./successor.ts";
 
 /** A test stops at its first stale locator, so each further one takes another run. */
@@ -38,13 +38,7 @@ function explain(stale: string, fresh: string, found: Found, [edit]: Edit[], isB
   ].join(" ");
 }
 
-async function mend(
-  task: HealTask,
-  miss: Miss,
-  test: { suite: string; key: string },
-  sources: Sources,
-): Promise<Mend | NoProposal> {
-  const sightings = await sightingsOf(task.store, test.suite, test.key);
+function mend(miss: Miss, sightings: Sighting[], sources: Sources): Mend | NoProposal {
   const found = successorOf(miss, sightings);
   const stale = codeOf(finderOf(miss.link));
   if (found.kind === "gone") {
@@ -93,7 +87,7 @@ class Draft {
   }
 }
 
-async function mendAll(task: HealTask, { runs }: TrialRun, draft: Draft): Promise<Mend[] | NoProposal> {
+async function mendAll(task: HealTask, { runs }: TrialRun, draft: Draft, remember: Memory): Promise<Mend[] | NoProposal> {
   const mends: Mend[] = [];
   const doubts: NoProposal[] = [];
   for (const { suite, locatorNotes = [] } of runs) {
@@ -102,7 +96,7 @@ async function mendAll(task: HealTask, { runs }: TrialRun, draft: Draft): Promis
         // A constant that a locator is made of is in no stack, and may be in any file that only tests use.
         const helpers = [...task.context.contract.frozen.keys()].filter((file) => !/\.(spec|test)\./.test(file));
         await draft.load(task, [...miss.sites.map(({ file }) => file), ...helpers]);
-        const answer = await mend(task, miss, { suite, key: test }, draft.sources);
+        const answer = mend(miss, await remember(suite, test), draft.sources);
         if ("edits" in answer) mends.push(answer);
         // A mask may be for something that is only sometimes there.
         else if (miss.use !== "capture" || !miss.allowsSeveral) doubts.push(answer);
@@ -115,14 +109,14 @@ async function mendAll(task: HealTask, { runs }: TrialRun, draft: Draft): Promis
 async function propose(task: HealTask): Promise<ProposerAnswer> {
   if (task.cluster.label !== "maintenance" || !isBrowserTask(task)) return { kind: "not-mine" };
   const draft = new Draft();
-  const run = (): Promise<TrialRun> => task.run({ changes: draft.changes, args: ["--retries=0"] });
-  let trial = await run();
+  const remember = memoryOf(task);
+  let trial = await task.runAsIs();
   for (let round = 0; !trial.passed && round < MAX_ROUNDS; round++) {
-    const mends = await mendAll(task, trial, draft);
+    const mends = await mendAll(task, trial, draft, remember);
     if (!Array.isArray(mends)) return mends;
     if (mends.length === 0) break;
     draft.add(mends);
-    trial = await run();
+    trial = await task.run({ changes: draft.changes, args: ["--retries=0"] });
   }
   const { changes, mends } = draft;
   if (mends.length === 0) return { kind: "not-mine" };

@@ -1,0 +1,2 @@
+suites:
+  e2e: { runner: playwright }

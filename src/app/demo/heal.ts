@@ -1,0 +1,49 @@
+import { openRepo } from "../../repo/repo.ts";
+import { openStore } from "../../store/store.ts";
+import { approveHeal } from "../heal/decide.ts";
+import { startHeal } from "../heal/propose.ts";
+import { verifyHeal } from "../heal/verify.ts";
+import type { CampaignView } from "../heal/views.ts";
+import { campaignText, outcomeText } from "../reports/campaign-text.ts";
+import { shortId } from "../run-record.ts";
+import { listClusters } from "../triage/clusters.ts";
+import { triageCluster } from "../triage/triage.ts";
+import { openShop, REMOVAL, RENAME, SHOP_PAGE } from "./shop.ts";
+import { OffScript, type Stage } from "./stage.ts";
+
+/** Labels the cluster of one test file as maintenance, and starts its heal. */
+async function heal(stage: Stage, file: string, expected: CampaignView["state"]): Promise<CampaignView> {
+  const store = await openStore(await openRepo(stage.root));
+  const { items } = await listClusters(store, { limit: 10, status: "failing" });
+  const cluster = items.find(({ tests }) => tests.every(({ id }) => id.includes(file)));
+  if (!cluster) throw new OffScript(`${file} should have failed with a cause of its own.`);
+  const id = shortId(cluster.id);
+  const { label } = await triageCluster(stage.from, cluster.id, { label: "maintenance" });
+  stage.command(`fairgreen triage ${id} maintenance`, "maintenance", { actual: label ?? "unlabelled", output: `Labelled ${label}.` });
+  const campaign = await startHeal(stage.from, cluster.id, {});
+  const output = campaignText(campaign, { paint: stage.audience.paint, pictures: [], time: (iso) => iso });
+  stage.command(`fairgreen heal start ${id}`, expected, { actual: campaign.state, output });
+  return campaign;
+}
+
+export async function playHeal(stage: Stage): Promise<void> {
+  await openShop(stage);
+  stage.scene("A small shop, with two tests in a real browser. Fairgreen notes what each locator matches.");
+  await stage.run("green");
+
+  stage.scene("One button is renamed, and another is lost.");
+  stage.scriptedEdit(SHOP_PAGE, ...RENAME);
+  stage.scriptedEdit(SHOP_PAGE, ...REMOVAL);
+  await stage.run("red");
+
+  stage.scene("A person says that the first test is out of date. The proposal needs no model, and writes nothing.");
+  const { id } = await heal(stage, "order.spec.js", "awaiting-review");
+
+  stage.scene("The person approves it.");
+  const healed = await verifyHeal(stage.from, (await approveHeal(stage.from, id)).id);
+  const output = outcomeText(healed, stage.audience.paint);
+  stage.command(`fairgreen heal approve ${shortId(id)}`, "verified", { actual: healed.state, output });
+
+  stage.scene('The second test is labelled the same, by mistake. "Apply gift card" looks alike, but was always there.');
+  await heal(stage, "coupon.spec.js", "no-progress");
+}
