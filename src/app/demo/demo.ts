@@ -20,7 +20,11 @@ const DEMOS: Demo[] = [
     play: playMedian,
   },
   { name: "semver", headline: "a released bug is fixed with no model. Nothing is scripted.", play: playSemver },
-  { name: "heal", headline: "a renamed button is healed, and a removed one is not. The edits and the person are scripted.", play: playHeal },
+  {
+    name: "heal",
+    headline: "a renamed button is healed, and a removed one is not. The edits and the person are scripted.",
+    play: playHeal,
+  },
   { name: "wheel-regex", headline: "two slips in one regex are fixed. Nothing is scripted.", play: playWheelRegex },
 ];
 

@@ -19,7 +19,10 @@ async function heal(stage: Stage, file: string, expected: CampaignView["state"])
   if (!cluster) throw new OffScript(`${file} should have failed with a cause of its own.`);
   const id = shortId(cluster.id);
   const { label } = await triageCluster(stage.from, cluster.id, { label: "maintenance" });
-  stage.command(`fairgreen triage ${id} maintenance`, "maintenance", { actual: label ?? "unlabelled", output: `Labelled ${label}.` });
+  stage.command(`fairgreen triage ${id} maintenance`, "maintenance", {
+    actual: label ?? "unlabelled",
+    output: `Labelled ${label}.`,
+  });
   const campaign = await startHeal(stage.from, cluster.id, {});
   const output = campaignText(campaign, { paint: stage.audience.paint, pictures: [], time: (iso) => iso });
   stage.command(`fairgreen heal start ${id}`, expected, { actual: campaign.state, output });

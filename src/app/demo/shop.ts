@@ -18,7 +18,9 @@ export const RENAME = [
 export const REMOVAL = ['<button type="button" data-action="coupon">Apply coupon</button>', ""] as const;
 
 function systemBrowser(): string | undefined {
-  return [...BROWSERS.map((name) => findOnPath(name, process.env)), MAC_CHROME].find((file) => file && fs.existsSync(file));
+  return [...BROWSERS.map((name) => findOnPath(name, process.env)), MAC_CHROME].find(
+    (file) => file && fs.existsSync(file),
+  );
 }
 
 /** The Playwright that is installed beside Fairgreen, or else one from npm. */
@@ -26,7 +28,14 @@ async function providePlaywright(stage: Stage): Promise<void> {
   const modules = ancestors(packageRoot).map((folder) => path.join(folder, "node_modules"));
   const installed = modules.find((folder) => fs.existsSync(path.join(folder, PLAYWRIGHT)));
   if (installed) return fs.symlinkSync(installed, path.join(stage.root, "node_modules"));
-  const options = ["--include=dev", "--no-package-lock", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"];
+  const options = [
+    "--include=dev",
+    "--no-package-lock",
+    "--ignore-scripts",
+    "--no-audit",
+    "--no-fund",
+    "--loglevel=error",
+  ];
   await stage.download("Playwright from npm", ["npm", "install", ...options], "Check that `npm install` works here.");
 }
 
@@ -45,7 +54,11 @@ export async function openShop(stage: Stage): Promise<void> {
   stage.write(".gitignore", "node_modules\n");
   await providePlaywright(stage);
   const browser = systemBrowser();
-  if (browser) stage.write("fairgreen.yaml", `suites:\n  e2e: { runner: playwright, env: { SHOP_BROWSER: ${JSON.stringify(browser)} } }\n`);
+  if (browser)
+    stage.write(
+      "fairgreen.yaml",
+      `suites:\n  e2e: { runner: playwright, env: { SHOP_BROWSER: ${JSON.stringify(browser)} } }\n`,
+    );
   else requireOwnBrowser(stage);
   await stage.commit();
 }

@@ -2,7 +2,7 @@ import type { Miss, PageElement } from "../../suites/runtime/locator-notes.ts";
 import { type Choice, MIN_MARGIN, TOO_CLOSE, TOO_FAINT } from "./choice.ts";
 import { type Finder, finderOf, shownWordsOf } from "./finder.ts";
 import { kindOfElement } from "./resemblance.ts";
-import { contradicts, likeness, MORE_WORDS, SAME_WORDS } from "./wording.ts";
+import { contradicts, likeness, MORE_WORDS, SAME_WORDS, wordsOf } from "./wording.ts";
 
 /** What a locator itself says of its element. */
 interface Clue {
@@ -14,9 +14,14 @@ interface Clue {
 
 /** An element that has a mark of this kind is known by that mark. One that has none may have swapped it for another. */
 function markClue(key: string, words: string, couldBe: Clue["couldBe"]): Clue {
-  const textsOf = ({ attributes, classes, name }: PageElement): (string | undefined)[] => {
+  const textsOf = (element: PageElement): (string | undefined)[] => {
+    const { attributes, classes, name } = element;
     const own = key === "class" ? classes : [attributes[key]].filter(Boolean);
-    return own.length > 0 ? own : [attributes.testid, attributes.id, name];
+    const others = [attributes.testid, attributes.id, kindOfElement(element) === "shown" ? undefined : name];
+    // `.slots` is what holds each `.slot`.
+    return (own.length > 0 ? own : others).filter(
+      (text) => text && wordsOf(text).every((word) => wordsOf(words).includes(word)),
+    );
   };
   return { words, couldBe, textsOf };
 }
@@ -61,7 +66,11 @@ export function chooseByLocator(miss: Miss): Choice {
   const [best, second] = possible
     .map((element) => ({ element, score: Math.max(...clue.textsOf(element).map(scoreOf)) }))
     .sort((a, b) => b.score - a.score);
-  if (!best || best.score < (miss.use === "action" ? MORE_WORDS : SAME_WORDS) || best.element.isDisabled)
+  const mayHaveGrown = ({ name }: PageElement): boolean =>
+    miss.use === "action" &&
+    finderOf(miss.link).method === "getByRole" &&
+    wordsOf(name).length > wordsOf(clue.words).length;
+  if (!best || best.score < (mayHaveGrown(best.element) ? MORE_WORDS : SAME_WORDS) || best.element.isDisabled)
     return TOO_FAINT;
   const runnerUp = second?.score ?? 0;
   if (best.score - runnerUp < MIN_MARGIN) return TOO_CLOSE;

@@ -2,7 +2,7 @@ import type { Miss, PageElement, Sighting } from "../../suites/runtime/locator-n
 import { type Choice, MIN_MARGIN, MIN_SCORE, TOO_CLOSE, TOO_FAINT } from "./choice.ts";
 import { finderOf, shownWordsOf } from "./finder.ts";
 import { isRuledOut, kindOfElement, type Resemblance, resemblance } from "./resemblance.ts";
-import { likeness, MORE_WORDS, SAME_WORDS } from "./wording.ts";
+import { likeness, SAME_WORDS } from "./wording.ts";
 
 /** With no other sign, this much of its surroundings must be as it was. */
 const MIN_PLACE = 0.9;
@@ -23,10 +23,10 @@ function stoodBeside({ element, old, score, place }: Candidate, { beside, elsewh
   return hasNamesake && (place < 0.6 || likeness(old.row, element.row) < SAME_WORDS);
 }
 
-/** A text that a test looks for by its words is what the test checks, so other words are another outcome. */
+/** A text that a test looks for by its words is what the test checks, and one more word may be a "not" in any language. */
 function changesTheCheck({ old, name }: Candidate, miss: Miss): boolean {
   const goesByWords = shownWordsOf(finderOf(miss.link)) !== null;
-  return goesByWords && miss.use !== "action" && kindOfElement(old) === "shown" && name < MORE_WORDS;
+  return goesByWords && miss.use !== "action" && kindOfElement(old) === "shown" && name < SAME_WORDS;
 }
 
 function closest(element: PageElement, olds: PageElement[], miss: Miss): Candidate[] {
@@ -54,8 +54,16 @@ function hasNewcomer({ elements }: Miss, { matched, beside, elsewhere }: Sightin
   const known = new Set(["", ...elsewhere, ...[...matched, ...beside].map(({ name }) => name)]);
   const kinds = new Set(matched.map(kindOfElement));
   const isRenamedNeighbour = (element: PageElement): boolean =>
-    beside.map((other) => resemblance(other, element)).some(({ score, signs }) => score >= MIN_SCORE && signs.length > 0);
-  return elements.some((element) => element.isVisible && kinds.has(kindOfElement(element)) && !known.has(element.name) && !isRenamedNeighbour(element));
+    beside
+      .map((other) => resemblance(other, element))
+      .some(({ score, signs }) => score >= MIN_SCORE && signs.length > 0);
+  return elements.some(
+    (element) =>
+      element.isVisible &&
+      kinds.has(kindOfElement(element)) &&
+      !known.has(element.name) &&
+      !isRenamedNeighbour(element),
+  );
 }
 
 /** Scores the failing page's elements against what the locator matched when the test last passed. */

@@ -29,12 +29,18 @@ async function runEarlierProduct(task: HealTask): Promise<SuiteRun[]> {
   const { repo, progress } = task.context;
   const trees: string[] = [];
   for (const commit of [await lastPassingCommit(task), "HEAD", "HEAD^"]) {
-    const tree = commit && (await repo.git.text(["rev-parse", "--quiet", "--verify", "--end-of-options", `${commit}^{tree}`], { allow: [1] }));
+    const tree =
+      commit &&
+      (await repo.git.text(["rev-parse", "--quiet", "--verify", "--end-of-options", `${commit}^{tree}`], {
+        allow: [1],
+      }));
     if (tree) trees.push(tree);
   }
   let runsLeft = MAX_EARLIER_RUNS;
   for (const tree of unique(trees)) {
-    const changes = (await diffTrees(repo, task.tree, tree)).filter((change) => isPlainFile(change) && !task.mayChange(change.path));
+    const changes = (await diffTrees(repo, task.tree, tree)).filter(
+      (change) => isPlainFile(change) && !task.mayChange(change.path),
+    );
     if (changes.length === 0 || changes.length > MAX_CHANGED_FILES || runsLeft-- <= 0) continue;
     progress("running the tests against an earlier commit, to see what their locators matched");
     const { runs } = await task.run({ changes: await contentsOf(repo, changes), args: ["--retries=0"] });

@@ -5,8 +5,8 @@ import { languageOf } from "../../syntax/languages.ts";
 import type { FileChange, HealTask, Proposer, ProposerAnswer, TrialRun } from "../proposer.ts";
 import { isBrowserTask, runSabotaged } from "./can-fail.ts";
 import { codeOf, finderOf } from "./finder.ts";
-import { type Edit, rewrite, type Sources, withEdits } from "./rewrite.ts";
 import { type Memory, memoryOf } from "./memory.ts";
+import { type Edit, rewrite, type Sources, withEdits } from "./rewrite.ts";
 import { type Found, successorOf } from "./successor.ts";
 
 /** A test stops at its first stale locator, so each further one takes another run. */
@@ -87,7 +87,12 @@ class Draft {
   }
 }
 
-async function mendAll(task: HealTask, { runs }: TrialRun, draft: Draft, remember: Memory): Promise<Mend[] | NoProposal> {
+async function mendAll(
+  task: HealTask,
+  { runs }: TrialRun,
+  draft: Draft,
+  remember: Memory,
+): Promise<Mend[] | NoProposal> {
   const mends: Mend[] = [];
   const doubts: NoProposal[] = [];
   for (const { suite, locatorNotes = [] } of runs) {

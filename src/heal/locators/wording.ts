@@ -29,7 +29,7 @@ const SYNONYMS = [
 ].map((row) => ({ word: row.split("|", 1)[0] ?? "", pattern: patternOf(row) }));
 
 const FILLERS = new Set(
-  "a an the to of for my your our this now please here go btn button link input field cta js primary changes".split(
+  "a an the is was has been of for my your our this now please here go btn button link input field cta js primary changes".split(
     " ",
   ),
 );
@@ -45,7 +45,7 @@ const REVERSALS = new Set(
 );
 
 const OPPOSITES = ["login register", "next back", "open close", "show hide", "on off", "up down", "import export"]
-  .concat(["upload download", "accept decline", "more less", "increase decrease", "min max", "from until"])
+  .concat(["upload download", "accept decline", "more less", "increase decrease", "min max", "from to"])
   .map((pair) => pair.split(" "));
 
 function patternOf(row: string): RegExp {

@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { makeBrowserProject } from "./support/playwright.ts";
-import { need } from "./support/programs.ts";
-import { makeProject, scratchFolder } from "./support/project.ts";
+import { makeBrowserProject } from "../support/playwright.ts";
+import { need } from "../support/programs.ts";
+import { makeProject, scratchFolder } from "../support/project.ts";
 
 const SLOW = { timeout: 900_000 };
 
