@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import net from "node:net";
 import { need } from "./programs.ts";
 import { makeProject } from "./project.ts";
@@ -68,4 +68,10 @@ export async function makeBrowserProject(context, files, { config, use, ...optio
     { runners: true, ...options },
   );
   return Object.assign(project, { port });
+}
+
+/** Runs Playwright in the project itself, as its developers or their CI would. */
+export function runPlaywright(project, args, env = {}) {
+  const cli = "node_modules/@playwright/test/cli.js";
+  spawnSync(process.execPath, [cli, "test", ...args], { cwd: project.root, env: { ...project.env, ...env } });
 }

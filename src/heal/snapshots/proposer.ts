@@ -1,5 +1,6 @@
 import { listSome, unique } from "../../base/lists.ts";
 import { clip, firstLine } from "../../base/text.ts";
+import { sightingsOf } from "../locators/sightings.ts";
 import type { FileChange, HealTask, ProposalImages, Proposer, ProposerAnswer, TrialRun } from "../proposer.ts";
 import { proveValuesAreCompared } from "./can-fail.ts";
 import { failsOnSnapshot } from "./signs.ts";
@@ -70,6 +71,18 @@ async function present(
   };
 }
 
+/** A mask that matches nothing uncovers what it hid. One that never matched may be for something that is seldom there. */
+async function hasStaleMask({ store }: HealTask, { runs }: TrialRun): Promise<boolean> {
+  for (const { suite, locatorNotes = [] } of runs) {
+    for (const { test, misses } of locatorNotes) {
+      const masks = misses.filter(({ use }) => use === "capture").map(({ selector }) => selector);
+      const matchedBefore = masks.length > 0 ? await sightingsOf(store, suite, test) : [];
+      if (matchedBefore.some(({ selector }) => masks.includes(selector))) return true;
+    }
+  }
+  return false;
+}
+
 async function propose(task: HealTask): Promise<ProposerAnswer> {
   const suites = task.context.contract.suites.filter(({ name }) => task.tests.some(({ suite }) => suite === name));
   if (!suites.every(({ runner }) => RUNNERS.includes(runner)) || !task.tests.some(failsOnSnapshot)) {
@@ -82,6 +95,9 @@ async function propose(task: HealTask): Promise<ProposerAnswer> {
   const args = inBrowser ? ["--retries=0"] : [];
   const failing = await task.run({ args, collect: true });
   if (!failing.tests.some(failsOnSnapshot)) return { kind: "not-mine" };
+  if (await hasStaleMask(task, failing)) {
+    return { kind: "not-mine", reason: "A mask of the screenshot no longer matches. Mend it before the baseline." };
+  }
 
   const updated = await task.run({ args, collect: true, updateSnapshots: true });
   if (!updated.passed) {

@@ -1,0 +1,135 @@
+import fs from "node:fs";
+import path from "node:path";
+import { expect, test } from "vitest";
+import { sha256 } from "../src/base/text.ts";
+import { makeBrowserProject, runPlaywright, spec } from "./support/playwright.ts";
+import { makeProject } from "./support/project.ts";
+
+async function startHeal(project, { cluster }) {
+  await project.json("triage", cluster, "maintenance");
+  return project.json("heal", "start", cluster);
+}
+
+const SOUND = { trial: { state: "passed" }, weakens: false, canFail: { state: "proven" } };
+
+test("an outdated screenshot gets a new baseline, shown with the old one and the difference", async (context) => {
+  const page = (colour) => ({ "public/index.html": `<div style="height: 50px; background: ${colour}"></div>` });
+  const project = await makeBrowserProject(
+    context,
+    {
+      ".gitignore": "node_modules\ntest-results\n",
+      "e2e/home.spec.js": spec({ banner: 'await expect(page).toHaveScreenshot("home.png", { timeout: 20_000 });' }),
+      ...page("navy"),
+    },
+    { config: 'snapshotPathTemplate: "shots/{arg}{ext}"' },
+  );
+  runPlaywright(project, ["--update-snapshots"]);
+  project.write(page("orange"));
+  project.commit();
+  const baseline = () => fs.readFileSync(path.join(project.root, "shots/home.png"));
+  const old = baseline();
+
+  const [failure] = (await project.json("run")).failures;
+  const campaign = await startHeal(project, failure);
+  expect(campaign).toMatchObject({ state: "awaiting-review", proposal: { proposer: "snapshots" }, review: SOUND });
+  const [images] = campaign.proposal.images;
+  const pictures = Object.fromEntries(failure.attachments.map(({ kind, file }) => [kind, file.slice(12, 24)]));
+  expect([images.old, images.new, images.difference].map((hash) => hash.slice(0, 12))).toEqual([
+    pictures.expected,
+    pictures.actual,
+    pictures.diff,
+  ]);
+  expect(campaign.proposal.explanation).toMatch(/shots\/home.png: \d+ pixels/);
+  expect(baseline()).toEqual(old);
+  expect((await project.json("heal", "approve", campaign.id)).state).toBe("verified");
+  expect(sha256(baseline())).toBe(images.new);
+  expect(project.git("status", "--porcelain")).toBe(" M shots/home.png\n");
+});
+
+test("a sleep that loses a race with the page becomes an assertion that waits", async (context) => {
+  const project = await makeBrowserProject(
+    context,
+    {
+      "public/index.html": `<button onclick="setTimeout(() => (status_.textContent = 'Saved'), 3000)">Save</button><p id="status_">Draft</p>`,
+      "e2e/save.spec.js": spec({
+        saves: [
+          'await page.getByRole("button").click();',
+          "await page.waitForTimeout(10);",
+          'expect(await page.locator("p").textContent()).toBe("Saved");',
+        ].join("\n  "),
+      }),
+    },
+    { config: "expect: { timeout: 12_000 }" },
+  );
+  const [failure] = (await project.json("run")).failures;
+  const campaign = await startHeal(project, failure);
+  expect(campaign).toMatchObject({ state: "awaiting-review", proposal: { proposer: "races" }, review: SOUND });
+  expect((await project.json("heal", "approve", campaign.id)).state).toBe("verified");
+  expect(project.read("e2e/save.spec.js")).toContain(
+    '.click();\n  await expect(page.locator("p")).toHaveText("Saved");',
+  );
+});
+
+test.for([
+  [
+    "jest",
+    "",
+    'const { label } = require("../label.cjs");',
+    "Jest Snapshot v1, https://jestjs.io/docs/snapshot-testing",
+  ],
+  [
+    "vitest",
+    'import { expect, test } from "vitest";',
+    'import { label } from "../label.cjs";',
+    "Vitest Snapshot v1, https://vitest.dev/guide/snapshot.html",
+  ],
+])("%s: only the failing test's snapshots are renewed", async ([runner, ...parts]) => {
+  const [head, load, banner] = parts;
+  const project = makeProject(
+    {
+      "package.json": "{}",
+      "fairgreen.yaml": `suites: { unit: { runner: ${runner} } }`,
+      "label.cjs": 'exports.label = () => "Pay";',
+      "test/label.test.js": `${head}${load}
+test("label", () => {
+  expect(label()).toMatchSnapshot();
+  expect(label().length).toMatchInlineSnapshot(\`8\`);
+});
+test("other", () => { expect(1).toMatchSnapshot(); });
+`,
+      "test/__snapshots__/label.test.js.snap": `// ${banner}\n\nexports[\`label 1\`] = \`"Checkout"\`;\n\nexports[\`other 1\`] = \`2\`;\n`,
+    },
+    { runners: true },
+  );
+  const [failure] = (await project.json("run")).failures;
+  const campaign = await startHeal(project, failure);
+  expect(campaign).toMatchObject({ state: "awaiting-review", review: SOUND });
+  expect(campaign.proposal.files.flatMap(({ diff }) => diff.match(/^\+[^+].*/gm))).toEqual([
+    '+exports[`label 1`] = `"Pay"`;',
+    "+  expect(label().length).toMatchInlineSnapshot(`3`);",
+  ]);
+});
+
+test("in Vitest a sleep becomes a poll, unless the value never comes", async () => {
+  const waitsFor = (state) => `
+test("is ${state}", async () => {
+  const job = start();
+  await new Promise((done) => setTimeout(done, 1));
+  expect(job.state).toBe("${state}");
+});`;
+  const project = makeProject(
+    {
+      "fairgreen.yaml": "suites: { unit: { runner: vitest } }",
+      "job.js": 'export const start = (job = { state: "new" }) => (setTimeout(() => (job.state = "done"), 50), job);',
+      "job.test.js": `import { expect, test } from "vitest"; import { start } from "./job.js";${waitsFor("done")}`,
+      "other.test.js": `import { expect, test } from "vitest"; const start = () => ({});${waitsFor("lost")}`,
+    },
+    { runners: true },
+  );
+  const [late, never] = (await project.json("run")).failures;
+  expect(await startHeal(project, late)).toMatchObject({ proposal: { proposer: "races" }, review: SOUND });
+  expect(await startHeal(project, never)).toMatchObject({
+    proposal: null,
+    reason: expect.stringContaining("fail even when their assertions wait"),
+  });
+});
