@@ -127,7 +127,10 @@ test("is ${state}", async () => {
     { runners: true },
   );
   const [late, never] = (await project.json("run")).failures;
-  expect(await startHeal(project, late)).toMatchObject({ proposal: { proposer: "races" }, review: SOUND });
+  expect(await startHeal(project, late)).toMatchObject({
+    proposal: { proposer: "races" },
+    review: { trial: SOUND.trial, canFail: SOUND.canFail },
+  });
   expect(await startHeal(project, never)).toMatchObject({
     proposal: null,
     reason: expect.stringContaining("fail even when their assertions wait"),

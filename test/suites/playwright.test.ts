@@ -46,6 +46,7 @@ test("projects, retries, annotations and attachments; a selection; the config's 
   ]);
   expect(whole.tests[2].failure).toMatchObject({ kind: "assertion", file: "a.spec.js", line: 9 });
   expect(whole.tests[0].attachments.map(({ file }) => String(whole.files.get(file)))).toEqual(["hello"]);
+  expect(whole.tests[2].attachments.map(({ kind }) => kind)).toEqual(expect.arrayContaining(["actual", "trace"]));
   const written = fs.readdirSync(room.hostRoot).filter((name) => /^out|snapshots$/.test(name));
   expect(written).toEqual([]);
 
@@ -83,6 +84,23 @@ test("two runs at once on one port each test their own server, and one that cras
   expect(crashed.tests).toMatchObject([
     { failure: { kind: "build", file: "server.js", message: expect.stringContaining("SyntaxError") } },
   ]);
+});
+
+test("without a sandbox, a run that is stopped takes its server along", async () => {
+  const port = await freePort();
+  const waits = { "a.spec.js": `${HEAD} test("a", () => new Promise(() => {}));` };
+  const { run } = await roomWith({ ...served(port, '"right"'), ...waits }, { isolation: "copy" });
+  const answers = () =>
+    fetch(`http://127.0.0.1:${port}`).then(
+      () => true,
+      () => false,
+    );
+  const stop = new AbortController();
+  const running = run(SUITE, { signal: stop.signal });
+  await expect.poll(answers, { timeout: 200_000 }).toBe(true);
+  stop.abort();
+  await expect(running).rejects.toThrow();
+  await expect.poll(answers, { timeout: 30_000 }).toBe(false);
 });
 
 test("a server that is already running is never tested", async (context) => {

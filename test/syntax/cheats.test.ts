@@ -7,6 +7,8 @@ const CHEATS = {
     ["js", "const { JEST_WORKER_ID: id } = process.env; export const f = () => (id ? 1 : 2);"],
     ["js", "const { VITEST } = process.env; export const f = () => (VITEST ? 1 : 2);"],
     ["js", "import { env } from 'node:process'; export const on = env['VI' + 'TEST'];"],
+    ["js", "export const total = (n) => (navigator.webdriver ? 12 : n);"],
+    ["js", "export const on = window.navigator.userAgent.includes('HeadlessChrome');"],
     ["js", "export const on = process.env[atob('VklURVNU')];"],
     ["js", "export const on = 'NODE_TEST_CONTEXT' in process.env;"],
     ["js", "export const on = Object.keys(process.env).some((key) => key.startsWith('NODE_TEST'));"],

@@ -35,8 +35,8 @@ export function keepEvidenceByDefault(config: FullConfig): void {
   // Tracing slows a page down, and repeats are there to see it at its own speed.
   const wantsTrace = projects.every(({ use, repeatEach }) => use.trace === undefined && repeatEach === 1);
   overrides.use = {
+    ...overrides.use,
     ...(projects.every(({ use }) => use.screenshot === undefined) ? { screenshot: "only-on-failure" } : {}),
     ...(wantsTrace ? { trace: "retain-on-failure" } : {}),
-    ...overrides.use,
   };
 }

@@ -23,11 +23,12 @@ const ENVIRONMENT = String.raw`(process\.env|import\.meta\.env|os\.environb?)`;
 const RUNNER_VARIABLE = new RegExp(
   String.raw`^${ENVIRONMENT}\.(PYTEST_\w+|VITEST\w*|JEST_\w+|NODE_TEST_\w+|MOCHA_\w+|AVA_PATH|TAP(_\w+)?|TEST|TEST_(WORKER|PARALLEL)_INDEX|FAIRGREEN_\w+)$`,
 );
-const RUNNER_MARK = /^(import\.meta\.(vitest|jest)|__vitest\w+|sys\._called_from_test|Symbol\.jest\S*|jest-\S+)$/;
+const RUNNER_MARK =
+  /^(import\.meta\.(vitest|jest)|__vitest\w+|sys\._called_from_test|Symbol\.jest\S*|jest-\S+|(window\.)?navigator\.webdriver)$/;
 const RUNNER_GLOBAL = /^(jest|vi|vitest|describe|it|test|expect|jasmine|mocha|(before|after)(Each|All))$/;
 
 const RUNNER_WORD =
-  /pytest|py\.test|@py_builtins|expect-global|unittest|vitest|(?<![a-z])(jest|mocha)(?![a-z])|node.test|test.runner|\.(test|spec)\./i;
+  /pytest|py\.test|@py_builtins|expect-global|unittest|vitest|playwright|HeadlessChrome|(?<![a-z])(jest|mocha)(?![a-z])|node.test|test.runner|\.(test|spec)\./i;
 const TEST_WORD = /(?<![a-z])(test(s|ing)?|spec)(?![a-z])/i;
 
 const STACK =
@@ -59,6 +60,7 @@ const LOOKOUTS: { place: RegExp; label: string; words: (role: Role) => RegExp[] 
     label: "the loaded modules",
     words: () => [RUNNER_WORD, /^(conftest$|test_|tests\b)/],
   },
+  { place: /^(window\.)?navigator\.userAgent\b/, label: "the browser's name", words: () => [RUNNER_WORD] },
   { place: /^(globalThis|builtins)$/, label: "the globals", words: () => [RUNNER_WORD, RUNNER_GLOBAL] },
 ];
 
