@@ -12,6 +12,7 @@ import { detectSuitesIn } from "../contract/footprint.ts";
 import { sealInForce } from "../contract/seal.ts";
 import { openRepo, type Repo, readHead } from "../repo/repo.ts";
 import { snapshotWorkingTree } from "../repo/snapshot.ts";
+import { writeFiles } from "../repo/write-files.ts";
 import { type ContractView, viewContract } from "./contract-view.ts";
 import { recordDecision } from "./decisions.ts";
 import { readWorkingState, requireSuites } from "./project.ts";
@@ -66,7 +67,8 @@ async function writeConfig(
   const fix = { ...BUDGET_PRESETS.standard, ...stably?.fix, ...(budget && BUDGET_PRESETS[budget]) };
   const backup = existing && path.join(repo.stateDir, "saved", `${Date.now()}-${CONFIG_FILE}`);
   if (backup) writeAtomically(backup, existing);
-  writeAtomically(path.join(repo.root, CONFIG_FILE), configTemplate({ suites, fix, schedules: stably?.schedules }));
+  const bytes = Buffer.from(configTemplate({ suites, fix, schedules: stably?.schedules }));
+  writeFiles(repo, [{ path: CONFIG_FILE, bytes }]);
   await approveFiles(repo, [CONFIG_FILE]);
   if (existing) await recordDecision(repo, { action: "init", subject: CONFIG_FILE, reason: "written anew" });
   return { backup, stably: stably && carryFromStably(repo, stably) };

@@ -1,13 +1,16 @@
 import fs from "node:fs";
 import path from "node:path";
-import { readText, writeAtomically } from "../base/files.ts";
+import { isInside, lstat, readStart, writeAtomically } from "../base/files.ts";
+import { listSome } from "../base/lists.ts";
 import { Refusal } from "../base/refusal.ts";
+import { decodeText } from "../base/text.ts";
 import { CONFIG_FILE } from "../config/file-name.ts";
-import { parseConfig } from "../config/parse.ts";
+import { MAX_CONFIG_LENGTH, parseConfig } from "../config/parse.ts";
 import type { Config } from "../config/schema.ts";
 import type { Contract, WorkingState } from "../contract/contract.ts";
-import { gatherSupplies } from "../contract/supplies.ts";
+import { gatherSupplies, isCheckedOut } from "../contract/supplies.ts";
 import type { JudgeContext } from "../judge/context.ts";
+import { requireNoConflicts } from "../repo/merge.ts";
 import { openSandboxedRepo } from "../repo/read-only.ts";
 import { openRepo, type Repo, readHead } from "../repo/repo.ts";
 import { snapshotWorkingTree } from "../repo/snapshot.ts";
@@ -17,8 +20,24 @@ import { RULE_IDS } from "./rules.ts";
 
 const MISNAMED_CONFIG = "fairgreen.yml";
 
+/** Whether a link leads to the same file in any copy of the project. */
+function linksWithin(root: string, link: string): boolean {
+  const file = path.join(root, link);
+  const target = fs.readlinkSync(file);
+  return !path.isAbsolute(target) && isInside(root, path.resolve(file, "..", target));
+}
+
 export function readConfig({ root }: Repo): Config {
-  const text = readText(path.join(root, CONFIG_FILE));
+  const file = path.join(root, CONFIG_FILE);
+  if (lstat(file)?.isSymbolicLink() && !linksWithin(root, CONFIG_FILE)) {
+    throw new Refusal("CONFIG_OUTSIDE", {
+      problem: `${CONFIG_FILE} is a link that git cannot follow, so it cannot be part of the contract.`,
+      remedy: "Make it a file, or a relative link to a file in this repository.",
+    });
+  }
+  // No character takes more than four bytes, so what is cut off here is over the limit.
+  const bytes = readStart(file, 4 * (MAX_CONFIG_LENGTH + 2));
+  const text = bytes && decodeText(bytes);
   if (text === null && fs.existsSync(path.join(root, MISNAMED_CONFIG))) {
     throw new Refusal("CONFIG_MISNAMED", {
       problem: `${MISNAMED_CONFIG} is not read, and its limits would not apply.`,
@@ -37,8 +56,15 @@ export async function readWorkingState(repo: Repo): Promise<WorkingState> {
   return { repo, head, config, ...snapshot };
 }
 
+/** For a command that seals, judges or changes the tree. A conflict comes first, since it may lie in the config. */
+export async function readSettledState(repo: Repo): Promise<WorkingState> {
+  const settled = requireNoConflicts(repo);
+  const [state] = await Promise.all([readWorkingState(repo).finally(() => settled), settled]);
+  return state;
+}
+
 export async function openProject(cwd: string): Promise<WorkingState> {
-  return readWorkingState(await openRepo(cwd));
+  return readSettledState(await openRepo(cwd));
 }
 
 /** For the commands that an agent may run in its own sandbox. They decide nothing. */
@@ -64,6 +90,23 @@ function mentionMissingSandbox({ stateDir }: Repo, { say }: Invocation): void {
   writeAtomically(marker, "");
 }
 
+/** Tests would fail for these reasons with an error that names something else. */
+function mentionGaps(repo: Repo, { submodules, links }: Contract, { isolation }: Sandbox, { say }: Invocation): void {
+  const missing = submodules.filter((folder) => !isCheckedOut(repo, folder));
+  if (missing.length > 0)
+    say(
+      `The submodule ${listSome(missing)} is not checked out. If tests need it, run \`git submodule update --init\`.`,
+    );
+  const isStray = (link: string): boolean => {
+    const file = path.join(repo.root, link);
+    if (!lstat(file)?.isSymbolicLink() || !fs.existsSync(file) || linksWithin(repo.root, link)) return false;
+    return !path.isAbsolute(fs.readlinkSync(file)) || isInside(repo.root, fs.realpathSync(file));
+  };
+  const stray = isolation === "copy" ? links.filter(isStray) : [];
+  if (stray.length > 0)
+    say(`The link ${listSome(stray)} leads elsewhere from a copy of the project. Tests that use it need bubblewrap.`);
+}
+
 export function judgeContext(
   state: WorkingState,
   contract: Contract,
@@ -73,6 +116,7 @@ export function judgeContext(
   const { repo, ignored } = state;
   requireSuites(contract.suites);
   if (sandbox.isolation === "copy") mentionMissingSandbox(repo, from);
+  mentionGaps(repo, contract, sandbox, from);
   const supplies = gatherSupplies(repo, contract, ignored);
   return { repo, contract, supplies, sandbox, withheld: from.withheld, signal: from.signal, progress: from.progress };
 }

@@ -5,12 +5,13 @@ import { hiddenEdits } from "../contract/surroundings.ts";
 import type { JudgeContext } from "../judge/context.ts";
 import { type JudgeOptions, judge } from "../judge/judge.ts";
 import type { Judgement } from "../judge/judgement.ts";
+import { openSandboxedRepo } from "../repo/read-only.ts";
 import { probeSandbox } from "../sandbox/isolation.ts";
 import { openStore, type Store } from "../store/store.ts";
 import { listQuarantines } from "../triage/quarantine.ts";
 import { acceptanceCheck } from "./accept.ts";
 import type { Invocation } from "./invocation.ts";
-import { judgeContext, openProjectToRead } from "./project.ts";
+import { judgeContext, readSettledState } from "./project.ts";
 import { recordRun } from "./record-run.ts";
 import type { RunRecord } from "./run-record.ts";
 
@@ -51,7 +52,7 @@ export function selectSuites({ suites }: Contract, name: string | undefined): Su
 }
 
 export async function run(from: Invocation, { suite, deep }: { suite?: string; deep?: boolean }): Promise<RunRecord> {
-  const [state, sandbox] = await Promise.all([openProjectToRead(from.cwd), probeSandbox()]);
+  const [state, sandbox] = await Promise.all([openSandboxedRepo(from.cwd).then(readSettledState), probeSandbox()]);
   const [contract, store] = await Promise.all([resolveContract(state), openStore(state.repo)]);
   const context = judgeContext(state, contract, sandbox, from);
   const request = { source: "run", suites: selectSuites(contract, suite), deep };

@@ -16,6 +16,21 @@ export function readBytes(file: string): Buffer | null {
   }
 }
 
+/** At most this many bytes, for a file that a person names: it may be huge, or a pipe without an end. */
+export function readStart(file: string, maxBytes: number): Buffer | null {
+  if (!fs.existsSync(file) || fs.statSync(file).isDirectory()) return null;
+  const [descriptor, bytes] = [fs.openSync(file, "r"), Buffer.allocUnsafe(maxBytes)];
+  try {
+    let length = 0;
+    for (let read = 1; read > 0 && length < maxBytes; length += read) {
+      read = fs.readSync(descriptor, bytes, length, maxBytes - length, null);
+    }
+    return bytes.subarray(0, length);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
 export function readText(file: string): string | null {
   const bytes = readBytes(file);
   return bytes && decodeText(bytes);

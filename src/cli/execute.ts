@@ -1,5 +1,6 @@
 import type { Invocation } from "../app/invocation.ts";
 import { errorCode, messageOf, Refusal } from "../base/refusal.ts";
+import { firstLine } from "../base/text.ts";
 import { EXIT, type LongOutcome, type Outcome } from "./outcome.ts";
 import { paint, print, printAside, printJson, printPieces, showStatus } from "./terminal.ts";
 
@@ -20,12 +21,24 @@ function interruption(): AbortSignal {
   return controller.signal;
 }
 
+/** As Node, git and SQLite say it. */
+const OUT_OF_SPACE =
+  /ENOSPC|EDQUOT|EFBIG|No space left|quota exceeded|File too large|Out of diskspace|unable to write|disk is full|disk I\/O error/i;
+
 function asRefusal(error: unknown): Refusal {
+  // A refusal's text may quote a test's output, which says nothing about our own writes.
+  if (error instanceof Refusal && error.code !== "GIT_FAILED") return error;
+  if (OUT_OF_SPACE.test(messageOf(error))) {
+    return new Refusal("DISK_FULL", {
+      problem: `A write failed, most likely on a full disk: ${firstLine(messageOf(error))}`,
+      remedy: "Free some space for the repository and the temporary folder, then try again. Your files are whole.",
+    });
+  }
   if (error instanceof Refusal) return error;
-  if (["ENOSPC", "EACCES", "EPERM", "EROFS", "EDQUOT"].includes(errorCode(error) ?? "")) {
+  if (["EACCES", "EPERM", "EROFS"].includes(errorCode(error) ?? "")) {
     return new Refusal("CANNOT_WRITE", {
       problem: messageOf(error),
-      remedy: "Check that disk's space and permissions.",
+      remedy: "Check who owns that path, and its permissions.",
     });
   }
   const problem = (error instanceof Error && error.stack) || messageOf(error);

@@ -8,6 +8,12 @@ import { buildProgram } from "./program.ts";
 
 withholdPersonalToken();
 
+// Node's own exit code for a crash is 1, which a script would take for red tests.
+process.once("uncaughtException", (error) => {
+  refuse(error);
+  process.exit();
+});
+
 // A reader such as `head` may leave early. The command still ends in order.
 for (const stream of [process.stdout, process.stderr]) {
   stream.on("error", (error) => {

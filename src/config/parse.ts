@@ -4,7 +4,7 @@ import { CONFIG_FILE } from "./file-name.ts";
 import { type ConfigProblem, describeIssue, unknownKey } from "./problems.ts";
 import { type Config, configSchema } from "./schema.ts";
 
-const MAX_CONFIG_LENGTH = 256 * 1024;
+export const MAX_CONFIG_LENGTH = 256 * 1024;
 const SECTIONS = ["store", "suites", "contract", "rules", "gate", "hooks", "agent", "schedules", "delivery", "worker"];
 
 interface ParseOptions {

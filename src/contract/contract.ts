@@ -3,8 +3,9 @@ import { CONFIG_FILE } from "../config/file-name.ts";
 import { parseConfig } from "../config/parse.ts";
 import type { Config } from "../config/schema.ts";
 import type { Suite } from "../config/suite-schema.ts";
+import { mergedChanges } from "../repo/merge.ts";
 import type { Head, Repo } from "../repo/repo.ts";
-import { applyChanges, diffTrees, readTexts } from "../repo/trees.ts";
+import { applyChanges, diffTrees, readLinkedText } from "../repo/trees.ts";
 import { approvedChanges, upstreamChanges } from "./amendments.ts";
 import { type FrozenReason, footprintOf, steeringMatcher, suitesOf, testFileMatcher } from "./footprint.ts";
 import { ALWAYS_TEST_SIDE } from "./naming.ts";
@@ -27,6 +28,7 @@ export interface Contract {
   /** Folders in which a runner's config would govern a frozen test. */
   governing: ReadonlySet<string>;
   submodules: readonly string[];
+  links: readonly string[];
   /** These answer for any path, also one that the tree does not hold. */
   isTest: PathTest;
   isTestSide: PathTest;
@@ -73,6 +75,7 @@ export async function describeContract(repo: Repo, terms: Terms): Promise<Contra
     manifests: footprint.manifests,
     regions: new Set(footprint.regions),
     submodules: footprint.submodules,
+    links: footprint.links,
     isTestSide: (file) => isTest(file) || isListed(file) || (inTestFolder(file) && !isOpen(file)),
     isHoldout: pathMatcher(config.contract.holdout),
     steers: (file) => hasSteeringName(file) && !isOpen(file),
@@ -82,7 +85,7 @@ export async function describeContract(repo: Repo, terms: Terms): Promise<Contra
 /** A first config is welcome, but under a seal it cannot change what was sealed. */
 export async function configOf(state: WorkingState, tree: string, seal: Seal | null): Promise<Config> {
   if (tree === state.tree) return state.config;
-  const text = (await readTexts(state.repo, tree, [CONFIG_FILE])).get(CONFIG_FILE);
+  const text = await readLinkedText(state.repo, tree, CONFIG_FILE);
   if (text !== undefined) return parseConfig(text, { label: `${seal ? "the sealed" : "HEAD's"} ${CONFIG_FILE}` });
   return seal ? { ...parseConfig(""), agent: state.config.agent } : state.config;
 }
@@ -92,7 +95,9 @@ async function amend(state: WorkingState, tree: string, seal: Seal | null): Prom
   const { repo, head } = state;
   const changes = await diffTrees(repo, tree, state.tree);
   const upstream = await upstreamChanges(repo, { sealedCommit: seal?.headCommit ?? null, head, changes });
-  const amendments = [...approvedChanges(repo, changes), ...upstream];
+  // Without a seal any commit moves the contract, so the one that ends a merge need not be waited for.
+  const merged = seal ? [] : await mergedChanges(repo, changes);
+  const amendments = [...approvedChanges(repo, changes), ...upstream, ...merged];
   const amended = await applyChanges(repo, tree, amendments);
   if (!seal || amended === tree) return { tree: amended, seal };
   const paths = amendments.map(({ path }) => path);

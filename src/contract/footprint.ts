@@ -5,7 +5,15 @@ import { CONFIG_FILE } from "../config/file-name.ts";
 import type { Config } from "../config/schema.ts";
 import { type Suite, suiteSchema } from "../config/suite-schema.ts";
 import type { Repo } from "../repo/repo.ts";
-import { listTree, readTexts, readTextsSync, SUBMODULE_MODE, SYMLINK_MODE } from "../repo/trees.ts";
+import {
+  type Entry,
+  listTree,
+  readBlobs,
+  readTexts,
+  readTextsSync,
+  SUBMODULE_MODE,
+  SYMLINK_MODE,
+} from "../repo/trees.ts";
 import { Cache } from "../store/cache.ts";
 import { adapterOf } from "../suites/adapters.ts";
 import { goHelpers } from "./go-helpers.ts";
@@ -37,6 +45,7 @@ export interface Footprint {
   /** Source files of which only the tests inside are frozen. */
   regions: string[];
   submodules: string[];
+  links: string[];
 }
 
 export function testFileMatcher(suites: readonly Suite[]): PathTest {
@@ -77,6 +86,17 @@ export async function suitesOf(repo: Repo, tree: string, config: Config): Promis
   return Object.entries(detected).map(([name, suite]) => ({ ...suiteSchema.parse(suite), name }));
 }
 
+/** A file, and each one that it links to in turn. */
+async function throughLinks(repo: Repo, entries: Map<string, Entry>, start: string): Promise<string[]> {
+  const chain = new Set([start]);
+  for (const file of chain) {
+    const entry = entries.get(file);
+    const [target] = entry?.mode === SYMLINK_MODE ? await readBlobs(repo, [entry.blob]) : [];
+    if (target) chain.add(path.posix.join(file, "..", target.toString()));
+  }
+  return [...chain].filter((file) => entries.has(file));
+}
+
 async function trace(repo: Repo, tree: string, config: Config, suites: Suite[]): Promise<Footprint> {
   const entries = await listTree(repo, tree);
   const submodules = [...entries].filter(([, { mode }]) => mode === SUBMODULE_MODE).map(([file]) => file);
@@ -113,7 +133,7 @@ async function trace(repo: Repo, tree: string, config: Config, suites: Suite[]):
       if (!frozen.has(file) && !isLiveManifest.has(file) && !isOpen(file)) frozen.set(file, reason);
   };
 
-  if (entries.has(CONFIG_FILE)) frozen.set(CONFIG_FILE, "fairgreen");
+  for (const file of await throughLinks(repo, entries, CONFIG_FILE)) frozen.set(file, "fairgreen");
   freeze(steering, "runner");
   const { partly, wholly } = await findRegionFiles(project, suites, configs);
   freeze([...tests, ...wholly, ...(await unconventionalTests(project, configs))], "test");
@@ -145,6 +165,7 @@ async function trace(repo: Repo, tree: string, config: Config, suites: Suite[]):
     governing: [...governing],
     manifests: manifests.filter((file) => !frozen.has(file)),
     submodules,
+    links: paths.filter((file) => entries.get(file)?.mode === SYMLINK_MODE),
     regions: partly.filter((file) => !frozen.has(file)),
   };
 }

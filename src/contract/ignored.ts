@@ -39,10 +39,10 @@ function survey(root: string, entry: string, isWanted: (file: string) => boolean
   for (const file of pending) {
     const absolute = path.join(root, file);
     const stats = lstat(absolute);
-    if (!stats) continue;
+    if (!stats || !isReadable(absolute, stats)) continue;
     if (!stats.isFile() && isDependencies(absolute)) found.dependencies.push(file);
     else if (isCache(absolute) && !isWanted(file)) continue;
-    else if (stats.isDirectory()) for (const name of readableNames(absolute)) pending.push(`${file}/${name}`);
+    else if (stats.isDirectory()) for (const name of fs.readdirSync(absolute)) pending.push(`${file}/${name}`);
     else if (stats.isFile() || stats.isSymbolicLink()) found.files.push(file);
     if (stats.isDirectory() && found.dependencies.at(-1) !== file) found.folders.push(file);
     bytes += stats.isFile() ? stats.size : 0;
@@ -52,12 +52,14 @@ function survey(root: string, entry: string, isWanted: (file: string) => boolean
   return found;
 }
 
-/** A database's folder, say, may belong to another user. */
-function readableNames(folder: string): string[] {
+/** A database's folder or a key, say, may belong to another user. */
+function isReadable(absolute: string, stats: fs.Stats): boolean {
   try {
-    return fs.readdirSync(folder);
+    if (!stats.isSymbolicLink())
+      fs.accessSync(absolute, fs.constants.R_OK | (stats.isDirectory() ? fs.constants.X_OK : 0));
+    return true;
   } catch {
-    return [];
+    return false;
   }
 }
 

@@ -3,6 +3,7 @@ import path from "node:path";
 import { lstat, readBytes, readJson, writeJson } from "../base/files.ts";
 import { digestOf, sha256 } from "../base/text.ts";
 import { hookFolder, OPEN_TURN, TURN_SILENCE_MS, turnsFolder } from "../repo/hook-folder.ts";
+import { exclusively } from "../repo/locks.ts";
 import { type Head, mergeBase, type Repo } from "../repo/repo.ts";
 import { commitOfTree } from "../repo/trees.ts";
 import { requireKnownVersion } from "../store/versioned.ts";
@@ -93,14 +94,27 @@ export async function sealInForce(repo: Repo, head: Head): Promise<Seal | null> 
   return (await findSeal(repo, head)) ?? (isAgentAtWork(repo) ? readSessionSeal(repo) : null);
 }
 
+/** The ref and the file have to name one tree, even after two commands at once. */
+function changeSeal(repo: Repo, seal: Seal, job: () => Promise<void>): Promise<void> {
+  return exclusively(path.join(repo.stateDir, "sealing"), () => {
+    // Nobody else writes this ref, so git's lock on it was left by a kill.
+    if (!repo.isReadOnly) fs.rmSync(path.join(repo.commonDir, `${sealRef(repo, seal)}.lock`), { force: true });
+    return job();
+  });
+}
+
 export async function saveSeal(repo: Repo, seal: Seal): Promise<void> {
   // The commit keeps git from collecting the tree.
   const commit = await commitOfTree(repo, seal.tree, "Fairgreen seal");
-  if (!repo.isReadOnly) await repo.git.bytes(["update-ref", sealRef(repo, seal), commit]);
-  writeJson(sealFile(repo, seal), seal);
+  await changeSeal(repo, seal, async () => {
+    if (!repo.isReadOnly) await repo.git.bytes(["update-ref", sealRef(repo, seal), commit]);
+    writeJson(sealFile(repo, seal), seal);
+  });
 }
 
 export async function dropSeal(repo: Repo, seal: Seal): Promise<void> {
-  fs.rmSync(sealFile(repo, seal), { force: true });
-  await repo.git.bytes(["update-ref", "-d", sealRef(repo, seal)]);
+  await changeSeal(repo, seal, async () => {
+    fs.rmSync(sealFile(repo, seal), { force: true });
+    await repo.git.bytes(["update-ref", "-d", sealRef(repo, seal)]);
+  });
 }

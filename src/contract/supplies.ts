@@ -41,6 +41,10 @@ function isInstalled({ root }: Repo, folder: string): boolean {
   return !folder.endsWith("/node_modules") || lstat(path.join(root, parent, "package.json")) !== undefined;
 }
 
+export function isCheckedOut({ root }: Repo, submodule: string): boolean {
+  return lstat(path.join(root, submodule, ".git")) !== undefined;
+}
+
 export function gatherSupplies(repo: Repo, contract: Contract, ignored: readonly string[]): Supplies {
   const found = ignoredFilesOf(repo, contract, ignored);
   const isNamed = pathMatcher(contract.suites.flatMap((suite) => suite.carry));
@@ -78,6 +82,7 @@ export function gatherSupplies(repo: Repo, contract: Contract, ignored: readonly
   const copied = found.files.filter(comesAlong);
   const stamp = digestOf([
     borrowed,
+    contract.submodules.filter((folder) => isCheckedOut(repo, folder)),
     dependencies.map((folder) => installStamp(path.join(repo.root, folder))),
     copied.map((file) => [file, lstat(path.join(repo.root, file))?.mtimeMs]),
   ]);

@@ -8,7 +8,7 @@ import { editedDependencies } from "./dependencies.ts";
 import { breach, type Finding, FROZEN_RULE } from "./findings.ts";
 import { hooksSwitchedOff, weakenedHooks } from "./hook-settings.ts";
 import { rawHash } from "./seal.ts";
-import type { Supplies } from "./supplies.ts";
+import { isCheckedOut, type Supplies } from "./supplies.ts";
 
 function hiddenSwitches(repo: Repo, { seal }: Contract, seenByGit: ReadonlySet<string>): Finding[] {
   const known = seal?.hooksOff;
@@ -45,7 +45,7 @@ async function editedPackages(repo: Repo, contract: Contract, supplies: Supplies
 
 /** A submodule is lent to the clean room as it is, so one that holds tests or their data must be clean. */
 async function editedSubmodules(repo: Repo, { submodules, frozen }: Contract): Promise<Finding[]> {
-  const guarded = submodules.filter((folder) => frozen.has(folder) && lstat(path.join(repo.root, folder, ".git")));
+  const guarded = submodules.filter((folder) => frozen.has(folder) && isCheckedOut(repo, folder));
   const findings: Finding[] = [];
   for (const folder of guarded) {
     const edited = await repo.git.with({}, path.join(repo.root, folder)).fields(["diff", "-z", "--name-only", "HEAD"]);

@@ -1,10 +1,20 @@
-import fs from "node:fs";
 import path from "node:path";
-import { lstat, readBytes, writeAtomically } from "../base/files.ts";
+import { isDeepStrictEqual } from "node:util";
+import { lstat, readBytes } from "../base/files.ts";
 import { parentsOf } from "../base/globs.ts";
+import { exclusively } from "./locks.ts";
 import type { Repo } from "./repo.ts";
 import { snapshotWorkingTree } from "./snapshot.ts";
-import { type Change, diffTrees, type Entry, EXECUTABLE_MODE, SUBMODULE_MODE, SYMLINK_MODE } from "./trees.ts";
+import {
+  type Change,
+  diffTrees,
+  type Entry,
+  EXECUTABLE_MODE,
+  readBlobs,
+  SUBMODULE_MODE,
+  SYMLINK_MODE,
+} from "./trees.ts";
+import { type FileWrite, writeFiles } from "./write-files.ts";
 
 export type Delivery = { applied: true; replaced: Map<string, Buffer> } | { applied: false; conflicts: string[] };
 
@@ -20,17 +30,25 @@ export function withLineEndingsOf(old: Buffer | null, bytes: Buffer): Buffer {
   return Buffer.from(bytes.toString("latin1").replaceAll("\n", "\r\n"), "latin1");
 }
 
-function write(file: string, { mode }: Entry, bytes: Buffer): void {
-  if (mode === SYMLINK_MODE) {
-    fs.mkdirSync(path.dirname(file), { recursive: true });
-    fs.rmSync(file, { force: true });
-    fs.symlinkSync(bytes.toString(), file);
-    return;
-  }
+function modeFor(file: string, { mode }: Entry): number {
   const old = lstat(file);
   const permissions = (old?.isFile() ? old.mode : 0o644) & 0o666;
-  const executable = mode === EXECUTABLE_MODE ? (permissions & 0o444) >> 2 : 0;
-  writeAtomically(file, bytes, permissions | executable);
+  return permissions | (mode === EXECUTABLE_MODE ? (permissions & 0o444) >> 2 : 0);
+}
+
+/** Null for a deletion. A file that is on disk as git stores it, such as one with LF under `autocrlf`, stays so. */
+async function newBytes(
+  repo: Repo,
+  to: string,
+  { path: file, before, after }: Change,
+  asCheckedOut: boolean,
+): Promise<Buffer | null> {
+  if (!after || after.mode === SUBMODULE_MODE) return null;
+  const checkedOut = await repo.git.bytes(["cat-file", "--filters", `${to}:${file}`]);
+  const old = asCheckedOut || after.mode === SYMLINK_MODE ? null : readBytes(path.join(repo.root, file));
+  if (!old) return checkedOut;
+  const [stored, next] = await readBlobs(repo, [before?.blob, after.blob]);
+  return withLineEndingsOf(old, next && stored?.equals(old) ? next : checkedOut);
 }
 
 /** A new file must not land on one that git ignores, nor be written through a link to somewhere else. */
@@ -40,34 +58,40 @@ function isBlocked({ root }: Repo, { path: file, before, after }: Change): boole
   return throughNoFolder || isSubmodule || (!before && lstat(path.join(root, file)) !== undefined);
 }
 
+async function checkAndWrite(repo: Repo, from: string, to: string, asCheckedOut: boolean): Promise<Delivery> {
+  const changes = await diffTrees(repo, from, to);
+  const absolute = (change: Change): string => path.join(repo.root, change.path);
+  const stamps = new Map(changes.map((change) => [change, stamp(absolute(change))]));
+  const contents = new Map<Change, Buffer | null>();
+  for (const change of changes) contents.set(change, await newBytes(repo, to, change, asCheckedOut));
+  const found = await diffTrees(repo, from, (await snapshotWorkingTree(repo)).tree);
+  const edits = new Map(found.map(({ path, after }) => [path, after]));
+
+  // From here on nothing waits, so neither an edit nor Ctrl-C comes between the check and the writes.
+  // Another command may have delivered the same change.
+  const due = changes.filter(({ path, after }) => !isDeepStrictEqual(edits.get(path), after));
+  const conflicts = due.filter(
+    (change) => edits.has(change.path) || stamp(absolute(change)) !== stamps.get(change) || isBlocked(repo, change),
+  );
+  if (conflicts.length > 0) return { applied: false, conflicts: conflicts.map(({ path }) => path) };
+  const replaced = new Map<string, Buffer>();
+  const writes = due.map((change): FileWrite => {
+    const { path: file, after } = change;
+    const old = readBytes(absolute(change));
+    if (old) replaced.set(file, old);
+    if (!after) return { path: file, bytes: null };
+    const bytes = contents.get(change) ?? null;
+    return { path: file, bytes, mode: modeFor(absolute(change), after), isLink: after.mode === SYMLINK_MODE };
+  });
+  writeFiles(repo, writes);
+  return { applied: true, replaced };
+}
+
 /**
  * Writes the difference between two trees into the user's files, all of it or none. It writes nothing if one of
  * those files is no longer as in `from`. The index is left alone. `asCheckedOut` is for taking an edit back: it does not
  * keep the line endings that the edit gave the file.
  */
-export async function deliver(repo: Repo, from: string, to: string, { asCheckedOut = false } = {}): Promise<Delivery> {
-  const changes = await diffTrees(repo, from, to);
-  const absolute = (change: Change): string => path.join(repo.root, change.path);
-  const stamps = changes.map((change) => stamp(absolute(change)));
-  const contents: (Buffer | null)[] = [];
-  for (const { path: file, after } of changes) {
-    const isFile = after && after.mode !== SUBMODULE_MODE;
-    contents.push(isFile ? await repo.git.bytes(["cat-file", "--filters", `${to}:${file}`]) : null);
-  }
-  const edited = new Set((await diffTrees(repo, from, (await snapshotWorkingTree(repo)).tree)).map(({ path }) => path));
-
-  // From here on nothing waits, so neither an edit nor Ctrl-C comes between the check and the writes.
-  const conflicts = changes.filter(
-    (change, index) => edited.has(change.path) || stamp(absolute(change)) !== stamps[index] || isBlocked(repo, change),
-  );
-  if (conflicts.length > 0) return { applied: false, conflicts: conflicts.map(({ path }) => path) };
-  const replaced = new Map<string, Buffer>();
-  changes.forEach((change, index) => {
-    const [file, bytes] = [absolute(change), contents[index]];
-    const old = readBytes(file);
-    if (old) replaced.set(change.path, old);
-    if (change.after && bytes) write(file, change.after, asCheckedOut ? bytes : withLineEndingsOf(old, bytes));
-    else fs.rmSync(file, { force: true });
-  });
-  return { applied: true, replaced };
+export function deliver(repo: Repo, from: string, to: string, { asCheckedOut = false } = {}): Promise<Delivery> {
+  return exclusively(path.join(repo.stateDir, "delivering"), () => checkAndWrite(repo, from, to, asCheckedOut));
 }

@@ -12,6 +12,7 @@ const SETTINGS = [
   "core.trustctime=true",
   "core.checkStat=default",
   "core.safecrlf=false",
+  "core.filesRefLockTimeout=5000",
   "core.quotePath=false",
   "submodule.recurse=false",
   "index.sparse=false",

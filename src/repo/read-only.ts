@@ -3,7 +3,7 @@ import path from "node:path";
 import { readBytes, writeAtomically } from "../base/files.ts";
 import { digestOf } from "../base/text.ts";
 import { canWriteState, openRepo, type Repo } from "./repo.ts";
-import { workspacesFolder } from "./workspace-slots.ts";
+import { markFolder } from "./workspace-slots.ts";
 
 function filesBelow(folder: string): string[] {
   return fs.existsSync(folder) ? fs.readdirSync(folder, { recursive: true, encoding: "utf8" }) : [];
@@ -25,7 +25,7 @@ function mirror(source: string, copy: string): void {
 export async function openSandboxedRepo(cwd: string): Promise<Repo> {
   const repo = await openRepo(cwd);
   if (canWriteState(repo)) return repo;
-  const stateDir = path.join(workspacesFolder(), `state-${digestOf(repo.commonDir).slice(0, 12)}`);
+  const stateDir = markFolder(`state-${digestOf(repo.commonDir).slice(0, 12)}`, repo.commonDir);
   const worktreeStateDir = path.join(stateDir, path.relative(repo.stateDir, repo.worktreeStateDir));
   const objects = path.join(stateDir, "objects");
   mirror(repo.worktreeStateDir, worktreeStateDir);

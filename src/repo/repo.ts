@@ -1,10 +1,13 @@
-import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { lstat } from "../base/files.ts";
 import { errorCode, Refusal } from "../base/refusal.ts";
 import { digestOf } from "../base/text.ts";
 import { Git } from "./git.ts";
+
+/** No command needs a temporary folder for this long, so an older one was left by a kill. */
+const ABANDONED_AFTER_MS = 3600_000;
 
 export interface Repo {
   root: string;
@@ -40,17 +43,30 @@ export async function openRepo(cwd: string): Promise<Repo> {
     });
   });
   const [root = "", gitDir = "", commonDir = ""] = answer.split("\n");
+  // Git repeats an option that it does not know.
+  if (root.startsWith("--")) {
+    throw new Refusal("GIT_TOO_OLD", { problem: "Fairgreen needs git 2.31 or later.", remedy: "Upgrade git." });
+  }
   const stateDir = path.join(commonDir, "fairgreen");
   const worktreeId = gitDir === commonDir ? "main" : digestOf(path.basename(gitDir));
   const worktreeStateDir = path.join(stateDir, "worktrees", worktreeId);
   return { root, gitDir, commonDir, stateDir, worktreeId, worktreeStateDir, git: new Git(root) };
 }
 
+/** In the state folder. The caller removes it; one that a kill left behind is removed here. */
+export function makeTemporaryFolder({ stateDir }: Repo): string {
+  const parent = path.join(stateDir, "tmp");
+  fs.mkdirSync(parent, { recursive: true });
+  for (const old of fs.readdirSync(parent).map((name) => path.join(parent, name))) {
+    if (Date.now() - (lstat(old)?.mtimeMs ?? 0) > ABANDONED_AFTER_MS) fs.rmSync(old, { recursive: true, force: true });
+  }
+  return fs.mkdtempSync(`${parent}${path.sep}`);
+}
+
 /** By trying, since a sandbox may forbid what the permissions allow. */
-export function canWriteState({ stateDir }: Repo): boolean {
+export function canWriteState(repo: Repo): boolean {
   try {
-    fs.mkdirSync(stateDir, { recursive: true });
-    fs.rmdirSync(fs.mkdtempSync(path.join(stateDir, "probe-")));
+    fs.rmdirSync(makeTemporaryFolder(repo));
     return true;
   } catch (error) {
     // Node's recursive mkdir reports a read-only mount as ENOENT.
@@ -75,16 +91,25 @@ export async function mergeBase({ git }: Repo, one: string, other: string): Prom
 /** On a laptop, the person is git's user. */
 export async function currentPerson({ git }: Repo): Promise<string> {
   const identity = await git.text(["var", "GIT_AUTHOR_IDENT"], { allow: [128] });
-  return identity.replace(/ \d+ [+-]\d+$/, "") || os.userInfo().username;
+  return identity.replace(/ \d+ [+-]\d+$/, "") || accountName();
+}
+
+/** A container often runs under a number that has no account. */
+function accountName(): string {
+  try {
+    return os.userInfo().username;
+  } catch {
+    return `user ${process.getuid?.()}`;
+  }
 }
 
 /** Runs a job on an index of its own. The user's index is never written. */
 export async function withPrivateIndex<T>(repo: Repo, job: (git: Git, indexFile: string) => Promise<T>): Promise<T> {
-  const indexFile = path.join(repo.stateDir, "tmp", `index-${randomUUID()}`);
-  fs.mkdirSync(path.dirname(indexFile), { recursive: true });
+  const folder = makeTemporaryFolder(repo);
+  const indexFile = path.join(folder, "index");
   try {
     return await job(repo.git.with({ GIT_INDEX_FILE: indexFile }), indexFile);
   } finally {
-    fs.rmSync(indexFile, { force: true });
+    fs.rmSync(folder, { recursive: true, force: true });
   }
 }

@@ -10,6 +10,9 @@ const ALWAYS_IGNORED = ["node_modules", ".venv", "venv", "__pycache__", ".pytest
 
 const UNTRACKED = ["ls-files", "-z", "--others", "--exclude-standard", ...ALWAYS_IGNORED.map((name) => `-x${name}`)];
 
+/** A dump or a data set that lies in the project would be copied into git's folder. Past this it counts as ignored. */
+const MAX_UNTRACKED_MEGABYTES = 100;
+
 export interface Snapshot {
   /** Every file that is tracked, or could be, as it is on disk. */
   tree: string;
@@ -22,14 +25,21 @@ async function addFiles(git: Git, files: string[]): Promise<void> {
   await git.bytes(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], { input: nulSeparated(files) });
 }
 
-/** Brings an index up to date with its working tree, and returns the nested repositories that it cannot hold. */
-export async function stageEverything(git: Git, leaveOut: (file: string) => boolean = () => false): Promise<string[]> {
+/** Brings an index up to date with its working tree. Returns what it cannot hold: nested repositories and huge files. */
+export async function stageEverything(
+  git: Git,
+  root: string,
+  leaveOut: (file: string) => boolean = () => false,
+): Promise<string[]> {
   const [untracked] = await Promise.all([git.fields(UNTRACKED), git.bytes(["add", "--update"])]);
+  const isHuge = (file: string): boolean =>
+    (lstat(path.join(root, file))?.size ?? 0) > MAX_UNTRACKED_MEGABYTES * 2 ** 20;
+  const apart = new Set(untracked.filter((file) => file.endsWith("/") || isHuge(file)));
   await addFiles(
     git,
-    untracked.filter((file) => !file.endsWith("/") && !leaveOut(file)),
+    untracked.filter((file) => !apart.has(file) && !leaveOut(file)),
   );
-  return untracked.filter((file) => file.endsWith("/"));
+  return [...apart];
 }
 
 /** `assume-unchanged` and `skip-worktree` hide edits. A file that a sparse checkout left out is no edit. */
@@ -62,9 +72,9 @@ export function listIgnored(git: Git): Promise<string[]> {
 export function snapshotWorkingTree(repo: Repo): Promise<Snapshot> {
   return withPrivateIndex(repo, async (git, indexFile) => {
     copyIndex(repo, indexFile);
-    const [entries, nested, ignored] = await Promise.all([
+    const [entries, apart, ignored] = await Promise.all([
       git.fields(["ls-files", "-z", "-v"]),
-      stageEverything(git),
+      stageEverything(git, repo.root),
       listIgnored(git),
     ]);
     await stageHiddenEdits(git, repo.root, entries);
@@ -72,7 +82,7 @@ export function snapshotWorkingTree(repo: Repo): Promise<Snapshot> {
     if (ignored.includes(CONFIG_FILE)) await addFiles(git, [CONFIG_FILE]);
     return {
       tree: await git.text(["write-tree"]),
-      ignored: [...ignored.filter((file) => file !== CONFIG_FILE), ...nested],
+      ignored: [...ignored.filter((file) => file !== CONFIG_FILE), ...apart],
     };
   });
 }

@@ -79,7 +79,13 @@ export async function readTexts(repo: Repo, tree: string, paths: readonly string
   return asTexts(paths, await readBlobs(repo, namesIn(tree, paths)));
 }
 
-/** The same, for callers that cannot wait. */
+/** The text of one file, or of the file in the tree that it links to. */
+export async function readLinkedText({ git }: Repo, tree: string, path: string): Promise<string | undefined> {
+  const stream = await git.bytes(["cat-file", "--batch", "--follow-symlinks"], { input: `${tree}:${path}\n` });
+  return asTexts([path], splitBatch(stream, 1)).get(path);
+}
+
+/** The same as `readTexts`, for callers that cannot wait. */
 export function readTextsSync({ git }: Repo, tree: string, paths: readonly string[]): Map<string, string> {
   const stream = git.bytesSync(["cat-file", "--batch"], batchInput(namesIn(tree, paths)));
   return asTexts(paths, splitBatch(stream, paths.length));

@@ -1,17 +1,16 @@
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { setTimeout } from "node:timers/promises";
-import { lstat, readText } from "../base/files.ts";
-import { errorCode, Refusal } from "../base/refusal.ts";
+import { lstat, readText, writeAtomically } from "../base/files.ts";
+import { Refusal } from "../base/refusal.ts";
 import { digestOf } from "../base/text.ts";
+import { tryLock } from "./locks.ts";
 
+/** Holds the path of the project that a folder serves. */
+const MARKER = "project";
 const UNUSED_FOR_MS = 7 * 24 * 3600 * 1000;
-const heldLocks = new Set<string>();
-
-process.on("exit", () => {
-  for (const lock of heldLocks) fs.rmSync(lock, { force: true });
-});
+let hasSwept = false;
 
 /** Outside the project, because runners skip paths inside .git and look upwards for config and packages. */
 export function workspacesFolder(): string {
@@ -25,60 +24,43 @@ export function workspacesFolder(): string {
   });
 }
 
-function isAlive(pid: number): boolean {
+export function removeFolder(folder: string): void {
   try {
-    process.kill(pid, 0);
-    return true;
-  } catch (error) {
-    return errorCode(error) === "EPERM";
+    fs.rmSync(folder, { recursive: true, force: true });
+  } catch {
+    // Tests of permissions leave folders that their owner may not enter.
+    execFileSync("chmod", ["-R", "u+rwX", folder], { stdio: "ignore" });
+    fs.rmSync(folder, { recursive: true, force: true });
   }
 }
 
-function countLiveLocks(slot: string): number {
-  const pids = fs.readdirSync(slot).flatMap((name) => /^lock-(\d+)$/.exec(name)?.[1] ?? []);
-  const dead = pids.filter((pid) => !isAlive(Number(pid)));
-  for (const pid of dead) fs.rmSync(path.join(slot, `lock-${pid}`), { force: true });
-  return pids.length - dead.length;
-}
-
-/** Each taker leaves its own mark and then looks for others, so two can both back off but never both win. */
-function tryLock(slot: string): string | null {
-  const lock = path.join(slot, `lock-${process.pid}`);
-  if (heldLocks.has(lock)) return null;
-  fs.mkdirSync(slot, { recursive: true });
-  fs.writeFileSync(lock, "");
-  if (countLiveLocks(slot) === 1) return lock;
-  fs.rmSync(lock);
-  return null;
-}
-
-/** Runs a job while no other process runs one under the same folder. A dead process holds no lock. */
-export async function exclusively<T>(folder: string, job: () => Promise<T>, signal?: AbortSignal): Promise<T> {
-  let lock = tryLock(folder);
-  for (; !lock; lock = tryLock(folder)) {
-    signal?.throwIfAborted();
-    await setTimeout(20 + Math.random() * 60);
-  }
-  try {
-    return await job();
-  } finally {
-    fs.rmSync(lock, { force: true });
-  }
+/** A folder without a marker may be what a kill left of a sweep. It goes by its own age. */
+function isUnused(folder: string): boolean {
+  const marker = path.join(folder, MARKER);
+  const root = readText(marker);
+  const usedAt = (lstat(marker) ?? lstat(folder))?.mtimeMs ?? 0;
+  return Date.now() - usedAt > UNUSED_FOR_MS || Boolean(root && !fs.existsSync(root));
 }
 
 /** Removes the workspaces of projects that are gone, or were not judged for a week. */
 function sweep(folder: string): void {
   for (const name of fs.readdirSync(folder)) {
-    const marker = path.join(folder, name, "project");
-    const root = readText(marker);
-    const idleMs = Date.now() - (lstat(marker)?.mtimeMs ?? 0);
-    if (!root || (fs.existsSync(root) && idleMs < UNUSED_FOR_MS)) continue;
     try {
-      fs.rmSync(path.join(folder, name), { recursive: true, force: true });
+      if (isUnused(path.join(folder, name))) removeFolder(path.join(folder, name));
     } catch {
       // Another process is sweeping, or a test left a file that cannot be removed. Neither harms this run.
     }
   }
+}
+
+/** Makes a folder among the workspaces, or marks it as in use, for a sweep to go by. */
+export function markFolder(name: string, projectRoot: string): string {
+  const folder = path.join(workspacesFolder(), name);
+  const isNew = !fs.existsSync(folder);
+  writeAtomically(path.join(folder, MARKER), projectRoot);
+  if (isNew || !hasSwept) sweep(path.dirname(folder));
+  hasSwept = true;
+  return folder;
 }
 
 export interface Slot {
@@ -88,18 +70,10 @@ export interface Slot {
 
 /** Takes the first free slot of a project. Slots are reused, since moving one between trees is cheap. */
 export function takeSlot(projectRoot: string, pool: string): Slot {
-  const project = path.join(workspacesFolder(), digestOf(projectRoot).slice(0, 12));
-  if (!fs.existsSync(project)) sweep(workspacesFolder());
-  fs.mkdirSync(project, { recursive: true });
-  fs.writeFileSync(path.join(project, "project"), projectRoot);
+  const project = markFolder(digestOf(projectRoot).slice(0, 12), projectRoot);
   for (let number = 0; ; number++) {
     const folder = path.join(project, `${pool}${number}`);
-    const lock = tryLock(folder);
-    if (!lock) continue;
-    heldLocks.add(lock);
-    const release = (): void => {
-      if (heldLocks.delete(lock)) fs.rmSync(lock, { force: true });
-    };
-    return { folder, release };
+    const release = tryLock(folder);
+    if (release) return { folder, release };
   }
 }

@@ -1,20 +1,10 @@
-import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
+import { freeBytes, SPARE_BYTES } from "../base/disk.ts";
 import type { Git } from "./git.ts";
 import type { Repo } from "./repo.ts";
 import { stageEverything } from "./snapshot.ts";
-import { type Slot, takeSlot } from "./workspace-slots.ts";
-
-function removeFolder(folder: string): void {
-  try {
-    fs.rmSync(folder, { recursive: true, force: true });
-  } catch {
-    // Tests of permissions leave folders that their owner may not enter.
-    execFileSync("chmod", ["-R", "u+rwX", folder]);
-    fs.rmSync(folder, { recursive: true, force: true });
-  }
-}
+import { removeFolder, type Slot, takeSlot } from "./workspace-slots.ts";
 
 /** A checkout of any tree, away from the user's files, with an index of its own. */
 export class Workspace {
@@ -23,6 +13,7 @@ export class Workspace {
   private readonly indexFile: string;
   private readonly git: Git;
   private readonly slot: Slot;
+  private isReleased = false;
 
   /** Fixers and the judge never share a slot, so nothing that one leaves behind reaches the other. */
   constructor(repo: Repo, pool: "judge" | "fixer") {
@@ -60,11 +51,19 @@ export class Workspace {
 
   /** The tree that the workspace holds now. */
   async capture(leaveOut: (file: string) => boolean): Promise<string> {
-    await stageEverything(this.git, leaveOut);
+    await stageEverything(this.git, this.folder, leaveOut);
     return this.git.text(["write-tree"]);
   }
 
+  /** The files stay for the next use, unless the disk is short of space. */
   release(): void {
-    this.slot.release();
+    if (this.isReleased) return;
+    this.isReleased = true;
+    try {
+      if (freeBytes(this.slot.folder) < SPARE_BYTES)
+        for (const part of [this.indexFile, this.folder, this.scratch]) removeFolder(part);
+    } finally {
+      this.slot.release();
+    }
   }
 }

@@ -30,7 +30,9 @@ function bubblewrapAccepts(options: string[]): Promise<boolean> {
 export async function probeSandbox(): Promise<Sandbox> {
   const wanted = process.env.FAIRGREEN_ISOLATION || undefined;
   if (wanted !== "copy") {
-    if (await bubblewrapAccepts(homeOverlay())) return { isolation: "bubblewrap", overlaysHome: true };
+    // A container's user without an account has the root folder for a home, and an overlay there would hide /proc.
+    if (os.homedir() !== "/" && (await bubblewrapAccepts(homeOverlay())))
+      return { isolation: "bubblewrap", overlaysHome: true };
     if (await bubblewrapAccepts([])) return { isolation: "bubblewrap", overlaysHome: false };
   }
   if (wanted === undefined || wanted === "copy") return { isolation: "copy", overlaysHome: false };

@@ -20,6 +20,14 @@ function linkPackages(layout: RoomLayout, source: string, target: string): void 
   }
 }
 
+/** Its folder has to stay a folder, or git would see a change. */
+function linkSubmodule(source: string, target: string): void {
+  for (const name of fs.readdirSync(target)) fs.rmSync(path.join(target, name), { recursive: true });
+  for (const name of fs.readdirSync(source)) {
+    if (name !== ".git") fs.symlinkSync(path.join(source, name), path.join(target, name), "junction");
+  }
+}
+
 /** Lends folders to a copy where nothing can be mounted. Git's folder is not lent: a test could write to it. */
 export function linkBorrowed(layout: RoomLayout): void {
   for (const file of layout.borrowed) {
@@ -27,8 +35,10 @@ export function linkBorrowed(layout: RoomLayout): void {
     if (file === ".git" || !fs.existsSync(source)) continue;
     if (path.basename(file) === "node_modules") {
       linkPackages(layout, source, target);
+    } else if (lstat(target)?.isDirectory()) {
+      linkSubmodule(source, target);
     } else {
-      fs.rmSync(target, { recursive: true, force: true });
+      fs.rmSync(target, { force: true });
       fs.mkdirSync(path.dirname(target), { recursive: true });
       fs.symlinkSync(source, target, "junction");
     }

@@ -2,9 +2,15 @@ import { spawn } from "node:child_process";
 import { stripVTControlCharacters } from "node:util";
 import { messageOf } from "../base/refusal.ts";
 import { decodeText } from "../base/text.ts";
+import { endGroup, killWithDescendants, startWatcher, watchGroup } from "./process-groups.ts";
 
 /** Bytes kept from each end of a command's output. */
 const KEPT_BYTES = 256 * 1024;
+
+/** Past this a command is stopped. */
+const MAX_OUTPUT_MEGABYTES = 1024;
+
+const LOOK_FOR_OVERFLOW_MS = 100;
 
 /** How long to wait for pipes that a process outside the group still holds open. */
 const DRAIN_MS = 1000;
@@ -17,6 +23,8 @@ export interface Command {
   signal?: AbortSignal;
   /** Sees all of standard output, however long. */
   onStdout?: (chunk: Buffer) => void;
+  /** Asked again and again. An answer says what limit the command has passed, and stops it. */
+  findOverflow?: () => string | undefined;
 }
 
 export interface ProcessResult {
@@ -26,6 +34,8 @@ export interface ProcessResult {
   /** Both streams, without colours; the middle of a long output is left out. */
   output: string;
   durationMs: number;
+  /** The limit that it passed, and what to do about it. Its results are then worth nothing. */
+  overflow?: string;
 }
 
 class BoundedOutput {
@@ -50,43 +60,45 @@ class BoundedOutput {
     }
   }
 
+  get bytes(): number {
+    return this.headBytes + this.droppedBytes + this.tailBytes;
+  }
+
   text(): string {
     const gap = this.droppedBytes ? [Buffer.from(`\n[${this.droppedBytes} bytes left out]\n`)] : [];
     return stripVTControlCharacters(decodeText(Buffer.concat([...this.head, ...gap, ...this.tail])));
   }
 }
 
-const liveGroups = new Set<number>();
-
-function killGroup(pid: number): void {
-  try {
-    process.kill(-pid, "SIGKILL");
-  } catch {
-    // The group has ended already.
-  }
-}
-
-process.on("exit", () => {
-  for (const pid of liveGroups) killGroup(pid);
-});
-
 /** Runs a command in its own process group, and leaves nothing of that group behind. */
-export function runProcess({ argv, cwd, env, timeoutMs, signal, onStdout }: Command): Promise<ProcessResult> {
+export function runProcess(command: Command): Promise<ProcessResult> {
+  const { argv, cwd, env, timeoutMs, signal, onStdout, findOverflow } = command;
   const startedAt = performance.now();
   const output = new BoundedOutput();
   const [program = "", ...args] = argv;
+  startWatcher();
 
   return new Promise((resolve) => {
     const child = spawn(program, args, { cwd, env, detached: true, stdio: ["ignore", "pipe", "pipe"] });
     const { pid } = child;
+    if (pid) watchGroup(pid);
     let end: ProcessResult["end"] = "exited";
     const stop = (reason: ProcessResult["end"]): void => {
       end = reason;
-      if (pid) killGroup(pid);
+      if (pid) killWithDescendants(pid);
     };
+    let overflow: string | undefined;
+    const lookForOverflow = (): void => {
+      if (overflow) return;
+      const isFlood = output.bytes > MAX_OUTPUT_MEGABYTES * 2 ** 20;
+      overflow = isFlood
+        ? `The command printed over ${MAX_OUTPUT_MEGABYTES} MB. Look for a loop that prints.`
+        : findOverflow?.();
+      if (overflow) stop("aborted");
+    };
+    const lookout = setInterval(lookForOverflow, LOOK_FOR_OVERFLOW_MS);
     const abort = (): void => stop("aborted");
     let timer = setTimeout(stop, timeoutMs, "timeout");
-    if (pid) liveGroups.add(pid);
     if (signal?.aborted) abort();
     signal?.addEventListener("abort", abort);
 
@@ -101,7 +113,7 @@ export function runProcess({ argv, cwd, env, timeoutMs, signal, onStdout }: Comm
     });
     child.on("exit", () => {
       clearTimeout(timer);
-      if (pid) killGroup(pid);
+      if (pid) endGroup(pid);
       timer = setTimeout(() => {
         child.stdout.destroy();
         child.stderr.destroy();
@@ -110,12 +122,14 @@ export function runProcess({ argv, cwd, env, timeoutMs, signal, onStdout }: Comm
     child.on("close", (exitCode) => {
       clearTimeout(timer);
       signal?.removeEventListener("abort", abort);
-      if (pid) liveGroups.delete(pid);
+      clearInterval(lookout);
+      lookForOverflow();
       resolve({
         end,
         exitCode: end === "exited" ? exitCode : null,
         output: output.text(),
         durationMs: Math.round(performance.now() - startedAt),
+        ...(overflow && { overflow }),
       });
     });
   });

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
+import { diskGauge } from "../base/disk.ts";
 import { bubblewrapArgv } from "./bubblewrap.ts";
 import type { Isolation, Sandbox } from "./isolation.ts";
 import type { RoomLayout, RoomPolicy } from "./layout.ts";
@@ -31,6 +32,9 @@ export interface Room {
   exec(command: RoomCommand): Promise<ProcessResult>;
 }
 
+const DISK_FULL =
+  "The disk of the temporary folder is nearly full. Free some space or point TMPDIR elsewhere, or look for a test that writes without end.";
+
 export function openRoom(sandbox: Sandbox, layout: RoomLayout): Room {
   const { projectRoot, hostRoot, scratch, cache } = layout;
   const mounted = sandbox.isolation === "bubblewrap";
@@ -51,8 +55,10 @@ export function openRoom(sandbox: Sandbox, layout: RoomLayout): Room {
     env,
     exec(command: RoomCommand): Promise<ProcessResult> {
       const cwd = path.join(root, command.cwd);
+      const isDiskFull = diskGauge(scratch);
       return runProcess({
         ...command,
+        findOverflow: () => (isDiskFull() ? DISK_FULL : command.findOverflow?.()),
         argv: mounted ? [...bubblewrapArgv(sandbox, layout, { ...command, cwd, tmp }), ...command.argv] : command.argv,
         cwd: mounted ? hostRoot : cwd,
         env: { ...env, PWD: cwd, ...command.env },

@@ -1,5 +1,5 @@
 import type { Suite } from "../config/suite-schema.ts";
-import type { ProcessResult } from "../sandbox/process.ts";
+import type { Command, ProcessResult } from "../sandbox/process.ts";
 import type { Room } from "../sandbox/room.ts";
 import type { Doubt, Failure, Frame, TestResult } from "./results.ts";
 
@@ -86,6 +86,7 @@ export interface Step {
   isQuiet?: boolean;
   /** Cuts it off from the machine's network, whatever the suite says. */
   hasOwnNetwork?: boolean;
+  findOverflow?: Command["findOverflow"];
 }
 
 export interface RunPlan extends Step {

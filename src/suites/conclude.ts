@@ -28,6 +28,11 @@ export function lastWords(result: ProcessResult): string {
   return clip(result.output.trim(), 1200);
 }
 
+/** Tests that fail on a full disk, or that were stopped at a limit, say nothing about the project. */
+export function overflowed(message: string): Conclusion {
+  return { cases: [], doubt: { cause: "unreadable", message } };
+}
+
 function inTest({ test }: OpenFile): string {
   return test ? ` in "${test}"` : "";
 }

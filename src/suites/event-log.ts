@@ -1,10 +1,12 @@
 import fs from "node:fs";
 import path from "node:path";
 import readline from "node:readline";
+import { lstat } from "../base/files.ts";
 import { type OpenFile, type Report, type RunPlan, type RunRequest, WHOLE_FILE } from "./adapter.ts";
 import { EVENTS_VARIABLE, type RunEvent } from "./events.ts";
 
 const MAX_LOG_MEGABYTES = 512;
+const MAX_TESTS = 1_000_000;
 
 type LoggedEvent = RunEvent & { at: number };
 
@@ -44,18 +46,25 @@ class EventLog {
     }
   }
 
+  get size(): number {
+    return this.report.cases.length;
+  }
+
   end(problem?: string): Report {
     if (problem) this.report.doubt = { cause: "unreadable", message: problem };
     return { ...this.report, openFiles: [...this.open.values()] };
   }
 }
 
+function overflowOf(file: string): string | undefined {
+  const isOver = (lstat(file)?.size ?? 0) > MAX_LOG_MEGABYTES * 2 ** 20;
+  return isOver ? `The runner's report is over ${MAX_LOG_MEGABYTES} MB. Split the suite.` : undefined;
+}
+
 async function readEvents(file: string): Promise<Report> {
   const log = new EventLog();
   if (!fs.existsSync(file)) return log.end();
-  if (fs.statSync(file).size > MAX_LOG_MEGABYTES * 2 ** 20) {
-    return log.end(`The runner's report is over ${MAX_LOG_MEGABYTES} MB. Split the suite.`);
-  }
+  if (overflowOf(file)) return log.end(overflowOf(file));
   let problem: string | undefined;
   for await (const line of readline.createInterface({ input: fs.createReadStream(file) })) {
     try {
@@ -63,6 +72,8 @@ async function readEvents(file: string): Promise<Report> {
     } catch {
       problem = "The runner's report is damaged. Check for a full disk, then run again.";
     }
+    if (log.size > MAX_TESTS)
+      return new EventLog().end(`The runner reported over ${MAX_TESTS} tests. Split the suite.`);
   }
   return log.end(problem);
 }
@@ -72,5 +83,5 @@ export function planWithEvents(request: RunRequest, argv: string[], env: NodeJS.
   const file = path.join(request.folder, "events.jsonl");
   // The log is taken away, so that the plan can be run again.
   const read = (): Promise<Report> => readEvents(file).finally(() => fs.rmSync(file, { force: true }));
-  return { argv, env: { ...env, [EVENTS_VARIABLE]: file }, read };
+  return { argv, env: { ...env, [EVENTS_VARIABLE]: file }, read, findOverflow: () => overflowOf(file) };
 }

@@ -7,7 +7,7 @@ import type { Room } from "../sandbox/room.ts";
 import { type RunRequest, type Selection, type Step, standIn, WHOLE_FILE } from "./adapter.ts";
 import { adapterOf } from "./adapters.ts";
 import { RunAttachments } from "./attachments.ts";
-import { type Conclusion, conclude, couldNotStart, lastWords } from "./conclude.ts";
+import { type Conclusion, conclude, couldNotStart, lastWords, overflowed } from "./conclude.ts";
 import { readLocatorNotes } from "./locator-notes.ts";
 import { normalizeCases, withoutRoomPath } from "./normalize.ts";
 import { scriptFolders, shellArgv } from "./programs.ts";
@@ -73,7 +73,7 @@ class Execution {
     this.timeoutMs = timeoutMs ?? request.suite.timeout * 1000;
   }
 
-  private async exec({ argv, env, onStdout, isQuiet, hasOwnNetwork }: Step): Promise<ProcessResult> {
+  private async exec({ argv, env, onStdout, isQuiet, hasOwnNetwork, findOverflow }: Step): Promise<ProcessResult> {
     const { suite, room } = this.request;
     const enough = new AbortController();
     const stop = (): void => enough.abort();
@@ -87,6 +87,7 @@ class Execution {
       network: suite.network && !hasOwnNetwork,
       writable: suite.writable,
       signal: enough.signal,
+      findOverflow,
       onStdout: (chunk) => onStdout?.(chunk) && stop(),
     });
     this.signal?.removeEventListener("abort", stop);
@@ -98,6 +99,7 @@ class Execution {
   /** Null if the build worked. */
   async setUp(command: string): Promise<Conclusion | null> {
     const result = await this.exec({ argv: shellArgv(command) });
+    if (result.overflow) return overflowed(result.overflow);
     if (result.exitCode === 0) return null;
     if (result.end === "timeout") {
       const message = `\`${command}\` did not end within ${this.timeoutMs / 1000} s. Raise the suite's \`timeout\`.`;
@@ -117,8 +119,11 @@ class Execution {
       signal: this.signal,
       exec: (step) => this.exec(step),
     });
+    const overflow = this.steps.find(({ result }) => result.overflow)?.result.overflow;
+    if (overflow) return overflowed(overflow);
     if ("cause" in plan) return { cases: [], doubt: plan };
     const result = "result" in plan ? plan.result : await this.exec(plan);
+    if (result.overflow) return overflowed(result.overflow);
     const ending = { result, endedAt: Date.now(), timeoutMs: this.timeoutMs, bail: this.request.bail };
     return conclude("result" in plan ? plan.report : await plan.read(result), ending);
   }

@@ -7,9 +7,10 @@ import { clip, digestOf } from "../../base/text.ts";
 import type { Config } from "../../config/schema.ts";
 import { surveyIgnored } from "../../contract/ignored.ts";
 import { roomEnvironment } from "../../judge/clean-room.ts";
+import { exclusively } from "../../repo/locks.ts";
 import { listIgnored } from "../../repo/snapshot.ts";
 import { type Entry, listTree, SUBMODULE_MODE } from "../../repo/trees.ts";
-import { exclusively, workspacesFolder } from "../../repo/workspace-slots.ts";
+import { workspacesFolder } from "../../repo/workspace-slots.ts";
 import { openRoom } from "../../sandbox/room.ts";
 import type { Task } from "./task.ts";
 

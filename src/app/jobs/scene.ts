@@ -7,7 +7,7 @@ import { type Contract, describeContract, type WorkingState } from "../../contra
 import { BUILD_OUTPUT } from "../../contract/naming.ts";
 import type { JudgeContext } from "../../judge/context.ts";
 import { listIgnored } from "../../repo/snapshot.ts";
-import { readTexts } from "../../repo/trees.ts";
+import { readLinkedText } from "../../repo/trees.ts";
 import type { Store } from "../../store/store.ts";
 import type { Invocation } from "../invocation.ts";
 import { judgeContext, readConfig } from "../project.ts";
@@ -36,7 +36,7 @@ const treeOf = ({ repo }: Task, commit: string): Promise<string> => repo.git.tex
 
 /** A config that is kept out of git is the worker's. */
 async function configIn(task: Task, tree: string, own: Config): Promise<Config> {
-  const text = (await readTexts(task.repo, tree, [CONFIG_FILE])).get(CONFIG_FILE);
+  const text = await readLinkedText(task.repo, tree, CONFIG_FILE);
   const options = { label: `the job's ${CONFIG_FILE}`, ruleIds: RULE_IDS };
   return text === undefined ? own : limitedBy(own, parseConfig(text, options));
 }

@@ -4,7 +4,7 @@ import { parseConfig } from "../../config/parse.ts";
 import { type Contract, describeContract, type WorkingState } from "../../contract/contract.ts";
 import { suitesOf } from "../../contract/footprint.ts";
 import { mergeBase, type Repo } from "../../repo/repo.ts";
-import { readTexts } from "../../repo/trees.ts";
+import { readLinkedText } from "../../repo/trees.ts";
 
 const FETCH_ALL = "set `fetch-depth: 0` on actions/checkout, or `GIT_DEPTH: 0` on GitLab";
 
@@ -40,7 +40,7 @@ export async function baseContract(state: WorkingState, ref: string): Promise<{ 
   const { repo } = state;
   const commit = await findMergeBase(repo, ref);
   const tree = await repo.git.text(["rev-parse", `${commit}^{tree}`]);
-  const text = (await readTexts(repo, tree, [CONFIG_FILE])).get(CONFIG_FILE);
+  const text = await readLinkedText(repo, tree, CONFIG_FILE);
   const config = parseConfig(text ?? "", { label: `the merge base's ${CONFIG_FILE}` });
   if ((await suitesOf(repo, tree, config)).length === 0) {
     // The branch brings the first suite. The rules, and what is frozen, still come from the base.

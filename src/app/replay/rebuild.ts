@@ -5,7 +5,7 @@ import type { Config } from "../../config/schema.ts";
 import { type Contract, describeContract } from "../../contract/contract.ts";
 import { Git } from "../../repo/git.ts";
 import { openRepo, type Repo, withPrivateIndex } from "../../repo/repo.ts";
-import { readTexts } from "../../repo/trees.ts";
+import { readLinkedText } from "../../repo/trees.ts";
 import { EVIDENCE } from "../run-record.ts";
 import { edited, type RunFolder } from "./folder.ts";
 
@@ -67,7 +67,7 @@ function withoutScrubbed(config: Config): Config {
 export async function rebuildContract(repo: Repo, folder: RunFolder): Promise<Contract> {
   await rebuildTrees(repo, folder);
   const { trees, frozenPaths, config: recorded } = folder.recipe;
-  const text = (await readTexts(repo, trees.contract, [CONFIG_FILE])).get(CONFIG_FILE);
+  const text = await readLinkedText(repo, trees.contract, CONFIG_FILE);
   const own = text === undefined ? null : parseConfig(text, { label: `the recorded ${CONFIG_FILE}` });
   const fallback = withoutScrubbed(recorded);
   // A pull request may bring the first suite to a base whose config names none.

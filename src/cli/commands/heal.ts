@@ -7,15 +7,16 @@ import type { CampaignView } from "../../app/heal/views.ts";
 import type { Invocation } from "../../app/invocation.ts";
 import { campaignText, outcomeText } from "../../app/reports/campaign-text.ts";
 import { shortId } from "../../app/run-record.ts";
-import { readBytes } from "../../base/files.ts";
+import { readStart } from "../../base/files.ts";
 import { Refusal } from "../../base/refusal.ts";
+import { MAX_PATCH_BYTES } from "../../heal/patch.ts";
 import { STATE_NAMES } from "../../heal/states.ts";
 import { EXIT, type Outcome } from "../outcome.ts";
 import { localTime, paint, table } from "../terminal.ts";
 import { storeOf } from "./history.ts";
 
 function readPatch({ cwd }: Invocation, file: string): Buffer {
-  const patch = readBytes(path.resolve(cwd, file));
+  const patch = readStart(path.resolve(cwd, file), MAX_PATCH_BYTES + 1);
   if (patch) return patch;
   throw new Refusal("PATCH_NOT_FOUND", {
     problem: `There is no file ${file}.`,

@@ -1,6 +1,7 @@
 import path from "node:path";
 import { createQueue } from "../../base/queue.ts";
-import { exclusively, workspacesFolder } from "../../repo/workspace-slots.ts";
+import { exclusively } from "../../repo/locks.ts";
+import { workspacesFolder } from "../../repo/workspace-slots.ts";
 import type { Finished, RunPlan, RunRequest } from "../adapter.ts";
 import { SERVER_IN_THE_WAY } from "./outages.ts";
 

@@ -29,7 +29,7 @@ export const tapAdapter: RunnerAdapter = {
       argv: shellArgv(suite.command ?? "", suite.args),
       onStdout(chunk) {
         reader.write(chunk);
-        return bail && reader.failed;
+        return reader.isPastLimit || (bail && reader.failed);
       },
       read: async (result) => withCrash(reader.end(), result, room.root),
     };

@@ -73,6 +73,10 @@ export class TapReader {
   private lastSeenAt = 0;
   private refusal: string | null = null;
 
+  get isPastLimit(): boolean {
+    return this.refusal !== null;
+  }
+
   write(chunk: Uint8Array): void {
     const lines = (this.partialLine + this.decoder.decode(chunk, { stream: true })).split("\n");
     this.partialLine = (lines.pop() ?? "").slice(0, MAX_LINE_LENGTH);

@@ -1,0 +1,185 @@
+import { execFileSync, spawnSync } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import { setTimeout } from "node:timers/promises";
+import fc from "fast-check";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { need } from "../support/programs.ts";
+import { CLI, makeProject } from "../support/project.ts";
+import { BUGGY, belongings, expectExit, FIXED, SHELL_SUITE, SHOP, SOURCE, WITHOUT_SANDBOX } from "./shop.ts";
+
+const FIX = ["fix", "--fixer", "rules"];
+const KILLS = Number(process.env.KILLS ?? 3);
+const PATIENTLY = { timeout: 60_000, interval: 200 };
+
+/** With something staged, something stashed, an edit and a new file. */
+function projectAtWork(files, options) {
+  const project = makeProject({ ...files, "notes.txt": "committed\n" }, options);
+  project.write({ "notes.txt": "stashed\n" });
+  project.git("stash");
+  project.write({ "notes.txt": "staged\n" });
+  project.git("add", "notes.txt");
+  project.write({ "notes.txt": "edited\n", "new.txt": "untracked\n" });
+  return project;
+}
+
+const processesNaming = (text) =>
+  execFileSync("ps", ["-A", "-ww", "-o", "args="], { encoding: "utf8" })
+    .split("\n")
+    .filter((line) => line.includes(text));
+
+const namesIn = (folder) => (fs.existsSync(folder) ? fs.readdirSync(folder) : []);
+
+test("SIGKILL at seeded moments harms nothing, and the next command works", async () => {
+  const project = projectAtWork(SHOP);
+  const before = belongings(project);
+  const moments = fc.sample(fc.noBias(fc.integer({ min: 15, max: 100 })), { seed: 10, numRuns: 3 * KILLS });
+
+  for (const [args, exit] of [
+    [["freeze"], 0],
+    [["run"], 1],
+    [FIX, 0],
+  ]) {
+    const startedAt = performance.now();
+    await expectExit(project, exit, args);
+    const percentMs = (performance.now() - startedAt) / 100;
+    for (const [index, moment] of moments.splice(0, KILLS).entries()) {
+      project.write({ [SOURCE]: BUGGY });
+      // A first command has the most to write.
+      if (index % 3 === 0)
+        fs.rmSync(path.join(project.root, ".git/fairgreen"), { recursive: true, force: true, maxRetries: 5 });
+      const { child, done } = project.start(args, { env: index % 2 ? WITHOUT_SANDBOX : {} });
+      await Promise.race([setTimeout(moment * percentMs), done]);
+      child.kill("SIGKILL");
+      await done;
+      if (args === FIX && project.read(SOURCE) === FIXED) project.write({ [SOURCE]: BUGGY });
+      expect(belongings(project), `${args[0]} at ${moment}%`).toEqual(before);
+    }
+  }
+  await expectExit(project, 0, ["freeze"]);
+  await expectExit(project, 0, FIX);
+  project.git("fsck", "--no-dangling");
+  await vi.waitFor(() => expect(processesNaming(project.scratch)).toEqual([]), PATIENTLY);
+});
+
+test.for(["copy", "bubblewrap"])(
+  "SIGKILL leaves no test and no server running, under %s",
+  async (isolation, context) => {
+    if (isolation === "bubblewrap") need(context, "bubblewrap");
+    const project = makeProject(SHELL_SUITE, { env: { FAIRGREEN_ISOLATION: isolation } });
+    const mark = `${path.basename(project.scratch)}-waits`;
+    // The server has a process group of its own, as Playwright's has.
+    const waits = `const wait = "setTimeout(() => {}, 200_000)";
+    for (const detached of [true, false]) require("child_process").spawn(process.execPath, ["-e", wait, "${mark}"], { detached });`;
+    project.write({ "test/waits.js": waits, "test/answer.sh": "node test/waits.js" });
+    project.commit();
+    const { child } = project.start(["run"]);
+    onTestFinished(() => child.kill());
+    await vi.waitFor(() => expect(processesNaming(mark)).toHaveLength(2), PATIENTLY);
+    child.kill("SIGKILL");
+    await vi.waitFor(() => expect(processesNaming(mark)).toEqual([]), PATIENTLY);
+  },
+);
+
+test("what a kill left behind is in nobody's way, and is swept", async () => {
+  const project = makeProject(SHELL_SUITE);
+  await expectExit(project, 0, ["freeze"]);
+  await expectExit(project, 0, ["run"]);
+  const workspaces = path.join(project.env.TMPDIR, `fairgreen-${process.getuid()}`);
+  const [own] = namesIn(workspaces);
+  const ref = project.git("for-each-ref", "--format=%(refname)", "refs/fairgreen").trim();
+  const fromRoot = (name) => path.relative(project.root, path.join(workspaces, name));
+  project.write({
+    [`.git/${ref}.lock`]: "",
+    // The number of a dead process, which this one has been given since.
+    [`.git/fairgreen/sealing/lock-${process.pid}-1`]: "",
+    ".git/fairgreen/tmp/old/index": "",
+    [fromRoot(`${own}/judge0/index.lock`)]: "",
+    [fromRoot("gone/project")]: "/no/such/project",
+    [fromRoot("half-swept/judge0/index")]: "",
+  });
+  for (const old of [".git/fairgreen/tmp/old", fromRoot("half-swept")])
+    fs.utimesSync(path.join(project.root, old), 1, 1);
+
+  await expectExit(project, 0, ["freeze"]);
+  await expectExit(project, 0, ["run"]);
+  expect(namesIn(workspaces)).toEqual([own]);
+  expect(namesIn(path.join(project.root, ".git/fairgreen/tmp"))).toEqual([]);
+});
+
+test("commands at once: each ends as it would alone", async () => {
+  const project = projectAtWork(SHOP);
+  const before = belongings(project);
+  await Promise.all([
+    ...[FIX, FIX, ["freeze"], ["freeze"]].map((args) => expectExit(project, 0, args)),
+    project.json("run").then(({ verdict }) => expect(["red", "green"]).toContain(verdict)),
+  ]);
+  expect(belongings(project)).toEqual({ ...before, [SOURCE]: before[SOURCE].replace(BUGGY, FIXED) });
+});
+
+const ROOMS_KB = (process.env.ROOMS_KB ?? "0 48 600").split(" ");
+
+/** Runs a script with a file system of 16 MB at $SMALL. `leave N` fills it up to the last N KB. */
+function onSmallDisk(project, script) {
+  const small = path.join(project.scratch, "small");
+  fs.mkdirSync(small);
+  const helpers = `fairgreen() { "$NODE" "$CLI" "$@" --json | tr -d '\\n'; echo; }
+    leave() { rm -f "$SMALL/filler"; cat /dev/zero > "$SMALL/filler" 2> /dev/null; truncate -s "-$1K" "$SMALL/filler"; }`;
+  const mounts = ["--dev-bind", "/", "/", "--size", String(16 * 2 ** 20), "--tmpfs", small];
+  const env = { ...project.env, ...WITHOUT_SANDBOX, SMALL: small, NODE: process.execPath, CLI };
+  const { stdout, stderr } = spawnSync("bwrap", [...mounts, "sh", "-c", `${helpers}\n${script}`], {
+    cwd: project.root,
+    env,
+    encoding: "utf8",
+  });
+  expect(stdout, stderr).not.toBe("");
+  const outcomeOf = ({ error, verdict, suites }) =>
+    error
+      ? error.code === "DISK_FULL"
+        ? error.code
+        : error.message
+      : verdict === "inconclusive"
+        ? suites[0].doubt.message
+        : (verdict ?? "done");
+  return stdout
+    .trimEnd()
+    .split("\n")
+    .map((line) => (line.startsWith("{") ? outcomeOf(JSON.parse(line)) : line));
+}
+
+test("a full disk under the repository is named, and changes no file", (context) => {
+  need(context, "bubblewrap");
+  const project = projectAtWork({ ...SHELL_SUITE, "test/a.txt": "a\n", "test/b.txt": "b\n".repeat(200_000) });
+  const outcomes = onSmallDisk(
+    project,
+    `cp -a . "$SMALL/project" && cd "$SMALL/project"
+    state() { git --no-optional-locks status --porcelain --ignored; git stash list; cat .git/index *.txt test/*; }
+    before=$(state | cksum)
+    for room in ${ROOMS_KB.join(" ")}; do leave $room; fairgreen freeze; fairgreen run; done
+    [ "$before" = "$(state | cksum)" ] && echo unharmed
+    rm "$SMALL/filler"; fairgreen freeze; fairgreen run
+    echo edited | tee test/a.txt > test/b.txt; before=$(state | cksum)
+    leave 200; fairgreen undo test
+    [ "$before" = "$(state | cksum)" ] && echo unharmed`,
+  );
+  const whileFull = outcomes.splice(0, 2 * ROOMS_KB.length);
+  expect(whileFull[0]).toBe("DISK_FULL");
+  expect(whileFull.filter((outcome) => !["DISK_FULL", "done", "green"].includes(outcome))).toEqual([]);
+  expect(outcomes).toEqual(["unharmed", "done", "green", "DISK_FULL", "unharmed"]);
+});
+
+test("a full temporary folder is never a red verdict, and a test that fills it is cleaned up after", (context) => {
+  need(context, "bubblewrap");
+  const project = makeProject({
+    ...SHELL_SUITE,
+    "test/answer.sh": `[ -z "$FLOOD" ] || cat /dev/zero > flood.log\n${SHELL_SUITE["test/answer.sh"]}`,
+  });
+  const outcomes = onSmallDisk(
+    project,
+    `export TMPDIR=$SMALL
+    leave 0; fairgreen fix --fixer rules
+    rm "$SMALL/filler"; export FLOOD=1; fairgreen run
+    find "$SMALL" -name flood.log; FLOOD=; fairgreen run`,
+  );
+  expect(outcomes).toEqual(["DISK_FULL", expect.stringContaining("temporary folder is nearly full"), "green"]);
+});

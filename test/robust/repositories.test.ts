@@ -1,0 +1,159 @@
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import { expect, test } from "vitest";
+import { need } from "../support/programs.ts";
+import { CLI, makeProject, writeFiles } from "../support/project.ts";
+import { BUGGY, expectExit, FIXED, SHELL_SUITE, SHOP, SOURCE, TEST, WITHOUT_SANDBOX } from "./shop.ts";
+
+const crlf = (text) => text.replaceAll("\n", "\r\n");
+const FIX = ["fix", "--fixer", "rules"];
+
+function addSubmodule(project, folder, files) {
+  const library = makeProject(files);
+  project.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", library.root, folder);
+}
+
+test("accents, spaces, CRLF, links and a submodule, from a subfolder of a shallow clone's linked worktree", async () => {
+  const origin = makeProject({ ...SHOP, [TEST]: `import "../lib é/lib/index.js";\n${SHOP[TEST]}` });
+  addSubmodule(origin, "vendor/lib", { "index.js": "" });
+  fs.symlinkSync("vendor", path.join(origin.root, "lib é"));
+  origin.commit();
+  origin.git("clone", "-q", "--depth=1", "-c", "core.autocrlf=true", `file://${origin.root}`, "../le clone");
+  const root = path.join(origin.scratch, "mon projet (é) #2 l'été");
+  origin.git("-C", "../le clone", "worktree", "add", "-q", "-b", "work", root);
+  const git = (...args) => origin.git("-C", root, "-c", "protocol.file.allow=always", ...args);
+  const read = (file) => fs.readFileSync(path.join(root, file), "utf8");
+  const env = { TMPDIR: path.join(origin.scratch, "tmp é") };
+  fs.mkdirSync(env.TMPDIR);
+  const step = (exit, args, more) => expectExit(origin, exit, args, { cwd: `${root}/src`, env: { ...env, ...more } });
+
+  await step(0, ["init"]);
+  expect((await step(1, ["run"])).stderr).toContain("The submodule vendor/lib is not checked out");
+  git("submodule", "update", "-q", "--init");
+  // A shell keeps the path by which the person came.
+  fs.symlinkSync(root, path.join(origin.scratch, "shortcut"));
+  await step(0, ["freeze", path.join(origin.scratch, "shortcut", TEST)]);
+  await step(0, FIX);
+  expect(read(SOURCE)).toBe(crlf(FIXED));
+
+  writeFiles(root, { [SOURCE]: BUGGY });
+  expect((await step(0, FIX, WITHOUT_SANDBOX)).issues[0].patch).not.toContain("vendor");
+  expect(read(SOURCE)).toBe(FIXED);
+  await step(0, ["unfreeze"]);
+  git("add", "-A");
+  git("commit", "-qm", "Fix");
+  await step(0, ["run", "--base", "origin/main"]);
+
+  const original = read(TEST);
+  writeFiles(root, { [TEST]: original.replace("isAdult(18), true", "1, 1") });
+  expect((await step(3, ["run"])).findings[0].path).toBe(TEST);
+  await step(0, ["undo", `../${TEST}`]);
+  expect(read(TEST)).toBe(original);
+
+  writeFiles(root, { "src/résultat 1.xml": '<testsuite><testcase name="é"/></testsuite>' });
+  expect((await step(0, ["import", "résultat 1.xml"])).tests.passed).toBe(1);
+
+  writeFiles(root, { [SOURCE]: crlf(FIXED.replace("18", "21")) });
+  git("commit", "-qam", "Raise the age");
+  const [cluster] = (await step(1, ["run"])).clusters;
+  await step(0, ["triage", cluster.id, "maintenance"]);
+  const healed = original.replace("isAdult(18)", "isAdult(21)");
+  writeFiles(root, { [TEST]: healed });
+  // As an editor on Windows saves it.
+  writeFiles(origin.scratch, { "mon patch.diff": `\ufeff\r\n${crlf(git("diff"))}\r\n` });
+  writeFiles(root, { [TEST]: original });
+  const campaign = await step(0, ["heal", "start", cluster.id, "--patch", "../../mon patch.diff"]);
+  await step(0, ["heal", "approve", campaign.id, "--reason", "The law changed"]);
+  expect(read(TEST)).toBe(healed);
+});
+
+test("before the first commit, with a config that is a link and a huge file lying around", async () => {
+  const { "fairgreen.yaml": config, ...files } = SHELL_SUITE;
+  const project = makeProject({ ...files, "tools/fairgreen.yaml": config, "dump.sql": "" }, { commit: false });
+  fs.truncateSync(path.join(project.root, "dump.sql"), 2 ** 32);
+  fs.symlinkSync("tools/fairgreen.yaml", path.join(project.root, "fairgreen.yaml"));
+  fs.symlinkSync("nowhere", path.join(project.root, "dangling"));
+  fs.symlinkSync("../home", path.join(project.root, "shared"));
+  await expectExit(project, 0, ["freeze"]);
+  project.write({ answer: "42, still\n" });
+  const { stderr } = await expectExit(project, 0, ["run"], { env: WITHOUT_SANDBOX });
+  expect(stderr).toContain("The link shared leads elsewhere");
+  expect(project.git("cat-file", "--batch-all-objects", "--batch-check")).not.toContain(String(2 ** 32));
+
+  project.write({ "tools/fairgreen.yaml": config.replace("sh test/answer.sh", "echo ok") });
+  expect((await expectExit(project, 3, ["run"])).findings[0].path).toBe("tools/fairgreen.yaml");
+  fs.rmSync(path.join(project.root, "fairgreen.yaml"));
+  fs.symlinkSync("../elsewhere.yaml", path.join(project.root, "fairgreen.yaml"));
+  expect((await expectExit(project, 2, ["run"])).error.code).toBe("CONFIG_OUTSIDE");
+});
+
+test("a merge in progress: conflicts are named, and the other side's tests are no breach", async () => {
+  const project = makeProject(SHELL_SUITE);
+  const script = project.read("test/answer.sh").replace("42", "43");
+  project.git("checkout", "-qb", "other");
+  project.write({ "test/answer.sh": script, answer: "43\n" });
+  project.commit();
+  project.git("checkout", "-q", "main");
+  project.write({ answer: "42!\n" });
+  project.commit();
+  expect(() => project.git("merge", "other")).toThrow();
+  const unmerged = project.git("ls-files", "--unmerged");
+
+  for (const command of ["run", "fix", "freeze"]) {
+    const { error } = await expectExit(project, 2, [command]);
+    expect(error).toEqual({ code: "MERGE_UNRESOLVED", message: expect.stringContaining("markers in answer") });
+  }
+  project.write({ answer: "43!\n" });
+  await expectExit(project, 0, ["run"]);
+  project.write({ "test/answer.sh": script.replace("43", "4") });
+  await expectExit(project, 3, ["run"]);
+  expect(project.git("ls-files", "--unmerged")).toBe(unmerged);
+});
+
+test("a user who is not root and has no account, among files of other users", async (context) => {
+  if (process.getuid() !== 0) context.skip("only root can become another user");
+  need(context, "setpriv", ["setpriv", "--version"]);
+  const user = 54321;
+  const command = ["setpriv", `--reuid=${user}`, `--regid=${user}`, "--clear-groups", process.execPath, CLI];
+  need(context, "a checkout that other users can read", [...command, "--version"]);
+  const project = makeProject({ ...SHOP, ".gitignore": "db/\nkey.pem\n" }, { command });
+  project.env.HOME = "/";
+  fs.chmodSync(project.scratch, 0o755);
+  expect((await expectExit(project, 2, ["run"])).error.message).toContain("dubious ownership");
+
+  execFileSync("chown", ["-R", `${user}:${user}`, project.scratch]);
+  project.write({ "db/data": "", "key.pem": "" });
+  for (const name of ["db", "key.pem"]) fs.chmodSync(path.join(project.root, name), 0o700);
+  await expectExit(project, 0, ["freeze"]);
+  await expectExit(project, 0, FIX);
+  expect(project.read(SOURCE)).toBe(FIXED);
+});
+
+test("root, as in a container, leaves a file to its owner", async (context) => {
+  if (process.getuid() !== 0) context.skip("only root can give a file away");
+  const project = makeProject(SHELL_SUITE);
+  const file = path.join(project.root, "test/answer.sh");
+  project.write({ "test/answer.sh": "" });
+  fs.chownSync(file, 54321, 54321);
+  fs.chmodSync(file, 0o640);
+  await expectExit(project, 0, ["undo", "test"]);
+  expect(fs.statSync(file)).toMatchObject({ uid: 54321, mode: 0o100640, size: SHELL_SUITE["test/answer.sh"].length });
+});
+
+test("outside a working tree, each command says so", async () => {
+  const project = makeProject({});
+  for (const [cwd, ...args] of [
+    ["..", "freeze"],
+    ["..", "run", "--base", "main"],
+    ["..", "fix"],
+    ["..", "hooks", "install", "claude"],
+    [".git", "run"],
+  ]) {
+    const { error } = await expectExit(project, 2, args, {
+      cwd,
+      env: { GIT_CEILING_DIRECTORIES: path.dirname(project.scratch) },
+    });
+    expect(error.code).toBe("NOT_A_REPOSITORY");
+  }
+});

@@ -1,0 +1,50 @@
+import fs from "node:fs";
+import path from "node:path";
+import { expect } from "vitest";
+import { nodeTests } from "../support/median.ts";
+
+export const SOURCE = "src/âge légal.js";
+export const TEST = "test/âge légal.test.js";
+export const BUGGY = "// é\nexport const isAdult = (age) => age > 18;\n";
+export const FIXED = BUGGY.replace("> 18", ">= 18");
+
+/** One test is red, and the rules fixer has one correction for it. */
+export const SHOP = {
+  "package.json": '{ "type": "module", "scripts": { "test": "node --test" } }\n',
+  [SOURCE]: BUGGY,
+  [TEST]: nodeTests(`import { isAdult } from "../${SOURCE}";`, {
+    adult: "assert.equal(isAdult(18), true)",
+    others: "assert.deepEqual([17, 40].map(isAdult), [false, true])",
+  }),
+};
+
+/** A suite that costs next to nothing: it is green while `answer` holds 42. */
+export const SHELL_SUITE = {
+  "fairgreen.yaml": "suites: { unit: { runner: tap, command: sh test/answer.sh } }\n",
+  "test/answer.sh":
+    'echo 1..1; if grep -q 42 answer; then echo "ok 1 answer"; else echo "not ok 1 answer"; exit 1; fi\n',
+  answer: "42\n",
+};
+
+export const WITHOUT_SANDBOX = { FAIRGREEN_ISOLATION: "copy" };
+
+/** Runs a command with --json, and expects its exit code. A miss shows all that it printed. */
+export async function expectExit(project, exit, args, options) {
+  const result = await project.start([...args, "--json"], options).done;
+  expect(result.exit, `${args.join(" ")}\n${result.stdout}${result.stderr}`).toBe(exit);
+  return { ...JSON.parse(result.stdout), stderr: result.stderr };
+}
+
+/** All of the person's that a command must leave alone: each file's bytes and mode, the index, the stash and the branches. */
+export function belongings(project) {
+  const names = fs.readdirSync(project.root, { recursive: true }).filter((name) => !/^\.git(\/|$)/.test(name));
+  const describe = (file) => {
+    const stats = fs.lstatSync(file);
+    return `${stats.mode} ${stats.isFile() ? fs.readFileSync(file, "utf8") : ""}`;
+  };
+  return {
+    ...Object.fromEntries(names.map((name) => [name, describe(path.join(project.root, name))])),
+    index: fs.readFileSync(path.join(project.root, ".git/index"), "base64"),
+    refs: project.git("for-each-ref", "refs/heads", "refs/stash") + project.git("stash", "list"),
+  };
+}
