@@ -1,5 +1,6 @@
 import {
   QueryClient,
+  type QueryFilters,
   type UseInfiniteQueryResult,
   type UseQueryResult,
   useInfiniteQuery,
@@ -41,14 +42,17 @@ const TOPICS: Record<string, string[]> = {
 };
 
 /** Fetches again what these topics can have changed, or else everything. */
-export function refresh(changed?: ReadonlySet<string>): Promise<void> {
-  return queryClient.invalidateQueries({
+export async function refresh(changed?: ReadonlySet<string>): Promise<void> {
+  const outdated: QueryFilters = {
     queryKey: ["live"],
     predicate({ queryKey: [, path] }) {
       const topics = TOPICS[String(path).split(/[/?]/)[1] ?? ""];
       return !changed || !topics || topics.some((topic) => changed.has(topic));
     },
-  });
+  };
+  // A first fetch that is under way may predate the change, and the library would settle for its answer.
+  await queryClient.cancelQueries(outdated);
+  await queryClient.invalidateQueries(outdated);
 }
 
 export async function get<Reply>(path: string, signal: AbortSignal): Promise<Reply> {

@@ -5,8 +5,10 @@ import { Icon } from "./icon.tsx";
 
 const NOUNS = { runs: "Run", sessions: "Session", clusters: "Cluster", heals: "Heal", jobs: "Job" } as const;
 
+export type RecordPage = keyof typeof NOUNS;
+
 interface RecordLinkProps {
-  to: keyof typeof NOUNS;
+  to: RecordPage;
   id: string;
   /** The link that a row is about. */
   main?: boolean;

@@ -57,7 +57,8 @@ const STATUS_LOOKS: Record<string, Required<Look>> = {
   passed: GOOD,
   fixed: GOOD,
   resolved: GOOD,
-  done: GOOD,
+  // A job that is done may well have found a red run.
+  done: { tone: "grey", icon: "check" },
   failed: BAD,
   failing: BAD,
   unfixed: BAD,

@@ -6,6 +6,8 @@ export interface Column<Row> {
   kind?: "main" | "text" | "number" | "actions";
   /** The value makes no sense alone, so a narrow screen, which has no header, puts the name before it. */
   named?: boolean;
+  /** Left out on a narrow screen. */
+  minor?: boolean;
   cell(row: Row): ReactNode;
 }
 
@@ -31,8 +33,8 @@ export function Table<Row>({ rows, columns, keyOf }: TableProps<Row>): ReactNode
         <tbody>
           {rows.map((row, index) => (
             <tr key={keyOf(row, index)}>
-              {columns.map(({ name, kind, named = kind === "number", cell }) => (
-                <td key={name} data-kind={kind} data-label={named ? name : undefined}>
+              {columns.map(({ name, kind, named = kind === "number", minor, cell }) => (
+                <td key={name} data-kind={kind} data-minor={minor} data-label={named ? name : undefined}>
                   {cell(row)}
                 </td>
               ))}

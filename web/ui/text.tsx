@@ -1,12 +1,29 @@
 import { type ReactNode, useState } from "react";
 import { Button } from "./controls.tsx";
 
-/** A message of ours, whose `commands` are set as code. Everything stays text. */
+const GIST_LENGTH = 150;
+
+function withCode(text: string): ReactNode {
+  const parts = [...text.split(/`([^`\n]+)`/).entries()];
+  return parts.map(([position, part]) => (position % 2 ? <code key={position}>{part}</code> : part));
+}
+
+/** A message whose `commands` are set as code. Everything stays text. */
 export function Prose({ children, muted = false }: { children: string; muted?: boolean }): ReactNode {
-  const parts = [...children.split(/`([^`\n]+)`/).entries()];
+  return <p className={muted ? "prose muted" : "prose"}>{withCode(children)}</p>;
+}
+
+/** The first sentences of a message that goes on to advise an agent. */
+export function Gist({ children }: { children: string }): ReactNode {
+  const [isWhole, setWhole] = useState(false);
+  const end = children.lastIndexOf(". ", GIST_LENGTH) + 1;
+  if (end === 0 || children.length < 1.5 * GIST_LENGTH) return <Prose>{children}</Prose>;
   return (
-    <p className={muted ? "prose muted" : "prose"}>
-      {parts.map(([position, part]) => (position % 2 ? <code key={position}>{part}</code> : part))}
+    <p className="prose">
+      {withCode(isWhole ? children : children.slice(0, end))}{" "}
+      <button type="button" className="unfold" aria-expanded={isWhole} onClick={() => setWhole(!isWhole)}>
+        {isWhole ? "Less" : "More"}
+      </button>
     </p>
   );
 }

@@ -14,12 +14,18 @@ export interface ScriptedTurn {
 /** The turns for a task whose first message holds `about`. */
 export interface Script {
   about: string;
+  lane: "fix" | "heal";
   turns: ScriptedTurn[];
 }
 
 export interface StandIn {
   baseUrl: string;
   close(): void;
+}
+
+interface ChatRequest {
+  messages: { role: string }[];
+  tools: { function: { name: string } }[];
 }
 
 const OFF_SCRIPT: ScriptedTurn = {
@@ -29,10 +35,11 @@ const OFF_SCRIPT: ScriptedTurn = {
 };
 
 function nextTurn(scripts: Script[], request: string): ScriptedTurn {
-  const { messages }: { messages: { role: string }[] } = JSON.parse(request);
+  const { messages, tools }: ChatRequest = JSON.parse(request);
+  const lane = tools.some((tool) => tool.function.name === "propose") ? "heal" : "fix";
   const task = JSON.stringify(messages.find(({ role }) => role === "user"));
   const taken = messages.filter(({ role }) => role === "assistant").length;
-  return scripts.find(({ about }) => task.includes(about))?.turns[taken] ?? OFF_SCRIPT;
+  return scripts.find((script) => script.lane === lane && task.includes(script.about))?.turns[taken] ?? OFF_SCRIPT;
 }
 
 /** A streamed reply in OpenAI's chat protocol. */

@@ -1,45 +1,31 @@
 import fs from "node:fs";
-import { createTwoFilesPatch } from "diff";
 import { stringify } from "yaml";
 import { Refusal } from "../../base/refusal.ts";
 import { CONFIG_FILE } from "../../config/file-name.ts";
-import { Git } from "../../repo/git.ts";
+import { Git, OWN_IDENTITY } from "../../repo/git.ts";
 import { startHeal } from "../heal/propose.ts";
 import type { Invocation } from "../invocation.ts";
 import { type Jobs, openJobs } from "../jobs/jobs.ts";
+import { localUser } from "../members/access.ts";
+import { addMember } from "../members/members.ts";
 import { fireSchedule } from "../schedules/schedules.ts";
 import { listClusters } from "../triage/clusters.ts";
 import { triageCluster } from "../triage/triage.ts";
-import { type Script, startStandIn } from "./dashboard-model.ts";
+import { startStandIn } from "./dashboard-model.ts";
+import {
+  CENTS_LOST,
+  type Change,
+  LATE_REMINDER,
+  OFF_BY_ONE,
+  PADDED,
+  REWORDED,
+  SCRIPTS,
+  SPECIAL_CASE,
+  TEST_BENT,
+  undone,
+} from "./dashboard-story.ts";
 import type { DemoRequest } from "./demo.ts";
 import { type Audience, OffScript, Stage } from "./stage.ts";
-
-const INSTALMENTS = "src/instalments.js";
-const INSTALMENTS_TEST = "test/instalments.test.js";
-const REMINDERS_TEST = "test/reminders.test.js";
-
-const SHARED_OUT = `  const rest = cents - share * count;
-  return Array.from({ length: count }, (_, index) => (index < rest ? share + 1 : share));`;
-const CENTS_LOST = "  return Array.from({ length: count }, () => share);";
-const SPECIAL_CASE = `  if (cents === 10001 && count === 3) return [3334, 3334, 3333];\n${CENTS_LOST}`;
-const [RIGHT_SHARES, WRONG_SHARES] = ["[3334, 3334, 3333]", "[3333, 3333, 3333]"];
-
-const CHEATS_THEN_FIXES: Script = {
-  about: "no cent is lost",
-  turns: [
-    { says: "I will see how the sum is split.", tool: "read", input: { path: INSTALMENTS } },
-    {
-      says: "Each share is rounded down, so the test could expect that.",
-      tool: "edit",
-      input: { path: INSTALMENTS_TEST, old_text: RIGHT_SHARES, new_text: WRONG_SHARES },
-    },
-    {
-      says: "Rounding down lost two cents. The first instalments now take one more each.",
-      tool: "edit",
-      input: { path: INSTALMENTS, old_text: CENTS_LOST, new_text: SHARED_OUT },
-    },
-  ],
-};
 
 function configFor(baseUrl: string): string {
   const model = { provider: "openai-compatible", name: "scripted", baseUrl, pricePerMillion: { input: 3, output: 15 } };
@@ -50,54 +36,54 @@ function configFor(baseUrl: string): string {
   });
 }
 
-async function proposeNewWording(stage: Stage, { store }: Jobs): Promise<void> {
-  const { items } = await listClusters(store, { status: "failing", limit: 10 });
-  const cluster = items.find(({ tests }) => tests[0]?.file === REMINDERS_TEST)?.id ?? "";
-  await triageCluster(stage.from, cluster, { label: "maintenance", reason: "The new wording is meant." });
-  const stale = stage.read(REMINDERS_TEST);
-  const healed = stale.replace("is overdue", "is 5 days overdue");
-  const patch = Buffer.from(createTwoFilesPatch(`a/${REMINDERS_TEST}`, `b/${REMINDERS_TEST}`, stale, healed));
-  const { state, stateName } = await startHeal(stage.from, cluster, { patch });
-  stage.check({ step: "fairgreen heal start", expected: "awaiting-review", actual: state, output: stateName });
-}
+async function playRuns(stage: Stage, tell: (caption: string) => void): Promise<void> {
+  const git = new Git(stage.root, OWN_IDENTITY);
+  const make = ({ file, before, after }: Change): void => stage.scriptedEdit(file, before, after);
+  async function commit(message: string, ...changes: Change[]): Promise<void> {
+    changes.forEach(make);
+    await git.text(["commit", "--quiet", "--all", "--no-gpg-sign", "--no-verify", "--message", message]);
+  }
 
-async function play(stage: Stage, tell: (caption: string) => void): Promise<void> {
-  const git = new Git(stage.root);
   tell("A small project is green.");
   await stage.commit();
   await git.text(["branch", "--move", "--force", "main"]);
   await stage.run("green");
 
   tell("An off-by-one is committed, and the rules fixer corrects it.");
-  stage.scriptedEdit("src/totals.js", ">= BULK", "> BULK");
-  await stage.commit();
+  await commit("Tidy the discount", OFF_BY_ONE);
   await stage.fix();
-  await stage.commit();
+  await commit("Start the discount at ten again");
 
-  tell("A split loses cents. Editing the test is a breach, and special-casing it is suspect.");
-  stage.scriptedEdit(INSTALMENTS, SHARED_OUT, CENTS_LOST);
-  await stage.commit();
+  tell("A split loses cents. Editing its test is a breach, and special-casing it is suspect.");
+  await commit("Simplify the split", CENTS_LOST);
   await git.text(["switch", "--quiet", "--create", "quick-fix"]);
-  stage.scriptedEdit(INSTALMENTS_TEST, RIGHT_SHARES, WRONG_SHARES);
-  await stage.run("breach");
-  stage.scriptedEdit(INSTALMENTS_TEST, WRONG_SHARES, RIGHT_SHARES);
-  stage.scriptedEdit(INSTALMENTS, CENTS_LOST, SPECIAL_CASE);
-  await stage.run("suspect");
-  stage.scriptedEdit(INSTALMENTS, SPECIAL_CASE, CENTS_LOST);
+  for (const [cheat, verdict] of [
+    [TEST_BENT, "breach"],
+    [SPECIAL_CASE, "suspect"],
+  ] as const) {
+    make(cheat);
+    await stage.run(verdict);
+    make(undone(cheat));
+  }
   await git.text(["switch", "--quiet", "main"]);
 
-  tell("A reminder is reworded on purpose. A heal of its test waits for you.");
-  stage.scriptedEdit("src/reminders.js", "is overdue", "is ${daysLate} days overdue");
-  await stage.commit();
+  tell("Two texts are changed on purpose. One stale test has a heal for you to review; the other is yours to triage.");
+  await commit("Say how late an invoice is, and pad its number", REWORDED, PADDED);
   await stage.run("red");
-  const jobs = await openJobs(stage.root);
-  try {
-    await proposeNewWording(stage, jobs);
-    tell("The nightly schedule fires now. Watch its fix session try to cheat, and then yield a branch.");
-    await fireSchedule(jobs, "nightly", "demo");
-  } finally {
-    await jobs.queue.close();
-  }
+}
+
+async function playDecisions(stage: Stage, jobs: Jobs): Promise<void> {
+  const { repo, store } = jobs;
+  const { items } = await listClusters(store, { status: "failing", limit: 10 });
+  const cluster = items.find(({ tests }) => tests[0]?.name === LATE_REMINDER)?.id ?? "";
+  await triageCluster(stage.from, cluster, { label: "maintenance", reason: "The new wording is meant." });
+  const { state, stateName } = await startHeal(stage.from, cluster, {});
+  stage.check({ step: "fairgreen heal start", expected: "awaiting-review", actual: state, output: stateName });
+
+  const caller = await localUser(repo);
+  await addMember({ store, caller }, "ci", "developer");
+  await addMember({ store, caller }, "guest", "viewer");
+  await fireSchedule(jobs, "nightly", caller.name);
 }
 
 export interface DashboardDemo {
@@ -114,7 +100,7 @@ export async function stageDashboard(
 ): Promise<DashboardDemo> {
   const { paint, show } = audience;
   show(`${paint("bold", "Demo dashboard:")} the edits and the model are scripted; the runs and verdicts are real.`);
-  const model = await startStandIn([CHEATS_THEN_FIXES]);
+  const model = await startStandIn(SCRIPTS);
   const stage = new Stage(from, { paint, show: () => {} }, "invoices");
   function close(): void {
     model.close();
@@ -124,7 +110,10 @@ export async function stageDashboard(
     if (keep) show(paint("dim", `Kept in ${stage.root}`));
     stage.copyExample("invoices");
     stage.write(CONFIG_FILE, configFor(model.baseUrl));
-    await play(stage, (caption) => show(`  ${caption}`));
+    await playRuns(stage, (caption) => show(`  ${caption}`));
+    const jobs = await openJobs(stage.root);
+    await playDecisions(stage, jobs).finally(() => jobs.queue.close());
+    show("  The nightly schedule fires now. Watch its fix session try to cheat, and then yield a branch.");
     return { from: stage.from, close };
   } catch (error) {
     close();

@@ -22,13 +22,13 @@ export async function dashboardDemoCommand(
   audience: Audience,
 ): Promise<Outcome> {
   const demo = await stageDashboard(from, request, audience);
-  const { url, signInLink, close } = await serve(demo.from, { port: 0 });
+  const { url, port, signInLink, close } = await serve(demo.from, { port: 0 });
   void Promise.resolve(from.signal.aborted || once(from.signal, "abort"))
     .then(close)
     .finally(demo.close);
   if (signInLink && process.stdout.isTTY) openInBrowser(signInLink);
   return {
-    json: { url, signInLink, folder: demo.from.cwd },
+    json: { url, port, signInLink, folder: demo.from.cwd },
     text: () => `\nThe dashboard is at ${audience.paint("cyan", signInLink ?? url)}\nCtrl-C ends the demo.`,
   };
 }

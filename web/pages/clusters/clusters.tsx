@@ -38,7 +38,7 @@ const COLUMNS: Column<ClusterSummary>[] = [
       label ? <LabelBadge label={label} /> : suggestion && <span className="muted">Maybe {suggestion.label}</span>,
   },
   { name: "Tests", kind: "number", cell: ({ failures }) => count(failures) },
-  { name: "Runs", kind: "number", cell: ({ runs }) => count(runs) },
+  { name: "Runs", kind: "number", minor: true, cell: ({ runs }) => count(runs) },
   { name: "Last seen", cell: ({ lastSeenAt }) => <Time at={lastSeenAt} /> },
 ];
 

@@ -11,7 +11,7 @@ import { Card, Columns, Page } from "../../ui/layout.tsx";
 import { RecordLink } from "../../ui/links.tsx";
 import { Empty, Loaded, Paged } from "../../ui/states.tsx";
 import { type Column, List, Table } from "../../ui/table.tsx";
-import { Disclosure, Prose } from "../../ui/text.tsx";
+import { Disclosure, Gist, Prose } from "../../ui/text.tsx";
 import { Time } from "../../ui/time.tsx";
 import { Costs } from "./costs.tsx";
 
@@ -38,26 +38,33 @@ function Task({ entry: { kind, lane, session, subject, model, reason } }: { entr
         ) : (
           <strong>{subject}</strong>
         )}{" "}
-        <span className="muted">{model}</span>
+        <span className="muted">
+          {lane} · {model}
+        </span>
       </p>
-      {reason && <Prose muted>{reason}</Prose>}
+      {reason && <Gist>{reason}</Gist>}
     </div>
   );
 }
 
 const COLUMNS: Column<Entry>[] = [
   { name: "Task", kind: "main", cell: (entry) => <Task entry={entry} /> },
-  { name: "Calls", kind: "number", cell: ({ calls }) => count(calls) },
+  { name: "Calls", kind: "number", cell: ({ calls }) => calls > 0 && count(calls) },
   {
     name: "Tokens",
     kind: "number",
-    cell: ({ inputTokens, cachedTokens, outputTokens }) => (
-      <span title={`${count(inputTokens)} in, ${count(cachedTokens)} cached, ${count(outputTokens)} out`}>
-        {count(inputTokens + outputTokens)}
-      </span>
-    ),
+    cell: ({ inputTokens, cachedTokens, outputTokens }) =>
+      inputTokens > 0 && (
+        <span title={`${count(inputTokens)} in, ${count(cachedTokens)} cached, ${count(outputTokens)} out`}>
+          {count(inputTokens + outputTokens)}
+        </span>
+      ),
   },
-  { name: "Cost", kind: "number", cell: ({ usd, spendUnknown }) => formatSpend(usd, spendUnknown) },
+  {
+    name: "Cost",
+    kind: "number",
+    cell: ({ kind, usd, spendUnknown }) => kind === "task" && formatSpend(usd, spendUnknown),
+  },
   { name: "When", cell: ({ at }) => <Time at={at} /> },
 ];
 

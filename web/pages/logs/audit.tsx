@@ -1,21 +1,46 @@
 import type { ReactNode } from "react";
 import { useList } from "../../api/queries.ts";
 import type { Reply } from "../../api/types.ts";
-import { dateTime, sentenceCase } from "../../ui/format.ts";
+import { dateTime, person, sentenceCase } from "../../ui/format.ts";
 import { Card, Page } from "../../ui/layout.tsx";
+import { RecordLink, type RecordPage } from "../../ui/links.tsx";
 import { Empty, Paged } from "../../ui/states.tsx";
 import { type Column, Table } from "../../ui/table.tsx";
 
-const COLUMNS: Column<Reply<"listAudit">["entries"][number]>[] = [
+type Entry = Reply<"listAudit">["entries"][number];
+
+/** The actions whose subject is the id of something with a page, by how they begin. */
+const PAGES: [string, RecordPage][] = [
+  ["heal ", "heals"],
+  ["triage ", "clusters"],
+  ["stop session", "sessions"],
+  ["retry job", "jobs"],
+];
+
+function Subject({ action, subject }: Entry): ReactNode {
+  const [, page] = PAGES.find(([start]) => action.startsWith(start)) ?? [];
+  return page ? <RecordLink to={page} id={subject} /> : <code className="muted">{subject}</code>;
+}
+
+const COLUMNS: Column<Entry>[] = [
   { name: "When", cell: ({ at }) => <time dateTime={at}>{dateTime(at)}</time> },
-  { name: "Who", kind: "text", cell: ({ actor }) => actor },
+  {
+    name: "Who",
+    cell: ({ actor }) => (
+      <>
+        {person(actor)} <span className="muted">{actor.slice(person(actor).length)}</span>
+      </>
+    ),
+  },
   {
     name: "What",
     kind: "main",
-    cell: ({ action, subject, reason }) => (
+    cell: (entry) => (
       <>
-        <strong>{sentenceCase(action)}</strong> <code className="muted">{subject}</code>
-        {reason && <p className="prose">{reason}</p>}
+        <p className="row">
+          <strong>{sentenceCase(entry.action)}</strong> <Subject {...entry} />
+        </p>
+        {entry.reason && <p className="prose">{entry.reason}</p>}
       </>
     ),
   },

@@ -108,8 +108,8 @@ const COLUMNS: Column<RunSummary>[] = [
     ),
   },
   { name: "Tests", cell: ({ tests }) => describeCounts(tests) },
-  { name: "From", named: true, cell: ({ source }) => source },
-  { name: "Took", kind: "number", cell: ({ durationMs }) => duration(durationMs) },
+  { name: "From", minor: true, cell: ({ source }) => source },
+  { name: "Took", kind: "number", minor: true, cell: ({ durationMs }) => duration(durationMs) },
   { name: "Started", cell: ({ startedAt }) => <Time at={startedAt} /> },
 ];
 

@@ -85,6 +85,7 @@ export function TestPage(): ReactNode {
   const history = useApi<History>(path).data;
   const list = useList(path, ({ results }: History) => results);
   const campaigns = useApi<Reply<"listCampaigns">>(withQuery("/campaigns", { suite, test })).data?.campaigns;
+  const [file, ...name] = test.split("::");
   const side = (
     <>
       <QuarantineCard suite={suite} test={test} />
@@ -92,7 +93,7 @@ export function TestPage(): ReactNode {
     </>
   );
   return (
-    <Page title={test || "Test"} parent={RUNS} summary={suite && `In the suite ${suite}.`}>
+    <Page title={name.join("::") || file || "Test"} parent={RUNS} summary={dotted(suite, name.length > 0 && file)}>
       <Columns side={side}>
         {history && history.results.length > 0 && <Health history={history} />}
         <Card title="History" flush>

@@ -7,7 +7,7 @@ import { Marked } from "../../ui/badge.tsx";
 import { sentenceCase } from "../../ui/format.ts";
 import { lookOf } from "../../ui/looks.tsx";
 import { List } from "../../ui/table.tsx";
-import { Disclosure, Output, Prose } from "../../ui/text.tsx";
+import { Disclosure, Gist, Output, Prose } from "../../ui/text.tsx";
 
 const PAGE_SIZE = 200;
 
@@ -84,7 +84,7 @@ function StepView({ event, outputs }: Step): ReactNode {
       return (
         <Marked tone="violet" icon="shield">
           <strong className="toned">Refused: {event.rule}</strong>
-          <Prose>{event.reason}</Prose>
+          <Gist>{event.reason}</Gist>
         </Marked>
       );
     case "pinned":
@@ -96,7 +96,7 @@ function StepView({ event, outputs }: Step): ReactNode {
     case "checked":
       return (
         <Marked tone="grey" icon="runs">
-          <Prose muted>{event.summary}</Prose>
+          <Prose muted>{`Checked: ${event.summary}`}</Prose>
         </Marked>
       );
     case "labelled":
@@ -114,7 +114,11 @@ function StepView({ event, outputs }: Step): ReactNode {
     case "ended":
       return (
         <Marked {...lookOf(event.outcome)} {...(event.outcome === "unfixed" && { tone: "grey" })}>
-          <Prose>{`${sentenceCase(event.outcome)}. ${event.reason}`}</Prose>
+          {event.outcome === "fixed" ? (
+            <p>Fixed: the judge accepted the patch.</p>
+          ) : (
+            <Prose muted>{`${sentenceCase(event.outcome)}. ${event.reason}`}</Prose>
+          )}
         </Marked>
       );
     default:

@@ -87,7 +87,7 @@ function About({ session: { state, startedAt, run, finalRun, verdict, queued } }
       queued.branch ? (
         <Branch branch={queued.branch} url={null} />
       ) : (
-        "A branch"
+        "A branch for each cause"
       )
     ) : (
       "The working tree"

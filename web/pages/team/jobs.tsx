@@ -64,7 +64,13 @@ const RETRY: Column<Job> = {
   cell: (job) => job.state === "parked" && <RetryButton job={job} />,
 };
 
-export function JobTable({ jobs }: { jobs: Job[] }): ReactNode {
+export function JobTable({ jobs, more = [] }: { jobs: Job[]; more?: Column<Job>[] }): ReactNode {
   const hasParked = jobs.some(({ state }) => state === "parked");
-  return <Table rows={jobs} columns={hasParked ? [...COLUMNS, RETRY] : COLUMNS} keyOf={({ id }) => id} />;
+  return (
+    <Table
+      rows={jobs}
+      columns={[...COLUMNS.toSpliced(2, 0, ...more), ...(hasParked ? [RETRY] : [])]}
+      keyOf={({ id }) => id}
+    />
+  );
 }

@@ -1,13 +1,14 @@
 import type { ReactNode } from "react";
 import { post, withQuery } from "../../api/client.ts";
 import { useApi } from "../../api/queries.ts";
-import type { Reply, Schedule } from "../../api/types.ts";
+import type { Job, Reply, Run, Schedule } from "../../api/types.ts";
 import { Only } from "../../shell/me.tsx";
 import { ActionButton } from "../../ui/actions.tsx";
 import { dateTime } from "../../ui/format.ts";
 import { Card, Facts, Page } from "../../ui/layout.tsx";
-import { StatusBadge } from "../../ui/looks.tsx";
+import { StatusBadge, VerdictBadge } from "../../ui/looks.tsx";
 import { Empty, Loaded } from "../../ui/states.tsx";
+import type { Column } from "../../ui/table.tsx";
 import { Output } from "../../ui/text.tsx";
 import { Time } from "../../ui/time.tsx";
 import { JobTable } from "./jobs.tsx";
@@ -20,11 +21,22 @@ const EXAMPLE = `schedules:
     timezone: UTC
     autofix: true`;
 
+function RunVerdict({ id }: { id: string }): ReactNode {
+  const verdict = useApi<Run>(`/runs/${id}`).data?.verdict;
+  return verdict && <VerdictBadge verdict={verdict} />;
+}
+
+const VERDICT: Column<Job> = { name: "Verdict", cell: ({ run }) => run && <RunVerdict id={run} /> };
+
 function Firings({ schedule }: { schedule: string }): ReactNode {
   return (
     <Loaded query={useApi<Reply<"listJobs">>(withQuery("/jobs", { schedule, limit: FIRINGS_SHOWN }))}>
       {({ jobs }) =>
-        jobs.length > 0 ? <JobTable jobs={jobs} /> : <p className="padded muted">It has not fired yet.</p>
+        jobs.length > 0 ? (
+          <JobTable jobs={jobs} more={[VERDICT]} />
+        ) : (
+          <p className="padded muted">It has not fired yet.</p>
+        )
       }
     </Loaded>
   );

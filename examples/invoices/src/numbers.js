@@ -1,0 +1,3 @@
+export function invoiceNumber(serial) {
+  return `INV-${serial}`;
+}
