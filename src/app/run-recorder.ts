@@ -9,6 +9,7 @@ import type { Repo } from "../repo/repo.ts";
 import { countClusters, deleteResults, insertResults, insertRun, noteClusters } from "../store/runs.ts";
 import { newId, type Store } from "../store/store.ts";
 import { type Cause, causeFinder } from "../triage/clusters.ts";
+import { settleClusters } from "../triage/standing.ts";
 import { runFolder } from "./history.ts";
 import {
   EVIDENCE,
@@ -116,6 +117,8 @@ export class RunRecorder {
       ...{ branch: record.branch, head_commit: record.commit, tree: record.tree },
       ...{ started_at: record.startedAt, duration_ms: record.durationMs },
     });
+    // The run is whole by now, and must not be taken back for this.
+    await settleClusters(store, id).catch(() => {});
     return record;
   }
 }

@@ -1,6 +1,7 @@
-import { sql } from "kysely";
+import { type AliasableExpression, sql } from "kysely";
 import { type Page, pageOf } from "../store/paging.ts";
 import { idMatches } from "../store/runs.ts";
+import type { LedgerRow } from "../store/schema/records.ts";
 import type { Store } from "../store/store.ts";
 import { COST_UNKNOWN } from "./ledger.ts";
 import { toUsd } from "./money.ts";
@@ -39,18 +40,41 @@ export interface AiLogEntry {
   reason: string | null;
 }
 
-const COST = sql`sum(case when state = 'reserved' then reserved_micro_usd else charged_micro_usd end)`;
+const COST = sql`sum(case when entry.state = 'reserved' then reserved_micro_usd else charged_micro_usd end)`;
+
+/** In these fragments `head` is the first row of an entry, and `entry` any row of it. */
+const OF_SAME_TASK = sql<boolean>`entry.session_id = head.session_id and entry.issue_id = head.issue_id
+  and entry.model = head.model and entry.subject = head.subject and entry.state <> 'denied' and head.state <> 'denied'`;
+
+type Head = Pick<LedgerRow, "id" | "session_id" | "issue_id" | "model" | "subject" | "state">;
+
+/** The first row of each entry of a page, found without reading the rest of the ledger. */
+function heads({ db, projectId }: Store, filter: AiLogFilter): AliasableExpression<Head> {
+  const { since = "", session = "", model = "", refusalsOnly = false, limit, before } = filter;
+  return db
+    .selectFrom("ledger as head")
+    .select(["id", "session_id", "issue_id", "model", "subject", "state"])
+    .where("project_id", "=", projectId)
+    .$if(since !== "", (query) => query.where("at", ">=", since))
+    .$if(session !== "", (query) => query.where(idMatches(session, "session_id")))
+    .$if(model !== "", (query) => query.where(sql<boolean>`replace(model, ${model}, '') <> model`))
+    .$if(refusalsOnly, (query) => query.where("state", "=", "denied"))
+    .$if(before !== undefined, (query) => query.where("id", "<", before ?? ""))
+    .where(
+      sql<boolean>`not exists (select 1 from ledger entry where ${OF_SAME_TASK} and entry.id < head.id and entry.at >= ${since})`,
+    )
+    .orderBy("id", "desc")
+    .limit(limit);
+}
 
 /** Newest first, by each entry's first call, so that a task keeps its place while it goes on. */
-export async function readAiLog({ db, projectId }: Store, filter: AiLogFilter): Promise<AiLogEntry[]> {
-  const { since = "", session = "", model = "", refusalsOnly = false, limit, before } = filter;
-  const refusal = sql<string>`case when state = 'denied' then id else '' end`;
-  const rows = await db
-    .selectFrom("ledger")
+export async function readAiLog(store: Store, filter: AiLogFilter): Promise<AiLogEntry[]> {
+  const rows = await store.db
+    .selectFrom(heads(store, filter).as("head"))
+    .innerJoin("ledger as entry", (join) => join.on(sql<boolean>`(entry.id = head.id or (${OF_SAME_TASK}))`))
     .select(({ fn }) => [
-      fn.min("id").as("first"),
-      ...(["lane", "session_id", "subject", "model"] as const),
-      refusal.as("refusal"),
+      "head.id as first",
+      ...(["entry.lane", "head.session_id", "head.subject", "head.model", "head.state"] as const),
       fn.max("at").as("at"),
       fn.max("reason").as("reason"),
       sql`sum(case when reason like ${`${COST_UNKNOWN}%`} then 1 else 0 end)`.as("unpriced"),
@@ -60,27 +84,21 @@ export async function readAiLog({ db, projectId }: Store, filter: AiLogFilter): 
       fn.sum("output_tokens").as("output"),
       COST.as("cost"),
     ])
-    .where("project_id", "=", projectId)
-    .where("at", ">=", since)
-    .$if(session !== "", (query) => query.where(idMatches(session, "session_id")))
-    .$if(model !== "", (query) => query.where(sql<boolean>`replace(model, ${model}, '') <> model`))
-    .$if(refusalsOnly, (query) => query.where("state", "=", "denied"))
-    .groupBy(["lane", "session_id", "issue_id", "subject", "model", "refusal"])
-    .$if(before !== undefined, (query) => query.having(sql`min(id)`, "<", before))
-    .orderBy(sql`min(id)`, "desc")
-    .limit(limit)
+    .where("at", ">=", filter.since ?? "")
+    .groupBy(["head.id", "entry.lane", "head.session_id", "head.subject", "head.model", "head.state"])
+    .orderBy("head.id", "desc")
     .execute();
   return rows.map((row) => ({
     ...{
       id: row.first,
       at: row.at,
       lane: row.lane,
-      kind: row.refusal ? "refusal" : "task",
+      kind: row.state === "denied" ? "refusal" : "task",
       session: row.session_id ?? "",
       subject: row.subject,
       model: row.model,
     },
-    calls: row.refusal ? 0 : Number(row.calls),
+    calls: row.state === "denied" ? 0 : Number(row.calls),
     ...{ inputTokens: Number(row.input), cachedTokens: Number(row.cached), outputTokens: Number(row.output) },
     usd: toUsd(Number(row.cost)),
     spendUnknown: Number(row.unpriced) > 0,
@@ -106,7 +124,7 @@ export interface DayCost {
 export async function costByDay({ db, projectId }: Store, { since = "" }: { since?: string } = {}): Promise<DayCost[]> {
   const day = sql<string>`substr(at, 1, 10)`;
   const rows = await db
-    .selectFrom("ledger")
+    .selectFrom("ledger as entry")
     .select(({ fn }) => [
       ...[day.as("day"), "model" as const, COST.as("cost"), fn.countAll().as("calls")],
       ...[fn.sum("input_tokens").as("input"), fn.sum("output_tokens").as("output")],

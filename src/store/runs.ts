@@ -21,7 +21,11 @@ export async function noteClusters(
       .insertInto("clusters")
       .values(chunk.map(([signature, title]) => ({ id: newId(), signature, title, ...common })))
       .onConflict((conflict) =>
-        conflict.columns(["project_id", "signature"]).doUpdateSet({ title: sql`excluded.title`, last_run_id: runId }),
+        conflict.columns(["project_id", "signature"]).doUpdateSet({
+          title: sql`excluded.title`,
+          last_run_id: sql`case when clusters.last_run_id > ${runId} then clusters.last_run_id else ${runId} end`,
+          resolved_by: null,
+        }),
       )
       .returning(["id", "signature"])
       .execute();
@@ -81,6 +85,8 @@ export function listRunRows({ db, projectId }: Store, limit: number, idPart = ""
 }
 
 /** Such a run says what would be, so it resolves no cluster and ends no label. */
-export async function markOnOffer({ db }: Store, runId: string): Promise<void> {
+export async function markOnOffer({ db, projectId }: Store, runId: string): Promise<void> {
   await db.updateTable("runs").set({ on_offer: 1 }).where("id", "=", runId).execute();
+  const resolved = db.updateTable("clusters").where("project_id", "=", projectId).where("resolved_by", "=", runId);
+  await resolved.set({ resolved_by: null }).execute();
 }

@@ -34,11 +34,14 @@ const RAN_WHOLE_SUITE = sql`r.source <> 'import' and r.verdict <> 'inconclusive'
   and exists (select 1 from test_results t where t.run_id = r.id and t.suite = m.suite)`;
 
 const sameTestHas = (statuses: string[]): RawBuilder<SqlBool> => sql`exists (select 1 from test_results t
-  where t.run_id = r.id and t.suite = m.suite and t.test_id = m.test_id and t.status in (${sql.join(statuses)}))`;
+  where t.project_id = m.project_id and t.suite = m.suite and substr(t.test_id, 1, 400) = substr(m.test_id, 1, 400)
+  and t.run_id = r.id and t.test_id = m.test_id and t.status in (${sql.join(statuses)}))`;
 
-const IS_RESOLVED = sql<SqlBool>`exists (select 1 from runs r, test_results m
+const RAN_AGAIN = sql`((${RAN_WHOLE_SUITE}) or ${sameTestHas(["passed", "failed"])})`;
+
+const IS_RESOLVED = sql<SqlBool>`(c.resolved_by is not null or exists (select 1 from runs r, test_results m
   where r.project_id = c.project_id and r.on_offer = 0 and r.id > latest.id and m.cluster_id = c.id and m.run_id = latest.id
-  and ((${RAN_WHOLE_SUITE}) or ${sameTestHas(["passed", "failed"])}))`;
+  and ${RAN_AGAIN}))`;
 
 /** A file that did not load leaves no result when it passes, so a suite without failures counts too. */
 const HAS_LAPSED = sql<SqlBool>`exists (select 1 from runs r
@@ -49,22 +52,37 @@ const HAS_LAPSED = sql<SqlBool>`exists (select 1 from runs r
       and not exists (select 1 from test_results t where t.run_id = r.id and t.suite = m.suite and t.status = 'failed')))))`;
 
 /** A recording that was killed leaves results without a run, and those do not count. */
-const sightings = (what: RawBuilder<unknown>): RawBuilder<string> =>
-  sql`(select ${what} from test_results s join runs sr on sr.id = s.run_id where s.cluster_id = c.id)`;
+const SIGHTINGS = sql`from test_results s join runs sr on sr.id = s.run_id where s.cluster_id = c.id`;
+
+const sighting = (column: string, order: "asc" | "desc"): RawBuilder<string> =>
+  sql`(select ${sql.ref(column)} ${SIGHTINGS} order by s.run_id ${sql.raw(order)} limit 1)`;
+
+/** Notes the clusters that this run resolves. It only saves work: one that it misses is still listed rightly. */
+export async function settleClusters({ db, projectId }: Store, runId: string): Promise<void> {
+  await db
+    .updateTable("clusters as c")
+    .set({ resolved_by: runId })
+    .where("c.project_id", "=", projectId)
+    .where("c.resolved_by", "is", null)
+    .where("c.last_run_id", "<", runId)
+    .where(sql<SqlBool>`exists (select 1 from runs seen, runs r, test_results m
+      where seen.id = c.last_run_id and r.id = ${runId} and m.cluster_id = c.id and m.run_id = seen.id and ${RAN_AGAIN})`)
+    .execute();
+}
 
 /** Newest first. */
 export async function readStandings({ db, projectId }: Store, filter: StandingFilter): Promise<Standing[]> {
   const { limit, before, status, unlabelled, run, idPart, labelledOnly = false } = filter;
   const rows = await db
     .selectFrom("clusters as c")
-    .innerJoin("runs as latest", (join) => join.on("latest.id", "=", sightings(sql`max(s.run_id)`)))
+    .innerJoin("runs as latest", (join) => join.on("latest.id", "=", sighting("s.run_id", "desc")))
     .leftJoin("cluster_labels as l", "l.cluster_id", "c.id")
     .select(["c.id", "c.title", "l.label", "l.actor", "l.at", "latest.id as lastRunId"])
     .select([
       "latest.started_at as lastSeenAt",
-      sightings(sql`min(s.run_id)`).as("firstRunId"),
-      sightings(sql`min(sr.started_at)`).as("firstSeenAt"),
-      sightings(sql`count(distinct s.run_id)`).as("runs"),
+      sighting("s.run_id", "asc").as("firstRunId"),
+      sighting("sr.started_at", "asc").as("firstSeenAt"),
+      sql`(select count(distinct s.run_id) ${SIGHTINGS})`.as("runs"),
       sql<Standing["status"]>`case when ${IS_RESOLVED} then 'resolved' else 'failing' end`.as("status"),
       sql<number>`case when l.label is null then 0 when ${HAS_LAPSED} then 1 else 0 end`.as("lapsed"),
     ])
@@ -73,7 +91,7 @@ export async function readStandings({ db, projectId }: Store, filter: StandingFi
     .$if(before !== undefined, (query) => query.where("c.id", "<", before ?? ""))
     .$if(idPart !== undefined, (query) => query.where(idMatches(idPart ?? "", "c.id")))
     .$if(status !== undefined, (query) =>
-      query.where(status === "resolved" ? IS_RESOLVED : sql<SqlBool>`not ${IS_RESOLVED}`),
+      query.where(status === "resolved" ? IS_RESOLVED : sql<SqlBool>`c.resolved_by is null and not ${IS_RESOLVED}`),
     )
     .$if(unlabelled === true, (query) => query.where(sql<SqlBool>`(l.label is null or ${HAS_LAPSED})`))
     .$if(run !== undefined, (query) =>

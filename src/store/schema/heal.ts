@@ -16,6 +16,8 @@ export const HEAL_SCHEMA: readonly string[] = [
       cluster_id text not null references clusters, state text not null, revision integer not null,
       worker text, lease_ends_at text, cap_tokens bigint not null, committed_tokens bigint not null,
       record text not null)`,
+  "create index campaigns_by_project on campaigns (project_id, id)",
+  "create index campaigns_by_state on campaigns (project_id, state, id)",
   "create index campaigns_by_cluster on campaigns (project_id, cluster_id, id)",
   `create table campaign_tests (
       project_id text not null references projects, test_key text not null,

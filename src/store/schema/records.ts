@@ -15,7 +15,9 @@ export const RECORDS_SCHEMA: readonly string[] = [
   `create table clusters (
       id text primary key, project_id text not null references projects,
       signature text not null, title text not null, first_run_id text not null, last_run_id text not null,
-      unique (project_id, signature))`,
+      resolved_by text, unique (project_id, signature))`,
+  "create index clusters_by_project on clusters (project_id, id)",
+  "create index clusters_by_resolution on clusters (project_id, resolved_by, id)",
   `create table test_results (
       project_id text not null, run_id text not null, position integer not null,
       suite text not null, test_id text not null, status text not null, duration_ms integer not null,
@@ -34,8 +36,12 @@ export const RECORDS_SCHEMA: readonly string[] = [
       lane text not null, session_id text, issue_id text not null, subject text not null,
       at text not null, model text not null, state text not null,
       reserved_micro_usd bigint not null, charged_micro_usd bigint not null,
-      input_tokens integer not null, cached_tokens integer not null, output_tokens integer not null, held_until text, reason text)`,
-  "create index ledger_by_session on ledger (session_id)",
+      input_tokens integer not null, cached_tokens integer not null, output_tokens integer not null,
+      held_until text, reason text)`,
+  "create index ledger_by_session on ledger (session_id, issue_id, model, id)",
+  "create index ledger_by_project on ledger (project_id, id)",
+  "create index ledger_by_state on ledger (project_id, state, id)",
+  "create index ledger_by_time on ledger (project_id, at)",
   `create table unfixed_streaks (
       project_id text not null references projects, suite text not null, test_id text not null, fixers text not null,
       sessions integer not null, last_run_id text not null,
@@ -46,6 +52,7 @@ export const RECORDS_SCHEMA: readonly string[] = [
       label text, evidence text not null)`,
   "create index attempts_by_input on attempts (project_id, input)",
   "create index attempts_by_project on attempts (project_id, id)",
+  "create index attempts_by_label on attempts (project_id, label)",
   `create table audit (
       id text primary key, project_id text not null references projects,
       at text not null, actor text not null, action text not null, subject text not null, reason text)`,
@@ -92,6 +99,8 @@ export interface ClusterRow extends Row {
   title: string;
   first_run_id: string;
   last_run_id: string;
+  /** A run that is known to resolve it, so that a list of failing clusters need not look at it. */
+  resolved_by: string | null;
 }
 
 export interface SessionRow extends Row {
