@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { newId, now } from "../../src/store/store.ts";
 import { bothEngines } from "../store/engines.ts";
 import { BUGGY, FIXED, medianProject } from "../support/median.ts";
 import { startServer, watchChanges } from "../support/server.ts";
@@ -18,9 +19,22 @@ function form(fields) {
   return data;
 }
 
+/** Calls of tasks that take turns, as those of parallel workers do. */
+function addCalls({ db, projectId }, calls) {
+  const rows = calls.map((call) => {
+    const [subject, refused] = call.split(" ");
+    return {
+      ...{ id: newId(), project_id: projectId, at: now(), lane: "fix", session_id: "one", model: "scripted" },
+      ...{ issue_id: subject, subject, state: refused ? "denied" : "charged", charged_micro_usd: refused ? 0 : 1000 },
+      ...{ reserved_micro_usd: 0, input_tokens: 0, cached_tokens: 0, output_tokens: 0 },
+    };
+  });
+  return db.insertInto("ledger").values(rows).execute();
+}
+
 describe.each(bothEngines())("on $name", ({ open }) => {
   test("CI uploads reports, people read them, and a reviewer accepts a suspect", async (context) => {
-    const { project } = await open(context, { ...medianProject(), "notes.txt": "of the server's checkout" });
+    const { project, store } = await open(context, { ...medianProject(), "notes.txt": "of the server's checkout" });
     const { token } = await project.json("members", "add", "lead", "--role", "admin");
     const server = await startServer(project, { env: { GITHUB_SHA: "c".repeat(40), GITHUB_REF_NAME: "the-server" } });
     const lead = checked(server.as(token));
@@ -76,6 +90,14 @@ describe.each(bothEngines())("on $name", ({ open }) => {
     expect((await lead.get(historyOf(tests[0]))).health).toEqual({ runs: 4, failed: 3, flakes: 1, flakeRate: 0.25 });
     expect((await lead.get(historyOf(tests[1]))).results).toMatchObject([{ run: first.id }]);
 
+    const [cluster] = await lead.all("/clusters?limit=1", "clusters");
+    expect(cluster).toMatchObject({ runs: 3, firstRunId: first.id, lastRunId: later[1].id });
+    expect(cluster.status).toBe("resolved");
+    expect((await lead.get("/clusters?status=failing")).clusters).toEqual([]);
+    expect(await store.db.selectFrom("clusters").select("may_fail").execute()).toEqual([{ may_fail: 0 }]);
+    await upload(COMMITS[1], FAILURE);
+    expect((await lead.get("/inbox")).clusters).toMatchObject([{ id: cluster.id, status: "failing" }]);
+
     const changes = await watchChanges(lead);
     project.replace("src/median.js", BUGGY, `if (process.env.NODE_TEST_CONTEXT) { ${FIXED} }\n  ${BUGGY}`);
     const suspect = await project.json("run");
@@ -83,12 +105,23 @@ describe.each(bothEngines())("on $name", ({ open }) => {
     const shown = await lead.get("/runs/latest");
     expect(shown).toMatchObject({ id: suspect.id, verdict: "suspect", accepted: null });
     expect(await (await lead.send(`/runs/${suspect.id}/files/changes.patch`)).text()).toContain("NODE_TEST_CONTEXT");
+    expect((await lead.get("/inbox")).suspects).toMatchObject([{ id: suspect.id }]);
     expect((await lead.post(`/runs/${suspect.id}/accept`, { reason: " " })).error.code).toBe("REASON_MISSING");
     expect((await lead.post(`/runs/${suspect.id}/accept`, { reason: "meant" })).accepted.actor).toBe("lead");
 
+    expect((await lead.get("/inbox")).suspects).toEqual([]);
+
+    await addCalls(store, ["a", "b", "a refused", "a", "c", "b", "a refused", "a"]);
+    const log = await lead.all("/ai/log?limit=2", "entries");
+    expect(log.map(({ subject, kind, calls }) => `${subject} ${kind} ${calls}`)).toEqual([
+      ...["a refusal 0", "c task 1", "a refusal 0", "b task 2", "a task 3"],
+    ]);
+    expect(await lead.all("/ai/log?limit=1&kind=refusal", "entries")).toEqual([log[0], log[2]]);
+
     const metrics = await (await lead.send("/metrics")).text();
     expect(metrics).toContain('fairgreen_jobs{state="parked"} 0');
-    expect(metrics).toContain('_count{method="POST",route="/api/imports",status="201"} 4');
+    expect(metrics).toContain('_count{method="POST",route="/api/imports",status="201"} 5');
+    expect(metrics).toMatch(/fairgreen_spent_today_usd\{model="scripted"\} 0\.006/);
     expect(metrics).not.toContain(first.id);
   });
 });

@@ -41,6 +41,10 @@ test("a team gets one first admin, and then decides only with tokens", async (co
   const accept = ["accept", suspect.id, "--reason", "meant"];
   expect((await project.json(...accept)).error.code).toBe("TOKEN_MISSING");
   expect((await withToken(developer.token, ...accept)).error.code).toBe("ROLE_TOO_LOW");
+  const decisions = ["triage x flaky", "quarantine x", "heal start x", "heal approve x", "heal reject x", "heal revert x"];
+  for (const decision of decisions) {
+    expect((await withToken(developer.token, ...decision.split(" "))).error.code, decision).toBe("ROLE_TOO_LOW");
+  }
   expect(await withToken(`${reviewer.token}\n`, ...accept)).toMatchObject({ run: suspect.id });
   expect((await admin.get("/audit")).entries[0]).toMatchObject({ actor: "qa", action: "accept" });
 
