@@ -9,8 +9,8 @@ const TEST = "test/median.test.js";
 test("a developer runs and fixes, and a reviewer heals and reverts, through the API alone", async () => {
   let letModelGoOn;
   const heldBack = new Promise((resolve) => (letModelGoOn = resolve));
-  const script = [READ, () => heldBack.then(() => FIX), say("Done."), edit("3)", "2.5)", TEST), say("It is 3 now.")];
-  const { project } = await setUp(script);
+  const script = [READ, () => heldBack.then(() => FIX)];
+  const { project, requests } = await setUp(script);
   const server = await startServer(project);
   const developer = checked(await server.addMember("dev", "developer"));
   const reviewer = checked(await server.addMember("qa", "reviewer"));
@@ -53,6 +53,7 @@ test("a developer runs and fixes, and a reviewer heals and reverts, through the 
   expect((await developer.get("/ai/costs")).costs.reduce((sum, { usd }) => sum + usd, 0)).toBeCloseTo(fix.spentUsd);
   expect((await developer.get("/ai/failures")).attempts).toBe(1);
 
+  Object.assign(script, { [requests.length]: edit("3)", "2.5)", TEST), [requests.length + 1]: say("It is 3 now.") });
   const heal = `/clusters/${cluster.id}/heal`;
   expect(await reviewer.post(heal)).toMatchObject({ status: 409, error: { code: "TRIAGE_NEEDED" } });
   expect((await reviewer.post(`/clusters/${cluster.id}/triage`, { label: "maintenance" })).labelledBy).toBe("qa");
@@ -62,8 +63,8 @@ test("a developer runs and fixes, and a reviewer heals and reverts, through the 
     return reviewer.get(campaign);
   };
   await changes.hears("campaigns");
-  const { proposal, state } = await settled();
-  expect(state).toBe("awaiting-review");
+  const { proposal, state, reason } = await settled();
+  expect(state, reason).toBe("awaiting-review");
   expect(await reviewer.get("/inbox")).toMatchObject({ clusters: [], campaigns: [{ clusterId: cluster.id }] });
   expect(await (await reviewer.send(`${campaign}/files/${proposal.files[0].after}`)).text()).toContain("4]), 3)");
   const [hashOfOtherBytes] = (await (await reviewer.send(`/runs/${run}/files/SHA256SUMS`)).text()).split(" ");

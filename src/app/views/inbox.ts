@@ -30,7 +30,7 @@ async function isOvertaken({ db, projectId }: Store, runId: string, verdict?: "g
   const later = await db
     .selectFrom("runs")
     .select("id")
-    .where((where) => where.and({ project_id: projectId, verdict }))
+    .where((where) => where.and({ project_id: projectId, verdict, on_offer: 0 }))
     .where("branch", branch === null ? "is" : "=", branch)
     .where("id", ">", runId)
     .where("source", "<>", "fix")
