@@ -41,7 +41,14 @@ test("a team gets one first admin, and then decides only with tokens", async (co
   const accept = ["accept", suspect.id, "--reason", "meant"];
   expect((await project.json(...accept)).error.code).toBe("TOKEN_MISSING");
   expect((await withToken(developer.token, ...accept)).error.code).toBe("ROLE_TOO_LOW");
-  const decisions = ["triage x flaky", "quarantine x", "heal start x", "heal approve x", "heal reject x", "heal revert x"];
+  const decisions = [
+    "triage x flaky",
+    "quarantine x",
+    "heal start x",
+    "heal approve x",
+    "heal reject x",
+    "heal revert x",
+  ];
   for (const decision of decisions) {
     expect((await withToken(developer.token, ...decision.split(" "))).error.code, decision).toBe("ROLE_TOO_LOW");
   }

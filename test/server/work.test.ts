@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { say } from "../support/model.ts";
+import { call } from "../support/model.ts";
 import { startServer, watchChanges } from "../support/server.ts";
 import { edit, FIX, READ, setUp } from "../support/session.ts";
 import { checked } from "./checked.ts";
@@ -7,7 +7,7 @@ import { checked } from "./checked.ts";
 const TEST = "test/median.test.js";
 
 test("a developer runs and fixes, and a reviewer heals and reverts, through the API alone", async () => {
-  let letModelGoOn;
+  let letModelGoOn = () => {};
   const heldBack = new Promise((resolve) => (letModelGoOn = resolve));
   const script = [READ, () => heldBack.then(() => FIX)];
   const { project, requests } = await setUp(script);
@@ -53,7 +53,12 @@ test("a developer runs and fixes, and a reviewer heals and reverts, through the 
   expect((await developer.get("/ai/costs")).costs.reduce((sum, { usd }) => sum + usd, 0)).toBeCloseTo(fix.spentUsd);
   expect((await developer.get("/ai/failures")).attempts).toBe(1);
 
-  Object.assign(script, { [requests.length]: edit("3)", "2.5)", TEST), [requests.length + 1]: say("It is 3 now.") });
+  Object.assign(script, {
+    [requests.length]: edit("3)", "2.5)", TEST),
+    [requests.length + 1]: call("propose", {
+      explanation: "The product now takes the upper of the two middle values.",
+    }),
+  });
   const heal = `/clusters/${cluster.id}/heal`;
   expect(await reviewer.post(heal)).toMatchObject({ status: 409, error: { code: "TRIAGE_NEEDED" } });
   expect((await reviewer.post(`/clusters/${cluster.id}/triage`, { label: "maintenance" })).labelledBy).toBe("qa");
@@ -78,8 +83,14 @@ test("a developer runs and fixes, and a reviewer heals and reverts, through the 
   expect((await reviewer.post(`${campaign}/revert`)).error.code).toBe("LATER_EDITS");
   expect((await reviewer.post(`${campaign}/revert`, { force: true })).state).toBe("reverted");
   expect(project.read(TEST)).toBe(before);
-  const { entries } = await reviewer.get("/audit?limit=4");
+  const { entries } = await reviewer.get("/audit?limit=5");
   expect(entries.map(({ actor, action }) => `${actor}: ${action}`).reverse()).toEqual([
-    ...["qa: triage maintenance", "qa: heal start", "qa: heal approve", "qa: heal revert"],
+    ...[
+      "qa: triage maintenance",
+      "qa: heal start",
+      "model proposer: heal propose",
+      "qa: heal approve",
+      "qa: heal revert",
+    ],
   ]);
 });
