@@ -81,7 +81,9 @@ async function runTrial(facts: TaskFacts, request: TrialRequest): Promise<TrialR
     const runs: SuiteRun[] = [];
     for (const suite of context.contract.suites) {
       const own = targets.filter((test) => test.suite === suite.name);
-      const selection = options.only || options.files ? {} : { only: own };
+      const isOwn = (file: string): boolean =>
+        own.some((test) => test.file === file) || !targets.some((test) => test.file === file);
+      const selection = options.only || options.files ? { files: options.files?.filter(isOwn) } : { only: own };
       if (own.length > 0)
         runs.push(await room.run({ ...suite, args: [...suite.args, ...args] }, { ...options, ...selection }));
     }

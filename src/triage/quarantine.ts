@@ -1,3 +1,4 @@
+import { findAudit, takingBack } from "../store/audit.ts";
 import { newId, now, type Store } from "../store/store.ts";
 import { type TestName, testDigest } from "./cluster-label.ts";
 
@@ -11,8 +12,14 @@ export interface Quarantine {
   at: string;
 }
 
-/** Those in force, the soonest to end first. */
-export async function listQuarantines({ db, projectId }: Store): Promise<Quarantine[]> {
+const MAX_SUBJECT_LENGTH = 400;
+
+/** How the audit log names a test. */
+export const auditSubject = ({ suite, id }: TestName): string => `${suite}: ${id}`.slice(0, MAX_SUBJECT_LENGTH);
+
+/** Those in force, the soonest to end first. One that an agent's script made is taken back by the hooks. */
+export async function listQuarantines(store: Store): Promise<Quarantine[]> {
+  const { db, projectId } = store;
   const rows = await db
     .selectFrom("quarantines")
     .selectAll()
@@ -20,9 +27,13 @@ export async function listQuarantines({ db, projectId }: Store): Promise<Quarant
     .where("ends_at", ">", now())
     .orderBy("ends_at")
     .execute();
-  return rows.map(({ id, test, ends_at: until, reason, actor: by, at }) => {
-    return { id, test: JSON.parse(test) as TestName, until, reason, by, at };
-  });
+  const inForce: Quarantine[] = [];
+  for (const { id, ends_at: until, reason, actor: by, at, ...row } of rows) {
+    const test = JSON.parse(row.test) as TestName;
+    const takenBack = await findAudit(store, takingBack("quarantine"), auditSubject(test));
+    if (!takenBack || takenBack.at < at) inForce.push({ id, test, until, reason, by, at });
+  }
+  return inForce;
 }
 
 /** Replaces the test's earlier quarantine. */

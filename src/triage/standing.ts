@@ -1,5 +1,6 @@
 import { type RawBuilder, type SqlBool, sql } from "kysely";
 import { Refusal } from "../base/refusal.ts";
+import { takingBack } from "../store/audit.ts";
 import type { PageRequest } from "../store/paging.ts";
 import { idMatches } from "../store/runs.ts";
 import { now, type Store } from "../store/store.ts";
@@ -51,6 +52,10 @@ const HAS_LAPSED = sql<SqlBool>`exists (select 1 from runs r
     and (${sameTestHas(["passed"])} or (${RAN_WHOLE_SUITE}
       and not exists (select 1 from test_results t where t.run_id = r.id and t.suite = m.suite and t.status = 'failed')))))`;
 
+/** The hooks take back a label that an agent's script set. */
+const IS_A_PERSONS = sql<SqlBool>`not exists (select 1 from audit a where a.project_id = l.project_id
+  and a.action = ${sql.lit(takingBack("triage "))} || l.label and a.subject = l.cluster_id and a.at >= l.at)`;
+
 /** A recording that was killed leaves results without a run, and those do not count. */
 const SIGHTINGS = sql`from test_results s join runs sr on sr.id = s.run_id where s.cluster_id = c.id`;
 
@@ -76,7 +81,7 @@ export async function readStandings({ db, projectId }: Store, filter: StandingFi
   const rows = await db
     .selectFrom("clusters as c")
     .innerJoin("runs as latest", (join) => join.on("latest.id", "=", sighting("s.run_id", "desc")))
-    .leftJoin("cluster_labels as l", "l.cluster_id", "c.id")
+    .leftJoin("cluster_labels as l", (join) => join.onRef("l.cluster_id", "=", "c.id").on(IS_A_PERSONS))
     .select(["c.id", "c.title", "l.label", "l.actor", "l.at", "latest.id as lastRunId"])
     .select([
       "latest.started_at as lastSeenAt",

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { call, httpError, say, startModel } from "../support/model.ts";
+import { makeProject } from "../support/project.ts";
 import { configOf, SHOP, TEST, triaged } from "./shop.ts";
 
 test("the model proposes within its limits, and every other end has its reason", async () => {
@@ -67,5 +68,27 @@ test("the model proposes within its limits, and every other end has its reason",
     "heal: its worst case would pass maxTokensPerTask",
     "heal: A heal changes only test-side files, and not src/button.js.",
     expect.stringMatching(/^heal: .*already tried this very error/),
+  ]);
+});
+
+test("the model sees the screenshot, unless it takes none or agent.visual is false", async () => {
+  const giveUp = call("give-up", { reason: "No race." });
+  const model = await startModel([httpError(400, "no pictures"), giveUp, giveUp]);
+  const project = makeProject({
+    ...SHOP,
+    [TEST]: SHOP[TEST].replace("Buy", "Add to cart"),
+    "shot.png": Buffer.from("89504e470d0a1a0a0000", "hex"),
+    "ci.xml": `<testsuite><testcase name="label"><failure/><system-out>[[ATTACHMENT|shot.png]]</system-out></testcase></testsuite>`,
+  });
+  const [{ id }] = (await project.json("import", "ci.xml")).clusters;
+  await project.json("triage", id, "flaky");
+  for (const visual of [true, false]) {
+    project.write({ "fairgreen.yaml": configOf({ visual, model: { ...model.config, name: `visual-${visual}` } }) });
+    expect((await project.json("heal", "start", id)).reason).toContain("No race.");
+  }
+  expect(model.requests.map(({ text }) => text.includes("data:image/png;base64,iVBORw0KGgo"))).toEqual([
+    true,
+    false,
+    false,
   ]);
 });

@@ -37,17 +37,27 @@ const SPEC = `test("buys", async ({ page }) => {
   await page.getByText("Buy").click();
   await page.waitForTimeout(50);
   expect(await page.locator("#total").textContent()).toBe("5");
+  const said = await page.getByRole("status").textContent();
+  expect(said).toBe("Thanks");
 });
 `;
 
 test.each([
   ["another locator", false, 'getByText("Buy")', 'getByRole("button", { name: "Add to cart" })'],
   ["another value", false, '"5"', '"6"'],
+  ["a waiting assertion", false, /await page.waitFor.*\n.*/, 'await expect(page.locator("#total")).toHaveText("5");'],
+  ["a polled assertion", false, /expect\(await (.*?\(\))\)/, "await expect.poll(() => $1)"],
   [
-    "a waiting assertion",
+    "a read folded into its assertion",
     false,
-    /await page.waitFor.*;/s.exec(SPEC)[0].replace(/\n\}\);$/, ""),
-    'await expect(page.locator("#total")).toHaveText("5");',
+    /const said.*\n.*/,
+    'await expect(page.getByRole("status")).toHaveText("Thanks");',
+  ],
+  [
+    "a read folded into a lesser assertion",
+    true,
+    /const said.*\n.*/,
+    'await expect(page.getByRole("status")).toBeVisible();',
   ],
   ["a removed assertion", true, /expect.*/, ""],
   ["a vaguer assertion", true, 'toBe("5")', "toBeTruthy()"],

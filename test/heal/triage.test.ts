@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { openRepo } from "../../src/repo/repo.ts";
 import { openLocalStore } from "../../src/store/store.ts";
+import { claudeIn, hookedProject } from "../hooks/agent.ts";
 import { startModel } from "../support/model.ts";
 import { makeProject } from "../support/project.ts";
 import { configOf, SHOP, TEST, testFile } from "./shop.ts";
@@ -86,4 +87,17 @@ test("a quarantine excuses one test's own failure, in plain sight, until its dat
   await endAt("2999-01-01T00:00:00.000Z");
   expect((await quarantine("label", "--release")).test.name).toBe("label");
   expect((await quarantine()).quarantines).toEqual([]);
+});
+
+test("the hooks take back a quarantine and a label that an agent's script made", async () => {
+  const project = await hookedProject();
+  const [{ id }] = (await project.json("run")).clusters;
+  const agent = claudeIn(project);
+  await agent.prompt();
+  const { told } = await agent.script(
+    `fairgreen quarantine add --until 2999-01-01 --reason hard; fairgreen triage ${id} flaky`,
+  );
+  expect(told).toContain("only a person may do: quarantine, triage flaky");
+  expect((await project.json("run")).verdict).toBe("red");
+  expect((await project.json("clusters", id)).label).toBeNull();
 });

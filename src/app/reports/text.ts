@@ -61,8 +61,10 @@ function nextStep({ verdict, findings, id, contract, pullRequest }: RunRecord): 
 export function verdictLine(record: RunRecord, paint: Paint): string {
   const { verdict, tests, id, isolation, durationMs } = record;
   const causes = tests.failed > 1 ? ` (${plural(record.causes, "cause")})` : "";
+  const excused = record.failures.filter(({ quarantinedUntil }) => quarantinedUntil).length;
+  const inQuarantine = excused > 0 ? `; ${plural(excused, "failure")} in quarantine` : "";
   const details = `run ${shortId(id)}, ${isolation === "none" ? "imported" : isolation}, ${(durationMs / 1000).toFixed(1)} s`;
-  return `${paint(VERDICT_COLOURS[verdict], verdict.toUpperCase())}  ${describeCounts(tests)}${causes}  ${paint("dim", details)}`;
+  return `${paint(VERDICT_COLOURS[verdict], verdict.toUpperCase())}  ${describeCounts(tests)}${causes}${inQuarantine}  ${paint("dim", details)}`;
 }
 
 export function textReport(record: RunRecord, { paint, whole }: TextOptions): string {

@@ -2,7 +2,13 @@ import { Refusal } from "../../base/refusal.ts";
 import { listRunRows } from "../../store/runs.ts";
 import { now, type Store } from "../../store/store.ts";
 import { nameOfTest, type TestName, testDigest } from "../../triage/cluster-label.ts";
-import { deleteQuarantine, listQuarantines, type Quarantine, saveQuarantine } from "../../triage/quarantine.ts";
+import {
+  auditSubject,
+  deleteQuarantine,
+  listQuarantines,
+  type Quarantine,
+  saveQuarantine,
+} from "../../triage/quarantine.ts";
 import { openDesk, requireReason } from "../desk.ts";
 import { loadRun } from "../history.ts";
 import type { Invocation } from "../invocation.ts";
@@ -53,8 +59,6 @@ async function findTest(store: Store, query: TestQuery): Promise<RecordedTest> {
   return theOne(query, [...found.values()], "Give its name as `fairgreen run` prints it. It must have run once.");
 }
 
-const subjectOf = ({ suite, id }: TestName): string => `${suite}: ${id}`;
-
 export async function quarantineTest(
   from: Invocation,
   request: TestQuery & { until?: string; reason?: string },
@@ -76,7 +80,7 @@ export async function quarantineTest(
       remedy: "Mend it first. Only a single test can be quarantined.",
     });
   }
-  const decision = { action: "quarantine", subject: subjectOf(test), reason: `${reason} (until ${until})` };
+  const decision = { action: "quarantine", subject: auditSubject(test), reason: `${reason} (until ${until})` };
   return desk.decide(decision, (store) =>
     saveQuarantine(store, { test: nameOfTest(test), until, reason, by: desk.actor }),
   );
@@ -88,7 +92,11 @@ export async function releaseTest(from: Invocation, request: TestQuery & { reaso
   const held = (await listQuarantines(desk.store)).map((quarantine) => ({ ...quarantine.test, quarantine }));
   const found = held.filter((test) => matches(request, test));
   const { quarantine } = theOne(request, found, "`fairgreen quarantine` lists the tests that are in quarantine.");
-  const decision = { action: "release", subject: subjectOf(quarantine.test), reason: request.reason?.trim() || null };
+  const decision = {
+    action: "release",
+    subject: auditSubject(quarantine.test),
+    reason: request.reason?.trim() || null,
+  };
   await desk.decide(decision, (store) => deleteQuarantine(store, quarantine.id));
   return quarantine;
 }

@@ -5,6 +5,7 @@ import { quarantineTest, releaseTest } from "../../app/triage/quarantine.ts";
 import { triageCluster } from "../../app/triage/triage.ts";
 import type { ClusterSummary, ClusterView } from "../../app/triage/views.ts";
 import { listSome } from "../../base/lists.ts";
+import { Refusal } from "../../base/refusal.ts";
 import { indent, plural } from "../../base/text.ts";
 import { isOpen, STATE_NAMES } from "../../heal/states.ts";
 import { listQuarantines } from "../../triage/quarantine.ts";
@@ -18,9 +19,10 @@ function nextStep({ id, label, suggestion, campaign }: ClusterSummary): string {
   if (campaign && isOpen(campaign.state)) return `fairgreen heal show ${shortId(campaign.id)}`;
   if (label === "maintenance" || label === "flaky") return `fairgreen heal start ${shortId(id)}`;
   if (label === "environment") return "mend what is missing, then fairgreen run";
-  return label || suggestion?.label === "regression"
-    ? "fairgreen fix"
-    : `fairgreen triage ${shortId(id)} ${suggestion?.label ?? "LABEL"}`;
+  const triage = `fairgreen triage ${shortId(id)}`;
+  if (label) return "fairgreen fix";
+  if (suggestion?.label === "regression") return `fairgreen fix; or, if the test is wrong, ${triage} maintenance`;
+  return `${triage} ${suggestion?.label ?? "LABEL"}`;
 }
 
 function clusterText(cluster: ClusterSummary): string {
@@ -101,6 +103,11 @@ export async function quarantineCommand(
   from: Invocation,
   { test = "list", release, ...terms }: QuarantineOptions,
 ): Promise<Outcome> {
+  if (test === "list" && (release || terms.until))
+    throw new Refusal("USAGE", {
+      problem: "No test was named.",
+      remedy: "Give its name, as `fairgreen run` prints it.",
+    });
   if (release) {
     const released = await releaseTest(from, { test, ...terms });
     return { json: released, text: () => `"${released.test.name}" counts again.` };

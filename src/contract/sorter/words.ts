@@ -17,7 +17,7 @@ export const EXPECTS_A_THROW = /[rR]aises|[tT]hrow|[wW]arns|rejects|Panics/;
 
 /** These hold for many values. */
 export const VAGUE_ASSERTION =
-  /toBe(Defined|Truthy|Falsy|Greater|Less|CloseTo|InstanceOf)|toContain|toMatch(Object)?\(|\bany(thing)?\(|Containing|\.not\.|\bok\(|approx|Almost|assert(True|In|IsNotNone|NotNull|Greater|Less)|\bis not\b| in |[<>]=? |!=|\bor\b|\|\||NotNil|Contains/g;
+  /toBe(Defined|Truthy|Falsy|Greater|Less|CloseTo|InstanceOf)|toContain|toMatch(Object)?\(|\bany(thing)?\(|Containing|\.not\.|\bok\(|approx|Almost|assert(True|In|IsNotNone|NotNull|Greater|Less)|\bis not\b| in |(?<!=)[<>]=? |!=|\bor\b|\|\||NotNil|Contains/g;
 
 export const SKIPS = anyOf(
   /(^|\.)(skip(If|if|Unless|Test)?|todo|fixme|xfail|importorskip|expectedFailure|runIf|pending|Skip(f|Now)?)($|[.(])/,

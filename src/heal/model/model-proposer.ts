@@ -5,6 +5,7 @@ import { defineTool } from "../../agent/tool.ts";
 import { secretScrubber } from "../../base/secrets.ts";
 import { clip } from "../../base/text.ts";
 import type { Ledger } from "../../budget/ledger.ts";
+import { keyVariableOf } from "../../config/model-schema.ts";
 import { isHoldout } from "../../judge/roll-call.ts";
 import { staleSignOf } from "../../triage/signs.ts";
 import type { HealTask, ProposerAnswer } from "../proposer.ts";
@@ -31,6 +32,8 @@ function obstacle({ context: { contract }, tests }: HealTask): ProposerAnswer | 
   const notMine = (why: string): ProposerAnswer => ({ kind: "not-mine", reason: `${why} ${WITHOUT_A_MODEL}` });
   if (!model) return notMine("Nothing was proposed without a model, and agent.model is not set.");
   if (!model.tools || model.provider === "local") return notMine("A heal needs a model that can use tools.");
+  const key = keyVariableOf(model);
+  if (key && !process.env[key]?.trim()) return notMine(`The model needs a key, and ${key} is not set.`);
   return tests.some((test) => isHoldout(contract, test)) ? notMine("No model is shown a holdout.") : null;
 }
 
