@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
 import { openRepo } from "../../src/repo/repo.ts";
+import { markOnOffer } from "../../src/store/runs.ts";
 import { openLocalStore } from "../../src/store/store.ts";
+import { findStanding } from "../../src/triage/standing.ts";
 import { claudeIn, hookedProject } from "../hooks/agent.ts";
 import { startModel } from "../support/model.ts";
 import { makeProject } from "../support/project.ts";
@@ -80,13 +82,20 @@ test("a quarantine excuses one test's own failure, in plain sight, until its dat
   expect((await runWith(source.replace("[1]", "[]"))).findings).toMatchObject([{ rule: "test-missing" }]);
   expect((await runWith(source.replace('"Add to cart"', "process.exit(1)"))).verdict).toBe("red");
 
-  const { db } = await openLocalStore(await openRepo(project.root));
+  const store = await openLocalStore(await openRepo(project.root));
+  const { db } = store;
   const endAt = (time) => db.updateTable("quarantines").set({ ends_at: time }).execute();
   await endAt(new Date().toISOString());
   expect(await runWith(source)).toMatchObject({ verdict: "red", notes: [] });
   await endAt("2999-01-01T00:00:00.000Z");
   expect((await quarantine("label", "--release")).test.name).toBe("label");
   expect((await quarantine()).quarantines).toEqual([]);
+
+  const statusOf = async () => (await findStanding(store, green.clusters[0].id)).status;
+  const mended = await runWith(source.replace("Add to cart", "Buy"));
+  expect(await statusOf()).toBe("resolved");
+  await markOnOffer(store, mended.id);
+  expect(await statusOf()).toBe("failing");
 });
 
 test("the hooks take back a quarantine and a label that an agent's script made", async () => {
