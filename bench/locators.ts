@@ -1,18 +1,13 @@
 // Changes pages under their locators in real Chromium, and scores what the keyless proposer makes of each.
 // Run after a build, with the name of a set, and `--list` to see each case that is not right.
-import { execFileSync, spawnSync } from "node:child_process";
-import fs from "node:fs";
-import os from "node:os";
-import path from "node:path";
 import { chromium, type Page } from "@playwright/test";
-import { packageRoot } from "../src/base/install.ts";
 import { groupBy } from "../src/base/lists.ts";
 import { rewrite, withEdits } from "../src/heal/locators/rewrite.ts";
 import { successorOf } from "../src/heal/locators/successor.ts";
-import { locatorNotesEnv, readLocatorNotes } from "../src/suites/locator-notes.ts";
 import type { Miss, Sighting, TestNotes } from "../src/suites/runtime/locator-notes.ts";
 import type { PageChange } from "./locators/change.ts";
 import { FIRST_SET } from "./locators/first-set.ts";
+import { executablePath, runPlaywright } from "./locators/project.ts";
 import { SECOND_SET } from "./locators/second-set.ts";
 
 const SETS: Record<string, PageChange[]> = { first: FIRST_SET, second: SECOND_SET };
@@ -20,7 +15,6 @@ const [MIN_RIGHT, MAX_WRONG] = [0.6, 0.01];
 
 const changes = SETS[process.argv[2] ?? ""];
 if (!changes) throw new Error(`Name a set: ${Object.keys(SETS).join(", ")}`);
-const executablePath = execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim();
 const pageObject = ({ locator }: PageChange): string => `export default (page) => page.${locator};\n`;
 
 const SPEC = `import fs from "node:fs";
@@ -52,23 +46,12 @@ for (const [index, change] of JSON.parse(fs.readFileSync("changes.json", "utf8")
 
 /** Runs a test on each page before and after its change, with the notes that every Playwright suite gets. */
 function capture(cases: PageChange[]): Map<string, TestNotes> {
-  const root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "fairgreen-bench-")));
-  const write = (file: string, text: string): void => fs.writeFileSync(path.join(root, file), text);
-  try {
-    write("package.json", '{ "type": "module" }');
-    write("playwright.config.js", `export default ${JSON.stringify({ use: { launchOptions: { executablePath } } })};`);
-    write("changes.json", JSON.stringify(cases));
-    write("changes.spec.js", SPEC);
-    for (const [index, change] of cases.entries()) write(`locator-${index}.js`, pageObject(change));
-    fs.symlinkSync(path.join(packageRoot, "node_modules"), path.join(root, "node_modules"));
-    const env = { ...process.env, ...locatorNotesEnv(root, process.env) };
-    const argv = ["node_modules/@playwright/test/cli.js", "test", "--workers=1", "--timeout=0", "--reporter=dot"];
-    const { status, stdout } = spawnSync(process.execPath, argv, { cwd: root, env, encoding: "utf8" });
-    if (status !== 0) throw new Error(`Each test must pass before its change, and fail after it.\n${stdout}`);
-    return new Map(readLocatorNotes(root, { root })?.map((notes) => [notes.title, notes]));
-  } finally {
-    fs.rmSync(root, { recursive: true, force: true });
-  }
+  const pageObjects = Object.fromEntries(cases.map((change, index) => [`locator-${index}.js`, pageObject(change)]));
+  const { notes } = runPlaywright(
+    { "changes.json": JSON.stringify(cases), "changes.spec.js": SPEC, ...pageObjects },
+    true,
+  );
+  return new Map(notes.map((each) => [each.title, each]));
 }
 
 /** `held` would be proposed only after a trial has shown that the element does the old one's work. */

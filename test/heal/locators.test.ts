@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { makeBrowserProject } from "../support/playwright.ts";
+import { makeBrowserProject, spec } from "../support/playwright.ts";
 import { need } from "../support/programs.ts";
 import { makeProject, scratchFolder } from "../support/project.ts";
 
@@ -48,7 +48,7 @@ test('a note is saved', async ({ page }) => {
   await expect(page.locator('#saved')).toHaveText('Saved');
   const shot = () => page.screenshot({ mask: [page.locator(CLOCK)] });
   const before = await shot();
-  await page.evaluate(() => (document.querySelector('span').textContent = '0'));
+  await page.evaluate(() => (document.querySelector('span').textContent = '23:59'));
   expect(before.equals(await shot())).toBe(true);
 });
 `.replaceAll("\n", "\r\n");
@@ -65,7 +65,7 @@ test("with no pass on record, a commit shows what a button and a mask's constant
   await project.json("triage", clusters[0].id, "maintenance");
   const { state, reason, proposal, review } = await project.json("heal", "start", clusters[0].id);
 
-  expect({ state, reason }).toMatchObject({ state: "awaiting-review" });
+  expect(state, reason).toBe("awaiting-review");
   expect(proposal.proposer).toBe("locators");
   expect(review).toMatchObject({ trial: { state: "passed" }, weakens: false, canFail: { state: "proven" } });
   const added = proposal.files.flatMap(({ diff }) => diff.match(/^\+[^+][^\n]*/gm));
@@ -75,3 +75,25 @@ test("with no pass on record, a commit shows what a button and a mask's constant
     "+export const CLOCK = '.time';",
   ]);
 });
+
+test(
+  "a button that only took the old one's place is not proposed for a test that would pass with any",
+  SLOW,
+  async (context) => {
+    const project = await makeBrowserProject(context, {
+      "public/index.html": "<h1>Mug</h1><button>Order</button>",
+      "e2e/mug.spec.js": spec({
+        order: `const button = page.getByRole("button", { name: "Order" });
+  await button.click();
+  await expect(button).toBeVisible();`,
+      }),
+    });
+    project.replace("public/index.html", "Order", "Notify me");
+    const { clusters } = await project.json("run");
+    await project.json("triage", clusters[0].id, "maintenance");
+    const { state, reason, proposal } = await project.json("heal", "start", clusters[0].id);
+
+    expect({ state, proposal }).toEqual({ state: "no-progress", proposal: null });
+    expect(reason).toContain("does not show that it does the old one's work");
+  },
+);

@@ -23,9 +23,8 @@ async function healedLines(task: HealTask, changes: readonly FileChange[]): Prom
 export async function runSabotaged(
   task: HealTask,
   changes: readonly FileChange[],
-  aim: Sabotage["aim"],
+  sabotage: Sabotage,
 ): Promise<FailureProof | null> {
-  const sabotage: Sabotage = { aim, lines: await healedLines(task, changes) };
   const { runs } = await task.run({
     changes,
     args: ["--retries=0"],
@@ -45,6 +44,7 @@ export async function runSabotaged(
 /** Breaks what the healed lines act on or check. If they touch no element, it breaks all that the test checks. */
 export const proveBrowserTestCanFail: Prover = async (task, changes) => {
   if (!isBrowserTask(task)) return null;
-  const changesCode = changes.some(({ path }) => languageOf(path));
-  return (changesCode ? await runSabotaged(task, changes, "healed") : null) ?? runSabotaged(task, changes, "checks");
+  const lines = await healedLines(task, changes);
+  const proof = Object.keys(lines).length > 0 ? await runSabotaged(task, changes, { aim: "healed", lines }) : null;
+  return proof ?? runSabotaged(task, changes, { aim: "checks", lines: {} });
 };

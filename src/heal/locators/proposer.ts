@@ -111,6 +111,16 @@ async function mendAll(
   return doubts.find(({ kind }) => kind === "declined") ?? doubts[0] ?? mends;
 }
 
+/** Where little speaks for an element, the test must need what it does. One at a time, or one would vouch for all. */
+async function provesEach(task: HealTask, { mends, changes }: Draft): Promise<boolean> {
+  const doubtful = mends.filter(({ needsProof }) => needsProof).flatMap(({ edits }) => edits.slice(0, 1));
+  for (const { file, line } of new Map(doubtful.map((edit) => [`${edit.file}:${edit.line}`, edit])).values()) {
+    const proof = await runSabotaged(task, changes, { aim: "actions", lines: { [file]: [line] } });
+    if (proof?.state !== "proven") return false;
+  }
+  return true;
+}
+
 async function propose(task: HealTask): Promise<ProposerAnswer> {
   if (task.cluster.label !== "maintenance" || !isBrowserTask(task)) return { kind: "not-mine" };
   const draft = new Draft();
@@ -127,10 +137,7 @@ async function propose(task: HealTask): Promise<ProposerAnswer> {
   if (mends.length === 0) return { kind: "not-mine" };
   const explanation = unique(mends.map((each) => each.explanation)).join("\n");
   if (!trial.passed) return notMine(`New locators alone do not make the tests pass. These were tried:\n${explanation}`);
-  if (!mends.some(({ needsProof }) => needsProof)) return { kind: "proposal", changes, explanation };
-
-  const proof = await runSabotaged(task, changes, "healed");
-  if (proof?.state === "proven") return { kind: "proposal", changes, explanation, proveCanFail: async () => proof };
+  if (await provesEach(task, draft)) return { kind: "proposal", changes, explanation };
   return notMine("An element may be the one meant, but the test does not show that it does the old one's work.");
 }
 

@@ -82,7 +82,7 @@ export interface TestNotes {
 
 /** Breaks the page under a healed test. Paths are from the repository's root. */
 export interface Sabotage {
-  /** `healed` breaks only what these lines act on or check. `checks` breaks all that the test checks. */
-  aim: "healed" | "checks";
+  /** `healed` breaks what these lines act on or check; `actions`, what they act on; `checks`, all that is checked. */
+  aim: "healed" | "actions" | "checks";
   lines: Record<string, number[]>;
 }

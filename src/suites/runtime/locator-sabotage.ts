@@ -30,7 +30,8 @@ function invertColours(message: Message): Break {
 /** How to break this call, if it is one that the sabotage aims at. `sites` is where it and its locators are written. */
 export function breakOf({ aim, lines }: Sabotage, message: Message, uses: Use[], sites: Site[]): Break | null {
   const { method, parameters } = message;
-  if (aim === "healed" && !sites.some((site) => isOn(lines, site))) return null;
+  if (aim !== "checks" && !sites.some((site) => isOn(lines, site))) return null;
+  if (aim === "actions" && uses[0]?.kind !== "action") return null;
   if (method === "expectScreenshot") return invertColours(message);
   const [use] = uses;
   if (!use || use.kind === "capture" || use.expectsNothing) return null;
