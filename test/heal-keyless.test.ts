@@ -12,6 +12,7 @@ async function startHeal(project, { cluster }) {
 
 const SOUND = { trial: { state: "passed" }, weakens: false, canFail: { state: "proven" } };
 
+// Without a sandbox, since the other browser tests have one.
 test("an outdated screenshot gets a new baseline, shown with the old one and the difference", async (context) => {
   const page = (colour) => ({ "public/index.html": `<div style="height: 50px; background: ${colour}"></div>` });
   const project = await makeBrowserProject(
@@ -21,7 +22,7 @@ test("an outdated screenshot gets a new baseline, shown with the old one and the
       "e2e/home.spec.js": spec({ banner: 'await expect(page).toHaveScreenshot("home.png", { timeout: 20_000 });' }),
       ...page("navy"),
     },
-    { config: 'snapshotPathTemplate: "shots/{arg}{ext}"' },
+    { config: 'snapshotPathTemplate: "shots/{arg}{ext}"', env: { FAIRGREEN_ISOLATION: "copy" } },
   );
   runPlaywright(project, ["--update-snapshots"]);
   project.write(page("orange"));

@@ -8,8 +8,13 @@ const NO_BROWSER =
 
 /** Set when an error says that the machine has no browser that starts. No change to the project cures that. */
 export function browserOutageIn(message: string): Doubt | null {
-  const cause = LAUNCH.test(message) && NO_BROWSER.exec(message)?.[0];
-  if (!cause) return null;
+  if (!LAUNCH.test(message)) return null;
+  const cause = NO_BROWSER.exec(message)?.[0];
+  if (!cause) {
+    // A persistent context may load the project's own extension, and fail by it.
+    const said = `The browser could not start. Check that the suite runs by hand.\n${clip(message, 3000)}`;
+    return message.includes("browserType.launch: ") ? { cause: "no-start", message: said } : null;
+  }
   const remedy =
     "Run `npx playwright install --with-deps`, or name an installed browser in `use.launchOptions.executablePath`.";
   return { cause: "no-start", message: `The browser could not start. ${remedy}\n${cause}` };
