@@ -9,6 +9,7 @@ import type { JudgeContext } from "../../judge/context.ts";
 import { listIgnored } from "../../repo/snapshot.ts";
 import { readLinkedText } from "../../repo/trees.ts";
 import type { Store } from "../../store/store.ts";
+import { listQuarantines } from "../../triage/quarantine.ts";
 import type { Invocation } from "../invocation.ts";
 import { judgeContext, readConfig } from "../project.ts";
 import { RULE_IDS } from "../rules.ts";
@@ -113,5 +114,6 @@ export async function openScene(task: Task, source: Source, scope: Scope): Promi
     scope.args.length === 0
       ? whole
       : await describeContract(state.repo, { ...whole, config: withArguments(whole, scope), pins: source.seal?.pins });
-  return { state, from, store: task.store, context: judgeContext(state, contract, task.sandbox, from) };
+  const context = { ...judgeContext(state, contract, task.sandbox, from), excuses: await listQuarantines(task.store) };
+  return { state, from, context, store: task.store };
 }
