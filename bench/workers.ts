@@ -57,14 +57,16 @@ async function loadOn(url) {
   );
   const server = statOf(pid)[1];
   const children = fs.readFileSync(`/proc/${server}/task/${server}/children`, "utf8").trim().split(" ");
-  const ticks = [server, ...children].flatMap((one) => (fs.existsSync(`/proc/${one}`) ? statOf(one).slice(11, 15) : []));
+  const ticks = [server, ...children].flatMap((one) =>
+    fs.existsSync(`/proc/${one}`) ? statOf(one).slice(11, 15) : [],
+  );
   return { ...counts, cpuMs: (ticks.reduce((sum, part) => sum + part) * 1000) / TICKS_PER_SECOND };
 }
 
 async function measure(database, model, count) {
   const url = await database.newDatabase();
   const unit = { runner: "junit", command: "node test/run.js", reports: "report.xml" };
-  const config = { suites: { unit }, agent: { model, fix: { maxParallelWorkers: 4 } } };
+  const config = { rules: {}, suites: { unit }, agent: { model, fix: { maxParallelWorkers: 4 } } };
   const files = Object.assign(bugsProject(0, config), { "test/run.js": RUNNER }, ...bugNumbers(ISSUES).map(filesOf));
   const project = makeProject({ ...files, ".gitignore": "report.xml\n" }, { env: { FAIRGREEN_DATABASE_URL: url } });
   addRemote(project);

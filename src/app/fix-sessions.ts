@@ -2,11 +2,13 @@ import { Refusal } from "../base/refusal.ts";
 import { toUsd } from "../budget/money.ts";
 import type { SessionEvent, SessionRecord } from "../fix/session-record.ts";
 import { readRecord } from "../fix/stored-record.ts";
+import { hasOpenJob } from "../queue/job-rows.ts";
 import { appendAudit } from "../store/audit.ts";
 import { type Page, type PageRequest, pageOf } from "../store/paging.ts";
 import { idMatches } from "../store/runs.ts";
 import type { SessionRow } from "../store/schema/records.ts";
 import { readEvents, readWatch, writeWatch } from "../store/session-watch.ts";
+import { sessionRecordBlob } from "../store/sessions.ts";
 import { now, type Store } from "../store/store.ts";
 import { shortId } from "./run-record.ts";
 
@@ -29,7 +31,11 @@ export type StoredEvent = SessionEvent & { position: number; at: string };
 
 async function viewOf(store: Store, row: SessionRow): Promise<SessionView> {
   const [record, watch] = await Promise.all([readRecord(store, row.record ?? ""), readWatch(store, row.id)]);
-  const wasKilled = record.state === "running" && (watch?.alive_until ?? now()) < now();
+  // Its record is read again last, since the job that was open a moment ago may have ended it.
+  const isStranded = async (): Promise<boolean> =>
+    !(await hasOpenJob(store, { session_id: row.id })) && (await sessionRecordBlob(store, row.id)) === row.record;
+  const hasGoneQuiet = Boolean(watch?.alive_until && watch.alive_until < now());
+  const wasKilled = record.state === "running" && (record.queued ? await isStranded() : hasGoneQuiet);
   return {
     ...record,
     state: wasKilled ? "interrupted" : record.state,
@@ -71,7 +77,7 @@ async function findRow({ db, projectId }: Store, idPart: string): Promise<Sessio
 }
 
 /** A queued session has only its job, until a worker has run the tests. */
-async function findQueued({ db, projectId }: Store, idPart: string): Promise<string> {
+export async function queuedSession({ db, projectId }: Store, idPart: string): Promise<string | undefined> {
   const job = await db
     .selectFrom("jobs")
     .select("id")
@@ -79,7 +85,12 @@ async function findQueued({ db, projectId }: Store, idPart: string): Promise<str
     .where("state", "!=", "done")
     .where(idMatches(idPart))
     .executeTakeFirst();
-  if (job) return job.id;
+  return job?.id;
+}
+
+async function findQueued(store: Store, idPart: string): Promise<string> {
+  const id = await queuedSession(store, idPart);
+  if (id) return id;
   throw new Refusal("SESSION_NOT_FOUND", {
     problem: `There is no fix session "${idPart}".`,
     remedy: "`fairgreen sessions` lists them.",

@@ -1,4 +1,13 @@
-import { createPostgresBackend, DelayedError, type Job, type PostgresPoolConfig, Queue, Worker } from "bullmq";
+import {
+  createPostgresBackend,
+  DelayedError,
+  type Job,
+  type JobsOptions,
+  type PostgresPoolConfig,
+  Queue,
+  Worker,
+} from "bullmq";
+import { messageOf, Refusal } from "../base/refusal.ts";
 import { SCHEMA } from "../store/team-mode.ts";
 import type { Consumer, Intake, JobQueue } from "./queue.ts";
 
@@ -9,12 +18,17 @@ const RETRY_MS = 1000;
 /** A job that a lost connection failed here is still open in the table, and is offered again. */
 const LEAVE_NO_TRACE = { removeOnComplete: true, removeOnFail: true };
 
+interface Producer {
+  addBulk(jobs: { name: string; data: object; opts: JobsOptions }[]): Promise<unknown>;
+  close(): Promise<void>;
+}
+
 function connectionTo(connectionString: string): PostgresPoolConfig {
   const limits = { max: 2, connectionTimeoutMillis: CONNECT_TIMEOUT_MS };
   return { connectionString, schema: QUEUE_SCHEMA, migrate: true, ...limits };
 }
 
-function consume(url: string, name: string, { concurrency, leaseMs, work, onError }: Intake): Consumer {
+async function consume(url: string, name: string, { concurrency, leaseMs, work, onError }: Intake): Promise<Consumer> {
   const take = async (job: Job, token?: string): Promise<void> => {
     const dueAt = await work(job.name).catch((error: unknown) => {
       onError(error);
@@ -30,14 +44,19 @@ function consume(url: string, name: string, { concurrency, leaseMs, work, onErro
     ...{ lockDuration: leaseMs, stalledInterval: Math.ceil(leaseMs / 4), maxStalledCount: 1_000_000 },
   };
   const worker = new Worker(name, take, options, createPostgresBackend).on("error", onError);
+  await worker.waitUntilReady().catch(async (error: unknown) => {
+    await worker.close(true);
+    throw new Refusal("DATABASE_UNREACHABLE", {
+      problem: `The queue cannot be opened: ${messageOf(error)}.`,
+      remedy: `Check that PostgreSQL runs, and that its user may create the schema ${QUEUE_SCHEMA}.`,
+    });
+  });
   return { drain: () => worker.close() };
 }
 
 /** One queue for each project. An id that is offered twice is in it once. */
 export function bullQueue(url: string, projectId: string): JobQueue {
-  const open = (): Pick<Queue, "addBulk" | "close"> =>
-    new Queue(projectId, { connection: connectionTo(url) }, createPostgresBackend).on("error", () => {}) as never;
-  let producer: ReturnType<typeof open> | undefined;
+  let producer: Producer | undefined;
   const close = async (): Promise<void> => {
     const closing = producer;
     producer = undefined;
@@ -48,7 +67,7 @@ export function bullQueue(url: string, projectId: string): JobQueue {
     consume: (intake) => consume(url, projectId, intake),
     async offer(ids) {
       if (ids.length === 0) return;
-      producer ??= open();
+      producer ??= new Queue(projectId, { connection: connectionTo(url) }, createPostgresBackend).on("error", () => {});
       try {
         await producer.addBulk(ids.map((id) => ({ name: id, data: {}, opts: { jobId: id, ...LEAVE_NO_TRACE } })));
       } catch (error) {

@@ -12,7 +12,7 @@ export function inProcessQueue(store: Store): JobQueue {
   return {
     offer: async () => void offers.emit("offer"),
     close: async () => {},
-    consume({ concurrency, work, onError }) {
+    async consume({ concurrency, work, onError }) {
       const running = new Map<string, Promise<unknown>>();
       const inTurn = createQueue();
       let isOpen = true;

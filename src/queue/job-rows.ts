@@ -42,6 +42,18 @@ export function readFamily({ db, projectId }: Store, familyId: string): Promise<
     .execute();
 }
 
+export async function hasOpenJob(
+  { db, projectId }: Store,
+  of: { schedule: string } | { session_id: string },
+): Promise<boolean> {
+  const open = db
+    .selectFrom("jobs")
+    .select("id")
+    .where((where) => where.and({ project_id: projectId, ...of }))
+    .where("state", "in", OPEN_STATES);
+  return (await open.limit(1).executeTakeFirst()) !== undefined;
+}
+
 /** Starts a family. If an open job has the same key, that one is returned. */
 export async function insertJob(store: Store, job: NewJob, requestedBy: string): Promise<JobRow> {
   const row = rowOf(store, job, requestedBy);

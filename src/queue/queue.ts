@@ -14,6 +14,6 @@ export interface Consumer {
 /** Brings the ids of jobs to workers, at least once. What a job is, and how far it got, is in the table `jobs`. */
 export interface JobQueue {
   offer(ids: readonly string[]): Promise<void>;
-  consume(intake: Intake): Consumer;
+  consume(intake: Intake): Promise<Consumer>;
   close(): Promise<void>;
 }

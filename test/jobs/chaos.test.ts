@@ -27,7 +27,9 @@ test("two servers and three workers, killed at random and with the database rest
   const count = async (where) => (await ask(`select 1 from jobs where ${where}`)).length;
   const exposures = [];
   const model = await startModel(async (request) => {
-    const [{ committed }] = await ask("select committed_micro_usd::int as committed from fix_sessions").catch(() => [{}]);
+    const [{ committed }] = await ask("select committed_micro_usd::int as committed from fix_sessions").catch(() => [
+      {},
+    ]);
     exposures.push(committed ?? 0);
     // The first call dies with its worker, whose number ends its key.
     if (exposures.length === 1) await replace(Number(request.headers.authorization.at(-1)));
@@ -51,23 +53,30 @@ test("two servers and three workers, killed at random and with the database rest
 
   // Both servers were down at the last firing, and both see that as they start.
   await project.json("schedules");
-  await ask("insert into schedule_marks select id, 'yearly', '0 0 1 1 * UTC', '2020-06-01T00:00:00.000Z' from projects");
+  await ask(
+    "insert into schedule_marks select id, 'yearly', '0 0 1 1 * UTC', '2020-06-01T00:00:00.000Z' from projects",
+  );
   const clones = [0, 1, 2].map((at) => cloneOf(project, `worker${at}`));
-  const start = (at) => startDaemon(clones[at], ["worker", "--lease-seconds", "4"], { MODEL_KEY: `key-of-worker-${at}` });
+  const start = (at) =>
+    startDaemon(clones[at], ["worker", "--lease-seconds", "4"], { MODEL_KEY: `key-of-worker-${at}` });
   const starting = clones.map((_, at) => start(at));
   function replace(at) {
     starting[at] = starting[at].then((worker) => worker.kill()).then(() => start(at));
     return starting[at];
   }
   await Promise.all(starting);
-  const servers = await Promise.all(["a", "b"].map((name) => startDaemon(cloneOf(project, name), ["serve", "--port", "0"])));
+  const servers = await Promise.all(
+    ["a", "b"].map((name) => startDaemon(cloneOf(project, name), ["serve", "--port", "0"])),
+  );
 
   const kills = fc.sample(fc.record({ victim: fc.nat(2), afterMs: fc.nat(1500) }), { seed: SEED, numRuns: KILLS - 1 });
   for (const [at, { victim, afterMs }] of kills.entries()) {
     await until(async () => (await count("state = 'done'")) >= [0, 2, 5][at] && (await count("true")) > 0);
     await sleep(afterMs);
     // The victim is one that has a job, if any has.
-    const busy = await ask("select name from workers join jobs on worker_id = workers.id where jobs.state = 'running' order by 1");
+    const busy = await ask(
+      "select name from workers join jobs on worker_id = workers.id where jobs.state = 'running' order by 1",
+    );
     const pids = (await Promise.all(starting)).map(({ child }) => `${child.pid}`);
     const places = busy.map(({ name }) => pids.indexOf(name.split(":").at(-1))).filter((place) => place >= 0);
     await replace(places[victim % places.length] ?? victim);

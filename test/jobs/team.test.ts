@@ -1,6 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
+import { openRepo } from "../../src/repo/repo.ts";
+import { openLocalStore } from "../../src/store/store.ts";
 import { bugFiles, bugOf, bugsProject, mend, right } from "../support/bugs.ts";
 import { nodeTests } from "../support/median.ts";
 import { startModel } from "../support/model.ts";
@@ -103,10 +105,15 @@ test("a job that keeps killing its worker is parked, and a retry finishes the se
     worker = await startDaemon(project, ["worker", "--lease-seconds", "2"]);
   };
   const ended = (kind) => worker.logs().filter((line) => line.kind === kind && /^job (done|parked)/.test(line.msg));
+  const { db } = await openLocalStore(await openRepo(project.root));
+  expect(await project.json("report", id)).toMatchObject({ id, state: "queued" });
   await start();
   while (ended("close").length === 0) {
     await until(() => worker.child.signalCode || ended("close").length > 0);
-    if (worker.child.signalCode) await start();
+    if (!worker.child.signalCode) break;
+    // Two of the five crashes are real.
+    await db.updateTable("jobs").set({ failures: 3 }).where("kind", "=", "issue").where("failures", "=", 0).execute();
+    await start();
   }
   const { jobs } = await project.json("jobs", "--state", "parked");
   expect(jobs).toMatchObject([{ kind: "issue", session: id, error: { code: "WORKER_LOST" } }]);

@@ -16,7 +16,8 @@ export const bugFiles = (n) => ({
 /** A node:test project with unrelated bugs, each in a file of its own. `config` becomes fairgreen.yaml. */
 export const bugsProject = (count, config) => ({
   "package.json": JSON.stringify({ name: "scales", type: "module", scripts: { test: "node --test" } }),
-  "fairgreen.yaml": JSON.stringify(config),
+  // The probes would take most of these tests' time.
+  "fairgreen.yaml": JSON.stringify({ rules: { canary: "off", order: "off", narrowness: "off" }, ...config }),
   ...Object.assign({}, ...bugNumbers(count).map(bugFiles)),
 });
 

@@ -33,6 +33,12 @@ export interface Parcel {
   date: string;
 }
 
+/** The result of a job that has put something on branches. */
+export interface Delivered {
+  source: Source;
+  parcels: Parcel[];
+}
+
 export interface Notice {
   headline: string;
   details: string[];

@@ -16,6 +16,8 @@ export interface Task extends Jobs {
   inTurn: Queue;
   /** Leaves a note for the next start, in the job's result. */
   checkpoint(note: object): Promise<void>;
+  /** Refuses if another worker has taken the job over. */
+  requireLease(): Promise<void>;
 }
 
 export interface Done extends Partial<Pick<Ending, "followUps" | "effects" | "run_id">> {

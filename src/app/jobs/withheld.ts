@@ -11,40 +11,45 @@ import type { Withheld } from "../../judge/context.ts";
 import { DATABASE_URL } from "../../store/team-mode.ts";
 import type { Jobs } from "./jobs.ts";
 
-const OWN_VARIABLES =
-  /^(FAIRGREEN_\w*(URL|TOKEN)|(GH|GITHUB|COPILOT_GITHUB)_TOKEN|(ANTHROPIC|OPENAI|CODEX|GEMINI)_API_KEY|(ANTHROPIC_AUTH|CLAUDE_CODE_OAUTH)_TOKEN)$/;
-
-/** The database's client reads these where its URL has no password, and git may push through the agent. */
-const TEAM_VARIABLES = /^(PGPASSWORD|PGPASSFILE|SSH_AUTH_SOCK)$/;
+/** Also what the database's client reads where its URL has no password, and what git may push with. */
+const TEAM_SECRETS = [
+  /^FAIRGREEN_(DATABASE_URL|WEBHOOK_URL|TOKEN)$/,
+  /^(GH|GITHUB|COPILOT_GITHUB|ANTHROPIC_AUTH|CLAUDE_CODE_OAUTH)_TOKEN$/,
+  /^(ANTHROPIC|OPENAI|CODEX|GEMINI)_API_KEY$/,
+  /^(PGPASSWORD|PGPASSFILE|SSH_AUTH_SOCK)$/,
+];
 
 /** A shorter one would be found in harmless values. */
 const MIN_SECRET_LENGTH = 12;
 
-function ownVariables({ isTeam }: Jobs, { agent }: Config): string[] {
+function ownVariables({ agent }: Config): string[] {
   const key = agent.model && keyVariableOf(agent.model);
-  return Object.keys(process.env).filter(
-    (name) => name === key || OWN_VARIABLES.test(name) || (isTeam && TEAM_VARIABLES.test(name)),
-  );
+  return Object.keys(process.env).filter((name) => name === key || TEAM_SECRETS.some((pattern) => pattern.test(name)));
 }
 
-function secretTest(jobs: Jobs, own: Config): (text: string) => boolean {
+function secretTest(own: Config): (text: string) => boolean {
   const password = /^[^/]*\/\/[^:/@]*:([^@/]+)@/.exec(process.env[DATABASE_URL] ?? "")?.[1] ?? "";
-  const values = [password, ...ownVariables(jobs, own).map((name) => process.env[name] ?? "")];
+  const values = [password, ...ownVariables(own).map((name) => process.env[name] ?? "")];
   const secrets = values.filter((value) => value.length >= MIN_SECRET_LENGTH);
   return (text) => secrets.some((secret) => text.includes(secret));
 }
 
-/** The worker's own secrets, under whatever name the environment repeats them. `own` is the worker's config. */
+/**
+ * A worker's own secrets, under whatever name the environment repeats them. `own` is its config. On a laptop, tests
+ * get what `fairgreen run` gives them, less the token that pull requests are opened with.
+ */
 export function withheldOn(jobs: Jobs, own: Config): Withheld {
-  const holdsSecret = secretTest(jobs, own);
+  if (!jobs.isTeam) return { variables: own.delivery.github ? ["GITHUB_TOKEN"] : [], paths: [] };
+  const holdsSecret = secretTest(own);
   const copies = Object.keys(process.env).filter((name) => holdsSecret(process.env[name] ?? ""));
-  const paths = jobs.isTeam ? [...CREDENTIALS, ".pgpass"].map((name) => path.join(os.homedir(), name)) : [];
-  return { variables: [...ownVariables(jobs, own), ...copies], paths };
+  const paths = [...CREDENTIALS, ".pgpass"].map((name) => path.join(os.homedir(), name));
+  return { variables: [...ownVariables(own), ...copies], paths };
 }
 
 /** The ignored files of the worker's clone that hold one of its secrets, such as the .env that it was started with. */
 export function secretFiles(jobs: Jobs, own: Config, ignored: readonly string[]): string[] {
-  const holdsSecret = secretTest(jobs, own);
+  if (!jobs.isTeam) return [];
+  const holdsSecret = secretTest(own);
   return ignored.filter((file) => isSecretFile(file) && holdsSecret(readText(path.join(jobs.repo.root, file)) ?? ""));
 }
 

@@ -16,7 +16,7 @@ const FIRST_PAUSE_MS = 1000;
 const MAX_REASON_LENGTH = 4000;
 
 /** What stays the same for all of one worker's jobs. */
-export interface Shift extends Omit<Task, "job" | "from" | "checkpoint"> {
+export interface Shift extends Omit<Task, "job" | "from" | "checkpoint" | "requireLease"> {
   workerId: string;
   leaseMs: number;
   /** Cuts its jobs short, and puts them back. */
@@ -54,17 +54,14 @@ async function perform(shift: Shift, lease: Lease): Promise<void> {
   const { repo, log, leaseMs } = shift;
   const { job } = lease;
   const lost = new AbortController();
-  const renewal = repeat(
-    leaseMs / 4,
-    () => lease.renew(),
-    (error) => codeOf(error) === LEASE_LOST && lost.abort(error),
-  );
+  const requireLease = (): Promise<void> => lease.renew();
+  const renewal = repeat(leaseMs / 4, requireLease, (error) => codeOf(error) === LEASE_LOST && lost.abort(error));
   const signal = AbortSignal.any([shift.signal, lost.signal]);
   const from = { cwd: repo.root, signal, progress: () => {}, say: (line: string) => log.info({ job: job.id }, line) };
   const checkpoint = (note: object): Promise<void> => lease.write({ result: JSON.stringify(note) });
   const startedAt = Date.now();
   try {
-    const { result, followUps = [], ...done } = await handle({ ...shift, job, from, checkpoint });
+    const { result, followUps = [], ...done } = await handle({ ...shift, job, from, checkpoint, requireLease });
     await end(shift, lease, { state: "done", ...done, followUps, ...(result && { result: JSON.stringify(result) }) });
     log.info({ job: job.id, kind: job.kind, ms: Date.now() - startedAt }, "job done");
   } finally {

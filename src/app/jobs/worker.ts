@@ -58,8 +58,8 @@ export async function startWorker(jobs: Jobs, log: Log, options: WorkerOptions):
   let state: WorkerRow["state"] = "working";
   const facts = { id, name, version, concurrency, isolation: sandbox.isolation, started_at: now() };
   const showLife = (): Promise<void> => noteWorker(store, { ...facts, state, alive_until: inMs(leaseMs) });
-  await showLife();
-  const consumer = queue.consume({ concurrency, leaseMs, onError, work: (job) => workJob(shift, job) });
+  const consumer = await queue.consume({ concurrency, leaseMs, onError, work: (job) => workJob(shift, job) });
+  await showLife().catch(onError);
   const beat = async (): Promise<void> => {
     await showLife();
     // A process can die between writing a job and offering it.

@@ -36,7 +36,7 @@ function candidateLines({ candidates }: IssueRecord, paint: Paint): string[] {
     .flatMap(({ description, patch, file }, index) => [
       `${index + 1}. ${description}`,
       indent(patchText(patch, paint), 3),
-      indent(paint("dim", applyCommand(file)), 3),
+      ...(file ? [indent(paint("dim", applyCommand(file)), 3)] : []),
     ]);
   const rest = candidates.length - MAX_CANDIDATES;
   return [...shown, ...(rest > 0 ? [`... and ${rest} more in the same folder`] : [])];
@@ -81,10 +81,11 @@ function issueText(issue: IssueRecord, index: number, paint: Paint): string {
 export function sessionText(record: SessionRecord, paint: Paint): string {
   const { id, issues, spentUsd, budgetUsd, stoppedBy } = record;
   const fixed = issues.filter(({ outcome }) => outcome === "fixed").length;
+  const soFar = record.state === "running" ? " so far" : "";
   const tally = issues.length > 0 ? `Fixed ${fixed} of ${plural(issues.length, "issue")}` : "Nothing for a fixer to do";
   return [
     ...issues.map((issue, index) => issueText(issue, index, paint)),
     ...(stoppedBy ? [`${paint("red", "The session stopped early.")} ${stoppedBy.message}`] : []),
-    `${tally}. Spent ${formatSpend(spentUsd, record.spendUnknown)} of ${formatUsd(budgetUsd)}.  ${paint("dim", `session ${shortId(id)}`)}`,
+    `${tally}${soFar}. Spent ${formatSpend(spentUsd, record.spendUnknown)} of ${formatUsd(budgetUsd)}.  ${paint("dim", `session ${shortId(id)}`)}`,
   ].join("\n\n");
 }

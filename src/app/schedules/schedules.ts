@@ -2,7 +2,7 @@ import { Refusal } from "../../base/refusal.ts";
 import { CONFIG_FILE } from "../../config/file-name.ts";
 import type { Config } from "../../config/schema.ts";
 import { nextFiring } from "../../config/timing.ts";
-import { insertJob, inTransaction, OPEN_STATES } from "../../queue/job-rows.ts";
+import { hasOpenJob, insertJob, inTransaction } from "../../queue/job-rows.ts";
 import type { JobRow, ScheduleMarkRow } from "../../store/schema/jobs.ts";
 import type { Store } from "../../store/store.ts";
 import { offer } from "../jobs/enqueue.ts";
@@ -27,15 +27,6 @@ export interface ScheduleView extends Omit<Schedule, "suite" | "branch"> {
 
 const FIRINGS_SHOWN = 3;
 
-async function isUnderWay({ db, projectId }: Store, name: string): Promise<boolean> {
-  const open = db
-    .selectFrom("jobs")
-    .select("id")
-    .where((where) => where.and({ project_id: projectId, schedule: name }))
-    .where("state", "in", OPEN_STATES);
-  return (await open.limit(1).executeTakeFirst()) !== undefined;
-}
-
 function firingsAfter(schedule: Schedule, time: Date, count: number): string[] {
   const next = count > 0 && nextFiring(schedule, time);
   return next ? [next.toISOString(), ...firingsAfter(schedule, next, count - 1)] : [];
@@ -45,7 +36,7 @@ export function listSchedules({ repo, store }: Pick<Jobs, "repo" | "store">): Pr
   const view = async ([name, schedule]: [string, Schedule]): Promise<ScheduleView> => ({
     ...{ name, ...schedule, suite: schedule.suite ?? null, branch: schedule.branch ?? null },
     next: firingsAfter(schedule, new Date(), FIRINGS_SHOWN),
-    isRunning: await isUnderWay(store, name),
+    isRunning: await hasOpenJob(store, { schedule: name }),
     last: (await listJobs(store, { schedule: name, limit: 1 })).items[0] ?? null,
   });
   return Promise.all(Object.entries(readConfig(repo).schedules).map(view));
@@ -64,7 +55,7 @@ function lockMark({ db, projectId }: Store, name: string, schedule: Schedule, at
 }
 
 async function fireUnlessUnderWay(locked: Store, name: string, schedule: Schedule, by: string): Promise<JobRow | null> {
-  if (await isUnderWay(locked, name)) return null;
+  if (await hasOpenJob(locked, { schedule: name })) return null;
   const { branch = null, suite, args, autofix } = schedule;
   const job = newJob("run", { source: { branch }, suite, args, autofix }, { title: `Run ${name}`, schedule: name });
   return insertJob(locked, job, by);

@@ -1,4 +1,5 @@
 import { acceptRun } from "../../app/accept.ts";
+import { queuedSession } from "../../app/fix-sessions.ts";
 import { listRuns, loadRun, loadSession, runFolder } from "../../app/history.ts";
 import type { Invocation } from "../../app/invocation.ts";
 import { asReviewer } from "../../app/members/access.ts";
@@ -40,6 +41,11 @@ export async function reportCommand({ cwd }: Invocation, id: string, format: For
       json: session,
       text: () => (format === "json" ? JSON.stringify(session, null, 2) : sessionText(session, paint)),
     };
+  }
+  const queued = !session && (await queuedSession(store, id));
+  if (queued) {
+    const text = `Session ${shortId(queued)} has not begun. \`fairgreen jobs\` shows what it waits for.`;
+    return { json: { id: queued, state: "queued", spentUsd: 0, issues: [] }, text: () => text };
   }
   const run = await loadRun(store, session?.finalRun ?? id);
   const { record } = run;

@@ -1,3 +1,4 @@
+import { collectHeal } from "../../app/delivery/collect-heal.ts";
 import { listSessions, stopSession } from "../../app/fix-sessions.ts";
 import type { Invocation } from "../../app/invocation.ts";
 import { collectSession } from "../../app/jobs/fix/collect.ts";
@@ -31,5 +32,12 @@ export function fetchCommand({ cwd }: Invocation, id: string): Promise<Outcome> 
   return withJobs(cwd, async (jobs) => {
     const { session, results } = await collectSession(jobs, id);
     return { json: { id: session.id, results }, text: () => resultsText(results) || "That session fixed nothing." };
+  });
+}
+
+export function fetchHealCommand({ cwd }: Invocation, id: string): Promise<Outcome> {
+  return withJobs(cwd, async (jobs) => {
+    const json = await collectHeal(jobs, id);
+    return { json, text: () => `The heal is on the branch ${json.branch}.` };
   });
 }

@@ -79,6 +79,10 @@ function addCampaigns(campaigns: Command): void {
       execute(async (from) => (await heal()).rejectCommand(await asReviewer(from), id, options)),
     );
   campaigns
+    .command("fetch <id>")
+    .description("bring the branch of a heal that a worker delivered into this clone")
+    .action((id) => execute(async (from) => (await import("../commands/sessions.ts")).fetchHealCommand(from, id)));
+  campaigns
     .command("revert <id>")
     .description("put the files and the contract back as they were before the heal")
     .option(...REASON)

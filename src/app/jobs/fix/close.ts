@@ -2,12 +2,13 @@ import { decodeText, plural } from "../../../base/text.ts";
 import { formatSpend } from "../../../budget/money.ts";
 import { unmet } from "../../../fix/examine.ts";
 import { isOpen } from "../../../fix/issues.ts";
-import type { SessionRecord } from "../../../fix/session-record.ts";
+import type { IssueRecord, SessionRecord } from "../../../fix/session-record.ts";
 import { SESSION_STOPPED, stopRequest } from "../../../fix/stop-request.ts";
 import { currentRecord, recordText } from "../../../fix/stored-record.ts";
 import { type Judgement, verdictOf } from "../../../judge/judgement.ts";
 import { testsOf } from "../../../judge/roll-call.ts";
 import { readFamily } from "../../../queue/job-rows.ts";
+import { markOnOffer } from "../../../store/runs.ts";
 import { setSessionRecord, spendByIssue } from "../../../store/sessions.ts";
 import { noticeJobs } from "../../delivery/webhook.ts";
 import { noteUnfixed, startingContract } from "../../fix.ts";
@@ -18,33 +19,31 @@ import { isUnscoped, type JobScene, openScene } from "../scene.ts";
 import type { Done, Task } from "../task.ts";
 import { type Combination, combine } from "./combine.ts";
 import { type HandOver, handOver } from "./hand-over.ts";
-import { fixedToo, foundPatches, noteSpend } from "./issue.ts";
+import { type FoundPatch, fixedToo, foundPatches, noteSpend } from "./issue.ts";
 import { loadPlan, type Plan } from "./plan.ts";
 
-/** Only what holds together with the rest counts as fixed. */
-async function settleIssues(
-  task: Task,
-  plan: Plan,
-  record: SessionRecord,
-  { kept, clashes, judgement }: Combination & { judgement: Judgement },
-): Promise<void> {
+function demote(issue: IssueRecord, reason: string, patch: string | null): void {
+  const candidates = patch === null ? [] : [{ description: issue.reason, patch, file: "" }];
+  Object.assign(issue, { outcome: "unfixed", reason, patch: null, delivery: undefined, candidates });
+}
+
+/** Whatever a job wrote into the record, an issue is fixed only if the closing judgement shows it. */
+async function settleIssues(task: Task, plan: Plan, record: SessionRecord, combination: Combination): Promise<void> {
+  const { kept, clashes, judgement } = combination;
   const tests = testsOf(judgement.runs);
+  const textOf = async ({ patch }: FoundPatch): Promise<string> => decodeText(await task.store.blobs.get(patch));
   for (const { number, targets } of plan.issues.filter(isOpen)) {
-    const issue = record.issues[number - 1];
-    if (!issue || kept.some((found) => found.number === number)) continue;
+    const issue = record.issues[number - 1] as IssueRecord;
+    const own = kept.find((found) => found.number === number);
     const by = kept.find(({ mends }) => mends.includes(number)) ?? kept.at(-1);
     const [found, clash] = [...clashes].find(([{ mends }]) => mends.includes(number)) ?? [];
-    if (by && unmet(targets, tests).length === 0) {
+    if (own) Object.assign(issue, { outcome: "fixed", patch: await textOf(own), candidates: [] });
+    else if (by && unmet(targets, tests).length === 0) {
       Object.assign(issue, fixedToo(by.number, record.issues[by.number - 1]?.fixer ?? null));
     } else if (found) {
-      const patch = decodeText(await task.store.blobs.get(found.patch));
-      const reason = `A fix was found that holds alone, but not with the session's other patches. ${clash}`;
-      const candidates = [{ description: issue.reason, patch, file: "" }];
-      Object.assign(issue, { outcome: "unfixed", reason, patch: null, delivery: undefined, candidates });
-    }
-  }
-  for (const { number, patch } of kept) {
-    Object.assign(record.issues[number - 1] ?? {}, { patch: decodeText(await task.store.blobs.get(patch)) });
+      demote(issue, `A fix was found that holds alone, but not with the other patches. ${clash}`, await textOf(found));
+    } else if (issue.outcome === "fixed")
+      demote(issue, "Its job was cut off before it handed the fix in.", issue.patch);
   }
   record.issues = [...record.issues.slice(0, plan.issues.length), ...kept.flatMap(({ revealed }) => revealed)];
 }
@@ -58,15 +57,18 @@ function closingRun({ store, context, state }: JobScene, judged: Judgement): Pro
 
 async function gather(task: Task, plan: Plan, record: SessionRecord): Promise<HandOver | null> {
   const found = await foundPatches(task);
-  if (found.length === 0) return null;
+  if (found.length === 0) {
+    await settleIssues(task, plan, record, { kept: [], clashes: new Map(), judgement: plan.start });
+    return null;
+  }
   const opened = await openScene(task, plan.source, plan.terms);
   const scene = { ...opened, context: { ...opened.context, contract: await startingContract(opened) } };
   const combination = await combine(task, scene.context, plan, found);
   await settleIssues(task, plan, record, combination);
   if (combination.kept.length === 0) return null;
   const run = await closingRun(scene, combination.judgement);
+  await markOnOffer(task.store, run.id);
   Object.assign(record, { finalRun: run.id, verdict: run.verdict });
-  noteSpend(record, await spendByIssue(task.store, record.id));
   return handOver(task, { plan, record, run, combination });
 }
 

@@ -9,7 +9,7 @@ import { sessionFolder } from "../../fix.ts";
 import { showSession } from "../../fix-sessions.ts";
 import { shortId } from "../../run-record.ts";
 import type { Jobs } from "../jobs.ts";
-import { type Parcel, resultOf, type Source } from "../payloads.ts";
+import { type Delivered, resultOf } from "../payloads.ts";
 
 export interface Collected {
   /** With its folder and its candidates' files in this clone. */
@@ -18,10 +18,10 @@ export interface Collected {
   results: { branch: string; patch: string }[];
 }
 
-async function closedWith({ store }: Jobs, id: string): Promise<{ source: Source; parcels: Parcel[] }> {
+async function closedWith({ store }: Jobs, id: string): Promise<Delivered> {
   const family = await readFamily(store, (await readJob(store, id))?.family_id ?? "");
   const close = family.find(({ kind }) => kind === "close");
-  const result = close?.state === "done" && resultOf<{ source: Source; parcels: Parcel[] }>(close);
+  const result = close?.state === "done" && resultOf<Delivered>(close);
   if (result) return result;
   throw new Refusal("SESSION_STATE", {
     problem: `Session ${shortId(id)} ${close ? "has not ended" : "was not queued, and wrote its fixes into a working tree"}.`,

@@ -9,16 +9,18 @@ import type { FoundPatch } from "./issue.ts";
 import type { Plan } from "./plan.ts";
 
 export interface Combination {
-  tree: string;
+  /** Of the tree with the kept patches in it. */
+  judgement: Judgement;
   kept: FoundPatch[];
   /** Why each of these was left out. One whose issue a kept patch mends is in neither list. */
   clashes: Map<FoundPatch, string>;
 }
 
+type Merge = Omit<Combination, "judgement"> & { tree: string };
 type Objector = (tree: string, kept: FoundPatch[]) => Promise<string | undefined>;
 
-async function merge(task: Task, base: string, patches: FoundPatch[], objection: Objector): Promise<Combination> {
-  const combination: Combination = { tree: base, kept: [], clashes: new Map() };
+async function merge(task: Task, base: string, patches: FoundPatch[], objection: Objector): Promise<Merge> {
+  const combination: Merge = { tree: base, kept: [], clashes: new Map() };
   const { kept, clashes } = combination;
   for (const found of patches) {
     if (kept.some(({ mends }) => mends.includes(found.number))) continue;
@@ -41,7 +43,7 @@ export async function combine(
   context: JudgeContext,
   plan: Plan,
   found: FoundPatch[],
-): Promise<Combination & { judgement: Judgement }> {
+): Promise<Combination> {
   const { start, issues } = plan;
   const referee = new Referee(context, task.inTurn);
   referee.disregard(plan.flaky);

@@ -37,7 +37,7 @@ async function asOneBranch(task: Task, { plan, record, combination }: Ended): Pr
   const fixed = record.issues.filter(({ outcome }) => outcome === "fixed");
   const parcel = {
     branch: `fairgreen/session-${shortId(record.id)}`,
-    patch: await task.store.blobs.put(await patchBetween(task.repo, plan.start.tree, combination.tree)),
+    patch: await task.store.blobs.put(await patchBetween(task.repo, plan.start.tree, combination.judgement.tree)),
     message: commitMessage(`Fix ${fixed.length === 1 ? fixed[0]?.title : plural(fixed.length, "issue")}`, record),
     date: record.startedAt,
   };

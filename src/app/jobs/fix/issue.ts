@@ -59,18 +59,24 @@ export function noteSpend(record: SessionRecord, spend: Map<string, number>): vo
 
 /** Writes this worker's part of a record that others are writing too. */
 async function share(
-  { store, job }: Task,
+  { store, job, requireLease }: Task,
   number: number,
   own: Partial<IssueRecord>,
   stoppedBy: SessionRecord["stoppedBy"] = null,
 ): Promise<void> {
   const id = job.session_id ?? "";
   const spend = await spendByIssue(store, id);
+  await requireLease();
   await changeRecord(store, id, (record) => {
     Object.assign(record.issues[number - 1] ?? {}, own);
     Object.assign(record, { state: "running", stoppedBy: record.stoppedBy ?? stoppedBy });
     noteSpend(record, spend);
   });
+}
+
+/** A file on this worker is of no use to a reader elsewhere. */
+function portable(issue: IssueRecord | undefined): Partial<IssueRecord> {
+  return { ...issue, candidates: issue?.candidates.map((candidate) => ({ ...candidate, file: "" })) ?? [] };
 }
 
 /** A patch that a crashed start had found, or the one that still waits on the cause's branch, is not paid for again. */
@@ -92,7 +98,7 @@ async function work(task: Task, plan: Plan, issue: Issue, stored: SessionRecord)
     { ...stored, issues: [], folder: sessionFolder(repo, stored.id) },
     {
       ...{ store, scrub: scrubberOf(context), issue: number },
-      persist: ({ issues, stoppedBy }) => share(task, number, issues[0] ?? {}, stoppedBy),
+      persist: ({ issues, stoppedBy }) => share(task, number, portable(issues[0]), stoppedBy),
     },
   );
   let patch: string | undefined;
