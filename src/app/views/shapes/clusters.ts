@@ -6,7 +6,7 @@ import { Verdict } from "./runs.ts";
 const text = z.string();
 const hash = text.nullable().describe("Names bytes under the campaign's /files");
 
-export const Label = z.enum(CLUSTER_LABELS).meta({ id: "Label" });
+export const Label = z.enum(CLUSTER_LABELS);
 export const State = z.enum(Object.keys(STATE_NAMES) as CampaignState[]).meta({ id: "CampaignState" });
 
 const TestName = z.object({ suite: text, id: text, file: text.nullable(), name: text }).meta({ id: "TestName" });
