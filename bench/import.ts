@@ -1,15 +1,13 @@
-// Imports generated reports of growing size, and prints the time and peak memory of each. Run after a build.
-import { execFileSync, spawnSync } from "node:child_process";
+// Imports generated reports of growing size, each into a new repository, and takes the time and the peak memory.
+import { spawnSync } from "node:child_process";
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
+import { ENV, FAIRGREEN, makeProject, printRatio, printRow, run } from "./measure.ts";
 
-const CLI = path.resolve("dist/fairgreen.js");
-const SIZES = [10_000, 100_000, 1_000_000];
 const MAX_MEGABYTES = 300;
 /** One case in this many fails, each with a cause of its own. */
 const FAIL_EVERY = Number(process.argv[2] ?? 20);
-const TELL_USAGE = 'data:text/javascript,process.on("exit",()=>console.error(JSON.stringify(process.resourceUsage())))';
+const TELL_PEAK = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
 
 function writeReport(file: string, cases: number): void {
   const descriptor = fs.openSync(file, "w");
@@ -23,33 +21,45 @@ function writeReport(file: string, cases: number): void {
   fs.closeSync(descriptor);
 }
 
-function measure(cwd: string, args: string[]): { seconds: number; megabytes: number } {
-  const env = { PATH: process.env.PATH };
-  const { stderr } = spawnSync(process.execPath, ["--import", TELL_USAGE, CLI, ...args], {
-    ...{ cwd, env, encoding: "utf8" },
+function measure(cwd: string, args: string[]): { ms: number; megabytes: number } {
+  const start = performance.now();
+  const { stderr } = spawnSync(process.execPath, ["--import", TELL_PEAK, ...FAIRGREEN.slice(1), ...args], {
+    ...{ cwd, env: ENV, encoding: "utf8" },
     stdio: ["ignore", "ignore", "pipe"],
   });
-  const usage = JSON.parse(stderr) as NodeJS.ResourceUsage;
-  return { seconds: (usage.userCPUTime + usage.systemCPUTime) / 1e6, megabytes: Math.round(usage.maxRSS / 1024) };
+  return { ms: performance.now() - start, megabytes: Math.round(JSON.parse(stderr) / 1024) };
 }
 
-let previous = Number.POSITIVE_INFINITY;
-for (const cases of SIZES) {
-  const folder = fs.mkdtempSync(path.join(os.tmpdir(), "fairgreen-bench-"));
-  try {
-    execFileSync("git", ["init", "-q", folder]);
-    writeReport(path.join(folder, "report.xml"), cases);
-    const { seconds, megabytes } = measure(folder, ["import", "report.xml"]);
-    const report = measure(folder, ["report", "--format", "junit"]);
-    const { runs } = JSON.parse(execFileSync(process.execPath, [CLI, "runs", "--json"], { cwd: folder }).toString());
-    const growth = cases === SIZES[0] ? "" : ` (${(seconds / previous).toFixed(1)} times the last)`;
-    console.log(
-      `${cases} cases: ${seconds.toFixed(1)} s of CPU${growth}, ${megabytes} MB; report: ${report.megabytes} MB`,
-    );
-    const fits = Math.max(megabytes, report.megabytes) <= MAX_MEGABYTES;
-    if (runs[0].tests.total !== cases || !fits || seconds > 10 * previous) process.exitCode = 1;
-    previous = seconds;
-  } finally {
-    fs.rmSync(folder, { recursive: true, force: true });
-  }
+function importCases(cases: number): { root: string; count: string; ms: number; megabytes: number } {
+  const root = makeProject({});
+  writeReport(path.join(root, "report.xml"), cases);
+  const usage = measure(root, ["import", "report.xml"]);
+  const { total } = JSON.parse(run(root, [...FAIRGREEN, "runs", "--json"]).stdout).runs[0].tests;
+  if (total !== cases) throw new Error(`Of ${cases} cases, ${total} were recorded.`);
+  return { root, count: `${cases.toLocaleString("en")} cases`, ...usage };
+}
+
+const [small, medium, large] = [importCases(10_000), importCases(100_000), importCases(1_000_000)];
+for (const [less, more] of [
+  [small, medium],
+  [medium, large],
+] as const) {
+  const comparison = { measured: more.ms, baseline: less.ms, ratio: more.ms / less.ms };
+  printRatio(`Importing ${more.count}`, less.count, comparison, 10);
+}
+for (const [figure, peak, baseline] of [
+  [`Memory to import ${large.count}`, large, small],
+  [
+    "Memory to print them as JUnit",
+    ...[large, small].map(({ root }) => measure(root, ["report", "--format", "junit"])),
+  ],
+] as [string, typeof large, typeof small][]) {
+  const ratio = (peak.megabytes / baseline.megabytes).toFixed(2);
+  const cells = [
+    `${peak.megabytes} MB`,
+    `${small.count}: ${baseline.megabytes} MB`,
+    ratio,
+    `${MAX_MEGABYTES} MB`,
+  ] as const;
+  printRow([figure, ...cells], peak.megabytes <= MAX_MEGABYTES);
 }

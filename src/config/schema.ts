@@ -37,6 +37,7 @@ const fix = z.strictObject({
   vote: z.enum(["patch", "plan"]).default("patch").describe("Vote on whole attempts, or only on diagnoses."),
   pinEveryTurns: z.int().positive().default(4).describe("How often the pins come back."),
   samplesPerFunction: z.int().positive().default(4).describe("Answers drawn from a model without tools."),
+  warmRunner: z.boolean().default(true).describe("Start Vitest or pytest for the next check while the model thinks."),
   rulesSeconds: z.number().positive().optional().describe("The `rules` fixer's time box for a session."),
 });
 

@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import type { Readable } from "node:stream";
 import { stripVTControlCharacters } from "node:util";
 import { messageOf } from "../base/refusal.ts";
 import { decodeText } from "../base/text.ts";
@@ -21,6 +22,8 @@ export interface Command {
   env: NodeJS.ProcessEnv;
   timeoutMs: number;
   signal?: AbortSignal;
+  /** Without it, the command reads an empty input. */
+  stdin?: Readable;
   /** Sees all of standard output, however long. */
   onStdout?: (chunk: Buffer) => void;
   /** Asked again and again. An answer says what limit the command has passed, and stops it. */
@@ -72,14 +75,20 @@ class BoundedOutput {
 
 /** Runs a command in its own process group, and leaves nothing of that group behind. */
 export function runProcess(command: Command): Promise<ProcessResult> {
-  const { argv, cwd, env, timeoutMs, signal, onStdout, findOverflow } = command;
+  const { argv, cwd, env, timeoutMs, signal, stdin, onStdout, findOverflow } = command;
   const startedAt = performance.now();
   const output = new BoundedOutput();
   const [program = "", ...args] = argv;
   startWatcher();
 
   return new Promise((resolve) => {
-    const child = spawn(program, args, { cwd, env, detached: true, stdio: ["ignore", "pipe", "pipe"] });
+    const child = spawn(program, args, {
+      cwd,
+      env,
+      detached: true,
+      stdio: [stdin ? "pipe" : "ignore", "pipe", "pipe"],
+    });
+    if (child.stdin) stdin?.pipe(child.stdin.on("error", () => {}));
     const { pid } = child;
     if (pid) watchGroup(pid);
     let end: ProcessResult["end"] = "exited";
@@ -102,11 +111,11 @@ export function runProcess(command: Command): Promise<ProcessResult> {
     if (signal?.aborted) abort();
     signal?.addEventListener("abort", abort);
 
-    child.stdout.on("data", (chunk: Buffer) => {
+    child.stdout?.on("data", (chunk: Buffer) => {
       output.add(chunk);
       onStdout?.(chunk);
     });
-    child.stderr.on("data", (chunk: Buffer) => output.add(chunk));
+    child.stderr?.on("data", (chunk: Buffer) => output.add(chunk));
     child.on("error", (error) => {
       end = "no-start";
       output.add(Buffer.from(messageOf(error)));
@@ -115,8 +124,8 @@ export function runProcess(command: Command): Promise<ProcessResult> {
       clearTimeout(timer);
       if (pid) endGroup(pid);
       timer = setTimeout(() => {
-        child.stdout.destroy();
-        child.stderr.destroy();
+        child.stdout?.destroy();
+        child.stderr?.destroy();
       }, DRAIN_MS);
     });
     child.on("close", (exitCode) => {

@@ -31,6 +31,8 @@ export interface RunOptions {
   preload?: string[];
   /** Has Playwright, Jest or Vitest rewrite the snapshots that differ, in the room. Never for a verdict. */
   updateSnapshots?: boolean;
+  /** The folder and environment that a runner was started with, ahead of this run. */
+  prepared?: Pick<RunRequest, "folder" | "env">;
   signal?: AbortSignal;
 }
 
@@ -129,7 +131,7 @@ class Execution {
   }
 }
 
-function environment(suite: Suite, room: Room, folder: string, options: RunOptions): NodeJS.ProcessEnv {
+export function environment(suite: Suite, room: Room, folder: string, options: RunOptions): NodeJS.ProcessEnv {
   const env: NodeJS.ProcessEnv = { ...room.env, ...PLAIN_RUN, ...suite.env, ...options.env };
   for (const name of options.preload ?? []) {
     env.NODE_OPTIONS = `${env.NODE_OPTIONS ?? ""} --require ${JSON.stringify(runtimeFile(name))}`.trim();
@@ -147,10 +149,10 @@ function withoutDeselected(tests: TestResult[], only: TestResult[]): TestResult[
 
 /** Builds and runs one suite in a room. Throws the signal's reason if it is aborted. */
 export async function runSuite(suite: Suite, room: Room, options: RunOptions = {}): Promise<SuiteRun> {
-  const folder = fs.mkdtempSync(path.join(room.scratch, "suite-"));
+  const folder = options.prepared?.folder ?? fs.mkdtempSync(path.join(room.scratch, "suite-"));
   try {
     const selection = select(suite, options);
-    const env = environment(suite, room, folder, options);
+    const env = options.prepared?.env ?? environment(suite, room, folder, options);
     const { bail = false, updateSnapshots = false } = options;
     const execution = new Execution({ suite, room, folder, env, selection, bail, updateSnapshots }, options);
     const failedSetup = suite.setup && !options.skipSetup ? await execution.setUp(suite.setup) : null;

@@ -1,11 +1,16 @@
 import { firstLine } from "../../base/text.ts";
 import { type Culprit, revertsCulprit } from "../cause/last-green.ts";
 import type { Examination, FixTask } from "../fixer.ts";
-import { checkTree } from "./target-check.ts";
+import type { Checker } from "./target-check.ts";
 
 /** The quick check comes first, so that the judge is asked only about a patch that may be a fix. */
-export async function checkPatch(task: FixTask, culprit: Culprit | null, tree: string): Promise<Examination> {
-  const { passed, summary, details, failing } = await checkTree(task, tree, "affected");
+export async function checkPatch(
+  task: FixTask,
+  checker: Checker,
+  culprit: Culprit | null,
+  tree: string,
+): Promise<Examination> {
+  const { passed, summary, details, failing } = await checker.check(tree, "affected");
   task.emit({ type: "checked", summary, failing });
   if (!passed) return { accepted: false, feedback: `The contract is intact. ${details}` };
   if (culprit && (await revertsCulprit(task, culprit, tree))) {

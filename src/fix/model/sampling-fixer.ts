@@ -8,7 +8,7 @@ import type { Attempt, Fixer, FixTask } from "../fixer.ts";
 import { pinsText, projectRules } from "./prompt.ts";
 import { sourceOf, withRewrite } from "./rewrite.ts";
 import { failingCode, type Suspect, suspectFunctions } from "./suspects.ts";
-import { checkTree } from "./target-check.ts";
+import { Checker } from "./target-check.ts";
 
 const MAX_SUSPECTS = 3;
 const FIRST_TEMPERATURE = 0.2;
@@ -33,8 +33,8 @@ function promptFor(task: FixTask, suspect: Suspect, testCode: string): string {
     .join("\n\n");
 }
 
-async function isAccepted(task: FixTask, tree: string): Promise<boolean> {
-  const { passed, summary } = await checkTree(task, tree, "targets");
+async function isAccepted(task: FixTask, checker: Checker, tree: string): Promise<boolean> {
+  const { passed, summary } = await checker.check(tree, "targets");
   const examination = passed ? await task.examine(tree) : null;
   const refusal = examination && !examination.accepted && `the judge refused: ${firstLine(examination.feedback)}`;
   task.emit({ type: "checked", summary: refusal || summary });
@@ -43,7 +43,7 @@ async function isAccepted(task: FixTask, tree: string): Promise<boolean> {
 
 /** For a model too small to drive tools: it rewrites one function at a time, and the judge sifts the answers. */
 export function samplingFixer(ask: Sampler, workers: number): Fixer {
-  async function attempt(task: FixTask): Promise<Attempt> {
+  async function drawAnswers(task: FixTask, checker: Checker): Promise<Attempt> {
     const { repo, supplies, contract, signal } = task.context;
     const { samplesPerFunction, maxTurnsPerIssue } = contract.config.agent.fix;
     const scrub = secretScrubber(repo.root, supplies.copied);
@@ -64,6 +64,7 @@ export function samplingFixer(ask: Sampler, workers: number): Fixer {
       const sampling = { temperature, seed: drawn % 2 ** 31, maxOutputTokens: answerTokens(sourceOf(suspect)) };
       task.emit({ type: "progress", step: `the model rewrites ${suspect.name}` });
       const prompt = scrub(promptFor(task, suspect, testCode));
+      checker.warmUp(task.tree);
       const sample = await ask({ issue: task.issue, system, prompt, sampling, signal });
       if (sample.kind !== "reply")
         return { outcome: sample.kind === "budget" ? "budget" : "unfixed", reason: sample.reason };
@@ -79,11 +80,16 @@ export function samplingFixer(ask: Sampler, workers: number): Fixer {
       const tree = text === null ? task.tree : await withText(repo, task.tree, suspect.file, text);
       if (tried.has(tree)) continue;
       tried.add(tree);
-      if (await isAccepted(task, tree))
+      if (await isAccepted(task, checker, tree))
         return { outcome: "fixed", tree, reason: `The model rewrote ${suspect.name} in ${suspect.file}.` };
     }
     const names = suspects.map(({ name }) => name).join(", ");
     return { outcome: "unfixed", reason: `The judge accepted none of ${plural(turn, "answer")} for ${names}.` };
+  }
+
+  function attempt(task: FixTask): Promise<Attempt> {
+    const checker = new Checker(task);
+    return drawAnswers(task, checker).finally(() => checker.close());
   }
   return { name: "model", workers, attempt };
 }

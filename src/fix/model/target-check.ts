@@ -9,10 +9,11 @@ import type { SuiteRun } from "../../suites/results.ts";
 import type { RunOptions } from "../../suites/run-suite.ts";
 import { newFailures, unmet } from "../examine.ts";
 import type { FixTask } from "../fixer.ts";
+import { WarmRoom } from "./warm-room.ts";
 
 const MAX_OUTPUT_LENGTH = 6000;
 
-type CheckedTask = Pick<FixTask, "context" | "targets" | "tree" | "runs" | "inTurn">;
+export type CheckedTask = Pick<FixTask, "context" | "targets" | "tree" | "runs" | "inTurn">;
 
 export interface TargetCheck {
   passed: boolean;
@@ -81,16 +82,7 @@ function withBreakage(check: TargetCheck, broken: SuiteTest[]): TargetCheck {
   };
 }
 
-/** Runs in a room of its own, so that nothing the tests write ends up in the patch. It is no verdict. */
-export async function checkTree(task: CheckedTask, tree: string, scope: Scope): Promise<TargetCheck> {
-  const selected = await select(task, tree, scope);
-  const runs: SuiteRun[] = [];
-  const runSelected = async (room: CleanRoom): Promise<void> => {
-    for (const { suite, options } of selected) {
-      runs.push(await room.run(suite, { ...options, timeoutMs: timeoutFor(task, suite.name, suite.timeout) }));
-    }
-  };
-  await task.inTurn(() => inCleanRoom(task.context, tree, runSelected, "fixer"));
+function conclusionOf(task: CheckedTask, scope: Scope, runs: SuiteRun[]): TargetCheck {
   const tests = testsOf(runs);
   const failed = tests.filter(({ status }) => status === "failed");
   if (scope === "all") return summarize(runs, failed, "tests");
@@ -100,4 +92,52 @@ export async function checkTree(task: CheckedTask, tree: string, scope: Scope): 
     summarize(runs, [...stillRed], "targets"),
     broken.filter((test) => !stillRed.has(test)),
   );
+}
+
+/** Runs in a room of its own, so that nothing the tests write ends up in the patch. It is no verdict. */
+export async function checkTree(
+  task: CheckedTask,
+  tree: string,
+  scope: Scope,
+  warm?: WarmRoom | null,
+): Promise<TargetCheck> {
+  const selected = await select(task, tree, scope);
+  const runs: SuiteRun[] = [];
+  const runSelected = async (room: CleanRoom | WarmRoom): Promise<void> => {
+    for (const { suite, options } of selected) {
+      runs.push(await room.run(suite, { ...options, timeoutMs: timeoutFor(task, suite.name, suite.timeout) }));
+    }
+  };
+  await task.inTurn(async () =>
+    warm && (await warm.moveTo(tree)) ? runSelected(warm) : inCleanRoom(task.context, tree, runSelected, "fixer"),
+  );
+  return conclusionOf(task, scope, runs);
+}
+
+/** The checks of one attempt, each with a runner that was started while the model was thinking. */
+export class Checker {
+  private next: Promise<WarmRoom | null> | null = null;
+
+  constructor(private readonly task: CheckedTask) {}
+
+  /** Call it before a wait for the model, with the tree that the model starts from. */
+  warmUp(tree: string): Promise<WarmRoom | null> {
+    // What keeps a room from opening will show in the cold check.
+    this.next ??= WarmRoom.open(this.task.context, tree, this.task.targets).catch(() => null);
+    return this.next;
+  }
+
+  async check(tree: string, scope: Scope): Promise<TargetCheck> {
+    try {
+      return await checkTree(this.task, tree, scope, await this.next);
+    } finally {
+      await this.close();
+    }
+  }
+
+  async close(): Promise<void> {
+    const { next } = this;
+    this.next = null;
+    await (await next)?.close();
+  }
 }

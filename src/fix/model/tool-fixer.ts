@@ -13,7 +13,7 @@ import { voteOnPlan } from "../dice/plan-vote.ts";
 import type { Attempt, Fixer, FixTask } from "../fixer.ts";
 import { checkPatch } from "./check-patch.ts";
 import { openingMessage, pinsText, systemPrompt } from "./prompt.ts";
-import { checkTree } from "./target-check.ts";
+import { Checker } from "./target-check.ts";
 
 /** A model that only talks, this many turns in a row, is not going to act. */
 const MAX_IDLE_TURNS = 3;
@@ -22,6 +22,7 @@ const MAX_REASON_LENGTH = 1000;
 /** One model's attempt on one issue. */
 class ToolAttempt {
   readonly bench: Workbench;
+  readonly checker: Checker;
   private checkedTree: string;
   private gaveUp: string | null = null;
   private idleTurns = 0;
@@ -33,6 +34,7 @@ class ToolAttempt {
     this.bench = new Workbench(task.context, task.tree, ({ rule, reason }) =>
       task.emit({ type: "refused", rule, reason }),
     );
+    this.checker = new Checker(task);
     this.checkedTree = task.tree;
   }
 
@@ -42,7 +44,7 @@ class ToolAttempt {
       "Runs the target tests, or all tests, and shows the failures and the output.",
       z.object({ all: z.boolean().optional() }),
       async ({ all }) => {
-        const { details, output } = await checkTree(task, bench.tree, all ? "all" : "targets");
+        const { details, output } = await this.checker.check(bench.tree, all ? "all" : "targets");
         return `${details}\n\nOutput:\n${output}`;
       },
     );
@@ -68,7 +70,7 @@ class ToolAttempt {
     this.idleTurns = acted ? 0 : this.idleTurns + 1;
     if (this.bench.tree !== this.checkedTree) {
       this.checkedTree = this.bench.tree;
-      const examination = await checkPatch(this.task, this.culprit, this.bench.tree);
+      const examination = await checkPatch(this.task, this.checker, this.culprit, this.bench.tree);
       if (!examination.accepted) return { tell: examination.feedback };
       const reason = clip(said.trim(), MAX_REASON_LENGTH) || "The judge accepted the model's patch.";
       return { end: { outcome: "fixed", tree: this.bench.tree, reason } };
@@ -101,18 +103,24 @@ export function toolFixer(model: MeteredModel, workers: number): Fixer {
     const work = new ToolAttempt(task, evidence.culprit);
     try {
       await work.bench.clean.load(task.tree);
+      work.checker.warmUp(task.tree);
       const ending = await runLoop<Attempt>(model, {
         ...{ issue: task.issue, maxTurns: maxTurnsPerIssue, dice: task.dice, emit: task.emit, system, scrub, signal },
         opening: `${opening}\n\n${plan}`.trim(),
         tools: work.tools(),
         pins: { text: pinsText(task), everyTurns: pinEveryTurns },
         state: () => work.bench.tree,
-        review: (turn) => work.review(turn),
+        review: async (turn) => {
+          const next = await work.review(turn);
+          if ("tell" in next) work.checker.warmUp(work.bench.tree);
+          return next;
+        },
       });
       if ("end" in ending) return ending.end;
       return { outcome: ending.limit === "budget" ? "budget" : "unfixed", reason: ending.reason };
     } finally {
       work.bench.clean.close();
+      await work.checker.close();
     }
   }
   return { name: "model", workers, attempt };

@@ -15,6 +15,7 @@ import type { Evidence } from "../cause/evidence.ts";
 import type { Attempt, FixTask } from "../fixer.ts";
 import { checkPatch } from "../model/check-patch.ts";
 import { openingMessage, pinsText, systemPrompt } from "../model/prompt.ts";
+import { Checker } from "../model/target-check.ts";
 import type { Allowances } from "./allowances.ts";
 import { ClientRun } from "./client-run.ts";
 import { Meter, type PriceList } from "./meter.ts";
@@ -171,7 +172,7 @@ export class OutsideAttempt {
     if (failedToStart && !isNew && !takenBack) throw this.unavailable(said);
     this.idleRuns = isNew || usedUpShare ? 0 : this.idleRuns + 1;
     if (isNew) {
-      const examination = await checkPatch(task, this.evidence.culprit, tree);
+      const examination = await checkPatch(task, new Checker(task), this.evidence.culprit, tree);
       if (examination.accepted)
         return { end: { outcome: "fixed", tree, reason: said || "The judge accepted its patch." } };
       this.feedbackOn.set(tree, examination.feedback);
