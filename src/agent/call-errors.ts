@@ -25,8 +25,10 @@ function retryAfter(header: string | undefined): number | null {
 }
 
 export function classify(error: unknown): CallFailure {
+  // The SDK wraps what goes wrong while it reads a reply.
+  const isWrapped = APICallError.isInstance(error) && error.statusCode === 200 && error.cause instanceof Error;
   // An error inside a stream arrives as the provider's own object.
-  const said = error instanceof Error ? messageOf(error) : JSON.stringify(error);
+  const said = error instanceof Error ? messageOf(isWrapped ? error.cause : error) : JSON.stringify(error);
   const call = APICallError.isInstance(error) ? error : undefined;
   const status = call?.statusCode;
   if (!call || status === undefined || status < 400) {

@@ -40,7 +40,7 @@ export function secretScrubber(root: string, files: readonly string[], settings:
   const sources = [
     process.env,
     ...settings,
-    ...envFiles.map((file) => parseEnv(readText(path.join(root, file)) ?? "")),
+    ...envFiles.map((file) => parseEnv(readText(path.join(root, file))?.replaceAll("\r", "\n") ?? "")),
   ];
   const secrets = sources
     .flatMap((source) => Object.entries(source) as [string, string | undefined][])

@@ -107,6 +107,7 @@ export class CleanRoom {
     const setup = JSON.stringify([suite.cwd, suite.setup, suite.env]);
     const skipSetup = this.finishedSetups.has(setup);
     const run = await runSuite(suite, this.room, { skipSetup, signal: this.context.signal, ...options });
+    if (run.doubt?.cause === "unreadable") this.workspace.discardOnRelease();
     if (!run.doubt && !run.tests.some(({ failure }) => failure?.kind === "build")) this.finishedSetups.add(setup);
     return run;
   }

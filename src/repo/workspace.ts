@@ -14,6 +14,7 @@ export class Workspace {
   private readonly git: Git;
   private readonly slot: Slot;
   private isReleased = false;
+  private isWorthKeeping = true;
 
   /** Fixers and the judge never share a slot, so nothing that one leaves behind reaches the other. */
   constructor(repo: Repo, pool: "judge" | "fixer") {
@@ -55,12 +56,17 @@ export class Workspace {
     return this.git.text(["write-tree"]);
   }
 
+  /** For one that may hold something huge. */
+  discardOnRelease(): void {
+    this.isWorthKeeping = false;
+  }
+
   /** The files stay for the next use, unless the disk is short of space. */
   release(): void {
     if (this.isReleased) return;
     this.isReleased = true;
     try {
-      if (freeBytes(this.slot.folder) < SPARE_BYTES)
+      if (!this.isWorthKeeping || freeBytes(this.slot.folder) < SPARE_BYTES)
         for (const part of [this.indexFile, this.folder, this.scratch]) removeFolder(part);
     } finally {
       this.slot.release();

@@ -77,6 +77,11 @@ export interface RunRequest {
   exec(step: Step): Promise<ProcessResult>;
 }
 
+/** The results of a suite are held in memory. */
+export const MAX_TESTS = 500_000;
+
+export const TOO_MANY_TESTS = `The suite reported over ${MAX_TESTS} tests. Split it.`;
+
 export interface Step {
   argv: string[];
   env?: NodeJS.ProcessEnv;

@@ -2,11 +2,18 @@ import fs from "node:fs";
 import path from "node:path";
 import readline from "node:readline";
 import { lstat } from "../base/files.ts";
-import { type OpenFile, type Report, type RunPlan, type RunRequest, WHOLE_FILE } from "./adapter.ts";
+import {
+  MAX_TESTS,
+  type OpenFile,
+  type Report,
+  type RunPlan,
+  type RunRequest,
+  TOO_MANY_TESTS,
+  WHOLE_FILE,
+} from "./adapter.ts";
 import { EVENTS_VARIABLE, type RunEvent } from "./events.ts";
 
 const MAX_LOG_MEGABYTES = 512;
-const MAX_TESTS = 1_000_000;
 
 type LoggedEvent = RunEvent & { at: number };
 
@@ -72,8 +79,7 @@ async function readEvents(file: string): Promise<Report> {
     } catch {
       problem = "The runner's report is damaged. Check for a full disk, then run again.";
     }
-    if (log.size > MAX_TESTS)
-      return new EventLog().end(`The runner reported over ${MAX_TESTS} tests. Split the suite.`);
+    if (log.size > MAX_TESTS) return new EventLog().end(TOO_MANY_TESTS);
   }
   return log.end(problem);
 }

@@ -23,7 +23,9 @@ async function* feed(file: string, document: JunitDocument): AsyncGenerator<void
     let characters = 0;
     for await (const chunk of fs.createReadStream(file) as AsyncIterable<Buffer>) {
       decoder ??= new TextDecoder(ENCODING_BY_MARK[chunk.toString("hex", 0, 2)]);
-      const text = decoder.decode(chunk, { stream: true });
+      const decoded = decoder.decode(chunk, { stream: true });
+      // Templates and shell scripts put a blank line before the declaration, which XML forbids.
+      const text = characters === 0 ? decoded.replace(/^\s+(?=<\?xml)/, "") : decoded;
       document.parser.write(text);
       characters += text.length;
       if (characters - document.lastTagAt > MAX_RUN_MEGACHARACTERS * 1e6) {

@@ -3,7 +3,15 @@ import path from "node:path";
 import { globSync } from "tinyglobby";
 import { isInside } from "../../base/files.ts";
 import type { ProcessResult } from "../../sandbox/process.ts";
-import { type Report, type ReportedCase, type RunnerAdapter, type RunRequest, standIn } from "../adapter.ts";
+import {
+  MAX_TESTS,
+  type Report,
+  type ReportedCase,
+  type RunnerAdapter,
+  type RunRequest,
+  standIn,
+  TOO_MANY_TESTS,
+} from "../adapter.ts";
 import { PACKAGE_MANAGER_STEERING } from "../arguments.ts";
 import { lastWords } from "../conclude.ts";
 import { shellArgv } from "../programs.ts";
@@ -31,7 +39,11 @@ export async function readReports(
   const files = findReports(request);
   const report: Report = { cases: [], openFiles: [], firstSeenAt: null, complete: files.length > 0 };
   for (const file of files) {
-    const outcome = await readJunit(file, (found) => report.cases.push(place(found, file)));
+    const outcome = await readJunit(file, (found) => {
+      if (report.cases.length <= MAX_TESTS) report.cases.push(place(found, file));
+    });
+    if (report.cases.length > MAX_TESTS)
+      return { ...report, cases: [], doubt: { cause: "unreadable", message: TOO_MANY_TESTS } };
     if (outcome.kind === "read") continue;
     const message = `Cannot read ${path.relative(room.hostRoot, file)}: ${outcome.problem}. Run the command by hand to see why.`;
     report.doubt ??= { cause: "unreadable", message };

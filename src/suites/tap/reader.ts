@@ -1,13 +1,12 @@
 import { stripVTControlCharacters } from "node:util";
-import { type Report, type ReportedCase, standIn } from "../adapter.ts";
+import { MAX_TESTS, type Report, type ReportedCase, standIn, TOO_MANY_TESTS } from "../adapter.ts";
 import { errorFromDiagnostics } from "./diagnostics.ts";
 
 /** Longer lines, and longer diagnostics, are cut. */
 const MAX_LINE_LENGTH = 4000;
 const MAX_DIAGNOSTIC_LINES = 400;
-/** Past these the stream is refused. */
+/** Past this the stream is refused. */
 const MAX_DEPTH = 50;
-const MAX_TESTS = 1_000_000;
 
 const POINT = /^(not )?ok(?: +\d+)?(?: +-)?(?: (.*))?$/s;
 const DIRECTIVE = /(?:^|\s)# ?(skip|todo|time=)/i;
@@ -89,10 +88,10 @@ export class TapReader {
     this.closeGroup();
     const complete = this.planned === this.points || this.planned === this.numberedPoints;
     const test = this.subtest ?? this.group ?? undefined;
-    const isOpen = !complete && this.firstSeenAt !== null;
+    const isOpen = !complete && !this.refusal && this.firstSeenAt !== null;
     const unclosed = this.levels.flatMap((level) => level.cases.filter(({ status }) => status === "failed"));
     return {
-      cases: [...this.top.cases, ...unclosed],
+      cases: this.refusal ? [] : [...this.top.cases, ...unclosed],
       openFiles: isOpen ? [{ file: null, test, lastSeenAt: this.lastSeenAt }] : [],
       firstSeenAt: this.firstSeenAt,
       complete,
@@ -230,6 +229,6 @@ export class TapReader {
 
   private add(level: Level, found: ReportedCase): void {
     level.cases.push(found);
-    if (++this.caseCount > MAX_TESTS) this.refusal = `The TAP stream has over ${MAX_TESTS} tests. Split the suite.`;
+    if (++this.caseCount > MAX_TESTS) this.refusal = TOO_MANY_TESTS;
   }
 }

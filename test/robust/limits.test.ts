@@ -1,0 +1,103 @@
+import fs from "node:fs";
+import http from "node:http";
+import path from "node:path";
+import { pipeline, Readable } from "node:stream";
+import { expect, onTestFinished, test } from "vitest";
+import { CLI, makeProject } from "../support/project.ts";
+import { expectExit, SHELL_SUITE } from "./shop.ts";
+
+/** Past 600 MB of memory, or a minute of processor time, the system ends the command. */
+const CAPPED = { command: ["sh", "-c", 'ulimit -d 600000; ulimit -t 60; exec "$@"', "sh", process.execPath, CLI] };
+
+function writeSparse(project, file, bytes) {
+  project.write({ [file]: "<" });
+  fs.truncateSync(path.join(project.root, file), bytes);
+}
+
+test("a suite that never stops printing or reporting is stopped, and little of it is kept", async () => {
+  const passes = '{"type":"case","case":{"file":null,"name":"a","status":"passed"}}';
+  const suites = {
+    output: [{ runner: "junit", command: "cat /dev/zero", reports: "none.xml" }, "printed over 1024 MB"],
+    points: [{ runner: "tap", command: "yes ok" }, "over 500000 tests"],
+    events: [{ runner: "node", command: "sh test/events.sh" }, "report is over 512 MB"],
+    cases: [{ runner: "node", command: "sh test/cases.sh" }, "over 500000 tests"],
+    report: [{ runner: "junit", command: "truncate -s 1025M big.xml", reports: "big.xml" }, "over 1024 MB"],
+  };
+  const project = makeProject(
+    {
+      "fairgreen.yaml": JSON.stringify({
+        suites: Object.fromEntries(Object.entries(suites).map(([name, [suite]]) => [name, suite])),
+      }),
+      "test/events.sh": 'truncate -s 513M "$FAIRGREEN_EVENTS"; sleep 200',
+      "test/cases.sh": `yes '${passes}' | head -n 500001 > "$FAIRGREEN_EVENTS"`,
+    },
+    CAPPED,
+  );
+  const run = await expectExit(project, 5, ["run"]);
+
+  expect(run.suites.map(({ doubt }) => doubt.message)).toEqual(
+    Object.values(suites).map(([, message]) => expect.stringContaining(message)),
+  );
+  const kept = fs
+    .readdirSync(project.scratch, { recursive: true })
+    .map((name) => fs.lstatSync(path.join(project.scratch, name)).size);
+  expect(kept.reduce((sum, size) => sum + size)).toBeLessThan(20 * 2 ** 20);
+});
+
+test("a config, a report or a patch past its limit is refused", async () => {
+  const project = makeProject({ ...SHELL_SUITE, ".gitignore": "*.xml\n" }, CAPPED);
+  const refusalOf = async (...args) => (await expectExit(project, 2, args)).error.message;
+
+  writeSparse(project, "large.xml", 2 ** 30 + 1);
+  project.write({
+    "deep.xml": "<testsuite>".repeat(200_000),
+    "long.xml": `<testsuite name="${"a".repeat(64_100_000)}`,
+    "red.xml": '<testsuite><testcase name="a"><failure/></testcase></testsuite>',
+  });
+  const unread = JSON.stringify(await project.json("import", "large.xml", "deep.xml", "long.xml"));
+  for (const limit of ["1024 MB", "100", "64 million"]) expect(unread).toContain(`over ${limit}`);
+
+  const [cluster] = (await project.json("import", "red.xml")).clusters;
+  await project.json("triage", cluster.id, "maintenance");
+  expect(await refusalOf("heal", "start", cluster.id, "--patch", "/dev/zero")).toContain("20 MB");
+
+  const aliases = [..."abcdefghi"].map((name, at) => `${name}: &n${at} [${Array(9).fill(at ? `*n${at - 1}` : "x")}]`);
+  for (const config of [`suites: ${"[".repeat(100_000)}${"]".repeat(100_000)}`, aliases.join("\n")]) {
+    project.write({ "fairgreen.yaml": config });
+    expect(await refusalOf("status")).toContain("Correct fairgreen.yaml");
+  }
+  project.git("rm", "-qf", "fairgreen.yaml");
+  writeSparse(project, "fairgreen.yaml", 2 ** 32);
+  expect(await refusalOf("status")).toContain("256 KB");
+});
+
+test("a model's reply that never ends is cut off, be it one line or many", async () => {
+  const event = `data: ${JSON.stringify({ choices: [{ index: 0, delta: { content: "a".repeat(60_000) } }] })}\n\n`;
+  const floods = [event, null, "a".repeat(2 ** 20), null];
+  const server = http.createServer((request, response) => {
+    const piece = floods.shift();
+    request.resume();
+    if (!piece) return response.writeHead(401).end();
+    response.writeHead(200, { "content-type": "text/event-stream" }).write(piece === event ? "" : "data: ");
+    pipeline(
+      new Readable({
+        read() {
+          this.push(piece);
+        },
+      }),
+      response,
+      () => {},
+    );
+  });
+  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+  onTestFinished(() => server.close().closeAllConnections());
+  const baseUrl = `http://127.0.0.1:${server.address().port}/v1`;
+  const model = { provider: "openai-compatible", name: "endless", baseUrl, pricePerMillion: { input: 1, output: 1 } };
+  const config = `${SHELL_SUITE["fairgreen.yaml"]}agent: ${JSON.stringify({ model })}`;
+  const project = makeProject({ ...SHELL_SUITE, answer: "41", "fairgreen.yaml": config }, CAPPED);
+
+  for (const limit of ["2000000 characters", "64 MB"]) {
+    await project.json("fix", "--fixer", "model");
+    expect((await project.json("log", "ai", "--limit", "1")).entries[0].reason).toContain(`over the limit of ${limit}`);
+  }
+});
