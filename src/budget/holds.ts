@@ -1,4 +1,4 @@
-import { inMs } from "../queue/job-rows.ts";
+import { inMs } from "../base/time.ts";
 import { now, type Store } from "../store/store.ts";
 
 const HOLD_MS = 12_000;

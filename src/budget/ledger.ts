@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { errorCode } from "../base/refusal.ts";
 import type { Scrubber } from "../base/secrets.ts";
-import { inTransaction } from "../queue/job-rows.ts";
 import { newId, now, type Store } from "../store/store.ts";
+import { inTransaction } from "../store/transaction.ts";
 import { type Cap, freeInSession, SESSION_CAP } from "./caps.ts";
 import { committedOn, takeFromDay, today } from "./day.ts";
 import { holdEnd, isAnyHeld, keepHolding } from "./holds.ts";

@@ -1,6 +1,6 @@
 import { Refusal } from "../base/refusal.ts";
 import { type Repeating, repeat } from "../base/repeat.ts";
-import { inMs } from "../queue/job-rows.ts";
+import { inMs } from "../base/time.ts";
 import { readWatch, writeWatch } from "../store/session-watch.ts";
 import type { Store } from "../store/store.ts";
 

@@ -1,6 +1,7 @@
 import type { JobRow } from "../store/schema/jobs.ts";
 import { now, type Store } from "../store/store.ts";
-import { inTransaction, OPEN_STATES } from "./job-rows.ts";
+import { inTransaction } from "../store/transaction.ts";
+import { OPEN_STATES } from "./job-rows.ts";
 
 type Member = Pick<JobRow, "id" | "state" | "lane" | "width">;
 

@@ -8,14 +8,6 @@ type Links = "lane" | "width" | "open_key" | "schedule" | "run_id" | "session_id
 
 export type NewJob = Pick<JobRow, "kind" | "title" | "payload"> & Partial<Pick<JobRow, "id" | Links>>;
 
-export function inMs(delayMs: number): string {
-  return new Date(Date.now() + delayMs).toISOString();
-}
-
-export function inTransaction<T>(store: Store, work: (store: Store) => Promise<T>): Promise<T> {
-  return store.db.transaction().execute((db) => work({ ...store, db }));
-}
-
 function rowOf({ projectId }: Store, job: NewJob, requestedBy: string): JobRow {
   const id = job.id ?? newId();
   return {

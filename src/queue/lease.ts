@@ -1,8 +1,9 @@
 import { Refusal } from "../base/refusal.ts";
+import { inMs } from "../base/time.ts";
 import type { JobRow } from "../store/schema/jobs.ts";
 import { now, type Store } from "../store/store.ts";
 import { changeFamily } from "./family.ts";
-import { inMs, insertFollowUps, type NewJob } from "./job-rows.ts";
+import { insertFollowUps, type NewJob } from "./job-rows.ts";
 
 export const LEASE_LOST = "LEASE_LOST";
 

@@ -1,6 +1,6 @@
+import { inMs } from "../base/time.ts";
 import type { WorkerRow } from "../store/schema/jobs.ts";
 import { now, type Store } from "../store/store.ts";
-import { inMs } from "./job-rows.ts";
 
 /** A worker that died stays on the list this long. */
 const LOST_FOR_MS = 24 * 3600 * 1000;

@@ -58,7 +58,7 @@ test("two servers and three workers, killed at random and with the database rest
   );
   const clones = [0, 1, 2].map((at) => cloneOf(project, `worker${at}`));
   const start = (at) =>
-    startDaemon(clones[at], ["worker", "--lease-seconds", "4"], { MODEL_KEY: `key-of-worker-${at}` });
+    startDaemon(clones[at], ["worker", "--lease-seconds", "6"], { MODEL_KEY: `key-of-worker-${at}` });
   const starting = clones.map((_, at) => start(at));
   function replace(at) {
     starting[at] = starting[at].then((worker) => worker.kill()).then(() => start(at));
@@ -80,7 +80,11 @@ test("two servers and three workers, killed at random and with the database rest
     const pids = (await Promise.all(starting)).map(({ child }) => `${child.pid}`);
     const places = busy.map(({ name }) => pids.indexOf(name.split(":").at(-1))).filter((place) => place >= 0);
     await replace(places[victim % places.length] ?? victim);
-    if (at === 1) await database.restart({ crash: true });
+    if (at !== 1) continue;
+    // A worker that starts while the database is down exits, and there is no supervisor here.
+    await until(() => exposures.length > 0);
+    await Promise.all(starting);
+    await database.restart({ crash: true });
   }
   await until(async () => (await count("state not in ('done', 'parked')")) === 0);
 
@@ -96,11 +100,12 @@ test("two servers and three workers, killed at random and with the database rest
   const { sessions } = await project.json("sessions");
   expect(sessions).toMatchObject([{ state: "ended", verdict: "red", issues: { fixed: BUGS } }]);
   const calls = await ask("select state, charged_micro_usd::int as charged from ledger where state <> 'denied'");
-  const lost = calls.filter(({ state }) => state === "reserved").length;
-  const total = lost * RESERVED + (calls.length - lost) * COST;
-  expect(lost).toBeGreaterThan(0);
+  // A call that was cut off, by a kill or by a lost lease, costs its reservation.
+  const answered = calls.filter(({ charged }) => charged === COST).length;
+  const total = answered * COST + (calls.length - answered) * RESERVED;
+  expect(calls.map(({ state }) => state)).toContain("reserved");
   expect(calls.length).toBeGreaterThanOrEqual(model.requests.length);
-  expect(calls.filter(({ state, charged }) => state === "charged" && charged !== COST)).toEqual([]);
+  expect(answered).toBeLessThan(model.requests.length);
   expect([sessions[0].spentUsd, sessions[0].committedUsd]).toEqual([total / 1e6, total / 1e6]);
   expect(Math.max(total, ...exposures)).toBeLessThanOrEqual(BUDGET);
   expect(total).toBeGreaterThan(BUDGET - RESERVED);

@@ -49,13 +49,14 @@ test("uncommitted work goes to two workers in other clones, and comes back fixed
   project.commit();
   project.git("push", "-q");
   project.commit();
-  project.write(bugFiles(2));
+  project.write({ ...bugFiles(2), "deploy.key": "private" });
   const before = project.git("status", "--short", "--branch");
 
   const session = await project.json("fix", "--fixer", "model", "--queue", "--wait");
   expect(session).toMatchObject({ exit: 0, verdict: "green", spentUsd: 0.009, tests: { passed: 3 } });
   expect(project.git("status", "--short", "--branch")).toBe(before);
   expect(project.git("show", `${session.branch}:src/scale2.js`)).toBe(right(2));
+  expect(project.git("ls-tree", "--name-only", session.branch)).not.toContain("deploy.key");
   project.git("apply", session.patch);
   expect([1, 2].map((n) => project.read(`src/scale${n}.js`))).toEqual([right(1), right(2)]);
   const said = (worker, message) => worker.logs().filter(({ msg }) => msg === message);

@@ -1,4 +1,5 @@
 import { Refusal } from "../../base/refusal.ts";
+import { digestOf } from "../../base/text.ts";
 import type { Git } from "../../repo/git.ts";
 import type { Repo } from "../../repo/repo.ts";
 import type { Store } from "../../store/store.ts";
@@ -27,12 +28,15 @@ export async function commitAt({ git }: Repo, ref: string): Promise<string | nul
 
 async function fetchRefs(repo: Repo, pattern: string): Promise<void> {
   const options = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules"];
+  // A ref of its own, since an old branch `a` would be in the way of a new `a/b`.
+  const target = pattern === "*" ? "all/*" : digestOf(pattern);
   await overNetwork(repo).bytes([
     "fetch",
     ...options,
+    "--prune",
     "--refmap=",
     REMOTE,
-    `+refs/heads/${pattern}:${FETCHED}/${pattern}`,
+    `+refs/heads/${pattern}:${FETCHED}/${target}`,
   ]);
 }
 

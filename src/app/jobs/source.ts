@@ -1,9 +1,10 @@
 import { messageOf, Refusal } from "../../base/refusal.ts";
+import { isSecretFile } from "../../base/secrets.ts";
 import { resolveContract } from "../../contract/contract.ts";
 import { sealInForce } from "../../contract/seal.ts";
 import { OWN_IDENTITY } from "../../repo/git.ts";
-import { type Repo, readHead } from "../../repo/repo.ts";
-import { commitOfTree } from "../../repo/trees.ts";
+import { type Head, type Repo, readHead } from "../../repo/repo.ts";
+import { applyChanges, commitOfTree, diffTrees, reversed } from "../../repo/trees.ts";
 import { readWorkingState } from "../project.ts";
 import { commitAt, fetchBranch, hasRemote, REMOTE, storePack } from "./git-transfer.ts";
 import type { Jobs, Log } from "./jobs.ts";
@@ -34,11 +35,20 @@ async function packForTeam(jobs: Jobs, commits: string[]): Promise<string | null
   return storePack(jobs, commits, pushed.split("\n").filter(Boolean));
 }
 
+/** A team's database keeps what it is sent, so a file of credentials that was never committed stays behind. */
+async function fitToSend({ repo, isTeam }: Jobs, head: Head, tree: string): Promise<string> {
+  if (!isTeam) return tree;
+  const changes = await diffTrees(repo, head.tree ?? (await repo.git.text(["mktree"])), tree);
+  const secret = changes.filter(({ path, before }) => !before && isSecretFile(path));
+  return applyChanges(repo, tree, secret.map(reversed));
+}
+
 /** The person's files as they are now, with their seal. Nothing of theirs is written. */
 export async function captureWorkingTree(jobs: Jobs): Promise<Source> {
   const { repo } = jobs;
   const state = await readWorkingState(repo);
-  const { head, tree } = state;
+  const { head } = state;
+  const tree = await fitToSend(jobs, head, state.tree);
   const parents = head.commit ? ["-p", head.commit] : [];
   const commit =
     (tree === head.tree && head.commit) ||
@@ -48,7 +58,7 @@ export async function captureWorkingTree(jobs: Jobs): Promise<Source> {
   const sealed = (await sealInForce(repo, head)) && (await resolveContract(state)).seal;
   const seal = sealed && {
     ...{ paths: sealed.paths, pins: sealed.pins },
-    commit: await commitOfTree(repo, sealed.tree, "Fairgreen seal"),
+    commit: await commitOfTree(repo, await fitToSend(jobs, head, sealed.tree), "Fairgreen seal"),
   };
   const pack = await packForTeam(jobs, seal ? [commit, seal.commit] : [commit]);
   return { commit, head: head.commit, branch: head.branch, origin: "working-tree", pack, seal };

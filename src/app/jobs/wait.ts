@@ -6,6 +6,7 @@ import type { JobRow } from "../../store/schema/jobs.ts";
 import type { Invocation } from "../invocation.ts";
 import type { Jobs, Log } from "./jobs.ts";
 import { type JobView, jobView } from "./views.ts";
+import type { Worker } from "./worker.ts";
 
 const POLL_MS = 300;
 
@@ -17,12 +18,10 @@ const isAwaited = ({ state, kind, failures }: JobRow): boolean =>
   OPEN_STATES.includes(state) && (kind !== "notify" || failures === 0);
 
 /** On a laptop with no server, whoever waits does the work. */
-async function standIn(jobs: Jobs, from: Invocation): Promise<{ stop(): Promise<void> } | undefined> {
-  if (await hasLiveWorker(jobs.store)) return undefined;
-  if (jobs.isTeam) return void from.say(NO_WORKER);
+async function standIn(jobs: Jobs, from: Invocation): Promise<Worker> {
   const { startWorker, LAPTOP_CONCURRENCY } = await import("./worker.ts");
-  const silent: Log = { info: () => {}, warn: (_, message) => from.say(message), error: () => {} };
-  return startWorker(jobs, silent, { concurrency: LAPTOP_CONCURRENCY });
+  const quiet: Log = { info: () => {}, warn: (_, message) => from.say(message), error: () => {} };
+  return startWorker(jobs, quiet, { concurrency: LAPTOP_CONCURRENCY });
 }
 
 /** Waits for a job and all that it leads to, and returns them. Interrupting it leaves them in the queue. */
@@ -32,7 +31,8 @@ export async function awaitFamily(
   family: string,
   onPoll?: () => Promise<void>,
 ): Promise<JobView[]> {
-  const worker = await standIn(jobs, from);
+  let worker: Worker | undefined;
+  if (jobs.isTeam && !(await hasLiveWorker(jobs.store))) from.say(NO_WORKER);
   try {
     for (;;) {
       const rows = await readFamily(jobs.store, family);
@@ -40,6 +40,7 @@ export async function awaitFamily(
       const open = rows.filter(isAwaited);
       const current = open.find(({ state }) => state === "running") ?? open[0];
       if (!current) return rows.map(jobView);
+      if (!jobs.isTeam && !worker && !(await hasLiveWorker(jobs.store))) worker = await standIn(jobs, from);
       from.progress(`${current.state}: ${current.title}${current.reason ? ` (${firstLine(current.reason)})` : ""}`);
       await sleep(POLL_MS);
       from.signal.throwIfAborted();
