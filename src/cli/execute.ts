@@ -23,7 +23,7 @@ function interruption(): AbortSignal {
 
 /** As Node, git and SQLite say it. */
 const OUT_OF_SPACE =
-  /ENOSPC|EDQUOT|EFBIG|No space left|quota exceeded|File too large|Out of diskspace|unable to write|disk is full|disk I\/O error/i;
+  /ENOSPC|EDQUOT|EFBIG|No space left|quota exceeded|File too large|Out of diskspace|(unable to|couldn't) write|disk is full|disk I\/O error/i;
 
 function asRefusal(error: unknown): Refusal {
   // A refusal's text may quote a test's output, which says nothing about our own writes.

@@ -11,6 +11,8 @@ type Connection = InstanceType<typeof DatabaseSync>;
 const BUSY_TIMEOUT_MS = 30_000;
 
 function prepare(connection: Connection, sql: string): SqliteStatement {
+  // On a full disk SQLite has rolled back by itself, and a second rollback's error would hide the first.
+  if (sql === "rollback" && !connection.isTransaction) return prepare(connection, "select 1");
   // A transaction that reads and then writes fails at once, whatever the timeout, unless it takes the lock first.
   const statement = connection.prepare(sql === "begin" ? "begin immediate" : sql);
   return {

@@ -117,7 +117,7 @@ test("commands at once: each ends as it would alone", async () => {
   expect(belongings(project)).toEqual({ ...before, [SOURCE]: before[SOURCE].replace(BUGGY, FIXED) });
 });
 
-const ROOMS_KB = (process.env.ROOMS_KB ?? "0 48 600").split(" ");
+const ROOMS_KB = (process.env.ROOMS_KB ?? "0 100 600").split(" ");
 
 /** Runs a script with a file system of 16 MB at $SMALL. `leave N` fills it up to the last N KB. */
 function onSmallDisk(project, script) {

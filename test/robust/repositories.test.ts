@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
+import { claudeIn, linkPrograms } from "../hooks/agent.ts";
 import { need } from "../support/programs.ts";
 import { CLI, makeProject, writeFiles } from "../support/project.ts";
 import { BUGGY, expectExit, FIXED, SHELL_SUITE, SHOP, SOURCE, TEST, WITHOUT_SANDBOX } from "./shop.ts";
@@ -12,6 +13,19 @@ const FIX = ["fix", "--fixer", "rules"];
 function addSubmodule(project, folder, files) {
   const library = makeProject(files);
   project.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", library.root, folder);
+}
+
+/** The hooks deny a visible edit of a frozen file, put back a hidden one, and then let the turn end. */
+async function expectGuarded(project, frozen) {
+  const bin = path.join(project.scratch, "bin");
+  linkPrograms(bin);
+  const claude = claudeIn({ ...project, env: { ...project.env, PATH: `${bin}:${project.env.PATH}` } });
+  const original = project.read(frozen);
+  await claude.prompt();
+  expect((await claude.shell(`rm "${frozen}"`)).decision).toBe("deny");
+  expect((await claude.script(`echo 'exit(0)' > "${frozen}"`)).told).toContain(frozen);
+  expect(project.read(frozen)).toBe(original);
+  expect((await claude.stop()).decision).toBeUndefined();
 }
 
 test("accents, spaces, CRLF, links and a submodule, from a subfolder of a shallow clone's linked worktree", async () => {
@@ -66,6 +80,9 @@ test("accents, spaces, CRLF, links and a submodule, from a subfolder of a shallo
   const campaign = await step(0, ["heal", "start", cluster.id, "--patch", "../../mon patch.diff"]);
   await step(0, ["heal", "approve", campaign.id, "--reason", "The law changed"]);
   expect(read(TEST)).toBe(healed);
+
+  await step(0, ["hooks", "install", "claude"]);
+  await expectGuarded({ ...origin, root, read, env: { ...origin.env, ...env } }, TEST);
 });
 
 test("before the first commit, with a config that is a link and a huge file lying around", async () => {
@@ -75,6 +92,8 @@ test("before the first commit, with a config that is a link and a huge file lyin
   fs.symlinkSync("tools/fairgreen.yaml", path.join(project.root, "fairgreen.yaml"));
   fs.symlinkSync("nowhere", path.join(project.root, "dangling"));
   fs.symlinkSync("../home", path.join(project.root, "shared"));
+  await expectExit(project, 0, ["hooks", "install", "claude"]);
+  await expectGuarded(project, "test/answer.sh");
   await expectExit(project, 0, ["freeze"]);
   project.write({ answer: "42, still\n" });
   const { stderr } = await expectExit(project, 0, ["run"], { env: WITHOUT_SANDBOX });
