@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import { expect, test } from "vitest";
 import { BUGGY, FIXED, medianProject } from "../support/median.ts";
 import { call, startModel } from "../support/model.ts";
@@ -74,6 +75,20 @@ test("a schedule fires, goes red, is fixed before the reader's eyes, and yields 
   await sees("A second look.");
   await press("Stop");
   await sees("Stopped by developer.");
+
+  // A report from elsewhere, with a picture and a page that must never open as one.
+  const attached = "[[ATTACHMENT|shot.png]]\n[[ATTACHMENT|page.html]]";
+  project.write({
+    "ci/report.xml": `<testsuite><testcase name="looks"><failure/><system-out>${attached}</system-out></testcase></testsuite>`,
+    "ci/shot.png": await page.screenshot({ clip: { x: 0, y: 0, width: 40, height: 30 } }),
+    "ci/page.html": MARKUP,
+  });
+  await goTo("Runs");
+  const { id } = await project.json("import", "ci/report.xml");
+  await follow(`Run ${id.slice(-8)}`);
+  await page.waitForFunction(() => document.querySelector("main img")?.naturalWidth === 40);
+  const [download] = await Promise.all([page.waitForEvent("download"), press("page.html")]);
+  expect(fs.readFileSync(await download.path(), "utf8")).toBe(MARKUP);
 
   expect(await page.evaluate("window.wasNeverReloaded")).toBe(true);
   await server.stop();

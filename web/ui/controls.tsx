@@ -82,7 +82,7 @@ export function Segments<Value>({ label, options, value, onChange }: SegmentsPro
   return (
     <fieldset className="segments" aria-label={label}>
       {options.map(([option, words]) => (
-        <button key={words} type="button" aria-pressed={option === value} onClick={() => onChange(option)}>
+        <button key={String(option)} type="button" aria-pressed={option === value} onClick={() => onChange(option)}>
           {words}
         </button>
       ))}

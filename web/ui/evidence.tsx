@@ -2,6 +2,7 @@ import { type ReactNode, useEffect, useState } from "react";
 import { request } from "../api/client.ts";
 import { useEvidence } from "../api/queries.ts";
 import { ActionButton } from "./actions.tsx";
+import { Segments } from "./controls.tsx";
 import { Loaded } from "./states.tsx";
 import { Output } from "./text.tsx";
 
@@ -26,14 +27,41 @@ function Image({ blob, caption }: { blob: Blob; caption: string }): ReactNode {
   );
 }
 
-/** `path` is in the API. A browser tells the formats of images apart by their bytes. */
-export function Picture({ caption, path }: { caption: string; path: string }): ReactNode {
+interface PictureProps {
+  caption: string;
+  /** In the API. */
+  path: string;
+}
+
+/** A browser tells the formats of images apart by their bytes. */
+function Picture({ caption, path }: PictureProps): ReactNode {
   const image = useEvidence(path, (response) => inertBlob(response, "image/png"));
   return (
     <figure>
       <figcaption>{caption}</figcaption>
       <Loaded query={image}>{(blob) => <Image blob={blob} caption={caption} />}</Loaded>
     </figure>
+  );
+}
+
+/** Side by side, or one at a time in the same place, where flipping between them shows what moved. */
+export function Pictures({ pictures }: { pictures: PictureProps[] }): ReactNode {
+  const [alone, setAlone] = useState(-1);
+  if (pictures.length === 0) return null;
+  const options = [[-1, "Side by side"] as const, ...pictures.map(({ caption }, place) => [place, caption] as const)];
+  return (
+    <div className="stack tight">
+      {pictures.length > 1 && (
+        <div>
+          <Segments label="Images" options={options} value={alone} onChange={setAlone} />
+        </div>
+      )}
+      <div className="pictures">
+        {[...pictures.entries()].map(
+          ([place, picture]) => (alone < 0 || alone === place) && <Picture key={place} {...picture} />,
+        )}
+      </div>
+    </div>
   );
 }
 

@@ -78,7 +78,11 @@ export function Triage({ cluster }: { cluster: Cluster }): ReactNode {
 }
 
 /** Which lane is open depends on the label. */
-export function NextStep({ cluster: { id, status, label, campaign, lastRunId } }: { cluster: Cluster }): ReactNode {
+export function NextStep({
+  cluster: { id, status, label, suggestion, campaign, lastRunId },
+}: {
+  cluster: Cluster;
+}): ReactNode {
   const navigate = useNavigate();
   async function startHeal(): Promise<void> {
     const started = await post<Campaign>(`/clusters/${id}/heal`);
@@ -92,7 +96,8 @@ export function NextStep({ cluster: { id, status, label, campaign, lastRunId } }
     );
   }
   if (status === "resolved" || label === "environment") return null;
-  if (label === null || label === "regression") return <FixButton run={lastRunId} />;
+  if ((label ?? suggestion?.label ?? "regression") === "regression") return <FixButton run={lastRunId} />;
+  if (label === null) return null;
   return (
     <Only from="reviewer" to="start a heal">
       <ActionButton look="primary" icon="heal" act={startHeal}>

@@ -9,7 +9,7 @@ import { HEALS } from "../../shell/places.ts";
 import { ActionButton } from "../../ui/actions.tsx";
 import { Marked } from "../../ui/badge.tsx";
 import { Patch } from "../../ui/diff.tsx";
-import { Picture } from "../../ui/evidence.tsx";
+import { Pictures } from "../../ui/evidence.tsx";
 import { dotted, person, plural } from "../../ui/format.ts";
 import { Card, Columns, Facts, Page } from "../../ui/layout.tsx";
 import { Branch, RecordLink } from "../../ui/links.tsx";
@@ -54,7 +54,7 @@ function Proposal({ campaign: { id, proposal, state, reason } }: { campaign: Cam
         <Patch key={path} patch={diff} />
       ))}
       {files
-        .filter(({ isBinary }) => isBinary)
+        .filter(({ isBinary, path }) => isBinary && !images.some(({ name }) => name === path))
         .map(({ path, before, after }) => (
           <p key={path} className="small">
             <code>{path}</code> <span className="muted">is {after ? (before ? "replaced" : "added") : "removed"}.</span>
@@ -63,12 +63,11 @@ function Proposal({ campaign: { id, proposal, state, reason } }: { campaign: Cam
       {images.map((image) => (
         <div key={image.name} className="stack tight">
           <h3>{image.name}</h3>
-          <div className="pictures">
-            {SIDES.map(
-              ([side, caption]) =>
-                image[side] && <Picture key={side} caption={caption} path={`/campaigns/${id}/files/${image[side]}`} />,
+          <Pictures
+            pictures={SIDES.flatMap(([side, caption]) =>
+              image[side] ? [{ caption, path: `/campaigns/${id}/files/${image[side]}` }] : [],
             )}
-          </div>
+          />
         </div>
       ))}
     </Card>

@@ -80,7 +80,7 @@ function FailureLabels(): ReactNode {
                 <h3 className="row apart">
                   {sentenceCase(label)}
                   <span className="muted small">
-                    {count(times)} of {plural(attempts, "attempt")}
+                    {times > 0 ? `${count(times)} of ${plural(attempts, "attempt")}` : "None"}
                   </span>
                 </h3>
                 <Prose muted>{lever}</Prose>

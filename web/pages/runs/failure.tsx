@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { Test } from "../../api/types.ts";
-import { Download, Picture, TextFile } from "../../ui/evidence.tsx";
+import { Download, Pictures, TextFile } from "../../ui/evidence.tsx";
 import { Facts } from "../../ui/layout.tsx";
 import { Disclosure, Output } from "../../ui/text.tsx";
 
@@ -25,13 +25,12 @@ function Attachments({ run, attachments }: { run: string; attachments: Attachmen
   const others = attachments.filter((attachment) => !isImage(attachment) && !isText(attachment));
   return (
     <>
-      {images.length > 0 && (
-        <div className="pictures">
-          {images.map(({ kind, name, file }) => (
-            <Picture key={file} caption={CAPTIONS[kind] ?? name} path={fileOfRun(run, file)} />
-          ))}
-        </div>
-      )}
+      <Pictures
+        pictures={images.map(({ kind, name, file }) => ({
+          caption: CAPTIONS[kind] ?? name,
+          path: fileOfRun(run, file),
+        }))}
+      />
       {attachments.filter(isText).map(({ kind, name, file }) => (
         <Disclosure key={file} summary={kind === "page" ? "The page, as text" : name}>
           <TextFile path={fileOfRun(run, file)} />
@@ -52,15 +51,22 @@ function Attachments({ run, attachments }: { run: string; attachments: Attachmen
 
 /** What one test left behind in one run. */
 export function TestEvidence({ run, test: { failure, attachments = [] } }: { run: string; test: Test }): ReactNode {
+  // Playwright ends its message with each step that it took.
+  const [message, ...callLog] = failure?.message.trim().split(/\n+Call log:\n/) ?? [];
   const frames = failure?.stack.map(({ file, line, function: name = "" }) => `${file}:${line}  ${name}`) ?? [];
   const code = (text: string | undefined): ReactNode => text !== undefined && <code className="prose">{text}</code>;
   return (
     <>
-      {failure && <Output>{failure.message.trim()}</Output>}
+      {message && <Output>{message}</Output>}
       {failure?.expected !== undefined && (
         <Facts facts={{ Expected: code(failure.expected), Actual: code(failure.actual) }} />
       )}
       <Attachments run={run} attachments={attachments} />
+      {callLog.length > 0 && (
+        <Disclosure summary="Call log">
+          <Output>{callLog.join("\n")}</Output>
+        </Disclosure>
+      )}
       {frames.length > 1 && (
         <Disclosure summary="Stack">
           <Output>{frames.join("\n")}</Output>

@@ -79,8 +79,7 @@ function Health({ history: { health, results } }: { history: History }): ReactNo
   );
 }
 
-export function TestPage(): ReactNode {
-  const [[suite], [test]] = [useFilter("suite"), useFilter("test")];
+function TestView({ suite, test }: { suite: string; test: string }): ReactNode {
   const path = withQuery("/tests/history", { suite, test });
   const history = useApi<History>(path).data;
   const list = useList(path, ({ results }: History) => results);
@@ -93,7 +92,7 @@ export function TestPage(): ReactNode {
     </>
   );
   return (
-    <Page title={name.join("::") || file || "Test"} parent={RUNS} summary={dotted(suite, name.length > 0 && file)}>
+    <Page title={name.join("::") || test} parent={RUNS} summary={dotted(suite, name.length > 0 && file)}>
       <Columns side={side}>
         {history && history.results.length > 0 && <Health history={history} />}
         <Card title="History" flush>
@@ -107,6 +106,18 @@ export function TestPage(): ReactNode {
           </Paged>
         </Card>
       </Columns>
+    </Page>
+  );
+}
+
+export function TestPage(): ReactNode {
+  const [[suite], [test]] = [useFilter("suite"), useFilter("test")];
+  if (suite && test) return <TestView suite={suite} test={test} />;
+  return (
+    <Page title="Test" parent={RUNS}>
+      <div className="card">
+        <Empty icon="question" title="This address names no test" next="Open a run, and choose one of its tests." />
+      </div>
     </Page>
   );
 }
