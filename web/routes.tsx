@@ -1,4 +1,4 @@
-import { createRootRoute, createRoute, createRouter, Link, useParams } from "@tanstack/react-router";
+import { createRootRoute, createRoute, createRouter, Link, Navigate, useParams } from "@tanstack/react-router";
 import type { ComponentType, ReactNode } from "react";
 import { type Query, withQuery } from "./api/client.ts";
 import { ClusterPage } from "./pages/clusters/cluster.tsx";
@@ -46,6 +46,8 @@ const PAGES = {
   "/workers": WorkersPage,
   "/jobs/$id": withId(JobPage),
   "/members": MembersPage,
+  // The shell shows the form, so this is drawn only once someone has signed in.
+  "/sign-in": () => <Navigate to="/" replace />,
 };
 
 function NoSuchPage(): ReactNode {

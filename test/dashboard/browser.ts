@@ -7,10 +7,12 @@ import { need } from "../support/programs.ts";
 /** Only ends a stuck test. */
 const PATIENCE_MS = 120_000;
 
+const FRUGAL = ["--disable-gpu", "--disable-software-rasterizer", "--in-process-gpu", "--disable-quic"];
+
 /** Real Chromium, closed when the test ends. Each `open` is a person with a browser of their own. */
 export async function startBrowser(context) {
   need(context, "chromium");
-  const browser = await chromium.launch({ executablePath: chromiumPath(), args: ["--disable-gpu"] });
+  const browser = await chromium.launch({ executablePath: chromiumPath(), args: FRUGAL });
   const pages = [];
   onTestFinished(async ({ task }) => {
     const failed = task.result?.state === "fail";

@@ -37,7 +37,7 @@ test("a schedule fires, goes red, is fixed before the reader's eyes, and yields 
   await page.evaluate(() => Object.assign(window, { wasNeverReloaded: true }));
   await goTo("Schedules");
   await press("Fire now");
-  await sees("Red", card("nightly"));
+  await sees(/^Red$/, card("nightly"));
 
   await goTo("Fix sessions");
   await follow(MARKUP);

@@ -4,6 +4,8 @@ import { makeProject } from "../support/project.ts";
 import { startServer } from "../support/server.ts";
 import { expectAccessible, startBrowser } from "./browser.ts";
 
+const WEEK_MS = 7 * 24 * 3600 * 1000;
+
 const IN_THE_MENU = [
   "Inbox",
   "Runs",
@@ -46,6 +48,13 @@ test("the demo fills every page, and each is fit for both themes, a phone and th
   const shown = await dialog.getByText(/^fg_/).textContent();
   expect(await demo.as(shown).get("/me")).toMatchObject({ name: "second guest", role: "developer" });
   await admin.confirm("Done");
+  await press("Change role of second guest");
+  await dialog.getByRole("radio", { name: /^Reviewer/ }).check();
+  await admin.confirm("Save");
+  expect((await demo.as(shown).get("/me")).role).toBe("reviewer");
+  await press("Revoke first token of second guest");
+  await admin.confirm("Revoke");
+  expect((await demo.as(shown).get("/me")).status).toBe(401);
 
   for (const [group, link, heading] of [
     ["Heals to review", "a late reminder", "a late reminder"],
@@ -67,6 +76,21 @@ test("the demo fills every page, and each is fit for both themes, a phone and th
   await check("no cent is lost");
   await page.reload();
   await sees("Flake rate");
+  await press("Quarantine");
+  await dialog.getByLabel("Until").fill(new Date(Date.now() + WEEK_MS).toISOString().slice(0, 10));
+  await dialog.getByLabel("Reason").fill("Until the branch is merged");
+  await admin.confirm("Quarantine");
+  await sees("by Tester: Until the branch is merged", card("Quarantine"));
+  await press("Release");
+  await admin.confirm("Release");
+  await sees("A quarantined test still runs");
+
+  await page.keyboard.type("gh");
+  await follow("a late reminder");
+  await press("Reject");
+  await dialog.getByLabel("Reason").fill("The old wording is coming back");
+  await admin.confirm("Reject");
+  await seesState("Rejected");
 
   await page.keyboard.type("gs");
   await follow("Run nightly");

@@ -43,9 +43,13 @@ export function fromNow(iso: string, now: number): string {
   return new Date(iso).toLocaleDateString(undefined, { dateStyle: "medium" });
 }
 
+export function capitalized(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
 /** `gave-up` reads "Gave up". */
 export function sentenceCase(word: string): string {
-  return word.charAt(0).toUpperCase() + word.slice(1).replaceAll("-", " ");
+  return capitalized(word.replaceAll("-", " "));
 }
 
 export function dotted(...parts: (string | false | null | undefined)[]): string {

@@ -4,7 +4,7 @@ import { withQuery } from "../../api/client.ts";
 import { get } from "../../api/queries.ts";
 import type { Reply, SessionEvent } from "../../api/types.ts";
 import { Marked } from "../../ui/badge.tsx";
-import { sentenceCase } from "../../ui/format.ts";
+import { capitalized, sentenceCase } from "../../ui/format.ts";
 import { lookOf } from "../../ui/looks.tsx";
 import { List } from "../../ui/table.tsx";
 import { Disclosure, Gist, Output, Prose } from "../../ui/text.tsx";
@@ -96,7 +96,7 @@ function StepView({ event, outputs }: Step): ReactNode {
     case "checked":
       return (
         <Marked tone="grey" icon="runs">
-          <Prose muted>{`Checked: ${event.summary}`}</Prose>
+          <Prose muted>{`${capitalized(event.summary)}.`}</Prose>
         </Marked>
       );
     case "labelled":
