@@ -111,29 +111,48 @@ test("other", () => { expect(1).toMatchSnapshot(); });
   ]);
 });
 
-test("in Vitest a sleep becomes a poll, unless the value never comes", async () => {
+test("in Vitest a race that a retry hides is labelled flaky, polled, and verified by repeats", async () => {
   const waitsFor = (state) => `
-test("is ${state}", async () => {
+test("is ${state}", { retry: 1 }, async () => {
   const job = start();
   await new Promise((done) => setTimeout(done, 1));
-  expect(job.state).toBe("${state}");
+  const state = job.state;
+  expect(state).toBe("${state}");
 });`;
   const project = makeProject(
     {
       "fairgreen.yaml": "suites: { unit: { runner: vitest } }",
-      "job.js": 'export const start = (job = { state: "new" }) => (setTimeout(() => (job.state = "done"), 50), job);',
-      "job.test.js": `import { expect, test } from "vitest"; import { start } from "./job.js";${waitsFor("done")}`,
+      "job.js": `const job = { state: "new" };
+export let ended;
+export const start = () => ((ended ??= new Promise((end) => setTimeout(() => end((job.state = "done")), 50))), job);`,
+      "job.test.js": `import { afterEach, expect, test } from "vitest"; import { ended, start } from "./job.js";
+afterEach(() => ended);${waitsFor("done")}`,
       "other.test.js": `import { expect, test } from "vitest"; const start = () => ({});${waitsFor("lost")}`,
     },
     { runners: true },
   );
-  const [late, never] = (await project.json("run")).failures;
-  expect(await startHeal(project, late)).toMatchObject({
-    proposal: { proposer: "races" },
-    review: { trial: SOUND.trial, canFail: SOUND.canFail },
-  });
+  const [never] = (await project.json("run")).failures;
   expect(await startHeal(project, never)).toMatchObject({
     proposal: null,
     reason: expect.stringContaining("fail even when their assertions wait"),
   });
+  project.write({ "other.test.js": null });
+  project.commit();
+
+  expect(await project.json("run")).toMatchObject({ verdict: "green", clusters: [], notes: [{ rule: "flaky" }] });
+  const { clusters } = await project.json("clusters");
+  expect(clusters).toMatchObject([
+    {
+      ...{ title: "is done", runs: 2, message: expect.stringContaining("expected 'new' to be 'done'") },
+      suggestion: { label: "flaky", evidence: "It passed only on a retry in 2 of 2 runs." },
+    },
+  ]);
+  await project.json("triage", clusters[0].id, "flaky");
+  const campaign = await project.json("heal", "start", clusters[0].id);
+  expect(campaign).toMatchObject({ proposal: { proposer: "races" }, review: SOUND });
+  expect((await project.text("heal", "approve", campaign.id)).stdout).toMatch(
+    /^Verified heal.*\nIt had failed in 2 of 2 runs. 6 clean runs rule out a failure rate of 39.4% at 95% confidence/,
+  );
+  expect(project.read("job.test.js")).toContain('start();\n  await expect.poll(() => job.state).toBe("done");');
+  expect((await project.json("clusters")).clusters).toEqual([]);
 });

@@ -51,7 +51,7 @@ export interface RecordedSuite {
 }
 
 export interface RecordedTest extends SuiteTest {
-  /** Set on a failure. */
+  /** Set on a failure, and on a pass that took a retry. */
   cluster?: string;
 }
 
@@ -61,6 +61,8 @@ export interface RunTally {
   clusters: { id: string; title: string; failures: number }[];
   /** How many clusters there are in all. */
   causes: number;
+  /** How many tests passed only on a retry. They have clusters too, which are not among these. */
+  retried?: number;
 }
 
 /** An imported run was not judged here: it has no isolation, contract, tree or patch. */

@@ -8,7 +8,7 @@ import type { SuiteTest } from "../judge/roll-call.ts";
 import type { Repo } from "../repo/repo.ts";
 import { countClusters, deleteResults, insertResults, insertRun, noteClusters } from "../store/runs.ts";
 import { newId, type Store } from "../store/store.ts";
-import { type Cause, causeFinder } from "../triage/clusters.ts";
+import { type Cause, causeFinder, withFailedTry } from "../triage/clusters.ts";
 import { settleClusters } from "../triage/standing.ts";
 import { runFolder } from "./history.ts";
 import {
@@ -45,6 +45,7 @@ export class RunRecorder {
   private readonly failures: RunRecord["failures"] = [];
   private readonly causeOf: (test: SuiteTest) => Cause;
   private position = 0;
+  private retried = 0;
 
   constructor(private readonly setting: RecorderSetting) {
     this.id = setting.id ?? newId();
@@ -65,11 +66,14 @@ export class RunRecorder {
   async addTests(batch: readonly RecordedTest[]): Promise<void> {
     const { store, scrub } = this.setting;
     const tests = scrubbedJson(batch, scrub);
-    const failed = tests.filter(({ status }) => status === "failed").map((test) => ({ test, ...this.causeOf(test) }));
+    const failed = tests
+      .filter(({ status, failedTry }) => status === "failed" || failedTry)
+      .map((test) => ({ test, ...this.causeOf(withFailedTry(test)) }));
     const clusterIds = await noteClusters(store, this.id, failed);
     for (const { test, signature, title } of failed) {
       test.cluster = clusterIds.get(signature) ?? "";
-      this.list({ ...test, cluster: test.cluster }, title);
+      if (test.failedTry) this.retried++;
+      else this.list({ ...test, cluster: test.cluster }, title);
     }
     for (const { status } of tests.filter(this.setting.counts ?? (() => true))) {
       this.tests.total++;
@@ -107,6 +111,7 @@ export class RunRecorder {
       ...facts,
       ...scrubbedJson({ findings, notes, probes, suites }, scrub),
       ...{ failures, clusters: [...clusters.values()], causes },
+      ...(this.retried > 0 ? { retried: this.retried } : {}),
       durationMs: Date.now() - Date.parse(facts.startedAt),
     };
     blobs[EVIDENCE.tests] = await store.blobs.putFile(path.join(this.folder, EVIDENCE.tests));

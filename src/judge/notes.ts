@@ -10,7 +10,9 @@ import { testsOf } from "./roll-call.ts";
 export function flakyNotes(runs: readonly SuiteRun[]): Finding[] {
   return testsOf(runs)
     .filter(({ flaky }) => flaky)
-    .map(({ file, name }) => note("flaky", file, `"${name}" passed only on the runner's retry.`));
+    .map(({ file, name }) =>
+      note("flaky", file, `"${name}" passed only on the runner's retry. \`fairgreen clusters\` shows why.`),
+    );
 }
 
 /** A failure may come from a file that the clean room went without. */

@@ -93,5 +93,10 @@ async function checkAndWrite(repo: Repo, from: string, to: string, asCheckedOut:
  * keep the line endings that the edit gave the file.
  */
 export function deliver(repo: Repo, from: string, to: string, { asCheckedOut = false } = {}): Promise<Delivery> {
-  return exclusively(path.join(repo.stateDir, "delivering"), () => checkAndWrite(repo, from, to, asCheckedOut));
+  return asOnlyWriter(repo, () => checkAndWrite(repo, from, to, asCheckedOut));
+}
+
+/** Runs a job while nothing else of ours writes the user's files. */
+export function asOnlyWriter<T>({ stateDir }: Repo, job: () => Promise<T>): Promise<T> {
+  return exclusively(path.join(stateDir, "delivering"), job);
 }

@@ -39,6 +39,7 @@ export async function countClusters({ db }: Store, runId: string): Promise<numbe
     .selectFrom("test_results")
     .select(({ fn }) => fn.count("cluster_id").distinct().as("count"))
     .where("run_id", "=", runId)
+    .where("status", "=", "failed")
     .executeTakeFirstOrThrow();
   return Number(count);
 }

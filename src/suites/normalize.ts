@@ -65,6 +65,9 @@ function bounded(id: string): string {
   return id.length > MAX_ID_LENGTH ? `${id.slice(0, MAX_ID_LENGTH).replace(/\p{Cs}$/u, "")}… ${digestOf(id)}` : id;
 }
 
+/** An assertion, since errors with the same words would share a cluster. */
+const UNEXPLAINED_TRY: ReportedError = { kind: "assertion", message: "The runner did not say why a try failed." };
+
 /** Cases of one name get one id from this. It is for the caller to tell them apart. */
 export function normalizeCase(reported: ReportedCase, places: Places): TestResult {
   const file = reported.file === null ? null : places.locate(reported.file);
@@ -76,7 +79,9 @@ export function normalizeCase(reported: ReportedCase, places: Places): TestResul
     name,
     status: reported.status,
     durationMs: Math.round(reported.durationMs ?? 0),
-    ...(reported.flaky && reported.status === "passed" ? { flaky: true } : {}),
+    ...(reported.flaky && reported.status === "passed"
+      ? { flaky: true, failedTry: toFailure(places, reported.error ?? UNEXPLAINED_TRY, file) }
+      : {}),
     ...(reported.standIn ? { standIn: true } : {}),
     ...(reported.status === "failed" ? { failure: toFailure(places, error, file) } : {}),
   };

@@ -47,6 +47,8 @@ export interface TestResult {
   durationMs: number;
   /** Passed only on the runner's own retry. */
   flaky?: true;
+  /** Why the try before that retry failed. */
+  failedTry?: Failure;
   /** A person put it in quarantine until this ISO time, so that its failure does not turn the verdict red. */
   quarantinedUntil?: string;
   /** Not a test that the project wrote: it stands for a file, a hook or a build that failed. Always `failed`. */

@@ -2,7 +2,7 @@ import type { PathTest } from "../base/globs.ts";
 import { digestOf, firstLine } from "../base/text.ts";
 import type { Contract } from "../contract/contract.ts";
 import type { SuiteTest } from "../judge/roll-call.ts";
-import type { Frame } from "../suites/results.ts";
+import type { Frame, TestResult } from "../suites/results.ts";
 import { staleSignOf } from "./signs.ts";
 
 const MAX_TITLE_LENGTH = 160;
@@ -43,6 +43,11 @@ function causeOf(test: SuiteTest, isTestSide: (file: string) => boolean): unknow
   }
   const awaited = /^\s*- waiting for .*/m.exec(failure.message) ?? [];
   return ["error", generalized(failure.message), frame?.file, frame?.function, ...awaited];
+}
+
+/** A test that passed on a retry, with the failure of the try before. Any other stays as it is. */
+export function withFailedTry<T extends TestResult>(test: T): T {
+  return test.failedTry ? { ...test, failure: test.failedTry } : test;
 }
 
 export function testSideOf(contract: Contract): PathTest {

@@ -44,7 +44,7 @@ export async function recentOutcomes({ db, projectId }: Store, tests: readonly T
   return outcomes.sort((a, b) => (a.runId < b.runId ? 1 : a.runId > b.runId ? -1 : 0));
 }
 
-/** The last run in which each test passed, by its digest. */
+/** The last run in which each test passed without a retry, by its digest. */
 export async function lastPasses({ db, projectId }: Store, tests: readonly TestRef[]): Promise<Map<string, string>> {
   const rows = await db
     .selectFrom("test_results")
@@ -52,6 +52,7 @@ export async function lastPasses({ db, projectId }: Store, tests: readonly TestR
     .where("project_id", "=", projectId)
     .where("test_id", "in", unique(tests.map(({ id }) => id)))
     .where("status", "=", "passed")
+    .where("flaky", "=", 0)
     .groupBy(["suite", "test_id"])
     .execute();
   return new Map(rows.map((row) => [testDigest(row), row.runId]));

@@ -24,7 +24,7 @@ function flakiness({ standing, outcomes }: Symptoms): string | null {
   if ([...bySubject.values()].some((same) => same.some(({ passed }) => passed !== same[0]?.passed)))
     return "It has both passed and failed on exactly the same files.";
   const retried = outcomes.filter((outcome) => outcome.retried).length;
-  if (retried > 0) return `It passed only on a retry in ${retried} of its last ${plural(outcomes.length, "run")}.`;
+  if (retried > 0) return `It passed only on a retry in ${retried} of ${plural(outcomes.length, "run")}.`;
   const imported = own.filter(({ tree }) => tree === null);
   const turns = imported.filter(({ passed }, index) => index > 0 && passed !== imported[index - 1]?.passed).length;
   return turns > MOST_TURNS_BY_EDITS
@@ -39,7 +39,7 @@ export function suggestLabel(symptoms: Symptoms): Suggestion {
     const { label, by, at } = standing.labelled;
     return { label, evidence: `${by} called it that on ${at.slice(0, 10)}. It has passed since, and is back.` };
   }
-  const outage = test.failure && outageIn(test.failure, false);
+  const outage = test.failure && !test.flaky && outageIn(test.failure, false);
   if (outage) return { label: "environment", evidence: `The error says that ${outage}.` };
   const flaky = flakiness(symptoms);
   if (flaky) return { label: "flaky", evidence: flaky };

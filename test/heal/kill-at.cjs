@@ -1,9 +1,18 @@
 // Preloaded into the command. KILL_AT is "before NAME" or "after NAME": the file whose replacement it dies at.
+// With KILL_SIGNAL and KILL_PID it sends another signal, or to another process.
 const fs = require("node:fs");
 const path = require("node:path");
 
-const { KILL_AT } = process.env;
+const { KILL_AT, KILL_SIGNAL = "SIGKILL", KILL_PID = process.pid } = process.env;
 delete process.env.NODE_OPTIONS;
+
+function signal() {
+  try {
+    process.kill(Number(KILL_PID), KILL_SIGNAL);
+  } catch (error) {
+    if (error.code !== "ESRCH") throw error;
+  }
+}
 
 for (const [name, targetOf] of [
   ["renameSync", (args) => args[1]],
@@ -12,7 +21,7 @@ for (const [name, targetOf] of [
   const real = fs[name];
   fs[name] = (...args) => {
     const dieAt = (moment) =>
-      KILL_AT === `${moment} ${path.basename(targetOf(args))}` && process.kill(process.pid, "SIGKILL");
+      KILL_AT === `${moment} ${path.basename(targetOf(args)).replace(/^lock-.*/, "a lock")}` && signal();
     dieAt("before");
     real(...args);
     dieAt("after");

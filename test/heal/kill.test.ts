@@ -5,8 +5,16 @@ import { edit, patchOf, TEST, triaged } from "./shop.ts";
 
 const [ADDED, PICTURE] = ["test/added.txt", "test/picture.png"];
 
+const signalAt = (moment, more = {}) => ({
+  env: {
+    KILL_AT: moment,
+    NODE_OPTIONS: `--require ${JSON.stringify(path.join(import.meta.dirname, "kill-at.cjs"))}`,
+    ...more,
+  },
+});
+
 test("a kill at any step of approve or revert leaves each file old or new, and the campaign goes on", async () => {
-  const { project, start } = await triaged({ [PICTURE]: Buffer.from([137, 0, 13, 10, 255]) });
+  const { project, cluster, start } = await triaged({ [PICTURE]: Buffer.from([137, 0, 13, 10, 255]) });
   fs.chmodSync(path.join(project.root, PICTURE), 0o600);
   const changes = {
     [ADDED]: "new\n",
@@ -18,14 +26,11 @@ test("a kill at any step of approve or revert leaves each file old or new, and t
   const old = Object.fromEntries(Object.keys(changes).map((file) => [file, bytesOf(file)]));
   const sideOf = (file) => ({ [old[file]]: "old", [Buffer.from(changes[file]).toString("hex")]: "new" })[bytesOf(file)];
   const sides = () => Object.keys(changes).map(sideOf).join(" ");
-  const { id } = await start("--patch", patchOf(project, changes));
+  const patch = patchOf(project, changes);
+  const { id } = await start("--patch", patch);
 
   async function kill(verb, moment, expected) {
-    const env = {
-      KILL_AT: moment,
-      NODE_OPTIONS: `--require ${JSON.stringify(path.join(import.meta.dirname, "kill-at.cjs"))}`,
-    };
-    const { child, done } = project.start(["heal", verb, id, "--reason", verb], { env });
+    const { child, done } = project.start(["heal", verb, id, "--reason", verb], signalAt(moment));
     await done;
     expect([moment, child.signalCode, sides()]).toEqual([moment, "SIGKILL", expected]);
     expect(fs.readdirSync(path.join(project.root, "test")).filter((name) => !(`test/${name}` in changes))).toEqual([]);
@@ -50,4 +55,19 @@ test("a kill at any step of approve or revert leaves each file old or new, and t
   expect(fs.statSync(path.join(project.root, PICTURE)).mode & 0o777).toBe(0o600);
   // HEAD holds the heal by now, and the way back is approved.
   expect((await project.json("run")).verdict).toBe("red");
+
+  // An approval stands still between its decision and its writes, until a revert has met it or has ended.
+  await project.json("triage", cluster, "maintenance");
+  const second = (await start("--patch", patch)).id;
+  const approval = project.start(
+    ["heal", "approve", second],
+    signalAt("before amendments.json", { KILL_SIGNAL: "SIGSTOP" }),
+  );
+  const stateOf = async () => (await project.json("heal", "show", second)).state;
+  await expect.poll(stateOf, { timeout: 60_000, interval: 300 }).toBe("verifying");
+  const resuming = signalAt("before a lock", { KILL_SIGNAL: "SIGCONT", KILL_PID: String(approval.child.pid) });
+  await project.start(["heal", "revert", second], resuming).done;
+  approval.child.kill("SIGCONT");
+  await approval.done;
+  expect([await stateOf(), sides()]).toEqual(["reverted", "old old old"]);
 });

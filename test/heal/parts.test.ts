@@ -39,6 +39,12 @@ const SPEC = `test("buys", async ({ page }) => {
   expect(await page.locator("#total").textContent()).toBe("5");
   const said = await page.getByRole("status").textContent();
   expect(said).toBe("Thanks");
+  await wait(5);
+  const isOn = await gift.isChecked();
+  expect(isOn).toBe(false);
+  await new Promise((done) => setTimeout(done, 1));
+  expect(job.state).toBe("done");
+  await expect(page.locator("h1")).toHaveText("Paid");
 });
 `;
 
@@ -59,6 +65,14 @@ test.each([
     /const said.*\n.*/,
     'await expect(page.getByRole("status")).toBeVisible();',
   ],
+  ["a held read that is polled", false, /const said = await (.*);\n.*/, 'await expect.poll(() => $1).toBe("Thanks");'],
+  ["a held state that is denied", false, /await wait.*\n.*\n.*/, "await expect(gift).not.toBeChecked();"],
+  ["a poll for a sleep", false, /await new Promise.*\n.*/, 'await expect.poll(() => job.state).toBe("done");'],
+  ["a poll that nothing awaits", true, "expect(job.state)", "expect.poll(() => job.state)"],
+  ["a dropped await", true, 'await expect(page.locator("h1', 'expect(page.locator("h1'],
+  ["presence for a value", true, 'toHaveText("Paid")', "toBeVisible()"],
+  ["a pattern for a value", true, '"Paid"', "/./"],
+  ["a held read removed with its assertion", true, /const said.*\n.*/, ""],
   ["a removed assertion", true, /expect.*/, ""],
   ["a vaguer assertion", true, 'toBe("5")', "toBeTruthy()"],
   ["a skip", true, "test(", "test.skip("],

@@ -6,6 +6,7 @@ import type { Campaign, HealDelivery } from "../../heal/campaign.ts";
 import { findCampaign, requireMove, type Step, type Stored, takeStep } from "../../heal/campaigns.ts";
 import { blobChanges, hashOnDisk, prepareFiles, writeSide } from "../../heal/checkout.ts";
 import { isHeld } from "../../heal/lease.ts";
+import { asOnlyWriter } from "../../repo/deliver.ts";
 import type { Repo } from "../../repo/repo.ts";
 import { findStanding, labelInForce } from "../../triage/standing.ts";
 import { type Desk, openDesk, requireReason } from "../desk.ts";
@@ -86,9 +87,7 @@ async function applyToCheckout({ repo, store }: Desk, stored: Stored): Promise<S
   });
 }
 
-/** Approves a proposal and applies it; or approves an applied heal again. `verifyHeal` comes next. */
-export async function approveHeal(from: Invocation, id: string, approval: Approval = {}): Promise<CampaignView> {
-  const desk = await openDesk(from);
+async function approve(desk: Desk, id: string, approval: Approval): Promise<CampaignView> {
   const stored = await findCampaign(desk.store, id);
   const { campaign } = stored;
   requireMove(campaign, "verifying", "approved");
@@ -106,6 +105,15 @@ export async function approveHeal(from: Invocation, id: string, approval: Approv
       ? await firstApproval(desk, stored, approval)
       : await takeStep(desk.store, stored, { to: "verifying", ...again });
   return viewOf(desk.store, await applyToCheckout(desk, approved));
+}
+
+/**
+ * Approves a proposal and applies it; or approves an applied heal again. `verifyHeal` comes next. A revert waits,
+ * since it would otherwise end the campaign between the decision and the writes.
+ */
+export async function approveHeal(from: Invocation, id: string, approval: Approval = {}): Promise<CampaignView> {
+  const desk = await openDesk(from);
+  return asOnlyWriter(desk.repo, () => approve(desk, id, approval));
 }
 
 export async function rejectHeal(from: Invocation, id: string, { reason }: { reason?: string }): Promise<CampaignView> {

@@ -1,6 +1,7 @@
 import type { Campaign } from "../../heal/campaign.ts";
 import { type SuiteTest, testKey, testsOf } from "../../judge/roll-call.ts";
 import { nameOfTest, type TestName } from "../../triage/cluster-label.ts";
+import { withFailedTry } from "../../triage/clusters.ts";
 import type { StoredRun } from "../history.ts";
 import { sameTestFinder } from "../import/same-test.ts";
 import { judgeWorkingTree } from "../run.ts";
@@ -25,7 +26,7 @@ export async function reproduceImported(
   const pairs = (await targetsOf(campaign.tests, imported)).tests.flatMap((there) =>
     findSame(there).map((here) => ({ here, there })),
   );
-  const failing = pairs.filter(({ here }) => here.status === "failed").map(({ here }) => here);
+  const failing = pairs.map(({ here }) => withFailedTry(here)).filter(({ failure }) => failure);
   // A flaky test may well pass here. Then the report's failure is all there is to go by.
   const asReported = pairs.map(({ here, there }) => ({ ...there, ...nameOfTest(here) }));
   const tests = [...new Map((failing.length > 0 ? failing : asReported).map((test) => [testKey(test), test])).values()];

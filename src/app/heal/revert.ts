@@ -8,6 +8,7 @@ import { findCampaign, requireMove, type Stored, takeStep } from "../../heal/cam
 import { diffOfFile, treeWith } from "../../heal/changes.ts";
 import { blobChanges, gitBlobOf, hashOnDisk, saveFromDisk, writeSide } from "../../heal/checkout.ts";
 import { insertJob } from "../../queue/job-rows.ts";
+import { asOnlyWriter } from "../../repo/deliver.ts";
 import type { Repo } from "../../repo/repo.ts";
 import type { Store } from "../../store/store.ts";
 import { withdrawal } from "../delivery/withdrawal.ts";
@@ -78,13 +79,12 @@ async function beginRevert(desk: Desk, stored: Stored, edited: AppliedFile[], re
   return takeStep(desk.store, stored, { alongside, with: { overwritten, isReverting: true, reason } });
 }
 
-/** Puts back every byte, and the contract. It can be repeated, so that one that was killed is finished by the next. */
-export async function revertHeal(
-  from: Invocation,
-  id: string,
-  { reason, force = false }: { reason?: string; force?: boolean } = {},
-): Promise<CampaignView> {
-  const desk = await openDesk(from);
+interface Reversal {
+  reason?: string;
+  force?: boolean;
+}
+
+async function revert(desk: Desk, id: string, { reason, force = false }: Reversal): Promise<CampaignView> {
   const { repo, store, actor } = desk;
   const stored = await findCampaign(store, id);
   const { campaign } = stored;
@@ -113,4 +113,10 @@ export async function revertHeal(
     if (branch) await insertJob(transaction, withdrawal(campaign.id, branch), actor);
   };
   return viewOf(store, await takeStep(store, begun, { to: "reverted", ...end, alongside }));
+}
+
+/** Puts back every byte, and the contract. It can be repeated, so that one that was killed is finished by the next. */
+export async function revertHeal(from: Invocation, id: string, reversal: Reversal = {}): Promise<CampaignView> {
+  const desk = await openDesk(from);
+  return asOnlyWriter(desk.repo, () => revert(desk, id, reversal));
 }

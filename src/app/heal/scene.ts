@@ -8,6 +8,7 @@ import type { JudgeContext } from "../../judge/context.ts";
 import { type SuiteTest, testKey } from "../../judge/roll-call.ts";
 import type { Store } from "../../store/store.ts";
 import { type TestName, testDigest } from "../../triage/cluster-label.ts";
+import { withFailedTry } from "../../triage/clusters.ts";
 import type { StoredRun } from "../history.ts";
 
 export interface Scene {
@@ -33,7 +34,7 @@ export async function targetsOf(names: readonly TestName[], run: StoredRun): Pro
   const [tests, neighbours] = [[] as SuiteTest[], new Set<string>()];
   for await (const test of run.readTests()) {
     if (!files.has(test.file)) continue;
-    if (wanted.has(testDigest(test))) tests.push(test);
+    if (wanted.has(testDigest(test))) tests.push(withFailedTry(test));
     else neighbours.add(testKey(test));
   }
   return { tests, neighbours };

@@ -15,6 +15,7 @@ import { inCleanRoom } from "../../judge/clean-room.ts";
 import type { Judgement } from "../../judge/judgement.ts";
 import { countsAsFailure } from "../../judge/quarantine.ts";
 import { type SuiteTest, testKey, testsOf } from "../../judge/roll-call.ts";
+import { asOnlyWriter } from "../../repo/deliver.ts";
 import { openRepo } from "../../repo/repo.ts";
 import { diffTrees } from "../../repo/trees.ts";
 import { probeSandbox } from "../../sandbox/isolation.ts";
@@ -70,7 +71,7 @@ async function brokenByHeal(
 
 /** Moves the seal, if there is one. Returns a warning for the healed files that the contract still does not follow. */
 async function settleContract(state: WorkingState, campaign: Campaign): Promise<string> {
-  const { tree, frozen } = await resolveContract(state);
+  const { tree, frozen } = await asOnlyWriter(state.repo, () => resolveContract(state));
   const differing = (await diffTrees(state.repo, tree, state.tree)).map(({ path }) => path);
   const apart = pathsOf(campaign).filter((path) => differing.includes(path) && frozen.has(path));
   const warning = `${listSome(apart)} also has edits that are not part of this heal. They are a breach until you commit or freeze them.`;

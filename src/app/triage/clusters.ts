@@ -82,7 +82,7 @@ export async function showCluster(store: Store, id: string): Promise<ClusterView
   const { tests } = await reader.failuresOf(standing.id, standing.lastRunId);
   const byRun = groupBy(await recentOutcomes(store, tests), ({ runId }) => runId);
   const history = [...byRun].map(([runId, outcomes]) => {
-    const passed = outcomes.filter((outcome) => outcome.passed).length;
+    const passed = outcomes.filter((outcome) => outcome.passed && !outcome.retried).length;
     return { runId, at: outcomes[0]?.at ?? "", failed: outcomes.length - passed, passed };
   });
   const campaigns = await pageCampaigns(store, { limit: LISTED_CAMPAIGNS, tests });

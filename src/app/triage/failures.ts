@@ -1,4 +1,5 @@
 import type { Store } from "../../store/store.ts";
+import { withFailedTry } from "../../triage/clusters.ts";
 import { loadRun, type StoredRun } from "../history.ts";
 import type { RecordedTest } from "../run-record.ts";
 
@@ -11,12 +12,12 @@ export interface ClusterFailures {
 }
 
 async function failuresByCluster(run: StoredRun): Promise<Map<string, ClusterFailures>> {
-  const { failures, tests } = run.record;
+  const { failures, tests, retried = 0 } = run.record;
   const clusters = new Map<string, ClusterFailures>();
-  for await (const test of failures.length >= tests.failed ? failures : run.readTests()) {
+  for await (const test of retried === 0 && failures.length >= tests.failed ? failures : run.readTests()) {
     if (!test.cluster) continue;
     const cluster = clusters.get(test.cluster) ?? { tests: [], count: 0 };
-    if (cluster.count++ < MAX_TESTS) cluster.tests.push(test);
+    if (cluster.count++ < MAX_TESTS) cluster.tests.push(withFailedTry(test));
     clusters.set(test.cluster, cluster);
   }
   return clusters;

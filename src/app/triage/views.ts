@@ -27,7 +27,7 @@ export interface ClusterSummary {
 }
 
 export interface ClusterView extends ClusterSummary {
-  /** The latest runs that ran its tests, newest first. */
+  /** The latest runs that ran its tests, newest first. A pass that took a retry counts as failed. */
   history: { runId: string; at: string; failed: number; passed: number }[];
   /** Every campaign that one of its tests was in, newest first. */
   campaigns: CampaignSummary[];

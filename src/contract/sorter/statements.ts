@@ -173,10 +173,14 @@ function kindOfRewrite({ old, now }: Site, before: Tree, after: Tree): EditKind 
 /** Sets each old node beside the new one that took its place, if one did. Returns the new ones that are left. */
 export function describeRewrites(site: Site, { removed, added }: Matching): { edits: Edit[]; rest: Tree[] } {
   const taken = new Set<Tree>();
+  // Where assertions went, the new ones are their successors, and not those of the code around them.
+  const assertions = new Set(removed.filter((node) => site.old.asserts(node)));
+  const reserved = new Set(assertions.size > 0 ? added.filter((node) => site.now.asserts(node)) : []);
   const edits = removed.map((before, index) => {
     const near = added.slice(Math.max(index - MAX_CANDIDATES, 0), index + MAX_CANDIDATES);
+    const isFree = (after: Tree): boolean => !taken.has(after) && (assertions.has(before) || !reserved.has(after));
     const score = (after: Tree): number =>
-      after.text.includes(before.text) ? 1 : taken.has(after) ? 0 : likeness(before, after);
+      after.text.includes(before.text) ? 1 : isFree(after) ? likeness(before, after) : 0;
     const [best] = near.map((after) => ({ after, score: score(after) })).sort((a, b) => b.score - a.score);
     if (!best || best.score < 0.3) return editOf(site, "removed", before, null);
     taken.add(best.after);

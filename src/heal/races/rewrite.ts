@@ -8,7 +8,7 @@ type RaceRunner = "playwright" | "vitest";
 /** How long a waiting assertion waits by default. */
 const DEFAULT_WAIT_MS: Record<RaceRunner, number> = { playwright: 5000, vitest: 1000 };
 
-const SLEEP =
+export const SLEEP =
   /^await\s+(?:(?:[\w.]+\.waitForTimeout|sleep|delay|wait|setTimeout)\(\s*([\w.]+)\s*\)|new Promise(?:<void>)?\(\s*\(?\w+\)?\s*=>\s*setTimeout\(\w+,\s*([\w.]+)\)\s*\));?$/;
 
 /** `expect.poll` refuses these. */
@@ -52,6 +52,30 @@ function valueHeldIn(statement: Tree | undefined, subject: Tree): Tree | null {
   return uses.length === 2 ? fieldOf(declarator, "value") : null;
 }
 
+/** Each `const` that serves only the assertion after it, with what folds it into that one. No line moves. */
+export function heldReadsIn({ root }: Script): { text: string; folding: Replacement[] }[] {
+  const blocks = descendantsOf(root).filter(({ kind }) => kind === "statement_block");
+  return blocks.flatMap((block) =>
+    partsOf(block).flatMap((statement, index, statements) => {
+      const [holder, subject] = [statements[index - 1], assertionOf(statement)?.subject];
+      const value = subject && valueHeldIn(holder, subject);
+      if (!holder || !value || descendantsOf(value).some(({ kind }) => kind === "statement_block")) return [];
+      const lines = "\n".repeat(holder.endLine - holder.startLine - (value.endLine - value.startLine));
+      const folding = [
+        { start: holder.start, end: holder.end, text: lines },
+        { start: subject.start, end: subject.end, text: value.text },
+      ];
+      return [{ text: holder.text, folding }];
+    }),
+  );
+}
+
+/** An awaited assertion waits already, so it is none of these. */
+function assertionOf(statement: Tree | undefined): Assertion | null {
+  const [expression] = statement?.kind === "expression_statement" ? partsOf(statement) : [];
+  return expression ? asAssertion(expression) : null;
+}
+
 function waitingForm(runner: RaceRunner, value: Tree, assertion: Assertion, followsSleep: boolean): Waiting | null {
   if (CANNOT_BE_POLLED.test(assertion.matcher)) return null;
   const read = runner === "playwright" ? asPageRead(value) : null;
@@ -77,11 +101,9 @@ function claimsNoChange(waiting: Waiting, assertion: Assertion, earlier: Tree[])
 }
 
 function rewriteAt({ script, runner, failedLines }: Place, statements: Tree[], index: number): Rewrite | null {
-  const statement = statements[index];
-  // An awaited assertion waits already.
-  const [expression] = statement?.kind === "expression_statement" ? partsOf(statement) : [];
-  const assertion = expression && asAssertion(expression);
-  if (!assertion || !isAsync(functionAround(expression))) return null;
+  const assertion = assertionOf(statements[index]);
+  if (!assertion || !isAsync(functionAround(assertion.node))) return null;
+  const { node: expression } = assertion;
 
   const held = valueHeldIn(statements[index - 1], assertion.subject);
   const before = statements[index - (held ? 2 : 1)];

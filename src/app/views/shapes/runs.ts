@@ -55,6 +55,7 @@ export const Test = z
     status: TestStatus,
     durationMs: z.number(),
     flaky: z.literal(true).optional(),
+    failedTry: Failure.optional().describe("Of a flaky test: why the try before its pass failed"),
     failure: Failure.optional(),
     cluster: z.string().optional(),
     attachments: z.array(Attachment).optional(),
