@@ -11,16 +11,10 @@ const requireShim =
 
 rmSync("dist", { recursive: true, force: true });
 
-// One flat folder of chunks: a command loads only what it needs, and assets are found beside any chunk.
-await build({
+const product = {
   ...common,
-  entryPoints: { fairgreen: "src/cli/main.ts", hooks: "src/app/hooks/slow-path.ts", index: "src/library/index.ts" },
-  outdir: "dist",
-  format: "esm",
-  splitting: true,
   // Its main file loads its parts in a way that no bundler can follow.
   alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
-  banner: { js: requireShim },
   external: [
     "@ast-grep/*",
     "@photostructure/sqlite",
@@ -33,7 +27,57 @@ await build({
     "pino",
     "prom-client",
   ],
-});
+};
+
+// For each import of a built-in module, esbuild would copy all that it exports.
+const uncopiedBuiltins = {
+  name: "uncopied-builtins",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^node:(fs|os|path|vm)$/ }, ({ path, namespace, importer }) => {
+      if (namespace === "builtin") return { path, external: true };
+      return importer.includes("node_modules") ? undefined : { path, namespace: "builtin" };
+    });
+    onLoad({ filter: /./, namespace: "builtin" }, ({ path }) => ({ contents: `export default require("${path}");` }));
+  },
+};
+
+// The command line is one script, so that one code cache holds it. A command's modules still run only when it does.
+const buildCli = (outfile, plugins) =>
+  build({
+    ...product,
+    entryPoints: ["src/cli/main.ts"],
+    outfile,
+    format: "cjs",
+    supported: { "dynamic-import": false },
+    define: { "import.meta.url": "__fileUrl" },
+    banner: { js: '"use strict"; const __fileUrl = require("node:url").pathToFileURL(__filename).href;' },
+    // Names are kept, for a stack that can be read.
+    ...{ minifyWhitespace: true, minifySyntax: true, lineLimit: 160 },
+    plugins: [uncopiedBuiltins, ...plugins],
+  });
+const onlyReading = {
+  name: "only-reading",
+  setup({ onResolve }) {
+    onResolve({ filter: /\/commands\// }, ({ path, kind }) =>
+      kind === "dynamic-import" && !path.endsWith("/history.ts") ? { path, external: true } : undefined,
+    );
+  },
+};
+
+await Promise.all([
+  // One flat folder of chunks: assets are found beside any of them.
+  build({
+    ...product,
+    entryPoints: { hooks: "src/app/hooks/slow-path.ts", index: "src/library/index.ts" },
+    outdir: "dist",
+    format: "esm",
+    splitting: true,
+    banner: { js: requireShim },
+  }),
+  buildCli("dist/cli.cjs", []),
+  buildCli("dist/cli-reading.cjs", [onlyReading]),
+  build({ ...common, entryPoints: ["src/cli/start.ts"], outfile: "dist/fairgreen.js", format: "esm" }),
+]);
 chmodSync("dist/fairgreen.js", 0o755);
 
 // Files in a `runtime` folder are loaded by other processes, such as a test runner. Each stands alone.
@@ -50,17 +94,7 @@ const buildRuntime = (extension, format, suffix) =>
 mkdirSync("dist/runtime");
 await Promise.all([buildRuntime("mts", "esm", ".mjs"), buildRuntime("cts", "cjs", ".cjs")]);
 
-// The hook starts twice for each of an agent's tool calls. For each import of a built-in module, esbuild would copy
-// all that it exports.
-const uncopiedBuiltins = {
-  name: "uncopied-builtins",
-  setup({ onResolve, onLoad }) {
-    onResolve({ filter: /^node:(fs|path|url|vm)$/ }, ({ path, namespace }) =>
-      namespace === "builtin" ? { path, external: true } : { path, namespace: "builtin" },
-    );
-    onLoad({ filter: /./, namespace: "builtin" }, ({ path }) => ({ contents: `export default require("${path}");` }));
-  },
-};
+// The hook starts twice for each of an agent's tool calls.
 await build({
   ...common,
   entryPoints: { "fairgreen-hook": "src/app/hooks/bin/start.ts", "hook-main": "src/app/hooks/bin/main.ts" },

@@ -1,7 +1,8 @@
+import { createRequire } from "node:module";
 import os from "node:os";
 import path from "node:path";
 import { peerDependencies } from "../../package.json";
-import { packageRoot } from "../base/install.ts";
+import { packageRoot, runtimeFile } from "../base/install.ts";
 import { errorCode, messageOf, Refusal } from "../base/refusal.ts";
 import type { Question, Sample, Sampler } from "./sampler.ts";
 
@@ -53,7 +54,7 @@ interface Host {
 
 export async function loadLibrary(): Promise<Library> {
   try {
-    return await import(LIBRARY);
+    return await createRequire(import.meta.url)(runtimeFile("import-module.cjs")).importModule(LIBRARY);
   } catch (error) {
     if (errorCode(error) !== "ERR_MODULE_NOT_FOUND") throw error;
     throw new Refusal("LOCAL_MODEL_MISSING", {

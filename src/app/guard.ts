@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
+import { codeCaches } from "../base/code-cache.ts";
 import { pathMatcher } from "../base/globs.ts";
 import { packageRoot } from "../base/install.ts";
 import { Refusal } from "../base/refusal.ts";
@@ -79,7 +80,7 @@ export async function guard(from: Invocation, { argv, judgeOnly, quiet }: GuardR
   const guards = {
     root: repo.root,
     frozen: readOnlyMounts(repo.root, frozen),
-    ownFolders: [...ownFiles, path.join(packageRoot, "dist")],
+    ownFolders: [...ownFiles, path.join(packageRoot, "dist"), ...codeCaches()],
   };
 
   from.say(

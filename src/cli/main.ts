@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { CommanderError } from "commander";
 import { withholdPersonalToken } from "../base/personal-token.ts";
 import { errorCode, Refusal } from "../base/refusal.ts";
@@ -21,13 +20,15 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
-try {
-  await buildProgram().parseAsync();
-} catch (error) {
-  if (!(error instanceof CommanderError)) throw error;
-  if (error.code === "commander.help" && !wantsJson) process.exitCode = error.exitCode && EXIT.refused;
-  else if (error.exitCode !== 0) {
-    const problem = error.code === "commander.help" ? "No command was given." : error.message.replace(/^error: /, "");
-    refuse(new Refusal("USAGE", { problem, remedy: "`fairgreen --help` lists the commands and their options." }));
+export async function main(): Promise<void> {
+  try {
+    await buildProgram().parseAsync();
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    if (error.code === "commander.help" && !wantsJson) process.exitCode = error.exitCode && EXIT.refused;
+    else if (error.exitCode !== 0) {
+      const problem = error.code === "commander.help" ? "No command was given." : error.message.replace(/^error: /, "");
+      refuse(new Refusal("USAGE", { problem, remedy: "`fairgreen --help` lists the commands and their options." }));
+    }
   }
 }

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { codeCaches } from "../base/code-cache.ts";
 import { lstat } from "../base/files.ts";
 import { isAtOrBelow } from "../base/globs.ts";
 import { keyVariableOf } from "../config/model-schema.ts";
@@ -82,6 +83,7 @@ export class CleanRoom {
       borrowed: hidesGit ? supplies.borrowed : [...supplies.borrowed, ".git"],
       hidden: [
         workspacesFolder(),
+        ...codeCaches(),
         hidesGit ? repo.commonDir : repo.stateDir,
         ...(withheld?.paths ?? []),
         ...(isFixer ? CREDENTIALS.map((name) => path.join(os.homedir(), name)) : []),

@@ -7,6 +7,8 @@ import { onTestFinished } from "vitest";
 export const ROOT = path.resolve(import.meta.dirname, "../..");
 export const CLI = path.join(ROOT, "dist/fairgreen.js");
 
+const CODE_CACHE = path.join(ROOT, "node_modules/.cache/fairgreen-code");
+
 /** A folder that is removed when the test ends. */
 export function scratchFolder() {
   const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "fairgreen-test-")));
@@ -35,6 +37,9 @@ export function makeProject(
   const [root, home, tmp] = [name, "home", "tmp"].map((folder) => path.join(scratch, folder));
   for (const folder of [root, home, tmp]) fs.mkdirSync(folder);
   writeFiles(home, { ".gitconfig": "[user]\nname = Tester\nemail = tester@example.invalid\n" });
+  // Shared, or each test would compile Fairgreen anew.
+  for (const folder of [CODE_CACHE, path.join(home, ".cache")]) fs.mkdirSync(folder, { recursive: true });
+  fs.symlinkSync(CODE_CACHE, path.join(home, ".cache/fairgreen-code"));
   const baseEnv = { PATH: process.env.PATH, HOME: home, TMPDIR: tmp, LANG: "C.UTF-8", ...env };
 
   const project = {
