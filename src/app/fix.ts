@@ -144,10 +144,10 @@ export async function fix(from: Invocation, request: FixRequest): Promise<FixRes
     start,
     plan,
   );
-  await journal.save();
-
+  // The signs of life come before the record, or a kill between the two would leave it running for ever.
   const watches = [watchForStop(store, id, stopper), showSignsOfLife(store, id)];
   try {
+    await journal.save();
     for (const fixer of fixers) await session.work(fixer);
     await noteUnfixed(scene, session.issues, record.run);
   } catch (error) {

@@ -52,11 +52,23 @@ export function refuse(error: unknown): void {
   process.exitCode = code === "INTERRUPTED" ? EXIT.interrupted : EXIT.refused;
 }
 
+/** A checkout of another branch may remove the folder that a shell stands in. */
+function currentFolder(): string {
+  try {
+    return process.cwd();
+  } catch {
+    throw new Refusal("FOLDER_GONE", {
+      problem: "The current folder no longer exists.",
+      remedy: "Go to your project.",
+    });
+  }
+}
+
 /** Runs one command, prints what it has to say, and sets the exit code. */
 export async function execute(command: (from: Invocation) => Promise<Outcome | LongOutcome>): Promise<void> {
   try {
     const outcome = await command({
-      cwd: process.cwd(),
+      cwd: currentFolder(),
       signal: interruption(),
       progress: showStatus,
       say: printAside,

@@ -1,6 +1,8 @@
-import { execFile } from "node:child_process";
 import os from "node:os";
 import { Refusal } from "../base/refusal.ts";
+import { runProcess } from "./process.ts";
+
+const PROBE_TIMEOUT_MS = 60_000;
 
 export type Isolation = "bubblewrap" | "copy";
 
@@ -20,10 +22,9 @@ export function homeOverlay(): string[] {
   return ["--overlay-src", os.homedir(), "--tmp-overlay", os.homedir()];
 }
 
-function bubblewrapAccepts(options: string[]): Promise<boolean> {
-  return new Promise((resolve) => {
-    execFile("bwrap", [...BUBBLEWRAP_BASE, ...options, "--unshare-net", "true"], (error) => resolve(error === null));
-  });
+async function bubblewrapAccepts(options: string[]): Promise<boolean> {
+  const argv = ["bwrap", ...BUBBLEWRAP_BASE, ...options, "--unshare-net", "true"];
+  return (await runProcess({ argv, cwd: "/", env: process.env, timeoutMs: PROBE_TIMEOUT_MS })).exitCode === 0;
 }
 
 /** Tries bubblewrap for real: it can be installed and still be barred, as inside another sandbox. */

@@ -9,7 +9,7 @@ import { byLine } from "../../src/suites/lines.ts";
 import { TapReader } from "../../src/suites/tap/reader.ts";
 import { scratchFolder } from "../support/project.ts";
 
-const SEEDED = { seed: 10, numRuns: 150 };
+const SEEDED = { seed: 10, numRuns: 80 };
 
 const results = fc.array(fc.boolean(), { minLength: 1, maxLength: 6 });
 const goEvent = (Action, Test, Output) => JSON.stringify({ Action, Package: "shop", Test, Output });

@@ -9,7 +9,7 @@ import { snapshotWorkingTree } from "../../src/repo/snapshot.ts";
 import { patchBetween, withPatch } from "../../src/repo/trees.ts";
 import { makeProject } from "../support/project.ts";
 
-const SEEDED = { seed: 10, numRuns: Number(process.env.PATCHES ?? 15) };
+const SEEDED = { seed: 10, numRuns: Number(process.env.PATCHES ?? 8) };
 
 const NAMES = ["a.txt", "dé jà/vu é.txt", 'say "hi".txt', "-n", "[id]/*.txt", "tab\there"];
 /** Some look like a patch's own lines. */

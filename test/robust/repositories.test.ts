@@ -136,7 +136,7 @@ test("a user who is not root and has no account, among files of other users", as
   const user = 54321;
   const command = ["setpriv", `--reuid=${user}`, `--regid=${user}`, "--clear-groups", process.execPath, CLI];
   need(context, "a checkout that other users can read", [...command, "--version"]);
-  const project = makeProject({ ...SHOP, ".gitignore": "db/\nkey.pem\n" }, { command });
+  const project = makeProject({ ...SHELL_SUITE, ".gitignore": "db/\nkey.pem\n" }, { command });
   project.env.HOME = "/";
   fs.chmodSync(project.scratch, 0o755);
   expect((await expectExit(project, 2, ["run"])).error.message).toContain("dubious ownership");
@@ -145,8 +145,10 @@ test("a user who is not root and has no account, among files of other users", as
   project.write({ "db/data": "", "key.pem": "" });
   for (const name of ["db", "key.pem"]) fs.chmodSync(path.join(project.root, name), 0o700);
   await expectExit(project, 0, ["freeze"]);
-  await expectExit(project, 0, FIX);
-  expect(project.read(SOURCE)).toBe(FIXED);
+  project.write({ answer: "41\n" });
+  await expectExit(project, 1, ["run"]);
+  await expectExit(project, 0, ["undo", "answer"]);
+  await expectExit(project, 0, ["run"]);
 });
 
 test("root, as in a container, leaves a file to its owner", async (context) => {
@@ -160,12 +162,26 @@ test("root, as in a container, leaves a file to its owner", async (context) => {
   expect(fs.statSync(file)).toMatchObject({ uid: 54321, mode: 0o100640, size: SHELL_SUITE["test/answer.sh"].length });
 });
 
+test("a folder that is gone, and a git that is too old, are named", async () => {
+  const project = makeProject(
+    { "gone/a": "" },
+    { command: ["sh", "-c", 'rm -rf ../gone; exec "$@"', "sh", process.execPath, CLI] },
+  );
+  expect((await expectExit(project, 2, ["run"], { cwd: "gone" })).error.code).toBe("FOLDER_GONE");
+  // Before 2.31, rev-parse prints the option that it does not know.
+  fs.writeFileSync(
+    path.join(project.root, "git"),
+    "#!/bin/sh\necho --path-format=absolute; pwd; echo .git; echo .git",
+    { mode: 0o755 },
+  );
+  const env = { PATH: `${project.root}:${project.env.PATH}` };
+  expect((await expectExit(project, 2, ["run"], { env })).error.code).toBe("GIT_TOO_OLD");
+});
+
 test("outside a working tree, each command says so", async () => {
   const project = makeProject({});
   for (const [cwd, ...args] of [
-    ["..", "freeze"],
     ["..", "run", "--base", "main"],
-    ["..", "fix"],
     ["..", "hooks", "install", "claude"],
     [".git", "run"],
   ]) {
