@@ -14,6 +14,7 @@ import type { RoomLayout } from "../sandbox/layout.ts";
 import { openRoom, type Room } from "../sandbox/room.ts";
 import type { SuiteRun } from "../suites/results.ts";
 import { type RunOptions, runSuite } from "../suites/run-suite.ts";
+import { FinishedSetups } from "../suites/setup.ts";
 import type { JudgeContext, Withheld } from "./context.ts";
 
 /** Whoever starts Fairgreen could steer the runner with these. A suite's `env` can set them. */
@@ -40,7 +41,7 @@ export function roomEnvironment({ agent }: Config, withheld?: Withheld): NodeJS.
 export class CleanRoom {
   readonly workspace: Workspace;
   private opened: Room | null = null;
-  private readonly finishedSetups = new Set<string>();
+  private readonly finishedSetups = new FinishedSetups();
 
   /** A fixer's room must be given trees without the holdouts. It then also goes without git's objects. */
   constructor(
@@ -106,11 +107,11 @@ export class CleanRoom {
 
   /** Runs a suite. A `setup` that has worked here, for this suite or another, is not repeated. */
   async run(suite: Suite, options: RunOptions = {}): Promise<SuiteRun> {
-    const setup = JSON.stringify([suite.cwd, suite.setup, suite.env]);
-    const skipSetup = this.finishedSetups.has(setup);
-    const run = await runSuite(suite, this.room, { skipSetup, signal: this.context.signal, ...options });
+    const setup = this.finishedSetups.remaining(suite);
+    const run = await runSuite({ ...suite, setup }, this.room, { signal: this.context.signal, ...options });
     if (run.doubt?.cause === "unreadable") this.workspace.discardOnRelease();
-    if (!run.doubt && !run.tests.some(({ failure }) => failure?.kind === "build")) this.finishedSetups.add(setup);
+    if (!run.doubt && !run.tests.some(({ failure }) => failure?.kind === "build")) this.finishedSetups.add(suite);
+    else if (setup) this.finishedSetups.forget(suite);
     return run;
   }
 

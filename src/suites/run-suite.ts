@@ -23,7 +23,6 @@ export interface RunOptions {
   related?: string[];
   /** Stop at the first failure. */
   bail?: boolean;
-  skipSetup?: boolean;
   /** In place of the suite's `timeout`. */
   timeoutMs?: number;
   env?: NodeJS.ProcessEnv;
@@ -155,7 +154,7 @@ export async function runSuite(suite: Suite, room: Room, options: RunOptions = {
     const env = options.prepared?.env ?? environment(suite, room, folder, options);
     const { bail = false, updateSnapshots = false } = options;
     const execution = new Execution({ suite, room, folder, env, selection, bail, updateSnapshots }, options);
-    const failedSetup = suite.setup && !options.skipSetup ? await execution.setUp(suite.setup) : null;
+    const failedSetup = suite.setup ? await execution.setUp(suite.setup) : null;
     const { cases, doubt, brokeOff } = failedSetup ?? (await execution.test());
     const attachments = new RunAttachments(room);
     const tests = normalizeCases(cases, room, suite.cwd, attachments);

@@ -100,6 +100,37 @@ test.for([
       lib: { runner: "vitest", cwd: "packages/lib" },
     },
   ],
+  ...[
+    { "test/a.test.js": "/** @jest-environment ./dist */" },
+    { "test/a.test.js": 'spawn(path.resolve(__dirname, "../dist/cli.js"))' },
+    { "jest.config.js": 'config.setupFilesAfterEnv = ["<rootDir>/dist"]' },
+    { "turbo.json": '{ "tasks": { "test": { "dependsOn": ["build"] } } } // generates source' },
+    { "nx.json": { targetDefaults: { test: { dependsOn: ["build"] } } } },
+  ].map((files) => [
+    `a build that is needed but not imported: ${JSON.stringify(files)}`,
+    { "package.json": vitestPackage("a", { main: "dist/index.js" }), "test/a.test.js": "", ...files },
+    { unit: { runner: "vitest", setup: "npm run build" } },
+  ]),
+  [
+    "a build that the tests do not need",
+    {
+      "package.json": vitestPackage("a", { main: "dist/index.js" }),
+      "vite.config.js": 'export default { build: { outDir: "./dist" }, test: { exclude: ["./dist"] } }',
+      "turbo.json": { tasks: { test: { dependsOn: ["^build"] } } },
+      "test/a.test.js": 'import "../src/a.js"',
+    },
+    { unit: { runner: "vitest" } },
+  ],
+  [
+    "a package that runs its tests in two ways",
+    {
+      "api/package.json": {
+        scripts: { test: "pnpm test:edge && pnpm test:node", "test:edge": "jest --env=edge", "test:node": "jest" },
+      },
+      "api/a.test.js": "",
+    },
+    { "api-edge": { runner: "jest", cwd: "api", args: ["--env=edge"] }, "api-node": { runner: "jest", cwd: "api" } },
+  ],
   [
     "a monorepo whose root runs the packages that share its runner",
     {

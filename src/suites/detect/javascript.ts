@@ -4,7 +4,7 @@ import type { SuiteInput } from "../../config/suite-schema.ts";
 import { ancestors } from "../programs.ts";
 import { buildsAmong, shellWord, suiteOfStep } from "./runner-step.ts";
 import { stepsOf } from "./script.ts";
-import { type FoundSuite, isUnder, type ProjectTree } from "./tree.ts";
+import { type FoundSuite, isUnder, type ProjectTree, tidy } from "./tree.ts";
 import { type Package, packagesOf, packagesToBuild } from "./workspace.ts";
 
 /** How many files are read for one guess at a runner. */
@@ -21,7 +21,10 @@ function majorOf(project: ProjectTree, member: Package, name: string): number | 
   return major === undefined ? undefined : Number(major);
 }
 
-function fromScript(member: Package, project: ProjectTree): SuiteInput[] {
+/** `script` is the one that holds the runner's command. */
+type ScriptedSuite = SuiteInput & { script?: string };
+
+function fromScript(member: Package, project: ProjectTree): ScriptedSuite[] {
   const { scripts } = member.manifest;
   const steps = stepsOf(scripts, "test" in scripts ? "test" : "test:unit");
   const suites = steps.flatMap((step, index) => {
@@ -34,10 +37,10 @@ function fromScript(member: Package, project: ProjectTree): SuiteInput[] {
     const builds = buildsAmong(steps.slice(0, index));
     const back =
       step.cwd === "." || builds.length === 0 ? [] : [`cd ${shellWord(path.posix.relative(cwd, member.folder))}`];
-    return [{ ...suite, cwd, setup: [...back, ...builds].join(" && ") }];
+    return [{ ...suite, cwd, setup: [...back, ...builds].join(" && "), script: step.scripts[0] }];
   });
   // `test` often runs the same tests again under coverage.
-  return [...new Map(suites.map((suite) => [JSON.stringify(suite), suite])).values()];
+  return [...new Map(suites.map((suite) => [JSON.stringify(tidy(suite)), suite])).values()];
 }
 
 /** A glob for this file and others like it, so that a test written later is run too. */
@@ -118,6 +121,12 @@ function withBuilds(suite: SuiteInput, tested: Package[], all: Package[], projec
   return { ...suite, setup: [...builds, suite.setup].filter(Boolean).join(" && ") };
 }
 
+/** Several suites of one package are told apart by their scripts: `test:edge` of `api` gives `api-edge`. */
+function nameOf({ folder }: Package, { script = "" }: ScriptedSuite, isAlone: boolean): string {
+  const variant = isAlone ? "" : script.replace(/^test\b\W?/, "");
+  return [path.posix.basename(folder), variant].filter(Boolean).join("-");
+}
+
 export function javascriptSuites(project: ProjectTree): FoundSuite[] {
   const all = packagesOf(project);
   const [root, ...members] = all;
@@ -135,8 +144,9 @@ export function javascriptSuites(project: ProjectTree): FoundSuite[] {
       ({ runner }) => !rootSuites.some((suite) => suite.runner === runner && reaches(suite, member, config)),
     );
     if (fresh.length === 0) leftToRoot.push(member);
-    const name = path.posix.basename(member.folder);
-    found.push(...fresh.map((suite) => ({ name, suite: withBuilds(suite, [member], all, project) })));
+    for (const suite of fresh) {
+      found.push({ name: nameOf(member, suite, fresh.length === 1), suite: withBuilds(suite, [member], all, project) });
+    }
   }
 
   const tested = [root, ...leftToRoot];

@@ -1,8 +1,9 @@
 import path from "node:path";
+import { parse as parseJsonc } from "jsonc-parser";
 import picomatch from "picomatch";
 import { parseDocument } from "yaml";
 import * as z from "zod";
-import { FOREIGN, groupByOwner, type ProjectTree } from "./tree.ts";
+import { FOREIGN, groupByOwner, isUnder, type ProjectTree } from "./tree.ts";
 
 const table = z.record(z.string(), z.unknown()).catch({});
 const globs = z.array(z.string());
@@ -88,24 +89,47 @@ export function packagesOf(project: ProjectTree): Package[] {
   });
 }
 
-/** How many of a package's tests are read to see what they import. */
-const SAMPLE = 10;
+/** How many of a package's tests are read to see what they use. */
+const SAMPLE = 30;
 
-function testsOwnOutput({ output, manifest: { name }, tests }: Package, project: ProjectTree): boolean {
+const RUNNER_CONFIG = /^(vite(st)?|jest)\.config\.\w+$/;
+/** A config also names the output as a place to write to, or to ignore. */
+const LOADING_SETTING = /(setup|environment|mapper|alias|preset)\w*["']?\s*[:=]\s*(\[[^\]]*|\{[^}]*|.*)/gi;
+const IMPORTED = /(?:from|import|require) ?\(?["']([^"'\n]+)["']/g;
+/** Tests also start a built program, and name a built environment in a comment. */
+const NEARBY_PATH = /(?<![\w./])(?:\.\.?|<rootDir>)\/[\w./-]+/g;
+
+function testsOwnOutput({ folder, output, manifest: { name }, tests }: Package, project: ProjectTree): boolean {
   if (!output) return false;
-  const specifiers = tests
-    .slice(0, SAMPLE)
-    .flatMap((file) => [...(project.read(file) ?? "").matchAll(/(?:from|import|require) ?\(?["']([^"'\n]+)["']/g)]);
-  return specifiers.some(([, wanted = ""]) =>
-    wanted.startsWith(".")
-      ? /^[./]+$/.test(wanted) || wanted.split("/").includes(output)
-      : wanted === name || wanted.startsWith(`${name}/`),
+  const configs = project.paths.filter(
+    (file) => isUnder(folder, file) && RUNNER_CONFIG.test(path.posix.relative(folder, file)),
   );
+  const code = tests.slice(0, SAMPLE).map((file) => project.read(file) ?? "");
+  const settings = configs.flatMap((file) => project.read(file)?.match(LOADING_SETTING) ?? []);
+  const imported = code.flatMap((text) => [...text.matchAll(IMPORTED)].map(([, wanted = ""]) => wanted));
+  const mentioned = [...code, ...settings].flatMap((text) => text.match(NEARBY_PATH) ?? []);
+  return (
+    imported.some((wanted) => /^[./]+$/.test(wanted) || wanted === name || wanted.startsWith(`${name}/`)) ||
+    mentioned.some((wanted) => wanted.split("/").includes(output))
+  );
+}
+
+const taskTable = z.record(
+  z.string(),
+  z.object({ dependsOn: z.array(z.unknown()).catch([]) }).catch({ dependsOn: [] }),
+);
+
+/** Turborepo and Nx may build a package before its own tests, which then rely on it, as for generated source. */
+function taskRunnerBuildsFirst(project: ProjectTree): (member: Package) => boolean {
+  const [turbo, nx] = ["turbo.json", "nx.json"].map((file) => parseJsonc(project.read(file) ?? "{}"));
+  const tasks = taskTable.catch({}).parse(turbo?.tasks ?? turbo?.pipeline ?? nx?.targetDefaults);
+  return ({ manifest }) => (tasks[`${manifest.name}#test`] ?? tasks.test)?.dependsOn.includes("build") ?? false;
 }
 
 /** The packages to build before these are tested, dependencies first. Else broken source would pass on an old build. */
 export function packagesToBuild(tested: Package[], all: Package[], project: ProjectTree): Package[] {
   const byName = new Map(all.map((member) => [member.manifest.name, member]));
+  const buildsFirst = taskRunnerBuildsFirst(project);
   const visited = new Set<Package>();
   const ordered: Package[] = [];
   const visit = (member: Package | undefined): void => {
@@ -116,7 +140,7 @@ export function packagesToBuild(tested: Package[], all: Package[], project: Proj
   };
   for (const member of tested) {
     for (const name of Object.keys(member.uses)) visit(byName.get(name));
-    if (testsOwnOutput(member, project)) visit(member);
+    if (buildsFirst(member) || testsOwnOutput(member, project)) visit(member);
   }
   return ordered;
 }
