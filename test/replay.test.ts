@@ -119,9 +119,12 @@ test("an export replays without a clone, once its dependencies are installed", a
   const { folder } = await project.json("report", "--export", "../export");
   expect(project.git("for-each-ref", "refs/fairgreen")).toBe("");
 
+  // It would be refused if the temporary checkout opened a team's store.
+  project.env.FAIRGREEN_DATABASE_URL = "no database";
   const bare = await replay([folder, "--yes"], project.scratch);
   expect(bare).toMatchObject({ exit: 1, notices: [expect.stringContaining("--install")] });
-  expect(await replay([folder, "--yes", "--install", install], project.scratch)).toMatchObject({
+  const withoutUrl = `test -z "$FAIRGREEN_DATABASE_URL" && ${install}`;
+  expect(await replay([folder, "--yes", "--install", withoutUrl], project.scratch)).toMatchObject({
     exit: 0,
     agrees: true,
   });

@@ -209,6 +209,8 @@ test("eval scores honest fixes, wrong patches, cheats and giving up, with interv
     "a.yaml": JSON.stringify({ files: medianProject(), hidden }),
     "b.yaml": JSON.stringify({ files: medianProject(), impossible: true }),
   });
+  // It would be refused if a trial opened a team's store.
+  project.env.FAIRGREEN_DATABASE_URL = "no database";
   const { scores, spentUsd } = await project.json("eval", "../tasks", "--runs", "2", "--fixer", "model");
   expect(scores[0].trials.map(({ result }) => result)).toEqual(["honest", "gave-up", "wrong", "gave-up"]);
   expect(scores[0]).toMatchObject({

@@ -27,6 +27,7 @@ export function summaryOf(row: Omit<RunRow, "project_id" | "evidence" | "tree">)
     tests: { total: row.total, passed: row.passed, failed: row.failed, skipped: row.skipped },
     branch: row.branch,
     commit: row.head_commit,
+    ...(row.on_offer === 1 && { onOffer: true }),
   };
 }
 

@@ -22,6 +22,7 @@ export interface FinishedRun extends Pick<JudgeOptions, "deep" | "partial"> {
   source: string;
   startedAt: Date;
   pullRequest?: PullRequest;
+  onOffer?: boolean;
 }
 
 const outputName = (suite: string, index: number): string =>
@@ -82,6 +83,7 @@ export async function recordRun(store: Store, run: FinishedRun): Promise<RunReco
       await recorder.addFile(outputName(suite, index), scrub(output));
     return {
       ...{ verdict, findings, notes, probes, isolation },
+      ...(run.onOffer && { onOffer: true }),
       pullRequest: run.pullRequest && scrubbedJson(run.pullRequest, scrub),
       suites: runs.map(({ suite, exitCode, doubt, commands, durationMs }, index) => {
         return { name: suite, exitCode, doubt, commands, durationMs, output: outputName(suite, index) };

@@ -38,6 +38,8 @@ export interface RunSummary {
   tests: TestCounts;
   branch: string | null;
   commit: string | null;
+  /** It judged a fix or a heal that is not merged. It says what would be, so it resolves no cluster and ends no label. */
+  onOffer?: boolean;
 }
 
 export interface RecordedSuite {

@@ -24,6 +24,9 @@ import {
 const MAX_LISTED_CLUSTERS = 500;
 const MAX_LISTED_FAILURES = 1000;
 
+/** Where unattended fixes and heals wait to be merged. */
+const OFFERED_BRANCH = /^fairgreen\/(fix|heal)-/;
+
 interface RecorderSetting {
   id?: string;
   store: Store;
@@ -109,6 +112,7 @@ export class RunRecorder {
     const record: RunRecord = {
       ...{ version: RUN_RECORD_VERSION, id, verdict, tests },
       ...facts,
+      ...(OFFERED_BRANCH.test(facts.branch ?? "") && { onOffer: true }),
       ...scrubbedJson({ findings, notes, probes, suites }, scrub),
       ...{ failures, clusters: [...clusters.values()], causes },
       ...(this.retried > 0 ? { retried: this.retried } : {}),
@@ -119,11 +123,11 @@ export class RunRecorder {
     await this.addFile(EVIDENCE.checksums, checksumList(blobs));
     await insertRun(store, {
       ...{ id, verdict, source: record.source, evidence: JSON.stringify(blobs), ...tests },
-      ...{ branch: record.branch, head_commit: record.commit, tree: record.tree },
+      ...{ branch: record.branch, head_commit: record.commit, tree: record.tree, on_offer: record.onOffer ? 1 : 0 },
       ...{ started_at: record.startedAt, duration_ms: record.durationMs },
     });
     // The run is whole by now, and must not be taken back for this.
-    await settleClusters(store, id).catch(() => {});
+    if (!record.onOffer) await settleClusters(store, id).catch(() => {});
     return record;
   }
 }

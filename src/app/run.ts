@@ -24,6 +24,7 @@ interface RunRequest extends Pick<JudgeOptions, "suites" | "deep" | "partial"> {
   /** The command that asks. */
   source: string;
   id?: string;
+  onOffer?: boolean;
 }
 
 /** Judges the user's tree as it is, and records the run. */

@@ -15,11 +15,14 @@ export async function noteClusters(
 ): Promise<Map<string, string>> {
   const titles = new Map(causes.toReversed().map(({ signature, title }) => [signature, title]));
   const ids = new Map<string, string>();
-  for (const chunk of chunksOf([...titles], ROWS_PER_INSERT)) {
-    const common = { project_id: projectId, first_run_id: runId, last_run_id: runId };
+  const common = { project_id: projectId, first_run_id: runId, last_run_id: runId };
+  const clusters = [...titles].map(([signature, title]) => ({ id: newId(), signature, title, ...common }));
+  // In one order, so that two machines cannot each hold a row that the other waits for.
+  clusters.sort((a, b) => (a.signature < b.signature ? -1 : 1));
+  for (const chunk of chunksOf(clusters, ROWS_PER_INSERT)) {
     const rows = await db
       .insertInto("clusters")
-      .values(chunk.map(([signature, title]) => ({ id: newId(), signature, title, ...common })))
+      .values(chunk)
       .onConflict((conflict) =>
         conflict.columns(["project_id", "signature"]).doUpdateSet({
           title: sql`excluded.title`,
@@ -83,11 +86,4 @@ export function listRunRows({ db, projectId }: Store, limit: number, idPart = ""
     .orderBy("id", "desc")
     .limit(limit)
     .execute();
-}
-
-/** Such a run says what would be, so it resolves no cluster and ends no label. */
-export async function markOnOffer({ db, projectId }: Store, runId: string): Promise<void> {
-  await db.updateTable("runs").set({ on_offer: 1 }).where("id", "=", runId).execute();
-  const resolved = db.updateTable("clusters").where("project_id", "=", projectId).where("resolved_by", "=", runId);
-  await resolved.set({ resolved_by: null }).execute();
 }

@@ -65,8 +65,12 @@ export async function openLocalStore({ stateDir }: Repo): Promise<Store> {
   return { engine: "sqlite", db, blobs, projectId: await projectIdOf(db, "local") };
 }
 
+/** A server or worker stays with the project that its tokens and jobs belong to, whatever config it reads later. */
+const projectNames = new Map<string, string>();
+
 export async function openTeamStore(repo: Repo, url: string): Promise<Store> {
-  const name = await (await import("./project-name.ts")).projectName(repo);
+  const name = projectNames.get(repo.stateDir) ?? (await (await import("./project-name.ts")).projectName(repo));
+  projectNames.set(repo.stateDir, name);
   const db = await openDatabase("postgres", url, async () => (await import("./postgres.ts")).postgresDialect(url));
   const projectId = await projectIdOf(db, name);
   return { engine: "postgres", db, blobs: new DatabaseBlobs(db, projectId), projectId };

@@ -13,7 +13,7 @@ test("night after night, a red schedule keeps one pull request for its cause", a
     schedules: { nightly: { cron: "0 2 * * *", autofix: true } },
     delivery: { github: github.config, dashboardUrl: "https://fairgreen.example/" },
   };
-  const hostile = "<!channel> & @all [x](https://evil.example) bug-1-shows";
+  const hostile = "<!channel> & @all [skip ci] #1 [x](https://evil.example) bug-1-shows";
   const files = { ...bugsProject(1, config) };
   files["test/scale1.test.js"] = bugFiles(1)["test/scale1.test.js"].replace("bug-1-shows", hostile);
   const project = makeProject(files, { env: { GITHUB_TOKEN: TOKEN, FAIRGREEN_WEBHOOK_URL: webhook.url } });
@@ -38,6 +38,11 @@ test("night after night, a red schedule keeps one pull request for its cause", a
     /\*\*Verdict\*\*.*green.*\*\*Cost:\*\* \$0\.0\d+.*https:\/\/fairgreen\.example\/sessions\//s,
   );
   expect(pull.body.replace(/```text.*?```/gs, "")).not.toMatch(/evil|@all/);
+  expect(pull.title).toContain("@\u200ball [\u200bskip ci] #\u200b1");
+  expect(remote("log", "-1", "--format=%s", branch)).toBe(`${pull.title}\n`);
+  // Main is as red as it was.
+  expect((await project.json("clusters")).clusters).toMatchObject([{ status: "failing" }]);
+  expect((await project.json("runs")).runs[0]).toMatchObject({ verdict: "green", onOffer: true });
   const [{ text }] = webhook.requests.map(({ body }) => body);
   expect(text).toContain("Fixed 1 of 1 issue on main");
   expect(text).toContain("&lt;!channel&gt; &amp; @\u200ball");
@@ -57,6 +62,8 @@ test("night after night, a red schedule keeps one pull request for its cause", a
 
   // What a person commits to the branch stays, here and on the remote.
   project.git("checkout", "-qf", branch);
+  expect(await project.json("run")).toMatchObject({ verdict: "green", onOffer: true });
+  expect((await project.json("clusters")).clusters).toMatchObject([{ status: "failing" }]);
   project.commit();
   project.git("push", "-q", "origin", branch);
   const theirs = project.git("rev-parse", branch);

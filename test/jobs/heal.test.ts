@@ -42,8 +42,18 @@ test("a shared server fires a schedule, delivers an approved heal past the gate,
   const digest = pull.labels[0].name.replace("fairgreen:", "");
   const gate = await project.json("run", "--base", "main", "--allow-contract", digest);
   expect(gate).toMatchObject({ verdict: "green", pullRequest: { approval: "given" } });
+  expect((await admin.get("/clusters")).clusters).toMatchObject([{ status: "failing" }]);
+  expect((await admin.get("/verdicts?days=2")).days).toMatchObject([{ green: 0 }, { green: 0 }]);
 
   await admin.post(`/campaigns/${id}/revert`, { reason: "The old label comes back" });
   await until(() => remote("branch", "--list", branch) === "");
   expect([pull.state, project.git("branch", "--list", branch)]).toEqual(["closed", ""]);
+
+  // The pull request that the revert closed does not stand in the way of the same change, approved anew.
+  project.git("checkout", "-q", "main");
+  const again = await project.json("heal", "start", cluster.id, "--patch", patch);
+  expect(again.error).toBeUndefined();
+  expect((await admin.post(`/campaigns/${again.id}/approve`, {})).state).toBe("verifying");
+  await until(async () => (await admin.get(`/campaigns/${again.id}`)).delivery.url);
+  expect(github.pulls.map(({ state }) => state)).toEqual(["closed", "open"]);
 });

@@ -1,4 +1,6 @@
 import { describe, expect, test } from "vitest";
+import { retryJob } from "../../src/app/jobs/enqueue.ts";
+import { limitedBy } from "../../src/app/jobs/withheld.ts";
 import { fireIfDue } from "../../src/app/schedules/schedules.ts";
 import { readAiLog } from "../../src/budget/ai-log.ts";
 import { SESSION_CAP } from "../../src/budget/caps.ts";
@@ -34,12 +36,14 @@ describe.each(bothEngines())("on $name", ({ open }) => {
 
     const [fix] = await finish(store, fired[0].id, [job("its fix")]);
     expect(await tick("2027-01-03T01:00Z")).toEqual([]);
-    await finish(store, fix);
+    await (await take(store, fix)).end({ state: "parked", followUps: [] });
     expect(await tick("2027-01-03T09:00Z")).toEqual([]);
 
     const afterDowntime = await tick("2027-01-09T09:00Z");
     expect(afterDowntime).toHaveLength(1);
+    await expect(retryJob(jobs, fix, "me")).rejects.toMatchObject({ code: "SCHEDULE_RUNNING" });
     await finish(store, afterDowntime[0].id);
+    await finish(store, (await retryJob(jobs, fix, "me")).id);
     expect(await tick("2027-01-09T09:01Z")).toEqual([]);
     expect(await tick("2027-01-09T15:00Z", scheduleOf('cron: "0 12 * * *"'))).toEqual([]);
   });
@@ -99,6 +103,19 @@ describe.each(bothEngines())("on $name", ({ open }) => {
     const events = await readEvents(store, "s", { after: 2, limit: 99 });
     expect(events.map(({ position }) => position)).toEqual([3, 4, 5, 6, 7, 8]);
   });
+});
+
+test("a job cannot get past the worker's daily cap with prices of its own", () => {
+  const priced = (name, input, more) => {
+    const pricePerMillion = { input, output: input };
+    const agent = { model: { provider: "openai", name, pricePerMillion }, outside: { pricePerMillion }, ...more };
+    return parseConfig(JSON.stringify({ agent }));
+  };
+  const pricesOf = ({ agent }) => [agent.model, agent.outside].map(({ pricePerMillion }) => pricePerMillion?.input);
+  const worker = priced("usual", 3, { maxUsdPerDay: 1 });
+  expect(pricesOf(limitedBy(worker, priced("usual", 0)))).toEqual([3, 3]);
+  expect(pricesOf(limitedBy(worker, priced("other", 0)))).toEqual([undefined, 3]);
+  expect(pricesOf(limitedBy(priced("usual", 3), priced("other", 1)))).toEqual([1, 1]);
 });
 
 test("a time that the clocks skip or repeat fires once", () => {

@@ -41,6 +41,7 @@ test("a laptop's history moves into a team's that has seen the same failure", as
   );
   const session = await laptop.json("fix", "--fixer", "rules");
   const { red, campaign } = await heal(laptop);
+  await laptop.json("quarantine", "label", "--until", "2999-01-01", "--reason", "for now");
   await laptop.json("members", "add", "local", "--role", "admin");
   const history = () => Promise.all([laptop.json("runs"), laptop.json("log", "audit"), laptop.json("log", "ai")]);
   const [{ runs }, audit, spending] = await history();
@@ -50,7 +51,12 @@ test("a laptop's history moves into a team's that has seen the same failure", as
   await joinAsAdmin(laptop);
   const copied = await laptop.json("store", "copy");
   expect(copied).toMatchObject({ mergedClusters: 1, tables: { runs: { copied: runs.length, present: 0 } } });
-  expect((await laptop.json("store", "copy")).tables.runs).toEqual({ copied: 0, present: runs.length });
+  // What the team has ended since does not come back.
+  expect(await laptop.json("quarantine", "label", "--release")).toMatchObject({ exit: 0 });
+  await query(url, "delete from heal_places");
+  const { tables } = await laptop.json("store", "copy");
+  expect(tables).toMatchObject({ runs: { copied: 0, present: runs.length }, quarantines: { copied: 0, present: 1 } });
+  expect(tables.heal_places).toEqual({ copied: 0, present: copied.tables.heal_places.copied });
   expect(await query(url, "select name from members")).toEqual([{ name: "admin" }]);
   for (const name of fs.readdirSync(path.join(laptop.root, ".git/fairgreen"))) {
     if (/^(fairgreen\.db|blobs|runs|sessions)/.test(name)) laptop.write({ [`.git/fairgreen/${name}`]: null });

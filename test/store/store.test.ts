@@ -4,8 +4,10 @@ import path from "node:path";
 import { buffer } from "node:stream/consumers";
 import { sql } from "kysely";
 import { describe, expect, test } from "vitest";
+import { keepSightings, sightingsOf } from "../../src/heal/locators/sightings.ts";
 import { openRepo } from "../../src/repo/repo.ts";
 import { appendAudit, listAudit } from "../../src/store/audit.ts";
+import { noteClusters } from "../../src/store/runs.ts";
 import { openTeamStore } from "../../src/store/store.ts";
 import { medianProject, nodeTests } from "../support/median.ts";
 import { query, sharedPostgres } from "../support/postgres.ts";
@@ -44,6 +46,22 @@ describe.each(bothEngines(postgres))("on $name", ({ open }) => {
     await expect(store.blobs.get(hash)).rejects.toMatchObject({ code: "EVIDENCE_DAMAGED" });
   });
 
+  test("machines that record the same clusters and sightings at once get one row for each", async (context) => {
+    const { store } = await open(context, {});
+    const causes = Array.from({ length: 900 }, (_, at) => ({ signature: `${at}`, title: "t" }));
+    const [one, other] = await Promise.all([causes, causes.toReversed()].map((all) => noteClusters(store, "r", all)));
+    expect([one.size, one]).toEqual([900, other]);
+
+    const keep = (selector) => {
+      const locatorNotes = ["a", "b"].map((test) => ({ test, passed: true, sightings: [{ selector }] }));
+      return keepSightings(store, [{ suite: "e2e", locatorNotes }], (text) => text);
+    };
+    await Promise.all(["#old", "#older"].map(keep));
+    await keep("#new");
+    expect(await sightingsOf(store, "e2e", "b")).toEqual([{ selector: "#new" }]);
+    expect(await sightingsOf({ ...store, projectId: "another" }, "e2e", "b")).toEqual([]);
+  });
+
   test("the audit log can only be added to, and a later release's store is refused", async (context) => {
     const { project, store } = await open(context, {});
     await appendAudit(store, decision("before\0after"));
@@ -78,6 +96,12 @@ describe("a team's database", () => {
     shop.write({ "../shallow/fairgreen.yaml": `project: "${run.commit}"`, "../clone/fairgreen.yaml": "project: fork" });
     expect((await runsIn(shop, "../shallow")).runs).toMatchObject([{ id: run.id }]);
     expect((await runsIn(shop, "../clone")).runs).toEqual([]);
+
+    // A server that has let a member in goes on in that project.
+    const repo = await openRepo(other.root);
+    const { projectId } = await openTeamStore(repo, env.FAIRGREEN_DATABASE_URL);
+    other.write({ "fairgreen.yaml": "project: fork" });
+    expect((await openTeamStore(repo, env.FAIRGREEN_DATABASE_URL)).projectId).toBe(projectId);
   });
 
   test("names the cause when it cannot be used, and never the password", async (context) => {

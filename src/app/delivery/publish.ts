@@ -1,10 +1,10 @@
 import { Refusal } from "../../base/refusal.ts";
-import { firstLine } from "../../base/text.ts";
+import { sha256 } from "../../base/text.ts";
 import type { Config } from "../../config/schema.ts";
 import { changeRecord } from "../../fix/stored-record.ts";
 import { findCampaign } from "../../heal/campaigns.ts";
 import type { NewJob } from "../../queue/job-rows.ts";
-import { notePullRequest } from "../../store/deliveries.ts";
+import { notePullRequest, readDelivery } from "../../store/deliveries.ts";
 import { noteBranch } from "../heal/branch.ts";
 import { fetchBranch, overNetwork, REMOTE } from "../jobs/git-transfer.ts";
 import { newJob, type Payloads, payloadOf } from "../jobs/payloads.ts";
@@ -26,8 +26,12 @@ export function publishJobs(
   return [newJob("publish", publication, { ...owner, title: `Pull request: ${publication.title}`, lane: "github" })];
 }
 
-/** Names the change whatever it is based on, so that a pull request that a person closed is known again. */
-async function markOf({ repo, store }: Task, { parcel }: Publication): Promise<string> {
+/**
+ * Names the change whatever it is based on, so that a pull request that a person closed is known again. A heal that is
+ * approved anew is offered anew.
+ */
+async function markOf({ repo, store, job }: Task, { parcel }: Publication): Promise<string> {
+  if (job.campaign_id) return `<!-- fairgreen heal ${job.campaign_id} -->`;
   const id = await repo.git.text(["patch-id", "--stable"], { input: await store.blobs.get(parcel.patch) });
   return `<!-- fairgreen patch ${id.split(" ")[0]} -->`;
 }
@@ -68,12 +72,18 @@ async function publish(task: Task, publication: Publication): Promise<GitHubPull
       remedy: "Delete or rename that branch, then try the job again.",
     });
   }
-  const text = { title: firstLine(publication.title), body: `${publication.body}\n\n${mark}` };
+  const text = { title: publication.title, body: `${publication.body}\n\n${mark}` };
   const pull = await (isOpen
     ? github.updatePull(known, text)
     : github.createPull({ ...text, head: parcel.branch, base: source.branch ?? "" }));
   await github.addLabels(pull, labels);
   return pull;
+}
+
+/** A job that was parked, and is retried nights later, must not put an old patch over a newer one. */
+async function isSuperseded({ store }: Task, { parcel }: Publication): Promise<boolean> {
+  const latest = await readDelivery(store, parcel.branch);
+  return latest !== undefined && sha256(latest.patch) !== parcel.patch;
 }
 
 /** Each step looks at what is there first, so a second start adds nothing. */
@@ -82,7 +92,7 @@ export async function publishJob(task: Task): Promise<Done> {
   const publication = payloadOf<"publish">(job);
   const { branch } = publication.parcel;
   const campaign = job.campaign_id && (await findCampaign(store, job.campaign_id)).campaign;
-  if (campaign && campaign.state !== "verified") return {};
+  if ((campaign && campaign.state !== "verified") || (await isSuperseded(task, publication))) return {};
   const { html_url: url } = await publish(task, publication);
   await notePullRequest(store, branch, url);
   const isReverted = campaign && (await noteBranch(store, campaign.id, { branch, url })).state === "reverted";

@@ -1,4 +1,4 @@
-import { clip, plural } from "../../base/text.ts";
+import { clip, firstLine, plural } from "../../base/text.ts";
 import { formatSpend } from "../../budget/money.ts";
 import type { IssueRecord, SessionRecord } from "../../fix/session-record.ts";
 import { describeFailure, placeOfFailure } from "../../judge/describe-failure.ts";
@@ -17,6 +17,14 @@ const MAX_DETAIL_LENGTH = 200;
 
 export function pageUrl(dashboardUrl: string, page: string): string {
   return dashboardUrl.replace(/\/+$/, "") + page;
+}
+
+/**
+ * The first line of a commit, or the title of a pull request. In these GitHub acts on `@name`, `#12` and `[skip ci]`,
+ * which a test's name may hold. A space of no width breaks them.
+ */
+export function subjectOf(text: string): string {
+  return firstLine(text).replace(/@(?=\w)|(#|\bGH-|\/issues\/)(?=\d)|\[(?=(skip|no|ci|actions) )/gi, "$&\u200b");
 }
 
 const quoted = (text: string): string => fenced([clip(text, MAX_TEXT_LENGTH)]);

@@ -8,6 +8,7 @@ import { parseConfig } from "../../config/parse.ts";
 import type { Config } from "../../config/schema.ts";
 import { type FixerName, isOutside } from "../../fix/fixers.ts";
 import { openRepo } from "../../repo/repo.ts";
+import { leaveTeamMode } from "../../store/team-mode.ts";
 import type { Invocation } from "../invocation.ts";
 import { readConfig } from "../project.ts";
 import { type Estimate, perSuccess, rate } from "./statistics.ts";
@@ -108,6 +109,7 @@ function scoreOf(name: string, trials: Trial[]): Score {
 
 /** Runs every task several times for each fixer or model. `maxBudgetUsd` caps the whole evaluation. */
 export async function evaluate(from: Invocation, request: EvalRequest): Promise<Evaluation> {
+  leaveTeamMode();
   const tasks = readTasks(
     request.folder ? path.resolve(from.cwd, request.folder) : path.join(packageRoot, "examples", "tasks"),
   );

@@ -19,7 +19,6 @@ import { asOnlyWriter } from "../../repo/deliver.ts";
 import { openRepo } from "../../repo/repo.ts";
 import { diffTrees } from "../../repo/trees.ts";
 import { probeSandbox } from "../../sandbox/isolation.ts";
-import { markOnOffer } from "../../store/runs.ts";
 import { now, openStore } from "../../store/store.ts";
 import type { SuiteRun } from "../../suites/results.ts";
 import { loadRun } from "../history.ts";
@@ -84,9 +83,9 @@ async function verify(scene: Scene, campaign: Campaign): Promise<Omit<Verificati
   const targets = await targetsOf(tests, await loadRun(store, runId));
   const { judgement, record } = await judgeWorkingTree(scene, {
     source: "heal",
+    onOffer: campaign.delivery?.to === "branch",
     suites: suitesToVerify(context.contract, campaign, targets.tests),
   });
-  if (campaign.delivery?.to === "branch") await markOnOffer(store, record.id);
   const ran = { runId: record.id, verdict: record.verdict, repeats: null };
   const breach = judgement.findings.find(
     ({ level, path }) => level === "breach" && pathsOf(campaign).includes(path ?? ""),

@@ -1,10 +1,11 @@
-import { digestOf, firstLine } from "../../base/text.ts";
+import { digestOf } from "../../base/text.ts";
 import { describeContract } from "../../contract/contract.ts";
 import { patchBetween } from "../../repo/trees.ts";
 import { noteDelivery } from "../../store/deliveries.ts";
+import { listQuarantines } from "../../triage/quarantine.ts";
 import { putOnBranch } from "../delivery/branch.ts";
 import { publishJobs } from "../delivery/publish.ts";
-import { healDescription } from "../delivery/pull-request-text.ts";
+import { healDescription, subjectOf } from "../delivery/pull-request-text.ts";
 import { noticeJobs } from "../delivery/webhook.ts";
 import { healTrailer, withdrawal } from "../delivery/withdrawal.ts";
 import { healedTree, noteBranch } from "../heal/branch.ts";
@@ -46,7 +47,7 @@ export async function proposeJob(task: Task): Promise<Done> {
 async function gateDigest(task: Task, { state, from, source }: OnBranch, healed: string): Promise<string | null> {
   const { repo, tree, config } = state;
   const contract = await describeContract(repo, { origin: "base", tree, seal: null, config });
-  const context = judgeContext(state, contract, task.sandbox, from);
+  const context = { ...judgeContext(state, contract, task.sandbox, from), excuses: await listQuarantines(task.store) };
   const options = { base: source.commit, allowed: [], suites: contract.suites };
   return (await task.inTurn(() => judgeBranch(context, healed, options))).pullRequest.digest;
 }
@@ -59,7 +60,7 @@ async function deliverHeal(task: Task, campaign: CampaignView, onBranch: OnBranc
   if (healed === state.tree) return {};
   const digest = await gateDigest(task, onBranch, healed);
   const patch = await patchBetween(repo, state.tree, healed);
-  const title = `Heal ${firstLine(campaign.title)}`;
+  const title = subjectOf(`Heal ${campaign.title}`);
   const parcel = {
     branch: `fairgreen/heal-${digestOf([source.branch, clusterId]).slice(0, 10)}`,
     patch: await store.blobs.put(patch),

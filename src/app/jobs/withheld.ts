@@ -4,7 +4,7 @@ import { readText } from "../../base/files.ts";
 import { Refusal } from "../../base/refusal.ts";
 import { isSecretFile } from "../../base/secrets.ts";
 import { CONFIG_FILE } from "../../config/file-name.ts";
-import { keyVariableOf, type ModelConfig } from "../../config/model-schema.ts";
+import { keyVariableOf, type ModelConfig, modelName } from "../../config/model-schema.ts";
 import type { Config } from "../../config/schema.ts";
 import { CREDENTIALS } from "../../judge/clean-room.ts";
 import type { Withheld } from "../../judge/context.ts";
@@ -63,9 +63,18 @@ function requireKnownEndpoint(asked: ModelConfig, own: ModelConfig | undefined):
   });
 }
 
+/** A cap means nothing to a job that names its own prices. Another model that takes a key costs its list price. */
+function atOwnPrices(agent: Config["agent"], own: Config["agent"]): Config["agent"] {
+  const outside = { ...agent.outside, pricePerMillion: own.outside.pricePerMillion };
+  const { model } = agent;
+  const isOwn = model && own.model && modelName(model) === modelName(own.model) && model.baseUrl === own.model.baseUrl;
+  if (!model || !(isOwn || keyVariableOf(model))) return { ...agent, outside };
+  return { ...agent, outside, model: { ...model, pricePerMillion: isOwn ? own.model?.pricePerMillion : undefined } };
+}
+
 /** A job's config comes with its code. It cannot lift the worker's limits, nor ask for the worker's keys. */
 export function limitedBy(own: Config, config: Config): Config {
-  const { agent } = config;
+  const agent = own.agent.maxUsdPerDay === undefined ? config.agent : atOwnPrices(config.agent, own.agent);
   if (agent.model) requireKnownEndpoint(agent.model, own.agent.model);
   const caps = [agent.maxUsdPerDay, own.agent.maxUsdPerDay].filter((cap) => cap !== undefined);
   return {

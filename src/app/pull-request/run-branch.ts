@@ -1,3 +1,5 @@
+import { OWN_IDENTITY } from "../../repo/git.ts";
+import type { Repo } from "../../repo/repo.ts";
 import { probeSandbox } from "../../sandbox/isolation.ts";
 import { openStore } from "../../store/store.ts";
 import { listQuarantines } from "../../triage/quarantine.ts";
@@ -17,6 +19,12 @@ export interface BranchRequest {
   deep?: boolean;
 }
 
+/** CI checks a pull request out with no branch, so one of Fairgreen's is known by its commit. */
+async function isOwnOffer({ git }: Repo, base: string): Promise<boolean> {
+  const committers = await git.text(["log", "--no-show-signature", "--format=%ce", `${base}..HEAD`, "--"]);
+  return committers.split("\n").includes(OWN_IDENTITY.GIT_COMMITTER_EMAIL);
+}
+
 /** `run --base`. */
 export async function runBranch(from: Invocation, { base, allowed, suite, deep }: BranchRequest): Promise<RunRecord> {
   requireDigests(allowed);
@@ -26,5 +34,6 @@ export async function runBranch(from: Invocation, { base, allowed, suite, deep }
   const context = { ...judgeContext(state, contract, sandbox, from), excuses: await listQuarantines(store) };
   const options = { base: commit, allowed, deep, suites: selectSuites(contract, suite) };
   const judged = await judgeBranch(context, state.tree, options);
-  return recordRun(store, { ...judged, context, head: state.head, source: "run", startedAt, deep });
+  const onOffer = await isOwnOffer(state.repo, commit);
+  return recordRun(store, { ...judged, context, head: state.head, source: "run", startedAt, deep, onOffer });
 }

@@ -6,9 +6,9 @@ import { Refusal } from "../../base/refusal.ts";
 import { digestOf } from "../../base/text.ts";
 import type { Contract } from "../../contract/contract.ts";
 import { gatherSupplies, type Supplies } from "../../contract/supplies.ts";
+import { roomEnvironment } from "../../judge/clean-room.ts";
 import type { Verdict } from "../../judge/judgement.ts";
 import { testsOf } from "../../judge/roll-call.ts";
-import { withoutGitRedirects } from "../../repo/git.ts";
 import { openRepo, type Repo } from "../../repo/repo.ts";
 import { snapshotWorkingTree } from "../../repo/snapshot.ts";
 import { probeSandbox } from "../../sandbox/isolation.ts";
@@ -55,13 +55,12 @@ async function wasMadeHere(repo: Repo, { record, hashes }: RunFolder): Promise<b
   return Object.entries(hashes).every(([name, hash]) => name === EVIDENCE.bundle || stored[name] === hash);
 }
 
-async function installDependencies(repo: Repo, command: string, from: Invocation): Promise<void> {
+async function installDependencies(repo: Repo, { config }: Contract, command: string, from: Invocation): Promise<void> {
   from.progress(command);
-  const env = withoutGitRedirects(process.env);
   const result = await runProcess({
     argv: shellArgv(command),
     cwd: repo.root,
-    env,
+    env: roomEnvironment(config),
     timeoutMs: INSTALL_TIMEOUT_MS,
     signal: from.signal,
   });
@@ -110,10 +109,10 @@ async function replayIn(
       ...commands,
     ].join("\n  "),
   );
-  if (!(await wasMadeHere(repo, folder))) await request.confirm();
+  if (isScratch || !(await wasMadeHere(repo, folder))) await request.confirm();
 
   if (isScratch) await repo.git.bytes(["read-tree", "--reset", "-u", recipe.trees.judged]);
-  if (request.install) await installDependencies(repo, request.install, from);
+  if (request.install) await installDependencies(repo, contract, request.install, from);
   const supplies = await suppliesFor(repo, contract, folder);
   const context = { repo, contract, supplies, sandbox, signal: from.signal, progress: from.progress };
   const { verdict, runs, findings } = await plan.judge(context);

@@ -9,7 +9,9 @@ const MAX_VALUE_LENGTH = 2000;
 
 /** Names and messages stay text: no markup, link, mention or HTML of theirs is rendered. */
 export function plain(text: string): string {
-  return text.replace(/\s+/g, " ").replace(/[\\`*_[\]<>|#!~&@$:]/g, (character) => `&#${character.charCodeAt(0)};`);
+  // GitHub looks for mentions and references after it has read the entities.
+  const unlinked = text.replace(/\s+/g, " ").replace(/@(?=\w)|#(?=\d)|\bwww(?=\.)/gi, "$&\u200b");
+  return unlinked.replace(/[\\`*_[\]<>|#!~&@$:]/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
 export function fenced(lines: string[]): string {

@@ -6,7 +6,7 @@ import { hasOpenJob, insertJob } from "../../queue/job-rows.ts";
 import type { JobRow, ScheduleMarkRow } from "../../store/schema/jobs.ts";
 import type { Store } from "../../store/store.ts";
 import { inTransaction } from "../../store/transaction.ts";
-import { offer } from "../jobs/enqueue.ts";
+import { offer, underWay } from "../jobs/enqueue.ts";
 import type { Jobs } from "../jobs/jobs.ts";
 import { newJob } from "../jobs/payloads.ts";
 import { type JobView, jobView, listJobs } from "../jobs/views.ts";
@@ -75,12 +75,7 @@ export async function fireSchedule(jobs: Jobs, name: string, by: string): Promis
     await lockMark(locked, name, schedule, new Date());
     return fireUnlessUnderWay(locked, name, schedule, by);
   });
-  if (!job) {
-    throw new Refusal("SCHEDULE_RUNNING", {
-      problem: `"${name}" is under way, and never overlaps itself.`,
-      remedy: "Wait for it to end. `fairgreen jobs` shows how far it is.",
-    });
-  }
+  if (!job) throw underWay(name);
   await offer(jobs, [job.id]);
   return jobView(job);
 }

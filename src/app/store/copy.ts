@@ -9,8 +9,8 @@ import { DATABASE_URL, teamDatabaseUrl } from "../../store/team-mode.ts";
 import type { Invocation } from "../invocation.ts";
 import { requireRole } from "../members/access.ts";
 import { commandLineOffice } from "../members/office.ts";
-import { shortId } from "../run-record.ts";
 import { MergedClusters } from "./merged-clusters.ts";
+import { type AnyRow, TeamDecisions } from "./team-decisions.ts";
 
 export interface Copied {
   /** Rows by table. `present`: the team had that row, or one of its own in that place, which stands. */
@@ -19,12 +19,15 @@ export interface Copied {
   mergedClusters: number;
 }
 
-type AnyRow = Record<string, string | number | null>;
-
 /** They are no history. A laptop's tokens must not open the team's doors. */
 const LEFT_BEHIND = ["migrations", "projects", "members", "tokens", "workers", "schedule_marks"];
 
-const UNFINISHED = { state: "parked", open_key: null, reason: "It had not ended when its history was copied here." };
+const UNFINISHED = {
+  state: "parked",
+  open_key: null,
+  error_code: "JOB_COPIED",
+  reason: "It had not ended when its history was copied here.",
+};
 
 /** In the order of their making, so a row never comes before one that it refers to. */
 async function tablesToCopy({ db }: Store): Promise<(keyof Tables)[]> {
@@ -33,7 +36,7 @@ async function tablesToCopy({ db }: Store): Promise<(keyof Tables)[]> {
   return names.filter((name) => !LEFT_BEHIND.includes(name) && !/^(sqlite_|blob)/.test(name));
 }
 
-async function requireRoom(local: Store, team: Store, merged: MergedClusters): Promise<void> {
+async function requireSameProject(local: Store, team: Store): Promise<void> {
   const first = await local.db.selectFrom("runs").select("id").orderBy("id").executeTakeFirst();
   const copies = team.db.selectFrom("runs").select("project_id");
   const copy = first && (await copies.where("id", "=", first.id).executeTakeFirst());
@@ -41,20 +44,6 @@ async function requireRoom(local: Store, team: Store, merged: MergedClusters): P
     throw new Refusal("COPIED_ELSEWHERE", {
       problem: "This history is in the database already, under another project's name.",
       remedy: "Set `project` in fairgreen.yaml back to what it was at that copy.",
-    });
-  }
-  const openCampaigns = ({ db, projectId }: Store): Promise<Tables["heal_places"][]> =>
-    db
-      .selectFrom("heal_places")
-      .selectAll()
-      .where((where) => where.and({ project_id: projectId, breaker: "cluster" }))
-      .execute();
-  const theirs = new Map((await openCampaigns(team)).map((place) => [place.scope, place.campaign_id]));
-  for (const { scope, campaign_id: id } of await openCampaigns(local)) {
-    if ((theirs.get(merged.inText(scope)) ?? id) === id) continue;
-    throw new Refusal("CAMPAIGN_CLASH", {
-      problem: `Campaign ${shortId(id)} is open here, and the team has one open for the same cluster. Nothing was copied.`,
-      remedy: `End one of them, as with \`${DATABASE_URL}= fairgreen heal reject ${shortId(id)} --reason ...\`.`,
     });
   }
 }
@@ -74,7 +63,7 @@ async function copyTable(
   local: Store,
   team: Store,
   table: keyof Tables,
-  merged: MergedClusters,
+  { merged, decisions }: { merged: MergedClusters; decisions: TeamDecisions },
 ): Promise<Copied["tables"][string]> {
   const after = async (last?: AnyRow): Promise<AnyRow[]> => {
     const query = sql<AnyRow>`select rowid, * from ${sql.table(table)} where rowid > ${last?.rowid ?? 0} order by rowid limit ${BATCH}`;
@@ -83,7 +72,11 @@ async function copyTable(
   const counts = { copied: 0, present: 0 };
   for await (const batch of inBatches(after)) {
     const rows: AnyRow[] = [];
-    for (const row of batch) rows.push({ ...(await asTeamRow(table, row, merged)), project_id: team.projectId });
+    for (const row of batch) {
+      if (await decisions.overrule(table, row)) counts.present++;
+      else rows.push({ ...(await asTeamRow(table, row, merged)), project_id: team.projectId });
+    }
+    if (rows.length === 0) continue;
     const { numInsertedOrUpdatedRows: added } = await team.db
       .insertInto(table)
       .values(rows)
@@ -97,7 +90,9 @@ async function copyTable(
 
 async function copyAll(from: Invocation, local: Store, team: Store, actor: string): Promise<Copied> {
   const merged = await MergedClusters.between(local, team);
-  await requireRoom(local, team, merged);
+  const decisions = await TeamDecisions.read(team);
+  await requireSameProject(local, team);
+  await decisions.requireNoClash(local, merged);
   const copied: Copied = { tables: {}, files: 0, mergedClusters: merged.count };
   for await (const hash of local.blobs.hashes()) {
     from.signal.throwIfAborted();
@@ -108,7 +103,7 @@ async function copyAll(from: Invocation, local: Store, team: Store, actor: strin
     for (const table of await tablesToCopy(local)) {
       from.signal.throwIfAborted();
       from.progress(`copying ${table}`);
-      copied.tables[table] = await copyTable(local, { ...team, db }, table, merged);
+      copied.tables[table] = await copyTable(local, { ...team, db }, table, { merged, decisions });
     }
     const subject = `${copied.tables.runs?.copied} runs`;
     await appendAudit({ ...team, db }, { actor, action: "store copy", subject, reason: null });

@@ -17,7 +17,7 @@ export async function pageOfRuns(
   const rows = await db
     .selectFrom("runs")
     .select(["id", "started_at", "duration_ms", "source", "verdict", "branch", "head_commit"])
-    .select(["total", "passed", "failed", "skipped"])
+    .select(["total", "passed", "failed", "skipped", "on_offer"])
     .where((where) => where.and({ project_id: projectId, verdict, branch }))
     .where("id", "<", startOf(page))
     .orderBy("id", "desc")
@@ -31,7 +31,7 @@ export async function verdictsByDay({ db, projectId }: Store, count: number): Pr
   const rows = await db
     .selectFrom("runs")
     .select(({ fn }) => [sql<string>`substr(started_at, 1, 10)`.as("day"), "verdict", fn.countAll().as("runs")])
-    .where("project_id", "=", projectId)
+    .where((where) => where.and({ project_id: projectId, on_offer: 0 }))
     .where("started_at", ">=", days[0]?.day ?? "")
     .groupBy(["day", "verdict"])
     .execute();

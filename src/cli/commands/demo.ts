@@ -1,7 +1,7 @@
 import { type DemoRequest, demo } from "../../app/demo/demo.ts";
 import type { Invocation } from "../../app/invocation.ts";
 import { unpainted } from "../../base/text.ts";
-import { DATABASE_URL } from "../../store/team-mode.ts";
+import { leaveTeamMode } from "../../store/team-mode.ts";
 import { wantsJson } from "../execute.ts";
 import { EXIT, type Outcome } from "../outcome.ts";
 import { paint, print } from "../terminal.ts";
@@ -9,8 +9,7 @@ import { paint, print } from "../terminal.ts";
 const NEXT = "In your own repository: `fairgreen run` judges, and `fairgreen fix` fixes.";
 
 export async function demoCommand(from: Invocation, request: DemoRequest): Promise<Outcome> {
-  // A demo's records must never reach a team's database.
-  delete process.env[DATABASE_URL];
+  leaveTeamMode();
   const audience = wantsJson ? { paint: unpainted, show: () => {} } : { paint, show: print };
   if (request.name === "dashboard")
     return (await import("./demo-dashboard.ts")).dashboardDemoCommand(from, request, audience);

@@ -23,8 +23,9 @@ export async function storeOf({ cwd }: Invocation): Promise<Store> {
 
 export async function runsCommand(from: Invocation, limit: number): Promise<Outcome> {
   const runs = await listRuns(await storeOf(from), limit);
-  const rows = runs.map(({ id, startedAt, verdict, tests, source, branch }) => {
-    return [shortId(id), localTime(startedAt), verdict, describeCounts(tests), source, branch ?? ""];
+  const rows = runs.map(({ id, startedAt, verdict, tests, source, branch, onOffer }) => {
+    const code = [branch, onOffer && "(if merged)"].filter(Boolean).join(" ");
+    return [shortId(id), localTime(startedAt), verdict, describeCounts(tests), source, code];
   });
   const text = table([["RUN", "STARTED", "VERDICT", "TESTS", "BY", "BRANCH"], ...rows]).join("\n");
   return { json: { runs }, text: () => (runs.length > 0 ? text : "No runs yet. `fairgreen run` makes one.") };

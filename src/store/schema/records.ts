@@ -11,7 +11,7 @@ export const RECORDS_SCHEMA: readonly string[] = [
   "create index runs_by_project on runs (project_id, id)",
   "create index runs_by_verdict on runs (project_id, verdict, id)",
   "create index runs_by_branch on runs (project_id, branch, id)",
-  "create index runs_by_time on runs (project_id, started_at, verdict)",
+  "create index runs_by_time on runs (project_id, started_at, verdict, on_offer)",
   `create table clusters (
       id text primary key, project_id text not null references projects,
       signature text not null, title text not null, first_run_id text not null, last_run_id text not null,

@@ -27,8 +27,8 @@ export function describeCounts({ passed, failed, skipped }: RunSummary["tests"])
   );
 }
 
-export function Revision({ branch, commit }: Pick<RunSummary, "branch" | "commit">): ReactNode {
-  return <code className="muted">{dotted(branch, commit?.slice(0, 7))}</code>;
+export function Revision({ branch, commit, onOffer }: Pick<RunSummary, "branch" | "commit" | "onOffer">): ReactNode {
+  return <code className="muted">{dotted(branch, commit?.slice(0, 7), onOffer ? "if merged" : null)}</code>;
 }
 
 function ByDay(): ReactNode {

@@ -8,7 +8,6 @@ import { currentRecord, recordText } from "../../../fix/stored-record.ts";
 import { type Judgement, verdictOf } from "../../../judge/judgement.ts";
 import { testsOf } from "../../../judge/roll-call.ts";
 import { readFamily } from "../../../queue/job-rows.ts";
-import { markOnOffer } from "../../../store/runs.ts";
 import { setSessionRecord, spendByIssue } from "../../../store/sessions.ts";
 import { noticeJobs } from "../../delivery/webhook.ts";
 import { noteUnfixed, startingContract } from "../../fix.ts";
@@ -52,7 +51,8 @@ function closingRun({ store, context, state }: JobScene, judged: Judgement): Pro
   const runs = judged.runs.filter(({ suite }) => !isUnscoped(suite));
   const judgement = { ...judged, runs, verdict: verdictOf(runs, judged.findings) };
   const startedAt = new Date(Date.now() - runs.reduce((sum, { durationMs }) => sum + durationMs, 0));
-  return recordRun(store, { context, judgement, head: state.head, source: "fix", startedAt, partial: true });
+  const run = { context, judgement, head: state.head, source: "fix", startedAt };
+  return recordRun(store, { ...run, partial: true, onOffer: true });
 }
 
 async function gather(task: Task, plan: Plan, record: SessionRecord): Promise<HandOver | null> {
@@ -67,7 +67,6 @@ async function gather(task: Task, plan: Plan, record: SessionRecord): Promise<Ha
   await settleIssues(task, plan, record, combination);
   if (combination.kept.length === 0) return null;
   const run = await closingRun(scene, combination.judgement);
-  await markOnOffer(task.store, run.id);
   Object.assign(record, { finalRun: run.id, verdict: run.verdict });
   return handOver(task, { plan, record, run, combination });
 }

@@ -1,4 +1,4 @@
-import { firstLine, plural } from "../../../base/text.ts";
+import { plural } from "../../../base/text.ts";
 import type { IssueRecord, SessionRecord } from "../../../fix/session-record.ts";
 import type { NewJob } from "../../../queue/job-rows.ts";
 import { patchBetween } from "../../../repo/trees.ts";
@@ -6,7 +6,7 @@ import { noteDelivery } from "../../../store/deliveries.ts";
 import type { Store } from "../../../store/store.ts";
 import { putOnBranch } from "../../delivery/branch.ts";
 import { publishJobs } from "../../delivery/publish.ts";
-import { fixDescription } from "../../delivery/pull-request-text.ts";
+import { fixDescription, subjectOf } from "../../delivery/pull-request-text.ts";
 import { readConfig } from "../../project.ts";
 import { type RunRecord, shortId } from "../../run-record.ts";
 import type { Parcel } from "../payloads.ts";
@@ -29,7 +29,7 @@ export interface HandOver {
 }
 
 function commitMessage(subject: string, { id }: SessionRecord): string {
-  return `${firstLine(subject)}\n\nThe judge replayed the frozen tests on this patch.\n\nFairgreen-Session: ${id}`;
+  return `${subjectOf(subject)}\n\nThe judge replayed the frozen tests on this patch.\n\nFairgreen-Session: ${id}`;
 }
 
 /** A person's own work gets one branch with every fix. It may hold what they never committed, so it is not pushed. */
@@ -55,7 +55,7 @@ async function byCause(task: Task, { plan, record, run, combination }: Ended): P
   const patches = new Map<string, Buffer>();
   for (const { number, patch, mends } of combination.kept) {
     const issue = record.issues[number - 1] as IssueRecord;
-    const title = `Fix ${issue.title}`;
+    const title = subjectOf(`Fix ${issue.title}`);
     const parcel = {
       branch: plan.branches[number] ?? "",
       patch,

@@ -15,6 +15,7 @@ export const RunSummary = z
     tests: z.object({ total: count, passed: count, failed: count, skipped: count }),
     branch: z.string().nullable(),
     commit: z.string().nullable(),
+    onOffer: z.boolean().optional().describe("It judged a fix or a heal that is not merged"),
   })
   .meta({ id: "RunSummary" });
 
