@@ -93,6 +93,9 @@ test("blob reports: a retry is flaky, and a missing shard or a cut file is never
   const both = await project.json("import", path.dirname(first));
   expect(both).toMatchObject({ verdict: "green", tests: { passed: 2 }, notes: [{ rule: "flaky", path: "a.spec.js" }] });
   expect(String(evidence(project, both, { file: "attachments/1-note.txt" }))).toBe("try 0");
+  expect((await project.json("clusters")).clusters).toMatchObject([
+    { title: "cart > adds", suggestion: { label: "flaky" }, message: expect.stringContaining("Received: 0") },
+  ]);
 
   const doubts = async (...files) => {
     const { verdict, suites } = await project.json("import", ...files);

@@ -60,11 +60,16 @@ function screenTriage(issue: Issue, { cluster, label }: Triage): void {
   }
   const [sign] = issue.targets.flatMap((test) => staleSignOf(test) ?? []).filter(({ kind }) => kind !== "snapshot");
   if (!sign) return;
+  const evidence = sign.evidence === issue.record.title ? [] : [sign.evidence];
   const ways = [
     `If the test is out of date: fairgreen triage ${id} maintenance && ${heal}`,
     `If the product is wrong:    fairgreen triage ${id} regression && fairgreen fix`,
   ];
-  setAside(issue, "needs-triage", [sign.evidence, ...ways].join("\n"));
+  setAside(
+    issue,
+    "needs-triage",
+    [...evidence, "The test may be behind the product, and a fixer would change the product back.", ...ways].join("\n"),
+  );
 }
 
 /** Looks in the failing tests' files, the code that they mention, and the set-up that governs them. */

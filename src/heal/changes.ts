@@ -73,11 +73,11 @@ export async function loadFiles(
   return changes;
 }
 
-export const sameBytes = (one: Buffer | null | undefined, other: Buffer | null | undefined): boolean =>
+const sameBytes = (one: Buffer | null | undefined, other: Buffer | null | undefined): boolean =>
   one && other ? one.equals(other) : !one && !other;
 
 /** The files that this tree does not hold as given. */
-export async function differingFiles(repo: Repo, tree: string, files: readonly FileChange[]): Promise<string[]> {
+async function differingFiles(repo: Repo, tree: string, files: readonly FileChange[]): Promise<string[]> {
   const found = await readFiles(
     repo,
     tree,

@@ -1,8 +1,8 @@
 import { plural } from "../base/text.ts";
 import { breakSource } from "./break-source.ts";
 import type { Review } from "./campaign.ts";
+import { proveBrowserTestCanFail } from "./locators/can-fail.ts";
 import type { FailureProof, FileChange, HealTask, Proposal } from "./proposer.ts";
-import { PROVERS } from "./proposers.ts";
 import { shortfallOf, type Targets, wholeFilesOf } from "./task.ts";
 import { sortHeal } from "./weakening.ts";
 
@@ -19,7 +19,7 @@ export async function tryOut(task: HealTask & Targets, changes: readonly FileCha
 async function proveCanFail(task: HealTask, proposal: Proposal): Promise<FailureProof> {
   task.context.progress("breaking what the healed test checks");
   let proof = (await proposal.proveCanFail?.()) ?? null;
-  for (const prove of [...PROVERS, breakSource]) {
+  for (const prove of [proveBrowserTestCanFail, breakSource]) {
     if (proof && proof.state !== "not-run") break;
     const next = await prove(task, proposal.changes);
     if (next && (!proof || next.state !== "not-run")) proof = next;

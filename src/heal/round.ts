@@ -87,8 +87,8 @@ async function askProposers(task: Task, campaign: Campaign): Promise<Step> {
       if (answer.reason) reasons.push(answer.reason);
       continue;
     }
-    const trespass = outOfScope(
-      contract,
+    const trespass = await outOfScope(
+      { repo, contract, tree: task.tree },
       answer.changes.map(({ path }) => path),
     );
     if (trespass) await ledger.refuse(task.cluster, name, trespass);

@@ -47,7 +47,7 @@ export function resultsOf(
   return { found: unique(successors.flat()), missing: targets.filter((_, index) => successors[index]?.length === 0) };
 }
 
-export function describeResult(test: SuiteTest): string {
+function describeResult(test: SuiteTest): string {
   if (test.status === "skipped") return `"${test.name}" is skipped.`;
   if (test.status === "passed") return `"${test.name}" passed only on a retry.`;
   return `"${test.name}" fails:\n${indent(describeFailure(test, MAX_VALUE_LENGTH).join("\n"), 2)}`;

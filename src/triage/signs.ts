@@ -13,8 +13,11 @@ const MAX_SUBJECT_LENGTH = 200;
 
 /** Testing Library, Cypress, Selenium and Puppeteer. */
 const ELEMENT_NOT_FOUND =
-  /Unable to find (an? |role=)[^\n]*|Expected to find (element|content):[^\n]*|Unable to locate element[^\n]*|No element found for selector[^\n]*|Waiting for selector `[^\n]*/;
-const SNAPSHOT = /^(\w*Error: )?(Snapshot `.*` mismatched|expect\(.*\)\.toMatch(Inline|Aria|File)?Snapshot\b)/;
+  /Unable to find (an (accessible )?element|a label with|role=)[^\n]*|Expected to find (element|content):[^\n]*|Unable to locate element[^\n]*|No element found for selector[^\n]*|Waiting for selector `[^\n]*/;
+/** The first lines of Playwright, Jest and Vitest. */
+const SNAPSHOT =
+  /^(\w*Error: )?((Snapshot|Screenshot) (`.*` mismatched|comparison failed)|(Timed out \d+ms waiting for )?expect\(.*\)(\.\w+)?\.to(Match(Inline|Aria|File)?|ThrowErrorMatching(Inline)?)Snapshot\b)/;
+const NO_BASELINE = "A snapshot doesn't exist";
 
 function unmatchedLocator(message: string): StaleSign | null {
   const sign = (subject: string, what: string): StaleSign => {
@@ -44,6 +47,14 @@ export function staleSignOf({ failure, attachments = [] }: TestResult): StaleSig
   ) {
     return { kind: "screenshot", subject, evidence: `A screenshot differs from ${subject ?? "its baseline"}.` };
   }
+  if (firstLine(failure.message).includes(NO_BASELINE))
+    return { kind: "snapshot", subject, evidence: "A snapshot has no baseline." };
   if (!expected && !SNAPSHOT.test(failure.message.trimStart())) return null;
   return { kind: "snapshot", subject, evidence: `A snapshot differs from ${subject ?? "the stored one"}.` };
+}
+
+/** Not where the thing to capture is missing, which no new baseline cures. */
+export function failsOnSnapshot(test: TestResult): boolean {
+  const kind = staleSignOf(test)?.kind;
+  return kind === "screenshot" || kind === "snapshot";
 }

@@ -8,9 +8,14 @@ test("a heal goes from a stale proposal, over a failed verify, to the seal and b
   const original = `\uFEFF${SHOP[TEST].replaceAll("\n", "\r\n")}`;
   const { project, cluster, start } = await triaged({
     [TEST]: original,
-    "fairgreen.yaml": configOf({ heal: { maxAttemptsPerTest: 5 } }),
+    ...{ "SPEC.md": "", "src/prices.js": "", "src/index.js": 'import "./prices.js";\n' },
+    "fairgreen.yaml": configOf({ heal: { maxAttemptsPerTest: 5 } }, { frozen: ["src/prices.js"] }),
   });
-  await project.json("freeze");
+  await project.json("freeze", "SPEC.md");
+  for (const file of ["SPEC.md", "src/prices.js"]) {
+    const { error } = await start("--patch", patchOf(project, { [file]: "// other\n" }));
+    expect(error).toMatchObject({ code: "HEAL_NOT_TEST_SIDE", message: expect.stringContaining(file) });
+  }
   const healed = original.replace("Buy", "Add to cart");
   const patch = patchOf(project, { [TEST]: healed });
 

@@ -124,6 +124,7 @@ test("each locator that matches nothing is one cluster, and an element that was 
   expect(one).toEqual({ ...same, title: "A locator matches nothing: getByText('Buy')" });
   expect(other.signature).not.toBe(one.signature);
   expect(staleSignOf(failing(waiting("getByText('Buy')", "    - locator resolved to <button disabled>")))).toBeNull();
+  expect(staleSignOf(failing("Error: Unable to find a user with id 5"))).toBeNull();
 });
 
 test("agent.visual: false denies the model a heal that needs screenshots", async () => {

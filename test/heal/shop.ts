@@ -7,7 +7,8 @@ export const TEST = "test/button.test.js";
 export const testFile = (body, module = "button", names = "label") =>
   `import assert from "node:assert";\nimport test from "node:test";\nimport { ${names} } from "../src/${module}.js";\n${body}\n`;
 
-export const configOf = (agent = {}) => JSON.stringify({ suites: { unit: { runner: "node" } }, agent });
+export const configOf = (agent = {}, contract = {}) =>
+  JSON.stringify({ suites: { unit: { runner: "node" } }, agent, contract });
 
 /** The product says "Add to cart" now, and its test still expects "Buy". */
 export const SHOP = {

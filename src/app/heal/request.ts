@@ -58,8 +58,8 @@ export async function requestHeal(
   const state = await readWorkingState(repo);
   const contract = await contractFor(state, true);
   const patched = patch ? await changesOfPatch(repo, state.tree, patch) : [];
-  const problem = outOfScope(
-    contract,
+  const problem = await outOfScope(
+    { repo, contract, tree: state.tree },
     patched.map(({ path }) => path),
   );
   if (problem) {

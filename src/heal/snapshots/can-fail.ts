@@ -1,8 +1,8 @@
 import { listSome } from "../../base/lists.ts";
 import { descendantsOf } from "../../syntax/tree.ts";
+import { failsOnSnapshot } from "../../triage/signs.ts";
 import { asAssertion, scriptsOf, withReplacements } from "../assertions.ts";
 import type { FailureProof, FileChange, HealTask } from "../proposer.ts";
-import { failsOnSnapshot } from "./signs.ts";
 
 const COMPARES_A_VALUE = /^toMatch(Inline|File)?Snapshot$/;
 

@@ -1,9 +1,9 @@
 import { listSome, unique } from "../../base/lists.ts";
 import { clip, firstLine } from "../../base/text.ts";
+import { failsOnSnapshot } from "../../triage/signs.ts";
 import { sightingsOf } from "../locators/sightings.ts";
 import type { FileChange, HealTask, ProposalImages, Proposer, ProposerAnswer, TrialRun } from "../proposer.ts";
 import { proveValuesAreCompared } from "./can-fail.ts";
-import { failsOnSnapshot } from "./signs.ts";
 
 const RUNNERS: readonly string[] = ["playwright", "jest", "vitest"];
 const PICTURE = /\.(png|jpe?g)$/i;

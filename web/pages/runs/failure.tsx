@@ -50,7 +50,8 @@ function Attachments({ run, attachments }: { run: string; attachments: Attachmen
 }
 
 /** What one test left behind in one run. */
-export function TestEvidence({ run, test: { failure, attachments = [] } }: { run: string; test: Test }): ReactNode {
+export function TestEvidence({ run, test }: { run: string; test: Test }): ReactNode {
+  const { failedTry, failure = failedTry, attachments = [] } = test;
   // Playwright ends its message with each step that it took.
   const [message, ...callLog] = failure?.message.trim().split(/\n+Call log:\n/) ?? [];
   const frames = failure?.stack.map(({ file, line, function: name = "" }) => `${file}:${line}  ${name}`) ?? [];

@@ -65,7 +65,7 @@ function columnsFor(run: string): Column<Test>[] {
         <>
           <TestLink test={test} main /> <span className="muted">{dotted(test.suite, placeOf(test))}</span>
           {test.quarantinedUntil && <p className="muted">Quarantined until {dateTime(test.quarantinedUntil)}</p>}
-          {(test.failure || test.attachments) && (
+          {(test.failure || test.failedTry || test.attachments) && (
             <Disclosure summary="Evidence">
               <TestEvidence run={run} test={test} />
             </Disclosure>
