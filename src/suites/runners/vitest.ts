@@ -1,3 +1,5 @@
+import fs from "node:fs";
+import path from "node:path";
 import { runtimeFile } from "../../base/install.ts";
 import type { RunnerAdapter } from "../adapter.ts";
 import {
@@ -21,6 +23,13 @@ const UNWANTED =
   /^(-[uw]|--(run|passWithNoTests|watch|ui|open|update|reporter|outputFile.*|coverage.*|bail|changed|cache|no-cache))$/;
 
 const isSubcommand = (word: string): boolean => ["run", "watch", "dev"].includes(word);
+
+/** Unless a reporter lies in a `node_modules`, Vitest 3 has Vite read it, which refuses files outside the project. */
+function placeReporter(folder: string): string {
+  const file = path.join(folder, "node_modules", "fairgreen-reporter.mjs");
+  fs.cpSync(runtimeFile("vitest-reporter.mjs"), file);
+  return file;
+}
 
 export const vitestAdapter: RunnerAdapter = {
   steering: [...PACKAGE_MANAGER_STEERING, "vite{,st}.config.*", "vitest.*.config.*", "vitest.{workspace,projects}.*"],
@@ -46,7 +55,7 @@ export const vitestAdapter: RunnerAdapter = {
         ...withoutOptions(kept, UNWANTED),
         ...(updateSnapshots ? ["--update"] : []),
         ...["--run", "--passWithNoTests", "--no-cache", "--coverage.enabled=false", `--bail=${bail ? 1 : 0}`],
-        ...["--reporter=default", `--reporter=${runtimeFile("vitest-reporter.mjs")}`],
+        ...["--reporter=default", `--reporter=${placeReporter(request.folder)}`],
         ...fullNameOption(selection),
       ],
     );
