@@ -52,6 +52,15 @@ describe("what is frozen", () => {
     expect(manifests).toEqual(["package.json"]);
   });
 
+  test("type tests, and the compiler's settings that they pass by", async () => {
+    const project = makeProject({
+      "package.json": '{"scripts":{"test":"vitest run --typecheck"}}',
+      ...{ "tsconfig.json": "{}", "src/a.ts": "", "src/a.test-d.ts": "", "site/tsconfig.json": "{}" },
+    });
+    const { frozen } = await project.json("status");
+    expect(frozen.map(({ path }) => path).sort()).toEqual(["src/a.test-d.ts", "tsconfig.json"]);
+  });
+
   test("helpers in a folder without tests and the data behind a link, but no template or lockfile", async () => {
     const project = makeProject(
       {
@@ -159,6 +168,7 @@ describe("an edit cannot hide", () => {
     install("old");
     await project.json("freeze");
     install("new");
+    project.write({ "node_modules/old/dist/tsconfig.tmp.tsbuildinfo": "{}" });
     expect((await project.json("run")).verdict).toBe("green");
     project.write({ "node_modules/old/index.js": "// patched", "patches/old+1.0.0.patch": "" });
     const result = await project.json("run");

@@ -11,8 +11,8 @@ const INSTALL_MARKS = [".package-lock.json", ".modules.yaml", ".yarn-integrity",
 /** An install goes on writing for a while after the files that date it. */
 const INSTALL_SLACK_MS = 60_000;
 
-/** Generated after an install, by design. */
-const GENERATED = /(^|\/)node_modules\/(\.(?!bin\/|pnpm\/)[^/]+|@prisma\/client)(\/|$)/;
+/** Generated after an install, by design. Vitest keeps the type checker's cache in its own package. */
+const GENERATED = /(^|\/)node_modules\/(\.(?!bin\/|pnpm\/)[^/]+|@prisma\/client)(\/|$)|\.tsbuildinfo$/;
 
 /** What the contract says of the dependencies. */
 interface Agreed {

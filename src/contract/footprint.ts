@@ -20,7 +20,13 @@ import { goHelpers } from "./go-helpers.ts";
 import { isManifest } from "./manifests.ts";
 import { ALWAYS_TEST_SIDE, LOCKFILE, PYTHON_START_UP, TEST_FOLDER, TEST_NAME } from "./naming.ts";
 import { findRegionFiles } from "./regions/files.ts";
-import { loadedByConfig, namedByCommands, snapshotFolders, unconventionalTests } from "./runner-files.ts";
+import {
+  loadedByConfig,
+  namedByCommands,
+  snapshotFolders,
+  typeTestSettings,
+  unconventionalTests,
+} from "./runner-files.ts";
 import { findSupportFiles, linkTargets } from "./support-files.ts";
 
 export const FROZEN_REASONS = {
@@ -138,6 +144,7 @@ async function trace(repo: Repo, tree: string, config: Config, suites: Suite[]):
   const { partly, wholly } = await findRegionFiles(project, suites, configs);
   freeze([...tests, ...wholly, ...(await unconventionalTests(project, configs))], "test");
   freeze([...namedByCommands(suites, new Set(paths)), ...loadedByConfig(configs, paths)], "runner");
+  freeze(typeTestSettings(suites, configs, paths), "runner");
   const packages = new Set(manifests.map((file) => path.posix.dirname(file)));
   const locksPackages = (file: string): boolean => LOCKFILE.test(file) && packages.has(path.posix.dirname(file));
   freeze(

@@ -12,7 +12,7 @@ export const PROJECT_FILE =
   /(^|\/)(\.[^/]*|(README|CHANGELOG|CHANGES|HISTORY|CONTRIBUTING|LICEN[CS]E|NOTICE)[^/]*|package(-lock)?\.json|[jt]sconfig[^/]*\.json|pnpm-[^/]*\.yaml|pyproject\.toml|requirements[^/]*\.txt|tox\.ini|Cargo\.toml|pom\.xml)$/;
 
 /** A test in any suite, even one that Fairgreen does not run. */
-export const TEST_NAME = /(\.(test|spec|cy)\.[cm]?[jt]sx?|(^|\/)test_[^/]*\.py|_test\.(py|go))$/;
+export const TEST_NAME = /(\.((test|spec)(-d)?|cy)\.[cm]?[jt]sx?|(^|\/)test_[^/]*\.py|_test\.(py|go))$/;
 
 /** Frozen whole when it holds a test. Without one it may be the product, as `django/test` is. So is `numpy/testing`. */
 export const TEST_FOLDER = /^testing$|(^|\/)(tests?|specs?|e2e|cypress|(unit|integration|acceptance)[-_]?tests?)$/;

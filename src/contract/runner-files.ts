@@ -14,6 +14,7 @@ const LOADS_CODE =
 const RELATIVE_IMPORT = /(?:from|require\(|import\(?)\s*["']\.[^"'\n]*config[^"'\n]*["']/g;
 const SNAPSHOT_PLACE = /\b(snapshotDir|snapshotPathTemplate|pathTemplate)["']?\s*:\s*["'`]([^"'`\n]+)/g;
 const RENAMES_TESTS = /\b(include|testMatch|testRegex)["']?\s*:/;
+const CHECKS_TYPES = /\btypecheck\s*:\s*\{[^}]*\benabled\s*:\s*true/;
 const DECLARES_A_TEST = "^(describe|suite|test|it|setup|teardown)(\\.[a-zA-Z]+)*\\([\"'`]";
 
 /** Files that a suite's own command line names, such as a wrapper script or a config file. */
@@ -40,6 +41,17 @@ export function loadedByConfig(configs: Map<string, string>, paths: readonly str
       return nearby.length > 0 || found.length > 1 ? nearby : found;
     });
   });
+}
+
+/** Where Vitest runs type tests, the compiler's settings decide whether they pass. */
+export function typeTestSettings(suites: readonly Suite[], configs: Map<string, string>, paths: string[]): string[] {
+  const asksForThem = ({ runner, args }: Suite): boolean =>
+    runner === "vitest" && args.some((word) => /^--typecheck(\.(enabled|only))?(=true)?$/.test(word));
+  const folders = new Set([
+    ...suites.filter(asksForThem).map(({ cwd }) => cwd),
+    ...[...configs].filter(([, text]) => CHECKS_TYPES.test(text)).map(([file]) => path.posix.dirname(file)),
+  ]);
+  return paths.filter((file) => /(^|\/)tsconfig[^/]*\.json$/.test(file) && folders.has(path.posix.dirname(file)));
 }
 
 /** The folders that Playwright's configs keep snapshots in, where they name one. One that holds code is not theirs alone. */

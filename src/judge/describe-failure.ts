@@ -10,18 +10,21 @@ function labelled(label: string, value: string): string {
 }
 
 /** Why a test failed, for a person or a model. `maxLength` bounds each value. */
-export function describeFailure({ failure }: SuiteTest, maxLength: number): string[] {
+export function describeFailure({ failure, file: testFile }: SuiteTest, maxLength: number): string[] {
   if (!failure) return [];
   const { message, expected, actual, stack } = failure;
   const hasValues = expected !== undefined && actual !== undefined;
   // With both values at hand, the rest of the message is the runner's diff of them.
   const said = hasValues ? (message.trim().split("\n")[0] ?? "") : message.trim();
   const origin = stack.filter(({ file, line }) => file !== failure.file || line !== failure.line).slice(0, 3);
+  // An inherited or shared test fails in the same place for each file that runs it.
+  const isFileShown = [{ file: failure.file ?? testFile }, ...origin].some(({ file }) => file === testFile);
   return [
     clip(said, maxLength),
     expected === undefined ? "" : labelled("expected", clip(expected, maxLength)),
     actual === undefined ? "" : labelled("actual", clip(actual, maxLength)),
     ...origin.map((frame) => `at ${frame.file}:${frame.line}${frame.function ? ` (${frame.function})` : ""}`),
+    testFile && !isFileShown ? `run by ${testFile}` : "",
   ].filter(Boolean);
 }
 

@@ -10,12 +10,15 @@ function linkTarget(layout: RoomLayout, entry: string): string {
   return isOwnSource ? path.join(layout.hostRoot, inProject) : entry;
 }
 
+/** Folders that hold links to packages, which may be the project's own. pnpm hoists into `.pnpm/node_modules`. */
+const HOLDS_PACKAGES = /^(@[^+]*|\.bin|\.pnpm|node_modules)$/;
+
 function linkPackages(layout: RoomLayout, source: string, target: string): void {
   fs.mkdirSync(target, { recursive: true });
   for (const entry of fs.readdirSync(source, { withFileTypes: true })) {
     const [from, to] = [path.join(source, entry.name), path.join(target, entry.name)];
     if (CACHE_FOLDERS.includes(entry.name) || lstat(to)) continue;
-    if (entry.isDirectory() && (entry.name.startsWith("@") || entry.name === ".bin")) linkPackages(layout, from, to);
+    if (entry.isDirectory() && HOLDS_PACKAGES.test(entry.name)) linkPackages(layout, from, to);
     else fs.symlinkSync(entry.isSymbolicLink() ? linkTarget(layout, from) : from, to, "junction");
   }
 }

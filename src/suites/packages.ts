@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import path from "node:path";
 import { readText } from "../base/files.ts";
 import type { RunPlan, RunRequest } from "./adapter.ts";
@@ -13,9 +14,18 @@ function findBin({ suite, room }: RunRequest, name: string): string | null {
     if (manifest === null) continue;
     const { bin } = JSON.parse(manifest) as { bin?: string | Record<string, string> };
     const script = typeof bin === "string" ? bin : (bin?.[name] ?? Object.values(bin ?? {})[0]);
-    if (script) return inRoom(room, path.join(home, script));
+    if (script) return path.join(home, script);
   }
   return null;
+}
+
+/** pnpm's shims let tests import what the runner depends on, and every hoisted package, without declaring them. */
+function shimVariables({ room, env }: RunRequest, script: string): NodeJS.ProcessEnv {
+  const real = fs.realpathSync(path.dirname(script));
+  const [besideRunner, store] = /^(.*[\\/]\.pnpm)[\\/][^\\/]+[\\/]node_modules/.exec(real) ?? [];
+  if (!besideRunner || !store) return {};
+  const folders = [besideRunner, path.join(store, "node_modules")].map((folder) => inRoom(room, folder));
+  return { NODE_PATH: [...folders, env.NODE_PATH].filter(Boolean).join(path.delimiter) };
 }
 
 /** The plan for a runner that is an npm package, with one of our reporters among its arguments. The first of `names` that is installed runs. */
@@ -23,7 +33,9 @@ export function planPackage(request: RunRequest, names: string[], args: string[]
   const { suite, room } = request;
   if (suite.command) return planWithEvents(request, shellArgv(suite.command, args));
   const script = names.map((name) => findBin(request, name)).find(Boolean);
-  if (script) return planWithEvents(request, [nodeProgram(room), script, ...args]);
+  if (script && fs.existsSync(script)) {
+    return planWithEvents(request, [nodeProgram(room), inRoom(room, script), ...args], shimVariables(request, script));
+  }
   return {
     cause: "no-start",
     message: `${names[0]} is not installed. Install the project's dependencies, or set the suite's \`command\`.`,

@@ -11,7 +11,7 @@ interface SetupStep {
 }
 
 /** The builds of packages that a `setup` starts with, then all the rest as one step. */
-function stepsOf({ cwd, setup = "" }: Suite): SetupStep[] {
+function stepsOf({ cwd, setup = "" }: Pick<Suite, "cwd" | "setup">): SetupStep[] {
   // After `||`, `;` or `&` the rest runs even if a build fails, so it cannot be taken apart.
   const commands = /\|\||[;\n]|(?<!&)&(?!&)/.test(setup) ? [setup] : setup.split(" && ");
   const steps: SetupStep[] = [];
@@ -21,6 +21,13 @@ function stepsOf({ cwd, setup = "" }: Suite): SetupStep[] {
     steps.push({ command, key: path.posix.join(cwd, build[1] ?? ".") });
   }
   return steps;
+}
+
+/** For a person. A monorepo's chain of builds would fill the screen, so it is told by its packages. */
+export function describeSetup(suite: Pick<Suite, "cwd" | "setup">): string {
+  const steps = stepsOf(suite);
+  if (steps.length < 2 || !steps.every(({ command }) => PACKAGE_BUILD.test(command))) return `\`${suite.setup}\``;
+  return `building ${steps.map(({ key }) => path.posix.basename(key)).join(", ")}`;
 }
 
 /** What has been built in one room. The suites of a monorepo share most of their builds. */

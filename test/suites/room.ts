@@ -10,7 +10,7 @@ import { ROOT, scratchFolder, writeFiles } from "../support/project.ts";
 const bestSandbox = probeSandbox();
 
 /** A project with these files, and a room that holds a copy. FAIRGREEN_TEST_RUNNERS names another `node_modules` to lend it. */
-export async function roomWith(files, { isolation = "best", borrowed = [] } = {}) {
+export async function roomWith(files, { isolation = "best", borrowed = [], prepare = (_root) => {} } = {}) {
   const folder = scratchFolder();
   const [projectRoot, hostRoot, scratch, home] = ["project", "copy", "scratch", "home"].map((name) => {
     fs.mkdirSync(path.join(folder, name));
@@ -21,6 +21,7 @@ export async function roomWith(files, { isolation = "best", borrowed = [] } = {}
     process.env.FAIRGREEN_TEST_RUNNERS ?? path.join(ROOT, "node_modules"),
     path.join(projectRoot, "node_modules"),
   );
+  prepare(projectRoot);
   const sandbox = isolation === "copy" ? { isolation, overlaysHome: false } : await bestSandbox;
   const env = { PATH: process.env.PATH, HOME: home, LANG: "C.UTF-8", ...TOOLCHAINS };
   const layout = {

@@ -6,7 +6,7 @@ import { expect, test } from "vitest";
 import { suiteSchema } from "../../src/config/suite-schema.ts";
 import { adapterOf } from "../../src/suites/adapters.ts";
 import { need } from "../support/programs.ts";
-import { writeFiles } from "../support/project.ts";
+import { ROOT, writeFiles } from "../support/project.ts";
 import { roomWith } from "./room.ts";
 
 const NODE = 'const { test, describe, before } = require("node:test");\n';
@@ -43,6 +43,43 @@ test.for([
 ])("%s", async ([, suite, expected]) => {
   const { run } = await roomWith({});
   expect(await run(suite)).toMatchObject(expected);
+});
+
+test.for(["best", "copy"])(
+  "under pnpm, tests reach hoisted packages, and their own in the room: %s",
+  async (isolation) => {
+    const files = {
+      "app/lib/index.js": 'module.exports = "in the project";',
+      "app/a.test.js": 'test("a", () => expect([require("hoisted"), require("lib")]).toEqual([1, "in the room"]));',
+      "app/package.json": "{}",
+    };
+    const prepare = (root) => {
+      const store = path.join(root, "app/node_modules/.pnpm");
+      writeFiles(store, {
+        "jest@30/node_modules/jest/package.json": '{"bin":"start.js"}',
+        "jest@30/node_modules/jest/start.js": `require(${JSON.stringify(path.join(ROOT, "node_modules/jest/bin/jest.js"))})`,
+        "node_modules/hoisted/index.js": "module.exports = 1;",
+      });
+      fs.symlinkSync(".pnpm/jest@30/node_modules/jest", path.join(store, "../jest"));
+      fs.symlinkSync("../../../lib", path.join(store, "node_modules/lib"));
+    };
+    const { run, room } = await roomWith(files, { isolation, prepare, borrowed: ["app/node_modules"] });
+    writeFiles(room.hostRoot, { "app/lib/index.js": 'module.exports = "in the room";' });
+    expect(await run({ runner: "jest", cwd: "app" })).toMatchObject({ doubt: null, tests: [{ status: "passed" }] });
+  },
+);
+
+test("Vitest's type tests run without a cache in its package", async () => {
+  const { run } = await roomWith({
+    "tsconfig.json": '{"compilerOptions":{"module":"preserve","skipLibCheck":true,"lib":["es2022"],"types":[]}}',
+    "a.test-d.ts": `import { test } from "vitest";
+      test("right", () => { const a: number = 1; });
+      test("wrong", () => { const a: string = 1; });`,
+  });
+  const result = await run({ runner: "vitest", args: ["--typecheck"] });
+  expect(outline(result)).toEqual(["passed, right", "failed, wrong"]);
+  expect(result.output).not.toContain("tsbuildinfo");
+  expect(fs.existsSync(path.join(ROOT, "node_modules/vitest/dist/tsconfig.tmp.tsbuildinfo"))).toBe(false);
 });
 
 test("an aborted run throws the reason", async () => {

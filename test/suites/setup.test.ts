@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { suiteSchema } from "../../src/config/suite-schema.ts";
-import { FinishedSetups } from "../../src/suites/setup.ts";
+import { describeSetup, FinishedSetups } from "../../src/suites/setup.ts";
 
 const suite = (cwd, setup, env = {}) => ({ ...suiteSchema.parse({ runner: "node", cwd, setup, env }), name: cwd });
 const LIB = "npm --prefix ../lib run build";
@@ -20,4 +20,9 @@ test.for([
   expect(finished.remaining(second)).toBe(left);
   finished.forget(second);
   expect(finished.remaining(second)).toBe(second.setup);
+});
+
+test("a chain of builds is told by its packages, and any other setup in full", () => {
+  expect(describeSetup(suite("packages/app", `${LIB} && ${OWN}`))).toBe("building lib, app");
+  expect(describeSetup(suite("packages/app", `${LIB} && make`))).toBe(`\`${LIB} && make\``);
 });

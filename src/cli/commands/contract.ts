@@ -6,6 +6,7 @@ import { findingText } from "../../app/reports/text.ts";
 import { groupBy, listSome } from "../../base/lists.ts";
 import { indent, plural } from "../../base/text.ts";
 import { CONFIG_FILE } from "../../config/file-name.ts";
+import { describeSetup } from "../../suites/setup.ts";
 import type { Outcome } from "../outcome.ts";
 import { localTime, paint, table } from "../terminal.ts";
 
@@ -25,7 +26,7 @@ function termsOf(view: ContractView, all: boolean): string[] {
   );
   const suites = view.suites.map(({ name, runner, cwd, setup }) => [
     name,
-    `${runner} in ${cwd}${setup ? `, after \`${setup}\`` : ""}`,
+    `${runner} in ${cwd}${setup ? `, after ${describeSetup({ cwd, setup })}` : ""}`,
   ]);
   return [
     ...section("Suites", table(suites)),

@@ -18,6 +18,9 @@ const REPORTS = ["**/{surefire,failsafe}-reports/TEST-*.xml"];
 const UNWANTED = /^(-q|--quiet)$/;
 const PHASE = /^(test|package|integration-test|verify|install)$/;
 
+/** These fail the build over any file without a licence header, such as a new `fairgreen.yaml`. */
+const NO_LICENCE_CHECKS = ["-Drat.skip=true", "-Dlicense.skip=true"];
+
 /** A method can be asked for by name only if it is plain: not nested, repeated or renamed. */
 function selectionArgs(selection: Selection | null): string[] {
   if (!selection) return [];
@@ -54,6 +57,7 @@ async function runMaven(request: RunRequest, more: string[], onTestsBegin: () =>
     // Otherwise a failure in one module keeps the others from being tested.
     `-Dmaven.test.failure.ignore=${!bail}`,
     "-DtrimStackTrace=false",
+    ...NO_LICENCE_CHECKS,
     ...suite.args.filter((word) => !UNWANTED.test(word)),
     ...(suite.args.some((word) => PHASE.test(word)) ? [] : ["test"]),
     ...selectionArgs(selection),

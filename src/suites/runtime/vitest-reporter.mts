@@ -1,4 +1,5 @@
 // Reads the task tree, which Vitest 1 to 4 share, through the hooks of both generations.
+import { fileURLToPath } from "node:url";
 import { type ReportedCase, type ReportedError, standIn, WHOLE_FILE } from "../adapter.ts";
 import { causesOf, EVENTS_VARIABLE, eventWriter, showValue } from "../events.ts";
 
@@ -27,6 +28,7 @@ interface FileTask extends Task {
 }
 
 interface Context {
+  projects?: { config: { typecheck?: { enabled?: boolean } } }[];
   state: { idMap: Map<string, Task & { file?: FileTask }> };
 }
 
@@ -82,6 +84,10 @@ export default class Reporter {
 
   onInit(context: Context): void {
     this.context = context;
+    if (context.projects?.some(({ config }) => config.typecheck?.enabled)) {
+      const preload = fileURLToPath(new URL("fresh-type-cache.cjs", import.meta.url));
+      process.env.NODE_OPTIONS = `${process.env.NODE_OPTIONS ?? ""} --require ${JSON.stringify(preload)}`;
+    }
   }
 
   onTestModuleQueued({ moduleId }: { moduleId: string }): void {
