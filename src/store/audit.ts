@@ -22,11 +22,13 @@ export async function appendAudit({ db, projectId }: Store, decision: Decision):
     .execute();
 }
 
-export function listAudit({ db, projectId }: Store, limit: number): Promise<AuditEntry[]> {
+/** Newest first. `before` is the id of the last entry that the reader has. */
+export function listAudit({ db, projectId }: Store, limit: number, before?: string): Promise<AuditEntry[]> {
   return db
     .selectFrom("audit")
     .select(COLUMNS)
     .where("project_id", "=", projectId)
+    .$if(before !== undefined, (query) => query.where("id", "<", before ?? ""))
     .orderBy("id", "desc")
     .limit(limit)
     .execute();

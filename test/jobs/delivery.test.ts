@@ -64,12 +64,15 @@ test("night after night, a red schedule keeps one pull request for its cause", a
   project.git("checkout", "-qf", branch);
   expect(await project.json("run")).toMatchObject({ verdict: "green", onOffer: true });
   expect((await project.json("clusters")).clusters).toMatchObject([{ status: "failing" }]);
-  project.commit();
-  project.git("push", "-q", "origin", branch);
+  project.git("commit", "-q", "--amend", "--no-edit");
   const theirs = project.git("rev-parse", branch);
+  // On the remote, they have merged another fix on top.
+  const asFairgreen = ["-c", "user.email=fairgreen@localhost", "commit-tree", "-m", "Fairgreen-Branch: another"];
+  const merged = project.git(...asFairgreen, "-p", branch, `${branch}^{tree}`);
+  project.git("push", "-qf", "origin", `${merged.trim()}:refs/heads/${branch}`);
   const third = await night();
   expect(third.results[0].branch).toMatch(`${branch}-`);
-  expect([project.git("rev-parse", branch), remote("rev-parse", branch)]).toEqual([theirs, theirs]);
+  expect([project.git("rev-parse", branch), remote("rev-parse", branch)]).toEqual([theirs, merged]);
 
   // Once they have closed it, the same patch is not offered again. A refusal parks the job, with its reason.
   pull.state = "closed";

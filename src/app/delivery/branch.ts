@@ -8,7 +8,11 @@ import type { Parcel, Source } from "../jobs/payloads.ts";
 
 type Clone = Pick<Jobs, "repo" | "store">;
 
-export async function commitParcel(clone: Clone, source: Source, { patch, message, date }: Parcel): Promise<string> {
+/** The last line of a commit names the branch that it was made for. */
+const BRANCH_TRAILER = "Fairgreen-Branch";
+
+export async function commitParcel(clone: Clone, source: Source, parcel: Parcel): Promise<string> {
+  const { branch, patch, message, date } = parcel;
   const { repo, store } = clone;
   await obtainCommits(clone, [source.commit], source.pack);
   const tree = await withPatch(repo, source.commit, await store.blobs.get(patch));
@@ -19,16 +23,23 @@ export async function commitParcel(clone: Clone, source: Source, { patch, messag
     });
   }
   const git = repo.git.with({ ...OWN_IDENTITY, GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date });
-  return git.text(["commit-tree", "--no-gpg-sign", "-p", source.commit, tree], { input: `${message}\n` });
+  const input = `${message}\n${BRANCH_TRAILER}: ${branch}\n`;
+  return git.text(["commit-tree", "--no-gpg-sign", "-p", source.commit, tree], { input });
 }
 
-/** What a branch at `tip` is to a new commit: the `same` change, an `older` one of ours, or a `person`'s work. */
+/**
+ * What a branch at `tip` is to a new commit: the `same` change, an `older` one of ours, or a `person`'s work. A commit
+ * that we made for another branch counts as theirs, since they merged it, and their own may lie beneath.
+ */
 export async function standingOf({ git }: Repo, tip: string, commit: string): Promise<"same" | "older" | "person"> {
-  const describe = (name: string): Promise<string> =>
-    git.text(["show", "--no-patch", "--no-show-signature", "--format=%ce %T %P", name]);
+  const format = "--format=%T %P%x00%ce%x00%B%x00";
+  const describe = async (name: string): Promise<{ change?: string; maker: string }> => {
+    const [change, committer, message] = await git.fields(["show", "--no-patch", "--no-show-signature", format, name]);
+    return { change, maker: `${committer} ${message?.trimEnd().split("\n").at(-1)}` };
+  };
   const [old, next] = await Promise.all([describe(tip), describe(commit)]);
-  if (old === next) return "same";
-  return old.startsWith(`${OWN_IDENTITY.GIT_COMMITTER_EMAIL} `) ? "older" : "person";
+  if (old.maker !== next.maker) return "person";
+  return old.change === next.change ? "same" : "older";
 }
 
 export async function isCheckedOut({ git }: Repo, branch: string): Promise<boolean> {

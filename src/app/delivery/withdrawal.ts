@@ -1,7 +1,7 @@
 import type { NewJob } from "../../queue/job-rows.ts";
 import { newJob } from "../jobs/payloads.ts";
 
-/** The last line of a heal's commit. */
+/** A line of a heal's commit. */
 export const healTrailer = (campaign: string): string => `Fairgreen-Heal: ${campaign}`;
 
 /** The job that takes a reverted heal's branch and pull request back. */
