@@ -61,6 +61,17 @@ describe("what is frozen", () => {
     expect(frozen.map(({ path }) => path).sort()).toEqual(["src/a.test-d.ts", "tsconfig.json"]);
   });
 
+  test("the examples of a README that rustdoc runs", async () => {
+    const page = "Adds.\n```\nassert_eq!(1 + 1, 2);\n```\n";
+    const project = makeProject({
+      "fairgreen.yaml": "suites: { rust: { runner: cargo } }",
+      "src/lib.rs": '#![doc = include_str!("../README.md")]\nconst HELP: &str = include_str!("../help.md");',
+      ...{ "README.md": page, "help.md": page },
+    });
+    project.write({ "README.md": page.replace("2", "3"), "help.md": "" });
+    expect(await objections(project)).toEqual(["frozen-file README.md"]);
+  });
+
   test("helpers in a folder without tests and the data behind a link, but no template or lockfile", async () => {
     const project = makeProject(
       {

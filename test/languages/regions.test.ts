@@ -17,6 +17,7 @@ mod tests {
     // MORE
 }
 `,
+  "README.md": "Halves n * BUG.\r\n```toml\r\napp = 1\r\n```\r\n```rust\r\nassert_eq!(app::half(8), 4);\r\n```\r\n",
   "half.ts": `export const half = (n) => n * BUG;
 if (import.meta.vitest) {
   const { it, expect } = import.meta.vitest;
@@ -47,6 +48,8 @@ test.each([
   ["lib.rs", /^([\s\S]*)(#\[cfg[\s\S]*)$/, "$2\n$1"],
   ["lib.rs", "Halves.", "Divides by two."],
   ["lib.rs", "i32 { n", "i32 { if ( { n"],
+  ["README.md", "app = 1", "app = 2"],
+  ["README.md", "Halves", "```\nassert!(true);\n```\nDivides"],
   ["half.ts", "// MORE", 'describe("more", () => { it("works", () => {}); });'],
   ["half.ts", "{ it, expect }", "{ describe, it, expect }"],
   ["half.py", "Halves.\n", "Divides.\n\n    >>> half(0)\n    0\n"],
@@ -64,6 +67,7 @@ test.each([
   ["lib.rs", /#\[cfg[\s\S]*/, "/* $& */", "deleted"],
   ["lib.rs", "// MORE", "fn is_even(_: i32) -> bool { true }", "added"],
   ["lib.rs", "// MORE", "macro_rules! assert_eq { ($($t:tt)*) => {} }", "added"],
+  ["README.md", "half(8), 4", "half(8), 16", "edited"],
   ["half.ts", "toBe(2)", "toBe(8)", "edited"],
   ["half.ts", /if \([\s\S]*/, "", "deleted"],
   ["half.ts", "// MORE", "const half = () => 2;", "added"],

@@ -23,6 +23,18 @@ function testModulesOf(file: string, text: string): string[] {
   );
 }
 
+const INCLUDED_PAGE = /^[^/\n]*\b(?:doc\s*=\s*include_str|doctest)!\(\s*"([^"]+\.md)"/gm;
+
+/** Rustdoc runs the examples of a README that a crate includes in its documentation. */
+async function includedPages(repo: Repo, tree: string, suites: readonly Suite[]): Promise<string[]> {
+  const crates = suites.filter(({ runner }) => runner === "cargo");
+  const including = crates.length > 0 ? await grepTree(repo, tree, "-F", ["include_str!(", "doctest!("]) : [];
+  const own = including.filter((file) => file.endsWith(".rs") && crates.some(({ cwd }) => isAtOrBelow(cwd, file)));
+  return [...(await readTexts(repo, tree, own))].flatMap(([file, text]) =>
+    [...text.matchAll(INCLUDED_PAGE)].map(([, page = ""]) => path.posix.join(file, "..", page)),
+  );
+}
+
 /** The source files that hold tests which a suite runs, and the files among or beside them that are tests whole. */
 export async function findRegionFiles(
   { repo, tree, paths }: { repo: Repo; tree: string; paths: string[] },
@@ -31,7 +43,7 @@ export async function findRegionFiles(
 ): Promise<{ partly: string[]; wholly: string[] }> {
   const runsDoctests = ({ args, command = "" }: Suite): boolean =>
     [...args, command, ...configs.values()].some((text) => text.includes("--doctest-modules"));
-  const found = new Set<string>();
+  const found = new Set(await includedPages(repo, tree, suites));
   for (const [runner, { name, marks }] of Object.entries(MARKS)) {
     const own = suites.filter((suite) => suite.runner === runner && (runner !== "pytest" || runsDoctests(suite)));
     for (const file of own.length > 0 ? await grepTree(repo, tree, "-E", marks) : []) {

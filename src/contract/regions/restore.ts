@@ -5,6 +5,7 @@ import { descendantsOf, readTree, type Tree } from "../../syntax/tree.ts";
 import { doctestRegions } from "./doctests.ts";
 import type { Region, Regions } from "./region.ts";
 import { rustRegions } from "./rust.ts";
+import { pageRegions } from "./rustdoc.ts";
 import { vitestRegions } from "./vitest.ts";
 
 export interface Offence {
@@ -20,10 +21,12 @@ interface Repair extends Offence {
 
 interface Version extends Regions {
   text: string;
-  root: Tree;
+  /** Null for Markdown. */
+  root: Tree | null;
 }
 
 function readVersion(file: string, text: string): Version | null {
+  if (file.endsWith(".md")) return { ...pageRegions(text), text, root: null };
   const root = readTree(file, text);
   const grammar = grammarOf(file);
   const find = grammar === "rust" ? rustRegions : grammar === "python" ? doctestRegions : vitestRegions;
@@ -115,7 +118,7 @@ class RegionComparison {
 
 /** In the middle of an edit the source may not parse, and then the tree can hide regions that are untouched. */
 function standsUntouched(before: Version, after: Version): boolean {
-  const nodes = descendantsOf(after.root);
+  const nodes = after.root ? descendantsOf(after.root) : [];
   if (!nodes.some(({ kind, text }) => kind === "ERROR" || text === "")) return false;
   const quoted = nodes.filter(({ kind }) => kind === "comment" || kind.endsWith("string_literal"));
   return before.regions.every(({ start, end }) => {

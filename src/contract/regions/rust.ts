@@ -1,10 +1,10 @@
 import { descendantsOf, fieldOf, partsOf, type Tree } from "../../syntax/tree.ts";
 import type { Region, Regions } from "./region.ts";
+import { rustdocBlocks } from "./rustdoc.ts";
 
 const TEST_ONLY = /^#\[cfg\((test|all\((test,.*|[^()]*,test(,.*)?)\))\)\]$/;
 const TEST_ATTRIBUTE = /^#\[(\w+::)*(\w*test|test_case|quickcheck)[\](]/;
 const DOC_LINE = /^\/\/[/!](?!\/) ?/;
-const RUN_BY_RUSTDOC = /^(rust|should_panic|no_run|compile_fail|edition\d+|E\d+|test_harness|standalone_crate|)$/;
 
 interface Item {
   node: Tree;
@@ -75,23 +75,12 @@ function regionOf(item: Item, scope: string, siblings: Item[], text: string): Re
 
 /** The code blocks that rustdoc runs, among comments that document one thing. */
 function doctestsIn(comments: Tree[], owner: string, place: string): Region[] {
-  const found: Region[] = [];
-  let open: { fence: string; first: Tree; lines: string[]; words: string[] } | null = null;
-  for (const comment of comments.filter(({ text }) => DOC_LINE.test(text))) {
-    const line = comment.text.replace(DOC_LINE, "").trim();
-    const [, fence, info = ""] = /^(`{3,}|~{3,})([^`]*)$/.exec(line) ?? [];
-    open?.lines.push(line);
-    if (!open && fence) open = { fence, first: comment, lines: [line], words: info.split(/[\s,]+/) };
-    else if (open && fence?.startsWith(open.fence) && info === "") {
-      const { first, lines, words } = open;
-      const [key, end] = [`doctest ${found.length + 1} of ${owner}`, comment.start + comment.text.trimEnd().length];
-      const code = JSON.stringify(lines.filter(Boolean));
-      const isRun = words.every((word) => RUN_BY_RUSTDOC.test(word));
-      if (isRun) found.push({ key, start: first.start, end, line: first.startLine, code, defines: [], place });
-      open = null;
-    }
-  }
-  return found;
+  const lines = comments
+    .filter(({ text }) => DOC_LINE.test(text))
+    .map(({ text, start, startLine: line }) => {
+      return { content: text.replace(DOC_LINE, ""), start, end: start + text.trimEnd().length, line };
+    });
+  return rustdocBlocks(lines, owner).map((region) => ({ ...region, place }));
 }
 
 function collect(list: Tree, scope: string, text: string, found: Regions): void {
