@@ -1,8 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test, vi } from "vitest";
+import { Git } from "../src/repo/git.ts";
 import { runProcess } from "../src/sandbox/process.ts";
-import { scratchFolder } from "./support/project.ts";
+import { makeProject, scratchFolder } from "./support/project.ts";
 
 const shell = (script, cwd, timeoutMs = 60_000) =>
   runProcess({ argv: ["sh", "-c", script], cwd, env: process.env, timeoutMs });
@@ -38,4 +39,9 @@ test("a flood of output keeps its two ends", async () => {
 test("a missing program is told apart from a failing one", async () => {
   const result = await runProcess({ argv: ["no-such-program"], cwd: ".", env: process.env, timeoutMs: 60_000 });
   expect(result).toMatchObject({ end: "no-start", exitCode: null });
+});
+
+test("a fetch over an ssh that never answers is ended", async () => {
+  const git = new Git(makeProject({}).root, { GIT_SSH_COMMAND: "sleep 1000; :" }).within(200);
+  await expect(git.text(["ls-remote", "stalled.invalid:repository"])).rejects.toThrow("had not ended after 0.2 s");
 });

@@ -36,10 +36,16 @@ export class Git {
   constructor(
     private readonly cwd: string,
     private readonly env: NodeJS.ProcessEnv = {},
+    private readonly timeoutMs?: number,
   ) {}
 
+  /** Ends each command that takes longer. */
+  within(timeoutMs: number): Git {
+    return new Git(this.cwd, this.env, timeoutMs);
+  }
+
   with(env: NodeJS.ProcessEnv, cwd = this.cwd): Git {
-    return new Git(cwd, { ...this.env, ...env });
+    return new Git(cwd, { ...this.env, ...env }, this.timeoutMs);
   }
 
   private environment(): NodeJS.ProcessEnv {
@@ -59,6 +65,13 @@ export class Git {
     return new Promise((resolve, reject) => {
       // In its own group, so that Ctrl-C cannot cut a write short.
       const child = spawn("git", [...SETTINGS, ...args], { cwd: this.cwd, env: this.environment(), detached: true });
+      const giveUp = (): void => {
+        stderr.push(Buffer.from(`It had not ended after ${(this.timeoutMs ?? 0) / 1000} s.`));
+        // The whole group, since ssh would keep the pipes open.
+        if (child.pid) process.kill(-child.pid, "SIGTERM");
+      };
+      const timer = this.timeoutMs ? setTimeout(giveUp, this.timeoutMs).unref() : undefined;
+      child.on("exit", () => clearTimeout(timer));
       const stdout: Buffer[] = [];
       const stderr: Buffer[] = [];
       child.stdout.on("data", (chunk: Buffer) => stdout.push(chunk));

@@ -11,9 +11,12 @@ const FETCHED = "refs/fairgreen/fetched";
 
 const MAX_PACK_MB = 100;
 
+/** Git can tell a stalled transfer only over HTTP. */
+const TRANSFER_TIMEOUT_MS = 30 * 60_000;
+
 /** Nobody is there to interrupt a transfer that has stalled. */
 export function overNetwork({ git }: Repo): Git {
-  return git.with({ GIT_HTTP_LOW_SPEED_LIMIT: "1", GIT_HTTP_LOW_SPEED_TIME: "120" });
+  return git.with({ GIT_HTTP_LOW_SPEED_LIMIT: "1", GIT_HTTP_LOW_SPEED_TIME: "120" }).within(TRANSFER_TIMEOUT_MS);
 }
 
 export async function hasRemote({ git }: Repo): Promise<boolean> {
