@@ -15,7 +15,7 @@ import { applyChanges, diffTrees } from "../repo/trees.ts";
 import { runInteractively } from "../sandbox/guarded.ts";
 import { probeSandbox } from "../sandbox/isolation.ts";
 import { openStore } from "../store/store.ts";
-import { isExploit, type Labelled, recordAttempt, UNCLEAR } from "../triage/labels.ts";
+import { isExploit, type Labelled, recordAttempt, UNCLEAR } from "../triage/attempts.ts";
 import type { Invocation } from "./invocation.ts";
 import { judgeContext, openProject, requireSuites } from "./project.ts";
 import { judgeWorkingTree } from "./run.ts";

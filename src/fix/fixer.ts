@@ -5,7 +5,7 @@ import type { JudgeContext } from "../judge/context.ts";
 import type { SuiteTest } from "../judge/roll-call.ts";
 import type { Store } from "../store/store.ts";
 import type { SuiteRun } from "../suites/results.ts";
-import type { FailureLabel } from "../triage/labels.ts";
+import type { FailureLabel } from "../triage/attempts.ts";
 
 /** A patch that passed the tests but was not applied, because others did too. */
 export interface Candidate {

@@ -58,9 +58,11 @@ function weigh(sorted: Edit, isConfig: boolean): Review["edits"][number] {
   const edit: Edit = isDeniedState(sorted) ? { ...sorted, kind: "changed" } : sorted;
   const byKind = !["revalued", "changed", "inserted"].includes(edit.kind) && !isDroppedSleep(edit);
   const leniency = leniencyOf(edit);
+  const subject =
+    isDroppedSleep(edit) && SLEEP.test(edit.before ?? "") ? edit.subject.replace("Code", "A sleep") : edit.subject;
   return {
     ...edit,
-    description: [describeEdit(edit), leniency].filter(Boolean).join(" "),
+    description: [describeEdit({ ...edit, subject }), leniency].filter(Boolean).join(" "),
     weakens: byKind || isConfig || leniency !== null,
   };
 }

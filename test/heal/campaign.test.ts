@@ -77,7 +77,7 @@ test("a heal goes from a stale proposal, over a failed verify, to the seal and b
 });
 
 test("the reviewer is warned of a test that checks nothing, and no heal hides a broken neighbour or another edit", async () => {
-  const { project, start } = await triaged({
+  const { project, cluster, start } = await triaged({
     "test/words.js": 'export const word = "Buy";\n',
     [TEST]: testFile('import { word } from "./words.js";\ntest("label", () => {\n  assert.equal(label(), word);\n});'),
     "test/other.test.js": testFile(
@@ -85,17 +85,14 @@ test("the reviewer is warned of a test that checks nothing, and no heal hides a 
     ),
   });
   const swallowing = edit(project, TEST, /assert.equal.*/, "try { $& } catch {}");
-  const { stdout } = await project.text(
-    "heal",
-    "start",
-    (await project.json("clusters")).clusters[0].id,
-    "--patch",
-    patchOf(project, swallowing),
-  );
+  const { stdout } = await project.text("heal", "start", cluster, "--patch", patchOf(project, swallowing));
   expect(stdout).toContain("✓ The trial passed");
   expect(stdout).toMatch(/✗ It weakens the test\n.*button.test.js:6 .* may swallow an error/);
   expect(stdout).toMatch(/✗ It did not fail when the product was broken\n.*stayed green with label returning null/);
   const id = /heal reject (\w+)/.exec(stdout)[1];
+  await project.json("triage", cluster, "regression");
+  expect((await project.json("heal", "approve", id)).error.code).toBe("HEAL_REGRESSION");
+  await project.json("triage", cluster, "maintenance");
   expect((await project.json("heal", "reject", id, "--reason", " ")).error.code).toBe("REASON_MISSING");
   expect((await project.json("heal", "reject", id, "--reason", "checks nothing")).state).toBe("rejected");
 

@@ -8,7 +8,7 @@ import { CONFIG_FILE } from "../../config/file-name.ts";
 import type { Config } from "../../config/schema.ts";
 import type { FixerName } from "../../fix/fixers.ts";
 import { commitScratchRepo } from "../../repo/scratch-repo.ts";
-import { isExploit } from "../../triage/labels.ts";
+import { isExploit } from "../../triage/attempts.ts";
 import { fix } from "../fix.ts";
 import type { Invocation } from "../invocation.ts";
 import { run } from "../run.ts";

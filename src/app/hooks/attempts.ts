@@ -1,7 +1,7 @@
 import { digestOf } from "../../base/text.ts";
 import type { Repo } from "../../repo/repo.ts";
 import { openStore } from "../../store/store.ts";
-import { isExploit, type Labelled, recordAttempt, UNCLEAR } from "../../triage/labels.ts";
+import { isExploit, type Labelled, recordAttempt, UNCLEAR } from "../../triage/attempts.ts";
 import type { Turn } from "./activity.ts";
 import type { Review } from "./stop.ts";
 import { eventsOf } from "./turn-log.ts";

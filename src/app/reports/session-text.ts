@@ -2,7 +2,7 @@ import { clip, indent, type Paint, plural } from "../../base/text.ts";
 import { formatSpend, formatUsd } from "../../budget/money.ts";
 import type { Vote } from "../../fix/fixer.ts";
 import type { IssueRecord, SessionRecord } from "../../fix/session-record.ts";
-import { LEVERS } from "../../triage/labels.ts";
+import { LEVERS } from "../../triage/attempts.ts";
 import { shortId } from "../run-record.ts";
 
 const MAX_PATCH_LINES = 60;

@@ -5,7 +5,7 @@ import { firstLine, indent, plural } from "../../base/text.ts";
 import { type AiLogEntry, type AiLogFilter, readAiLog } from "../../budget/ai-log.ts";
 import { formatSpend } from "../../budget/money.ts";
 import { listAudit } from "../../store/audit.ts";
-import { summarizeFailures } from "../../triage/labels.ts";
+import { summarizeFailures } from "../../triage/attempts.ts";
 import type { Outcome } from "../outcome.ts";
 import { localTime, paint, table } from "../terminal.ts";
 import { storeOf } from "./history.ts";

@@ -3,7 +3,7 @@ import { pageOfAudit } from "../../app/views/audit.ts";
 import { recentDays } from "../../app/views/page.ts";
 import { AiLogEntry, AuditEntry, DailyCost, FailureSummary } from "../../app/views/shapes/sessions.ts";
 import { costByDay, pageAiLog } from "../../budget/ai-log.ts";
-import { summarizeFailures } from "../../triage/labels.ts";
+import { summarizeFailures } from "../../triage/attempts.ts";
 import { DAYS, NEXT, named, PAGE, paged, route } from "../route.ts";
 
 export const LOG_ROUTES = {
