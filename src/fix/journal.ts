@@ -19,7 +19,7 @@ interface JournalSetting {
 }
 
 /** Patches stay exact, so that they apply. */
-export function scrubbedIssue({ patch, candidates, ...told }: IssueRecord, scrub: Scrubber): IssueRecord {
+function scrubbedIssue({ patch, candidates, ...told }: IssueRecord, scrub: Scrubber): IssueRecord {
   return { ...scrubbedJson(told, scrub), patch, candidates };
 }
 

@@ -5,6 +5,3 @@ type Operations = typeof OPERATIONS;
 
 /** What an operation answers, for the page: `Reply<"listRuns">`. */
 export type Reply<Name extends keyof Operations> = z.output<Exclude<Operations[Name]["reply"], string>>;
-
-/** What an operation takes. */
-export type Body<Name extends keyof Operations> = z.output<NonNullable<Operations[Name]["body"]>>;

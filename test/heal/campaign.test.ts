@@ -44,6 +44,10 @@ test("a heal goes from a stale proposal, over a failed verify, to the seal and b
   expect(await project.json("heal", "approve", id)).toMatchObject({ exit: 0, state: "verified" });
   expect(await project.json("run")).toMatchObject({ verdict: "green", contract: { origin: "seal" } });
 
+  project.git("worktree", "add", "-q", "../other");
+  const elsewhere = await project.start(["heal", "revert", id, "--force", "--json"], { cwd: "../other" }).done;
+  expect(JSON.parse(elsewhere.stdout).error.code).toBe("OTHER_CHECKOUT");
+
   project.write({ [TEST]: `${healed}// later` });
   expect((await project.json("heal", "revert", id)).error.code).toBe("LATER_EDITS");
   const reverted = await project.json("heal", "revert", id, "--force", "--reason", "the rename was a mistake");

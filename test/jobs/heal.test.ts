@@ -1,9 +1,13 @@
 import { expect, test } from "vitest";
-import { edit, patchOf, SHOP, TEST } from "../heal/shop.ts";
+import { configOf, edit, patchOf, SHOP, TEST } from "../heal/shop.ts";
+import { call, startModel } from "../support/model.ts";
+import { sharedPostgres } from "../support/postgres.ts";
+import { need } from "../support/programs.ts";
 import { makeProject } from "../support/project.ts";
 import { startServer } from "../support/server.ts";
-import { addRemote, startGitHub, startService, until } from "../support/team.ts";
+import { addRemote, cloneOf, startDaemon, startGitHub, startService, until } from "../support/team.ts";
 
+const postgres = sharedPostgres();
 const TOKEN = "ghp_0123456789abcdefghij";
 
 test("a shared server fires a schedule, delivers an approved heal past the gate, and takes it back", async () => {
@@ -56,4 +60,44 @@ test("a shared server fires a schedule, delivers an approved heal past the gate,
   expect((await admin.post(`/campaigns/${again.id}/approve`, {})).state).toBe("verifying");
   await until(async () => (await admin.get(`/campaigns/${again.id}`)).delivery.url);
   expect(github.pulls.map(({ state }) => state)).toEqual(["closed", "open"]);
+});
+
+test("a team's worker runs, proposes and verifies a heal, and another project's takes none of it", async (context) => {
+  need(context, "bubblewrap");
+  const env = { FAIRGREEN_DATABASE_URL: await (await postgres(context)).newDatabase() };
+  const script = [
+    call("edit", { path: TEST, old_text: "Buy", new_text: "Add to cart" }),
+    call("propose", { explanation: "The button was renamed." }),
+  ];
+  const model = await startModel(() => script.shift());
+  const project = makeProject({ ...SHOP, "fairgreen.yaml": configOf({ model: model.config }) }, { env });
+  addRemote(project);
+  const [stranger, , server, { token }] = await Promise.all([
+    startDaemon(makeProject(SHOP, { env }), ["worker"]),
+    startDaemon(cloneOf(project, "worker"), ["worker"]),
+    startServer(project),
+    project.json("members", "add", "admin", "--role", "admin"),
+  ]);
+  const admin = server.as(token);
+  await admin.post("/runs", {});
+  const cluster = await until(async () => (await admin.get("/clusters")).clusters[0]);
+  await admin.post(`/clusters/${cluster.id}/triage`, { label: "maintenance" });
+  const { id } = await admin.post(`/clusters/${cluster.id}/heal`, {});
+  const after = (...states) =>
+    until(async () => {
+      const campaign = await admin.get(`/campaigns/${id}`);
+      return !states.includes(campaign.state) && campaign;
+    });
+  expect(await after("requested", "proposing")).toMatchObject({
+    state: "awaiting-review",
+    review: { trial: { state: "passed" } },
+  });
+  await admin.post(`/campaigns/${id}/approve`, {});
+  expect((await after("verifying")).state).toBe("verified");
+  await until(async () => (await admin.get("/jobs")).jobs.every(({ state }) => state === "done"));
+
+  const { branch } = await project.json("heal", "fetch", id);
+  expect(project.git("show", `${branch}:${TEST}`)).toContain("Add to cart");
+  expect(project.git("status", "--short")).toBe("");
+  expect(stranger.logs().filter(({ kind }) => kind)).toEqual([]);
 });

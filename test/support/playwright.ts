@@ -26,7 +26,7 @@ http.createServer((request, response) => {
 `;
 
 /** `config` and `use` are source text, added to the end of those objects. */
-export const playwrightConfig = (port, { config = "", use = "" } = {}) => `export default {
+const playwrightConfig = (port, { config = "", use = "" } = {}) => `export default {
   testDir: "e2e",
   workers: 1,
   timeout: 90_000,

@@ -53,7 +53,7 @@ export function Empty({ icon, title, next, command, children }: EmptyProps): Rea
   );
 }
 
-export function Loading(): ReactNode {
+function Loading(): ReactNode {
   return (
     <div className="loading" role="status" aria-busy="true">
       <span className="unseen">Loading</span>

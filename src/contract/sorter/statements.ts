@@ -73,7 +73,7 @@ function withoutNewCheck({ old, now }: Site, before: Tree, after: Tree): Tree | 
 }
 
 /** The edits inside two versions of a node, or null unless they are the same but for their blocks and tables. */
-export function compareNodes(site: Site, before: Tree, after: Tree): Edit[] | null {
+function compareNodes(site: Site, before: Tree, after: Tree): Edit[] | null {
   const { old, now } = site;
   if (old.shape(before) === now.shape(after)) return [];
   const { blocks, style } = old.dialect;

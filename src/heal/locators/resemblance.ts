@@ -23,7 +23,7 @@ export const isMadeUp = (mark: string): boolean =>
     mark,
   );
 
-export function marksOf({ attributes }: PageElement): [string, string][] {
+function marksOf({ attributes }: PageElement): [string, string][] {
   return MARKS.flatMap((key): [string, string][] => {
     const value = attributes[key];
     const isTelling = value && wordsOf(value).length > 0 && !(key === "id" && isMadeUp(value));

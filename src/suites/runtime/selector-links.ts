@@ -6,7 +6,7 @@ const TOKEN = new RegExp(`${REGEX}|${QUOTED}|>>`, "g");
 const NARROWS = /^(nth|visible|internal:(has|has-not|has-text|has-not-text|and|or|describe|control))=/;
 
 /** The parts of one of Playwright's selectors, which it joins with `>>`. */
-export function partsOf(selector: string): string[] {
+function partsOf(selector: string): string[] {
   const cuts = [...selector.matchAll(TOKEN)].filter(([token]) => token === ">>").map(({ index }) => index);
   return [-2, ...cuts].map((cut, index) => selector.slice(cut + 2, cuts[index]).trim());
 }

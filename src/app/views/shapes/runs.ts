@@ -19,7 +19,7 @@ export const RunSummary = z
   })
   .meta({ id: "RunSummary" });
 
-export const Finding = z
+const Finding = z
   .object({
     rule: z.string(),
     level: z.enum(["breach", "suspect", "note"]),
