@@ -24,6 +24,9 @@ import {
 const MAX_LISTED_CLUSTERS = 500;
 const MAX_LISTED_FAILURES = 1000;
 
+/** A commit rewrites each page of an index that it touched, and a batch's names touch pages all over. */
+const RESULTS_PER_COMMIT = 20_000;
+
 /** Where unattended fixes and heals wait to be merged. */
 const OFFERED_BRANCH = /^fairgreen\/(fix|heal)-/;
 
@@ -47,6 +50,7 @@ export class RunRecorder {
   private readonly clusters = new Map<string, RunRecord["clusters"][number]>();
   private readonly failures: RunRecord["failures"] = [];
   private readonly causeOf: (test: SuiteTest) => Cause;
+  private readonly unsaved: Parameters<typeof insertResults>[1] = [];
   private position = 0;
   private retried = 0;
 
@@ -86,13 +90,13 @@ export class RunRecorder {
       path.join(this.folder, EVIDENCE.tests),
       tests.map((test) => `${JSON.stringify(test)}\n`).join(""),
     );
-    await insertResults(
-      store,
-      tests.map((test) => ({
+    for (const test of tests) {
+      this.unsaved.push({
         ...{ run_id: this.id, position: this.position++, suite: test.suite, test_id: test.id, status: test.status },
         ...{ duration_ms: Math.round(test.durationMs), flaky: test.flaky ? 1 : 0, cluster_id: test.cluster ?? null },
-      })),
-    );
+      });
+    }
+    if (this.unsaved.length >= RESULTS_PER_COMMIT) await insertResults(store, this.unsaved.splice(0));
   }
 
   private list(failure: RunRecord["failures"][number], title: string): void {
@@ -108,6 +112,7 @@ export class RunRecorder {
     const { store, scrub } = this.setting;
     const { id, tests, failures, clusters, blobs } = this;
     const { verdict, findings, notes, probes, suites } = facts;
+    await insertResults(store, this.unsaved.splice(0));
     const causes = clusters.size < MAX_LISTED_CLUSTERS ? clusters.size : await countClusters(store, id);
     const record: RunRecord = {
       ...{ version: RUN_RECORD_VERSION, id, verdict, tests },

@@ -47,15 +47,17 @@ export async function countClusters({ db }: Store, runId: string): Promise<numbe
   return Number(count);
 }
 
-/** Results go in before their run and in no transaction, so that a huge import keeps no other command waiting. */
+/** Results go in before their run, a batch in each transaction, so that a huge import keeps no other command waiting. */
 export async function insertResults(
   { db, projectId }: Store,
   results: Omit<TestResultRow, "project_id">[],
 ): Promise<void> {
+  await db.transaction().execute(async (transaction) => {
   for (const chunk of chunksOf(results, ROWS_PER_INSERT)) {
     const rows = chunk.map((result) => ({ ...result, project_id: projectId }));
-    await db.insertInto("test_results").values(rows).execute();
+    await transaction.insertInto("test_results").values(rows).execute();
   }
+  });
 }
 
 export async function deleteResults({ db }: Store, runId: string): Promise<void> {

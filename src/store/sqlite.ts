@@ -9,6 +9,8 @@ import { storable } from "./parameters.ts";
 type Connection = InstanceType<typeof DatabaseSync>;
 
 const BUSY_TIMEOUT_MS = 30_000;
+/** Holds what one batch of a large import changes. */
+const PAGE_CACHE_KILOBYTES = 24 * 1024;
 
 function prepare(connection: Connection, sql: string): SqliteStatement {
   // On a full disk SQLite has rolled back by itself, and a second rollback's error would hide the first.
@@ -41,6 +43,7 @@ export async function sqliteDialect(file: string): Promise<Dialect> {
   const connection = new DatabaseSync(file);
   connection.exec(`pragma busy_timeout = ${BUSY_TIMEOUT_MS}`);
   await switchToWal(connection);
+  connection.exec(`pragma cache_size = -${PAGE_CACHE_KILOBYTES}`);
   return new SqliteDialect({
     database: { close: () => connection.close(), prepare: (sql) => prepare(connection, sql) },
   });
