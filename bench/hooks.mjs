@@ -1,5 +1,5 @@
 // What the hooks add to a tool call, as ratios to bare Node's start. docs/hooks.md has the figures.
-// usage, after a build: node bench/hooks.mjs [FILES] [FROZEN_FILES]
+// usage: npm run bench -- hooks [FILES] [FROZEN_FILES]
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";

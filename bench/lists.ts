@@ -1,4 +1,4 @@
-// Times each list of the API on 100 runs and on 10,000, in turns. Run after a build.
+// Times each list of the API on 100 runs and on 10,000, in turns.
 import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";

@@ -1,4 +1,4 @@
-// Compares a passing Playwright run that notes its locators with one that does not. Run after a build.
+// Compares a passing Playwright run that notes its locators with one that does not.
 import { runPlaywright } from "./locators/project.ts";
 
 const ROUNDS = 2;

@@ -5,8 +5,11 @@ import os from "node:os";
 import { build } from "esbuild";
 
 const TABLE = ["start", "verdict", "check", "import"];
-const NODE_OTHERS = ["selection", "hooks", "lists", "locators", "probe-alarms", "sorter-commits", "syntax-alarms"];
-const NAMES = [...TABLE, ...NODE_OTHERS, "workers"];
+const NAMES = [
+  ...TABLE,
+  ...["selection", "hooks", "lists", "workers", "locators", "locators-cost"],
+  ...["probe-alarms", "sorter-commits", "syntax-alarms"],
+];
 
 async function commandOf(name) {
   if (name === "workers") return ["node_modules/vitest/vitest.mjs", "run", "--config", "bench/vitest.config.ts"];

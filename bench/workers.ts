@@ -1,5 +1,5 @@
 // One session of 40 issues against a slow model, with one worker and with four, and what it asks of the database.
-// After a build, on Linux: npx vitest run --config bench/vitest.config.ts
+// Linux only.
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";

@@ -57,7 +57,16 @@ const buildCli = (outfile, plugins) =>
   });
 const onlyReading = {
   name: "only-reading",
-  setup({ onResolve }) {
+  setup({ onResolve, onLoad }) {
+    // Reading hashes nothing, and loading this module takes a tenth of Node's own start.
+    onResolve({ filter: /^(node:)?crypto$/ }, ({ path, namespace }) =>
+      namespace === "late" ? { path, external: true } : { path: "node:crypto", namespace: "late" },
+    );
+    onLoad({ filter: /./, namespace: "late" }, () => ({
+      contents: ["createHash", "randomBytes", "randomFillSync", "randomUUID"]
+        .map((name) => `export const ${name} = (...args) => require("node:crypto").${name}(...args);`)
+        .join("\n"),
+    }));
     onResolve({ filter: /\/commands\// }, ({ path, kind }) =>
       kind === "dynamic-import" && !path.endsWith("/history.ts") ? { path, external: true } : undefined,
     );

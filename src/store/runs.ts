@@ -53,10 +53,10 @@ export async function insertResults(
   results: Omit<TestResultRow, "project_id">[],
 ): Promise<void> {
   await db.transaction().execute(async (transaction) => {
-  for (const chunk of chunksOf(results, ROWS_PER_INSERT)) {
-    const rows = chunk.map((result) => ({ ...result, project_id: projectId }));
-    await transaction.insertInto("test_results").values(rows).execute();
-  }
+    for (const chunk of chunksOf(results, ROWS_PER_INSERT)) {
+      const rows = chunk.map((result) => ({ ...result, project_id: projectId }));
+      await transaction.insertInto("test_results").values(rows).execute();
+    }
   });
 }
 

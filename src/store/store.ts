@@ -76,6 +76,11 @@ export async function openTeamStore(repo: Repo, url: string): Promise<Store> {
   return { engine: "postgres", db, blobs: new DatabaseBlobs(db, projectId), projectId };
 }
 
+/** For a caller that has something to wait for before it can open the store. */
+export async function loadDriver(): Promise<void> {
+  await (teamDatabaseUrl() ? import("./postgres.ts") : import("./sqlite.ts"));
+}
+
 export async function openStore(repo: Repo): Promise<Store> {
   const url = teamDatabaseUrl();
   return url ? openTeamStore(repo, url) : openLocalStore(repo);

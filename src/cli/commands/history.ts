@@ -1,8 +1,6 @@
-import { acceptRun } from "../../app/accept.ts";
 import { queuedSession } from "../../app/fix-sessions.ts";
 import { listRuns, loadRun, loadSession, runFolder } from "../../app/history.ts";
 import type { Invocation } from "../../app/invocation.ts";
-import { asReviewer } from "../../app/members/access.ts";
 import { jsonReport } from "../../app/reports/json.ts";
 import { junitReport } from "../../app/reports/junit.ts";
 import { markdownReport } from "../../app/reports/markdown.ts";
@@ -11,14 +9,20 @@ import { textReport } from "../../app/reports/text.ts";
 import { describeCounts } from "../../app/reports/wording.ts";
 import { shortId } from "../../app/run-record.ts";
 import { plural } from "../../base/text.ts";
-import { openRepo } from "../../repo/repo.ts";
-import { openStore, type Store } from "../../store/store.ts";
+import { openRepo, type Repo } from "../../repo/repo.ts";
+import { loadDriver, openStore, type Store } from "../../store/store.ts";
 import { wantsJson } from "../execute.ts";
 import type { LongOutcome, Outcome } from "../outcome.ts";
 import { localTime, paint, table } from "../terminal.ts";
 
+/** The database's driver loads while git answers. */
+async function openRecords(cwd: string): Promise<{ repo: Repo; store: Store }> {
+  const [repo] = await Promise.all([openRepo(cwd), loadDriver()]);
+  return { repo, store: await openStore(repo) };
+}
+
 export async function storeOf({ cwd }: Invocation): Promise<Store> {
-  return openStore(await openRepo(cwd));
+  return (await openRecords(cwd)).store;
 }
 
 export async function runsCommand(from: Invocation, limit: number): Promise<Outcome> {
@@ -34,8 +38,7 @@ export async function runsCommand(from: Invocation, limit: number): Promise<Outc
 type Format = "text" | "json" | "junit" | "markdown";
 
 export async function reportCommand({ cwd }: Invocation, id: string, format: Format): Promise<Outcome | LongOutcome> {
-  const repo = await openRepo(cwd);
-  const store = await openStore(repo);
+  const { repo, store } = await openRecords(cwd);
   const session = await loadSession(store, id);
   if (session && (format === "text" || format === "json")) {
     return {
@@ -58,6 +61,8 @@ export async function reportCommand({ cwd }: Invocation, id: string, format: For
 }
 
 export async function acceptCommand(from: Invocation, id: string, reason: string | undefined): Promise<Outcome> {
+  const { acceptRun } = await import("../../app/accept.ts");
+  const { asReviewer } = await import("../../app/members/access.ts");
   const { id: run, patchDigest, findings } = await acceptRun(await asReviewer(from), id, reason);
   return {
     json: { run, patchDigest, findings },
