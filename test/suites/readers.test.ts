@@ -94,6 +94,18 @@ describe("JUnit", () => {
     return { ...(await readJunit(file, (found) => cases.push(found))), found: cases };
   }
 
+  test.for([
+    ["java.lang.IndexOutOfBoundsException", "5", "IndexOutOfBoundsException: 5"],
+    ["java.io.IOException", "java.io.IOException: closed", "java.io.IOException: closed"],
+    ["org.opentest4j.AssertionFailedError", "not equal", "not equal"],
+  ])("the message of a %s", async ([type, message, shown]) => {
+    const { found } = await read(
+      scratchFolder(),
+      `<testcase name="a"><error type="${type}" message="${message}"/></testcase>`,
+    );
+    expect(found[0].error.message).toBe(shown);
+  });
+
   const CHILD = { passed: "", failed: "<error>\u001b[31mno&#27;[0m</error>", skipped: "<skipped/>" };
   const attribute = (text) => text.replace(/[<&"]/g, (character) => `&#${character.charCodeAt(0)};`);
   const xmlOf = (tests, depth) => {

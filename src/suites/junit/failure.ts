@@ -20,12 +20,18 @@ function plain(text: string): string {
   return stripVTControlCharacters(text.replace(/&#(27|x1b);/gi, "\u001b")).trim();
 }
 
+/** Surefire keeps an exception's class apart from its message, which alone may be as bare as "5". */
+function withClassName(type: string, message: string): string {
+  const name = /^[\w.$]+[.$](\w+(?:Error|Exception))$/.exec(type)?.[1];
+  return name && isThrown(type, "") && !message.includes(name) ? `${name}: ${message}` : message;
+}
+
 export function errorOf({ element, attributes, text }: Complaint): ReportedError {
   const body = plain(text);
   const message = plain(attributes.message ?? "") || body || attributes.type || "The report gives no reason.";
   return {
     kind: element === "failure" && !isThrown(attributes.type ?? "", message) ? "assertion" : "error",
-    message,
+    message: withClassName(attributes.type ?? "", message),
     stack: attributes.file && attributes.line ? `${body}\n${attributes.file}:${attributes.line}` : body,
     ...valuesIn(`${message}\n${body}`),
   };
