@@ -58,7 +58,7 @@ const buildCli = (outfile, plugins) =>
 const onlyReading = {
   name: "only-reading",
   setup({ onResolve, onLoad }) {
-    // Reading hashes nothing, and loading this module takes a tenth of Node's own start.
+    // Only `report` needs this module, which takes a tenth of Node's own start to load.
     onResolve({ filter: /^(node:)?crypto$/ }, ({ path, namespace }) =>
       namespace === "late" ? { path, external: true } : { path: "node:crypto", namespace: "late" },
     );

@@ -101,10 +101,12 @@ export async function checkTree(
   scope: Scope,
   warm?: WarmRoom | null,
 ): Promise<TargetCheck> {
-  const selected = await select(task, tree, scope);
+  // It goes on while the room is made ready, and is awaited there.
+  const selected = select(task, tree, scope);
+  selected.catch(() => {});
   const runs: SuiteRun[] = [];
   const runSelected = async (room: CleanRoom | WarmRoom): Promise<void> => {
-    for (const { suite, options } of selected) {
+    for (const { suite, options } of await selected) {
       runs.push(await room.run(suite, { ...options, timeoutMs: timeoutFor(task, suite.name, suite.timeout) }));
     }
   };
