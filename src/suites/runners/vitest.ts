@@ -28,6 +28,8 @@ const isSubcommand = (word: string): boolean => ["run", "watch", "dev"].includes
 function placeReporter(folder: string): string {
   const file = path.join(folder, "node_modules", "fairgreen-reporter.mjs");
   fs.cpSync(runtimeFile("vitest-reporter.mjs"), file);
+  // The reporter looks for it beside itself.
+  fs.cpSync(runtimeFile("fresh-type-cache.cjs"), path.join(path.dirname(file), "fresh-type-cache.cjs"));
   return file;
 }
 
