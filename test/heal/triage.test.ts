@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
 import { openRepo } from "../../src/repo/repo.ts";
-import { markOnOffer } from "../../src/store/runs.ts";
 import { openLocalStore } from "../../src/store/store.ts";
 import { findStanding } from "../../src/triage/standing.ts";
 import { claudeIn, hookedProject } from "../hooks/agent.ts";
@@ -92,10 +91,13 @@ test("a quarantine excuses one test's own failure, in plain sight, until its dat
   expect((await quarantine()).quarantines).toEqual([]);
 
   const statusOf = async () => (await findStanding(store, green.clusters[0].id)).status;
-  const mended = await runWith(source.replace("Add to cart", "Buy"));
-  expect(await statusOf()).toBe("resolved");
-  await markOnOffer(store, mended.id);
+  const mended = source.replace("Add to cart", "Buy");
+  project.git("checkout", "-qb", "fairgreen/fix-0123456789");
+  expect(await runWith(mended)).toMatchObject({ verdict: "green", onOffer: true });
   expect(await statusOf()).toBe("failing");
+  project.git("checkout", "-q", "main");
+  await runWith(mended);
+  expect(await statusOf()).toBe("resolved");
 });
 
 test("the hooks take back a quarantine and a label that an agent's script made", async () => {
