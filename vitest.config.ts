@@ -1,11 +1,25 @@
+import os from "node:os";
 import { defineConfig } from "vitest/config";
+import { BaseSequencer } from "vitest/node";
+
+/** Short files with long stories. By its size each would start last, and run on alone. */
+const SLOW = /locators\.|adapters|keyless|package\.|rules-fixer|play\.|playwright\.|pages\.|affected/;
+
+class SlowFirst extends BaseSequencer {
+  async sort(files) {
+    const isSlow = ({ moduleId }) => Number(SLOW.test(moduleId.split("/").at(-1)));
+    return (await super.sort(files)).sort((a, b) => isSlow(b) - isSlow(a));
+  }
+}
 
 export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
     // Tests start real runners. The limit only ends a stuck test; it measures nothing.
-    testTimeout: 240_000,
-    hookTimeout: 240_000,
-    maxWorkers: "100%",
+    testTimeout: 300_000,
+    hookTimeout: 300_000,
+    // One more than the cores, since many tests wait for a timeout or a download.
+    maxWorkers: os.availableParallelism() + 1,
+    sequence: { sequencer: SlowFirst },
   },
 });

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { ImportGraph } from "../src/judge/import-graph.ts";
+import { GO_CACHE } from "./suites/dialects.ts";
 import { call, startModel } from "./support/model.ts";
 import { need } from "./support/programs.ts";
 import { makeProject } from "./support/project.ts";
@@ -95,10 +96,12 @@ test.for(["node", "vitest", "jest", "pytest", "go"])(
       call("edit", { path: "notes.txt", old_text: "old", new_text: "new" }),
       call("give-up", { reason: "Enough." }),
     ]);
-    const config = { suites: { unit: { runner } }, agent: { model: server.config } };
+    // Only outside a sandbox can Go write to the shared cache.
+    const [ofSuite, env] = runner === "go" ? [{ GOCACHE: GO_CACHE }, { FAIRGREEN_ISOLATION: "copy" }] : [{}, {}];
+    const config = { suites: { unit: { runner, env: ofSuite } }, agent: { model: server.config } };
     const project = makeProject(
       { ...files, "notes.txt": "old", "fairgreen.yaml": JSON.stringify(config) },
-      { runners: isScript },
+      { runners: isScript, env },
     );
     await project.json("fix", "--fixer", "model");
 

@@ -40,6 +40,8 @@ test("a suite that never stops printing or reporting is stopped, and little of i
   );
   const kept = fs
     .readdirSync(project.scratch, { recursive: true })
+    // The code cache is a link to the one that all tests share.
+    .filter((name) => !name.startsWith("home/.cache/fairgreen-code"))
     .map((name) => fs.lstatSync(path.join(project.scratch, name)).size);
   expect(kept.reduce((sum, size) => sum + size)).toBeLessThan(20 * 2 ** 20);
 });

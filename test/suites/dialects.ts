@@ -22,7 +22,7 @@ const expects = { equal: (actual, expected) => `expect(${actual}).toBe(${expecte
 const title = (name) => name[0].toUpperCase() + name.slice(1);
 
 /** Shared, or each case would compile Go's standard library anew. */
-const GO_CACHE = path.join(os.homedir(), ".cache", "fairgreen-tests", "go");
+export const GO_CACHE = path.join(os.homedir(), ".cache", "fairgreen-tests", "go");
 fs.mkdirSync(GO_CACHE, { recursive: true });
 
 export const MANIFESTS = {
