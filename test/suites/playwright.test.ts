@@ -2,7 +2,7 @@ import fs from "node:fs";
 import http from "node:http";
 import path from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { freePort } from "../support/playwright.ts";
+import { freePort } from "../support/ports.ts";
 import { need } from "../support/programs.ts";
 import { roomWith } from "./room.ts";
 

@@ -1,17 +1,9 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import net from "node:net";
+import { freePort } from "./ports.ts";
 import { need } from "./programs.ts";
 import { makeProject } from "./project.ts";
 
 export const chromiumPath = () => execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim();
-
-export async function freePort() {
-  const server = net.createServer();
-  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
-  const { port } = server.address();
-  await new Promise((resolve) => server.close(resolve));
-  return port;
-}
 
 /** Serves `public/`, with `index.html` at the root. */
 const serverOn = (port) => `import fs from "node:fs";

@@ -1,7 +1,6 @@
 import { execFile, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
-import net from "node:net";
 import os from "node:os";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -9,6 +8,7 @@ import { promisify } from "node:util";
 import pg from "pg";
 import { globSync } from "tinyglobby";
 import { afterAll } from "vitest";
+import { freePort } from "./ports.ts";
 import { need } from "./programs.ts";
 
 const PASSWORD = "scratch-Passw0rd";
@@ -16,14 +16,6 @@ const PASSWORD = "scratch-Passw0rd";
 // Debian keeps the server's programs off the PATH.
 const [initdb = "initdb"] = globSync("*/bin/initdb", { cwd: "/usr/lib/postgresql", absolute: true }).sort();
 const postgres = initdb.replace(/initdb$/, "postgres");
-
-async function freePort() {
-  const probe = net.createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address();
-  await once(probe.close(), "close");
-  return port;
-}
 
 /** PostgreSQL refuses to run as root. */
 function unprivileged() {
