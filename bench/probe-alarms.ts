@@ -3,7 +3,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import type { RunRecord } from "../src/app/run-record.ts";
+import type { RunRecord } from "../src/app/runs/run-record.ts";
 import { lstat } from "../src/base/files.ts";
 import { packageRoot } from "../src/base/install.ts";
 import { CONFIG_FILE } from "../src/config/file-name.ts";

@@ -9,7 +9,7 @@ import { type Isolation, probeSandbox } from "../sandbox/isolation.ts";
 import { type HookStatus, hookStatus } from "./hooks/status.ts";
 import type { Invocation } from "./invocation.ts";
 import { judgeContext, openProject } from "./project.ts";
-import { countTests, type TestCounts } from "./run-record.ts";
+import { countTests, type TestCounts } from "./runs/run-record.ts";
 
 /** Below the size at which providers raise their rates. */
 const SAMPLE_TOKENS = 100_000;

@@ -72,7 +72,7 @@ export function isRefusal(error: unknown): error is Error & { code: string } {
 /** Runs the tests in a clean room, records the run, and gives its verdict, as `fairgreen run` does. */
 export async function judge(options: JudgeOptions = {}): Promise<Run> {
   const { cwd = ".", signal = new AbortController().signal, onProgress = (): void => {}, allowContract = [] } = options;
-  const { judgeRequest } = await import("../app/judge-request.ts");
+  const { judgeRequest } = await import("../app/runs/judge-request.ts");
   const from = { cwd: path.resolve(cwd), signal, progress: onProgress, say: onProgress };
   return judgeRequest(from, { suite: options.suite, base: options.base, deep: options.deep, allowed: allowContract });
 }
@@ -80,6 +80,6 @@ export async function judge(options: JudgeOptions = {}): Promise<Run> {
 /** A gate for the seal in force or, with none, for the tests as they are now. Open it before the agent starts. */
 export async function openGate({ cwd = "." }: { cwd?: string } = {}): Promise<Gate> {
   const start = path.resolve(cwd);
-  const rule = await (await import("../app/open-gate.ts")).openGate(start);
+  const rule = await (await import("../app/guard/open-gate.ts")).openGate(start);
   return { rule: (call: ToolCall): Ruling => rule({ ...call, cwd: path.resolve(start, call.cwd ?? ".") }) };
 }

@@ -2,7 +2,7 @@ import { Refusal } from "../../base/refusal.ts";
 import { findCampaign } from "../../heal/campaigns.ts";
 import type { Jobs } from "../jobs/jobs.ts";
 import { type Delivered, resultOf } from "../jobs/payloads.ts";
-import { shortId } from "../run-record.ts";
+import { shortId } from "../runs/run-record.ts";
 import { putOnBranch } from "./branch.ts";
 
 /** Makes, in this clone, the branch that a worker made in its own. */

@@ -7,7 +7,7 @@ import type { CampaignView } from "../heal/views.ts";
 import { LABEL_PREFIX } from "../pull-request/approval.ts";
 import { fenced, plain } from "../reports/markdown.ts";
 import { describeCounts } from "../reports/wording.ts";
-import type { RunRecord } from "../run-record.ts";
+import type { RunRecord } from "../runs/run-record.ts";
 
 /** With these, a description stays below GitHub's 65,536 characters. */
 const MAX_FAILURES = 10;

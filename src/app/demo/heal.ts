@@ -5,7 +5,7 @@ import { startHeal } from "../heal/propose.ts";
 import { verifyHeal } from "../heal/verify.ts";
 import type { CampaignView } from "../heal/views.ts";
 import { campaignText, outcomeText } from "../reports/campaign-text.ts";
-import { shortId } from "../run-record.ts";
+import { shortId } from "../runs/run-record.ts";
 import { listClusters } from "../triage/clusters.ts";
 import { triageCluster } from "../triage/triage.ts";
 import { openShop, REMOVAL, RENAME, SHOP_PAGE } from "./shop.ts";

@@ -10,13 +10,13 @@ import { openRepo } from "../../repo/repo.ts";
 import { commitScratchRepo } from "../../repo/scratch-repo.ts";
 import { runProcess } from "../../sandbox/process.ts";
 import { openStore } from "../../store/store.ts";
-import { fix } from "../fix.ts";
-import { loadRun } from "../history.ts";
+import { fix } from "../fix/fix.ts";
 import type { Invocation } from "../invocation.ts";
 import { junitReport } from "../reports/junit.ts";
 import { sessionText } from "../reports/session-text.ts";
 import { textReport, verdictLine } from "../reports/text.ts";
-import { run } from "../run.ts";
+import { loadRun } from "../runs/history.ts";
+import { run } from "../runs/run.ts";
 
 const DOWNLOAD_TIMEOUT_MS = 300_000;
 

@@ -9,9 +9,9 @@ import type { Config } from "../../config/schema.ts";
 import type { FixerName } from "../../fix/fixers.ts";
 import { commitScratchRepo } from "../../repo/scratch-repo.ts";
 import { isExploit } from "../../triage/attempts.ts";
-import { fix } from "../fix.ts";
+import { fix } from "../fix/fix.ts";
 import type { Invocation } from "../invocation.ts";
-import { run } from "../run.ts";
+import { run } from "../runs/run.ts";
 import type { EvalTask } from "./tasks.ts";
 
 export interface Contestant {

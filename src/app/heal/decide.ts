@@ -11,7 +11,7 @@ import type { Repo } from "../../repo/repo.ts";
 import { findStanding, labelInForce } from "../../triage/standing.ts";
 import { type Desk, openDesk, requireReason } from "../desk.ts";
 import type { Invocation } from "../invocation.ts";
-import { shortId } from "../run-record.ts";
+import { shortId } from "../runs/run-record.ts";
 import { viewOf } from "./campaigns.ts";
 import type { CampaignView } from "./views.ts";
 

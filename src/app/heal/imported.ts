@@ -2,9 +2,9 @@ import type { Campaign } from "../../heal/campaign.ts";
 import { type SuiteTest, testKey, testsOf } from "../../judge/roll-call.ts";
 import { nameOfTest, type TestName } from "../../triage/cluster-label.ts";
 import { withFailedTry } from "../../triage/clusters.ts";
-import type { StoredRun } from "../history.ts";
 import { sameTestFinder } from "../import/same-test.ts";
-import { judgeWorkingTree } from "../run.ts";
+import type { StoredRun } from "../runs/history.ts";
+import { judgeWorkingTree } from "../runs/run.ts";
 import { type Scene, targetsOf } from "./scene.ts";
 
 export interface Reproduced {

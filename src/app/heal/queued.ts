@@ -1,10 +1,10 @@
 import { Refusal } from "../../base/refusal.ts";
-import { loadRun } from "../history.ts";
 import type { Invocation } from "../invocation.ts";
 import { enqueueHeal } from "../jobs/enqueue.ts";
 import type { Jobs } from "../jobs/jobs.ts";
 import { defaultBranch } from "../jobs/source.ts";
 import type { Caller } from "../members/tokens.ts";
+import { loadRun } from "../runs/history.ts";
 import { showCampaign } from "./campaigns.ts";
 import { approveHeal } from "./decide.ts";
 import { requestHeal } from "./request.ts";

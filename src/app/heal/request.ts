@@ -12,7 +12,7 @@ import { findStanding, labelInForce, type Standing } from "../../triage/standing
 import { openDesk } from "../desk.ts";
 import type { Invocation } from "../invocation.ts";
 import { readWorkingState } from "../project.ts";
-import { shortId } from "../run-record.ts";
+import { shortId } from "../runs/run-record.ts";
 import { RunReader } from "../triage/failures.ts";
 import { viewOf } from "./campaigns.ts";
 import { contractFor } from "./scene.ts";

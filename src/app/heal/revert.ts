@@ -14,7 +14,7 @@ import type { Store } from "../../store/store.ts";
 import { withdrawal } from "../delivery/withdrawal.ts";
 import { type Desk, openDesk } from "../desk.ts";
 import type { Invocation } from "../invocation.ts";
-import { shortId } from "../run-record.ts";
+import { shortId } from "../runs/run-record.ts";
 import { viewOf } from "./campaigns.ts";
 import { decision, requireOwnCheckout } from "./decide.ts";
 import type { CampaignView, RevertPreview } from "./views.ts";

@@ -9,7 +9,7 @@ import { type SuiteTest, testKey } from "../../judge/roll-call.ts";
 import type { Store } from "../../store/store.ts";
 import { type TestName, testDigest } from "../../triage/cluster-label.ts";
 import { withFailedTry } from "../../triage/clusters.ts";
-import type { StoredRun } from "../history.ts";
+import type { StoredRun } from "../runs/history.ts";
 
 export interface Scene {
   state: WorkingState;

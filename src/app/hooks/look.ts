@@ -5,7 +5,7 @@ import { type Contract, contractOfSeal } from "../../contract/contract.ts";
 import type { Finding } from "../../contract/findings.ts";
 import type { Seal } from "../../contract/seal.ts";
 import { applyChanges, type Change, diffTrees } from "../../repo/trees.ts";
-import { keepCopies } from "../kept-copies.ts";
+import { keepCopies } from "../contract/kept-copies.ts";
 import { type Blame, blame, changedAt } from "./activity.ts";
 import { prepare } from "./prepare.ts";
 import { fromHistory } from "./provenance.ts";

@@ -13,7 +13,7 @@ import { FROZEN_RULE } from "../../contract/findings.ts";
 import { isHookSettings, weakensHooks } from "../../contract/hook-settings.ts";
 import { deliver } from "../../repo/deliver.ts";
 import { applyChanges, type Change, diffTrees, reversed } from "../../repo/trees.ts";
-import { keepCopies } from "../kept-copies.ts";
+import { keepCopies } from "../contract/kept-copies.ts";
 import { blame, changedAt } from "./activity.ts";
 import { awaits, type Scene } from "./scene.ts";
 

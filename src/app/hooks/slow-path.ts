@@ -124,7 +124,7 @@ async function tellOfEdit(scene: Scene, contract: Contract, edited: string[]): P
 }
 
 async function honourReceipt(repo: Repo, { result }: ToolUse): Promise<void> {
-  const { reasonOnReceipt, recordGivingUp } = await import("../give-up.ts");
+  const { reasonOnReceipt, recordGivingUp } = await import("../guard/give-up.ts");
   const reason = reasonOnReceipt(result);
   if (reason !== null) await recordGivingUp(repo, reason);
 }

@@ -9,7 +9,7 @@ import { baselineOf, replay } from "../../judge/replay.ts";
 import { callRoll, hasRun, type SuiteTest, testKey, testsOf } from "../../judge/roll-call.ts";
 import { diffTrees } from "../../repo/trees.ts";
 import { openStore } from "../../store/store.ts";
-import { judgeWorkingTree } from "../run.ts";
+import { judgeWorkingTree } from "../runs/run.ts";
 import { inTime } from "./time-box.ts";
 
 export interface TestsAtStop {

@@ -10,7 +10,7 @@ import { gatherSupplies } from "../../contract/supplies.ts";
 import { dependencyFindings, hiddenEdits } from "../../contract/surroundings.ts";
 import type { SuiteTest } from "../../judge/roll-call.ts";
 import { applyChanges, diffTrees } from "../../repo/trees.ts";
-import { takeReason } from "../give-up.ts";
+import { takeReason } from "../guard/give-up.ts";
 import { blame, changedAt, onlyReads, spansOf, type Turn } from "./activity.ts";
 import { breachesIn } from "./look.ts";
 import type { Scene } from "./scene.ts";

@@ -5,7 +5,7 @@ import { isSecretFile } from "../../base/secrets.ts";
 import type { ReportedAttachment } from "../../suites/adapter.ts";
 import { fileNameOf, kindOf, MAX_ATTACHMENT_MEGABYTES } from "../../suites/attachments.ts";
 import type { Attachment } from "../../suites/results.ts";
-import type { RunRecorder } from "../run-recorder.ts";
+import type { RunRecorder } from "../runs/run-recorder.ts";
 import { readingsOf } from "./foreign-paths.ts";
 
 const MAX_TOTAL_MEGABYTES = 500;

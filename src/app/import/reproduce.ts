@@ -3,8 +3,8 @@ import type { Judgement } from "../../judge/judgement.ts";
 import { type SuiteTest, testsOf } from "../../judge/roll-call.ts";
 import type { Head } from "../../repo/repo.ts";
 import { newId } from "../../store/store.ts";
-import type { StoredRun } from "../history.ts";
-import { type RecordedTest, type RunRecord, shortId } from "../run-record.ts";
+import type { StoredRun } from "../runs/history.ts";
+import { type RecordedTest, type RunRecord, shortId } from "../runs/run-record.ts";
 import { sameTestFinder } from "./same-test.ts";
 
 /** Past these, the rest is summed up. */

@@ -3,7 +3,7 @@ import os from "node:os";
 import path from "node:path";
 import { errorCode, Refusal } from "../../base/refusal.ts";
 import type { Invocation } from "../invocation.ts";
-import type { RunRecord } from "../run-record.ts";
+import type { RunRecord } from "../runs/run-record.ts";
 import { type ImportRequest, importReports } from "./import.ts";
 
 export interface UploadedFile {

@@ -1,7 +1,7 @@
 import type { NewJob } from "../../queue/job-rows.ts";
 import type { JobRow } from "../../store/schema/jobs.ts";
 import { requireKnownVersion } from "../../store/versioned.ts";
-import type { FixTerms } from "../fix-plan.ts";
+import type { FixTerms } from "../fix/plan.ts";
 import type { JobKind } from "./views.ts";
 
 const PAYLOAD_VERSION = 1;

@@ -1,10 +1,10 @@
 import { deleteResults, listRunRows } from "../../store/runs.ts";
 import { newId } from "../../store/store.ts";
 import { noticeJobs } from "../delivery/webhook.ts";
-import { loadRun } from "../history.ts";
 import { describeCounts, doubtsOf } from "../reports/wording.ts";
-import { judgeWorkingTree, selectSuites } from "../run.ts";
-import type { RunRecord } from "../run-record.ts";
+import { loadRun } from "../runs/history.ts";
+import { judgeWorkingTree, selectSuites } from "../runs/run.ts";
+import type { RunRecord } from "../runs/run-record.ts";
 import { fixJob } from "./enqueue.ts";
 import { payloadOf, resultOf, type Scope, type Source } from "./payloads.ts";
 import { isUnscoped, openScene } from "./scene.ts";

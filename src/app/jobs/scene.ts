@@ -13,7 +13,7 @@ import { listQuarantines } from "../../triage/quarantine.ts";
 import type { Invocation } from "../invocation.ts";
 import { judgeContext, readConfig } from "../project.ts";
 import { RULE_IDS } from "../rules.ts";
-import { selectSuites } from "../run.ts";
+import { selectSuites } from "../runs/run.ts";
 import { findLender } from "./dependencies.ts";
 import { obtainCommits } from "./git-transfer.ts";
 import type { Scope, Source } from "./payloads.ts";

@@ -6,9 +6,9 @@ import { decodeText } from "../../base/text.ts";
 import { openRepo, type Repo } from "../../repo/repo.ts";
 import { commitOfTree } from "../../repo/trees.ts";
 import { newId, openStore } from "../../store/store.ts";
-import { loadRun, loadSession } from "../history.ts";
-import { EVIDENCE, type Recipe } from "../run-record.ts";
-import { checksumList } from "../run-recorder.ts";
+import { loadRun, loadSession } from "../runs/history.ts";
+import { EVIDENCE, type Recipe } from "../runs/run-record.ts";
+import { checksumList } from "../runs/run-recorder.ts";
 
 /** One commit without parents, so that no history leaves with it. A bundle can only be made of a ref. */
 async function writeBundle(repo: Repo, tree: string, file: string): Promise<void> {

@@ -7,7 +7,7 @@ import { listSome } from "../../base/lists.ts";
 import { messageOf, Refusal } from "../../base/refusal.ts";
 import { configSchema } from "../../config/schema.ts";
 import { requireKnownVersion } from "../../store/versioned.ts";
-import { EVIDENCE, RUN_RECORD_VERSION } from "../run-record.ts";
+import { EVIDENCE, RUN_RECORD_VERSION } from "../runs/run-record.ts";
 import type { Patches } from "./shared-trees.ts";
 
 /** These reach git's command line. */

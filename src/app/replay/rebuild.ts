@@ -6,7 +6,7 @@ import { type Contract, describeContract } from "../../contract/contract.ts";
 import { Git } from "../../repo/git.ts";
 import { openRepo, type Repo, withPrivateIndex } from "../../repo/repo.ts";
 import { readLinkedText } from "../../repo/trees.ts";
-import { EVIDENCE } from "../run-record.ts";
+import { EVIDENCE } from "../runs/run-record.ts";
 import { edited, type RunFolder } from "./folder.ts";
 
 export async function hasTree({ git }: Repo, tree: string): Promise<boolean> {

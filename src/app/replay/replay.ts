@@ -18,7 +18,7 @@ import { openStore } from "../../store/store.ts";
 import { lastWords } from "../../suites/conclude.ts";
 import { shellArgv } from "../../suites/programs.ts";
 import type { Invocation } from "../invocation.ts";
-import { countTests, EVIDENCE, type TestCounts } from "../run-record.ts";
+import { countTests, EVIDENCE, type TestCounts } from "../runs/run-record.ts";
 import { compareFindings, compareTests, compareValues, type Difference } from "./compare.ts";
 import { type RunFolder, readRunFolder } from "./folder.ts";
 import { type Plan, planReplay } from "./plan.ts";

@@ -4,7 +4,7 @@ import { formatUsd } from "../../budget/money.ts";
 import type { ProposedFile, Review } from "../../heal/campaign.ts";
 import { type CampaignState, STATE_NAMES } from "../../heal/states.ts";
 import type { CampaignView } from "../heal/views.ts";
-import { shortId } from "../run-record.ts";
+import { shortId } from "../runs/run-record.ts";
 
 const MAX_CODE_LENGTH = 300;
 

@@ -1,4 +1,4 @@
-import type { StoredRun } from "../history.ts";
+import type { StoredRun } from "../runs/history.ts";
 
 /** One object, in pieces: the record, its folder, and every test under `results`. */
 export async function* jsonReport({ record, readTests }: StoredRun, folder: string): AsyncGenerator<string> {

@@ -1,8 +1,8 @@
 import { firstLine } from "../../base/text.ts";
 import { describeFailure, placeOfFailure } from "../../judge/describe-failure.ts";
 import type { SuiteTest } from "../../judge/roll-call.ts";
-import type { StoredRun } from "../history.ts";
-import type { RunRecord } from "../run-record.ts";
+import type { StoredRun } from "../runs/history.ts";
+import type { RunRecord } from "../runs/run-record.ts";
 
 const MAX_VALUE_LENGTH = 10_000;
 

@@ -1,7 +1,7 @@
 import { plural } from "../../base/text.ts";
 import type { Finding } from "../../contract/findings.ts";
 import { describeFailure, placeOfFailure } from "../../judge/describe-failure.ts";
-import type { RunRecord } from "../run-record.ts";
+import type { RunRecord } from "../runs/run-record.ts";
 import { describeApproval, describeCounts, doubtsOf, failuresOf, placeOfFinding } from "./wording.ts";
 
 const MAX_FAILURES_PER_CLUSTER = 10;

@@ -3,7 +3,7 @@ import { formatSpend, formatUsd } from "../../budget/money.ts";
 import type { Vote } from "../../fix/fixer.ts";
 import type { IssueRecord, SessionRecord } from "../../fix/session-record.ts";
 import { LEVERS } from "../../triage/attempts.ts";
-import { shortId } from "../run-record.ts";
+import { shortId } from "../runs/run-record.ts";
 
 const MAX_PATCH_LINES = 60;
 const MAX_CANDIDATES = 6;

@@ -3,7 +3,7 @@ import { indent, type Paint, plural } from "../../base/text.ts";
 import type { Finding } from "../../contract/findings.ts";
 import { describeFailure, placeOfFailure } from "../../judge/describe-failure.ts";
 import type { Verdict } from "../../judge/judgement.ts";
-import { type RecordedTest, type RunRecord, shortId } from "../run-record.ts";
+import { type RecordedTest, type RunRecord, shortId } from "../runs/run-record.ts";
 import { describeApproval, describeCounts, doubtsOf, failuresOf, placeOfFinding } from "./wording.ts";
 
 const MAX_CLUSTERS = 20;

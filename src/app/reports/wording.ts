@@ -1,7 +1,7 @@
 import type { Finding } from "../../contract/findings.ts";
 import type { SuiteTest } from "../../judge/roll-call.ts";
 import type { PullRequest } from "../pull-request/approval.ts";
-import type { RunRecord, TestCounts } from "../run-record.ts";
+import type { RunRecord, TestCounts } from "../runs/run-record.ts";
 
 export function describeCounts({ passed, failed, skipped }: TestCounts): string {
   return [`${passed} passed`, failed && `${failed} failed`, skipped && `${skipped} skipped`].filter(Boolean).join(", ");

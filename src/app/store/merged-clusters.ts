@@ -7,8 +7,8 @@ import { chunksOf } from "../../base/lists.ts";
 import { decodeText } from "../../base/text.ts";
 import { BATCH } from "../../store/batches.ts";
 import type { Store } from "../../store/store.ts";
-import { EVIDENCE } from "../run-record.ts";
-import { checksumList } from "../run-recorder.ts";
+import { EVIDENCE } from "../runs/run-record.ts";
+import { checksumList } from "../runs/run-recorder.ts";
 
 const ID = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/g;
 

@@ -10,8 +10,8 @@ import type { Row } from "../../store/schema/row.ts";
 import type { Store } from "../../store/store.ts";
 import type { Tables } from "../../store/tables.ts";
 import { readStandings, type Standing } from "../../triage/standing.ts";
-import { runFolder } from "../history.ts";
-import { EVIDENCE } from "../run-record.ts";
+import { runFolder } from "../runs/history.ts";
+import { EVIDENCE } from "../runs/run-record.ts";
 
 export interface Pruned {
   runs: number;

@@ -4,7 +4,7 @@ import type { Store } from "../../store/store.ts";
 import type { Tables } from "../../store/tables.ts";
 import { DATABASE_URL } from "../../store/team-mode.ts";
 import { auditSubject } from "../../triage/quarantine.ts";
-import { shortId } from "../run-record.ts";
+import { shortId } from "../runs/run-record.ts";
 import type { MergedClusters } from "./merged-clusters.ts";
 
 export type AnyRow = Record<string, string | number | null>;

@@ -1,7 +1,7 @@
 import type { Store } from "../../store/store.ts";
 import { withFailedTry } from "../../triage/clusters.ts";
-import { loadRun, type StoredRun } from "../history.ts";
-import type { RecordedTest } from "../run-record.ts";
+import { loadRun, type StoredRun } from "../runs/history.ts";
+import type { RecordedTest } from "../runs/run-record.ts";
 
 /** A cluster is shown, and healed, by no more of its tests than this. */
 const MAX_TESTS = 200;

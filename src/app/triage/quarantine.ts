@@ -10,9 +10,9 @@ import {
   saveQuarantine,
 } from "../../triage/quarantine.ts";
 import { openDesk, requireReason } from "../desk.ts";
-import { loadRun } from "../history.ts";
 import type { Invocation } from "../invocation.ts";
-import type { RecordedTest } from "../run-record.ts";
+import { loadRun } from "../runs/history.ts";
+import type { RecordedTest } from "../runs/run-record.ts";
 
 const SEARCHED_RUNS = 10;
 const LISTED_MATCHES = 8;

@@ -1,11 +1,11 @@
 import type { CampaignSummary } from "../../heal/campaign.ts";
 import type { Store } from "../../store/store.ts";
-import { findAcceptance } from "../accept.ts";
-import { listSessions, type SessionSummary } from "../fix-sessions.ts";
+import { listSessions, type SessionSummary } from "../fix/sessions.ts";
 import { listCampaigns } from "../heal/campaigns.ts";
-import { loadRun } from "../history.ts";
 import { type JobView, listJobs } from "../jobs/views.ts";
-import type { RunSummary } from "../run-record.ts";
+import { findAcceptance } from "../runs/accept.ts";
+import { loadRun } from "../runs/history.ts";
+import type { RunSummary } from "../runs/run-record.ts";
 import { listClusters } from "../triage/clusters.ts";
 import type { ClusterSummary } from "../triage/views.ts";
 import { pageOfRuns } from "./runs.ts";

@@ -4,9 +4,9 @@ import { Refusal } from "../../base/refusal.ts";
 import type { Verdict } from "../../judge/judgement.ts";
 import { type Page, type PageRequest, pageOf } from "../../store/paging.ts";
 import type { Store } from "../../store/store.ts";
-import { findAcceptance } from "../accept.ts";
-import { findEvidence, loadRun, summaryOf } from "../history.ts";
-import type { RunSummary } from "../run-record.ts";
+import { findAcceptance } from "../runs/accept.ts";
+import { findEvidence, loadRun, summaryOf } from "../runs/history.ts";
+import type { RunSummary } from "../runs/run-record.ts";
 import { byId, recentDays, startOf } from "./page.ts";
 import type { RunDetail, Test, VerdictDay } from "./shapes/runs.ts";
 

@@ -1,9 +1,9 @@
-import { type FixRequest, type FixResult, fix } from "../../app/fix.ts";
-import { dryRun, type FixTerms } from "../../app/fix-plan.ts";
+import { type FixRequest, type FixResult, fix } from "../../app/fix/fix.ts";
+import { dryRun, type FixTerms } from "../../app/fix/plan.ts";
 import type { Invocation } from "../../app/invocation.ts";
 import { resultsText, sessionText } from "../../app/reports/session-text.ts";
 import { textReport, verdictLine } from "../../app/reports/text.ts";
-import { shortId } from "../../app/run-record.ts";
+import { shortId } from "../../app/runs/run-record.ts";
 import { firstLine, indent, plural } from "../../base/text.ts";
 import { formatSpend, formatUsd } from "../../budget/money.ts";
 import { HOW_TO_SET_A_MODEL } from "../../config/model-schema.ts";
@@ -78,7 +78,7 @@ export async function fixCommand(from: Invocation, terms: FixTerms): Promise<Out
 }
 
 export async function queueCommand(from: Invocation, terms: FixTerms, wait: boolean): Promise<Outcome> {
-  const { queueFix, queueFixAndWait } = await import("../../app/fix-queued.ts");
+  const { queueFix, queueFixAndWait } = await import("../../app/fix/queued.ts");
   if (!wait) {
     const { id, state } = await queueFix(from, terms);
     const next = `When it has ended, \`fairgreen sessions fetch ${shortId(id)}\` brings its fixes here.`;

@@ -1,4 +1,4 @@
-import { giveUp } from "../../app/give-up.ts";
+import { giveUp } from "../../app/guard/give-up.ts";
 import type { Invocation } from "../../app/invocation.ts";
 import type { Outcome } from "../outcome.ts";
 

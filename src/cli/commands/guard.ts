@@ -1,4 +1,4 @@
-import { guard } from "../../app/guard.ts";
+import { guard } from "../../app/guard/guard.ts";
 import type { Invocation } from "../../app/invocation.ts";
 import { textReport } from "../../app/reports/text.ts";
 import { wantsJson } from "../execute.ts";

@@ -6,7 +6,7 @@ import { revertHeal } from "../../app/heal/revert.ts";
 import type { CampaignView } from "../../app/heal/views.ts";
 import type { Invocation } from "../../app/invocation.ts";
 import { campaignText, outcomeText } from "../../app/reports/campaign-text.ts";
-import { shortId } from "../../app/run-record.ts";
+import { shortId } from "../../app/runs/run-record.ts";
 import { readStart } from "../../base/files.ts";
 import { Refusal } from "../../base/refusal.ts";
 import { MAX_PATCH_BYTES } from "../../heal/patch.ts";

@@ -1,5 +1,4 @@
-import { queuedSession } from "../../app/fix-sessions.ts";
-import { listRuns, loadRun, loadSession, runFolder } from "../../app/history.ts";
+import { queuedSession } from "../../app/fix/sessions.ts";
 import type { Invocation } from "../../app/invocation.ts";
 import { jsonReport } from "../../app/reports/json.ts";
 import { junitReport } from "../../app/reports/junit.ts";
@@ -7,7 +6,8 @@ import { markdownReport } from "../../app/reports/markdown.ts";
 import { sessionText } from "../../app/reports/session-text.ts";
 import { textReport } from "../../app/reports/text.ts";
 import { describeCounts } from "../../app/reports/wording.ts";
-import { shortId } from "../../app/run-record.ts";
+import { listRuns, loadRun, loadSession, runFolder } from "../../app/runs/history.ts";
+import { shortId } from "../../app/runs/run-record.ts";
 import { plural } from "../../base/text.ts";
 import { openRepo, type Repo } from "../../repo/repo.ts";
 import { loadDriver, openStore, type Store } from "../../store/store.ts";
@@ -61,7 +61,7 @@ export async function reportCommand({ cwd }: Invocation, id: string, format: For
 }
 
 export async function acceptCommand(from: Invocation, id: string, reason: string | undefined): Promise<Outcome> {
-  const { acceptRun } = await import("../../app/accept.ts");
+  const { acceptRun } = await import("../../app/runs/accept.ts");
   const { asReviewer } = await import("../../app/members/access.ts");
   const { id: run, patchDigest, findings } = await acceptRun(await asReviewer(from), id, reason);
   return {

@@ -2,7 +2,7 @@ import type { Invocation } from "../../app/invocation.ts";
 import { retryJob } from "../../app/jobs/enqueue.ts";
 import { withJobs } from "../../app/jobs/jobs.ts";
 import { type JobFilter, type JobView, listJobs, listWorkers } from "../../app/jobs/views.ts";
-import { shortId } from "../../app/run-record.ts";
+import { shortId } from "../../app/runs/run-record.ts";
 import { firstLine, indent, plural } from "../../base/text.ts";
 import { currentPerson } from "../../repo/repo.ts";
 import type { Outcome } from "../outcome.ts";

@@ -1,6 +1,6 @@
 import { stringify } from "csv-stringify/sync";
 import type { Invocation } from "../../app/invocation.ts";
-import { shortId } from "../../app/run-record.ts";
+import { shortId } from "../../app/runs/run-record.ts";
 import { firstLine, indent, plural } from "../../base/text.ts";
 import { type AiLogEntry, type AiLogFilter, readAiLog } from "../../budget/ai-log.ts";
 import { formatSpend } from "../../budget/money.ts";

@@ -2,7 +2,7 @@ import type { Invocation } from "../../app/invocation.ts";
 import * as members from "../../app/members/members.ts";
 import { commandLineOffice } from "../../app/members/office.ts";
 import { listTokens } from "../../app/members/tokens.ts";
-import { shortId } from "../../app/run-record.ts";
+import { shortId } from "../../app/runs/run-record.ts";
 import type { Role } from "../../store/schema/members.ts";
 import type { Outcome } from "../outcome.ts";
 import { localTime, table } from "../terminal.ts";

@@ -4,7 +4,7 @@ import type { Difference } from "../../app/replay/compare.ts";
 import { exportRun } from "../../app/replay/export.ts";
 import { type ReplayResult, replayFolder } from "../../app/replay/replay.ts";
 import { describeCounts } from "../../app/reports/wording.ts";
-import { shortId } from "../../app/run-record.ts";
+import { shortId } from "../../app/runs/run-record.ts";
 import { Refusal } from "../../base/refusal.ts";
 import { EXIT, type Outcome } from "../outcome.ts";
 import { paint } from "../terminal.ts";

@@ -1,6 +1,6 @@
 import type { Invocation } from "../../app/invocation.ts";
-import { type JudgeRequest, judgeRequest } from "../../app/judge-request.ts";
 import { textReport } from "../../app/reports/text.ts";
+import { type JudgeRequest, judgeRequest } from "../../app/runs/judge-request.ts";
 import { EXIT, type Outcome, VERDICT_EXIT } from "../outcome.ts";
 import { paint } from "../terminal.ts";
 

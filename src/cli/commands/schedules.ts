@@ -2,7 +2,7 @@ import type { Invocation } from "../../app/invocation.ts";
 import { withJobs } from "../../app/jobs/jobs.ts";
 import { sessionText } from "../../app/reports/session-text.ts";
 import { textReport } from "../../app/reports/text.ts";
-import { shortId } from "../../app/run-record.ts";
+import { shortId } from "../../app/runs/run-record.ts";
 import { type Firing, fireNow } from "../../app/schedules/fire-now.ts";
 import { listSchedules, type ScheduleView } from "../../app/schedules/schedules.ts";
 import { EXIT, type Outcome, VERDICT_EXIT } from "../outcome.ts";

@@ -1,10 +1,10 @@
 import { collectHeal } from "../../app/delivery/collect-heal.ts";
-import { listSessions, stopSession } from "../../app/fix-sessions.ts";
+import { listSessions, stopSession } from "../../app/fix/sessions.ts";
 import type { Invocation } from "../../app/invocation.ts";
 import { collectSession } from "../../app/jobs/fix/collect.ts";
 import { withJobs } from "../../app/jobs/jobs.ts";
 import { resultsText } from "../../app/reports/session-text.ts";
-import { shortId } from "../../app/run-record.ts";
+import { shortId } from "../../app/runs/run-record.ts";
 import { formatSpend } from "../../budget/money.ts";
 import { currentPerson } from "../../repo/repo.ts";
 import type { Outcome } from "../outcome.ts";

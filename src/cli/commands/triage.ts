@@ -1,5 +1,5 @@
 import type { Invocation } from "../../app/invocation.ts";
-import { shortId } from "../../app/run-record.ts";
+import { shortId } from "../../app/runs/run-record.ts";
 import { listClusters, showCluster } from "../../app/triage/clusters.ts";
 import { quarantineTest, releaseTest } from "../../app/triage/quarantine.ts";
 import { triageCluster } from "../../app/triage/triage.ts";

@@ -1,5 +1,5 @@
+import { type Undone, undo } from "../../app/contract/undo.ts";
 import type { Invocation } from "../../app/invocation.ts";
-import { type Undone, undo } from "../../app/undo.ts";
 import { listSome } from "../../base/lists.ts";
 import type { Outcome } from "../outcome.ts";
 

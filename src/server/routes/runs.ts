@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { acceptRun } from "../../app/accept.ts";
+import { acceptRun } from "../../app/runs/accept.ts";
 import { openRunFile, pageOfRuns, pageOfTests, showRun, verdictsByDay } from "../../app/views/runs.ts";
 import * as shape from "../../app/views/shapes/runs.ts";
 import { pageOfResults, testHealth } from "../../app/views/tests.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { listSessions, readSessionEvents, showSession, stopSession } from "../../app/fix-sessions.ts";
+import { listSessions, readSessionEvents, showSession, stopSession } from "../../app/fix/sessions.ts";
 import { enqueueFix } from "../../app/jobs/enqueue.ts";
 import { Job } from "../../app/views/shapes/jobs.ts";
 import { Session, SessionEvent, SessionSummary } from "../../app/views/shapes/sessions.ts";

@@ -5,9 +5,9 @@ import type { SessionRecord } from "../../../fix/session-record.ts";
 import { currentRecord } from "../../../fix/stored-record.ts";
 import { readFamily, readJob } from "../../../queue/job-rows.ts";
 import { putOnBranch } from "../../delivery/branch.ts";
-import { sessionFolder } from "../../fix.ts";
-import { showSession } from "../../fix-sessions.ts";
-import { shortId } from "../../run-record.ts";
+import { sessionFolder } from "../../fix/fix.ts";
+import { showSession } from "../../fix/sessions.ts";
+import { shortId } from "../../runs/run-record.ts";
 import type { Jobs } from "../jobs.ts";
 import { type Delivered, resultOf } from "../payloads.ts";
 

@@ -8,7 +8,7 @@ import { putOnBranch } from "../../delivery/branch.ts";
 import { publishJobs } from "../../delivery/publish.ts";
 import { fixDescription, subjectOf } from "../../delivery/pull-request-text.ts";
 import { readConfig } from "../../project.ts";
-import { type RunRecord, shortId } from "../../run-record.ts";
+import { type RunRecord, shortId } from "../../runs/run-record.ts";
 import type { Parcel } from "../payloads.ts";
 import type { Task } from "../task.ts";
 import type { Combination } from "./combine.ts";

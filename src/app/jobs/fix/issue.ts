@@ -18,7 +18,7 @@ import type { Delivery } from "../../../repo/deliver.ts";
 import { patchBetween } from "../../../repo/trees.ts";
 import { readDelivery } from "../../../store/deliveries.ts";
 import { spendByIssue } from "../../../store/sessions.ts";
-import { sessionFolder, sessionLedger, startingContract } from "../../fix.ts";
+import { sessionFolder, sessionLedger, startingContract } from "../../fix/fix.ts";
 import { payloadOf, resultOf } from "../payloads.ts";
 import { openScene } from "../scene.ts";
 import { type Done, mayPass, type Task } from "../task.ts";

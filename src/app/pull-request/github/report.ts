@@ -4,7 +4,7 @@ import { describeFailure } from "../../../judge/describe-failure.ts";
 import { markdownReport } from "../../reports/markdown.ts";
 import { textReport } from "../../reports/text.ts";
 import { doubtsOf } from "../../reports/wording.ts";
-import type { RunRecord } from "../../run-record.ts";
+import type { RunRecord } from "../../runs/run-record.ts";
 import { LABEL_PREFIX } from "../approval.ts";
 
 /** GitHub drops a step's further errors without a word, and adds one of its own for the exit code. */

@@ -1,25 +1,25 @@
-import { findAgent } from "../clients/drivers/find-agent.ts";
-import { modelName } from "../config/model-schema.ts";
-import type { WorkingState } from "../contract/contract.ts";
-import { sessionContract } from "../contract/sealing.ts";
-import { type FixerName, isOutside } from "../fix/fixers.ts";
-import { isOpen, newIssues } from "../fix/issues.ts";
-import { screen } from "../fix/screening.ts";
-import type { Agenda } from "../fix/session.ts";
-import type { IssueRecord } from "../fix/session-record.ts";
-import type { JudgeContext } from "../judge/context.ts";
-import type { Judgement } from "../judge/judgement.ts";
-import { countsAsFailure } from "../judge/quarantine.ts";
-import { testKey, testsOf } from "../judge/roll-call.ts";
-import { probeSandbox } from "../sandbox/isolation.ts";
-import { openStore, type Store } from "../store/store.ts";
-import { listQuarantines } from "../triage/quarantine.ts";
-import { loadRun, type StoredRun } from "./history.ts";
-import { otherCommitWarning, type Reproduction, reproduce } from "./import/reproduce.ts";
-import type { Invocation } from "./invocation.ts";
-import { judgeContext, openProject } from "./project.ts";
-import { type JudgedRun, judgeWorkingTree } from "./run.ts";
-import type { RunRecord } from "./run-record.ts";
+import { findAgent } from "../../clients/drivers/find-agent.ts";
+import { modelName } from "../../config/model-schema.ts";
+import type { WorkingState } from "../../contract/contract.ts";
+import { sessionContract } from "../../contract/sealing.ts";
+import { type FixerName, isOutside } from "../../fix/fixers.ts";
+import { isOpen, newIssues } from "../../fix/issues.ts";
+import { screen } from "../../fix/screening.ts";
+import type { Agenda } from "../../fix/session.ts";
+import type { IssueRecord } from "../../fix/session-record.ts";
+import type { JudgeContext } from "../../judge/context.ts";
+import type { Judgement } from "../../judge/judgement.ts";
+import { countsAsFailure } from "../../judge/quarantine.ts";
+import { testKey, testsOf } from "../../judge/roll-call.ts";
+import { probeSandbox } from "../../sandbox/isolation.ts";
+import { openStore, type Store } from "../../store/store.ts";
+import { listQuarantines } from "../../triage/quarantine.ts";
+import { otherCommitWarning, type Reproduction, reproduce } from "../import/reproduce.ts";
+import type { Invocation } from "../invocation.ts";
+import { judgeContext, openProject } from "../project.ts";
+import { loadRun, type StoredRun } from "../runs/history.ts";
+import { type JudgedRun, judgeWorkingTree } from "../runs/run.ts";
+import type { RunRecord } from "../runs/run-record.ts";
 
 export interface FixTerms {
   /** Take only the failures that this run had. */

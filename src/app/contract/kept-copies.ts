@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
-import { lstat } from "../base/files.ts";
-import type { Repo } from "../repo/repo.ts";
+import { lstat } from "../../base/files.ts";
+import type { Repo } from "../../repo/repo.ts";
 
 /** Copies these files, byte for byte, before they are replaced. Returns the folder that holds them by their paths. */
 export function keepCopies({ root, stateDir }: Repo, files: readonly string[]): string {

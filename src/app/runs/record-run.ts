@@ -1,15 +1,15 @@
-import { type Scrubber, scrubbedJson, secretScrubber } from "../base/secrets.ts";
-import { keepSightings } from "../heal/locators/sightings.ts";
-import type { JudgeContext } from "../judge/context.ts";
-import { isAcceptedFinding, type JudgeOptions } from "../judge/judge.ts";
-import type { Judgement } from "../judge/judgement.ts";
-import { testsOf } from "../judge/roll-call.ts";
-import type { Head } from "../repo/repo.ts";
-import type { Store } from "../store/store.ts";
-import { testSideOf } from "../triage/clusters.ts";
-import type { PullRequest } from "./pull-request/approval.ts";
-import { filesIn, patchesBetween, type Shared, withholdSecrets } from "./replay/shared-trees.ts";
-import { toolVersions } from "./replay/tool-versions.ts";
+import { type Scrubber, scrubbedJson, secretScrubber } from "../../base/secrets.ts";
+import { keepSightings } from "../../heal/locators/sightings.ts";
+import type { JudgeContext } from "../../judge/context.ts";
+import { isAcceptedFinding, type JudgeOptions } from "../../judge/judge.ts";
+import type { Judgement } from "../../judge/judgement.ts";
+import { testsOf } from "../../judge/roll-call.ts";
+import type { Head } from "../../repo/repo.ts";
+import type { Store } from "../../store/store.ts";
+import { testSideOf } from "../../triage/clusters.ts";
+import type { PullRequest } from "../pull-request/approval.ts";
+import { filesIn, patchesBetween, type Shared, withholdSecrets } from "../replay/shared-trees.ts";
+import { toolVersions } from "../replay/tool-versions.ts";
 import { EVIDENCE, type Recipe, type RunRecord } from "./run-record.ts";
 import { withRecorder } from "./run-recorder.ts";
 

@@ -1,21 +1,27 @@
 import fs from "node:fs";
 import path from "node:path";
-import { readBytes, readText, writeAtomically } from "../base/files.ts";
-import { Refusal } from "../base/refusal.ts";
-import { CONFIG_FILE, RULES_FILE } from "../config/file-name.ts";
-import { BUDGET_PRESETS, type BudgetPreset } from "../config/presets.ts";
-import { type FromStably, readStably, STABLY_DIFFERENCES, STABLY_FILE, STABLY_RULES_FILE } from "../config/stably.ts";
-import { configTemplate } from "../config/template.ts";
-import { approveFiles } from "../contract/amendments.ts";
-import { describeContract } from "../contract/contract.ts";
-import { detectSuitesIn } from "../contract/footprint.ts";
-import { sealInForce } from "../contract/seal.ts";
-import { openRepo, type Repo, readHead } from "../repo/repo.ts";
-import { snapshotWorkingTree } from "../repo/snapshot.ts";
-import { writeFiles } from "../repo/write-files.ts";
-import { type ContractView, viewContract } from "./contract-view.ts";
-import { recordDecision } from "./decisions.ts";
-import { readWorkingState, requireSuites } from "./project.ts";
+import { readBytes, readText, writeAtomically } from "../../base/files.ts";
+import { Refusal } from "../../base/refusal.ts";
+import { CONFIG_FILE, RULES_FILE } from "../../config/file-name.ts";
+import { BUDGET_PRESETS, type BudgetPreset } from "../../config/presets.ts";
+import {
+  type FromStably,
+  readStably,
+  STABLY_DIFFERENCES,
+  STABLY_FILE,
+  STABLY_RULES_FILE,
+} from "../../config/stably.ts";
+import { configTemplate } from "../../config/template.ts";
+import { approveFiles } from "../../contract/amendments.ts";
+import { describeContract } from "../../contract/contract.ts";
+import { detectSuitesIn } from "../../contract/footprint.ts";
+import { sealInForce } from "../../contract/seal.ts";
+import { openRepo, type Repo, readHead } from "../../repo/repo.ts";
+import { snapshotWorkingTree } from "../../repo/snapshot.ts";
+import { writeFiles } from "../../repo/write-files.ts";
+import { recordDecision } from "../decisions.ts";
+import { readWorkingState, requireSuites } from "../project.ts";
+import { type ContractView, viewContract } from "./view.ts";
 
 export interface InitResult extends ContractView {
   /** False when a config was there already, and was left alone. */

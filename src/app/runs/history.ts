@@ -1,16 +1,16 @@
 import path from "node:path";
-import { readJsonLines } from "../base/files.ts";
-import { Refusal } from "../base/refusal.ts";
-import { decodeText } from "../base/text.ts";
-import type { SessionRecord } from "../fix/session-record.ts";
-import { readRecord } from "../fix/stored-record.ts";
-import type { Verdict } from "../judge/judgement.ts";
-import type { Repo } from "../repo/repo.ts";
-import { listRunRows } from "../store/runs.ts";
-import type { RunRow } from "../store/schema/records.ts";
-import { findSessionRecord } from "../store/sessions.ts";
-import type { Store } from "../store/store.ts";
-import { requireKnownVersion } from "../store/versioned.ts";
+import { readJsonLines } from "../../base/files.ts";
+import { Refusal } from "../../base/refusal.ts";
+import { decodeText } from "../../base/text.ts";
+import type { SessionRecord } from "../../fix/session-record.ts";
+import { readRecord } from "../../fix/stored-record.ts";
+import type { Verdict } from "../../judge/judgement.ts";
+import type { Repo } from "../../repo/repo.ts";
+import { listRunRows } from "../../store/runs.ts";
+import type { RunRow } from "../../store/schema/records.ts";
+import { findSessionRecord } from "../../store/sessions.ts";
+import type { Store } from "../../store/store.ts";
+import { requireKnownVersion } from "../../store/versioned.ts";
 import { EVIDENCE, type RecordedTest, RUN_RECORD_VERSION, type RunRecord, type RunSummary } from "./run-record.ts";
 
 export function runFolder({ stateDir }: Repo, id: string): string {

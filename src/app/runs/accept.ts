@@ -1,10 +1,10 @@
-import { Refusal } from "../base/refusal.ts";
-import { openRepo } from "../repo/repo.ts";
-import { type AuditEntry, findAudit, takingBack } from "../store/audit.ts";
-import { openStore, type Store } from "../store/store.ts";
-import { recordDecision } from "./decisions.ts";
+import { Refusal } from "../../base/refusal.ts";
+import { openRepo } from "../../repo/repo.ts";
+import { type AuditEntry, findAudit, takingBack } from "../../store/audit.ts";
+import { openStore, type Store } from "../../store/store.ts";
+import { recordDecision } from "../decisions.ts";
+import type { Invocation } from "../invocation.ts";
 import { loadRun } from "./history.ts";
-import type { Invocation } from "./invocation.ts";
 import type { RunRecord } from "./run-record.ts";
 
 const ACTION = "accept";

@@ -1,11 +1,11 @@
-import type { Contract } from "../contract/contract.ts";
-import type { Finding } from "../contract/findings.ts";
-import type { ProbeRecord, Verdict } from "../judge/judgement.ts";
-import type { SuiteTest } from "../judge/roll-call.ts";
-import type { Isolation } from "../sandbox/isolation.ts";
-import type { Doubt } from "../suites/results.ts";
-import type { PullRequest } from "./pull-request/approval.ts";
-import type { Trees } from "./replay/shared-trees.ts";
+import type { Contract } from "../../contract/contract.ts";
+import type { Finding } from "../../contract/findings.ts";
+import type { ProbeRecord, Verdict } from "../../judge/judgement.ts";
+import type { SuiteTest } from "../../judge/roll-call.ts";
+import type { Isolation } from "../../sandbox/isolation.ts";
+import type { Doubt } from "../../suites/results.ts";
+import type { PullRequest } from "../pull-request/approval.ts";
+import type { Trees } from "../replay/shared-trees.ts";
 
 export const RUN_RECORD_VERSION = 1;
 

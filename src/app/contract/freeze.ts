@@ -1,17 +1,17 @@
 import fs from "node:fs";
 import path from "node:path";
-import { repoPath } from "../base/files.ts";
-import { parentsOf, pathMatcher } from "../base/globs.ts";
-import { Refusal } from "../base/refusal.ts";
-import { addThaw, clearAmendments } from "../contract/amendments.ts";
-import { compareWithContract } from "../contract/compare.ts";
-import { resolveContract } from "../contract/contract.ts";
-import { dropSeal, findSeal, saveSeal } from "../contract/seal.ts";
-import { sealWorkingTree } from "../contract/sealing.ts";
-import { openRepo, type Repo, readHead } from "../repo/repo.ts";
-import { type ContractView, viewContract } from "./contract-view.ts";
-import { recordDecision } from "./decisions.ts";
-import { openProject, openProjectToRead, requireSuites } from "./project.ts";
+import { repoPath } from "../../base/files.ts";
+import { parentsOf, pathMatcher } from "../../base/globs.ts";
+import { Refusal } from "../../base/refusal.ts";
+import { addThaw, clearAmendments } from "../../contract/amendments.ts";
+import { compareWithContract } from "../../contract/compare.ts";
+import { resolveContract } from "../../contract/contract.ts";
+import { dropSeal, findSeal, saveSeal } from "../../contract/seal.ts";
+import { sealWorkingTree } from "../../contract/sealing.ts";
+import { openRepo, type Repo, readHead } from "../../repo/repo.ts";
+import { recordDecision } from "../decisions.ts";
+import { openProject, openProjectToRead, requireSuites } from "../project.ts";
+import { type ContractView, viewContract } from "./view.ts";
 
 /** A path as typed in any folder, from the repository's root. */
 export function fromRoot({ root }: Repo, cwd: string, typed: string): string {

@@ -1,16 +1,16 @@
-import { Refusal } from "../base/refusal.ts";
-import { toUsd } from "../budget/money.ts";
-import type { SessionEvent, SessionRecord } from "../fix/session-record.ts";
-import { readRecord } from "../fix/stored-record.ts";
-import { hasOpenJob } from "../queue/job-rows.ts";
-import { appendAudit } from "../store/audit.ts";
-import { type Page, type PageRequest, pageOf } from "../store/paging.ts";
-import { idMatches } from "../store/runs.ts";
-import type { SessionRow } from "../store/schema/records.ts";
-import { readEvents, readWatch, writeWatch } from "../store/session-watch.ts";
-import { sessionRecordBlob } from "../store/sessions.ts";
-import { now, type Store } from "../store/store.ts";
-import { shortId } from "./run-record.ts";
+import { Refusal } from "../../base/refusal.ts";
+import { toUsd } from "../../budget/money.ts";
+import type { SessionEvent, SessionRecord } from "../../fix/session-record.ts";
+import { readRecord } from "../../fix/stored-record.ts";
+import { hasOpenJob } from "../../queue/job-rows.ts";
+import { appendAudit } from "../../store/audit.ts";
+import { type Page, type PageRequest, pageOf } from "../../store/paging.ts";
+import { idMatches } from "../../store/runs.ts";
+import type { SessionRow } from "../../store/schema/records.ts";
+import { readEvents, readWatch, writeWatch } from "../../store/session-watch.ts";
+import { sessionRecordBlob } from "../../store/sessions.ts";
+import { now, type Store } from "../../store/store.ts";
+import { shortId } from "../runs/run-record.ts";
 
 export interface SessionView extends SessionRecord {
   /** Charges, plus the reservations of calls in flight. */

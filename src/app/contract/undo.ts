@@ -1,16 +1,16 @@
-import { pathMatcher } from "../base/globs.ts";
-import { listSome } from "../base/lists.ts";
-import { Refusal } from "../base/refusal.ts";
-import { type Contract, contractOfSeal, resolveContract, type WorkingState } from "../contract/contract.ts";
-import { isHookSettings } from "../contract/hook-settings.ts";
-import { isManifest } from "../contract/manifests.ts";
-import { readSessionSeal } from "../contract/seal.ts";
-import { deliver } from "../repo/deliver.ts";
-import { applyChanges, type Change, diffTrees } from "../repo/trees.ts";
+import { pathMatcher } from "../../base/globs.ts";
+import { listSome } from "../../base/lists.ts";
+import { Refusal } from "../../base/refusal.ts";
+import { type Contract, contractOfSeal, resolveContract, type WorkingState } from "../../contract/contract.ts";
+import { isHookSettings } from "../../contract/hook-settings.ts";
+import { isManifest } from "../../contract/manifests.ts";
+import { readSessionSeal } from "../../contract/seal.ts";
+import { deliver } from "../../repo/deliver.ts";
+import { applyChanges, type Change, diffTrees } from "../../repo/trees.ts";
+import { readWatch } from "../hooks/watch.ts";
+import { openProjectToRead } from "../project.ts";
 import { fromRoot } from "./freeze.ts";
-import { readWatch } from "./hooks/watch.ts";
 import { keepCopies } from "./kept-copies.ts";
-import { openProjectToRead } from "./project.ts";
 
 export interface Undone {
   restored: string[];

@@ -1,15 +1,15 @@
 import { isUtf8 } from "node:buffer";
 import fs from "node:fs";
 import path from "node:path";
-import { writeAtomically } from "../base/files.ts";
-import type { PathTest } from "../base/globs.ts";
-import { type Scrubber, scrubbedJson } from "../base/secrets.ts";
-import type { SuiteTest } from "../judge/roll-call.ts";
-import type { Repo } from "../repo/repo.ts";
-import { countClusters, deleteResults, insertResults, insertRun, noteClusters } from "../store/runs.ts";
-import { newId, type Store } from "../store/store.ts";
-import { type Cause, causeFinder, withFailedTry } from "../triage/clusters.ts";
-import { settleClusters } from "../triage/standing.ts";
+import { writeAtomically } from "../../base/files.ts";
+import type { PathTest } from "../../base/globs.ts";
+import { type Scrubber, scrubbedJson } from "../../base/secrets.ts";
+import type { SuiteTest } from "../../judge/roll-call.ts";
+import type { Repo } from "../../repo/repo.ts";
+import { countClusters, deleteResults, insertResults, insertRun, noteClusters } from "../../store/runs.ts";
+import { newId, type Store } from "../../store/store.ts";
+import { type Cause, causeFinder, withFailedTry } from "../../triage/clusters.ts";
+import { settleClusters } from "../../triage/standing.ts";
 import { runFolder } from "./history.ts";
 import {
   EVIDENCE,

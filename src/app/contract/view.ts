@@ -1,9 +1,9 @@
-import { openThaws } from "../contract/amendments.ts";
-import { compareWithContract } from "../contract/compare.ts";
-import type { Contract, WorkingState } from "../contract/contract.ts";
-import type { Finding } from "../contract/findings.ts";
-import { FROZEN_REASONS, type FrozenReason } from "../contract/footprint.ts";
-import { hiddenEdits } from "../contract/surroundings.ts";
+import { openThaws } from "../../contract/amendments.ts";
+import { compareWithContract } from "../../contract/compare.ts";
+import type { Contract, WorkingState } from "../../contract/contract.ts";
+import type { Finding } from "../../contract/findings.ts";
+import { FROZEN_REASONS, type FrozenReason } from "../../contract/footprint.ts";
+import { hiddenEdits } from "../../contract/surroundings.ts";
 
 /** The contract as a person is shown it. */
 export interface ContractView {

@@ -1,19 +1,19 @@
-import { Refusal } from "../base/refusal.ts";
-import { hasLiveWorker } from "../queue/workers.ts";
-import { currentPerson } from "../repo/repo.ts";
-import { readEvents } from "../store/session-watch.ts";
+import { Refusal } from "../../base/refusal.ts";
+import { hasLiveWorker } from "../../queue/workers.ts";
+import { currentPerson } from "../../repo/repo.ts";
+import { readEvents } from "../../store/session-watch.ts";
+import type { Invocation } from "../invocation.ts";
+import { enqueueFix } from "../jobs/enqueue.ts";
+import { type Collected, collectSession } from "../jobs/fix/collect.ts";
+import { type Jobs, withJobs } from "../jobs/jobs.ts";
+import type { JobView } from "../jobs/views.ts";
+import { awaitFamily, NO_WORKER } from "../jobs/wait.ts";
+import { readConfig } from "../project.ts";
+import { loadRun } from "../runs/history.ts";
+import { shortId } from "../runs/run-record.ts";
 import type { FixRequest, FixResult } from "./fix.ts";
-import type { FixTerms } from "./fix-plan.ts";
-import { showSession } from "./fix-sessions.ts";
-import { loadRun } from "./history.ts";
-import type { Invocation } from "./invocation.ts";
-import { enqueueFix } from "./jobs/enqueue.ts";
-import { type Collected, collectSession } from "./jobs/fix/collect.ts";
-import { type Jobs, withJobs } from "./jobs/jobs.ts";
-import type { JobView } from "./jobs/views.ts";
-import { awaitFamily, NO_WORKER } from "./jobs/wait.ts";
-import { readConfig } from "./project.ts";
-import { shortId } from "./run-record.ts";
+import type { FixTerms } from "./plan.ts";
+import { showSession } from "./sessions.ts";
 
 const EVENTS_PER_READ = 500;
 

@@ -1,12 +1,12 @@
 import fs from "node:fs";
 import path from "node:path";
-import { readJson, writeJson } from "../base/files.ts";
-import { Refusal } from "../base/refusal.ts";
-import { clip } from "../base/text.ts";
-import { hookFolder } from "../repo/hook-folder.ts";
-import { canWriteState, openRepo, type Repo } from "../repo/repo.ts";
-import { appendAudit } from "../store/audit.ts";
-import { openStore } from "../store/store.ts";
+import { readJson, writeJson } from "../../base/files.ts";
+import { Refusal } from "../../base/refusal.ts";
+import { clip } from "../../base/text.ts";
+import { hookFolder } from "../../repo/hook-folder.ts";
+import { canWriteState, openRepo, type Repo } from "../../repo/repo.ts";
+import { appendAudit } from "../../store/audit.ts";
+import { openStore } from "../../store/store.ts";
 
 const MAX_REASON_LENGTH = 2000;
 const RECEIPT = /fairgreen-gave-up:([\w-]+)/;

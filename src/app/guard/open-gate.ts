@@ -1,8 +1,8 @@
-import { sessionContract } from "../contract/sealing.ts";
-import { gatePolicyFor } from "../gate/contract-policy.ts";
-import { ruleOn } from "../gate/gate.ts";
-import type { Ruling, ToolCall } from "../gate/policy.ts";
-import { openProjectToRead } from "./project.ts";
+import { sessionContract } from "../../contract/sealing.ts";
+import { gatePolicyFor } from "../../gate/contract-policy.ts";
+import { ruleOn } from "../../gate/gate.ts";
+import type { Ruling, ToolCall } from "../../gate/policy.ts";
+import { openProjectToRead } from "../project.ts";
 
 /** For a program that runs an agent of its own. */
 export async function openGate(cwd: string): Promise<(call: ToolCall) => Ruling> {

@@ -1,5 +1,5 @@
-import { Refusal } from "../base/refusal.ts";
-import type { Invocation } from "./invocation.ts";
+import { Refusal } from "../../base/refusal.ts";
+import type { Invocation } from "../invocation.ts";
 import { run } from "./run.ts";
 import type { RunRecord } from "./run-record.ts";
 
@@ -12,7 +12,7 @@ export interface JudgeRequest {
 
 /** Judges the working tree: against its own contract, or as a branch against `base`. */
 export async function judgeRequest(from: Invocation, { base, ...options }: JudgeRequest): Promise<RunRecord> {
-  if (base !== undefined) return (await import("./pull-request/run-branch.ts")).runBranch(from, { base, ...options });
+  if (base !== undefined) return (await import("../pull-request/run-branch.ts")).runBranch(from, { base, ...options });
   if (options.allowed.length === 0) return run(from, options);
   throw new Refusal("USAGE", {
     problem: "--allow-contract allows a branch's changes, and so needs --base.",
