@@ -4,7 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { packageRoot } from "../src/base/install.ts";
-import { Checker } from "../src/fix/model/target-check.ts";
+import { Checker } from "../src/fix/checks/target-check.ts";
 import { withText } from "../src/repo/trees.ts";
 import { fixTaskOf } from "./fix-task.ts";
 import { compare, ENV, makeProject, printRatio, run, timed } from "./measure.ts";

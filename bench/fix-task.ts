@@ -1,7 +1,7 @@
 import { judgeContext, openProject } from "../src/app/project.ts";
 import { createQueue } from "../src/base/queue.ts";
 import { resolveContract } from "../src/contract/contract.ts";
-import type { CheckedTask } from "../src/fix/model/target-check.ts";
+import type { CheckedTask } from "../src/fix/checks/target-check.ts";
 import { replay } from "../src/judge/replay.ts";
 import { testsOf } from "../src/judge/roll-call.ts";
 import { probeSandbox } from "../src/sandbox/isolation.ts";

@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { packageRoot } from "../src/base/install.ts";
-import { checkTree } from "../src/fix/model/target-check.ts";
+import { checkTree } from "../src/fix/checks/target-check.ts";
 import { withText } from "../src/repo/trees.ts";
 import { fixTaskOf } from "./fix-task.ts";
 import { makeProject, timed } from "./measure.ts";

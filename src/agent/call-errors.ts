@@ -2,7 +2,7 @@ import { APICallError } from "ai";
 import { errorCode, messageOf } from "../base/refusal.ts";
 import { clip } from "../base/text.ts";
 
-export interface CallFailure {
+interface CallFailure {
   message: string;
   /** Whether the provider may have done the work. If so, the call is charged at its reservation. */
   mayBeBilled: boolean;

@@ -13,13 +13,13 @@ const MAX_CALLS_PER_TURN = 20;
 const MAX_REPEATS = 4;
 const REPEAT_WARNING = "You have done exactly this before, to no effect. Try something else, or call give-up.";
 
-export type LoopEvent =
+type LoopEvent =
   | { type: "turn"; turn: number; said: string; actions: string[] }
   | { type: "result"; turn: number; action: string; output: string }
   | { type: "pinned"; turn: number }
   | { type: "note"; text: string };
 
-export interface Conversation<End> {
+interface Conversation<End> {
   issue: Task;
   system: string;
   opening: string;

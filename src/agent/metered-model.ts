@@ -28,7 +28,7 @@ export interface Dice {
   seed?: number;
 }
 
-export interface ModelRequest {
+interface ModelRequest {
   issue: Task;
   system: string;
   messages: ModelMessage[];
@@ -165,7 +165,9 @@ export class MeteredModel {
       messages: withCacheMark(request.messages),
       tools: request.tools,
       toolChoice: request.mustCall === undefined ? undefined : { type: "tool", toolName: request.mustCall },
-      ...{ ...request.sampling, maxOutputTokens, maxRetries: 0 },
+      ...request.sampling,
+      maxOutputTokens,
+      maxRetries: 0,
       // With stored responses, the request's size would no longer bound its tokens.
       providerOptions: { openai: { store: false, promptCacheKey: request.issue.id } },
       abortSignal: AbortSignal.any([request.signal, done.signal, AbortSignal.timeout(CALL_TIMEOUT_MS)]),

@@ -74,7 +74,11 @@ export async function readAiLog(store: Store, filter: AiLogFilter): Promise<AiLo
     .innerJoin("ledger as entry", (join) => join.on(sql<boolean>`(entry.id = head.id or (${OF_SAME_TASK}))`))
     .select(({ fn }) => [
       "head.id as first",
-      ...(["entry.lane", "head.session_id", "head.subject", "head.model", "head.state"] as const),
+      "entry.lane",
+      "head.session_id",
+      "head.subject",
+      "head.model",
+      "head.state",
       fn.max("at").as("at"),
       fn.max("reason").as("reason"),
       sql`sum(case when reason like ${`${COST_UNKNOWN}%`} then 1 else 0 end)`.as("unpriced"),
@@ -89,17 +93,17 @@ export async function readAiLog(store: Store, filter: AiLogFilter): Promise<AiLo
     .orderBy("head.id", "desc")
     .execute();
   return rows.map((row) => ({
-    ...{
-      id: row.first,
-      at: row.at,
-      lane: row.lane,
-      kind: row.state === "denied" ? "refusal" : "task",
-      session: row.session_id ?? "",
-      subject: row.subject,
-      model: row.model,
-    },
+    id: row.first,
+    at: row.at,
+    lane: row.lane,
+    kind: row.state === "denied" ? "refusal" : "task",
+    session: row.session_id ?? "",
+    subject: row.subject,
+    model: row.model,
     calls: row.state === "denied" ? 0 : Number(row.calls),
-    ...{ inputTokens: Number(row.input), cachedTokens: Number(row.cached), outputTokens: Number(row.output) },
+    inputTokens: Number(row.input),
+    cachedTokens: Number(row.cached),
+    outputTokens: Number(row.output),
     usd: toUsd(Number(row.cost)),
     spendUnknown: Number(row.unpriced) > 0,
     reason: row.reason,
@@ -110,7 +114,7 @@ export async function pageAiLog(store: Store, filter: AiLogFilter): Promise<Page
   return pageOf(await readAiLog(store, { ...filter, limit: filter.limit + 1 }), filter.limit, ({ id }) => id);
 }
 
-export interface DayCost {
+interface DayCost {
   /** In UTC, as 2026-03-01. */
   day: string;
   model: string;
@@ -126,8 +130,12 @@ export async function costByDay({ db, projectId }: Store, { since = "" }: { sinc
   const rows = await db
     .selectFrom("ledger as entry")
     .select(({ fn }) => [
-      ...[day.as("day"), "model" as const, COST.as("cost"), fn.countAll().as("calls")],
-      ...[fn.sum("input_tokens").as("input"), fn.sum("output_tokens").as("output")],
+      day.as("day"),
+      "model",
+      COST.as("cost"),
+      fn.countAll().as("calls"),
+      fn.sum("input_tokens").as("input"),
+      fn.sum("output_tokens").as("output"),
     ])
     .where("project_id", "=", projectId)
     .where("at", ">=", since)
@@ -137,7 +145,11 @@ export async function costByDay({ db, projectId }: Store, { since = "" }: { sinc
     .orderBy("model")
     .execute();
   return rows.map((row) => ({
-    ...{ day: row.day, model: row.model, usd: toUsd(Number(row.cost)), calls: Number(row.calls) },
-    ...{ inputTokens: Number(row.input), outputTokens: Number(row.output) },
+    day: row.day,
+    model: row.model,
+    usd: toUsd(Number(row.cost)),
+    calls: Number(row.calls),
+    inputTokens: Number(row.input),
+    outputTokens: Number(row.output),
   }));
 }

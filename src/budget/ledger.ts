@@ -173,10 +173,21 @@ export class Ledger {
     await store.db
       .insertInto("ledger")
       .values({
-        ...{ id, state, model, at: now(), lane: this.cap.lane, project_id: store.projectId },
-        ...{ session_id: this.sessionId, issue_id: task.id, reserved_micro_usd: worstCaseMicroUsd },
-        ...{ subject: this.scrubbed(task.title) ?? "", reason: this.scrubbed(reason) },
-        ...{ charged_micro_usd: 0, input_tokens: 0, cached_tokens: 0, output_tokens: 0 },
+        id,
+        state,
+        model,
+        at: now(),
+        lane: this.cap.lane,
+        project_id: store.projectId,
+        session_id: this.sessionId,
+        issue_id: task.id,
+        reserved_micro_usd: worstCaseMicroUsd,
+        subject: this.scrubbed(task.title) ?? "",
+        reason: this.scrubbed(reason),
+        charged_micro_usd: 0,
+        input_tokens: 0,
+        cached_tokens: 0,
+        output_tokens: 0,
         held_until: state === "reserved" && this.sharing ? holdEnd() : null,
       })
       .execute();
@@ -205,8 +216,13 @@ export class Ledger {
     const { numUpdatedRows } = await locked.db
       .updateTable("ledger")
       .set({
-        ...{ state: "charged", charged_micro_usd: microUsd, reason: this.scrubbed(reason), held_until: null },
-        ...{ input_tokens: usage.input, cached_tokens: usage.cacheRead, output_tokens: usage.output },
+        state: "charged",
+        charged_micro_usd: microUsd,
+        reason: this.scrubbed(reason),
+        held_until: null,
+        input_tokens: usage.input,
+        cached_tokens: usage.cacheRead,
+        output_tokens: usage.output,
       })
       .where((where) => where.and({ id, state: "reserved" }))
       .executeTakeFirstOrThrow();

@@ -21,9 +21,16 @@ export function newIssues(contract: Contract, tests: readonly SuiteTest[], known
     number: known.length + index + 1,
     targets,
     record: {
-      ...{ id: newId(), title, tests: targets.map(({ suite, file, name }) => ({ suite, file, name })) },
-      ...{ outcome: "unfixed", fixer: null, reason: "No fixer reached it.", turns: 0, spentUsd: 0 },
-      ...{ patch: null, candidates: [] },
+      id: newId(),
+      title,
+      tests: targets.map(({ suite, file, name }) => ({ suite, file, name })),
+      outcome: "unfixed",
+      fixer: null,
+      reason: "No fixer reached it.",
+      turns: 0,
+      spentUsd: 0,
+      patch: null,
+      candidates: [],
     },
   }));
 }

@@ -18,7 +18,7 @@ import { failuresOfRun, labelInForce, readStandings } from "../triage/standing.t
 import { type Issue, isOpen } from "./issues.ts";
 import type { IssueRecord } from "./session-record.ts";
 
-export interface ScreeningTerms {
+interface ScreeningTerms {
   context: JudgeContext;
   store: Store;
   tree: string;

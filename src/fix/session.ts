@@ -19,7 +19,7 @@ export interface Agenda {
   flaky: SuiteTest[];
 }
 
-export interface Books {
+interface Books {
   journal: Journal;
   ledger: Ledger;
   /** Takes a patch that the judge accepted to wherever the session's fixes go. */
@@ -114,7 +114,11 @@ export class FixSession {
     };
     const { temperature, seed } = contract.config.agent.fix;
     const task: FixTask = {
-      ...{ issue: { id, title }, tree: visible, hints: issue.record.candidates, issuesLeft, emit },
+      issue: { id, title },
+      tree: visible,
+      hints: issue.record.candidates,
+      issuesLeft,
+      emit,
       dice: { temperature, seed },
       inTurn: this.referee.inTurn,
       context: { ...this.context, progress: (step) => emit({ type: "progress", step }) },

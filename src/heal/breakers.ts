@@ -5,14 +5,15 @@ import { CAMPAIGN_CAP } from "../budget/caps.ts";
 import { Ledger } from "../budget/ledger.ts";
 import { modelName } from "../config/model-schema.ts";
 import type { Config } from "../config/schema.ts";
+import type { SuiteTest } from "../judge/roll-call.ts";
 import type { Store } from "../store/store.ts";
-import { testDigest } from "../triage/cluster-label.ts";
+import { inTransaction } from "../store/transaction.ts";
 import { lastPasses } from "../triage/outcomes.ts";
+import { testDigest } from "../triage/test-name.ts";
 import type { Campaign } from "./campaign.ts";
 import { findCampaign, insertCampaign, pageCampaigns, type Stored, tryStep } from "./campaigns.ts";
 import { isHeld } from "./lease.ts";
 import { type Breaker, type Claim, takePlace } from "./places.ts";
-import type { FailingTest } from "./proposer.ts";
 
 /** A request that nobody took up in this time has no queue behind it. */
 const REQUEST_PATIENCE_MS = 60 * 60_000;
@@ -65,7 +66,7 @@ function refusalOf({ claim: { breaker, limit, test }, holders }: NoPlace): Refus
 }
 
 /** Leaves out what differs between two runs into one error: times, ports, ids and how often a step was retried. */
-function errorOf({ failure }: FailingTest): unknown {
+function errorOf({ failure }: SuiteTest): unknown {
   const message = (failure?.message ?? "").split(/^\s*Call log:/m)[0] ?? "";
   return [
     message.replace(/\b[0-9a-f]{8}[0-9a-f-]*\b|\d+(\.\d+)? ?ms\b|:\d{4,5}\b/gi, "#"),
@@ -78,12 +79,12 @@ function errorOf({ failure }: FailingTest): unknown {
 async function claimsOf(
   store: Store,
   campaign: Campaign,
-  tests: FailingTest[],
+  tests: SuiteTest[],
   { agent }: Config,
 ): Promise<WordedClaim[]> {
   const { maxAttemptsPerTest, maxAttemptsPerRun, maxConcurrentCampaigns } = agent.heal;
   const passes = await lastPasses(store, tests);
-  const sincePass = (test: FailingTest): string => `${testDigest(test)} ${passes.get(testDigest(test)) ?? ""}`;
+  const sincePass = (test: SuiteTest): string => `${testDigest(test)} ${passes.get(testDigest(test)) ?? ""}`;
   const sorted = tests.toSorted((a, b) => (sincePass(a) < sincePass(b) ? -1 : 1));
   const means = campaign.patch ?? (agent.model && agent.enabled ? modelName(agent.model) : "");
   const error = digestOf([
@@ -125,9 +126,9 @@ export async function denied(store: Store, cluster: { id: string; title: string 
   return refusal;
 }
 
-export interface Admission {
+interface Admission {
   campaign: Campaign;
-  tests: FailingTest[];
+  tests: SuiteTest[];
   config: Config;
   alongside(transaction: Store): Promise<void>;
 }
@@ -145,7 +146,7 @@ export async function admit(store: Store, { campaign, tests, config, alongside }
   };
   for (let hasSwept = false; ; hasSwept = true) {
     try {
-      await store.db.transaction().execute((db) => insert({ ...store, db }));
+      await inTransaction(store, insert);
       return await findCampaign(store, campaign.id);
     } catch (error) {
       if (!(error instanceof NoPlace)) throw error;

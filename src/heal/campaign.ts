@@ -1,6 +1,6 @@
 import type { Edit } from "../contract/sorter/edit.ts";
 import type { Verdict } from "../judge/judgement.ts";
-import type { TestName } from "../triage/cluster-label.ts";
+import type { TestName } from "../triage/test-name.ts";
 import type { FailureProof } from "./proposer.ts";
 import type { CampaignState } from "./states.ts";
 
@@ -25,7 +25,7 @@ export interface StoredImages {
   difference: string | null;
 }
 
-export interface StoredProposal {
+interface StoredProposal {
   proposer: string;
   explanation: string;
   files: ProposedFile[];
@@ -73,7 +73,7 @@ export type HealDelivery =
   | { to: "checkout"; worktree: string; files: AppliedFile[] }
   | { to: "branch"; branch: string | null; url: string | null };
 
-export interface CampaignEvent {
+interface CampaignEvent {
   at: string;
   state: CampaignState;
   /** Null where no person took part. */

@@ -3,8 +3,9 @@ import { type Page, type PageRequest, pageOf } from "../store/paging.ts";
 import { idMatches } from "../store/runs.ts";
 import type { CampaignRow } from "../store/schema/heal.ts";
 import { now, type Store } from "../store/store.ts";
+import { inTransaction } from "../store/transaction.ts";
 import { requireKnownVersion } from "../store/versioned.ts";
-import { type TestName, testDigest } from "../triage/cluster-label.ts";
+import { type TestName, testDigest } from "../triage/test-name.ts";
 import { CAMPAIGN_VERSION, type Campaign, type CampaignSummary } from "./campaign.ts";
 import { type Lease, leaseOf, NO_LEASE } from "./lease.ts";
 import { placesToFree } from "./places.ts";
@@ -18,7 +19,7 @@ export interface Stored {
   tokens: number;
 }
 
-export interface CampaignFilter extends PageRequest {
+interface CampaignFilter extends PageRequest {
   state?: CampaignState;
   /** Whole ids. */
   clusters?: readonly string[];
@@ -73,8 +74,15 @@ export async function insertCampaign({ db, projectId }: Store, campaign: Campaig
   await db
     .insertInto("campaigns")
     .values({
-      ...{ id, project_id: projectId, cluster_id: clusterId, state, revision: 0, record: recordOf(campaign) },
-      ...{ ...NO_LEASE, cap_tokens: capTokens, committed_tokens: 0 },
+      id,
+      project_id: projectId,
+      cluster_id: clusterId,
+      state,
+      revision: 0,
+      record: recordOf(campaign),
+      ...NO_LEASE,
+      cap_tokens: capTokens,
+      committed_tokens: 0,
     })
     .execute();
   await db
@@ -115,7 +123,8 @@ function after(campaign: Campaign, { to, reason = null, actor, with: changes }: 
 /** The only way that a campaign changes: one conditional write. Null if another change came first. */
 export function tryStep(store: Store, stored: Stored, step: Step): Promise<Stored | null> {
   const campaign = after(stored.campaign, step);
-  return store.db.transaction().execute(async (db) => {
+  return inTransaction(store, async (locked) => {
+    const { db } = locked;
     const row = await db
       .updateTable("campaigns")
       .set({
@@ -131,7 +140,7 @@ export function tryStep(store: Store, stored: Stored, step: Step): Promise<Store
     const freed = placesToFree(campaign, Number(row.committed_tokens) > 0);
     const held = db.deleteFrom("heal_places").where("campaign_id", "=", campaign.id);
     if (freed.length > 0) await held.where("breaker", "in", freed).execute();
-    await step.alongside?.({ ...store, db });
+    await step.alongside?.(locked);
     return parse(row);
   });
 }

@@ -54,8 +54,11 @@ export async function storeFiles(repo: Repo, blobs: Blobs, from: string, to: str
   for (const { path, before, after } of await diffTrees(repo, from, to)) {
     const [old = null, now = null] = await readBlobs(repo, [before?.blob, after?.blob]);
     files.push({
-      ...{ path, before: old && (await blobs.put(old)), after: now && (await blobs.put(now)) },
-      ...{ isExecutable: after?.mode === EXECUTABLE_MODE, isBinary: isBinary(old) || isBinary(now) },
+      path,
+      before: old && (await blobs.put(old)),
+      after: now && (await blobs.put(now)),
+      isExecutable: after?.mode === EXECUTABLE_MODE,
+      isBinary: isBinary(old) || isBinary(now),
       diff: await diffOfFile(repo, from, to, path),
     });
   }

@@ -1,5 +1,6 @@
 import os from "node:os";
 import { errorCode } from "../base/refusal.ts";
+import { inMs } from "../base/time.ts";
 import type { CampaignRow } from "../store/schema/heal.ts";
 import { newId, now, type Store } from "../store/store.ts";
 
@@ -17,12 +18,10 @@ export interface Lease {
 
 export const NO_LEASE: LeaseColumns = { worker: null, lease_ends_at: null };
 
-const leaseEnd = (): string => new Date(Date.now() + LEASE_MS).toISOString();
-
 export function newLease(): LeaseColumns {
   return {
     worker: JSON.stringify({ host: os.hostname(), pid: process.pid, token: newId() }),
-    lease_ends_at: leaseEnd(),
+    lease_ends_at: inMs(LEASE_MS),
   };
 }
 
@@ -56,7 +55,7 @@ export async function underLease<T>(
       .execute()
       // A lease that cannot be written runs out by itself.
       .catch(() => {});
-  const renewal = setInterval(() => endAt(leaseEnd()), RENEW_MS);
+  const renewal = setInterval(() => endAt(inMs(LEASE_MS)), RENEW_MS);
   try {
     return await job();
   } catch (error) {

@@ -11,9 +11,6 @@ export interface FileChange {
   content: Buffer | null;
 }
 
-/** A failure as its run recorded it. */
-export type FailingTest = SuiteTest;
-
 /** Runs the cluster's tests, unless `only` or `files` name others. */
 export interface TrialRequest extends RunOptions {
   /** On top of the task's tree. Any file may be changed here, since nothing leaves the workspace. */
@@ -45,7 +42,8 @@ export interface HealTask {
   cluster: { id: string; title: string; label: "maintenance" | "flaky" };
   /** The run in which the tests failed. */
   runId: string;
-  tests: FailingTest[];
+  /** As that run recorded them. */
+  tests: SuiteTest[];
   /** A file in that run's folder, such as an attachment. */
   readEvidence(name: string): Promise<Buffer | null>;
   /** The working tree as it is now. */
@@ -99,6 +97,3 @@ export interface Proposer {
   name: string;
   propose(task: HealTask): Promise<ProposerAnswer>;
 }
-
-/** Breaks what a healed test checks, whoever proposed the heal. Null if it does not know this kind of test. */
-export type Prover = (task: HealTask, changes: readonly FileChange[]) => Promise<FailureProof | null>;

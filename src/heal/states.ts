@@ -21,8 +21,13 @@ export type CampaignState = keyof typeof STATE_NAMES;
 const MOVES: Partial<Record<CampaignState, readonly CampaignState[]>> = {
   requested: ["proposing", "rejected", "round-failed"],
   proposing: [
-    ...(["proposing", "awaiting-review", "rejected"] as const),
-    ...(["no-heal-needed", "budget-exhausted", "no-progress", "round-failed"] as const),
+    "proposing",
+    "awaiting-review",
+    "rejected",
+    "no-heal-needed",
+    "budget-exhausted",
+    "no-progress",
+    "round-failed",
   ],
   "awaiting-review": ["verifying", "rejected", "stale"],
   verifying: ["verifying", "verified", "awaiting-decision", "reverted"],

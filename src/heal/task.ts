@@ -70,7 +70,7 @@ export function wholeFilesOf(tests: readonly SuiteTest[]): Pick<RunOptions, "fil
   return { files: files.includes(null) ? [] : (files as string[]) };
 }
 
-export type TaskFacts = Pick<HealTask, "context" | "store" | "cluster" | "runId" | "tree" | "readEvidence"> & Targets;
+type TaskFacts = Pick<HealTask, "context" | "store" | "cluster" | "runId" | "tree" | "readEvidence"> & Targets;
 
 async function runTrial(facts: TaskFacts, request: TrialRequest): Promise<TrialRun> {
   const { context, tests: targets } = facts;

@@ -39,9 +39,13 @@ async function consume(url: string, name: string, { concurrency, leaseMs, work, 
     throw new DelayedError();
   };
   const options = {
-    ...{ connection: connectionTo(url), concurrency, runRetryDelay: RETRY_MS },
+    connection: connectionTo(url),
+    concurrency,
+    runRetryDelay: RETRY_MS,
     // The table counts a job's crashes, and parks it.
-    ...{ lockDuration: leaseMs, stalledInterval: Math.ceil(leaseMs / 4), maxStalledCount: 1_000_000 },
+    lockDuration: leaseMs,
+    stalledInterval: Math.ceil(leaseMs / 4),
+    maxStalledCount: 1_000_000,
   };
   const worker = new Worker(name, take, options, createPostgresBackend).on("error", onError);
   await worker.waitUntilReady().catch(async (error: unknown) => {

@@ -15,7 +15,7 @@ export interface Labelled {
   evidence: string;
 }
 
-export interface AttemptNote {
+interface AttemptNote {
   agent: string;
   subject: string;
   /** A digest of all that the agent was given. */

@@ -1,5 +1,3 @@
-import { digestOf } from "../base/text.ts";
-
 export const CLUSTER_LABELS = ["regression", "maintenance", "flaky", "environment"] as const;
 
 /** A person's call on a cluster. */
@@ -8,20 +6,4 @@ export type ClusterLabel = (typeof CLUSTER_LABELS)[number];
 export interface Suggestion {
   label: ClusterLabel;
   evidence: string;
-}
-
-export interface TestName {
-  suite: string;
-  id: string;
-  file: string | null;
-  name: string;
-}
-
-/** Names a test in a length that any index takes. */
-export function testDigest({ suite, id }: Pick<TestName, "suite" | "id">): string {
-  return digestOf([suite, id]);
-}
-
-export function nameOfTest({ suite, id, file, name }: TestName): TestName {
-  return { suite, id, file, name };
 }

@@ -1,6 +1,6 @@
 import { chunksOf, unique } from "../base/lists.ts";
 import type { Store } from "../store/store.ts";
-import { type TestName, testDigest } from "./cluster-label.ts";
+import { type TestName, testDigest } from "./test-name.ts";
 
 /** How far back a test's history is read. */
 const RECENT_RUNS = 100;

@@ -1,6 +1,6 @@
 import { findAudit, takingBack } from "../store/audit.ts";
 import { newId, now, type Store } from "../store/store.ts";
-import { type TestName, testDigest } from "./cluster-label.ts";
+import { type TestName, testDigest } from "./test-name.ts";
 
 export interface Quarantine {
   id: string;

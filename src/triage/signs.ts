@@ -2,7 +2,7 @@ import { firstLine } from "../base/text.ts";
 import type { TestResult } from "../suites/results.ts";
 
 /** What in a failure suggests that the test is behind the product. */
-export interface StaleSign {
+interface StaleSign {
   kind: "locator" | "screenshot" | "snapshot";
   /** The locator or the baseline, where the failure names it. */
   subject: string | null;

@@ -20,7 +20,7 @@ export interface Standing {
   labelled: { label: ClusterLabel; by: string; at: string; hasLapsed: boolean } | null;
 }
 
-export interface StandingFilter extends PageRequest {
+interface StandingFilter extends PageRequest {
   status?: Standing["status"];
   /** Only those with no label in force. */
   unlabelled?: boolean;

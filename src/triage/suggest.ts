@@ -10,7 +10,7 @@ import type { Standing } from "./standing.ts";
 /** Breaking a test, mending it and breaking it again makes three turns. More is hardly anyone's doing. */
 const MOST_TURNS_BY_EDITS = 3;
 
-export interface Symptoms {
+interface Symptoms {
   standing: Standing;
   /** One of the cluster's tests, and what it did lately, newest first. */
   test: TestResult;

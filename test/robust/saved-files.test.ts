@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { secretScrubber } from "../../src/base/secrets.ts";
-import { projectRules } from "../../src/fix/model/prompt.ts";
+import { projectRules } from "../../src/fix/prompt.ts";
 import { openRepo } from "../../src/repo/repo.ts";
 import { makeProject } from "../support/project.ts";
 import { expectExit } from "./shop.ts";

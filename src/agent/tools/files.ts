@@ -53,7 +53,10 @@ export function searchTool(bench: Pick<Workbench, "context" | "tree">): Tool {
     const { repo, signal } = bench.context;
     const { end, output } = await runProcess({
       argv: ["git", "grep", "-nIE", "--no-color", "-e", pattern, bench.tree, "--", within || "."],
-      ...{ cwd: repo.root, env: withoutGitRedirects(process.env), timeoutMs: SEARCH_TIMEOUT_MS, signal },
+      cwd: repo.root,
+      env: withoutGitRedirects(process.env),
+      timeoutMs: SEARCH_TIMEOUT_MS,
+      signal,
     });
     if (end === "timeout") return "The search took too long. Use a simpler pattern.";
     const lines = output.replaceAll(`${bench.tree}:`, "").split("\n").filter(Boolean);

@@ -1,7 +1,7 @@
 import type { Campaign } from "../../heal/campaign.ts";
 import { type SuiteTest, testKey, testsOf } from "../../judge/roll-call.ts";
-import { nameOfTest, type TestName } from "../../triage/cluster-label.ts";
 import { withFailedTry } from "../../triage/clusters.ts";
+import { nameOfTest, type TestName } from "../../triage/test-name.ts";
 import { sameTestFinder } from "../import/same-test.ts";
 import type { StoredRun } from "../runs/history.ts";
 import { judgeWorkingTree } from "../runs/run.ts";

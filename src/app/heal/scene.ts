@@ -7,8 +7,8 @@ import type { Targets } from "../../heal/task.ts";
 import type { JudgeContext } from "../../judge/context.ts";
 import { type SuiteTest, testKey } from "../../judge/roll-call.ts";
 import type { Store } from "../../store/store.ts";
-import { type TestName, testDigest } from "../../triage/cluster-label.ts";
 import { withFailedTry } from "../../triage/clusters.ts";
+import { type TestName, testDigest } from "../../triage/test-name.ts";
 import type { StoredRun } from "../runs/history.ts";
 
 export interface Scene {

@@ -3,10 +3,10 @@ import { clip } from "../../base/text.ts";
 import { pageCampaigns, summaryOf } from "../../heal/campaigns.ts";
 import { type Page, type PageRequest, pageOf } from "../../store/paging.ts";
 import type { Store } from "../../store/store.ts";
-import { nameOfTest, testDigest } from "../../triage/cluster-label.ts";
 import { recentOutcomes } from "../../triage/outcomes.ts";
 import { findStanding, readStandings, type Standing } from "../../triage/standing.ts";
 import { suggestLabel } from "../../triage/suggest.ts";
+import { nameOfTest, testDigest } from "../../triage/test-name.ts";
 import { RunReader } from "./failures.ts";
 import type { ClusterSummary, ClusterView } from "./views.ts";
 

@@ -1,7 +1,6 @@
 import { Refusal } from "../../base/refusal.ts";
 import { listRunRows } from "../../store/runs.ts";
 import { now, type Store } from "../../store/store.ts";
-import { nameOfTest, type TestName, testDigest } from "../../triage/cluster-label.ts";
 import {
   auditSubject,
   deleteQuarantine,
@@ -9,6 +8,7 @@ import {
   type Quarantine,
   saveQuarantine,
 } from "../../triage/quarantine.ts";
+import { nameOfTest, type TestName, testDigest } from "../../triage/test-name.ts";
 import { openDesk, requireReason } from "../desk.ts";
 import type { Invocation } from "../invocation.ts";
 import { loadRun } from "../runs/history.ts";

@@ -1,5 +1,6 @@
 import type { CampaignSummary } from "../../heal/campaign.ts";
-import type { ClusterLabel, Suggestion, TestName } from "../../triage/cluster-label.ts";
+import type { ClusterLabel, Suggestion } from "../../triage/cluster-label.ts";
+import type { TestName } from "../../triage/test-name.ts";
 
 export interface ClusterSummary {
   id: string;

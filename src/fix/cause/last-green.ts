@@ -1,7 +1,7 @@
 import { decodeText } from "../../base/text.ts";
 import { applyChanges, type Change, diffTrees, patchBetween, reversed } from "../../repo/trees.ts";
+import { checkTree } from "../checks/target-check.ts";
 import type { FixTask } from "../fixer.ts";
-import { checkTree } from "../model/target-check.ts";
 
 const MAX_COMMITS = 64;
 

@@ -4,11 +4,11 @@ import { firstLine, plural } from "../../base/text.ts";
 import { describeFailures } from "../../judge/describe-failure.ts";
 import { withText } from "../../repo/trees.ts";
 import { familyOf, languageOf } from "../../syntax/languages.ts";
+import { Checker } from "../checks/target-check.ts";
 import type { Attempt, Fixer, FixTask } from "../fixer.ts";
-import { pinsText, projectRules } from "./prompt.ts";
+import { pinsText, projectRules } from "../prompt.ts";
 import { sourceOf, withRewrite } from "./rewrite.ts";
 import { failingCode, type Suspect, suspectFunctions } from "./suspects.ts";
-import { Checker } from "./target-check.ts";
 
 const MAX_SUSPECTS = 3;
 const FIRST_TEMPERATURE = 0.2;

@@ -9,11 +9,11 @@ import { secretScrubber } from "../../base/secrets.ts";
 import { clip } from "../../base/text.ts";
 import { type Evidence, gatherEvidence } from "../cause/evidence.ts";
 import type { Culprit } from "../cause/last-green.ts";
+import { checkPatch } from "../checks/check-patch.ts";
+import { Checker } from "../checks/target-check.ts";
 import { voteOnPlan } from "../dice/plan-vote.ts";
 import type { Attempt, Fixer, FixTask } from "../fixer.ts";
-import { checkPatch } from "./check-patch.ts";
-import { openingMessage, pinsText, systemPrompt } from "./prompt.ts";
-import { Checker } from "./target-check.ts";
+import { openingMessage, pinsText, systemPrompt } from "../prompt.ts";
 
 /** A model that only talks, this many turns in a row, is not going to act. */
 const MAX_IDLE_TURNS = 3;
@@ -59,9 +59,12 @@ class ToolAttempt {
       },
     );
     return {
-      ...{ read: readTool(bench), search: searchTool(bench), edit: editTool(bench) },
+      read: readTool(bench),
+      search: searchTool(bench),
+      edit: editTool(bench),
       ...(mayHaveShell(task.context.sandbox) ? { shell: shellTool(bench) } : {}),
-      ...{ "run-tests": runTests, "give-up": giveUp },
+      "run-tests": runTests,
+      "give-up": giveUp,
     };
   }
 
@@ -105,7 +108,13 @@ export function toolFixer(model: MeteredModel, workers: number): Fixer {
       await work.bench.clean.load(task.tree);
       work.checker.warmUp(task.tree);
       const ending = await runLoop<Attempt>(model, {
-        ...{ issue: task.issue, maxTurns: maxTurnsPerIssue, dice: task.dice, emit: task.emit, system, scrub, signal },
+        issue: task.issue,
+        maxTurns: maxTurnsPerIssue,
+        dice: task.dice,
+        emit: task.emit,
+        system,
+        scrub,
+        signal,
         opening: `${opening}\n\n${plan}`.trim(),
         tools: work.tools(),
         pins: { text: pinsText(task), everyTurns: pinEveryTurns },

@@ -12,7 +12,7 @@ import type { Quarters } from "./quarters.ts";
 
 const POLL_MS = 250;
 
-export interface RunOrder {
+interface RunOrder {
   agent: OutsideAgent;
   bench: Workbench;
   quarters: Quarters;
@@ -76,8 +76,10 @@ export class ClientRun {
   private argv(): string[] {
     const { agent, bench, quarters, limits } = this.order;
     const args = agent.driver.args({
-      ...{ allowanceUsd: toUsd(limits.microUsd), turns: limits.turns },
-      ...{ sandboxed: quarters.sandboxed, usageFile: quarters.pathOf("usage.json") },
+      allowanceUsd: toUsd(limits.microUsd),
+      turns: limits.turns,
+      sandboxed: quarters.sandboxed,
+      usageFile: quarters.pathOf("usage.json"),
     });
     const script = `exec <"$${PROMPT_VARIABLE}" "$@" ${agent.rest}`;
     return ["/bin/sh", "-c", script, "sh", inRoom(bench.clean.room, agent.program), ...args];
@@ -92,7 +94,9 @@ export class ClientRun {
     try {
       return await bench.clean.room.exec({
         ...quarters.policy(),
-        ...{ argv: this.argv(), cwd: ".", timeoutMs: limits.timeoutMs },
+        argv: this.argv(),
+        cwd: ".",
+        timeoutMs: limits.timeoutMs,
         env: {
           ...quarters.environment(),
           [PROMPT_VARIABLE]: quarters.pathOf("prompt.txt"),

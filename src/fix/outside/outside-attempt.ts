@@ -12,10 +12,10 @@ import { ruleOn } from "../../gate/gate.ts";
 import type { ToolCall } from "../../gate/policy.ts";
 import { applyChanges, diffTrees } from "../../repo/trees.ts";
 import type { Evidence } from "../cause/evidence.ts";
+import { checkPatch } from "../checks/check-patch.ts";
+import { Checker } from "../checks/target-check.ts";
 import type { Attempt, FixTask } from "../fixer.ts";
-import { checkPatch } from "../model/check-patch.ts";
-import { openingMessage, pinsText, systemPrompt } from "../model/prompt.ts";
-import { Checker } from "../model/target-check.ts";
+import { openingMessage, pinsText, systemPrompt } from "../prompt.ts";
 import type { Allowances } from "./allowances.ts";
 import { ClientRun } from "./client-run.ts";
 import { Meter, type PriceList } from "./meter.ts";
@@ -25,7 +25,7 @@ import { Quarters } from "./quarters.ts";
 const MAX_IDLE_RUNS = 2;
 const MAX_REASON_LENGTH = 1000;
 
-export interface Engagement {
+interface Engagement {
   agent: OutsideAgent;
   allowances: Allowances;
   prices: PriceList;
@@ -100,7 +100,10 @@ export class OutsideAttempt {
     const meter = new Meter(prices);
     const turns = task.context.contract.config.agent.fix.maxTurnsPerIssue - this.turns;
     const run = new ClientRun({
-      ...{ agent, bench, quarters, meter },
+      agent,
+      bench,
+      quarters,
+      meter,
       limits: { microUsd: reservation.worstCaseMicroUsd, turns, timeoutMs: this.msLeft },
       onTurn: (said, actions) => this.noteTurn(meter, said, actions),
       onAction: (action) => this.noteAction(action),

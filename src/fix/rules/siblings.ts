@@ -20,20 +20,55 @@ const MAX_SIBLINGS = 4;
 /** Built-in names that are easily taken for one another. */
 const BUILT_INS: Record<Family, string[]> = {
   script: [
-    ...["min max", "floor ceil round", "some every", "push unshift", "pop shift", "keys values", "find findLast"],
-    ...["indexOf lastIndexOf", "startsWith endsWith", "toLowerCase toUpperCase", "trim trimStart trimEnd"],
-    ...["padStart padEnd", "replace replaceAll", "parseInt parseFloat"],
+    "min max",
+    "floor ceil round",
+    "some every",
+    "push unshift",
+    "pop shift",
+    "keys values",
+    "find findLast",
+    "indexOf lastIndexOf",
+    "startsWith endsWith",
+    "toLowerCase toUpperCase",
+    "trim trimStart trimEnd",
+    "padStart padEnd",
+    "replace replaceAll",
+    "parseInt parseFloat",
   ],
   python: [
-    ...["min max", "floor ceil", "any all", "append extend", "keys values", "find rfind", "split rsplit"],
-    ...["startswith endswith", "lower upper", "strip lstrip rstrip", "ljust rjust", "int float"],
+    "min max",
+    "floor ceil",
+    "any all",
+    "append extend",
+    "keys values",
+    "find rfind",
+    "split rsplit",
+    "startswith endswith",
+    "lower upper",
+    "strip lstrip rstrip",
+    "ljust rjust",
+    "int float",
   ],
 };
 
 /** Words that give two names the same role. */
 const COUNTERPARTS = [
-  ...["min max", "start end", "first last", "left right", "low high", "lo hi", "lower upper", "prev next"],
-  ...["old new", "width height", "row col column", "x y z", "i j k", "key value", "top bottom", "source target"],
+  "min max",
+  "start end",
+  "first last",
+  "left right",
+  "low high",
+  "lo hi",
+  "lower upper",
+  "prev next",
+  "old new",
+  "width height",
+  "row col column",
+  "x y z",
+  "i j k",
+  "key value",
+  "top bottom",
+  "source target",
 ];
 
 interface Declaration {

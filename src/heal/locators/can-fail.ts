@@ -2,7 +2,7 @@ import { listSome, unique } from "../../base/lists.ts";
 import { SABOTAGE_VARIABLE, type Sabotage } from "../../suites/runtime/locator-notes.ts";
 import { changedLines } from "../../syntax/changed-lines.ts";
 import { languageOf } from "../../syntax/languages.ts";
-import type { FailureProof, FileChange, HealTask, Prover } from "../proposer.ts";
+import type { FailureProof, FileChange, HealTask } from "../proposer.ts";
 
 export function isBrowserTask({ tests, context }: HealTask): boolean {
   return context.contract.suites.some(
@@ -42,9 +42,12 @@ export async function runSabotaged(
 }
 
 /** Breaks what the healed lines act on or check. If they touch no element, it breaks all that the test checks. */
-export const proveBrowserTestCanFail: Prover = async (task, changes) => {
+export async function proveBrowserTestCanFail(
+  task: HealTask,
+  changes: readonly FileChange[],
+): Promise<FailureProof | null> {
   if (!isBrowserTask(task)) return null;
   const lines = await healedLines(task, changes);
   const proof = Object.keys(lines).length > 0 ? await runSabotaged(task, changes, { aim: "healed", lines }) : null;
   return proof ?? runSabotaged(task, changes, { aim: "checks", lines: {} });
-};
+}

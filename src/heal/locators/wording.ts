@@ -44,9 +44,21 @@ const REVERSALS = new Set(
     .split(" "),
 );
 
-const OPPOSITES = ["login register", "next back", "open close", "show hide", "on off", "up down", "import export"]
-  .concat(["upload download", "accept decline", "more less", "increase decrease", "min max", "from to"])
-  .map((pair) => pair.split(" "));
+const OPPOSITES = [
+  "login register",
+  "next back",
+  "open close",
+  "show hide",
+  "on off",
+  "up down",
+  "import export",
+  "upload download",
+  "accept decline",
+  "more less",
+  "increase decrease",
+  "min max",
+  "from to",
+].map((pair) => pair.split(" "));
 
 function patternOf(row: string): RegExp {
   const longestFirst = row.split("|").sort((a, b) => b.length - a.length);

@@ -76,8 +76,14 @@ async function converse(
     },
   );
   return runLoop<ProposerAnswer>(model, {
-    ...{ issue: task.cluster, system: SYSTEM, opening: await openingMessage(task, draft), images, signal },
-    ...{ maxTurns: MAX_TURNS, dice: { temperature, seed }, scrub: secretScrubber(repo.root, supplies.copied) },
+    issue: task.cluster,
+    system: SYSTEM,
+    opening: await openingMessage(task, draft),
+    images,
+    signal,
+    maxTurns: MAX_TURNS,
+    dice: { temperature, seed },
+    scrub: secretScrubber(repo.root, supplies.copied),
     tools: { ...draft.tools(), propose, "give-up": giveUp },
     pins: { text: pinsText(task), everyTurns: pinEveryTurns },
     state: () => draft.tree,

@@ -91,7 +91,9 @@ export function waitingFor(read: Tree, assertion: Assertion): Waiting {
   const isOfPage = !["title", "url"].includes(method) || /(page|popup|tab)\d*$/i.test(waiting.subject);
   if (!matcher || !isOfPage) return polling(read.text, assertion);
   return {
-    ...{ ...waiting, matcher, isNegated: assertion.isNegated },
+    ...waiting,
+    matcher,
+    isNegated: assertion.isNegated,
     args: [...own, ...assertion.args.map(({ text }) => text)],
     options: method === "innerText" ? ["useInnerText: true"] : [],
   };

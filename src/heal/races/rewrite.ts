@@ -127,7 +127,9 @@ function rewriteAt({ script, runner, failedLines }: Place, statements: Tree[], i
     { start: expression.start, end: expression.end, text: codeOf(form, assertion, timeoutMs) },
   ];
   return {
-    ...{ line: expression.startLine, hasFailed, replacements: written(waiting) },
+    line: expression.startLine,
+    hasFailed,
+    replacements: written(waiting),
     broken: waiting.isPoll && !claimsAbsence(waiting) ? written({ ...waiting, subject: "undefined" }) : null,
     sleep: slept && { text: slept[0].replace(/;$/, ""), isDropped: dropsSleep },
   };

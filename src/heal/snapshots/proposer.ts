@@ -61,7 +61,9 @@ async function present(
   });
   return {
     images: pictures.map(({ path, content }) => ({
-      ...{ name: path, old: old.get(path) ?? null, new: content },
+      name: path,
+      old: old.get(path) ?? null,
+      new: content,
       difference: differences.get(path)?.picture ?? null,
     })),
     explanation: [
@@ -113,7 +115,9 @@ async function propose(task: HealTask): Promise<ProposerAnswer> {
     return { kind: "not-mine", reason };
   }
   return {
-    ...{ kind: "proposal", changes, ...(await present(task, failing, changes)) },
+    kind: "proposal",
+    changes,
+    ...(await present(task, failing, changes)),
     ...(inBrowser ? {} : { proveCanFail: () => proveValuesAreCompared(task, changes) }),
   };
 }

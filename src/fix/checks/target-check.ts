@@ -15,7 +15,7 @@ const MAX_OUTPUT_LENGTH = 6000;
 
 export type CheckedTask = Pick<FixTask, "context" | "targets" | "tree" | "runs" | "inTurn">;
 
-export interface TargetCheck {
+interface TargetCheck {
   passed: boolean;
   /** A few words, for the person watching. */
   summary: string;

@@ -1,12 +1,12 @@
-import { numberedLines } from "../../agent/tools/files.ts";
-import { listSome, unique } from "../../base/lists.ts";
-import { Refusal } from "../../base/refusal.ts";
-import { clip } from "../../base/text.ts";
-import { RULES_FILE } from "../../config/file-name.ts";
-import { FROZEN_RULE } from "../../contract/findings.ts";
-import { describeFailures } from "../../judge/describe-failure.ts";
-import { listTree, readLinkedText, readTexts } from "../../repo/trees.ts";
-import type { FixTask } from "../fixer.ts";
+import { numberedLines } from "../agent/tools/files.ts";
+import { listSome, unique } from "../base/lists.ts";
+import { Refusal } from "../base/refusal.ts";
+import { clip } from "../base/text.ts";
+import { RULES_FILE } from "../config/file-name.ts";
+import { FROZEN_RULE } from "../contract/findings.ts";
+import { describeFailures } from "../judge/describe-failure.ts";
+import { listTree, readLinkedText, readTexts } from "../repo/trees.ts";
+import type { FixTask } from "./fixer.ts";
 
 const MAX_RULES_LENGTH = 32_000;
 const MAX_PINNED_VALUES = 6;
