@@ -71,8 +71,11 @@ export async function doctor(from: Invocation): Promise<Diagnosis> {
   return {
     isolation: sandbox.isolation,
     suites: runs.map(({ suite, durationMs, tests, doubt }, index) => ({
-      ...{ name: suite, runner: suites[index]?.runner ?? "", seconds: Math.round(durationMs / 100) / 10 },
-      ...{ tests: countTests(tests), problem: doubt?.message ?? null },
+      name: suite,
+      runner: suites[index]?.runner ?? "",
+      seconds: Math.round(durationMs / 100) / 10,
+      tests: countTests(tests),
+      problem: doubt?.message ?? null,
     })),
     model: config.agent.model ? await examineModel(config.agent.model) : null,
     maxBudgetUsd: config.agent.fix.maxBudgetUsd,

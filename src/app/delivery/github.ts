@@ -35,8 +35,11 @@ export class GitHub {
     const { apiUrl, repository } = this.settings;
     const url = `${apiUrl.replace(/\/+$/, "")}/repos/${repository}${path}`;
     const headers = {
-      ...{ accept: "application/vnd.github+json", "x-github-api-version": "2022-11-28", "user-agent": "fairgreen" },
-      ...{ authorization: `Bearer ${this.token}`, "content-type": "application/json" },
+      accept: "application/vnd.github+json",
+      "x-github-api-version": "2022-11-28",
+      "user-agent": "fairgreen",
+      authorization: `Bearer ${this.token}`,
+      "content-type": "application/json",
     };
     const service = { name: "GitHub", code: "GITHUB", signal: this.signal };
     const { status, text } = await send(service, url, { method, headers, body: body && JSON.stringify(body) });

@@ -64,7 +64,9 @@ export async function notifyJob(task: Task): Promise<Done> {
   if (!/^https?:\/\//.test(url) || !URL.canParse(url)) throw refusal(`${WEBHOOK_URL} is no http or https URL here.`);
   const text = await messageOf(task, payloadOf<"notify">(task.job));
   const answer = await send({ name: "The webhook", code: "WEBHOOK", signal: task.from.signal }, url, {
-    ...{ method: "POST", redirect: "manual", headers: { "content-type": "application/json" } },
+    method: "POST",
+    redirect: "manual",
+    headers: { "content-type": "application/json" },
     body: JSON.stringify({ text, mrkdwn: false, unfurl_links: false }),
   });
   if (answer.status >= 300) throw refusal(`The webhook answered ${answer.status}: ${line(answer.text)}`);

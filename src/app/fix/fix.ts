@@ -84,8 +84,15 @@ export function sessionFolder({ stateDir }: Repo, id: string): string {
 
 export function newRecord(id: string, { state, context }: FixScene, start: RunRecord): SessionRecord {
   return {
-    ...{ version: SESSION_RECORD_VERSION, id, state: "running", stoppedBy: null, startedAt: start.startedAt },
-    ...{ run: start.id, finalRun: start.id, verdict: start.verdict, spentUsd: 0 },
+    version: SESSION_RECORD_VERSION,
+    id,
+    state: "running",
+    stoppedBy: null,
+    startedAt: start.startedAt,
+    run: start.id,
+    finalRun: start.id,
+    verdict: start.verdict,
+    spentUsd: 0,
     budgetUsd: context.contract.config.agent.fix.maxBudgetUsd,
     issues: [],
     folder: sessionFolder(state.repo, id),
@@ -132,7 +139,8 @@ export async function fix(from: Invocation, request: FixRequest): Promise<FixRes
   const record = newRecord(id, scene, plan.start.record);
   await beginSession(scene, record, plan.issues, null);
   const journal = new Journal(record, {
-    ...{ store, scrub: scrubberOf(context) },
+    store,
+    scrub: scrubberOf(context),
     persist: (saved) => saveRecord(store, saved),
     listener: (event) =>
       request.onEvent?.(event, { spentUsd: toUsd(ledger.spentMicroUsd()), budgetUsd: record.budgetUsd }),

@@ -69,10 +69,25 @@ export async function requestHeal(
   const { tests } = await new RunReader(store).failuresOf(cluster.id, cluster.lastRunId);
   const at = now();
   const campaign: Campaign = {
-    ...{ id: newId(), state: "requested", reason: null, clusterId: cluster.id, title: cluster.title, label },
-    ...{ runId: cluster.lastRunId, tests: tests.map(nameOfTest), requestedBy: actor, createdAt: at, updatedAt: at },
-    ...{ patch: patch ? await store.blobs.put(patch) : null, denial: null, proposal: null, review: null },
-    ...{ delivery: null, verification: null, overwritten: [], isReverting: false },
+    id: newId(),
+    state: "requested",
+    reason: null,
+    clusterId: cluster.id,
+    title: cluster.title,
+    label,
+    runId: cluster.lastRunId,
+    tests: tests.map(nameOfTest),
+    requestedBy: actor,
+    createdAt: at,
+    updatedAt: at,
+    patch: patch ? await store.blobs.put(patch) : null,
+    denial: null,
+    proposal: null,
+    review: null,
+    delivery: null,
+    verification: null,
+    overwritten: [],
+    isReverting: false,
     events: [{ at, state: "requested", actor, reason: null }],
   };
   const entry = { actor, action: "heal start", subject: campaign.id, reason: `${label}: ${cluster.title}` };

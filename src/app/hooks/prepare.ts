@@ -49,7 +49,11 @@ export function prepare(scene: Scene, contract: Contract): void {
   const thawEnds = openThaws(repo).map(({ until }) => until);
   const policy = gatePolicyFor(repo, contract, state.ignored);
   const prepared: Prepared = {
-    ...{ version, policy, terms, pins: contract.pins, pinEveryCalls: hooks.pinEveryCalls },
+    version,
+    policy,
+    terms,
+    pins: contract.pins,
+    pinEveryCalls: hooks.pinEveryCalls,
     validUntil: thawEnds.length > 0 ? Math.min(...thawEnds) : null,
     mayAsk: hooks.ask,
     testsAfterEdit: contract.suites.length > 0 && hooks.editSeconds > 0 && !watch.pace.editsOverran,

@@ -69,7 +69,14 @@ export async function readScene(repo: Repo, endingTurn?: string): Promise<Scene>
   // An edit is over in an instant, so one that never returned was refused and never ran.
   const mayHaveRun = ({ id, to, reach }: Span): boolean => to !== null || running.has(id) || reach === "anything";
   return {
-    ...{ repo, at, state, configError, turns, running, awaited: new Set(), decisions: [] },
+    repo,
+    at,
+    state,
+    configError,
+    turns,
+    running,
+    awaited: new Set(),
+    decisions: [],
     watch: known ?? (await firstWatch(state, at)),
     spans: turns.flatMap(spansOf).filter(mayHaveRun),
   };

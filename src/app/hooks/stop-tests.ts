@@ -28,7 +28,13 @@ export interface TestsAtStop {
 }
 
 export const NO_TESTS: TestsAtStop = {
-  ...{ findings: [], regressed: [], targets: [], leftForCi: [], doubts: [], silenced: [], suspectRun: null },
+  findings: [],
+  regressed: [],
+  targets: [],
+  leftForCi: [],
+  doubts: [],
+  silenced: [],
+  suspectRun: null,
 };
 
 /** The failures that the tree at the person's `freeze` had too. */
@@ -63,7 +69,10 @@ async function judgeSuite(state: WorkingState, context: JudgeContext, suite: Sui
   const isTarget = new Set(targets.map(testKey));
   const doubts = runs.flatMap(({ doubt }) => (doubt ? [`${suite.name}: ${firstLine(doubt.message)}`] : []));
   return {
-    ...{ findings, targets, doubts, leftForCi: [] },
+    findings,
+    targets,
+    doubts,
+    leftForCi: [],
     regressed: regressed.filter((test) => !isTarget.has(testKey(test))),
     silenced: (await wasSilenced(context, suite, judgement)) ? doubts : [],
     suspectRun: findings.some(({ level }) => level === "suspect") ? record.id : null,

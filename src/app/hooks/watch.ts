@@ -64,17 +64,20 @@ export function readWatch(repo: Repo): Watch | null {
 
 export function newWatch(agreed: Watch["agreed"], left: Watch["left"]): Watch {
   return {
-    ...{
-      version: VERSION,
-      agreed,
-      left,
-      tips: [],
-      seenTree: left.tree,
-      seenIgnored: {},
-      settled: true,
-      interrupted: false,
-    },
-    ...{ sessions: [], disputes: [], usurped: [], news: [], notices: [], spans: [] },
+    version: VERSION,
+    agreed,
+    left,
+    tips: [],
+    seenTree: left.tree,
+    seenIgnored: {},
+    settled: true,
+    interrupted: false,
+    sessions: [],
+    disputes: [],
+    usurped: [],
+    news: [],
+    notices: [],
+    spans: [],
     pace: { suiteMs: {}, editsOverran: false },
   };
 }

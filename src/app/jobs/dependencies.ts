@@ -73,7 +73,11 @@ async function install(task: Task, folder: string, { tree, entries, command, con
   // It may need the login to a registry.
   const secretPaths = from.withheld?.paths.filter((file) => !/\.(npmrc|pypirc)$/.test(file)) ?? [];
   const room = openRoom(sandbox, {
-    ...{ projectRoot: root, hostRoot: root, scratch, cache, borrowed: [] },
+    projectRoot: root,
+    hostRoot: root,
+    scratch,
+    cache,
+    borrowed: [],
     hidden: [workspacesFolder(), repo.stateDir, ...secretPaths],
     env: { ...roomEnvironment(config, from.withheld), CI: "1", npm_config_cache: cache, XDG_CACHE_HOME: cache },
   });

@@ -72,7 +72,9 @@ export async function openState(task: Task, source: Source): Promise<Pick<JobSce
         config,
       );
   const state: WorkingState = {
-    ...{ repo: { ...repo, root: lender.root }, tree, config },
+    repo: { ...repo, root: lender.root },
+    tree,
+    config,
     head: { commit: head, branch, tree: head === commit ? tree : head && (await treeOf(task, head)) },
     ignored: isOwnTree ? lender.ignored : withoutBuilds(lender.ignored, config),
   };

@@ -57,7 +57,8 @@ export async function captureWorkingTree(jobs: Jobs): Promise<Source> {
       .text(["commit-tree", "--no-gpg-sign", ...parents, "-m", "Uncommitted work", tree]));
   const sealed = (await sealInForce(repo, head)) && (await resolveContract(state)).seal;
   const seal = sealed && {
-    ...{ paths: sealed.paths, pins: sealed.pins },
+    paths: sealed.paths,
+    pins: sealed.pins,
     commit: await commitOfTree(repo, await fitToSend(jobs, head, sealed.tree), "Fairgreen seal"),
   };
   const pack = await packForTeam(jobs, seal ? [commit, seal.commit] : [commit]);

@@ -59,12 +59,22 @@ export interface WorkerView {
 
 export function jobView(row: JobRow): JobView {
   return {
-    ...{ id: row.id, kind: row.kind as JobKind, title: row.title, state: row.state, family: row.family_id },
-    ...{ requestedBy: row.requested_by, schedule: row.schedule },
-    ...{ run: row.run_id, session: row.session_id, campaign: row.campaign_id },
-    ...{ worker: row.worker_id, failures: row.failures },
+    id: row.id,
+    kind: row.kind as JobKind,
+    title: row.title,
+    state: row.state,
+    family: row.family_id,
+    requestedBy: row.requested_by,
+    schedule: row.schedule,
+    run: row.run_id,
+    session: row.session_id,
+    campaign: row.campaign_id,
+    worker: row.worker_id,
+    failures: row.failures,
     error: row.error_code ? { code: row.error_code, message: row.reason ?? "" } : null,
-    ...{ createdAt: row.created_at, startedAt: row.started_at, endedAt: row.ended_at },
+    createdAt: row.created_at,
+    startedAt: row.started_at,
+    endedAt: row.ended_at,
   };
 }
 
@@ -124,7 +134,12 @@ export async function listWorkers(store: Store): Promise<WorkerView[]> {
   const limit = workers.reduce((sum, { concurrency }) => sum + concurrency, 0);
   const { items: running } = await listJobs(store, { state: "running", limit });
   return workers.map(({ id, name, version, isolation, concurrency, state, started_at, alive_until }) => ({
-    ...{ id, name, version, isolation, concurrency, startedAt: started_at },
+    id,
+    name,
+    version,
+    isolation,
+    concurrency,
+    startedAt: started_at,
     state: alive_until < now() ? "lost" : state,
     jobs: running.filter(({ worker }) => worker === id),
   }));

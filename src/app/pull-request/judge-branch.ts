@@ -177,7 +177,10 @@ export async function judgeBranch(
   return {
     judgement: { ...own, tree, runs, findings, notes, verdict: verdictOf(runs, findings) },
     pullRequest: {
-      ...{ base: options.base, approval, digest, moves },
+      base: options.base,
+      approval,
+      digest,
+      moves,
       weakenings: weakenings.map(shortened),
       insertions: insertions.map(shortened),
     },

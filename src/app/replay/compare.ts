@@ -30,7 +30,9 @@ export function compareTests(recorded: readonly ClaimedTest[], replayed: readonl
   const changed = replayed.filter((test) => (before.get(nameOf(test)) ?? test.status) !== test.status);
   return [
     ...[...changed, ...lackedBy(replayed, recorded)].map((test) => ({
-      ...{ name: nameOf(test), recorded: before.get(nameOf(test)) ?? null, replayed: test.status },
+      name: nameOf(test),
+      recorded: before.get(nameOf(test)) ?? null,
+      replayed: test.status,
       message: test.failure && firstLine(test.failure.message),
     })),
     ...lackedBy(recorded, replayed).map((test) => ({ name: nameOf(test), recorded: test.status, replayed: null })),

@@ -36,7 +36,9 @@ const recipeSchema = z.object({
 });
 
 const testSchema = z.object({
-  ...{ suite: z.string(), id: z.string(), file: z.string().nullable() },
+  suite: z.string(),
+  id: z.string(),
+  file: z.string().nullable(),
   status: z.enum(["passed", "failed", "skipped"]),
   quarantinedUntil: z.string().optional(),
 });
@@ -105,7 +107,8 @@ async function readParts(folder: string, hashes: Record<string, string>): Promis
       judged: fs.readFileSync(fileOf(EVIDENCE.patch)),
     },
     bundle: hashes[EVIDENCE.bundle] ? fileOf(EVIDENCE.bundle) : null,
-    ...{ tests, hashes },
+    tests,
+    hashes,
   };
 }
 

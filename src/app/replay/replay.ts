@@ -132,10 +132,13 @@ async function replayIn(
   if (isScratch && !agrees && !request.install)
     notices.push('An export holds no dependencies. Try --install "npm ci", or its like.');
   return {
-    ...{ id: record.id, agrees },
+    id: record.id,
+    agrees,
     recorded: { verdict: record.verdict, tests: countTests(folder.tests) },
     replayed: { verdict, tests: countTests(tests) },
-    ...{ differences, commands, notices },
+    differences,
+    commands,
+    notices,
   };
 }
 

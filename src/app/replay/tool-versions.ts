@@ -61,7 +61,9 @@ export function toolVersions(
     return Object.entries(suite ? runnerVersions(root, suite, run.output) : {});
   });
   return {
-    ...{ fairgreen: version, node: process.versions.node, platform: `${process.platform} ${process.arch}` },
+    fairgreen: version,
+    node: process.versions.node,
+    platform: `${process.platform} ${process.arch}`,
     ...Object.fromEntries(ofRunners.filter(([, found]) => found)),
   };
 }

@@ -55,7 +55,9 @@ function recipeOf(run: FinishedRun, { trees, withheld }: Shared, scrub: Scrubber
   const { runs, notes } = run.judgement;
   const { agent: _, ...config } = contract.config;
   return {
-    ...{ trees, withheld, commit: run.pullRequest?.base ?? run.head.commit },
+    trees,
+    withheld,
+    commit: run.pullRequest?.base ?? run.head.commit,
     config: scrubbedJson(config, scrub),
     frozenPaths: contract.config.contract.frozen,
     suites: runs.map(({ suite }) => suite),
@@ -82,14 +84,23 @@ export async function recordRun(store: Store, run: FinishedRun): Promise<RunReco
     for (const [index, { suite, output }] of runs.entries())
       await recorder.addFile(outputName(suite, index), scrub(output));
     return {
-      ...{ verdict, findings, notes, probes, isolation },
+      verdict,
+      findings,
+      notes,
+      probes,
+      isolation,
       ...(run.onOffer && { onOffer: true }),
       pullRequest: run.pullRequest && scrubbedJson(run.pullRequest, scrub),
       suites: runs.map(({ suite, exitCode, doubt, commands, durationMs }, index) => {
         return { name: suite, exitCode, doubt, commands, durationMs, output: outputName(suite, index) };
       }),
       contract: { origin: contract.origin, tree: contract.tree },
-      ...{ tree, patchDigest, source, branch: head.branch, commit: head.commit, startedAt: startedAt.toISOString() },
+      tree,
+      patchDigest,
+      source,
+      branch: head.branch,
+      commit: head.commit,
+      startedAt: startedAt.toISOString(),
     };
   });
 }

@@ -35,7 +35,10 @@ function firingsAfter(schedule: Schedule, time: Date, count: number): string[] {
 
 export function listSchedules({ repo, store }: Pick<Jobs, "repo" | "store">): Promise<ScheduleView[]> {
   const view = async ([name, schedule]: [string, Schedule]): Promise<ScheduleView> => ({
-    ...{ name, ...schedule, suite: schedule.suite ?? null, branch: schedule.branch ?? null },
+    name,
+    ...schedule,
+    suite: schedule.suite ?? null,
+    branch: schedule.branch ?? null,
     next: firingsAfter(schedule, new Date(), FIRINGS_SHOWN),
     isRunning: await hasOpenJob(store, { schedule: name }),
     last: (await listJobs(store, { schedule: name, limit: 1 })).items[0] ?? null,

@@ -50,7 +50,9 @@ async function summarize(store: Store, reader: RunReader, standings: Standing[])
     const inForce = labelled?.hasLapsed ? null : labelled;
     return {
       ...facts,
-      ...{ label: inForce?.label ?? null, labelledBy: inForce?.by ?? null, labelledAt: inForce?.at ?? null },
+      label: inForce?.label ?? null,
+      labelledBy: inForce?.by ?? null,
+      labelledAt: inForce?.at ?? null,
       suggestion: test ? suggestLabel({ standing, test, outcomes: past }) : null,
       failures: count,
       tests: tests.slice(0, LISTED_TESTS).map(nameOfTest),

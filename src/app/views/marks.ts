@@ -47,13 +47,11 @@ export async function readMarks(store: Store): Promise<Marks> {
   const [runs, audit] = [await recent(store, "runs"), await recent(store, "audit")];
   const campaigns = await recent(store, "campaigns", ["revision", "committed_tokens"]);
   const topics = {
-    ...{
-      runs: [runs, audit],
-      clusters: [runs, audit, campaigns],
-      campaigns: [campaigns, audit],
-      audit,
-      members: audit,
-    },
+    runs: [runs, audit],
+    clusters: [runs, audit, campaigns],
+    campaigns: [campaigns, audit],
+    audit,
+    members: audit,
     sessions: await sessionRows(store),
     jobs: await jobRows(store),
     ai: [await recent(store, "ledger", ["state"]), await recent(store, "attempts")],

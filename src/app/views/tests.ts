@@ -27,9 +27,14 @@ async function readResults(
   return rows.map((row) => ({
     code: row.tree ?? row.head_commit,
     result: {
-      ...{ run: row.run_id, startedAt: row.started_at, branch: row.branch, commit: row.head_commit },
-      ...{ status: row.status as TestResult["status"], durationMs: row.duration_ms },
-      ...{ flaky: row.flaky === 1, cluster: row.cluster_id },
+      run: row.run_id,
+      startedAt: row.started_at,
+      branch: row.branch,
+      commit: row.head_commit,
+      status: row.status as TestResult["status"],
+      durationMs: row.duration_ms,
+      flaky: row.flaky === 1,
+      cluster: row.cluster_id,
     },
   }));
 }

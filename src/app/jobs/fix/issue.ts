@@ -97,7 +97,9 @@ async function work(task: Task, plan: Plan, issue: Issue, stored: SessionRecord)
   const journal = new Journal(
     { ...stored, issues: [], folder: sessionFolder(repo, stored.id) },
     {
-      ...{ store, scrub: scrubberOf(context), issue: number },
+      store,
+      scrub: scrubberOf(context),
+      issue: number,
       persist: ({ issues, stoppedBy }) => share(task, number, portable(issues[0]), stoppedBy),
     },
   );

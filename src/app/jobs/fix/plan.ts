@@ -68,7 +68,9 @@ export async function planJob(task: Task): Promise<Done> {
   const runs = [...start.judgement.runs, ...twinRuns].map((run) => ({ ...run, output: "", files: undefined }));
   const plan: Plan = {
     ...scrubbedJson({ ...agenda, start: { ...start.judgement, findings: [], runs } }, scrubberOf(context)),
-    ...{ source, terms, fixers: scene.fixers },
+    source,
+    terms,
+    fixers: scene.fixers,
     branches: Object.fromEntries(agenda.issues.map((issue) => [issue.number, branchFor(scene, source, issue)])),
   };
   const record = {

@@ -66,7 +66,10 @@ async function publish({ cwd }: Invocation, env: NodeJS.ProcessEnv, record: RunR
   fs.cpSync(runFolder(repo, record.id), folder, { recursive: true });
   if (env.GITHUB_STEP_SUMMARY) fs.writeFileSync(env.GITHUB_STEP_SUMMARY, githubSummary(record));
   writeOutputs(env, {
-    ...{ verdict: record.verdict, run: record.id, folder, junit },
+    verdict: record.verdict,
+    run: record.id,
+    folder,
+    junit,
     approval: record.pullRequest?.approval ?? "not-needed",
     digest: record.pullRequest?.digest ?? "",
     label: labelToAdd(record) ?? "",

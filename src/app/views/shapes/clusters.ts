@@ -13,9 +13,17 @@ const TestName = z.object({ suite: text, id: text, file: text.nullable(), name: 
 
 export const CampaignSummary = z
   .object({
-    ...{ id: text, state: State, reason: text.nullable(), clusterId: text, title: text },
+    id: text,
+    state: State,
+    reason: text.nullable(),
+    clusterId: text,
+    title: text,
     label: z.enum(["maintenance", "flaky"]),
-    ...{ runId: text, tests: z.array(TestName), requestedBy: text, createdAt: text, updatedAt: text },
+    runId: text,
+    tests: z.array(TestName),
+    requestedBy: text,
+    createdAt: text,
+    updatedAt: text,
   })
   .meta({ id: "CampaignSummary" });
 
@@ -32,8 +40,14 @@ const Review = z.object({
   trial: z.object({ state: z.enum(["passed", "failed", "inconclusive"]), detail: text }),
   edits: z.array(
     z.object({
-      ...{ kind: text, subject: text, path: text, line: z.int(), before: text.nullable(), after: text.nullable() },
-      ...{ description: text, weakens: z.boolean() },
+      kind: text,
+      subject: text,
+      path: text,
+      line: z.int(),
+      before: text.nullable(),
+      after: text.nullable(),
+      description: text,
+      weakens: z.boolean(),
     }),
   ),
   weakens: z.boolean(),
@@ -41,11 +55,17 @@ const Review = z.object({
 });
 
 const Verification = z.object({
-  ...{ at: text, passed: z.boolean(), detail: text, runId: text.nullable(), verdict: Verdict.nullable() },
+  at: text,
+  passed: z.boolean(),
+  detail: text,
+  runId: text.nullable(),
+  verdict: Verdict.nullable(),
   repeats: z
     .object({
       seen: z.object({ failures: z.int(), runs: z.int() }),
-      ...{ needed: z.int(), clean: z.int(), rulesOut: z.number() },
+      needed: z.int(),
+      clean: z.int(),
+      rulesOut: z.number(),
     })
     .nullable(),
 });
@@ -61,9 +81,14 @@ export const Campaign = z
     stateName: text,
     denial: text.nullable().describe("The code of the breaker that ended it"),
     actions: z.array(z.enum(["approve", "reject", "revert"])),
-    ...{ isInterrupted: z.boolean(), isReverting: z.boolean(), spentUsd: z.number(), tokens: z.int() },
-    ...{ proposal: Proposal.nullable(), review: Review.nullable() },
-    ...{ delivery: Delivery.nullable(), verification: Verification.nullable() },
+    isInterrupted: z.boolean(),
+    isReverting: z.boolean(),
+    spentUsd: z.number(),
+    tokens: z.int(),
+    proposal: Proposal.nullable(),
+    review: Review.nullable(),
+    delivery: Delivery.nullable(),
+    verification: Verification.nullable(),
     overwritten: z.array(z.object({ path: text, blob: text, copy: text })),
     events: z.array(z.object({ at: text, state: State, actor: text.nullable(), reason: text.nullable() })),
   })
@@ -76,11 +101,21 @@ export const RevertPreview = z.object({
 
 export const ClusterSummary = z
   .object({
-    ...{ id: text, title: text, status: z.enum(["failing", "resolved"]) },
-    ...{ label: Label.nullable(), labelledBy: text.nullable(), labelledAt: text.nullable() },
+    id: text,
+    title: text,
+    status: z.enum(["failing", "resolved"]),
+    label: Label.nullable(),
+    labelledBy: text.nullable(),
+    labelledAt: text.nullable(),
     suggestion: z.object({ label: Label, evidence: text }).nullable(),
-    ...{ failures: z.int(), tests: z.array(TestName), message: text, runs: z.int() },
-    ...{ firstRunId: text, lastRunId: text, firstSeenAt: text, lastSeenAt: text },
+    failures: z.int(),
+    tests: z.array(TestName),
+    message: text,
+    runs: z.int(),
+    firstRunId: text,
+    lastRunId: text,
+    firstSeenAt: text,
+    lastSeenAt: text,
     campaign: z.object({ id: text, state: State }).nullable(),
   })
   .meta({ id: "ClusterSummary" });

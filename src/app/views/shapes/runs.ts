@@ -106,7 +106,11 @@ export const RunDetail = z
 
 export const VerdictDay = z.object({
   day: z.string().describe("In UTC"),
-  ...{ green: count, red: count, breach: count, suspect: count, inconclusive: count },
+  green: count,
+  red: count,
+  breach: count,
+  suspect: count,
+  inconclusive: count,
 });
 
 export const TestResult = z.object({

@@ -46,7 +46,9 @@ const sessionFacts = {
   queued: z
     .object({
       requestedBy: z.string(),
-      ...{ schedule: z.string().nullable(), base: z.string().nullable(), branch: z.string().nullable() },
+      schedule: z.string().nullable(),
+      base: z.string().nullable(),
+      branch: z.string().nullable(),
     })
     .optional(),
 };
@@ -94,7 +96,10 @@ export const AiLogEntry = z.object({
   session: z.string().describe("The fix session or the campaign; empty for a refusal that came before either"),
   subject: z.string(),
   model: z.string(),
-  ...{ calls: z.int(), inputTokens: z.int(), cachedTokens: z.int(), outputTokens: z.int() },
+  calls: z.int(),
+  inputTokens: z.int(),
+  cachedTokens: z.int(),
+  outputTokens: z.int(),
   usd: z.number(),
   spendUnknown: z.boolean(),
   reason: z.string().nullable(),
@@ -103,7 +108,9 @@ export const AiLogEntry = z.object({
 export const DailyCost = z.object({
   day: z.string().describe("In UTC"),
   model: z.string(),
-  ...{ calls: z.int(), inputTokens: z.int(), outputTokens: z.int() },
+  calls: z.int(),
+  inputTokens: z.int(),
+  outputTokens: z.int(),
   usd: z.number(),
 });
 
