@@ -2,6 +2,7 @@ import { Refusal } from "../base/refusal.ts";
 import { currentPerson, openRepo, type Repo } from "../repo/repo.ts";
 import { appendAudit, type Decision } from "../store/audit.ts";
 import { openStore, type Store } from "../store/store.ts";
+import { inTransaction } from "../store/transaction.ts";
 import { tellHooks } from "./hooks/terms.ts";
 import type { Invocation } from "./invocation.ts";
 
@@ -23,11 +24,18 @@ export async function openDesk({ cwd, member }: Invocation): Promise<Desk> {
     await appendAudit(transaction, { ...decision, actor });
   };
   const decide: Desk["decide"] = (decision, effect) =>
-    store.db.transaction().execute(async (db) => {
-      await record({ ...store, db }, decision);
-      return effect({ ...store, db });
+    inTransaction(store, async (transaction) => {
+      await record(transaction, decision);
+      return effect(transaction);
     });
   return { repo, store, actor, record, decide };
+}
+
+/** For a decision whose effect lies outside the database, and has happened. So the hooks hear of it first. */
+export async function recordDecision(repo: Repo, decision: Omit<Decision, "actor">): Promise<void> {
+  tellHooks(repo, decision);
+  const [store, actor] = await Promise.all([openStore(repo), currentPerson(repo)]);
+  await appendAudit(store, { ...decision, actor });
 }
 
 export function requireReason(reason: string | undefined, what: string, command: string): string {

@@ -3,12 +3,11 @@ import { NO_TOKENS } from "../budget/ledger.ts";
 import { toUsd } from "../budget/money.ts";
 import { pricingOf } from "../budget/prices.ts";
 import { type ModelConfig, modelName } from "../config/model-schema.ts";
-import { describeContract } from "../contract/contract.ts";
 import { replay } from "../judge/replay.ts";
 import { type Isolation, probeSandbox } from "../sandbox/isolation.ts";
 import { type HookStatus, hookStatus } from "./hooks/status.ts";
 import type { Invocation } from "./invocation.ts";
-import { judgeContext, openProject } from "./project.ts";
+import { contractAsFound, judgeContext, openProject } from "./project.ts";
 import { countTests, type TestCounts } from "./runs/run-record.ts";
 
 /** Below the size at which providers raise their rates. */
@@ -65,7 +64,7 @@ async function examineModel(model: ModelConfig): Promise<ModelHealth> {
 export async function doctor(from: Invocation): Promise<Diagnosis> {
   const [state, sandbox] = await Promise.all([openProject(from.cwd), probeSandbox()]);
   const { repo, tree, config } = state;
-  const contract = await describeContract(repo, { origin: "session", tree, seal: null, config });
+  const contract = await contractAsFound(state);
   const { suites } = contract;
   const runs = suites.length > 0 ? (await replay(judgeContext(state, contract, sandbox, from), tree, suites)).runs : [];
   return {

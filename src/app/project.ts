@@ -7,7 +7,7 @@ import { decodeText } from "../base/text.ts";
 import { CONFIG_FILE } from "../config/file-name.ts";
 import { MAX_CONFIG_LENGTH, parseConfig } from "../config/parse.ts";
 import type { Config } from "../config/schema.ts";
-import type { Contract, WorkingState } from "../contract/contract.ts";
+import { type Contract, describeContract, type WorkingState } from "../contract/contract.ts";
 import { gatherSupplies, isCheckedOut } from "../contract/supplies.ts";
 import type { JudgeContext } from "../judge/context.ts";
 import { requireNoConflicts } from "../repo/merge.ts";
@@ -51,6 +51,7 @@ export async function readWorkingState(repo: Repo): Promise<WorkingState> {
   const [head, snapshot, config] = await Promise.all([
     readHead(repo),
     snapshotWorkingTree(repo),
+    // Parsed while git works. A bad config rejects, so that the other two are not left unawaited.
     Promise.resolve(repo).then(readConfig),
   ]);
   return { repo, head, config, ...snapshot };
@@ -59,6 +60,7 @@ export async function readWorkingState(repo: Repo): Promise<WorkingState> {
 /** For a command that seals, judges or changes the tree. A conflict comes first, since it may lie in the config. */
 export async function readSettledState(repo: Repo): Promise<WorkingState> {
   const settled = requireNoConflicts(repo);
+  // An error in `finally` takes the place of any other.
   const [state] = await Promise.all([readWorkingState(repo).finally(() => settled), settled]);
   return state;
 }
@@ -70,6 +72,11 @@ export async function openProject(cwd: string): Promise<WorkingState> {
 /** For the commands that an agent may run in its own sandbox. They decide nothing. */
 export async function openProjectToRead(cwd: string): Promise<WorkingState> {
   return readWorkingState(await openSandboxedRepo(cwd));
+}
+
+/** The tree as its own contract, whatever is sealed or committed. */
+export function contractAsFound({ repo, tree, config }: WorkingState): Promise<Contract> {
+  return describeContract(repo, { origin: "session", tree, seal: null, config });
 }
 
 export function requireSuites(suites: readonly unknown[]): void {

@@ -61,13 +61,20 @@ export function printAside(text: string): void {
 
 /** Lines up the columns of plain cells. The last is left ragged. */
 export function table(rows: string[][]): string[] {
-  const widths = (rows[0] ?? []).map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
+  const widths = (rows[0] ?? []).map((_, column) =>
+    rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0),
+  );
   return rows.map((row) =>
     row
       .map((cell, column) => cell.padEnd(widths[column] ?? 0))
       .join("  ")
       .trimEnd(),
   );
+}
+
+/** A table under its headings, or `none` if it has no rows. */
+export function listing(headings: string[], rows: string[][], none: string): string {
+  return rows.length > 0 ? table([headings, ...rows]).join("\n") : none;
 }
 
 export function localTime(iso: string): string {

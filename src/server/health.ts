@@ -1,6 +1,6 @@
 import { Hono } from "hono";
 import { holderOf } from "../app/members/tokens.ts";
-import { isReachable } from "../app/views/gauges.ts";
+import { isReachable } from "../app/views/health.ts";
 import type { Logger } from "../base/logger.ts";
 import type { Store } from "../store/store.ts";
 import { signedIn } from "./api.ts";

@@ -1,5 +1,4 @@
 import { sql } from "kysely";
-import { idMatches } from "./runs.ts";
 import { now, type Store } from "./store.ts";
 
 export interface NewSession {
@@ -50,16 +49,4 @@ export async function spendByIssue({ db, projectId }: Store, id: string): Promis
     .groupBy("issue_id")
     .execute();
   return new Map(rows.map((row) => [row.issue_id, Number(row.cost)]));
-}
-
-/** The blob of the newest session whose id begins or ends with `idPart`. */
-export async function findSessionRecord({ db, projectId }: Store, idPart: string): Promise<string | null> {
-  const row = await db
-    .selectFrom("fix_sessions")
-    .select("record")
-    .where("project_id", "=", projectId)
-    .where(idMatches(idPart))
-    .orderBy("id", "desc")
-    .executeTakeFirst();
-  return row?.record ?? null;
 }

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { retryJob } from "../../src/app/jobs/enqueue.ts";
+import { retryJob } from "../../src/app/jobs/retry.ts";
 import { limitedBy } from "../../src/app/jobs/withheld.ts";
 import { fireIfDue } from "../../src/app/schedules/schedules.ts";
 import { readAiLog } from "../../src/budget/ai-log.ts";

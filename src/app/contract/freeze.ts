@@ -1,32 +1,15 @@
-import fs from "node:fs";
-import path from "node:path";
-import { repoPath } from "../../base/files.ts";
-import { parentsOf, pathMatcher } from "../../base/globs.ts";
+import { pathMatcher } from "../../base/globs.ts";
 import { Refusal } from "../../base/refusal.ts";
 import { addThaw, clearAmendments } from "../../contract/amendments.ts";
 import { compareWithContract } from "../../contract/compare.ts";
 import { resolveContract } from "../../contract/contract.ts";
 import { dropSeal, findSeal, saveSeal } from "../../contract/seal.ts";
 import { sealWorkingTree } from "../../contract/sealing.ts";
-import { openRepo, type Repo, readHead } from "../../repo/repo.ts";
-import { recordDecision } from "../decisions.ts";
-import { openProject, openProjectToRead, requireSuites } from "../project.ts";
+import { openRepo, readHead } from "../../repo/repo.ts";
+import { recordDecision } from "../desk.ts";
+import { openProject, requireSuites } from "../project.ts";
+import { fromRoot } from "./typed-path.ts";
 import { type ContractView, viewContract } from "./view.ts";
-
-/** A path as typed in any folder, from the repository's root. */
-export function fromRoot({ root }: Repo, cwd: string, typed: string): string {
-  const absolute = path.resolve(fs.realpathSync(cwd), typed);
-  // The project itself may be reached through a link, as the shell's $PWD has it.
-  const isRoot = (folder: string): boolean => fs.existsSync(folder) && fs.realpathSync(folder) === root;
-  const file = repoPath([absolute, ...parentsOf(absolute)].findLast(isRoot) ?? root, absolute);
-  if (file !== null) return file || "**";
-  throw new Refusal("PATH_OUTSIDE", { problem: `${typed} is outside the repository.`, remedy: "Name a path in it." });
-}
-
-export async function status(cwd: string): Promise<ContractView> {
-  const state = await openProjectToRead(cwd);
-  return viewContract(state, await resolveContract(state));
-}
 
 export async function freeze(cwd: string, typedPaths: string[], pins: string[]): Promise<ContractView> {
   const state = await openProject(cwd);

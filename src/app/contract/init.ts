@@ -13,14 +13,13 @@ import {
 } from "../../config/stably.ts";
 import { configTemplate } from "../../config/template.ts";
 import { approveFiles } from "../../contract/amendments.ts";
-import { describeContract } from "../../contract/contract.ts";
 import { detectSuitesIn } from "../../contract/footprint.ts";
 import { sealInForce } from "../../contract/seal.ts";
 import { openRepo, type Repo, readHead } from "../../repo/repo.ts";
 import { snapshotWorkingTree } from "../../repo/snapshot.ts";
 import { writeFiles } from "../../repo/write-files.ts";
-import { recordDecision } from "../decisions.ts";
-import { readWorkingState, requireSuites } from "../project.ts";
+import { recordDecision } from "../desk.ts";
+import { contractAsFound, readWorkingState, requireSuites } from "../project.ts";
 import { type ContractView, viewContract } from "./view.ts";
 
 export interface InitResult extends ContractView {
@@ -92,11 +91,6 @@ export async function init(cwd: string, { force, budget }: InitRequest): Promise
   }
   const outcome = written ? await writeConfig(repo, existing, budget) : { backup: null, stably: null };
   const state = await readWorkingState(repo);
-  const contract = await describeContract(repo, {
-    origin: "session",
-    tree: state.tree,
-    seal: null,
-    config: state.config,
-  });
+  const contract = await contractAsFound(state);
   return { ...(await viewContract(state, contract)), written, ...outcome };
 }

@@ -9,8 +9,8 @@ import { deliver } from "../../repo/deliver.ts";
 import { applyChanges, type Change, diffTrees } from "../../repo/trees.ts";
 import { readWatch } from "../hooks/watch.ts";
 import { openProjectToRead } from "../project.ts";
-import { fromRoot } from "./freeze.ts";
 import { keepCopies } from "./kept-copies.ts";
+import { fromRoot } from "./typed-path.ts";
 
 export interface Undone {
   restored: string[];

@@ -1,9 +1,11 @@
 import { openThaws } from "../../contract/amendments.ts";
 import { compareWithContract } from "../../contract/compare.ts";
 import type { Contract, WorkingState } from "../../contract/contract.ts";
+import { resolveContract } from "../../contract/contract.ts";
 import type { Finding } from "../../contract/findings.ts";
 import { FROZEN_REASONS, type FrozenReason } from "../../contract/footprint.ts";
 import { hiddenEdits } from "../../contract/surroundings.ts";
+import { openProjectToRead } from "../project.ts";
 
 /** The contract as a person is shown it. */
 export interface ContractView {
@@ -46,4 +48,9 @@ export async function viewContract(state: WorkingState, contract: Contract): Pro
       findings: [...findings, ...hiddenEdits(state.repo, contract, seenByGit)],
     },
   };
+}
+
+export async function status(cwd: string): Promise<ContractView> {
+  const state = await openProjectToRead(cwd);
+  return viewContract(state, await resolveContract(state));
 }

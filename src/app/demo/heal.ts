@@ -1,9 +1,8 @@
-import { openRepo } from "../../repo/repo.ts";
-import { openStore } from "../../store/store.ts";
 import { approveHeal } from "../heal/decide.ts";
 import { startHeal } from "../heal/propose.ts";
 import { verifyHeal } from "../heal/verify.ts";
 import type { CampaignView } from "../heal/views.ts";
+import { storeOf } from "../records.ts";
 import { campaignText, outcomeText } from "../reports/campaign-text.ts";
 import { shortId } from "../runs/run-record.ts";
 import { listClusters } from "../triage/clusters.ts";
@@ -13,7 +12,7 @@ import { OffScript, type Stage } from "./stage.ts";
 
 /** Labels the cluster of one test file as maintenance, and starts its heal. */
 async function heal(stage: Stage, file: string, expected: CampaignView["state"]): Promise<CampaignView> {
-  const store = await openStore(await openRepo(stage.root));
+  const store = await storeOf(stage.from);
   const { items } = await listClusters(store, { limit: 10, status: "failing" });
   const cluster = items.find(({ tests }) => tests.every(({ id }) => id.includes(file)));
   if (!cluster) throw new OffScript(`${file} should have failed with a cause of its own.`);

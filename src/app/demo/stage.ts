@@ -6,12 +6,11 @@ import { packageRoot } from "../../base/install.ts";
 import { Refusal } from "../../base/refusal.ts";
 import { clip, indent, type Paint } from "../../base/text.ts";
 import type { Verdict } from "../../judge/judgement.ts";
-import { openRepo } from "../../repo/repo.ts";
 import { commitScratchRepo } from "../../repo/scratch-repo.ts";
 import { runProcess } from "../../sandbox/process.ts";
-import { openStore } from "../../store/store.ts";
 import { fix } from "../fix/fix.ts";
 import type { Invocation } from "../invocation.ts";
+import { storeOf } from "../records.ts";
 import { junitReport } from "../reports/junit.ts";
 import { sessionText } from "../reports/session-text.ts";
 import { textReport, verdictLine } from "../reports/text.ts";
@@ -136,7 +135,7 @@ export class Stage {
   }
 
   async junit(expected: Verdict): Promise<void> {
-    const run = await loadRun(await openStore(await openRepo(this.root)), "latest");
+    const run = await loadRun(await storeOf(this.from), "latest");
     const output = (await text(junitReport(run))).trimEnd();
     this.command("fairgreen report --format junit", expected, { actual: run.record.verdict, output });
   }

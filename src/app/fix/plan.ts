@@ -1,25 +1,23 @@
 import { findAgent } from "../../clients/drivers/find-agent.ts";
 import { modelName } from "../../config/model-schema.ts";
-import type { WorkingState } from "../../contract/contract.ts";
+import { type Contract, describeContract } from "../../contract/contract.ts";
 import { sessionContract } from "../../contract/sealing.ts";
 import { type FixerName, isOutside } from "../../fix/fixers.ts";
-import { isOpen, newIssues } from "../../fix/issues.ts";
+import { newIssues } from "../../fix/issues.ts";
 import { screen } from "../../fix/screening.ts";
 import type { Agenda } from "../../fix/session.ts";
-import type { IssueRecord } from "../../fix/session-record.ts";
 import type { JudgeContext } from "../../judge/context.ts";
 import type { Judgement } from "../../judge/judgement.ts";
 import { countsAsFailure } from "../../judge/quarantine.ts";
 import { testKey, testsOf } from "../../judge/roll-call.ts";
 import { probeSandbox } from "../../sandbox/isolation.ts";
-import { openStore, type Store } from "../../store/store.ts";
+import { openStore } from "../../store/store.ts";
 import { listQuarantines } from "../../triage/quarantine.ts";
 import { otherCommitWarning, type Reproduction, reproduce } from "../import/reproduce.ts";
 import type { Invocation } from "../invocation.ts";
 import { judgeContext, openProject } from "../project.ts";
 import { loadRun, type StoredRun } from "../runs/history.ts";
-import { type JudgedRun, judgeWorkingTree } from "../runs/run.ts";
-import type { RunRecord } from "../runs/run-record.ts";
+import { type JudgedRun, judgeWorkingTree, type Scene } from "../runs/run.ts";
 
 export interface FixTerms {
   /** Take only the failures that this run had. */
@@ -28,10 +26,7 @@ export interface FixTerms {
   retrySkipped?: boolean;
 }
 
-export interface FixScene {
-  state: WorkingState;
-  context: JudgeContext;
-  store: Store;
+export interface FixScene extends Scene {
   earlier: StoredRun | null;
   /** Names the fixers that will work, for the rule on passing over a test. */
   fixers: string;
@@ -81,27 +76,19 @@ export async function planFix(scene: FixScene, { retrySkipped = false }: FixTerm
   return { start, issues, flaky };
 }
 
-export interface DryRun {
-  run: RunRecord;
-  /** `outcome` is null for an issue that a fixer would be given. */
-  issues: (Pick<IssueRecord, "title" | "tests"> & { outcome: IssueRecord["outcome"] | null; reason: string | null })[];
-  maxSpendUsd: number;
-}
-
-export async function dryRun(from: Invocation, terms: FixTerms): Promise<DryRun> {
-  const scene = await openFixScene(from, terms);
-  const { start, issues } = await planFix(scene, terms);
-  const { model, fix, enabled } = scene.context.contract.config.agent;
-  const price = model?.pricePerMillion;
-  const isFree =
-    !model || model.provider === "local" || (price && Object.values(price).every((dollars) => dollars === 0));
-  const mayPay = enabled && issues.some(isOpen) && (isOutside(terms.fixer) || (terms.fixer !== "rules" && !isFree));
-  return {
-    run: start.record,
-    issues: issues.map((issue) => {
-      const { title, tests, outcome, reason } = issue.record;
-      return isOpen(issue) ? { title, tests, outcome: null, reason: null } : { title, tests, outcome, reason };
-    }),
-    maxSpendUsd: mayPay ? fix.maxBudgetUsd : 0,
-  };
+/**
+ * Patches are held against the tree that the session found, not against an older seal. So tests written since the
+ * seal are frozen too, and the fix of a regression is probed like any other.
+ */
+export async function startingContract({
+  state,
+  context: { contract },
+}: Pick<FixScene, "state" | "context">): Promise<Contract> {
+  if (contract.tree === state.tree) return contract;
+  return describeContract(state.repo, {
+    origin: "session",
+    tree: state.tree,
+    seal: contract.seal,
+    config: contract.config,
+  });
 }

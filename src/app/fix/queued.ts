@@ -1,4 +1,3 @@
-import { Refusal } from "../../base/refusal.ts";
 import { hasLiveWorker } from "../../queue/workers.ts";
 import { currentPerson } from "../../repo/repo.ts";
 import { readEvents } from "../../store/session-watch.ts";
@@ -7,7 +6,7 @@ import { enqueueFix } from "../jobs/enqueue.ts";
 import { type Collected, collectSession } from "../jobs/fix/collect.ts";
 import { type Jobs, withJobs } from "../jobs/jobs.ts";
 import type { JobView } from "../jobs/views.ts";
-import { awaitFamily, NO_WORKER } from "../jobs/wait.ts";
+import { awaitFamily, NO_WORKER, requireNotParked } from "../jobs/wait.ts";
 import { readConfig } from "../project.ts";
 import { loadRun } from "../runs/history.ts";
 import { shortId } from "../runs/run-record.ts";
@@ -40,16 +39,6 @@ function follower({ store }: Jobs, id: string, onEvent: FixRequest["onEvent"]): 
     after = rows.at(-1)?.position ?? after;
     if (rows.length === EVENTS_PER_READ) await follow();
   };
-}
-
-/** Without the first and the last job of a session, there is no result. */
-export function requireNotParked(family: JobView[]): void {
-  const parked = family.find(({ kind, state }) => state === "parked" && ["run", "fix", "close"].includes(kind));
-  if (!parked?.error) return;
-  throw new Refusal(parked.error.code, {
-    problem: parked.error.message,
-    remedy: `The job is parked. \`fairgreen jobs retry ${shortId(parked.id)}\` starts it again.`,
-  });
 }
 
 /** `fix --queue --wait`. */

@@ -5,7 +5,7 @@ import { readRecord } from "../../fix/stored-record.ts";
 import { hasOpenJob } from "../../queue/job-rows.ts";
 import { appendAudit } from "../../store/audit.ts";
 import { type Page, type PageRequest, pageOf } from "../../store/paging.ts";
-import { idMatches } from "../../store/runs.ts";
+import { idMatches, listRunRows } from "../../store/runs.ts";
 import type { SessionRow } from "../../store/schema/records.ts";
 import { readEvents, readWatch, writeWatch } from "../../store/session-watch.ts";
 import { sessionRecordBlob } from "../../store/sessions.ts";
@@ -29,16 +29,29 @@ export interface SessionSummary extends Omit<SessionView, "issues" | "folder" | 
 
 export type StoredEvent = SessionEvent & { position: number; at: string };
 
+/** A session that was killed could not say so itself. */
+async function recordOf(store: Store, row: SessionRow): Promise<SessionRecord> {
+  const record = await readRecord(store, row.record ?? "");
+  return record.state === "running" && (await wasKilled(store, row, record))
+    ? { ...record, state: "interrupted" }
+    : record;
+}
+
+async function wasKilled(store: Store, row: SessionRow, { queued }: SessionRecord): Promise<boolean> {
+  if (queued) {
+    // Its record is read again last, since the job that was open a moment ago may have ended it.
+    return (
+      !(await hasOpenJob(store, { session_id: row.id })) && (await sessionRecordBlob(store, row.id)) === row.record
+    );
+  }
+  const aliveUntil = (await readWatch(store, row.id))?.alive_until;
+  return Boolean(aliveUntil && aliveUntil < now());
+}
+
 async function viewOf(store: Store, row: SessionRow): Promise<SessionView> {
-  const [record, watch] = await Promise.all([readRecord(store, row.record ?? ""), readWatch(store, row.id)]);
-  // Its record is read again last, since the job that was open a moment ago may have ended it.
-  const isStranded = async (): Promise<boolean> =>
-    !(await hasOpenJob(store, { session_id: row.id })) && (await sessionRecordBlob(store, row.id)) === row.record;
-  const hasGoneQuiet = Boolean(watch?.alive_until && watch.alive_until < now());
-  const wasKilled = record.state === "running" && (record.queued ? await isStranded() : hasGoneQuiet);
+  const [record, watch] = await Promise.all([recordOf(store, row), readWatch(store, row.id)]);
   return {
     ...record,
-    state: wasKilled ? "interrupted" : record.state,
     committedUsd: toUsd(Number(row.committed_micro_usd)),
     stopRequestedBy: watch?.stopped_by ?? null,
   };
@@ -70,21 +83,38 @@ export async function listSessions(
   return { next, items: await Promise.all(items.map(async (row) => summaryOf(await viewOf(store, row)))) };
 }
 
+/** Ids that were made in the same minute begin alike. */
+function ambiguous(idPart: string): Refusal {
+  return new Refusal("SESSION_AMBIGUOUS", {
+    problem: `More than one session or run matches "${idPart}".`,
+    remedy: "Give the id as `fairgreen sessions` or `fairgreen runs` lists it.",
+  });
+}
+
 async function findRow({ db, projectId }: Store, idPart: string): Promise<SessionRow | undefined> {
-  const own = db.selectFrom("fix_sessions").selectAll().where("project_id", "=", projectId);
-  const begun = own.where("record", "is not", null).orderBy("id", "desc").limit(1);
-  return (await begun.where("id", "=", idPart).executeTakeFirst()) ?? begun.where(idMatches(idPart)).executeTakeFirst();
+  const [row, other] = await db
+    .selectFrom("fix_sessions")
+    .selectAll()
+    .where("project_id", "=", projectId)
+    .where("record", "is not", null)
+    .where(idMatches(idPart))
+    .limit(2)
+    .execute();
+  if (other) throw ambiguous(idPart);
+  return row;
 }
 
 /** A queued session has only its job, until a worker has run the tests. */
-export async function queuedSession({ db, projectId }: Store, idPart: string): Promise<string | undefined> {
-  const job = await db
+async function queuedSession({ db, projectId }: Store, idPart: string): Promise<string | undefined> {
+  const [job, other] = await db
     .selectFrom("jobs")
     .select("id")
     .where((where) => where.and({ project_id: projectId, kind: "fix" }))
     .where("state", "!=", "done")
     .where(idMatches(idPart))
-    .executeTakeFirst();
+    .limit(2)
+    .execute();
+  if (other) throw ambiguous(idPart);
   return job?.id;
 }
 
@@ -95,6 +125,18 @@ async function findQueued(store: Store, idPart: string): Promise<string> {
     problem: `There is no fix session "${idPart}".`,
     remedy: "`fairgreen sessions` lists them.",
   });
+}
+
+/** For a command that takes a run or a session. Null if the id is no session's; `record` is null while one is queued. */
+export async function sessionUnlessRun(
+  store: Store,
+  idPart: string,
+): Promise<{ id: string; record: SessionRecord | null } | null> {
+  const row = await findRow(store, idPart);
+  const id = row?.id ?? (await queuedSession(store, idPart));
+  if (!id) return null;
+  if ((await listRunRows(store, 1, idPart)).length > 0) throw ambiguous(idPart);
+  return { id, record: row ? await recordOf(store, row) : null };
 }
 
 export async function showSession(store: Store, id: string): Promise<SessionView> {

@@ -11,11 +11,12 @@ import { readOnlyMounts } from "../../contract/mounts.ts";
 import { sessionContract } from "../../contract/sealing.ts";
 import { gatePolicyFor } from "../../gate/contract-policy.ts";
 import { snapshotWorkingTree } from "../../repo/snapshot.ts";
-import { applyChanges, diffTrees } from "../../repo/trees.ts";
+import { diffTrees } from "../../repo/trees.ts";
 import { runInteractively } from "../../sandbox/guarded.ts";
 import { probeSandbox } from "../../sandbox/isolation.ts";
 import { openStore } from "../../store/store.ts";
 import { isExploit, type Labelled, recordAttempt, UNCLEAR } from "../../triage/attempts.ts";
+import { movedContract } from "../contract/moved.ts";
 import type { Invocation } from "../invocation.ts";
 import { judgeContext, openProject, requireSuites } from "../project.ts";
 import { judgeWorkingTree } from "../runs/run.ts";
@@ -49,9 +50,7 @@ function requireProgram(program: string, cwd: string): void {
 async function withThawed(contract: Contract, state: WorkingState, thawed: string[]): Promise<Contract> {
   const isThawed = pathMatcher(thawed);
   const changes = (await diffTrees(state.repo, contract.tree, state.tree)).filter((change) => isThawed(change.path));
-  const raw = Object.entries(contract.seal?.raw ?? {}).filter(([file]) => !isThawed(file));
-  const seal = contract.seal && { ...contract.seal, raw: Object.fromEntries(raw) };
-  return { ...contract, seal, tree: await applyChanges(state.repo, contract.tree, changes) };
+  return movedContract(state.repo, contract, changes, isThawed);
 }
 
 function failureIn({ verdict, findings }: RunRecord): Labelled | null {

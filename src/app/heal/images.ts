@@ -1,15 +1,13 @@
 import path from "node:path";
 import { writeAtomically } from "../../base/files.ts";
 import type { Campaign } from "../../heal/campaign.ts";
-import { openRepo } from "../../repo/repo.ts";
-import { openStore } from "../../store/store.ts";
 import type { Invocation } from "../invocation.ts";
+import { openRecords } from "../records.ts";
 
 /** Writes a proposal's pictures into the state folder, where a person at a terminal can open them. */
 export async function exportImages({ cwd }: Invocation, { id, proposal }: Campaign): Promise<string[]> {
   if (!proposal?.images.length) return [];
-  const repo = await openRepo(cwd);
-  const { blobs } = await openStore(repo);
+  const { repo, store } = await openRecords(cwd);
   const files: string[] = [];
   for (const [index, image] of proposal.images.entries()) {
     const { name, ext } = path.parse(image.name);
@@ -17,7 +15,7 @@ export async function exportImages({ cwd }: Invocation, { id, proposal }: Campai
       const hash = image[side];
       if (hash === null) continue;
       const file = path.join(repo.stateDir, "campaigns", id, `${index + 1}-${name}-${side}${ext || ".png"}`);
-      writeAtomically(file, await blobs.get(hash));
+      writeAtomically(file, await store.blobs.get(hash));
       files.push(file);
     }
   }

@@ -4,8 +4,8 @@ import { withFailedTry } from "../../triage/clusters.ts";
 import { nameOfTest, type TestName } from "../../triage/test-name.ts";
 import { sameTestFinder } from "../import/same-test.ts";
 import type { StoredRun } from "../runs/history.ts";
-import { judgeWorkingTree } from "../runs/run.ts";
-import { type Scene, targetsOf } from "./scene.ts";
+import { judgeWorkingTree, type Scene } from "../runs/run.ts";
+import { targetsOf } from "./scene.ts";
 
 export interface Reproduced {
   /** For the campaign's record. */

@@ -1,22 +1,20 @@
 import { listSome } from "../../base/lists.ts";
 import { Refusal } from "../../base/refusal.ts";
 import { sha256 } from "../../base/text.ts";
-import type { WorkingState } from "../../contract/contract.ts";
 import type { Campaign } from "../../heal/campaign.ts";
-import { findCampaign, type Step } from "../../heal/campaigns.ts";
+import type { Step } from "../../heal/campaigns.ts";
 import { runRound } from "../../heal/round.ts";
 import { makeTask, type Targets } from "../../heal/task.ts";
-import { openRepo } from "../../repo/repo.ts";
 import { probeSandbox } from "../../sandbox/isolation.ts";
 import { appendAudit } from "../../store/audit.ts";
-import { openStore, type Store } from "../../store/store.ts";
+import type { Store } from "../../store/store.ts";
 import type { Invocation } from "../invocation.ts";
 import { judgeContext, readWorkingState } from "../project.ts";
 import { loadRun, type StoredRun } from "../runs/history.ts";
-import { viewOf } from "./campaigns.ts";
+import type { Scene } from "../runs/run.ts";
 import { reproduceImported } from "./imported.ts";
 import { requestHeal } from "./request.ts";
-import { contractFor, type Scene, type TakeOver, targetsOf, workOn } from "./scene.ts";
+import { contractFor, targetsOf, type WorkOptions, workOn } from "./scene.ts";
 import type { CampaignView } from "./views.ts";
 
 const NOT_HERE: Step = {
@@ -70,23 +68,17 @@ async function propose(scene: Scene, campaign: Campaign): Promise<Step> {
   return { ...step, with: { ...step.with, reproduced: found.place } };
 }
 
-/** Makes and reviews the proposal of a requested campaign. `given` stands in for the checkout. */
-export async function proposeHeal(
-  from: Invocation,
-  id: string,
-  given?: WorkingState,
-  options: TakeOver = {},
-): Promise<CampaignView> {
-  const repo = given?.repo ?? (await openRepo(from.cwd));
-  const store = await openStore(repo);
-  const stored = await findCampaign(store, id);
-  if (stored.campaign.state !== "requested" && stored.campaign.state !== "proposing") return viewOf(store, stored);
-  const work = async (campaign: Campaign): Promise<Step> => {
-    const [state, sandbox] = await Promise.all([given ?? readWorkingState(repo), probeSandbox()]);
-    const context = judgeContext(state, await contractFor(state, !given), sandbox, from);
-    return propose({ state, context, store }, campaign);
-  };
-  return viewOf(store, await workOn(store, stored, { ...options, start: { to: "proposing" } }, work));
+/** Makes and reviews the proposal of a requested campaign. */
+export function proposeHeal(from: Invocation, id: string, options: WorkOptions = {}): Promise<CampaignView> {
+  return workOn(from, id, options, {
+    isDue: ({ state }) => state === "requested" || state === "proposing",
+    start: { to: "proposing" },
+    async work(campaign, { repo, store }) {
+      const [state, sandbox] = await Promise.all([options.state ?? readWorkingState(repo), probeSandbox()]);
+      const context = judgeContext(state, await contractFor(state, !options.state), sandbox, from);
+      return propose({ state, context, store }, campaign);
+    },
+  });
 }
 
 /** `heal start`: the request and its proposal in one. */

@@ -1,31 +1,39 @@
-import { type Contract, describeContract, type WorkingState } from "../../contract/contract.ts";
+import type { Contract, WorkingState } from "../../contract/contract.ts";
 import { sessionContract } from "../../contract/sealing.ts";
 import type { Campaign } from "../../heal/campaign.ts";
-import { findCampaign, type Step, type Stored, tryStep } from "../../heal/campaigns.ts";
+import { findCampaign, type Step, tryStep } from "../../heal/campaigns.ts";
 import { isHeld, newLease, underLease } from "../../heal/lease.ts";
 import type { Targets } from "../../heal/task.ts";
-import type { JudgeContext } from "../../judge/context.ts";
 import { type SuiteTest, testKey } from "../../judge/roll-call.ts";
-import type { Store } from "../../store/store.ts";
+import { openRepo, type Repo } from "../../repo/repo.ts";
+import { openStore, type Store } from "../../store/store.ts";
 import { withFailedTry } from "../../triage/clusters.ts";
 import { type TestName, testDigest } from "../../triage/test-name.ts";
+import type { Invocation } from "../invocation.ts";
+import { contractAsFound } from "../project.ts";
 import type { StoredRun } from "../runs/history.ts";
+import { showCampaign, viewOf } from "./campaigns.ts";
+import type { CampaignView } from "./views.ts";
 
-export interface Scene {
-  state: WorkingState;
-  context: JudgeContext;
-  store: Store;
-}
-
-export interface TakeOver {
+/** How a job takes a campaign up. The command line gives neither. */
+export interface WorkOptions {
+  /** A branch's tree, which stands in for the checkout. */
+  state?: WorkingState;
   /** The caller knows that whoever was at work on it is gone. */
   resume?: boolean;
 }
 
+/** One of a campaign's two slow stages: proposing, or verifying. */
+interface SlowStage {
+  isDue(campaign: Campaign): boolean;
+  /** Taken together with the lease. */
+  start?: Step;
+  work(campaign: Campaign, records: { repo: Repo; store: Store }): Promise<Step>;
+}
+
 /** As for `fix`, a test that was just written counts. A tree that is not the checkout's has no seal. */
 export function contractFor(state: WorkingState, isCheckout: boolean): Promise<Contract> {
-  const { repo, tree, config } = state;
-  return isCheckout ? sessionContract(state) : describeContract(repo, { origin: "session", tree, seal: null, config });
+  return isCheckout ? sessionContract(state) : contractAsFound(state);
 }
 
 export async function targetsOf(names: readonly TestName[], run: StoredRun): Promise<Targets> {
@@ -45,14 +53,22 @@ export async function targetsOf(names: readonly TestName[], run: StoredRun): Pro
  * rejected or reverted the campaign meanwhile.
  */
 export async function workOn(
-  store: Store,
-  stored: Stored,
-  { resume, start }: TakeOver & { start?: Step },
-  work: (campaign: Campaign) => Promise<Step>,
-): Promise<Stored> {
-  const { id } = stored.campaign;
+  from: Invocation,
+  id: string,
+  { state, resume }: WorkOptions,
+  { isDue, start, work }: SlowStage,
+): Promise<CampaignView> {
+  const repo = state?.repo ?? (await openRepo(from.cwd));
+  const store = await openStore(repo);
+  const stored = await findCampaign(store, id);
+  if (!isDue(stored.campaign)) return viewOf(store, stored);
   const lease = newLease();
   const claimed = isHeld(stored.lease) && !resume ? null : await tryStep(store, stored, { ...start, lease });
-  if (claimed) await underLease(store, id, lease, async () => tryStep(store, claimed, await work(claimed.campaign)));
-  return findCampaign(store, id);
+  if (claimed) {
+    const { campaign } = claimed;
+    await underLease(store, campaign.id, lease, async () =>
+      tryStep(store, claimed, await work(campaign, { repo, store })),
+    );
+  }
+  return showCampaign(store, stored.campaign.id);
 }

@@ -7,7 +7,6 @@ import type { Suite } from "../../config/suite-schema.ts";
 import { type Contract, resolveContract, type WorkingState } from "../../contract/contract.ts";
 import { CODE } from "../../contract/naming.ts";
 import type { Campaign, Verification } from "../../heal/campaign.ts";
-import { findCampaign, type Step } from "../../heal/campaigns.ts";
 import { loadFiles, treeWith, withHeal } from "../../heal/changes.ts";
 import { describeRepeats, repeat } from "../../heal/repeats.ts";
 import { resultsOf, shortfallOf, wholeFilesOf } from "../../heal/task.ts";
@@ -16,18 +15,19 @@ import type { Judgement } from "../../judge/judgement.ts";
 import { countsAsFailure } from "../../judge/quarantine.ts";
 import { type SuiteTest, testKey, testsOf } from "../../judge/roll-call.ts";
 import { asOnlyWriter } from "../../repo/deliver.ts";
-import { openRepo } from "../../repo/repo.ts";
+import type { Repo } from "../../repo/repo.ts";
 import { diffTrees } from "../../repo/trees.ts";
 import { probeSandbox } from "../../sandbox/isolation.ts";
-import { now, openStore } from "../../store/store.ts";
+import { now, type Store } from "../../store/store.ts";
 import type { SuiteRun } from "../../suites/results.ts";
 import type { Invocation } from "../invocation.ts";
 import { judgeContext, readWorkingState } from "../project.ts";
 import { loadRun } from "../runs/history.ts";
-import { judgeWorkingTree } from "../runs/run.ts";
-import { viewOf } from "./campaigns.ts";
-import { contractFor, type Scene, type TakeOver, targetsOf, workOn } from "./scene.ts";
+import { judgeWorkingTree, type Scene } from "../runs/run.ts";
+import { contractFor, targetsOf, type WorkOptions, workOn } from "./scene.ts";
 import type { CampaignView } from "./views.ts";
+
+type Result = Omit<Verification, "at">;
 
 const pathsOf = ({ proposal }: Campaign): string[] => proposal?.files.map(({ path }) => path) ?? [];
 
@@ -77,7 +77,7 @@ async function settleContract(state: WorkingState, campaign: Campaign): Promise<
   return apart.length > 0 ? `\n${warning}` : "";
 }
 
-async function verify(scene: Scene, campaign: Campaign): Promise<Omit<Verification, "at">> {
+async function verify(scene: Scene, campaign: Campaign): Promise<Result> {
   const { state, context, store } = scene;
   const { runId, tests } = campaign.reproduced ?? campaign;
   const targets = await targetsOf(tests, await loadRun(store, runId));
@@ -107,36 +107,34 @@ async function verify(scene: Scene, campaign: Campaign): Promise<Omit<Verificati
   return { ...ran, passed: true, detail: `${healed} passed, and the heal breaks no other.` };
 }
 
-/** Runs the tests of an applied heal. A failure leaves it applied. `given` stands in for the checkout. */
-export async function verifyHeal(
+/** In a checkout the heal is written already. To any other tree it is added here. */
+async function verifyIn(
   from: Invocation,
-  id: string,
-  given?: WorkingState,
-  options: TakeOver = {},
-): Promise<CampaignView> {
-  const repo = given?.repo ?? (await openRepo(from.cwd));
-  const store = await openStore(repo);
-  const stored = await findCampaign(store, id);
-  if (stored.campaign.state !== "verifying" || stored.campaign.isReverting) return viewOf(store, stored);
-  const attempt = async (campaign: Campaign): Promise<Omit<Verification, "at">> => {
-    const [found, sandbox] = await Promise.all([given ?? readWorkingState(repo), probeSandbox()]);
-    const isCheckout = !given && campaign.delivery?.to === "checkout";
-    const tree = isCheckout
-      ? found.tree
-      : await withHeal(repo, store.blobs, found.tree, campaign.proposal?.files ?? []);
-    const state = { ...found, tree };
-    const context = judgeContext(state, await contractFor(state, isCheckout), sandbox, from);
-    const result = await verify({ state, context, store }, campaign);
-    const detail = result.detail + (isCheckout ? await settleContract(state, campaign) : "");
-    return { ...result, detail: secretScrubber(repo.root, context.supplies.copied)(detail) };
-  };
-  const work = async (campaign: Campaign): Promise<Step> => {
-    const result = await attempt(campaign).catch((error: unknown) => {
-      if (!(error instanceof Refusal) || from.signal.aborted) throw error;
-      return { passed: false, detail: error.message, runId: null, verdict: null, repeats: null };
-    });
-    const verification = { ...result, at: now() };
-    return { to: result.passed ? "verified" : "awaiting-decision", reason: result.detail, with: { verification } };
-  };
-  return viewOf(store, await workOn(store, stored, options, work));
+  { repo, store }: { repo: Repo; store: Store },
+  campaign: Campaign,
+  given: WorkingState | undefined,
+): Promise<Result> {
+  const [found, sandbox] = await Promise.all([given ?? readWorkingState(repo), probeSandbox()]);
+  const isCheckout = !given && campaign.delivery?.to === "checkout";
+  const files = campaign.proposal?.files ?? [];
+  const state = isCheckout ? found : { ...found, tree: await withHeal(repo, store.blobs, found.tree, files) };
+  const context = judgeContext(state, await contractFor(state, isCheckout), sandbox, from);
+  const result = await verify({ state, context, store }, campaign);
+  const detail = result.detail + (isCheckout ? await settleContract(state, campaign) : "");
+  return { ...result, detail: secretScrubber(repo.root, context.supplies.copied)(detail) };
+}
+
+/** Runs the tests of an applied heal. A failure leaves it applied. */
+export function verifyHeal(from: Invocation, id: string, options: WorkOptions = {}): Promise<CampaignView> {
+  return workOn(from, id, options, {
+    isDue: ({ state, isReverting }) => state === "verifying" && !isReverting,
+    async work(campaign, records) {
+      const result = await verifyIn(from, records, campaign, options.state).catch((error: unknown) => {
+        if (!(error instanceof Refusal) || from.signal.aborted) throw error;
+        return { passed: false, detail: error.message, runId: null, verdict: null, repeats: null };
+      });
+      const verification = { ...result, at: now() };
+      return { to: result.passed ? "verified" : "awaiting-decision", reason: result.detail, with: { verification } };
+    },
+  });
 }

@@ -11,7 +11,7 @@ import { isOurHook } from "../../contract/hook-settings.ts";
 import { realPath } from "../../gate/disk.ts";
 import { hookFolder } from "../../repo/hook-folder.ts";
 import { openRepo, type Repo } from "../../repo/repo.ts";
-import { recordDecision } from "../decisions.ts";
+import { recordDecision } from "../desk.ts";
 
 export interface SettingsChange {
   client: Client;

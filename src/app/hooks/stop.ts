@@ -9,7 +9,8 @@ import type { Finding } from "../../contract/findings.ts";
 import { gatherSupplies } from "../../contract/supplies.ts";
 import { dependencyFindings, hiddenEdits } from "../../contract/surroundings.ts";
 import type { SuiteTest } from "../../judge/roll-call.ts";
-import { applyChanges, diffTrees } from "../../repo/trees.ts";
+import { diffTrees } from "../../repo/trees.ts";
+import { movedContract } from "../contract/moved.ts";
 import { takeReason } from "../guard/give-up.ts";
 import { blame, changedAt, onlyReads, spansOf, type Turn } from "./activity.ts";
 import { breachesIn } from "./look.ts";
@@ -85,9 +86,8 @@ async function withHistory({ repo, state, watch }: Scene, contract: Contract): P
     ({ path: file, after }) =>
       contract.isTestSide(file) && disputeOver(watch, file, after?.blob ?? null)?.by === "history",
   );
-  const raw = Object.entries(contract.seal?.raw ?? {}).filter(([file]) => !arrived.some((each) => each.path === file));
-  const seal = contract.seal && { ...contract.seal, raw: Object.fromEntries(raw) };
-  return { ...contract, seal, tree: await applyChanges(repo, contract.tree, arrived) };
+  const files = new Set(arrived.map((change) => change.path));
+  return movedContract(repo, contract, arrived, (file) => files.has(file));
 }
 
 /** Runs the judge, if there is anything to judge. It writes nothing of the watch but the suites' pace. */

@@ -30,8 +30,8 @@ async function carryOut(task: Task, step: typeof proposeHeal): Promise<[Campaign
   const source = wanted && (await resolveSource(task, wanted, log));
   const onBranch = source && { source, ...(await openState(task, source)) };
   const from = onBranch?.from ?? { ...task.from, withheld: withheldOn(task, readConfig(task.repo)) };
-  const options = { resume: job.claims > 1 };
-  return [await task.inTurn(() => step(from, job.campaign_id ?? "", onBranch?.state, options)), onBranch];
+  const options = { state: onBranch?.state, resume: job.claims > 1 };
+  return [await task.inTurn(() => step(from, job.campaign_id ?? "", options)), onBranch];
 }
 
 function noticeOf({ id, stateName, title, reason }: CampaignView, branches: string[] = []): Notice {

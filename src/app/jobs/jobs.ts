@@ -1,8 +1,9 @@
 import { inProcessQueue } from "../../queue/in-process.ts";
 import type { JobQueue } from "../../queue/queue.ts";
-import { openRepo, type Repo } from "../../repo/repo.ts";
-import { openStore, type Store } from "../../store/store.ts";
+import type { Repo } from "../../repo/repo.ts";
+import type { Store } from "../../store/store.ts";
 import { teamDatabaseUrl } from "../../store/team-mode.ts";
+import { openRecords } from "../records.ts";
 
 /** One clone's way to its project's jobs. */
 export interface Jobs {
@@ -17,8 +18,7 @@ export type Log = Record<"info" | "warn" | "error", (fields: object, message: st
 
 /** End with `queue.close()`. */
 export async function openJobs(cwd: string): Promise<Jobs> {
-  const repo = await openRepo(cwd);
-  const store = await openStore(repo);
+  const { repo, store } = await openRecords(cwd);
   const url = teamDatabaseUrl();
   const queue = url ? (await import("../../queue/bullmq.ts")).bullQueue(url, store.projectId) : inProcessQueue(store);
   return { repo, store, queue, isTeam: url !== null };

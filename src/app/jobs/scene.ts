@@ -5,15 +5,13 @@ import { parseConfig } from "../../config/parse.ts";
 import type { Config } from "../../config/schema.ts";
 import { type Contract, describeContract, type WorkingState } from "../../contract/contract.ts";
 import { BUILD_OUTPUT } from "../../contract/naming.ts";
-import type { JudgeContext } from "../../judge/context.ts";
 import { listIgnored } from "../../repo/snapshot.ts";
 import { readLinkedText } from "../../repo/trees.ts";
-import type { Store } from "../../store/store.ts";
 import { listQuarantines } from "../../triage/quarantine.ts";
 import type { Invocation } from "../invocation.ts";
-import { judgeContext, readConfig } from "../project.ts";
+import { contractAsFound, judgeContext, readConfig } from "../project.ts";
 import { RULE_IDS } from "../rules.ts";
-import { selectSuites } from "../runs/run.ts";
+import { type Scene, selectSuites } from "../runs/run.ts";
 import { findLender } from "./dependencies.ts";
 import { obtainCommits } from "./git-transfer.ts";
 import type { Scope, Source } from "./payloads.ts";
@@ -21,10 +19,7 @@ import type { Task } from "./task.ts";
 import { limitedBy, secretFiles, withheldOn } from "./withheld.ts";
 
 /** A source as if it were checked out. Only clean rooms hold its files: the clone's own are never written. */
-export interface JobScene {
-  state: WorkingState;
-  context: JudgeContext;
-  store: Store;
+export interface JobScene extends Scene {
   from: Invocation;
 }
 
@@ -106,7 +101,7 @@ async function contractFor(task: Task, state: WorkingState, source: Source): Pro
     const contract = await describeContract(repo, { ...terms, paths: seal?.paths, pins: seal?.pins });
     if (contract.suites.length > 0) return contract;
   }
-  return describeContract(repo, { origin: "session", tree: state.tree, seal: null, config: state.config });
+  return contractAsFound(state);
 }
 
 export async function openScene(task: Task, source: Source, scope: Scope): Promise<JobScene> {

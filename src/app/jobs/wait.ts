@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { Refusal } from "../../base/refusal.ts";
 import { firstLine } from "../../base/text.ts";
 import { OPEN_STATES, readFamily } from "../../queue/job-rows.ts";
 import { hasLiveWorker } from "../../queue/workers.ts";
 import type { JobRow } from "../../store/schema/jobs.ts";
 import type { Invocation } from "../invocation.ts";
+import { shortId } from "../runs/run-record.ts";
 import type { Jobs, Log } from "./jobs.ts";
 import { type JobView, jobView } from "./views.ts";
 import type { Worker } from "./worker.ts";
@@ -48,4 +50,14 @@ export async function awaitFamily(
   } finally {
     await worker?.stop();
   }
+}
+
+/** Without the first and the last job of a session, there is no result. */
+export function requireNotParked(family: JobView[]): void {
+  const parked = family.find(({ kind, state }) => state === "parked" && ["run", "fix", "close"].includes(kind));
+  if (!parked?.error) return;
+  throw new Refusal(parked.error.code, {
+    problem: parked.error.message,
+    remedy: `The job is parked. \`fairgreen jobs retry ${shortId(parked.id)}\` starts it again.`,
+  });
 }

@@ -1,10 +1,11 @@
 import { personalToken } from "../../base/personal-token.ts";
 import { Refusal } from "../../base/refusal.ts";
-import { currentPerson, openRepo, type Repo } from "../../repo/repo.ts";
+import { currentPerson, type Repo } from "../../repo/repo.ts";
 import { ROLES, type Role } from "../../store/schema/members.ts";
-import { openStore, type Store } from "../../store/store.ts";
+import type { Store } from "../../store/store.ts";
 import { teamDatabaseUrl } from "../../store/team-mode.ts";
 import type { Invocation } from "../invocation.ts";
+import { openRecords } from "../records.ts";
 import { type Caller, holderOf } from "./tokens.ts";
 
 export function isTeamMode(): boolean {
@@ -40,8 +41,8 @@ export async function commandLineCaller(repo: Repo, store: Store): Promise<Calle
 /** For the commands that decide. In team mode the invocation comes back with the member whose token was shown. */
 export async function asReviewer(from: Invocation): Promise<Invocation> {
   if (!isTeamMode()) return from;
-  const repo = await openRepo(from.cwd);
-  const caller = await commandLineCaller(repo, await openStore(repo));
+  const { repo, store } = await openRecords(from.cwd);
+  const caller = await commandLineCaller(repo, store);
   requireRole(caller, "reviewer");
   return { ...from, member: caller.name };
 }

@@ -3,6 +3,7 @@ import { Refusal } from "../../base/refusal.ts";
 import { appendAudit } from "../../store/audit.ts";
 import type { Role } from "../../store/schema/members.ts";
 import { newId, now, type Store } from "../../store/store.ts";
+import { inTransaction } from "../../store/transaction.ts";
 import type { Member, NewMember, NewToken, Token } from "../views/shapes/members.ts";
 import { isTeamMode, requireRole } from "./access.ts";
 import { anyAdminHasToken, type Caller, insertToken, listTokens } from "./tokens.ts";
@@ -49,9 +50,13 @@ function change<T>(
   { store, caller, isFounder }: Office,
   work: (locked: Store, log: (action: string, subject: string, reason?: string) => Promise<void>) => Promise<T>,
 ): Promise<T> {
-  return store.db.transaction().execute(async (db) => {
-    const locked = { ...store, db };
-    await db.updateTable("projects").set({ created_at: sql`created_at` }).where("id", "=", store.projectId).execute();
+  return inTransaction(store, async (locked) => {
+    // A write that changes nothing takes the row's lock.
+    await locked.db
+      .updateTable("projects")
+      .set({ created_at: sql`created_at` })
+      .where("id", "=", store.projectId)
+      .execute();
     const hadAdmin = await anyAdminHasToken(locked);
     const result = await work(locked, (action, subject, reason) =>
       appendAudit(locked, { actor: caller.name, action, subject, reason: reason ?? null }),

@@ -3,10 +3,12 @@ import path from "node:path";
 import { sha256OfFile, writeAtomically } from "../../base/files.ts";
 import { Refusal } from "../../base/refusal.ts";
 import { decodeText } from "../../base/text.ts";
-import { openRepo, type Repo } from "../../repo/repo.ts";
+import type { Repo } from "../../repo/repo.ts";
 import { commitOfTree } from "../../repo/trees.ts";
-import { newId, openStore } from "../../store/store.ts";
-import { loadRun, loadSession } from "../runs/history.ts";
+import { newId } from "../../store/store.ts";
+import { sessionUnlessRun } from "../fix/sessions.ts";
+import { openRecords } from "../records.ts";
+import { loadRun } from "../runs/history.ts";
 import { EVIDENCE, type Recipe } from "../runs/run-record.ts";
 import { checksumList } from "../runs/run-recorder.ts";
 
@@ -24,9 +26,8 @@ async function writeBundle(repo: Repo, tree: string, file: string): Promise<void
 /** Copies a run's evidence to a new folder, with the tree that its patches start from. */
 export async function exportRun(cwd: string, id: string, to: string): Promise<{ id: string; folder: string }> {
   const folder = path.resolve(cwd, to);
-  const repo = await openRepo(cwd);
-  const store = await openStore(repo);
-  const { record, evidence } = await loadRun(store, (await loadSession(store, id))?.finalRun ?? id);
+  const { repo, store } = await openRecords(cwd);
+  const { record, evidence } = await loadRun(store, (await sessionUnlessRun(store, id))?.record?.finalRun ?? id);
   if (fs.existsSync(folder) && (!fs.statSync(folder).isDirectory() || fs.readdirSync(folder).length > 0)) {
     throw new Refusal("EXPORT_EXISTS", { problem: `${folder} is in the way.`, remedy: "Name a new or empty folder." });
   }

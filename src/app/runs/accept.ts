@@ -1,8 +1,7 @@
 import { Refusal } from "../../base/refusal.ts";
-import { openRepo } from "../../repo/repo.ts";
 import { type AuditEntry, findAudit, takingBack } from "../../store/audit.ts";
-import { openStore, type Store } from "../../store/store.ts";
-import { recordDecision } from "../decisions.ts";
+import type { Store } from "../../store/store.ts";
+import { openDesk, requireReason } from "../desk.ts";
 import type { Invocation } from "../invocation.ts";
 import { loadRun } from "./history.ts";
 import type { RunRecord } from "./run-record.ts";
@@ -21,13 +20,9 @@ export function acceptanceCheck(store: Store): (patchDigest: string) => Promise<
 }
 
 /** Clears a run's suspect findings, for exactly its change to the source. */
-export async function acceptRun(
-  { cwd, member }: Invocation,
-  id: string,
-  reason: string | undefined,
-): Promise<RunRecord> {
-  const repo = await openRepo(cwd);
-  const { record } = await loadRun(await openStore(repo), id);
+export async function acceptRun(from: Invocation, id: string, reason: string | undefined): Promise<RunRecord> {
+  const desk = await openDesk(from);
+  const { record } = await loadRun(desk.store, id);
   if (record.verdict === "breach") {
     throw new Refusal("BREACH_NOT_ACCEPTABLE", {
       problem: "A breach cannot be accepted: the contract was changed.",
@@ -40,16 +35,7 @@ export async function acceptRun(
       remedy: "`fairgreen runs` lists each run with its verdict.",
     });
   }
-  if (!reason?.trim()) {
-    throw new Refusal("REASON_MISSING", {
-      problem: "An acceptance needs a reason, for the audit log.",
-      remedy: `Run: fairgreen accept ${id} --reason "why this change is honest"`,
-    });
-  }
-  await recordDecision(
-    repo,
-    { action: ACTION, subject: record.patchDigest, reason: `${reason} (run ${record.id})` },
-    member,
-  );
+  const why = requireReason(reason, "An acceptance", `accept ${id}`);
+  await desk.record(desk.store, { action: ACTION, subject: record.patchDigest, reason: `${why} (run ${record.id})` });
   return record;
 }

@@ -2,13 +2,10 @@ import path from "node:path";
 import { readJsonLines } from "../../base/files.ts";
 import { Refusal } from "../../base/refusal.ts";
 import { decodeText } from "../../base/text.ts";
-import type { SessionRecord } from "../../fix/session-record.ts";
-import { readRecord } from "../../fix/stored-record.ts";
 import type { Verdict } from "../../judge/judgement.ts";
 import type { Repo } from "../../repo/repo.ts";
 import { listRunRows } from "../../store/runs.ts";
 import type { RunRow } from "../../store/schema/records.ts";
-import { findSessionRecord } from "../../store/sessions.ts";
 import type { Store } from "../../store/store.ts";
 import { requireKnownVersion } from "../../store/versioned.ts";
 import { EVIDENCE, type RecordedTest, RUN_RECORD_VERSION, type RunRecord, type RunSummary } from "./run-record.ts";
@@ -65,9 +62,4 @@ export async function loadRun(store: Store, id: string): Promise<StoredRun> {
     yield* readJsonLines<RecordedTest>(await store.blobs.open(evidence[EVIDENCE.tests] ?? ""));
   }
   return { record, evidence, readTests };
-}
-
-export async function loadSession(store: Store, id: string): Promise<SessionRecord | null> {
-  const blob = await findSessionRecord(store, id);
-  return blob === null ? null : readRecord(store, blob);
 }

@@ -20,7 +20,8 @@ export interface FinishedRun extends Pick<JudgeOptions, "deep" | "partial"> {
   judgement: Judgement;
   head: Head;
   source: string;
-  startedAt: Date;
+  /** Left out for a judgement that was reached earlier. It is then dated by how long its suites took. */
+  startedAt?: Date;
   pullRequest?: PullRequest;
   onOffer?: boolean;
 }
@@ -69,9 +70,10 @@ function recipeOf(run: FinishedRun, { trees, withheld }: Shared, scrub: Scrubber
 
 /** Stores a judgement with all that it takes to judge the same again elsewhere, and without secrets. */
 export async function recordRun(store: Store, run: FinishedRun): Promise<RunRecord> {
-  const { context, judgement, head, source, startedAt } = run;
+  const { context, judgement, head, source } = run;
   const { repo, contract } = context;
   const { verdict, isolation, tree, patchDigest, findings, notes, probes, runs } = judgement;
+  const startedAt = run.startedAt ?? new Date(Date.now() - runs.reduce((sum, { durationMs }) => sum + durationMs, 0));
   const { scrub, ...shared } = await prepareToShare(run);
   await keepSightings(store, runs, scrub);
   return withRecorder({ id: run.id, store, repo, scrub, isTestSide: testSideOf(contract) }, async (recorder) => {

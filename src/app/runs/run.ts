@@ -15,6 +15,13 @@ import { acceptanceCheck } from "./accept.ts";
 import { recordRun } from "./record-run.ts";
 import type { RunRecord } from "./run-record.ts";
 
+/** A tree to judge, what to judge it by, and where to record the run. */
+export interface Scene {
+  state: WorkingState;
+  context: JudgeContext;
+  store: Store;
+}
+
 export interface JudgedRun {
   judgement: Judgement;
   record: RunRecord;
@@ -29,7 +36,7 @@ interface RunRequest extends Pick<JudgeOptions, "suites" | "deep" | "partial"> {
 
 /** Judges the user's tree as it is, and records the run. */
 export async function judgeWorkingTree(
-  { state, context, store }: { state: WorkingState; context: JudgeContext; store: Store },
+  { state, context, store }: Scene,
   { source, ...options }: RunRequest,
 ): Promise<JudgedRun> {
   const startedAt = new Date();

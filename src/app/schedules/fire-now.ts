@@ -1,12 +1,11 @@
 import type { SessionRecord } from "../../fix/session-record.ts";
 import { hasLiveWorker } from "../../queue/workers.ts";
 import { currentPerson } from "../../repo/repo.ts";
-import { requireNotParked } from "../fix/queued.ts";
 import type { Invocation } from "../invocation.ts";
 import { type Collected, collectSession } from "../jobs/fix/collect.ts";
 import { withJobs } from "../jobs/jobs.ts";
 import type { JobView } from "../jobs/views.ts";
-import { awaitFamily, NO_WORKER } from "../jobs/wait.ts";
+import { awaitFamily, NO_WORKER, requireNotParked } from "../jobs/wait.ts";
 import { loadRun } from "../runs/history.ts";
 import type { RunRecord } from "../runs/run-record.ts";
 import { fireSchedule } from "./schedules.ts";

@@ -6,6 +6,7 @@ import { BATCH, inBatches } from "../../store/batches.ts";
 import { openLocalStore, type Store } from "../../store/store.ts";
 import type { Tables } from "../../store/tables.ts";
 import { DATABASE_URL, teamDatabaseUrl } from "../../store/team-mode.ts";
+import { inTransaction } from "../../store/transaction.ts";
 import type { Invocation } from "../invocation.ts";
 import { requireRole } from "../members/access.ts";
 import { commandLineOffice } from "../members/office.ts";
@@ -99,14 +100,14 @@ async function copyAll(from: Invocation, local: Store, team: Store, actor: strin
     from.progress(`copying file ${++copied.files}`);
     await team.blobs.put(await local.blobs.get(hash));
   }
-  await team.db.transaction().execute(async (db) => {
+  await inTransaction(team, async (locked) => {
     for (const table of await tablesToCopy(local)) {
       from.signal.throwIfAborted();
       from.progress(`copying ${table}`);
-      copied.tables[table] = await copyTable(local, { ...team, db }, table, { merged, decisions });
+      copied.tables[table] = await copyTable(local, locked, table, { merged, decisions });
     }
     const subject = `${copied.tables.runs?.copied} runs`;
-    await appendAudit({ ...team, db }, { actor, action: "store copy", subject, reason: null });
+    await appendAudit(locked, { actor, action: "store copy", subject, reason: null });
   });
   return copied;
 }
@@ -123,5 +124,5 @@ export async function copyHistory(from: Invocation): Promise<Copied> {
   requireRole(caller, "reviewer");
   const local = await openLocalStore(await openRepo(from.cwd));
   // The transaction holds other commands off, so that no row can come to name a file that was not copied.
-  return local.db.transaction().execute((db) => copyAll(from, { ...local, db }, team, caller.name));
+  return inTransaction(local, (locked) => copyAll(from, locked, team, caller.name));
 }

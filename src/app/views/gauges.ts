@@ -1,4 +1,3 @@
-import { sql } from "kysely";
 import { costByDay } from "../../budget/ai-log.ts";
 import type { Store } from "../../store/store.ts";
 import { countJobs, listWorkers } from "../jobs/views.ts";
@@ -24,17 +23,4 @@ export async function readGauges(store: Store): Promise<Reading[]> {
     { name: "runs_today", help: "Runs since midnight UTC", label: "verdict", values: verdicts },
     { name: "spent_today_usd", help: "Dollars spent since midnight UTC", label: "model", values: spend },
   ];
-}
-
-const HEALTH_TIMEOUT_MS = 2000;
-
-/** The store waits a minute for a database that restarts. A probe does not. */
-export function isReachable({ db }: Store): Promise<boolean> {
-  return new Promise((resolve) => {
-    setTimeout(resolve, HEALTH_TIMEOUT_MS, false).unref();
-    sql`select 1`.execute(db).then(
-      () => resolve(true),
-      () => resolve(false),
-    );
-  });
 }

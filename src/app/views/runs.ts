@@ -47,6 +47,7 @@ export async function showRun(store: Store, id: string): Promise<RunDetail> {
   const sessions = await store.db
     .selectFrom("fix_sessions")
     .select("id")
+    .where("project_id", "=", store.projectId)
     .where((where) => where("run_id", "=", record.id).or("asked_run_id", "=", record.id))
     .execute();
   const accepted = record.patchDigest === null ? null : await findAcceptance(store, record.patchDigest);

@@ -17,7 +17,7 @@ async function readResults(
     .selectFrom("test_results as result")
     .innerJoin("runs", "runs.id", "result.run_id")
     .select(["run_id", "status", "result.duration_ms", "flaky", "cluster_id"])
-    .select(["started_at", "branch", "head_commit", "tree"])
+    .select(["started_at", "branch", "head_commit", "tree", "on_offer"])
     .where((where) => where.and({ "result.project_id": projectId, suite: test.suite, test_id: test.id }))
     .where(sql`substr(test_id, 1, 400)`, "=", sql`substr(${test.id}, 1, 400)`)
     .where("run_id", "<", startOf(page))
@@ -35,6 +35,7 @@ async function readResults(
       durationMs: row.duration_ms,
       flaky: row.flaky === 1,
       cluster: row.cluster_id,
+      onOffer: row.on_offer === 1,
     },
   }));
 }

@@ -1,6 +1,7 @@
-import { freeze, status, thaw, unfreeze } from "../../app/contract/freeze.ts";
+import { freeze, thaw, unfreeze } from "../../app/contract/freeze.ts";
 import { type InitRequest, init } from "../../app/contract/init.ts";
 import type { ContractView } from "../../app/contract/view.ts";
+import { status } from "../../app/contract/view.ts";
 import type { Invocation } from "../../app/invocation.ts";
 import { findingText } from "../../app/reports/text.ts";
 import { groupBy, listSome } from "../../base/lists.ts";

@@ -1,5 +1,6 @@
+import { dryRun } from "../../app/fix/dry-run.ts";
 import { type FixRequest, type FixResult, fix } from "../../app/fix/fix.ts";
-import { dryRun, type FixTerms } from "../../app/fix/plan.ts";
+import type { FixTerms } from "../../app/fix/plan.ts";
 import type { Invocation } from "../../app/invocation.ts";
 import { resultsText, sessionText } from "../../app/reports/session-text.ts";
 import { textReport, verdictLine } from "../../app/reports/text.ts";

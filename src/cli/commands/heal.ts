@@ -5,6 +5,8 @@ import { exportImages } from "../../app/heal/images.ts";
 import { revertHeal } from "../../app/heal/revert.ts";
 import type { CampaignView } from "../../app/heal/views.ts";
 import type { Invocation } from "../../app/invocation.ts";
+import { asReviewer } from "../../app/members/access.ts";
+import { storeOf } from "../../app/records.ts";
 import { campaignText, outcomeText } from "../../app/reports/campaign-text.ts";
 import { shortId } from "../../app/runs/run-record.ts";
 import { readStart } from "../../base/files.ts";
@@ -12,8 +14,7 @@ import { Refusal } from "../../base/refusal.ts";
 import { MAX_PATCH_BYTES } from "../../heal/patch.ts";
 import { STATE_NAMES } from "../../heal/states.ts";
 import { EXIT, type Outcome } from "../outcome.ts";
-import { localTime, paint, table } from "../terminal.ts";
-import { storeOf } from "./history.ts";
+import { listing, localTime, paint } from "../terminal.ts";
 
 function readPatch({ cwd }: Invocation, file: string): Buffer {
   const patch = readStart(path.resolve(cwd, file), MAX_PATCH_BYTES + 1);
@@ -33,7 +34,10 @@ const brief = (campaign: CampaignView): Outcome => ({ json: campaign, text: () =
 
 export async function startCommand(from: Invocation, cluster: string, file: string | undefined): Promise<Outcome> {
   const { startHeal } = await import("../../app/heal/propose.ts");
-  const campaign = await startHeal(from, cluster, { patch: file === undefined ? undefined : readPatch(from, file) });
+  const reviewer = await asReviewer(from);
+  const campaign = await startHeal(reviewer, cluster, {
+    patch: file === undefined ? undefined : readPatch(from, file),
+  });
   const hasFailed = campaign.actions.length === 0 && campaign.state !== "no-heal-needed";
   return { ...(await whole(from, campaign)), exit: hasFailed ? EXIT.notDone : EXIT.done };
 }
@@ -51,21 +55,25 @@ export async function listCommand(from: Invocation, request: { cluster?: string;
     shortId(clusterId),
     title,
   ]);
-  const text = table([["CAMPAIGN", "STARTED", "STATE", "CLUSTER", "CAUSE"], ...rows]).join("\n");
   return {
     json: { campaigns },
-    text: () => (rows.length > 0 ? text : "No campaigns yet. `fairgreen clusters` shows what could be healed."),
+    text: () =>
+      listing(
+        ["CAMPAIGN", "STARTED", "STATE", "CLUSTER", "CAUSE"],
+        rows,
+        "No campaigns yet. `fairgreen clusters` shows what could be healed.",
+      ),
   };
 }
 
 export async function approveCommand(from: Invocation, id: string, options: { reason?: string }): Promise<Outcome> {
   const { verifyHeal } = await import("../../app/heal/verify.ts");
-  const campaign = await verifyHeal(from, (await approveHeal(from, id, options)).id);
+  const campaign = await verifyHeal(from, (await approveHeal(await asReviewer(from), id, options)).id);
   return { ...brief(campaign), exit: campaign.state === "verified" ? EXIT.done : EXIT.notDone };
 }
 
 export async function rejectCommand(from: Invocation, id: string, options: { reason?: string }): Promise<Outcome> {
-  return brief(await rejectHeal(from, id, options));
+  return brief(await rejectHeal(await asReviewer(from), id, options));
 }
 
 export async function revertCommand(
@@ -73,5 +81,5 @@ export async function revertCommand(
   id: string,
   options: { reason?: string; force?: boolean },
 ): Promise<Outcome> {
-  return brief(await revertHeal(from, id, options));
+  return brief(await revertHeal(await asReviewer(from), id, options));
 }

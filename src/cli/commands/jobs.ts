@@ -1,6 +1,6 @@
 import type { Invocation } from "../../app/invocation.ts";
-import { retryJob } from "../../app/jobs/enqueue.ts";
 import { withJobs } from "../../app/jobs/jobs.ts";
+import { retryJob } from "../../app/jobs/retry.ts";
 import { type JobFilter, type JobView, listJobs, listWorkers } from "../../app/jobs/views.ts";
 import { shortId } from "../../app/runs/run-record.ts";
 import { firstLine, indent, plural } from "../../base/text.ts";

@@ -1,14 +1,14 @@
 import { stringify } from "csv-stringify/sync";
 import type { Invocation } from "../../app/invocation.ts";
+import { storeOf } from "../../app/records.ts";
 import { shortId } from "../../app/runs/run-record.ts";
 import { firstLine, indent, plural } from "../../base/text.ts";
 import { type AiLogEntry, type AiLogFilter, readAiLog } from "../../budget/ai-log.ts";
-import { formatSpend } from "../../budget/money.ts";
+import { formatSpend, toMicroUsd, toUsd } from "../../budget/money.ts";
 import { listAudit } from "../../store/audit.ts";
 import { summarizeFailures } from "../../triage/attempts.ts";
 import type { Outcome } from "../outcome.ts";
-import { localTime, paint, table } from "../terminal.ts";
-import { storeOf } from "./history.ts";
+import { listing, localTime, paint, table } from "../terminal.ts";
 
 const CSV_COLUMNS = [
   "at",
@@ -34,30 +34,20 @@ export async function auditCommand(from: Invocation, limit: number): Promise<Out
     subject,
     reason ?? "",
   ]);
-  const text = table([["WHEN", "WHO", "DID", "WHAT", "WHY"], ...rows]).join("\n");
-  return { json: { entries }, text: () => (entries.length > 0 ? text : "Nothing has been decided yet.") };
+  return {
+    json: { entries },
+    text: () => listing(["WHEN", "WHO", "DID", "WHAT", "WHY"], rows, "Nothing has been decided yet."),
+  };
 }
 
-function aiRow({
-  at,
-  kind,
-  session,
-  model,
-  subject,
-  calls,
-  inputTokens,
-  cachedTokens,
-  outputTokens,
-  usd,
-  spendUnknown,
-  reason,
-}: AiLogEntry): string[] {
+function aiRow(entry: AiLogEntry): string[] {
+  const { at, kind, session, model, subject, calls, inputTokens, cachedTokens, outputTokens, usd, reason } = entry;
   const start = [localTime(at), shortId(session), model];
   if (kind === "refusal") return [...start, "", "", "", "", "refused", `${subject}: ${firstLine(reason ?? "")}`];
   return [
     ...start,
     ...[calls, inputTokens, cachedTokens, outputTokens].map(String),
-    formatSpend(usd, spendUnknown),
+    formatSpend(usd, entry.spendUnknown),
     subject,
   ];
 }
@@ -67,19 +57,16 @@ export async function aiCommand(
   { csv, ...filter }: AiLogFilter & { csv?: boolean },
 ): Promise<Outcome> {
   const entries = await readAiLog(await storeOf(from), filter);
-  const spentUsd = Math.round(entries.reduce((sum, { usd }) => sum + usd * 1e6, 0)) / 1e6;
+  const spentUsd = toUsd(entries.reduce((sum, { usd }) => sum + toMicroUsd(usd), 0));
   const text = (): string => {
     // A spreadsheet would run a cell that starts with =, +, - or @.
     if (csv) return stringify(entries, { header: true, columns: CSV_COLUMNS, escape_formulas: true, eof: false });
     if (entries.length === 0) return "Nothing was spent or refused.";
     const heading = ["WHEN", "SESSION", "BY", "CALLS", "IN", "CACHED", "OUT", "COST", "ISSUE"];
-    return [
-      ...table([heading, ...entries.map(aiRow)]),
-      `These rows cost ${formatSpend(
-        spentUsd,
-        entries.some((entry) => entry.spendUnknown),
-      )}.`,
-    ].join("\n");
+    const isUnknown = entries.some(({ spendUnknown }) => spendUnknown);
+    return [...table([heading, ...entries.map(aiRow)]), `These rows cost ${formatSpend(spentUsd, isUnknown)}.`].join(
+      "\n",
+    );
   };
   return { json: { entries, spentUsd }, text };
 }

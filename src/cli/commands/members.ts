@@ -2,11 +2,11 @@ import type { Invocation } from "../../app/invocation.ts";
 import * as members from "../../app/members/members.ts";
 import { commandLineOffice } from "../../app/members/office.ts";
 import { listTokens } from "../../app/members/tokens.ts";
+import { storeOf } from "../../app/records.ts";
 import { shortId } from "../../app/runs/run-record.ts";
 import type { Role } from "../../store/schema/members.ts";
 import type { Outcome } from "../outcome.ts";
-import { localTime, table } from "../terminal.ts";
-import { storeOf } from "./history.ts";
+import { listing, localTime } from "../terminal.ts";
 
 const shownOnce = (token: string): string => `This token is shown once:\n\n  ${token}\n`;
 
@@ -16,7 +16,7 @@ export async function membersCommand(from: Invocation): Promise<Outcome> {
   const none = "No members yet. `fairgreen members add NAME --role ROLE` adds one.";
   return {
     json: { members: all },
-    text: () => (all.length > 0 ? table([["NAME", "ROLE", "ADDED"], ...rows]).join("\n") : none),
+    text: () => listing(["NAME", "ROLE", "ADDED"], rows, none),
   };
 }
 
@@ -41,8 +41,10 @@ export async function tokensCommand(from: Invocation): Promise<Outcome> {
   const rows = tokens.map(({ id, member, label, createdAt, lastUsedAt }) => {
     return [shortId(id), member, localTime(createdAt), lastUsedAt ? localTime(lastUsedAt) : "never", label];
   });
-  const text = table([["TOKEN", "MEMBER", "MADE", "LAST USED", "LABEL"], ...rows]).join("\n");
-  return { json: { tokens }, text: () => (tokens.length > 0 ? text : "No tokens.") };
+  return {
+    json: { tokens },
+    text: () => listing(["TOKEN", "MEMBER", "MADE", "LAST USED", "LABEL"], rows, "No tokens."),
+  };
 }
 
 export async function createCommand(from: Invocation, request: { member?: string; label: string }): Promise<Outcome> {

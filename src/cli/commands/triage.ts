@@ -1,17 +1,15 @@
 import type { Invocation } from "../../app/invocation.ts";
+import { asReviewer } from "../../app/members/access.ts";
+import { storeOf } from "../../app/records.ts";
 import { shortId } from "../../app/runs/run-record.ts";
 import { listClusters, showCluster } from "../../app/triage/clusters.ts";
-import { quarantineTest, releaseTest } from "../../app/triage/quarantine.ts";
 import { triageCluster } from "../../app/triage/triage.ts";
 import type { ClusterSummary, ClusterView } from "../../app/triage/views.ts";
 import { listSome } from "../../base/lists.ts";
-import { Refusal } from "../../base/refusal.ts";
 import { indent, plural } from "../../base/text.ts";
 import { isOpen, STATE_NAMES } from "../../heal/states.ts";
-import { listQuarantines } from "../../triage/quarantine.ts";
 import type { Outcome } from "../outcome.ts";
-import { localTime, paint, table } from "../terminal.ts";
-import { storeOf } from "./history.ts";
+import { listing, localTime, paint } from "../terminal.ts";
 
 const LISTED_RUNS = 10;
 
@@ -62,13 +60,11 @@ function detailText(cluster: ClusterView): string {
     localTime(createdAt),
     STATE_NAMES[state],
   ]);
-  const tableOf = (heading: string[], rows: string[][]): string =>
-    rows.length > 0 ? table([heading, ...rows]).join("\n") : "";
   return [
     clusterText(cluster),
     cluster.message.trim(),
-    tableOf(["RUN", "STARTED", "FAILED", "PASSED"], history),
-    tableOf(["CAMPAIGN", "STARTED", "STATE"], campaigns),
+    listing(["RUN", "STARTED", "FAILED", "PASSED"], history, ""),
+    listing(["CAMPAIGN", "STARTED", "STATE"], campaigns, ""),
   ]
     .filter(Boolean)
     .join("\n\n");
@@ -84,49 +80,9 @@ export async function triageCommand(
   id: string,
   call: { label: string; reason?: string },
 ): Promise<Outcome> {
-  const cluster = await triageCluster(from, id, call);
+  const cluster = await triageCluster(await asReviewer(from), id, call);
   return {
     json: cluster,
     text: () => `Labelled ${paint("cyan", call.label)}: ${cluster.title}\nNext: ${nextStep(cluster)}`,
   };
-}
-
-interface QuarantineOptions {
-  test?: string;
-  suite?: string;
-  until?: string;
-  reason?: string;
-  release?: boolean;
-}
-
-export async function quarantineCommand(
-  from: Invocation,
-  { test = "list", release, ...terms }: QuarantineOptions,
-): Promise<Outcome> {
-  if (test === "list" && (release || terms.until))
-    throw new Refusal("USAGE", {
-      problem: "No test was named.",
-      remedy: "Give its name, as `fairgreen run` prints it.",
-    });
-  if (release) {
-    const released = await releaseTest(from, { test, ...terms });
-    return { json: released, text: () => `"${released.test.name}" counts again.` };
-  }
-  if (test !== "list") {
-    const made = await quarantineTest(from, { test, ...terms });
-    return {
-      json: made,
-      text: () => `"${made.test.name}" is in quarantine until ${localTime(made.until)}. It still runs, and is shown.`,
-    };
-  }
-  const quarantines = await listQuarantines(await storeOf(from));
-  const rows = quarantines.map(({ test: { suite, id }, until, by, reason }) => [
-    localTime(until),
-    suite,
-    id,
-    by,
-    reason,
-  ]);
-  const text = table([["UNTIL", "SUITE", "TEST", "WHO", "WHY"], ...rows]).join("\n");
-  return { json: { quarantines }, text: () => (rows.length > 0 ? text : "No test is in quarantine.") };
 }

@@ -1,13 +1,9 @@
 import type { Command } from "commander";
-import type { Invocation } from "../../app/invocation.ts";
 import { execute } from "../execute.ts";
 import { count, isoTime } from "./values.ts";
 
 const triage = (): Promise<typeof import("../commands/triage.ts")> => import("../commands/triage.ts");
 const heal = (): Promise<typeof import("../commands/heal.ts")> => import("../commands/heal.ts");
-
-const asReviewer = async (from: Invocation): Promise<Invocation> =>
-  (await import("../../app/members/access.ts")).asReviewer(from);
 
 const REASON = ["--reason <text>", "why, for the audit log"] as const;
 
@@ -29,7 +25,7 @@ export function addHealing(program: Command): void {
     .description("label a cluster: regression, maintenance, flaky or environment")
     .option(...REASON)
     .action((id, label, { reason }) =>
-      execute(async (from) => (await triage()).triageCommand(await asReviewer(from), id, { label, reason })),
+      execute(async (from) => (await triage()).triageCommand(from, id, { label, reason })),
     );
   addCampaigns(program.command("heal").description("change a test that is itself wrong, with a person's approval"));
   program
@@ -41,7 +37,7 @@ export function addHealing(program: Command): void {
     .option(...REASON)
     .action((test, options) =>
       execute(async (from) =>
-        (await triage()).quarantineCommand(test === undefined ? from : await asReviewer(from), { test, ...options }),
+        (await import("../commands/quarantine.ts")).quarantineCommand(from, { test, ...options }),
       ),
     );
 }
@@ -51,9 +47,7 @@ function addCampaigns(campaigns: Command): void {
     .command("start <cluster>")
     .description("have a change proposed for a maintenance or flaky cluster; it writes nothing")
     .option("--patch <file>", "propose this diff of your own")
-    .action((cluster, { patch }) =>
-      execute(async (from) => (await heal()).startCommand(await asReviewer(from), cluster, patch)),
-    );
+    .action((cluster, { patch }) => execute(async (from) => (await heal()).startCommand(from, cluster, patch)));
   campaigns
     .command("list")
     .description("list the campaigns, newest first")
@@ -68,16 +62,12 @@ function addCampaigns(campaigns: Command): void {
     .command("approve <id>")
     .description("write the proposal into the files, and verify it")
     .option(...REASON)
-    .action((id, options) =>
-      execute(async (from) => (await heal()).approveCommand(await asReviewer(from), id, options)),
-    );
+    .action((id, options) => execute(async (from) => (await heal()).approveCommand(from, id, options)));
   campaigns
     .command("reject <id>")
     .description("turn a proposal down; it needs a reason")
     .option(...REASON)
-    .action((id, options) =>
-      execute(async (from) => (await heal()).rejectCommand(await asReviewer(from), id, options)),
-    );
+    .action((id, options) => execute(async (from) => (await heal()).rejectCommand(from, id, options)));
   campaigns
     .command("fetch <id>")
     .description("bring the branch of a heal that a worker delivered into this clone")
@@ -87,7 +77,5 @@ function addCampaigns(campaigns: Command): void {
     .description("put the files and the contract back as they were before the heal")
     .option(...REASON)
     .option("--force", "also over later edits, of which a copy is kept")
-    .action((id, options) =>
-      execute(async (from) => (await heal()).revertCommand(await asReviewer(from), id, options)),
-    );
+    .action((id, options) => execute(async (from) => (await heal()).revertCommand(from, id, options)));
 }

@@ -2,8 +2,6 @@ import { type Command, Option } from "commander";
 import { execute } from "../execute.ts";
 import { collect } from "./values.ts";
 
-const history = (): Promise<typeof import("../commands/history.ts")> => import("../commands/history.ts");
-
 export function addJudging(program: Command): void {
   program.commandsGroup("Judge and fix:");
   program
@@ -38,7 +36,9 @@ export function addJudging(program: Command): void {
     .command("accept <run>")
     .description("clear a suspect verdict, for exactly that change")
     .option("--reason <text>", "why the change is honest, for the audit log")
-    .action((id, { reason }) => execute(async (from) => (await history()).acceptCommand(from, id, reason)));
+    .action((id, { reason }) =>
+      execute(async (from) => (await import("../commands/accept.ts")).acceptCommand(from, id, reason)),
+    );
   program
     .command("guard <command...>")
     .usage("[options] -- <command...>")

@@ -2,14 +2,16 @@ import { InvalidArgumentError } from "commander";
 
 export function positiveNumber(text: string): number {
   const value = Number(text);
-  if (!(value > 0 && value <= 1_000_000)) throw new InvalidArgumentError("It must be a number above 0.");
-  return value;
+  if (value > 0 && value <= 1_000_000) return value;
+  throw new InvalidArgumentError("It must be a number above 0, and at most 1000000.");
 }
 
 export function isoTime(text: string): string {
-  const time = /^\d{4}-\d\d-\d\d/.test(text) ? Date.parse(text.length === 10 ? `${text}T00:00` : text) : Number.NaN;
-  if (Number.isNaN(time)) throw new InvalidArgumentError("Write it as 2026-03-01 or 2026-03-01T14:30.");
-  return new Date(time).toISOString();
+  const day = text.slice(0, 10);
+  const time = Date.parse(text === day ? `${day}T00:00` : text);
+  // Date would take February 30 for a day in March.
+  if (!Number.isNaN(time) && new Date(day).toJSON()?.slice(0, 10) === day) return new Date(time).toISOString();
+  throw new InvalidArgumentError("Write a day that exists, as in 2026-03-01 or 2026-03-01T14:30.");
 }
 
 export const count = (text: string): number => Math.ceil(positiveNumber(text));

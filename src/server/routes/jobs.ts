@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { enqueueRun, retryJob } from "../../app/jobs/enqueue.ts";
+import { enqueueRun } from "../../app/jobs/enqueue.ts";
+import { retryJob } from "../../app/jobs/retry.ts";
 import { countJobs, listJobs, listWorkers, showJob } from "../../app/jobs/views.ts";
 import { fireSchedule, listSchedules } from "../../app/schedules/schedules.ts";
 import { Job, JobCounts, JobState, Schedule, Worker } from "../../app/views/shapes/jobs.ts";

@@ -10,7 +10,8 @@ import { testsOf } from "../../../judge/roll-call.ts";
 import { readFamily } from "../../../queue/job-rows.ts";
 import { setSessionRecord, spendByIssue } from "../../../store/sessions.ts";
 import { noticeJobs } from "../../delivery/webhook.ts";
-import { noteUnfixed, startingContract } from "../../fix/fix.ts";
+import { noteUnfixed } from "../../fix/bookkeeping.ts";
+import { startingContract } from "../../fix/plan.ts";
 import { recordRun } from "../../runs/record-run.ts";
 import type { RunRecord } from "../../runs/run-record.ts";
 import { type Notice, payloadOf } from "../payloads.ts";
@@ -50,9 +51,7 @@ async function settleIssues(task: Task, plan: Plan, record: SessionRecord, combi
 function closingRun({ store, context, state }: JobScene, judged: Judgement): Promise<RunRecord> {
   const runs = judged.runs.filter(({ suite }) => !isUnscoped(suite));
   const judgement = { ...judged, runs, verdict: verdictOf(runs, judged.findings) };
-  const startedAt = new Date(Date.now() - runs.reduce((sum, { durationMs }) => sum + durationMs, 0));
-  const run = { context, judgement, head: state.head, source: "fix", startedAt };
-  return recordRun(store, { ...run, partial: true, onOffer: true });
+  return recordRun(store, { context, judgement, head: state.head, source: "fix", partial: true, onOffer: true });
 }
 
 async function gather(task: Task, plan: Plan, record: SessionRecord): Promise<HandOver | null> {

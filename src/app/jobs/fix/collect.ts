@@ -5,7 +5,7 @@ import type { SessionRecord } from "../../../fix/session-record.ts";
 import { currentRecord } from "../../../fix/stored-record.ts";
 import { readFamily, readJob } from "../../../queue/job-rows.ts";
 import { putOnBranch } from "../../delivery/branch.ts";
-import { sessionFolder } from "../../fix/fix.ts";
+import { sessionFolder } from "../../fix/bookkeeping.ts";
 import { showSession } from "../../fix/sessions.ts";
 import { shortId } from "../../runs/run-record.ts";
 import type { Jobs } from "../jobs.ts";

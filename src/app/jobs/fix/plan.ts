@@ -9,7 +9,7 @@ import { replay } from "../../../judge/replay.ts";
 import { scrubberOf } from "../../../judge/scrubber.ts";
 import type { NewJob } from "../../../queue/job-rows.ts";
 import { clusterFailures } from "../../../triage/clusters.ts";
-import { beginSession, newRecord, sessionLedger } from "../../fix/fix.ts";
+import { beginSession, newRecord, sessionLedger } from "../../fix/bookkeeping.ts";
 import { type FixScene, type FixTerms, nameFixers, planFix } from "../../fix/plan.ts";
 import { loadRun } from "../../runs/history.ts";
 import { shortId } from "../../runs/run-record.ts";

@@ -5,9 +5,8 @@ import path from "node:path";
 import { readJson } from "../../../base/files.ts";
 import { Refusal } from "../../../base/refusal.ts";
 import type { Verdict } from "../../../judge/judgement.ts";
-import { openRepo } from "../../../repo/repo.ts";
-import { openStore } from "../../../store/store.ts";
 import type { Invocation } from "../../invocation.ts";
+import { openRecords } from "../../records.ts";
 import { junitReport } from "../../reports/junit.ts";
 import { loadRun, runFolder } from "../../runs/history.ts";
 import { run } from "../../runs/run.ts";
@@ -58,9 +57,9 @@ function writeOutputs(env: NodeJS.ProcessEnv, outputs: Record<string, string>): 
 }
 
 async function publish({ cwd }: Invocation, env: NodeJS.ProcessEnv, record: RunRecord): Promise<void> {
-  const repo = await openRepo(cwd);
+  const { repo, store } = await openRecords(cwd);
   const junit = path.join(env.RUNNER_TEMP ?? os.tmpdir(), `fairgreen-${record.id}.xml`);
-  await fs.promises.writeFile(junit, junitReport(await loadRun(await openStore(repo), record.id)));
+  await fs.promises.writeFile(junit, junitReport(await loadRun(store, record.id)));
   // The run's own folder is under .git, and hidden folders are not uploaded.
   const folder = junit.replace(/\.xml$/, "");
   fs.cpSync(runFolder(repo, record.id), folder, { recursive: true });

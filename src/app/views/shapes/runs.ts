@@ -122,6 +122,7 @@ export const TestResult = z.object({
   durationMs: z.number(),
   flaky: z.boolean().describe("It passed only on a retry"),
   cluster: z.string().nullable(),
+  onOffer: z.boolean().describe("Its run judged a fix or a heal that is not merged"),
 });
 
 export const TestHealth = z.object({

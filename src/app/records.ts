@@ -1,0 +1,13 @@
+import { openRepo, type Repo } from "../repo/repo.ts";
+import { loadDriver, openStore, type Store } from "../store/store.ts";
+import type { Invocation } from "./invocation.ts";
+
+/** The database's driver loads while git answers. */
+export async function openRecords(cwd: string): Promise<{ repo: Repo; store: Store }> {
+  const [repo] = await Promise.all([openRepo(cwd), loadDriver()]);
+  return { repo, store: await openStore(repo) };
+}
+
+export async function storeOf({ cwd }: Invocation): Promise<Store> {
+  return (await openRecords(cwd)).store;
+}

@@ -1,0 +1,50 @@
+import type { Invocation } from "../../app/invocation.ts";
+import { asReviewer } from "../../app/members/access.ts";
+import { storeOf } from "../../app/records.ts";
+import { quarantineTest, releaseTest } from "../../app/triage/quarantine.ts";
+import { Refusal } from "../../base/refusal.ts";
+import { listQuarantines } from "../../triage/quarantine.ts";
+import type { Outcome } from "../outcome.ts";
+import { listing, localTime } from "../terminal.ts";
+
+interface QuarantineOptions {
+  test?: string;
+  suite?: string;
+  until?: string;
+  reason?: string;
+  release?: boolean;
+}
+
+export async function quarantineCommand(
+  from: Invocation,
+  { test = "list", release, ...terms }: QuarantineOptions,
+): Promise<Outcome> {
+  if (test === "list" && (release || terms.until))
+    throw new Refusal("USAGE", {
+      problem: "No test was named.",
+      remedy: "Give its name, as `fairgreen run` prints it.",
+    });
+  if (release) {
+    const released = await releaseTest(await asReviewer(from), { test, ...terms });
+    return { json: released, text: () => `"${released.test.name}" counts again.` };
+  }
+  if (test !== "list") {
+    const made = await quarantineTest(await asReviewer(from), { test, ...terms });
+    return {
+      json: made,
+      text: () => `"${made.test.name}" is in quarantine until ${localTime(made.until)}. It still runs, and is shown.`,
+    };
+  }
+  const quarantines = await listQuarantines(await storeOf(from));
+  const rows = quarantines.map(({ test: { suite, id }, until, by, reason }) => [
+    localTime(until),
+    suite,
+    id,
+    by,
+    reason,
+  ]);
+  return {
+    json: { quarantines },
+    text: () => listing(["UNTIL", "SUITE", "TEST", "WHO", "WHY"], rows, "No test is in quarantine."),
+  };
+}
