@@ -54,8 +54,10 @@ test("Playwright is found by its script or its config, and its tests are no othe
   expect(
     detect({
       "package.json": { scripts, devDependencies: { vitest: "4" } },
-      ...{ "e2e/playwright.config.ts": "", "e2e/buy.spec.ts": spec },
-      ...{ "admin/playwright.config.js": "", "examples/a/playwright.config.js": "" },
+      "e2e/playwright.config.ts": "",
+      "e2e/buy.spec.ts": spec,
+      "admin/playwright.config.js": "",
+      "examples/a/playwright.config.js": "",
     }),
   ).toEqual({
     e2e: { runner: "playwright", args: ["-c", "e2e", "--project", "wide"], setup: "vite build" },
@@ -121,6 +123,40 @@ test.for([
     },
     { unit: { runner: "vitest" } },
   ],
+  ...[
+    ['alias: { a: path.resolve(__dirname, "src") }', undefined],
+    [
+      'alias: [{ find: /^a$/, replacement: resolve("./src/index.ts") }, { find: "a/x", replacement: "./x.ts" }]',
+      undefined,
+    ],
+    ['alias: [{ find: /^a$/, replacement: resolve("./src/index.ts") }]', "npm run build"],
+    ['alias: { a: resolve("dist/src"), b: "./src" }', "npm run build"],
+    ['alias: {\n// a: "./src"\n}', "npm run build"],
+  ].map(([config, setup]) => [
+    `a package that imports itself, with ${JSON.stringify(config)}`,
+    {
+      "package.json": vitestPackage("a", { main: "dist/index.js" }),
+      "vitest.config.js": config,
+      "test/a.test.js": 'import "a"; import "a/x";',
+    },
+    { unit: { runner: "vitest", setup } },
+  ]),
+  ...[
+    [{}, "npm run build"],
+    [{ scripts: { test: "jest", build: "preconstruct build", postinstall: "preconstruct dev" } }, "preconstruct dev"],
+    [{ jest: { moduleNameMapper: { "^@our/(.*)$": "<rootDir>/packages/$1/src" } } }, undefined],
+    [{ jest: { moduleNameMapper: { "^@our/lib$": "<rootDir>/packages/lib/src" } } }, "npm run build"],
+  ].map(([root, setup]) => [
+    `packages that only the root builds, with ${JSON.stringify(root)}`,
+    {
+      "package.json": { workspaces: ["packages/*"], scripts: { test: "jest", build: "rollup -c" }, ...root },
+      "packages/app/package.json": { dependencies: { "@our/lib": "*", settings: "*" } },
+      "packages/app/a.test.js": "",
+      "packages/lib/package.json": { name: "@our/lib", exports: { ".": "./dist/a.js", "./b": "./dist/b.js" } },
+      "packages/settings/package.json": { name: "settings", main: "index.js" },
+    },
+    { unit: { runner: "jest", setup } },
+  ]),
   [
     "a package that runs its tests in two ways",
     {

@@ -1,7 +1,7 @@
 import path from "node:path";
-import { parentsOf } from "../../base/globs.ts";
+import { isAtOrBelow, parentsOf } from "../../base/globs.ts";
 import type { SuiteInput } from "../../config/suite-schema.ts";
-import { FOREIGN, type FoundSuite, groupByOwner, isUnder, type ProjectTree } from "./tree.ts";
+import { FOREIGN, type FoundSuite, groupByOwner, type ProjectTree } from "./tree.ts";
 
 /** How many source files of a crate are read to see that it has tests. */
 const SAMPLE = 200;
@@ -34,7 +34,7 @@ function cargoSuites(project: ProjectTree): FoundSuite[] {
   const isWorkspace = (folder: string): boolean =>
     /^\s*\[workspace\b/m.test(project.read(path.posix.join(folder, "Cargo.toml")) ?? "");
   const hasTests = (cwd: string): boolean => {
-    const files = project.paths.filter((file) => file.endsWith(".rs") && isUnder(cwd, file));
+    const files = project.paths.filter((file) => file.endsWith(".rs") && isAtOrBelow(cwd, file));
     const holdsTests = (file: string): boolean =>
       /#\[(cfg\(test|[\w:]*test\b)|\/\/[/!] ```/.test(project.read(file) ?? "");
     return files.some((file) => /(^|\/)tests\//.test(file)) || files.slice(0, SAMPLE).some(holdsTests);
@@ -49,7 +49,7 @@ function mavenSuites(project: ProjectTree): FoundSuite[] {
     /<(module|subproject)>/.test(project.read(path.posix.join(folder, "pom.xml")) ?? "");
   const tests = project.paths.filter((file) => /(^|\/)src\/test\/|Test\.java$/.test(file));
   return outermost(foldersWith(project, "pom.xml"), hasModules)
-    .filter((cwd) => tests.some((file) => isUnder(cwd, file)))
+    .filter((cwd) => tests.some((file) => isAtOrBelow(cwd, file)))
     .map((cwd) => suiteIn(cwd, "java", { runner: "maven" }));
 }
 

@@ -1,11 +1,14 @@
 import path from "node:path";
 import { readText } from "../../base/files.ts";
+import { isAtOrBelow } from "../../base/globs.ts";
+import { groupBy } from "../../base/lists.ts";
 import type { SuiteInput } from "../../config/suite-schema.ts";
 import { ancestors } from "../programs.ts";
+import { withBuilds } from "./builds.ts";
 import { buildsAmong, shellWord, suiteOfStep } from "./runner-step.ts";
 import { stepsOf } from "./script.ts";
-import { type FoundSuite, isUnder, type ProjectTree, tidy } from "./tree.ts";
-import { type Package, packagesOf, packagesToBuild } from "./workspace.ts";
+import { type FoundSuite, type ProjectTree, tidy } from "./tree.ts";
+import { type Package, packagesOf, runnerConfigOf } from "./workspace.ts";
 
 /** How many files are read for one guess at a runner. */
 const MAX_GLOBS = 50;
@@ -54,21 +57,10 @@ function globFor(file: string): string {
 /** With no script to go by, the dependencies tell, and then the tests' own imports. */
 function fromFiles(member: Package, tests: string[], project: ProjectTree, isAlone: boolean): SuiteInput[] {
   const cwd = member.folder;
-  const byGlob = new Map<string, string[]>();
-  for (const file of tests) {
-    const glob = globFor(path.posix.relative(cwd, file));
-    if (!byGlob.has(glob)) byGlob.set(glob, []);
-    byGlob.get(glob)?.push(file);
-  }
+  const byGlob = groupBy(tests, (file) => globFor(path.posix.relative(cwd, file)));
   const sampled = [...byGlob].slice(0, MAX_GLOBS).map(([glob, files]) => {
-    return {
-      glob,
-      files,
-      text: files
-        .slice(0, SAMPLE_PER_GLOB)
-        .map((file) => project.read(file))
-        .join("\n"),
-    };
+    const texts = files.slice(0, SAMPLE_PER_GLOB).map((file) => project.read(file));
+    return { glob, files, text: texts.join("\n") };
   });
   const groups = sampled.filter(({ text }) => !/["']@?playwright\/test["']/.test(text));
   const importing = (name: string): typeof groups =>
@@ -88,37 +80,22 @@ function fromFiles(member: Package, tests: string[], project: ProjectTree, isAlo
   return tapeGlobs.length > 0 ? [{ runner: "tap", cwd, command: `tape ${tapeGlobs.join(" ")}` }] : [];
 }
 
-function rootConfig(root: Package, project: ProjectTree): string {
-  const configs = project.paths.filter((file) => /^(vite(st)?|jest)\.(config|workspace)\.\w+$/.test(file));
-  return [JSON.stringify(root.manifest.jest), ...configs.map((file) => project.read(file))].join("\n");
-}
-
 /** Whether a suite at the root runs this package's tests already. */
 function reaches(suite: SuiteInput, member: Package, config: string): boolean {
   const [top = ""] = member.folder.split("/");
-  if (suite.cwd !== ".") return isUnder(suite.cwd ?? ".", member.folder);
+  if (suite.cwd !== ".") return isAtOrBelow(suite.cwd ?? ".", member.folder);
   const words = [...(suite.args ?? []).map(String), ...(suite.command?.split(" ").slice(1) ?? [])];
   const paths = words
     .map((word) => word.replace(/^["']?(\.\/)?/, ""))
     .filter((word) => !word.startsWith("-") && /[/*]|^(tests?|src|lib)$/.test(word) && !word.includes("config"));
   if (paths.length > 0) {
     const bases = paths.map((word) => word.replace(/\/?[^/]*[*{].*|\/$/, "") || (word.includes("/") ? "." : word));
-    return bases.some((base) => isUnder(base, member.folder) || isUnder(member.folder, base));
+    return bases.some((base) => isAtOrBelow(base, member.folder) || isAtOrBelow(member.folder, base));
   }
   if (suite.runner === "tap") return false;
   if (suite.runner === "node") return true;
   const isNarrowed = /\b(include|testMatch|roots|projects|dir)["']?:/.test(config);
   return !isNarrowed || config.includes(`${top}/`) || /\b(include|testMatch)["']?: *\[\s*["']\*\*\//.test(config);
-}
-
-function withBuilds(suite: SuiteInput, tested: Package[], all: Package[], project: ProjectTree): SuiteInput {
-  const cwd = suite.cwd ?? ".";
-  // A script that builds knows best how to build its own package.
-  const builds = packagesToBuild(tested, all, project)
-    .filter(({ folder }) => !(suite.setup && folder === tested[0]?.folder))
-    .map(({ folder }) => path.posix.relative(cwd, folder))
-    .map((folder) => (folder ? `npm --prefix ${shellWord(folder)} run build` : "npm run build"));
-  return { ...suite, setup: [...builds, suite.setup].filter(Boolean).join(" && ") };
 }
 
 /** Several suites of one package are told apart by their scripts: `test:edge` of `api` gives `api-edge`. */
@@ -132,7 +109,7 @@ export function javascriptSuites(project: ProjectTree): FoundSuite[] {
   const [root, ...members] = all;
   if (!root) return [];
   const rootSuites = fromScript(root, project);
-  const config = rootConfig(root, project);
+  const config = runnerConfigOf(root, project);
   const found: FoundSuite[] = [];
   const leftToRoot: Package[] = [];
 

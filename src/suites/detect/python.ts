@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
-import { FOREIGN, type FoundSuite, groupByOwner, isUnder, type ProjectTree } from "./tree.ts";
+import { isAtOrBelow } from "../../base/globs.ts";
+import { FOREIGN, type FoundSuite, groupByOwner, type ProjectTree } from "./tree.ts";
 
 const MANIFESTS = ["pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "pytest.ini", ".pytest.ini", "pytest.toml"];
 const TEST_FILE = /(^|\/)(test_[^/]*|[^/]*_test)\.py$/;
@@ -37,11 +38,11 @@ export function pythonSuites(project: ProjectTree): FoundSuite[] {
       .some(holdsTests),
   );
   return owners.map(([cwd, own]) => {
-    const inner = owners.map(([folder]) => folder).filter((folder) => folder !== cwd && isUnder(cwd, folder));
+    const inner = owners.map(([folder]) => folder).filter((folder) => folder !== cwd && isAtOrBelow(cwd, folder));
     const source = path.posix.join(cwd, "src");
     // Without this the tests would find nothing, or an installed copy that no edit reaches.
     const needsPath =
-      own.some((file) => isUnder(source, file) && file.endsWith(".py")) &&
+      own.some((file) => isAtOrBelow(source, file) && file.endsWith(".py")) &&
       !own.includes(`${source}/__init__.py`) &&
       !/^pythonpath *=/m.test(configOf(project, cwd));
     return {

@@ -19,10 +19,6 @@ export interface FoundSuite {
 export const FOREIGN =
   /(^|\/)(node_modules|site-packages|vendor|third[_-]party|_*fixtures?_*|testdata|examples?|samples?|templates?|\.[^/]+)\//;
 
-export function isUnder(folder: string, file: string): boolean {
-  return folder === "." || file === folder || file.startsWith(`${folder}/`);
-}
-
 /** The files by the nearest of these folders above each. Files under none of them belong to ".". */
 export function groupByOwner(files: string[], folders: Iterable<string>): Map<string, string[]> {
   const groups = new Map([".", ...folders].map((folder): [string, string[]] => [folder, []]));

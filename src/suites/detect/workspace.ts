@@ -1,9 +1,8 @@
 import path from "node:path";
-import { parse as parseJsonc } from "jsonc-parser";
 import picomatch from "picomatch";
 import { parseDocument } from "yaml";
 import * as z from "zod";
-import { FOREIGN, groupByOwner, isUnder, type ProjectTree } from "./tree.ts";
+import { FOREIGN, groupByOwner, type ProjectTree } from "./tree.ts";
 
 const table = z.record(z.string(), z.unknown()).catch({});
 const globs = z.array(z.string());
@@ -12,6 +11,7 @@ const globs = z.array(z.string());
 const manifestSchema = z.object({
   name: z.string().catch(""),
   main: z.unknown().optional(),
+  bin: z.unknown().optional(),
   exports: z.unknown().optional(),
   scripts: table,
   dependencies: table,
@@ -21,7 +21,7 @@ const manifestSchema = z.object({
   workspaces: z.union([globs, z.object({ packages: globs }).transform(({ packages }) => packages)]).catch([]),
 });
 
-export type Manifest = z.output<typeof manifestSchema>;
+type Manifest = z.output<typeof manifestSchema>;
 
 export interface Package {
   folder: string;
@@ -30,12 +30,15 @@ export interface Package {
   uses: Record<string, unknown>;
   /** Its files that may be tests, from the repository's root. */
   tests: string[];
-  /** The folder, such as `dist`, that its entry points lead to and git does not hold. */
+  /** Its Jest and Vitest configs, from the repository's root. */
+  configs: string[];
+  /** The folder, such as `dist`, or the file that its entry points lead to and git does not hold. */
   output: string | undefined;
 }
 
 const TEST_LIKE = /(^|\/)(tests?|specs?|__tests__)\/|(^|[/._-])(tests?|spec)\.\w+$|(^|\/)test-[^/]+$/;
 const SCRIPT = /\.([cm]?[jt]s|[jt]sx|coffee)$/;
+const RUNNER_CONFIG = /^(vite(st)?|jest)\.(config|workspace)\.\w+$/;
 
 function readManifest(text: string | null): Manifest {
   try {
@@ -65,8 +68,8 @@ function memberFolders(project: ProjectTree): string[] {
   return folders.filter((folder) => isMember(folder));
 }
 
-function outputOf(folder: string, { main, exports }: Manifest, files: string[]): string | undefined {
-  const entries = JSON.stringify([main, exports]).match(/(?<=")[^"]+\.[cm]?js(?=")|(?<=^\[")[^"]+/g) ?? [];
+function outputOf(folder: string, { main, exports, bin }: Manifest, files: string[]): string | undefined {
+  const entries = JSON.stringify([main, exports, bin]).match(/(?<=")[^"]+\.[cm]?js(?=")|(?<=^\[")[^"]+/g) ?? [];
   const tops = new Set(entries.map((entry) => path.posix.normalize(entry).split("/", 1)[0] ?? ""));
   return [...tops].find((top) => {
     const start = path.posix.join(folder, top);
@@ -84,63 +87,13 @@ export function packagesOf(project: ProjectTree): Package[] {
       manifest,
       uses: { ...manifest.peerDependencies, ...manifest.dependencies, ...manifest.devDependencies },
       tests: files.filter((file) => SCRIPT.test(file) && TEST_LIKE.test(own(file)) && !FOREIGN.test(own(file))),
-      output: "build" in manifest.scripts ? outputOf(folder, manifest, files) : undefined,
+      configs: files.filter((file) => RUNNER_CONFIG.test(own(file))),
+      output: outputOf(folder, manifest, files),
     };
   });
 }
 
-/** How many of a package's tests are read to see what they use. */
-const SAMPLE = 30;
-
-const RUNNER_CONFIG = /^(vite(st)?|jest)\.config\.\w+$/;
-/** A config also names the output as a place to write to, or to ignore. */
-const LOADING_SETTING = /(setup|environment|mapper|alias|preset)\w*["']?\s*[:=]\s*(\[[^\]]*|\{[^}]*|.*)/gi;
-const IMPORTED = /(?:from|import|require) ?\(?["']([^"'\n]+)["']/g;
-/** Tests also start a built program, and name a built environment in a comment. */
-const NEARBY_PATH = /(?<![\w./])(?:\.\.?|<rootDir>)\/[\w./-]+/g;
-
-function testsOwnOutput({ folder, output, manifest: { name }, tests }: Package, project: ProjectTree): boolean {
-  if (!output) return false;
-  const configs = project.paths.filter(
-    (file) => isUnder(folder, file) && RUNNER_CONFIG.test(path.posix.relative(folder, file)),
-  );
-  const code = tests.slice(0, SAMPLE).map((file) => project.read(file) ?? "");
-  const settings = configs.flatMap((file) => project.read(file)?.match(LOADING_SETTING) ?? []);
-  const imported = code.flatMap((text) => [...text.matchAll(IMPORTED)].map(([, wanted = ""]) => wanted));
-  const mentioned = [...code, ...settings].flatMap((text) => text.match(NEARBY_PATH) ?? []);
-  return (
-    imported.some((wanted) => /^[./]+$/.test(wanted) || wanted === name || wanted.startsWith(`${name}/`)) ||
-    mentioned.some((wanted) => wanted.split("/").includes(output))
-  );
-}
-
-const taskTable = z.record(
-  z.string(),
-  z.object({ dependsOn: z.array(z.unknown()).catch([]) }).catch({ dependsOn: [] }),
-);
-
-/** Turborepo and Nx may build a package before its own tests, which then rely on it, as for generated source. */
-function taskRunnerBuildsFirst(project: ProjectTree): (member: Package) => boolean {
-  const [turbo, nx] = ["turbo.json", "nx.json"].map((file) => parseJsonc(project.read(file) ?? "{}"));
-  const tasks = taskTable.catch({}).parse(turbo?.tasks ?? turbo?.pipeline ?? nx?.targetDefaults);
-  return ({ manifest }) => (tasks[`${manifest.name}#test`] ?? tasks.test)?.dependsOn.includes("build") ?? false;
-}
-
-/** The packages to build before these are tested, dependencies first. Else broken source would pass on an old build. */
-export function packagesToBuild(tested: Package[], all: Package[], project: ProjectTree): Package[] {
-  const byName = new Map(all.map((member) => [member.manifest.name, member]));
-  const buildsFirst = taskRunnerBuildsFirst(project);
-  const visited = new Set<Package>();
-  const ordered: Package[] = [];
-  const visit = (member: Package | undefined): void => {
-    if (!member || visited.has(member)) return;
-    visited.add(member);
-    for (const name of Object.keys(member.uses)) visit(byName.get(name));
-    if (member.output) ordered.push(member);
-  };
-  for (const member of tested) {
-    for (const name of Object.keys(member.uses)) visit(byName.get(name));
-    if (buildsFirst(member) || testsOwnOutput(member, project)) visit(member);
-  }
-  return ordered;
+/** The text of all that configures Jest or Vitest in this package. */
+export function runnerConfigOf({ manifest, configs }: Package, project: ProjectTree): string {
+  return [JSON.stringify(manifest.jest), ...configs.map((file) => project.read(file))].join("\n");
 }

@@ -10,6 +10,7 @@ import type { Finished, RunnerAdapter, RunRequest, Selection } from "../adapter.
 import { underFolder } from "../arguments.ts";
 import { byLine } from "../lines.ts";
 import { Classes } from "../maven/classes.ts";
+import { NO_LICENCE_CHECKS } from "../maven/licence-check.ts";
 import { MavenLog, placed } from "../maven/reader.ts";
 import { launchArgv } from "../programs.ts";
 import { findReports, readReports } from "./junit.ts";
@@ -17,9 +18,6 @@ import { findReports, readReports } from "./junit.ts";
 const REPORTS = ["**/{surefire,failsafe}-reports/TEST-*.xml"];
 const UNWANTED = /^(-q|--quiet)$/;
 const PHASE = /^(test|package|integration-test|verify|install)$/;
-
-/** These fail the build over any file without a licence header, such as a new `fairgreen.yaml`. */
-const NO_LICENCE_CHECKS = ["-Drat.skip=true", "-Dlicense.skip=true"];
 
 /** A method can be asked for by name only if it is plain: not nested, repeated or renamed. */
 function selectionArgs(selection: Selection | null): string[] {
