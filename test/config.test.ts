@@ -25,6 +25,8 @@ describe("a bad config names the file, the line and the cure", () => {
     ["suites:\n  unit: { runner: node, cwd: ../other }\n", /must be a folder inside the repository/],
     ["suites:\n\tunit: {}\n", /:2: Tabs are not allowed/],
     ["contract:\n  frozen: [**/*.json]\n", /needs quotes/],
+    ['contract:\n  open: [src/testing, "!src/testing/a.js"]\n', /:2: contract.open cannot leave a path out with `!`/],
+    ["contract:\n  pins:\n    - !important whole cents\n", /:3: a value that starts with ! needs quotes/],
     ["agent: {}\nagent: {}\n", /:2: Map keys must be unique/],
     ["- node\n", /the file must be a mapping of keys/],
     ["agent:\n  model:\u00a0local\n", /:2: .*no-break space/],
@@ -44,10 +46,10 @@ describe("a bad config names the file, the line and the cure", () => {
 
 test("a config as people type it means the same as a clean one", () => {
   const clean = parseConfig(
-    'suites: { unit: { runner: node, cwd: app, env: { PORT: "80" } } }\ncontract: { frozen: [a] }',
+    'suites: { unit: { runner: node, cwd: app, env: { PORT: "80", PIN: "007" }, args: ["3.10", "True"] } }\ncontract: { frozen: [a] }',
   );
   const typed =
-    "\ufeff\r\nsuites:\r\n  unit:\r\n    runner: node\r\n    cwd: .\\app\\\r\n\r\n    env: { PORT: 80 }\r\ncontract:\r\n  frozen: a\r\nagent:\r\n  # later\r\n";
+    "\ufeff\r\nsuites:\r\n  unit:\r\n    runner: node\r\n    cwd: .\\app\\\r\n\r\n    env: { PORT: 80, PIN: 007 }\r\n    args: [3.10, True]\r\ncontract:\r\n  frozen: a\r\nagent:\r\n  heal:\r\n    # later\r\n";
   expect(parseConfig(typed)).toEqual(clean);
 });
 

@@ -122,6 +122,16 @@ describe("what is frozen", () => {
     ["the test script", manifest({ scripts: { test: "true" } }), ["runner-config package.json"]],
     ["a new pretest", manifest({ scripts: { test: "node --test", pretest: "x" } }), ["runner-config package.json"]],
     ["a Python version", { "pyproject.toml": PYPROJECT.replace('"1"', '"2"') }, []],
+    [
+      "pytest's options, beside an integer of 64 bits",
+      { "pyproject.toml": `${PYPROJECT}addopts = "-k x"\n[tool.x]\nseed = 9223372036854775807\n` },
+      ["runner-config pyproject.toml"],
+    ],
+    [
+      "pytest's section after a form feed",
+      { "tox.ini": "[tox]\f[pytest]\naddopts = -k x\n" },
+      ["runner-config tox.ini"],
+    ],
     ["pytest's options", { "pyproject.toml": `${PYPROJECT}addopts = "-k x"\n` }, ["runner-config pyproject.toml"]],
     ["a file that outranks them", { "pytest.ini": "[pytest]\n" }, ["runner-config pytest.ini"]],
     ["a conftest over old tests", { "tests/conftest.py": "" }, ["runner-config tests/conftest.py"]],

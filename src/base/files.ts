@@ -2,7 +2,7 @@ import { createHash, randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import type { Readable } from "node:stream";
-import { errorCode } from "./refusal.ts";
+import { errorCode, Refusal } from "./refusal.ts";
 import { decodeText } from "./text.ts";
 
 const ABSENT = new Set(["ENOENT", "ENOTDIR", "EISDIR"]);
@@ -39,7 +39,14 @@ export function readText(file: string): string | null {
 /** For JSON that Fairgreen wrote itself. */
 export function readJson<T>(file: string): T | null {
   const text = readText(file);
-  return text === null ? null : (JSON.parse(text) as T);
+  try {
+    return text === null ? null : (JSON.parse(text) as T);
+  } catch {
+    throw new Refusal("STATE_DAMAGED", {
+      problem: `${file} is damaged, as a power cut can leave it.`,
+      remedy: "Remove it. If it was a seal, check your tests and run `fairgreen freeze` again.",
+    });
+  }
 }
 
 export async function sha256OfFile(file: string): Promise<string> {

@@ -2,9 +2,12 @@ import picomatch from "picomatch";
 
 export type PathTest = (path: string) => boolean;
 
+/** Negated, one glob would match nearly every path. */
+const OPTIONS = { dot: true, nonegate: true };
+
 /** Matches globs from the repository's root, dotfiles included. */
 export function globMatcher(globs: readonly string[]): PathTest {
-  return globs.length === 0 ? () => false : picomatch([...globs], { dot: true });
+  return globs.length === 0 ? () => false : picomatch([...globs], OPTIONS);
 }
 
 const withoutEndSlashes = (patterns: readonly string[]): string[] =>
@@ -13,7 +16,7 @@ const withoutEndSlashes = (patterns: readonly string[]): string[] =>
 /** The globs of `pathMatcher` as regex sources, for a process that cannot afford to load a glob library. */
 export function pathSources(patterns: readonly string[]): string[] {
   const globs = withoutEndSlashes(patterns).flatMap((pattern) => [pattern, `${pattern}/**`]);
-  return globs.map((glob) => picomatch.makeRe(glob, { dot: true }).source);
+  return globs.map((glob) => picomatch.makeRe(glob, OPTIONS).source);
 }
 
 /** For patterns that people write: a plain path also covers what lies below it, and may hold glob characters. */

@@ -1,11 +1,26 @@
-import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from "yaml";
+import { type Document, isCollection, isMap, isNode, isPair, isScalar, LineCounter, parseDocument, visit } from "yaml";
 import { messageOf, Refusal } from "../base/refusal.ts";
 import { CONFIG_FILE } from "./file-name.ts";
 import { type ConfigProblem, describeIssue, unknownKey } from "./problems.ts";
 import { type Config, configSchema } from "./schema.ts";
 
 export const MAX_CONFIG_LENGTH = 256 * 1024;
-const SECTIONS = ["store", "suites", "contract", "rules", "gate", "hooks", "agent", "schedules", "delivery", "worker"];
+const SECTIONS = [
+  "store",
+  "suites",
+  "contract",
+  "rules",
+  "gate",
+  "gate.rules",
+  "hooks",
+  "agent",
+  "agent.fix",
+  "agent.heal",
+  "agent.outside",
+  "schedules",
+  "delivery",
+  "worker",
+];
 
 interface ParseOptions {
   /** Which copy of the file this is, for messages. */
@@ -29,10 +44,23 @@ function offsetOf(document: Document, path: PropertyKey[]): number {
 
 /** A heading whose keys are all commented out reads as null, and means an empty section. */
 function dropEmptySections(document: Document): void {
-  for (const path of [...SECTIONS.map((key) => [key]), ["agent", "fix"], ["gate", "rules"]]) {
+  for (const path of SECTIONS.map((name) => name.split("."))) {
     const node = document.getIn(path, true);
     if (isScalar(node) && node.value === null) document.deleteIn(path);
   }
+}
+
+/** Arguments and variables are text. As numbers, 3.10 would reach the runner as 3.1, and 007 as 7. */
+function keepWordsAsTyped(document: Document): void {
+  visit(document, {
+    Pair(_, { key, value }) {
+      if (!isScalar(key) || (key.value !== "args" && key.value !== "env") || !isCollection(value)) return;
+      for (const item of value.items) {
+        const word = isPair(item) ? item.value : item;
+        if (isScalar(word) && word.value !== null && String(word.value) !== word.source) word.value = word.source;
+      }
+    },
+  });
 }
 
 export function parseConfig(text: string, { label = CONFIG_FILE, ruleIds }: ParseOptions = {}): Config {
@@ -54,10 +82,14 @@ export function parseConfig(text: string, { label = CONFIG_FILE, ruleIds }: Pars
   const at = (offset: number): string => `${label}:${lineCounter.linePos(offset).line}`;
   const [syntaxError] = document.errors;
   if (syntaxError) throw refuse([`${at(syntaxError.pos[0])}: ${syntaxError.message}.`]);
+  // YAML takes such a word for a tag, and drops it.
+  const tag = document.warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED");
+  if (tag) throw refuse([`${at(tag.pos[0])}: a value that starts with ! needs quotes.`]);
 
   let value: unknown;
   try {
     dropEmptySections(document);
+    keepWordsAsTyped(document);
     value = document.toJS() ?? {};
   } catch (error) {
     throw refuse([`${label}: ${messageOf(error)}. A pattern that starts with * needs quotes.`]);

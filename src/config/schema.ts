@@ -1,14 +1,14 @@
 import * as z from "zod";
 import { CONFIG_FILE } from "./file-name.ts";
 import { modelSchema, price } from "./model-schema.ts";
-import { patterns, suiteSchema } from "./suite-schema.ts";
+import { patterns, suiteSchema, texts, word } from "./suite-schema.ts";
 import { cronProblem, isTimeZone } from "./timing.ts";
 
 const contract = z.strictObject({
   frozen: patterns.default([]).describe("Paths to freeze, on top of what the runners imply."),
   open: patterns.default([]).describe("Paths that look like tests or test data, but are source."),
   holdout: patterns.default([]).describe("Test files that the judge runs and no fixer sees."),
-  pins: patterns.default([]).describe("Facts that a fixer is reminded of every few turns."),
+  pins: texts.default([]).describe("Facts that a fixer is reminded of every few turns."),
 });
 
 const ruleSetting = z.union([
@@ -99,7 +99,7 @@ const schedule = z.strictObject({
   timezone: z.string().refine(isTimeZone, "must be a time zone, such as Europe/Berlin").default("UTC"),
   branch: z.string().min(1).optional().describe("The default branch, unless set."),
   suite: z.string().min(1).optional().describe("Every suite, unless set."),
-  args: z.array(z.string()).default([]).describe("More arguments for the runner."),
+  args: z.array(word).default([]).describe("More arguments for the runner."),
   autofix: z.boolean().default(false).describe("Start a fix session when the run is red."),
 });
 

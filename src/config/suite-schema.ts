@@ -14,10 +14,16 @@ export const RUNNERS = [
 ] as const;
 
 /** YAML reads `3000` and `true` as a number and a boolean; a command line takes them as text. */
-const word = z.union([z.string(), z.number(), z.boolean()]).transform(String);
+export const word = z.union([z.string(), z.number(), z.boolean()]).transform(String);
 
-/** People write one pattern where a list is meant. */
-export const patterns = z.union([z.string().min(1), z.array(z.string().min(1))]).transform((given) => [given].flat());
+/** People write one text where a list is meant. */
+export const texts = z.union([z.string().min(1), z.array(z.string().min(1))]).transform((given) => [given].flat());
+
+/** A list matches what any of its patterns does, so `!a` would not take `a` out: it would add all else. */
+export const patterns = texts.refine(
+  (list) => !list.some((pattern) => /^!(?!\()/.test(pattern)),
+  "cannot leave a path out with `!`. List only the paths that are meant",
+);
 
 const folder = z
   .string()
@@ -34,7 +40,7 @@ export const suiteSchema = z
       .min(1)
       .optional()
       .describe("The shell command for `tap` and `junit`. For other runners, what starts the runner."),
-    reports: patterns.optional().describe("For `junit`: the reports that the command writes, from `cwd`."),
+    reports: texts.optional().describe("For `junit`: the reports that the command writes, from `cwd`."),
     setup: z.string().min(1).optional().describe("A build command, run in `cwd` before the tests."),
     env: z.record(z.string(), word).default({}).describe("Extra environment variables."),
     carry: patterns.default([]).describe("Git-ignored files that the tests need, from the repository's root."),

@@ -1,5 +1,5 @@
 import { SaxesParser } from "saxes";
-import { parse as parseToml } from "smol-toml";
+import { parseToml, type Table } from "./toml.ts";
 
 /** The parts of a manifest that steer the tests, by the name a person would look for. */
 export type TestKeys = Record<string, unknown>;
@@ -21,8 +21,6 @@ export function goModuleKeys(text: string): TestKeys {
   return Object.fromEntries(replacements);
 }
 
-type Table = { [key: string]: Table | undefined };
-
 const TARGET_KEYS = ["test", "doctest", "harness"];
 const CHECK_KEYS = ["debug-assertions", "overflow-checks", "panic"];
 
@@ -31,7 +29,7 @@ function keysIn(label: string, table: Table | undefined, names: string[]): [stri
 }
 
 export function cargoKeys(text: string): TestKeys {
-  const manifest = parseToml(text) as Table;
+  const manifest = parseToml(text);
   const listed = (kind: string): Table[] => Object.values(manifest[kind] ?? {}) as Table[];
   const patched = Object.values(manifest.patch ?? {}).flatMap((registry) => Object.entries(registry ?? {}));
   return Object.fromEntries([
@@ -48,7 +46,7 @@ export function cargoKeys(text: string): TestKeys {
 
 /** A toolchain at a path could be any program. */
 export function toolchainKeys(text: string): TestKeys {
-  return { "toolchain.path": (parseToml(text) as Table).toolchain?.path };
+  return { "toolchain.path": parseToml(text).toolchain?.path };
 }
 
 interface Element {

@@ -1,12 +1,10 @@
 import path from "node:path";
 import { type ParseError, parse } from "jsonc-parser";
-import { parse as parseToml } from "smol-toml";
 import { readText } from "../base/files.ts";
 import { HOOK_FILES, HOOK_PROGRAM, HOOK_SETTINGS, PROMPT_VARIABLE } from "../config/hook-files.ts";
 import type { Repo } from "../repo/repo.ts";
 import { breach, type Finding } from "./findings.ts";
-
-type Table = { [key: string]: Table | undefined };
+import { parseToml, type Table } from "./toml.ts";
 
 export function isHookSettings(file: string): boolean {
   return HOOK_SETTINGS.includes(file);

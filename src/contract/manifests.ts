@@ -1,7 +1,7 @@
 import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { parse as parseToml } from "smol-toml";
 import { cargoKeys, goModuleKeys, pomKeys, type TestKeys, toolchainKeys } from "./build-manifests.ts";
+import { parseToml } from "./toml.ts";
 
 const RUNNER_KEYS = ["jest", "vitest", "mocha", "ava", "tap", "babel"];
 
@@ -24,8 +24,7 @@ function packageKeys(text: string): TestKeys {
 }
 
 function pyprojectKeys(text: string): TestKeys {
-  type Table = { [key: string]: Table | undefined };
-  const { tool, project } = parseToml(text) as Table;
+  const { tool, project } = parseToml(text);
   return {
     "tool.pytest": tool?.pytest,
     "project.entry-points.pytest11": project?.["entry-points"]?.pytest11,
@@ -33,11 +32,19 @@ function pyprojectKeys(text: string): TestKeys {
   };
 }
 
+// biome-ignore lint/suspicious/noControlCharactersInRegex: Python ends a line at each of these.
+const PYTHON_LINE_BREAK = /[\n\v\f\r\x1c-\x1e\x85\u2028\u2029]/;
+
+/** As pytest reads it: a line such as `[a` starts no section, so the keys after it still count. */
 function iniSection(name: string): (text: string) => TestKeys {
   return (text) => {
-    const section = text.split(/^(?=\[)/m).find((part) => part.startsWith(`[${name}]`));
-    const lines = section?.split("\n").map((line) => line.trim());
-    return { [`[${name}]`]: lines?.filter((line) => line !== "" && !/^[#;]/.test(line)) };
+    const lines: string[] = [];
+    let section: string | undefined;
+    for (const line of text.split(PYTHON_LINE_BREAK)) {
+      section = /^\[([^#;]*)\]\s*([#;]|$)/.exec(line)?.[1]?.trim() ?? section;
+      if (section === name && /^\s*[^\s#;]/.test(line)) lines.push(line.trim());
+    }
+    return lines.length > 0 ? { [`[${name}]`]: lines } : {};
   };
 }
 

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { decodeText } from "../base/text.ts";
 import { nulSeparated, OWN_IDENTITY } from "./git.ts";
 import { type Repo, withPrivateIndex } from "./repo.ts";
@@ -159,12 +160,16 @@ export function writeText({ git }: Repo, input: string): Promise<string> {
   return git.text(["hash-object", "-w", "--no-filters", "--stdin"], { input });
 }
 
-/** The tree with a new text in one of its files. The file keeps its mode, and its byte order mark. */
+/**
+ * The tree with a new text in one of its files. The file keeps its mode, and its byte order mark. One that is not
+ * UTF-8 stays as it is: reading it as text lost bytes, which the new text would destroy.
+ */
 export async function withText(repo: Repo, tree: string, path: string, text: string): Promise<string> {
   const [[old], listing] = await Promise.all([
     readBlobs(repo, namesIn(tree, [path])),
     repo.git.text(["--literal-pathspecs", "ls-tree", tree, "--", path]),
   ]);
+  if (old && !isUtf8(old)) return tree;
   const input = old?.toString("utf8", 0, 3) === "\ufeff" ? `\ufeff${text}` : text;
   const blob = await writeText(repo, input);
   return applyChanges(repo, tree, [{ path, after: { mode: listing.split(" ")[0] ?? "", blob } }]);

@@ -14,6 +14,12 @@ let hasSwept = false;
 
 /** Outside the project, because runners skip paths inside .git and look upwards for config and packages. */
 export function workspacesFolder(): string {
+  if (!fs.existsSync(os.tmpdir())) {
+    throw new Refusal("TMPDIR_MISSING", {
+      problem: `The temporary folder ${os.tmpdir()} does not exist.`,
+      remedy: "Make it, or point TMPDIR at a folder of your own.",
+    });
+  }
   const folder = path.join(fs.realpathSync(os.tmpdir()), `fairgreen-${process.getuid?.() ?? "user"}`);
   fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
   const stats = fs.lstatSync(folder);

@@ -1,0 +1,9 @@
+import { parse } from "smol-toml";
+
+/** Parsed settings, in which any key may be looked up at any depth. */
+export type Table = { [key: string]: Table | undefined };
+
+/** TOML has integers of 64 bits. A file that holds one must not pass for broken, which would hide a change in it. */
+export function parseToml(text: string): Table {
+  return parse(text, { integersAsBigInt: "asNeeded" }) as Table;
+}
