@@ -2,11 +2,11 @@ import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { requireRole } from "../app/members/access.ts";
 import type { Caller } from "../app/members/tokens.ts";
 import { Refusal } from "../base/refusal.ts";
-import { readJson } from "./body.ts";
+import { readJsonBody } from "./body.ts";
 import { invalidRequest, parsed } from "./errors.ts";
 import type { Route, Site } from "./route.ts";
 
-export interface ApiEnv {
+interface ApiEnv {
   Variables: { caller: Caller };
 }
 
@@ -35,10 +35,13 @@ async function answer(site: Site, route: Route, http: Context<ApiEnv>): Promise<
   requireRole(caller, route.role);
   if (http.req.url.includes("%00")) throw invalidRequest("The address holds a NUL character.");
   const reply = await route.handle({
-    ...{ ...site, caller, http, id: http.req.param("id") ?? "" },
+    ...site,
+    caller,
+    http,
+    id: http.req.param("id") ?? "",
     from: { ...site.from, member: caller.name },
     query: route.query && parsed(route.query, http.req.query()),
-    body: route.body && parsed(route.body, await readJson(http.req.raw)),
+    body: route.body && parsed(route.body, await readJsonBody(http.req.raw)),
   });
   return typeof route.reply === "string" ? (reply as Response) : http.json(reply as object, route.status ?? 200);
 }

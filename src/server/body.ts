@@ -1,10 +1,11 @@
+import { text } from "node:stream/consumers";
 import { Refusal } from "../base/refusal.ts";
 import { invalidRequest } from "./errors.ts";
 
 const MAX_JSON_MEGABYTES = 1;
 
 /** Refuses at once where the length is announced, and else at the first byte too many. */
-export function limitedBody({ headers, body }: Request, megabytes: number): ReadableStream<Uint8Array> | null {
+export function limitedBody({ headers, body }: Request, megabytes: number): ReadableStream<Uint8Array> {
   const requireFits = (bytes: number): void => {
     if (bytes <= megabytes * 2 ** 20) return;
     throw new Refusal("BODY_TOO_LARGE", {
@@ -22,20 +23,20 @@ export function limitedBody({ headers, body }: Request, megabytes: number): Read
     },
   });
   // Cancelling the request would close the connection before the refusal is sent.
-  return body?.pipeThrough(counter, { preventCancel: true }) ?? null;
+  return (body ?? new Blob([]).stream()).pipeThrough(counter, { preventCancel: true });
 }
 
-function parseJson(text: string): unknown {
+function parseJson(body: string): unknown {
   try {
-    return JSON.parse(text || "{}");
+    return JSON.parse(body || "{}");
   } catch {
     throw invalidRequest("The body is not JSON.");
   }
 }
 
 /** Every body is one flat object. PostgreSQL stores no NUL. */
-export async function readJson(request: Request): Promise<unknown> {
-  const value = parseJson(await new Response(limitedBody(request, MAX_JSON_MEGABYTES)).text());
+export async function readJsonBody(request: Request): Promise<unknown> {
+  const value = parseJson(await text(limitedBody(request, MAX_JSON_MEGABYTES)));
   const holdsNul = Object.values(value ?? {}).some((field) => typeof field === "string" && field.includes("\0"));
   if (holdsNul) throw invalidRequest("The body holds a NUL character.");
   return value;

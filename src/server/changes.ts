@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Context } from "hono";
-import { streamSSE } from "hono/streaming";
+import { type SSEStreamingApi, streamSSE } from "hono/streaming";
 import { type Marks, readMarks } from "../app/views/marks.ts";
 import { Refusal } from "../base/refusal.ts";
 import type { Store } from "../store/store.ts";
@@ -37,28 +37,34 @@ export class Changes {
     if (this.streams >= MAX_STREAMS) {
       throw new Refusal("TOO_MANY_STREAMS", { problem: "Too many pages are open.", remedy: "Try again later." });
     }
-    // Or nginx holds the events back.
+    // Without this, nginx holds the events back.
     http.header("X-Accel-Buffering", "no");
-    const { signal } = http.req.raw;
     return streamSSE(http, async (stream) => {
-      const isOpen = (): boolean => !(this.isClosed || stream.aborted || signal.aborted);
       this.streams++;
       try {
-        let [known, wroteAt] = [{} as Marks, 0];
-        for (let marks = await readMarks(this.store); isOpen(); marks = await this.nextLook()) {
-          const topics = Object.keys(marks).filter((topic) => marks[topic] !== known[topic]);
-          if (topics.length === 0 && Date.now() - wroteAt < PING_EVERY_MS) continue;
-          if (!(await mayRead())) return;
-          await (topics.length > 0
-            ? stream.writeSSE({ event: "change", data: JSON.stringify({ topics }) })
-            : stream.write(": ping\n\n"));
-          [known, wroteAt] = [marks, Date.now()];
-        }
+        await this.tell(stream, http.req.raw.signal, mayRead);
       } catch {
         // The database is away. The stream ends, and the page's next request learns why.
       } finally {
         this.streams--;
       }
     });
+  }
+
+  private async tell(stream: SSEStreamingApi, signal: AbortSignal, mayRead: () => Promise<boolean>): Promise<void> {
+    let told: Marks = {};
+    let wroteAt = 0;
+    let marks = await readMarks(this.store);
+    while (!(this.isClosed || stream.aborted || signal.aborted)) {
+      const topics = Object.keys(marks).filter((topic) => marks[topic] !== told[topic]);
+      if (topics.length > 0 || Date.now() - wroteAt >= PING_EVERY_MS) {
+        if (!(await mayRead())) return;
+        if (topics.length > 0) await stream.writeSSE({ event: "change", data: JSON.stringify({ topics }) });
+        else await stream.write(": ping\n\n");
+        told = marks;
+        wroteAt = Date.now();
+      }
+      marks = await this.nextLook();
+    }
   }
 }

@@ -7,6 +7,9 @@ export const ErrorReply = z
   .object({ error: z.object({ code: z.string(), message: z.string() }) })
   .meta({ id: "Error" });
 
+/** A message quotes the request, such as all of its unknown fields. */
+const MAX_PROBLEM_LENGTH = 500;
+
 const STATUSES: [RegExp, ContentfulStatusCode][] = [
   [/^TOKEN_(MISSING|INVALID)$/, 401],
   [/^(ROLE_TOO_LOW|HOST_REFUSED|ORIGIN_REFUSED)$/, 403],
@@ -40,5 +43,6 @@ export function parsed<T>(schema: z.ZodType<T>, value: unknown): T {
   const result = schema.safeParse(value);
   if (result.success) return result.data;
   const [issue] = result.error.issues;
-  throw invalidRequest(`${issue?.path.join(".") || "The request"}: ${issue?.message}.`);
+  const where = issue?.path.join(".") || "The request";
+  throw invalidRequest(`${where}: ${issue?.message.slice(0, MAX_PROBLEM_LENGTH)}.`);
 }

@@ -9,12 +9,12 @@ const TEXT = /\.(log|txt|md|patch|diff|json|jsonl|xml|ya?ml)$/i;
 /** A file that a test made. Whatever its name or content, it never runs as the page. */
 export function untrustedFile(name: string, content: Readable | Uint8Array): Response {
   const media = getMimeType(name.toLowerCase()) ?? "";
-  const other = TEXT.test(name) ? "text/plain; charset=utf-8" : "application/octet-stream";
+  const inertType = TEXT.test(name) ? "text/plain; charset=utf-8" : "application/octet-stream";
   const body =
     content instanceof Readable ? (Readable.toWeb(content) as ReadableStream) : (content as Uint8Array<ArrayBuffer>);
   return new Response(body, {
     headers: {
-      "Content-Type": HARMLESS.test(media) ? media : other,
+      "Content-Type": HARMLESS.test(media) ? media : inertType,
       "Content-Disposition": `attachment; filename="${path.posix.basename(name).replace(/[^\w.-]/g, "_")}"`,
       "Content-Security-Policy": "sandbox; default-src 'none'",
     },

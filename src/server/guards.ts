@@ -4,10 +4,15 @@ import { Refusal } from "../base/refusal.ts";
 
 const POLICY = [
   "default-src 'none'",
-  ...["script-src", "style-src", "font-src", "connect-src"].map((source) => `${source} 'self'`),
+  "script-src 'self'",
+  "style-src 'self'",
+  "font-src 'self'",
+  "connect-src 'self'",
   "img-src 'self' blob: data:",
   "media-src blob:",
-  ...["base-uri", "form-action", "frame-ancestors"].map((source) => `${source} 'none'`),
+  "base-uri 'none'",
+  "form-action 'none'",
+  "frame-ancestors 'none'",
 ].join("; ");
 
 const HEADERS = {
@@ -22,8 +27,9 @@ const HEADERS = {
 /** A reply keeps a header that it set itself. */
 export const strictHeaders: MiddlewareHandler = async (http, next) => {
   await next();
-  for (const [name, value] of Object.entries(HEADERS))
+  for (const [name, value] of Object.entries(HEADERS)) {
     if (!http.res.headers.has(name)) http.res.headers.set(name, value);
+  }
 };
 
 export const LOOPBACK_NAMES = ["localhost", "127.0.0.1", "[::1]"];
@@ -46,8 +52,8 @@ export function ownSiteOnly(bound: string, publicUrl: URL | undefined): Middlewa
     }
     const origin = http.req.header("origin");
     const isProxied = host === publicUrl?.host;
-    if (origin === undefined || origin === publicUrl?.origin || (!isProxied && origin === `http://${host}`))
-      return next();
+    const isOwnOrigin = origin === publicUrl?.origin || (!isProxied && origin === `http://${host}`);
+    if (origin === undefined || isOwnOrigin) return next();
     throw new Refusal("ORIGIN_REFUSED", {
       problem: "Pages of other sites may not call this server.",
       remedy: "If this is the dashboard's own address, start the server with it as --public-url.",

@@ -21,8 +21,12 @@ export function openApiDocument(operations: Record<string, Route>): object {
     const parameters = [...route.path.matchAll(/\{(\w+)\}/g)].map(([, name]) => [name, z.string()]);
     const content = bodyOf(route);
     document.openAPIRegistry.registerPath({
-      ...{ operationId, method, summary, path: `/api${route.path}` },
-      ...{ description: `Needs the role ${role}.`, "x-role": role },
+      operationId,
+      method,
+      summary,
+      path: `/api${route.path}`,
+      description: `Needs the role ${role}.`,
+      "x-role": role,
       request: { params: z.object(Object.fromEntries(parameters)), query, body: content && { content } },
       responses: {
         [route.status ?? 200]: {

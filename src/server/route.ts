@@ -26,7 +26,7 @@ export interface Site {
 }
 
 /** `from` names the caller, for the audit log. */
-export interface Call<Query = unknown, Body = unknown> extends Site {
+interface Call<Query = unknown, Body = unknown> extends Site {
   caller: Caller;
   /** The `{id}` of the path. */
   id: string;
@@ -53,6 +53,7 @@ export interface Route<Query = unknown, Body = unknown, Reply extends z.ZodType 
   handle(call: Call<Query, Body>): Promise<NoInfer<z.output<Reply>> | Response>;
 }
 
+/** Only infers the handler's types from the schemas beside it. */
 export function route<Query, Body, Reply extends z.ZodType = z.ZodNever>(
   definition: Route<Query, Body, Reply>,
 ): Route<Query, Body, Reply> {
@@ -68,6 +69,7 @@ export const PAGE = {
     .describe("The `next` of the page before"),
 };
 
+/** The store calls a cursor `before`. */
 export function paged<Query extends { cursor?: string }>(query: Query): Query & { before?: string } {
   return { ...query, before: query.cursor };
 }
@@ -76,6 +78,7 @@ export const DAYS = z.object({ days: z.coerce.number().int().min(1).max(366).def
 
 export const NEXT = z.string().nullable().describe("The cursor of the next page; null on the last");
 
+/** The cursor of a list that is read in its own order, not newest first. */
 export const POSITION = z.string().regex(/^\d{1,9}$/);
 
 export const NAME = z.string().min(1).max(255);

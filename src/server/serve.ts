@@ -25,7 +25,7 @@ export interface ServeOptions {
   publicUrl?: URL;
 }
 
-export interface Serving {
+interface Serving {
   url: string;
   port: number;
   /** Null in team mode, where everyone signs in with a personal token. */
@@ -36,13 +36,18 @@ export interface Serving {
 async function start(jobs: Jobs, options: ServeOptions): Promise<Serving> {
   const { host = "127.0.0.1", publicUrl } = options;
   const { repo, store } = jobs;
-  const [logger, user] = [openLogger("server"), await localUser(repo)];
+  const logger = openLogger("server");
+  const user = await localUser(repo);
   // It lives in memory alone: no file holds it, for an agent on this machine to read.
   const localToken = isTeamMode() ? null : newSecret();
-  const name = isIPv6(host) ? `[${host}]` : host;
+  const hostInUrl = isIPv6(host) ? `[${host}]` : host;
   const site: Site = {
-    isShared: jobs.isTeam || publicUrl !== undefined || !LOOPBACK_NAMES.includes(name),
-    ...{ repo, store, jobs, changes: new Changes(store), telemetry: new Telemetry(logger) },
+    isShared: jobs.isTeam || publicUrl !== undefined || !LOOPBACK_NAMES.includes(hostInUrl),
+    repo,
+    store,
+    jobs,
+    changes: new Changes(store),
+    telemetry: new Telemetry(logger),
     // A decision that has begun is seen through, also while the server stops.
     from: {
       cwd: repo.root,
@@ -54,15 +59,21 @@ async function start(jobs: Jobs, options: ServeOptions): Promise<Serving> {
     describe: () => openApiDocument(OPERATIONS),
   };
   const app = observedApp(store, site.telemetry)
-    .use(ownSiteOnly(name, publicUrl))
+    .use(ownSiteOnly(hostInUrl, publicUrl))
     .route("/api", apiOf(site, ROUTES))
     .get("*", pageHandler());
   const { port, close } = await listen(app, options.port, host);
-  const background = await startBackground(jobs, logger).catch((error) => close().then(() => Promise.reject(error)));
-  const url = publicUrl?.origin ?? `http://${/^(0\.0\.0\.0|::)$/.test(host) ? "127.0.0.1" : name}:${port}`;
+  const background = await startBackground(jobs, logger).catch(async (error) => {
+    await close();
+    throw error;
+  });
+  const listensEverywhere = host === "0.0.0.0" || host === "::";
+  const url = publicUrl?.origin ?? `http://${listensEverywhere ? "127.0.0.1" : hostInUrl}:${port}`;
   logger.info({ url, host, port }, "listening");
   return {
-    ...{ url, port, signInLink: localToken && `${url}/#token=${localToken}` },
+    url,
+    port,
+    signInLink: localToken && `${url}/#token=${localToken}`,
     async close(): Promise<void> {
       site.changes.close();
       await Promise.all([close(), background.stop()]);
@@ -74,5 +85,10 @@ async function start(jobs: Jobs, options: ServeOptions): Promise<Serving> {
 
 export async function serve(from: Invocation, options: ServeOptions): Promise<Serving> {
   const jobs = await openJobs(from.cwd);
-  return start(jobs, options).catch((error) => jobs.queue.close().then(() => Promise.reject(error)));
+  try {
+    return await start(jobs, options);
+  } catch (error) {
+    await jobs.queue.close();
+    throw error;
+  }
 }

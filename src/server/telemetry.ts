@@ -24,11 +24,13 @@ export class Telemetry {
     const start = performance.now();
     await next();
     const ms = performance.now() - start;
-    const [{ method, path }, { status }] = [http.req, http.res];
+    const { method, path } = http.req;
+    const { status } = http.res;
     this.durations.observe({ method, route: routePath(http), status }, ms / 1000);
-    const level = status >= 500 ? "error" : method === "GET" && status < 400 ? "debug" : "info";
     const line = { method, path, status, ms: Math.round(ms), member: http.get("caller")?.name };
-    this.logger[level]({ ...line, err: status >= 500 ? http.error : undefined }, "request");
+    if (status >= 500) this.logger.error({ ...line, err: http.error }, "request");
+    else if (method === "GET" && status < 400) this.logger.debug(line, "request");
+    else this.logger.info(line, "request");
   };
 
   async metrics(store: Store): Promise<Response> {

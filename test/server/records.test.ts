@@ -24,9 +24,20 @@ function addCalls({ db, projectId }, calls) {
   const rows = calls.map((call) => {
     const [subject, refused] = call.split(" ");
     return {
-      ...{ id: newId(), project_id: projectId, at: now(), lane: "fix", session_id: "one", model: "scripted" },
-      ...{ issue_id: subject, subject, state: refused ? "denied" : "charged", charged_micro_usd: refused ? 0 : 1000 },
-      ...{ reserved_micro_usd: 0, input_tokens: 0, cached_tokens: 0, output_tokens: 0 },
+      id: newId(),
+      project_id: projectId,
+      at: now(),
+      lane: "fix",
+      session_id: "one",
+      model: "scripted",
+      issue_id: subject,
+      subject,
+      state: refused ? "denied" : "charged",
+      charged_micro_usd: refused ? 0 : 1000,
+      reserved_micro_usd: 0,
+      input_tokens: 0,
+      cached_tokens: 0,
+      output_tokens: 0,
     };
   });
   return db.insertInto("ledger").values(rows).execute();

@@ -31,7 +31,10 @@ async function filesIn(request: Request): Promise<Pick<Upload, "reports" | "atta
 
 export const IMPORT_ROUTES = {
   importReports: route({
-    ...{ method: "post", path: "/imports", role: "developer", status: 201 },
+    method: "post",
+    path: "/imports",
+    role: "developer",
+    status: 201,
     summary: "Record JUnit reports as one run",
     query: z.object({ commit: z.string().max(255).optional(), branch: z.string().max(255).optional() }),
     upload: {

@@ -8,24 +8,36 @@ import { DAYS, NEXT, named, PAGE, POSITION, paged, REASON, route } from "../rout
 
 export const RUN_ROUTES = {
   listRuns: route({
-    ...{ method: "get", path: "/runs", role: "viewer", summary: "List the runs, newest first" },
+    method: "get",
+    path: "/runs",
+    role: "viewer",
+    summary: "List the runs, newest first",
     query: z.object({ ...PAGE, verdict: shape.Verdict.optional(), branch: z.string().optional() }),
     reply: z.object({ runs: z.array(shape.RunSummary), next: NEXT }),
     handle: async ({ store, query }) => named("runs", await pageOfRuns(store, paged(query))),
   }),
   countVerdicts: route({
-    ...{ method: "get", path: "/verdicts", role: "viewer", summary: "Count each day's verdicts" },
+    method: "get",
+    path: "/verdicts",
+    role: "viewer",
+    summary: "Count each day's verdicts",
     query: DAYS,
     reply: z.object({ days: z.array(shape.VerdictDay) }),
     handle: async ({ store, query }) => ({ days: await verdictsByDay(store, query.days) }),
   }),
   getRun: route({
-    ...{ method: "get", path: "/runs/{id}", role: "viewer", summary: "Show a run, or the `latest`" },
+    method: "get",
+    path: "/runs/{id}",
+    role: "viewer",
+    summary: "Show a run, or the `latest`",
     reply: shape.RunDetail,
     handle: ({ store, id }) => showRun(store, id),
   }),
   listRunTests: route({
-    ...{ method: "get", path: "/runs/{id}/tests", role: "viewer", summary: "List a run's tests" },
+    method: "get",
+    path: "/runs/{id}/tests",
+    role: "viewer",
+    summary: "List a run's tests",
     query: z.object({
       limit: PAGE.limit,
       cursor: POSITION.optional(),
@@ -36,7 +48,10 @@ export const RUN_ROUTES = {
     handle: async ({ store, id, query }) => named("tests", await pageOfTests(store, id, query)),
   }),
   getRunFile: route({
-    ...{ method: "get", path: "/runs/{id}/files/{file}", role: "viewer", summary: "Download a file of a run" },
+    method: "get",
+    path: "/runs/{id}/files/{file}",
+    role: "viewer",
+    summary: "Download a file of a run",
     reply: "application/octet-stream",
     async handle({ store, id, http }) {
       const name = http.req.param("file") ?? "";
@@ -44,13 +59,19 @@ export const RUN_ROUTES = {
     },
   }),
   acceptRun: route({
-    ...{ method: "post", path: "/runs/{id}/accept", role: "reviewer", summary: "Accept a suspect run's findings" },
+    method: "post",
+    path: "/runs/{id}/accept",
+    role: "reviewer",
+    summary: "Accept a suspect run's findings",
     body: z.strictObject({ reason: REASON }),
     reply: shape.RunDetail,
     handle: async ({ store, from, id, body }) => showRun(store, (await acceptRun(from, id, body.reason)).id),
   }),
   getTestHistory: route({
-    ...{ method: "get", path: "/tests/history", role: "viewer", summary: "Show a test's results and flake rate" },
+    method: "get",
+    path: "/tests/history",
+    role: "viewer",
+    summary: "Show a test's results and flake rate",
     query: z.object({ ...PAGE, suite: z.string(), test: z.string().describe("The test's id") }),
     reply: z.object({ results: z.array(shape.TestResult), next: NEXT, health: shape.TestHealth }),
     async handle({ store, query: { suite, test: id, ...page } }) {

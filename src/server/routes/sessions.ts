@@ -7,16 +7,24 @@ import { NAME, NEXT, named, PAGE, POSITION, paged, route } from "../route.ts";
 
 export const SESSION_ROUTES = {
   listSessions: route({
-    ...{ method: "get", path: "/sessions", role: "viewer", summary: "List the fix sessions, newest first" },
+    method: "get",
+    path: "/sessions",
+    role: "viewer",
+    summary: "List the fix sessions, newest first",
     query: z.object({ ...PAGE, run: NAME.optional() }),
     reply: z.object({ sessions: z.array(SessionSummary), next: NEXT }),
     handle: async ({ store, query }) => named("sessions", await listSessions(store, paged(query))),
   }),
   startSession: route({
-    ...{ method: "post", path: "/sessions", role: "developer", status: 202 },
+    method: "post",
+    path: "/sessions",
+    role: "developer",
+    status: 202,
     summary: "Queue a fix session. The job's id is the session's",
     body: z.strictObject({
-      ...{ run: NAME.optional(), branch: NAME.optional(), retrySkipped: z.boolean().optional() },
+      run: NAME.optional(),
+      branch: NAME.optional(),
+      retrySkipped: z.boolean().optional(),
       // On the command line any other word is a command to run.
       fixer: z.enum(["rules", "model"]).optional(),
     }),
@@ -24,12 +32,17 @@ export const SESSION_ROUTES = {
     handle: ({ jobs, caller, body }) => enqueueFix(jobs, { ...body, by: caller.name }),
   }),
   getSession: route({
-    ...{ method: "get", path: "/sessions/{id}", role: "viewer", summary: "Show a fix session" },
+    method: "get",
+    path: "/sessions/{id}",
+    role: "viewer",
+    summary: "Show a fix session",
     reply: Session,
     handle: ({ store, id }) => showSession(store, id),
   }),
   listSessionEvents: route({
-    ...{ method: "get", path: "/sessions/{id}/events", role: "viewer" },
+    method: "get",
+    path: "/sessions/{id}/events",
+    role: "viewer",
     summary: "List a session's turns and other events, oldest first",
     query: z.object({ limit: PAGE.limit, cursor: POSITION.optional() }),
     reply: z.object({
@@ -42,7 +55,11 @@ export const SESSION_ROUTES = {
     },
   }),
   stopSession: route({
-    ...{ method: "post", path: "/sessions/{id}/stop", role: "developer", summary: "Stop a fix session", status: 202 },
+    method: "post",
+    path: "/sessions/{id}/stop",
+    role: "developer",
+    summary: "Stop a fix session",
+    status: 202,
     reply: z.object({ id: z.string() }),
     handle: ({ store, id, caller }) => stopSession(store, id, caller.name),
   }),
