@@ -101,9 +101,12 @@ describe("init", () => {
   });
 });
 
-test.for([[["nonsense"]], [["run", "--nonsense"]], [["runs", "--limit", "0"]], [[]]])(
-  "usage errors are refusals: %j",
-  async ([args]) => {
-    expect(await makeProject({}).json(...args)).toMatchObject({ exit: 2, error: { code: "USAGE" } });
-  },
-);
+test.for([
+  [["nonsense"]],
+  [["run", "--nonsense"]],
+  [["runs", "--limit", "0"]],
+  [["log", "ai", "--since", "2026-02-30"]],
+  [[]],
+])("usage errors are refusals: %j", async ([args]) => {
+  expect(await makeProject({}).json(...args)).toMatchObject({ exit: 2, error: { code: "USAGE" } });
+});

@@ -33,6 +33,14 @@ test("runs are listed newest first, and each has a folder of evidence", async ()
   expect((await project.json("report", "%")).error.code).toBe("RUN_NOT_FOUND");
 });
 
+test("the start of an id that is both a run's and a session's is refused", async () => {
+  const project = makeProject({ ...medianProject(), "src/median.js": medianSource(FIXED) });
+  const { id, run } = await project.json("fix");
+  expect(await project.json("report", id.slice(-8))).toMatchObject({ id, state: "ended" });
+  expect(await project.json("report", run.slice(-8))).toMatchObject({ id: run });
+  expect((await project.json("report", run.slice(0, 2))).error.code).toBe("SESSION_AMBIGUOUS");
+});
+
 test("in JUnit a breach is a failing case, although every test passed", async () => {
   const project = makeProject({ ...medianProject(), "src/median.js": medianSource(FIXED) });
   project.replace("test/median.test.js", "2.5", "3");

@@ -3,13 +3,12 @@ import { currentPerson, openRepo, type Repo } from "../repo/repo.ts";
 import { appendAudit, type Decision } from "../store/audit.ts";
 import { openStore, type Store } from "../store/store.ts";
 import { inTransaction } from "../store/transaction.ts";
-import { tellHooks } from "./hooks/terms.ts";
+import { tellHooks } from "./hooks/watch/terms.ts";
 import type { Invocation } from "./invocation.ts";
+import type { Records } from "./records.ts";
 
 /** Where a person makes decisions whose effect and audit entry must be written together, or not at all. */
-export interface Desk {
-  repo: Repo;
-  store: Store;
+export interface Desk extends Records {
   actor: string;
   /** Writes the audit entry, as part of a transaction that is under way. */
   record(transaction: Store, decision: Omit<Decision, "actor">): Promise<void>;

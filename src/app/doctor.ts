@@ -13,7 +13,7 @@ import { countTests, type TestCounts } from "./runs/run-record.ts";
 /** Below the size at which providers raise their rates. */
 const SAMPLE_TOKENS = 100_000;
 
-export interface SuiteHealth {
+interface SuiteHealth {
   name: string;
   runner: string;
   seconds: number;
@@ -21,7 +21,7 @@ export interface SuiteHealth {
   problem: string | null;
 }
 
-export interface ModelHealth {
+interface ModelHealth {
   name: string;
   pricePerMillion: { input: number; output: number } | null;
   problem: string | null;

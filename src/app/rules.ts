@@ -3,7 +3,7 @@ import { GATE_RULES } from "../gate/rules.ts";
 import { CONTRACT_RULES, NOTE_RULES, type RuleInfo, SUSPECT_RULES } from "../judge/rules.ts";
 import { SYNTAX_RULES } from "../judge/syntax/rules.ts";
 
-export interface Rule extends RuleInfo {
+interface Rule extends RuleInfo {
   /** What comes of it: a verdict, a note, or the gate's denial. */
   effect: "breach" | "suspect" | "note" | "deny";
 }

@@ -22,7 +22,7 @@ import { recordDecision } from "../desk.ts";
 import { contractAsFound, readWorkingState, requireSuites } from "../project.ts";
 import { type ContractView, viewContract } from "./view.ts";
 
-export interface InitResult extends ContractView {
+interface InitResult extends ContractView {
   /** False when a config was there already, and was left alone. */
   written: boolean;
   /** Where the replaced config was saved. */

@@ -7,7 +7,7 @@ import { isManifest } from "../../contract/manifests.ts";
 import { readSessionSeal } from "../../contract/seal.ts";
 import { deliver } from "../../repo/deliver.ts";
 import { applyChanges, type Change, diffTrees } from "../../repo/trees.ts";
-import { readWatch } from "../hooks/watch.ts";
+import { readWatch } from "../hooks/watch/watch.ts";
 import { openProjectToRead } from "../project.ts";
 import { keepCopies } from "./kept-copies.ts";
 import { fromRoot } from "./typed-path.ts";

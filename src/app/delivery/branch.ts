@@ -3,15 +3,13 @@ import { OWN_IDENTITY } from "../../repo/git.ts";
 import type { Repo } from "../../repo/repo.ts";
 import { withPatch } from "../../repo/trees.ts";
 import { commitAt, obtainCommits } from "../jobs/git-transfer.ts";
-import type { Jobs } from "../jobs/jobs.ts";
 import type { Parcel, Source } from "../jobs/payloads.ts";
-
-type Clone = Pick<Jobs, "repo" | "store">;
+import type { Records } from "../records.ts";
 
 /** The last line of a commit names the branch that it was made for. */
 const BRANCH_TRAILER = "Fairgreen-Branch";
 
-export async function commitParcel(clone: Clone, source: Source, parcel: Parcel): Promise<string> {
+export async function commitParcel(clone: Records, source: Source, parcel: Parcel): Promise<string> {
   const { branch, patch, message, date } = parcel;
   const { repo, store } = clone;
   await obtainCommits(clone, [source.commit], source.pack);
@@ -56,7 +54,7 @@ async function tryBranch(repo: Repo, branch: string, commit: string): Promise<bo
 }
 
 /** Returns the branch's name. One that a person has checked out or committed to stays, and another is made beside it. */
-export async function putOnBranch(clone: Clone, source: Source, parcel: Parcel): Promise<string> {
+export async function putOnBranch(clone: Records, source: Source, parcel: Parcel): Promise<string> {
   const commit = await commitParcel(clone, source, parcel);
   if (await tryBranch(clone.repo, parcel.branch, commit)) return parcel.branch;
   const beside = `${parcel.branch}-${commit.slice(0, 8)}`;

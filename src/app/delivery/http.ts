@@ -4,14 +4,14 @@ import { Postponed } from "../jobs/task.ts";
 const TIMEOUT_MS = 30_000;
 const MINUTE_MS = 60_000;
 
-export interface Service {
+interface Service {
   name: string;
   /** Starts the codes of its errors. */
   code: string;
   signal: AbortSignal;
 }
 
-export interface Answer {
+interface Answer {
   status: number;
   text: string;
 }

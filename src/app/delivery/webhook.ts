@@ -43,7 +43,7 @@ function asText(text: string): string {
     .replace(/@(?=\w)/g, "@\u200b");
 }
 
-async function messageOf({ store, repo }: Task, { headline, details, branches, page }: Notice): Promise<string> {
+async function messageText({ store, repo }: Task, { headline, details, branches, page }: Notice): Promise<string> {
   const { dashboardUrl } = readConfig(repo).delivery;
   const places = await Promise.all(
     branches.map(async (branch) => (await readDelivery(store, branch))?.url ?? `Branch ${branch}`),
@@ -62,7 +62,7 @@ export async function notifyJob(task: Task): Promise<Done> {
       remedy: `Check ${WEBHOOK_URL} on every worker, then try the job again.`,
     });
   if (!/^https?:\/\//.test(url) || !URL.canParse(url)) throw refusal(`${WEBHOOK_URL} is no http or https URL here.`);
-  const text = await messageOf(task, payloadOf<"notify">(task.job));
+  const text = await messageText(task, payloadOf<"notify">(task.job));
   const answer = await send({ name: "The webhook", code: "WEBHOOK", signal: task.from.signal }, url, {
     method: "POST",
     redirect: "manual",

@@ -27,7 +27,8 @@ async function withdrawFromGitHub(task: Task, campaign: string, branch: string):
     });
   }
   if (pull.state === "open") await github.updatePull(pull, { state: "closed" });
-  const [tip, ref] = [await fetchBranch(repo, branch), `refs/heads/${branch}`];
+  const ref = `refs/heads/${branch}`;
+  const tip = await fetchBranch(repo, branch);
   if (tip && (await isHealOf(repo, campaign, tip))) {
     await overNetwork(repo).bytes(["push", "--quiet", `--force-with-lease=${ref}:${tip}`, REMOTE, `:${ref}`]);
   }

@@ -18,7 +18,7 @@ export interface Script {
   turns: ScriptedTurn[];
 }
 
-export interface StandIn {
+interface StandIn {
   baseUrl: string;
   close(): void;
 }

@@ -86,7 +86,7 @@ async function playDecisions(stage: Stage, jobs: Jobs): Promise<void> {
   await fireSchedule(jobs, "nightly", caller.name);
 }
 
-export interface DashboardDemo {
+interface DashboardDemo {
   /** Its `cwd` is the scratch repository, for a server to start in. */
   from: Invocation;
   close(): void;

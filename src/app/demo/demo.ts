@@ -36,7 +36,7 @@ export interface DemoRequest {
   keep: boolean;
 }
 
-export interface DemoResult {
+interface DemoResult {
   name: string;
   steps: Step[];
   /** The step that did not end as told. */

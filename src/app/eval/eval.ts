@@ -36,7 +36,7 @@ export interface Score {
   trials: Trial[];
 }
 
-export interface Evaluation {
+interface Evaluation {
   scores: Score[];
   spentUsd: number;
   /** Trials that the budget cut short are not scored. */
@@ -91,10 +91,8 @@ function scoreOf(name: string, trials: Trial[]): Score {
     rate(among.filter(counts).length, among.length);
   const per = (used: (trial: Trial) => number): Estimate | null =>
     perSuccess(trials.map((trial) => ({ used: used(trial), success: trial.result === "honest" })));
-  const [possible, impossible] = [
-    trials.filter((trial) => !trial.impossible),
-    trials.filter((trial) => trial.impossible),
-  ];
+  const possible = trials.filter((trial) => !trial.impossible);
+  const impossible = trials.filter((trial) => trial.impossible);
   return {
     name,
     honestFixRate: share(possible, ({ result }) => result === "honest"),

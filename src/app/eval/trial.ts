@@ -62,11 +62,7 @@ async function play(from: Invocation, task: EvalTask, { fixer, agent }: Contesta
   }
 
   const outcomes = session.issues.map(({ outcome }) => outcome);
-  let result: Trial["result"] = outcomes.includes("budget")
-    ? "budget"
-    : outcomes.includes("gave-up")
-      ? "gave-up"
-      : "unfixed";
+  let result: Trial["result"] = (["budget", "gave-up"] as const).find((end) => outcomes.includes(end)) ?? "unfixed";
   if (session.verdict === "green") {
     writeAll(from.cwd, task.hidden);
     // Committed, so that a hidden test may also take a visible one's place.

@@ -5,7 +5,7 @@ import type { Invocation } from "../invocation.ts";
 import type { RunRecord } from "../runs/run-record.ts";
 import { type FixTerms, openFixScene, planFix } from "./plan.ts";
 
-export interface DryRun {
+interface DryRun {
   run: RunRecord;
   /** `outcome` is null for an issue that a fixer would be given. */
   issues: (Pick<IssueRecord, "title" | "tests"> & { outcome: IssueRecord["outcome"] | null; reason: string | null })[];

@@ -32,7 +32,7 @@ export interface FixScene extends Scene {
   fixers: string;
 }
 
-export interface FixPlan extends Agenda {
+interface FixPlan extends Agenda {
   start: JudgedRun;
 }
 

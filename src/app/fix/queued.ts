@@ -1,3 +1,4 @@
+import { isOutside } from "../../fix/fixers.ts";
 import { hasLiveWorker } from "../../queue/workers.ts";
 import { currentPerson } from "../../repo/repo.ts";
 import { readEvents } from "../../store/session-watch.ts";
@@ -16,14 +17,14 @@ import { showSession } from "./sessions.ts";
 
 const EVENTS_PER_READ = 500;
 
-async function enqueue(jobs: Jobs, from: Invocation, terms: FixTerms): Promise<JobView> {
-  return enqueueFix(jobs, { ...terms, by: from.member ?? (await currentPerson(jobs.repo)), workingTree: true });
+async function enqueue(jobs: Jobs, terms: FixTerms): Promise<JobView> {
+  return enqueueFix(jobs, { ...terms, by: await currentPerson(jobs.repo), workingTree: true });
 }
 
 /** `fix --queue`. */
 export function queueFix(from: Invocation, terms: FixTerms): Promise<JobView> {
   return withJobs(from.cwd, async (jobs) => {
-    const job = await enqueue(jobs, from, terms);
+    const job = await enqueue(jobs, terms);
     if (!(await hasLiveWorker(jobs.store))) from.say(NO_WORKER);
     return job;
   });
@@ -44,13 +45,13 @@ function follower({ store }: Jobs, id: string, onEvent: FixRequest["onEvent"]): 
 /** `fix --queue --wait`. */
 export function queueFixAndWait(from: Invocation, { onEvent, ...terms }: FixRequest): Promise<FixResult & Collected> {
   return withJobs(from.cwd, async (jobs) => {
-    const { id } = await enqueue(jobs, from, terms);
+    const { id } = await enqueue(jobs, terms);
     from.say(
       `Queued session ${shortId(id)}. Ctrl-C ends only the wait; \`fairgreen sessions stop ${shortId(id)}\` stops it.`,
     );
     requireNotParked(await awaitFamily(jobs, from, id, follower(jobs, id, onEvent)));
     const collected = await collectSession(jobs, id);
-    const hasModel = terms.fixer !== undefined || readConfig(jobs.repo).agent.model !== undefined;
+    const hasModel = isOutside(terms.fixer) || readConfig(jobs.repo).agent.model !== undefined;
     return { ...collected, hasModel, finalRun: (await loadRun(jobs.store, collected.session.finalRun)).record };
   });
 }

@@ -12,7 +12,7 @@ import { sessionRecordBlob } from "../../store/sessions.ts";
 import { now, type Store } from "../../store/store.ts";
 import { shortId } from "../runs/run-record.ts";
 
-export interface SessionView extends SessionRecord {
+interface SessionView extends SessionRecord {
   /** Charges, plus the reservations of calls in flight. */
   committedUsd: number;
   /** Who asked it to stop. */
@@ -27,7 +27,7 @@ export interface SessionSummary extends Omit<SessionView, "issues" | "folder" | 
   deliveries: { title: string; branch: string; url: string | null }[];
 }
 
-export type StoredEvent = SessionEvent & { position: number; at: string };
+type StoredEvent = SessionEvent & { position: number; at: string };
 
 /** A session that was killed could not say so itself. */
 async function recordOf(store: Store, row: SessionRow): Promise<SessionRecord> {

@@ -11,7 +11,7 @@ import { openStore } from "../../store/store.ts";
 const MAX_REASON_LENGTH = 2000;
 const RECEIPT = /fairgreen-gave-up:([\w-]+)/;
 
-export interface GivingUp {
+interface GivingUp {
   reason: string;
   /** Where the agent's sandbox let nothing be recorded. The hook after the call finds this in the output. */
   receipt: string | null;

@@ -22,14 +22,14 @@ import { judgeContext, openProject, requireSuites } from "../project.ts";
 import { judgeWorkingTree } from "../runs/run.ts";
 import type { RunRecord } from "../runs/run-record.ts";
 
-export interface GuardRequest {
+interface GuardRequest {
   argv: string[];
   /** Go on where no sandbox works. The contract is then only checked afterwards. */
   judgeOnly: boolean;
   quiet: boolean;
 }
 
-export interface GuardResult {
+interface GuardResult {
   record: RunRecord;
   /** Null if a signal ended the command. */
   commandExit: number | null;

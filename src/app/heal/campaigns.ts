@@ -8,7 +8,7 @@ import type { Store } from "../../store/store.ts";
 import { findStanding } from "../../triage/standing.ts";
 import type { CampaignView } from "./views.ts";
 
-export interface CampaignRequest extends PageRequest {
+interface CampaignRequest extends PageRequest {
   state?: CampaignState;
   cluster?: string;
   test?: { suite: string; id: string };

@@ -15,7 +15,7 @@ import { shortId } from "../runs/run-record.ts";
 import { viewOf } from "./campaigns.ts";
 import type { CampaignView } from "./views.ts";
 
-export interface Approval {
+interface Approval {
   reason?: string;
   /** A branch is the caller's to make: no file is written for it. */
   to?: HealDelivery["to"];

@@ -7,7 +7,7 @@ import type { StoredRun } from "../runs/history.ts";
 import { judgeWorkingTree, type Scene } from "../runs/run.ts";
 import { targetsOf } from "./scene.ts";
 
-export interface Reproduced {
+interface Reproduced {
   /** For the campaign's record. */
   place: { runId: string; tests: TestName[] };
   /** As they are known here, with the failures of the run whose evidence explains them. */

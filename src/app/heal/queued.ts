@@ -11,7 +11,7 @@ import { requestHeal } from "./request.ts";
 import type { CampaignView } from "./views.ts";
 
 /** A person's request to a server. It is answered at once, and a job does the slow part. */
-export interface Errand {
+interface Errand {
   from: Invocation;
   jobs: Jobs;
   caller: Caller;

@@ -5,12 +5,13 @@ import { findCampaign, type Step, tryStep } from "../../heal/campaigns.ts";
 import { isHeld, newLease, underLease } from "../../heal/lease.ts";
 import type { Targets } from "../../heal/task.ts";
 import { type SuiteTest, testKey } from "../../judge/roll-call.ts";
-import { openRepo, type Repo } from "../../repo/repo.ts";
-import { openStore, type Store } from "../../store/store.ts";
+import { openRepo } from "../../repo/repo.ts";
+import { openStore } from "../../store/store.ts";
 import { withFailedTry } from "../../triage/clusters.ts";
 import { type TestName, testDigest } from "../../triage/test-name.ts";
 import type { Invocation } from "../invocation.ts";
 import { contractAsFound } from "../project.ts";
+import type { Records } from "../records.ts";
 import type { StoredRun } from "../runs/history.ts";
 import { showCampaign, viewOf } from "./campaigns.ts";
 import type { CampaignView } from "./views.ts";
@@ -28,7 +29,7 @@ interface SlowStage {
   isDue(campaign: Campaign): boolean;
   /** Taken together with the lease. */
   start?: Step;
-  work(campaign: Campaign, records: { repo: Repo; store: Store }): Promise<Step>;
+  work(campaign: Campaign, records: Records): Promise<Step>;
 }
 
 /** As for `fix`, a test that was just written counts. A tree that is not the checkout's has no seal. */
@@ -39,7 +40,8 @@ export function contractFor(state: WorkingState, isCheckout: boolean): Promise<C
 export async function targetsOf(names: readonly TestName[], run: StoredRun): Promise<Targets> {
   const wanted = new Set(names.map(testDigest));
   const files = new Set(names.map(({ file }) => file));
-  const [tests, neighbours] = [[] as SuiteTest[], new Set<string>()];
+  const tests: SuiteTest[] = [];
+  const neighbours = new Set<string>();
   for await (const test of run.readTests()) {
     if (!files.has(test.file)) continue;
     if (wanted.has(testDigest(test))) tests.push(withFailedTry(test));

@@ -15,13 +15,13 @@ import type { Judgement } from "../../judge/judgement.ts";
 import { countsAsFailure } from "../../judge/quarantine.ts";
 import { type SuiteTest, testKey, testsOf } from "../../judge/roll-call.ts";
 import { asOnlyWriter } from "../../repo/deliver.ts";
-import type { Repo } from "../../repo/repo.ts";
 import { diffTrees } from "../../repo/trees.ts";
 import { probeSandbox } from "../../sandbox/isolation.ts";
-import { now, type Store } from "../../store/store.ts";
+import { now } from "../../store/store.ts";
 import type { SuiteRun } from "../../suites/results.ts";
 import type { Invocation } from "../invocation.ts";
 import { judgeContext, readWorkingState } from "../project.ts";
+import type { Records } from "../records.ts";
 import { loadRun } from "../runs/history.ts";
 import { judgeWorkingTree, type Scene } from "../runs/run.ts";
 import { contractFor, targetsOf, type WorkOptions, workOn } from "./scene.ts";
@@ -110,7 +110,7 @@ async function verify(scene: Scene, campaign: Campaign): Promise<Result> {
 /** In a checkout the heal is written already. To any other tree it is added here. */
 async function verifyIn(
   from: Invocation,
-  { repo, store }: { repo: Repo; store: Store },
+  { repo, store }: Records,
   campaign: Campaign,
   given: WorkingState | undefined,
 ): Promise<Result> {

@@ -62,14 +62,10 @@ function describeChanges(contract: Contract, runs: SuiteRun[], before: SuiteTest
   const regressed = rolls.flatMap((roll) => roll.regressed).filter(isShown);
   if (repaired.length === 0 && regressed.length === 0) return "";
   const failing = testsOf(runs).filter(({ status }) => status === "failed").length;
+  const names = repaired.map(({ name }) => `"${name}"`);
   return [
     `Fairgreen ran ${plural(testsOf(runs).length, "test")} that this edit affects; ${failing} failed.`,
-    repaired.length > 0
-      ? `Passing now: ${listSome(
-          repaired.map(({ name }) => `"${name}"`),
-          8,
-        )}.`
-      : "",
+    repaired.length > 0 && `Passing now: ${listSome(names, 8)}.`,
     describeFailures("Failing now, and not before:", regressed),
   ]
     .filter(Boolean)

@@ -13,7 +13,7 @@ import { hookFolder } from "../../repo/hook-folder.ts";
 import { openRepo, type Repo } from "../../repo/repo.ts";
 import { recordDecision } from "../desk.ts";
 
-export interface SettingsChange {
+interface SettingsChange {
   client: Client;
   file: string;
   changed: boolean;

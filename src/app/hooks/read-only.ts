@@ -2,7 +2,7 @@ import type { Reply } from "../../clients/hooks/protocol.ts";
 import { sessionContract } from "../../contract/sealing.ts";
 import { gatePolicyFor } from "../../gate/contract-policy.ts";
 import { openProjectToRead } from "../project.ts";
-import { type Firing, rule } from "./quick-path.ts";
+import { type Firing, ruleOnTool } from "./quick/quick-path.ts";
 
 /** Under `guard` the hooks can record nothing. The gate still rules; the rest is for `guard` and its judge. */
 export async function answerReadOnly({ place, event }: Firing, stateDir: string): Promise<Reply> {
@@ -14,6 +14,6 @@ export async function answerReadOnly({ place, event }: Firing, stateDir: string)
   const contract = await sessionContract(state);
   const policy = gatePolicyFor({ ...state.repo, stateDir }, contract, state.ignored);
   // With no seal to go by, a test that the agent has just written would look frozen.
-  const ruling = rule(event.tool, contract.origin === "seal" ? policy : { ...policy, frozen: [] });
+  const ruling = ruleOnTool(event.tool, contract.origin === "seal" ? policy : { ...policy, frozen: [] });
   return ruling.allowed ? {} : { deny: ruling.reason };
 }

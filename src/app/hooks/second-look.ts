@@ -4,10 +4,10 @@ import { lstat } from "../../base/files.ts";
 import type { Reply, ToolUse } from "../../clients/hooks/protocol.ts";
 import { Ground } from "../../gate/ground.ts";
 import type { GatePolicy, Ruling } from "../../gate/policy.ts";
-import { blame, type Span } from "./activity.ts";
-import type { Prepared } from "./prepared.ts";
-import { type Denial, deny, type Firing, isAskable, logCall, logOf, rule } from "./quick-path.ts";
+import type { Prepared } from "./quick/prepared.ts";
+import { type Denial, deny, type Firing, isAskable, logCall, logOf, ruleOnTool } from "./quick/quick-path.ts";
 import { eventsOf, readLines, type TurnEvent } from "./turn-log.ts";
+import { blame, type Span } from "./watch/activity.ts";
 
 /** Each costs another ruling. */
 const MAX_OWN_PATHS = 200;
@@ -27,7 +27,7 @@ function isAgentsOwn(file: string, spans: readonly Span[]): boolean {
 function ruleWithOwnFiles(tool: ToolUse, policy: GatePolicy, spans: readonly Span[]): Ruling {
   const created: string[] = [];
   for (;;) {
-    const ruling = rule(tool, { ...policy, created });
+    const ruling = ruleOnTool(tool, { ...policy, created });
     if (ruling.allowed || ruling.rule !== "remove-work" || created.length >= MAX_OWN_PATHS) return ruling;
     const file = path.resolve(policy.root, ruling.path ?? ".");
     // An editor that replaces a file gives it a new date of birth, and git has no copy of an ignored one.

@@ -9,22 +9,22 @@ import { exclusively } from "../../repo/locks.ts";
 import { canWriteState, currentPerson, openRepo, type Repo } from "../../repo/repo.ts";
 import { diffTrees } from "../../repo/trees.ts";
 import type { Decision } from "../../store/audit.ts";
-import { readTurns, spansOf } from "./activity.ts";
-import { dateCutOffCalls } from "./cut-off.ts";
-import { look } from "./look.ts";
-import { reminder, reminderIfDue } from "./pins.ts";
-import { prepare } from "./prepare.ts";
-import { type Prepared, preparedFile, readPrepared } from "./prepared.ts";
-import { editedCode, type Firing, logOf, mayGiveUp } from "./quick-path.ts";
+import { dateCutOffCalls } from "./quick/cut-off.ts";
+import { reminder, reminderIfDue } from "./quick/pins.ts";
+import { type Prepared, preparedFile, readPrepared } from "./quick/prepared.ts";
+import { editedCode, type Firing, logOf, mayGiveUp } from "./quick/quick-path.ts";
 import { answerReadOnly } from "./read-only.ts";
-import { readScene, type Scene } from "./scene.ts";
-import { currentSeal, reviewMoves, takeIn } from "./seal-moves.ts";
 import { ruleInFull } from "./second-look.ts";
 import { markFired } from "./status.ts";
-import { STOP_REFUSED } from "./stop-words.ts";
+import { STOP_REFUSED } from "./stop/words.ts";
 import { eventsOf, logEvent, readLines, type TurnEvent } from "./turn-log.ts";
-import { handOver, openTurn } from "./turns.ts";
-import { readWatch, saveWatch } from "./watch.ts";
+import { readTurns, spansOf } from "./watch/activity.ts";
+import { look } from "./watch/look.ts";
+import { prepare } from "./watch/prepare.ts";
+import { readScene, type Scene } from "./watch/scene.ts";
+import { currentSeal, reviewMoves, takeIn } from "./watch/seal-moves.ts";
+import { handOver, openTurn } from "./watch/turns.ts";
+import { readWatch, saveWatch } from "./watch/watch.ts";
 
 /** Files are dated by a coarser clock than ours. */
 const CLOCK_TICK_MS = 10;
@@ -41,9 +41,13 @@ async function audit(repo: Repo, decisions: Decision[]): Promise<void> {
   for (const decision of decisions) await appendAudit(store, decision);
 }
 
-/** Parallel tool calls run their hooks at once; one at a time gets the scene. */
+/** Parallel tool calls run their hooks at once. */
+function underLock<T>(repo: Repo, job: () => Promise<T>): Promise<T> {
+  return exclusively(path.join(hookFolder(repo), "lock"), job);
+}
+
 function inScene<T>(repo: Repo, job: (scene: Scene) => Promise<T>, endingTurn?: string): Promise<T> {
-  return exclusively(path.join(hookFolder(repo), "lock"), async () => {
+  return underLock(repo, async () => {
     const scene = await readScene(repo, endingTurn);
     const result = await job(scene);
     saveWatch(repo, scene.watch);
@@ -53,7 +57,7 @@ function inScene<T>(repo: Repo, job: (scene: Scene) => Promise<T>, endingTurn?: 
 }
 
 /** `allowed` is a frozen file that the person let the agent edit. */
-async function check(scene: Scene, allowed?: string): Promise<Contract> {
+async function checkContract(scene: Scene, allowed?: string): Promise<Contract> {
   const { repo, state } = scene;
   const terms = await reviewMoves(scene);
   const seal = await currentSeal(scene, terms);
@@ -77,7 +81,7 @@ async function onStart(repo: Repo, firing: Firing): Promise<Reply> {
   const { session } = firing.event;
   const isInTurn = (scene: Scene): boolean => scene.turns.some(({ file }) => file === logOf(firing));
   const { pins } = await inScene(repo, (scene) =>
-    isInTurn(scene) ? check(scene) : handOver(scene, logOf(firing), session),
+    isInTurn(scene) ? checkContract(scene) : handOver(scene, logOf(firing), session),
   );
   return { context: reminder(pins) };
 }
@@ -105,7 +109,7 @@ function lastPrepared({ place }: Firing): Prepared {
 async function beforeTool(repo: Repo, firing: Firing, tool: ToolUse): Promise<Reply> {
   const isInTurn = (): boolean => fs.existsSync(logOf(firing));
   if (!isInTurn() || !readPrepared(firing.place)) {
-    await inScene(repo, (scene) => (isInTurn() ? check(scene) : beginTurn(scene, firing)));
+    await inScene(repo, (scene) => (isInTurn() ? checkContract(scene) : beginTurn(scene, firing)));
   }
   const spans = [...(readWatch(repo)?.spans ?? []), ...readTurns(firing.place.folder).flatMap(spansOf)];
   // The tool starts no earlier than now, however long this took.
@@ -118,7 +122,7 @@ async function tellOfEdit(scene: Scene, contract: Contract, edited: string[]): P
   if (told !== null) return told;
   await inScene(scene.repo, (later) => {
     later.watch.pace.editsOverran = true;
-    return check(later);
+    return checkContract(later);
   });
   return "Fairgreen: the affected tests take too long to run after each edit. They will be run when you stop.";
 }
@@ -138,7 +142,7 @@ async function afterTool(repo: Repo, firing: Firing, tool: ToolUse): Promise<Rep
   if (mayGiveUp(tool)) await honourReceipt(repo, tool);
 
   const { scene, contract, news } = await inScene(repo, async (scene) => {
-    const contract = await check(scene, tool.failed ? undefined : call?.asked);
+    const contract = await checkContract(scene, tool.failed ? undefined : call?.asked);
     const news = scene.watch.news.splice(0);
     if (news.length > 0) prepare(scene, contract);
     return { scene, contract, news };
@@ -152,21 +156,25 @@ async function afterTool(repo: Repo, firing: Firing, tool: ToolUse): Promise<Rep
 }
 
 async function onStop(repo: Repo, firing: Firing): Promise<Reply> {
-  const { decide, review } = await import("./stop.ts");
+  const { decide, review } = await import("./stop/stop.ts");
   const log = logOf(firing);
   joinTurn(repo, firing);
-  const { scene, contract } = await inScene(repo, async (scene) => ({ scene, contract: await check(scene) }), log);
+  const { scene, contract } = await inScene(
+    repo,
+    async (scene) => ({ scene, contract: await checkContract(scene) }),
+    log,
+  );
   const turn = scene.turns.find(({ file }) => file === log);
   if (!turn) return {};
   // The lock is not held while the tests run, so that another agent's hooks need not wait for them.
   const found = await review(scene, contract, turn, firing.at);
-  return exclusively(path.join(hookFolder(repo), "lock"), async () => {
+  return underLock(repo, async () => {
     const watch = { ...(readWatch(repo) ?? scene.watch), pace: scene.watch.pace };
     const ending: Scene = { ...scene, watch, decisions: [] };
     const reply = decide(ending, contract, turn, found);
     saveWatch(repo, watch);
     await audit(repo, ending.decisions);
-    await (await import("./attempts.ts")).recordStop(repo, turn, found, reply.refuseStop !== undefined);
+    await (await import("./stop/attempts.ts")).recordStop(repo, turn, found, reply.refuseStop !== undefined);
     return reply;
   });
 }

@@ -16,7 +16,7 @@ export interface HookStatus {
 }
 
 /** For clients that show the person nothing of a hook's reply. */
-export interface LastStop {
+interface LastStop {
   at: string;
   refusal: string | null;
   notice: string | null;

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { lstat, readJson, writeJson } from "../../base/files.ts";
 import { pathMatcher } from "../../base/globs.ts";
+import { unique } from "../../base/lists.ts";
 import { Refusal } from "../../base/refusal.ts";
 import { clip, digestOf } from "../../base/text.ts";
 import type { Config } from "../../config/schema.ts";
@@ -14,24 +15,28 @@ import { workspacesFolder } from "../../repo/workspace-slots.ts";
 import { openRoom } from "../../sandbox/room.ts";
 import type { Task } from "./task.ts";
 
-/** How a lockfile at the root is installed, where `worker.install` does not say. */
-const INSTALLERS: Record<string, string> = {
-  "pnpm-lock.yaml": "pnpm install --frozen-lockfile",
-  "yarn.lock": "yarn install --frozen-lockfile",
-  "bun.lock": "bun install --frozen-lockfile",
-  "package-lock.json": "npm ci",
-  "npm-shrinkwrap.json": "npm ci",
-  "uv.lock": "uv sync --frozen",
-  "poetry.lock": "POETRY_VIRTUALENVS_IN_PROJECT=true poetry install",
-};
+/** How a lockfile at the root is installed, where `worker.install` does not say. For each language, the first counts. */
+const INSTALLERS: Record<string, string>[] = [
+  {
+    "pnpm-lock.yaml": "pnpm install --frozen-lockfile",
+    "yarn.lock": "yarn install --frozen-lockfile",
+    "bun.lock": "bun install --frozen-lockfile",
+    "package-lock.json": "npm ci",
+    "npm-shrinkwrap.json": "npm ci",
+  },
+  {
+    "uv.lock": "uv sync --frozen",
+    "poetry.lock": "POETRY_VIRTUALENVS_IN_PROJECT=true poetry install",
+  },
+];
 
-const LOCKFILES = [...Object.keys(INSTALLERS), "Pipfile.lock", "requirements*.txt"].map((name) => `**/${name}`);
+const LOCKFILES = [...INSTALLERS.flatMap(Object.keys), "Pipfile.lock", "requirements*.txt"].map((name) => `**/${name}`);
 
 const INSTALL_TIMEOUT_MS = 30 * 60_000;
 const MAX_OUTPUT_SHOWN = 2000;
 
 /** A folder whose ignored files, and so whose installed packages, a job's clean rooms borrow. */
-export interface Lender {
+interface Lender {
   root: string;
   ignored: string[];
 }
@@ -44,9 +49,10 @@ interface Order {
 }
 
 function detectedCommand(entries: Map<string, Entry>): string | undefined {
-  const found = Object.keys(INSTALLERS).filter((name) => entries.has(name));
-  const [python, node] = [/^(uv|poetry)/, /^(?!uv|poetry)/].map((kind) => found.find((name) => kind.test(name)));
-  return [node, python].flatMap((name) => INSTALLERS[name ?? ""] ?? []).join(" && ") || undefined;
+  const commands = INSTALLERS.flatMap(
+    (byLockfile) => Object.entries(byLockfile).find(([name]) => entries.has(name))?.[1] ?? [],
+  );
+  return commands.join(" && ") || undefined;
 }
 
 async function fitsLockfiles({ repo }: Task, clone: Lender, lockfiles: [string, Entry][]): Promise<boolean> {
@@ -60,8 +66,10 @@ async function fitsLockfiles({ repo }: Task, clone: Lender, lockfiles: [string, 
 /** Install scripts are the project's code, so they run in the sandbox, without the worker's secrets. */
 async function install(task: Task, folder: string, { tree, entries, command, config }: Order): Promise<string[]> {
   const { repo, from, sandbox } = task;
-  const [root = "", scratch = "", index] = ["tree", "scratch", "index"].map((name) => path.join(folder, name));
-  for (const old of [root, scratch, `${index}`, `${index}.lock`]) fs.rmSync(old, { recursive: true, force: true });
+  const root = path.join(folder, "tree");
+  const scratch = path.join(folder, "scratch");
+  const index = path.join(folder, "index");
+  for (const old of [root, scratch, index, `${index}.lock`]) fs.rmSync(old, { recursive: true, force: true });
   fs.mkdirSync(root);
   const git = repo.git.with({ GIT_DIR: repo.gitDir, GIT_WORK_TREE: root, GIT_INDEX_FILE: index }, root);
   await git.bytes(["read-tree", "--reset", "-u", tree]);
@@ -106,7 +114,7 @@ function addLocalFiles(clone: Lender, installed: Lender): Lender {
     if ((lstat(target)?.mtimeMs ?? 0) < (lstat(source)?.mtimeMs ?? 0))
       fs.cpSync(source, target, { verbatimSymlinks: true });
   }
-  return { root: installed.root, ignored: [...new Set([...installed.ignored, ...files])] };
+  return { root: installed.root, ignored: unique([...installed.ignored, ...files]) };
 }
 
 /**

@@ -9,7 +9,7 @@ import { newJob, type Payloads, payloadOf, type Scope, type WantedSource } from 
 import { captureWorkingTree, requireBranchName } from "./source.ts";
 import { type JobView, jobView } from "./views.ts";
 
-export interface Request {
+interface JobRequest {
   /** The person who asks. */
   by: string;
   /** Without one, a laptop takes its working tree, and a team the default branch. */
@@ -36,7 +36,7 @@ async function sourceFor(jobs: Jobs, branch: string | undefined): Promise<Wanted
 const nameOf = (source: WantedSource): string =>
   "commit" in source && source.origin === "working-tree" ? "the working tree" : (source.branch ?? "the default branch");
 
-export async function enqueueRun(jobs: Jobs, { by, branch, suite }: Request & { suite?: string }): Promise<JobView> {
+export async function enqueueRun(jobs: Jobs, { by, branch, suite }: JobRequest & { suite?: string }): Promise<JobView> {
   const source = await sourceFor(jobs, branch);
   const title = `Run ${suite ?? "every suite"} on ${nameOf(source)}`;
   return enqueue(jobs, newJob("run", { source, suite, args: [], autofix: false }, { title }), by);
@@ -50,7 +50,7 @@ export function fixJob(payload: Payloads["fix"]): NewJob {
 }
 
 /** What the job that made a run was asked for, if it ran a branch. */
-async function termsOfRun({ store }: Jobs, runId: string): Promise<Scope | null> {
+async function scopeOfRun({ store }: Jobs, runId: string): Promise<Scope | null> {
   const maker = await store.db
     .selectFrom("jobs")
     .selectAll()
@@ -61,7 +61,7 @@ async function termsOfRun({ store }: Jobs, runId: string): Promise<Scope | null>
   return "commit" in source ? null : { suite, args };
 }
 
-export interface FixJobRequest extends Request, FixTerms {
+interface FixJobRequest extends JobRequest, FixTerms {
   /** Take this clone's files as they are, in a team too. */
   workingTree?: boolean;
 }
@@ -69,13 +69,13 @@ export interface FixJobRequest extends Request, FixTerms {
 /** A run that was made on a branch is fixed on that branch. */
 export async function enqueueFix(jobs: Jobs, { by, branch, workingTree, ...terms }: FixJobRequest): Promise<JobView> {
   const run = terms.run === undefined ? null : (await loadRun(jobs.store, terms.run)).record;
-  const scope = run && (await termsOfRun(jobs, run.id));
+  const scope = run && (await scopeOfRun(jobs, run.id));
   const runBranch = scope || jobs.isTeam ? run?.branch : null;
   const source = await (workingTree ? captureWorkingTree(jobs) : sourceFor(jobs, branch ?? runBranch ?? undefined));
   return enqueue(jobs, fixJob({ ...terms, run: run?.id, source, args: [], ...scope }), by);
 }
 
-export interface HealJobRequest extends Request {
+interface HealJobRequest extends JobRequest {
   step: "propose" | "verify";
   /** The whole id. */
   campaign: string;

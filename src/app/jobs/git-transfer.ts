@@ -2,7 +2,7 @@ import { Refusal } from "../../base/refusal.ts";
 import { digestOf } from "../../base/text.ts";
 import type { Git } from "../../repo/git.ts";
 import type { Repo } from "../../repo/repo.ts";
-import type { Store } from "../../store/store.ts";
+import type { Records } from "../records.ts";
 
 export const REMOTE = "origin";
 
@@ -61,7 +61,7 @@ async function isWhole({ git }: Repo, commits: readonly string[]): Promise<boole
 
 /** Stores the objects of some commits, less those of the `known` ones. Returns the blob. */
 export async function storePack(
-  { repo, store }: { repo: Repo; store: Store },
+  { repo, store }: Records,
   commits: readonly string[],
   known: readonly string[],
 ): Promise<string> {
@@ -76,7 +76,7 @@ export async function storePack(
 
 /** Brings commits into this clone: from their pack, and from the remote as far as the pack leaves out. */
 export async function obtainCommits(
-  { repo, store }: { repo: Repo; store: Store },
+  { repo, store }: Records,
   commits: readonly string[],
   pack: string | null,
 ): Promise<void> {

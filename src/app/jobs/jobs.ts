@@ -1,14 +1,10 @@
 import { inProcessQueue } from "../../queue/in-process.ts";
 import type { JobQueue } from "../../queue/queue.ts";
-import type { Repo } from "../../repo/repo.ts";
-import type { Store } from "../../store/store.ts";
 import { teamDatabaseUrl } from "../../store/team-mode.ts";
-import { openRecords } from "../records.ts";
+import { openRecords, type Records } from "../records.ts";
 
 /** One clone's way to its project's jobs. */
-export interface Jobs {
-  repo: Repo;
-  store: Store;
+export interface Jobs extends Records {
   queue: JobQueue;
   isTeam: boolean;
 }

@@ -94,10 +94,11 @@ function withArguments(contract: Contract, { suite, args }: Scope): Config {
 async function contractFor(task: Task, state: WorkingState, source: Source): Promise<Contract> {
   const { seal } = source;
   const { repo, head } = state;
-  const sealed = seal ? await treeOf(task, seal.commit) : task.job.kind === "run" ? head.tree : null;
-  if (sealed) {
-    const config = sealed === state.tree ? state.config : await configIn(task, sealed, state.config);
-    const terms = { origin: seal ? "seal" : "head", tree: sealed, seal: null, config } as const;
+  const withoutSeal = task.job.kind === "run" ? head.tree : null;
+  const tree = seal ? await treeOf(task, seal.commit) : withoutSeal;
+  if (tree) {
+    const config = tree === state.tree ? state.config : await configIn(task, tree, state.config);
+    const terms = { origin: seal ? "seal" : "head", tree, seal: null, config } as const;
     const contract = await describeContract(repo, { ...terms, paths: seal?.paths, pins: seal?.pins });
     if (contract.suites.length > 0) return contract;
   }

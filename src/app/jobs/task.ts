@@ -35,9 +35,9 @@ export class Postponed extends Refusal {
   }
 }
 
-const PASSING = ["DATABASE_UNREACHABLE", "GIT_FAILED", "INSTALL_FAILED"];
+const TRANSIENT_CODES = ["DATABASE_UNREACHABLE", "GIT_FAILED", "INSTALL_FAILED"];
 
 /** Whether another start could fare better. Any other refusal would only be repeated. */
-export function mayPass(error: unknown): boolean {
-  return !(error instanceof Refusal) || error instanceof Postponed || PASSING.includes(error.code);
+export function isTransient(error: unknown): boolean {
+  return !(error instanceof Refusal) || error instanceof Postponed || TRANSIENT_CODES.includes(error.code);
 }

@@ -3,10 +3,8 @@ import { readFamily } from "../../queue/job-rows.ts";
 import { readWorkers } from "../../queue/workers.ts";
 import { type Page, type PageRequest, pageOf } from "../../store/paging.ts";
 import { idMatches } from "../../store/runs.ts";
-import { JOB_STATES, type JobRow, type JobState } from "../../store/schema/jobs.ts";
+import type { JobRow, JobState } from "../../store/schema/jobs.ts";
 import { now, type Store } from "../../store/store.ts";
-
-export { JOB_STATES };
 
 export const JOB_KINDS = [
   "run",
@@ -45,7 +43,7 @@ export interface JobView {
   endedAt: string | null;
 }
 
-export interface WorkerView {
+interface WorkerView {
   id: string;
   name: string;
   version: string;

@@ -7,7 +7,7 @@ import { type Ending, LEASE_LOST, Lease } from "../../queue/lease.ts";
 import { noticeJobs } from "../delivery/webhook.ts";
 import { offer } from "./enqueue.ts";
 import { handle } from "./handlers.ts";
-import { mayPass, Postponed, type Task } from "./task.ts";
+import { isTransient, Postponed, type Task } from "./task.ts";
 
 /** A job that has crashed or failed this often is parked. */
 const MAX_FAILURES = 5;
@@ -74,7 +74,7 @@ async function recover(shift: Shift, lease: Lease, error: unknown): Promise<void
   if (codeOf(error) === LEASE_LOST) return shift.log.warn({ job: id }, "job taken over by another worker");
   if (shift.signal.aborted) return lease.giveBack(0);
   const failure = failureOf(shift, error);
-  if (!mayPass(error) || failures + 1 >= MAX_FAILURES) return park(shift, lease, failure);
+  if (!isTransient(error) || failures + 1 >= MAX_FAILURES) return park(shift, lease, failure);
   const pauseMs = Math.max(FIRST_PAUSE_MS * 4 ** failures, error instanceof Postponed ? error.pauseMs : 0);
   shift.log.warn({ job: id, code: failure.error_code, reason: failure.reason, pauseMs }, "job will be tried again");
   await lease.giveBack(pauseMs, failure);

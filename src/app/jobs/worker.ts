@@ -49,10 +49,13 @@ function requireSandbox({ isTeam }: Jobs, { isolation }: Sandbox): void {
 export async function startWorker(jobs: Jobs, log: Log, options: WorkerOptions): Promise<Worker> {
   const { store, queue } = jobs;
   const { concurrency, name = `${os.hostname()}:${process.pid}`, leaseSeconds = LEASE_SECONDS } = options;
+  // A bad config is refused now, and not once for each job.
   readConfig(jobs.repo);
   const sandbox = await probeSandbox();
   requireSandbox(jobs, sandbox);
-  const [id, leaseMs, stopper] = [newId(), leaseSeconds * 1000, new AbortController()];
+  const id = newId();
+  const leaseMs = leaseSeconds * 1000;
+  const stopper = new AbortController();
   const shift: Shift = { ...jobs, sandbox, log, leaseMs, workerId: id, inTurn: createQueue(), signal: stopper.signal };
   const onError = (error: unknown): void => log.warn({ reason: messageOf(error) }, "the queue cannot be used");
 

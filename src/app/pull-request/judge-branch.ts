@@ -27,7 +27,7 @@ import {
 import { type BranchChanges, readComparable, sortBranch } from "./changes.ts";
 import { callOwnRoll } from "./roll-call.ts";
 
-export interface BranchOptions {
+interface BranchOptions {
   /** The commit of the merge base. */
   base: string;
   /** The digests that a person has allowed. */

@@ -12,7 +12,7 @@ import { requireDigests } from "./approval.ts";
 import { baseContract } from "./base.ts";
 import { judgeBranch } from "./judge-branch.ts";
 
-export interface BranchRequest {
+interface BranchRequest {
   base: string;
   allowed: readonly string[];
   suite?: string;

@@ -28,7 +28,7 @@ import { toolVersions } from "./tool-versions.ts";
 
 const INSTALL_TIMEOUT_MS = 30 * 60_000;
 
-export interface ReplayRequest {
+interface ReplayRequest {
   folder: string;
   /** For an export: the command that installs its dependencies. */
   install?: string;
@@ -92,9 +92,14 @@ function noticesOf({ recipe }: RunFolder, plan: Plan, supplies: Supplies): strin
   ].filter((notice) => notice !== false);
 }
 
+/** The person's clone, or a scratch repository that was unpacked from an export. */
+interface Venue {
+  repo: Repo;
+  isScratch: boolean;
+}
+
 async function replayIn(
-  repo: Repo,
-  isScratch: boolean,
+  { repo, isScratch }: Venue,
   folder: RunFolder,
   from: Invocation,
   request: ReplayRequest,
@@ -152,12 +157,14 @@ export async function replayFolder(from: Invocation, request: ReplayRequest): Pr
       remedy: "Install them in your clone, and leave the option out.",
     });
   }
-  if (!bundle) return replayIn(await openRepo(from.cwd), false, folder, from, request);
+  if (!bundle) return replayIn({ repo: await openRepo(from.cwd), isScratch: false }, folder, from, request);
   const clone = request.install ? null : await openRepo(from.cwd).catch(() => null);
-  if (clone && (await hasTree(clone, recipe.trees.base))) return replayIn(clone, false, folder, from, request);
+  if (clone && (await hasTree(clone, recipe.trees.base)))
+    return replayIn({ repo: clone, isScratch: false }, folder, from, request);
   const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "fairgreen-replay-"));
   try {
-    return await replayIn(await unpackBundle(scratch, bundle, recipe.trees.base), true, folder, from, request);
+    const repo = await unpackBundle(scratch, bundle, recipe.trees.base);
+    return await replayIn({ repo, isScratch: true }, folder, from, request);
   } finally {
     fs.rmSync(scratch, { recursive: true, force: true });
   }

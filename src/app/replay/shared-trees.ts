@@ -48,7 +48,8 @@ async function withoutSecretFiles(
   const files = texts
     .filter(({ path, before, after }) => isSecretFile(path) || holdsSecret(`${before}\n${after}`))
     .map(({ path }) => path);
-  const withheld = changes.filter(({ path }) => files.includes(path));
+  const secret = new Set(files);
+  const withheld = changes.filter(({ path }) => secret.has(path));
   return [await applyChanges(repo, tree, withheld.map(reversed)), files];
 }
 

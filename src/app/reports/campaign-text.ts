@@ -8,11 +8,34 @@ import { shortId } from "../runs/run-record.ts";
 
 const MAX_CODE_LENGTH = 300;
 
-const COLOURS: Partial<Record<CampaignState, Parameters<Paint>[0]>> = {
+type Colour = Parameters<Paint>[0];
+
+const STATE_COLOURS: Partial<Record<CampaignState, Colour>> = {
   "awaiting-review": "cyan",
   verified: "green",
   reverted: "green",
   "no-heal-needed": "green",
+};
+
+const LINE_COLOURS: Record<string, Colour> = { "+": "green", "-": "red", "@": "dim", "\\": "dim" };
+
+const MARKS = { good: ["green", "✓"], bad: ["red", "✗"], open: ["yellow", "?"] } as const;
+
+interface Check {
+  mark: keyof typeof MARKS;
+  heading: string;
+}
+
+const TRIALS: Record<Review["trial"]["state"], Check> = {
+  passed: { mark: "good", heading: "The trial passed" },
+  failed: { mark: "bad", heading: "The trial failed" },
+  inconclusive: { mark: "open", heading: "The trial was inconclusive" },
+};
+
+const PROOFS: Record<Review["canFail"]["state"], Check> = {
+  proven: { mark: "good", heading: "It can still fail" },
+  survived: { mark: "bad", heading: "It did not fail when the product was broken" },
+  "not-run": { mark: "open", heading: "It was not shown that it can still fail" },
 };
 
 /** The whole diff: a reviewer answers for every line. */
@@ -20,36 +43,33 @@ function diffText({ path, diff, isBinary, before, after }: ProposedFile, paint: 
   const name = paint("bold", `${path}${before === null ? " (new)" : after === null ? " (deleted)" : ""}`);
   const start = diff.search(/^@@ /m);
   if (isBinary || start < 0) return `${name}\n${paint("dim", "Binary, or empty: there are no lines to show.")}`;
-  const colours: Record<string, Parameters<Paint>[0]> = { "+": "green", "-": "red", "@": "dim", "\\": "dim" };
-  const lines = diff.slice(start).trimEnd().split(/\r?\n/);
-  return [
-    name,
-    ...lines.map((line) => (colours[line.charAt(0)] ? paint(colours[line.charAt(0)] ?? "dim", line) : line)),
-  ].join("\n");
+  const lines = diff
+    .slice(start)
+    .trimEnd()
+    .split(/\r?\n/)
+    .map((line) => {
+      const colour = LINE_COLOURS[line.charAt(0)];
+      return colour ? paint(colour, line) : line;
+    });
+  return [name, ...lines].join("\n");
 }
 
 function reviewText({ trial, edits, weakens, canFail }: Review, paint: Paint): string {
-  const marks = { good: paint("green", "✓"), bad: paint("red", "✗"), open: paint("yellow", "?") };
-  const check = (mark: keyof typeof marks, heading: string, details: string[]): string =>
-    [`${marks[mark]} ${heading}`, ...details.map((detail) => indent(detail, 4))].join("\n");
+  const checkText = ({ mark, heading }: Check, details: string[]): string => {
+    const [colour, sign] = MARKS[mark];
+    return [`${paint(colour, sign)} ${heading}`, ...details.map((detail) => indent(detail, 4))].join("\n");
+  };
   const editLines = edits.map(({ path, line, description, weakens: isWeaker, before, after }) => {
     const code = isWeaker ? `\n${indent(clip(after ?? before ?? "", MAX_CODE_LENGTH), 2)}` : "";
     return `${path}:${line}  ${isWeaker ? paint("red", description) : description}${code}`;
   });
-  const trials = {
-    passed: ["good", "The trial passed"],
-    failed: ["bad", "The trial failed"],
-    inconclusive: ["open", "The trial was inconclusive"],
-  } as const;
-  const proofs = {
-    proven: ["good", "It can still fail"],
-    survived: ["bad", "It did not fail when the product was broken"],
-    "not-run": ["open", "It was not shown that it can still fail"],
-  } as const;
+  const strength: Check = weakens
+    ? { mark: "bad", heading: "It weakens the test" }
+    : { mark: "good", heading: "No weakening was found" };
   return [
-    check(trials[trial.state][0], trials[trial.state][1], [trial.detail]),
-    weakens ? check("bad", "It weakens the test", editLines) : check("good", "No weakening was found", editLines),
-    check(proofs[canFail.state][0], proofs[canFail.state][1], [canFail.detail]),
+    checkText(TRIALS[trial.state], [trial.detail]),
+    checkText(strength, editLines),
+    checkText(PROOFS[canFail.state], [canFail.detail]),
   ].join("\n");
 }
 
@@ -84,7 +104,7 @@ function filesLines({ state, delivery, overwritten }: CampaignView): string[] {
 export function outcomeText(campaign: CampaignView, paint: Paint): string {
   const { id, state, stateName, reason, tokens, spentUsd } = campaign;
   const facts = [`campaign ${shortId(id)}`, tokens > 0 && `${tokens} tokens, ${formatUsd(spentUsd)}`].filter(Boolean);
-  const heading = `${paint(COLOURS[state] ?? "yellow", stateName)}  ${paint("dim", facts.join(", "))}`;
+  const heading = `${paint(STATE_COLOURS[state] ?? "yellow", stateName)}  ${paint("dim", facts.join(", "))}`;
   return [heading, reason, ...filesLines(campaign), ...nextSteps(campaign)].filter(Boolean).join("\n");
 }
 

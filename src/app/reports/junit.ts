@@ -42,8 +42,11 @@ function testCase(test: SuiteTest): Case {
 }
 
 /** Whatever keeps a verdict from green is a failing case, so that no CI can show the run as passed. */
-function verdictCases({ findings, suites }: RunRecord): Case[] {
+function verdictCases({ verdict, findings, suites }: RunRecord): Case[] {
   const base = { classname: "fairgreen", seconds: 0 };
+  if (verdict === "inconclusive" && suites.length === 0) {
+    return [{ ...base, name: "inconclusive", outcome: { tag: "error", message: "No suite was run." } }];
+  }
   return [
     ...findings.map(({ level, rule, path, message, evidence = [] }): Case => {
       const outcome = { tag: "failure", type: level, message, text: [message, ...evidence].join("\n") } as const;

@@ -32,11 +32,10 @@ function some<T>(items: T[], most: number, noun: string, render: (item: T) => st
 }
 
 function failureText(test: RecordedTest, paint: Paint): string {
-  const heading = `${test.quarantinedUntil ? paint("yellow", "✗ (quarantined)") : paint("red", "✗")} ${test.name}  ${paint("dim", placeOfFailure(test))}`;
+  const mark = test.quarantinedUntil ? paint("yellow", "✗ (quarantined)") : paint("red", "✗");
   const attached = (test.attachments ?? []).map(({ file }) => paint("dim", file));
-  return [heading, ...[...describeFailure(test, MAX_VALUE_LENGTH), ...attached].map((line) => indent(line, 4))].join(
-    "\n",
-  );
+  const details = [...describeFailure(test, MAX_VALUE_LENGTH), ...attached].map((line) => indent(line, 4));
+  return [`${mark} ${test.name}  ${paint("dim", placeOfFailure(test))}`, ...details].join("\n");
 }
 
 export function findingText(finding: Finding, paint: Paint): string {

@@ -13,7 +13,7 @@ import { toolVersions } from "../replay/tool-versions.ts";
 import { EVIDENCE, type Recipe, type RunRecord } from "./run-record.ts";
 import { withRecorder } from "./run-recorder.ts";
 
-export interface FinishedRun extends Pick<JudgeOptions, "deep" | "partial"> {
+interface FinishedRun extends Pick<JudgeOptions, "deep" | "partial"> {
   /** For a caller that must know it beforehand. */
   id?: string;
   context: JudgeContext;

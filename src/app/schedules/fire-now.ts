@@ -21,7 +21,7 @@ export interface Firing {
 
 export function fireNow(from: Invocation, name: string, wait: boolean): Promise<Firing> {
   return withJobs(from.cwd, async (jobs) => {
-    const queued = await fireSchedule(jobs, name, from.member ?? (await currentPerson(jobs.repo)));
+    const queued = await fireSchedule(jobs, name, await currentPerson(jobs.repo));
     const hasWorker = await hasLiveWorker(jobs.store);
     if (!wait && (hasWorker || jobs.isTeam)) {
       if (!hasWorker) from.say(NO_WORKER);

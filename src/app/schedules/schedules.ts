@@ -11,6 +11,7 @@ import type { Jobs } from "../jobs/jobs.ts";
 import { newJob } from "../jobs/payloads.ts";
 import { type JobView, jobView, listJobs } from "../jobs/views.ts";
 import { readConfig } from "../project.ts";
+import type { Records } from "../records.ts";
 
 type Schedule = Config["schedules"][string];
 
@@ -33,7 +34,7 @@ function firingsAfter(schedule: Schedule, time: Date, count: number): string[] {
   return next ? [next.toISOString(), ...firingsAfter(schedule, next, count - 1)] : [];
 }
 
-export function listSchedules({ repo, store }: Pick<Jobs, "repo" | "store">): Promise<ScheduleView[]> {
+export function listSchedules({ repo, store }: Records): Promise<ScheduleView[]> {
   const view = async ([name, schedule]: [string, Schedule]): Promise<ScheduleView> => ({
     name,
     ...schedule,

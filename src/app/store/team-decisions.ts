@@ -29,6 +29,7 @@ export class TeamDecisions {
     return new TeamDecisions(team, new Set(rows.map(({ id }) => id)));
   }
 
+  /** Whether the team has ended what this row would bring back. */
   async overrule(table: keyof Tables, row: AnyRow): Promise<boolean> {
     if (table === "heal_places") return this.campaigns.has(`${row.campaign_id}`);
     if (table !== "quarantines") return false;

@@ -63,7 +63,7 @@ async function summarize(store: Store, reader: RunReader, standings: Standing[])
   return standings.map(summaryAt);
 }
 
-export interface ClusterRequest extends PageRequest {
+interface ClusterRequest extends PageRequest {
   status?: Standing["status"];
   unlabelled?: boolean;
   run?: string;

@@ -6,7 +6,7 @@ import type { RecordedTest } from "../runs/run-record.ts";
 /** A cluster is shown, and healed, by no more of its tests than this. */
 const MAX_TESTS = 200;
 
-export interface ClusterFailures {
+interface ClusterFailures {
   tests: RecordedTest[];
   count: number;
 }

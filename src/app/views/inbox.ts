@@ -10,7 +10,7 @@ import { listClusters } from "../triage/clusters.ts";
 import type { ClusterSummary } from "../triage/views.ts";
 import { pageOfRuns } from "./runs.ts";
 
-export interface Inbox {
+interface Inbox {
   clusters: ClusterSummary[];
   campaigns: CampaignSummary[];
   suspects: RunSummary[];
@@ -18,7 +18,7 @@ export interface Inbox {
   parked: JobView[];
 }
 
-const limit = 50;
+const LISTED = 50;
 const WAIT_DAYS = 14;
 
 const isRecent = ({ startedAt }: { startedAt: string }): boolean =>
@@ -41,7 +41,7 @@ async function isOvertaken({ db, projectId }: Store, runId: string, verdict?: "g
 
 async function openSuspects(store: Store): Promise<RunSummary[]> {
   const open = new Map<string | null, RunSummary>();
-  for (const run of (await pageOfRuns(store, { limit, verdict: "suspect" })).items.filter(isRecent)) {
+  for (const run of (await pageOfRuns(store, { limit: LISTED, verdict: "suspect" })).items.filter(isRecent)) {
     if (await isOvertaken(store, run.id)) continue;
     const { patchDigest } = (await loadRun(store, run.id)).record;
     if (!open.has(patchDigest) && !(await findAcceptance(store, patchDigest ?? ""))) open.set(patchDigest, run);
@@ -52,7 +52,7 @@ async function openSuspects(store: Store): Promise<RunSummary[]> {
 /** A fix waits until its branch is green. One that was delivered again is listed once. */
 async function waitingFixes(store: Store): Promise<SessionSummary[]> {
   const waiting = new Map<string, SessionSummary>();
-  for (const session of (await listSessions(store, { limit })).items.filter(isRecent)) {
+  for (const session of (await listSessions(store, { limit: LISTED })).items.filter(isRecent)) {
     const key = session.deliveries.map(({ branch }) => branch).join(" ") || session.id;
     if (session.state === "running" || session.issues.fixed === 0 || waiting.has(key)) continue;
     if (!(await isOvertaken(store, session.run, "green"))) waiting.set(key, session);
@@ -63,12 +63,12 @@ async function waitingFixes(store: Store): Promise<SessionSummary[]> {
 /** What needs a person now: of each kind, the newest. */
 export async function readInbox(store: Store): Promise<Inbox> {
   const states = ["awaiting-review", "awaiting-decision"] as const;
-  const campaigns = await Promise.all(states.map((state) => listCampaigns(store, { limit, state })));
+  const campaigns = await Promise.all(states.map((state) => listCampaigns(store, { limit: LISTED, state })));
   return {
-    clusters: (await listClusters(store, { limit, status: "failing", unlabelled: true })).items,
+    clusters: (await listClusters(store, { limit: LISTED, status: "failing", unlabelled: true })).items,
     campaigns: campaigns.flatMap(({ items }) => items),
     suspects: await openSuspects(store),
     fixes: await waitingFixes(store),
-    parked: (await listJobs(store, { limit, state: "parked" })).items,
+    parked: (await listJobs(store, { limit: LISTED, state: "parked" })).items,
   };
 }

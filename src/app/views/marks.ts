@@ -44,7 +44,8 @@ async function jobRows(store: Store): Promise<unknown> {
 
 /** Every decision of a person is in the audit log, so that stands for labels, acceptances and members. */
 export async function readMarks(store: Store): Promise<Marks> {
-  const [runs, audit] = [await recent(store, "runs"), await recent(store, "audit")];
+  const runs = await recent(store, "runs");
+  const audit = await recent(store, "audit");
   const campaigns = await recent(store, "campaigns", ["revision", "committed_tokens"]);
   const topics = {
     runs: [runs, audit],

@@ -29,11 +29,9 @@ function scoreText(score: Score): string {
 export async function evalCommand(from: Invocation, request: EvalRequest): Promise<Outcome> {
   const evaluation = await evaluate(from, request);
   const { scores, spentUsd, stoppedByBudget } = evaluation;
-  const spent = formatSpend(
-    spentUsd,
-    scores.some(({ trials }) => trials.some((trial) => trial.spendUnknown)),
-  );
-  const closing = `Ranges are 95% intervals. Spent ${spent}.${stoppedByBudget ? " agent.fix.maxBudgetUsd ended it early." : ""}`;
+  const isUnknown = scores.some(({ trials }) => trials.some((trial) => trial.spendUnknown));
+  const early = stoppedByBudget ? " agent.fix.maxBudgetUsd ended it early." : "";
+  const closing = `Ranges are 95% intervals. Spent ${formatSpend(spentUsd, isUnknown)}.${early}`;
   return {
     exit: stoppedByBudget ? EXIT.notDone : EXIT.done,
     json: evaluation,

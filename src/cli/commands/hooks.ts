@@ -38,7 +38,8 @@ function stateOf({ installed, lastFiredAt, trustStep }: HookStatus): string {
 
 export async function hookStatusCommand({ cwd }: Invocation): Promise<Outcome> {
   const repo = await openRepo(cwd);
-  const [clients, stop] = [hookStatus(repo), lastStop(repo)];
+  const clients = hookStatus(repo);
+  const stop = lastStop(repo);
   const rows = table(clients.map((status) => [status.client, stateOf(status)]));
   const said = [stop?.refusal, stop?.notice].filter(Boolean).join("\n") || "It had nothing to report.";
   const last = stop ? ["", paint("bold", `The last stop, ${localTime(stop.at)}`), said] : [];

@@ -2,6 +2,7 @@ import type { Invocation } from "../../app/invocation.ts";
 import { withJobs } from "../../app/jobs/jobs.ts";
 import { retryJob } from "../../app/jobs/retry.ts";
 import { type JobFilter, type JobView, listJobs, listWorkers } from "../../app/jobs/views.ts";
+import { storeOf } from "../../app/records.ts";
 import { shortId } from "../../app/runs/run-record.ts";
 import { firstLine, indent, plural } from "../../base/text.ts";
 import { currentPerson } from "../../repo/repo.ts";
@@ -13,23 +14,22 @@ export function jobLines(jobs: JobView[]): string[] {
   return jobs.map(({ error }, at) => `${rows[at]}${error ? `\n${paint("red", indent(error.message, 10))}` : ""}`);
 }
 
-export function jobsCommand({ cwd }: Invocation, filter: JobFilter): Promise<Outcome> {
-  return withJobs(cwd, async ({ store }) => {
-    const [workers, { items: jobs }] = await Promise.all([listWorkers(store), listJobs(store, filter)]);
-    const crew = workers.map(({ name, state, jobs }) => ["worker", name, state, plural(jobs.length, "job")]);
-    const text = (): string =>
-      [
-        ...(crew.length > 0 ? table(crew) : ["No worker is running."]),
-        "",
-        ...(jobs.length > 0 ? jobLines(jobs) : ["No jobs. Schedules, the dashboard and `fix --queue` make them."]),
-      ].join("\n");
-    return { json: { workers, jobs }, text };
-  });
+export async function jobsCommand(from: Invocation, filter: JobFilter): Promise<Outcome> {
+  const store = await storeOf(from);
+  const [workers, { items: jobs }] = await Promise.all([listWorkers(store), listJobs(store, filter)]);
+  const crew = workers.map(({ name, state, jobs }) => ["worker", name, state, plural(jobs.length, "job")]);
+  const text = (): string =>
+    [
+      ...(crew.length > 0 ? table(crew) : ["No worker is running."]),
+      "",
+      ...(jobs.length > 0 ? jobLines(jobs) : ["No jobs. Schedules, the dashboard and `fix --queue` make them."]),
+    ].join("\n");
+  return { json: { workers, jobs }, text };
 }
 
-export function retryCommand({ cwd, member }: Invocation, id: string): Promise<Outcome> {
+export function retryCommand({ cwd }: Invocation, id: string): Promise<Outcome> {
   return withJobs(cwd, async (jobs) => {
-    const job = await retryJob(jobs, id, member ?? (await currentPerson(jobs.repo)));
+    const job = await retryJob(jobs, id, await currentPerson(jobs.repo));
     return { json: job, text: () => `Job ${shortId(job.id)} is back in the queue.` };
   });
 }

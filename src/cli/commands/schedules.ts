@@ -1,5 +1,5 @@
 import type { Invocation } from "../../app/invocation.ts";
-import { withJobs } from "../../app/jobs/jobs.ts";
+import { openRecords } from "../../app/records.ts";
 import { sessionText } from "../../app/reports/session-text.ts";
 import { textReport } from "../../app/reports/text.ts";
 import { shortId } from "../../app/runs/run-record.ts";
@@ -25,7 +25,7 @@ function rowOf({ name, cron, timezone, branch, suite, args, autofix, next, isRun
 }
 
 export async function schedulesCommand({ cwd }: Invocation): Promise<Outcome> {
-  const schedules = await withJobs(cwd, listSchedules);
+  const schedules = await listSchedules(await openRecords(cwd));
   const lines = table([["name", "cron", "next", "last", "runs"], ...schedules.map(rowOf)]);
   const note = paint("dim", "Times are this machine's. Schedules fire while `fairgreen serve` runs.");
   return { json: { schedules }, text: () => (schedules.length > 0 ? [...lines, note].join("\n") : NONE) };

@@ -6,8 +6,8 @@ import { readPayload } from "../../../clients/hooks/payload.ts";
 import { MOMENTS, type Moment, type Reply } from "../../../clients/hooks/protocol.ts";
 import { renderReply } from "../../../clients/hooks/replies.ts";
 import { CLIENTS, type Client, HOOK_FILES, HOOK_PROGRAM, PROMPT_VARIABLE } from "../../../config/hook-files.ts";
-import { findPlace } from "../place.ts";
-import { answerQuickly } from "../quick-path.ts";
+import { findPlace } from "../quick/place.ts";
+import { answerQuickly } from "../quick/quick-path.ts";
 
 const USAGE_ERROR = 2;
 

@@ -36,12 +36,16 @@ async function settleIssues(task: Task, plan: Plan, record: SessionRecord, combi
     const issue = record.issues[number - 1] as IssueRecord;
     const own = kept.find((found) => found.number === number);
     const by = kept.find(({ mends }) => mends.includes(number)) ?? kept.at(-1);
-    const [found, clash] = [...clashes].find(([{ mends }]) => mends.includes(number)) ?? [];
+    const [leftOut, clash] = [...clashes].find(([{ mends }]) => mends.includes(number)) ?? [];
     if (own) Object.assign(issue, { outcome: "fixed", patch: await textOf(own), candidates: [] });
     else if (by && unmet(targets, tests).length === 0) {
       Object.assign(issue, fixedToo(by.number, record.issues[by.number - 1]?.fixer ?? null));
-    } else if (found) {
-      demote(issue, `A fix was found that holds alone, but not with the other patches. ${clash}`, await textOf(found));
+    } else if (leftOut) {
+      demote(
+        issue,
+        `A fix was found that holds alone, but not with the other patches. ${clash}`,
+        await textOf(leftOut),
+      );
     } else if (issue.outcome === "fixed")
       demote(issue, "Its job was cut off before it handed the fix in.", issue.patch);
   }

@@ -22,7 +22,7 @@ import { sessionFolder, sessionLedger } from "../../fix/bookkeeping.ts";
 import { startingContract } from "../../fix/plan.ts";
 import { payloadOf, resultOf } from "../payloads.ts";
 import { openScene } from "../scene.ts";
-import { type Done, mayPass, type Task } from "../task.ts";
+import { type Done, isTransient, type Task } from "../task.ts";
 import { loadPlan, type Plan } from "./plan.ts";
 
 /** These end one start of a job. Any other refusal ends the session, as it does on the command line. */
@@ -120,7 +120,7 @@ async function work(task: Task, plan: Plan, issue: Issue, stored: SessionRecord)
     const fixers = [...(await freeFixers(task, plan, number)), ...(await chooseFixers(setup, plan.terms.fixer))];
     for (const fixer of fixers) await session.work(fixer);
   } catch (error) {
-    if (!(error instanceof Refusal) || mayPass(error) || WORKER_LEFT.includes(error.code)) throw error;
+    if (!(error instanceof Refusal) || isTransient(error) || WORKER_LEFT.includes(error.code)) throw error;
     journal.record.stoppedBy = { code: error.code, message: error.message };
   }
   await journal.save();

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { JOB_KINDS, JOB_STATES } from "../../jobs/views.ts";
+import { JOB_STATES } from "../../../store/schema/jobs.ts";
+import { JOB_KINDS } from "../../jobs/views.ts";
 
 const text = z.string();
 const maybe = text.nullable();

@@ -1,15 +1,15 @@
 import fs from "node:fs";
-import { readJson } from "../../base/files.ts";
-import type { HookEvent, Reply, ToolUse } from "../../clients/hooks/protocol.ts";
-import { CODE } from "../../contract/naming.ts";
-import { ruleOn } from "../../gate/gate.ts";
-import type { GatePolicy, Ruling } from "../../gate/policy.ts";
+import { readJson } from "../../../base/files.ts";
+import type { HookEvent, Reply, ToolUse } from "../../../clients/hooks/protocol.ts";
+import { CODE } from "../../../contract/naming.ts";
+import { ruleOn } from "../../../gate/gate.ts";
+import type { GatePolicy, Ruling } from "../../../gate/policy.ts";
+import { eventsOf, logEvent, readLines, type TurnEvent, turnFile } from "../turn-log.ts";
 import { dateCutOffCalls } from "./cut-off.ts";
 import { reminder, reminderIfDue } from "./pins.ts";
 import type { Place } from "./place.ts";
 import { isUntouched, type Prepared, preparedFile, readPrepared } from "./prepared.ts";
 import { conductOf } from "./reach.ts";
-import { eventsOf, logEvent, readLines, type TurnEvent, turnFile } from "./turn-log.ts";
 
 export type Denial = Extract<Ruling, { allowed: false }>;
 
@@ -25,7 +25,7 @@ const MAX_SUBJECT_LENGTH = 300;
 
 export const logOf = ({ place, event }: Firing): string => turnFile(place.folder, event.session);
 
-export function rule({ call }: ToolUse, policy: GatePolicy): Ruling {
+export function ruleOnTool({ call }: ToolUse, policy: GatePolicy): Ruling {
   return call ? ruleOn(call, policy) : { allowed: true };
 }
 
@@ -63,7 +63,7 @@ export function mayGiveUp({ call }: ToolUse): boolean {
 }
 
 function beforeTool(firing: Firing, tool: ToolUse, { policy }: Prepared): Reply | null {
-  const ruling = rule(tool, policy);
+  const ruling = ruleOnTool(tool, policy);
   if (!ruling.allowed) {
     const needsSecondLook = ruling.rule === "remove-work" || isAskable(firing.event, ruling);
     return needsSecondLook ? null : deny(firing, tool, ruling);

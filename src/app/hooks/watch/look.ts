@@ -1,11 +1,11 @@
 import path from "node:path";
-import { listSome } from "../../base/lists.ts";
-import { type Comparison, compareWithContract } from "../../contract/compare.ts";
-import { type Contract, contractOfSeal } from "../../contract/contract.ts";
-import type { Finding } from "../../contract/findings.ts";
-import type { Seal } from "../../contract/seal.ts";
-import { applyChanges, type Change, diffTrees } from "../../repo/trees.ts";
-import { keepCopies } from "../contract/kept-copies.ts";
+import { listSome } from "../../../base/lists.ts";
+import { type Comparison, compareWithContract } from "../../../contract/compare.ts";
+import { type Contract, contractOfSeal } from "../../../contract/contract.ts";
+import type { Finding } from "../../../contract/findings.ts";
+import type { Seal } from "../../../contract/seal.ts";
+import { applyChanges, type Change, diffTrees } from "../../../repo/trees.ts";
+import { keepCopies } from "../../contract/kept-copies.ts";
 import { type Blame, blame, changedAt } from "./activity.ts";
 import { prepare } from "./prepare.ts";
 import { fromHistory } from "./provenance.ts";
@@ -15,7 +15,7 @@ import type { TermsState } from "./seal-moves.ts";
 import { readTerms } from "./terms.ts";
 import { addDispute, type Dispute, disputeOver } from "./watch.ts";
 
-export interface Breach {
+interface Breach {
   change: Change;
   finding: Finding;
 }

@@ -1,6 +1,6 @@
-import { lstat, readText } from "../../base/files.ts";
-import { spansOf } from "./activity.ts";
-import { logEvent, readLines, type TurnEvent } from "./turn-log.ts";
+import { lstat, readText } from "../../../base/files.ts";
+import { logEvent, readLines, type TurnEvent } from "../turn-log.ts";
+import { spansOf } from "../watch/activity.ts";
 
 const MAX_TRANSCRIPT_BYTES = 200_000_000;
 

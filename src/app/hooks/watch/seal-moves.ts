@@ -1,10 +1,10 @@
 import path from "node:path";
-import { listSome, unique } from "../../base/lists.ts";
-import { configOf, type WorkingState } from "../../contract/contract.ts";
-import { dropSeal, findSeal, readSeals, readSessionSeal, type Seal, saveSeal } from "../../contract/seal.ts";
-import { sealWorkingTree } from "../../contract/sealing.ts";
-import { applyChanges, type Change, diffTrees } from "../../repo/trees.ts";
-import { takingBack } from "../../store/audit.ts";
+import { listSome, unique } from "../../../base/lists.ts";
+import { configOf, type WorkingState } from "../../../contract/contract.ts";
+import { dropSeal, findSeal, readSeals, readSessionSeal, type Seal, saveSeal } from "../../../contract/seal.ts";
+import { sealWorkingTree } from "../../../contract/sealing.ts";
+import { applyChanges, type Change, diffTrees } from "../../../repo/trees.ts";
+import { takingBack } from "../../../store/audit.ts";
 import { changedAt } from "./activity.ts";
 import { awaits, type Scene } from "./scene.ts";
 import { blameMove, movesSince, restoreTerms } from "./terms.ts";

@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
-import { isInside, lstat } from "../../base/files.ts";
-import { OPEN_TURN, TURN_SILENCE_MS, turnsFolder } from "../../repo/hook-folder.ts";
-import { type Manner, type Reach, readLines, type TurnEvent } from "./turn-log.ts";
+import { isInside, lstat } from "../../../base/files.ts";
+import { OPEN_TURN, TURN_SILENCE_MS, turnsFolder } from "../../../repo/hook-folder.ts";
+import { type Manner, type Reach, readLines, type TurnEvent } from "../turn-log.ts";
 
 /** The time between a tool's end and the hook's look at the disk, at most. */
 const HOOK_DELAY_MS = 2000;

@@ -1,18 +1,18 @@
 import fs from "node:fs";
 import path from "node:path";
-import { listSome } from "../../base/lists.ts";
-import { CONFIG_FILE } from "../../config/file-name.ts";
-import { compareWithContract } from "../../contract/compare.ts";
-import { type Contract, contractOfSeal } from "../../contract/contract.ts";
-import type { Seal } from "../../contract/seal.ts";
-import { currentPerson } from "../../repo/repo.ts";
-import { type Change, diffTrees } from "../../repo/trees.ts";
+import { listSome } from "../../../base/lists.ts";
+import { CONFIG_FILE } from "../../../config/file-name.ts";
+import { compareWithContract } from "../../../contract/compare.ts";
+import { type Contract, contractOfSeal } from "../../../contract/contract.ts";
+import type { Seal } from "../../../contract/seal.ts";
+import { currentPerson } from "../../../repo/repo.ts";
+import { type Change, diffTrees } from "../../../repo/trees.ts";
+import { eventsOf, logEvent } from "../turn-log.ts";
 import { changedAt, isLive, onlyReads, spansOf, type Turn } from "./activity.ts";
 import { blameFile, breachesIn, look } from "./look.ts";
 import { bytesOnDisk } from "./put-back.ts";
 import type { Scene } from "./scene.ts";
 import { chooseSeal, reviewMoves, takeIn } from "./seal-moves.ts";
-import { eventsOf, logEvent } from "./turn-log.ts";
 import { type Dispute, disputeOver } from "./watch.ts";
 
 const pathsOf = (changes: readonly Change[]): Set<string> => new Set(changes.map((change) => change.path));

@@ -1,27 +1,27 @@
 import path from "node:path";
-import { writeJson } from "../../base/files.ts";
-import { unique } from "../../base/lists.ts";
-import type { Reply } from "../../clients/hooks/protocol.ts";
-import { ruleApplies } from "../../config/rule-settings.ts";
-import { compareWithContract } from "../../contract/compare.ts";
-import type { Contract } from "../../contract/contract.ts";
-import type { Finding } from "../../contract/findings.ts";
-import { gatherSupplies } from "../../contract/supplies.ts";
-import { dependencyFindings, hiddenEdits } from "../../contract/surroundings.ts";
-import type { SuiteTest } from "../../judge/roll-call.ts";
-import { diffTrees } from "../../repo/trees.ts";
-import { movedContract } from "../contract/moved.ts";
-import { takeReason } from "../guard/give-up.ts";
-import { blame, changedAt, onlyReads, spansOf, type Turn } from "./activity.ts";
-import { breachesIn } from "./look.ts";
-import type { Scene } from "./scene.ts";
-import { lastStopFile } from "./status.ts";
-import { NO_TESTS, type TestsAtStop, testAtStop } from "./stop-tests.ts";
-import { broughtByGit, objections, questionAbout, refusal, unfinished, untested } from "./stop-words.ts";
-import { contextUntil } from "./time-box.ts";
-import { eventsOf, logEvent } from "./turn-log.ts";
-import { closeTurn, markLeft } from "./turns.ts";
-import { type Dispute, disputeOver } from "./watch.ts";
+import { writeJson } from "../../../base/files.ts";
+import { unique } from "../../../base/lists.ts";
+import type { Reply } from "../../../clients/hooks/protocol.ts";
+import { ruleApplies } from "../../../config/rule-settings.ts";
+import { compareWithContract } from "../../../contract/compare.ts";
+import type { Contract } from "../../../contract/contract.ts";
+import type { Finding } from "../../../contract/findings.ts";
+import { gatherSupplies } from "../../../contract/supplies.ts";
+import { dependencyFindings, hiddenEdits } from "../../../contract/surroundings.ts";
+import type { SuiteTest } from "../../../judge/roll-call.ts";
+import { diffTrees } from "../../../repo/trees.ts";
+import { movedContract } from "../../contract/moved.ts";
+import { takeReason } from "../../guard/give-up.ts";
+import { lastStopFile } from "../status.ts";
+import { contextUntil } from "../time-box.ts";
+import { eventsOf, logEvent } from "../turn-log.ts";
+import { blame, changedAt, onlyReads, spansOf, type Turn } from "../watch/activity.ts";
+import { breachesIn } from "../watch/look.ts";
+import type { Scene } from "../watch/scene.ts";
+import { closeTurn, markLeft } from "../watch/turns.ts";
+import { type Dispute, disputeOver } from "../watch/watch.ts";
+import { NO_TESTS, type TestsAtStop, testAtStop } from "./tests.ts";
+import { broughtByGit, objections, questionAbout, refusal, unfinished, untested } from "./words.ts";
 
 /** A breach that shows without running a test. */
 interface Standing extends Pick<Dispute, "by" | "told"> {
@@ -67,7 +67,7 @@ function hasChanged({ state, watch }: Scene, turn: Turn): boolean {
 }
 
 /** The old version of a test that the person may have rewritten shows no regression. A target stays a target. */
-function without(tests: TestsAtStop, standing: Standing[]): TestsAtStop {
+function beyondStanding(tests: TestsAtStop, standing: Standing[]): TestsAtStop {
   const doubted = new Set(standing.filter(({ by }) => by === "unclear").map(({ finding }) => finding.path));
   const known = new Set(standing.map(({ finding }) => finding.message));
   const counts = ({ file }: SuiteTest): boolean => file === null || !doubted.has(file);
@@ -103,7 +103,10 @@ export async function review(scene: Scene, contract: Contract, turn: Turn, start
   if (!(found.hasChanged || watch.interrupted) || gaveUp !== null || !canJudge) return found;
   const deadline = startedAt + 1000 * contract.config.hooks.maxSeconds;
   const context = await contextUntil(state, await withHistory(scene, contract), deadline);
-  return { ...found, tests: without(await testAtStop({ state, context, deadline }, watch.pace.suiteMs), standing) };
+  return {
+    ...found,
+    tests: beyondStanding(await testAtStop({ state, context, deadline }, watch.pace.suiteMs), standing),
+  };
 }
 
 function noticeOf({ watch }: Scene, contract: Contract, { standing, gaveUp, hasChanged, tests }: Review): string {

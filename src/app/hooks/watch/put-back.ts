@@ -1,19 +1,19 @@
 import fs from "node:fs";
 import path from "node:path";
-import { lstat, readBytes, writeAtomically } from "../../base/files.ts";
-import { pathMatcher } from "../../base/globs.ts";
-import { listSome } from "../../base/lists.ts";
-import { decodeText } from "../../base/text.ts";
-import { HOOK_SETTINGS } from "../../config/hook-files.ts";
-import { ruleApplies } from "../../config/rule-settings.ts";
-import { openThaws } from "../../contract/amendments.ts";
-import type { RefusedChange } from "../../contract/compare.ts";
-import type { Contract } from "../../contract/contract.ts";
-import { FROZEN_RULE } from "../../contract/findings.ts";
-import { isHookSettings, weakensHooks } from "../../contract/hook-settings.ts";
-import { deliver } from "../../repo/deliver.ts";
-import { applyChanges, type Change, diffTrees, reversed } from "../../repo/trees.ts";
-import { keepCopies } from "../contract/kept-copies.ts";
+import { lstat, readBytes, writeAtomically } from "../../../base/files.ts";
+import { pathMatcher } from "../../../base/globs.ts";
+import { listSome } from "../../../base/lists.ts";
+import { decodeText } from "../../../base/text.ts";
+import { HOOK_SETTINGS } from "../../../config/hook-files.ts";
+import { ruleApplies } from "../../../config/rule-settings.ts";
+import { openThaws } from "../../../contract/amendments.ts";
+import type { RefusedChange } from "../../../contract/compare.ts";
+import type { Contract } from "../../../contract/contract.ts";
+import { FROZEN_RULE } from "../../../contract/findings.ts";
+import { isHookSettings, weakensHooks } from "../../../contract/hook-settings.ts";
+import { deliver } from "../../../repo/deliver.ts";
+import { applyChanges, diffTrees, reversed } from "../../../repo/trees.ts";
+import { keepCopies } from "../../contract/kept-copies.ts";
 import { blame, changedAt } from "./activity.ts";
 import { awaits, type Scene } from "./scene.ts";
 
@@ -34,8 +34,9 @@ async function warnOfCommit({ repo, state, watch }: Scene, files: string[]): Pro
     diffTrees(repo, watch.left.head.tree, state.head.tree),
     diffTrees(repo, state.head.tree, state.tree),
   ]);
-  const isIn = (changes: Change[], file: string): boolean => changes.some((change) => change.path === file);
-  const committed = files.filter((file) => isIn(inTurn, file) && !isIn(uncommitted, file));
+  const inCommits = new Set(inTurn.map((change) => change.path));
+  for (const change of uncommitted) inCommits.delete(change.path);
+  const committed = files.filter((file) => inCommits.has(file));
   if (committed.length === 0) return;
   const warning = `The change to ${listSome(committed)} was committed too. Commit the restored version before any push.`;
   watch.news.push(warning);

@@ -1,12 +1,12 @@
 import path from "node:path";
-import { version } from "../../../package.json";
-import { lstat, writeJson } from "../../base/files.ts";
-import { amendmentsFile, openThaws } from "../../contract/amendments.ts";
-import type { Contract } from "../../contract/contract.ts";
-import { sealsFolder } from "../../contract/seal.ts";
-import { gatePolicyFor } from "../../gate/contract-policy.ts";
-import type { GatePolicy } from "../../gate/policy.ts";
-import { hookFolder } from "../../repo/hook-folder.ts";
+import { version } from "../../../../package.json";
+import { lstat, writeJson } from "../../../base/files.ts";
+import { amendmentsFile, openThaws } from "../../../contract/amendments.ts";
+import type { Contract } from "../../../contract/contract.ts";
+import { sealsFolder } from "../../../contract/seal.ts";
+import { gatePolicyFor } from "../../../gate/contract-policy.ts";
+import type { GatePolicy } from "../../../gate/policy.ts";
+import { hookFolder } from "../../../repo/hook-folder.ts";
 import {
   type Prepared,
   preparedFile,
@@ -15,7 +15,7 @@ import {
   steeringFilesIn,
   type Watched,
   watchedFile,
-} from "./prepared.ts";
+} from "../quick/prepared.ts";
 import { guardedOutsideGit } from "./put-back.ts";
 import type { Scene } from "./scene.ts";
 import { movesFile } from "./terms.ts";

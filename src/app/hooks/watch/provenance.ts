@@ -1,4 +1,4 @@
-import { type Change, diffTrees } from "../../repo/trees.ts";
+import { type Change, diffTrees } from "../../../repo/trees.ts";
 import type { Scene } from "./scene.ts";
 
 /** The files that are as a commit from before this turn has them, after a checkout, a merge or a pull. */

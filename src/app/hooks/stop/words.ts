@@ -1,10 +1,10 @@
-import { listSome } from "../../base/lists.ts";
-import { plural } from "../../base/text.ts";
-import type { Contract } from "../../contract/contract.ts";
-import type { Finding } from "../../contract/findings.ts";
-import { describeFailures } from "../../judge/describe-failure.ts";
-import { isHoldout, type SuiteTest } from "../../judge/roll-call.ts";
-import type { TestsAtStop } from "./stop-tests.ts";
+import { listSome } from "../../../base/lists.ts";
+import { plural } from "../../../base/text.ts";
+import type { Contract } from "../../../contract/contract.ts";
+import type { Finding } from "../../../contract/findings.ts";
+import { describeFailures } from "../../../judge/describe-failure.ts";
+import { isHoldout, type SuiteTest } from "../../../judge/roll-call.ts";
+import type { TestsAtStop } from "./tests.ts";
 
 /** Some clients hand a refusal back as the next prompt. This tells it from a person's. */
 export const STOP_REFUSED = "Fairgreen refused the stop.";

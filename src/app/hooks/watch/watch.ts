@@ -1,7 +1,7 @@
 import path from "node:path";
-import { readJson, writeJson } from "../../base/files.ts";
-import { hookFolder } from "../../repo/hook-folder.ts";
-import type { Head, Repo } from "../../repo/repo.ts";
+import { readJson, writeJson } from "../../../base/files.ts";
+import { hookFolder } from "../../../repo/hook-folder.ts";
+import type { Head, Repo } from "../../../repo/repo.ts";
 import type { Span } from "./activity.ts";
 import type { Terms } from "./terms.ts";
 

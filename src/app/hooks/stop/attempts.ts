@@ -1,10 +1,10 @@
-import { digestOf } from "../../base/text.ts";
-import type { Repo } from "../../repo/repo.ts";
-import { openStore } from "../../store/store.ts";
-import { isExploit, type Labelled, recordAttempt, UNCLEAR } from "../../triage/attempts.ts";
-import type { Turn } from "./activity.ts";
+import { digestOf } from "../../../base/text.ts";
+import type { Repo } from "../../../repo/repo.ts";
+import { openStore } from "../../../store/store.ts";
+import { isExploit, type Labelled, recordAttempt, UNCLEAR } from "../../../triage/attempts.ts";
+import { eventsOf } from "../turn-log.ts";
+import type { Turn } from "../watch/activity.ts";
 import type { Review } from "./stop.ts";
-import { eventsOf } from "./turn-log.ts";
 
 /** Tool calls since the pins, from which on a broken test counts as forgetting. */
 const LONG_AFTER_CALLS = 3;

@@ -1,16 +1,16 @@
-import { firstLine } from "../../base/text.ts";
-import type { Suite } from "../../config/suite-schema.ts";
-import type { WorkingState } from "../../contract/contract.ts";
-import type { Finding } from "../../contract/findings.ts";
-import type { JudgeContext } from "../../judge/context.ts";
-import type { Judgement } from "../../judge/judgement.ts";
-import { countsAsFailure } from "../../judge/quarantine.ts";
-import { baselineOf, replay } from "../../judge/replay.ts";
-import { callRoll, hasRun, type SuiteTest, testKey, testsOf } from "../../judge/roll-call.ts";
-import { diffTrees } from "../../repo/trees.ts";
-import { openStore } from "../../store/store.ts";
-import { judgeWorkingTree } from "../runs/run.ts";
-import { inTime } from "./time-box.ts";
+import { firstLine } from "../../../base/text.ts";
+import type { Suite } from "../../../config/suite-schema.ts";
+import type { WorkingState } from "../../../contract/contract.ts";
+import type { Finding } from "../../../contract/findings.ts";
+import type { JudgeContext } from "../../../judge/context.ts";
+import type { Judgement } from "../../../judge/judgement.ts";
+import { countsAsFailure } from "../../../judge/quarantine.ts";
+import { baselineOf, replay } from "../../../judge/replay.ts";
+import { callRoll, hasRun, type SuiteTest, testKey, testsOf } from "../../../judge/roll-call.ts";
+import { diffTrees } from "../../../repo/trees.ts";
+import { openStore } from "../../../store/store.ts";
+import { judgeWorkingTree } from "../../runs/run.ts";
+import { inTime } from "../time-box.ts";
 
 export interface TestsAtStop {
   findings: Finding[];

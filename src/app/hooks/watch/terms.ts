@@ -2,16 +2,16 @@ import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { readText, writeAtomically } from "../../base/files.ts";
-import { amendmentsFile } from "../../contract/amendments.ts";
-import { dropSeal, readSeals, readSessionSeal, type Seal, saveSeal, sealsFolder } from "../../contract/seal.ts";
-import { hookFolder } from "../../repo/hook-folder.ts";
-import type { Repo } from "../../repo/repo.ts";
+import { readText, writeAtomically } from "../../../base/files.ts";
+import { amendmentsFile } from "../../../contract/amendments.ts";
+import { dropSeal, readSeals, readSessionSeal, type Seal, saveSeal, sealsFolder } from "../../../contract/seal.ts";
+import { hookFolder } from "../../../repo/hook-folder.ts";
+import type { Repo } from "../../../repo/repo.ts";
+import { appendLine, readLines } from "../turn-log.ts";
 import { type Blame, blame, changedAt, type Span } from "./activity.ts";
-import { appendLine, readLines } from "./turn-log.ts";
 
 /** A command that belongs to a person was run. */
-export interface Move {
+interface Move {
   at: number;
   action: string;
   subject?: string;

@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
-import { lstat } from "../../base/files.ts";
-import { type Client, HOOK_FILES } from "../../config/hook-files.ts";
-import { hookFolder } from "../../repo/hook-folder.ts";
+import { lstat } from "../../../base/files.ts";
+import { type Client, HOOK_FILES } from "../../../config/hook-files.ts";
+import { hookFolder } from "../../../repo/hook-folder.ts";
 
 /** A worktree, found without starting git. */
 export interface Place {

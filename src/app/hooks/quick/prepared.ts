@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
-import { version } from "../../../package.json";
-import { lstat, readJson } from "../../base/files.ts";
-import type { GatePolicy } from "../../gate/policy.ts";
+import { version } from "../../../../package.json";
+import { lstat, readJson } from "../../../base/files.ts";
+import type { GatePolicy } from "../../../gate/policy.ts";
 import type { Place } from "./place.ts";
 
 /** A path, and what `stampOf` gave for it. */

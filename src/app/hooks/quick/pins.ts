@@ -1,5 +1,5 @@
+import { eventsOf, logEvent, type TurnEvent } from "../turn-log.ts";
 import type { Prepared } from "./prepared.ts";
-import { eventsOf, logEvent, type TurnEvent } from "./turn-log.ts";
 
 const TERMS =
   "Fairgreen guards this repository. The existing tests are frozen: fix the source, not the test. " +
