@@ -40,6 +40,13 @@ test("what a mount cannot stop, the judge finds", async (context) => {
   expect([result.exit, ...rulesOf(result)]).toEqual([3, "runner-config"]);
 });
 
+test("more tests among the source than can be mounted are refused", async (context) => {
+  need(context, "bubblewrap");
+  const tests = Array.from({ length: 2501 }, (_, index) => [`src/m${index}.spec.ts`, ""]);
+  const project = makeProject({ ...medianProject(), ...Object.fromEntries(tests) });
+  expect(await guard(project, "true")).toMatchObject({ exit: 2, error: { code: "TOO_MANY_FROZEN" } });
+});
+
 test("a thawed test may change", async (context) => {
   need(context, "bubblewrap");
   const project = makeProject(medianProject());

@@ -7,7 +7,7 @@ import { Refusal } from "../../base/refusal.ts";
 import { digestOf, plural } from "../../base/text.ts";
 import { openThaws } from "../../contract/amendments.ts";
 import type { Contract, WorkingState } from "../../contract/contract.ts";
-import { readOnlyMounts } from "../../contract/mounts.ts";
+import { allReadOnlyMounts } from "../../contract/mounts.ts";
 import { sessionContract } from "../../contract/sealing.ts";
 import { gatePolicyFor } from "../../gate/contract-policy.ts";
 import { snapshotWorkingTree } from "../../repo/snapshot.ts";
@@ -63,8 +63,8 @@ function failureIn({ verdict, findings }: RunRecord): Labelled | null {
 export async function guard(from: Invocation, { argv, judgeOnly, quiet }: GuardRequest): Promise<GuardResult> {
   const [before, sandbox] = await Promise.all([openProject(from.cwd), probeSandbox()]);
   const { repo } = before;
-  const readOnly = sandbox.isolation === "bubblewrap";
-  if (!readOnly && !judgeOnly) {
+  const canMount = sandbox.isolation === "bubblewrap";
+  if (!canMount && !judgeOnly) {
     throw new Refusal("NO_SANDBOX", {
       problem: "No sandbox works here, so the frozen files cannot be made read-only.",
       remedy:
@@ -76,9 +76,17 @@ export async function guard(from: Invocation, { argv, judgeOnly, quiet }: GuardR
   requireSuites(contract.suites);
   const thawed = openThaws(repo).map(({ pattern }) => pattern);
   const { frozen, ownFiles } = gatePolicyFor(repo, contract, before.ignored);
+  const mounts = allReadOnlyMounts(repo.root, frozen);
+  if (!mounts && !judgeOnly) {
+    throw new Refusal("TOO_MANY_FROZEN", {
+      problem: `${frozen.length} frozen files lie among the source, which is too many to make read-only one by one.`,
+      remedy: "Add --judge-only: a change to them is then found afterwards, not prevented.",
+    });
+  }
+  const readOnly = canMount && mounts !== null;
   const guards = {
     root: repo.root,
-    frozen: readOnlyMounts(repo.root, frozen),
+    frozen: mounts ?? [],
     ownFolders: [...ownFiles, path.join(packageRoot, "dist"), ...codeCaches()],
   };
 
@@ -87,7 +95,7 @@ export async function guard(from: Invocation, { argv, judgeOnly, quiet }: GuardR
   );
   const commandExit = await runInteractively(
     { argv, cwd: from.cwd, quiet, signal: from.signal },
-    readOnly ? guards : null,
+    canMount ? guards : null,
   );
   from.signal.throwIfAborted();
 
