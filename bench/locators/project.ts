@@ -3,7 +3,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { packageRoot } from "../../src/base/install.ts";
-import { locatorNotesEnv, readLocatorNotes } from "../../src/suites/locator-notes.ts";
+import { locatorNotesEnv, readLocatorNotes } from "../../src/suites/playwright/locator-notes.ts";
 import type { TestNotes } from "../../src/suites/runtime/locator-notes.ts";
 
 export const executablePath = execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim();

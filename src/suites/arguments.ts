@@ -1,31 +1,57 @@
 import path from "node:path";
 import { globSync, isDynamicPattern } from "tinyglobby";
+import { unique } from "../base/lists.ts";
 import type { RunRequest, Selection } from "./adapter.ts";
 
 export const SCRIPT_EXTENSIONS = "{js,mjs,cjs,jsx,ts,mts,cts,tsx}";
 
-export interface SplitArguments {
-  /** Each option with its value, if it has one. */
-  options: string[][];
-  paths: string[];
+/** How a runner tells an option's values from the paths to test. */
+export interface OptionSyntax {
+  /** The options whose value may be the next word. */
+  takesValue: RegExp;
+  /** Those that take every word up to the next option. */
+  takesList?: RegExp;
+  /** Where a project can add options: after an unknown one, a word that is no path is its value. */
+  isPath?(word: string): boolean;
 }
 
-/** `takesValue` matches the options whose value may be the next word. */
-export function splitArguments(args: readonly string[], takesValue: RegExp): SplitArguments {
-  const split: SplitArguments = { options: [], paths: [] };
-  for (let index = 0; index < args.length; index++) {
-    const word = args[index] ?? "";
-    const next = args[index + 1];
-    if (word === "--") continue;
-    if (!word.startsWith("-")) split.paths.push(word);
-    else if (next === undefined || next.startsWith("-") || !takesValue.test(word)) split.options.push([word]);
-    else split.options.push([word, args[++index] ?? ""]);
+/** An option, followed by its values. */
+type Option = [word: string, ...values: string[]];
+
+/** As in `--watchAll false` or `--bail 1`. */
+export const ALWAYS_A_VALUE = /^(true|false|\d+)$/;
+
+function takes([option, ...values]: Option, word: string, { takesValue, takesList, isPath }: OptionSyntax): boolean {
+  // Jest and Vitest read `--test-timeout` as `--testTimeout`.
+  const spellings = [option, option.replace(/(?<=\w)-(\w)/g, (_, letter: string) => letter.toUpperCase())];
+  if (spellings.some((name) => takesList?.test(name))) return true;
+  if (values.length > 0 || option.includes("=")) return false;
+  return spellings.some((name) => takesValue.test(name)) || ALWAYS_A_VALUE.test(word) || isPath?.(word) === false;
+}
+
+export function splitArguments(args: readonly string[], syntax: OptionSyntax): { options: Option[]; paths: string[] } {
+  const options: Option[] = [];
+  const paths: string[] = [];
+  let open: Option | undefined;
+  for (const word of args) {
+    if (word === "--") {
+      open = undefined;
+    } else if (word.startsWith("-")) {
+      open = [word];
+      options.push(open);
+    } else if (open && takes(open, word, syntax)) {
+      open.push(word);
+    } else {
+      open = undefined;
+      paths.push(word);
+    }
   }
-  return split;
+  return { options, paths };
 }
 
-export function withoutOptions(options: string[][], unwanted: RegExp): string[] {
-  return options.filter(([word = ""]) => !unwanted.test(word.split("=", 1)[0] ?? "")).flat();
+/** The words of the options that none of the patterns names. */
+export function withoutOptions(options: Option[], ...unwanted: RegExp[]): string[] {
+  return options.filter(([word]) => !unwanted.some((names) => names.test(word.split("=", 1)[0] ?? ""))).flat();
 }
 
 /** The selected files, or else the suite's own paths with globs expanded as a shell would have. */
@@ -81,13 +107,23 @@ export function namedTestFiles(paths: string[], extensions: string): string[] {
     });
 }
 
+/** For a runner whose paths are filters, which may also name the source whose tests are meant. */
+export function testFilesAmongFilters(args: readonly string[], syntax: OptionSyntax): string[] {
+  return namedTestFiles(splitArguments(args, syntax).paths.filter(isNamedLikeATest), SCRIPT_EXTENSIONS);
+}
+
 /** What the package managers load before they run a `test` script. */
 export const PACKAGE_MANAGER_STEERING = [".npmrc", ".yarnrc", ".yarnrc.yml", ".pnpmfile.cjs"];
 
 export const BABEL_STEERING = ["babel.config.*", ".babelrc", ".babelrc.*", ".swcrc"];
 
+/** The suite's own name filter gives way to a selection of tests. */
+export function replacedByFullName(selection: Selection | null): RegExp[] {
+  return selection?.tests ? [/^(-t|--testNamePattern|--test-name-pattern)$/] : [];
+}
+
 /** For runners that match a test's titles joined by spaces, or by " > ". */
 export function fullNameOption(selection: Selection | null): string[] {
   const names = selection?.tests?.map(({ name }) => escapeRegExp(name).replaceAll(" > ", " (?:> )?"));
-  return names ? [`--testNamePattern=(?:^| )(?:${[...new Set(names)].join("|")})$`] : [];
+  return names ? [`--testNamePattern=(?:^| )(?:${unique(names).join("|")})$`] : [];
 }

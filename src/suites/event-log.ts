@@ -71,8 +71,8 @@ function overflowOf(file: string): string | undefined {
 async function readEvents(file: string): Promise<Report> {
   const log = new EventLog();
   if (!fs.existsSync(file)) return log.end();
-  if (overflowOf(file)) return log.end(overflowOf(file));
-  let problem: string | undefined;
+  let problem = overflowOf(file);
+  if (problem) return log.end(problem);
   for await (const line of readline.createInterface({ input: fs.createReadStream(file) })) {
     try {
       log.add(JSON.parse(line) as LoggedEvent);

@@ -1,14 +1,12 @@
-import { StringDecoder } from "node:string_decoder";
-
 /** Characters. The rest of a longer line is dropped. */
 const MAX_LINE_LENGTH = 200_000;
 
 /** An `onStdout` that hands on whole lines. */
-export function byLine(onLine: (line: string) => void, maxLength = MAX_LINE_LENGTH): (chunk: Buffer) => boolean {
-  const decoder = new StringDecoder();
+export function byLine(onLine: (line: string) => void, maxLength = MAX_LINE_LENGTH): (chunk: Uint8Array) => boolean {
+  const decoder = new TextDecoder();
   let open = "";
   return (chunk) => {
-    for (const [index, piece] of decoder.write(chunk).split("\n").entries()) {
+    for (const [index, piece] of decoder.decode(chunk, { stream: true }).split("\n").entries()) {
       if (index > 0) {
         onLine(open.replace(/\r$/, ""));
         open = "";

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { isInside } from "../base/files.ts";
+import { runtimeFile } from "../base/install.ts";
 import type { Suite } from "../config/suite-schema.ts";
 import type { Room } from "../sandbox/room.ts";
 
@@ -37,6 +38,12 @@ export function scriptFolders(suite: Suite, room: Room, runFolder: string): stri
     .map((folder) => path.join(folder, "node_modules", ".bin"))
     .filter((folder) => fs.existsSync(folder));
   return [pinned, ...bins.map((folder) => inRoom(room, folder))];
+}
+
+/** The `NODE_OPTIONS` under which each Node process also loads these CommonJS files of `dist/runtime`. */
+export function withPreloads({ NODE_OPTIONS }: NodeJS.ProcessEnv, files: string[]): string {
+  const preloads = files.map((name) => `--require ${JSON.stringify(runtimeFile(name))}`);
+  return [NODE_OPTIONS, ...preloads].join(" ").trim();
 }
 
 /** The arguments reach the command as they are, without passing through the shell. */

@@ -1,6 +1,5 @@
 import fs from "node:fs";
 import path from "node:path";
-import { runtimeFile } from "../base/install.ts";
 import type { Suite } from "../config/suite-schema.ts";
 import type { ProcessResult } from "../sandbox/process.ts";
 import type { Room } from "../sandbox/room.ts";
@@ -8,9 +7,9 @@ import { type RunRequest, type Selection, type Step, standIn, WHOLE_FILE } from 
 import { adapterOf } from "./adapters.ts";
 import { RunAttachments } from "./attachments.ts";
 import { type Conclusion, conclude, couldNotStart, lastWords, overflowed } from "./conclude.ts";
-import { readLocatorNotes } from "./locator-notes.ts";
 import { normalizeCases, withoutRoomPath } from "./normalize.ts";
-import { scriptFolders, shellArgv } from "./programs.ts";
+import { readLocatorNotes } from "./playwright/locator-notes.ts";
+import { scriptFolders, shellArgv, withPreloads } from "./programs.ts";
 import { findVirtualEnvironment } from "./python.ts";
 import type { SuiteRun, TestResult } from "./results.ts";
 
@@ -132,9 +131,7 @@ class Execution {
 
 export function environment(suite: Suite, room: Room, folder: string, options: RunOptions): NodeJS.ProcessEnv {
   const env: NodeJS.ProcessEnv = { ...room.env, ...PLAIN_RUN, ...suite.env, ...options.env };
-  for (const name of options.preload ?? []) {
-    env.NODE_OPTIONS = `${env.NODE_OPTIONS ?? ""} --require ${JSON.stringify(runtimeFile(name))}`.trim();
-  }
+  if (options.preload?.length) env.NODE_OPTIONS = withPreloads(env, options.preload);
   const python = findVirtualEnvironment(room.projectRoot, suite.cwd, env);
   const folders = [...scriptFolders(suite, room, folder), python && path.join(python, "bin"), env.PATH];
   return { ...env, PWD: path.join(room.root, suite.cwd), PATH: folders.filter(Boolean).join(path.delimiter) };

@@ -9,7 +9,7 @@ import type { Room, RoomCommand } from "../sandbox/room.ts";
 import { adapterOf } from "./adapters.ts";
 import type { SuiteRun } from "./results.ts";
 import { environment, type RunOptions, runSuite } from "./run-suite.ts";
-import { type StandbyOrder, TAKEN_MARK } from "./standby-order.ts";
+import { type StandbyOrder, TAKEN_MARK } from "./runtime/standby-order.ts";
 
 const MAX_WAIT_MS = 3600 * 1000;
 /** Each holds about 60 MB while it waits. */
@@ -57,8 +57,14 @@ export class Standby {
   ) {
     const { cwd, network, writable } = suite;
     this.ended = room.exec({
-      ...{ argv: started.argv, env: started.env, cwd, network, writable },
-      ...{ stdin: this.orders, signal: this.stopper.signal, timeoutMs: MAX_WAIT_MS + suite.timeout * 1000 },
+      argv: started.argv,
+      env: started.env,
+      cwd,
+      network,
+      writable,
+      stdin: this.orders,
+      signal: this.stopper.signal,
+      timeoutMs: MAX_WAIT_MS + suite.timeout * 1000,
       findOverflow: () => this.command?.findOverflow?.(),
     });
   }
@@ -69,7 +75,13 @@ export class Standby {
     const folder = fs.mkdtempSync(path.join(room.scratch, "suite-"));
     const env = environment(suite, room, folder, {});
     const plan = await adapterOf(suite).plan({
-      ...{ suite, room, folder, env, selection: null, bail: false, updateSnapshots: false },
+      suite,
+      room,
+      folder,
+      env,
+      selection: null,
+      bail: false,
+      updateSnapshots: false,
       exec: () => Promise.reject(new Error(`A waiting ${suite.runner} has no steps before its tests.`)),
     });
     if (!("argv" in plan) || LOADS_CODE.test(env.NODE_OPTIONS ?? "")) return null;

@@ -31,6 +31,7 @@ test.for([
     { test: "node --experimental-vm-modules node_modules/jest/bin/jest.js --watch -i" },
     { runner: "jest", args: ["-i"], env: { NODE_OPTIONS: "--experimental-vm-modules" } },
   ],
+  [{ test: "jest --watchAll false --bail 1" }, { runner: "jest" }],
   [{ test: "react-scripts test" }, { runner: "jest", command: "react-scripts test" }],
   [
     { pretest: "npm run lint && npm run build", lint: "eslint .", build: "tsc", test: "node --test dist/" },

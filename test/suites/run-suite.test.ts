@@ -7,6 +7,7 @@ import { suiteSchema } from "../../src/config/suite-schema.ts";
 import { adapterOf } from "../../src/suites/adapters.ts";
 import { need } from "../support/programs.ts";
 import { ROOT, writeFiles } from "../support/project.ts";
+import { DIALECTS } from "./dialects.ts";
 import { roomWith } from "./room.ts";
 
 const NODE = 'const { test, describe, before } = require("node:test");\n';
@@ -81,6 +82,50 @@ test("Vitest's type tests run without a cache in its package", async () => {
   expect(result.output).not.toContain("tsbuildinfo");
   expect(fs.existsSync(path.join(ROOT, "node_modules/vitest/dist/tsconfig.tmp.tsbuildinfo"))).toBe(false);
 });
+
+const goTest = (body) => `package a; import ("flag"; "testing")
+var stage = flag.String("stage", "", "")
+func TestStage(t *testing.T) { if *stage != "qa" { t.Fatal() }; ${body} }`;
+
+const OWN_OPTIONS = {
+  jest: {
+    args: ["--testPathIgnorePatterns", "c.test", "d.test", "--test-timeout", "9000", "--watchAll", "false"],
+    files: {
+      "package.json": "{}",
+      "a.test.js": 'test("a", () => {});',
+      "b.test.js": 'test("b", () => expect(1).toBe(2));',
+      "c.test.js": "ignored(",
+      "d.test.js": "ignored(",
+    },
+  },
+  pytest: {
+    args: ["--stage", "qa", "-q", "checks"],
+    files: {
+      "conftest.py": 'def pytest_addoption(parser): parser.addoption("--stage")',
+      "checks/test_a.py":
+        'def test_a(request): assert request.config.getoption("stage") == "qa"\ndef test_b(): assert 0',
+    },
+  },
+  go: {
+    args: ["-stage", "qa", "-args", "-stage=qa"],
+    files: { ...DIALECTS.go.files, "app.go": "package a", "a_test.go": goTest(""), "b/b_test.go": goTest("t.Fail()") },
+  },
+};
+
+test.for(Object.entries(OWN_OPTIONS))(
+  "%s: options keep their values, and hide no test",
+  async ([runner, own], context) => {
+    if (runner !== "jest") need(context, runner);
+    const { run } = await roomWith(own.files);
+    const suite = { ...DIALECTS[runner].suite, args: own.args };
+    const whole = await run(suite);
+    expect(whole).toMatchObject({ doubt: null, tests: [{ status: "passed" }, { status: "failed" }] });
+    expect(await run(suite, { only: whole.tests.slice(0, 1) })).toMatchObject({
+      doubt: null,
+      tests: [{ status: "passed" }],
+    });
+  },
+);
 
 test("an aborted run throws the reason", async () => {
   const { run } = await roomWith({});

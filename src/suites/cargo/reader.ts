@@ -21,6 +21,9 @@ const PLACE = /(?:panicked at (?:'.*', )?|expected at |^\s+at |--> |`(?:: .*)?',
 const NOISE =
   /^(note: (run with|Some details)|stack backtrace:|\s+\d+: \S+|\s+at |thread '.*panicked at \S+:$|stderr:$)/;
 
+/** Rust does not say which side is expected. By custom it is the right. Before 1.73 the values are quoted. */
+const COMPARISON =
+  /(?:==|left == right\)`)[\s\S]*?^ +left: `?(?<actual>.+?)(?:`,)?\n +right: `?(?<expected>.+?)(?:`[':].*)?$/m;
 const EXPECTED_FIRST =
   /assert_eq!\((?:(?:Ok|Err|Some)\(|vec!\[|&|\[)*(?:-?\d|["']|expected|want|true\b|false\b|None\b)/;
 
@@ -49,19 +52,10 @@ function rustError(output: string, workspace: string): ReportedError {
     return file ? [{ file: path.resolve(workspace, file), line: Number(number) }] : [];
   });
   // The panic says more than what the test printed before it.
-  const panicAt = Math.max(
-    0,
-    lines.findIndex((line) => line.includes("panicked at ")),
-  );
-  const message =
-    [...lines.slice(panicAt), ...lines.slice(0, panicAt)]
-      .filter((line) => line.trim() !== "" && !NOISE.test(line))
-      .join("\n") || "The test failed.";
-  // Rust does not say which side is expected. By custom it is the right. Before 1.73 the values are quoted.
-  const values =
-    /(?:==|left == right\)`)[\s\S]*?^ +left: `?(?<actual>.+?)(?:`,)?\n +right: `?(?<expected>.+?)(?:`[':].*)?$/m.exec(
-      message,
-    )?.groups;
+  const panicAt = lines.findIndex((line) => line.includes("panicked at "));
+  const panicFirst = panicAt < 0 ? lines : [...lines.slice(panicAt), ...lines.slice(0, panicAt)];
+  const message = panicFirst.filter((line) => line.trim() !== "" && !NOISE.test(line)).join("\n") || "The test failed.";
+  const values = COMPARISON.exec(message)?.groups;
   return { kind: /assertion|did not panic/.test(message) ? "assertion" : "error", message, stack, ...values };
 }
 
@@ -91,8 +85,15 @@ export class CargoReader {
     this.firstSeenAt ??= Date.now();
     [this.awaited, this.quoted] = [null, null];
     this.sections.push({
-      ...{ target, results: new Map(), outputs: new Map(), said: "", state: "started" },
-      ...{ announced: 0, counted: { all: 0, failed: 0 }, hasFailed: false, lastSeenAt: Date.now() },
+      target,
+      results: new Map(),
+      outputs: new Map(),
+      said: "",
+      state: "started",
+      announced: 0,
+      counted: { all: 0, failed: 0 },
+      hasFailed: false,
+      lastSeenAt: Date.now(),
     });
   }
 

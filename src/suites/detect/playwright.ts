@@ -1,7 +1,7 @@
 import path from "node:path";
 import type { SuiteInput } from "../../config/suite-schema.ts";
 import { splitArguments, withoutOptions } from "../arguments.ts";
-import { PLAYWRIGHT_TAKES_VALUE, PLAYWRIGHT_UNWANTED } from "../runners/playwright.ts";
+import { PLAYWRIGHT_SYNTAX, PLAYWRIGHT_UNWANTED } from "../runners/playwright.ts";
 import { buildsAmong } from "./runner-step.ts";
 import { stepsOf } from "./script.ts";
 import { FOREIGN, type FoundSuite, type ProjectTree } from "./tree.ts";
@@ -19,7 +19,7 @@ function fromScripts({ folder, manifest }: Package): SuiteInput | undefined {
     const step = steps[at];
     if (step?.cwd !== ".") return [];
     const words = step.words.slice(2).map(({ value }) => value);
-    const { options, paths } = splitArguments(words, PLAYWRIGHT_TAKES_VALUE);
+    const { options, paths } = splitArguments(words, PLAYWRIGHT_SYNTAX);
     const args = [...paths, ...withoutOptions(options, PLAYWRIGHT_UNWANTED)];
     const setup = buildsAmong(steps.slice(0, at)).join(" && ");
     return [{ runner: "playwright", cwd: folder, args, env: step.env, setup }];

@@ -1,10 +1,11 @@
 import path from "node:path";
+import { unique } from "../../base/lists.ts";
 import type { SuiteInput } from "../../config/suite-schema.ts";
-import { splitArguments, withoutOptions } from "../arguments.ts";
-import { NODE_TAKES_VALUE } from "../runners/node.ts";
+import { ALWAYS_A_VALUE, splitArguments, withoutOptions } from "../arguments.ts";
+import { NODE_SYNTAX } from "../runners/node.ts";
 import type { Step, Word } from "./script.ts";
 
-export interface Surroundings {
+interface Surroundings {
   /** The major version of a runner, installed or else declared. */
   majorOf(name: string): number | undefined;
   /** A file's text, by its path from where the step runs. */
@@ -28,10 +29,10 @@ function withoutNoise(program: string, words: Word[]): Word[] {
   return words.filter(({ value }, index) => {
     const before = words[index - 1]?.value ?? "";
     const isValue = NOISE_WITH_VALUE.test(before) && !NOISE.test(before) && !before.includes("=");
-    const isCount = before === "--bail" && /^\d+$/.test(value);
+    const isSetting = NOISE.test(before) && !before.includes("=") && ALWAYS_A_VALUE.test(value);
     return !(
       isValue ||
-      isCount ||
+      isSetting ||
       NOISE.test(value) ||
       NOISE_WITH_VALUE.test(value) ||
       SHORT_NOISE[program]?.includes(value)
@@ -77,7 +78,7 @@ function programName(file: string): string {
 }
 
 function fromNode(program: string, words: Word[], around: Surroundings): SuiteInput | null {
-  const { options, paths } = splitArguments(valuesOf(withoutNoise(program, words)), NODE_TAKES_VALUE);
+  const { options, paths } = splitArguments(valuesOf(withoutNoise(program, words)), NODE_SYNTAX);
   const args = [...withoutOptions(options, /^--test$/), ...paths];
   const nodeTest: SuiteInput = { runner: "node", command: program === "node" ? undefined : program, args };
   if (words.some(({ value }) => value === "--test")) return nodeTest;
@@ -116,7 +117,7 @@ export function buildsAmong(steps: Step[]): string[] {
     const withEnv = [...Object.entries(env).map(([name, value]) => `${name}=${shellWord(value)}`), command].join(" ");
     return [cwd === "." ? withEnv : `(cd ${shellWord(cwd)} && ${withEnv})`];
   });
-  return [...new Set(builds)];
+  return unique(builds);
 }
 
 export function shellWord(text: string): string {

@@ -22,7 +22,7 @@ export interface JunitCase extends ReportedCase {
 }
 
 /** What a report says outside its cases. */
-export interface ReportFacts {
+interface ReportFacts {
   /** The name of the outermost element. */
   root: string | null;
   commit: string | null;

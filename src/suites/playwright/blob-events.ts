@@ -49,7 +49,10 @@ export const blobEvent = z.discriminatedUnion("method", [
   event("onTestEnd", {
     test: z.object({ testId: z.string(), expectedStatus: z.string() }),
     result: z.object({
-      ...{ id: z.string(), status: z.string(), duration: z.number(), errors: z.array(error) },
+      id: z.string(),
+      status: z.string(),
+      duration: z.number(),
+      errors: z.array(error),
       // Older releases have no `onAttach`.
       attachments: attachments.default([]),
     }),

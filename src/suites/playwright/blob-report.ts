@@ -1,11 +1,10 @@
-import { type ReportedAttachment, type ReportedCase, standIn } from "../adapter.ts";
+import { MAX_TESTS, type ReportedAttachment, type ReportedCase, standIn } from "../adapter.ts";
 import type { Doubt } from "../results.ts";
 import { BLOB_METHODS, type BlobAttachments, type BlobEntry, type BlobEvent, blobEvent } from "./blob-events.ts";
 import { caseOf, errorOf, type PlaywrightTest } from "./cases.ts";
 import { browserOutageIn } from "./outages.ts";
 
 const VERSION = 2;
-const MAX_TESTS = 500_000;
 /** Attachments that a report holds inline wait in memory until its end. */
 const MAX_INLINE_MEGABYTES = 100;
 

@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from "node:util";
 import type { ReportedAttachment, ReportedCase, ReportedError } from "../adapter.ts";
 import { valuesIn } from "../comparison.ts";
 
-export interface PlaywrightError {
+interface PlaywrightError {
   message?: string;
   stack?: string;
   value?: string;
@@ -28,6 +28,7 @@ export interface PlaywrightTest {
 const TEST_TIMEOUT = /^Test timeout of \d+ms exceeded\.$/;
 const ASSERTION = /^Error: (expect\(|Timed out \d+ms waiting for expect\(|A snapshot doesn't exist)|^Expected\b/m;
 
+const isTrace = ({ name }: ReportedAttachment): boolean => name === "trace";
 const textOf = ({ message, value }: PlaywrightError): string => stripVTControlCharacters(message ?? value ?? "");
 
 export function errorOf(error: PlaywrightError, kind: ReportedError["kind"] = "error"): ReportedError {
@@ -73,5 +74,3 @@ export function caseOf({ file, project, titles, expectedStatus, attempts }: Play
   if (expectedStatus !== "passed") return { ...told, status: "skipped" };
   return { ...told, status: "passed", ...(failed ? { flaky: true, error: failureOf(failed) } : {}) };
 }
-
-const isTrace = ({ name }: ReportedAttachment): boolean => name === "trace";

@@ -1,9 +1,18 @@
 import path from "node:path";
 import type { Suite } from "../../config/suite-schema.ts";
-import { isNamedLikeATest, namedTestFiles, SCRIPT_EXTENSIONS, splitArguments, underFolder } from "../arguments.ts";
+import {
+  isNamedLikeATest,
+  namedTestFiles,
+  type OptionSyntax,
+  SCRIPT_EXTENSIONS,
+  splitArguments,
+  underFolder,
+} from "../arguments.ts";
 
-const TAKES_VALUE =
-  /^(-[rRiogfu]|--(require|import|loader|reporter[\w-]*|config|ignore|exclude|output[\w-]*|grep|ui|file|cov|junit[\w-]*|test-reporter[\w-]*))$/;
+const SYNTAX: OptionSyntax = {
+  takesValue:
+    /^(-[rRiogfu]|--(require|import|loader|reporter[\w-]*|config|ignore|exclude|output[\w-]*|grep|ui|file|cov|junit[\w-]*|test-reporter[\w-]*))$/,
+};
 
 /** Every path that these are given is a test. Other programs may be given source too. */
 const TEST_PROGRAM = /^(tape|tap|ava|_?mocha|bats|prove)(\.js)?$/;
@@ -13,7 +22,7 @@ const DEFAULT_NAMES = ["{test,tests}/**/*", "test", "**/*.{test,spec}"];
 
 function namedIn(step: string[]): string[] {
   const program = step.findIndex((word) => TEST_PROGRAM.test(path.basename(word)));
-  const { paths } = splitArguments(step.slice(program + 1), TAKES_VALUE);
+  const { paths } = splitArguments(step.slice(program + 1), SYNTAX);
   // The first word is a program; bare words after an unknown one are subcommands, as in `go test`.
   const files = program < 0 ? paths.slice(1).filter((word) => /[./]/.test(word) && isNamedLikeATest(word)) : paths;
   return files.filter((word) => !DATA_FILE.test(word) && !/[$=]/.test(word));

@@ -1,17 +1,20 @@
 import path from "node:path";
 import { readText } from "../../base/files.ts";
-import { unique } from "../../base/lists.ts";
 import { openBuildCache } from "../../sandbox/build-cache.ts";
 import type { RunnerAdapter, RunRequest } from "../adapter.ts";
-import { escapeRegExp, splitArguments, underFolder, withoutOptions } from "../arguments.ts";
+import { escapeRegExp, type OptionSyntax, splitArguments, underFolder, withoutOptions } from "../arguments.ts";
 import { couldNotStart, lastWords } from "../conclude.ts";
 import { type GoPackage, GoReader } from "../go/reader.ts";
 import { byLine } from "../lines.ts";
 import { launchArgv, onHost } from "../programs.ts";
 
-const TAKES_VALUE =
-  /^--?(run|skip|tags|timeout|count|cpu|parallel|p|shuffle|vet|mod|modfile|exec|(ld|gc|asm)flags|cover(pkg|mode|profile)|bench(time)?|overlay)$/;
-const UNWANTED = /^--?(json|v|failfast|update|watch)$/;
+const SYNTAX: OptionSyntax = {
+  takesValue:
+    /^--?(run|skip|tags|timeout|count|cpu|parallel|p|shuffle|vet|mod|modfile|exec|(ld|gc|asm)flags|cover(pkg|mode|profile)|bench(time)?|overlay)$/,
+  isPath: (word) => word === "all" || /^[^:]*[./][^:]*$/.test(word),
+};
+/** Go passes on the flags that it does not know without `-args`, which would take ours along. */
+const UNWANTED = /^--?(args|json|v|failfast|update|watch)$/;
 const CHOOSES_FILES = /^--?(tags|mod|modfile|race|overlay)(=|$)/;
 
 const LISTING =
@@ -40,8 +43,13 @@ function packagesIn(listing: string[], request: RunRequest): Map<string, GoPacka
   return packages;
 }
 
+interface Targets {
+  packages: string[];
+  filter: string[];
+}
+
 /** Narrows the packages to the selection, and returns the arguments that do the same. */
-function select(packages: Map<string, GoPackage>, { suite, room, selection }: RunRequest): string[] | null {
+function select(packages: Map<string, GoPackage>, { suite, room, selection }: RunRequest): Targets | null {
   if (!selection) return null;
   const files = new Set(selection.files.map((file) => path.join(room.root, suite.cwd, file)));
   const names = selection.tests && new Set(selection.tests.map(({ name }) => name.split(" > ", 1)[0]));
@@ -50,7 +58,7 @@ function select(packages: Map<string, GoPackage>, { suite, room, selection }: Ru
   if (chosen.length === 0) return null;
   const tests = new Set(chosen.flatMap(([, found]) => [...found.files].filter(isSelected).map(([test]) => test)));
   for (const [, found] of chosen) found.files = new Map([...found.files].filter(([test]) => tests.has(test)));
-  return [`-run=^(${[...tests].map(escapeRegExp).join("|")})$`, ...unique(chosen.map(([name]) => name))];
+  return { packages: chosen.map(([name]) => name), filter: [`-run=^(${[...tests].map(escapeRegExp).join("|")})$`] };
 }
 
 export const goAdapter: RunnerAdapter = {
@@ -60,7 +68,7 @@ export const goAdapter: RunnerAdapter = {
 
   async plan(request) {
     const { suite, room, bail, exec } = request;
-    const { options, paths } = splitArguments(suite.args, TAKES_VALUE);
+    const { options, paths } = splitArguments(suite.args, SYNTAX);
     const patterns = paths.length > 0 ? paths : ["./..."];
     const cache = await openBuildCache(room, "go");
     const env: NodeJS.ProcessEnv = { GOCACHE: suite.env.GOCACHE ?? path.join(cache.folder, "build") };
@@ -68,7 +76,7 @@ export const goAdapter: RunnerAdapter = {
     let listing: string[] = [];
     const list = (more: NodeJS.ProcessEnv): ReturnType<typeof exec> => {
       listing = [];
-      const flags = options.filter(([word = ""]) => CHOOSES_FILES.test(word)).flat();
+      const flags = options.filter(([word]) => CHOOSES_FILES.test(word)).flat();
       const argv = ["go", "list", "-e", "-deps", "-test", "-f", LISTING, ...flags, ...patterns];
       return exec({ argv, env: { ...env, ...more }, onStdout: byLine((line) => listing.push(line)), isQuiet: true });
     };
@@ -93,8 +101,10 @@ export const goAdapter: RunnerAdapter = {
     }
     // Any `-count` turns Go's cache of results off. The others undo what GOFLAGS may hold.
     const args = ["-count=1", "-timeout=0", "-run=", "-exec=", ...withoutOptions(options, UNWANTED)];
-    const targets = select(packages, request) ?? patterns;
-    const goTest = (more: string[]): string[] => launchArgv(suite, ["go", "test"], [...args, ...more, ...targets]);
+    const targets = select(packages, request) ?? { packages: patterns, filter: [] };
+    // Packages come first: after a flag of the tests' own, Go would pass them on, and test the current folder alone.
+    const goTest = (more: string[]): string[] =>
+      launchArgv(suite, ["go", "test"], [...targets.packages, ...args, ...targets.filter, ...more]);
     await exec({ argv: goTest(["-exec=true"]), env, isQuiet: true });
     cache.seal();
 

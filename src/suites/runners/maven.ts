@@ -8,12 +8,12 @@ import { digestOf } from "../../base/text.ts";
 import { type BuildCache, openBuildCache } from "../../sandbox/build-cache.ts";
 import type { Finished, RunnerAdapter, RunRequest, Selection } from "../adapter.ts";
 import { underFolder } from "../arguments.ts";
+import { deleteReports, readReports } from "../junit/report-files.ts";
 import { byLine } from "../lines.ts";
 import { Classes } from "../maven/classes.ts";
 import { NO_LICENCE_CHECKS } from "../maven/licence-check.ts";
 import { MavenLog, placed } from "../maven/reader.ts";
 import { launchArgv } from "../programs.ts";
-import { findReports, readReports } from "./junit.ts";
 
 const REPORTS = ["**/{surefire,failsafe}-reports/TEST-*.xml"];
 const UNWANTED = /^(-q|--quiet)$/;
@@ -49,7 +49,7 @@ async function runMaven(request: RunRequest, more: string[], onTestsBegin: () =>
   const { suite, room, selection, bail } = request;
   const cwd = path.join(room.hostRoot, suite.cwd);
   const reports = { ...request, suite: { ...suite, reports: suite.reports ?? REPORTS } };
-  for (const stale of findReports(reports)) fs.rmSync(stale);
+  deleteReports(reports);
   const args = [
     "--batch-mode",
     // Otherwise a failure in one module keeps the others from being tested.
@@ -74,8 +74,11 @@ async function runMaven(request: RunRequest, more: string[], onTestsBegin: () =>
 
 export const mavenAdapter: RunnerAdapter = {
   steering: [
-    ...["mvnw", ".mvn/*.{config,xml}", ".mvn/wrapper/*.properties"],
-    ...["src/*/resources/junit-platform.properties", "src/*/resources/META-INF/services/org.{junit,testng}.*"],
+    "mvnw",
+    ".mvn/*.{config,xml}",
+    ".mvn/wrapper/*.properties",
+    "src/*/resources/junit-platform.properties",
+    "src/*/resources/META-INF/services/org.{junit,testng}.*",
   ],
 
   testFiles: ({ cwd }) => underFolder(cwd, ["**/src/test/{java,kotlin,scala,groovy}/**"]),

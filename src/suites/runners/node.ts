@@ -4,6 +4,7 @@ import type { RunnerAdapter, Selection } from "../adapter.ts";
 import {
   escapeRegExp,
   namedTestFiles,
+  type OptionSyntax,
   PACKAGE_MANAGER_STEERING,
   pathsToRun,
   SCRIPT_EXTENSIONS,
@@ -12,10 +13,12 @@ import {
   withoutOptions,
 } from "../arguments.ts";
 import { planWithEvents } from "../event-log.ts";
-import { nodeProgram, shellArgv } from "../programs.ts";
+import { launchArgv, nodeProgram } from "../programs.ts";
 
-export const NODE_TAKES_VALUE =
-  /^(-r|-C|--(require|import|loader|experimental-loader|conditions|env-file(-if-exists)?|disable-warning|tsconfig|unhandled-rejections|experimental-(config-file|default-type|test-isolation)|test-(reporter(-destination)?|(name|skip)-pattern|concurrency|timeout|shard|isolation|global-setup|rerun-failures|coverage-\w+)))$/;
+export const NODE_SYNTAX: OptionSyntax = {
+  takesValue:
+    /^(-r|-C|--(require|import|loader|experimental-loader|conditions|env-file(-if-exists)?|disable-warning|tsconfig|unhandled-rejections|experimental-(config-file|default-type|test-isolation)|test-(reporter(-destination)?|(name|skip)-pattern|concurrency|timeout|shard|isolation|global-setup|rerun-failures|coverage-\w+)))$/,
+};
 
 const REPLACED = /^--(test|watch|test-reporter(-destination)?|test-update-snapshots|test-rerun-failures)$/;
 
@@ -32,24 +35,25 @@ export const nodeAdapter: RunnerAdapter = {
   steering: [...PACKAGE_MANAGER_STEERING, "node.config.json"],
 
   testFiles({ cwd, args }) {
-    const named = namedTestFiles(splitArguments(args, NODE_TAKES_VALUE).paths, SCRIPT_EXTENSIONS);
+    const named = namedTestFiles(splitArguments(args, NODE_SYNTAX).paths, SCRIPT_EXTENSIONS);
     return underFolder(cwd, [...DEFAULT_NAMES.map((name) => `${name}.${SCRIPT_EXTENSIONS}`), ...named]);
   },
 
   async plan(request) {
     const { suite, room, selection, bail } = request;
-    const { options, paths } = splitArguments(suite.args, NODE_TAKES_VALUE);
+    const { options, paths } = splitArguments(suite.args, NODE_SYNTAX);
     const args = [
       `--require=${runtimeFile("node-preload.cjs")}`,
       ...withoutOptions(options, REPLACED),
       "--test",
-      ...["--test-reporter=spec", "--test-reporter-destination=stdout"],
+      "--test-reporter=spec",
+      "--test-reporter-destination=stdout",
       `--test-reporter=${pathToFileURL(runtimeFile("node-reporter.mjs")).href}`,
       "--test-reporter-destination=stderr",
       ...namePatterns(selection),
       ...pathsToRun(request, paths),
     ];
-    const argv = suite.command ? shellArgv(suite.command, args) : [nodeProgram(room), ...args];
+    const argv = launchArgv(suite, [nodeProgram(room)], args);
     return planWithEvents(request, argv, { FAIRGREEN_BAIL: bail ? "1" : undefined });
   },
 };

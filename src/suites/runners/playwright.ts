@@ -4,21 +4,24 @@ import { runtimeFile } from "../../base/install.ts";
 import type { Finished, RunnerAdapter, RunRequest, Selection } from "../adapter.ts";
 import {
   escapeRegExp,
-  isNamedLikeATest,
-  namedTestFiles,
+  type OptionSyntax,
   PACKAGE_MANAGER_STEERING,
   SCRIPT_EXTENSIONS,
   splitArguments,
+  testFilesAmongFilters,
   underFolder,
   withoutOptions,
 } from "../arguments.ts";
-import { locatorNotesEnv } from "../locator-notes.ts";
 import { planPackage } from "../packages.ts";
 import { SERVER_LOG } from "../playwright/internals.ts";
+import { locatorNotesEnv } from "../playwright/locator-notes.ts";
 import { runOnFreePorts } from "../playwright/ports.ts";
 
-export const PLAYWRIGHT_TAKES_VALUE =
-  /^(-[cgGju]|--(add-reporter|browser|config|grep(-invert)?|global-timeout|workers|last-failed-file|max-failures|only-changed|output|project|repeat-each|reporter|retries|shard|shuffle|test-list(-invert)?|timeout|trace|tsconfig|update-s(napshots|ource-method)|ui-(host|port)))$/;
+export const PLAYWRIGHT_SYNTAX: OptionSyntax = {
+  takesValue:
+    /^(-[cgGju]|--(add-reporter|browser|config|grep(-invert)?|global-timeout|workers|last-failed-file|max-failures|only-changed|output|repeat-each|reporter|retries|shard|shuffle|test-list(-invert)?|timeout|trace|tsconfig|update-s(napshots|ource-method)|ui-(host|port)))$/,
+  takesList: /^--project$/,
+};
 
 export const PLAYWRIGHT_UNWANTED =
   /^(-[ux]|--((add-)?reporter|debug|headed|last-failed.*|list|max-failures|only-changed|output|pass-with-no-tests|ui.*|update-s.*|forbid-only))$/;
@@ -49,25 +52,24 @@ export const playwrightAdapter: RunnerAdapter = {
   steering: [...PACKAGE_MANAGER_STEERING, "playwright{,-ct}.config.*", "playwright.*.config.*"],
 
   testFiles({ cwd, args }) {
-    const named = namedTestFiles(
-      splitArguments(args, PLAYWRIGHT_TAKES_VALUE).paths.filter(isNamedLikeATest),
-      SCRIPT_EXTENSIONS,
-    );
+    const named = testFilesAmongFilters(args, PLAYWRIGHT_SYNTAX);
     return underFolder(cwd, [`**/*.{test,spec}.${SCRIPT_EXTENSIONS}`, ...named]);
   },
 
   async plan(request) {
     const { suite, folder, selection, bail, updateSnapshots, env } = request;
-    const { options, paths } = splitArguments(suite.args, PLAYWRIGHT_TAKES_VALUE);
+    const { options, paths } = splitArguments(suite.args, PLAYWRIGHT_SYNTAX);
     // A shard of a selection may hold none of it.
-    const kept = options.filter(([word = ""]) => !(selection && word.startsWith("--shard")));
+    const kept = options.filter(([word]) => !(selection && word.startsWith("--shard")));
     const args = [
       ...(suite.command ? [] : ["test"]),
       // Paths come first: `--project` would swallow them.
       ...(selection ? selection.files.map((file) => pathPattern(request, file)) : paths),
       ...withoutOptions(kept, PLAYWRIGHT_UNWANTED),
       ...grepOption(selection),
-      ...["--forbid-only", "--pass-with-no-tests", `--max-failures=${bail ? 1 : 0}`],
+      "--forbid-only",
+      "--pass-with-no-tests",
+      `--max-failures=${bail ? 1 : 0}`,
       ...(updateSnapshots ? ["--update-source-method=overwrite"] : []),
       `--update-snapshots=${updateSnapshots ? "changed" : "none"}`,
       `--output=${path.join(folder, "results")}`,
@@ -78,7 +80,8 @@ export const playwrightAdapter: RunnerAdapter = {
     // Nothing outlives a run, so no test can leave compiled code that would answer for the source.
     const cache = path.join(folder, "cache");
     const own = {
-      ...{ PWTEST_CACHE_DIR: cache, PLAYWRIGHT_TRANSFORM_CACHE_DIR: cache },
+      PWTEST_CACHE_DIR: cache,
+      PLAYWRIGHT_TRANSFORM_CACHE_DIR: cache,
       ...locatorNotesEnv(folder, { ...env, ...plan.env }),
       DEBUG: [env.DEBUG, SERVER_LOG].filter(Boolean).join(","),
     };

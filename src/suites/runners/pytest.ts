@@ -1,23 +1,27 @@
 import fs from "node:fs";
 import path from "node:path";
+import { isDynamicPattern } from "tinyglobby";
 import { isInside, writeJson } from "../../base/files.ts";
 import { runtimeFile } from "../../base/install.ts";
 import { type RunnerAdapter, type RunRequest, standIn } from "../adapter.ts";
 import {
   isNamedLikeATest,
   namedTestFiles,
+  type OptionSyntax,
   pathsToRun,
   splitArguments,
   underFolder,
   withoutOptions,
 } from "../arguments.ts";
 import { planWithEvents } from "../event-log.ts";
-import { findOnPath, shellArgv } from "../programs.ts";
+import { findOnPath, launchArgv } from "../programs.ts";
 import { findVirtualEnvironment } from "../python.ts";
 import { crashIn } from "../stack.ts";
 
-const TAKES_VALUE =
-  /^(-[kmpcoWnr]|--(cov(-report|-config|-fail-under)?|rootdir|confcutdir|basetemp|ignore(-glob)?|deselect|maxfail|tb|capture|color|durations(-min)?|import-mode|junit-?xml|override-ini|config-file|dist|numprocesses|timeout|reruns(-delay)?|ds|html|asyncio-mode|doctest-glob|log-[\w-]+|hypothesis-(seed|profile)))$/;
+const SYNTAX: OptionSyntax = {
+  takesValue:
+    /^(-[kmpcoWnr]|--(cov(-report|-config|-fail-under)?|rootdir|confcutdir|basetemp|ignore(-glob)?|deselect|maxfail|tb|capture|color|durations(-min)?|import-mode|junit-?xml|override-ini|config-file|dist|numprocesses|timeout|reruns(-delay)?|ds|html|asyncio-mode|doctest-glob|log-[\w-]+|hypothesis-(seed|profile)))$/,
+};
 
 const UNWANTED = /^(-f|--(looponfail|pdb|snapshot-update|force-regen|regen-all))$/;
 
@@ -30,6 +34,8 @@ sys.path[:] = [entry for entry in sys.path if entry]
 import pytest
 sys.path.insert(0, os.getcwd())
 sys.exit(pytest.main())`;
+
+const withoutTestName = (word: string): string => word.split("::", 1)[0] ?? word;
 
 function launcher({ suite, room, env }: RunRequest): string[] {
   const environment = findVirtualEnvironment(room.projectRoot, suite.cwd, env);
@@ -59,19 +65,24 @@ export const pytestAdapter: RunnerAdapter = {
   steering: ["conftest.py", "{.,}pytest.{ini,toml}", "{site,user}customize.py", "*.pth", "entry_points.txt"],
 
   testFiles({ cwd, args }) {
-    const paths = splitArguments(args, TAKES_VALUE).paths.map((word) => word.split("::", 1)[0] ?? word);
+    const paths = splitArguments(args, SYNTAX).paths.map(withoutTestName);
     // With doctests, the paths are source files too.
     const tests = args.includes("--doctest-modules") ? paths.filter(isNamedLikeATest) : paths;
     return underFolder(cwd, ["**/test_*.py", "**/*_test.py", ...namedTestFiles(tests, "py")]);
   },
 
   async plan(request) {
-    const { suite, folder, env, bail } = request;
-    const { options, paths } = splitArguments(suite.args, TAKES_VALUE);
+    const { suite, room, folder, env, bail } = request;
+    const isPath = (word: string): boolean =>
+      isDynamicPattern(word) || fs.existsSync(path.join(room.hostRoot, suite.cwd, withoutTestName(word)));
+    const { options, paths } = splitArguments(suite.args, { ...SYNTAX, isPath });
     fs.copyFileSync(runtimeFile("fairgreen_pytest.py"), path.join(folder, "fairgreen_pytest.py"));
     const args = [
       // An empty cache, since turning the plugin off would break the `cache` fixture and `--ff`.
-      ...["-p", "fairgreen_pytest", "-o", `cache_dir=${path.join(folder, "cache")}`],
+      "-p",
+      "fairgreen_pytest",
+      "-o",
+      `cache_dir=${path.join(folder, "cache")}`,
       "--continue-on-collection-errors",
       ...pathsToRun(request, paths),
       ...withoutOptions(options, UNWANTED),
@@ -79,15 +90,11 @@ export const pytestAdapter: RunnerAdapter = {
       // With an `-x` from the project's config, the list of tests would end at the first failure.
       `--maxfail=${bail ? 1 : 0}`,
     ];
-    const plan = planWithEvents(
-      request,
-      suite.command ? shellArgv(suite.command, args) : [...launcher(request), ...args],
-      {
-        PYTHONPATH: [folder, env.PYTHONPATH].filter(Boolean).join(path.delimiter),
-        FAIRGREEN_SELECTION: writeSelection(request),
-        FAIRGREEN_MOVED: moved(request),
-      },
-    );
+    const plan = planWithEvents(request, launchArgv(suite, launcher(request), args), {
+      PYTHONPATH: [folder, env.PYTHONPATH].filter(Boolean).join(path.delimiter),
+      FAIRGREEN_SELECTION: writeSelection(request),
+      FAIRGREEN_MOVED: moved(request),
+    });
     return {
       ...plan,
       async read(result) {

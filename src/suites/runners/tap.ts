@@ -1,8 +1,7 @@
-import { runtimeFile } from "../../base/install.ts";
 import type { ProcessResult } from "../../sandbox/process.ts";
 import { type Report, type RunnerAdapter, standIn } from "../adapter.ts";
 import { BABEL_STEERING, PACKAGE_MANAGER_STEERING } from "../arguments.ts";
-import { shellArgv } from "../programs.ts";
+import { shellArgv, withPreloads } from "../programs.ts";
 import { projectCrashIn } from "../stack.ts";
 import { TapReader } from "../tap/reader.ts";
 import { COMMAND_STEERING, commandTestFiles } from "./command-files.ts";
@@ -19,13 +18,12 @@ function withCrash(report: Report, result: ProcessResult, root: string): Report 
 export const tapAdapter: RunnerAdapter = {
   steering: [...PACKAGE_MANAGER_STEERING, ...BABEL_STEERING, ...COMMAND_STEERING],
 
-  testFiles: (suite) => commandTestFiles(suite),
+  testFiles: commandTestFiles,
 
   async plan({ suite, room, env, bail }) {
     const reader = new TapReader();
-    const preload = `--require ${JSON.stringify(runtimeFile("blocking-stdout.cjs"))}`;
     return {
-      env: { NODE_OPTIONS: `${preload} ${env.NODE_OPTIONS ?? ""}`.trim() },
+      env: { NODE_OPTIONS: withPreloads(env, ["blocking-stdout.cjs"]) },
       argv: shellArgv(suite.command ?? "", suite.args),
       onStdout(chunk) {
         reader.write(chunk);

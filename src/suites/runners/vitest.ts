@@ -4,20 +4,23 @@ import { runtimeFile } from "../../base/install.ts";
 import type { RunnerAdapter } from "../adapter.ts";
 import {
   fullNameOption,
-  isNamedLikeATest,
-  namedTestFiles,
+  type OptionSyntax,
   PACKAGE_MANAGER_STEERING,
   pathsToRun,
   relatedPaths,
+  replacedByFullName,
   SCRIPT_EXTENSIONS,
   splitArguments,
+  testFilesAmongFilters,
   underFolder,
   withoutOptions,
 } from "../arguments.ts";
 import { planPackage } from "../packages.ts";
 
-const TAKES_VALUE =
-  /^(-[crt]|--(config|root|dir|project|workspace|reporter|outputFile(\.\w+)?|environment|mode|pool|shard|exclude|retry|bail|testNamePattern|configLoader|(test|hook|teardown)-?[tT]imeout|m(ax|in)-?([wW]orkers|Concurrency)|(browser|sequence|poolOptions)\.[\w.]+|coverage\.(provider|reporter|include|exclude|reportsDirectory)))$/;
+const SYNTAX: OptionSyntax = {
+  takesValue:
+    /^(-[crt]|--(config|root|dir|project|workspace|reporter|outputFile(\.\w+)?|environment|mode|pool|shard|exclude|retry|bail|testNamePattern|configLoader|(test|hook|teardown)-?[tT]imeout|m(ax|in)-?([wW]orkers|Concurrency)|(browser|sequence|poolOptions)\.[\w.]+|coverage\.(provider|reporter|include|exclude|reportsDirectory)))$/,
+};
 
 const UNWANTED =
   /^(-[uw]|--(run|passWithNoTests|watch|ui|open|update|reporter|outputFile.*|coverage.*|bail|changed|cache|no-cache))$/;
@@ -37,27 +40,29 @@ export const vitestAdapter: RunnerAdapter = {
   steering: [...PACKAGE_MANAGER_STEERING, "vite{,st}.config.*", "vitest.*.config.*", "vitest.{workspace,projects}.*"],
 
   testFiles({ cwd, args }) {
-    // The arguments are filters, and may name the source whose tests are meant.
-    const named = namedTestFiles(splitArguments(args, TAKES_VALUE).paths.filter(isNamedLikeATest), SCRIPT_EXTENSIONS);
+    const named = testFilesAmongFilters(args, SYNTAX);
     return underFolder(cwd, [`**/*.{test,spec}.${SCRIPT_EXTENSIONS}`, ...named]);
   },
 
   async plan(request) {
     const { suite, selection, bail, updateSnapshots } = request;
-    const { options, paths } = splitArguments(suite.args, TAKES_VALUE);
+    const { options, paths } = splitArguments(suite.args, SYNTAX);
     const filters = paths.filter((word) => !isSubcommand(word));
-    // Vitest refuses an option that is given twice.
-    const kept = options.filter(([word = ""]) => !(selection?.tests && /^(-t|--testNamePattern)(=|$)/.test(word)));
     const related = relatedPaths(request, filters);
     return planPackage(
       request,
       ["vitest"],
       [
         ...(related ? ["related", ...related] : pathsToRun(request, filters)),
-        ...withoutOptions(kept, UNWANTED),
+        ...withoutOptions(options, UNWANTED, ...replacedByFullName(selection)),
         ...(updateSnapshots ? ["--update"] : []),
-        ...["--run", "--passWithNoTests", "--no-cache", "--coverage.enabled=false", `--bail=${bail ? 1 : 0}`],
-        ...["--reporter=default", `--reporter=${placeReporter(request.folder)}`],
+        "--run",
+        "--passWithNoTests",
+        "--no-cache",
+        "--coverage.enabled=false",
+        `--bail=${bail ? 1 : 0}`,
+        "--reporter=default",
+        `--reporter=${placeReporter(request.folder)}`,
         ...fullNameOption(selection),
       ],
     );

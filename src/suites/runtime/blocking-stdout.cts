@@ -2,7 +2,7 @@
 // drops the queue. On a busy machine that would cut the end off a producer's report.
 
 import { isMainThread } from "node:worker_threads";
-import { keepOutput } from "../keep-output.ts";
+import { keepOutput } from "./keep-output.ts";
 
 interface Piped {
   _handle?: { setBlocking?(blocking: boolean): void };

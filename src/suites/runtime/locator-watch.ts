@@ -79,8 +79,14 @@ export class LocatorWatch {
       if (!reading) return [];
       return [
         {
-          ...{ selector: link.selector, link: link.part, count, use: use.kind, allowsSeveral },
-          ...{ sites: call.sitesOf(link), elements: reading.matched, isCut: reading.isCut },
+          selector: link.selector,
+          link: link.part,
+          count,
+          use: use.kind,
+          allowsSeveral,
+          sites: call.sitesOf(link),
+          elements: reading.matched,
+          isCut: reading.isCut,
           testIdAttribute: this.testIdAttribute,
         },
       ];
@@ -124,7 +130,11 @@ export class LocatorWatch {
   notes(): TestNotes {
     const passed = this.info.status === "passed";
     return {
-      ...{ version: NOTES_VERSION, test: this.info.testId, title: this.info.title, passed, broken: [...this.broken] },
+      version: NOTES_VERSION,
+      test: this.info.testId,
+      title: this.info.title,
+      passed,
+      broken: [...this.broken],
       sightings: passed ? [...this.sightings.values()].filter(({ matched }) => matched.length > 0) : [],
       misses: passed ? [] : this.misses,
     };

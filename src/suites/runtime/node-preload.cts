@@ -4,7 +4,7 @@ import path from "node:path";
 import { isMainThread } from "node:worker_threads";
 import { standIn } from "../adapter.ts";
 import { EVENTS_VARIABLE, eventWriter } from "../events.ts";
-import { keepOutput } from "../keep-output.ts";
+import { keepOutput } from "./keep-output.ts";
 
 /** Whether the project called `process.exit`. The runner calls it too, under `--test-force-exit`. */
 function exitedOnPurpose(stack: string): boolean {

@@ -79,7 +79,9 @@ export default class Reporter {
   private report(test: TestCase): void {
     this.unreported.delete(test);
     const found = caseOf({
-      ...{ file: fileOf(test), project: test.parent.project()?.name ?? "", titles: titlesOf(test) },
+      file: fileOf(test),
+      project: test.parent.project()?.name ?? "",
+      titles: titlesOf(test),
       expectedStatus: test.expectedStatus,
       attempts: test.results.map((result) => ({ ...result, attachments: result.attachments.flatMap(asFile) })),
     });

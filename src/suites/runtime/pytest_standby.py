@@ -1,4 +1,4 @@
-"""Loads pytest, waits for the order of ../standby-order.ts, and then does what the launcher in ../runners/pytest.ts does.
+"""Loads pytest, waits for the order of standby-order.ts, and then does what the launcher in ../runners/pytest.ts does.
 
 Given to `python -c`. It leaves without a mark if a cold start could load anything other than what it has loaded.
 """

@@ -36,7 +36,12 @@ export interface PageReading extends Omit<Sighting, "selector"> {
 
 /** Runs in the page, so it may use nothing outside itself. It changes nothing there. Null if it was given nothing. */
 export function readPage(given: DomElement[], { read, testIdAttribute }: PageRequest): PageReading | null {
-  const [MAX_MATCHED, MAX_BESIDE, MAX_ELSEWHERE, MAX_WITHIN, MAX_WALKED, MAX_TEXT] = [20, 24, 300, 3000, 20_000, 100];
+  const MAX_MATCHED = 20;
+  const MAX_BESIDE = 24;
+  const MAX_ELSEWHERE = 300;
+  const MAX_WITHIN = 3000;
+  const MAX_WALKED = 20_000;
+  const MAX_TEXT = 100;
   const CONTROL_ROLES = "button link checkbox radio switch tab menuitem option textbox searchbox combobox slider";
   const CONTROL = [
     "a[href],button,input,select,textarea,summary",
@@ -48,14 +53,39 @@ export function readPage(given: DomElement[], { read, testIdAttribute }: PageReq
   const UNREAD = "script,style,template,noscript,svg *,option";
   const NAMED_BY_CONTENT = /^(button|link|heading|tab|menuitem|option|cell|columnheader|checkbox|radio|switch)$/;
   const TAG_ROLES: Record<string, string> = {
-    ...{ button: "button", textarea: "textbox", select: "combobox", img: "img", nav: "navigation", main: "main" },
-    ...{ dialog: "dialog", table: "table", tr: "row", td: "cell", th: "columnheader", ul: "list", ol: "list" },
-    ...{ li: "listitem", output: "status", progress: "progressbar", article: "article", fieldset: "group" },
+    button: "button",
+    textarea: "textbox",
+    select: "combobox",
+    img: "img",
+    nav: "navigation",
+    main: "main",
+    dialog: "dialog",
+    table: "table",
+    tr: "row",
+    td: "cell",
+    th: "columnheader",
+    ul: "list",
+    ol: "list",
+    li: "listitem",
+    output: "status",
+    progress: "progressbar",
+    article: "article",
+    fieldset: "group",
   };
   const INPUT_ROLES: Record<string, string> = {
-    ...{ submit: "button", button: "button", reset: "button", image: "button", checkbox: "checkbox", radio: "radio" },
-    ...{ range: "slider", number: "spinbutton", search: "searchbox", text: "textbox", email: "textbox" },
-    ...{ tel: "textbox", url: "textbox" },
+    submit: "button",
+    button: "button",
+    reset: "button",
+    image: "button",
+    checkbox: "checkbox",
+    radio: "radio",
+    range: "slider",
+    number: "spinbutton",
+    search: "searchbox",
+    text: "textbox",
+    email: "textbox",
+    tel: "textbox",
+    url: "textbox",
   };
   const ATTRIBUTES = "id name type href src placeholder title alt autocomplete formaction data-action".split(" ");
 
@@ -156,12 +186,18 @@ export function readPage(given: DomElement[], { read, testIdAttribute }: PageReq
     const path: string[] = [];
     for (let box = element.parentElement; box && path.length < 5; box = box.parentElement) path.push(box.localName);
     return {
-      ...{ tag: element.localName, role, ...nameOf(element, role), attributes, path: path.join(" ") },
+      tag: element.localName,
+      role,
+      ...nameOf(element, role),
+      attributes,
+      path: path.join(" "),
       classes: [...element.classList].slice(0, 12),
       isDisabled: element.matches(":disabled,[aria-disabled=true]"),
       isVisible: element.getClientRects().length > 0 && !element.closest("[aria-hidden=true]"),
-      ...{ section: sectionOf(element), row: rowOf(element) },
-      ...{ before: textBeside(element, "previousSibling"), after: textBeside(element, "nextSibling") },
+      section: sectionOf(element),
+      row: rowOf(element),
+      before: textBeside(element, "previousSibling"),
+      after: textBeside(element, "nextSibling"),
     };
   }
 

@@ -5,8 +5,8 @@ import { createRequire } from "node:module";
 import path from "node:path";
 import { text } from "node:stream/consumers";
 import { pathToFileURL } from "node:url";
-import { READY_MARK, type StandbyOrder, TAKEN_MARK } from "../standby-order.ts";
 import { firstForkOf, forkSpares } from "./spare-workers.ts";
+import { READY_MARK, type StandbyOrder, TAKEN_MARK } from "./standby-order.ts";
 
 interface Vitest {
   startVitest(mode: "test", filters: [], options: object, vite: object): Promise<{ close(): Promise<void> }>;

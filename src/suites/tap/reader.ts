@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
 import { MAX_TESTS, type Report, type ReportedCase, standIn, TOO_MANY_TESTS } from "../adapter.ts";
+import { byLine } from "../lines.ts";
 import { errorFromDiagnostics } from "./diagnostics.ts";
 
 /** Longer lines, and longer diagnostics, are cut. */
@@ -50,8 +51,7 @@ function fold(group: ReportedCase | null, point: Point, name: string): ReportedC
  */
 export class TapReader {
   failed = false;
-  private readonly decoder = new TextDecoder();
-  private partialLine = "";
+  readonly write = byLine((line) => this.readLine(line), MAX_LINE_LENGTH);
   private readonly levels: Level[] = [];
   private readonly top: Level = { cases: [], own: null };
   private point: Point | null = null;
@@ -76,14 +76,8 @@ export class TapReader {
     return this.refusal !== null;
   }
 
-  write(chunk: Uint8Array): void {
-    const lines = (this.partialLine + this.decoder.decode(chunk, { stream: true })).split("\n");
-    this.partialLine = (lines.pop() ?? "").slice(0, MAX_LINE_LENGTH);
-    for (const line of lines) this.readLine(line);
-  }
-
   end(): Report {
-    this.readLine(this.partialLine);
+    this.write(Buffer.from("\n"));
     this.closePoint();
     this.closeGroup();
     const complete = this.planned === this.points || this.planned === this.numberedPoints;
@@ -101,18 +95,14 @@ export class TapReader {
 
   private readLine(raw: string): void {
     if (this.refusal) return;
-    const line = stripVTControlCharacters(raw.slice(0, MAX_LINE_LENGTH)).trimEnd();
+    const line = stripVTControlCharacters(raw).trimEnd();
     const text = line.trimStart();
     const indent = line.length - text.length;
     if (this.readDiagnostic(line, text, indent)) return;
     const point = indent % 4 === 0 ? POINT.exec(text) : null;
     const plan = indent === 0 ? /^1\.\.(\d+)(?:\s|$)/.exec(text) : null;
-    if (
-      !point &&
-      !plan &&
-      !/^(# |TAP version \d+$|Bail out!)/.test(text) &&
-      !(text === "}" && this.braced.length > 0)
-    ) {
+    const closesBrace = text === "}" && this.braced.length > 0;
+    if (!point && !plan && !closesBrace && !/^(# |TAP version \d+$|Bail out!)/.test(text)) {
       // Mocha prints a failure's message and stack as bare indented lines.
       if (indent > 0) this.noteDiagnostic(line);
       return;
@@ -123,7 +113,7 @@ export class TapReader {
     if (/^(not )?ok \d/.test(line)) this.numberedPoints++;
     if (point) this.openPoint(indent / 4, point[1] === undefined, point[2] ?? "");
     else if (plan) this.planned = (this.planned ?? 0) + Number(plan[1]);
-    else if (text === "}") this.point = this.braced.pop() ?? null;
+    else if (closesBrace) this.point = this.braced.pop() ?? null;
     else if (text.startsWith("Bail out!")) this.add(this.top, standIn(null, { kind: "exit", message: text }));
     else if (text.startsWith("# Subtest")) this.subtest = text.slice("# Subtest: ".length);
     else if (indent === 0 && text.startsWith("#")) this.readComment(text.slice(2).trim());

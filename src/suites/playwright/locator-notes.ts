@@ -1,9 +1,10 @@
 import fs from "node:fs";
 import path from "node:path";
-import { repoPath } from "../base/files.ts";
-import { runtimeFile } from "../base/install.ts";
-import type { Room } from "../sandbox/room.ts";
-import { NOTES_VARIABLE, NOTES_VERSION, type TestNotes } from "./runtime/locator-notes.ts";
+import { repoPath } from "../../base/files.ts";
+import type { Room } from "../../sandbox/room.ts";
+import { jsonIn } from "../lines.ts";
+import { withPreloads } from "../programs.ts";
+import { NOTES_VARIABLE, NOTES_VERSION, type TestNotes } from "../runtime/locator-notes.ts";
 
 const notesIn = (folder: string): string => path.join(folder, "locator-notes");
 
@@ -11,18 +12,7 @@ const notesIn = (folder: string): string => path.join(folder, "locator-notes");
 export function locatorNotesEnv(folder: string, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   if (env[NOTES_VARIABLE] === "off") return {};
   fs.mkdirSync(notesIn(folder));
-  const preload = `--require ${JSON.stringify(runtimeFile("playwright-locators.cjs"))}`;
-  return { [NOTES_VARIABLE]: notesIn(folder), NODE_OPTIONS: `${env.NODE_OPTIONS ?? ""} ${preload}`.trim() };
-}
-
-/** A worker that is killed may leave half a line. */
-function parse(line: string): TestNotes[] {
-  try {
-    const notes: TestNotes = JSON.parse(line);
-    return notes.version === NOTES_VERSION ? [notes] : [];
-  } catch {
-    return [];
-  }
+  return { [NOTES_VARIABLE]: notesIn(folder), NODE_OPTIONS: withPreloads(env, ["playwright-locators.cjs"]) };
 }
 
 /** With each site's path from the repository's root. Undefined for a runner that leaves no notes. */
@@ -30,7 +20,10 @@ export function readLocatorNotes(folder: string, room: Pick<Room, "root">): Test
   if (!fs.existsSync(notesIn(folder))) return undefined;
   const files = fs.readdirSync(notesIn(folder), { withFileTypes: true }).filter((entry) => entry.isFile());
   const lines = files.flatMap(({ name }) => fs.readFileSync(path.join(notesIn(folder), name), "utf8").split("\n"));
-  const notes = lines.flatMap(parse);
+  // A worker that is killed may leave half a line.
+  const notes = lines
+    .flatMap((line) => jsonIn<TestNotes>(line) ?? [])
+    .filter(({ version }) => version === NOTES_VERSION);
   for (const miss of notes.flatMap(({ misses }) => misses)) {
     miss.sites = miss.sites.flatMap((site) => {
       const file = repoPath(room.root, site.file);
