@@ -10,6 +10,7 @@ import type { Config } from "../config/schema.ts";
 import { type Contract, describeContract, type WorkingState } from "../contract/contract.ts";
 import { gatherSupplies, isCheckedOut } from "../contract/supplies.ts";
 import type { JudgeContext } from "../judge/context.ts";
+import { takeHalfDelivery } from "../repo/deliver.ts";
 import { requireNoConflicts } from "../repo/merge.ts";
 import { openSandboxedRepo } from "../repo/read-only.ts";
 import { openRepo, type Repo, readHead } from "../repo/repo.ts";
@@ -87,6 +88,15 @@ export function requireSuites(suites: readonly unknown[]): void {
   });
 }
 
+export async function mentionHalfDelivery(repo: Repo, { say }: Invocation): Promise<void> {
+  const half = await takeHalfDelivery(repo);
+  if (!half) return;
+  say(
+    `An earlier command was cut off while it changed several files, and did not reach ${listSome(half.missing)}. ` +
+      `To finish it, run \`git apply\` on ${half.patchFile} from the repository's root.`,
+  );
+}
+
 function mentionMissingSandbox({ stateDir }: Repo, { say }: Invocation): void {
   const marker = path.join(stateDir, "told-no-sandbox");
   if (fs.existsSync(marker)) return;
@@ -120,10 +130,10 @@ export function judgeContext(
   sandbox: Sandbox,
   from: Invocation,
 ): JudgeContext {
-  const { repo, ignored } = state;
+  const { repo } = state;
   requireSuites(contract.suites);
   if (sandbox.isolation === "copy") mentionMissingSandbox(repo, from);
   mentionGaps(repo, contract, sandbox, from);
-  const supplies = gatherSupplies(repo, contract, ignored);
+  const supplies = gatherSupplies(repo, contract, state);
   return { repo, contract, supplies, sandbox, withheld: from.withheld, signal: from.signal, progress: from.progress };
 }

@@ -18,11 +18,29 @@ const MIN_SECRET_LENGTH = 8;
 
 export type Scrubber = (text: string) => string;
 
-const isEnvFile = (file: string): boolean => /^\.env(\.|$)|\.env$/.test(path.posix.basename(file));
+export function isEnvFile(file: string): boolean {
+  return /(^|\/)\.env(\.[^/]*)?$|\.env$/.test(file) && !TEMPLATE.test(file);
+}
+
+/** The `.env` files that hold secrets, of those that git tracks and those that it does not. */
+export function envFilesAmong(tracked: readonly string[], untracked: readonly string[]): string[] {
+  const isUsual = (file: string): boolean => USUAL_ENV_FILES.includes(path.posix.basename(file));
+  return [...tracked.filter(isEnvFile).filter(isUsual), ...untracked.filter(isEnvFile)];
+}
+
+function variablesIn(file: string): NodeJS.ProcessEnv {
+  try {
+    // A password manager may serve `.env` as a pipe, and reading that would wait for a person.
+    return fs.statSync(file).isFile() ? parseEnv(readText(file)?.replaceAll("\r", "\n") ?? "") : {};
+  } catch {
+    // It is gone, or belongs to another user. No test could read it either.
+    return {};
+  }
+}
 
 /** Whether a file of this name is there to hold credentials. */
 export function isSecretFile(file: string): boolean {
-  return (isEnvFile(file) && !TEMPLATE.test(file)) || KEY_FILE.test(path.posix.basename(file));
+  return isEnvFile(file) || KEY_FILE.test(path.posix.basename(file));
 }
 
 /** A copy of a JSON value with every text in it scrubbed. Scrubbing its JSON would miss a secret that holds a quote. */
@@ -32,18 +50,10 @@ export function scrubbedJson<T>(value: T, scrub: Scrubber): T {
 
 /** Replaces the values of secret-looking variables, from the environment, .env files and `settings`, with their names. */
 export function secretScrubber(root: string, files: readonly string[], settings: NodeJS.ProcessEnv[] = []): Scrubber {
-  // A password manager may serve `.env` as a pipe, and reading that would wait for a person.
-  const usual = USUAL_ENV_FILES.filter((file) =>
-    fs.statSync(path.join(root, file), { throwIfNoEntry: false })?.isFile(),
-  );
-  const envFiles = [...usual, ...files].filter((file) => isEnvFile(file) && !TEMPLATE.test(file));
-  const sources = [
-    process.env,
-    ...settings,
-    ...envFiles.map((file) => parseEnv(readText(path.join(root, file))?.replaceAll("\r", "\n") ?? "")),
-  ];
+  const envFiles = new Set([...USUAL_ENV_FILES, ...files.filter(isEnvFile)]);
+  const sources = [process.env, ...settings, ...[...envFiles].map((file) => variablesIn(path.join(root, file)))];
   const secrets = sources
-    .flatMap((source) => Object.entries(source) as [string, string | undefined][])
+    .flatMap((source) => Object.entries(source))
     .map(([name, value = ""]) => ({
       name,
       value: URL_PASSWORD.exec(value)?.[1] ?? (SECRET_NAME.test(name) ? value : ""),

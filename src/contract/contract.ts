@@ -5,6 +5,7 @@ import type { Config } from "../config/schema.ts";
 import type { Suite } from "../config/suite-schema.ts";
 import { mergedChanges } from "../repo/merge.ts";
 import type { Head, Repo } from "../repo/repo.ts";
+import type { Snapshot } from "../repo/snapshot.ts";
 import { applyChanges, diffTrees, readLinkedText } from "../repo/trees.ts";
 import { approvedChanges, upstreamChanges } from "./amendments.ts";
 import { type FrozenReason, footprintOf, steeringMatcher, suitesOf, testFileMatcher } from "./footprint.ts";
@@ -37,11 +38,9 @@ export interface Contract {
 }
 
 /** The user's project at one moment. */
-export interface WorkingState {
+export interface WorkingState extends Snapshot {
   repo: Repo;
   head: Head;
-  tree: string;
-  ignored: string[];
   /** From the file on disk, which may not be the contract's. */
   config: Config;
 }

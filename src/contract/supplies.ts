@@ -1,9 +1,11 @@
 import path from "node:path";
 import { lstat, readText } from "../base/files.ts";
 import { parentsOf, pathMatcher } from "../base/globs.ts";
+import { isEnvFile } from "../base/secrets.ts";
 import { digestOf } from "../base/text.ts";
 import { ruleApplies } from "../config/rule-settings.ts";
 import type { Repo } from "../repo/repo.ts";
+import type { Snapshot } from "../repo/snapshot.ts";
 import type { Contract } from "./contract.ts";
 import { installStamp } from "./dependencies.ts";
 import { breach, type Finding, FROZEN_RULE } from "./findings.ts";
@@ -22,6 +24,8 @@ export interface Supplies {
   folders: string[];
   /** Ignored files that stay behind, and why. */
   leftOut: { path: string; why: string }[];
+  /** The project's `.env` files, ignored or not, whose values count as secrets. */
+  envFiles: string[];
   findings: Finding[];
   /** Changes when any of it does. */
   stamp: string;
@@ -45,8 +49,8 @@ export function isCheckedOut({ root }: Repo, submodule: string): boolean {
   return lstat(path.join(root, submodule, ".git")) !== undefined;
 }
 
-export function gatherSupplies(repo: Repo, contract: Contract, ignored: readonly string[]): Supplies {
-  const found = ignoredFilesOf(repo, contract, ignored);
+export function gatherSupplies(repo: Repo, contract: Contract, snapshot: Snapshot): Supplies {
+  const found = ignoredFilesOf(repo, contract, snapshot.ignored);
   const isNamed = pathMatcher(contract.suites.flatMap((suite) => suite.carry));
   const isIgnored = new Set(found.files);
   const isSource = (file: string): boolean => !isIgnored.has(file) && lstat(path.join(repo.root, file)) !== undefined;
@@ -87,5 +91,6 @@ export function gatherSupplies(repo: Repo, contract: Contract, ignored: readonly
     copied.map((file) => [file, lstat(path.join(repo.root, file))?.mtimeMs]),
   ]);
   const folders = found.folders.filter((folder) => !BUILD_OUTPUT.test(folder) && !isSource(`${folder}.py`));
-  return { dependencies, borrowed, copied, folders, leftOut, findings, stamp };
+  const envFiles = [...snapshot.envFiles, ...found.files.filter(isEnvFile)];
+  return { dependencies, borrowed, copied, folders, leftOut, envFiles, findings, stamp };
 }

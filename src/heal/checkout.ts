@@ -1,13 +1,12 @@
-import fs from "node:fs";
 import path from "node:path";
-import { lstat, readBytes, writeAtomically } from "../base/files.ts";
+import { lstat, readBytes } from "../base/files.ts";
 import { parentsOf } from "../base/globs.ts";
-import { errorCode, Refusal } from "../base/refusal.ts";
+import { Refusal } from "../base/refusal.ts";
 import { sha256 } from "../base/text.ts";
 import { withLineEndingsOf } from "../repo/deliver.ts";
 import type { Repo } from "../repo/repo.ts";
+import { writeFiles } from "../repo/write-files.ts";
 import type { Blobs } from "../store/blobs.ts";
-import { newId } from "../store/store.ts";
 import type { AppliedFile, ProposedFile } from "./campaign.ts";
 import { writeBlob } from "./changes.ts";
 
@@ -74,21 +73,6 @@ export async function prepareFiles(
   return { files, changed };
 }
 
-/** The draft lies in the state folder, so that a kill leaves nothing among the person's files. */
-function replaceFile({ root, stateDir }: Repo, { path: file, mode }: AppliedFile, bytes: Buffer): void {
-  const [target, draft] = [path.join(root, file), path.join(stateDir, "tmp", `heal-${newId()}`)];
-  for (const each of [target, draft]) fs.mkdirSync(path.dirname(each), { recursive: true });
-  fs.writeFileSync(draft, bytes, { flush: true });
-  if (mode !== null) fs.chmodSync(draft, mode);
-  try {
-    fs.renameSync(draft, target);
-  } catch (error) {
-    fs.rmSync(draft);
-    if (errorCode(error) !== "EXDEV") throw error;
-    writeAtomically(target, bytes, mode ?? undefined);
-  }
-}
-
 /**
  * Brings each file to one side of the heal, and reads it back. It replaces only bytes that are saved: the other
  * side's, or those in `saved`. Returns the files that hold anything else, and then writes none.
@@ -105,12 +89,12 @@ export async function writeSide(
   const found = files.map((file) => hashOnDisk(repo, file.path));
   const edited = files.filter(({ before, after }, index) => ![before, after, ...saved].includes(found[index] ?? null));
   if (edited.length > 0) return edited.map((file) => file.path);
-  files.forEach((file, index) => {
-    const bytes = contents[index];
-    if (found[index] === file[side]) return;
-    if (bytes) replaceFile(repo, file, bytes);
-    else fs.rmSync(path.join(repo.root, file.path));
-  });
+  const writes = files.flatMap((file, index) =>
+    found[index] === file[side]
+      ? []
+      : { path: file.path, bytes: contents[index] ?? null, mode: file.mode ?? undefined },
+  );
+  writeFiles(repo, writes);
   return files.filter((file) => hashOnDisk(repo, file.path) !== file[side]).map((file) => file.path);
 }
 

@@ -1,15 +1,18 @@
+import fs from "node:fs";
 import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { lstat, readBytes } from "../base/files.ts";
+import { lstat, readBytes, readJson, writeAtomically, writeJson } from "../base/files.ts";
 import { parentsOf } from "../base/globs.ts";
 import { exclusively } from "./locks.ts";
 import type { Repo } from "./repo.ts";
 import { snapshotWorkingTree } from "./snapshot.ts";
 import {
+  applyChanges,
   type Change,
   diffTrees,
   type Entry,
   EXECUTABLE_MODE,
+  patchBetween,
   readBlobs,
   SUBMODULE_MODE,
   SYMLINK_MODE,
@@ -17,6 +20,15 @@ import {
 import { type FileWrite, writeFiles } from "./write-files.ts";
 
 export type Delivery = { applied: true; replaced: Map<string, Buffer> } | { applied: false; conflicts: string[] };
+
+/** Names a delivery's two trees for as long as it replaces files, so a kill in the middle leaves it behind. */
+const underWayFile = (repo: Repo): string => path.join(repo.worktreeStateDir, "delivery.json");
+
+interface UnderWay {
+  version: 1;
+  from: string;
+  to: string;
+}
 
 function stamp(file: string): string | null {
   const stats = lstat(file);
@@ -58,18 +70,27 @@ function isBlocked({ root }: Repo, { path: file, before, after }: Change): boole
   return throughNoFolder || isSubmodule || (!before && lstat(path.join(root, file)) !== undefined);
 }
 
+/** What each of the person's files that differs from a tree holds now. */
+async function editsSince(repo: Repo, tree: string): Promise<Map<string, Entry | null>> {
+  const edits = await diffTrees(repo, tree, (await snapshotWorkingTree(repo)).tree);
+  return new Map(edits.map(({ path, after }) => [path, after]));
+}
+
+function isDone({ path, after }: Change, edits: Map<string, Entry | null>): boolean {
+  return isDeepStrictEqual(edits.get(path), after);
+}
+
 async function checkAndWrite(repo: Repo, from: string, to: string, asCheckedOut: boolean): Promise<Delivery> {
   const changes = await diffTrees(repo, from, to);
   const absolute = (change: Change): string => path.join(repo.root, change.path);
   const stamps = new Map(changes.map((change) => [change, stamp(absolute(change))]));
   const contents = new Map<Change, Buffer | null>();
   for (const change of changes) contents.set(change, await newBytes(repo, to, change, asCheckedOut));
-  const found = await diffTrees(repo, from, (await snapshotWorkingTree(repo)).tree);
-  const edits = new Map(found.map(({ path, after }) => [path, after]));
+  const edits = await editsSince(repo, from);
 
   // From here on nothing waits, so neither an edit nor Ctrl-C comes between the check and the writes.
   // Another command may have delivered the same change.
-  const due = changes.filter(({ path, after }) => !isDeepStrictEqual(edits.get(path), after));
+  const due = changes.filter((change) => !isDone(change, edits));
   const conflicts = due.filter(
     (change) => edits.has(change.path) || stamp(absolute(change)) !== stamps.get(change) || isBlocked(repo, change),
   );
@@ -83,7 +104,10 @@ async function checkAndWrite(repo: Repo, from: string, to: string, asCheckedOut:
     const bytes = contents.get(change) ?? null;
     return { path: file, bytes, mode: modeFor(absolute(change), after), isLink: after.mode === SYMLINK_MODE };
   });
+  const isSeveral = writes.length > 1;
+  if (isSeveral) writeJson(underWayFile(repo), { version: 1, from, to } satisfies UnderWay);
   writeFiles(repo, writes);
+  if (isSeveral) fs.rmSync(underWayFile(repo));
   return { applied: true, replaced };
 }
 
@@ -99,4 +123,27 @@ export function deliver(repo: Repo, from: string, to: string, { asCheckedOut = f
 /** Runs a job while nothing else of ours writes the user's files. */
 export function asOnlyWriter<T>({ stateDir }: Repo, job: () => Promise<T>): Promise<T> {
   return exclusively(path.join(stateDir, "delivering"), job);
+}
+
+/**
+ * Tells, once, of a delivery that was cut off between two files, with a patch for those that it did not reach.
+ * It writes none of them: the person may have moved on.
+ */
+export async function takeHalfDelivery(repo: Repo): Promise<{ missing: string[]; patchFile: string } | null> {
+  if (!lstat(underWayFile(repo))) return null;
+  return asOnlyWriter(repo, async () => {
+    const underWay = readJson<UnderWay>(underWayFile(repo));
+    fs.rmSync(underWayFile(repo), { force: true });
+    if (underWay?.version !== 1) return null;
+    const { from, to } = underWay;
+    // Git collects the trees after some weeks.
+    const changes = await diffTrees(repo, from, to).catch(() => []);
+    if (changes.length === 0) return null;
+    const edits = await editsSince(repo, from);
+    const missing = changes.filter((change) => !edits.has(change.path));
+    if (missing.length === 0 || !changes.some((change) => isDone(change, edits))) return null;
+    const patchFile = path.join(repo.stateDir, "kept", `rest-${to.slice(0, 12)}.patch`);
+    writeAtomically(patchFile, await patchBetween(repo, from, await applyChanges(repo, from, missing)));
+    return { missing: missing.map((change) => change.path), patchFile };
+  });
 }

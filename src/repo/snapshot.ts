@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { lstat } from "../base/files.ts";
+import { envFilesAmong } from "../base/secrets.ts";
 import { CONFIG_FILE } from "../config/file-name.ts";
 import { type Git, nulSeparated } from "./git.ts";
 import { type Repo, withPrivateIndex } from "./repo.ts";
@@ -18,6 +19,8 @@ export interface Snapshot {
   tree: string;
   /** What git ignores or cannot hold. A folder ends with a slash. */
   ignored: string[];
+  /** The `.env` files in `tree` whose values count as secrets. */
+  envFiles: string[];
 }
 
 async function addFiles(git: Git, files: string[]): Promise<void> {
@@ -25,21 +28,19 @@ async function addFiles(git: Git, files: string[]): Promise<void> {
   await git.bytes(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], { input: nulSeparated(files) });
 }
 
-/** Brings an index up to date with its working tree. Returns what it cannot hold: nested repositories and huge files. */
+/** Brings an index up to date with its working tree. `apart` is what it cannot hold: nested repositories and huge files. */
 export async function stageEverything(
   git: Git,
   root: string,
   leaveOut: (file: string) => boolean = () => false,
-): Promise<string[]> {
+): Promise<{ added: string[]; apart: string[] }> {
   const [untracked] = await Promise.all([git.fields(UNTRACKED), git.bytes(["add", "--update"])]);
   const isHuge = (file: string): boolean =>
     (lstat(path.join(root, file))?.size ?? 0) > MAX_UNTRACKED_MEGABYTES * 2 ** 20;
   const apart = new Set(untracked.filter((file) => file.endsWith("/") || isHuge(file)));
-  await addFiles(
-    git,
-    untracked.filter((file) => !apart.has(file) && !leaveOut(file)),
-  );
-  return [...apart];
+  const added = untracked.filter((file) => !apart.has(file) && !leaveOut(file));
+  await addFiles(git, added);
+  return { added, apart: [...apart] };
 }
 
 /** `assume-unchanged` and `skip-worktree` hide edits. A file that a sparse checkout left out is no edit. */
@@ -72,7 +73,7 @@ export function listIgnored(git: Git): Promise<string[]> {
 export function snapshotWorkingTree(repo: Repo): Promise<Snapshot> {
   return withPrivateIndex(repo, async (git, indexFile) => {
     copyIndex(repo, indexFile);
-    const [entries, apart, ignored] = await Promise.all([
+    const [entries, { added, apart }, ignored] = await Promise.all([
       git.fields(["ls-files", "-z", "-v"]),
       stageEverything(git, repo.root),
       listIgnored(git),
@@ -80,9 +81,11 @@ export function snapshotWorkingTree(repo: Repo): Promise<Snapshot> {
     await stageHiddenEdits(git, repo.root, entries);
     // The config belongs to the contract even where a person keeps it out of git.
     if (ignored.includes(CONFIG_FILE)) await addFiles(git, [CONFIG_FILE]);
+    const tracked = entries.map((entry) => entry.slice(2));
     return {
       tree: await git.text(["write-tree"]),
       ignored: [...ignored.filter((file) => file !== CONFIG_FILE), ...apart],
+      envFiles: envFilesAmong(tracked, added),
     };
   });
 }

@@ -5,7 +5,7 @@ import { setTimeout } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { need } from "../support/programs.ts";
-import { CLI, makeProject } from "../support/project.ts";
+import { CLI, makeProject, ROOT } from "../support/project.ts";
 import { BUGGY, belongings, expectExit, FIXED, SHELL_SUITE, SHOP, SOURCE, WITHOUT_SANDBOX } from "./shop.ts";
 
 const FIX = ["fix", "--fixer", "rules"];
@@ -105,6 +105,25 @@ test("what a kill left behind is in nobody's way, and is swept", async () => {
   await expectExit(project, 0, ["run"]);
   expect(namesIn(workspaces)).toEqual([own]);
   expect(namesIn(path.join(project.root, ".git/fairgreen/tmp"))).toEqual([]);
+
+  const elsewhere = { env: { TMPDIR: path.join(project.scratch, "none") } };
+  expect((await expectExit(project, 2, ["run"], elsewhere)).error.code).toBe("TMPDIR_MISSING");
+  const seal = `.git/fairgreen/worktrees/main/seals/${path.basename(ref)}.json`;
+  project.write({ [seal]: "" });
+  expect((await expectExit(project, 2, ["run"])).error.message).toContain(`${seal} is damaged`);
+});
+
+test("a kill between two files is told once by the next run, with a patch that finishes the change", async () => {
+  const project = makeProject({ ...SHELL_SUITE, "a.txt": "a\n", "b é.txt": "b\n" });
+  project.write({ "a.txt": "edited\n", "b é.txt": "edited\n" });
+  const env = { NODE_OPTIONS: `--require "${ROOT}/test/heal/kill-at.cjs"`, KILL_AT: "after a.txt" };
+  expect((await project.start(["undo", "*.txt"], { env }).done).exit).toBeNull();
+
+  const { stderr } = await expectExit(project, 0, ["run"]);
+  expect(stderr).toContain("did not reach b é.txt.");
+  expect((await expectExit(project, 0, ["run"])).stderr).not.toContain("did not reach");
+  project.git("apply", /on (.*\.patch) from/.exec(stderr)[1]);
+  expect(project.git("status", "--porcelain")).toBe("");
 });
 
 test("commands at once: each ends as it would alone", async () => {

@@ -136,14 +136,14 @@ test("a user who is not root and has no account, among files of other users", as
   const user = 54321;
   const command = ["setpriv", `--reuid=${user}`, `--regid=${user}`, "--clear-groups", process.execPath, CLI];
   need(context, "a checkout that other users can read", [...command, "--version"]);
-  const project = makeProject({ ...SHELL_SUITE, ".gitignore": "db/\nkey.pem\n" }, { command });
+  const project = makeProject({ ...SHELL_SUITE, ".gitignore": "db/\n.env\n" }, { command });
   project.env.HOME = "/";
   fs.chmodSync(project.scratch, 0o755);
   expect((await expectExit(project, 2, ["run"])).error.message).toContain("dubious ownership");
 
   execFileSync("chown", ["-R", `${user}:${user}`, project.scratch]);
-  project.write({ "db/data": "", "key.pem": "" });
-  for (const name of ["db", "key.pem"]) fs.chmodSync(path.join(project.root, name), 0o700);
+  project.write({ "db/data": "", ".env": "" });
+  for (const name of ["db", ".env"]) fs.chmodSync(path.join(project.root, name), 0o700);
   await expectExit(project, 0, ["freeze"]);
   project.write({ answer: "41\n" });
   await expectExit(project, 1, ["run"]);

@@ -15,7 +15,7 @@ import { openStore } from "../../store/store.ts";
 import { listQuarantines } from "../../triage/quarantine.ts";
 import { otherCommitWarning, type Reproduction, reproduce } from "../import/reproduce.ts";
 import type { Invocation } from "../invocation.ts";
-import { judgeContext, openProject } from "../project.ts";
+import { judgeContext, mentionHalfDelivery, openProject } from "../project.ts";
 import { loadRun, type StoredRun } from "../runs/history.ts";
 import { type JudgedRun, judgeWorkingTree, type Scene } from "../runs/run.ts";
 
@@ -38,6 +38,7 @@ interface FixPlan extends Agenda {
 
 export async function openFixScene(from: Invocation, { run, fixer }: FixTerms): Promise<FixScene> {
   const [state, sandbox] = await Promise.all([openProject(from.cwd), probeSandbox()]);
+  await mentionHalfDelivery(state.repo, from);
   const [contract, store] = await Promise.all([sessionContract(state), openStore(state.repo)]);
   const earlier = run === undefined ? null : await loadRun(store, run);
   const warning = earlier && otherCommitWarning(earlier.record, state.head);

@@ -1,7 +1,6 @@
 import { isAtOrBelow } from "../../base/globs.ts";
 import { listSome } from "../../base/lists.ts";
 import { Refusal } from "../../base/refusal.ts";
-import { secretScrubber } from "../../base/secrets.ts";
 import { plural } from "../../base/text.ts";
 import type { Suite } from "../../config/suite-schema.ts";
 import { type Contract, resolveContract, type WorkingState } from "../../contract/contract.ts";
@@ -14,6 +13,7 @@ import { inCleanRoom } from "../../judge/clean-room.ts";
 import type { Judgement } from "../../judge/judgement.ts";
 import { countsAsFailure } from "../../judge/quarantine.ts";
 import { type SuiteTest, testKey, testsOf } from "../../judge/roll-call.ts";
+import { scrubberOf } from "../../judge/scrubber.ts";
 import { asOnlyWriter } from "../../repo/deliver.ts";
 import { diffTrees } from "../../repo/trees.ts";
 import { probeSandbox } from "../../sandbox/isolation.ts";
@@ -121,7 +121,7 @@ async function verifyIn(
   const context = judgeContext(state, await contractFor(state, isCheckout), sandbox, from);
   const result = await verify({ state, context, store }, campaign);
   const detail = result.detail + (isCheckout ? await settleContract(state, campaign) : "");
-  return { ...result, detail: secretScrubber(repo.root, context.supplies.copied)(detail) };
+  return { ...result, detail: scrubberOf(context)(detail) };
 }
 
 /** Runs the tests of an applied heal. A failure leaves it applied. */

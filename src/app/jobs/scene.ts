@@ -1,12 +1,13 @@
 import path from "node:path";
 import { pathMatcher } from "../../base/globs.ts";
+import { envFilesAmong } from "../../base/secrets.ts";
 import { CONFIG_FILE } from "../../config/file-name.ts";
 import { parseConfig } from "../../config/parse.ts";
 import type { Config } from "../../config/schema.ts";
 import { type Contract, describeContract, type WorkingState } from "../../contract/contract.ts";
 import { BUILD_OUTPUT } from "../../contract/naming.ts";
 import { listIgnored } from "../../repo/snapshot.ts";
-import { readLinkedText } from "../../repo/trees.ts";
+import { listTree, readLinkedText } from "../../repo/trees.ts";
 import { listQuarantines } from "../../triage/quarantine.ts";
 import type { Invocation } from "../invocation.ts";
 import { contractAsFound, judgeContext, readConfig } from "../project.ts";
@@ -72,6 +73,7 @@ export async function openState(task: Task, source: Source): Promise<Pick<JobSce
     config,
     head: { commit: head, branch, tree: head === commit ? tree : head && (await treeOf(task, head)) },
     ignored: isOwnTree ? lender.ignored : withoutBuilds(lender.ignored, config),
+    envFiles: envFilesAmong([...(await listTree(repo, tree)).keys()], []),
   };
   return { state, from: lender.root === repo.root ? from : elsewhere };
 }

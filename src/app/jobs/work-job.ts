@@ -30,7 +30,7 @@ const codeOf = (error: unknown): string => (error instanceof Refusal ? error.cod
 function failureOf({ repo }: Shift, error: unknown): Failure {
   const reason = error instanceof Error && !(error instanceof Refusal) ? `${error.stack}` : messageOf(error);
   const failure = { error_code: codeOf(error), reason };
-  const scrubbed = scrubbedJson(failure, secretScrubber(repo.root, [".env"]));
+  const scrubbed = scrubbedJson(failure, secretScrubber(repo.root, []));
   return { ...scrubbed, reason: clip(scrubbed.reason, MAX_REASON_LENGTH) };
 }
 

@@ -74,7 +74,7 @@ async function installDependencies(repo: Repo, { config }: Contract, command: st
 
 /** The dependencies are this machine's. Of its other ignored files, only those that the recorded run had come along. */
 async function suppliesFor(repo: Repo, contract: Contract, { recipe }: RunFolder): Promise<Supplies> {
-  const supplies = gatherSupplies(repo, contract, (await snapshotWorkingTree(repo)).ignored);
+  const supplies = gatherSupplies(repo, contract, await snapshotWorkingTree(repo));
   const carried = new Set(recipe.carried);
   const copied = supplies.copied.filter((file) => carried.has(file));
   return { ...supplies, copied, stamp: digestOf([supplies.stamp, copied]) };

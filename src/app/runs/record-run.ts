@@ -41,7 +41,7 @@ async function prepareToShare({
   const base = (pullRequest ? contract.tree : head.tree) ?? (await repo.git.text(["mktree"]));
   const trees = { base, contract: contract.tree, judged: judgement.tree };
   const patches = await patchesBetween(repo, trees);
-  const files = [...supplies.copied, ...supplies.leftOut.map(({ path }) => path), ...filesIn(patches)];
+  const files = [...supplies.envFiles, ...filesIn(patches)];
   const scrub = secretScrubber(repo.root, files);
   // What the config sets is in a tracked file, and may be all over the tests: it is no reason to withhold them.
   const settings = contract.suites.map(({ env }) => env);

@@ -10,7 +10,7 @@ import { probeSandbox } from "../../sandbox/isolation.ts";
 import { openStore, type Store } from "../../store/store.ts";
 import { listQuarantines } from "../../triage/quarantine.ts";
 import type { Invocation } from "../invocation.ts";
-import { judgeContext, readSettledState } from "../project.ts";
+import { judgeContext, mentionHalfDelivery, readSettledState } from "../project.ts";
 import { acceptanceCheck } from "./accept.ts";
 import { recordRun } from "./record-run.ts";
 import type { RunRecord } from "./run-record.ts";
@@ -61,6 +61,7 @@ export function selectSuites({ suites }: Contract, name: string | undefined): Su
 
 export async function run(from: Invocation, { suite, deep }: { suite?: string; deep?: boolean }): Promise<RunRecord> {
   const [state, sandbox] = await Promise.all([openSandboxedRepo(from.cwd).then(readSettledState), probeSandbox()]);
+  await mentionHalfDelivery(state.repo, from);
   const [contract, store] = await Promise.all([resolveContract(state), openStore(state.repo)]);
   const context = judgeContext(state, contract, sandbox, from);
   const request = { source: "run", suites: selectSuites(contract, suite), deep };

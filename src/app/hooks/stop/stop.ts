@@ -37,7 +37,7 @@ export interface Review {
 }
 
 async function hiddenBreaches({ repo, state }: Scene, contract: Contract, seenByGit: Set<string>): Promise<Finding[]> {
-  const supplies = gatherSupplies(repo, contract, state.ignored);
+  const supplies = gatherSupplies(repo, contract, state);
   const inDependencies = await dependencyFindings(repo, contract, supplies);
   const found = [...hiddenEdits(repo, contract, seenByGit), ...supplies.findings, ...inDependencies];
   return found.filter((finding) => ruleApplies(contract.config, finding.rule, finding.path));
