@@ -19,7 +19,7 @@ import { SchedulesPage } from "./pages/team/schedules.tsx";
 import { WorkersPage } from "./pages/team/workers.tsx";
 import { Shell } from "./shell/shell.tsx";
 import { Page } from "./ui/layout.tsx";
-import { Empty, Problem } from "./ui/states.tsx";
+import { EmptyCard, Problem } from "./ui/states.tsx";
 
 /** Hands a page the id in its address, ready for a path of the API. Another id starts the page afresh. */
 function withId(Record: ComponentType<{ id: string }>): () => ReactNode {
@@ -53,11 +53,9 @@ const PAGES = {
 function NoSuchPage(): ReactNode {
   return (
     <Page title="No such page">
-      <div className="card">
-        <Empty icon="question" title="Nothing has this address" next="The link may be cut short or mistyped.">
-          <Link to="/">Go to the inbox</Link>
-        </Empty>
-      </div>
+      <EmptyCard icon="question" title="Nothing has this address" next="The link may be cut short or mistyped.">
+        <Link to="/">Go to the inbox</Link>
+      </EmptyCard>
     </Page>
   );
 }

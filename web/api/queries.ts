@@ -8,6 +8,7 @@ import {
 } from "@tanstack/react-query";
 import { useState } from "react";
 import { ApiError, request, withQuery } from "./client.ts";
+import type { Run } from "./types.ts";
 
 const RETRIES = 2;
 
@@ -97,4 +98,9 @@ export function useEvidence<Content>(path: string, read: (response: Response) =>
     queryKey: ["evidence", path],
     queryFn: async ({ signal }) => read(await request(path, { signal })),
   });
+}
+
+/** A run's verdict and failures never change, and can be large, so they are not fetched again. */
+export function useRunRecord(id: string): Pick<Run, "verdict" | "failures"> | undefined {
+  return useEvidence<Run>(`/runs/${id}`, (response) => response.json()).data;
 }

@@ -1,18 +1,19 @@
 import type { ReactNode } from "react";
 import { formatSpend } from "../../src/budget/money.ts";
 import { useApi } from "../api/queries.ts";
-import type { Reply, RunSummary } from "../api/types.ts";
+import type { Reply } from "../api/types.ts";
 import { Badge, type Look, Marked } from "../ui/badge.tsx";
-import { dotted, person, plural } from "../ui/format.ts";
+import { dotted, plural } from "../ui/format.ts";
 import { Card, Page } from "../ui/layout.tsx";
 import { RecordLink } from "../ui/links.tsx";
 import { CampaignBadge, VerdictBadge } from "../ui/looks.tsx";
-import { Empty, Loaded } from "../ui/states.tsx";
+import { EmptyCard, Loaded } from "../ui/states.tsx";
 import { Prose } from "../ui/text.tsx";
 import { Time } from "../ui/time.tsx";
-import { describeCounts } from "./runs/runs.tsx";
+import { CampaignTitle } from "./heals/summary.tsx";
 import { RunButton } from "./runs/start.tsx";
-import { Deliveries, SessionBadge, SessionTitle } from "./sessions/sessions.tsx";
+import { describeCounts, useRecentRuns } from "./runs/summary.tsx";
+import { Deliveries, SessionBadge, SessionTitle } from "./sessions/summary.tsx";
 import { RetryButton } from "./team/jobs.tsx";
 
 type Inbox = Reply<"getInbox">;
@@ -25,12 +26,13 @@ export function useInboxSize(): number {
   return data ? sizeOf(data) : 0;
 }
 
-function Item({
-  at,
-  aside,
-  children,
-  ...look
-}: Required<Look> & { at: string; aside: ReactNode; children: ReactNode }): ReactNode {
+interface ItemProps extends Required<Look> {
+  at: string;
+  aside: ReactNode;
+  children: ReactNode;
+}
+
+function Item({ at, aside, children, ...look }: ItemProps): ReactNode {
   return (
     <li className="item">
       <Marked {...look}>{children}</Marked>
@@ -57,12 +59,15 @@ function Groups({ clusters, campaigns, suspects, fixes, parked }: Inbox): ReactN
   return (
     <>
       <Group title="Heals to review">
-        {campaigns.map(({ id, title, state, label, tests, requestedBy, updatedAt }) => (
-          <Item key={id} tone="blue" icon="heal" at={updatedAt} aside={<CampaignBadge state={state} />}>
-            <RecordLink to="heals" id={id} main>
-              {title}
-            </RecordLink>
-            <p className="muted small">{dotted(label, tests[0]?.file, `asked by ${person(requestedBy)}`)}</p>
+        {campaigns.map((campaign) => (
+          <Item
+            key={campaign.id}
+            tone="blue"
+            icon="heal"
+            at={campaign.updatedAt}
+            aside={<CampaignBadge state={campaign.state} />}
+          >
+            <CampaignTitle campaign={campaign} />
           </Item>
         ))}
       </Group>
@@ -126,29 +131,25 @@ function Groups({ clusters, campaigns, suspects, fixes, parked }: Inbox): ReactN
   );
 }
 
-function AllClear({ latest }: { latest: RunSummary | undefined }): ReactNode {
-  return (
-    <div className="card">
-      {latest ? (
-        <Empty
-          icon="check"
-          title="Nothing needs you"
-          next="Clusters to triage, heals to review, suspect runs and finished fixes arrive here."
-        />
-      ) : (
-        <Empty
-          icon="inbox"
-          title="Start with a run"
-          next="Run the tests here or in a terminal. What then needs a person arrives on this page."
-          command="fairgreen run"
-        />
-      )}
-    </div>
-  );
-}
+const ALL_CLEAR = (
+  <EmptyCard
+    icon="check"
+    title="Nothing needs you"
+    next="Clusters to triage, heals to review, suspect runs and finished fixes arrive here."
+  />
+);
+
+const FIRST_STEP = (
+  <EmptyCard
+    icon="inbox"
+    title="Start with a run"
+    next="Run the tests here or in a terminal. What then needs a person arrives on this page."
+    command="fairgreen run"
+  />
+);
 
 export function InboxPage(): ReactNode {
-  const latest = useApi<Reply<"listRuns">>("/runs?limit=1").data?.runs[0];
+  const [latest] = useRecentRuns();
   const summary = latest ? (
     <span className="row">
       <RecordLink to="runs" id={latest.id}>
@@ -156,17 +157,16 @@ export function InboxPage(): ReactNode {
       </RecordLink>
       <VerdictBadge verdict={latest.verdict} />
       <span>
-        {describeCounts(latest.tests)} · <Time at={latest.startedAt} />
+        {dotted(latest.branch, describeCounts(latest.tests))} · <Time at={latest.startedAt} />
       </span>
     </span>
   ) : (
     "What needs a person now."
   );
+  const empty = latest ? ALL_CLEAR : FIRST_STEP;
   return (
     <Page title="Inbox" summary={summary} actions={<RunButton />}>
-      <Loaded query={useApi<Inbox>("/inbox")}>
-        {(inbox) => (sizeOf(inbox) > 0 ? <Groups {...inbox} /> : <AllClear latest={latest} />)}
-      </Loaded>
+      <Loaded query={useApi<Inbox>("/inbox")}>{(inbox) => (sizeOf(inbox) > 0 ? <Groups {...inbox} /> : empty)}</Loaded>
     </Page>
   );
 }

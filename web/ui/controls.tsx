@@ -1,4 +1,5 @@
 import { type ComponentProps, type ReactNode, useId } from "react";
+import { sentenceCase } from "./format.ts";
 import { Icon, type IconName } from "./icon.tsx";
 
 export interface ButtonProps extends ComponentProps<"button"> {
@@ -54,7 +55,7 @@ export function ReasonField({ required = false }: { required?: boolean }): React
 }
 
 interface ChoiceProps extends ComponentProps<"input"> {
-  label: ReactNode;
+  label: string;
   hint: string;
 }
 
@@ -68,6 +69,32 @@ export function Choice({ label, hint, ...input }: ChoiceProps): ReactNode {
         <span className="muted small">{hint}</span>
       </span>
     </label>
+  );
+}
+
+interface ChoicesProps {
+  label: string;
+  name: string;
+  /** Without a label, an option shows its value. */
+  options: { value: string; label?: string; hint: string }[];
+  chosen: string | null;
+}
+
+export function Choices({ label, name, options, chosen }: ChoicesProps): ReactNode {
+  return (
+    <fieldset className="choices" aria-label={label}>
+      {options.map(({ value, label = sentenceCase(value), hint }) => (
+        <Choice
+          key={value}
+          name={name}
+          value={value}
+          label={label}
+          hint={hint}
+          defaultChecked={value === chosen}
+          required
+        />
+      ))}
+    </fieldset>
   );
 }
 

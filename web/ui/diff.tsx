@@ -1,23 +1,28 @@
 import { type ReactNode, useMemo } from "react";
 import { Diff, type FileData, markEdits, parseDiff, tokenize } from "react-diff-view";
 import { plural } from "./format.ts";
-import { List } from "./table.tsx";
+import { List } from "./list.tsx";
 import { Disclosure, Output } from "./text.tsx";
 
 /** A longer file is drawn only on request, and without marks inside its lines. */
 const MAX_OPEN_LINES = 600;
 
+function pathOf({ type, oldPath, newPath }: FileData): string {
+  if (type === "rename") return `${oldPath} → ${newPath}`;
+  return type === "delete" ? oldPath : newPath;
+}
+
 function FileDiff({ file }: { file: FileData }): ReactNode {
-  const { type, hunks, oldPath, newPath } = file;
+  const { type, hunks } = file;
   const changes = hunks.flatMap((hunk) => hunk.changes);
-  const long = changes.length > MAX_OPEN_LINES;
-  const tokens = useMemo(() => (long ? null : tokenize(hunks, { enhancers: [markEdits(hunks)] })), [hunks, long]);
+  const isLong = changes.length > MAX_OPEN_LINES;
+  const tokens = useMemo(() => (isLong ? null : tokenize(hunks, { enhancers: [markEdits(hunks)] })), [hunks, isLong]);
   const lines = <Diff viewType="unified" diffType={type} hunks={hunks} tokens={tokens} />;
   const tally = (kind: string): number => changes.filter((change) => change.type === kind).length;
   return (
     <div className="diff-file">
       <div className="row apart">
-        <code>{type === "rename" ? `${oldPath} → ${newPath}` : type === "delete" ? oldPath : newPath}</code>
+        <code>{pathOf(file)}</code>
         <code>
           <span className="toned" data-tone="green">
             +{tally("insert")}
@@ -27,9 +32,10 @@ function FileDiff({ file }: { file: FileData }): ReactNode {
           </span>
         </code>
       </div>
-      {changes.length === 0 ? (
+      {changes.length === 0 && (
         <p className="padded muted">No lines to show: the file is binary, empty, or only moved.</p>
-      ) : long ? (
+      )}
+      {isLong ? (
         <div className="padded">
           <Disclosure summary={`Show ${plural(changes.length, "line")}`}>{lines}</Disclosure>
         </div>

@@ -46,9 +46,9 @@ function Picture({ caption, path }: PictureProps): ReactNode {
 
 /** Side by side, or one at a time in the same place, where flipping between them shows what moved. */
 export function Pictures({ pictures }: { pictures: PictureProps[] }): ReactNode {
-  const [alone, setAlone] = useState(-1);
+  const [alone, setAlone] = useState<number | null>(null);
   if (pictures.length === 0) return null;
-  const options = [[-1, "Side by side"] as const, ...pictures.map(({ caption }, place) => [place, caption] as const)];
+  const options = [[null, "Side by side"] as const, ...pictures.map(({ caption }, place) => [place, caption] as const)];
   return (
     <div className="stack tight">
       {pictures.length > 1 && (
@@ -58,22 +58,21 @@ export function Pictures({ pictures }: { pictures: PictureProps[] }): ReactNode 
       )}
       <div className="pictures">
         {[...pictures.entries()].map(
-          ([place, picture]) => (alone < 0 || alone === place) && <Picture key={place} {...picture} />,
+          ([place, picture]) => (alone === null || alone === place) && <Picture key={place} {...picture} />,
         )}
       </div>
     </div>
   );
 }
 
-export function Download({
-  name,
-  path,
-  children = name,
-}: {
+interface DownloadProps {
+  /** Of the saved file. */
   name: string;
   path: string;
   children?: string;
-}): ReactNode {
+}
+
+export function Download({ name, path, children = name }: DownloadProps): ReactNode {
   async function save(): Promise<void> {
     const href = URL.createObjectURL(await inertBlob(await request(path), "application/octet-stream"));
     Object.assign(document.createElement("a"), { href, download: name }).click();
@@ -86,20 +85,28 @@ export function Download({
   );
 }
 
-export function TextFile({ path, children }: { path: string; children?(text: string): ReactNode }): ReactNode {
+interface TextFileProps extends Omit<DownloadProps, "children"> {
+  /** Draws a text that is short enough to be shown whole. */
+  children?(text: string): ReactNode;
+}
+
+export function TextFile({ name, path, children }: TextFileProps): ReactNode {
   const file = useEvidence(path, (response) => response.text());
+  function draw(text: string): ReactNode {
+    if (text.length <= MAX_SHOWN_CHARACTERS) return children?.(text) ?? <Output>{text || "Empty."}</Output>;
+    return (
+      <>
+        <p className="muted">Only the end is shown. The download has all of it.</p>
+        <Output>{text.slice(-MAX_SHOWN_CHARACTERS)}</Output>
+      </>
+    );
+  }
   return (
-    <Loaded query={file}>
-      {(text) =>
-        text.length > MAX_SHOWN_CHARACTERS ? (
-          <>
-            <p className="muted">Only the end is shown. Download the file for all of it.</p>
-            <Output>{text.slice(-MAX_SHOWN_CHARACTERS)}</Output>
-          </>
-        ) : (
-          (children?.(text) ?? <Output>{text || "Empty."}</Output>)
-        )
-      }
-    </Loaded>
+    <>
+      <Loaded query={file}>{draw}</Loaded>
+      <div>
+        <Download name={name} path={path} />
+      </div>
+    </>
   );
 }

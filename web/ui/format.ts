@@ -1,6 +1,8 @@
 const MINUTE = 60_000;
 const HOUR = 60 * MINUTE;
 const DAY = 24 * HOUR;
+/** By this much, the server's clock may be ahead of the browser's. */
+const CLOCK_SKEW = 10_000;
 
 const relative = new Intl.RelativeTimeFormat("en", { style: "short" });
 
@@ -36,7 +38,7 @@ export function dateTime(iso: string): string {
 export function fromNow(iso: string, now: number): string {
   const offset = Date.parse(iso) - now;
   const distance = Math.abs(offset);
-  if (distance < MINUTE) return "just now";
+  if (distance < MINUTE) return offset > CLOCK_SKEW ? "in under a minute" : "just now";
   if (distance < HOUR) return relative.format(Math.trunc(offset / MINUTE), "minute");
   if (distance < DAY) return relative.format(Math.trunc(offset / HOUR), "hour");
   if (distance < 14 * DAY) return relative.format(Math.trunc(offset / DAY), "day");

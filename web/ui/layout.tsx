@@ -68,6 +68,15 @@ export function Card({ title, count, tools, flush = false, children }: CardProps
   );
 }
 
+/** A name, and a quieter word about it that moves below where both do not fit. */
+export function Noted({ note, children }: { note: ReactNode; children: ReactNode }): ReactNode {
+  return (
+    <p className="noted">
+      {children} <span className="muted small">{note}</span>
+    </p>
+  );
+}
+
 export function Columns({ side, children }: { side: ReactNode; children: ReactNode }): ReactNode {
   return (
     <div className="columns">

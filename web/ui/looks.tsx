@@ -20,6 +20,8 @@ export const VERDICT_LOOKS: Record<Verdict, Required<Look>> = {
   inconclusive: UNKNOWN,
 };
 
+export const VERDICTS = Object.keys(VERDICT_LOOKS) as Verdict[];
+
 export function VerdictBadge({ verdict }: { verdict: Verdict }): ReactNode {
   return <Badge {...VERDICT_LOOKS[verdict]}>{sentenceCase(verdict)}</Badge>;
 }

@@ -1,7 +1,6 @@
-import type { UseInfiniteQueryResult } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { ApiError } from "../api/client.ts";
-import { type Loadable, useSteady } from "../api/queries.ts";
+import type { Loadable } from "../api/queries.ts";
 import type { Look } from "./badge.tsx";
 import { Button } from "./controls.tsx";
 import { Icon, type IconName } from "./icon.tsx";
@@ -53,6 +52,15 @@ export function Empty({ icon, title, next, command, children }: EmptyProps): Rea
   );
 }
 
+/** For a page that has nothing else. */
+export function EmptyCard(empty: EmptyProps): ReactNode {
+  return (
+    <div className="card">
+      <Empty {...empty} />
+    </div>
+  );
+}
+
 function Loading(): ReactNode {
   return (
     <div className="loading" role="status" aria-busy="true">
@@ -94,29 +102,5 @@ export function LoadedPage<Data>({
         <Loaded {...loaded} />
       </div>
     </Page>
-  );
-}
-
-interface PagedProps<Item> {
-  list: UseInfiniteQueryResult<Item[]>;
-  empty: ReactNode;
-  children(items: Item[]): ReactNode;
-}
-
-export function Paged<Item>({ list, empty, children }: PagedProps<Item>): ReactNode {
-  return (
-    <>
-      <Loaded query={useSteady(list)}>
-        {(items) => (items.length > 0 ? children(items) : !list.hasNextPage && empty)}
-      </Loaded>
-      {list.hasNextPage && (
-        <div className="more">
-          {list.isFetchNextPageError && <Problem error={list.error} />}
-          <Button look="quiet" busy={list.isFetchingNextPage} onClick={() => list.fetchNextPage()}>
-            Show more
-          </Button>
-        </div>
-      )}
-    </>
   );
 }

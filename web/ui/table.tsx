@@ -1,4 +1,8 @@
+import type { UseInfiniteQueryResult } from "@tanstack/react-query";
 import type { ReactNode } from "react";
+import { useSteady } from "../api/queries.ts";
+import { Button } from "./controls.tsx";
+import { Loaded, Problem } from "./states.tsx";
 
 export interface Column<Row> {
   name: string;
@@ -6,7 +10,7 @@ export interface Column<Row> {
   kind?: "main" | "text" | "number" | "actions";
   /** The value makes no sense alone, so a narrow screen, which has no header, puts the name before it. */
   named?: boolean;
-  /** Left out on a narrow screen. */
+  /** Left out where space is short. */
   minor?: boolean;
   cell(row: Row): ReactNode;
 }
@@ -14,7 +18,7 @@ export interface Column<Row> {
 interface TableProps<Row> {
   rows: readonly Row[];
   columns: Column<Row>[];
-  keyOf(row: Row, index: number): string | number;
+  keyOf(row: Row): string;
 }
 
 export function Table<Row>({ rows, columns, keyOf }: TableProps<Row>): ReactNode {
@@ -23,16 +27,16 @@ export function Table<Row>({ rows, columns, keyOf }: TableProps<Row>): ReactNode
       <table className="table">
         <thead>
           <tr>
-            {columns.map(({ name, kind }) => (
-              <th key={name} scope="col" data-kind={kind}>
+            {columns.map(({ name, kind, minor }) => (
+              <th key={name} scope="col" data-kind={kind} data-minor={minor}>
                 <span className={kind === "actions" ? "unseen" : undefined}>{name}</span>
               </th>
             ))}
           </tr>
         </thead>
         <tbody>
-          {rows.map((row, index) => (
-            <tr key={keyOf(row, index)}>
+          {rows.map((row) => (
+            <tr key={keyOf(row)}>
               {columns.map(({ name, kind, named = kind === "number", minor, cell }) => (
                 <td key={name} data-kind={kind} data-minor={minor} data-label={named ? name : undefined}>
                   {cell(row)}
@@ -46,20 +50,25 @@ export function Table<Row>({ rows, columns, keyOf }: TableProps<Row>): ReactNode
   );
 }
 
-interface ListProps<Item> {
-  items: readonly Item[];
-  className: string;
-  children(item: Item, index: number): ReactNode;
+interface PagedTableProps<Row> extends Omit<TableProps<Row>, "rows"> {
+  list: UseInfiniteQueryResult<Row[]>;
+  empty: ReactNode;
 }
 
-/** For records that have no id and keep their order, such as findings or events. */
-export function List<Item>({ items, className, children }: ListProps<Item>): ReactNode {
-  if (items.length === 0) return null;
+export function PagedTable<Row>({ list, empty, ...table }: PagedTableProps<Row>): ReactNode {
   return (
-    <ul className={className}>
-      {[...items.entries()].map(([position, item]) => (
-        <li key={position}>{children(item, position)}</li>
-      ))}
-    </ul>
+    <>
+      <Loaded query={useSteady(list)}>
+        {(rows) => (rows.length > 0 ? <Table rows={rows} {...table} /> : !list.hasNextPage && empty)}
+      </Loaded>
+      {list.hasNextPage && (
+        <div className="more">
+          {list.isFetchNextPageError && <Problem error={list.error} />}
+          <Button look="quiet" busy={list.isFetchingNextPage} onClick={() => list.fetchNextPage()}>
+            Show more
+          </Button>
+        </div>
+      )}
+    </>
   );
 }

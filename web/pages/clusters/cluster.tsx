@@ -1,20 +1,20 @@
-import { useNavigate } from "@tanstack/react-router";
 import type { ReactNode } from "react";
-import { useApi } from "../../api/queries.ts";
-import type { Cluster, Run } from "../../api/types.ts";
+import { useApi, useRunRecord } from "../../api/queries.ts";
+import type { Cluster } from "../../api/types.ts";
 import { CLUSTERS } from "../../shell/places.ts";
 import { type Bar, BarChart } from "../../ui/charts.tsx";
 import { dateTime, dotted, plural } from "../../ui/format.ts";
 import { Card, Columns, Page } from "../../ui/layout.tsx";
-import { RecordLink, TestLink } from "../../ui/links.tsx";
+import { RecordLink } from "../../ui/links.tsx";
 import { StatusBadge } from "../../ui/looks.tsx";
 import { LoadedPage } from "../../ui/states.tsx";
-import { List } from "../../ui/table.tsx";
 import { Output } from "../../ui/text.tsx";
 import { Time } from "../../ui/time.tsx";
-import { CampaignsCard } from "../heals/heals.tsx";
+import { CampaignsCard } from "../heals/summary.tsx";
 import { placeOf, TestEvidence } from "../runs/failure.tsx";
-import { NextStep, Triage } from "./triage.tsx";
+import { NextStep } from "./next-step.tsx";
+import { TestsCard } from "./tests-card.tsx";
+import { Triage } from "./triage.tsx";
 
 const LEGEND = [
   { name: "Failed", tone: "red" },
@@ -23,7 +23,7 @@ const LEGEND = [
 
 /** The cluster keeps the message even when the run's evidence has been pruned. */
 function Evidence({ cluster: { id, lastRunId, message } }: { cluster: Cluster }): ReactNode {
-  const test = useApi<Run>(`/runs/${lastRunId}`).data?.failures.find(({ cluster }) => cluster === id);
+  const test = useRunRecord(lastRunId)?.failures.find(({ cluster }) => cluster === id);
   return (
     <Card title="Evidence" tools={<RecordLink to="runs" id={lastRunId} />}>
       <div className="stack tight">
@@ -35,18 +35,15 @@ function Evidence({ cluster: { id, lastRunId, message } }: { cluster: Cluster })
 }
 
 function History({ history }: Pick<Cluster, "history">): ReactNode {
-  const navigate = useNavigate();
   const bars = history.toReversed().map(
     ({ runId, at, failed, passed }): Bar => ({
       key: runId,
       title: dotted(`${failed} failed`, `${passed} passed`, dateTime(at)),
-      parts: (
-        [
-          { tone: "red", value: failed },
-          { tone: "green", value: passed },
-        ] as const
-      ).filter(({ value }) => value > 0),
-      open: () => navigate({ to: `/runs/${runId}` }),
+      parts: [
+        { tone: "red", value: failed },
+        { tone: "green", value: passed },
+      ],
+      run: runId,
     }),
   );
   return (
@@ -57,21 +54,6 @@ function History({ history }: Pick<Cluster, "history">): ReactNode {
         formatValue={(tests) => plural(tests, "test")}
         span={`Its tests in the last ${plural(bars.length, "run")}`}
       />
-    </Card>
-  );
-}
-
-export function TestsCard({ tests, total = tests.length }: Pick<Cluster, "tests"> & { total?: number }): ReactNode {
-  return (
-    <Card title="Tests" count={total}>
-      <List items={tests} className="stack tight">
-        {(test) => (
-          <>
-            <TestLink test={test} /> <span className="muted small">{dotted(test.suite, test.file)}</span>
-          </>
-        )}
-      </List>
-      {total > tests.length && <p className="muted">The run lists the other {total - tests.length}.</p>}
     </Card>
   );
 }

@@ -8,8 +8,8 @@ import { count } from "../../ui/format.ts";
 import { Card, Page } from "../../ui/layout.tsx";
 import { RecordLink } from "../../ui/links.tsx";
 import { LabelBadge, StatusBadge } from "../../ui/looks.tsx";
-import { Empty, Paged } from "../../ui/states.tsx";
-import { type Column, Table } from "../../ui/table.tsx";
+import { Empty } from "../../ui/states.tsx";
+import { type Column, PagedTable } from "../../ui/table.tsx";
 import { Time } from "../../ui/time.tsx";
 
 const STATUSES = [
@@ -62,9 +62,7 @@ export function ClustersPage(): ReactNode {
         flush
         tools={<Segments label="Status" options={STATUSES} value={status} onChange={setStatus} />}
       >
-        <Paged list={list} empty={empty}>
-          {(clusters) => <Table rows={clusters} columns={COLUMNS} keyOf={({ id }) => id} />}
-        </Paged>
+        <PagedTable list={list} columns={COLUMNS} keyOf={({ id }) => id} empty={empty} />
       </Card>
     </Page>
   );

@@ -1,20 +1,16 @@
-import { useNavigate } from "@tanstack/react-router";
 import type { ReactNode } from "react";
-import { isOpen } from "../../../src/heal/states.ts";
 import type { ClusterLabel } from "../../../src/triage/cluster-label.ts";
 import { post } from "../../api/client.ts";
-import type { Campaign, Cluster } from "../../api/types.ts";
+import type { Cluster } from "../../api/types.ts";
 import { Only } from "../../shell/me.tsx";
-import { ActionButton, ActionForm } from "../../ui/actions.tsx";
-import { Choice, ReasonField } from "../../ui/controls.tsx";
-import { person, sentenceCase } from "../../ui/format.ts";
+import { ActionForm } from "../../ui/actions.tsx";
+import { Choices, ReasonField } from "../../ui/controls.tsx";
+import { person } from "../../ui/format.ts";
 import { Card } from "../../ui/layout.tsx";
-import { RecordLink } from "../../ui/links.tsx";
 import { LabelBadge } from "../../ui/looks.tsx";
 import { Notice } from "../../ui/states.tsx";
 import { Disclosure, Prose } from "../../ui/text.tsx";
 import { Time } from "../../ui/time.tsx";
-import { FixButton } from "../runs/start.tsx";
 
 const MEANINGS: Record<ClusterLabel, string> = {
   regression: "The product is wrong. A fix may change the source.",
@@ -23,22 +19,12 @@ const MEANINGS: Record<ClusterLabel, string> = {
   environment: "Something outside is down. Nothing is spent.",
 };
 
-function LabelForm({ cluster: { id, label: current } }: { cluster: Cluster }): ReactNode {
+const OPTIONS = Object.entries(MEANINGS).map(([value, hint]) => ({ value, hint }));
+
+function LabelForm({ cluster: { id, label } }: { cluster: Cluster }): ReactNode {
   return (
     <ActionForm submit="Set label" act={(fields) => post(`/clusters/${id}/triage`, fields)} done="The label is set.">
-      <fieldset className="choices" aria-label="Label">
-        {Object.entries(MEANINGS).map(([label, meaning]) => (
-          <Choice
-            key={label}
-            name="label"
-            value={label}
-            label={sentenceCase(label)}
-            hint={meaning}
-            defaultChecked={label === current}
-            required
-          />
-        ))}
-      </fieldset>
+      <Choices label="Label" name="label" options={OPTIONS} chosen={label} />
       <ReasonField />
     </ActionForm>
   );
@@ -74,35 +60,5 @@ export function Triage({ cluster }: { cluster: Cluster }): ReactNode {
         )}
       </Only>
     </Card>
-  );
-}
-
-/** Which lane is open depends on the label. */
-export function NextStep({
-  cluster: { id, status, label, suggestion, campaign, lastRunId },
-}: {
-  cluster: Cluster;
-}): ReactNode {
-  const navigate = useNavigate();
-  async function startHeal(): Promise<void> {
-    const started = await post<Campaign>(`/clusters/${id}/heal`);
-    await navigate({ to: `/heals/${started.id}` });
-  }
-  if (campaign && isOpen(campaign.state)) {
-    return (
-      <RecordLink to="heals" id={campaign.id} asButton>
-        Open the heal
-      </RecordLink>
-    );
-  }
-  if (status === "resolved" || label === "environment") return null;
-  if ((label ?? suggestion?.label ?? "regression") === "regression") return <FixButton run={lastRunId} />;
-  if (label === null) return null;
-  return (
-    <Only from="reviewer" to="start a heal">
-      <ActionButton look="primary" icon="heal" act={startHeal}>
-        Start a heal
-      </ActionButton>
-    </Only>
   );
 }

@@ -14,7 +14,8 @@ function Approve({ campaign: { id, state, proposal, review } }: { campaign: Camp
   const { healsGoTo } = useMe();
   const doubts = review ? proofsOf(review).filter(({ tone }) => tone !== "green") : [];
   const isAgain = state === "awaiting-decision";
-  const what = `The change to ${plural(proposal?.files.length ?? 0, "file")} ${healsGoTo === "branch" ? "goes to a branch" : "is written"}, and a verify run starts.`;
+  const fate = healsGoTo === "branch" ? "goes to a branch" : "is written";
+  const what = `The change to ${plural(proposal?.files.length ?? 0, "file")} ${fate}, and a verify run starts.`;
   return (
     <DialogButton
       button={{ look: "primary", icon: "check", children: isAgain ? "Approve again" : "Approve" }}

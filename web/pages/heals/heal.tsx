@@ -8,71 +8,18 @@ import { Only } from "../../shell/me.tsx";
 import { HEALS } from "../../shell/places.ts";
 import { ActionButton } from "../../ui/actions.tsx";
 import { Marked } from "../../ui/badge.tsx";
-import { Patch } from "../../ui/diff.tsx";
-import { Pictures } from "../../ui/evidence.tsx";
 import { dotted, person, plural } from "../../ui/format.ts";
-import { Card, Columns, Facts, Page } from "../../ui/layout.tsx";
+import { Card, Columns, Facts, Noted, Page } from "../../ui/layout.tsx";
 import { Branch, RecordLink } from "../../ui/links.tsx";
+import { List } from "../../ui/list.tsx";
 import { CAMPAIGN_LOOKS, CampaignBadge, LabelBadge } from "../../ui/looks.tsx";
-import { Empty, LoadedPage, Notice } from "../../ui/states.tsx";
-import { List } from "../../ui/table.tsx";
+import { LoadedPage, Notice } from "../../ui/states.tsx";
 import { Copyable, Prose } from "../../ui/text.tsx";
 import { Time } from "../../ui/time.tsx";
-import { TestsCard } from "../clusters/cluster.tsx";
+import { TestsCard } from "../clusters/tests-card.tsx";
 import { Decisions } from "./decisions.tsx";
 import { Proofs } from "./proofs.tsx";
-
-const SIDES = [
-  ["old", "Old"],
-  ["new", "New"],
-  ["difference", "Difference"],
-] as const;
-
-function Proposal({ campaign: { id, proposal, state, reason } }: { campaign: Campaign }): ReactNode {
-  if (!proposal) {
-    const isUnderWay = state === "requested" || state === "proposing";
-    return (
-      <div className="card">
-        {isUnderWay ? (
-          <Empty
-            icon="busy"
-            title="A proposal is being prepared"
-            next="It appears here with its proofs. Nothing is written until a person approves it."
-          />
-        ) : (
-          <Empty icon="heal" title="There is no proposal" next={reason ?? "The campaign ended without one."} />
-        )}
-      </div>
-    );
-  }
-  const { proposer, explanation, files, images } = proposal;
-  const lines = files.filter(({ isBinary }) => !isBinary);
-  return (
-    <Card title="Proposal" tools={<span className="muted small">Proposer: {proposer}</span>}>
-      <Prose>{explanation}</Prose>
-      {lines.map(({ path, diff }) => (
-        <Patch key={path} patch={diff} />
-      ))}
-      {files
-        .filter(({ isBinary, path }) => isBinary && !images.some(({ name }) => name === path))
-        .map(({ path, before, after }) => (
-          <p key={path} className="small">
-            <code>{path}</code> <span className="muted">is {after ? (before ? "replaced" : "added") : "removed"}.</span>
-          </p>
-        ))}
-      {images.map((image) => (
-        <div key={image.name} className="stack tight">
-          <h3>{image.name}</h3>
-          <Pictures
-            pictures={SIDES.flatMap(([side, caption]) =>
-              image[side] ? [{ caption, path: `/campaigns/${id}/files/${image[side]}` }] : [],
-            )}
-          />
-        </div>
-      ))}
-    </Card>
-  );
-}
+import { Proposal } from "./proposal.tsx";
 
 function Interrupted({ campaign: { id, state, clusterId } }: { campaign: Campaign }): ReactNode {
   const path = state === "verifying" ? `/campaigns/${id}/approve` : `/clusters/${clusterId}/heal`;
@@ -123,13 +70,16 @@ function Events({ events }: Pick<Campaign, "events">): ReactNode {
           const { tone, icon } = CAMPAIGN_LOOKS[state];
           return (
             <Marked tone={tone === "green" || tone === "red" ? tone : "grey"} icon={icon === "busy" ? "play" : icon}>
-              <p>
-                {STATE_NAMES[state]}{" "}
-                <span className="muted small">
-                  {actor && `${person(actor)} · `}
-                  <Time at={at} />
-                </span>
-              </p>
+              <Noted
+                note={
+                  <>
+                    {actor && `${person(actor)} · `}
+                    <Time at={at} />
+                  </>
+                }
+              >
+                {STATE_NAMES[state]}
+              </Noted>
               {reason && <Prose muted>{reason}</Prose>}
             </Marked>
           );
@@ -139,25 +89,19 @@ function Events({ events }: Pick<Campaign, "events">): ReactNode {
   );
 }
 
-function About({
-  campaign: { label, clusterId, runId, delivery, spentUsd, tokens },
-}: {
-  campaign: Campaign;
-}): ReactNode {
+function Destination({ delivery }: { delivery: NonNullable<Campaign["delivery"]> }): ReactNode {
+  if (delivery.to === "checkout") return "The working tree";
+  return delivery.branch ? <Branch branch={delivery.branch} url={delivery.url} /> : "A branch, once verified";
+}
+
+function About({ campaign }: { campaign: Campaign }): ReactNode {
+  const { label, clusterId, runId, delivery, spentUsd, tokens } = campaign;
   const facts = {
     Label: <LabelBadge label={label} />,
     Cause: <RecordLink to="clusters" id={clusterId} />,
     "Failed in": <RecordLink to="runs" id={runId} />,
     Cost: dotted(formatUsd(spentUsd), tokens > 0 && plural(tokens, "token")),
-    "Applied to":
-      delivery &&
-      (delivery.to === "checkout" ? (
-        "The working tree"
-      ) : delivery.branch ? (
-        <Branch branch={delivery.branch} url={delivery.url} />
-      ) : (
-        "A branch, once verified"
-      )),
+    "Applied to": delivery && <Destination delivery={delivery} />,
   };
   return (
     <Card title="About">

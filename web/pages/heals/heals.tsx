@@ -5,13 +5,12 @@ import { useList } from "../../api/queries.ts";
 import type { CampaignSummary, Reply } from "../../api/types.ts";
 import { useFilter } from "../../ui/address.ts";
 import { Segments } from "../../ui/controls.tsx";
-import { dotted, person } from "../../ui/format.ts";
 import { Card, Page } from "../../ui/layout.tsx";
-import { RecordLink } from "../../ui/links.tsx";
 import { CampaignBadge } from "../../ui/looks.tsx";
-import { Empty, Paged } from "../../ui/states.tsx";
-import { type Column, List, Table } from "../../ui/table.tsx";
+import { Empty } from "../../ui/states.tsx";
+import { type Column, PagedTable } from "../../ui/table.tsx";
 import { Time } from "../../ui/time.tsx";
+import { CampaignTitle } from "./summary.tsx";
 
 const STATES = [
   ["", "All"],
@@ -21,45 +20,9 @@ const STATES = [
   ["reverted", "Reverted"],
 ] as const;
 
-export function CampaignsCard({ campaigns }: { campaigns: CampaignSummary[] }): ReactNode {
-  return (
-    <Card title="Heals" count={campaigns.length}>
-      {campaigns.length === 0 && (
-        <p className="muted">None yet. A cluster that is labelled maintenance or flaky can be healed.</p>
-      )}
-      <List items={campaigns} className="stack">
-        {({ id, state, updatedAt }) => (
-          <div className="stack tight">
-            <p className="row apart">
-              <RecordLink to="heals" id={id} />
-              <span className="muted small">
-                <Time at={updatedAt} />
-              </span>
-            </p>
-            <p>
-              <CampaignBadge state={state} />
-            </p>
-          </div>
-        )}
-      </List>
-    </Card>
-  );
-}
-
 const COLUMNS: Column<CampaignSummary>[] = [
   { name: "State", cell: ({ state }) => <CampaignBadge state={state} /> },
-  {
-    name: "Heal",
-    kind: "main",
-    cell: ({ id, title, label, tests, requestedBy }) => (
-      <>
-        <RecordLink to="heals" id={id} main>
-          {title}
-        </RecordLink>
-        <p className="muted">{dotted(label, tests[0]?.file, `asked by ${person(requestedBy)}`)}</p>
-      </>
-    ),
-  },
+  { name: "Heal", kind: "main", cell: (campaign) => <CampaignTitle campaign={campaign} /> },
   { name: "Changed", cell: ({ updatedAt }) => <Time at={updatedAt} /> },
 ];
 
@@ -86,9 +49,7 @@ export function HealsPage(): ReactNode {
         flush
         tools={<Segments label="State" options={STATES} value={state} onChange={setState} />}
       >
-        <Paged list={list} empty={empty}>
-          {(campaigns) => <Table rows={campaigns} columns={COLUMNS} keyOf={({ id }) => id} />}
-        </Paged>
+        <PagedTable list={list} columns={COLUMNS} keyOf={({ id }) => id} empty={empty} />
       </Card>
     </Page>
   );

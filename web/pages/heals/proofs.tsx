@@ -9,7 +9,7 @@ import { Prose } from "../../ui/text.tsx";
 
 type Review = NonNullable<Campaign["review"]>;
 
-export interface Proof extends Required<Look> {
+interface Proof extends Required<Look> {
   claim: string;
   detail: string;
 }

@@ -6,11 +6,12 @@ import type { Reply } from "../../api/types.ts";
 import { useFilter } from "../../ui/address.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { Segments } from "../../ui/controls.tsx";
-import { count, plural, sentenceCase } from "../../ui/format.ts";
-import { Card, Columns, Page } from "../../ui/layout.tsx";
+import { count, dotted, plural, sentenceCase } from "../../ui/format.ts";
+import { Card, Columns, Noted, Page } from "../../ui/layout.tsx";
 import { RecordLink } from "../../ui/links.tsx";
-import { Empty, Loaded, Paged } from "../../ui/states.tsx";
-import { type Column, List, Table } from "../../ui/table.tsx";
+import { List } from "../../ui/list.tsx";
+import { Empty, Loaded } from "../../ui/states.tsx";
+import { type Column, PagedTable } from "../../ui/table.tsx";
 import { Disclosure, Gist, Prose } from "../../ui/text.tsx";
 import { Time } from "../../ui/time.tsx";
 import { Costs } from "./costs.tsx";
@@ -25,23 +26,20 @@ const KINDS = [
 function Task({ entry: { kind, lane, session, subject, model, reason } }: { entry: Entry }): ReactNode {
   return (
     <div className="stack tight">
-      <p>
+      <Noted note={dotted(lane, model)}>
         {kind === "refusal" && (
           <Badge tone="amber" icon="shield">
             Refused
           </Badge>
-        )}{" "}
+        )}
         {session ? (
           <RecordLink to={lane === "heal" ? "heals" : "sessions"} id={session} main>
             {subject}
           </RecordLink>
         ) : (
           <strong>{subject}</strong>
-        )}{" "}
-        <span className="muted">
-          {lane} · {model}
-        </span>
-      </p>
+        )}
+      </Noted>
       {reason && <Gist>{reason}</Gist>}
     </div>
   );
@@ -126,9 +124,7 @@ export function AiLogPage(): ReactNode {
       <Columns side={<FailureLabels />}>
         <Costs />
         <Card title="Tasks" flush tools={<Segments label="Kind" options={KINDS} value={kind} onChange={setKind} />}>
-          <Paged list={list} empty={empty}>
-            {(entries) => <Table rows={entries} columns={COLUMNS} keyOf={(_, position) => position} />}
-          </Paged>
+          <PagedTable list={list} columns={COLUMNS} keyOf={({ id }) => id} empty={empty} />
         </Card>
       </Columns>
     </Page>

@@ -2,10 +2,10 @@ import type { ReactNode } from "react";
 import { useList } from "../../api/queries.ts";
 import type { Reply } from "../../api/types.ts";
 import { dateTime, person, sentenceCase } from "../../ui/format.ts";
-import { Card, Page } from "../../ui/layout.tsx";
+import { Card, Noted, Page } from "../../ui/layout.tsx";
 import { RecordLink, type RecordPage } from "../../ui/links.tsx";
-import { Empty, Paged } from "../../ui/states.tsx";
-import { type Column, Table } from "../../ui/table.tsx";
+import { Empty } from "../../ui/states.tsx";
+import { type Column, PagedTable } from "../../ui/table.tsx";
 
 type Entry = Reply<"listAudit">["entries"][number];
 
@@ -26,18 +26,15 @@ const COLUMNS: Column<Entry>[] = [
   { name: "When", cell: ({ at }) => <time dateTime={at}>{dateTime(at)}</time> },
   {
     name: "Who",
-    cell: ({ actor }) => (
-      <>
-        {person(actor)} <span className="muted">{actor.slice(person(actor).length)}</span>
-      </>
-    ),
+    kind: "text",
+    cell: ({ actor }) => <Noted note={actor.slice(person(actor).length)}>{person(actor)}</Noted>,
   },
   {
     name: "What",
     kind: "main",
     cell: (entry) => (
       <>
-        <p className="row">
+        <p className="noted">
           <strong>{sentenceCase(entry.action)}</strong> <Subject {...entry} />
         </p>
         {entry.reason && <p className="prose">{entry.reason}</p>}
@@ -58,9 +55,7 @@ export function AuditPage(): ReactNode {
   return (
     <Page title="Audit log" summary="Who decided what, and why. Entries are only ever added.">
       <Card title="Decisions" flush>
-        <Paged list={list} empty={empty}>
-          {(entries) => <Table rows={entries} columns={COLUMNS} keyOf={({ id }) => id} />}
-        </Paged>
+        <PagedTable list={list} columns={COLUMNS} keyOf={({ id }) => id} empty={empty} />
       </Card>
     </Page>
   );

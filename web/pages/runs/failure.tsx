@@ -33,7 +33,7 @@ function Attachments({ run, attachments }: { run: string; attachments: Attachmen
       />
       {attachments.filter(isText).map(({ kind, name, file }) => (
         <Disclosure key={file} summary={kind === "page" ? "The page, as text" : name}>
-          <TextFile path={fileOfRun(run, file)} />
+          <TextFile name={file} path={fileOfRun(run, file)} />
         </Disclosure>
       ))}
       {others.length > 0 && (

@@ -2,9 +2,9 @@ import type { ReactNode } from "react";
 import type { Run } from "../../api/types.ts";
 import { Marked } from "../../ui/badge.tsx";
 import { sentenceCase } from "../../ui/format.ts";
-import { Card } from "../../ui/layout.tsx";
+import { Card, Noted } from "../../ui/layout.tsx";
+import { List } from "../../ui/list.tsx";
 import { lookOf, VERDICT_LOOKS } from "../../ui/looks.tsx";
-import { List } from "../../ui/table.tsx";
 import { Output, Prose } from "../../ui/text.tsx";
 
 export function Findings({ title, findings }: { title: string; findings: Run["findings"] }): ReactNode {
@@ -14,7 +14,7 @@ export function Findings({ title, findings }: { title: string; findings: Run["fi
       <List items={findings} className="stack">
         {({ rule, level, path, line, message, evidence = [] }) => (
           <Marked {...(level === "note" ? { tone: "grey", icon: "info" } : VERDICT_LOOKS[level])}>
-            <p className="row">
+            <p className="noted">
               <strong>{rule}</strong>
               <code className="muted">{[path, line].filter(Boolean).join(":")}</code>
             </p>
@@ -34,12 +34,11 @@ export function Probes({ probes }: Pick<Run, "probes">): ReactNode {
       <List items={probes} className="stack tight">
         {({ probe, suite, state, detail }) => (
           <Marked {...lookOf(state)}>
-            <p>
+            <Noted note={suite}>
               <strong>
                 {sentenceCase(probe)}: {state.replace("-", " ")}
-              </strong>{" "}
-              <span className="muted small">{suite}</span>
-            </p>
+              </strong>
+            </Noted>
             <Prose muted>{detail}</Prose>
           </Marked>
         )}

@@ -1,19 +1,20 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { withQuery } from "../../api/client.ts";
 import { useList } from "../../api/queries.ts";
 import type { Reply, Run, Test } from "../../api/types.ts";
 import { useFilter } from "../../ui/address.ts";
 import { Segments } from "../../ui/controls.tsx";
-import { dateTime, dotted, duration, plural } from "../../ui/format.ts";
-import { Card } from "../../ui/layout.tsx";
-import { RecordLink, TestLink } from "../../ui/links.tsx";
+import { dateTime, dotted, duration } from "../../ui/format.ts";
+import { Card, Noted } from "../../ui/layout.tsx";
+import { TestLink } from "../../ui/links.tsx";
 import { StatusBadge } from "../../ui/looks.tsx";
-import { Empty, Paged } from "../../ui/states.tsx";
-import { type Column, List, Table } from "../../ui/table.tsx";
+import { Empty } from "../../ui/states.tsx";
+import { type Column, PagedTable } from "../../ui/table.tsx";
 import { Disclosure } from "../../ui/text.tsx";
 import { placeOf, TestEvidence } from "./failure.tsx";
 
-const MAX_OPEN_CAUSES = 5;
+/** Each search reads through the run's tests on the server. */
+const TYPING_PAUSE_MS = 250;
 
 const STATUSES = [
   ["", "All"],
@@ -23,38 +24,6 @@ const STATUSES = [
   ["passed", "Passed"],
 ] as const;
 
-/** One failure stands for each cause. */
-export function Causes({ run }: { run: Run }): ReactNode {
-  if (run.clusters.length === 0) return null;
-  return (
-    <Card title="Causes" count={run.causes} flush>
-      <List items={run.clusters} className="divided">
-        {({ id, title, failures }, position) => {
-          const test = run.failures.find(({ cluster }) => cluster === id);
-          return (
-            <div className="padded stack tight">
-              <p className="row apart">
-                <RecordLink to="clusters" id={id} main>
-                  {title}
-                </RecordLink>
-                <span className="muted small">{plural(failures, "test")}</span>
-              </p>
-              {test && (
-                <Disclosure
-                  summary={dotted(test.name !== title && test.name, placeOf(test)) || "Evidence"}
-                  startsOpen={position < MAX_OPEN_CAUSES}
-                >
-                  <TestEvidence run={run.id} test={test} />
-                </Disclosure>
-              )}
-            </div>
-          );
-        }}
-      </List>
-    </Card>
-  );
-}
-
 function columnsFor(run: string): Column<Test>[] {
   return [
     { name: "Result", cell: ({ status, flaky }) => <StatusBadge status={flaky ? "flaky" : status} /> },
@@ -63,7 +32,9 @@ function columnsFor(run: string): Column<Test>[] {
       kind: "main",
       cell: (test) => (
         <>
-          <TestLink test={test} main /> <span className="muted">{dotted(test.suite, placeOf(test))}</span>
+          <Noted note={dotted(test.suite, placeOf(test))}>
+            <TestLink test={test} main />
+          </Noted>
           {test.quarantinedUntil && <p className="muted">Quarantined until {dateTime(test.quarantinedUntil)}</p>}
           {(test.failure || test.failedTry || test.attachments) && (
             <Disclosure summary="Evidence">
@@ -77,11 +48,20 @@ function columnsFor(run: string): Column<Test>[] {
   ];
 }
 
+function useAfterPause(typed: string): string {
+  const [settled, setSettled] = useState(typed);
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(typed), TYPING_PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [typed]);
+  return settled;
+}
+
 export function RunTests({ run }: { run: Run }): ReactNode {
   const [status, setStatus] = useFilter("status");
   const [search, setSearch] = useFilter("search");
   const list = useList(
-    withQuery(`/runs/${run.id}/tests`, { status, search }),
+    withQuery(`/runs/${run.id}/tests`, { status, search: useAfterPause(search) }),
     ({ tests }: Reply<"listRunTests">) => tests,
     "evidence",
   );
@@ -106,9 +86,7 @@ export function RunTests({ run }: { run: Run }): ReactNode {
     );
   return (
     <Card title="Tests" count={run.tests.total} tools={tools} flush>
-      <Paged list={list} empty={empty}>
-        {(tests) => <Table rows={tests} columns={columnsFor(run.id)} keyOf={({ suite, id }) => `${suite} ${id}`} />}
-      </Paged>
+      <PagedTable list={list} columns={columnsFor(run.id)} keyOf={({ suite, id }) => `${suite} ${id}`} empty={empty} />
     </Card>
   );
 }

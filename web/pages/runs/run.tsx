@@ -7,19 +7,20 @@ import { RUNS } from "../../shell/places.ts";
 import { DialogButton } from "../../ui/actions.tsx";
 import { ReasonField } from "../../ui/controls.tsx";
 import { Patch } from "../../ui/diff.tsx";
-import { Download, TextFile } from "../../ui/evidence.tsx";
+import { TextFile } from "../../ui/evidence.tsx";
 import { count, dateTime, dotted, duration, person, shortId } from "../../ui/format.ts";
 import { Card, Columns, Facts, Page, Stats } from "../../ui/layout.tsx";
 import { RecordLink } from "../../ui/links.tsx";
+import { List } from "../../ui/list.tsx";
 import { VerdictBadge } from "../../ui/looks.tsx";
 import { LoadedPage, Notice } from "../../ui/states.tsx";
-import { List } from "../../ui/table.tsx";
 import { Copyable, Disclosure, Prose } from "../../ui/text.tsx";
+import { Causes } from "./causes.tsx";
 import { fileOfRun } from "./failure.tsx";
 import { Findings, Probes } from "./findings.tsx";
-import { Causes, RunTests } from "./run-tests.tsx";
-import { Revision } from "./runs.tsx";
+import { RunTests } from "./run-tests.tsx";
 import { FixButton } from "./start.tsx";
+import { Revision } from "./summary.tsx";
 
 const CHANGES = "changes.patch";
 
@@ -59,10 +60,7 @@ function Suites({ run }: { run: Run }): ReactNode {
           summary={dotted(name, `exit code ${exitCode ?? "none"}`, duration(durationMs))}
           startsOpen={doubt !== null}
         >
-          <TextFile path={fileOfRun(run.id, output)} />
-          <div>
-            <Download name={output} path={fileOfRun(run.id, output)} />
-          </div>
+          <TextFile name={output} path={fileOfRun(run.id, output)} />
         </Disclosure>
       ))}
     </Card>
@@ -74,7 +72,7 @@ function Changes({ run }: { run: Run }): ReactNode {
   return (
     <Card title="Changes">
       <Disclosure summary="Against the contract" startsOpen={run.findings.length > 0}>
-        <TextFile path={fileOfRun(run.id, CHANGES)}>
+        <TextFile name={CHANGES} path={fileOfRun(run.id, CHANGES)}>
           {(patch) => (patch ? <Patch patch={patch} /> : <p className="muted">Nothing was changed.</p>)}
         </TextFile>
       </Disclosure>
@@ -105,8 +103,8 @@ function About({ run }: { run: Run }): ReactNode {
 
 function RunView({ run }: { run: Run }): ReactNode {
   const { verdict, tests, accepted } = run;
-  const actions =
-    verdict === "red" ? <FixButton run={run.id} /> : verdict === "suspect" && !accepted && <AcceptButton run={run} />;
+  const awaitsAcceptance = verdict === "suspect" && !accepted;
+  const actions = verdict === "red" ? <FixButton run={run.id} /> : awaitsAcceptance && <AcceptButton run={run} />;
   const side = (
     <>
       <About run={run} />
@@ -121,6 +119,7 @@ function RunView({ run }: { run: Run }): ReactNode {
       summary={MEANINGS[verdict]}
       actions={actions}
     >
+      {run.onOffer && <Notice tone="blue">This verdict is on a fix or a heal that is not merged.</Notice>}
       {accepted && (
         <Notice tone="green" icon="check">
           Accepted by {person(accepted.actor)}: {accepted.reason}

@@ -5,7 +5,16 @@ import { useApi } from "../../api/queries.ts";
 import type { Job, Reply } from "../../api/types.ts";
 import { Only, useMe } from "../../shell/me.tsx";
 import { DialogButton, type Fields } from "../../ui/actions.tsx";
-import { Choice, Field } from "../../ui/controls.tsx";
+import { Choices, Field } from "../../ui/controls.tsx";
+
+const FIXERS = [
+  {
+    value: "",
+    label: "Rules, then the model",
+    hint: "The model is used if one is set up, within the session's budget.",
+  },
+  { value: "rules", label: "Rules only", hint: "Calls no model and costs nothing." },
+];
 
 function SuiteField(): ReactNode {
   const suites = useApi<Reply<"listSuites">>("/suites").data?.suites ?? [];
@@ -65,16 +74,7 @@ export function FixButton({ run }: { run: string }): ReactNode {
         act={start}
       >
         <p>A fix changes source only, and the judge decides. It arrives as a branch: no working tree is touched.</p>
-        <fieldset className="choices" aria-label="Fixers">
-          <Choice
-            name="fixer"
-            value=""
-            label="Rules, then the model"
-            hint="The model is used if one is set up, within the session's budget."
-            defaultChecked
-          />
-          <Choice name="fixer" value="rules" label="Rules only" hint="Calls no model and costs nothing." />
-        </fieldset>
+        <Choices label="Fixers" name="fixer" options={FIXERS} chosen="" />
       </DialogButton>
     </Only>
   );

@@ -1,4 +1,3 @@
-import { useNavigate } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { withQuery } from "../../api/client.ts";
 import { useApi, useList } from "../../api/queries.ts";
@@ -10,12 +9,12 @@ import { count, dateTime, dotted, duration, percent, plural, sentenceCase } from
 import { Card, Columns, Page, Stats } from "../../ui/layout.tsx";
 import { RecordLink } from "../../ui/links.tsx";
 import { lookOf, StatusBadge } from "../../ui/looks.tsx";
-import { Empty, Paged } from "../../ui/states.tsx";
-import { type Column, Table } from "../../ui/table.tsx";
+import { Empty, EmptyCard } from "../../ui/states.tsx";
+import { type Column, PagedTable } from "../../ui/table.tsx";
 import { Time } from "../../ui/time.tsx";
-import { CampaignsCard } from "../heals/heals.tsx";
+import { CampaignsCard } from "../heals/summary.tsx";
 import { QuarantineCard } from "./quarantine.tsx";
-import { Revision } from "./runs.tsx";
+import { Revision } from "./summary.tsx";
 
 type History = Reply<"getTestHistory">;
 type Result = History["results"][number];
@@ -33,7 +32,7 @@ const COLUMNS: Column<Result>[] = [
     name: "Run",
     kind: "main",
     cell: (result) => (
-      <span className="row">
+      <span className="noted">
         <RecordLink to="runs" id={result.run} main />
         <Revision {...result} />
         {result.cluster && (
@@ -49,12 +48,11 @@ const COLUMNS: Column<Result>[] = [
 ];
 
 function Health({ history: { health, results } }: { history: History }): ReactNode {
-  const navigate = useNavigate();
   const bars = results.toReversed().map((result) => ({
     key: result.run,
     title: dotted(sentenceCase(statusOf(result)), duration(result.durationMs), dateTime(result.startedAt)),
     parts: [{ tone: lookOf(statusOf(result)).tone, value: result.durationMs }],
-    open: () => navigate({ to: `/runs/${result.run}` }),
+    run: result.run,
   }));
   return (
     <>
@@ -96,14 +94,14 @@ function TestView({ suite, test }: { suite: string; test: string }): ReactNode {
       <Columns side={side}>
         {history && history.results.length > 0 && <Health history={history} />}
         <Card title="History" flush>
-          <Paged
+          <PagedTable
             list={list}
+            columns={COLUMNS}
+            keyOf={({ run }) => run}
             empty={
               <Empty icon="runs" title="No run has this test" next="It may have been renamed. Open a run to find it." />
             }
-          >
-            {(results) => <Table rows={results} columns={COLUMNS} keyOf={({ run }) => run} />}
-          </Paged>
+          />
         </Card>
       </Columns>
     </Page>
@@ -111,13 +109,12 @@ function TestView({ suite, test }: { suite: string; test: string }): ReactNode {
 }
 
 export function TestPage(): ReactNode {
-  const [[suite], [test]] = [useFilter("suite"), useFilter("test")];
+  const [suite] = useFilter("suite");
+  const [test] = useFilter("test");
   if (suite && test) return <TestView suite={suite} test={test} />;
   return (
     <Page title="Test" parent={RUNS}>
-      <div className="card">
-        <Empty icon="question" title="This address names no test" next="Open a run, and choose one of its tests." />
-      </div>
+      <EmptyCard icon="question" title="This address names no test" next="Open a run, and choose one of its tests." />
     </Page>
   );
 }

@@ -5,8 +5,8 @@ import { get } from "../../api/queries.ts";
 import type { Reply, SessionEvent } from "../../api/types.ts";
 import { Marked } from "../../ui/badge.tsx";
 import { capitalized, sentenceCase } from "../../ui/format.ts";
+import { List } from "../../ui/list.tsx";
 import { lookOf } from "../../ui/looks.tsx";
-import { List } from "../../ui/table.tsx";
 import { Disclosure, Gist, Output, Prose } from "../../ui/text.tsx";
 
 const PAGE_SIZE = 200;
@@ -28,6 +28,7 @@ export function useEvents(session: string): UseQueryResult<SessionEvent[]> {
 }
 
 type Turn = Extract<SessionEvent, { type: "turn" }>;
+type Result = Extract<SessionEvent, { type: "result" }>;
 
 /** An event, and for a turn what each of its actions gave. */
 interface Step {
@@ -35,20 +36,15 @@ interface Step {
   outputs: Map<string, string>;
 }
 
+function awaits({ event, outputs }: Step, { turn, action }: Result): boolean {
+  return event.type === "turn" && event.turn === turn && event.actions.includes(action) && !outputs.has(action);
+}
+
 function stepsOf(events: SessionEvent[]): Step[] {
   const steps: Step[] = [];
   for (const event of events) {
-    if (event.type === "result") {
-      const asker = steps.findLast(({ event: turn, outputs }) => {
-        return (
-          turn.type === "turn" &&
-          turn.turn === event.turn &&
-          turn.actions.includes(event.action) &&
-          !outputs.has(event.action)
-        );
-      });
-      asker?.outputs.set(event.action, event.output);
-    } else if (event.type !== "progress") steps.push({ event, outputs: new Map() });
+    if (event.type === "result") steps.findLast((step) => awaits(step, event))?.outputs.set(event.action, event.output);
+    else if (event.type !== "progress") steps.push({ event, outputs: new Map() });
   }
   return steps;
 }
@@ -59,7 +55,7 @@ function TurnStep({ turn: { turn, said, actions }, outputs }: { turn: Turn; outp
       <p className="prose">
         <strong>Turn {turn}</strong> {said.trim()}
       </p>
-      <List items={actions} className="actions">
+      <List items={actions} className="small">
         {(action) => (
           <Disclosure summary={<code>{action}</code>}>
             <Output>{outputs.get(action) ?? "No output was recorded."}</Output>

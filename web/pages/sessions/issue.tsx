@@ -4,10 +4,10 @@ import type { Session, SessionEvent } from "../../api/types.ts";
 import { Meter } from "../../ui/charts.tsx";
 import { Patch } from "../../ui/diff.tsx";
 import { dotted, plural } from "../../ui/format.ts";
-import { Card } from "../../ui/layout.tsx";
+import { Card, Noted } from "../../ui/layout.tsx";
 import { Branch } from "../../ui/links.tsx";
+import { List } from "../../ui/list.tsx";
 import { StatusBadge } from "../../ui/looks.tsx";
-import { List } from "../../ui/table.tsx";
 import { Disclosure, Output, Prose } from "../../ui/text.tsx";
 import { Timeline } from "./events.tsx";
 
@@ -40,7 +40,8 @@ function Vote({ vote: { on, samples, basis, groups } }: { vote: NonNullable<Issu
 function statusOf(issue: Issue, events: SessionEvent[], isLive: boolean): string {
   if (!isLive || issue.outcome !== "unfixed") return issue.outcome;
   const last = events.findLast(({ type }) => type === "started" || type === "ended");
-  return last?.type === "ended" ? last.outcome : last ? "running" : "queued";
+  if (!last) return "queued";
+  return last.type === "ended" ? last.outcome : "running";
 }
 
 interface IssueProps {
@@ -68,11 +69,7 @@ export function IssueCard({ issue, number, events, isLive }: IssueProps): ReactN
           )}
         >
           <List items={tests} className="small">
-            {({ suite, file, name }) => (
-              <>
-                {name} <span className="muted">{dotted(suite, file)}</span>
-              </>
-            )}
+            {({ suite, file, name }) => <Noted note={dotted(suite, file)}>{name}</Noted>}
           </List>
         </Disclosure>
         {delivery && <Branch {...delivery} />}

@@ -10,14 +10,14 @@ import { Meter } from "../../ui/charts.tsx";
 import { dateTime, person, shortId } from "../../ui/format.ts";
 import { Card, Columns, Facts, Page } from "../../ui/layout.tsx";
 import { Branch, RecordLink } from "../../ui/links.tsx";
+import { List } from "../../ui/list.tsx";
 import { StatusBadge, VerdictBadge } from "../../ui/looks.tsx";
-import { Empty, LoadedPage, Notice, Problem } from "../../ui/states.tsx";
-import { List } from "../../ui/table.tsx";
+import { EmptyCard, LoadedPage, Notice, Problem } from "../../ui/states.tsx";
 import { Copyable, Prose } from "../../ui/text.tsx";
 import { JobProgress } from "../team/job.tsx";
 import { useEvents } from "./events.tsx";
 import { IssueCard } from "./issue.tsx";
-import { SessionBadge } from "./sessions.tsx";
+import { SessionBadge } from "./summary.tsx";
 
 const NEARLY_SPENT = 0.8;
 
@@ -35,11 +35,8 @@ function StopButton({ id }: { id: string }): ReactNode {
   );
 }
 
-function Spend({
-  session: { state, spentUsd, committedUsd, budgetUsd, spendUnknown },
-}: {
-  session: Session;
-}): ReactNode {
+function Spend({ session }: { session: Session }): ReactNode {
+  const { state, spentUsd, committedUsd, budgetUsd, spendUnknown } = session;
   const usd = Math.max(spentUsd, committedUsd);
   const share = budgetUsd > 0 ? usd / budgetUsd : 0;
   return (
@@ -72,6 +69,11 @@ function Refusals({ events }: { events: SessionEvent[] }): ReactNode {
   );
 }
 
+function Destination({ queued }: Pick<Session, "queued">): ReactNode {
+  if (!queued) return "The working tree";
+  return queued.branch ? <Branch branch={queued.branch} url={null} /> : "A branch for each cause";
+}
+
 function About({ session: { state, startedAt, run, finalRun, verdict, queued } }: { session: Session }): ReactNode {
   const facts = {
     Started: dateTime(startedAt),
@@ -83,15 +85,7 @@ function About({ session: { state, startedAt, run, finalRun, verdict, queued } }
         <VerdictBadge verdict={verdict} />
       </span>
     ),
-    "Fixes go to": queued ? (
-      queued.branch ? (
-        <Branch branch={queued.branch} url={null} />
-      ) : (
-        "A branch for each cause"
-      )
-    ) : (
-      "The working tree"
-    ),
+    "Fixes go to": <Destination queued={queued} />,
   };
   return (
     <Card title="About">
@@ -143,13 +137,11 @@ function SessionView({ session }: { session: Session }): ReactNode {
           />
         ))}
         {issues.length === 0 && (
-          <div className="card">
-            <Empty
-              icon="fix"
-              title="Nothing for a fixer to do"
-              next="No test was failing when the session ran them. Open its run to see why."
-            />
-          </div>
+          <EmptyCard
+            icon="fix"
+            title="Nothing for a fixer to do"
+            next="No test was failing when the session ran them. Open its run to see why."
+          />
         )}
       </Columns>
     </Page>

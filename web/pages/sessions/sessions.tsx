@@ -3,40 +3,11 @@ import type { ReactNode } from "react";
 import { formatSpend } from "../../../src/budget/money.ts";
 import { useList } from "../../api/queries.ts";
 import type { Reply, SessionSummary } from "../../api/types.ts";
-import { Badge } from "../../ui/badge.tsx";
 import { Card, Page } from "../../ui/layout.tsx";
-import { Branch, RecordLink } from "../../ui/links.tsx";
-import { BAD, ENDED, GOOD, StatusBadge, WAITING } from "../../ui/looks.tsx";
-import { Empty, Paged } from "../../ui/states.tsx";
-import { type Column, Table } from "../../ui/table.tsx";
+import { Empty } from "../../ui/states.tsx";
+import { type Column, PagedTable } from "../../ui/table.tsx";
 import { Time } from "../../ui/time.tsx";
-
-export function SessionBadge({ state, issues: { fixed, total } }: Pick<SessionSummary, "state" | "issues">): ReactNode {
-  if (state !== "ended") return <StatusBadge status={state} />;
-  if (total === 0) return <Badge {...ENDED}>Nothing to fix</Badge>;
-  return (
-    <Badge {...(fixed === total ? GOOD : fixed > 0 ? WAITING : BAD)}>
-      Fixed {fixed} of {total}
-    </Badge>
-  );
-}
-
-export function SessionTitle({ session: { id, title, issues } }: { session: SessionSummary }): ReactNode {
-  return (
-    <p>
-      <RecordLink to="sessions" id={id} main>
-        {title}
-      </RecordLink>{" "}
-      {issues.total > 1 && <span className="muted">and {issues.total - 1} more</span>}
-    </p>
-  );
-}
-
-export function Deliveries({ deliveries }: Pick<SessionSummary, "deliveries">): ReactNode {
-  return [...new Map(deliveries.map(({ branch, url }) => [branch, url]))].map(([branch, url]) => (
-    <Branch key={branch} branch={branch} url={url} />
-  ));
-}
+import { Deliveries, SessionBadge, SessionTitle } from "./summary.tsx";
 
 const COLUMNS: Column<SessionSummary>[] = [
   { name: "Outcome", cell: (session) => <SessionBadge {...session} /> },
@@ -71,9 +42,7 @@ export function SessionsPage(): ReactNode {
   return (
     <Page title="Fix sessions" summary="A fix changes the source, never the tests. The judge decides whether it holds.">
       <Card title="History" flush>
-        <Paged list={list} empty={empty}>
-          {(sessions) => <Table rows={sessions} columns={COLUMNS} keyOf={({ id }) => id} />}
-        </Paged>
+        <PagedTable list={list} columns={COLUMNS} keyOf={({ id }) => id} empty={empty} />
       </Card>
     </Page>
   );

@@ -5,7 +5,7 @@ import type { Job, Reply } from "../../api/types.ts";
 import { useMe } from "../../shell/me.tsx";
 import { WORKERS } from "../../shell/places.ts";
 import { useFilter } from "../../ui/address.ts";
-import { dateTime } from "../../ui/format.ts";
+import { dateTime, person } from "../../ui/format.ts";
 import { Card, Facts, Page } from "../../ui/layout.tsx";
 import { StatusBadge } from "../../ui/looks.tsx";
 import { LoadedPage, Notice } from "../../ui/states.tsx";
@@ -44,7 +44,7 @@ function JobView({ job }: { job: Reply<"getJob"> }): ReactNode {
   const { title, state, requestedBy, schedule, createdAt, startedAt, endedAt, failures, related } = job;
   const facts = {
     Result: (job.run ?? job.session ?? job.campaign) && <JobResult job={job} />,
-    "Asked by": requestedBy,
+    "Asked by": person(requestedBy),
     Schedule: schedule,
     Asked: dateTime(createdAt),
     Started: startedAt && dateTime(startedAt),

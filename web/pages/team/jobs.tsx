@@ -4,6 +4,7 @@ import type { Job } from "../../api/types.ts";
 import { Only } from "../../shell/me.tsx";
 import { ActionButton } from "../../ui/actions.tsx";
 import { dotted, duration, person, plural } from "../../ui/format.ts";
+import { Noted } from "../../ui/layout.tsx";
 import { RecordLink } from "../../ui/links.tsx";
 import { StatusBadge } from "../../ui/looks.tsx";
 import { type Column, Table } from "../../ui/table.tsx";
@@ -39,12 +40,11 @@ const COLUMNS: Column<Job>[] = [
     kind: "main",
     cell: ({ id, title, requestedBy, failures, error, state }) => (
       <>
-        <RecordLink to="jobs" id={id} main>
-          {title}
-        </RecordLink>{" "}
-        <span className="muted">
-          {dotted(`asked by ${person(requestedBy)}`, failures > 0 && plural(failures, "failed start"))}
-        </span>
+        <Noted note={dotted(`asked by ${person(requestedBy)}`, failures > 0 && plural(failures, "failed start"))}>
+          <RecordLink to="jobs" id={id} main>
+            {title}
+          </RecordLink>
+        </Noted>
         {error && state !== "done" && <Prose>{error.message}</Prose>}
       </>
     ),
@@ -53,6 +53,7 @@ const COLUMNS: Column<Job>[] = [
   {
     name: "Took",
     kind: "number",
+    minor: true,
     cell: ({ startedAt, endedAt }) => startedAt && endedAt && duration(Date.parse(endedAt) - Date.parse(startedAt)),
   },
   { name: "Asked", cell: ({ createdAt }) => <Time at={createdAt} /> },
@@ -64,13 +65,11 @@ const RETRY: Column<Job> = {
   cell: (job) => job.state === "parked" && <RetryButton job={job} />,
 };
 
+export function jobColumns(jobs: Job[]): Column<Job>[] {
+  return jobs.some(({ state }) => state === "parked") ? [...COLUMNS, RETRY] : COLUMNS;
+}
+
+/** The columns of `more` follow the job's title. */
 export function JobTable({ jobs, more = [] }: { jobs: Job[]; more?: Column<Job>[] }): ReactNode {
-  const hasParked = jobs.some(({ state }) => state === "parked");
-  return (
-    <Table
-      rows={jobs}
-      columns={[...COLUMNS.toSpliced(2, 0, ...more), ...(hasParked ? [RETRY] : [])]}
-      keyOf={({ id }) => id}
-    />
-  );
+  return <Table rows={jobs} columns={jobColumns(jobs).toSpliced(2, 0, ...more)} keyOf={({ id }) => id} />;
 }

@@ -5,7 +5,7 @@ import type { Reply, Role } from "../../api/types.ts";
 import { Only, useMe, useRole } from "../../shell/me.tsx";
 import { DialogButton } from "../../ui/actions.tsx";
 import { Badge } from "../../ui/badge.tsx";
-import { Choice, Field } from "../../ui/controls.tsx";
+import { Choices, Field } from "../../ui/controls.tsx";
 import { sentenceCase } from "../../ui/format.ts";
 import { Card, Page } from "../../ui/layout.tsx";
 import { Empty, Loaded } from "../../ui/states.tsx";
@@ -15,29 +15,12 @@ import { type NewSecret, ShownOnce, Tokens } from "./tokens.tsx";
 
 type Member = Reply<"listMembers">["members"][number];
 
-const POWERS: Record<Role, string> = {
-  viewer: "Reads everything.",
-  developer: "Also runs tests and starts fixes.",
-  reviewer: "Also triages, decides on heals and accepts suspects.",
-  admin: "Also manages members and their tokens.",
-};
-
-function RoleChoices({ current }: { current: Role }): ReactNode {
-  return (
-    <fieldset className="choices" aria-label="Role">
-      {Object.entries(POWERS).map(([role, hint]) => (
-        <Choice
-          key={role}
-          name="role"
-          value={role}
-          label={sentenceCase(role)}
-          hint={hint}
-          defaultChecked={role === current}
-        />
-      ))}
-    </fieldset>
-  );
-}
+const ROLES: { value: Role; hint: string }[] = [
+  { value: "viewer", hint: "Reads everything." },
+  { value: "developer", hint: "Also runs tests and starts fixes." },
+  { value: "reviewer", hint: "Also triages, decides on heals and accepts suspects." },
+  { value: "admin", hint: "Also manages members and their tokens." },
+];
 
 function MemberActions({ member: { id, name, role } }: { member: Member }): ReactNode {
   return (
@@ -49,7 +32,7 @@ function MemberActions({ member: { id, name, role } }: { member: Member }): Reac
         act={(fields) => send("PATCH", `/members/${id}`, fields)}
         done="The role is changed."
       >
-        <RoleChoices current={role} />
+        <Choices label="Role" name="role" options={ROLES} chosen={role} />
       </DialogButton>
       <DialogButton
         button={{ children: "Remove", "aria-label": `Remove ${name}` }}
@@ -83,8 +66,9 @@ function MemberTable({ members }: { members: Member[] }): ReactNode {
     },
     { name: "Added", named: true, cell: ({ createdAt }) => <Time at={createdAt} /> },
   ];
-  if (useRole("admin"))
+  if (useRole("admin")) {
     columns.push({ name: "Actions", kind: "actions", cell: (member) => <MemberActions member={member} /> });
+  }
   if (members.length > 0) return <Table rows={members} columns={columns} keyOf={({ id }) => id} />;
   return (
     <Empty
@@ -112,7 +96,7 @@ export function MembersPage(): ReactNode {
         <Field label="Name" hint="As the audit log will show it.">
           {(control) => <input {...control} name="name" autoComplete="off" required />}
         </Field>
-        <RoleChoices current="developer" />
+        <Choices label="Role" name="role" options={ROLES} chosen="developer" />
       </DialogButton>
     </Only>
   );

@@ -1,13 +1,13 @@
 import type { ReactNode } from "react";
 import { post, withQuery } from "../../api/client.ts";
-import { useApi } from "../../api/queries.ts";
-import type { Job, Reply, Run, Schedule } from "../../api/types.ts";
+import { useApi, useRunRecord } from "../../api/queries.ts";
+import type { Job, Reply, Schedule } from "../../api/types.ts";
 import { Only } from "../../shell/me.tsx";
 import { ActionButton } from "../../ui/actions.tsx";
-import { dateTime } from "../../ui/format.ts";
-import { Card, Facts, Page } from "../../ui/layout.tsx";
+import { dateTime, dotted } from "../../ui/format.ts";
+import { Card, Facts, Noted, Page } from "../../ui/layout.tsx";
 import { StatusBadge, VerdictBadge } from "../../ui/looks.tsx";
-import { Empty, Loaded } from "../../ui/states.tsx";
+import { EmptyCard, Loaded } from "../../ui/states.tsx";
 import type { Column } from "../../ui/table.tsx";
 import { Output } from "../../ui/text.tsx";
 import { Time } from "../../ui/time.tsx";
@@ -22,7 +22,7 @@ const EXAMPLE = `schedules:
     autofix: true`;
 
 function RunVerdict({ id }: { id: string }): ReactNode {
-  const verdict = useApi<Run>(`/runs/${id}`).data?.verdict;
+  const verdict = useRunRecord(id)?.verdict;
   return verdict && <VerdictBadge verdict={verdict} />;
 }
 
@@ -52,14 +52,14 @@ function ScheduleCard({ name, cron, timezone, branch, suite, args, autofix, next
   );
   const facts = {
     Cron: (
-      <>
-        <code>{cron}</code> <span className="muted">{timezone}</span>
-      </>
+      <Noted note={timezone}>
+        <code>{cron}</code>
+      </Noted>
     ),
     Next: next[0] ? (
-      <>
-        <Time at={next[0]} /> <span className="muted">{next.map(dateTime).join("; ")}</span>
-      </>
+      <Noted note={dotted(...next.map(dateTime))}>
+        <Time at={next[0]} />
+      </Noted>
     ) : (
       "Never"
     ),
@@ -93,15 +93,13 @@ export function SchedulesPage(): ReactNode {
           schedules.length > 0 ? (
             schedules.map((schedule) => <ScheduleCard key={schedule.name} {...schedule} />)
           ) : (
-            <div className="card">
-              <Empty
-                icon="clock"
-                title="No schedules yet"
-                next="Add one to `fairgreen.yaml`, and wake up to fixes that are ready to review."
-              >
-                <Output>{EXAMPLE}</Output>
-              </Empty>
-            </div>
+            <EmptyCard
+              icon="clock"
+              title="No schedules yet"
+              next="Add one to `fairgreen.yaml`, and wake up to fixes that are ready to review."
+            >
+              <Output>{EXAMPLE}</Output>
+            </EmptyCard>
           )
         }
       </Loaded>

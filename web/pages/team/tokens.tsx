@@ -38,7 +38,7 @@ export function ShownOnce({ secret, onClose }: { secret: NewSecret; onClose(): v
 const COLUMNS: Column<Reply<"listTokens">["tokens"][number]>[] = [
   { name: "Label", kind: "main", cell: ({ label }) => <strong>{label}</strong> },
   { name: "Member", kind: "text", cell: ({ member }) => member },
-  { name: "Made", named: true, cell: ({ createdAt }) => <Time at={createdAt} /> },
+  { name: "Made", minor: true, cell: ({ createdAt }) => <Time at={createdAt} /> },
   { name: "Last used", named: true, cell: ({ lastUsedAt }) => (lastUsedAt ? <Time at={lastUsedAt} /> : "never") },
   {
     name: "Actions",

@@ -10,10 +10,10 @@ import { count, sentenceCase } from "../../ui/format.ts";
 import { Card, Page, Stats } from "../../ui/layout.tsx";
 import { RecordLink } from "../../ui/links.tsx";
 import { BAD, BUSY, GOOD, WAITING } from "../../ui/looks.tsx";
-import { Empty, Loaded, Paged } from "../../ui/states.tsx";
-import { type Column, Table } from "../../ui/table.tsx";
+import { Empty, Loaded } from "../../ui/states.tsx";
+import { type Column, PagedTable, Table } from "../../ui/table.tsx";
 import { Time } from "../../ui/time.tsx";
-import { JobTable } from "./jobs.tsx";
+import { jobColumns } from "./jobs.tsx";
 
 type Jobs = Reply<"listJobs">;
 
@@ -50,7 +50,7 @@ const COLUMNS: Column<Worker>[] = [
   },
   { name: "Jobs", kind: "number", cell: ({ jobs, concurrency }) => `${jobs.length} of ${concurrency}` },
   { name: "Isolation", named: true, cell: ({ isolation }) => isolation },
-  { name: "Version", named: true, cell: ({ version }) => version },
+  { name: "Version", minor: true, cell: ({ version }) => version },
   { name: "Started", named: true, cell: ({ startedAt }) => <Time at={startedAt} /> },
 ];
 
@@ -67,9 +67,7 @@ function Parked(): ReactNode {
         </Only>
       }
     >
-      <Paged list={list} empty={null}>
-        {(jobs) => <JobTable jobs={jobs} />}
-      </Paged>
+      <PagedTable list={list} columns={jobColumns(list.data ?? [])} keyOf={({ id }) => id} empty={null} />
     </Card>
   );
 }
@@ -86,9 +84,7 @@ function Queue(): ReactNode {
   );
   return (
     <Card title="Queue" flush tools={<Segments label="State" options={STATES} value={state} onChange={setState} />}>
-      <Paged list={list} empty={empty}>
-        {(jobs) => <JobTable jobs={jobs} />}
-      </Paged>
+      <PagedTable list={list} columns={jobColumns(list.data ?? [])} keyOf={({ id }) => id} empty={empty} />
     </Card>
   );
 }

@@ -1,0 +1,21 @@
+import type { ReactNode } from "react";
+import { useApi } from "../../api/queries.ts";
+import type { Reply, RunSummary } from "../../api/types.ts";
+import { count, dotted } from "../../ui/format.ts";
+
+export function describeCounts({ passed, failed, skipped }: RunSummary["tests"]): string {
+  return dotted(
+    failed > 0 && `${count(failed)} failed`,
+    `${count(passed)} passed`,
+    skipped > 0 && `${count(skipped)} skipped`,
+  );
+}
+
+export function Revision({ branch, commit, onOffer }: Pick<RunSummary, "branch" | "commit" | "onOffer">): ReactNode {
+  return <code className="muted">{dotted(branch, commit?.slice(0, 7), onOffer && "if merged")}</code>;
+}
+
+/** Newest first. A run of a fix or a heal that is not merged says nothing of the project as it is. */
+export function useRecentRuns(): RunSummary[] {
+  return useApi<Reply<"listRuns">>("/runs").data?.runs.filter(({ onOffer }) => !onOffer) ?? [];
+}

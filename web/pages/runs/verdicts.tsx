@@ -1,0 +1,75 @@
+import type { ReactNode } from "react";
+import { useApi } from "../../api/queries.ts";
+import type { Reply, RunSummary } from "../../api/types.ts";
+import { useFilter } from "../../ui/address.ts";
+import { type Bar, BarChart } from "../../ui/charts.tsx";
+import { Segments } from "../../ui/controls.tsx";
+import { dateTime, dotted, duration, plural, sentenceCase } from "../../ui/format.ts";
+import { Card } from "../../ui/layout.tsx";
+import { VERDICT_LOOKS, VERDICTS } from "../../ui/looks.tsx";
+import { Loaded } from "../../ui/states.tsx";
+import { describeCounts, useRecentRuns } from "./summary.tsx";
+
+const DAYS = 30;
+const LEGEND = VERDICTS.map((verdict) => ({ name: sentenceCase(verdict), tone: VERDICT_LOOKS[verdict].tone }));
+
+function ByDay({ days }: Reply<"countVerdicts">): ReactNode {
+  const bars = days.map((counts): Bar => {
+    const seen = VERDICTS.filter((verdict) => counts[verdict] > 0);
+    return {
+      key: counts.day,
+      title: dotted(counts.day, ...seen.map((verdict) => `${counts[verdict]} ${verdict}`)),
+      parts: seen.map((verdict) => ({ tone: VERDICT_LOOKS[verdict].tone, value: counts[verdict] })),
+    };
+  });
+  return (
+    <BarChart
+      bars={bars}
+      legend={LEGEND}
+      formatValue={(runs) => plural(runs, "run")}
+      span={`The last ${DAYS} days, in UTC`}
+    />
+  );
+}
+
+function RecentDays(): ReactNode {
+  return (
+    <Loaded query={useApi<Reply<"countVerdicts">>(`/verdicts?days=${DAYS}`)}>
+      {({ days }) => <ByDay days={days} />}
+    </Loaded>
+  );
+}
+
+function ByRun({ runs }: { runs: RunSummary[] }): ReactNode {
+  const bars = runs.toReversed().map(
+    ({ id, verdict, startedAt, durationMs, tests }): Bar => ({
+      key: id,
+      title: dotted(sentenceCase(verdict), describeCounts(tests), dateTime(startedAt)),
+      parts: [{ tone: VERDICT_LOOKS[verdict].tone, value: durationMs }],
+      run: id,
+    }),
+  );
+  return (
+    <BarChart
+      bars={bars}
+      legend={LEGEND}
+      formatValue={duration}
+      span={`Durations of the last ${plural(runs.length, "run")}`}
+    />
+  );
+}
+
+export function Verdicts(): ReactNode {
+  const [by, setBy] = useFilter("by");
+  const runs = useRecentRuns();
+  if (runs.length === 0) return null;
+  const options = [
+    ["", "By run"],
+    ["day", "By day"],
+  ] as const;
+  return (
+    <Card title="Verdicts over time" tools={<Segments label="Bars" options={options} value={by} onChange={setBy} />}>
+      {by === "day" ? <RecentDays /> : <ByRun runs={runs} />}
+    </Card>
+  );
+}
