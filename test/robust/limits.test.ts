@@ -3,11 +3,8 @@ import http from "node:http";
 import path from "node:path";
 import { pipeline, Readable } from "node:stream";
 import { expect, onTestFinished, test } from "vitest";
-import { CLI, makeProject } from "../support/project.ts";
-import { expectExit, SHELL_SUITE } from "./shop.ts";
-
-/** Past 600 MB of memory, or a minute of processor time, the system ends the command. */
-const CAPPED = { command: ["sh", "-c", 'ulimit -d 600000; ulimit -t 60; exec "$@"', "sh", process.execPath, CLI] };
+import { makeProject } from "../support/project.ts";
+import { CAPPED, expectExit, SHELL_SUITE } from "./shop.ts";
 
 function writeSparse(project, file, bytes) {
   project.write({ [file]: "<" });

@@ -2,6 +2,12 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect } from "vitest";
 import { nodeTests } from "../support/median.ts";
+import { CLI } from "../support/project.ts";
+
+/** Past 600 MB of memory, or a minute of processor time, the system ends the command. */
+export const CAPPED = {
+  command: ["sh", "-c", 'ulimit -d 600000; ulimit -t 60; exec "$@"', "sh", process.execPath, CLI],
+};
 
 export const SOURCE = "src/âge légal.js";
 export const TEST = "test/âge légal.test.js";

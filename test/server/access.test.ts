@@ -1,13 +1,12 @@
 import fs from "node:fs";
-import http from "node:http";
 import path from "node:path";
-import { text } from "node:stream/consumers";
 import { globSync } from "tinyglobby";
 import { expect, test } from "vitest";
 import { OPERATIONS } from "../../src/server/routes/table.ts";
 import { medianProject } from "../support/median.ts";
 import { makeProject } from "../support/project.ts";
 import { startServer } from "../support/server.ts";
+import { rawRequest } from "./raw-request.ts";
 
 const ROLES = ["viewer", "developer", "reviewer", "admin"];
 
@@ -21,16 +20,6 @@ const WRITERS = {
 
 const leastRole = (name, method) =>
   method === "get" ? "viewer" : ROLES.find((role) => WRITERS[role].split(" ").includes(name));
-
-/** fetch would neither send a foreign Host nor leave a path as it is. */
-const rawRequest = (port, options, write = (request) => request.end()) =>
-  new Promise((resolve, reject) => {
-    const request = http.request({ host: "127.0.0.1", port, agent: false, ...options }, async (reply) => {
-      resolve({ status: reply.statusCode, headers: reply.headers, body: await text(reply) });
-      request.destroy();
-    });
-    write(request.on("error", reject));
-  });
 
 test("every route answers every role as it should, and nobody without a token", async () => {
   const server = await startServer(makeProject(medianProject()));
@@ -92,8 +81,12 @@ test("members and tokens, from the command line and the API alike", async () => 
   await lead.call("DELETE", "/members/guest");
   expect((await guest.get("/me")).status).toBe(401);
   expect((await lead.get("/audit")).entries.map(({ actor, action }) => `${actor.split(" ")[0]}: ${action}`)).toEqual([
-    ...["Lead: remove member", "Lead: change role", "Tester: revoke token"],
-    ...["guest: create token", "Lead: add member", "Tester: add member"],
+    "Lead: remove member",
+    "Lead: change role",
+    "Tester: revoke token",
+    "guest: create token",
+    "Lead: add member",
+    "Tester: add member",
   ]);
 
   const { exit, stderr } = await server.stop();
@@ -109,7 +102,7 @@ test("members and tokens, from the command line and the API alike", async () => 
   for (const { token } of [lead, guest, second, server.admin]) expect(kept).not.toContain(token.slice(3));
 });
 
-test("other sites, bad requests and large bodies are turned away", async () => {
+test("other sites and bad requests are turned away", async () => {
   const project = makeProject(medianProject());
   const server = await startServer(project, { args: ["--public-url", "https://fairgreen.example.test"] });
   const { port, admin } = server;
@@ -144,24 +137,7 @@ test("other sites, bad requests and large bodies are turned away", async () => {
   expect((await admin.send("/members", { method: "POST", body: "{" })).status).toBe(400);
   expect((await admin.post("/sessions", { fixer: "touch made-by-http" })).error.message).toMatch(/^fixer: /);
 
-  const post = (address, extra, write) =>
-    rawRequest(port, { method: "POST", path: address, headers: { authorization, ...extra } }, write);
-  const announced = await post("/api/imports", { "content-length": 101 * 2 ** 20 }, (request) =>
-    request.flushHeaders(),
-  );
-  expect(announced).toMatchObject({ status: 413, body: expect.stringContaining("BODY_TOO_LARGE") });
-  expect((await post("/api/members", {}, (request) => request.write("x".repeat(2 ** 20 + 1)))).status).toBe(413);
-  const tooDeep = await post("/api/members", {}, (request) =>
-    request.end(`${"[".repeat(400_000)}${"]".repeat(400_000)}`),
-  );
-  expect(tooDeep.status).toBe(400);
-  expect((await admin.post("/members", { name: "\\".repeat(400_000), role: "viewer" })).status).toBe(400);
   expect((await admin.post("/runs", { suite: "a\0" })).error.message).toContain("NUL");
-  const inPieces = await post("/api/members", {}, (request) => {
-    request.write('{"name":"a",');
-    request.end('"role":"viewer"}');
-  });
-  expect(inPieces.status).toBe(201);
 
   expect((await project.json("serve", "--port", String(port))).error.code).toBe("PORT_IN_USE");
 });

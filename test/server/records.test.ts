@@ -57,7 +57,9 @@ describe.each(bothEngines())("on $name", ({ open }) => {
       form([
         ["report", "junit.xml", report([testCase("adds", FAILURE + attaching(...named)), testCase(LONG_NAME)])],
         ["report", "../../junit.xml", report([testCase("Removes")])],
-        ...named.slice(0, 3).map((name) => ["attachment", name, "<script>alert(1)</script>"]),
+        ...named
+          .slice(0, 3)
+          .map((name) => ["attachment", name.replace("/shot", "\\shot"), "<script>alert(1)</script>"]),
       ]),
     );
     expect(first).toMatchObject({ status: 201, verdict: "red", tests: { total: 3 }, commit: null, branch: null });
@@ -127,7 +129,11 @@ describe.each(bothEngines())("on $name", ({ open }) => {
     await addCalls(store, ["a", "b", "a refused", "a", "c", "b", "a refused", "a"]);
     const log = await lead.all("/ai/log?limit=2", "entries");
     expect(log.map(({ subject, kind, calls }) => `${subject} ${kind} ${calls}`)).toEqual([
-      ...["a refusal 0", "c task 1", "a refusal 0", "b task 2", "a task 3"],
+      "a refusal 0",
+      "c task 1",
+      "a refusal 0",
+      "b task 2",
+      "a task 3",
     ]);
     expect(await lead.all("/ai/log?limit=1&kind=refusal", "entries")).toEqual([log[0], log[2]]);
 

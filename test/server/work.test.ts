@@ -85,12 +85,10 @@ test("a developer runs and fixes, and a reviewer heals and reverts, through the 
   expect(project.read(TEST)).toBe(before);
   const { entries } = await reviewer.get("/audit?limit=5");
   expect(entries.map(({ actor, action }) => `${actor}: ${action}`).reverse()).toEqual([
-    ...[
-      "qa: triage maintenance",
-      "qa: heal start",
-      "model proposer: heal propose",
-      "qa: heal approve",
-      "qa: heal revert",
-    ],
+    "qa: triage maintenance",
+    "qa: heal start",
+    "model proposer: heal propose",
+    "qa: heal approve",
+    "qa: heal revert",
   ]);
 });

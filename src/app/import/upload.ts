@@ -7,14 +7,15 @@ import type { RunRecord } from "../runs/run-record.ts";
 import { type ImportRequest, importReports } from "./import.ts";
 
 export interface UploadedFile {
+  kind: "report" | "attachment";
   /** Its path in the sender's checkout. */
   name: string;
-  stream(): AsyncIterable<Uint8Array>;
+  content: Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
 }
 
-export interface Upload extends Pick<ImportRequest, "commit" | "branch"> {
-  reports: UploadedFile[];
-  attachments: UploadedFile[];
+interface Upload extends Pick<ImportRequest, "commit" | "branch"> {
+  /** Each is saved before the next is asked for. */
+  files: AsyncIterable<UploadedFile>;
 }
 
 const MAX_FILES = 5000;
@@ -28,7 +29,7 @@ async function save(folder: string, upload: UploadedFile, taken: Map<string, num
   const file = path.join(folder, repeats === 0 ? name : name.replace(/(\.\w+)?$/, ` (${repeats + 1})$1`));
   try {
     await fs.promises.mkdir(path.dirname(file), { recursive: true });
-    await fs.promises.writeFile(file, upload.stream(), { flag: "wx" });
+    await fs.promises.writeFile(file, upload.content, { flag: "wx" });
     return file;
   } catch (error) {
     if (!UNUSABLE_NAME.test(errorCode(error) ?? "")) throw error;
@@ -39,17 +40,30 @@ async function save(folder: string, upload: UploadedFile, taken: Map<string, num
   }
 }
 
-/** Records reports that were sent from another machine. */
-export async function importUpload(from: Invocation, { reports, attachments, ...tested }: Upload): Promise<RunRecord> {
-  if (reports.length + attachments.length > MAX_FILES) {
-    throw new Refusal("BODY_TOO_LARGE", { problem: `That is over ${MAX_FILES} files.`, remedy: "Send less at once." });
+/** Returns where the reports are. */
+async function saveAll(folder: string, files: Upload["files"]): Promise<string[]> {
+  const reports: string[] = [];
+  const taken = new Map<string, number>();
+  let count = 0;
+  for await (const upload of files) {
+    if (++count > MAX_FILES) {
+      throw new Refusal("BODY_TOO_LARGE", {
+        problem: `That is over ${MAX_FILES} files.`,
+        remedy: "Send less at once.",
+      });
+    }
+    const file = await save(folder, upload, taken);
+    if (upload.kind === "report") reports.push(file);
   }
+  return reports;
+}
+
+/** Records reports that were sent from another machine. */
+export async function importUpload(from: Invocation, { files, ...tested }: Upload): Promise<RunRecord> {
   const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "fairgreen-upload-")));
   try {
-    const [files, taken] = [[] as string[], new Map<string, number>()];
-    for (const upload of [...reports, ...attachments]) files.push(await save(folder, upload, taken));
-    return await importReports(from, { ...tested, reports: files.slice(0, reports.length), uploadedTo: folder });
+    return await importReports(from, { ...tested, reports: await saveAll(folder, files), uploadedTo: folder });
   } finally {
-    fs.rmSync(folder, { recursive: true, force: true });
+    await fs.promises.rm(folder, { recursive: true, force: true });
   }
 }
