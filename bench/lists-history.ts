@@ -1,7 +1,8 @@
 // A made-up history for bench/lists.ts, written through the store's own functions where it has them.
 import { v7 } from "uuid";
 import { insertCampaign } from "../src/heal/campaigns.ts";
-import { insertResults, insertRun, noteClusters } from "../src/store/runs.ts";
+import { insertResults } from "../src/store/results.ts";
+import { insertRun, noteClusters } from "../src/store/runs.ts";
 import type { Store } from "../src/store/store.ts";
 import { settleClusters } from "../src/triage/standing.ts";
 
@@ -44,8 +45,9 @@ async function addRun(store: Store, index: number, { at, newId }: Moment): Promi
   });
   await insertResults(
     store,
-    tests.map(({ suite, id: test_id, status, cluster = null }, position) => {
-      return { run_id: id, position, suite, test_id, status, duration_ms: 5, flaky: 0, cluster_id: cluster };
+    id,
+    tests.map(({ suite, id: test_id, status, cluster = null }) => {
+      return { suite, test_id, status, duration_ms: 5, flaky: 0, cluster_id: cluster };
     }),
   );
   const counts = { total: TESTS, passed: TESTS - causes.size, failed: causes.size, skipped: 0 };

@@ -1,4 +1,4 @@
-/** Also keeps an insert of that many rows below both engines' limit on parameters. */
+/** Rows to read or write at once. An insert of that many stays below both engines' limit on parameters. */
 export const BATCH = 500;
 
 /** Walks a table of any size. `after` reads the rows that follow one, or the first. */

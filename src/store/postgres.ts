@@ -43,8 +43,13 @@ class PatientPool {
 
   constructor(connectionString: string) {
     this.pool = new pg.Pool({
-      ...{ connectionString, application_name: "fairgreen", types: numberTypes(), max: MAX_CONNECTIONS },
-      ...{ allowExitOnIdle: true, keepAlive: true, connectionTimeoutMillis: CONNECT_TIMEOUT_MS },
+      connectionString,
+      application_name: "fairgreen",
+      types: numberTypes(),
+      max: MAX_CONNECTIONS,
+      allowExitOnIdle: true,
+      keepAlive: true,
+      connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
     });
     // A lost connection fails its query too. Left unheard, the event would end the process.
     this.pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));

@@ -1,11 +1,9 @@
 import { type RawBuilder, type SqlBool, sql } from "kysely";
 import { validate } from "uuid";
 import { chunksOf } from "../base/lists.ts";
-import type { ClusterRow, RunRow, TestResultRow } from "./schema/records.ts";
+import { BATCH } from "./batches.ts";
+import type { ClusterRow, RunRow } from "./schema/records.ts";
 import { newId, type Store } from "./store.ts";
-
-/** Keeps one insert below both engines' limit on parameters. */
-const ROWS_PER_INSERT = 1000;
 
 /** Returns each cause's cluster by its signature. A cluster's id is the same in every run. */
 export async function noteClusters(
@@ -19,7 +17,7 @@ export async function noteClusters(
   const clusters = [...titles].map(([signature, title]) => ({ id: newId(), signature, title, ...common }));
   // In one order, so that two machines cannot each hold a row that the other waits for.
   clusters.sort((a, b) => (a.signature < b.signature ? -1 : 1));
-  for (const chunk of chunksOf(clusters, ROWS_PER_INSERT)) {
+  for (const chunk of chunksOf(clusters, BATCH)) {
     const rows = await db
       .insertInto("clusters")
       .values(chunk)
@@ -35,33 +33,6 @@ export async function noteClusters(
     for (const { id, signature } of rows) ids.set(signature, id);
   }
   return ids;
-}
-
-export async function countClusters({ db }: Store, runId: string): Promise<number> {
-  const { count } = await db
-    .selectFrom("test_results")
-    .select(({ fn }) => fn.count("cluster_id").distinct().as("count"))
-    .where("run_id", "=", runId)
-    .where("status", "=", "failed")
-    .executeTakeFirstOrThrow();
-  return Number(count);
-}
-
-/** Results go in before their run, a batch in each transaction, so that a huge import keeps no other command waiting. */
-export async function insertResults(
-  { db, projectId }: Store,
-  results: Omit<TestResultRow, "project_id">[],
-): Promise<void> {
-  await db.transaction().execute(async (transaction) => {
-    for (const chunk of chunksOf(results, ROWS_PER_INSERT)) {
-      const rows = chunk.map((result) => ({ ...result, project_id: projectId }));
-      await transaction.insertInto("test_results").values(rows).execute();
-    }
-  });
-}
-
-export async function deleteResults({ db }: Store, runId: string): Promise<void> {
-  await db.deleteFrom("test_results").where("run_id", "=", runId).execute();
 }
 
 export async function insertRun({ db, projectId }: Store, run: Omit<RunRow, "project_id">): Promise<void> {

@@ -1,8 +1,7 @@
 import { chunksOf } from "../base/lists.ts";
+import { BATCH } from "./batches.ts";
 import type { SessionWatchRow } from "./schema/jobs.ts";
 import type { Store } from "./store.ts";
-
-const EVENTS_PER_INSERT = 1000;
 
 function freshWatch({ projectId }: Store, sessionId: string): SessionWatchRow {
   return { project_id: projectId, session_id: sessionId, events: 0, stopped_by: null, alive_until: null };
@@ -44,11 +43,12 @@ export function appendEvents(store: Store, sessionId: string, events: readonly s
       .executeTakeFirstOrThrow();
     const first = total - events.length + 1;
     const rows = events.map((event, at) => ({
-      ...{ project_id: store.projectId, session_id: sessionId },
-      ...{ position: first + at, event },
+      project_id: store.projectId,
+      session_id: sessionId,
+      position: first + at,
+      event,
     }));
-    for (const chunk of chunksOf(rows, EVENTS_PER_INSERT))
-      await db.insertInto("session_events").values(chunk).execute();
+    for (const chunk of chunksOf(rows, BATCH)) await db.insertInto("session_events").values(chunk).execute();
   });
 }
 

@@ -1,24 +1,19 @@
+import { resultsOf, type TestRef } from "./results.ts";
 import type { Store } from "./store.ts";
 
-export interface TestRef {
-  suite: string;
-  id: string;
-}
-
 /** In how many sessions in a row these fixers left a test unfixed. A pass in any later run ends the streak. */
-export async function unfixedStreak({ db, projectId }: Store, test: TestRef, fixers: string): Promise<number> {
-  const key = { project_id: projectId, suite: test.suite, test_id: test.id };
-  const streak = await db
+export async function unfixedStreak(store: Store, test: TestRef, fixers: string): Promise<number> {
+  const key = { project_id: store.projectId, suite: test.suite, test_id: test.id, fixers };
+  const streak = await store.db
     .selectFrom("unfixed_streaks")
     .select(["sessions", "last_run_id"])
-    .where((where) => where.and({ ...key, fixers }))
+    .where((where) => where.and(key))
     .executeTakeFirst();
   if (!streak) return 0;
-  const pass = await db
-    .selectFrom("test_results")
+  const pass = await resultsOf(store, test)
     .select("run_id")
     .where("run_id", ">", streak.last_run_id)
-    .where((where) => where.and({ ...key, status: "passed" }))
+    .where("status", "=", "passed")
     .limit(1)
     .executeTakeFirst();
   return pass ? 0 : streak.sessions;

@@ -1,12 +1,11 @@
 import { chunksOf, unique } from "../base/lists.ts";
+import { BATCH } from "../store/batches.ts";
+import { resultsOf, type TestRef } from "../store/results.ts";
 import type { Store } from "../store/store.ts";
-import { type TestName, testDigest } from "./test-name.ts";
+import { testDigest } from "./test-name.ts";
 
 /** How far back a test's history is read. */
 const RECENT_RUNS = 100;
-const IDS_PER_QUERY = 500;
-
-type TestRef = Pick<TestName, "suite" | "id">;
 
 /** What one test did in one run. */
 export interface Outcome extends TestRef {
@@ -29,7 +28,7 @@ export async function recentOutcomes({ db, projectId }: Store, tests: readonly T
     .select(["id", "started_at", "tree", "head_commit"])
     .where("project_id", "=", projectId);
   const outcomes: Outcome[] = [];
-  for (const ids of chunksOf(unique(tests.map(({ id }) => id)), IDS_PER_QUERY)) {
+  for (const ids of chunksOf(unique(tests.map(({ id }) => id)), BATCH)) {
     const rows = await db
       .selectFrom(recent.orderBy("id", "desc").limit(RECENT_RUNS).as("r"))
       .innerJoin("test_results as t", "t.run_id", "r.id")
@@ -45,15 +44,16 @@ export async function recentOutcomes({ db, projectId }: Store, tests: readonly T
 }
 
 /** The last run in which each test passed without a retry, by its digest. */
-export async function lastPasses({ db, projectId }: Store, tests: readonly TestRef[]): Promise<Map<string, string>> {
-  const rows = await db
-    .selectFrom("test_results")
-    .select(({ fn }) => ["suite", "test_id as id", fn.max("run_id").as("runId")])
-    .where("project_id", "=", projectId)
-    .where("test_id", "in", unique(tests.map(({ id }) => id)))
-    .where("status", "=", "passed")
-    .where("flaky", "=", 0)
-    .groupBy(["suite", "test_id"])
-    .execute();
-  return new Map(rows.map((row) => [testDigest(row), row.runId]));
+export async function lastPasses(store: Store, tests: readonly TestRef[]): Promise<Map<string, string>> {
+  const passes = new Map<string, string>();
+  for (const test of tests) {
+    const pass = await resultsOf(store, test)
+      .select("run_id")
+      .where("status", "=", "passed")
+      .where("flaky", "=", 0)
+      .limit(1)
+      .executeTakeFirst();
+    if (pass) passes.set(testDigest(test), pass.run_id);
+  }
+  return passes;
 }

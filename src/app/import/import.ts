@@ -1,26 +1,15 @@
-import path from "node:path";
 import { listSome, unique } from "../../base/lists.ts";
-import { Refusal } from "../../base/refusal.ts";
 import { secretScrubber } from "../../base/secrets.ts";
-import { type Finding, note } from "../../contract/findings.ts";
-import type { Verdict } from "../../judge/judgement.ts";
-import { countsAsFailure, type Excuse, quarantineNotes, withExcuse } from "../../judge/quarantine.ts";
-import { openRepo, type Repo } from "../../repo/repo.ts";
+import { openRepo } from "../../repo/repo.ts";
 import { openStore } from "../../store/store.ts";
-import { isCommitHash, type JunitCase, JunitDocument } from "../../suites/junit/document.ts";
-import { type JunitOutcome, streamJunit } from "../../suites/junit/reader.ts";
-import { normalizeCase, type Places } from "../../suites/normalize.ts";
-import type { Doubt } from "../../suites/results.ts";
 import { listQuarantines } from "../../triage/quarantine.ts";
 import type { Invocation } from "../invocation.ts";
-import type { RecordedSuite, RecordedTest, RunRecord } from "../runs/run-record.ts";
-import { type RunRecorder, withRecorder } from "../runs/run-recorder.ts";
-import { Attachments } from "./attachments.ts";
+import type { RecordedTest, RunRecord } from "../runs/run-record.ts";
+import { withRecorder } from "../runs/run-recorder.ts";
 import { branchInCi, commitInCi, resolveCommit } from "./commit.ts";
-import { type FoundReport, findReports } from "./find-reports.ts";
-import { isNamedAsTestSide, placesOf } from "./foreign-paths.ts";
-import { type CaseWithEvidence, missingShards, readBlob, type Shard } from "./read-blob.ts";
-import { Repeats } from "./repeats.ts";
+import { findReports } from "./find-reports.ts";
+import { isNamedAsTestSide } from "./foreign-paths.ts";
+import { Importer } from "./importer.ts";
 
 export interface ImportRequest {
   reports: string[];
@@ -28,159 +17,6 @@ export interface ImportRequest {
   branch?: string;
   /** The folder of an upload. Its reports get no file and no variable of this machine. */
   uploadedTo?: string;
-}
-
-/** Shards are cut anew for each run, so a test's identity owes nothing to the report that held it. */
-const SUITE = "imported";
-const MAX_CASES = 10_000_000;
-const MAX_NOTES_PER_RULE = 20;
-
-/** What tools write beside their JUnit reports. Any other XML could be results that we fail to read. */
-const NOT_A_REPORT = /^(coverage|report|project|checkstyle|testng-results)$/;
-
-function doubtOf(outcome: JunitOutcome, { facts }: JunitDocument, standIn: JunitCase | undefined): Doubt | null {
-  if (outcome.kind === "unreadable") {
-    return { cause: "unreadable", message: `It cannot be read: ${outcome.problem}. Check the job that wrote it.` };
-  }
-  if (outcome.cases > 0) return null;
-  const problem = facts.root?.startsWith("testsuite") ? "It holds no test" : `It is not JUnit, but <${facts.root}>`;
-  const said = standIn?.error ? `\n${standIn.error.message}` : "";
-  return { cause: "no-tests", message: `${problem}. Check the job that wrote it, or leave it out.${said}` };
-}
-
-/** Of one report. */
-interface Tally {
-  failure: boolean;
-  durationMs: number;
-}
-
-/** The reports of one import, read one after another into one recorder. */
-class Importer {
-  readonly suites: RecordedSuite[] = [];
-  readonly commits: string[] = [];
-  private readonly notes: Finding[] = [];
-  private readonly noteCounts = new Map<string, number>();
-  private readonly repeats = new Repeats();
-  private readonly attachments: Attachments;
-  private readonly shards: Shard[] = [];
-  private hasCertainFailure = false;
-
-  constructor(
-    private readonly repo: Repo,
-    private readonly recorder: RunRecorder,
-    private readonly from: Invocation,
-    attachmentRoot: string,
-    private readonly excuses: readonly Excuse[],
-  ) {
-    this.attachments = new Attachments(attachmentRoot, recorder, (message) => this.note("attachment", message));
-  }
-
-  note(rule: string, message: string, file: string | null = null): void {
-    const count = (this.noteCounts.get(rule) ?? 0) + 1;
-    this.noteCounts.set(rule, count);
-    if (count <= MAX_NOTES_PER_RULE) this.notes.push(note(rule, file, message));
-  }
-
-  allNotes(): Finding[] {
-    const cut = [...this.noteCounts].filter(([, count]) => count > MAX_NOTES_PER_RULE);
-    return [
-      ...this.notes,
-      ...cut.map(([rule, count]) => note(rule, null, `... and ${count - MAX_NOTES_PER_RULE} more.`)),
-    ];
-  }
-
-  addSuite(name: string, doubt: Doubt | null, durationMs = 0): void {
-    this.suites.push({ name, doubt, durationMs, exitCode: null, commands: [], output: null });
-  }
-
-  private toTest({ found, attachments }: CaseWithEvidence, places: Places): RecordedTest {
-    const test: RecordedTest = {
-      ...withExcuse(this.repeats.settle(normalizeCase(found, places)), SUITE, this.excuses),
-      suite: SUITE,
-    };
-    for (const { message } of test.quarantinedUntil
-      ? quarantineNotes(
-          [{ suite: SUITE, tests: [test] }],
-          this.excuses.filter((each) => each.test.id === test.id),
-        )
-      : [])
-      this.note("quarantine", message, test.file);
-    if (test.flaky) {
-      const how = found.flaky ? "passed only on a rerun" : "failed, and a later case of that name passed. Both count";
-      this.note("flaky", `"${test.name}" ${how}.`, test.file);
-    }
-    return attachments.length > 0 ? { ...test, attachments } : test;
-  }
-
-  private async add(batch: CaseWithEvidence[], places: Places, seen: Tally): Promise<void> {
-    this.from.signal.throwIfAborted();
-    if (this.recorder.tests.total + batch.length > MAX_CASES) {
-      const problem = `The reports hold over ${MAX_CASES / 1e6} million cases.`;
-      throw new Refusal("TOO_MANY_CASES", { problem, remedy: "Import them as several runs." });
-    }
-    const tests = batch.map((one) => this.toTest(one, places));
-    if (tests.length > 0) await this.recorder.addTests(tests);
-    for (const test of tests) {
-      seen.failure ||= countsAsFailure(test);
-      seen.durationMs += test.durationMs;
-    }
-  }
-
-  private endReport(name: string, doubt: Doubt | null, seen: Tally): void {
-    this.hasCertainFailure ||= seen.failure && !doubt;
-    this.addSuite(name, doubt, seen.durationMs);
-  }
-
-  async readBlob({ file, name, isSweptUp }: FoundReport): Promise<void> {
-    this.from.progress(`reading ${name}`);
-    const places = placesOf(this.repo.root, file);
-    const seen: Tally = { failure: false, durationMs: 0 };
-    const { doubt, shard, commit, isOtherZip } = await readBlob(file, {
-      ...{ places, attachments: this.attachments, signal: this.from.signal },
-      add: (batch) => this.add(batch, places, seen),
-    });
-    if (isOtherZip && isSweptUp) {
-      if (path.basename(file) !== "trace.zip") this.note("not-a-report", `${name} was passed over. ${doubt?.message}`);
-      return;
-    }
-    if (shard) this.shards.push(shard);
-    if (commit && isCommitHash(commit)) this.commits.push(commit);
-    this.endReport(name, doubt, seen);
-  }
-
-  async readJunit({ file, name, isSweptUp }: FoundReport): Promise<void> {
-    const document = new JunitDocument(true);
-    const places = placesOf(this.repo.root, file);
-    const seen = { failure: false, durationMs: 0, standIn: undefined as JunitCase | undefined };
-    const outcome = await streamJunit(file, document, async (batch) => {
-      this.from.progress(`reading ${name}: ${document.cases} cases`);
-      seen.standIn ??= batch.find(({ standIn }) => standIn);
-      const cases: CaseWithEvidence[] = [];
-      for (const found of document.cases > 0 ? batch : []) {
-        const { attachedPaths: named } = found;
-        cases.push({ found, attachments: named.length > 0 ? await this.attachments.keep(file, named) : [] });
-      }
-      await this.add(cases, places, seen);
-    });
-    const { root, commit, attachments } = document.facts;
-    if (isSweptUp && document.cases === 0 && NOT_A_REPORT.test(root ?? "")) {
-      return this.note("not-a-report", `${name} was passed over: it is <${root}>, not a JUnit report.`);
-    }
-    await this.attachments.keep(file, attachments);
-    if (commit) this.commits.push(commit);
-    this.endReport(name, doubtOf(outcome, document, seen.standIn), seen);
-  }
-
-  /** A report that broke off proves nothing either way. A run in which nothing passed proves nothing too. */
-  conclude(): Verdict {
-    const gap = missingShards(this.shards);
-    if (gap) this.addSuite("shards", gap);
-    if (this.hasCertainFailure) return "red";
-    if (this.suites.some(({ doubt }) => doubt)) return "inconclusive";
-    if (this.recorder.tests.passed > 0) return "green";
-    this.addSuite(SUITE, { cause: "no-tests", message: "No test ran. Check the job that wrote the reports." });
-    return "inconclusive";
-  }
 }
 
 /** Records JUnit reports and Playwright's blob reports from elsewhere as one run. It needs no config, and runs nothing. */
@@ -207,14 +43,17 @@ export async function importReports(from: Invocation, request: ImportRequest): P
     const commits = unique(importer.commits);
     if (commits.length > 1) importer.note("mixed-commits", `The reports name different commits: ${listSome(commits)}.`);
     return {
-      ...{
-        verdict: importer.conclude(),
-        findings: [],
-        notes: importer.allNotes(),
-        probes: [],
-        suites: importer.suites,
-      },
-      ...{ source: "import", isolation: "none", contract: null, tree: null, patchDigest: null, startedAt },
+      verdict: importer.conclude(),
+      findings: [],
+      notes: importer.allNotes(),
+      probes: [],
+      suites: importer.suites,
+      source: "import",
+      isolation: "none",
+      contract: null,
+      tree: null,
+      patchDigest: null,
+      startedAt,
       commit: givenCommit ?? commits[0] ?? (uploadedTo ? null : commitInCi()),
       branch: request.branch ?? (uploadedTo ? null : branchInCi()),
     };

@@ -1,13 +1,12 @@
 import { chunksOf, groupBy, listSome } from "../../base/lists.ts";
 import { clip } from "../../base/text.ts";
+import { BATCH } from "../../store/batches.ts";
 import type { ReportedCase } from "../../suites/adapter.ts";
 import type { Places } from "../../suites/normalize.ts";
 import { BlobReport } from "../../suites/playwright/blob-report.ts";
 import type { Attachment, Doubt } from "../../suites/results.ts";
 import type { Attachments } from "./attachments.ts";
 import { BlobArchive } from "./blob-archive.ts";
-
-const BATCH = 1000;
 
 export type Shard = NonNullable<BlobReport["shard"]>;
 

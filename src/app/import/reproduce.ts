@@ -36,8 +36,16 @@ function whyNot(matches: SuiteTest[], { verdict, runs }: Judgement): string {
 
 function skippedIssue(title: string, reason: string): IssueRecord {
   return {
-    ...{ id: newId(), title, tests: [], outcome: "skipped", fixer: null, reason },
-    ...{ turns: 0, spentUsd: 0, patch: null, candidates: [] },
+    id: newId(),
+    title,
+    tests: [],
+    outcome: "skipped",
+    fixer: null,
+    reason,
+    turns: 0,
+    spentUsd: 0,
+    patch: null,
+    candidates: [],
   };
 }
 

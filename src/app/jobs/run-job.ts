@@ -1,4 +1,5 @@
-import { deleteResults, listRunRows } from "../../store/runs.ts";
+import { deleteResults } from "../../store/results.ts";
+import { listRunRows } from "../../store/runs.ts";
 import { newId } from "../../store/store.ts";
 import { noticeJobs } from "../delivery/webhook.ts";
 import { describeCounts, doubtsOf } from "../reports/wording.ts";

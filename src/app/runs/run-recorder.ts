@@ -6,7 +6,8 @@ import type { PathTest } from "../../base/globs.ts";
 import { type Scrubber, scrubbedJson } from "../../base/secrets.ts";
 import type { SuiteTest } from "../../judge/roll-call.ts";
 import type { Repo } from "../../repo/repo.ts";
-import { countClusters, deleteResults, insertResults, insertRun, noteClusters } from "../../store/runs.ts";
+import { countClusters, deleteResults, insertResults, type NewResult } from "../../store/results.ts";
+import { insertRun, noteClusters } from "../../store/runs.ts";
 import { newId, type Store } from "../../store/store.ts";
 import { type Cause, causeFinder, withFailedTry } from "../../triage/clusters.ts";
 import { settleClusters } from "../../triage/standing.ts";
@@ -50,8 +51,8 @@ export class RunRecorder {
   private readonly clusters = new Map<string, RunRecord["clusters"][number]>();
   private readonly failures: RunRecord["failures"] = [];
   private readonly causeOf: (test: SuiteTest) => Cause;
-  private readonly unsaved: Parameters<typeof insertResults>[1] = [];
-  private position = 0;
+  private readonly unsaved: NewResult[] = [];
+  private saved = 0;
   private retried = 0;
 
   constructor(private readonly setting: RecorderSetting) {
@@ -92,11 +93,21 @@ export class RunRecorder {
     );
     for (const test of tests) {
       this.unsaved.push({
-        ...{ run_id: this.id, position: this.position++, suite: test.suite, test_id: test.id, status: test.status },
-        ...{ duration_ms: Math.round(test.durationMs), flaky: test.flaky ? 1 : 0, cluster_id: test.cluster ?? null },
+        suite: test.suite,
+        test_id: test.id,
+        status: test.status,
+        duration_ms: Math.round(test.durationMs),
+        flaky: test.flaky ? 1 : 0,
+        cluster_id: test.cluster ?? null,
       });
     }
-    if (this.unsaved.length >= RESULTS_PER_COMMIT) await insertResults(store, this.unsaved.splice(0));
+    if (this.unsaved.length >= RESULTS_PER_COMMIT) await this.saveResults();
+  }
+
+  private async saveResults(): Promise<void> {
+    const results = this.unsaved.splice(0);
+    await insertResults(this.setting.store, this.id, results, this.saved);
+    this.saved += results.length;
   }
 
   private list(failure: RunRecord["failures"][number], title: string): void {
@@ -111,15 +122,20 @@ export class RunRecorder {
   async finish(facts: RunFacts): Promise<RunRecord> {
     const { store, scrub } = this.setting;
     const { id, tests, failures, clusters, blobs } = this;
-    const { verdict, findings, notes, probes, suites } = facts;
-    await insertResults(store, this.unsaved.splice(0));
+    const { verdict, findings, notes, probes, suites, ...otherFacts } = facts;
+    await this.saveResults();
     const causes = clusters.size < MAX_LISTED_CLUSTERS ? clusters.size : await countClusters(store, id);
     const record: RunRecord = {
-      ...{ version: RUN_RECORD_VERSION, id, verdict, tests },
-      ...facts,
+      version: RUN_RECORD_VERSION,
+      id,
+      verdict,
+      tests,
+      ...otherFacts,
       ...(OFFERED_BRANCH.test(facts.branch ?? "") && { onOffer: true }),
       ...scrubbedJson({ findings, notes, probes, suites }, scrub),
-      ...{ failures, clusters: [...clusters.values()], causes },
+      failures,
+      clusters: [...clusters.values()],
+      causes,
       ...(this.retried > 0 ? { retried: this.retried } : {}),
       durationMs: Date.now() - Date.parse(facts.startedAt),
     };
@@ -127,9 +143,17 @@ export class RunRecorder {
     await this.addFile(EVIDENCE.record, `${JSON.stringify(record, null, 2)}\n`);
     await this.addFile(EVIDENCE.checksums, checksumList(blobs));
     await insertRun(store, {
-      ...{ id, verdict, source: record.source, evidence: JSON.stringify(blobs), ...tests },
-      ...{ branch: record.branch, head_commit: record.commit, tree: record.tree, on_offer: record.onOffer ? 1 : 0 },
-      ...{ started_at: record.startedAt, duration_ms: record.durationMs },
+      id,
+      verdict,
+      source: record.source,
+      evidence: JSON.stringify(blobs),
+      ...tests,
+      branch: record.branch,
+      head_commit: record.commit,
+      tree: record.tree,
+      on_offer: record.onOffer ? 1 : 0,
+      started_at: record.startedAt,
+      duration_ms: record.durationMs,
     });
     // The run is whole by now, and must not be taken back for this.
     if (!record.onOffer) await settleClusters(store, id).catch(() => {});

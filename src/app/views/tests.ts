@@ -1,7 +1,6 @@
-import { sql } from "kysely";
 import { type Page, type PageRequest, pageOf } from "../../store/paging.ts";
+import { resultsOf, type TestRef } from "../../store/results.ts";
 import type { Store } from "../../store/store.ts";
-import type { TestRef } from "../../store/streaks.ts";
 import { startOf } from "./page.ts";
 import type { TestHealth, TestResult } from "./shapes/runs.ts";
 
@@ -9,19 +8,14 @@ const HEALTH_WINDOW = 100;
 
 /** `code` names what was tested: the tree, or for an import the commit. */
 async function readResults(
-  { db, projectId }: Store,
+  store: Store,
   test: TestRef,
   page: PageRequest,
 ): Promise<{ result: TestResult; code: string | null }[]> {
-  const rows = await db
-    .selectFrom("test_results as result")
-    .innerJoin("runs", "runs.id", "result.run_id")
-    .select(["run_id", "status", "result.duration_ms", "flaky", "cluster_id"])
+  const rows = await resultsOf(store, test)
+    .select(["run_id", "status", "test_results.duration_ms", "flaky", "cluster_id"])
     .select(["started_at", "branch", "head_commit", "tree", "on_offer"])
-    .where((where) => where.and({ "result.project_id": projectId, suite: test.suite, test_id: test.id }))
-    .where(sql`substr(test_id, 1, 400)`, "=", sql`substr(${test.id}, 1, 400)`)
     .where("run_id", "<", startOf(page))
-    .orderBy("run_id", "desc")
     .limit(page.limit)
     .execute();
   return rows.map((row) => ({

@@ -1,5 +1,6 @@
 import { unique } from "../../base/lists.ts";
 import { diffTrees } from "../../repo/trees.ts";
+import { resultsOf } from "../../store/results.ts";
 import type { SuiteRun } from "../../suites/results.ts";
 import type { Sighting } from "../../suites/runtime/locator-notes.ts";
 import { contentsOf, isPlainFile } from "../changes.ts";
@@ -12,13 +13,9 @@ const MAX_CHANGED_FILES = 500;
 /** The commit of a pass that left no sightings, such as one imported from CI. */
 async function lastPassingCommit({ store, tests: [test] }: HealTask): Promise<string | null> {
   if (!test) return null;
-  const pass = await store.db
-    .selectFrom("test_results")
-    .innerJoin("runs", "runs.id", "test_results.run_id")
-    .select("runs.head_commit")
-    .where("test_results.project_id", "=", store.projectId)
-    .where((where) => where.and({ suite: test.suite, test_id: test.id, status: "passed" }))
-    .orderBy("run_id", "desc")
+  const pass = await resultsOf(store, test)
+    .select("head_commit")
+    .where("status", "=", "passed")
     .limit(1)
     .executeTakeFirst();
   return pass?.head_commit ?? null;

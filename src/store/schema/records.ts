@@ -24,7 +24,7 @@ export const RECORDS_SCHEMA: readonly string[] = [
       flaky integer not null, cluster_id text,
       primary key (run_id, position))`,
   // PostgreSQL indexes no text over some 2,000 bytes, and a test's name has no limit.
-  "create index results_by_test on test_results (project_id, suite, substr(test_id, 1, 400), run_id)",
+  "create index results_by_test on test_results (substr(test_id, 1, 400), run_id)",
   `create table fix_sessions (
       id text primary key, project_id text not null references projects,
       started_at text not null, ended_at text, run_id text not null references runs, asked_run_id text,
@@ -84,6 +84,7 @@ export interface RunRow extends Row {
 export interface TestResultRow {
   project_id: string;
   run_id: string;
+  /** Only tells the rows of a run apart. */
   position: number;
   suite: string;
   test_id: string;

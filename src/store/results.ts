@@ -1,0 +1,66 @@
+import { type RawBuilder, type SelectQueryBuilder, type SqlBool, sql } from "kysely";
+import { chunksOf } from "../base/lists.ts";
+import { BATCH } from "./batches.ts";
+import type { TestResultRow } from "./schema/records.ts";
+import type { Store } from "./store.ts";
+import type { Tables } from "./tables.ts";
+
+export interface TestRef {
+  suite: string;
+  id: string;
+}
+
+export type NewResult = Omit<TestResultRow, "project_id" | "run_id" | "position">;
+
+/**
+ * Results go in before their run, a batch in each transaction, so that a huge import keeps no other command waiting.
+ * `earlier` is how many the run has already.
+ */
+export async function insertResults(
+  { db, projectId }: Store,
+  runId: string,
+  results: readonly NewResult[],
+  earlier = 0,
+): Promise<void> {
+  // In the index's order, each insert changes a few of its pages and not hundreds.
+  const sorted = results.toSorted((one, other) => (one.test_id < other.test_id ? -1 : 1));
+  let position = earlier;
+  await db.transaction().execute(async (transaction) => {
+    for (const chunk of chunksOf(sorted, BATCH)) {
+      const rows = chunk.map((result) => ({ project_id: projectId, run_id: runId, position: position++, ...result }));
+      await transaction.insertInto("test_results").values(rows).execute();
+    }
+  });
+}
+
+export async function deleteResults({ db }: Store, runId: string): Promise<void> {
+  await db.deleteFrom("test_results").where("run_id", "=", runId).execute();
+}
+
+export async function countClusters({ db }: Store, runId: string): Promise<number> {
+  const { count } = await db
+    .selectFrom("test_results")
+    .select(({ fn }) => fn.count("cluster_id").distinct().as("count"))
+    .where("run_id", "=", runId)
+    .where("status", "=", "failed")
+    .executeTakeFirstOrThrow();
+  return Number(count);
+}
+
+/** Spelled as in `results_by_test`. Without this condition, a query reads every result. */
+function hasIndexedName(id: string): RawBuilder<SqlBool> {
+  return sql`substr(test_id, 1, 400) = substr(${id}, 1, 400)`;
+}
+
+/** One test's results with their runs, newest first. */
+export function resultsOf(
+  { db, projectId }: Store,
+  test: TestRef,
+): SelectQueryBuilder<Tables, "test_results" | "runs", object> {
+  return db
+    .selectFrom("test_results")
+    .innerJoin("runs", "runs.id", "run_id")
+    .where(hasIndexedName(test.id))
+    .where((where) => where.and({ "runs.project_id": projectId, suite: test.suite, test_id: test.id }))
+    .orderBy("run_id", "desc");
+}
