@@ -30,7 +30,16 @@ interface StandingFilter extends PageRequest {
   labelledOnly?: boolean;
 }
 
-/** In these fragments `c` is the cluster, `r` a later run, and `m` a failure of the cluster's. An import may be partial. */
+// In these fragments `c` is the cluster, `seen` a run that had it, `m` its failure there, and `r` a later run.
+
+/** A recording that was killed leaves results without a run, and those do not count. */
+const SIGHTINGS = sql`from test_results s join runs sr on sr.id = s.run_id where s.cluster_id = c.id`;
+
+/** A run speaks for its own branch. The main branch speaks for all, since one that was merged never runs again. */
+const SPEAKS_FOR_SEEN = sql`r.project_id = c.project_id and r.id > seen.id and r.on_offer = 0
+  and (r.branch = seen.branch or r.branch in ('main', 'master') or seen.branch is null or seen.on_offer = 1)`;
+
+/** An import may be partial. */
 const RAN_WHOLE_SUITE = sql`r.source <> 'import' and r.verdict <> 'inconclusive'
   and exists (select 1 from test_results t where t.run_id = r.id and t.suite = m.suite)`;
 
@@ -40,13 +49,19 @@ const sameTestHas = (statuses: string[]): RawBuilder<SqlBool> => sql`exists (sel
 
 const RAN_AGAIN = sql`((${RAN_WHOLE_SUITE}) or ${sameTestHas(["passed", "failed"])})`;
 
-const IS_RESOLVED = sql<SqlBool>`(c.resolved_by is not null or exists (select 1 from runs r, test_results m
-  where r.project_id = c.project_id and r.on_offer = 0 and r.id > latest.id and m.cluster_id = c.id and m.run_id = latest.id
-  and ${RAN_AGAIN}))`;
+const RAN_AGAIN_SINCE_SEEN = sql`exists (select 1 from runs r, test_results m
+  where ${SPEAKS_FOR_SEEN} and m.cluster_id = c.id and m.run_id = seen.id and ${RAN_AGAIN})`;
+
+const IS_GONE_ON_EVERY_BRANCH = sql<SqlBool>`not exists (select 1 from runs seen
+  where seen.id in (select max(s.run_id) ${SIGHTINGS} group by sr.branch) and not ${RAN_AGAIN_SINCE_SEEN})`;
+
+/** The look at the latest run comes first only because it is quick, and rules out most that still fail. */
+const IS_RESOLVED = sql<SqlBool>`(c.resolved_by is not null
+  or (exists (select 1 from runs seen where seen.id = latest.id and ${RAN_AGAIN_SINCE_SEEN}) and ${IS_GONE_ON_EVERY_BRANCH}))`;
 
 /** A file that did not load leaves no result when it passes, so a suite without failures counts too. */
-const HAS_LAPSED = sql<SqlBool>`exists (select 1 from runs r
-  where r.project_id = c.project_id and r.on_offer = 0 and r.id > l.run_id and r.id < latest.id
+const HAS_LAPSED = sql<SqlBool>`exists (select 1 from runs seen, runs r
+  where seen.id = l.run_id and ${SPEAKS_FOR_SEEN} and r.id < latest.id
   and not exists (select 1 from test_results t where t.cluster_id = c.id and t.run_id = r.id)
   and exists (select 1 from test_results m where m.cluster_id = c.id and m.run_id = l.run_id
     and (${sameTestHas(["passed"])} or (${RAN_WHOLE_SUITE}
@@ -55,9 +70,6 @@ const HAS_LAPSED = sql<SqlBool>`exists (select 1 from runs r
 /** The hooks take back a label that an agent's script set. */
 const IS_A_PERSONS = sql<SqlBool>`not exists (select 1 from audit a where a.project_id = l.project_id
   and a.action = ${sql.lit(takingBack("triage "))} || l.label and a.subject = l.cluster_id and a.at >= l.at)`;
-
-/** A recording that was killed leaves results without a run, and those do not count. */
-const SIGHTINGS = sql`from test_results s join runs sr on sr.id = s.run_id where s.cluster_id = c.id`;
 
 const sighting = (column: string, order: "asc" | "desc"): RawBuilder<string> =>
   sql`(select ${sql.ref(column)} ${SIGHTINGS} order by s.run_id ${sql.raw(order)} limit 1)`;
@@ -72,6 +84,7 @@ export async function settleClusters({ db, projectId }: Store, runId: string): P
     .where("c.last_run_id", "<", runId)
     .where(sql<SqlBool>`exists (select 1 from runs seen, runs r, test_results m
       where seen.id = c.last_run_id and r.id = ${runId} and m.cluster_id = c.id and m.run_id = seen.id and ${RAN_AGAIN})`)
+    .where(IS_GONE_ON_EVERY_BRANCH)
     .execute();
 }
 

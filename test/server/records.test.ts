@@ -77,9 +77,9 @@ describe.each(bothEngines())("on $name", ({ open }) => {
     }
     expect(served).toEqual(["image/png", "application/octet-stream", "application/octet-stream"]);
 
-    const upload = async (commit, inside) => {
+    const upload = async (commit, inside, branch = "trunk") => {
       const body = report([testCase("adds", inside)]);
-      return (await ci.send(`/imports?commit=${commit}&branch=trunk`, { method: "POST", body })).json();
+      return (await ci.send(`/imports?commit=${commit}&branch=${branch}`, { method: "POST", body })).json();
     };
     const later = [await upload(COMMITS[0], FAILURE), await upload(COMMITS[1], FAILURE), await upload(COMMITS[1])];
     for (const name of ["attachments/1-shot.png", `..%2F${first.id}%2Frun.json`, "constructor"]) {
@@ -113,6 +113,17 @@ describe.each(bothEngines())("on $name", ({ open }) => {
     await upload(COMMITS[1], FAILURE);
     expect((await lead.get("/inbox")).clusters).toMatchObject([{ id: cluster.id, status: "failing" }]);
 
+    await lead.post(`/clusters/${cluster.id}/triage`, { label: "regression" });
+    const clusterAfter = async (inside, branch) => {
+      await upload(COMMITS[0], inside, branch);
+      return (await lead.all("/clusters", "clusters"))[0];
+    };
+    // It fails on trunk, whatever a feature branch does. That branch's pass does not end the label either.
+    expect(await clusterAfter("", "feature")).toMatchObject({ status: "failing" });
+    expect(await clusterAfter(FAILURE, "feature")).toMatchObject({ label: "regression" });
+    expect(await clusterAfter("", "feature")).toMatchObject({ status: "failing" });
+    expect(await clusterAfter("", "main")).toMatchObject({ status: "resolved" });
+
     const changes = await watchChanges(lead);
     project.replace("src/median.js", BUGGY, `if (process.env.NODE_TEST_CONTEXT) { ${FIXED} }\n  ${BUGGY}`);
     const suspect = await project.json("run");
@@ -139,7 +150,7 @@ describe.each(bothEngines())("on $name", ({ open }) => {
 
     const metrics = await (await lead.send("/metrics")).text();
     expect(metrics).toContain('fairgreen_jobs{state="parked"} 0');
-    expect(metrics).toContain('_count{method="POST",route="/api/imports",status="201"} 5');
+    expect(metrics).toContain('_count{method="POST",route="/api/imports",status="201"} 9');
     expect(metrics).toMatch(/fairgreen_spent_today_usd\{model="scripted"\} 0\.006/);
     expect(metrics).not.toContain(first.id);
   });
