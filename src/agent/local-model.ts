@@ -3,6 +3,7 @@ import os from "node:os";
 import path from "node:path";
 import { peerDependencies } from "../../package.json";
 import { packageRoot, runtimeFile } from "../base/install.ts";
+import { createQueue } from "../base/queue.ts";
 import { errorCode, messageOf, Refusal } from "../base/refusal.ts";
 import type { Question, Sample, Sampler } from "./sampler.ts";
 
@@ -70,9 +71,8 @@ function progressBar({ totalSize, downloadedSize }: Download): string {
   return `downloading the model ${"█".repeat(filled).padEnd(BAR_WIDTH, "░")} ${megabytes(downloadedSize)} of ${megabytes(totalSize)} MB`;
 }
 
-async function loadSequence(library: Library, name: string, { root, signal, progress }: Host): Promise<unknown> {
+async function loadSequence(library: Library, uri: string, { signal, progress }: Host): Promise<unknown> {
   const directory = path.join(process.env.XDG_CACHE_HOME || path.join(os.homedir(), ".cache"), "fairgreen", "models");
-  const uri = /^(hf|https?):/.test(name) ? name : path.resolve(root, name.replace(/^~(?=\/)/, os.homedir()));
   try {
     const onProgress = (download: Download): void => progress(progressBar(download));
     const modelPath = await library.resolveModelFile(uri, { directory, cli: false, signal, onProgress });
@@ -83,24 +83,26 @@ async function loadSequence(library: Library, name: string, { root, signal, prog
   } catch (error) {
     signal.throwIfAborted();
     throw new Refusal("LOCAL_MODEL_FAILED", {
-      problem: `The local model ${name} could not be loaded: ${messageOf(error)}`,
+      problem: `The local model ${uri} could not be loaded: ${messageOf(error)}`,
       remedy: "Check the connection, or name a GGUF file of your own: model: { provider: local, name: PATH }",
     });
   }
 }
 
-/** An evaluation runs many sessions in one process, and a model takes gigabytes. */
-const loaded = new Map<string, Promise<unknown>>();
+/** A worker or an evaluation runs many sessions in one process, and a model takes gigabytes. */
+const loaded = new Map<string, unknown>();
+/** A loaded model holds one conversation at a time. */
+const inTurn = createQueue();
 
 /** A model in this process. It is downloaded and loaded when first asked, so a fix by rules never waits for it. */
 export async function localSampler(name: string | undefined, host: Host): Promise<Sampler> {
   const library = await loadLibrary();
   const model = name ?? DEFAULT_MODEL;
-  return async ({ system, prompt, sampling, signal }: Question): Promise<Sample> => {
-    const sequence = loaded.get(model) ?? loadSequence(library, model, host);
-    loaded.set(model, sequence);
+  const uri = /^(hf|https?):/.test(model) ? model : path.resolve(host.root, model.replace(/^~(?=\/)/, os.homedir()));
+  const answer = async ({ system, prompt, sampling, signal }: Question): Promise<Sample> => {
+    if (!loaded.has(uri)) loaded.set(uri, await loadSequence(library, uri, host));
     // The sequence is kept, so that a repeated prompt is not evaluated again.
-    const chat = new library.LlamaChatSession({ contextSequence: await sequence, systemPrompt: system });
+    const chat = new library.LlamaChatSession({ contextSequence: loaded.get(uri), systemPrompt: system });
     try {
       const { temperature, seed, maxOutputTokens } = sampling;
       return {
@@ -114,4 +116,5 @@ export async function localSampler(name: string | undefined, host: Host): Promis
       chat.dispose({ disposeSequence: false });
     }
   };
+  return (question) => inTurn(() => answer(question));
 }
