@@ -56,6 +56,7 @@ describe("the loop", () => {
     const { exit, stderr } = await project.text("fix", "--fixer", "model");
     expect(exit).toBe(0);
     expect(stderr).toContain("FAIRGREEN_ALLOW_UNSANDBOXED=1");
+    expect(stderr).toContain("#1 turn 1, $0.0045 of $50.00: edit src/median.js");
     expect(requests[0].body.tools.map((tool) => tool.function.name)).toEqual([
       "read",
       "search",
@@ -69,17 +70,26 @@ describe("the loop", () => {
     need(context, "bubblewrap");
     const reachModel = ({ headers }) =>
       shell(`node -e 'fetch("http://${headers.host}").catch((e) => console.log(e.cause.code))'`);
-    const { project, fix, told, requests } = await setUp([shell("env; cat .env .env.local"), reachModel, FIX], {
-      model: { apiKeyEnv: "MODEL_ACCESS" },
-      env: { MODEL_ACCESS: "sk-first-1234", OTHER_THING: "sk-second-1234" },
-      files: { ".gitignore": ".env\n" },
+    const { project, fix, told, requests } = await setUp(
+      [shell("env; cat .env .env.local deploy.key fairgreen.yaml"), reachModel, FIX],
+      {
+        model: { apiKeyEnv: "MODEL_ACCESS" },
+        env: { MODEL_ACCESS: "sk-first-1234", OTHER_THING: "sk-second-1234" },
+        files: { ".gitignore": ".env\n*.key\n" },
+      },
+    );
+    const suites = { unit: { runner: "node", env: { API_TOKEN: "sk-sixth-1234" } } };
+    project.write({
+      ".env": "STRIPE_KEY=sk-third-1234\n",
+      ".env.local": "PGPASSWORD=sk-fourth-1234\n",
+      "deploy.key": "sk-fifth-1234\n",
+      "fairgreen.yaml": JSON.stringify({ ...JSON.parse(project.read("fairgreen.yaml")), suites }),
     });
-    project.write({ ".env": "STRIPE_KEY=sk-third-1234\n", ".env.local": "PGPASSWORD=sk-fourth-1234\n" });
     await fix();
     expect(requests[0].headers.authorization).toBe("Bearer sk-first-1234");
-    expect(told(1)).toContain("STRIPE_KEY=[secret STRIPE_KEY]");
+    expect(requests.at(-1).text.match(/sk-\w+-1234/g)).toBeNull();
+    expect(told(1)).toMatch(/\[secret PGPASSWORD\].*\[secret API_TOKEN\]/);
     expect(told(2)).toContain("ECONNREFUSED");
-    expect(requests.at(-1).text).not.toMatch(/sk-\w+-1234/);
   });
 
   test("tools answer mistakes, and stay inside the project", async () => {
@@ -133,12 +143,20 @@ describe("the loop", () => {
     expect(project.read("src/median.js")).toBe(medianSource(FIXED));
   });
 
-  test("giving up is an outcome, and changes nothing", async () => {
-    const { project, fix } = await setUp([edit("return 0;"), call("give-up", { reason: "even contradicts the spec" })]);
-    expect(await fix()).toMatchObject({
+  test("the rules' candidates are the model's hints; giving up is an outcome, and changes nothing", async () => {
+    const files = {
+      "src/median.js": "export const double = (n) => n * 1;\n",
+      "test/median.test.js": nodeTests('import { double } from "../src/median.js";', {
+        one: "assert.equal(double(1), 2)",
+      }),
+    };
+    const script = [edit("n * 0", "n * 1"), call("give-up", { reason: "it contradicts the spec" })];
+    const { project, requests } = await setUp(script, { files });
+    expect(await project.json("fix")).toMatchObject({
       exit: 1,
-      issues: [{ outcome: "gave-up", reason: "even contradicts the spec" }],
+      issues: [{ outcome: "gave-up", reason: "it contradicts the spec" }],
     });
+    expect(requests[0].text).toMatch(/`\*` becomes `\+`.*`1` becomes `2`/);
     expect(project.git("status", "--porcelain")).toBe("");
   });
 
@@ -250,18 +268,31 @@ describe("limits", () => {
     expect(await fix()).toMatchObject({ exit: 1, issues: [{ outcome: "unfixed", turns: 2 }, { outcome: "fixed" }] });
   });
 
-  test("of two patches to one file, the second is redone on top of the first", async () => {
+  test("two patches to one file are checked side by side, and the second is redone on top of the first", async () => {
     const both = "export const alpha = () => 0;\nexport const beta = () => 0;\n";
     const files = { ...stub("alpha"), ...stub("beta"), "src/median.js": medianSource(FIXED), "src/both.js": both };
     for (const name of ["alpha", "beta"]) files[`src/${name}.js`] = 'export * from "./both.js";\n';
-    const script = ({ text }) => {
+    // Each patch makes its tests wait for the other's, so both pass only if the two checks run side by side.
+    let [arrived, meet] = [0, undefined];
+    const met = new Promise((resolve) => {
+      meet = resolve;
+    });
+    const script = ({ path, headers, text }) => {
+      if (path === "/meet") {
+        if (++arrived === 2) meet();
+        return met.then(() => httpError(404, "met"));
+      }
       const name = text.includes("- alpha (") ? "alpha" : "beta";
-      return edit(`${name} = () => 1`, `${name} = () => 0`, "src/both.js");
+      return edit(
+        `${name} = () => 1; await fetch("http://${headers.host}/meet");`,
+        `${name} = () => 0;`,
+        "src/both.js",
+      );
     };
     const { project, fix, requests } = await setUp(script, { files });
     expect((await fix()).verdict).toBe("green");
-    expect(project.read("src/both.js")).toBe(both.replaceAll("0", "1"));
-    expect(requests).toHaveLength(3);
+    expect(project.read("src/both.js").replaceAll(/ await .*/g, "")).toBe(both.replaceAll("0", "1"));
+    expect(requests.filter(({ path }) => path !== "/meet")).toHaveLength(3);
   });
 
   test("parallel workers never pass the cap, even when every reply is as long as allowed", async () => {

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { isInside, lstat, repoPath } from "../base/files.ts";
+import { isSecretFile } from "../base/secrets.ts";
 import { compareWithContract } from "../contract/compare.ts";
 import { gatePolicyFor } from "../gate/contract-policy.ts";
 import { ruleOn } from "../gate/gate.ts";
@@ -44,6 +45,13 @@ export class Workbench {
       (file) => !contract.isHoldout(file),
     );
     this.policy = { ...policy, frozen, root: this.folder };
+  }
+
+  /** What a model reads leaves this machine, and a key file cannot be scrubbed. The tests still get those files. */
+  async open(): Promise<void> {
+    await this.clean.load(this.startTree);
+    for (const file of this.context.supplies.copied.filter(isSecretFile))
+      fs.rmSync(path.join(this.folder, file), { force: true });
   }
 
   get folder(): string {

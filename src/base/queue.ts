@@ -1,11 +1,13 @@
-export type Queue = <T>(job: () => Promise<T>) => Promise<T>;
+export type Queue = <T>(job: () => Promise<T>, options?: { shared?: boolean }) => Promise<T>;
 
-/** Runs jobs one at a time, in the order in which they come. */
+/** Runs jobs in the order in which they come. Each runs alone, except that `shared` ones in a row run side by side. */
 export function createQueue(): Queue {
-  let last: Promise<unknown> = Promise.resolve();
-  return (job) => {
-    const result = last.then(job);
-    last = result.catch(() => {});
+  let allEnded: Promise<unknown> = Promise.resolve();
+  let lastAloneEnded = allEnded;
+  return (job, { shared = false } = {}) => {
+    const result = (shared ? lastAloneEnded : allEnded).then(job);
+    allEnded = Promise.allSettled([allEnded, result]).then(() => {});
+    if (!shared) lastAloneEnded = allEnded;
     return result;
   };
 }

@@ -72,6 +72,8 @@ export interface Fixer {
   name: string;
   /** How many issues it takes at once. */
   workers: number;
+  /** It waits for no model, so a whole attempt is one turn at the tests, and its time box starts with that turn. */
+  onlyRunsTests?: true;
   attempt(task: FixTask): Promise<Attempt>;
 }
 

@@ -12,7 +12,8 @@ const MAX_RULES_LENGTH = 32_000;
 const MAX_PINNED_VALUES = 6;
 const MAX_LISTED_FILES = 80;
 const MAX_EXCERPTS = 3;
-const MAX_HINTS = 5;
+const MAX_HINTS = 6;
+const MAX_HINT_LENGTH = 2000;
 const MAX_PAGE_LENGTH = 6000;
 const EXCERPT_LINES = 40;
 
@@ -71,18 +72,26 @@ function failingPage({ runs, targets }: FixTask): string[] {
   return outline ? [`The page at the failure:\n${clip(outline, MAX_PAGE_LENGTH)}`] : [];
 }
 
-export async function openingMessage(task: FixTask, evidence: string): Promise<string> {
-  const { context, tree, targets, hints } = task;
-  const source = [...(await listTree(context.repo, tree)).keys()].filter((file) => !context.contract.frozen.has(file));
-  const hinted = hints.slice(0, MAX_HINTS).map(({ description, patch }) => `${description}\n${clip(patch, 2000)}`);
+/** What an earlier fixer found. A small model has no room for the patches. */
+export function hintsText({ hints }: FixTask, { withPatches }: { withPatches: boolean }): string {
   const warning =
     "Each of these small patches passes the tests, so at most one is right, and maybe none. Judge them by what the code is meant to do.";
-  return [
+  const shown = hints
+    .slice(0, MAX_HINTS)
+    .map(({ description, patch }) => (withPatches ? `${description}\n${clip(patch, MAX_HINT_LENGTH)}` : description));
+  return shown.length > 0 ? [warning, ...shown].join("\n\n") : "";
+}
+
+export async function openingMessage(task: FixTask, evidence: string): Promise<string> {
+  const { context, tree, targets } = task;
+  const source = [...(await listTree(context.repo, tree)).keys()].filter((file) => !context.contract.frozen.has(file));
+  const parts = [
     describeFailures("Make these tests pass:", targets),
     ...(await excerpts(task)),
     ...failingPage(task),
-    ...(evidence ? [evidence] : []),
+    evidence,
     `Files that you may change: ${listSome(source, MAX_LISTED_FILES)}`,
-    ...(hinted.length > 0 ? [warning, ...hinted] : []),
-  ].join("\n\n");
+    hintsText(task, { withPatches: true }),
+  ];
+  return parts.filter(Boolean).join("\n\n");
 }

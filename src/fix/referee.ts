@@ -17,7 +17,7 @@ export class Referee {
   private readonly judgements = new Map<string, Promise<Judgement>>();
   private readonly flaky = new Set<string>();
 
-  /** Workers wait for models side by side, but run tests `inTurn`: a suite may own a port or a database. */
+  /** The judge runs `inTurn`, and always alone: a suite may own a port or a database. */
   constructor(
     private readonly context: JudgeContext,
     readonly inTurn: Queue = createQueue(),
@@ -35,9 +35,15 @@ export class Referee {
     return { findings, runs: steadyRuns };
   }
 
-  async assess(base: Judgement, changes: Change[], targets: SuiteTest[]): Promise<Assessment> {
+  /** A caller that holds the turn already gives a queue of its own. */
+  async assess(
+    base: Judgement,
+    changes: Change[],
+    targets: SuiteTest[],
+    inTurn: Queue = this.inTurn,
+  ): Promise<Assessment> {
     const tree = await applyChanges(this.context.repo, base.tree, changes);
-    const pending = this.judgements.get(tree) ?? this.inTurn(() => judge(this.context, tree, { partial: true }));
+    const pending = this.judgements.get(tree) ?? inTurn(() => judge(this.context, tree, { partial: true }));
     this.judgements.set(tree, pending);
     const judgement = await pending;
     return {

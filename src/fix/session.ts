@@ -1,4 +1,4 @@
-import { listSome } from "../base/lists.ts";
+import { listSome, unique } from "../base/lists.ts";
 import { createQueue, type Queue } from "../base/queue.ts";
 import { decodeText } from "../base/text.ts";
 import type { Ledger } from "../budget/ledger.ts";
@@ -8,6 +8,7 @@ import type { Judgement } from "../judge/judgement.ts";
 import { isHoldout, type SuiteTest, testsOf } from "../judge/roll-call.ts";
 import type { Delivery } from "../repo/deliver.ts";
 import { applyChanges, type Change, diffTrees, patchBetween } from "../repo/trees.ts";
+import { sharingTurns } from "./checks/clashes.ts";
 import { unmet } from "./examine.ts";
 import type { Attempt, Candidate, Fixer, FixerEvent, FixTask } from "./fixer.ts";
 import { areRelated, type Issue, isOpen, newIssues, noteEvent } from "./issues.ts";
@@ -83,8 +84,11 @@ export class FixSession {
       let attempt: Attempt | "redo" = "redo";
       // Each redo follows another issue's landing, so this ends.
       while (attempt === "redo") attempt = await this.attempt(issue, fixer, issuesLeft);
-      if (attempt.outcome === "unfixed") this.keepCandidates(issue, attempt.candidates ?? []);
-      if (record.outcome !== "fixed") Object.assign(record, { outcome: attempt.outcome, reason: attempt.reason });
+      // Another issue's patch may have fixed it meanwhile.
+      if (record.outcome !== "fixed") {
+        if (attempt.outcome === "unfixed") this.keepCandidates(issue, attempt.candidates ?? []);
+        Object.assign(record, { outcome: attempt.outcome, reason: attempt.reason });
+      }
       journal.emit({ issue: number, type: "ended", fixer: fixer.name, outcome: record.outcome, reason: record.reason });
     } finally {
       await Promise.all(this.refusals);
@@ -96,49 +100,60 @@ export class FixSession {
   }
 
   private async attempt(issue: Issue, fixer: Fixer, issuesLeft: number): Promise<Attempt | "redo"> {
-    const { repo, contract } = this.context;
     const base = this.current;
+    const task = await this.taskFor(issue, fixer, base, issuesLeft);
+    const attempt = await (fixer.onlyRunsTests ? this.referee.inTurn(() => fixer.attempt(task)) : fixer.attempt(task));
+    if (attempt.outcome !== "fixed") return attempt;
+    const changes = await diffTrees(this.context.repo, task.tree, attempt.tree);
+    return this.landings(() => this.land(issue, attempt, base, changes));
+  }
+
+  private note({ record, number }: Issue, fixer: Fixer, event: FixerEvent): void {
+    noteEvent(record, event);
+    if (event.type === "refused") {
+      const refusal = this.books.ledger.refuse(record, fixer.name, event.reason);
+      // Its error is reported when the issue ends.
+      refusal.catch(() => {});
+      this.refusals.push(refusal);
+    }
+    this.books.journal.emit({ issue: number, ...event });
+  }
+
+  private async taskFor(issue: Issue, fixer: Fixer, base: Judgement, issuesLeft: number): Promise<FixTask> {
+    const { repo, contract } = this.context;
     const holdouts = [...contract.frozen.keys()].filter((file) => contract.isHoldout(file));
     const visible = await applyChanges(
       repo,
       base.tree,
       holdouts.map((path) => ({ path, after: null })),
     );
-    const changesIn = async (tree: string): Promise<Change[]> => diffTrees(repo, visible, tree);
-    const { id, title } = issue.record;
-    const emit = (event: FixerEvent): void => {
-      noteEvent(issue.record, event);
-      if (event.type === "refused")
-        this.refusals.push(this.books.ledger.refuse({ id, title }, fixer.name, event.reason));
-      this.books.journal.emit({ issue: issue.number, ...event });
-    };
+    const { id, title, candidates } = issue.record;
     const { temperature, seed } = contract.config.agent.fix;
-    const task: FixTask = {
+    const emit = (event: FixerEvent): void => this.note(issue, fixer, event);
+    const inTurn = fixer.onlyRunsTests ? createQueue() : this.referee.inTurn;
+    return {
       issue: { id, title },
       tree: visible,
-      hints: issue.record.candidates,
+      hints: candidates,
       issuesLeft,
       emit,
       dice: { temperature, seed },
-      inTurn: this.referee.inTurn,
+      inTurn: sharingTurns(inTurn, this.context, visible),
       context: { ...this.context, progress: (step) => emit({ type: "progress", step }) },
-      targets: [...new Set(unmet(issue.targets, testsOf(base.runs)))],
+      targets: unique(unmet(issue.targets, testsOf(base.runs))),
       runs: base.runs.map((run) => ({
         ...run,
         output: "",
         tests: run.tests.filter((test) => !isHoldout(contract, test)),
       })),
       examine: async (tree) => {
-        const { judgement, objections } = await this.referee.assess(base, await changesIn(tree), issue.targets);
+        const changes = await diffTrees(repo, visible, tree);
+        const { judgement, objections } = await this.referee.assess(base, changes, issue.targets, inTurn);
         if (objections.length === 0) return { accepted: true };
         const refusals = judgement.findings.map(({ rule, message }) => ({ rule, reason: message }));
         return { accepted: false, feedback: objections.join("\n\n"), refusals };
       },
     };
-    const attempt = await fixer.attempt(task);
-    if (attempt.outcome !== "fixed") return attempt;
-    const changes = await changesIn(attempt.tree);
-    return this.landings(() => this.land(issue, attempt, base, changes));
   }
 
   /** Judges a patch on top of what has landed meanwhile, and applies it. A fixer's word is never taken for it. */
@@ -174,13 +189,8 @@ export class FixSession {
     const tests = testsOf(next.runs);
     this.current = next;
     for (const { record, targets } of this.issues) {
-      if (
-        record.outcome === "fixed" ||
-        record.outcome === "flaky" ||
-        targets.length === 0 ||
-        unmet(targets, tests).length > 0
-      )
-        continue;
+      const isSettled = record.outcome === "fixed" || record.outcome === "flaky";
+      if (isSettled || targets.length === 0 || unmet(targets, tests).length > 0) continue;
       const reason = `The patch for issue ${by.number} fixed it too.`;
       Object.assign(record, { outcome: "fixed", fixer: by.record.fixer, reason, candidates: [] });
     }

@@ -1,8 +1,9 @@
 import { messageOf } from "../base/refusal.ts";
-import { scrubbedJson, secretScrubber } from "../base/secrets.ts";
+import { scrubbedJson } from "../base/secrets.ts";
 import { CAMPAIGN_CAP } from "../budget/caps.ts";
 import { Ledger } from "../budget/ledger.ts";
 import { sharingIn } from "../budget/sharing.ts";
+import { scrubberOf } from "../judge/scrubber.ts";
 import { diffTrees } from "../repo/trees.ts";
 import type { Campaign, Review, StoredImages } from "./campaign.ts";
 import type { Step } from "./campaigns.ts";
@@ -107,8 +108,8 @@ async function askProposers(task: Task, campaign: Campaign): Promise<Step> {
 
 /** From a request to a reviewed proposal, or to an end without one. It writes none of the person's files. */
 export async function runRound(task: Task, campaign: Campaign): Promise<Step> {
-  const { repo, supplies, signal } = task.context;
-  const scrub = secretScrubber(repo.root, supplies.copied);
+  const { signal } = task.context;
+  const scrub = scrubberOf(task.context);
   try {
     return scrubbedJson((await needlessEnd(task)) ?? (await askProposers(task, campaign)), scrub);
   } catch (error) {

@@ -37,10 +37,21 @@ function culpritText(culprit: Culprit): string {
   return `The tests passed until ${culpritName(culprit)}. ${warning}\n${clip(culprit.patch, MAX_PATCH_LENGTH)}`;
 }
 
-export async function gatherEvidence(task: FixTask): Promise<Evidence> {
+async function gatherEvidence(task: FixTask): Promise<Evidence> {
   task.context.progress("finding the lines that the failing tests execute");
   const executed = await executedText(task, await task.inTurn(() => executedLines(task.context, task)));
   const culprit = await findCulprit(task);
   if (culprit) task.emit({ type: "note", text: `The tests passed until ${culpritName(culprit)}.` });
   return { text: [executed, culprit && culpritText(culprit)].filter(Boolean).join("\n\n"), culprit };
+}
+
+/** Gathers an issue's evidence once for each tree, so that its samples all start from the same. */
+export function evidenceFinder(): (task: FixTask) => Promise<Evidence> {
+  const known = new Map<string, Evidence>();
+  return async (task) => {
+    const key = `${task.issue.id} ${task.tree}`;
+    const evidence = known.get(key) ?? (await gatherEvidence(task));
+    known.set(key, evidence);
+    return evidence;
+  };
 }

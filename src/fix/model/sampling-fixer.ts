@@ -1,12 +1,13 @@
 import type { Sampler } from "../../agent/sampler.ts";
-import { secretScrubber } from "../../base/secrets.ts";
-import { firstLine, plural } from "../../base/text.ts";
+import { plural } from "../../base/text.ts";
 import { describeFailures } from "../../judge/describe-failure.ts";
+import { scrubberOf } from "../../judge/scrubber.ts";
 import { withText } from "../../repo/trees.ts";
 import { familyOf, languageOf } from "../../syntax/languages.ts";
+import { checkPatch } from "../checks/check-patch.ts";
 import { Checker } from "../checks/target-check.ts";
 import type { Attempt, Fixer, FixTask } from "../fixer.ts";
-import { pinsText, projectRules } from "../prompt.ts";
+import { hintsText, pinsText, projectRules } from "../prompt.ts";
 import { sourceOf, withRewrite } from "./rewrite.ts";
 import { failingCode, type Suspect, suspectFunctions } from "./suspects.ts";
 
@@ -26,6 +27,7 @@ function promptFor(task: FixTask, suspect: Suspect, testCode: string): string {
     `This function has a bug:\n${fenced(sourceOf(suspect))}`,
     testCode && `This test is right, and fails:\n${fenced(testCode)}`,
     describeFailures("The failure:", task.targets.slice(0, 2)),
+    hintsText(task, { withPatches: false }),
     pinsText(task),
     `Write the whole corrected function \`${suspect.name}\`.`,
   ]
@@ -33,20 +35,12 @@ function promptFor(task: FixTask, suspect: Suspect, testCode: string): string {
     .join("\n\n");
 }
 
-async function isAccepted(task: FixTask, checker: Checker, tree: string): Promise<boolean> {
-  const { passed, summary } = await checker.check(tree, "targets");
-  const examination = passed ? await task.examine(tree) : null;
-  const refusal = examination && !examination.accepted && `the judge refused: ${firstLine(examination.feedback)}`;
-  task.emit({ type: "checked", summary: refusal || summary });
-  return examination?.accepted ?? false;
-}
-
 /** For a model too small to drive tools: it rewrites one function at a time, and the judge sifts the answers. */
 export function samplingFixer(ask: Sampler, workers: number): Fixer {
   async function drawAnswers(task: FixTask, checker: Checker): Promise<Attempt> {
-    const { repo, supplies, contract, signal } = task.context;
+    const { repo, contract, signal } = task.context;
     const { samplesPerFunction, maxTurnsPerIssue } = contract.config.agent.fix;
-    const scrub = secretScrubber(repo.root, supplies.copied);
+    const scrub = scrubberOf(task.context);
     const system = scrub([SYSTEM, await projectRules(task)].filter(Boolean).join("\n\n"));
     const testCode = await failingCode(task);
     const suspects = (await suspectFunctions(task)).slice(0, MAX_SUSPECTS);
@@ -80,7 +74,7 @@ export function samplingFixer(ask: Sampler, workers: number): Fixer {
       const tree = text === null ? task.tree : await withText(repo, task.tree, suspect.file, text);
       if (tried.has(tree)) continue;
       tried.add(tree);
-      if (await isAccepted(task, checker, tree))
+      if ((await checkPatch(task, checker, null, tree)).accepted)
         return { outcome: "fixed", tree, reason: `The model rewrote ${suspect.name} in ${suspect.file}.` };
     }
     const names = suspects.map(({ name }) => name).join(", ");

@@ -5,9 +5,9 @@ import { defineTool, type Tool } from "../../agent/tool.ts";
 import { editTool, readTool, searchTool } from "../../agent/tools/files.ts";
 import { mayHaveShell, shellTool } from "../../agent/tools/shell.ts";
 import { Workbench } from "../../agent/workbench.ts";
-import { secretScrubber } from "../../base/secrets.ts";
 import { clip } from "../../base/text.ts";
-import { type Evidence, gatherEvidence } from "../cause/evidence.ts";
+import { scrubberOf } from "../../judge/scrubber.ts";
+import { evidenceFinder } from "../cause/evidence.ts";
 import type { Culprit } from "../cause/last-green.ts";
 import { checkPatch } from "../checks/check-patch.ts";
 import { Checker } from "../checks/target-check.ts";
@@ -89,23 +89,20 @@ class ToolAttempt {
 
 /** The fixer for a model that can use tools. */
 export function toolFixer(model: MeteredModel, workers: number): Fixer {
-  /** The samples of one issue start from the same evidence. */
-  const known = new Map<string, Evidence>();
+  const evidenceFor = evidenceFinder();
 
   async function attempt(task: FixTask): Promise<Attempt> {
-    const { repo, supplies, contract, signal } = task.context;
+    const { contract, signal } = task.context;
     const { maxTurnsPerIssue, pinEveryTurns, samples, vote } = contract.config.agent.fix;
-    const scrub = secretScrubber(repo.root, supplies.copied);
-    const key = `${task.issue.id} ${task.tree}`;
-    const evidence = known.get(key) ?? (await gatherEvidence(task));
-    known.set(key, evidence);
+    const scrub = scrubberOf(task.context);
+    const evidence = await evidenceFor(task);
     const system = scrub(await systemPrompt(task));
     const opening = scrub(await openingMessage(task, evidence.text));
     const plan = vote === "plan" && samples > 1 ? await voteOnPlan(model, task, { system, opening }) : "";
 
     const work = new ToolAttempt(task, evidence.culprit);
     try {
-      await work.bench.clean.load(task.tree);
+      await work.bench.open();
       work.checker.warmUp(task.tree);
       const ending = await runLoop<Attempt>(model, {
         issue: task.issue,

@@ -1,8 +1,6 @@
-import fs from "node:fs";
-import path from "node:path";
 import { type Refused, Workbench } from "../../agent/workbench.ts";
 import { Refusal } from "../../base/refusal.ts";
-import { isSecretFile, type Scrubber, secretScrubber } from "../../base/secrets.ts";
+import type { Scrubber } from "../../base/secrets.ts";
 import { clip } from "../../base/text.ts";
 import { NO_TOKENS, type Reservation } from "../../budget/ledger.ts";
 import { toUsd } from "../../budget/money.ts";
@@ -10,6 +8,7 @@ import type { Action } from "../../clients/drivers/driver.ts";
 import type { OutsideAgent } from "../../clients/drivers/find-agent.ts";
 import { ruleOn } from "../../gate/gate.ts";
 import type { ToolCall } from "../../gate/policy.ts";
+import { scrubberOf } from "../../judge/scrubber.ts";
 import { applyChanges, diffTrees } from "../../repo/trees.ts";
 import type { Evidence } from "../cause/evidence.ts";
 import { checkPatch } from "../checks/check-patch.ts";
@@ -59,10 +58,10 @@ export class OutsideAttempt {
     private readonly task: FixTask,
     private readonly evidence: Evidence,
   ) {
-    const { repo, supplies, contract } = task.context;
+    const { contract } = task.context;
     this.bench = new Workbench(task.context, task.tree, (refused) => this.refuse(refused));
     this.quarters = new Quarters(this.bench, engagement.agent.driver);
-    this.scrub = secretScrubber(repo.root, supplies.copied);
+    this.scrub = scrubberOf(task.context);
     this.msLeft = contract.config.agent.outside.maxSeconds * 1000;
     this.feedbackOn.set(task.tree, "The work is not done: the source is as it was, and the tests still fail.");
   }
@@ -190,10 +189,7 @@ export class OutsideAttempt {
   async carryOut(): Promise<Attempt> {
     const { task, bench } = this;
     try {
-      await bench.clean.load(task.tree);
-      // What the agent reads goes straight to its model, past our scrubbing.
-      for (const file of task.context.supplies.copied.filter(isSecretFile))
-        fs.rmSync(path.join(bench.folder, file), { force: true });
+      await bench.open();
       const system = await systemPrompt(task, procedure(this.quarters.pathOf("give-up.txt")));
       const opening = await openingMessage(task, this.evidence.text);
       for (let told = ""; ; ) {

@@ -3,7 +3,7 @@ import { Refusal } from "../../base/refusal.ts";
 import { configuredPricing, publishedPrices } from "../../budget/prices.ts";
 import { findAgent } from "../../clients/drivers/find-agent.ts";
 import type { PricePerMillion } from "../../config/model-schema.ts";
-import { type Evidence, gatherEvidence } from "../cause/evidence.ts";
+import { evidenceFinder } from "../cause/evidence.ts";
 import { labelling } from "../dice/labelling.ts";
 import { votingOnPatches } from "../dice/patch-vote.ts";
 import type { Attempt, Fixer, FixerSetup, FixTask } from "../fixer.ts";
@@ -33,15 +33,12 @@ export async function outsideFixer(
   const { fix, outside } = context.contract.config.agent;
   const allowances = new Allowances(ledger, name, sharedAmong);
   const engagement = { agent, allowances, prices: await priceList(outside.pricePerMillion) };
-  /** The samples of one issue start from the same evidence. */
-  const known = new Map<string, Evidence>();
+  const evidenceFor = evidenceFinder();
 
   async function attempt(task: FixTask): Promise<Attempt> {
     if (fix.temperature !== undefined || fix.seed !== undefined)
       task.emit({ type: "note", text: `${name} takes no temperature or seed, so none was sent.` });
-    const key = `${task.issue.id} ${task.tree}`;
-    const evidence = known.get(key) ?? (await gatherEvidence(task));
-    known.set(key, evidence);
+    const evidence = await evidenceFor(task);
     return new OutsideAttempt(engagement, task, evidence).carryOut();
   }
   const single: Fixer = {

@@ -148,6 +148,7 @@ export function rulesFixer({ seconds }: { seconds: number }): Fixer {
   return {
     name: "rules",
     workers: 1,
+    onlyRunsTests: true,
     async attempt(task: FixTask): Promise<Attempt> {
       if (leftMs <= 0)
         return { outcome: "unfixed", reason: "Time ran out first. `agent.fix.rulesSeconds` allows more." };

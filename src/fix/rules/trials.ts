@@ -6,20 +6,13 @@ import type { Suite } from "../../config/suite-schema.ts";
 import { CleanRoom } from "../../judge/clean-room.ts";
 import type { JudgeContext } from "../../judge/context.ts";
 import { type SuiteTest, testKey, testsOf } from "../../judge/roll-call.ts";
-import { grepTree } from "../../repo/trees.ts";
 import type { SuiteRun } from "../../suites/results.ts";
+import { couldClash } from "../checks/clashes.ts";
 import type { Failing } from "../coverage/executed-lines.ts";
 import { objections, unmet } from "../examine.ts";
 import { type Correction, correctedText, keyOf } from "./corrections.ts";
 
 const MAX_ROOMS = 4;
-
-/** Signs that two runs of the tests could meet on a port or in a database. */
-const SHARED_RESOURCES = [
-  String.raw`\.listen\(|\.bind\(\(|Server\(|[^a-z]serve\(|uvicorn|(localhost|127\.0\.0\.1|0\.0\.0\.0):`,
-  "DATABASE_URL|(postgres|postgresql|mysql|mongodb|redis)://",
-  `(import|from|require)[ ("']+(pg["']|postgres|(py)?(mysql|mongo)|psycopg|(io)?redis|django)`,
-];
 
 /** For each trial so far, the failing tests that it left failing. Issues on one tree share it. */
 export type TrialMemory = Map<string, Set<string>>;
@@ -31,14 +24,6 @@ function patience(usualMs: number): number {
 
 const hasFailed = ({ status }: SuiteTest): boolean => status === "failed";
 const hangs = ({ failure }: SuiteTest): boolean => failure?.kind === "hang";
-
-async function roomCount({ repo, contract, sandbox }: JudgeContext, tree: string): Promise<number> {
-  if (contract.suites.some(({ writable }) => writable.length > 0)) return 1;
-  const hasOwnNetwork = sandbox.isolation === "bubblewrap" && contract.suites.every(({ network }) => !network);
-  const signs = hasOwnNetwork ? [] : await grepTree(repo, tree, "-E", SHARED_RESOURCES);
-  const couldClash = signs.some((file) => !/\.(md|markdown|rst|txt|lock)$|[-.]lock\.\w+$/.test(file));
-  return couldClash ? 1 : Math.min(MAX_ROOMS, os.availableParallelism());
-}
 
 /** The quick run that most corrections fail: the failing tests of one suite. */
 interface Screen {
@@ -65,7 +50,7 @@ export class Trials {
   /** Opens the rooms, and times the failing tests as they stand. */
   async open(): Promise<void> {
     const { context, failing } = this;
-    const count = await roomCount(context, failing.tree);
+    const count = (await couldClash(context, failing.tree)) ? 1 : Math.min(MAX_ROOMS, os.availableParallelism());
     while (this.rooms.length < count) this.rooms.push(new CleanRoom(context, "fixer"));
     for (const room of this.rooms) await room.load(failing.tree);
     for (const suite of context.contract.suites) {

@@ -2,11 +2,11 @@ import * as z from "zod";
 import { type LoopEnd, runLoop } from "../../agent/loop.ts";
 import { MeteredModel, MOST_TOKENS_PER_IMAGE } from "../../agent/metered-model.ts";
 import { defineTool } from "../../agent/tool.ts";
-import { secretScrubber } from "../../base/secrets.ts";
 import { clip } from "../../base/text.ts";
 import type { Ledger } from "../../budget/ledger.ts";
 import { keyVariableOf } from "../../config/model-schema.ts";
 import { isHoldout } from "../../judge/roll-call.ts";
+import { scrubberOf } from "../../judge/scrubber.ts";
 import { staleSignOf } from "../../triage/signs.ts";
 import type { HealTask, ProposerAnswer } from "../proposer.ts";
 import { Draft } from "./draft.ts";
@@ -51,7 +51,7 @@ async function converse(
   draft: Draft,
   images: Buffer[],
 ): Promise<LoopEnd<ProposerAnswer>> {
-  const { repo, supplies, contract, signal, progress } = task.context;
+  const { contract, signal, progress } = task.context;
   const { temperature, seed, pinEveryTurns } = contract.config.agent.fix;
   const words = z.string().trim().min(1);
   const start = draft.tree;
@@ -83,7 +83,7 @@ async function converse(
     signal,
     maxTurns: MAX_TURNS,
     dice: { temperature, seed },
-    scrub: secretScrubber(repo.root, supplies.copied),
+    scrub: scrubberOf(task.context),
     tools: { ...draft.tools(), propose, "give-up": giveUp },
     pins: { text: pinsText(task), everyTurns: pinEveryTurns },
     state: () => draft.tree,
