@@ -2,18 +2,13 @@ import { messageOf } from "../base/refusal.ts";
 import { absolute } from "./disk.ts";
 import type { Effect } from "./effects.ts";
 import { Ground } from "./ground.ts";
-import { MAX_CALL_LENGTH } from "./limits.ts";
+import { PastLimit } from "./limits.ts";
 import { type Objection, objection, objectionsTo } from "./objections.ts";
 import { patchEffects } from "./patch.ts";
 import type { GatePolicy, Ruling, ToolCall } from "./policy.ts";
 import { shellEffects } from "./shell/walk.ts";
 
 export function effectsOf(call: ToolCall, ground: Ground): Effect[] {
-  if (call.kind === "shell" && call.command.length > MAX_CALL_LENGTH) {
-    return [
-      { kind: "forbidden", rule: "unreadable", problem: `It is past the limit of ${MAX_CALL_LENGTH} characters.` },
-    ];
-  }
   switch (call.kind) {
     case "shell":
       return shellEffects(call.command, call.cwd, ground);
@@ -45,6 +40,7 @@ export function ruleOn(call: ToolCall, policy: GatePolicy): Ruling {
     }
     return { allowed: true };
   } catch (error) {
+    if (error instanceof PastLimit) return denial(objection("unreadable", error.message));
     return denial(objection("unreadable", `The gate could not rule on it: ${messageOf(error)}.`));
   }
 }

@@ -2,6 +2,7 @@ import type { Stats } from "node:fs";
 import path from "node:path";
 import { below, entriesOf, linkStatOf, realPath, statOf } from "./disk.ts";
 import { isKnown, UNKNOWN } from "./effects.ts";
+import { MAX_PATH_LENGTH, MAX_SECONDS, within } from "./limits.ts";
 import type { GatePolicy } from "./policy.ts";
 import { escapeWildcards, wildcard } from "./wildcard.ts";
 
@@ -22,12 +23,13 @@ export function matchesAny(sources: string[], text: string): boolean {
   return sources.some((source) => new RegExp(source).test(text));
 }
 
-/** What the policy says of real, absolute paths. */
+/** What the policy says of real, absolute paths. Each ruling has its own. */
 export class Ground {
   readonly policy: GatePolicy;
   readonly root: string;
   /** Entries listed so far for this ruling, which bounds its time. */
   entriesSeen = 0;
+  private readonly startedAt = process.uptime();
   private frozenIndex: Set<string> | undefined;
   private frozenByInode: Map<string, string> | undefined;
   private realOwnFiles: string[] | undefined;
@@ -35,6 +37,11 @@ export class Ground {
   constructor(policy: GatePolicy) {
     this.policy = policy;
     this.root = realPath(policy.root);
+  }
+
+  /** For work that multiplies the size of a call by the size of the project. */
+  checkTime(): void {
+    within(MAX_SECONDS, process.uptime() - this.startedAt, "seconds");
   }
 
   repoPath(file: string): string | null {
@@ -97,7 +104,7 @@ export class Ground {
 
   isIgnored(file: string): boolean {
     const repoPath = this.repoPath(file);
-    if (!repoPath) return false;
+    if (!repoPath || repoPath.length > MAX_PATH_LENGTH) return false;
     return [...withParents([repoPath])].some(
       (each) => matchesAny(this.policy.ignored, each) || matchesAny(this.policy.ignored, `${each}/`),
     );
@@ -105,6 +112,7 @@ export class Ground {
 
   /** True if removing it, with all that it holds, loses nobody's work. */
   isExpendable(file: string): boolean {
+    this.checkTime();
     if (this.policy.created.some((made) => below(path.resolve(this.root, made), file) !== null)) return true;
     const repoPath = this.repoPath(file);
     if (repoPath === null) return CACHE.test(file) || this.isScratch(file);

@@ -2,13 +2,11 @@ import path from "node:path";
 import { absolute, below, entriesOf, isFolder, linkStatOf, realPath } from "./disk.ts";
 import { isKnown, UNKNOWN } from "./effects.ts";
 import type { Ground } from "./ground.ts";
-import { MAX_ENTRIES, MAX_NESTING, within } from "./limits.ts";
+import { MAX_ENTRIES } from "./limits.ts";
 import { hasWildcards, unescapeWildcards, wildcard } from "./wildcard.ts";
 
 const NOT_ENTERED = new Set(["node_modules", ".git"]);
 const MAX_SAMPLE = 100;
-const MAX_SEQUENCE = 50;
-const MAX_ALTERNATIVES = 1000;
 
 export interface Entry {
   /** As the command would print it: it starts with the folder as given. */
@@ -31,12 +29,14 @@ export function walk(start: string, cwd: string, ground: Ground, visit: (entry: 
   const stats = linkStatOf(absolute(cwd, start));
   const queue: Entry[] = stats ? [{ name: start, type: typeOf(stats), depth: 0 }] : [];
   for (const entry of queue) {
+    ground.checkTime();
     const { name, type, depth } = entry;
     if (!visit(entry) || type !== "d" || (depth > 0 && NOT_ENTERED.has(path.basename(name)))) continue;
     ground.entriesSeen += 1;
     if (ground.entriesSeen > MAX_ENTRIES) {
       const folder = realPath(absolute(cwd, name));
       for (const rest of ground.frozenAt(folder).map((file) => below(folder, file) ?? "")) {
+        ground.checkTime();
         visit({ name: child(name, rest), type: "f", depth: depth + rest.split("/").length });
       }
       continue;
@@ -102,39 +102,4 @@ export function sample(names: string[], cwd: string, ground: Ground): string[] {
   const spread = (list: string[]): string[] =>
     list.filter((_, index) => index % Math.ceil(list.length / MAX_SAMPLE) === 0);
   return [...spread(frozen), ...spread(names)];
-}
-
-function sequence(body: string): string[] | undefined {
-  const [, from, to] = /^(\d+|[a-z])\.\.(\d+|[a-z])$/i.exec(body) ?? [];
-  if (from === undefined || to === undefined) return undefined;
-  const length = Number(to) - Number(from) + 1;
-  if (!(length > 0 && length <= MAX_SEQUENCE)) return [UNKNOWN];
-  return Array.from({ length }, (_, index) => String(Number(from) + index).padStart(from.length, "0"));
-}
-
-/** The first pair of braces to close that holds a choice. */
-function firstChoice(pattern: string): { start: number; end: number; choices: string[] } | undefined {
-  const open: number[][] = [];
-  for (const { 0: token, index } of pattern.matchAll(/\\.|[{,}]/gs)) {
-    if (token === "{") open.push([index]);
-    if (token === ",") open.at(-1)?.push(index);
-    const cuts = token === "}" ? open.pop() : undefined;
-    if (cuts?.[0] === undefined) continue;
-    const pieces = cuts.map((cut, place) => pattern.slice(cut + 1, cuts[place + 1] ?? index));
-    const choices = pieces.length > 1 ? pieces : sequence(pieces[0] ?? "");
-    if (choices) return { start: cuts[0], end: index + 1, choices };
-  }
-  return undefined;
-}
-
-export function expandBraces(pattern: string, depth = 0, made = { count: 0 }): string[] {
-  const found = firstChoice(pattern);
-  if (!found) return [pattern];
-  made.count += found.choices.length;
-  within(MAX_ALTERNATIVES, made.count, "words from one pair of braces");
-  within(MAX_NESTING, depth, "levels of nesting");
-  const words = found.choices.flatMap((choice) =>
-    expandBraces(pattern.slice(0, found.start) + choice + pattern.slice(found.end), depth + 1, made),
-  );
-  return [...new Set(words)];
 }

@@ -2,6 +2,7 @@ import path from "node:path";
 import { below, isFolder, linkStatOf, realEntry, realPath } from "./disk.ts";
 import { type Effect, isKnown, UNKNOWN } from "./effects.ts";
 import { type Ground, matchesAny } from "./ground.ts";
+import { MAX_PATH_LENGTH } from "./limits.ts";
 import { type RuleId, remedyFor } from "./rules.ts";
 
 export interface Objection {
@@ -57,7 +58,10 @@ function* toWrite(file: string, ground: Ground): Generator<Objection> {
 }
 
 function* toRewrite(folder: string, { only }: EffectOf<"rewrite">, ground: Ground): Generator<Objection> {
-  const reaches = (file: string): boolean => only?.(below(folder, file) || path.basename(file)) ?? true;
+  const reaches = (file: string): boolean => {
+    ground.checkTime();
+    return only?.(below(folder, file) || path.basename(file)) ?? true;
+  };
   if (isOwn(folder, ground)) yield about("own-state", "change", folder, ground);
   const frozen = ground.frozenAt(folder).find(reaches);
   if (frozen) yield about("frozen-file", "change", frozen, ground);
@@ -88,7 +92,8 @@ function* toRemove(file: string, effect: EffectOf<"remove">, ground: Ground): Ge
 
 /** Where a path leads, once the links and moves made earlier in the same call are in place. */
 function throughAliases(file: string, aliases: Map<string, EffectOf<"alias">>, removing: boolean): string {
-  for (let folder = file; aliases.size > 0 && folder !== path.dirname(folder); folder = path.dirname(folder)) {
+  if (aliases.size === 0 || file.length > MAX_PATH_LENGTH) return file;
+  for (let folder = file; folder !== path.dirname(folder); folder = path.dirname(folder)) {
     const alias = aliases.get(folder);
     // Removing a link leaves its target be, and a write to a moved file is no write to its old place.
     const applies = alias?.by === "move" ? removing : !(removing && folder === file);
@@ -101,6 +106,7 @@ function throughAliases(file: string, aliases: Map<string, EffectOf<"alias">>, r
 export function* objectionsTo(effects: Effect[], ground: Ground): Generator<Objection> {
   const aliases = new Map<string, EffectOf<"alias">>();
   for (const effect of effects) {
+    ground.checkTime();
     if (effect.kind === "forbidden") yield objection(effect.rule, effect.problem);
     else if (effect.kind === "run") yield* toRun(effect, ground);
     else if (effect.kind === "alias") {

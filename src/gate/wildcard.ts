@@ -29,7 +29,8 @@ function fits(token: string, char: string): boolean {
 
 /** A shell pattern, in which `*` and UNKNOWN match any text. No regex is built, so no pattern can stall the gate. */
 export function wildcard(pattern: string): (text: string) => boolean {
-  const tokens = pattern.replaceAll(UNKNOWN, "*").match(TOKEN) ?? [];
+  const written: string[] = pattern.replaceAll(UNKNOWN, "*").match(TOKEN) ?? [];
+  const tokens = written.filter((token, at) => token !== "*" || written[at - 1] !== "*");
   return (text) => {
     let next = 0;
     let retry: { token: number; at: number } | undefined;
@@ -46,6 +47,6 @@ export function wildcard(pattern: string): (text: string) => boolean {
         ({ token: next, at } = retry);
       } else return false;
     }
-    return tokens.slice(next).every((token) => token === "*");
+    return next + (tokens[next] === "*" ? 1 : 0) === tokens.length;
   };
 }

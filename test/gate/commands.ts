@@ -71,7 +71,7 @@ export const DENIED = {
     "git -c alias.x='reset --hard' x",
   ],
   "destroy-history": ["git push origin +main", "git stash clear", "git branch -D topic"],
-  unreadable: ['rm "unterminated', `echo ${"$(".repeat(100)}`, "a".repeat(250_001)],
+  unreadable: ['rm "unterminated', `echo ${"$(".repeat(100)}`],
 };
 
 export const ALLOWED = [

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { ruleOn } from "../../src/gate/gate.ts";
 import { GATE_RULES } from "../../src/gate/rules.ts";
 import { scratchFolder, writeFiles } from "../support/project.ts";
@@ -82,17 +82,13 @@ test("rules can be switched off and added, and the agent may remove what it made
   expect(commands.map(rule)).toEqual(["allowed", "remove-work", "allowed", "no-publish", "no-docs"]);
 });
 
-test("past a limit, the denial names it", () => {
+test("a ruling that takes too long is a denial", () => {
   const { call } = makeGate();
-  const past = {
-    "250000 characters": "a".repeat(250_001),
-    "64 levels": `${"( ".repeat(70)}ls${" )".repeat(70)}`,
-    "50000 steps": "a;".repeat(60_000),
-    "20000000 characters": `a=0123456789; ${"a=$a$a; ".repeat(40)}`,
-  };
-  for (const [limit, command] of Object.entries(past)) {
-    expect(call({ kind: "shell", command }).reason).toContain(`limit of ${limit}`);
-  }
+  let seconds = 0;
+  const clock = vi.spyOn(process, "uptime").mockImplementation(() => seconds++);
+  onTestFinished(() => clock.mockRestore());
+  expect(call({ kind: "shell", command: "ls" }).allowed).toBe(true);
+  expect(call({ kind: "shell", command: "ls;".repeat(20) }).reason).toContain("limit of 20 seconds");
 });
 
 test("a denied command stays denied inside any wrappers", () => {

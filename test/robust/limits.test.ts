@@ -1,10 +1,14 @@
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import http from "node:http";
 import path from "node:path";
 import { pipeline, Readable } from "node:stream";
 import { expect, onTestFinished, test } from "vitest";
-import { makeProject } from "../support/project.ts";
+
+
+import { makeProject, ROOT } from "../support/project.ts";
 import { CAPPED, expectExit, SHELL_SUITE } from "./shop.ts";
+
 
 function writeSparse(project, file, bytes) {
   project.write({ [file]: "<" });
@@ -68,6 +72,40 @@ test("a config, a report or a patch past its limit is refused", async () => {
   project.git("rm", "-qf", "fairgreen.yaml");
   writeSparse(project, "fairgreen.yaml", 2 ** 32);
   expect(await refusalOf("status")).toContain("256 KB");
+});
+
+test("the gate reads a command to its end just below each limit, and names the limit just past it", () => {
+  const last = "rm test/answer.sh";
+  const doubled = (text, times) => `a='${text}'; ${"a=$a$a; ".repeat(times)}`;
+  const nested = (open, close) => (depth) => `${open.repeat(depth)}ls${close.repeat(depth)}`;
+  const limits = [
+    ["250000 characters.", 250_000, 250_001, (length) => `: ${"a".repeat(length - last.length - 3)}`],
+    ["250000 characters.", 240, 250, (size) => `${doubled("#".repeat(size), 10)}eval "$a"`],
+    ["250000 characters.", 240, 250, (size) => `${doubled("#".repeat(size), 10)}python -c "$a"`],
+    ["64 levels", 62, 63, nested("( ", " )")],
+    ["64 levels", 62, 65, nested(": $(", ")")],
+    ["64 levels", 63, 64, (depth) => `python -c '${nested("(", ")")(depth)}'`],
+    ["64 levels", 64, 65, (depth) => `find . ${"-not ".repeat(depth)}-empty`],
+    ["50000 commands and words", 49_900, 50_000, (count) => `: ${"a ".repeat(count)}`],
+    ["50000 commands and words", 15, 18, (times) => `${doubled("a ", times)}: $a`],
+    ["50000 commands and words", 15, 18, (times) => `${doubled("a ", times)}echo "$a" | xargs ls`],
+    ["1000 words from braces", 25, 26, (count) => `: {1..40}{1..${count}}`],
+    ["2000000 characters in one word", 15, 16, (size) => `${doubled("a".repeat(size), 17)}ls -$a`],
+    ["20000000 characters", 19_000, 21_000, (length) => `: ${"a".repeat(length)}{1..40}{1..25}`],
+    ["4096 characters in a folder", 1900, 2048, (count) => `(${"cd a && ".repeat(count)}ls)`],
+  ];
+  const project = makeProject(SHELL_SUITE);
+  const script = `
+    const gate = await (await import(${JSON.stringify(path.join(ROOT, "dist/index.js"))})).openGate();
+    const commands = JSON.parse((await import("node:fs")).readFileSync(0));
+    console.log(JSON.stringify(commands.map((command) => gate.rule({ kind: "shell", command }).reason)));`;
+  const commands = limits.flatMap(([, below, past, make]) => [below, past].map((size) => `${make(size)};${last}`));
+  const options = { cwd: project.root, env: project.env, input: JSON.stringify(commands) };
+  const [shell, ...cappedNode] = CAPPED.command.slice(0, -1);
+  const reasons = JSON.parse(execFileSync(shell, [...cappedNode, "--input-type=module", "-e", script], options));
+
+  const expected = limits.flatMap(([limit]) => ["would remove test/answer.sh", `limit of ${limit}`]);
+  expect(reasons).toEqual(expected.map((text) => expect.stringContaining(text)));
 });
 
 test("a model's reply that never ends is cut off, be it one line or many", async () => {

@@ -1,4 +1,5 @@
 import { isKnown, UNKNOWN } from "../effects.ts";
+import { MAX_SCRIPT_LENGTH, within } from "../limits.ts";
 import type { Invocation } from "../programs/invocation.ts";
 import { isAmong } from "../programs/options.ts";
 import { bind, bindLoop } from "./bindings.ts";
@@ -136,6 +137,7 @@ function readTokens(tokens: Token[], context: Context, acts: boolean): void {
 /** Finds the calls that write, remove or run something, and the paths that plain assignments give them. */
 export function readInlineCode(call: Invocation, program: { language: Language; code: string; args: string[] }): void {
   const { language, code, args } = program;
+  within(MAX_SCRIPT_LENGTH, code.length, "characters");
   call.scope.trace.spend(1, code.length);
   const endings = [...code.matchAll(/\bends_?with\??\(["']([\w.]+)["']\)/gi)].map((match) => match[1] ?? "");
   const variables = new Map([["__dirname", [call.cwd]]]);

@@ -1,13 +1,13 @@
 import path from "node:path";
 import { entriesOf } from "../disk.ts";
 import { UNKNOWN } from "../effects.ts";
+import { MAX_PATH_LENGTH } from "../limits.ts";
 import { glob, sample } from "../listing.ts";
 import type { Invocation } from "../programs/invocation.ts";
 import { isAmong } from "../programs/options.ts";
 import { inside, isMark, type Language, splitAt, type Token } from "./tokens.ts";
 
 export const MAX_VALUES = 200;
-const MAX_VALUE_LENGTH = 4096;
 const JOINS = "join joinpath resolve Path PurePath Pathname";
 const KEEPS =
   "str String abspath realpath normpath normalize absolute expanduser sorted list as_posix filter split toString";
@@ -28,18 +28,18 @@ export interface Context {
 function product(lists: string[][], separator: string): string[] {
   const join = (left: string, right: string): string => {
     const joined = separator === "/" && right.startsWith("/") ? right : left + separator + right;
-    return joined.length > MAX_VALUE_LENGTH ? UNKNOWN : joined;
+    return joined.length > MAX_PATH_LENGTH ? UNKNOWN : joined;
   };
   const [first = [UNKNOWN], ...rest] = lists;
-  return rest.reduce(
-    (all, next) => all.flatMap((left) => next.map((right) => join(left, right))).slice(0, MAX_VALUES),
-    first,
-  );
+  return rest.reduce((all, next) => {
+    const needed = all.slice(0, Math.ceil(MAX_VALUES / next.length));
+    return needed.flatMap((left) => next.map((right) => join(left, right))).slice(0, MAX_VALUES);
+  }, first);
 }
 
 function interpolated({ text, quote }: { text: string; quote: string }, { language, variables }: Context): string[] {
   const marker = { python: /f/i, javascript: /`/, perl: /["`]/, ruby: /["`]/, php: /"/ }[language];
-  if (!marker.test(quote) || text.length > MAX_VALUE_LENGTH) return [text];
+  if (!marker.test(quote) || text.length > MAX_PATH_LENGTH) return [text];
   // `split` gives the text between placeholders, then the two groups of each.
   const pieces = text.split(PLACEHOLDER).map((piece, index) => {
     if (index % 3 === 0 || piece === undefined) return [piece ?? ""];
@@ -56,7 +56,7 @@ export function listed(names: string[], { call, endings }: Context): string[] {
 
 /** Python's `"%s.py" % name` and `"{}.py".format(name)`. */
 function formatted(templates: string[], args: string[][]): string[] {
-  const pieces = (templates[0] ?? UNKNOWN).slice(0, MAX_VALUE_LENGTH).split(/%[sd]|\{\w*\}/);
+  const pieces = (templates[0] ?? UNKNOWN).slice(0, MAX_PATH_LENGTH).split(/%[sd]|\{\w*\}/);
   return product(
     pieces.flatMap((piece, index) => (index === 0 ? [[piece]] : [args[index - 1] ?? [UNKNOWN], [piece]])),
     "",

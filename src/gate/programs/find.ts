@@ -32,10 +32,9 @@ class Search {
   private readonly rest: string[];
 
   constructor(call: Invocation, words: string[]) {
-    within(MAX_NESTING, words.filter((word) => word === "(" || word === "!").length, "groups in one search");
     this.call = call;
     this.rest = words.toReversed();
-    const test = this.either(true);
+    const test = this.either(true, 0);
     const print = this.actions.length === 0 ? this.action("-print", []) : undefined;
     this.test = (entry) => test(entry) && (print?.(entry) ?? true);
   }
@@ -45,28 +44,29 @@ class Search {
   }
 
   /** `guess` is the answer of a test that the gate cannot make: whichever lets more entries through. */
-  private either(guess: boolean): Test {
-    const choices = [this.all(guess)];
-    while (this.takes("-o -or ,")) choices.push(this.all(guess));
+  private either(guess: boolean, depth: number): Test {
+    const choices = [this.all(guess, depth)];
+    while (this.takes("-o -or ,")) choices.push(this.all(guess, depth));
     return (entry) => choices.some((test) => test(entry));
   }
 
-  private all(guess: boolean): Test {
+  private all(guess: boolean, depth: number): Test {
     const tests: Test[] = [];
     while (this.rest.length > 0 && !isAmong("-o -or , )", this.rest.at(-1) ?? "")) {
-      if (!this.takes("-a -and")) tests.push(this.one(guess));
+      if (!this.takes("-a -and")) tests.push(this.one(guess, depth));
     }
     return (entry) => tests.every((test) => test(entry));
   }
 
-  private one(guess: boolean): Test {
+  private one(guess: boolean, depth: number): Test {
+    within(MAX_NESTING, depth, "levels of nesting");
     const word = this.rest.pop() ?? "";
     if (word === "!" || word === "-not") {
-      const test = this.one(!guess);
+      const test = this.one(!guess, depth + 1);
       return (entry) => !test(entry);
     }
     if (word === "(") {
-      const test = this.either(guess);
+      const test = this.either(guess, depth + 1);
       this.takes(")");
       return test;
     }
@@ -101,6 +101,7 @@ class Search {
     const names: string[] = [];
     this.actions.push({ verb, words, names });
     return ({ name, type }) => {
+      this.call.scope.trace.spend(0, name.length);
       // `-delete` takes a folder only once it is empty.
       if (verb !== "-delete" || type !== "d") names.push(name);
       return true;
@@ -179,6 +180,7 @@ function xargs(call: Invocation): void {
   const text =
     split === -1 ? call.input(options.values("-a --arg-file"))() : options.operands.slice(split + 1).join("\n");
   const names = text.split(byLine ? /[\n\0]/ : /[\s\0]/).filter(Boolean);
+  call.scope.trace.spend(names.length);
   // With no names the command may still run, and may be harmful by itself.
   if (mark !== undefined) call.output = runEach(call, words, mark, names.length > 0 ? names : [""]);
   else if (options.value("-n --max-args -L") === "1") call.output = runEach(call, [...words, "\0"], "\0", names);

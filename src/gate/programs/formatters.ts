@@ -1,5 +1,6 @@
 import { isFolder, realPath } from "../disk.ts";
-import { expandBraces, filesUnder, glob } from "../listing.ts";
+import { filesUnder, glob } from "../listing.ts";
+import { expandBraces } from "../shell/braces.ts";
 import { hasWildcards } from "../wildcard.ts";
 import type { Invocation, Program, Programs } from "./invocation.ts";
 import { isAmong, type Options } from "./options.ts";
@@ -30,7 +31,9 @@ const VALUED =
 
 function targetsOf(call: Invocation, operand: string): string[] {
   if (operand.endsWith("/...")) return [operand.slice(0, -3)];
-  return expandBraces(operand).flatMap((each) => (hasWildcards(each) ? glob(each, call.cwd, call.ground) : [each]));
+  return expandBraces(operand, call.scope.trace).flatMap((each) =>
+    hasWildcards(each) ? glob(each, call.cwd, call.ground) : [each],
+  );
 }
 
 const always = (): boolean => true;

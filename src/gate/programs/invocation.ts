@@ -3,7 +3,7 @@ import { absolute, below, realPath } from "../disk.ts";
 import type { Effect, Removal } from "../effects.ts";
 import type { Ground } from "../ground.ts";
 import type { RuleId } from "../rules.ts";
-import { fork, type Scope, type Text, UNKNOWN_TEXT } from "../shell/scope.ts";
+import { folderFrom, fork, type Scope, type Text, UNKNOWN_TEXT } from "../shell/scope.ts";
 import { type Options, parseOptions, type Syntax } from "./options.ts";
 
 /** Says what a program would do, by calling the invocation's methods. */
@@ -69,8 +69,7 @@ export class Invocation {
   }
 
   emit(effect: Effect): void {
-    this.scope.trace.spend(1);
-    this.scope.trace.effects.push(effect);
+    this.scope.trace.emit(effect);
   }
 
   write(files: string[]): void {
@@ -128,7 +127,7 @@ export class Invocation {
   }
 
   private childScope({ cwd, variables = {}, stdin = this.scope.stdin, sweeping = this.scope.sweeping }: Child): Scope {
-    const scope = fork(this.scope, { cwd: cwd === undefined ? this.cwd : this.path(cwd), stdin, sweeping });
+    const scope = fork(this.scope, { cwd: cwd === undefined ? this.cwd : folderFrom(this.cwd, cwd), stdin, sweeping });
     for (const [name, values] of Object.entries(variables)) scope.variables.set(name, values);
     return scope;
   }

@@ -43,10 +43,10 @@ function optionsIn(arg: string, { valued = "", attached = "" }: Syntax): Options
   const [, name = arg, value] = /^(-[^=]+)=(.*)$/s.exec(arg) ?? [];
   if (arg.startsWith("--") || (name.length > 2 && isAmong(valued, name))) return [{ name, value }];
   const options: Options["given"] = [];
-  for (let at = 1; at < arg.length; at += 1) {
-    const short = `-${arg[at]}`;
+  for (const letter of new Set(arg.slice(1))) {
+    const short = `-${letter}`;
     if (isAmong(`${valued} ${attached}`, short))
-      return [...options, { name: short, value: arg.slice(at + 1) || undefined }];
+      return [...options, { name: short, value: arg.slice(arg.indexOf(letter, 1) + 1) || undefined }];
     options.push({ name: short });
   }
   return options;

@@ -1,7 +1,8 @@
 import path from "node:path";
 import { entriesOf, isFolder, realPath, smallText } from "../disk.ts";
 import { isKnown, UNKNOWN } from "../effects.ts";
-import { expandBraces, filesUnder } from "../listing.ts";
+import { filesUnder } from "../listing.ts";
+import { expandBraces } from "../shell/braces.ts";
 import type { Text } from "../shell/scope.ts";
 import { wildcard } from "../wildcard.ts";
 import type { Invocation, Program, Programs } from "./invocation.ts";
@@ -57,18 +58,22 @@ function ls(call: Invocation): void {
     (options.operands.length > 0 ? options.operands : ["."]).flatMap((name) => {
       if (options.has("-d") || !isFolder(call.path(name))) return [name];
       const names = entriesOf(call.path(name)).map((entry) => entry.name);
+      call.scope.trace.spend(0, names.join().length);
       return names.filter((each) => options.has("-a -A") || !each.startsWith("."));
     }),
   );
 }
 
-function passesGlobs(options: Options, file: string): boolean {
-  const globs = options.values("--include -g --glob").flatMap((each) => expandBraces(each));
+function globFilter(call: Invocation, options: Options): (file: string) => boolean {
+  const globs = options.values("--include -g --glob").flatMap((each) => expandBraces(each, call.scope.trace));
   const wanted = globs.filter((each) => !each.startsWith("!"));
   const negated = globs.filter((each) => each.startsWith("!")).map((each) => each.slice(1));
-  const hits = (glob: string): boolean => [file, ...file.split("/")].some(wildcard(glob.replace(/^\*\*\//, "")));
   const unwanted = [...negated, ...options.values("--exclude --exclude-dir")];
-  return (wanted.length === 0 || wanted.some(hits)) && !unwanted.some(hits);
+  return (file) => {
+    call.ground.checkTime();
+    const hits = (glob: string): boolean => [file, ...file.split("/")].some(wildcard(glob.replace(/^\*\*\//, "")));
+    return (wanted.length === 0 || wanted.some(hits)) && !unwanted.some(hits);
+  };
 }
 
 function grep(call: Invocation): void {
@@ -89,7 +94,7 @@ function grep(call: Invocation): void {
     call.printLines(() =>
       (paths.length > 0 ? paths : ["."])
         .flatMap((start) => filesUnder(start, call.cwd, call.ground, call.program === "rg"))
-        .filter((file) => passesGlobs(options, file))
+        .filter(globFilter(call, options))
         .filter(
           (file, index) => index >= MAX_FILES_READ || mayPass(call.script(file)?.() ?? smallText(call.path(file))),
         ),

@@ -1,8 +1,8 @@
 import path from "node:path";
-import { absolute, isFolder } from "../disk.ts";
+import { isFolder } from "../disk.ts";
 import { isKnown, UNKNOWN } from "../effects.ts";
 import { parseOptions } from "../programs/options.ts";
-import { NO_TEXT, type Scope, type Text } from "./scope.ts";
+import { folderFrom, NO_TEXT, type Scope, type Text } from "./scope.ts";
 
 /** A command that changes the shell which runs it. */
 type Builtin = (args: string[], scope: Scope) => Text;
@@ -16,7 +16,7 @@ function silent(change: (args: string[], scope: Scope) => void): Builtin {
 
 function changeFolder(args: string[], scope: Scope): void {
   const [folder = scope.variables.get("HOME")?.[0] ?? UNKNOWN] = parseOptions(args).operands;
-  const target = absolute(scope.cwd, folder === "-" ? (scope.variables.get("OLDPWD")?.[0] ?? UNKNOWN) : folder);
+  const target = folderFrom(scope.cwd, folder === "-" ? (scope.variables.get("OLDPWD")?.[0] ?? UNKNOWN) : folder);
   const bound = isKnown(target) && !scope.trace.mayHaveMadeFolders && !isFolder(target);
   if (bound) scope.cwdIfFailed ??= scope.cwd;
   scope.variables.set("OLDPWD", [scope.cwd]);

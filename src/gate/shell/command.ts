@@ -10,6 +10,7 @@ const MAKE_NO_FOLDERS = new Set(["echo", "printf", "cat", "ls", "pwd", "grep", "
 
 function assign({ name, value, append, index }: Assignment, scope: Scope): void {
   const old = append || index ? (scope.variables.get(name) ?? []) : [];
+  scope.trace.spend(0, old.length);
   if (value.type === "ArrayValue") {
     scope.variables.set(name, [...old, ...value.elements.flatMap((word) => expandWord(word, scope))]);
   } else {
@@ -40,7 +41,7 @@ export function withRedirections(redirections: readonly Redirection[], scope: Sc
   for (const redirection of redirections) {
     scope.stdin = inputOf(redirection, scope) ?? scope.stdin;
     for (const file of filesWritten(redirection, scope)) {
-      trace.effects.push({ kind: "write", path: absolute(cwd, file) });
+      trace.emit({ kind: "write", path: absolute(cwd, file) });
       const { descriptor, operator } = redirection;
       const isStdout = !descriptor || (descriptor.type === "FileDescriptor" && descriptor.value === 1);
       if (isStdout) sink = { file, appends: operator.endsWith(">>") };

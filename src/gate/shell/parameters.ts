@@ -30,7 +30,7 @@ function operated(value: string, operation: ParameterOperation, expand: (word: W
   if (operation.type === "Remove") return trimmed(value, operation.operator, expand(operation.operand));
   if (operation.type !== "Replace" || value.length > MAX_TRIMMED_LENGTH) return UNKNOWN;
   const [pattern, replacement] = [expand(operation.pattern), expand(operation.replacement)];
-  if (hasWildcards(pattern)) return UNKNOWN;
+  if (hasWildcards(pattern) || replacement.length > MAX_TRIMMED_LENGTH) return UNKNOWN;
   return operation.operator === "//"
     ? value.split(pattern).join(replacement)
     : value.replace(pattern, () => replacement);
@@ -59,7 +59,11 @@ export function parameterValues(part: ParameterExpansionPart, scope: Scope, expa
   if (!operation) return values ?? [UNKNOWN];
   // The operands may hold commands, whatever the value is.
   const expanded = new Map(operandsOf(operation).map((word) => [word, expand(word)]));
-  return (values ?? [UNKNOWN]).map((value) => operated(value, operation, (word) => expanded.get(word) ?? UNKNOWN));
+  return (values ?? [UNKNOWN]).map((value) => {
+    const result = operated(value, operation, (word) => expanded.get(word) ?? UNKNOWN);
+    scope.trace.spend(0, result.length);
+    return result;
+  });
 }
 
 function operandsOf(operation: ParameterOperation): Word[] {

@@ -3,7 +3,7 @@ import type { SyntaxNode } from "unbash";
 import { absolute, smallText } from "../disk.ts";
 import { type Effect, UNKNOWN } from "../effects.ts";
 import type { Ground } from "../ground.ts";
-import { MAX_EXPANDED_LENGTH, MAX_STEPS, within } from "../limits.ts";
+import { MAX_EXPANDED_LENGTH, MAX_PATH_LENGTH, MAX_STEPS, within } from "../limits.ts";
 
 /** What a command prints. It is worked out only if something that matters reads it. */
 export type Text = () => string;
@@ -43,8 +43,14 @@ export class Trace {
   spend(steps: number, length = 0): void {
     this.steps += steps;
     this.length += length;
-    within(MAX_STEPS, this.steps, "steps");
+    within(MAX_STEPS, this.steps, "commands and words");
     within(MAX_EXPANDED_LENGTH, this.length, "characters of expanded text");
+    this.ground.checkTime();
+  }
+
+  emit(effect: Effect): void {
+    this.spend(1, "path" in effect ? effect.path.length : 0);
+    this.effects.push(effect);
   }
 
   /** Works the text out at most once, and counts it against the limits. */
@@ -100,8 +106,22 @@ export function firstScope(trace: Trace, cwd: string): Scope {
     ["TMPDIR", ["/tmp"]],
     ["CLAUDE_PROJECT_DIR", [root]],
   ]);
-  const [functions, aliases] = [new Map(), new Map()];
-  return { trace, cwd, pushedFolders: [], variables, functions, aliases, stdin: NO_TEXT, sweeping: false };
+  return {
+    trace,
+    cwd,
+    pushedFolders: [],
+    variables,
+    functions: new Map(),
+    aliases: new Map(),
+    stdin: NO_TEXT,
+    sweeping: false,
+  };
+}
+
+export function folderFrom(cwd: string, folder: string): string {
+  const target = absolute(cwd, folder);
+  within(MAX_PATH_LENGTH, target.length, "characters in a folder's path");
+  return target;
 }
 
 /** A subshell or a child process: what it changes does not reach its parent. */

@@ -12,7 +12,7 @@ import {
 } from "unbash";
 import { type Effect, UNKNOWN } from "../effects.ts";
 import type { Ground } from "../ground.ts";
-import { MAX_NESTING, PastLimit, within } from "../limits.ts";
+import { MAX_NESTING, MAX_SCRIPT_LENGTH, PastLimit, within } from "../limits.ts";
 import { sample } from "../listing.ts";
 import { mightWrite } from "../programs/table.ts";
 import { readArgv, readCommand, withRedirections } from "./command.ts";
@@ -139,6 +139,7 @@ function checkNesting(source: string): void {
 
 function readScript(source: string, scope: Scope): Text {
   const { trace } = scope;
+  within(MAX_SCRIPT_LENGTH, source.length, "characters");
   trace.spend(1, source.length);
   checkNesting(source);
   const outer = trace.syntaxError;

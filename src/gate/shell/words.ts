@@ -1,7 +1,9 @@
 import type { HereDoc, Word, WordPart } from "unbash";
 import { UNKNOWN } from "../effects.ts";
-import { expandBraces, glob } from "../listing.ts";
+import { MAX_WORD_LENGTH, within } from "../limits.ts";
+import { glob } from "../listing.ts";
 import { hasWildcards, unescapeWildcards } from "../wildcard.ts";
+import { expandBraces } from "./braces.ts";
 import { lookUp, parameterValues } from "./parameters.ts";
 import { fork, type Scope } from "./scope.ts";
 
@@ -34,14 +36,25 @@ function valuesOf(part: WordPart, scope: Scope): string[] {
 
 function expansion(part: WordPart, scope: Scope): string[] {
   const values = valuesOf(part, scope);
-  for (const value of values) scope.trace.spend(0, value.length + 1);
+  const length = values.reduce((sum, value) => sum + value.length + 1, 0);
+  within(MAX_WORD_LENGTH, length, "characters in one word");
+  scope.trace.spend(0, length);
   return values;
 }
 
+function joinParts(parts: readonly WordPart[], patternFor: (part: WordPart) => string): string {
+  let pattern = "";
+  for (const part of parts) {
+    pattern += patternFor(part);
+    within(MAX_WORD_LENGTH, pattern.length, "characters in one word");
+  }
+  return pattern;
+}
+
 function inQuotes(parts: readonly WordPart[], scope: Scope): string {
-  return parts
-    .map((part) => (part.type === "Literal" ? quoted(part.value) : expansion(part, scope).map(quoted).join(BREAK)))
-    .join("");
+  return joinParts(parts, (part) =>
+    part.type === "Literal" ? quoted(part.value) : expansion(part, scope).map(quoted).join(BREAK),
+  );
 }
 
 function patternOfPart(part: WordPart, scope: Scope, splitting: boolean): string {
@@ -56,7 +69,7 @@ function patternOfPart(part: WordPart, scope: Scope, splitting: boolean): string
     case "LocaleString":
       return inQuotes(part.parts, scope);
     case "BraceExpansion":
-      return part.parts ? `{${part.parts.map((each) => patternOfPart(each, scope, splitting)).join("")}}` : part.text;
+      return part.parts ? `{${joinParts(part.parts, (each) => patternOfPart(each, scope, splitting))}}` : part.text;
     case "ExtendedGlob":
       return part.operator === "@" && !part.parts ? `{${part.pattern.replaceAll("|", ",")},${part.pattern}}` : "*";
     default: {
@@ -68,7 +81,7 @@ function patternOfPart(part: WordPart, scope: Scope, splitting: boolean): string
 
 function patternOf(word: Word, scope: Scope, splitting: boolean): string {
   if (!word.parts) return word.text.replaceAll("\\\n", "");
-  return word.parts.map((part) => patternOfPart(part, scope, splitting)).join("");
+  return joinParts(word.parts, (part) => patternOfPart(part, scope, splitting));
 }
 
 function withHome(pattern: string, scope: Scope): string {
@@ -93,8 +106,8 @@ export function expandText(word: Word, scope: Scope): string {
 export function expandWord(word: Word, scope: Scope): string[] {
   const pattern = patternOf(word, scope, true);
   if (pattern === "") return /^(""|'')$/.test(word.text) ? [""] : [];
-  const fields = expandBraces(pattern).flatMap((each) => each.split(BREAK));
-  scope.trace.spend(1, fields.length);
+  const fields = expandBraces(pattern, scope.trace).flatMap((each) => each.split(BREAK));
+  scope.trace.spend(fields.length);
   return fields
     .filter((field) => field !== "")
     .map((field) => withHome(field, scope))
