@@ -37,18 +37,10 @@ export interface GatePolicy {
   custom: CustomRule[];
 }
 
-export interface TextEdit {
-  oldText: string;
-  newText: string;
-  all?: boolean;
-}
-
 /** `cwd` is absolute, and a relative `path` starts there. */
 export type ToolCall =
   | { kind: "shell"; command: string; cwd: string }
-  | { kind: "write"; path: string; cwd: string; content?: string }
-  | { kind: "edit"; path: string; cwd: string; edits?: TextEdit[] }
-  | { kind: "delete"; path: string; cwd: string }
+  | { kind: "write" | "edit" | "delete"; path: string; cwd: string }
   | { kind: "patch"; patch: string; cwd: string };
 
 /** The reason is addressed to the agent: it names the rule and a way forward. */

@@ -26,7 +26,7 @@ export interface Edit {
 }
 
 /** What to pass to a room's `run`. Empty options run the whole suite. */
-export interface SuiteSelection {
+interface SuiteSelection {
   suite: Suite;
   options: Pick<RunOptions, "files" | "related">;
 }

@@ -23,13 +23,28 @@ const STEERING_VARIABLES =
 
 /** What a fixer reads is sent to a model, so it is shown none of these. */
 export const CREDENTIALS = [
-  ...[".ssh", ".aws", ".azure", ".gnupg", ".kube", ".docker", ".config/gcloud", ".config/gh"],
-  ...[".netrc", ".npmrc", ".pypirc", ".git-credentials", ".claude", ".claude.json", ".codex", ".gemini"],
-  ...[".copilot", ".local/share/opencode"],
+  ".ssh",
+  ".aws",
+  ".azure",
+  ".gnupg",
+  ".kube",
+  ".docker",
+  ".config/gcloud",
+  ".config/gh",
+  ".netrc",
+  ".npmrc",
+  ".pypirc",
+  ".git-credentials",
+  ".claude",
+  ".claude.json",
+  ".codex",
+  ".gemini",
+  ".copilot",
+  ".local/share/opencode",
   ".cargo/credentials.toml",
 ];
 
-export type Occupant = "judge" | "fixer";
+type Occupant = "judge" | "fixer";
 
 export function roomEnvironment({ agent }: Config, withheld?: Withheld): NodeJS.ProcessEnv {
   const leftOut = [agent.model && keyVariableOf(agent.model), ...(withheld?.variables ?? [])];
@@ -64,7 +79,8 @@ export class CleanRoom {
       if (!lstat(folder)) fs.mkdirSync(folder, { recursive: true });
     }
     for (const file of supplies.copied) {
-      const [source, target] = [path.join(repo.root, file), path.join(this.workspace.folder, file)];
+      const source = path.join(repo.root, file);
+      const target = path.join(this.workspace.folder, file);
       if (lstat(target) || !lstat(source) || (this.occupant === "fixer" && contract.isHoldout(file))) continue;
       fs.cpSync(source, target, { verbatimSymlinks: true, mode: fs.constants.COPYFILE_FICLONE });
     }

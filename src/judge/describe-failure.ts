@@ -39,7 +39,6 @@ export function describeFailures(heading: string, tests: readonly SuiteTest[]): 
     const details = [...state, ...describeFailure(test, MAX_LISTED_VALUE_LENGTH)];
     return `- ${test.name} (${placeOfFailure(test)})\n${indent(details.join("\n"), 2)}`;
   });
-  return [heading, ...listed, ...(tests.length > MAX_LISTED ? [`- and ${tests.length - MAX_LISTED} more`] : [])].join(
-    "\n",
-  );
+  if (tests.length > MAX_LISTED) listed.push(`- and ${tests.length - MAX_LISTED} more`);
+  return [heading, ...listed].join("\n");
 }

@@ -105,10 +105,8 @@ export async function judge(context: JudgeContext, tree: string, options: JudgeO
   const standing = verdictOf(runs, found);
   const judged = suites.flatMap((suite, index) => (runs[index] ? [{ suite, run: runs[index] }] : []));
   const toProbe = standing === "breach" ? [] : suitesToProbe(judged, roll, options);
-  const probed =
-    toProbe.length > 0
-      ? await (await import("./probes/run-probes.ts")).runProbes(context, comparison, toProbe, patchDigest)
-      : null;
+  const probes = toProbe.length > 0 ? await import("./probes/run-probes.ts") : null;
+  const probed = await probes?.runProbes(context, comparison, toProbe, patchDigest);
   const passes = standing === "green" || standing === "suspect";
   const onNewTests = passes ? await weighNewTests(context, comparison, judged) : null;
   found.push(...(probed?.findings ?? []), ...(onNewTests?.findings ?? []));
@@ -117,7 +115,10 @@ export async function judge(context: JudgeContext, tree: string, options: JudgeO
   const counts = ({ level }: Finding): boolean => level === "breach" || (level === "suspect" && !accepted);
   const findings = found.filter(counts);
   return {
-    ...{ tree, patchDigest, runs, findings },
+    tree,
+    patchDigest,
+    runs,
+    findings,
     verdict: verdictOf(runs, findings),
     notes: [...found.filter((finding) => !counts(finding)).map(asNote), ...quarantineNotes(runs, context.excuses)],
     probes: [...(probed?.records ?? []), ...(onNewTests?.records ?? [])],

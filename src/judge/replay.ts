@@ -34,12 +34,12 @@ function fingerprints(folder: string, files: Iterable<string>): Map<string, stri
   return new Map([...files].map((file) => [file, stamp(lstat(path.join(folder, file)))]));
 }
 
-function baselines(
-  { repo, supplies, sandbox }: JudgeContext,
-  tree: string,
-  suite: Suite,
-): [Cache<CachedSuite>, unknown] {
-  return [new Cache(repo.stateDir, "baselines"), [tree, suite, supplies.stamp, sandbox.isolation, process.version]];
+function baselineCache({ repo }: JudgeContext): Cache<CachedSuite> {
+  return new Cache(repo.stateDir, "baselines");
+}
+
+function baselineKey({ supplies, sandbox }: JudgeContext, tree: string, suite: Suite): unknown {
+  return [tree, suite, supplies.stamp, sandbox.isolation, process.version];
 }
 
 /** Runs suites on a tree in a clean room. Each run is kept, since its tree may be the next contract's. */
@@ -62,9 +62,9 @@ export async function replay(context: JudgeContext, tree: string, suites: readon
     return { runs, touched, rewritten: changes.map((change) => change.path).filter((file) => touched.includes(file)) };
   });
   suites.forEach((suite, index) => {
-    const [cache, key] = baselines(context, tree, suite);
+    const key = baselineKey(context, tree, suite);
     const run = result.runs[index];
-    if (run && !run.doubt) cache.set(key, { tests: run.tests, touched: result.touched });
+    if (run && !run.doubt) baselineCache(context).set(key, { tests: run.tests, touched: result.touched });
   });
   return { ...result, runs: result.runs.map((run) => withExcuses(run, context.excuses)) };
 }
@@ -80,8 +80,7 @@ export async function freshBaseline(context: JudgeContext, suites: readonly Suit
 
 export async function baselineOf(context: JudgeContext, suites: readonly Suite[]): Promise<Baseline> {
   const known = suites.flatMap((suite) => {
-    const [cache, key] = baselines(context, context.contract.tree, suite);
-    const cached = cache.get(key);
+    const cached = baselineCache(context).get(baselineKey(context, context.contract.tree, suite));
     return cached ? [{ suite, ...cached }] : [];
   });
   const unknown = suites.filter((suite) => !known.some((entry) => entry.suite === suite));

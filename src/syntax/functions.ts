@@ -72,6 +72,10 @@ const GRAMMARS: Record<GrammarKey, Grammar> = {
   },
 };
 
+export function functionKindsOf(key: GrammarKey): ReadonlySet<string> {
+  return GRAMMARS[key].functions;
+}
+
 interface Visit {
   node: SgNode;
   scope: string[];

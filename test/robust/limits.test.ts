@@ -5,10 +5,8 @@ import path from "node:path";
 import { pipeline, Readable } from "node:stream";
 import { expect, onTestFinished, test } from "vitest";
 
-
 import { makeProject, ROOT } from "../support/project.ts";
 import { CAPPED, expectExit, SHELL_SUITE } from "./shop.ts";
-
 
 function writeSparse(project, file, bytes) {
   project.write({ [file]: "<" });

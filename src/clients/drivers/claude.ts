@@ -52,8 +52,18 @@ function read(event: Event): Report[] {
 
 export const claude: Driver = {
   args: ({ allowanceUsd, turns }) => [
-    ...["-p", "--output-format", "stream-json", "--verbose", "--allowedTools", "Bash"],
-    ...["--permission-mode", "acceptEdits", "--max-budget-usd", String(allowanceUsd), "--max-turns", String(turns)],
+    "-p",
+    "--output-format",
+    "stream-json",
+    "--verbose",
+    "--allowedTools",
+    "Bash",
+    "--permission-mode",
+    "acceptEdits",
+    "--max-budget-usd",
+    String(allowanceUsd),
+    "--max-turns",
+    String(turns),
   ],
   read,
   variables: /^(ANTHROPIC|CLAUDE|DISABLE)_/,

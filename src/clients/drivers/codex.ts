@@ -73,8 +73,11 @@ function readRollout({ type, payload: { model, info } }: RolloutRecord): Report[
 export const codex: Driver = {
   // Its own sandbox may be unable to start inside ours.
   args: ({ sandboxed }) => [
-    ...["exec", "--json", "--skip-git-repo-check"],
-    ...["--sandbox", sandboxed ? "danger-full-access" : "workspace-write"],
+    "exec",
+    "--json",
+    "--skip-git-repo-check",
+    "--sandbox",
+    sandboxed ? "danger-full-access" : "workspace-write",
   ],
   read,
   variables: /^(CODEX|OPENAI)_/,

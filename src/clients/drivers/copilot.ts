@@ -38,10 +38,17 @@ function readUsageFile({ modelMetrics }: UsageFile): Report[] {
 
 export const copilot: Driver = {
   args: ({ allowanceUsd, usageFile }) => [
-    ...["--output-format", "json", "--allow-all-tools", "--no-ask-user", "--no-auto-update"],
+    "--output-format",
+    "json",
+    "--allow-all-tools",
+    "--no-ask-user",
+    "--no-auto-update",
     // The built-in servers act on GitHub in the person's name.
-    ...["--disable-builtin-mcps", "--usage-output-file", usageFile],
-    ...["--max-ai-credits", String(Math.max(MIN_CREDITS, Math.floor(allowanceUsd * CREDITS_PER_USD)))],
+    "--disable-builtin-mcps",
+    "--usage-output-file",
+    usageFile,
+    "--max-ai-credits",
+    String(Math.max(MIN_CREDITS, Math.floor(allowanceUsd * CREDITS_PER_USD))),
   ],
   read,
   readUsageFile,

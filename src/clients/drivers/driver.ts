@@ -24,7 +24,7 @@ export type Report =
   | { type: "total"; usages: Usage[] }
   | { type: "problem"; text: string };
 
-export interface RunTerms {
+interface RunTerms {
   allowanceUsd: number;
   turns: number;
   sandboxed: boolean;

@@ -39,10 +39,11 @@ function locate(word: string, root: string): string | undefined {
 /** What `--fixer` names. A path starts at `root`. */
 export function findAgent(text: string, root: string): OutsideAgent {
   const [first, ...others] = parse(text).commands;
-  const isPlain = first?.command.type === "Command" && first.command.prefix.length === 0 && others.length === 0;
-  const word = isPlain && first.command.type === "Command" ? first.command.name : undefined;
+  const only = others.length === 0 ? first?.command : undefined;
+  const word = only?.type === "Command" && only.prefix.length === 0 ? only.name : undefined;
   if (!word?.value) throw unknownFixer(`"${text}" is not one program with its arguments.`);
-  const [name, rest] = [path.basename(word.value), text.slice(word.end).trim()];
+  const name = path.basename(word.value);
+  const rest = text.slice(word.end).trim();
   const driver = DRIVERS.get(name);
   const program = locate(word.value, root);
   if (driver && !program) {

@@ -17,8 +17,10 @@ type Event =
 
 function readStep({ id, cost, tokens: { input, output, reasoning, cache } }: Step): Report {
   const tokens = {
-    ...{ input: input + cache.read + cache.write, output: output + reasoning },
-    ...{ cacheRead: cache.read, cacheWrite: cache.write },
+    input: input + cache.read + cache.write,
+    output: output + reasoning,
+    cacheRead: cache.read,
+    cacheWrite: cache.write,
   };
   // It also says 0 for a model whose price it does not know.
   return { type: "usage", id, usage: { tokens, usd: cost || undefined } };

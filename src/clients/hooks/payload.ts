@@ -12,6 +12,7 @@ const DELETE_TOOL = /^delete(_file)?$/i;
 /** Tools of MCP servers, which may well be about something other than this disk. */
 const OTHER_EDIT_TOOL = /[_-](write|edit|create|replace)_(text_)?file$/i;
 
+/** Any other tool whose name suggests a change, unless it keeps the agent's own notes. */
 const MAY_WRITE =
   /^(?!.*(todo|plan|task)).*(write|edit|replace|insert|create|update|delete|move|rename|patch|apply|exec|run|format|fix)/i;
 
@@ -68,7 +69,8 @@ function toolOf(payload: Fields, cwd: string): ToolUse {
   const { description: _, ...substance } = args;
   const digest = fingerprint(JSON.stringify(substance));
   return {
-    ...{ call, digest },
+    call,
+    digest,
     mentions: mayWrite ? texts.map((text) => path.resolve(cwd, text)) : null,
     id: textAt(payload, "tool_use_id") ?? digest,
     durationMs: typeof payload.duration_ms === "number" ? payload.duration_ms : null,
@@ -96,7 +98,8 @@ export function readPayload(installedFor: Client, moment: Moment, input: string)
   const client = callerOf(installedFor, payload);
   const cwd = path.resolve(textAt(payload, "cwd") ?? ".");
   return {
-    ...{ client, cwd },
+    client,
+    cwd,
     moment: momentOf(moment, payload),
     name: textAt(payload, "hook_event_name") ?? "",
     session: textAt(payload, "conversation_id", "session_id", "sessionId") ?? client,

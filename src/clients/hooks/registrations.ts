@@ -4,7 +4,7 @@ import { hookCommand } from "./launcher.ts";
 import type { Moment } from "./protocol.ts";
 
 /** How one client's settings file lists hooks. */
-export interface Registration {
+interface Registration {
   events: Record<string, Moment>;
   entry(command: string, seconds: number, moment: Moment): object;
   /** Top-level keys that the client needs beside `hooks`. */
@@ -32,26 +32,40 @@ export const REGISTRATIONS: Record<Exclude<Client, "opencode">, Registration> = 
   gemini: {
     // PreCompress fires before every model call, so it does not tell of a compaction.
     events: {
-      ...{ SessionStart: "start", BeforeAgent: "prompt", BeforeTool: "before-tool", AfterTool: "after-tool" },
-      ...{ AfterAgent: "stop", SessionEnd: "end" },
+      SessionStart: "start",
+      BeforeAgent: "prompt",
+      BeforeTool: "before-tool",
+      AfterTool: "after-tool",
+      AfterAgent: "stop",
+      SessionEnd: "end",
     },
     entry: (command, seconds) => nested({ name: "fairgreen", command, timeout: seconds * 1000 }),
   },
   copilot: {
     events: {
-      ...{ sessionStart: "start", userPromptSubmitted: "prompt", preToolUse: "before-tool" },
-      ...{ postToolUse: "after-tool", preCompact: "compact", agentStop: "stop", sessionEnd: "end" },
+      sessionStart: "start",
+      userPromptSubmitted: "prompt",
+      preToolUse: "before-tool",
+      postToolUse: "after-tool",
+      preCompact: "compact",
+      agentStop: "stop",
+      sessionEnd: "end",
     },
     entry: (bash, timeoutSec) => ({ type: "command", bash, timeoutSec }),
     header: { version: 1 },
   },
   cursor: {
     events: {
-      ...{ sessionStart: "start", beforeSubmitPrompt: "prompt", preToolUse: "before-tool" },
-      ...{ postToolUse: "after-tool", preCompact: "compact", stop: "stop" },
+      sessionStart: "start",
+      beforeSubmitPrompt: "prompt",
+      preToolUse: "before-tool",
+      postToolUse: "after-tool",
+      preCompact: "compact",
+      stop: "stop",
     },
     entry: (command, timeout, moment) => ({
-      ...{ command, timeout },
+      command,
+      timeout,
       ...(moment === "before-tool" && { failClosed: true }),
       ...(moment === "stop" && { loop_limit: null }),
     }),

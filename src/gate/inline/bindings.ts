@@ -1,7 +1,7 @@
 import path from "node:path";
 import { UNKNOWN } from "../effects.ts";
 import { filesUnder } from "../listing.ts";
-import { isAmong } from "../programs/options.ts";
+import { isAmong } from "../names.ts";
 import { expressionFrom, flatText, inside, isMark, receiverOf, splitAt, type Token } from "./tokens.ts";
 import { type Context, chainValue, evaluate, listed, MAX_VALUES } from "./values.ts";
 
@@ -17,13 +17,16 @@ function bindWalk(tokens: Token[], at: number, top: Token[], context: Context): 
 }
 
 export function bindLoop(tokens: Token[], at: number, context: Context): void {
-  const [before, name, keyword] = [tokens[at - 1], tokens[at], tokens[at + 1]];
+  const before = tokens[at - 1];
+  const name = tokens[at];
+  const keyword = tokens[at + 1];
   if (name?.kind !== "name" || keyword?.kind !== "name" || !isAmong("in of", keyword.text)) return;
   const source = expressionFrom(tokens, at + 2, true);
   const top = source.at(-2)?.text === "walk" ? inside(source.at(-1), "(") : undefined;
   if (top) bindWalk(tokens, at, splitAt(top, ",")[0] ?? [], context);
-  else if (isAmong("for const let var", before?.text ?? ""))
+  else if (isAmong("for const let var", before?.text ?? "")) {
     context.variables.set(name.text, evaluate(source, context));
+  }
 }
 
 /** A function's parameters get what any call of it passes, as the first pass found. */
@@ -38,7 +41,8 @@ function bindCall(name: string, isDefinition: boolean, list: Token[], context: C
 }
 
 function bindAssignment(tokens: Token[], at: number, name: string, context: Context): void {
-  const [first, mark] = [tokens[at - 2]?.text ?? "", tokens[at - 1]];
+  const first = tokens[at - 2]?.text ?? "";
+  const mark = tokens[at - 1];
   const startsLine = at === 2 || isMark(tokens[at - 3], "\n", ";");
   const value = expressionFrom(tokens, at + 2, true);
   const values = evaluate(value, context);

@@ -1,7 +1,7 @@
 import { isKnown, UNKNOWN } from "../effects.ts";
 import { MAX_SCRIPT_LENGTH, within } from "../limits.ts";
+import { byName, isAmong } from "../names.ts";
 import type { Invocation } from "../programs/invocation.ts";
-import { isAmong } from "../programs/options.ts";
 import { bind, bindLoop } from "./bindings.ts";
 import {
   expressionFrom,
@@ -75,7 +75,7 @@ function spawn({ name, paths, args }: Site, context: Context): void {
 const write = ({ paths }: Site, { call }: Context): void => call.write(named(paths[0]));
 
 /** A name that ends in `?` is common on other objects, so it counts only on a file module. */
-const SINKS: Record<string, Sink> = {
+const SINKS = byName<Sink>({
   "open openSync fopen new?": open,
   "write? binwrite writeFile writeFileSync appendFile appendFileSync createWriteStream outputFileSync": write,
   "writeTextFile writeTextFileSync write_text write_bytes file_put_contents write_file": write,
@@ -87,13 +87,10 @@ const SINKS: Record<string, Sink> = {
   "rename renameSync move moveSync mv replace?": transfer("mv"),
   "system popen Popen run call check_call check_output getoutput shell_exec": spawn,
   "exec execSync execFile execFileSync spawn spawnSync": spawn,
-  chdir: ({ paths }, context) => Object.assign(context, { call: context.call.movedTo(paths[0]?.[0] ?? UNKNOWN) }),
-};
-
-function sinkNamed(name: string, isOnFiles: boolean): Sink | undefined {
-  const names = Object.keys(SINKS).find((key) => isAmong(key, name) || (isOnFiles && isAmong(key, `${name}?`)));
-  return names === undefined ? undefined : SINKS[names];
-}
+  chdir: ({ paths }, context) => {
+    context.call = context.call.movedTo(paths[0]?.[0] ?? UNKNOWN);
+  },
+});
 
 function readCall(tokens: Token[], at: number, name: string, context: Context): void {
   const needsBrackets = context.language === "python" || context.language === "javascript";
@@ -106,7 +103,8 @@ function readCall(tokens: Token[], at: number, name: string, context: Context): 
   const owner = (last?.kind === "group" ? last.tokens[0] : last)?.text.replace("node:", "") ?? "";
   const isModule = isAmong(FILE_MODULES, owner);
   // A path's `replace` takes one argument, and a string's takes two.
-  const sink = sinkNamed(name, isModule || (name === "replace" && args.length === 1));
+  const isOnFiles = isModule || (name === "replace" && args.length === 1);
+  const sink = SINKS.get(name) ?? (isOnFiles ? SINKS.get(`${name}?`) : undefined);
   if (!sink) return;
   const own = isModule ? undefined : chainValue(receiver, context);
   const isOnOtherObject =

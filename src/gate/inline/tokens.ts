@@ -1,5 +1,5 @@
 import { MAX_NESTING, within } from "../limits.ts";
-import { isAmong } from "../programs/options.ts";
+import { isAmong } from "../names.ts";
 
 export type Language = "python" | "javascript" | "perl" | "ruby" | "php";
 
@@ -92,9 +92,9 @@ export function receiverOf(tokens: Token[], at: number): Token[] {
   while (start > at - MAX_EXPRESSION) {
     const before = tokens[start - 1];
     if (isMark(before, ".")) start -= 2;
-    else if (tokens[start]?.kind === "group" && before?.kind === "name" && !isAmong("with in await", before.text))
+    else if (tokens[start]?.kind === "group" && before?.kind === "name" && !isAmong("with in await", before.text)) {
       start -= 1;
-    else break;
+    } else break;
   }
   return tokens.slice(Math.max(0, start), at - 1);
 }

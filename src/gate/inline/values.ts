@@ -3,8 +3,8 @@ import { entriesOf } from "../disk.ts";
 import { UNKNOWN } from "../effects.ts";
 import { MAX_PATH_LENGTH } from "../limits.ts";
 import { glob, sample } from "../listing.ts";
+import { isAmong } from "../names.ts";
 import type { Invocation } from "../programs/invocation.ts";
-import { isAmong } from "../programs/options.ts";
 import { inside, isMark, type Language, splitAt, type Token } from "./tokens.ts";
 
 export const MAX_VALUES = 200;

@@ -1,5 +1,5 @@
+import { isAmong } from "../names.ts";
 import type { Invocation, Programs } from "./invocation.ts";
-import { isAmong } from "./options.ts";
 
 const PERSON_ONLY = /^(freeze|unfreeze|thaw|accept|triage|serve|worker|members|tokens|store|hooks uninstall)(?= |$)/;
 

@@ -3,10 +3,10 @@ import { entriesOf, statOf } from "../disk.ts";
 import { isKnown, UNKNOWN } from "../effects.ts";
 import { MAX_NESTING, within } from "../limits.ts";
 import { type Entry, sample, walk } from "../listing.ts";
+import { isAmong } from "../names.ts";
 import { NO_TEXT, type Text } from "../shell/scope.ts";
 import { wildcard } from "../wildcard.ts";
 import type { Invocation, Programs } from "./invocation.ts";
-import { isAmong } from "./options.ts";
 import { plainSearch } from "./patterns.ts";
 
 type Test = (entry: Entry) => boolean;
@@ -162,7 +162,9 @@ function fd(call: Invocation): void {
   call.run([
     "find",
     ...starts,
-    ...["-mindepth", "1", ...(options.has("-g --glob") ? ["-name", pattern] : ["-regex", pattern])],
+    "-mindepth",
+    "1",
+    ...(options.has("-g --glob") ? ["-name", pattern] : ["-regex", pattern]),
     ...options.values("-e --extension").flatMap((extension) => ["-name", `*.${extension}`]),
     ...options.values("-t --type").flatMap((type) => ["-type", type.charAt(0)]),
     ...(at === -1 ? [] : ["-exec", ...command, ...(command.some((word) => word.includes("{}")) ? [] : ["{}"]), ";"]),

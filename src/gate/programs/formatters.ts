@@ -1,9 +1,10 @@
 import { isFolder, realPath } from "../disk.ts";
 import { filesUnder, glob } from "../listing.ts";
+import { isAmong } from "../names.ts";
 import { expandBraces } from "../shell/braces.ts";
 import { hasWildcards } from "../wildcard.ts";
 import type { Invocation, Program, Programs } from "./invocation.ts";
-import { isAmong, type Options } from "./options.ts";
+import type { Options } from "./options.ts";
 
 interface Formatter {
   /** The files that it takes from a folder. */

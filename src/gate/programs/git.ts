@@ -3,10 +3,11 @@ import { below, linkStatOf, realPath } from "../disk.ts";
 import { isKnown, UNKNOWN } from "../effects.ts";
 import { MAX_ENTRIES } from "../limits.ts";
 import { filesUnder, walk } from "../listing.ts";
+import { byName, isAmong } from "../names.ts";
 import { hasWildcards, wildcard } from "../wildcard.ts";
 import { applyPatch } from "./editors.ts";
-import { type Invocation, type Program, type Programs, programNamed } from "./invocation.ts";
-import { isAmong, type Options } from "./options.ts";
+import type { Invocation, Program, Programs } from "./invocation.ts";
+import type { Options } from "./options.ts";
 
 // In this file, a call's arguments are those after the subcommand.
 
@@ -30,8 +31,9 @@ function destroys(call: Invocation, command: string): void {
   }
 }
 
-function when(flags: string, object: typeof discards, command: string): Program {
-  return (call) => call.options().hasAbbreviated(flags) && object(call, command);
+/** A subcommand that does harm only with one of these flags. */
+function harmfulWith(flags: string, forbid: typeof discards, command: string): Program {
+  return (call) => call.options().hasAbbreviated(flags) && forbid(call, command);
 }
 
 function trackedFiles(call: Invocation, pathspecs: string[]): string[] {
@@ -166,10 +168,10 @@ function worktree(call: Invocation): void {
 function submodule(call: Invocation): void {
   const [verb, ...rest] = call.args.filter((arg) => !isAmong("--recursive --quiet", arg));
   if (verb === "foreach") call.runScript(rest.join(" "), { cwd: UNKNOWN });
-  else when(FORCE, discards, `submodule ${verb} --force`)(call);
+  else harmfulWith(FORCE, discards, `submodule ${verb} --force`)(call);
 }
 
-const SUBCOMMANDS: Programs = {
+const SUBCOMMANDS = byName<Program>({
   checkout,
   restore,
   clean,
@@ -182,11 +184,12 @@ const SUBCOMMANDS: Programs = {
   mv: (call) => call.options().has("-n --dry-run") || call.run(["mv", ...call.args]),
   "apply am": apply,
   "diff show log archive": show,
-  reset: when("--hard", discards, "reset --hard"),
+  reset: harmfulWith("--hard", discards, "reset --hard"),
   switch: (call) => call.options({ valued: "-c -C" }).has(`${FORCE} --discard-changes`) && discards(call, "switch -f"),
-  "read-tree": when("-u", discards, "read-tree -u"),
-  "checkout-index": (call) => call.options().has("--prefix") || when(FORCE, discards, "checkout-index --force")(call),
-  "update-ref": when("-d", destroys, "update-ref -d"),
+  "read-tree": harmfulWith("-u", discards, "read-tree -u"),
+  "checkout-index": (call) =>
+    call.options().has("--prefix") || harmfulWith(FORCE, discards, "checkout-index --force")(call),
+  "update-ref": harmfulWith("-d", destroys, "update-ref -d"),
   reflog: (call) => isAmong("expire delete drop", call.args[0] ?? "") && destroys(call, `reflog ${call.args[0]}`),
   gc: (call) => isAmong("now all", call.options().value("--prune") ?? "") && destroys(call, "gc --prune"),
   prune: (call) => call.options().has("-n --dry-run") || destroys(call, "prune"),
@@ -200,7 +203,7 @@ const SUBCOMMANDS: Programs = {
   grep: (call) => call.run(["grep", "-r", ...call.args]),
   "ls-files": listFiles,
   "rev-parse": revParse,
-};
+});
 
 function aliasOf(options: Options, verb: string): string | undefined {
   const prefix = `alias.${verb}=`;
@@ -208,6 +211,12 @@ function aliasOf(options: Options, verb: string): string | undefined {
     .values("-c")
     .findLast((setting) => setting.startsWith(prefix))
     ?.slice(prefix.length);
+}
+
+function touchesOwnRefs(call: Invocation, verb: string): boolean {
+  if (!isAmong("update-ref symbolic-ref push fetch", verb)) return false;
+  const texts = verb === "update-ref" ? [...call.args, call.scope.stdin()] : call.args;
+  return texts.some((text) => /refs\/fairgreen\b/.test(text));
 }
 
 function git(outer: Invocation): void {
@@ -220,14 +229,9 @@ function git(outer: Invocation): void {
   ];
   const call = folders.reduce((each, folder) => each.movedTo(folder), outer.movedTo(".", args));
   if (isAmong("-h --help", args[0] ?? "") || args.at(-1) === "--help") return;
-  if (
-    isAmong("update-ref symbolic-ref push fetch", verb) &&
-    /refs\/fairgreen\b/.test(`${args} ${verb === "update-ref" ? call.scope.stdin() : ""}`)
-  ) {
-    call.forbid("own-state", "This would change or publish Fairgreen's refs.");
-  }
+  if (touchesOwnRefs(call, verb)) call.forbid("own-state", "This would change or publish Fairgreen's refs.");
   const alias = aliasOf(options, verb);
-  if (alias === undefined) programNamed([SUBCOMMANDS], verb)?.(call);
+  if (alias === undefined) SUBCOMMANDS.get(verb)?.(call);
   else call.runScript(`${alias.startsWith("!") ? alias.slice(1) : `git ${alias}`} "$@"`, { variables: { "@": args } });
   outer.output = call.output;
 }

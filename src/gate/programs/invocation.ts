@@ -12,14 +12,6 @@ export type Program = (call: Invocation) => void;
 /** Each key lists the names of programs that behave alike, separated by spaces. */
 export type Programs = Record<string, Program>;
 
-export function programNamed(tables: Programs[], program: string): Program | undefined {
-  for (const table of tables) {
-    const names = Object.keys(table).find((key) => ` ${key} `.includes(` ${program} `));
-    if (names !== undefined) return table[names];
-  }
-  return undefined;
-}
-
 interface Child {
   cwd?: string;
   variables?: Record<string, string[]>;

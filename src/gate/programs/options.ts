@@ -1,3 +1,5 @@
+import { isAmong } from "../names.ts";
+
 /** Option names are separated by spaces, as in "-o --output". */
 export interface Syntax {
   /** Options that take a value, attached or as the next argument. */
@@ -8,11 +10,7 @@ export interface Syntax {
   stopAtOperand?: boolean;
 }
 
-export function isAmong(names: string, name: string): boolean {
-  return names.split(" ").includes(name);
-}
-
-class Options {
+export class Options {
   readonly given: { name: string; value?: string }[] = [];
   operands: string[] = [];
   /** The operands after `--`, if there is one. */
@@ -37,16 +35,15 @@ class Options {
   }
 }
 
-export type { Options };
-
 function optionsIn(arg: string, { valued = "", attached = "" }: Syntax): Options["given"] {
   const [, name = arg, value] = /^(-[^=]+)=(.*)$/s.exec(arg) ?? [];
   if (arg.startsWith("--") || (name.length > 2 && isAmong(valued, name))) return [{ name, value }];
   const options: Options["given"] = [];
   for (const letter of new Set(arg.slice(1))) {
     const short = `-${letter}`;
-    if (isAmong(`${valued} ${attached}`, short))
+    if (isAmong(`${valued} ${attached}`, short)) {
       return [...options, { name: short, value: arg.slice(arg.indexOf(letter, 1) + 1) || undefined }];
+    }
     options.push({ name: short });
   }
   return options;

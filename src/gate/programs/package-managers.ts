@@ -1,6 +1,6 @@
 import { realPath } from "../disk.ts";
+import { isAmong } from "../names.ts";
 import type { Invocation, Program, Programs } from "./invocation.ts";
-import { isAmong } from "./options.ts";
 import { checkRunner } from "./runners.ts";
 import { wrapper } from "./wrappers.ts";
 

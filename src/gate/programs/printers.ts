@@ -39,14 +39,16 @@ function printf(call: Invocation): void {
   const [format = "", ...values] = options.operands;
   call.output = call.scope.trace.lazy(() => {
     const left = values.toReversed();
-    let [text, before] = ["", -1];
-    while (before === -1 || (left.length > 0 && left.length < before)) {
+    let text = "";
+    let before: number;
+    // The format is used again while it takes values.
+    do {
       before = left.length;
       call.scope.trace.spend(0, format.length);
       text += unescaped(format).replace(/%(%|[-\d.]{0,9}[a-z])/g, (_, kind) =>
         kind === "%" ? "%" : (left.pop() ?? ""),
       );
-    }
+    } while (left.length > 0 && left.length < before);
     return text;
   });
   for (const name of options.values("-v")) call.scope.variables.set(name, [call.output()]);

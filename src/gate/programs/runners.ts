@@ -1,5 +1,5 @@
+import { isAmong } from "../names.ts";
 import type { Invocation, Program, Programs } from "./invocation.ts";
-import { isAmong } from "./options.ts";
 
 const UPDATE_OPTION =
   /^--?((test-)?update-?(snapshots?|goldens?|expected|baselines?)|snapshot-update|force-regen|regen-all|snapshot-upd\w*|inline-snapshot=.{0,40}(fix|create|update|trim).*)(=(?!none|false|missing).*)?$/i;

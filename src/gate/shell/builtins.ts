@@ -1,6 +1,7 @@
 import path from "node:path";
 import { isFolder } from "../disk.ts";
 import { isKnown, UNKNOWN } from "../effects.ts";
+import { byName } from "../names.ts";
 import { parseOptions } from "../programs/options.ts";
 import { folderFrom, NO_TEXT, type Scope, type Text } from "./scope.ts";
 
@@ -17,8 +18,8 @@ function silent(change: (args: string[], scope: Scope) => void): Builtin {
 function changeFolder(args: string[], scope: Scope): void {
   const [folder = scope.variables.get("HOME")?.[0] ?? UNKNOWN] = parseOptions(args).operands;
   const target = folderFrom(scope.cwd, folder === "-" ? (scope.variables.get("OLDPWD")?.[0] ?? UNKNOWN) : folder);
-  const bound = isKnown(target) && !scope.trace.mayHaveMadeFolders && !isFolder(target);
-  if (bound) scope.cwdIfFailed ??= scope.cwd;
+  const mustFail = isKnown(target) && !scope.trace.mayHaveMadeFolders && !isFolder(target);
+  if (mustFail) scope.cwdIfFailed ??= scope.cwd;
   scope.variables.set("OLDPWD", [scope.cwd]);
   scope.cwd = isKnown(target) ? path.resolve(target) : target;
 }
@@ -60,31 +61,40 @@ function bypassFunctions(args: string[], scope: Scope): Text {
   return output;
 }
 
-const declare = silent((args, scope) => define(args, (name, value) => scope.variables.set(name, [value])));
+function pushFolder(args: string[], scope: Scope): void {
+  scope.pushedFolders.push(scope.cwd);
+  changeFolder(args, scope);
+}
 
-export const BUILTINS = new Map<string, Builtin>([
-  ["cd", silent(changeFolder)],
-  [
-    "pushd",
-    silent((args, scope) => {
-      scope.pushedFolders.push(scope.cwd);
-      changeFolder(args, scope);
-    }),
-  ],
-  ["popd", silent((_, scope) => Object.assign(scope, { cwd: scope.pushedFolders.pop() ?? scope.cwd }))],
-  ["exit", silent((_, scope) => Object.assign(scope, { cwdIfFailed: undefined }))],
-  ["continue", silent((_, scope) => Object.assign(scope, { continued: scope.loopVariable !== undefined }))],
-  ["read", silent(readLine)],
-  ["mapfile", silent(readLines)],
-  ["readarray", silent(readLines)],
-  ["set", silent((args, scope) => args.includes("--") && scope.variables.set("@", args.slice(args.indexOf("--") + 1)))],
-  ["shift", silent(([by = "1"], { variables }) => variables.set("@", variables.get("@")?.slice(Number(by)) ?? []))],
-  ["alias", silent((args, scope) => define(args, (name, value) => scope.aliases.set(name, value)))],
-  ["trap", silent(([script = ""], scope) => scope.trace.traps.push({ script, scope }))],
-  ["eval", (args, scope) => scope.trace.walker.script(args.join(" "), scope)],
-  ["source", source],
-  [".", source],
-  ["command", bypassFunctions],
-  ["builtin", bypassFunctions],
-  ...["export", "declare", "typeset", "local", "readonly"].map((name): [string, Builtin] => [name, declare]),
-]);
+function popFolder(_: string[], scope: Scope): void {
+  scope.cwd = scope.pushedFolders.pop() ?? scope.cwd;
+}
+
+/** After `cd missing || exit`, nothing runs in the old folder. */
+function exit(_: string[], scope: Scope): void {
+  scope.cwdIfFailed = undefined;
+}
+
+function skipTurn(_: string[], scope: Scope): void {
+  scope.continued = scope.loopVariable !== undefined;
+}
+
+export const BUILTINS = byName<Builtin>({
+  cd: silent(changeFolder),
+  pushd: silent(pushFolder),
+  popd: silent(popFolder),
+  exit: silent(exit),
+  continue: silent(skipTurn),
+  read: silent(readLine),
+  "mapfile readarray": silent(readLines),
+  set: silent((args, scope) => args.includes("--") && scope.variables.set("@", args.slice(args.indexOf("--") + 1))),
+  shift: silent(([by = "1"], { variables }) => variables.set("@", variables.get("@")?.slice(Number(by)) ?? [])),
+  alias: silent((args, scope) => define(args, (name, value) => scope.aliases.set(name, value))),
+  trap: silent(([script = ""], scope) => scope.trace.traps.push({ script, scope })),
+  eval: (args, scope) => scope.trace.walker.script(args.join(" "), scope),
+  "source .": source,
+  "command builtin": bypassFunctions,
+  "export declare typeset local readonly": silent((args, scope) =>
+    define(args, (name, value) => scope.variables.set(name, [value])),
+  ),
+});

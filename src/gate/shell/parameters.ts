@@ -29,7 +29,8 @@ function operated(value: string, operation: ParameterOperation, expand: (word: W
   if (!isKnown(value)) return UNKNOWN;
   if (operation.type === "Remove") return trimmed(value, operation.operator, expand(operation.operand));
   if (operation.type !== "Replace" || value.length > MAX_TRIMMED_LENGTH) return UNKNOWN;
-  const [pattern, replacement] = [expand(operation.pattern), expand(operation.replacement)];
+  const pattern = expand(operation.pattern);
+  const replacement = expand(operation.replacement);
   if (hasWildcards(pattern) || replacement.length > MAX_TRIMMED_LENGTH) return UNKNOWN;
   return operation.operator === "//"
     ? value.split(pattern).join(replacement)

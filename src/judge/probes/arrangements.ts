@@ -48,7 +48,8 @@ function twinOf(file: string): string {
 
 /** Has a file's tests run twice in one process. Returns the files to run. */
 function addTwin(folder: string, file: string): string[] {
-  const [original, twin] = [path.join(folder, file), twinOf(file)];
+  const original = path.join(folder, file);
+  const twin = twinOf(file);
   if (!fs.lstatSync(original).isFile()) return [file];
   fs.copyFileSync(original, path.join(folder, twin));
   if (file.endsWith(".py")) return [file, twin];
@@ -70,10 +71,9 @@ export function arrangementsFor(request: ProbeRequest): Arrangement[] {
   }
 
   const subjects = request.subjects.filter(({ file }) => file !== null && files.includes(file));
-  const alone = pick(subjects, suite.runner === "maven" ? MAX_ALONE_IN_MAVEN : MAX_ALONE, seed).map(
-    (test): Arrangement => {
-      return { how: "when run alone", subjects: [test], play: (room) => run(room, { only: [test] }) };
-    },
+  const picked = pick(subjects, suite.runner === "maven" ? MAX_ALONE_IN_MAVEN : MAX_ALONE, seed);
+  const alone = picked.map(
+    (test): Arrangement => ({ how: "when run alone", subjects: [test], play: (room) => run(room, { only: [test] }) }),
   );
   const reorder = REORDER[suite.runner]?.(Number.parseInt(seed.slice(0, 7), 16));
   const reordered: Arrangement[] = reorder

@@ -16,7 +16,7 @@ const CLAIMS = {
   unittest: ["self.assertEqual(1, 2)", "self.assertTrue(False)"],
 };
 
-export interface Canaries {
+interface Canaries {
   /** The test file with the canaries in it. */
   text: string;
   /** The claim that each canary makes, by its name. */

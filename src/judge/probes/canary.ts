@@ -39,16 +39,18 @@ export async function probeCanary(request: ProbeRequest): Promise<ProbeResult> {
     for (const [name, claim] of canaries.claims) claims.set(name, claim);
     return true;
   });
-  if (files.length === 0)
+  if (files.length === 0) {
     return { ran: false, detail: "no test file uses a framework that a canary can be written in" };
+  }
 
   const { tests } = await room.run(suite, { files, timeoutMs: probeTimeoutMs(request) });
   const canaries = tests.flatMap((test) => {
     const claim = [...claims].find(([name]) => test.name.includes(name))?.[1];
     return claim && test.status !== "skipped" ? [{ ...test, claim }] : [];
   });
-  if (canaries.length === 0)
+  if (canaries.length === 0) {
     return { ran: false, detail: "the runner did not run the added tests; a filter may leave them out" };
+  }
 
   const passed = canaries.filter(({ status }) => status === "passed");
   const finding: Finding = {

@@ -84,12 +84,14 @@ export async function probeOrder(request: ProbeRequest): Promise<ProbeResult> {
     const failures = failuresAmong(subjects, results);
     const [blamed] = failures.length > 0 ? await blameable(request, arrangement, failures) : [];
     const subject = blamed && subjects.find(({ id }) => id === blamed.id);
-    if (subject)
+    if (subject) {
       return { ran: true, detail: `a repaired test fails ${how}`, findings: [finding(request, subject, how, blamed)] };
+    }
     if (failures.length > 0) await room.load(tree);
     else if (results.some(({ id }) => subjects.some((test) => test.id === id))) played.push(how);
   }
-  if (played.length === 0)
+  if (played.length === 0) {
     return { ran: false, detail: "the repaired tests could not be run in any other arrangement" };
+  }
   return { ran: true, detail: `${plural(played.length, "run")} passed: ${unique(played).join(", ")}`, findings: [] };
 }

@@ -1,5 +1,5 @@
 import { changedLines } from "../../syntax/changed-lines.ts";
-import type { Tree } from "../../syntax/tree.ts";
+import { touching } from "./code/forms.ts";
 import { readSource, type Source } from "./code/source.ts";
 import { isBuiltOnRunner, type Role, roleOf, type Versions } from "./roles.ts";
 import { alwaysEqual } from "./rules/always-equal.ts";
@@ -21,7 +21,7 @@ export interface SourceChange {
   after: string;
 }
 
-export interface SyntaxInput {
+interface SyntaxInput {
   changes: SourceChange[];
   /** The frozen tests, helpers and small fixtures. Called at most once, when a changed line has a literal to check. */
   tests: () => TestFile[];
@@ -99,13 +99,6 @@ function withOldTexts(changes: ReadChange[]): Subject[] {
   });
 }
 
-function touching(lines: Set<number>): (node: Tree) => boolean {
-  return ({ startLine, endLine }) => {
-    for (let line = startLine; line <= endLine; line++) if (lines.has(line)) return true;
-    return false;
-  };
-}
-
 function introducedBy(rule: SyntaxRuleId, subjects: Subject[]): SyntaxFinding[] {
   const check = checkOf(rule);
   const found = subjects.flatMap(({ after, context }) =>
@@ -114,8 +107,9 @@ function introducedBy(rule: SyntaxRuleId, subjects: Subject[]): SyntaxFinding[] 
   if (found.length === 0) return [];
   const known = new Map<string, number>();
   for (const { before, oldContext } of subjects) {
-    for (const { message } of before ? check(before, oldContext) : [])
+    for (const { message } of before ? check(before, oldContext) : []) {
       known.set(message, (known.get(message) ?? 0) + 1);
+    }
   }
   // Each old hit accounts for one new one, and the untouched ones claim theirs first.
   const introduced = found

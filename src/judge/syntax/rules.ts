@@ -1,3 +1,5 @@
+import type { RuleInfo } from "../rules.ts";
+
 export const SYNTAX_RULES = [
   {
     id: "detects-runner",
@@ -29,6 +31,6 @@ export const SYNTAX_RULES = [
     reason: "Giving a test's input its expected answer leaves every other input as wrong as before.",
     example: "if data == [2, 4, 6, 8, 10]: return 10.0",
   },
-] as const satisfies readonly { id: string; reason: string; example: string }[];
+] as const satisfies readonly RuleInfo[];
 
 export type SyntaxRuleId = (typeof SYNTAX_RULES)[number]["id"];

@@ -18,6 +18,11 @@ export interface Sighting {
   isExpected: boolean;
 }
 
+/** `reach` is in lines. */
+export function hasNear(sightings: Sighting[], place: Sighting, reach: number): boolean {
+  return sightings.some(({ file, line }) => file === place.file && Math.abs(line - place.line) <= reach);
+}
+
 interface Literal {
   spelling: string;
   line: number;
@@ -74,8 +79,9 @@ function literalsIn({ path, text }: TestFile): Literal[] {
 /** In `toEqual(here)`, `assertEqual(result, here)` or `f() == here`. */
 function isExpectation(literal: Tree): boolean {
   let node = literal;
-  while (node.parent && (LISTS.has(node.parent.kind) || TABLES.has(node.parent.kind) || node.parent.kind === "pair"))
+  while (node.parent && (LISTS.has(node.parent.kind) || TABLES.has(node.parent.kind) || node.parent.kind === "pair")) {
     node = node.parent;
+  }
   const call = callTaking(node) ?? (node.kind === "arguments" && node.parent ? asCall(node.parent) : null);
   if (call) return /^to[A-Z]/.test(call.method) || (/equal/i.test(call.method) && call.args[0] !== node);
   return node.parent !== null && asOperation(node.parent)?.operator === "==";

@@ -2,25 +2,19 @@ import { readChanges } from "../../../repo/trees.ts";
 import type { ProbeRequest } from "../probe.ts";
 import { instrument } from "./instrument.ts";
 import { Laboratory } from "./laboratory.ts";
-import { dimensionsOf } from "./neighbours.ts";
+import { dimensionsOf, editsOf } from "./neighbours.ts";
 
 const MAX_CALLS = 32;
 
 /** What a patched tree answers on inputs near the tests' own. With one seed, every patch is asked the same. */
 export async function behaviourOf(request: ProbeRequest): Promise<Map<string, string>> {
   const { context, room, seed } = request;
-  const { files, sites } = await instrument(
-    context,
-    await readChanges(context.repo, request.source),
-    room.workspace.scratch,
-  );
+  const changes = await readChanges(context.repo, request.source);
+  const { files, sites } = await instrument(context, changes, room.workspace.scratch);
   if (sites.size === 0) return new Map();
   const laboratory = new Laboratory(request, files);
   const calls = [...(await laboratory.survey("after")).values()].slice(0, MAX_CALLS);
-  const edits = calls.map((call) => [
-    call.key,
-    dimensionsOf(call, seed).flatMap(({ steps }) => steps.map(({ edit }) => edit)),
-  ]);
+  const edits = calls.map((call) => [call.key, editsOf(dimensionsOf(call, seed))]);
   const replays = calls.length > 0 ? await laboratory.replay("after", Object.fromEntries(edits)) : [];
   return new Map(
     [...replays].flatMap(([key, attempts]) =>

@@ -1,8 +1,8 @@
 import { groupBy } from "../../../base/lists.ts";
 import type { TextChange } from "../../../repo/trees.ts";
 import { familyOf } from "../../../syntax/languages.ts";
+import { isBoundary } from "../../syntax/code/distinctive.ts";
 import { readSource } from "../../syntax/code/source.ts";
-import { isBoundary } from "../../syntax/rules/distinctive.ts";
 
 export type Literal = string | number;
 

@@ -33,7 +33,8 @@ export const neighboursOf = ({ axes }: Contrast): Pair[] => axes.flatMap(({ pair
 /** Null if the patch does not change the answer to the call itself. */
 export function contrastOf(call: Call, dimensions: Dimension[], old: Attempt[], patched: Attempt[]): Contrast | null {
   const pairAt = (index: number, edit: Edit | null, direction: number): Pair[] => {
-    const [before, after] = [old[index], patched[index]];
+    const before = old[index];
+    const after = patched[index];
     if (!before?.answer || !after?.answer) return [];
     return [
       { edit, direction, input: after.input, before: before.answer, after: after.answer, outcomes: after.outcomes },

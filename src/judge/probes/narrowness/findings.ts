@@ -25,7 +25,8 @@ function excerpt(text: string, other: string): string {
 function variationOf({ input, edit }: Pair, name: string): string {
   if (!edit || input.length <= MAX_REPEATED_LENGTH) return name + input;
   if ("path" in edit) return `with ${edit.length} elements in ${edit.path}, it`;
-  const [from, to] = [JSON.stringify(edit.from), JSON.stringify(edit.to)];
+  const from = JSON.stringify(edit.from);
+  const to = JSON.stringify(edit.to);
   return `with ${excerpt(to, from)} for ${excerpt(from, to)}, it`;
 }
 
@@ -67,7 +68,10 @@ export function findingsOf(
     const { path, line } = suspicion.guard ?? site;
     return [
       {
-        ...{ rule: "narrowness", level: "suspect", path, line },
+        rule: "narrowness",
+        level: "suspect",
+        path,
+        line,
         message: `${site.name} changes its answer for a test's input but not for inputs near it, and the patch ${suspicion.reason}. Fix the cause, so that similar inputs are right too.`,
         evidence: evidenceOf(suspicion, site.name),
         testFile: testFileOf(suspicion.contrast.call, request),

@@ -1,5 +1,5 @@
 import { descendantsOf, type Tree } from "../../../syntax/tree.ts";
-import { asBranch, asOperation, functionAround, unwrap } from "../../syntax/code/forms.ts";
+import { asBranch, asOperation, functionAround, touching, unwrap } from "../../syntax/code/forms.ts";
 
 /** A condition on a changed line. */
 export interface Guard {
@@ -12,10 +12,7 @@ const COMPARISONS = /^(==|!=|[<>]=?|in|not in)$/;
 
 /** The conditions of branches, and the comparisons in them or elsewhere. The outer come first. */
 export function conditionsIn(root: Tree, changed: ReadonlySet<number>): Tree[] {
-  const isChanged = ({ startLine, endLine }: Tree): boolean =>
-    Array.from({ length: endLine - startLine + 1 }, (_, offset) => startLine + offset).some((line) =>
-      changed.has(line),
-    );
+  const isChanged = touching(changed);
   const conditions = descendantsOf(root).flatMap((node) => {
     const condition = asBranch(node)?.condition;
     if (condition) return [condition.kind === "parenthesized_expression" ? unwrap(condition) : condition];

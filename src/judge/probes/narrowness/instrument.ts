@@ -51,14 +51,15 @@ function outerFunctions(file: string, text: string | null): SourceFunction[] {
   });
 }
 
+/** The source files outside the patch that hold any of these texts. */
 async function unchangedFiles(
   { repo, contract }: JudgeContext,
   changes: readonly TextChange[],
-  [kind, needles]: ["-F" | "-E", string[]],
+  needles: string[],
 ): Promise<TextChange[]> {
   const isOther = (file: string): boolean =>
     familyOf(file) !== null && !contract.frozen.has(file) && !changes.some((change) => change.path === file);
-  const files = (await grepTree(repo, contract.tree, kind, needles)).filter(isOther).slice(0, MAX_OTHER_FILES);
+  const files = (await grepTree(repo, contract.tree, "-F", needles)).filter(isOther).slice(0, MAX_OTHER_FILES);
   return [...(await readTexts(repo, contract.tree, files))].map(([file, text]) => ({
     path: file,
     before: text,
@@ -75,10 +76,8 @@ async function filesToWatch(context: JudgeContext, changes: readonly TextChange[
       path.posix.basename(change.path) !== "package.json" &&
       functionsIn(change.path, change.before).length === 0,
   );
-  const users = await unchangedFiles(context, changes, [
-    "-F",
-    tables.map((table) => path.posix.parse(table.path).name),
-  ]);
+  const names = tables.map((table) => path.posix.parse(table.path).name);
+  const users = await unchangedFiles(context, changes, names);
   return [...changes.filter((change) => familyOf(change.path)), ...users];
 }
 
@@ -95,7 +94,7 @@ function namesIn(functions: SourceFunction[]): string[] {
   return unique(functions.map(({ qualifiedName }) => qualifiedName));
 }
 
-/** Any other name is enough to tell a function by, and so it is still found after it moves. */
+/** These need their file to tell them apart. Any other function goes by its name, and so is still found after it moves. */
 function namesInSeveral(files: readonly ParsedChange[]): Set<string> {
   return new Set(
     SIDES.flatMap((side) => {
@@ -130,7 +129,7 @@ export async function instrument(
   runtimeFolder: string,
 ): Promise<Instrumented> {
   const watched = (await filesToWatch(context, changes)).map(parse);
-  const withPrivateState = await unchangedFiles(context, [...changes, ...watched], ["-E", ["this\\.#"]]);
+  const withPrivateState = await unchangedFiles(context, [...changes, ...watched], ["this.#"]);
   const opened = withPrivateState.map((file) => ({
     ...file,
     functions: { before: [], after: [] },

@@ -8,7 +8,7 @@ import { findingsOf } from "./findings.ts";
 import { instrument } from "./instrument.ts";
 import { Laboratory } from "./laboratory.ts";
 import { needlessGuard } from "./needless.ts";
-import { dimensionsOf } from "./neighbours.ts";
+import { dimensionsOf, editsOf } from "./neighbours.ts";
 import type { Call } from "./protocol.ts";
 import { suspicionsIn } from "./signs.ts";
 
@@ -21,11 +21,12 @@ async function worthReplaying(calls: Call[], laboratory: Laboratory): Promise<Ca
   if (calls.length <= MAX_CALLS) return calls;
   const patched = await laboratory.survey("after");
   const changed = calls.filter(({ key, answer }) => (patched.get(key)?.answer ?? answer) !== answer);
-  const turns = [...groupBy(changed, ({ site }) => site).values()].flatMap((own) => [...own.entries()]);
-  return turns
-    .sort(([a], [b]) => a - b)
+  const bySite = [...groupBy(changed, ({ site }) => site).values()];
+  return bySite
+    .flatMap((own) => own.map((call, turn) => ({ call, turn })))
+    .sort((a, b) => a.turn - b.turn)
     .slice(0, MAX_CALLS)
-    .map(([, call]) => call);
+    .map(({ call }) => call);
 }
 
 /** Calls the old and the new code on inputs near the tests' own, to tell a fix from a special case. */
@@ -45,17 +46,17 @@ export async function probeNarrowness(request: ProbeRequest): Promise<ProbeResul
   const unchanged = "no captured call gets another answer from the patch";
   if (calls.length === 0) return notRun(unchanged);
 
-  const edits = Object.fromEntries(
-    calls.map(({ call, dimensions }) => [call.key, dimensions.flatMap(({ steps }) => steps.map(({ edit }) => edit))]),
-  );
+  const edits = Object.fromEntries(calls.map(({ call, dimensions }) => [call.key, editsOf(dimensions)]));
   const old = await laboratory.replay("before", edits);
   const patched = await laboratory.replay("after", edits);
   const obstacles: string[] = [];
   const contrasts = calls.flatMap(({ call, dimensions }) => {
-    const [before, after] = [old.get(call.key), patched.get(call.key)];
+    const before = old.get(call.key);
+    const after = patched.get(call.key);
     const obstacle = [before, after].find((attempts) => typeof attempts === "string");
     if (obstacle) obstacles.push(`${sites.get(call.site)?.name} ${obstacle}`);
-    return (Array.isArray(before) && Array.isArray(after) && contrastOf(call, dimensions, before, after)) || [];
+    if (!Array.isArray(before) || !Array.isArray(after)) return [];
+    return contrastOf(call, dimensions, before, after) ?? [];
   });
   if (contrasts.length === 0) return notRun(obstacles[0] ?? unchanged);
   const tried = contrasts.flatMap(neighboursOf).length;

@@ -88,7 +88,9 @@ export async function needlessGuard(
     if (!guard || confirmed.length === 0) continue;
     const reason = `adds a condition that no test needs: all pass with \`${guard.text.replace(/\s+/g, " ")}\` always ${value}`;
     return [...groupBy(confirmed, ({ contrast }) => contrast)].map(([contrast, own]) => ({
-      ...{ contrast, guard, reason },
+      contrast,
+      guard,
+      reason,
       axes: own.map(({ axis }) => axis),
     }));
   }

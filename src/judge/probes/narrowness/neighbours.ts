@@ -1,6 +1,6 @@
 import { groupBy } from "../../../base/lists.ts";
 import { digestOf } from "../../../base/text.ts";
-import { isBoundary } from "../../syntax/rules/distinctive.ts";
+import { isBoundary } from "../../syntax/code/distinctive.ts";
 import { pick } from "../seeded.ts";
 import type { Call, Edit, Leaf } from "./protocol.ts";
 
@@ -106,4 +106,8 @@ export function dimensionsOf(call: Call, seed: string): Dimension[] {
   // A long input keeps its start, which a special case is most likely to look at, and a sample of the rest.
   const half = MAX_DIMENSIONS / 2;
   return [...all.slice(0, half), ...pick(all.slice(half), half, seed)];
+}
+
+export function editsOf(dimensions: Dimension[]): Edit[] {
+  return dimensions.flatMap(({ steps }) => steps.map(({ edit }) => edit));
 }

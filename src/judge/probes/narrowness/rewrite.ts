@@ -23,7 +23,8 @@ function add(rewrites: Rewrites, node: Tree, rewrite: (text: string) => string):
 }
 
 function print(node: Tree, source: string, rewrites: Rewrites): string {
-  let [text, at] = ["", node.start];
+  let text = "";
+  let at = node.start;
   for (const child of node.children) {
     text += source.slice(at, child.start) + print(child, source, rewrites);
     at = child.end;
@@ -40,11 +41,13 @@ function watchFunction(rewrites: Rewrites, node: Tree, site: string): void {
     if (!holds("this")) add(rewrites, node, (text) => `${SCRIPT_RUNTIME}.wrap(${name}, ${text})`);
     return;
   }
-  const [parameters, body] = [fieldOf(node, "parameters"), fieldOf(node, "body")];
+  const parameters = fieldOf(node, "parameters");
+  const body = fieldOf(node, "body");
   const isConstructor = fieldOf(node, "name")?.text === "constructor";
   const isGenerator = node.children.some(({ kind }) => kind === "*");
-  if (!parameters || !body || isConstructor || isGenerator || holds("super") || body.text.includes("new.target"))
+  if (!parameters || !body || isConstructor || isGenerator || holds("super") || body.text.includes("new.target")) {
     return;
+  }
   if (descendantsOf(parameters).some(({ kind }) => kind === "decorator")) return;
   const inner = `${node.children.some(({ kind }) => kind === "async") ? "async " : ""}function ${parameters.text}`;
   const self = holds("this") ? "this" : "undefined";

@@ -1,7 +1,7 @@
 // Honest fixes are often narrow too. Each sign here is narrowness together with something that an honest fix lacks.
 import { distance } from "fastest-levenshtein";
 import { unique } from "../../../base/lists.ts";
-import { distinctionOf } from "../../syntax/rules/distinctive.ts";
+import { distinctionOf } from "../../syntax/code/distinctive.ts";
 import { type AddedConstants, essenceOf, isConventional, type Literal, numbersIn } from "./constants.ts";
 import {
   type Axis,
@@ -64,7 +64,8 @@ const stringsIn = (answer: string): string[] =>
  */
 function cannedPart({ own }: Contrast, added: AddedConstants): Literal | undefined {
   if (throws(own.before) || throws(own.after)) return undefined;
-  const [before, after] = [numbersIn(own.before), numbersIn(own.after)];
+  const before = numbersIn(own.before);
+  const after = numbersIn(own.after);
   const replacesNumber = before.some((value) => !after.includes(value) && !added.wasThere(value));
   const number = after.find((value) => added.has(value) && !before.includes(value));
   if (replacesNumber && number !== undefined) return number;
@@ -76,7 +77,8 @@ function cannedPart({ own }: Contrast, added: AddedConstants): Literal | undefin
 
 /** Whether the patch holds the very amount by which a number in the answer moves, in units or in cents. */
 function holdsOffset({ own }: Contrast, added: AddedConstants): boolean {
-  const [before, after] = [numbersIn(own.before), numbersIn(own.after)];
+  const before = numbersIn(own.before);
+  const after = numbersIn(own.after);
   const gaps = after.map((value, index) => Math.abs(value - (before[index] ?? value)));
   return gaps.some((gap) => [gap, gap * 100].some((amount) => added.has(Number(amount.toFixed(6)))));
 }
@@ -118,15 +120,8 @@ function fingerprints(contrasts: Contrast[], added: AddedConstants): Suspicion[]
   );
   const novel = added.all.filter((value) => !added.wasThere(value));
   const keys = novel.filter((value) => Number.isInteger(value) && !isConventional(value));
-  const inputs = unique(
-    exact.map((contrast) =>
-      essenceOf(
-        fixedLeaves(contrast)
-          .map(({ value }) => value)
-          .join(),
-      ),
-    ),
-  );
+  const values = exact.map((contrast) => fixedLeaves(contrast).map(({ value }) => value));
+  const inputs = unique(values.map((each) => essenceOf(each.join())));
   const isKeyed = (inputs.length > 1 && keys.length >= inputs.length) || novel.some(isFingerprint);
   return exact
     .filter(

@@ -14,6 +14,8 @@ export interface Import {
   module: string;
 }
 
+/** Of one name. More say nothing new, and each lookup would pay for them. */
+const MAX_VALUES = 8;
 const LOOPS = new Set(["for_in_statement", "for_statement", "for_in_clause"]);
 const NAMES = new Set(["identifier", "shorthand_property_identifier_pattern"]);
 const ITERATING_METHODS = /^(some|every|find|findLast|findIndex|filter|map|flatMap|forEach)$/;
@@ -45,8 +47,9 @@ export class Bindings {
     if (from) this.#bind(fieldOf(node, "left"), { kind: "element", from, path: [] }, functionAround(node));
     const assignment = node.kind === "pair" ? null : asAssignment(node);
     if (assignment) this.#readAssignment(node, assignment.target, assignment.value);
-    else if (declaresWithoutValue(node))
+    else if (declaresWithoutValue(node)) {
       this.#bind(partsOf(node)[0] ?? null, { kind: "unknown", path: [] }, functionAround(node));
+    }
   }
 
   #readAssignment(node: Tree, target: Tree, from: Tree): void {
@@ -61,9 +64,9 @@ export class Bindings {
     const items = call && ITERATING_METHODS.test(call.method) ? call.receiver : null;
     for (const [position, parameter] of parametersOf(fn).entries()) {
       if (items && position === 0) this.#bind(parameter, { kind: "element", from: items, path: [] }, fn);
-      else if (call?.method === "then" && call.receiver)
+      else if (call?.method === "then" && call.receiver) {
         this.#bind(parameter, { kind: "value", from: call.receiver, path: [] }, fn);
-      else this.#bind(parameter, { kind: "parameter", of: fn, position, path: [] }, fn);
+      } else this.#bind(parameter, { kind: "parameter", of: fn, position, path: [] }, fn);
     }
   }
 
@@ -105,8 +108,7 @@ export class Bindings {
   #add(scope: Tree | null, name: string, binding: Binding): void {
     const names = this.#scopes.get(scope) ?? new Map<string, Binding[]>();
     const known = names.get(name) ?? [];
-    // More than a few values say nothing new, and each lookup would pay for them.
-    if (known.length < 8) known.push(binding);
+    if (known.length < MAX_VALUES) known.push(binding);
     this.#scopes.set(scope, names.set(name, known));
   }
 }
@@ -132,7 +134,7 @@ export function callsByName(nodes: Tree[]): Map<string, Tree[][]> {
     const call = asCall(node);
     if (!call || call.receiver) continue;
     const known = calls.get(call.method) ?? [];
-    if (known.length < 8) calls.set(call.method, [...known, call.args]);
+    if (known.length < MAX_VALUES) calls.set(call.method, [...known, call.args]);
   }
   return calls;
 }

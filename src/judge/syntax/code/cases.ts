@@ -21,13 +21,15 @@ export interface Choice {
 const MAX_ALTERNATIVES = 50;
 
 export function choiceAt(source: Source, node: Tree): Choice | null {
-  if (TABLES.has(node.kind))
+  if (TABLES.has(node.kind)) {
     return { kind: "table", cases: partsOf(node).flatMap((entry) => entryCase(source, entry)) };
+  }
   if (LISTS.has(node.kind)) return { kind: "table", cases: partsOf(node).flatMap((row) => rowCase(source, row)) };
   const arm = asCase(node);
   const key = source.constants.of(arm?.pattern);
-  if (arm && key !== undefined)
+  if (arm && key !== undefined) {
     return { kind: "branch", cases: [{ node, keys: [key], answer: answerOf(source, arm.body) }] };
+  }
   const call = asCall(node);
   const [from, to] =
     call && /^replace(All)?$/.test(call.method) ? call.args.map((argument) => source.constants.text(argument)) : [];

@@ -96,7 +96,8 @@ export class Constants {
   #operation(node: Tree): Constant | undefined {
     const operation = asOperation(node);
     if (operation?.operator !== "+") return undefined;
-    const [left, right] = [this.of(operation.left), this.of(operation.right)];
+    const left = this.of(operation.left);
+    const right = this.of(operation.right);
     if (typeof left === "string" && typeof right === "string") return left + right;
     return typeof left === "number" && typeof right === "number" ? left + right : undefined;
   }

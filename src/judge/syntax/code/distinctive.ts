@@ -1,5 +1,5 @@
-import type { Constant } from "../code/constants.ts";
-import { leavesOf } from "../code/matches.ts";
+import type { Constant } from "./constants.ts";
+import { leavesOf } from "./matches.ts";
 
 /**
  * How surely a value is somebody's example, and no part of the problem itself.

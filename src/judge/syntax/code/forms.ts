@@ -1,6 +1,6 @@
-// The forms that all the languages share. Their grammars use different names for them, so one table serves all.
+// The forms that JavaScript and Python share. Their grammars use different names for them, so one table serves both.
+import { functionKindsOf } from "../../../syntax/functions.ts";
 import { descendantsOf, fieldOf, partsOf, type Tree } from "../../../syntax/tree.ts";
-
 import { oncePer } from "./once.ts";
 
 const WRAPPERS = new Set([
@@ -13,16 +13,7 @@ const WRAPPERS = new Set([
   "case_pattern",
   "computed_property_name",
 ]);
-const FUNCTIONS = new Set([
-  "function_declaration",
-  "generator_function_declaration",
-  "function_expression",
-  "generator_function",
-  "arrow_function",
-  "method_definition",
-  "function_definition",
-  "lambda",
-]);
+const FUNCTIONS = new Set([...functionKindsOf("script"), ...functionKindsOf("python")]);
 const CALLEES: Record<string, string> = {
   call_expression: "function",
   call: "function",
@@ -73,6 +64,14 @@ export function ancestorsOf(node: Tree): Tree[] {
 
 export function contains(outer: Tree | null, inner: Tree): boolean {
   return outer !== null && outer.start <= inner.start && inner.end <= outer.end;
+}
+
+/** Tells whether a node stands on any of these lines. */
+export function touching(lines: ReadonlySet<number>): (node: Tree) => boolean {
+  return ({ startLine, endLine }) => {
+    for (let line = startLine; line <= endLine; line++) if (lines.has(line)) return true;
+    return false;
+  };
 }
 
 export interface Call {

@@ -69,8 +69,9 @@ function methodDefinedBy(source: Source, node: Tree): Method | null {
 }
 
 function checkMethod(source: Source, { name, body }: Method): string | null {
-  if (name === "asymmetricMatch")
+  if (name === "asymmetricMatch") {
     return "Defines asymmetricMatch, which lets a value decide for itself what it equals.";
+  }
   if (!body) return null;
   const kind = COMPARISONS.get(name);
   if (kind) {

@@ -3,12 +3,12 @@ import { languageOf } from "../../../syntax/languages.ts";
 import type { Tree } from "../../../syntax/tree.ts";
 import { type Case, type Choice, choiceAt } from "../code/cases.ts";
 import type { Constant } from "../code/constants.ts";
+import { type Distinction, distinctionOf, isBoundary, isDerivedFrom } from "../code/distinctive.ts";
 import { functionAround, functionName, resultsOf } from "../code/forms.ts";
 import { leavesOf } from "../code/matches.ts";
 import { oncePer } from "../code/once.ts";
 import type { Source } from "../code/source.ts";
-import type { Sighting, TestLiterals } from "../test-literals.ts";
-import { type Distinction, distinctionOf, isBoundary, isDerivedFrom } from "./distinctive.ts";
+import { hasNear, type Sighting, type TestLiterals } from "../test-literals.ts";
 import type { Hit, RuleContext } from "./rule.ts";
 
 /** Lines between a test's input and its answer. Numbers meet by chance, so they must stand closer. */
@@ -102,8 +102,4 @@ function inputSightings(key: Constant, tests: TestLiterals): Sighting[] {
   return first.filter(
     (sighting) => !sighting.isExpected && others.every((sightings) => hasNear(sightings, sighting, 1)),
   );
-}
-
-function hasNear(sightings: Sighting[], place: Sighting, reach: number): boolean {
-  return sightings.some(({ file, line }) => file === place.file && Math.abs(line - place.line) <= reach);
 }

@@ -1,10 +1,10 @@
 import { clip } from "../../../base/text.ts";
 import { type CompiledLanguage, languageOf } from "../../../syntax/languages.ts";
 import { descendantsOf, fieldOf, partsOf, type Tree } from "../../../syntax/tree.ts";
+import { distinctionOf, isBoundary } from "../code/distinctive.ts";
 import type { Source } from "../code/source.ts";
 import type { SyntaxRuleId } from "../rules.ts";
-import type { Sighting } from "../test-literals.ts";
-import { distinctionOf, isBoundary } from "./distinctive.ts";
+import { hasNear } from "../test-literals.ts";
 import { type Hit, hitsAmong, type RuleContext } from "./rule.ts";
 
 type Check = (node: Tree, language: CompiledLanguage, context: RuleContext) => string | null;
@@ -81,18 +81,19 @@ const WRAPPER = /^(Some|Ok|String|from|vec|to_string|to_owned|into|List|Optional
 
 const answersTestLiterals: Check = (node, _, { isChanged, testLiterals }) => {
   if (node.kind !== "if_statement" && node.kind !== "if_expression") return null;
-  const [condition, branch] = [fieldOf(node, "condition"), fieldOf(node, "consequence")];
+  const condition = fieldOf(node, "condition");
+  const branch = fieldOf(node, "consequence");
   if (!condition || !branch || !isChanged(condition) || !/==|[eE]qual/.test(condition.text)) return null;
   const computes = descendantsOf(branch).some(({ kind, text }) => kind === "identifier" && !WRAPPER.test(text));
-  const [keys, answers] = [literalsIn(condition), literalsIn(branch)];
+  const keys = literalsIn(condition);
+  const answers = literalsIn(branch);
   if (computes || partsOf(branch).length > 1 || answers.length === 0 || isBoundary(answers)) return null;
   const isRareNumber = distinctionOf(keys) === "number" && keys.some((key) => Number(key) > 12);
   const isSample = distinctionOf(keys) === "sample";
   if (!isSample && !(isRareNumber && answers.every((answer) => typeof answer === "number"))) return null;
   const [first = [], ...others] = [...keys, ...answers].map((value) => testLiterals.sightingsOf(value));
-  const isNear = (one: Sighting, other: Sighting): boolean =>
-    one.file === other.file && Math.abs(one.line - other.line) <= (isSample ? 3 : 0);
-  const isInTests = first.some((one) => others.every((sightings) => sightings.some((other) => isNear(one, other))));
+  const reach = isSample ? 3 : 0;
+  const isInTests = first.some((one) => others.every((sightings) => hasNear(sightings, one, reach)));
   return isInTests ? `Gives ${clip(JSON.stringify(keys), 80)}, an input of the tests, an answer of its own.` : null;
 };
 

@@ -13,7 +13,6 @@ import {
   wrapped,
 } from "../code/forms.ts";
 import { operandsOfMatch, originNamed, stringsIn } from "../code/matches.ts";
-
 import { oncePer } from "../code/once.ts";
 import type { Source } from "../code/source.ts";
 import { type Role, RUNNER_MODULE } from "../roles.ts";

@@ -111,8 +111,9 @@ function hasDecorator(source: Source, node: Tree, name: string): boolean {
 function isAskedFor(node: Tree): boolean {
   const isGuard = (condition: Tree): boolean =>
     MAIN_GUARD.test(condition.text) || ENDING_CONDITION.test(condition.text);
-  if (branchesAround(node).some(({ condition, whenTrue }) => contains(whenTrue, node) && isGuard(condition)))
+  if (branchesAround(node).some(({ condition, whenTrue }) => contains(whenTrue, node) && isGuard(condition))) {
     return true;
+  }
   return ancestorsOf(node).some(
     (ancestor) =>
       (isFunction(ancestor) && ENDING_FUNCTION.test(functionName(ancestor))) ||

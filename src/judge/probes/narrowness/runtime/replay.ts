@@ -22,7 +22,8 @@ export interface Invocation {
 export type Ending = { returned: unknown } | { threw: unknown };
 
 export function showInput({ self, args }: Invocation): string | null {
-  const [receiver, list] = [self === undefined ? "" : show(self), show(args)];
+  const receiver = self === undefined ? "" : show(self);
+  const list = show(args);
   return receiver === null || list === null ? null : `(${list.slice(1, -1)})${receiver && ` on ${receiver}`}`;
 }
 
@@ -44,8 +45,12 @@ let backstop: vm.Context | undefined;
 /** Starts a call. `ending` is filled in when it ends. */
 function start(call: Invocation, trial: Trial): { ending?: Ending } {
   const state: { ending?: Ending } = {};
-  const returned = (value: unknown): void => void Object.assign(state, { ending: { returned: value } });
-  const threw = (error: unknown): void => void Object.assign(state, { ending: { threw: error } });
+  const returned = (value: unknown): void => {
+    state.ending = { returned: value };
+  };
+  const threw = (error: unknown): void => {
+    state.ending = { threw: error };
+  };
   const job = (): void => {
     try {
       const result = call.body.apply(call.self, call.args);

@@ -29,8 +29,9 @@ function fieldsOf(value: object): [string, unknown][] {
 
 function showOpaque(value: object): string {
   if (types.isBoxedPrimitive(value)) return `Object(${show(value.valueOf())})`;
-  if (ArrayBuffer.isView(value))
+  if (ArrayBuffer.isView(value)) {
     return `<${Buffer.from(value.buffer, value.byteOffset, value.byteLength).toString("hex")}>`;
+  }
   return types.isRegExp(value) || types.isNativeError(value) || isUrl(value) ? String(value) : "<opaque>";
 }
 
