@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
@@ -74,8 +75,10 @@ describe.for(["bubblewrap", "copy"])("under %s", (isolation) => {
   });
 });
 
-test("the lack of a sandbox is said once", async () => {
+test("the lack of a sandbox is said once, where a person hears it", async () => {
   const project = makeProject(medianProject(), { env: { FAIRGREEN_ISOLATION: "copy" } });
+  const unheard = `import("${new URL("../dist/index.js", import.meta.url)}").then(({ judge }) => judge())`;
+  execFileSync(process.execPath, ["-e", unheard], { cwd: project.root, env: project.env });
   expect((await project.text("run")).stderr).toMatch(/^Tests run without a sandbox/);
   expect((await project.text("run")).stderr).toBe("");
 });

@@ -11,4 +11,6 @@ export interface Invocation {
   progress(step: string): void;
   /** A line that the person should see now. */
   say(line: string): void;
+  /** Whether `say` is sure to reach a person. Under the hooks, in a job or in another program it is not. */
+  isAttended?: boolean;
 }

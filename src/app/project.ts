@@ -97,14 +97,14 @@ export async function mentionHalfDelivery(repo: Repo, { say }: Invocation): Prom
   );
 }
 
-function mentionMissingSandbox({ stateDir }: Repo, { say }: Invocation): void {
+function mentionMissingSandbox({ stateDir }: Repo, { say, isAttended }: Invocation): void {
   const marker = path.join(stateDir, "told-no-sandbox");
   if (fs.existsSync(marker)) return;
   say(
     "Tests run without a sandbox here: in a copy of the project, with all your rights. " +
       "Verdicts hold all the same. On Linux, install bubblewrap to get one.",
   );
-  writeAtomically(marker, "");
+  if (isAttended) writeAtomically(marker, "");
 }
 
 /** Tests would fail for these reasons with an error that names something else. */

@@ -72,6 +72,7 @@ export async function execute(command: (from: Invocation) => Promise<Outcome | L
       signal: interruption(),
       progress: showStatus,
       say: printAside,
+      isAttended: true,
     });
     if ("pieces" in outcome) return await printPieces(outcome.pieces);
     if (wantsJson) printJson(outcome.json);

@@ -18,6 +18,7 @@ import { sealInForce } from "../../contract/seal.ts";
 import { openRepo, type Repo, readHead } from "../../repo/repo.ts";
 import { snapshotWorkingTree } from "../../repo/snapshot.ts";
 import { writeFiles } from "../../repo/write-files.ts";
+import { licenceWarnings } from "../../suites/maven/licence-check.ts";
 import { recordDecision } from "../desk.ts";
 import { contractAsFound, readWorkingState, requireSuites } from "../project.ts";
 import { type ContractView, viewContract } from "./view.ts";
@@ -27,6 +28,8 @@ interface InitResult extends ContractView {
   written: boolean;
   /** Where the replaced config was saved. */
   backup: string | null;
+  /** What the new file may upset in the project's own build. */
+  warnings: string[];
   stably: { carried: string[]; notCarried: string[]; differences: string[] } | null;
 }
 
@@ -92,5 +95,6 @@ export async function init(cwd: string, { force, budget }: InitRequest): Promise
   const outcome = written ? await writeConfig(repo, existing, budget) : { backup: null, stably: null };
   const state = await readWorkingState(repo);
   const contract = await contractAsFound(state);
-  return { ...(await viewContract(state, contract)), written, ...outcome };
+  const warnings = written ? licenceWarnings(repo.root, contract.suites) : [];
+  return { ...(await viewContract(state, contract)), written, warnings, ...outcome };
 }

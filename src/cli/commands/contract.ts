@@ -53,7 +53,8 @@ export async function initCommand({ cwd }: Invocation, options: InitRequest): Pr
     ...section("Not carried over", result.stably?.notCarried ?? []),
     ...section("What differs from Stably", result.stably?.differences ?? []),
   ];
-  return { json: result, text: () => [done, ...termsOf(result, false), ...stably, next].join("\n\n") };
+  const warnings = section("Warnings", result.warnings);
+  return { json: result, text: () => [done, ...termsOf(result, false), ...stably, ...warnings, next].join("\n\n") };
 }
 
 function originOf({ origin, sealedAt }: ContractView): string {
