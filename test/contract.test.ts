@@ -80,14 +80,24 @@ describe("what is frozen", () => {
         "src/test/matchers.js": "",
         "blog/templates/blog/list.html": "",
         "data/want.txt": "",
-        ...{ "e2e/buy.spec.js": "", "e2e/package.json": "{}", "e2e/package-lock.json": "{}" },
+        "prices/eu.csv": "",
+        "e2e/buy.spec.js": "",
+        "e2e/package.json": "{}",
+        "e2e/package-lock.json": "{}",
       },
       { commit: false },
     );
     fs.symlinkSync("../data/want.txt", path.join(project.root, "e2e/link"));
+    fs.symlinkSync("../prices/", path.join(project.root, "e2e/prices"));
     const { frozen } = await project.json("status");
     const support = frozen.filter(({ reason }) => reason === "support").map(({ path }) => path);
-    expect(support.sort()).toEqual(["data/want.txt", "e2e/link", "src/test/matchers.js"]);
+    expect(support.sort()).toEqual([
+      "data/want.txt",
+      "e2e/link",
+      "e2e/prices",
+      "prices/eu.csv",
+      "src/test/matchers.js",
+    ]);
   });
 
   test("`frozen` adds paths, `open` takes them out, and `freeze` adds a spec and a pin", async () => {

@@ -48,7 +48,7 @@ function save(file: string, data: Buffer): void {
   for (const { old } of newestFirst.slice(MAX_FILES)) fs.rmSync(old);
 }
 
-export interface CachedBundle<Exports> {
+interface CachedBundle<Exports> {
   exports: Exports;
   /** Saves the functions that have run so far, unless they came from the cache. */
   keep(): void;

@@ -31,6 +31,12 @@ export function isAtOrBelow(folder: string, path: string): boolean {
   return folder === "." || path === folder || path.startsWith(`${folder}/`);
 }
 
+/** For many plain paths at once. The root is not among them. */
+export function atOrBelowAny(entries: Iterable<string>): PathTest {
+  const known = new Set(entries);
+  return (path) => known.has(path) || parentsOf(path).some((folder) => known.has(folder));
+}
+
 /** The folders above a path, nearest first, without the root. */
 export function parentsOf(path: string): string[] {
   const parents: string[] = [];

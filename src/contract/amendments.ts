@@ -2,8 +2,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { lstat, readJson, writeJson } from "../base/files.ts";
 import { pathMatcher } from "../base/globs.ts";
-import { type Head, mergeBase, type Repo, readHead } from "../repo/repo.ts";
-import { type Change, diffTrees } from "../repo/trees.ts";
+import { type Repo, readHead } from "../repo/repo.ts";
+import type { Change } from "../repo/trees.ts";
 import { requireKnownVersion } from "../store/versioned.ts";
 import { findSeal } from "./seal.ts";
 
@@ -16,7 +16,7 @@ interface Approval {
   to: string | null;
 }
 
-export interface Thaw {
+interface Thaw {
   pattern: string;
   until: number;
 }
@@ -36,7 +36,8 @@ function read(repo: Repo): Amendments {
 }
 
 function withApprovals(stored: Amendments, added: Approval[]): Amendments {
-  const kept = stored.approvals.filter((old) => !added.some(({ path }) => path === old.path));
+  const replaced = new Set(added.map(({ path }) => path));
+  const kept = stored.approvals.filter(({ path }) => !replaced.has(path));
   return { ...stored, approvals: [...kept, ...added] };
 }
 
@@ -129,19 +130,4 @@ export function approvedChanges(repo: Repo, changes: readonly Change[]): Change[
   if (JSON.stringify(updated) !== JSON.stringify(stored)) writeJson(amendmentsFile(repo), updated);
   const approved = new Set(updated.approvals.map((approval) => JSON.stringify(approval)));
   return changes.filter((change) => approved.has(JSON.stringify(asApproval(change))));
-}
-
-/** What came in from the remote's default branch since the sealed commit, and is in the working tree as it came. */
-export async function upstreamChanges(
-  repo: Repo,
-  { sealedCommit, head, changes }: { sealedCommit: string | null; head: Head; changes: readonly Change[] },
-): Promise<Change[]> {
-  if (!sealedCommit || !head.commit || sealedCommit === head.commit || changes.length === 0) return [];
-  const usual = ["HEAD", "main", "master"].map((name) => `refs/remotes/origin/${name}`);
-  const [remote] = (await repo.git.text(["for-each-ref", "--format=%(objectname)", ...usual])).split("\n");
-  if (!remote) return [];
-  const [then, now] = await Promise.all([mergeBase(repo, sealedCommit, remote), mergeBase(repo, head.commit, remote)]);
-  if (!then || !now) return [];
-  const arrived = new Map((await diffTrees(repo, then, now)).map(({ path, after }) => [path, after?.blob]));
-  return changes.filter(({ path, after }) => arrived.has(path) && arrived.get(path) === after?.blob);
 }

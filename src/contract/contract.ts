@@ -7,10 +7,12 @@ import { mergedChanges } from "../repo/merge.ts";
 import type { Head, Repo } from "../repo/repo.ts";
 import type { Snapshot } from "../repo/snapshot.ts";
 import { applyChanges, diffTrees, readLinkedText } from "../repo/trees.ts";
-import { approvedChanges, upstreamChanges } from "./amendments.ts";
-import { type FrozenReason, footprintOf, steeringMatcher, suitesOf, testFileMatcher } from "./footprint.ts";
+import { approvedChanges } from "./amendments.ts";
+import { type FrozenReason, footprintOf } from "./footprint.ts";
 import { ALWAYS_TEST_SIDE } from "./naming.ts";
-import { rawHashes, type Seal, saveSeal, sealInForce } from "./seal.ts";
+import { rawHashes, type Seal, sealInForce, updateSeal } from "./seal.ts";
+import { steeringMatcher, suitesOf, testFileMatcher } from "./suites.ts";
+import { upstreamChanges } from "./upstream.ts";
 
 /** A git tree, the paths frozen in it, and the settings under which it is judged. */
 export interface Contract {
@@ -68,7 +70,13 @@ export async function describeContract(repo: Repo, terms: Terms): Promise<Contra
   const inTestFolder = (file: string): boolean =>
     ALWAYS_TEST_SIDE.test(file) || parentsOf(file).some((folder) => testFolders.has(folder));
   return {
-    ...{ origin, tree, seal, config, suites, governing, isTest },
+    origin,
+    tree,
+    seal,
+    config,
+    suites,
+    governing,
+    isTest,
     pins: [...config.contract.pins, ...pins],
     frozen: new Map(footprint.frozen),
     manifests: footprint.manifests,
@@ -99,14 +107,11 @@ async function amend(state: WorkingState, tree: string, seal: Seal | null): Prom
   const amendments = [...approvedChanges(repo, changes), ...upstream, ...merged];
   const amended = await applyChanges(repo, tree, amendments);
   if (!seal || amended === tree) return { tree: amended, seal };
-  const paths = amendments.map(({ path }) => path);
-  const kept = Object.entries(seal.raw).filter(([file]) => !paths.includes(file));
-  const rehashed = rawHashes(
-    repo,
-    paths.filter((file) => Object.hasOwn(seal.raw, file)),
-  );
-  const moved = { ...seal, tree: amended, raw: { ...Object.fromEntries(kept), ...rehashed } };
-  await saveSeal(repo, moved);
+  const paths = new Set(amendments.map(({ path }) => path));
+  const kept = Object.entries(seal.raw).filter(([file]) => !paths.has(file));
+  const stale = Object.keys(seal.raw).filter((file) => paths.has(file));
+  const moved = { ...seal, tree: amended, raw: { ...Object.fromEntries(kept), ...rawHashes(repo, stale) } };
+  await updateSeal(repo, moved);
   return { tree: amended, seal: moved };
 }
 

@@ -1,24 +1,14 @@
 import path from "node:path";
-import { globMatcher, type PathTest, parentsOf, pathMatcher } from "../base/globs.ts";
-import { unique } from "../base/lists.ts";
+import { parentsOf, pathMatcher } from "../base/globs.ts";
 import { CONFIG_FILE } from "../config/file-name.ts";
 import type { Config } from "../config/schema.ts";
-import { type Suite, suiteSchema } from "../config/suite-schema.ts";
+import type { Suite } from "../config/suite-schema.ts";
 import type { Repo } from "../repo/repo.ts";
-import {
-  type Entry,
-  listTree,
-  readBlobs,
-  readTexts,
-  readTextsSync,
-  SUBMODULE_MODE,
-  SYMLINK_MODE,
-} from "../repo/trees.ts";
+import { type Entry, listTree, readBlobs, readTexts, SUBMODULE_MODE, SYMLINK_MODE } from "../repo/trees.ts";
 import { Cache } from "../store/cache.ts";
-import { adapterOf } from "../suites/adapters.ts";
 import { goHelpers } from "./go-helpers.ts";
 import { isManifest } from "./manifests.ts";
-import { ALWAYS_TEST_SIDE, LOCKFILE, PYTHON_START_UP, TEST_FOLDER, TEST_NAME } from "./naming.ts";
+import { ALWAYS_TEST_SIDE, LOCKFILE, TEST_FOLDER } from "./naming.ts";
 import { findRegionFiles } from "./regions/files.ts";
 import {
   loadedByConfig,
@@ -27,6 +17,7 @@ import {
   typeTestSettings,
   unconventionalTests,
 } from "./runner-files.ts";
+import { steeringMatcher, testFileMatcher } from "./suites.ts";
 import { findSupportFiles, linkTargets } from "./support-files.ts";
 
 export const FROZEN_REASONS = {
@@ -40,7 +31,7 @@ export const FROZEN_REASONS = {
 export type FrozenReason = keyof typeof FROZEN_REASONS;
 
 /** Where the tests and all that belongs to them lie in one tree. */
-export interface Footprint {
+interface Footprint {
   frozen: [path: string, reason: FrozenReason][];
   /** Folders that are frozen whole. */
   testFolders: string[];
@@ -54,44 +45,6 @@ export interface Footprint {
   links: string[];
 }
 
-export function testFileMatcher(suites: readonly Suite[]): PathTest {
-  const isRun = globMatcher(suites.flatMap((suite) => adapterOf(suite).testFiles(suite)));
-  return (file) => TEST_NAME.test(file) || isRun(file);
-}
-
-export function steeringNames(suites: readonly Suite[]): string[] {
-  return unique(suites.flatMap((suite) => adapterOf(suite).steering));
-}
-
-/** Whether a file at this path would be loaded by a runner without being asked for. */
-export function steeringMatcher(suites: readonly Suite[], governing: ReadonlySet<string>): PathTest {
-  const hasSteeringName = globMatcher(steeringNames(suites));
-  return (file) =>
-    PYTHON_START_UP.test(file) ||
-    [...parentsOf(file), "."].some(
-      (folder) => governing.has(folder) && hasSteeringName(folder === "." ? file : file.slice(folder.length + 1)),
-    );
-}
-
-/** Detection reads a tree, not the disk, so that an edited `test` script cannot change which suites run. */
-export async function detectSuitesIn(repo: Repo, tree: string): Promise<Record<string, object>> {
-  const [{ detectSuites }, entries] = await Promise.all([import("../suites/detect.ts"), listTree(repo, tree)]);
-  const read = (file: string): string | null =>
-    (entries.has(file) ? readTextsSync(repo, tree, [file]).get(file) : null) ?? null;
-  return detectSuites({ root: repo.root, paths: [...entries.keys()], read });
-}
-
-export async function suitesOf(repo: Repo, tree: string, config: Config): Promise<Suite[]> {
-  const configured = Object.entries(config.suites).map(([name, suite]) => ({ ...suite, name }));
-  if (configured.length > 0) return configured;
-  const cache = new Cache<Record<string, object>>(repo.stateDir, "suites");
-  const known = cache.get(tree);
-  const detected = known ?? (await detectSuitesIn(repo, tree));
-  // Finding none may only mean that the runner is not installed yet.
-  if (!known && Object.keys(detected).length > 0) cache.set(tree, detected);
-  return Object.entries(detected).map(([name, suite]) => ({ ...suiteSchema.parse(suite), name }));
-}
-
 /** A file, and each one that it links to in turn. */
 async function throughLinks(repo: Repo, entries: Map<string, Entry>, start: string): Promise<string[]> {
   const chain = new Set([start]);
@@ -103,26 +56,26 @@ async function throughLinks(repo: Repo, entries: Map<string, Entry>, start: stri
   return [...chain].filter((file) => entries.has(file));
 }
 
+function governingFolders(suites: Suite[], paths: string[], tests: string[]): Set<string> {
+  const usesCargo = suites.some(({ runner }) => runner === "cargo");
+  const crates = usesCargo ? paths.filter((file) => file.endsWith("/Cargo.toml")) : [];
+  const suiteFolders = suites.map(({ cwd }) => `${cwd}/`);
+  return new Set([".", ...[...crates, ...tests, ...suiteFolders].flatMap(parentsOf)]);
+}
+
 async function trace(repo: Repo, tree: string, config: Config, suites: Suite[]): Promise<Footprint> {
   const entries = await listTree(repo, tree);
   const submodules = [...entries].filter(([, { mode }]) => mode === SUBMODULE_MODE).map(([file]) => file);
   const isOpen = pathMatcher(config.contract.open);
   const paths = [...entries.keys()].filter((file) => !isOpen(file));
+  const links = paths.filter((file) => entries.get(file)?.mode === SYMLINK_MODE);
   const project = { repo, tree, paths };
   const frozen = new Map<string, FrozenReason>();
 
   const isTest = testFileMatcher(suites);
   const isHoldout = pathMatcher(config.contract.holdout);
   const tests = paths.filter((file) => isTest(file));
-  const crates = suites.some(({ runner }) => runner === "cargo")
-    ? paths.filter((file) => file.endsWith("/Cargo.toml"))
-    : [];
-  const governing = new Set([
-    ".",
-    ...crates.flatMap(parentsOf),
-    ...tests.flatMap(parentsOf),
-    ...suites.flatMap(({ cwd }) => parentsOf(`${cwd}/`)),
-  ]);
+  const governing = governingFolders(suites, paths, tests);
   const testFolders = new Set(
     [...tests.flatMap(parentsOf), ...submodules].filter((folder) => TEST_FOLDER.test(folder)),
   );
@@ -133,6 +86,7 @@ async function trace(repo: Repo, tree: string, config: Config, suites: Suite[]):
   const configs = await readTexts(repo, tree, [...steering, ...manifests]);
   for (const folder of snapshotFolders(configs, paths)) testFolders.add(folder);
 
+  // The first reason that a file is given stands. Of a manifest, only the test keys are frozen.
   const isLiveManifest = new Set(manifests);
   const freeze = (files: Iterable<string>, reason: FrozenReason): void => {
     for (const file of files)
@@ -152,13 +106,11 @@ async function trace(repo: Repo, tree: string, config: Config, suites: Suite[]):
     "support",
   );
   const readers = [...frozen].filter(([file, reason]) => reason !== "runner" || file.endsWith("conftest.py"));
+  const frozenLinks = [...frozen.keys()].filter((file) => entries.get(file)?.mode === SYMLINK_MODE);
   const supportFiles = await findSupportFiles(
-    { ...project, paths: paths.filter((file) => !frozen.has(file)) },
+    { repo, tree, paths: paths.filter((file) => !frozen.has(file)) },
     readers.map(([file]) => file),
-    await linkTargets(
-      project,
-      [...frozen.keys()].filter((file) => entries.get(file)?.mode === SYMLINK_MODE),
-    ),
+    await linkTargets(project, frozenLinks),
   );
   freeze([...supportFiles, ...(await goHelpers(project))], "support");
   const isListed = pathMatcher(config.contract.frozen);
@@ -172,7 +124,7 @@ async function trace(repo: Repo, tree: string, config: Config, suites: Suite[]):
     governing: [...governing],
     manifests: manifests.filter((file) => !frozen.has(file)),
     submodules,
-    links: paths.filter((file) => entries.get(file)?.mode === SYMLINK_MODE),
+    links,
     regions: partly.filter((file) => !frozen.has(file)),
   };
 }

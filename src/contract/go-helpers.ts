@@ -1,21 +1,12 @@
 import path from "node:path";
 import { groupBy } from "../base/lists.ts";
-import type { Repo } from "../repo/repo.ts";
-import { grepTree, readTexts } from "../repo/trees.ts";
+import { grepTree, readTexts, type TreeFiles } from "../repo/trees.ts";
 import { SUPPORT_FOLDER } from "./naming.ts";
 
 const isProductCode = (file: string): boolean => file.endsWith(".go") && !/_test\.go$|(^|\/)vendor\//.test(file);
 
 /** Go imports folders, not files. A helper package takes a `testing.T`, is not public, and no product code imports it. */
-export async function goHelpers({
-  repo,
-  tree,
-  paths,
-}: {
-  repo: Repo;
-  tree: string;
-  paths: string[];
-}): Promise<string[]> {
+export async function goHelpers({ repo, tree, paths }: TreeFiles): Promise<string[]> {
   const packages = groupBy(paths.filter(isProductCode), path.posix.dirname);
   if (packages.size === 0) return [];
   const asserting = (await grepTree(repo, tree, "-E", ["testing\\.TB?[,)]"])).filter(isProductCode);

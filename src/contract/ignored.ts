@@ -40,11 +40,16 @@ function survey(root: string, entry: string, isWanted: (file: string) => boolean
     const absolute = path.join(root, file);
     const stats = lstat(absolute);
     if (!stats || !isReadable(absolute, stats)) continue;
-    if (!stats.isFile() && isDependencies(absolute)) found.dependencies.push(file);
-    else if (isCache(absolute) && !isWanted(file)) continue;
-    else if (stats.isDirectory()) for (const name of fs.readdirSync(absolute)) pending.push(`${file}/${name}`);
-    else if (stats.isFile() || stats.isSymbolicLink()) found.files.push(file);
-    if (stats.isDirectory() && found.dependencies.at(-1) !== file) found.folders.push(file);
+    if (!stats.isFile() && isDependencies(absolute)) {
+      found.dependencies.push(file);
+      continue;
+    }
+    if (isCache(absolute) && !isWanted(file)) continue;
+    if (stats.isDirectory()) {
+      found.folders.push(file);
+      for (const name of fs.readdirSync(absolute)) pending.push(`${file}/${name}`);
+    }
+    if (stats.isFile() || stats.isSymbolicLink()) found.files.push(file);
     bytes += stats.isFile() ? stats.size : 0;
     if (pending.length > MAX_COPIED_FILES || bytes > MAX_COPIED_BYTES)
       return { dependencies: [], large: [entry], files: [], folders: [] };

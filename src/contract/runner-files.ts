@@ -2,8 +2,7 @@ import path from "node:path";
 import { globMatcher, parentsOf } from "../base/globs.ts";
 import { unique } from "../base/lists.ts";
 import type { Suite } from "../config/suite-schema.ts";
-import type { Repo } from "../repo/repo.ts";
-import { grepTree } from "../repo/trees.ts";
+import { grepTree, type TreeFiles } from "../repo/trees.ts";
 import { CODE, SCRIPT } from "./naming.ts";
 import { mentionedPaths, moduleName, PathIndex } from "./references.ts";
 
@@ -71,7 +70,7 @@ export function snapshotFolders(configs: Map<string, string>, paths: readonly st
 
 /** Tests that follow a naming of the project's own, which only its runner config tells of. */
 export async function unconventionalTests(
-  { repo, tree, paths }: { repo: Repo; tree: string; paths: string[] },
+  { repo, tree, paths }: TreeFiles,
   configs: Map<string, string>,
 ): Promise<string[]> {
   const texts = [...configs.values()];

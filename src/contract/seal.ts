@@ -103,12 +103,21 @@ function changeSeal(repo: Repo, seal: Seal, job: () => Promise<void>): Promise<v
   });
 }
 
-export async function saveSeal(repo: Repo, seal: Seal): Promise<void> {
+async function writeSeal(repo: Repo, seal: Seal): Promise<void> {
   // The commit keeps git from collecting the tree.
   const commit = await commitOfTree(repo, seal.tree, "Fairgreen seal");
-  await changeSeal(repo, seal, async () => {
-    if (!repo.isReadOnly) await repo.git.bytes(["update-ref", sealRef(repo, seal), commit]);
-    writeJson(sealFile(repo, seal), seal);
+  if (!repo.isReadOnly) await repo.git.bytes(["update-ref", sealRef(repo, seal), commit]);
+  writeJson(sealFile(repo, seal), seal);
+}
+
+export function saveSeal(repo: Repo, seal: Seal): Promise<void> {
+  return changeSeal(repo, seal, () => writeSeal(repo, seal));
+}
+
+/** Saves a seal that was read and then amended, unless a `freeze` or an `unfreeze` has come in between. */
+export function updateSeal(repo: Repo, seal: Seal): Promise<void> {
+  return changeSeal(repo, seal, async () => {
+    if (readJson<Seal>(sealFile(repo, seal))?.sealedAt === seal.sealedAt) await writeSeal(repo, seal);
   });
 }
 

@@ -3,7 +3,7 @@ import { hooksSwitchedOff } from "./hook-settings.ts";
 import { rawHashes, SEAL_VERSION, type Seal, sealInForce } from "./seal.ts";
 import { ignoredFilesOf, steersRunner } from "./supplies.ts";
 
-export interface SealedContract extends Contract {
+interface SealedContract extends Contract {
   seal: Seal;
 }
 
@@ -17,7 +17,10 @@ export async function sealWorkingTree(state: WorkingState, paths: string[], pins
   const ignored = ignoredFilesOf(repo, contract, state.ignored);
   const steering = ignored.files.filter((file) => steersRunner(repo, contract, file));
   const seal: Seal = {
-    ...{ version: SEAL_VERSION, tree, paths, pins },
+    version: SEAL_VERSION,
+    tree,
+    paths,
+    pins,
     sealedAt: Date.now(),
     branch: head.branch,
     headCommit: head.commit,

@@ -1,6 +1,6 @@
 import path from "node:path";
 import { lstat, readText } from "../base/files.ts";
-import { parentsOf, pathMatcher } from "../base/globs.ts";
+import { atOrBelowAny, pathMatcher } from "../base/globs.ts";
 import { isEnvFile } from "../base/secrets.ts";
 import { digestOf } from "../base/text.ts";
 import { ruleApplies } from "../config/rule-settings.ts";
@@ -54,8 +54,7 @@ export function gatherSupplies(repo: Repo, contract: Contract, snapshot: Snapsho
   const isNamed = pathMatcher(contract.suites.flatMap((suite) => suite.carry));
   const isIgnored = new Set(found.files);
   const isSource = (file: string): boolean => !isIgnored.has(file) && lstat(path.join(repo.root, file)) !== undefined;
-  const sealed = contract.seal && new Set(contract.seal.ignored);
-  const wasSealed = (file: string): boolean => [file, ...parentsOf(file)].some((entry) => sealed?.has(entry));
+  const wasSealed = atOrBelowAny(contract.seal?.ignored ?? []);
   const builds = contract.suites.some((suite) => suite.setup);
   const leftOut: Supplies["leftOut"] = [];
   const findings: Finding[] = [];
@@ -68,10 +67,10 @@ export function gatherSupplies(repo: Repo, contract: Contract, snapshot: Snapsho
     if (wasSealed(file)) return null;
     if (steersRunner(repo, contract, file) && ruleApplies(contract.config, "runner-config", file)) {
       const message = `${file} is new, hidden from git, and would steer the runner: ${FROZEN_RULE}. Remove it.`;
-      if (sealed) findings.push(breach("runner-config", file, message));
+      if (contract.seal) findings.push(breach("runner-config", file, message));
       return "it would steer the runner";
     }
-    return sealed ? "it was not there at the seal" : null;
+    return contract.seal ? "it was not there at the seal" : null;
   };
   const comesAlong = (file: string): boolean => {
     const why = reasonToLeave(file);

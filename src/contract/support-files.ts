@@ -1,8 +1,7 @@
 import path from "node:path";
-import { isAtOrBelow, parentsOf } from "../base/globs.ts";
+import { atOrBelowAny, parentsOf } from "../base/globs.ts";
 import { unique } from "../base/lists.ts";
-import type { Repo } from "../repo/repo.ts";
-import { grepTree, readTexts } from "../repo/trees.ts";
+import { grepTree, readTexts, type TreeFiles } from "../repo/trees.ts";
 import {
   CODE,
   DATA,
@@ -32,12 +31,6 @@ const INLINE_TESTS = /^(#\[cfg\(test\)\]\s*mod \w+|if \(import\.meta\.vitest\)) 
 
 const PRODUCT_FOLDER = /^(src|lib|app|source)$/;
 const MANIFEST = /(^|\/)(package\.json|pyproject\.toml|MANIFEST\.in)$/;
-
-interface Project {
-  repo: Repo;
-  tree: string;
-  paths: string[];
-}
 
 const isData = (file: string): boolean => DATA.test(file) && !PROJECT_FILE.test(file);
 const folderName = (folder: string): string => path.posix.basename(folder);
@@ -83,7 +76,7 @@ class Referents {
 }
 
 /** The code under test is also imported by tests alone, so a helper must look like one. */
-async function looksLikeSupport({ repo, tree, paths }: Project, mentioned: string[]): Promise<string[]> {
+async function looksLikeSupport({ repo, tree, paths }: TreeFiles, mentioned: string[]): Promise<string[]> {
   const packages = new Set(paths.filter((file) => file.endsWith("/__init__.py")).map(path.posix.dirname));
   const isProduct = (file: string): boolean =>
     parentsOf(file).some((folder) => PRODUCT_FOLDER.test(folderName(folder)) || packages.has(folder));
@@ -102,7 +95,11 @@ async function looksLikeSupport({ repo, tree, paths }: Project, mentioned: strin
   return [...mentioned.filter(isPlain), ...unclear.filter((file) => isHelper(file, texts.get(file)))];
 }
 
-async function withoutWhatSourceUses(project: Project, candidates: string[], testSide: Set<string>): Promise<string[]> {
+async function withoutWhatSourceUses(
+  project: TreeFiles,
+  candidates: string[],
+  testSide: Set<string>,
+): Promise<string[]> {
   const { repo, tree } = project;
   const names = candidates.flatMap((file) =>
     CODE.test(file)
@@ -120,14 +117,15 @@ async function withoutWhatSourceUses(project: Project, candidates: string[], tes
 }
 
 /** The data that these links lead to. A link to code is how tests reach the product. */
-export async function linkTargets({ repo, tree, paths }: Project, links: string[]): Promise<string[]> {
-  const targets = [...(await readTexts(repo, tree, links))].map(([link, to]) => path.posix.join(link, "..", to));
-  return paths.filter((file) => targets.some((target) => target !== "." && isAtOrBelow(target, file)) && isData(file));
+export async function linkTargets({ repo, tree, paths }: TreeFiles, links: string[]): Promise<string[]> {
+  // The last part drops the slash that a shell's completion puts after a folder.
+  const targets = [...(await readTexts(repo, tree, links))].map(([link, to]) => path.posix.join(link, "..", to, "."));
+  return targets.length === 0 ? [] : paths.filter(atOrBelowAny(targets)).filter(isData);
 }
 
 /** Helpers, fixtures and golden files outside the test folders: what the tests refer to and the source does not. */
 export async function findSupportFiles(
-  project: Project,
+  project: TreeFiles,
   knownTestSide: Iterable<string>,
   linked: string[],
 ): Promise<string[]> {

@@ -51,7 +51,10 @@ export class Git {
   private environment(): NodeJS.ProcessEnv {
     return {
       ...withoutGitRedirects(process.env),
-      ...{ GIT_NO_REPLACE_OBJECTS: "1", GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0", LC_ALL: "C" },
+      GIT_NO_REPLACE_OBJECTS: "1",
+      GIT_OPTIONAL_LOCKS: "0",
+      GIT_TERMINAL_PROMPT: "0",
+      LC_ALL: "C",
       ...this.env,
     };
   }

@@ -15,6 +15,13 @@ export interface Change {
   after: Entry | null;
 }
 
+/** A tree, and those of its files that are of interest. */
+export interface TreeFiles {
+  repo: Repo;
+  tree: string;
+  paths: string[];
+}
+
 export const SYMLINK_MODE = "120000";
 export const SUBMODULE_MODE = "160000";
 export const EXECUTABLE_MODE = "100755";

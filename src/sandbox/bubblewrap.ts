@@ -13,6 +13,8 @@ interface Launch extends RoomPolicy {
 
 const readOnly = (source: string, target = source): string[] => ["--ro-bind-try", source, target];
 
+const writableAt = (source: string, target = source): string[] => ["--bind", source, target];
+
 const mountArgs = ({ source, target, writable }: Mount): string[] =>
   writable ? ["--bind-try", source, target] : readOnly(source, target);
 
@@ -51,7 +53,7 @@ export function protect(layout: Pick<RoomLayout, "hostRoot" | "projectRoot">, fi
     path.join(layout.projectRoot, file),
   ];
   return [
-    ...[...parents].sort().flatMap((parent) => ["--bind", ...both(parent)]),
+    ...[...parents].sort().flatMap((parent) => writableAt(...both(parent))),
     ...present.flatMap((file) => readOnly(...both(file))),
   ];
 }
@@ -76,20 +78,24 @@ export function bubblewrapArgv(sandbox: Sandbox, layout: RoomLayout, launch: Lau
     ...BUBBLEWRAP_BASE,
     // Services answer on sockets under /run whatever the network is.
     ...(launch.network ? [] : ["--unshare-net", "--tmpfs", "/run"]),
-    ...["--bind", launch.tmp, "/tmp"],
+    ...writableAt(launch.tmp, "/tmp"),
     ...neededFromTmp(layout, sources).flatMap((folder) => readOnly(folder)),
     ...(sandbox.overlaysHome ? homeOverlay() : []),
     ...writable.flatMap((folder) => ["--bind-try", folder, folder]),
     ...hide(false),
     ...(launch.mounts ?? []).flatMap(mountArgs),
-    ...["--bind", scratch, scratch, "--bind", layout.cache, layout.cache, "--bind", hostRoot, projectRoot],
+    ...writableAt(scratch),
+    ...writableAt(layout.cache),
+    ...writableAt(hostRoot, projectRoot),
     // As a mount, it cannot be swapped for a link that the next command's /tmp would follow.
-    ...["--bind", launch.tmp, launch.tmp],
+    ...writableAt(launch.tmp),
     ...protect(layout, launch.readOnly ?? []),
     // Fairgreen may be installed in, or be, the project it judges.
     ...(isInside(projectRoot, packageRoot) ? readOnly(path.join(packageRoot, "dist", "runtime")) : []),
     ...borrowed.flatMap(({ source, target }) => [...readOnly(source, target), ...emptyCaches(source, target)]),
     ...hide(true),
-    ...["--chdir", launch.cwd, "--"],
+    "--chdir",
+    launch.cwd,
+    "--",
   ];
 }

@@ -3,7 +3,7 @@ import path from "node:path";
 import { DATABASE_URL } from "../store/team-mode.ts";
 import { protect } from "./bubblewrap.ts";
 
-export interface GuardedCommand {
+interface GuardedCommand {
   argv: readonly string[];
   cwd: string;
   /** Sends the command's output to standard error, which leaves standard output to us. */
@@ -11,7 +11,7 @@ export interface GuardedCommand {
   signal: AbortSignal;
 }
 
-export interface Guards {
+interface Guards {
   root: string;
   /** From `root`. */
   frozen: readonly string[];
@@ -24,12 +24,12 @@ function guardArgv({ root, frozen, ownFolders }: Guards, cwd: string): string[] 
   const fromTop = (absolute: string): string => path.relative("/", absolute);
   const paths = [...frozen.map((file) => path.join(root, file)), ...ownFolders].map(fromTop);
   return [
-    ...["bwrap", "--dev-bind", "/", "/", "--proc", "/proc"],
+    ["bwrap", "--dev-bind", "/", "/", "--proc", "/proc"],
     // With a process namespace of its own, nothing that the command started outlives it, to write after the verdict.
-    ...["--unshare-pid", "--die-with-parent", "--cap-drop", "ALL"],
-    ...protect({ hostRoot: "/", projectRoot: "/" }, paths),
-    ...["--chdir", cwd, "--"],
-  ];
+    ["--unshare-pid", "--die-with-parent", "--cap-drop", "ALL"],
+    protect({ hostRoot: "/", projectRoot: "/" }, paths),
+    ["--chdir", cwd, "--"],
+  ].flat();
 }
 
 /** Runs a command in the user's own tree and terminal. Returns its exit code; null if a signal ended it. */

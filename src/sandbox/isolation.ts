@@ -14,9 +14,9 @@ export interface Sandbox {
 
 /** As root, a read-only mount can be undone unless the capabilities are dropped. */
 export const BUBBLEWRAP_BASE = [
-  ...["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"],
-  ...["--unshare-pid", "--unshare-ipc", "--die-with-parent", "--cap-drop", "ALL"],
-];
+  ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"],
+  ["--unshare-pid", "--unshare-ipc", "--die-with-parent", "--cap-drop", "ALL"],
+].flat();
 
 export function homeOverlay(): string[] {
   return ["--overlay-src", os.homedir(), "--tmp-overlay", os.homedir()];

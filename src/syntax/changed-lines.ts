@@ -1,7 +1,7 @@
 import { diffArrays } from "diff";
 
 /** A diff costs the square of this. It is a count and not a clock, so the same texts always give the same answer. */
-const MAX_EDITS = 2000;
+export const MAX_EDITS = 2000;
 
 export function splitLines(text: string): string[] {
   const lines = text.replace(/^\uFEFF/, "").split(/\r?\n/);

@@ -85,7 +85,7 @@ test("accents, spaces, CRLF, links and a submodule, from a subfolder of a shallo
   await expectGuarded({ ...origin, root, read, env: { ...origin.env, ...env } }, TEST);
 });
 
-test("before the first commit, with a config that is a link and a huge file lying around", async () => {
+test("before the first commit, without bubblewrap, with a config that is a link and a huge file lying around", async () => {
   const { "fairgreen.yaml": config, ...files } = SHELL_SUITE;
   const project = makeProject({ ...files, "tools/fairgreen.yaml": config, "dump.sql": "" }, { commit: false });
   fs.truncateSync(path.join(project.root, "dump.sql"), 2 ** 32);
@@ -96,7 +96,13 @@ test("before the first commit, with a config that is a link and a huge file lyin
   await expectGuarded(project, "test/answer.sh");
   await expectExit(project, 0, ["freeze"]);
   project.write({ answer: "42, still\n" });
-  const { stderr } = await expectExit(project, 0, ["run"], { env: WITHOUT_SANDBOX });
+  const withoutBubblewrap = path.join(project.scratch, "few-programs");
+  fs.mkdirSync(withoutBubblewrap);
+  execFileSync("sh", ["-c", 'for name in git sh grep; do ln -s "$(command -v $name)" .; done'], {
+    cwd: withoutBubblewrap,
+  });
+  const { stderr, isolation } = await expectExit(project, 0, ["run"], { env: { PATH: withoutBubblewrap } });
+  expect([isolation, stderr]).toEqual(["copy", expect.stringContaining("install bubblewrap")]);
   expect(stderr).toContain("The link shared leads elsewhere");
   expect(project.git("cat-file", "--batch-all-objects", "--batch-check")).not.toContain(String(2 ** 32));
 

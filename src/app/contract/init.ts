@@ -13,8 +13,8 @@ import {
 } from "../../config/stably.ts";
 import { configTemplate } from "../../config/template.ts";
 import { approveFiles } from "../../contract/amendments.ts";
-import { detectSuitesIn } from "../../contract/footprint.ts";
 import { sealInForce } from "../../contract/seal.ts";
+import { detectSuitesIn } from "../../contract/suites.ts";
 import { openRepo, type Repo, readHead } from "../../repo/repo.ts";
 import { snapshotWorkingTree } from "../../repo/snapshot.ts";
 import { writeFiles } from "../../repo/write-files.ts";

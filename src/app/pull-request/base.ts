@@ -2,7 +2,7 @@ import { Refusal } from "../../base/refusal.ts";
 import { CONFIG_FILE } from "../../config/file-name.ts";
 import { parseConfig } from "../../config/parse.ts";
 import { type Contract, describeContract, type WorkingState } from "../../contract/contract.ts";
-import { suitesOf } from "../../contract/footprint.ts";
+import { suitesOf } from "../../contract/suites.ts";
 import { mergeBase, type Repo } from "../../repo/repo.ts";
 import { readLinkedText } from "../../repo/trees.ts";
 

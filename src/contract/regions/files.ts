@@ -1,8 +1,8 @@
 import path from "node:path";
-import { isAtOrBelow } from "../../base/globs.ts";
+import { atOrBelowAny, isAtOrBelow } from "../../base/globs.ts";
 import type { RunnerName, Suite } from "../../config/suite-schema.ts";
 import type { Repo } from "../../repo/repo.ts";
-import { grepTree, readTexts } from "../../repo/trees.ts";
+import { grepTree, readTexts, type TreeFiles } from "../../repo/trees.ts";
 import { SCRIPT } from "../naming.ts";
 
 const MARKS: Partial<Record<RunnerName, { name: RegExp; marks: string[] }>> = {
@@ -37,7 +37,7 @@ async function includedPages(repo: Repo, tree: string, suites: readonly Suite[])
 
 /** The source files that hold tests which a suite runs, and the files among or beside them that are tests whole. */
 export async function findRegionFiles(
-  { repo, tree, paths }: { repo: Repo; tree: string; paths: string[] },
+  { repo, tree, paths }: TreeFiles,
   suites: readonly Suite[],
   configs: Map<string, string>,
 ): Promise<{ partly: string[]; wholly: string[] }> {
@@ -57,5 +57,5 @@ export async function findRegionFiles(
     const isWhole = text.length > MAX_SOURCE_LENGTH || /^#!\[cfg\(test\)\]/m.test(text);
     return [...(isWhole ? [file] : []), ...(file.endsWith(".rs") ? testModulesOf(file, text) : [])];
   });
-  return { partly, wholly: paths.filter((file) => whole.some((entry) => isAtOrBelow(entry, file))) };
+  return { partly, wholly: paths.filter(atOrBelowAny(whole)) };
 }

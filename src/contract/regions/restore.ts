@@ -8,7 +8,7 @@ import { rustRegions } from "./rust.ts";
 import { pageRegions } from "./rustdoc.ts";
 import { vitestRegions } from "./vitest.ts";
 
-export interface Offence {
+interface Offence {
   key: string;
   how: "edited" | "deleted" | "added";
   line: number | undefined;

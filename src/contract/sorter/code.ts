@@ -7,8 +7,9 @@ import type { Edit, Move } from "./edit.ts";
 import { hazardOf, leakOf } from "./hazards.ts";
 import { isSharedModule, type Outline, outlineOf, type Test } from "./outline.ts";
 import { pairTests } from "./pairing.ts";
+import { editOf, type Site } from "./site.ts";
 import type { Source } from "./source.ts";
-import { editOf, matchInAnyOrder, type Site } from "./statements.ts";
+import { matchInAnyOrder } from "./statements.ts";
 import { FILE_DIRECTIVE } from "./words.ts";
 
 /** A file of test code, under its old and its new name. A new file has no `old`, and a deleted one no `now`. */

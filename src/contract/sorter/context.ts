@@ -3,9 +3,14 @@ import type { Titled } from "./dialect.ts";
 import type { Edit } from "./edit.ts";
 import { hazardOf, hazardOfMark } from "./hazards.ts";
 import { type Binding, chainOf, isSharedModule, type Scope, scopeDeclaring, type Test } from "./outline.ts";
+import { describeRewrites } from "./rewrites.ts";
+import { editOf, type Site } from "./site.ts";
 import type { Source } from "./source.ts";
-import { compareBodies, describeRewrites, editOf, matchInAnyOrder, type Site } from "./statements.ts";
+import { compareBodies, matchInAnyOrder } from "./statements.ts";
 import { CONFTEST, EXCUSING_NAME } from "./words.ts";
+
+/** The origin of a global of the runner's or of Node's. Importing it changes nothing. */
+const IMPORTED_GLOBAL = /^(\w+) of (vitest|@jest\/globals|test|buffer|url|util|timers)$/;
 
 const statementsOf = (bindings: Binding[]): Tree[] => bindings.map(({ statement }) => statement);
 const groupsOf = (scope: Scope): Titled[] => chainOf(scope).flatMap(({ group }) => group ?? []);
@@ -46,7 +51,9 @@ export class ContextComparison {
     const partners = this.seen.get(old) ?? new Map<Scope, Set<string>>();
     const done = partners.get(now) ?? new Set();
     this.seen.set(old, partners.set(now, done));
-    return !done.has(what) && !!done.add(what);
+    const isFirst = !done.has(what);
+    done.add(what);
+    return isFirst;
   }
 
   private namesInFile(source: Source): Set<string> {
@@ -155,13 +162,7 @@ export class ContextComparison {
     const declared = (bindings: Binding[]): Tree[] => statementsOf(bindings.filter(({ origin }) => origin === null));
     if (origins(before) !== origins(after)) {
       const [was, is] = [before.at(-1), after.at(-1)];
-      // A global of the runner's or of Node's, now imported from there.
-      if (
-        !was &&
-        after.length === 1 &&
-        /^(\w+) of (vitest|@jest\/globals|test|buffer|url|util|timers)$/.exec(is?.origin ?? "")?.[1] === name
-      )
-        return;
+      if (!was && after.length === 1 && IMPORTED_GLOBAL.exec(is?.origin ?? "")?.[1] === name) return;
       this.found.push([editOf(site, "shadowed", was?.statement ?? null, is?.statement ?? null, "")]);
       return;
     }

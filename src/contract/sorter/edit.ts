@@ -1,4 +1,4 @@
-export const EDIT_KINDS = {
+const EDIT_KINDS = {
   removed: "was removed",
   skipped: "may no longer run",
   loosened: "was loosened",
@@ -27,6 +27,8 @@ export interface Move {
   from: string;
   to: string;
 }
+
+export const isWeakening = ({ kind }: Edit): boolean => kind !== "inserted";
 
 export function describeEdit({ subject, kind }: Edit): string {
   return `${subject} ${EDIT_KINDS[kind]}.`;

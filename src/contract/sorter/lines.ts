@@ -1,13 +1,10 @@
 import { diffArrays } from "diff";
 import type { TextChange } from "../../repo/trees.ts";
-import { splitLines } from "../../syntax/changed-lines.ts";
+import { MAX_EDITS, splitLines } from "../../syntax/changed-lines.ts";
 import type { Edit } from "./edit.ts";
 
-/** A diff costs the square of this. Past it, all that lies between the common start and end is one gap. */
-const MAX_EDITS = 2000;
-
 /** Where two lists differ: from each start up to, and without, each end. */
-export interface Gap {
+interface Gap {
   oldStart: number;
   oldEnd: number;
   newStart: number;
@@ -35,6 +32,7 @@ function outerGap(old: readonly string[], now: readonly string[]): Gap {
   return { oldStart: start, oldEnd: old.length - tail, newStart: start, newEnd: now.length - tail };
 }
 
+/** Past `MAX_EDITS`, all that lies between the common start and end is one gap. */
 export function gapsBetween(old: string[], now: string[]): Gap[] {
   const parts = diffArrays(old, now, { maxEditLength: MAX_EDITS });
   if (!parts) return insertionsInto(old, now) ?? [outerGap(old, now)];

@@ -1,6 +1,6 @@
 import { groupBy } from "../../base/lists.ts";
 import { chainOf, type Test } from "./outline.ts";
-import { likeness } from "./statements.ts";
+import { likeness } from "./rewrites.ts";
 
 /** A renamed and edited test is looked for among this many new ones. */
 const MAX_RENAME_CANDIDATES = 50;

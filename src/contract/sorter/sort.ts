@@ -6,10 +6,9 @@ import { isManifest } from "../manifests.ts";
 import { moduleName } from "../references.ts";
 import { type CodeChange, codeEdits } from "./code.ts";
 import { dataEdits, manifestEdits } from "./data.ts";
-import type { Edit, Move } from "./edit.ts";
+import { type Edit, isWeakening, type Move } from "./edit.ts";
 import { lineEdits, listed } from "./lines.ts";
 import { dialectOf, Source } from "./source.ts";
-import { isWeakening } from "./statements.ts";
 import { CONFTEST } from "./words.ts";
 
 /** A change to a test, or to something that belongs to the tests. */

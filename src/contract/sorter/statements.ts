@@ -1,49 +1,13 @@
-import { groupBy } from "../../base/lists.ts";
 import { codeChildren } from "../../syntax/shape/shape.ts";
-import { descendantsOf, type Tree } from "../../syntax/tree.ts";
-import type { Edit, EditKind } from "./edit.ts";
-import { hazardOf } from "./hazards.ts";
+import type { Tree } from "../../syntax/tree.ts";
+import { type Edit, isWeakening } from "./edit.ts";
+import { weighInsertions } from "./insertions.ts";
 import { gapsBetween } from "./lines.ts";
-import type { Source, Versions } from "./source.ts";
+import { describeRewrites, LITERAL, likeness, MAX_CANDIDATES, type Matching } from "./rewrites.ts";
+import { editOf, type Site } from "./site.ts";
+import type { Source } from "./source.ts";
 import { gainsTemplateRows, overridesRows, rowsOf } from "./tables.ts";
-import { COUNTS_ASSERTIONS, EXPECTS_A_THROW, VAGUE_ASSERTION } from "./words.ts";
-
-/** How far ahead an old statement's new form is looked for, which keeps the search linear. */
-const MAX_CANDIDATES = 30;
-
-/** Their parts are text, so they are compared whole. */
-const LITERAL = /string|template|regex|jsx|number|integer|float|literal$|^(true|false|null|none|undefined)$/;
-
-/** One comparison of old code with new. */
-export interface Site extends Versions {
-  /** For the subject of an edit, such as `"even"` or `the set-up`. */
-  owner: string;
-  newHelpers(name: string): Tree[];
-}
-
-export const isWeakening = ({ kind }: Edit): boolean => kind !== "inserted";
-
-function dedented(source: Source, node: Tree): string {
-  const lead =
-    source.text
-      .slice(Math.max(node.start - 200, 0), node.start)
-      .split("\n")
-      .at(-1) ?? "";
-  return node.text.replaceAll(`\n${/^[ \t]*/.exec(lead)?.[0]}`, "\n");
-}
-
-export function editOf(site: Site, kind: EditKind, before: Tree | null, after: Tree | null, noun?: string): Edit {
-  const { old, now, owner } = site;
-  const what = noun ?? (before && old.asserts(before) ? "An assertion of " : "Code of ");
-  return {
-    kind,
-    subject: `${what}${owner}`.replace(/^[a-z]/, (letter) => letter.toUpperCase()),
-    path: after ? now.path : old.path,
-    line: (after ?? before)?.startLine ?? 1,
-    before: before && dedented(old, before),
-    after: after && dedented(now, after),
-  };
-}
+import { COUNTS_ASSERTIONS } from "./words.ts";
 
 function raisesCount({ old }: Site, before: Tree, after: Tree): boolean {
   const call = before.parent?.parent;
@@ -98,14 +62,6 @@ function compareNodes(site: Site, before: Tree, after: Tree): Edit[] | null {
   return edits.flat();
 }
 
-const wordsOf = ({ text }: Tree): Set<string> => new Set(text.match(/\w+/g));
-
-/** From 0 to 1. */
-export function likeness(one: Tree, other: Tree): number {
-  const [some, others] = [wordsOf(one), wordsOf(other)];
-  return [...some].filter((word) => others.has(word)).length / Math.max(some.size, others.size, 1);
-}
-
 /** The candidate that holds the old node whole, or else the likest one that has its outline. */
 function findNewForm(site: Site, before: Tree, candidates: Tree[]): { after: Tree; edits: Edit[] } | null {
   const ranked = candidates
@@ -119,13 +75,6 @@ function findNewForm(site: Site, before: Tree, candidates: Tree[]): { after: Tre
     fallback ??= edits && { after, edits };
   }
   return fallback;
-}
-
-export interface Matching {
-  /** The edits inside the nodes that have a new form. */
-  pairs: Edit[];
-  removed: Tree[];
-  added: Tree[];
 }
 
 function matchForms(site: Site, before: Tree[], after: Tree[], keepsOrder: boolean): Matching {
@@ -156,90 +105,6 @@ export function matchInAnyOrder(site: Site, before: Tree[], after: Tree[]): Matc
   };
   const { old, now } = site;
   return matchForms(site, withoutTwin(before, old, after, now), withoutTwin(after, now, before, old), false);
-}
-
-function kindOfRewrite({ old, now }: Site, before: Tree, after: Tree): EditKind {
-  const shape = old.shape(before);
-  const holdsOld = (node: Tree): boolean => node.kind === before.kind && now.shape(node) === shape;
-  if (descendantsOf(after).some(holdsOld)) return /^(try|with)/.test(after.kind) ? "loosened" : "skipped";
-  if (!old.asserts(before)) return "changed";
-  const vagueness = ({ text }: Tree): number => text.match(VAGUE_ASSERTION)?.length ?? 0;
-  if (vagueness(after) > vagueness(before) || !now.asserts(after)) return "loosened";
-  const frame = (node: Tree): string =>
-    LITERAL.test(node.kind) ? "" : node.children.map(frame).join("") || node.text.replace(/[,;-]/, "");
-  return frame(before) === frame(after) ? "revalued" : "changed";
-}
-
-/** Sets each old node beside the new one that took its place, if one did. Returns the new ones that are left. */
-export function describeRewrites(site: Site, { removed, added }: Matching): { edits: Edit[]; rest: Tree[] } {
-  const taken = new Set<Tree>();
-  // Where assertions went, the new ones are their successors, and not those of the code around them.
-  const assertions = new Set(removed.filter((node) => site.old.asserts(node)));
-  const reserved = new Set(assertions.size > 0 ? added.filter((node) => site.now.asserts(node)) : []);
-  const edits = removed.map((before, index) => {
-    const near = added.slice(Math.max(index - MAX_CANDIDATES, 0), index + MAX_CANDIDATES);
-    const isFree = (after: Tree): boolean => !taken.has(after) && (assertions.has(before) || !reserved.has(after));
-    const score = (after: Tree): number =>
-      after.text.includes(before.text) ? 1 : isFree(after) ? likeness(before, after) : 0;
-    const [best] = near.map((after) => ({ after, score: score(after) })).sort((a, b) => b.score - a.score);
-    if (!best || best.score < 0.3) return editOf(site, "removed", before, null);
-    taken.add(best.after);
-    return editOf(site, kindOfRewrite(site, before, best.after), before, best.after);
-  });
-  return { edits, rest: added.filter((node) => !taken.has(node)) };
-}
-
-/** Whether the block is where a test expects an error to come from, or catches one. */
-function catchesErrors({ now }: Site, block: Tree): boolean {
-  let statement = block.parent;
-  while (statement?.parent?.parent && !now.dialect.blocks.has(statement.parent.kind)) statement = statement.parent;
-  if (!statement || /^(test|group|declaration)$/.test(now.memberOf(statement).is)) return false;
-  const around = now.text.slice(statement.start, block.start) + now.text.slice(block.end, statement.end);
-  return (
-    EXPECTS_A_THROW.test(around) && /expect|assert|raises|warns/i.test(around) && statement.kind !== "try_statement"
-  );
-}
-
-/** The names that a statement reads before it gives them a value of its own. */
-function readBy(source: Source, statement: Tree): { read: Set<string>; overwritten: string[] } {
-  const written = new Set(source.declaredBy(statement));
-  for (const name of /^([\w, ]+)=[^=]/.exec(statement.text)?.[1]?.match(/\w+/g) ?? []) written.add(name);
-  const mentions = groupBy(source.namesIn(statement), (name) => name);
-  const isUpdated = (name: string): boolean =>
-    statement.startLine === statement.endLine && (mentions.get(name)?.length ?? 0) > 1;
-  const overwritten = [...written].filter((name) => !isUpdated(name));
-  return { read: source.usedBy(statement), overwritten };
-}
-
-/** Walks from the end, so that each new statement is weighed against the old ones that run after it. */
-function weighInsertions(site: Site, block: Tree, statements: Tree[], added: ReadonlySet<Tree>): Edit[] {
-  const { now, newHelpers } = site;
-  const kept = statements.filter((statement) => !added.has(statement));
-  const declared = new Set(kept.flatMap((statement) => now.declaredBy(statement)));
-  const fromOutside = new Set(
-    kept.flatMap((statement) => [...now.usedBy(statement)]).filter((name) => !declared.has(name)),
-  );
-  const isLastToRun = now.dialect.functions.has(block.parent?.kind ?? "") && site.owner.startsWith('"');
-  const isWatched = catchesErrors(site, block);
-  const readLater = new Set<string>();
-  const edits: Edit[] = [];
-  let oldFollows = false;
-  for (const statement of statements.toReversed()) {
-    if (added.has(statement)) {
-      const shadows = now.declaredBy(statement).some((name) => fromOutside.has(name) || readLater.has(name));
-      const isRead = (name: string): boolean => readLater.has(name) || (!isLastToRun && fromOutside.has(name));
-      const hazard = oldFollows || !isLastToRun ? hazardOf(statement, { source: now, isRead, newHelpers }) : null;
-      const kind = shadows ? "shadowed" : (hazard ?? (isWatched && oldFollows ? "loosened" : null));
-      if (kind || !now.asserts(statement))
-        edits.push(editOf(site, kind ?? "inserted", null, statement, kind ? "Old code of " : ""));
-      continue;
-    }
-    const { read, overwritten } = readBy(now, statement);
-    for (const name of read) readLater.add(name);
-    for (const name of overwritten) readLater.delete(name);
-    oldFollows = true;
-  }
-  return edits.reverse();
 }
 
 /** Every old statement must still be there, in its order, and no new one may get in its way. */
