@@ -14,7 +14,7 @@ const MAX_FILES = 2000;
 interface Source {
   /** The same for the same file. */
   key: string;
-  size: number | undefined;
+  size: number;
   read(): Promise<Buffer>;
 }
 
@@ -45,6 +45,10 @@ export class Attachments {
       .find((file) => folders.some((folder) => isAllowed(folder, file)) && fs.statSync(file).isFile());
   }
 
+  leaveOut(name: string, reason: string): void {
+    this.onLeftOut(`${name} was not kept: ${reason}.`);
+  }
+
   private reasonToLeave(size: number): string | null {
     if (size > MAX_ATTACHMENT_MEGABYTES * 2 ** 20) return `it is over ${MAX_ATTACHMENT_MEGABYTES} MB`;
     const isFull = this.kept.size >= MAX_FILES || this.bytes + size > MAX_TOTAL_MEGABYTES * 2 ** 20;
@@ -53,9 +57,9 @@ export class Attachments {
 
   private async copy(given: string, fileName: string, { key, size, read }: Source): Promise<string | undefined> {
     if (this.kept.has(key)) return this.kept.get(key);
-    const reason = size === undefined ? "the report does not hold it" : this.reasonToLeave(size);
+    const reason = this.reasonToLeave(size);
     const bytes = reason ? null : await read().catch(() => null);
-    if (!bytes) return void this.onLeftOut(`${given} was not kept: ${reason ?? "it cannot be read"}.`);
+    if (!bytes) return void this.leaveOut(given, reason ?? "it cannot be read");
     const name = `attachments/${this.kept.size + 1}-${fileName}`;
     await this.recorder.addAttachment(name, bytes);
     this.kept.set(key, name);
@@ -76,7 +80,7 @@ export class Attachments {
     for (const given of named) {
       const key = this.find(report, given);
       if (!key) {
-        this.onLeftOut(`${given} was not kept: it is hidden, or is not in the report's folder or the repository.`);
+        this.leaveOut(given, "it is hidden, or is not in the report's folder or the repository");
         continue;
       }
       const name = path.basename(key);

@@ -7,7 +7,7 @@ import type { BlobReport } from "../../suites/playwright/blob-report.ts";
 const EVENTS = "report.jsonl";
 const MAX_ENTRIES = 200_000;
 const MAX_EVENTS_MEGABYTES = 1024;
-const MAX_LINE_LENGTH = 64_000_000;
+const MAX_EVENT_LENGTH = 64_000_000;
 
 /** One of Playwright's blob reports. Nothing is unpacked to disk, and yauzl holds each entry to its declared size. */
 export class BlobArchive {
@@ -49,7 +49,11 @@ export class BlobArchive {
     if ((this.sizeOf(EVENTS) ?? 0) > MAX_EVENTS_MEGABYTES * 2 ** 20) {
       throw new Error(`its events take over ${MAX_EVENTS_MEGABYTES} MB`);
     }
-    const feed = byLine((line) => report.addLine(line), MAX_LINE_LENGTH);
+    const feed = byLine((line) => {
+      if (line.length > MAX_EVENT_LENGTH)
+        throw new Error(`it has an event of over ${MAX_EVENT_LENGTH / 1e6} million characters`);
+      report.addLine(line);
+    }, MAX_EVENT_LENGTH + 1);
     for await (const chunk of await this.stream(EVENTS)) {
       signal.throwIfAborted();
       feed(chunk);

@@ -46,6 +46,10 @@ async function keep(
   for (const attachment of attachments) {
     const body = report.bodies.get(attachment.path);
     const size = body?.length ?? archive.sizeOf(attachment.path);
+    if (size === undefined) {
+      to.leaveOut(attachment.name, report.whyAbsent(attachment.path));
+      continue;
+    }
     const read = async (): Promise<Buffer> => body ?? archive.read(attachment.path);
     const one = await to.keepPacked(attachment, { key: `${file}\0${attachment.path}`, size, read });
     if (one) kept.push(one);

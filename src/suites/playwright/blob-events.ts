@@ -3,7 +3,8 @@ import { clip } from "../../base/text.ts";
 import { MAX_TEXT } from "../events.ts";
 
 const location = z.object({ file: z.string(), line: z.number() });
-const text = z.string().transform((whole) => clip(whole, MAX_TEXT));
+/** Copied, since a slice would keep the whole text in memory. */
+const text = z.string().transform((whole) => structuredClone(clip(whole, MAX_TEXT)));
 const error = z.object({
   message: text.optional(),
   value: text.optional(),

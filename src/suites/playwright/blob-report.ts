@@ -1,4 +1,4 @@
-import { MAX_TESTS, type ReportedAttachment, type ReportedCase, standIn } from "../adapter.ts";
+import { type ReportedAttachment, type ReportedCase, standIn } from "../adapter.ts";
 import type { Doubt } from "../results.ts";
 import { BLOB_METHODS, type BlobAttachments, type BlobEntry, type BlobEvent, blobEvent } from "./blob-events.ts";
 import { caseOf, errorOf, type PlaywrightTest } from "./cases.ts";
@@ -7,6 +7,9 @@ import { browserOutageIn } from "./outages.ts";
 const VERSION = 2;
 /** Attachments that a report holds inline wait in memory until its end. */
 const MAX_INLINE_MEGABYTES = 100;
+/** So do its tests. */
+const MAX_TESTS = 100_000;
+const INLINE = "inline/";
 
 /** The results in one blob report. A retry may come at any point, so they are known only after its last line. */
 export class BlobReport {
@@ -30,6 +33,13 @@ export class BlobReport {
     if (!line.trim()) return;
     const found = JSON.parse(line) as { method?: unknown };
     if (!BLOB_METHODS.has(found.method)) return;
+    // Counted in the text, since checking the form of a huge list would fill memory first.
+    if (
+      found.method === "onProject" &&
+      this.tests.size + line.split('"testId"', MAX_TESTS + 2).length - 1 > MAX_TESTS
+    ) {
+      throw new Error(`it holds over ${MAX_TESTS} tests`);
+    }
     const { data } = blobEvent.safeParse(found);
     if (!data) throw new Error(`its ${found.method} event has an unknown form`);
     this.add(data);
@@ -72,7 +82,6 @@ export class BlobReport {
     for (const { title, testId, entries: inner = [] } of entries) {
       const titles = title ? [...outer, title] : outer;
       if (testId) this.tests.set(testId, { ...place, titles, expectedStatus: "passed", attempts: [] });
-      if (this.tests.size > MAX_TESTS) throw new Error(`it holds over ${MAX_TESTS} tests`);
       this.declare(inner, place, titles);
     }
   }
@@ -87,11 +96,18 @@ export class BlobReport {
   }
 
   private hold(body: Buffer): string {
-    const key = `inline/${++this.bodyCount}`;
+    const key = `${INLINE}${++this.bodyCount}`;
     if (this.bodyBytes + body.length > MAX_INLINE_MEGABYTES * 2 ** 20) return key;
     this.bodyBytes += body.length;
     this.bodies.set(key, body);
     return key;
+  }
+
+  /** Why there are no bytes for an attachment. */
+  whyAbsent(path: string): string {
+    return path.startsWith(INLINE)
+      ? `a report's inline attachments are kept up to ${MAX_INLINE_MEGABYTES} MB`
+      : "the report does not hold it";
   }
 
   conclude(): { cases: ReportedCase[]; doubt: Doubt | null } {
