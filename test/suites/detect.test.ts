@@ -92,6 +92,7 @@ test.for([
       "pnpm-workspace.yaml": "packages: ['packages/*', '!packages/old']",
       "packages/app/package.json": vitestPackage("app", { dependencies: { lib: "workspace:*" } }),
       "packages/app/a.test.ts": "",
+      "packages/app/e2e/playwright.config.ts": "",
       "packages/lib/package.json": vitestPackage("lib", { exports: { ".": { import: "./dist/index.js" } } }),
       "packages/lib/src/a.test.ts": 'import "./a.ts"',
       "packages/old/package.json": vitestPackage("old"),
@@ -101,6 +102,7 @@ test.for([
     {
       app: { runner: "vitest", cwd: "packages/app", setup: "npm --prefix ../lib run build" },
       lib: { runner: "vitest", cwd: "packages/lib" },
+      e2e: { runner: "playwright", cwd: "packages/app/e2e", setup: "npm --prefix ../../lib run build" },
     },
   ],
   ...[

@@ -1,7 +1,10 @@
 import path from "node:path";
+import { isAtOrBelow } from "../../base/globs.ts";
+import { unique } from "../../base/lists.ts";
 import type { SuiteInput } from "../../config/suite-schema.ts";
 import { splitArguments, withoutOptions } from "../arguments.ts";
 import { PLAYWRIGHT_SYNTAX, PLAYWRIGHT_UNWANTED } from "../runners/playwright.ts";
+import { withBuilds } from "./builds.ts";
 import { buildsAmong } from "./runner-step.ts";
 import { stepsOf } from "./script.ts";
 import { FOREIGN, type FoundSuite, type ProjectTree } from "./tree.ts";
@@ -28,7 +31,8 @@ function fromScripts({ folder, manifest }: Package): SuiteInput | undefined {
 
 /** A suite for each package whose scripts start Playwright, and for each config that no such script reaches. */
 export function playwrightSuites(project: ProjectTree): FoundSuite[] {
-  const scripted = packagesOf(project).flatMap((member) => fromScripts(member) ?? []);
+  const all = packagesOf(project);
+  const scripted = all.flatMap((member) => fromScripts(member) ?? []);
   const isReached = (folder: string): boolean =>
     scripted.some(({ cwd = ".", args = [] }) =>
       [".", ...args.map((word) => String(word).replace(/^--config=/, ""))]
@@ -36,8 +40,11 @@ export function playwrightSuites(project: ProjectTree): FoundSuite[] {
         .includes(folder),
     );
   const folders = project.paths.filter((file) => CONFIG.test(file) && !FOREIGN.test(file)).map(path.posix.dirname);
-  const unscripted = [...new Set(folders)]
+  const unscripted = unique(folders)
     .filter((folder) => !isReached(folder))
     .map((cwd): SuiteInput => ({ runner: "playwright", cwd }));
-  return [...scripted, ...unscripted].map((suite) => ({ name: "e2e", suite }));
+  return [...scripted, ...unscripted].map((suite) => {
+    const owner = all.findLast(({ folder }) => isAtOrBelow(folder, suite.cwd ?? "."));
+    return { name: "e2e", suite: withBuilds(suite, owner ? [owner] : [], all, project) };
+  });
 }
