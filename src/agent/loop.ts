@@ -74,7 +74,8 @@ async function act(conversation: Conversation<unknown>, { calls }: Reply, turn: 
 /** The conversation only ever grows at its end, so that every call can be served from the provider's cache. */
 export async function runLoop<End>(model: MeteredModel, conversation: Conversation<End>): Promise<LoopEnd<End>> {
   const { issue, maxTurns, pins, dice, scrub, emit, signal } = conversation;
-  const [system, tools] = [scrub(conversation.system), declared(conversation.tools)];
+  const system = scrub(conversation.system);
+  const tools = declared(conversation.tools);
   const text = scrub(`${conversation.opening}\n\n${pins.text}`);
   const images = (conversation.images ?? []).map((image) => ({ type: "image" as const, image }));
   const messages: ModelMessage[] = [

@@ -135,7 +135,8 @@ export class Ledger {
 
   /** A limit that is full stays locked until we have looked for holds, so that none is settled unseen. */
   private async tryReserve(locked: Store, call: Call): Promise<Reservation | NoRoom> {
-    const [microUsd, tokens, day] = [call.worstCaseMicroUsd, call.worstCaseTokens ?? 0, today()];
+    const { worstCaseMicroUsd: microUsd, worstCaseTokens: tokens = 0 } = call;
+    const day = today();
     const { cap, sessionId, sharing } = this;
     const noRoom = async (limit: string, within: string | null): Promise<NoRoom> => ({
       limit,

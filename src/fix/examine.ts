@@ -1,3 +1,4 @@
+import { unique } from "../base/lists.ts";
 import { plural } from "../base/text.ts";
 import type { Contract } from "../contract/contract.ts";
 import type { Finding } from "../contract/findings.ts";
@@ -42,11 +43,12 @@ function vanished(before: SuiteTest[], after: SuiteTest[]): number {
 
 /** Why a patch is not yet a fix, in words for the fixer. Empty if it is one. */
 export function objections(contract: Contract, targets: SuiteTest[], before: Results, after: Results): string[] {
-  const [oldTests, tests] = [testsOf(before.runs), testsOf(after.runs)];
+  const oldTests = testsOf(before.runs);
+  const tests = testsOf(after.runs);
   const isVisible = (test: SuiteTest): boolean => !isHoldout(contract, test);
   const known = new Set(before.findings.map(findingKey));
   const inDoubt = new Set(before.runs.filter(({ doubt }) => doubt).map(({ suite }) => suite));
-  const stillRed = [...new Set(unmet(targets, tests))];
+  const stillRed = unique(unmet(targets, tests));
   const broken = newFailures(oldTests, tests).filter((test) => !stillRed.includes(test));
   // A holdout that was red may belong to any issue, so it is due when the last visible failure is gone.
   const due = tests.some((test) => countsAsFailure(test) && isVisible(test)) ? broken : tests.filter(countsAsFailure);

@@ -62,12 +62,11 @@ export class FixSession {
       const hasRoom = running.size < fixer.workers && errors.length === 0 && !this.context.signal.aborted;
       const next = hasRoom && waiting().find((issue) => ![...running.keys()].some((other) => areRelated(issue, other)));
       if (next) {
-        const job = this.workOn(next, fixer, waiting().length).catch((error: unknown) => void errors.push(error));
+        const job = this.workOn(next, fixer, waiting().length)
+          .catch((error: unknown) => void errors.push(error))
+          .finally(() => running.delete(next));
         taken.add(next);
-        running.set(
-          next,
-          job.finally(() => running.delete(next)),
-        );
+        running.set(next, job);
       } else if (running.size > 0) await Promise.race(running.values());
       else break;
     }

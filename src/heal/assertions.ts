@@ -2,6 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { unique } from "../base/lists.ts";
 import { asCall, asMember } from "../judge/syntax/code/forms.ts";
 import { familyOf } from "../syntax/languages.ts";
+import { type Replacement, replaceRanges } from "../syntax/replacements.ts";
 import { readTree, type Tree } from "../syntax/tree.ts";
 import type { FileChange, HealTask } from "./proposer.ts";
 
@@ -48,15 +49,9 @@ export async function scriptsOf(task: HealTask, changes: readonly FileChange[] =
   return scripts;
 }
 
-export interface Replacement {
-  start: number;
-  end: number;
-  text: string;
-}
-
-/** The replacements must not overlap. */
-export function withReplacements({ path, text }: Script, replacements: readonly Replacement[]): FileChange {
-  const sorted = replacements.toSorted((one, other) => one.start - other.start);
-  const pieces = sorted.map((next, index) => text.slice(sorted[index - 1]?.end ?? 0, next.start) + next.text);
-  return { path, content: Buffer.from(pieces.join("") + text.slice(sorted.at(-1)?.end ?? 0)) };
+export function withReplacements(
+  { path, text }: Pick<Script, "path" | "text">,
+  replacements: readonly Replacement[],
+): FileChange {
+  return { path, content: Buffer.from(replaceRanges(text, replacements)) };
 }

@@ -3,11 +3,13 @@ import { clip, decodeText } from "../base/text.ts";
 import { CODE } from "../contract/naming.ts";
 import { mentionedPaths, moduleName, PathIndex } from "../contract/references.ts";
 import { testKey } from "../judge/roll-call.ts";
-import { listTree } from "../repo/trees.ts";
+import { contains } from "../judge/syntax/code/forms.ts";
+import { listTree, readTexts } from "../repo/trees.ts";
 import { functionsIn } from "../syntax/functions.ts";
 import { grammarOf } from "../syntax/languages.ts";
 import { descendantsOf, fieldOf, partsOf, readTree, type Tree } from "../syntax/tree.ts";
 import { testSideOf } from "../triage/clusters.ts";
+import { withReplacements } from "./assertions.ts";
 import { isBinary } from "./changes.ts";
 import type { FailureProof, FileChange, HealTask } from "./proposer.ts";
 import { wholeFilesOf } from "./task.ts";
@@ -27,7 +29,10 @@ interface SourceFile {
 }
 
 interface Break {
-  change: FileChange;
+  file: SourceFile;
+  /** Each becomes `text`. */
+  nodes: Tree[];
+  text: string;
   description: string;
 }
 
@@ -54,18 +59,17 @@ async function reachedSource(task: HealTask, testFiles: string[]): Promise<Sourc
   return files;
 }
 
-function replacing({ path, text }: SourceFile, nodes: Tree[], replacement: string, description: string): Break {
-  const outermost = nodes.filter(
-    (node) => !nodes.some((other) => other !== node && other.start <= node.start && other.end >= node.end),
+function replacing(file: SourceFile, nodes: Tree[], text: string, what: string): Break {
+  return { file, nodes, text, description: `${what} in ${file.path}:${nodes[0]?.startLine}` };
+}
+
+/** Made only for a break that is tried: a large file offers thousands. */
+function brokenFile({ file, nodes, text }: Break): FileChange {
+  const outermost = nodes.filter((node) => !nodes.some((other) => other !== node && contains(other, node)));
+  return withReplacements(
+    file,
+    outermost.map(({ start, end }) => ({ start, end, text })),
   );
-  const content = outermost.reduceRight(
-    (edited, { start, end }) => edited.slice(0, start) + replacement + edited.slice(end),
-    text,
-  );
-  return {
-    change: { path, content: Buffer.from(content) },
-    description: `${description} in ${path}:${nodes[0]?.startLine}`,
-  };
 }
 
 /** Changes the source's own copy of a value that the heal now expects. */
@@ -105,16 +109,13 @@ async function planBreaks(task: HealTask, changes: readonly FileChange[]): Promi
   const testFiles = unique(task.tests.flatMap(({ file, failure }) => file ?? failure?.file ?? []));
   const linesOf = (bytes: Buffer | null): string[] =>
     bytes && !isBinary(bytes) ? decodeText(bytes).split(/\r?\n/) : [];
-  const [added, tests]: [string[], string[]] = [[], []];
+  const added: string[] = [];
   for (const { path, content } of changes) {
     const old = new Set(linesOf(await task.readFile(path)));
-    added.push(
-      linesOf(content)
-        .filter((line) => !old.has(line))
-        .join("\n"),
-    );
+    const fresh = linesOf(content).filter((line) => !old.has(line));
+    added.push(fresh.join("\n"));
   }
-  for (const file of testFiles) tests.push(linesOf(await task.readFile(file)).join("\n"));
+  const tests = [...(await readTexts(task.context.repo, task.tree, testFiles)).values()];
   const wordsOf = (texts: string[]): Set<string> => new Set(texts.join("\n").match(/[\w$]+/g));
   const source = await reachedSource(task, testFiles);
   const breaks = [
@@ -128,9 +129,11 @@ async function planBreaks(task: HealTask, changes: readonly FileChange[]): Promi
 /** Breaks the source under a healed test. Only a failed assertion is proof: a test that checks nothing can crash too. */
 export async function breakSource(task: HealTask, changes: readonly FileChange[]): Promise<FailureProof | null> {
   const caught = new Set<string>();
-  const [noticed, unnoticed]: [string[], string[]] = [[], []];
-  for (const { change, description } of await planBreaks(task, changes)) {
-    const { tests } = await task.run({ changes: [...changes, change], ...wholeFilesOf(task.tests) });
+  const noticed: string[] = [];
+  const unnoticed: string[] = [];
+  for (const planned of await planBreaks(task, changes)) {
+    const { description } = planned;
+    const { tests } = await task.run({ changes: [...changes, brokenFile(planned)], ...wholeFilesOf(task.tests) });
     const open = tests.filter((test) => !caught.has(testKey(test)));
     const red = open.filter(({ failure }) => failure?.kind === "assertion");
     for (const test of red) caught.add(testKey(test));

@@ -1,7 +1,7 @@
 import { Refusal } from "../base/refusal.ts";
 import { decodeText } from "../base/text.ts";
 import type { Repo } from "../repo/repo.ts";
-import { applyChanges, type Change, diffTrees, EXECUTABLE_MODE, readBlobs } from "../repo/trees.ts";
+import { applyChanges, type Change, diffTrees, EXECUTABLE_MODE, readBlobs, writeBlob } from "../repo/trees.ts";
 import type { Blobs } from "../store/blobs.ts";
 import type { ProposedFile } from "./campaign.ts";
 import type { FileChange } from "./proposer.ts";
@@ -12,10 +12,6 @@ export const isPlainFile = ({ before, after }: Change): boolean =>
   [before, after].every((entry) => !entry || entry.mode.startsWith("100"));
 
 export const isBinary = (bytes: Buffer | null | undefined): boolean => bytes?.includes(0) ?? false;
-
-export function writeBlob({ git }: Repo, input: Buffer): Promise<string> {
-  return git.text(["hash-object", "-w", "--no-filters", "--stdin"], { input });
-}
 
 export function readFiles(repo: Repo, tree: string, paths: readonly string[]): Promise<(Buffer | null)[]> {
   return readBlobs(

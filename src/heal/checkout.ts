@@ -5,10 +5,10 @@ import { Refusal } from "../base/refusal.ts";
 import { sha256 } from "../base/text.ts";
 import { withLineEndingsOf } from "../repo/deliver.ts";
 import type { Repo } from "../repo/repo.ts";
+import { writeBlob } from "../repo/trees.ts";
 import { writeFiles } from "../repo/write-files.ts";
 import type { Blobs } from "../store/blobs.ts";
 import type { AppliedFile, ProposedFile } from "./campaign.ts";
-import { writeBlob } from "./changes.ts";
 
 const NOT_A_FILE = "not a file";
 
@@ -60,7 +60,8 @@ export async function prepareFiles(
   blobs: Blobs,
   proposed: readonly ProposedFile[],
 ): Promise<{ files: AppliedFile[]; changed: string[] }> {
-  const [files, changed]: [AppliedFile[], string[]] = [[], []];
+  const files: AppliedFile[] = [];
+  const changed: string[] = [];
   for (const file of proposed) {
     const isPlain = hashOnDisk(repo, file.path) !== NOT_A_FILE;
     const before = isPlain ? await saveFromDisk(repo, blobs, file.path) : null;

@@ -20,11 +20,10 @@ export function inProcessQueue(store: Store): JobQueue {
         if (running.size >= concurrency) return;
         for (const id of await dueJobIds(store, 2 * concurrency)) {
           if (!isOpen || running.has(id) || running.size >= concurrency) continue;
-          const job = work(id).then(look, onError);
-          running.set(
-            id,
-            job.finally(() => running.delete(id)),
-          );
+          const job = work(id)
+            .then(look, onError)
+            .finally(() => running.delete(id));
+          running.set(id, job);
         }
       };
       const look = (): void => void setImmediate(() => inTurn(fill).catch(onError));

@@ -162,8 +162,8 @@ export async function grepTree(repo: Repo, tree: string, kind: "-F" | "-E", need
   return hits.map((hit) => hit.slice(tree.length + 1));
 }
 
-/** Stores a text as it is, and returns its blob. */
-export function writeText({ git }: Repo, input: string): Promise<string> {
+/** Stores a text or bytes as they are, and returns the blob. */
+export function writeBlob({ git }: Repo, input: string | Buffer): Promise<string> {
   return git.text(["hash-object", "-w", "--no-filters", "--stdin"], { input });
 }
 
@@ -178,6 +178,6 @@ export async function withText(repo: Repo, tree: string, path: string, text: str
   ]);
   if (old && !isUtf8(old)) return tree;
   const input = old?.toString("utf8", 0, 3) === "\ufeff" ? `\ufeff${text}` : text;
-  const blob = await writeText(repo, input);
+  const blob = await writeBlob(repo, input);
   return applyChanges(repo, tree, [{ path, after: { mode: listing.split(" ")[0] ?? "", blob } }]);
 }

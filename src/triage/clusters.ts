@@ -25,6 +25,10 @@ function generalized(message: string): string {
     .replace(/ imported from .*| from '[^']*'$/, "");
 }
 
+function shortened(title: string): string {
+  return title.length > MAX_TITLE_LENGTH ? `${title.slice(0, MAX_TITLE_LENGTH - 1)}…` : title;
+}
+
 function sourceFrame(test: SuiteTest, isTestSide: (file: string) => boolean): Frame | undefined {
   return test.failure?.stack.find(({ file }) => !isTestSide(file));
 }
@@ -67,7 +71,7 @@ export function causeFinder(isTestSide: PathTest): (test: SuiteTest) => Cause {
     // A line number moves whenever the file is edited; the test's id does not.
     const cause = firstOnLine.get(key) ?? {
       signature: digestOf(isShared ? key : [test.suite, test.id]),
-      title: (title || test.name).slice(0, MAX_TITLE_LENGTH),
+      title: shortened(title || test.name),
     };
     if (kind === "line") firstOnLine.set(key, cause);
     return cause;

@@ -1,6 +1,6 @@
 import { listSome } from "../../base/lists.ts";
 import type { Repo } from "../../repo/repo.ts";
-import { type Change, type Entry, type TextChange, writeText } from "../../repo/trees.ts";
+import { type Change, type Entry, type TextChange, writeBlob } from "../../repo/trees.ts";
 import { breach, type Finding, FROZEN_RULE } from "../findings.ts";
 
 /** Null if the regions are intact. `restored` is the file with them put back, and with the edits around them. */
@@ -20,6 +20,6 @@ export async function brokenRegions(
       ...breach("frozen-file", text.path, `${names} in ${text.path} ${deed}: ${FROZEN_RULE}.`),
       line: first.line,
     },
-    restored: after && restored !== null ? { mode: after.mode, blob: await writeText(repo, restored) } : undefined,
+    restored: after && restored !== null ? { mode: after.mode, blob: await writeBlob(repo, restored) } : undefined,
   };
 }

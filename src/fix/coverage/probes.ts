@@ -1,7 +1,9 @@
 // Probes are written into a copy of the source. They then work under any runner, compiler or bundler, and in any
 // process that the tests start, with no source map to follow and nothing to install.
+
 import { asCall, BLOCKS, isFunction } from "../../judge/syntax/code/forms.ts";
 import { type Family, familyOf, languageOf } from "../../syntax/languages.ts";
+import { replaceRanges } from "../../syntax/replacements.ts";
 import { descendantsOf, fieldOf, partsOf, type Tree } from "../../syntax/tree.ts";
 import { isDirective, type SourceFile, type Statement } from "./statements.ts";
 
@@ -47,9 +49,10 @@ function inserted(text: string, insertions: Insertion[]): string {
     ...insertions.filter(({ closes }) => closes).reverse(),
     ...insertions.filter(({ closes }) => !closes),
   ];
-  const sorted = ordered.sort((one, other) => one.at - other.at);
-  const pieces = sorted.map(({ at, text: added }, index) => text.slice(sorted[index - 1]?.at ?? 0, at) + added);
-  return pieces.join("") + text.slice(sorted.at(-1)?.at ?? 0);
+  return replaceRanges(
+    text,
+    ordered.map(({ at, text }) => ({ start: at, end: at, text })),
+  );
 }
 
 /** Has `code` run just before a node. In Python it must give None. */

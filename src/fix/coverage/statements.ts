@@ -65,7 +65,8 @@ export function statementsIn(file: SourceFile, root: Tree): Statement[] {
   // Default values run when the function does, so they go with its first statement.
   const visitFunction = (node: Tree): void => {
     const first = statements.length;
-    const [body, parameters] = [fieldOf(node, "body"), fieldOf(node, "parameters")];
+    const body = fieldOf(node, "body");
+    const parameters = fieldOf(node, "parameters");
     if (body) visit(body, undefined, node);
     if (parameters) visit(parameters, statements[first], node);
   };

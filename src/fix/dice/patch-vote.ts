@@ -79,12 +79,8 @@ export function votingOnPatches(fixer: Fixer, samples: number): Fixer {
       task.emit({ type: "checked", summary: `sample ${attempts.length + 1} of ${samples}` });
       attempts.push(await fixer.attempt({ ...task, dice: diceForSample(task.dice, attempts.length) }));
     }
-    const { groups, basis } = count(
-      await ballotsOf(
-        task,
-        attempts.filter((result) => result.outcome === "fixed"),
-      ),
-    );
+    const accepted = attempts.filter((result) => result.outcome === "fixed");
+    const { groups, basis } = count(await ballotsOf(task, accepted));
     const winner = groups[0]?.[0];
     if (!winner) return attempts.at(-1) ?? { outcome: "unfixed", reason: "No sample was drawn." };
     const tally = groups.map((group) => ({

@@ -19,18 +19,20 @@ export function sourceOf({ text, start, end }: Suspect): string {
   return reindented(text.slice(lineStart(text, start), end).trimStart(), indentAt(text, start), "").join("\n");
 }
 
+/** A block that was cut short has no closing fence. */
+const FENCED_BLOCK = /^[ \t]*```.*\n([\s\S]*?)(?=^[ \t]*```|(?![\s\S]))(?:[ \t]*```)?/gm;
+
+/** The code in an answer, last block first. A method of JavaScript or Java parses only inside a class. */
+function readingsOf(answer: string, { file, text, start }: Suspect): string[] {
+  const fenced = [...answer.matchAll(FENCED_BLOCK)].map(([, code = ""]) => code);
+  const blocks = fenced.length > 0 ? fenced.reverse() : [answer];
+  const isMethod = !/\.(py|go|rs)$/.test(file) && !/^(async\s+)?(function\b|\(|\w+\s*=>)/.test(text.slice(start));
+  return isMethod ? blocks.flatMap((code) => [code, `class Holder {\n${code}\n}`]) : blocks;
+}
+
 /** The file with the suspect replaced by the last function of its name in the answer. Null if there is none. */
 export function withRewrite(suspect: Suspect, answer: string): string | null {
-  const fenced = [...answer.matchAll(/^[ \t]*```.*\n([\s\S]*?)(?=^[ \t]*```|(?![\s\S]))(?:[ \t]*```)?/gm)].map(
-    ([, code = ""]) => code,
-  );
-  const blocks = fenced.length > 0 ? fenced : [answer];
-  // A method of a JavaScript or Java class parses only inside a class.
-  const readings = blocks.flatMap((code) => [`class Holder {\n${code}\n}`, code]);
-  const isMethod =
-    !/\.(py|go|rs)$/.test(suspect.file) &&
-    !/^(async\s+)?(function\b|\(|\w+\s*=>)/.test(suspect.text.slice(suspect.start));
-  for (const code of readings.filter((_, index) => isMethod || index % 2 === 1).reverse()) {
+  for (const code of readingsOf(answer, suspect)) {
     const found = functionsIn(suspect.file, code).findLast(({ name }) => name === suspect.name);
     if (!found) continue;
     const { text, start, end } = suspect;

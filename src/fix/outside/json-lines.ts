@@ -34,7 +34,8 @@ export class JsonLines<T> {
   follow(file: string): T[] {
     const descriptor = fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
     try {
-      const [buffer, found] = [Buffer.alloc(READ_BYTES), [] as T[]];
+      const buffer = Buffer.alloc(READ_BYTES);
+      const found: T[] = [];
       for (;;) {
         const length = fs.readSync(descriptor, buffer, 0, READ_BYTES, this.offset);
         if (length === 0) return found;

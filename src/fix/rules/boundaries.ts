@@ -1,6 +1,7 @@
 import { asCall, asMember, asOperation, callTaking } from "../../judge/syntax/code/forms.ts";
+import type { Replacement } from "../../syntax/replacements.ts";
 import type { Tree } from "../../syntax/tree.ts";
-import { type Edit, replacing } from "./edit.ts";
+import { replacing } from "./proposer.ts";
 
 /** A larger number was chosen, not miscounted. If it is a limit, the `boundary` rule moves the boundary. */
 const NEIGHBOURS: Record<string, string[]> = { 0: ["1"], 1: ["0", "2"], 2: ["1", "3"] };
@@ -31,7 +32,7 @@ function stepsFrom(node: Tree): string[] {
 }
 
 /** Moves a small number by one, drops a `+ 1` or `- 1`, or adds one to a position or to a length that is scaled. */
-export function offByOne(node: Tree): Edit[] {
+export function offByOne(node: Tree): Replacement[] {
   if (node.kind === "number" || node.kind === "integer") {
     const isInStep = node.parent && isStep(node.parent) && node.end === node.parent.end;
     return replacing(node, isInStep ? ["2"] : (NEIGHBOURS[node.text] ?? []));

@@ -1,14 +1,14 @@
 import type { Repo } from "../../repo/repo.ts";
-import { applyChanges } from "../../repo/trees.ts";
+import { applyChanges, writeBlob } from "../../repo/trees.ts";
 import { familyOf } from "../../syntax/languages.ts";
+import { type Replacement, replaceRanges } from "../../syntax/replacements.ts";
 import type { ExecutedLine } from "../coverage/executed-lines.ts";
-import type { Edit } from "./edit.ts";
 import { NARROW_RULES, SWEEPING_RULES } from "./table.ts";
 
 const MAX_QUOTED_LENGTH = 60;
 
 /** One rule's edit to one executed statement. */
-export interface Correction extends Edit {
+export interface Correction extends Replacement {
   rule: string;
   at: ExecutedLine;
 }
@@ -29,16 +29,13 @@ export function correctionsFor(lines: ExecutedLine[]): Correction[] {
 }
 
 /** The whole file, corrected. */
-export function correctedText({ at, start, end, text }: Correction): string {
-  const source = at.statement.file.text;
-  return source.slice(0, start) + text + source.slice(end);
+export function correctedText(correction: Correction): string {
+  return replaceRanges(correction.at.statement.file.text, [correction]);
 }
 
 export async function correctedTree(repo: Repo, tree: string, correction: Correction): Promise<string> {
   const { path, mode } = correction.at.statement.file;
-  const blob = await repo.git.text(["hash-object", "-w", "--no-filters", "--stdin"], {
-    input: correctedText(correction),
-  });
+  const blob = await writeBlob(repo, correctedText(correction));
   return applyChanges(repo, tree, [{ path, after: { mode, blob } }]);
 }
 

@@ -1,7 +1,8 @@
 import { asCall, callTaking } from "../../judge/syntax/code/forms.ts";
 import type { Family } from "../../syntax/languages.ts";
+import type { Replacement } from "../../syntax/replacements.ts";
 import { fieldOf, type Tree } from "../../syntax/tree.ts";
-import { type Edit, replacing } from "./edit.ts";
+import { replacing } from "./proposer.ts";
 
 /** Characters. A longer pattern is left alone. */
 const MAX_PATTERN_LENGTH = 500;
@@ -51,7 +52,7 @@ function patternAt(node: Tree): Pattern | null {
   return { node, opening: prefix + closing, closing, tokens, backslash, usedBy: call.callee.text };
 }
 
-function rewritten({ node, opening, closing }: Pattern, versions: string[][]): Edit[] {
+function rewritten({ node, opening, closing }: Pattern, versions: string[][]): Replacement[] {
   return replacing(
     node,
     versions.filter((tokens) => tokens.length > 0).map((tokens) => opening + tokens.join("") + closing),
@@ -69,7 +70,7 @@ function hasTopLevelChoice(tokens: string[]): boolean {
 }
 
 /** Adds or drops `^` and `$`, anchors the whole pattern, or turns Python's `$`, which allows a newline, into `\Z`. */
-export function regexAnchors(node: Tree, family: Family): Edit[] {
+export function regexAnchors(node: Tree, family: Family): Replacement[] {
   const pattern = patternAt(node);
   if (!pattern) return [];
   const { tokens, usedBy, backslash } = pattern;
@@ -89,7 +90,7 @@ export function regexAnchors(node: Tree, family: Family): Edit[] {
 }
 
 /** Swaps `*`, `+` and `?`, makes them lazy or greedy, or adds a missing `+`. */
-export function regexQuantifiers(node: Tree): Edit[] {
+export function regexQuantifiers(node: Tree): Replacement[] {
   const pattern = patternAt(node);
   if (!pattern) return [];
   const { tokens } = pattern;
@@ -102,7 +103,7 @@ export function regexQuantifiers(node: Tree): Edit[] {
 }
 
 /** Adds a missing `i`, or a missing `g` where text is replaced. */
-export function regexFlags(node: Tree): Edit[] {
+export function regexFlags(node: Tree): Replacement[] {
   if (node.kind !== "regex") return [];
   const flags = fieldOf(node, "flags")?.text ?? "";
   const wanted = callTaking(node)?.method === "replace" ? ["g", "i"] : ["i"];

@@ -17,7 +17,8 @@ const MAX_CHAIN = 4;
 
 function tally({ tried, corrections }: Search): string {
   const all = plural(corrections.length, "correction");
-  return tried.size < corrections.length ? `${tried.size} of ${all}` : `all ${all}`;
+  if (tried.size < corrections.length) return `${tried.size} of ${all}`;
+  return corrections.length === 1 ? all : `all ${all}`;
 }
 
 function explain({ correction }: Survivor, search: Search): string {

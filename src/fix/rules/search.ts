@@ -34,7 +34,8 @@ function failuresOf({ runs }: Survivor): string[] {
 
 /** True if one mends all that the other does, and more. */
 function outdoes(one: Survivor, other: Survivor): boolean {
-  const [ours, theirs] = [failuresOf(one), new Set(failuresOf(other))];
+  const ours = failuresOf(one);
+  const theirs = new Set(failuresOf(other));
   return ours.length < theirs.size && ours.every((key) => theirs.has(key));
 }
 

@@ -11,8 +11,9 @@ import {
   parametersOf,
 } from "../../judge/syntax/code/forms.ts";
 import type { Family } from "../../syntax/languages.ts";
+import type { Replacement } from "../../syntax/replacements.ts";
 import { descendantsOf, fieldOf, type Tree } from "../../syntax/tree.ts";
-import { type Edit, replacing } from "./edit.ts";
+import { replacing } from "./proposer.ts";
 
 /** The most names that are tried in place of one. */
 const MAX_SIBLINGS = 4;
@@ -128,7 +129,8 @@ function wordsOf(name: string): string[] {
 function areAlike(one: string, other: string): boolean {
   if (distance(one, other) <= Math.min(2, Math.min(one.length, other.length) / 4)) return true;
   const [ours, theirs] = [wordsOf(one), wordsOf(other)];
-  const [onlyOurs, onlyTheirs] = [ours.filter((w) => !theirs.includes(w)), theirs.filter((w) => !ours.includes(w))];
+  const onlyOurs = ours.filter((word) => !theirs.includes(word));
+  const onlyTheirs = theirs.filter((word) => !ours.includes(word));
   if (onlyOurs.length > 1 || onlyTheirs.length > 1) return false;
   return onlyOurs.length < ours.length || othersOf(COUNTERPARTS, onlyOurs[0] ?? "").includes(onlyTheirs[0] ?? "");
 }
@@ -159,7 +161,7 @@ function isUse(node: Tree): boolean {
 }
 
 /** Another name for a variable, function or property: a similar one in scope, or one with the same role. */
-export function siblingNames(node: Tree, family: Family): Edit[] {
+export function siblingNames(node: Tree, family: Family): Replacement[] {
   if (!/^((private_)?property_)?identifier$/.test(node.kind) || !node.parent || !isUse(node)) return [];
   const member = asMember(node.parent);
   const object = member?.key === node && !member.computed ? member.object : null;

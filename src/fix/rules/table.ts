@@ -1,7 +1,7 @@
 import { asBranch, asNegation, asOperation, unwrap } from "../../judge/syntax/code/forms.ts";
 import { partsOf } from "../../syntax/tree.ts";
 import { offByOne } from "./boundaries.ts";
-import { type Proposer, replacing } from "./edit.ts";
+import { type Proposer, replacing } from "./proposer.ts";
 import { regexAnchors, regexFlags, regexQuantifiers } from "./regex.ts";
 import { siblingNames } from "./siblings.ts";
 

@@ -47,8 +47,8 @@ function mend(miss: Miss, sightings: Sighting[], sources: Sources): Mend | NoPro
   }
   if (found.kind === "unsure") return notMine(`${stale} is stale, but ${found.reason}.`);
   const rewritten = rewrite(miss, found.suggestions, sources);
-  const fresh =
-    unique([rewritten?.finder, ...found.suggestions].flatMap((finder) => (finder ? codeOf(finder) : [])))[0] ?? "";
+  const finder = rewritten?.finder ?? found.suggestions[0];
+  const fresh = finder ? codeOf(finder) : "";
   if (!rewritten)
     return notMine(`${stale} should become ${fresh}, but it is not written out in one place in the tests.`);
   const isBySighting = sightings.some(({ selector }) => selector === miss.selector);

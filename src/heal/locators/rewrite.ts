@@ -1,13 +1,11 @@
 import type { Miss, Site } from "../../suites/runtime/locator-notes.ts";
+import { type Replacement, replaceRanges } from "../../syntax/replacements.ts";
 import { descendantsOf, fieldOf, partsOf, readTree, type Tree } from "../../syntax/tree.ts";
 import { codeOf, type Finder, finderOf, quoted } from "./finder.ts";
 
-export interface Edit {
+export interface Edit extends Replacement {
   file: string;
   line: number;
-  start: number;
-  end: number;
-  text: string;
 }
 
 /** The edits that turn one stale link into `finder`. */
@@ -139,7 +137,5 @@ export function withEdits(text: string, edits: readonly Edit[]): string {
   const apart = edits.filter(
     (edit, index) => edits.findIndex(({ start, end }) => start < edit.end && edit.start < end) === index,
   );
-  return apart
-    .sort((a, b) => b.start - a.start)
-    .reduce((edited, edit) => edited.slice(0, edit.start) + edit.text + edited.slice(edit.end), text);
+  return replaceRanges(text, apart);
 }

@@ -28,21 +28,14 @@ const SYNONYMS = [
   "shipping|delivery",
 ].map((row) => ({ word: row.split("|", 1)[0] ?? "", pattern: patternOf(row) }));
 
-const FILLERS = new Set(
-  "a an the is was has been of for my your our this now please here go btn button link input field cta js primary changes".split(
-    " ",
-  ),
-);
+const wordSet = (words: string): Set<string> => new Set(words.split(/\s+/));
+
+const FILLERS = wordSet(`a an the is was has been of for my your our this now please here go
+  btn button link input field cta js primary changes`);
 
 /** A name that gains or loses one of these says something else. */
-const REVERSALS = new Set(
-  [
-    "no not never cannot unable failed failure error invalid declined denied unavailable expired sold",
-    "cancel cancelled undo stop disable reject delete logout all draft later",
-  ]
-    .join(" ")
-    .split(" "),
-);
+const REVERSALS = wordSet(`no not never cannot unable failed failure error invalid declined denied unavailable
+  expired sold cancel cancelled undo stop disable reject delete logout all draft later`);
 
 const OPPOSITES = [
   "login register",

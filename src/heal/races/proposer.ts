@@ -1,4 +1,5 @@
-import { type Replacement, type Script, scriptsOf, withReplacements } from "../assertions.ts";
+import type { Replacement } from "../../syntax/replacements.ts";
+import { type Script, scriptsOf, withReplacements } from "../assertions.ts";
 import type { FailureProof, FileChange, HealTask, Proposer, ProposerAnswer } from "../proposer.ts";
 import { type Rewrite, rewritesIn } from "./rewrite.ts";
 

@@ -1,6 +1,7 @@
 import { asCall, functionAround, isFunction, unwrap } from "../../judge/syntax/code/forms.ts";
+import type { Replacement } from "../../syntax/replacements.ts";
 import { descendantsOf, fieldOf, partsOf, type Tree } from "../../syntax/tree.ts";
-import { type Assertion, asAssertion, type Replacement, type Script } from "../assertions.ts";
+import { type Assertion, asAssertion, type Script } from "../assertions.ts";
 import { asPageRead, claimsAbsence, codeOf, polling, type Waiting, waitingFor } from "./reads.ts";
 
 type RaceRunner = "playwright" | "vitest";
@@ -57,7 +58,8 @@ export function heldReadsIn({ root }: Script): { text: string; folding: Replacem
   const blocks = descendantsOf(root).filter(({ kind }) => kind === "statement_block");
   return blocks.flatMap((block) =>
     partsOf(block).flatMap((statement, index, statements) => {
-      const [holder, subject] = [statements[index - 1], assertionOf(statement)?.subject];
+      const holder = statements[index - 1];
+      const subject = assertionOf(statement)?.subject;
       const value = subject && valueHeldIn(holder, subject);
       if (!holder || !value || descendantsOf(value).some(({ kind }) => kind === "statement_block")) return [];
       const lines = "\n".repeat(holder.endLine - holder.startLine - (value.endLine - value.startLine));
