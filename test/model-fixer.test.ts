@@ -71,17 +71,18 @@ describe("the loop", () => {
     const reachModel = ({ headers }) =>
       shell(`node -e 'fetch("http://${headers.host}").catch((e) => console.log(e.cause.code))'`);
     const { project, fix, told, requests } = await setUp(
-      [shell("env; cat .env .env.local deploy.key fairgreen.yaml"), reachModel, FIX],
+      [shell("env; cat .env .env.local deploy.key fairgreen.yaml api/.env web/.env.staging"), reachModel, FIX],
       {
         model: { apiKeyEnv: "MODEL_ACCESS" },
         env: { MODEL_ACCESS: "sk-first-1234", OTHER_THING: "sk-second-1234" },
-        files: { ".gitignore": ".env\n*.key\n" },
+        files: { ".gitignore": "/.env\n*.key\n", "api/.env": "DB_PASSWORD=sk-committed-1234\n" },
       },
     );
     const suites = { unit: { runner: "node", env: { API_TOKEN: "sk-sixth-1234" } } };
     project.write({
       ".env": "STRIPE_KEY=sk-third-1234\n",
       ".env.local": "PGPASSWORD=sk-fourth-1234\n",
+      "web/.env.staging": "WEB_TOKEN=sk-untracked-1234\n",
       "deploy.key": "sk-fifth-1234\n",
       "fairgreen.yaml": JSON.stringify({ ...JSON.parse(project.read("fairgreen.yaml")), suites }),
     });
@@ -89,6 +90,7 @@ describe("the loop", () => {
     expect(requests[0].headers.authorization).toBe("Bearer sk-first-1234");
     expect(requests.at(-1).text.match(/sk-\w+-1234/g)).toBeNull();
     expect(told(1)).toMatch(/\[secret PGPASSWORD\].*\[secret API_TOKEN\]/);
+    expect(told(1)).toMatch(/\[secret DB_PASSWORD\].*\[secret WEB_TOKEN\]/s);
     expect(told(2)).toContain("ECONNREFUSED");
   });
 

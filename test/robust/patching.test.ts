@@ -6,7 +6,7 @@ import { changesOfPatch } from "../../src/heal/patch.ts";
 import { deliver } from "../../src/repo/deliver.ts";
 import { openRepo } from "../../src/repo/repo.ts";
 import { snapshotWorkingTree } from "../../src/repo/snapshot.ts";
-import { patchBetween, withPatch } from "../../src/repo/trees.ts";
+import { patchBetween, withPatch, withText } from "../../src/repo/trees.ts";
 import { makeProject } from "../support/project.ts";
 
 const SEEDED = { seed: 10, numRuns: Number(process.env.PATCHES ?? 8) };
@@ -78,4 +78,13 @@ test("any edit comes through a patch, a person's patch and a delivery byte for b
     expect(onDisk()).toEqual(mine);
   });
   await fc.assert(property, { ...SEEDED, endOnFailure: true });
+});
+
+test("a new text replaces a file in UTF-8, and never one whose bytes it has lost", async () => {
+  const repo = await openRepo(
+    makeProject({ "new.js": "// café\n", "old.js": Buffer.from("// café\n", "latin1") }).root,
+  );
+  const { tree } = await snapshotWorkingTree(repo);
+  expect(await withText(repo, tree, "new.js", "// café\nfixed\n")).not.toBe(tree);
+  expect(await withText(repo, tree, "old.js", "// caf\ufffd\nfixed\n")).toBe(tree);
 });
