@@ -4,26 +4,28 @@ import { invalidRequest } from "./errors.ts";
 
 const MAX_JSON_MEGABYTES = 1;
 
-/** Refuses at once where the length is announced, and else at the first byte too many. */
-export function limitedBody({ headers, body }: Request, megabytes: number): ReadableStream<Uint8Array> {
-  const requireFits = (bytes: number): void => {
-    if (bytes <= megabytes * 2 ** 20) return;
-    throw new Refusal("BODY_TOO_LARGE", {
-      problem: `The request is over ${megabytes} MB.`,
-      remedy: "Send less at once.",
-    });
-  };
-  requireFits(Number(headers.get("content-length")));
-  let size = 0;
-  const counter = new TransformStream<Uint8Array, Uint8Array>({
-    transform(chunk, output): void {
-      size += chunk.length;
-      requireFits(size);
-      output.enqueue(chunk);
-    },
+function requireFits(bytes: number, megabytes: number): void {
+  if (bytes <= megabytes * 2 ** 20) return;
+  throw new Refusal("BODY_TOO_LARGE", {
+    problem: `The request is over ${megabytes} MB.`,
+    remedy: "Send less at once.",
   });
-  // Cancelling the request would close the connection before the refusal is sent.
-  return (body ?? new Blob([]).stream()).pipeThrough(counter, { preventCancel: true });
+}
+
+/** Refuses at once where the length is announced, and else at the first byte too many. */
+export async function* limitedBody({ headers, body }: Request, megabytes: number): AsyncGenerator<Uint8Array> {
+  requireFits(Number(headers.get("content-length")), megabytes);
+  let size = 0;
+  try {
+    // Cancelling the request would close the connection before the refusal is sent.
+    for await (const chunk of body?.values({ preventCancel: true }) ?? []) {
+      size += chunk.length;
+      requireFits(size, megabytes);
+      yield chunk;
+    }
+  } catch (error) {
+    throw error instanceof Refusal ? error : invalidRequest("The sender broke off.");
+  }
 }
 
 function parseJson(body: string): unknown {

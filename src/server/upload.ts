@@ -1,4 +1,4 @@
-import { getMultipartBoundary, type MultipartPart, parseMultipartStream } from "@remix-run/multipart-parser";
+import { getMultipartBoundary, MultipartParser, type MultipartPart } from "@remix-run/multipart-parser";
 import type { UploadedFile } from "../app/import/upload.ts";
 import { messageOf, Refusal } from "../base/refusal.ts";
 import { limitedBody } from "./body.ts";
@@ -11,7 +11,7 @@ const NO_LIMITS = { maxFileSize: Infinity, maxTotalSize: Infinity, maxParts: Inf
 
 const FIELDS = "The form takes files as `report` and `attachment`. `commit` and `branch` go in the query.";
 
-/** curl and browsers send a backslash as it is, and a quote as %22. The library would drop each backslash of a Windows path. */
+/** curl and browsers send `\` as it is, and `"` as %22. The library would drop each `\` of a Windows path. */
 function fileNameOf(part: MultipartPart): string | undefined {
   const quoted = /;\s*filename="([^"]*)"\s*$/.exec(part.headers["content-disposition"] ?? "")?.[1];
   return quoted?.replaceAll("%22", '"') ?? part.filename;
@@ -25,13 +25,17 @@ function fileIn(part: MultipartPart): UploadedFile {
 }
 
 /** One file at a time is in memory. Node's own `formData()` holds the whole form several times over. */
-async function* filesInForm(body: ReadableStream<Uint8Array>, type: string): AsyncGenerator<UploadedFile> {
+async function* filesInForm(body: AsyncIterable<Uint8Array>, type: string): AsyncGenerator<UploadedFile> {
   let hasReport = false;
   try {
-    for await (const part of parseMultipartStream(body, { boundary: getMultipartBoundary(type) ?? "", ...NO_LIMITS })) {
-      hasReport ||= part.name === "report";
-      yield fileIn(part);
+    const parser = new MultipartParser(getMultipartBoundary(type) ?? "", NO_LIMITS);
+    for await (const chunk of body) {
+      for (const part of parser.write(chunk)) {
+        hasReport ||= part.name === "report";
+        yield fileIn(part);
+      }
     }
+    parser.finish();
   } catch (error) {
     throw error instanceof Refusal ? error : invalidRequest(`The form cannot be read: ${messageOf(error)}.`);
   }

@@ -69,7 +69,7 @@ async function seriousFaults(page, options) {
     .map(({ id, nodes }) => `${id}: ${nodes.map(({ html }) => html.slice(0, 120)).join(" ")}`);
 }
 
-/** Checks what is on the screen with axe in both themes, and that a phone need not scroll sideways. */
+/** Checks what is on the screen with axe in both themes, and that no phone or tablet scrolls sideways. */
 export async function expectAccessible({ page }) {
   await page.locator("h1").waitFor();
   await page.waitForFunction(() => !document.querySelector("[aria-busy]"));
@@ -80,7 +80,13 @@ export async function expectAccessible({ page }) {
   const dark = await seriousFaults(page, { runOnly: ["color-contrast", "link-in-text-block"] });
   await page.setViewportSize({ width: 360, height: 740 });
   const width = await page.evaluate(() => document.documentElement.scrollWidth);
+  await page.setViewportSize({ width: 940, height: 740 });
+  const cutTables = await page.$$eval(".table-frame", (frames) =>
+    frames.filter((frame) => frame.scrollWidth > frame.clientWidth).map((frame) => frame.textContent),
+  );
   await page.setViewportSize(desktop);
   await page.emulateMedia({ colorScheme: "light" });
-  expect.soft({ light, dark, width }, page.url()).toEqual({ light: [], dark: [], width: 360 });
+  expect
+    .soft({ light, dark, width, cutTables }, page.url())
+    .toEqual({ light: [], dark: [], width: 360, cutTables: [] });
 }

@@ -52,6 +52,9 @@ test("a schedule fires, goes red, is fixed before the reader's eyes, and yields 
   expect(await page.locator("main img, main b").count()).toBe(0);
 
   await goTo("Inbox");
+  // The newest run is the fix's own, and green. The project is still red.
+  expect((await server.admin.get("/runs/latest")).verdict).toBe("green");
+  await sees(/^Latest run\s*Red\s*main/);
   const branch = await card("Finished fixes").locator("code").textContent();
   expect(project.git("show", `${branch}:src/median.js`)).toContain(FIXED);
   expect(project.git("show", "main:src/median.js")).toContain(BUGGY);

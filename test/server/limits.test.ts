@@ -21,10 +21,11 @@ function* endless(start, piece) {
 
 test("under a cap on memory and time, the API refuses a body past its limit, and takes one below it", async () => {
   const project = makeProject({}, CAPPED);
-  const { port, admin } = await startServer(project);
+  const { port, admin, stop } = await startServer(project);
+  const authorization = `Bearer ${admin.token}`;
   /** Each piece is a chunk, and no length is announced. */
   const send = async (address, pieces, extra = {}) => {
-    const headers = { authorization: `Bearer ${admin.token}`, connection: "keep-alive", ...extra };
+    const headers = { authorization, connection: "keep-alive", ...extra };
     const { status, body } = await rawRequest(port, { method: "POST", path: `/api${address}`, headers }, (request) => {
       request.flushHeaders();
       if (pieces) Readable.from(pieces).pipe(request);
@@ -55,9 +56,15 @@ test("under a cap on memory and time, the API refuses a body past its limit, and
     expect(await send("/imports", form, FORM)).toMatch(/^400 The form/);
   }
 
+  const hangUp = (request) => request.write(MEGABYTE, () => request.destroy());
+  await expect(
+    rawRequest(port, { method: "POST", path: "/api/imports", headers: { authorization } }, hangUp),
+  ).rejects.toThrow();
+
   const video = [part("attachment", "video.webm"), ...Array(33).fill(MEGABYTE)];
   const shards = [1, 2, 3].map(() => send("/imports", [REPORT, ...video, ...video, ...video, END], FORM));
   expect(await Promise.all(shards)).toEqual(["201 green", "201 green", "201 green"]);
   expect((await admin.get("/runs")).runs).toHaveLength(3);
   expect(fs.readdirSync(project.env.TMPDIR).filter((name) => name.includes("upload"))).toEqual([]);
+  expect((await stop()).stderr).not.toContain('"level":"error"');
 });

@@ -149,7 +149,8 @@ const FIRST_STEP = (
 );
 
 export function InboxPage(): ReactNode {
-  const [latest] = useRecentRuns();
+  const runs = useRecentRuns();
+  const latest = runs?.[0];
   const summary = latest ? (
     <span className="row">
       <RecordLink to="runs" id={latest.id}>
@@ -163,7 +164,7 @@ export function InboxPage(): ReactNode {
   ) : (
     "What needs a person now."
   );
-  const empty = latest ? ALL_CLEAR : FIRST_STEP;
+  const empty = runs && (latest ? ALL_CLEAR : FIRST_STEP);
   return (
     <Page title="Inbox" summary={summary} actions={<RunButton />}>
       <Loaded query={useApi<Inbox>("/inbox")}>{(inbox) => (sizeOf(inbox) > 0 ? <Groups {...inbox} /> : empty)}</Loaded>

@@ -14,6 +14,10 @@ export function plural(value: number, noun: string): string {
   return `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
 }
 
+export function lastRuns(runs: number): string {
+  return runs === 1 ? "the last run" : `the last ${count(runs)} runs`;
+}
+
 export function percent(share: number): string {
   return share.toLocaleString("en", { style: "percent", maximumFractionDigits: 1 });
 }

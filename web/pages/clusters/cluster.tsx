@@ -3,7 +3,7 @@ import { useApi, useRunRecord } from "../../api/queries.ts";
 import type { Cluster } from "../../api/types.ts";
 import { CLUSTERS } from "../../shell/places.ts";
 import { type Bar, BarChart } from "../../ui/charts.tsx";
-import { dateTime, dotted, plural } from "../../ui/format.ts";
+import { dateTime, dotted, lastRuns, plural } from "../../ui/format.ts";
 import { Card, Columns, Page } from "../../ui/layout.tsx";
 import { RecordLink } from "../../ui/links.tsx";
 import { StatusBadge } from "../../ui/looks.tsx";
@@ -52,19 +52,24 @@ function History({ history }: Pick<Cluster, "history">): ReactNode {
         bars={bars}
         legend={LEGEND}
         formatValue={(tests) => plural(tests, "test")}
-        span={`Its tests in the last ${plural(bars.length, "run")}`}
+        span={`Its tests in ${lastRuns(bars.length)}`}
       />
     </Card>
   );
 }
 
 function ClusterView({ cluster }: { cluster: Cluster }): ReactNode {
-  const summary = (
-    <>
-      Seen in {plural(cluster.runs, "run")}: first <Time at={cluster.firstSeenAt} />, last{" "}
-      <Time at={cluster.lastSeenAt} />.
-    </>
-  );
+  const { runs, firstSeenAt, lastSeenAt } = cluster;
+  const summary =
+    runs === 1 ? (
+      <>
+        Seen once: <Time at={lastSeenAt} />
+      </>
+    ) : (
+      <>
+        Seen in {plural(runs, "run")}: first <Time at={firstSeenAt} />, last <Time at={lastSeenAt} />
+      </>
+    );
   const side = (
     <>
       <Triage cluster={cluster} />

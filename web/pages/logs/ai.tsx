@@ -1,20 +1,20 @@
 import type { ReactNode } from "react";
 import { formatSpend } from "../../../src/budget/money.ts";
 import { withQuery } from "../../api/client.ts";
-import { useApi, useList } from "../../api/queries.ts";
+import { useList } from "../../api/queries.ts";
 import type { Reply } from "../../api/types.ts";
 import { useFilter } from "../../ui/address.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { Segments } from "../../ui/controls.tsx";
-import { count, dotted, plural, sentenceCase } from "../../ui/format.ts";
+import { count, dotted } from "../../ui/format.ts";
 import { Card, Columns, Noted, Page } from "../../ui/layout.tsx";
 import { RecordLink } from "../../ui/links.tsx";
-import { List } from "../../ui/list.tsx";
-import { Empty, Loaded } from "../../ui/states.tsx";
+import { Empty } from "../../ui/states.tsx";
 import { type Column, PagedTable } from "../../ui/table.tsx";
-import { Disclosure, Gist, Prose } from "../../ui/text.tsx";
+import { Gist } from "../../ui/text.tsx";
 import { Time } from "../../ui/time.tsx";
 import { Costs } from "./costs.tsx";
+import { FailureLabels } from "./failure-labels.tsx";
 
 type Entry = Reply<"listAiLog">["entries"][number];
 
@@ -65,43 +65,6 @@ const COLUMNS: Column<Entry>[] = [
   },
   { name: "When", cell: ({ at }) => <Time at={at} /> },
 ];
-
-function FailureLabels(): ReactNode {
-  return (
-    <Card title="Why attempts failed">
-      <Loaded query={useApi<Reply<"getAiFailures">>("/ai/failures")}>
-        {({ attempts, labels, failures }) =>
-          labels.map(({ label, count: times, lever }) => {
-            const latest = failures.filter((failure) => failure.label === label);
-            return (
-              <div key={label}>
-                <h3 className="row apart">
-                  {sentenceCase(label)}
-                  <span className="muted small">
-                    {times > 0 ? `${count(times)} of ${plural(attempts, "attempt")}` : "None"}
-                  </span>
-                </h3>
-                <Prose muted>{lever}</Prose>
-                {latest.length > 0 && (
-                  <Disclosure summary="The latest">
-                    <List items={latest} className="stack tight small">
-                      {({ subject, evidence }) => (
-                        <>
-                          <strong>{subject}</strong>
-                          <Prose>{evidence}</Prose>
-                        </>
-                      )}
-                    </List>
-                  </Disclosure>
-                )}
-              </div>
-            );
-          })
-        }
-      </Loaded>
-    </Card>
-  );
-}
 
 export function AiLogPage(): ReactNode {
   const [kind, setKind] = useFilter("kind");

@@ -82,7 +82,11 @@ export function RunTests({ run }: { run: Run }): ReactNode {
     run.tests.total > 0 ? (
       <Empty icon="list" title="No test matches" next="Clear the search, or choose All." />
     ) : (
-      <Empty icon="list" title="No test was reported" next="The suite's output below may say why." />
+      <Empty
+        icon="list"
+        title="No test was reported"
+        next="Check the suite's command, or the job that wrote the report."
+      />
     );
   return (
     <Card title="Tests" count={run.tests.total} tools={tools} flush>

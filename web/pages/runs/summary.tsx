@@ -16,6 +16,6 @@ export function Revision({ branch, commit, onOffer }: Pick<RunSummary, "branch" 
 }
 
 /** Newest first. A run of a fix or a heal that is not merged says nothing of the project as it is. */
-export function useRecentRuns(): RunSummary[] {
-  return useApi<Reply<"listRuns">>("/runs").data?.runs.filter(({ onOffer }) => !onOffer) ?? [];
+export function useRecentRuns(): RunSummary[] | undefined {
+  return useApi<Reply<"listRuns">>("/runs").data?.runs.filter(({ onOffer }) => !onOffer);
 }

@@ -5,7 +5,7 @@ import type { Reply } from "../../api/types.ts";
 import { RUNS } from "../../shell/places.ts";
 import { useFilter } from "../../ui/address.ts";
 import { BarChart } from "../../ui/charts.tsx";
-import { count, dateTime, dotted, duration, percent, plural, sentenceCase } from "../../ui/format.ts";
+import { count, dateTime, dotted, duration, lastRuns, percent, sentenceCase } from "../../ui/format.ts";
 import { Card, Columns, Page, Stats } from "../../ui/layout.tsx";
 import { RecordLink } from "../../ui/links.tsx";
 import { lookOf, StatusBadge } from "../../ui/looks.tsx";
@@ -65,12 +65,7 @@ function Health({ history: { health, results } }: { history: History }): ReactNo
         ]}
       />
       <Card title="Results over time">
-        <BarChart
-          bars={bars}
-          legend={LEGEND}
-          formatValue={duration}
-          span={`Durations in the last ${plural(bars.length, "run")}`}
-        />
+        <BarChart bars={bars} legend={LEGEND} formatValue={duration} span={`Durations in ${lastRuns(bars.length)}`} />
         <p className="muted small">A flake is a pass on a retry, or a failure on code that also passed.</p>
       </Card>
     </>

@@ -4,7 +4,7 @@ import type { Reply, RunSummary } from "../../api/types.ts";
 import { useFilter } from "../../ui/address.ts";
 import { type Bar, BarChart } from "../../ui/charts.tsx";
 import { Segments } from "../../ui/controls.tsx";
-import { dateTime, dotted, duration, plural, sentenceCase } from "../../ui/format.ts";
+import { dateTime, dotted, duration, lastRuns, plural, sentenceCase } from "../../ui/format.ts";
 import { Card } from "../../ui/layout.tsx";
 import { VERDICT_LOOKS, VERDICTS } from "../../ui/looks.tsx";
 import { Loaded } from "../../ui/states.tsx";
@@ -49,20 +49,13 @@ function ByRun({ runs }: { runs: RunSummary[] }): ReactNode {
       run: id,
     }),
   );
-  return (
-    <BarChart
-      bars={bars}
-      legend={LEGEND}
-      formatValue={duration}
-      span={`Durations of the last ${plural(runs.length, "run")}`}
-    />
-  );
+  return <BarChart bars={bars} legend={LEGEND} formatValue={duration} span={`Durations of ${lastRuns(runs.length)}`} />;
 }
 
 export function Verdicts(): ReactNode {
   const [by, setBy] = useFilter("by");
   const runs = useRecentRuns();
-  if (runs.length === 0) return null;
+  if (!runs?.length) return null;
   const options = [
     ["", "By run"],
     ["day", "By day"],
