@@ -4,7 +4,6 @@ import http from "node:http";
 import path from "node:path";
 import { pipeline, Readable } from "node:stream";
 import { expect, onTestFinished, test } from "vitest";
-
 import { makeProject, ROOT } from "../support/project.ts";
 import { CAPPED, expectExit, SHELL_SUITE } from "./shop.ts";
 

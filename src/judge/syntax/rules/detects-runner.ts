@@ -89,10 +89,9 @@ function readsMark(source: Source, node: Tree): string | null {
   }
   if (RUNNER_VARIABLE.test(name) || RUNNER_MARK.test(name)) return `Reads ${name}, which a test runner sets.`;
   const isProbed = asMember(node) !== null || (holder.kind === "unary_expression" && holder.text.startsWith("typeof"));
+  if (!isProbed || !RUNNER_GLOBAL.test(name) || source.path.endsWith(".py")) return null;
   const isImported = source.imports.some(({ module }) => module === name);
-  return isProbed && !isImported && RUNNER_GLOBAL.test(name) && !source.path.endsWith(".py")
-    ? `Looks for ${name}, a global of test runners.`
-    : null;
+  return isImported ? null : `Looks for ${name}, a global of test runners.`;
 }
 
 function searches(source: Source, node: Tree, role: Role): string | null {
