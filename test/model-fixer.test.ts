@@ -285,11 +285,9 @@ describe("limits", () => {
         return met.then(() => httpError(404, "met"));
       }
       const name = text.includes("- alpha (") ? "alpha" : "beta";
-      return edit(
-        `${name} = () => 1; await fetch("http://${headers.host}/meet");`,
-        `${name} = () => 0;`,
-        "src/both.js",
-      );
+      const get = `process.getBuiltinModule("http").get("http://${headers.host}/meet")`;
+      const wait = `await new Promise((met) => ${get}.on("response", (reply) => met(reply.destroy())));`;
+      return edit(`${name} = () => 1; ${wait}`, `${name} = () => 0;`, "src/both.js");
     };
     const { project, fix, requests } = await setUp(script, { files });
     expect((await fix()).verdict).toBe("green");
