@@ -19,7 +19,12 @@ export class Cache<T> {
   }
 
   get(key: unknown): T | null {
-    return readJson<T>(this.fileOf(key));
+    try {
+      return readJson<T>(this.fileOf(key));
+    } catch {
+      // A damaged entry is worked out again.
+      return null;
+    }
   }
 
   set(key: unknown, value: T): void {

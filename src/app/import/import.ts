@@ -27,7 +27,7 @@ export async function importReports(from: Invocation, request: ImportRequest): P
   const { reports, missing } = findReports(uploadedTo ?? from.cwd, request.reports);
   const givenCommit = request.commit === undefined ? null : await resolveCommit(repo, request.commit);
   const store = await openStore(repo);
-  const scrub = secretScrubber(repo.root, [".env", ".env.local", ".env.test"]);
+  const scrub = secretScrubber(repo.root, [".env.test"]);
   const counts = ({ standIn }: RecordedTest): boolean => !standIn;
   return withRecorder({ store, repo, scrub, counts, isTestSide: isNamedAsTestSide }, async (recorder) => {
     const importer = new Importer(repo, recorder, from, uploadedTo ?? repo.root, await listQuarantines(store));
