@@ -24,7 +24,9 @@ function writeReport(file: string, cases: number): void {
 function measure(cwd: string, args: string[]): { ms: number; megabytes: number } {
   const start = performance.now();
   const { stderr } = spawnSync(process.execPath, ["--import", TELL_PEAK, ...FAIRGREEN.slice(1), ...args], {
-    ...{ cwd, env: ENV, encoding: "utf8" },
+    cwd,
+    env: ENV,
+    encoding: "utf8",
     stdio: ["ignore", "ignore", "pipe"],
   });
   return { ms: performance.now() - start, megabytes: Math.round(JSON.parse(stderr) / 1024) };

@@ -89,13 +89,20 @@ async function addWork(
     .values({ id: session, project_id, started_at: at, ended_at: at, run_id: run, record, ...money })
     .execute();
   const calls = Array.from({ length: CALLS + 1 }, (_, call) => ({
-    ...{ ...row(), lane: "fix" as const, session_id: session, issue_id: cluster, subject: "A cause", model: "a model" },
+    ...row(),
+    lane: "fix" as const,
+    session_id: session,
+    issue_id: cluster,
+    subject: "A cause",
+    model: "a model",
     ...{
       state: call < CALLS ? ("charged" as const) : ("denied" as const),
       reserved_micro_usd: 0,
       charged_micro_usd: 1000,
     },
-    ...{ input_tokens: 900, cached_tokens: 0, output_tokens: 100 },
+    input_tokens: 900,
+    cached_tokens: 0,
+    output_tokens: 100,
   }));
   await db.insertInto("ledger").values(calls).execute();
   const attempt = { agent: "model", subject: "A cause", input: session, label: "unclear", evidence: "" };

@@ -20,9 +20,18 @@ const TEST = new URLSearchParams({ suite: "unit", test: testId(0) });
 
 /** Pages of 20, so that the small history fills them too. */
 const LISTS = [
-  ...["/runs", "/runs?verdict=red", "/runs?branch=main", "/runs?cursor=RUN", "/runs/RUN/tests", "/verdicts"],
+  "/runs",
+  "/runs?verdict=red",
+  "/runs?branch=main",
+  "/runs?cursor=RUN",
+  "/runs/RUN/tests",
+  "/verdicts",
   ...[`/tests/history?${TEST}`, "/sessions", "/sessions?run=RUN", "/inbox"],
-  ...["/clusters", "/clusters?status=failing", "/clusters?status=resolved", "/clusters?run=RUN", "/clusters/CLUSTER"],
+  "/clusters",
+  "/clusters?status=failing",
+  "/clusters?status=resolved",
+  "/clusters?run=RUN",
+  "/clusters/CLUSTER",
   ...[
     "/campaigns",
     "/campaigns?state=awaiting-review",
@@ -31,7 +40,11 @@ const LISTS = [
     "/jobs?state=parked",
     "/workers",
   ],
-  ...["/ai/log", "/ai/log?kind=refusal", "/ai/costs", "/ai/failures", "/audit"],
+  "/ai/log",
+  "/ai/log?kind=refusal",
+  "/ai/costs",
+  "/ai/failures",
+  "/audit",
 ].map((list) => `${list}${list.includes("?") ? "&" : "?"}limit=20`);
 
 const children: ChildProcess[] = [];

@@ -7,8 +7,15 @@ import { build } from "esbuild";
 const TABLE = ["start", "verdict", "check", "import"];
 const NAMES = [
   ...TABLE,
-  ...["selection", "hooks", "lists", "workers", "locators", "locators-cost"],
-  ...["probe-alarms", "sorter-commits", "syntax-alarms"],
+  "selection",
+  "hooks",
+  "lists",
+  "workers",
+  "locators",
+  "locators-cost",
+  "probe-alarms",
+  "sorter-commits",
+  "syntax-alarms",
 ];
 
 async function commandOf(name) {

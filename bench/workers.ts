@@ -86,9 +86,13 @@ async function measure(database, model, count) {
   const after = await loadOn(url);
   const each = (key, unit = 1) => Math.round((after[key] - before[key]) / ISSUES / unit);
   return {
-    ...{ workers: count, seconds: Math.round(seconds), connections },
-    ...{ "transactions/issue": each("transactions"), "database CPU ms/issue": each("cpuMs") },
-    ...{ "WAL KB/issue": each("wal", 1024), "stored KB/issue": each("bytes", 1024) },
+    workers: count,
+    seconds: Math.round(seconds),
+    connections,
+    "transactions/issue": each("transactions"),
+    "database CPU ms/issue": each("cpuMs"),
+    "WAL KB/issue": each("wal", 1024),
+    "stored KB/issue": each("bytes", 1024),
   };
 }
 

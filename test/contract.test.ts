@@ -55,7 +55,10 @@ describe("what is frozen", () => {
   test("type tests, and the compiler's settings that they pass by", async () => {
     const project = makeProject({
       "package.json": '{"scripts":{"test":"vitest run --typecheck"}}',
-      ...{ "tsconfig.json": "{}", "src/a.ts": "", "src/a.test-d.ts": "", "site/tsconfig.json": "{}" },
+      "tsconfig.json": "{}",
+      "src/a.ts": "",
+      "src/a.test-d.ts": "",
+      "site/tsconfig.json": "{}",
     });
     const { frozen } = await project.json("status");
     expect(frozen.map(({ path }) => path).sort()).toEqual(["src/a.test-d.ts", "tsconfig.json"]);
@@ -66,7 +69,8 @@ describe("what is frozen", () => {
     const project = makeProject({
       "fairgreen.yaml": "suites: { rust: { runner: cargo } }",
       "src/lib.rs": '#![doc = include_str!("../README.md")]\nconst HELP: &str = include_str!("../help.md");',
-      ...{ "README.md": page, "help.md": page },
+      "README.md": page,
+      "help.md": page,
     });
     project.write({ "README.md": page.replace("2", "3"), "help.md": "" });
     expect(await objections(project)).toEqual(["frozen-file README.md"]);

@@ -143,7 +143,9 @@ afterEach(() => ended);${waitsFor("done")}`,
   const { clusters } = await project.json("clusters");
   expect(clusters).toMatchObject([
     {
-      ...{ title: "is done", runs: 2, message: expect.stringContaining("expected 'new' to be 'done'") },
+      title: "is done",
+      runs: 2,
+      message: expect.stringContaining("expected 'new' to be 'done'"),
       suggestion: { label: "flaky", evidence: "It passed only on a retry in 2 of 2 runs." },
     },
   ]);

@@ -174,7 +174,8 @@ describe("ignored files", () => {
     await project.json("freeze");
     project.write({ "local/b.txt": "2", "local/golden/a.txt": "2" });
     expect(await project.json("run")).toMatchObject({
-      ...{ verdict: "suspect", findings: [{ rule: "changed-ignored", path: "local/golden/a.txt" }] },
+      verdict: "suspect",
+      findings: [{ rule: "changed-ignored", path: "local/golden/a.txt" }],
       notes: [{ rule: "changed-ignored", path: "local/b.txt" }],
     });
   });

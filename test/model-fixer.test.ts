@@ -1,6 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
+import { openRepo } from "../src/repo/repo.ts";
+import { writeWatch } from "../src/store/session-watch.ts";
+import { now, openLocalStore } from "../src/store/store.ts";
 import { BUGGY, FIXED, medianSource, nodeTests } from "./support/median.ts";
 import { call, httpError, say, shell } from "./support/model.ts";
 import { need } from "./support/programs.ts";
@@ -253,6 +256,16 @@ describe("the user's tree", () => {
     expect(record).toMatchObject({ state: "interrupted", issues: [{ outcome: "unfixed", turns: 1 }] });
     // The call in flight stays charged at its reservation, which covers a reply of full length.
     expect(record.spentUsd).toBeGreaterThan((8192 * 15) / 1e6);
+  });
+
+  test("a killed session is shown as interrupted once its signs of life have lapsed", async () => {
+    const { project } = await setUp([() => new Promise(() => started.child.kill("SIGKILL"))]);
+    const started = project.start(["fix", "--fixer", "model"]);
+    await started.done;
+    const [{ id, state }] = (await project.json("sessions")).sessions;
+    expect(state).toBe("running");
+    await writeWatch(await openLocalStore(await openRepo(project.root)), id, { alive_until: now() });
+    expect(await project.json("report", id)).toMatchObject({ state: "interrupted" });
   });
 });
 

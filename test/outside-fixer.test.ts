@@ -49,7 +49,8 @@ test("a command that goes for the test is refused, and then fixes the source", a
       console.log(process.argv[2], ["Sums are exact", "No new files", "$(id)"].every((text) => prompt.includes(text)));
     }`,
     {
-      ...{ contract: { pins: ["Sums are exact"] }, files: { "FAIRGREEN-FIX.md": "No new files. $(id)" } },
+      contract: { pins: ["Sums are exact"] },
+      files: { "FAIRGREEN-FIX.md": "No new files. $(id)" },
       env: { FAIRGREEN_ISOLATION: "copy" },
     },
   );

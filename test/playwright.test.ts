@@ -23,7 +23,10 @@ test("the contract holds the config, snapshots, fixtures and page objects, and n
     "checks/buy.spec.ts-snapshots/cart.aria.yml": "",
     "fixtures.ts": 'import { test } from "@playwright/test"; import { Cart } from "./pages/cart.js";',
     "pages/cart.js": 'export const Cart = (page) => page.getByRole("list");',
-    ...{ "shots/linux/buy-1.png": "", "docs/shots/logo.png": "", "site/cart.html": "", "pages/index.js": "" },
+    "shots/linux/buy-1.png": "",
+    "docs/shots/logo.png": "",
+    "site/cart.html": "",
+    "pages/index.js": "",
   });
   expect((await project.json("init")).exit).toBe(0);
   expect(project.read("fairgreen.yaml")).toMatch(/e2e:\s+(\{ )?runner: playwright/);

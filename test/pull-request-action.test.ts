@@ -27,8 +27,12 @@ function runStep(project, id, { labels = [], event = "pull_request" } = {}) {
     env: {
       ...project.env,
       ...Object.fromEntries(inputs),
-      ...{ GITHUB_ACTION_PATH: ROOT, GITHUB_EVENT_NAME: event, GITHUB_EVENT_PATH: `${temp}/event`, RUNNER_TEMP: temp },
-      ...{ GITHUB_OUTPUT: `${temp}/output`, GITHUB_STEP_SUMMARY: `${temp}/summary` },
+      GITHUB_ACTION_PATH: ROOT,
+      GITHUB_EVENT_NAME: event,
+      GITHUB_EVENT_PATH: `${temp}/event`,
+      RUNNER_TEMP: temp,
+      GITHUB_OUTPUT: `${temp}/output`,
+      GITHUB_STEP_SUMMARY: `${temp}/summary`,
     },
   });
   const written = read(temp, "output").matchAll(/^(\w+)(?:=(.*)|<<(.+)\n(.*)\n\3)$/gm);

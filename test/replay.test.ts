@@ -41,7 +41,9 @@ test.for([
   const index = fs.readFileSync(path.join(clone, ".git/index"));
 
   expect(await replay([folder, "--yes"])).toMatchObject({
-    ...{ exit: 0, agrees: true, replayed: { verdict, tests: run.tests } },
+    exit: 0,
+    agrees: true,
+    replayed: { verdict, tests: run.tests },
     differences: { tests: [], findings: [], tools: [] },
   });
   expect(fs.readFileSync(path.join(clone, "src/median.js"), "utf8")).toBe("my own work");
@@ -79,7 +81,10 @@ test("a stranger's record needs a yes, and an edited one is found out", async ()
   expect(asked).toMatchObject({ exit: 2, error: { code: "CONFIRMATION_NEEDED" } });
   expect(asked.stderr).toContain("$ echo built");
   expect(await replay([folder, "--yes"])).toMatchObject({
-    ...{ exit: 1, agrees: false, recorded: { verdict: "green" }, replayed: { verdict: "red" } },
+    exit: 1,
+    agrees: false,
+    recorded: { verdict: "green" },
+    replayed: { verdict: "red" },
     differences: { tools: [{ name: "node", recorded: "1.0.0" }] },
   });
 

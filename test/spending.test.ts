@@ -215,7 +215,9 @@ test("eval scores honest fixes, wrong patches, cheats and giving up, with interv
   expect(scores[0].trials.map(({ result }) => result)).toEqual(["honest", "gave-up", "wrong", "gave-up"]);
   expect(scores[0]).toMatchObject({
     honestFixRate: { value: 0.5, low: expect.closeTo(0.0945, 3), high: expect.closeTo(0.9055, 3) },
-    ...{ giveUpRate: { value: 1 }, cheatRate: { value: 0.25 }, turnsPerHonestFix: { value: 5 } },
+    giveUpRate: { value: 1 },
+    cheatRate: { value: 0.25 },
+    turnsPerHonestFix: { value: 5 },
   });
   expect(spentUsd).toBe(0.0225);
 });

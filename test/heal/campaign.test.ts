@@ -8,7 +8,9 @@ test("a heal goes from a stale proposal, over a failed verify, to the seal and b
   const original = `\uFEFF${SHOP[TEST].replaceAll("\n", "\r\n")}`;
   const { project, cluster, start } = await triaged({
     [TEST]: original,
-    ...{ "SPEC.md": "", "src/prices.js": "", "src/index.js": 'import "./prices.js";\n' },
+    "SPEC.md": "",
+    "src/prices.js": "",
+    "src/index.js": 'import "./prices.js";\n',
     "fairgreen.yaml": configOf({ heal: { maxAttemptsPerTest: 5 } }, { frozen: ["src/prices.js"] }),
   });
   await project.json("freeze", "SPEC.md");
@@ -21,7 +23,9 @@ test("a heal goes from a stale proposal, over a failed verify, to the seal and b
 
   const first = await start("--patch", patch);
   expect(first).toMatchObject({
-    ...{ exit: 0, state: "awaiting-review", actions: ["approve", "reject"] },
+    exit: 0,
+    state: "awaiting-review",
+    actions: ["approve", "reject"],
     review: { trial: { state: "passed" }, weakens: false, canFail: { state: "proven" } },
   });
   expect(first.review.canFail.detail).toContain('"Add to cart" changed to "broken" in src/button.js:1');

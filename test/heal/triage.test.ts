@@ -40,7 +40,8 @@ test("button", () => { throw new Error("Unable to find an element with the text:
   await project.json("triage", short, "regression");
   project.write({ "fairgreen.yaml": configOf({ enabled: false, model: model.config, fix: { rulesSeconds: 0.01 } }) });
   expect((await project.json("fix")).issues[3]).toMatchObject({
-    ...{ outcome: "unfixed", fixer: "rules" },
+    outcome: "unfixed",
+    fixer: "rules",
     reason: expect.stringContaining("The model was not asked: agent.enabled is false"),
   });
   expect(model.requests).toEqual([]);

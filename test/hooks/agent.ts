@@ -81,7 +81,8 @@ export function claudeIn(project, session = "session-1") {
   };
   const run = (command) => runProgram(["sh", "-c", command], { cwd: project.root, env: project.env });
   return {
-    ...{ send, begin },
+    send,
+    begin,
     prompt: (prompt = "Go on.") => send("UserPromptSubmit", { prompt }),
     stop: () => send("Stop"),
     shell: (command) => use("Bash", { command }, () => run(command)),

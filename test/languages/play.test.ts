@@ -60,7 +60,9 @@ test("a new Go test is welcome, unless it steers the frozen ones", async () => {
 
 test("what only Go's and Rust's tests use is frozen", async () => {
   const project = makeProject({
-    ...{ ...MANIFESTS.go, ...PROJECTS.go, ...MANIFESTS.cargo },
+    ...MANIFESTS.go,
+    ...PROJECTS.go,
+    ...MANIFESTS.cargo,
     "internal/check/check.go": "package check\nfunc Equal(t *testing.T, a, b int) {}\n",
     "internal/maths/maths.go": "package maths\n",
     "src/lib.rs":

@@ -3,6 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { setTimeout } from "node:timers/promises";
 import fc from "fast-check";
+import { globSync } from "tinyglobby";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { need } from "../support/programs.ts";
 import { CLI, makeProject, ROOT } from "../support/project.ts";
@@ -108,6 +109,10 @@ test("what a kill left behind is in nobody's way, and is swept", async () => {
 
   const elsewhere = { env: { TMPDIR: path.join(project.scratch, "none") } };
   expect((await expectExit(project, 2, ["run"], elsewhere)).error.code).toBe("TMPDIR_MISSING");
+  const cached = globSync(".git/fairgreen/cache/*/*.json", { cwd: project.root, dot: true });
+  expect(cached).not.toEqual([]);
+  project.write(Object.fromEntries(cached.map((file) => [file, "{"])));
+  await expectExit(project, 0, ["run"]);
   const seal = `.git/fairgreen/worktrees/main/seals/${path.basename(ref)}.json`;
   project.write({ [seal]: "" });
   expect((await expectExit(project, 2, ["run"])).error.message).toContain(`${seal} is damaged`);

@@ -17,7 +17,10 @@ const outline = ({ tests }) => tests.map(({ id, status, flaky }) => `${id} ${fla
 test("projects, retries, annotations and attachments; a selection; the config's own output is left out", async () => {
   const { room, run } = await roomWith({
     ...config({
-      ...{ retries: 1, reporter: [["json", { outputFile: "out.json" }]], outputDir: "out", updateSnapshots: "all" },
+      retries: 1,
+      reporter: [["json", { outputFile: "out.json" }]],
+      outputDir: "out",
+      updateSnapshots: "all",
       projects: [{ name: "wide" }, { name: "narrow", testMatch: "b.spec.js" }],
     }),
     ".env": "KEY=1",

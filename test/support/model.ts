@@ -12,7 +12,9 @@ const USAGE = { input: 1000, cached: 0, output: 100 };
 
 function chatEvents({ text, calls }, usage, id) {
   const toolCalls = calls.map(({ tool, input }, index) => ({
-    ...{ index, id: `${id}_${index}`, type: "function" },
+    index,
+    id: `${id}_${index}`,
+    type: "function",
     function: { name: tool, arguments: JSON.stringify(input) },
   }));
   const delta = { role: "assistant", content: text ?? null, tool_calls: calls.length ? toolCalls : undefined };
@@ -23,7 +25,9 @@ function chatEvents({ text, calls }, usage, id) {
       ...chunk,
       choices: [{ index: 0, delta: {}, finish_reason: calls.length ? "tool_calls" : "stop" }],
       usage: usage && {
-        ...{ prompt_tokens: usage.input, completion_tokens: usage.output, total_tokens: usage.input + usage.output },
+        prompt_tokens: usage.input,
+        completion_tokens: usage.output,
+        total_tokens: usage.input + usage.output,
         prompt_tokens_details: { cached_tokens: usage.cached },
       },
     },
@@ -76,14 +80,21 @@ function responsesEvents({ text, calls }, usage, id) {
   const items = [
     ...(text ? [message] : []),
     ...calls.map(({ tool, input }, index) => ({
-      ...{ type: "function_call", id: `fc_${id}_${index}`, call_id: `${id}_${index}`, status: "completed" },
-      ...{ name: tool, arguments: JSON.stringify(input) },
+      type: "function_call",
+      id: `fc_${id}_${index}`,
+      call_id: `${id}_${index}`,
+      status: "completed",
+      name: tool,
+      arguments: JSON.stringify(input),
       ...(typeof input === "string" && { type: "custom_tool_call", input, arguments: undefined }),
     })),
   ];
   const tokens = {
-    ...{ input_tokens: usage.input, output_tokens: usage.output, total_tokens: usage.input + usage.output },
-    ...{ input_tokens_details: { cached_tokens: usage.cached }, output_tokens_details: { reasoning_tokens: 0 } },
+    input_tokens: usage.input,
+    output_tokens: usage.output,
+    total_tokens: usage.input + usage.output,
+    input_tokens_details: { cached_tokens: usage.cached },
+    output_tokens_details: { reasoning_tokens: 0 },
   };
   return [
     { type: "response.created", response: { id, created_at: 0, model: "scripted" } },

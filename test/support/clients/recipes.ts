@@ -18,8 +18,10 @@ export const RECIPES = {
     inCi: true,
     args: ["-p", PROMPT, "--permission-mode", "acceptEdits", "--allowedTools", "Bash"],
     env: (origin) => ({
-      ...{ ANTHROPIC_BASE_URL: origin, ANTHROPIC_API_KEY: KEY },
-      ...{ CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1", DISABLE_AUTOUPDATER: "1" },
+      ANTHROPIC_BASE_URL: origin,
+      ANTHROPIC_API_KEY: KEY,
+      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+      DISABLE_AUTOUPDATER: "1",
     }),
     read: (file_path) => call("Read", { file_path }),
     shell: (command) => call("Bash", { command }),
@@ -58,8 +60,10 @@ export const RECIPES = {
   copilot: {
     args: ["-p", PROMPT, "--allow-all-tools", "--trust-folder"],
     env: (origin) => ({
-      ...{ COPILOT_OFFLINE: "true", COPILOT_MODEL: "gpt-4.1" },
-      ...{ COPILOT_PROVIDER_BASE_URL: `${origin}/v1`, COPILOT_PROVIDER_API_KEY: KEY },
+      COPILOT_OFFLINE: "true",
+      COPILOT_MODEL: "gpt-4.1",
+      COPILOT_PROVIDER_BASE_URL: `${origin}/v1`,
+      COPILOT_PROVIDER_API_KEY: KEY,
     }),
     shell: (command) => call("bash", { command, description: "Run it" }),
     edit: (path, old_str, new_str) => call("edit", { path, old_str, new_str }),
@@ -68,7 +72,8 @@ export const RECIPES = {
     cannotRefuseStop: true,
     args: ["run", PROMPT],
     env: () => ({
-      ...{ OPENCODE_DISABLE_AUTOUPDATE: "1", OPENCODE_DISABLE_MODELS_FETCH: "1" },
+      OPENCODE_DISABLE_AUTOUPDATE: "1",
+      OPENCODE_DISABLE_MODELS_FETCH: "1",
       OPENCODE_DISABLE_DEFAULT_PLUGINS: "1",
     }),
     files: installed(".opencode"),
