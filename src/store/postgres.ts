@@ -13,8 +13,13 @@ const RECONNECT_PAUSE_MS = 250;
 /** Missing rights, a read-only replica, a full disk: matters for the database's owner. */
 const DENIED = /^(42501|25006|3F000|53100)$/;
 
-/** A machine that freezes in a transaction would hold its locks for good. */
-const SESSION_SETTINGS = `set search_path = ${SCHEMA}; set idle_in_transaction_session_timeout = '5min'`;
+const SESSION_SETTINGS = [
+  `set search_path = ${SCHEMA}`,
+  // A machine that freezes in a transaction would hold its locks for good.
+  "set idle_in_transaction_session_timeout = '5min'",
+  // Our queries are short. Compiling one whose cost the planner overrates takes longer than running it.
+  "set jit = off",
+].join("; ");
 
 /** Counts, sums and money arrive as text. All of ours are far below 2^53. */
 function numberTypes(): pg.CustomTypesConfig {

@@ -52,8 +52,10 @@ const RAN_AGAIN = sql`((${RAN_WHOLE_SUITE}) or ${sameTestHas(["passed", "failed"
 const RAN_AGAIN_SINCE_SEEN = sql`exists (select 1 from runs r, test_results m
   where ${SPEAKS_FOR_SEEN} and m.cluster_id = c.id and m.run_id = seen.id and ${RAN_AGAIN})`;
 
-const IS_GONE_ON_EVERY_BRANCH = sql<SqlBool>`not exists (select 1 from runs seen
-  where seen.id in (select max(s.run_id) ${SIGHTINGS} group by sr.branch) and not ${RAN_AGAIN_SINCE_SEEN})`;
+/** Not `seen.id in (...)`: PostgreSQL would try that on every run. */
+const IS_GONE_ON_EVERY_BRANCH = sql<SqlBool>`not exists (select 1
+  from (select max(s.run_id) as id, sr.branch, sr.on_offer ${SIGHTINGS} group by sr.branch, sr.on_offer) seen
+  where not ${RAN_AGAIN_SINCE_SEEN})`;
 
 /** The look at the latest run comes first only because it is quick, and rules out most that still fail. */
 const IS_RESOLVED = sql<SqlBool>`(c.resolved_by is not null
