@@ -47,9 +47,10 @@ export async function countClusters({ db }: Store, runId: string): Promise<numbe
   return Number(count);
 }
 
-/** Spelled as in `results_by_test`. Without this condition, a query reads every result. */
-function hasIndexedName(id: string): RawBuilder<SqlBool> {
-  return sql`substr(test_id, 1, 400) = substr(${id}, 1, 400)`;
+/** The index holds only the start of a name. A needless look at the rest would mislead PostgreSQL's planner. */
+function isNamed(id: string): RawBuilder<SqlBool> {
+  const sameStart = sql<SqlBool>`substr(test_id, 1, 400) = substr(${id}, 1, 400)`;
+  return id.length < 400 ? sameStart : sql`${sameStart} and test_id = ${id}`;
 }
 
 /** One test's results with their runs, newest first. */
@@ -60,7 +61,7 @@ export function resultsOf(
   return db
     .selectFrom("test_results")
     .innerJoin("runs", "runs.id", "run_id")
-    .where(hasIndexedName(test.id))
-    .where((where) => where.and({ "runs.project_id": projectId, suite: test.suite, test_id: test.id }))
+    .where(isNamed(test.id))
+    .where((where) => where.and({ "runs.project_id": projectId, suite: test.suite }))
     .orderBy("run_id", "desc");
 }

@@ -49,8 +49,9 @@ const sameTestHas = (statuses: string[]): RawBuilder<SqlBool> => sql`exists (sel
 
 const RAN_AGAIN = sql`((${RAN_WHOLE_SUITE}) or ${sameTestHas(["passed", "failed"])})`;
 
-const RAN_AGAIN_SINCE_SEEN = sql`exists (select 1 from runs r, test_results m
-  where ${SPEAKS_FOR_SEEN} and m.cluster_id = c.id and m.run_id = seen.id and ${RAN_AGAIN})`;
+/** Not `exists`, which PostgreSQL may turn into a join of all runs with all sightings. */
+const RAN_AGAIN_SINCE_SEEN = sql`((select 1 from runs r, test_results m
+  where ${SPEAKS_FOR_SEEN} and m.cluster_id = c.id and m.run_id = seen.id and ${RAN_AGAIN} limit 1) is not null)`;
 
 /** Not `seen.id in (...)`: PostgreSQL would try that on every run. */
 const IS_GONE_ON_EVERY_BRANCH = sql<SqlBool>`not exists (select 1
@@ -63,7 +64,7 @@ const IS_RESOLVED = sql<SqlBool>`(c.resolved_by is not null
 
 /** A file that did not load leaves no result when it passes, so a suite without failures counts too. */
 const HAS_LAPSED = sql<SqlBool>`exists (select 1 from runs seen, runs r
-  where seen.id = l.run_id and ${SPEAKS_FOR_SEEN} and r.id < latest.id
+  where seen.id = l.run_id and ${SPEAKS_FOR_SEEN} and r.id > l.run_id and r.id < latest.id
   and not exists (select 1 from test_results t where t.cluster_id = c.id and t.run_id = r.id)
   and exists (select 1 from test_results m where m.cluster_id = c.id and m.run_id = l.run_id
     and (${sameTestHas(["passed"])} or (${RAN_WHOLE_SUITE}
