@@ -7,6 +7,7 @@ import { describe, expect, test } from "vitest";
 import { keepSightings, sightingsOf } from "../../src/heal/locators/sightings.ts";
 import { openRepo } from "../../src/repo/repo.ts";
 import { appendAudit, listAudit } from "../../src/store/audit.ts";
+import { resultsOf } from "../../src/store/results.ts";
 import { noteClusters } from "../../src/store/runs.ts";
 import { openTeamStore } from "../../src/store/store.ts";
 import { medianProject, nodeTests } from "../support/median.ts";
@@ -28,6 +29,17 @@ describe.each(bothEngines(postgres))("on $name", ({ open }) => {
     expect(run).toMatchObject({ verdict: "red", tests: { total: 4, failed: 3 } });
     expect((await project.json("runs")).runs.map(({ tests }) => tests.total).sort()).toEqual([1, 4]);
     expect((await project.text("report", run.id, "--format", "junit")).stdout).toContain("100% 'quoted' 🙂");
+  });
+
+  test("tests whose long names start alike have a history each", async (context) => {
+    const { project, store } = await open(context, {});
+    const ids = [399, 400, 401, 402].map((length) => "é".repeat(length));
+    const cases = ids.map((id) => `<testcase name="${id}"/>`).join("");
+    project.write({ "report.xml": `<testsuite>${cases}</testsuite>` });
+    await project.json("import", "report.xml");
+    for (const id of ids) {
+      expect(await resultsOf(store, { suite: "imported", id }).select("test_id").execute()).toEqual([{ test_id: id }]);
+    }
   });
 
   test("blobs of any size come back byte for byte, however many write them at once", async (context) => {
