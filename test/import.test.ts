@@ -44,6 +44,17 @@ test("reruns, the commit and attachments are kept, and nothing from outside", as
   expect(fs.readdirSync(path.join(folder, "attachments"))).toEqual(["1-shot.png"]);
 });
 
+test("the secrets of a package's .env files are scrubbed, but not a committed .env.test's made-up values", async () => {
+  const project = makeProject({ ".gitignore": ".env\n", "apps/web/.env.test": "API_KEY=Made-Up-0001" });
+  project.write({
+    "apps/web/.env": "STRIPE_KEY=Sk-Live-0002",
+    "apps/api/staging.env": "DB_PASSWORD=Hunter-0003",
+    "a.xml": suite(fail("a", "sent Made-Up-0001, Sk-Live-0002, Hunter-0003")),
+  });
+  const { failures } = await project.json("import", "a.xml");
+  expect(JSON.stringify(failures)).toContain("sent Made-Up-0001, [secret STRIPE_KEY], [secret DB_PASSWORD]");
+});
+
 test("cases of one name get ids of their own, and a later pass is flaky", async () => {
   const between = Array.from({ length: 1200 }, (_, n) => pass(`t${n}`));
   const project = makeProject({ "a.xml": suite(fail("a"), ...between, pass("a")) });

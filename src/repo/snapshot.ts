@@ -9,7 +9,8 @@ import { type Repo, withPrivateIndex } from "./repo.ts";
 /** Never source, even in a project whose .gitignore forgets them. */
 const ALWAYS_IGNORED = ["node_modules", ".venv", "venv", "__pycache__", ".pytest_cache", ".DS_Store"];
 
-const UNTRACKED = ["ls-files", "-z", "--others", "--exclude-standard", ...ALWAYS_IGNORED.map((name) => `-x${name}`)];
+const NOT_TRACKED = ["ls-files", "-z", "--others", ...ALWAYS_IGNORED.map((name) => `-x${name}`)];
+const UNTRACKED = [...NOT_TRACKED, "--exclude-standard"];
 
 /** A dump or a data set that lies in the project would be copied into git's folder. Past this it counts as ignored. */
 const MAX_UNTRACKED_MEGABYTES = 100;
@@ -68,6 +69,12 @@ function copyIndex(repo: Repo, indexFile: string): void {
 /** A folder ends with a slash. */
 export function listIgnored(git: Git): Promise<string[]> {
   return git.fields([...UNTRACKED, "--ignored", "--directory"]);
+}
+
+/** The `.env` files whose values count as secrets, ignored ones included, for a command that needs no snapshot. */
+export async function listEnvFiles(git: Git): Promise<string[]> {
+  const [tracked, others] = await Promise.all([git.fields(["ls-files", "-z"]), git.fields(NOT_TRACKED)]);
+  return envFilesAmong(tracked, others);
 }
 
 export function snapshotWorkingTree(repo: Repo): Promise<Snapshot> {
