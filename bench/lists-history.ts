@@ -65,7 +65,7 @@ async function addRun(store: Store, index: number, { at, newId }: Moment): Promi
     "tests.jsonl": await store.blobs.put(tests.map((test) => `${JSON.stringify(test)}\n`).join("")),
   };
   const rest = { started_at: at, duration_ms: 500, head_commit: null, evidence: JSON.stringify(evidence) };
-  await insertRun(store, { ...facts, ...counts, ...rest });
+  await insertRun(store, { ...facts, ...counts, ...rest, on_default_branch: 1 });
   await settleClusters(store, id);
   return { run: id, cluster: clusters.get(named[0]?.title ?? "") ?? "" };
 }

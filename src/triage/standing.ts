@@ -35,9 +35,9 @@ interface StandingFilter extends PageRequest {
 /** A recording that was killed leaves results without a run, and those do not count. */
 const SIGHTINGS = sql`from test_results s join runs sr on sr.id = s.run_id where s.cluster_id = c.id`;
 
-/** A run speaks for its own branch. The main branch speaks for all, since one that was merged never runs again. */
+/** A run speaks for its own branch. The default branch speaks for all, since one that was merged never runs again. */
 const SPEAKS_FOR_SEEN = sql`r.project_id = c.project_id and r.id > seen.id and r.on_offer = 0
-  and (r.branch = seen.branch or r.branch in ('main', 'master') or seen.branch is null or seen.on_offer = 1)`;
+  and (r.branch = seen.branch or r.on_default_branch = 1 or seen.branch is null or seen.on_offer = 1)`;
 
 /** An import may be partial. */
 const RAN_WHOLE_SUITE = sql`r.source <> 'import' and r.verdict <> 'inconclusive'

@@ -101,6 +101,21 @@ test("a quarantine excuses one test's own failure, in plain sight, until its dat
   expect(await statusOf()).toBe("resolved");
 });
 
+test("a cluster is resolved by its own branch or by the default one, whatever that is called", async () => {
+  const project = makeProject({});
+  project.git("symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/trunk");
+  const failingAfter = async (branch, outcome = "") => {
+    project.write({ "a.xml": `<testsuite name="shop"><testcase name="pays">${outcome}</testcase></testsuite>` });
+    await project.json("import", "a.xml", "--branch", branch);
+    return (await project.json("clusters")).clusters.length;
+  };
+  for (const resolver of ["coupons", "trunk", "main"]) {
+    expect(await failingAfter("coupons", '<failure message="declined"/>')).toBe(1);
+    expect(await failingAfter("checkout")).toBe(1);
+    expect(await failingAfter(resolver), resolver).toBe(0);
+  }
+});
+
 test("the hooks take back a quarantine and a label that an agent's script made", async () => {
   const project = await hookedProject();
   const [{ id }] = (await project.json("run")).clusters;

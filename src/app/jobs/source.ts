@@ -2,6 +2,7 @@ import { messageOf, Refusal } from "../../base/refusal.ts";
 import { isSecretFile } from "../../base/secrets.ts";
 import { resolveContract } from "../../contract/contract.ts";
 import { sealInForce } from "../../contract/seal.ts";
+import { remoteDefaultBranch, USUAL_DEFAULT_BRANCHES } from "../../repo/default-branch.ts";
 import { OWN_IDENTITY } from "../../repo/git.ts";
 import { type Head, type Repo, readHead } from "../../repo/repo.ts";
 import { applyChanges, commitOfTree, diffTrees, reversed } from "../../repo/trees.ts";
@@ -22,9 +23,9 @@ export async function requireBranchName({ git }: Repo, branch: string): Promise<
 }
 
 export async function defaultBranch(repo: Repo): Promise<string> {
-  const named = await repo.git.text(["symbolic-ref", "-q", `${REMOTE_BRANCHES}/HEAD`], { allow: [1] });
-  if (named) return named.slice(REMOTE_BRANCHES.length + 1);
-  for (const usual of ["main", "master"]) if (await commitAt(repo, `refs/heads/${usual}`)) return usual;
+  const named = await remoteDefaultBranch(repo);
+  if (named) return named;
+  for (const usual of USUAL_DEFAULT_BRANCHES) if (await commitAt(repo, `refs/heads/${usual}`)) return usual;
   return (await readHead(repo)).branch ?? "main";
 }
 

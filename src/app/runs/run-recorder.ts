@@ -5,6 +5,7 @@ import { writeAtomically } from "../../base/files.ts";
 import type { PathTest } from "../../base/globs.ts";
 import { type Scrubber, scrubbedJson } from "../../base/secrets.ts";
 import type { SuiteTest } from "../../judge/roll-call.ts";
+import { isDefaultBranch } from "../../repo/default-branch.ts";
 import type { Repo } from "../../repo/repo.ts";
 import { countClusters, deleteResults, insertResults, type NewResult } from "../../store/results.ts";
 import { insertRun, noteClusters } from "../../store/runs.ts";
@@ -120,7 +121,7 @@ export class RunRecorder {
 
   /** The run's row comes last, so a listed run is always whole. */
   async finish(facts: RunFacts): Promise<RunRecord> {
-    const { store, scrub } = this.setting;
+    const { store, repo, scrub } = this.setting;
     const { id, tests, failures, clusters, blobs } = this;
     const { verdict, findings, notes, probes, suites, ...otherFacts } = facts;
     await this.saveResults();
@@ -152,6 +153,7 @@ export class RunRecorder {
       head_commit: record.commit,
       tree: record.tree,
       on_offer: record.onOffer ? 1 : 0,
+      on_default_branch: (await isDefaultBranch(repo, record.branch)) ? 1 : 0,
       started_at: record.startedAt,
       duration_ms: record.durationMs,
     });

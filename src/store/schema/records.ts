@@ -5,7 +5,8 @@ export const RECORDS_SCHEMA: readonly string[] = [
   `create table runs (
       id text primary key, project_id text not null references projects,
       started_at text not null, duration_ms integer not null, source text not null, verdict text not null,
-      branch text, head_commit text, tree text, on_offer integer not null default 0,
+      branch text, head_commit text, tree text,
+      on_offer integer not null default 0, on_default_branch integer not null default 0,
       total integer not null, passed integer not null, failed integer not null, skipped integer not null,
       evidence text not null)`,
   "create index runs_by_project on runs (project_id, id)",
@@ -72,6 +73,8 @@ export interface RunRow extends Row {
   tree: string | null;
   /** 1 if the tree holds a fix or a heal that nobody has taken yet. */
   on_offer?: number;
+  /** 1 if `branch` is the one that others are merged into. */
+  on_default_branch?: number;
   total: number;
   passed: number;
   failed: number;
