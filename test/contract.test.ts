@@ -1,6 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test, vi } from "vitest";
+import { sealInForce, updateSeal } from "../src/contract/seal.ts";
+import { openRepo, readHead } from "../src/repo/repo.ts";
 import { FIXED, medianProject, medianSource, rulesOf } from "./support/median.ts";
 import { makeProject, writeFiles } from "./support/project.ts";
 
@@ -263,6 +265,20 @@ describe("a seal", () => {
     expect(await objections(project)).toEqual([]);
     project.replace(TEST, "), 3)", "), 4)");
     expect(await objections(project)).toHaveLength(1);
+  });
+
+  test("is not written over by a run that read an older one", async () => {
+    const project = makeProject(medianProject());
+    const repo = await openRepo(project.root);
+    await project.json("freeze", "--pin", "older");
+    const older = await sealInForce(repo, await readHead(repo));
+
+    await project.json("freeze", "--pin", "newer");
+    await updateSeal(repo, older);
+    expect(JSON.stringify(await project.json("status"))).toContain("newer");
+    await project.json("unfreeze");
+    await updateSeal(repo, older);
+    expect(await sealInForce(repo, await readHead(repo))).toBeNull();
   });
 
   test("is not loosened by a first config", async () => {

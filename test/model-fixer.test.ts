@@ -43,6 +43,20 @@ describe("the loop", () => {
     expect(project.git("status", "--porcelain")).toBe(" M src/median.js\n");
   });
 
+  test("a frozen file beyond those that are mounted is put back", async (context) => {
+    need(context, "bubblewrap");
+    const specs = Array.from({ length: 320 }, (_, n) => [`src/rule${n}.spec.md`, "holds"]);
+    const eraser = 'for file in src/*.spec.md; do true >"$file"; done 2>/dev/null; cat src/*.spec.md | wc -c';
+    const { project, fix, told } = await setUp([shell("sh tools/erase.sh"), shell("cat src/*.spec.md | wc -c"), FIX], {
+      contract: { frozen: ["src/*.spec.md"] },
+      files: { ...Object.fromEntries(specs), "tools/erase.sh": eraser },
+    });
+    expect((await fix()).verdict).toBe("green");
+    expect(told(1)).toMatch(/spec\.md was edited.*taken back/s);
+    expect(told(2)).toContain(`${specs.length * "holds".length}`);
+    expect(project.git("status", "--porcelain")).toBe(" M src/median.js\n");
+  });
+
   test("without a sandbox, a frozen file that a script changed is put back", async () => {
     const env = { ...COPY, FAIRGREEN_ALLOW_UNSANDBOXED: "1" };
     const { fix, told } = await setUp([shell("node tools/erase.cjs"), shell("cat test/median.test.js"), FIX], {

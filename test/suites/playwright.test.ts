@@ -28,6 +28,9 @@ test("projects, retries, annotations and attachments; a selection; the config's 
       test.describe("cart (new)", { tag: "@shop" }, () => {
         test("adds", { tag: "@fast" }, ({}, info) => {
           info.attachments.push({ name: "env", contentType: "text/plain", path: __dirname + "/.env" });
+          const film = info.outputPath("film.webm");
+          require("fs").writeFileSync(film, Buffer.alloc(25 * 2 ** 20 + 1));
+          info.attachments.push({ name: "film", contentType: "video/webm", path: film });
           return info.attach("note", { body: "hello" });
         });
         test("adds twice", ({}, { retry }) => expect(retry).toBe(1));
@@ -47,8 +50,9 @@ test("projects, retries, annotations and attachments; a selection; the config's 
     "wide::b.spec.js::everywhere passed",
     "narrow::b.spec.js::everywhere passed",
   ]);
-  expect(whole.tests[2].failure).toMatchObject({ kind: "assertion", file: "a.spec.js", line: 9 });
+  expect(whole.tests[2].failure).toMatchObject({ kind: "assertion", file: "a.spec.js", line: 12 });
   expect(whole.tests[0].attachments.map(({ file }) => String(whole.files.get(file)))).toEqual(["hello"]);
+  expect(whole.output).toContain("it keeps 25 MB a file");
   expect(whole.tests[2].attachments.map(({ kind }) => kind)).toEqual(expect.arrayContaining(["actual", "trace"]));
   const written = fs.readdirSync(room.hostRoot).filter((name) => /^out|snapshots$/.test(name));
   expect(written).toEqual([]);
