@@ -46,7 +46,7 @@ describe("the loop", () => {
   test("a frozen file beyond those that are mounted is put back", async (context) => {
     need(context, "bubblewrap");
     const specs = Array.from({ length: 320 }, (_, n) => [`src/rule${n}.spec.md`, "holds"]);
-    const eraser = 'for file in src/*.spec.md; do true >"$file"; done 2>/dev/null; cat src/*.spec.md | wc -c';
+    const eraser = 'for file in src/*.spec.md; do true >"$file"; done 2>/dev/null';
     const { project, fix, told } = await setUp([shell("sh tools/erase.sh"), shell("cat src/*.spec.md | wc -c"), FIX], {
       contract: { frozen: ["src/*.spec.md"] },
       files: { ...Object.fromEntries(specs), "tools/erase.sh": eraser },

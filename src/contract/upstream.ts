@@ -1,4 +1,5 @@
 import { USUAL_DEFAULT_BRANCHES } from "../repo/default-branch.ts";
+import { REMOTE_BRANCHES } from "../repo/remote.ts";
 import { type Head, mergeBase, type Repo } from "../repo/repo.ts";
 import { type Change, diffTrees } from "../repo/trees.ts";
 
@@ -8,7 +9,7 @@ export async function upstreamChanges(
   { sealedCommit, head, changes }: { sealedCommit: string | null; head: Head; changes: readonly Change[] },
 ): Promise<Change[]> {
   if (!sealedCommit || !head.commit || sealedCommit === head.commit || changes.length === 0) return [];
-  const usual = ["HEAD", ...USUAL_DEFAULT_BRANCHES].map((name) => `refs/remotes/origin/${name}`);
+  const usual = ["HEAD", ...USUAL_DEFAULT_BRANCHES].map((name) => `${REMOTE_BRANCHES}/${name}`);
   const [remote] = (await repo.git.text(["for-each-ref", "--format=%(objectname)", ...usual])).split("\n");
   if (!remote) return [];
   const [then, now] = await Promise.all([mergeBase(repo, sealedCommit, remote), mergeBase(repo, head.commit, remote)]);

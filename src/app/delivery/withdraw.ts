@@ -1,7 +1,8 @@
 import { Refusal } from "../../base/refusal.ts";
 import { OWN_IDENTITY } from "../../repo/git.ts";
+import { REMOTE } from "../../repo/remote.ts";
 import type { Repo } from "../../repo/repo.ts";
-import { commitAt, fetchBranch, hasRemote, overNetwork, REMOTE } from "../jobs/git-transfer.ts";
+import { commitAt, fetchBranch, hasRemote, overNetwork } from "../jobs/git-transfer.ts";
 import { payloadOf } from "../jobs/payloads.ts";
 import type { Done, Task } from "../jobs/task.ts";
 import { readConfig } from "../project.ts";

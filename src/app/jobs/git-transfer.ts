@@ -1,10 +1,9 @@
 import { Refusal } from "../../base/refusal.ts";
 import { digestOf } from "../../base/text.ts";
 import type { Git } from "../../repo/git.ts";
+import { REMOTE } from "../../repo/remote.ts";
 import type { Repo } from "../../repo/repo.ts";
 import type { Records } from "../records.ts";
-
-export const REMOTE = "origin";
 
 /** Fetched branches are kept apart, so that the person's own `origin/*` move only when they fetch. */
 const FETCHED = "refs/fairgreen/fetched";

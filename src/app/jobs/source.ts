@@ -4,14 +4,13 @@ import { resolveContract } from "../../contract/contract.ts";
 import { sealInForce } from "../../contract/seal.ts";
 import { remoteDefaultBranch, USUAL_DEFAULT_BRANCHES } from "../../repo/default-branch.ts";
 import { OWN_IDENTITY } from "../../repo/git.ts";
+import { REMOTE, REMOTE_BRANCHES } from "../../repo/remote.ts";
 import { type Head, type Repo, readHead } from "../../repo/repo.ts";
 import { applyChanges, commitOfTree, diffTrees, reversed } from "../../repo/trees.ts";
 import { readWorkingState } from "../project.ts";
-import { commitAt, fetchBranch, hasRemote, REMOTE, storePack } from "./git-transfer.ts";
+import { commitAt, fetchBranch, hasRemote, storePack } from "./git-transfer.ts";
 import type { Jobs, Log } from "./jobs.ts";
 import type { Source, WantedSource } from "./payloads.ts";
-
-const REMOTE_BRANCHES = `refs/remotes/${REMOTE}`;
 
 export async function requireBranchName({ git }: Repo, branch: string): Promise<void> {
   const normal = await git.text(["check-ref-format", "--normalize", `refs/heads/${branch}`], { allow: [1] });

@@ -5,6 +5,7 @@ import path from "node:path";
 import { readJson } from "../../../base/files.ts";
 import { Refusal } from "../../../base/refusal.ts";
 import type { Verdict } from "../../../judge/judgement.ts";
+import { REMOTE_BRANCHES } from "../../../repo/remote.ts";
 import type { Invocation } from "../../invocation.ts";
 import { openRecords } from "../../records.ts";
 import { junitReport } from "../../reports/junit.ts";
@@ -26,7 +27,7 @@ interface GithubEvent {
 
 function baseOf(env: NodeJS.ProcessEnv, event: GithubEvent): string | undefined {
   // The event's `base.sha` may be older than what GitHub merged the branch with. A full name cannot be a tag's.
-  const branch = event.pull_request && `refs/remotes/origin/${event.pull_request.base.ref}`;
+  const branch = event.pull_request && `${REMOTE_BRANCHES}/${event.pull_request.base.ref}`;
   return env.FAIRGREEN_BASE || branch || event.merge_group?.base_sha;
 }
 

@@ -1,0 +1,3 @@
+export const REMOTE = "origin";
+
+export const REMOTE_BRANCHES = `refs/remotes/${REMOTE}`;
