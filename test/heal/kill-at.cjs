@@ -1,12 +1,16 @@
 // Preloaded into the command. KILL_AT is "before NAME" or "after NAME": the file whose replacement it dies at.
-// With KILL_SIGNAL and KILL_PID it sends another signal, or to another process.
+// With KILL_SIGNAL and KILL_PID it sends another signal, or to another process. Only the first such moment counts.
 const fs = require("node:fs");
 const path = require("node:path");
 
 const { KILL_AT, KILL_SIGNAL = "SIGKILL", KILL_PID = process.pid } = process.env;
 delete process.env.NODE_OPTIONS;
 
+let isSent = false;
+
 function signal() {
+  if (isSent) return;
+  isSent = true;
   try {
     process.kill(Number(KILL_PID), KILL_SIGNAL);
   } catch (error) {

@@ -1,6 +1,7 @@
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { edit, patchOf, TEST, triaged } from "./shop.ts";
 
 const [ADDED, PICTURE] = ["test/added.txt", "test/picture.png"];
@@ -70,4 +71,32 @@ test("a kill at any step of approve or revert leaves each file old or new, and t
   approval.child.kill("SIGCONT");
   await approval.done;
   expect([await stateOf(), sides()]).toEqual(["reverted", "old old old"]);
+});
+
+test("a revert goes through when the verify run takes the campaign up at the same moment", async () => {
+  const { project, start } = await triaged();
+  const old = project.read(TEST);
+  const { id } = await start("--patch", patchOf(project, edit(project, TEST, "Buy", "Add to cart")));
+  const isStopped = ({ pid }) => execFileSync("ps", ["-o", "stat=", "-p", `${pid}`], { encoding: "utf8" })[0] === "T";
+  async function stoppedAt(moment, ...args) {
+    const command = project.start(["heal", ...args, id, "--json"], signalAt(moment, { KILL_SIGNAL: "SIGSTOP" }));
+    onTestFinished(() => command.child.kill("SIGKILL"));
+    await expect.poll(() => isStopped(command.child), { timeout: 60_000 }).toBe(true);
+    return command;
+  }
+
+  const approval = await stoppedAt("after a lock", "approve");
+  project.replace(TEST, "label", "label ");
+  const later = project.read(TEST);
+  // It has read the campaign, and is keeping a copy of the later edit.
+  const revert = await stoppedAt("before button.test.js", "revert", "--force");
+  approval.child.kill("SIGCONT");
+  await expect.poll(async () => (await project.json("runs")).runs.length, { timeout: 60_000 }).toBe(2);
+  revert.child.kill("SIGCONT");
+
+  const reverted = JSON.parse((await revert.done).stdout);
+  expect(reverted).toMatchObject({ state: "reverted", overwritten: [{ path: TEST }] });
+  await approval.done;
+  expect((await project.json("heal", "show", id)).state).toBe("reverted");
+  expect([project.read(TEST), fs.readFileSync(reverted.overwritten[0].copy, "utf8")]).toEqual([old, later]);
 });

@@ -118,5 +118,14 @@ async function revert(desk: Desk, id: string, { reason, force = false }: Reversa
 /** Puts back every byte, and the contract. It can be repeated, so that one that was killed is finished by the next. */
 export async function revertHeal(from: Invocation, id: string, reversal: Reversal = {}): Promise<CampaignView> {
   const desk = await openDesk(from);
-  return asOnlyWriter(desk.repo, () => revert(desk, id, reversal));
+  return asOnlyWriter(desk.repo, async () => {
+    for (;;) {
+      try {
+        return await revert(desk, id, reversal);
+      } catch (error) {
+        // A verify run takes its steps without the lock, and none of them should stop a revert.
+        if (!(error instanceof Refusal) || error.code !== "CAMPAIGN_CHANGED") throw error;
+      }
+    }
+  });
 }
