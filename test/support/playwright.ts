@@ -1,9 +1,9 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { freePort } from "./ports.ts";
-import { need } from "./programs.ts";
+import { FIND_CHROMIUM, need } from "./programs.ts";
 import { makeProject } from "./project.ts";
 
-export const chromiumPath = () => execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim();
+export const chromiumPath = () => execFileSync("sh", ["-c", FIND_CHROMIUM], { encoding: "utf8" }).trim();
 
 /** Serves `public/`, with `index.html` at the root. */
 const serverOn = (port) => `import fs from "node:fs";

@@ -8,10 +8,13 @@ export const TOOLCHAINS = {
   JAVA_TOOL_OPTIONS: "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
 };
 
+/** The headless shell is the build that Playwright picks by itself. */
+export const FIND_CHROMIUM = "command -v chromium-headless-shell || command -v chromium";
+
 const PROBES = {
   actionlint: ["actionlint", "-version"],
   bubblewrap: ["bwrap", "--ro-bind", "/", "/", "--unshare-net", "true"],
-  chromium: ["chromium", "--version"],
+  chromium: ["sh", "-c", FIND_CHROMIUM],
   go: ["go", "version"],
   cargo: ["cargo", "--version"],
   // test/support/maven/warm.sh downloads the plugins.

@@ -7,7 +7,15 @@ import { ancestors, findOnPath } from "../../suites/programs.ts";
 import type { Stage } from "./stage.ts";
 
 const PLAYWRIGHT = "@playwright/test";
-const BROWSERS = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "microsoft-edge"];
+/** The headless shell comes first: it is much quicker to start. */
+const BROWSERS = [
+  "chromium-headless-shell",
+  "chromium",
+  "chromium-browser",
+  "google-chrome",
+  "google-chrome-stable",
+  "microsoft-edge",
+];
 const MAC_CHROME = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome";
 
 export const SHOP_PAGE = "public/index.html";
