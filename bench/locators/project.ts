@@ -1,12 +1,13 @@
-import { execFileSync, spawnSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { packageRoot } from "../../src/base/install.ts";
 import { locatorNotesEnv, readLocatorNotes } from "../../src/suites/playwright/locator-notes.ts";
 import type { TestNotes } from "../../src/suites/runtime/locator-notes.ts";
+import { chromiumPath } from "../../test/support/playwright.ts";
 
-export const executablePath = execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim();
+export const executablePath = chromiumPath();
 
 /** Runs Playwright on these files, with or without the notes that Fairgreen's runs take. Each test must end as it expects. */
 export function runPlaywright(

@@ -14,7 +14,7 @@ export const FIND_CHROMIUM = "command -v chromium-headless-shell || command -v c
 const PROBES = {
   actionlint: ["actionlint", "-version"],
   bubblewrap: ["bwrap", "--ro-bind", "/", "/", "--unshare-net", "true"],
-  chromium: ["sh", "-c", FIND_CHROMIUM],
+  chromium: ["sh", "-c", `"$(${FIND_CHROMIUM})" --version`],
   go: ["go", "version"],
   cargo: ["cargo", "--version"],
   // test/support/maven/warm.sh downloads the plugins.
