@@ -1,6 +1,8 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { Git } from "../src/repo/git.ts";
 import { runProcess } from "../src/sandbox/process.ts";
 import { makeProject, scratchFolder } from "./support/project.ts";
@@ -26,6 +28,23 @@ test.for([
   expect(result.end).toBe(end);
   const pid = Number(fs.readFileSync(path.join(folder, "pid"), "utf8"));
   await vi.waitFor(() => expect(isRunning(pid)).toBe(false), 20_000);
+});
+
+test("a descendant listed in group 0 does not make init's children ours", async () => {
+  const folder = scratchFolder();
+  const bystander = spawn("sleep", ["600"], { detached: true });
+  const ended = once(bystander, "exit");
+  // The table names no live group but the command's and the bystander's, so a wrong kill hits nothing else.
+  const table = `1 0 0\n${bystander.pid} 1 ${bystander.pid}\n$leader 9999998 $leader\n9999999 $leader 0`;
+  const ps = `#!/bin/sh\ncd "${folder}"; leader=$(cat pid); echo "${table}" | tee listed`;
+  fs.writeFileSync(path.join(folder, "ps"), ps, { mode: 0o755 });
+  vi.stubEnv("PATH", `${folder}:${process.env.PATH}`);
+  onTestFinished(() => vi.unstubAllEnvs());
+
+  await shell("echo $$ > pid; sleep 600", folder, 1000);
+  bystander.kill("SIGTERM");
+  expect(fs.existsSync(path.join(folder, "listed"))).toBe(true);
+  expect(await ended).toEqual([null, "SIGTERM"]);
 });
 
 test("a flood of output keeps its two ends", async () => {

@@ -1,10 +1,13 @@
 import { spawn, spawnSync } from "node:child_process";
 import type { Socket } from "node:net";
 
-/** Adds the groups of these groups' descendants, since a runner puts its servers and browsers in groups of their own. */
+/**
+ * Adds the groups of these groups' descendants, since a runner puts its servers and browsers in groups of their own.
+ * Groups 0 and 1 are init's. One such row among the descendants would bring in every process on the machine.
+ */
 const WITH_DESCENDANTS = `
   BEGIN { split(groups, given, " "); for (n in given) isOurs[given[n]] = 1 }
-  { parent[$1] = $2; group[$1] = $3 }
+  $3 > 1 { parent[$1] = $2; group[$1] = $3 }
   END {
     do {
       grew = 0
