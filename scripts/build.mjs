@@ -24,6 +24,8 @@ const product = {
     "node-llama-cpp",
     "ai",
     "@ai-sdk/*",
+    "@openrouter/*",
+    "undici",
     "@pydantic/genai-prices",
     "pg",
     "bullmq",
