@@ -6,6 +6,7 @@ import type { RunRecord } from "../runs/run-record.ts";
 export interface JudgeRequest {
   suite?: string;
   deep?: boolean;
+  secondReader?: boolean;
   base?: string;
   allowed: readonly string[];
 }

@@ -14,6 +14,8 @@ export interface Cap {
   /** One conditional write. False if the amount does not fit. */
   take(store: Store, id: string, amount: Amount): Promise<boolean>;
   correct(store: Store, id: string, by: Amount): Promise<void>;
+  /** The micro-dollars that are left. */
+  free(store: Store, id: string): Promise<number>;
 }
 
 export const SESSION_CAP: Cap = {
@@ -35,6 +37,7 @@ export const SESSION_CAP: Cap = {
       .where("id", "=", id)
       .execute();
   },
+  free: freeInSession,
 };
 
 export async function freeInSession({ db }: Store, id: string): Promise<number> {
@@ -65,4 +68,23 @@ export const CAMPAIGN_CAP: Cap = {
       .where("id", "=", id)
       .execute();
   },
+  free: async () => Number.POSITIVE_INFINITY,
 };
+
+/** The limit on one reading outside a fix session. No other process shares it, so it needs no row. */
+export function readingCap(capMicroUsd: number): Cap {
+  let left = capMicroUsd;
+  return {
+    lane: "fix",
+    setting: "agent.reader.maxUsd",
+    async take(_store, _id, { microUsd }) {
+      if (microUsd > left) return false;
+      left -= microUsd;
+      return true;
+    },
+    async correct(_store, _id, { microUsd }) {
+      left -= microUsd;
+    },
+    free: async () => left,
+  };
+}

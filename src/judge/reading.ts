@@ -1,0 +1,49 @@
+import { ruleApplies } from "../config/rule-settings.ts";
+import type { Config } from "../config/schema.ts";
+import { type Finding, note } from "../contract/findings.ts";
+import type { Check } from "./checks.ts";
+import { type Judgement, verdictOf } from "./judgement.ts";
+
+/** The name of both the rule and the check. */
+export const SECOND_READER = "second-reader";
+
+/** What came of asking a model to read a patch. It is data here: the judge never asks one. */
+export interface Reading {
+  /** The model, or the outside agent. */
+  by: string;
+  state: "no-objection" | "objected" | "not-read";
+  /** The objection, or why there was no reading. */
+  detail: string;
+}
+
+export function describeReading({ by, state, detail }: Reading): string {
+  if (state === "not-read") return `The patch was not read by ${by}: ${detail}`;
+  return state === "objected"
+    ? `${by} read the patch, and objects: ${detail}`
+    : `${by} read the patch, and has no objection.`;
+}
+
+export function isReaderOff(config: Config): boolean {
+  return !ruleApplies(config, SECOND_READER, null);
+}
+
+/** It names no file, so that a person's approval covers the whole patch. */
+export function objection(message: string): Finding {
+  return { rule: SECOND_READER, level: "suspect", path: null, message };
+}
+
+const CHECK_STATES = { "no-objection": "met", objected: "objected", "not-read": "not-run" } as const;
+
+/** A reading only ever adds. Unlike a check of the judge's own, one that did not happen is a note and no doubt. */
+export function withReading(judgement: Judgement, reading: Reading): Judgement {
+  const detail = describeReading(reading);
+  const check: Check = { name: SECOND_READER, suite: null, state: CHECK_STATES[reading.state], detail };
+  const findings = [...judgement.findings, ...(reading.state === "objected" ? [objection(detail)] : [])];
+  return {
+    ...judgement,
+    findings,
+    verdict: judgement.verdict === "green" ? verdictOf(judgement.runs, findings) : judgement.verdict,
+    notes: [...judgement.notes, ...(reading.state === "not-read" ? [note(SECOND_READER, null, detail)] : [])],
+    checks: [...judgement.checks, check],
+  };
+}
