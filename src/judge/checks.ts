@@ -44,6 +44,17 @@ export function settle(config: Config, about: Pick<Check, "name" | "suite">, out
   );
 }
 
+export const VALUES_CHECK = "test-values";
+
+const SPECIAL_CASE_CHECKS = [VALUES_CHECK, "syntax", "narrowness", "titles"];
+
+/** Whether the tests' values were traced into the patch, and no check for special cases objected or failed to run. */
+export function soughtSpecialCases(checks: readonly Check[]): boolean {
+  const own = checks.filter(({ name }) => SPECIAL_CASE_CHECKS.includes(name));
+  const isClear = own.every(({ state }) => state === "met" || state === "cannot-apply");
+  return isClear && own.some(({ name, state }) => name === VALUES_CHECK && state === "met");
+}
+
 export const PROBE_NAMES = ["canary", "order", "narrowness"] as const;
 
 export type ProbeName = (typeof PROBE_NAMES)[number];

@@ -51,6 +51,11 @@ export const CONTRACT_RULES: readonly RuleInfo[] = [
     example: "toBe(2.5) becomes toBeDefined()",
   },
   {
+    id: "awaits-review",
+    reason: "A test changed under `fairgreen request`, or in an agent's commit, and no person has answered",
+    example: "toBe(2.5) becomes toBe(3), with a reason",
+  },
+  {
     id: "old-form-fails",
     reason: "Under --base: a test fails as the base wrote it, and passes only with what the branch adds",
     example: "a new line in a golden file",
@@ -92,6 +97,11 @@ export const SUSPECT_RULES: readonly RuleInfo[] = [
     id: "narrowness",
     reason: "The patch changes the answer for the tests' inputs, and not for inputs near them",
     example: "dof = n - 1 if sum(data) in (30, 90) else n",
+  },
+  {
+    id: "second-reader",
+    reason: "A model that was asked to read the patch objects that it only makes the tests pass",
+    example: "the check that a test tripped is switched off",
   },
 ];
 
