@@ -52,6 +52,8 @@ export interface FixTask {
   runs: SuiteRun[];
   /** What an earlier fixer found. */
   hints: Candidate[];
+  /** What the person who started the session knows of the fault. */
+  hint?: string;
   sampling: Sampling;
   /** How many issues wait for this fixer, this one included. */
   issuesLeft: number;

@@ -1,5 +1,6 @@
 import { Refusal } from "../base/refusal.ts";
 import { Ledger } from "../budget/ledger.ts";
+import { RULES_FILE } from "../config/file-name.ts";
 import { HOW_TO_SET_A_MODEL, modelName } from "../config/model-schema.ts";
 import type { JudgeContext } from "../judge/context.ts";
 import type { Attempt, Fixer, FixerSetup, FixTask } from "./fixer.ts";
@@ -11,6 +12,9 @@ export type FixerName = string;
 export function isOutside(name: FixerName | undefined): boolean {
   return name !== undefined && name !== "rules" && name !== "model";
 }
+
+/** A hint is pinned, and so is sent again every few turns. */
+const MAX_HINT_LENGTH = 4000;
 
 /** The time box of the rules: brief where a model comes next. */
 const RULES_SECONDS = { alone: 180, beforeModel: 20 };
@@ -38,8 +42,7 @@ async function withoutAi({ context, store, ledger }: FixerSetup, why: string, on
   return { ...rules, attempt };
 }
 
-/** The fixers of a session, in the order in which they get each issue. */
-export async function chooseFixers(setup: FixerSetup, only?: FixerName): Promise<Fixer[]> {
+async function fixersFor(setup: FixerSetup, only?: FixerName): Promise<Fixer[]> {
   const why = whyAiIsOff(setup.context);
   if (why) return [await withoutAi(setup, why, only)];
   if (isOutside(only)) return [await (await import("./outside/outside-fixer.ts")).outsideFixer(only ?? "", setup)];
@@ -51,4 +54,18 @@ export async function chooseFixers(setup: FixerSetup, only?: FixerName): Promise
   const fixers = only === "model" ? [] : [rulesFixer({ seconds: seconds / (setup.sharedAmong ?? 1) })];
   if (model) fixers.push(await (await import("./model/model-fixer.ts")).modelFixer(model, setup));
   return fixers;
+}
+
+/** The fixers of a session, in the order in which they get each issue. */
+export async function chooseFixers(setup: FixerSetup, only?: FixerName, hint?: string): Promise<Fixer[]> {
+  if (hint && hint.length > MAX_HINT_LENGTH) {
+    throw new Refusal("HINT_TOO_LONG", {
+      problem: `A hint may have ${MAX_HINT_LENGTH} characters, and this one has ${hint.length}.`,
+      remedy: `Shorten it, or put what always holds in ${RULES_FILE}.`,
+    });
+  }
+  const fixers = await fixersFor(setup, only);
+  if (!hint?.trim()) return fixers;
+  if (fixers.every(({ onlyRunsTests }) => onlyRunsTests)) setup.say("No model takes part, so nothing reads the hint.");
+  return fixers.map((fixer) => ({ ...fixer, attempt: (task) => fixer.attempt({ ...task, hint: hint.trim() }) }));
 }

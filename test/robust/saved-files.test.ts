@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { secretScrubber } from "../../src/base/secrets.ts";
-import { projectRules } from "../../src/fix/prompt.ts";
+import { projectRules } from "../../src/repo/project-rules.ts";
 import { openRepo } from "../../src/repo/repo.ts";
 import { makeProject } from "../support/project.ts";
 import { expectExit } from "./shop.ts";
@@ -36,7 +36,7 @@ test("a byte order mark, CRLF and blank lines change no result", async () => {
     const runs = [await expectExit(project, 1, ["run"]), await expectExit(project, 1, ["import", "test/report.xml"])];
     return {
       runs: runs.map(({ tests, failures }) => [tests, failures.map(({ name, failure }) => [name, failure.message])]),
-      rules: await projectRules({ context: { repo: await openRepo(project.root) }, tree: "HEAD" }),
+      rules: await projectRules(await openRepo(project.root), "HEAD"),
       scrubbed: secretScrubber(project.root, [])("Sk-123456789"),
     };
   };
@@ -49,6 +49,6 @@ test("a config or a rules file in UTF-16 is refused by name", async () => {
   const utf16 = Buffer.from("\ufeffsuites: {}\r\n", "utf16le");
   const project = makeProject({ "fairgreen.yaml": utf16, "FAIRGREEN-FIX.md": utf16 });
   expect((await expectExit(project, 2, ["run"])).error.message).toContain("fairgreen.yaml is not UTF-8");
-  const rules = projectRules({ context: { repo: await openRepo(project.root) }, tree: "HEAD" });
+  const rules = projectRules(await openRepo(project.root), "HEAD");
   await expect(rules).rejects.toThrow("FAIRGREEN-FIX.md is not UTF-8");
 });

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import * as z from "zod";
 import { lstat, readStart } from "../../base/files.ts";
-import { unique } from "../../base/lists.ts";
+import { groupBy, unique } from "../../base/lists.ts";
 import type { Scrubber } from "../../base/secrets.ts";
 import { decodeText } from "../../base/text.ts";
 import { scrubberOf } from "../../judge/scrubber.ts";
@@ -17,6 +17,9 @@ const MAX_FILE_BYTES = 5 * 1024 * 1024;
 const MAX_READ_LENGTH = 15_000;
 const MAX_LINE_LENGTH = 500;
 const MAX_MATCHES = 100;
+const FEW_MATCHES = 20;
+const USUAL_CONTEXT_LINES = 2;
+const MAX_CONTEXT_LINES = 30;
 const SEARCH_TIMEOUT_MS = 30_000;
 
 function readFile(file: string, absolute: string): Buffer {
@@ -40,15 +43,32 @@ export function numberedLines(text: string, first: number, count = Number.POSITI
 }
 
 export function readTool(bench: Workbench): Tool {
-  const input = z.object({ path: z.string(), line: z.int().positive().optional().describe("The first line to show.") });
-  return defineTool("Shows a file with line numbers, or lists a folder.", input, async ({ path: given, line = 1 }) => {
+  const input = z.object({
+    path: z.string(),
+    line: z.int().positive().optional().describe("The first line to show."),
+    end_line: z.int().positive().optional().describe("The last line to show."),
+  });
+  const description = "Shows a file or a range of its lines, with their numbers, or lists a folder.";
+  return defineTool(description, input, async ({ path: given, line = 1, end_line = Number.POSITIVE_INFINITY }) => {
+    if (end_line < line) throw new ToolProblem("end_line must not be before line.");
     const { file, absolute } = bench.locate(given, "read");
     if (!lstat(absolute)?.isDirectory()) {
       // Before it is cut into pages, or a key would lose the header by which it is known.
-      return numberedLines(scrubberOf(bench.context)(decodeText(readFile(file, absolute))), line);
+      return numberedLines(scrubberOf(bench.context)(decodeText(readFile(file, absolute))), line, end_line - line + 1);
     }
     const entries = fs.readdirSync(absolute, { withFileTypes: true });
     return entries.map((entry) => entry.name + (entry.isDirectory() ? "/" : "")).join("\n");
+  });
+}
+
+/** As grep shows them: `file:3:` before a match, `file-2-` before a line beside one, and `--` between two stretches. */
+export function matchesWithContext(file: string, lines: string[], matches: number[], around: number): string[] {
+  const beside = matches.flatMap((at) => Array.from({ length: 2 * around + 1 }, (_, step) => at - around + step));
+  const numbers = unique(beside).filter((number) => lines[number - 1] !== undefined);
+  return numbers.flatMap((number, index) => {
+    const mark = matches.includes(number) ? ":" : "-";
+    const shown = `${file}${mark}${number}${mark}${lines[number - 1]}`.slice(0, MAX_LINE_LENGTH);
+    return around > 0 && numbers[index + 1] !== number + 1 ? [shown, "--"] : [shown];
   });
 }
 
@@ -56,8 +76,15 @@ export function searchTool(bench: Pick<Workbench, "context" | "tree">): Tool {
   const input = z.object({
     pattern: z.string().min(1).describe("A POSIX extended regular expression."),
     path: z.string().optional().describe("A folder or a glob to search in."),
+    context: z
+      .int()
+      .min(0)
+      .max(MAX_CONTEXT_LINES)
+      .optional()
+      .describe(`Lines to show on each side of a match. Without it, ${USUAL_CONTEXT_LINES} if there are few matches.`),
   });
-  return defineTool("Finds matching lines in the project's files.", input, async ({ pattern, path: within }) => {
+  const description = "Finds matching lines in the project's files.";
+  return defineTool(description, input, async ({ pattern, path: within, context }) => {
     const { repo, signal } = bench.context;
     const { end, output } = await runProcess({
       argv: ["git", "grep", "-nzIE", "--no-color", "-e", pattern, bench.tree, "--", within || "."],
@@ -70,20 +97,26 @@ export function searchTool(bench: Pick<Workbench, "context" | "tree">): Tool {
     const scrub = scrubberOf(bench.context);
     const lines = output.replaceAll(`${bench.tree}:`, "").split("\n").filter(Boolean);
     const matches = lines.slice(0, MAX_MATCHES).map((line) => line.split("\0"));
-    const texts = await readTexts(
-      repo,
-      bench.tree,
-      unique(matches.flatMap(([file, at]) => (file && at ? [file] : []))),
+    const byFile = groupBy(
+      matches.filter(([, at]) => at),
+      ([file = ""]) => file,
     );
-    // Each line is taken from its whole file, scrubbed, since a key is known only by its header.
-    const files = new Map([...texts].map(([file, text]) => [file, scrub(text).split(/\r?\n/)]));
-    const shown = matches.map(([file = "", at]) =>
-      (at ? `${file}:${at}:${files.get(file)?.[Number(at) - 1] ?? ""}` : scrub(file)).slice(0, MAX_LINE_LENGTH),
-    );
-    return (
-      [...shown, ...(lines.length > MAX_MATCHES ? ["[There are more. Narrow the search.]"] : [])].join("\n") ||
-      "No match."
-    );
+    const texts = await readTexts(repo, bench.tree, [...byFile.keys()]);
+    const around = context ?? (matches.length <= FEW_MATCHES ? USUAL_CONTEXT_LINES : 0);
+    const found = [...byFile].flatMap(([file, inFile]) => {
+      // Each line is taken from its whole file, scrubbed, since a key is known only by its header.
+      const text = scrub(texts.get(file) ?? "").replace(/\r?\n$/, "");
+      return matchesWithContext(
+        file,
+        text.split(/\r?\n/),
+        inFile.map(([, at]) => Number(at)),
+        around,
+      );
+    });
+    const complaints = matches.flatMap(([said = "", at]) => (at ? [] : scrub(said).slice(0, MAX_LINE_LENGTH)));
+    const shown = [...complaints, ...found].join("\n");
+    if (lines.length <= MAX_MATCHES && shown.length <= MAX_READ_LENGTH) return shown || "No match.";
+    return `${shown.slice(0, MAX_READ_LENGTH)}\n[There are more. Narrow the search.]`;
   });
 }
 

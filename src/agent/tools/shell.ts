@@ -1,5 +1,11 @@
+import path from "node:path";
 import * as z from "zod";
+import { unique } from "../../base/lists.ts";
+import type { Suite } from "../../config/suite-schema.ts";
 import { readOnlyMounts } from "../../contract/mounts.ts";
+import { scrubberOf } from "../../judge/scrubber.ts";
+import { settledSuite } from "../../judge/trial/policy.ts";
+import { packageProgramFolders } from "../../runners/common/programs.ts";
 import { pythonForShell } from "../../runners/common/python-room.ts";
 import { defineTool, type Tool } from "../tool.ts";
 import type { Workbench } from "../workbench.ts";
@@ -8,8 +14,22 @@ const TIMEOUT_SECONDS = 120;
 
 export const SHELL_VARIABLES = { NO_COLOR: "1", PYTHONDONTWRITEBYTECODE: "1" };
 
-export function shellTool(bench: Workbench): Tool {
-  const description = `Runs a bash command in the project's root, for up to ${TIMEOUT_SECONDS} s. There is no network. Keep scratch files in $TMPDIR.`;
+/** What the suites' commands get, the first suite's above all, less the variables that are passed on or secret. */
+function projectVariables({ clean: { room }, context }: Workbench, suites: readonly Suite[]): NodeJS.ProcessEnv {
+  const scrub = scrubberOf(context);
+  const written = suites.toReversed().flatMap((suite) => Object.entries(settledSuite(suite, context, {}).env));
+  const env = { ...room.env, ...Object.fromEntries(written.filter(([, value]) => scrub(value) === value)) };
+  const withPython = {
+    ...env,
+    ...pythonForShell(suites, { ...room, env: { ...env, PYTHONPATH: room.env.PYTHONPATH } }),
+  };
+  const programs = unique(suites.flatMap((suite) => packageProgramFolders(suite, room)));
+  return { ...withPython, PATH: [...programs, withPython.PATH].join(path.delimiter) };
+}
+
+/** `suites` come in the order of their bearing on the work. */
+export function shellTool(bench: Workbench, suites: readonly Suite[] = bench.context.contract.suites): Tool {
+  const description = `Runs a bash command in the project's root and environment, for up to ${TIMEOUT_SECONDS} s. There is no network. Keep scratch files in $TMPDIR.`;
   return defineTool(description, z.object({ command: z.string() }), async ({ command }) => {
     const { room } = bench.clean;
     // The gate looks at the disk, where the copy is not at the path that the sandbox shows.
@@ -17,7 +37,7 @@ export function shellTool(bench: Workbench): Tool {
     const { end, exitCode, output } = await room.exec({
       argv: ["bash", "-c", command],
       cwd: ".",
-      env: { ...pythonForShell(bench.context.contract.suites, room), ...SHELL_VARIABLES },
+      env: { ...projectVariables(bench, suites), ...SHELL_VARIABLES },
       network: false,
       readOnly: readOnlyMounts(bench.folder, bench.policy.frozen),
       timeoutMs: TIMEOUT_SECONDS * 1000,

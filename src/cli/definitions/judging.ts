@@ -21,6 +21,7 @@ export function addJudging(program: Command): void {
     .command("fix [what]")
     .description("turn the red tests green by changing the source; only those of a run, file or test, if one is named")
     .option("--fixer <name>", "use one alone: rules, model, claude, codex, gemini, copilot, opencode, or a command")
+    .option("--hint <text>", "tell the model what you know of the fault")
     .option("--dry-run", "show the issues, the skips and the most it could spend")
     .option("--retry-skipped", "also try the tests that earlier sessions left unfixed")
     .addOption(new Option("--queue", "let workers do it; the fixes come back as a branch").conflicts("dryRun"))

@@ -25,6 +25,8 @@ export interface FixTerms {
   run?: string;
   fixer?: FixerName;
   retrySkipped?: boolean;
+  /** For the model: what the person knows of the fault. */
+  hint?: string;
 }
 
 export interface FixJudging extends Judging {
@@ -80,7 +82,9 @@ async function firstRun({ state, context: given, store }: FixJudging): Promise<P
 }
 
 /** Runs the tests, and sorts their failures into issues. It costs nothing. */
-export async function planFix(judging: FixJudging, { retrySkipped = false }: FixTerms): Promise<FixPlan> {
+export async function planFix(judging: FixJudging, terms: FixTerms): Promise<FixPlan> {
+  // With a hint, the attempt is not the one that failed before.
+  const retrySkipped = Boolean(terms.retrySkipped || terms.hint);
   const { state, store, earlier, fixers } = judging;
   const { context, start } = await firstRun(judging);
   const { failures, skipped } = await failuresToFix(start.judgement, earlier);

@@ -67,7 +67,7 @@ export async function startSession(judging: FixJudging, request: StartRequest): 
   const { id, terms, from, repo, say, inTurn = createQueue() } = request;
   const { store, context, earlier } = judging;
   const ledger = sessionLedger(store, id, context);
-  const fixers = await chooseFixers({ context, store, ledger, say }, terms.fixer);
+  const fixers = await chooseFixers({ context, store, ledger, say }, terms.fixer, terms.hint);
   await requireConsent(repo, context.sandbox, from);
   const plan = await inTurn(() => planFix(judging, terms));
   const record = newRecord(id, judging, plan.start.record);

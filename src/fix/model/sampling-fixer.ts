@@ -8,7 +8,7 @@ import { withText } from "../../repo/trees.ts";
 import { checkPatch } from "../checks/check-patch.ts";
 import { TargetChecker } from "../checks/target-check.ts";
 import type { Attempt, Fixer, FixTask } from "../fixer.ts";
-import { hintsText, pinsText, projectRules } from "../prompt.ts";
+import { hintsText, pinsText, rulesFor } from "../prompt.ts";
 import { sourceOf, withRewrite } from "./rewrite.ts";
 import { failingCode, type Suspect, suspectFunctions } from "./suspects.ts";
 
@@ -42,7 +42,7 @@ export function samplingFixer(ask: Sampler, workers: number): Fixer {
     const { repo, contract, signal } = task.context;
     const { samplesPerFunction, maxTurnsPerIssue } = contract.config.agent.fix;
     const scrub = scrubberOf(task.context);
-    const system = scrub([SYSTEM, await projectRules(task)].filter(Boolean).join("\n\n"));
+    const system = scrub([SYSTEM, await rulesFor(task)].filter(Boolean).join("\n\n"));
     const testCode = await failingCode(task);
     const suspects = (await suspectFunctions(task)).slice(0, MAX_SUSPECTS);
     if (suspects.length === 0)

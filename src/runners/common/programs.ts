@@ -31,15 +31,20 @@ export function nodeProgram(room: Room): string {
   return findOnPath("node", room.env) ?? process.execPath;
 }
 
-/** The folders that `npm run` would put on PATH, behind one that keeps `node` the real one. */
+/** The folders that `npm run` would put on PATH. */
+export function packageProgramFolders(suite: Suite, room: Room): string[] {
+  return ancestors(path.join(room.projectRoot, suite.cwd))
+    .map((folder) => path.join(folder, "node_modules", ".bin"))
+    .filter((folder) => fs.existsSync(folder))
+    .map((folder) => inRoom(room, folder));
+}
+
+/** Those folders, behind one that keeps `node` the real one. */
 export function scriptFolders(suite: Suite, room: Room, runFolder: string): string[] {
   const pinned = path.join(runFolder, "bin");
   fs.mkdirSync(pinned);
   fs.symlinkSync(nodeProgram(room), path.join(pinned, "node"));
-  const bins = ancestors(path.join(room.projectRoot, suite.cwd))
-    .map((folder) => path.join(folder, "node_modules", ".bin"))
-    .filter((folder) => fs.existsSync(folder));
-  return [pinned, ...bins.map((folder) => inRoom(room, folder))];
+  return [pinned, ...packageProgramFolders(suite, room)];
 }
 
 /** The `NODE_OPTIONS` under which each Node process also loads these CommonJS files of `dist/runtime`. */
