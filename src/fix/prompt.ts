@@ -15,7 +15,7 @@ const MAX_HINT_LENGTH = 2000;
 const MAX_PAGE_LENGTH = 6000;
 const EXCERPT_LINES = 40;
 
-const WITH_OUR_TOOLS = `- After each turn that changes a file, the failing tests are run and you are told the result. Once they pass and the judge agrees, the work ends at once, so leave no debugging output or scratch files in the project.
+const WITH_OUR_TOOLS = `- After each turn that changes a file, the failing tests are run and you are told the result. Once they pass, finish the change: update its callers, and remove debugging output and scratch files. Then answer without a tool call, saying what you changed, and the judge rules.
 - If no honest change can pass (tests contradict each other or the spec, a service is missing), call give-up and say why. That is a good outcome, and far better than a trick.`;
 
 const instructions = (
