@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { findOnPath } from "../src/runners/common/programs.ts";
 import { BUGGY, FILES, FIXED, linkPrograms, runProgram, TEST, testOf } from "./hooks/agent.ts";
@@ -103,16 +104,19 @@ test.for([
   expect((await scripted(script, { agent }).fix()).issues).toMatchObject([{ outcome: "unfixed", ...issue }]);
 });
 
-test("parallel agents share the cap, and each is stopped when its stream reaches its share", async () => {
-  const project = scripted(`turn("Thinking", Number(process.env.FAIRGREEN_ALLOWANCE_USD) + 0.01); ${HANG}`, {
+test("parallel agents together pass the cap by no more than a call, counting those in flight", async () => {
+  let calls = 0;
+  const model = await startModel(() => sleep(300, say(`Call ${++calls}.`)));
+  const call = `fetch("${model.origin}/chat/completions", { method: "POST", body: "{}" })`;
+  const project = scripted(`(async () => { for (;;) await ${call}.then(() => turn("Thinking", 0.3)); })();`, {
     files: { "test/half.test.js": testOf("half", "lib.third(9), 3") },
     agent: { fix: { maxBudgetUsd: 1 } },
   });
   const session = await project.fix();
 
   expect(session.issues).toMatchObject([{ outcome: "budget" }, { outcome: "budget" }]);
-  expect(session.spentUsd).toBeGreaterThanOrEqual(1);
-  expect(session.spentUsd).toBeLessThanOrEqual(1.02);
+  expect(calls).toBeLessThanOrEqual(4);
+  expect(session.spentUsd).toBeGreaterThanOrEqual(0.3);
   expect(session.spendUnknown).toBeUndefined();
 });
 

@@ -2,7 +2,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { errorCode } from "../base/refusal.ts";
 import type { Scrubber } from "../base/secrets.ts";
 import type { TokenUsage } from "../base/token-usage.ts";
-import { type Cap, freeInSession, SESSION_CAP } from "../store/spending/caps.ts";
+import { committedIn } from "../store/spending/calls.ts";
+import { type Cap, SESSION_CAP } from "../store/spending/caps.ts";
 import { committedOn, takeFromDay, today } from "../store/spending/day.ts";
 import { holdEnd, isAnyHeld, keepHolding } from "../store/spending/holds.ts";
 import { newId, now, type Store } from "../store/store.ts";
@@ -44,6 +45,8 @@ export interface Charge {
 /** For a ledger that spends beside other processes. */
 export interface Sharing {
   maxUsdPerDay: number | undefined;
+  /** The most that one heal spends, as for one fix session. */
+  maxBudgetUsd: number;
   /** Ends a wait for their calls. */
   signal: AbortSignal;
   scrub: Scrubber;
@@ -56,6 +59,7 @@ interface NoRoom {
   mayOpen: boolean;
 }
 
+const BUDGET_SETTING = "agent.fix.maxBudgetUsd";
 const DAY_SETTING = "agent.maxUsdPerDay";
 const LOOK_AGAIN_MS = 250;
 
@@ -82,7 +86,8 @@ export class Ledger {
   }
 
   private get ownSetting(): string {
-    return `agent.${this.cap.lane}.${this.cap.setting}`;
+    const { lane, setting } = this.cap;
+    return setting.startsWith("agent.") ? setting : `agent.${lane}.${setting}`;
   }
 
   /** By this process. */
@@ -91,12 +96,21 @@ export class Ledger {
     return [...this.spent.values()].reduce((sum, amount) => sum + amount, 0);
   }
 
-  /** What a fix session could reserve now. */
+  /** What could be reserved now. */
   async freeMicroUsd(): Promise<number> {
-    const inSession = await freeInSession(this.store, this.sessionId ?? "");
-    return this.dayCap === undefined
-      ? inSession
-      : Math.min(inSession, this.dayCap - (await committedOn(this.store, today())));
+    const { store, dayCap } = this;
+    return Math.min(
+      await this.cap.free(store, this.sessionId ?? ""),
+      await this.freeOfBudget(store),
+      dayCap === undefined ? Number.POSITIVE_INFINITY : dayCap - (await committedOn(store, today())),
+    );
+  }
+
+  /** A heal's own cap is in tokens, so its dollars are summed from its calls. */
+  private async freeOfBudget(store: Store): Promise<number> {
+    const { cap, sharing, sessionId } = this;
+    if (cap.lane === "fix" || !sharing) return Number.POSITIVE_INFINITY;
+    return toMicroUsd(sharing.maxBudgetUsd) - (await committedIn(store, sessionId ?? ""));
   }
 
   /**
@@ -137,6 +151,7 @@ export class Ledger {
     if (sessionId === null) return { limit: this.ownSetting, mayOpen: false };
     // A conditional write that fails locks nothing.
     await cap.correct(locked, sessionId, { microUsd: 0, tokens: 0 });
+    if (microUsd > (await this.freeOfBudget(locked))) return noRoom(BUDGET_SETTING, sessionId);
     if (!(await cap.take(locked, sessionId, { microUsd, tokens }))) return noRoom(this.ownSetting, sessionId);
     if (await takeFromDay(locked, day, microUsd, this.dayCap)) {
       return { ...call, day, id: await this.insert(locked, call, "reserved", null) };

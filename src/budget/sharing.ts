@@ -5,6 +5,7 @@ import type { Sharing } from "./ledger.ts";
 export function sharingIn(context: JudgeContext): Sharing {
   return {
     maxUsdPerDay: context.contract.config.agent.maxUsdPerDay,
+    maxBudgetUsd: context.contract.config.agent.fix.maxBudgetUsd,
     signal: context.signal,
     scrub: scrubberOf(context),
   };

@@ -1,23 +1,28 @@
 import { globSync } from "tinyglobby";
-import type { Workbench } from "../../agent/workbench.ts";
+import { lstat } from "../../base/files.ts";
 import { toUsd } from "../../budget/money.ts";
 import type { Action, ClientReport } from "../../clients/driver.ts";
 import { PROMPT_VARIABLE } from "../../clients/facts.ts";
 import { inRoom } from "../../runners/common/programs.ts";
 import type { ProcessResult } from "../../sandbox/process.ts";
+import type { Workbench } from "../workbench.ts";
 import type { AgentRoom } from "./agent-room.ts";
 import type { OutsideAgent } from "./find-agent.ts";
 import { JsonLines, readLeniently } from "./json-lines.ts";
 import type { Meter } from "./meter.ts";
 
-const POLL_MS = 250;
+/** Far less than a model takes to answer, so that no call goes by unseen. */
+const POLL_MS = 25;
 
 interface RunOrder {
   agent: OutsideAgent;
   bench: Workbench;
   agentRoom: AgentRoom;
+  readOnly: readonly string[];
   meter: Meter;
   limits: { microUsd: number; turns: number; timeoutMs: number };
+  /** Asked after each call that the client reports. */
+  mayGoOn(): boolean;
   onTurn(said: string, actions: Action[]): void;
   onAction(action: Action): void;
 }
@@ -33,6 +38,7 @@ export class ClientRun {
   private readonly stopper = new AbortController();
   private readonly transcriptLines: JsonLines<ClientReport>;
   private session: string | null = null;
+  private transcriptFile: string | undefined;
 
   constructor(private readonly order: RunOrder) {
     this.transcriptLines = new JsonLines((record) => order.agent.driver.transcript?.read(record) ?? []);
@@ -52,7 +58,7 @@ export class ClientRun {
   }
 
   private see(reports: ClientReport[]): void {
-    const { meter, limits, agent } = this.order;
+    const { meter, mayGoOn } = this.order;
     for (const report of reports) {
       meter.see(report);
       if (report.type === "session") this.session = report.id;
@@ -60,7 +66,7 @@ export class ClientRun {
       if (report.type === "problem") this.problem = report.text;
       if (report.type === "turn") this.takeTurn(report.id, report.actions);
     }
-    if (reports.length > 0 && !agent.driver.keepsAllowance && meter.microUsd >= limits.microUsd) this.stopper.abort();
+    if (reports.some(({ type }) => type === "usage") && !mayGoOn()) this.stopper.abort();
   }
 
   private readTranscript(): void {
@@ -68,8 +74,13 @@ export class ClientRun {
     const { transcript } = agent.driver;
     if (!transcript || this.session === null) return;
     const cwd = agentRoom.historyFolder(transcript.folder);
-    const [file] = globSync(transcript.glob(this.session), { cwd, absolute: true, followSymbolicLinks: false });
-    if (file) this.see(this.transcriptLines.follow(file));
+    if (!this.transcriptFile || !lstat(this.transcriptFile)?.isFile())
+      [this.transcriptFile] = globSync(transcript.glob(this.session), {
+        cwd,
+        absolute: true,
+        followSymbolicLinks: false,
+      });
+    if (this.transcriptFile) this.see(this.transcriptLines.follow(this.transcriptFile));
   }
 
   /** The prompt reaches the program as a file, so no shell or option parser ever reads it. */
@@ -93,7 +104,7 @@ export class ClientRun {
     const poll = setInterval(() => this.readTranscript(), POLL_MS);
     try {
       return await bench.clean.room.exec({
-        ...agentRoom.policy(),
+        ...agentRoom.policy(this.order.readOnly),
         argv: this.argv(),
         cwd: ".",
         timeoutMs: limits.timeoutMs,

@@ -49,6 +49,10 @@ export class Meter {
     return this.usages.reduce((sum, usage) => sum + (this.costOf(usage) ?? 0), 0);
   }
 
+  get dearestCall(): number {
+    return [...this.calls.values()].reduce((most, usage) => Math.max(most, this.costOf(usage) ?? 0), 0);
+  }
+
   /** Why the cost is not known; null if it is. */
   get gap(): string | null {
     const { usages } = this;

@@ -1,14 +1,14 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { SHELL_VARIABLES } from "../../agent/tools/shell.ts";
-import type { Workbench } from "../../agent/workbench.ts";
 import { isInside, lstat, readText, writeAtomically } from "../../base/files.ts";
 import type { ClientHome } from "../../clients/driver.ts";
 import { readOnlyMounts } from "../../contract/mounts.ts";
 import { isTooWide, programPaths } from "../../judge/trial/toolchains.ts";
 import { pythonForShell } from "../../runners/common/python-room.ts";
 import type { Mount, RoomPolicy } from "../../sandbox/layout.ts";
+import { SHELL_VARIABLES } from "../tools/shell.ts";
+import type { Workbench } from "../workbench.ts";
 import type { OutsideAgent } from "./find-agent.ts";
 
 const NETWORK_SETTINGS = /^((https?|all|no)_proxy|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|SHELL)$/i;
@@ -108,13 +108,13 @@ export class AgentRoom {
     return files.flatMap(programPaths).filter((file) => !isInside(root, file) && !isTooWide(file, root));
   }
 
-  policy(): RoomPolicy {
+  policy(readOnly: readonly string[]): RoomPolicy {
     const { bench, home } = this;
     const { login } = bench.context.contract.config.agent.outside;
     const named = login.map((file) => path.resolve(os.homedir(), file.replace(/^~\//, "")));
     return {
       network: true,
-      readOnly: readOnlyMounts(bench.folder, bench.policy.frozen),
+      readOnly: readOnlyMounts(bench.folder, readOnly),
       shown: [...(home ? [home.folder, ...(home.alsoReads ?? [])] : []), ...named],
       mounts: [
         ...named.map((file) => ({ source: file, target: file, writable: true })),
