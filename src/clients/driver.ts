@@ -56,4 +56,6 @@ export interface Driver {
   readUsageFile?(content: unknown): ClientReport[];
   /** It stops at the allowance by itself, and only then gives exact figures. */
   keepsAllowance?: boolean;
+  /** How it can pass the cap by more than one call, which is said before it starts. Null if it cannot. */
+  gapInCap: string | null;
 }

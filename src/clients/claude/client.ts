@@ -77,6 +77,7 @@ const driver: Driver = {
     alsoReads: [path.join(os.homedir(), ".claude.json")],
   }),
   keepsAllowance: true,
+  gapInCap: null,
 };
 
 export const claude: Client = {

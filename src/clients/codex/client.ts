@@ -89,6 +89,7 @@ const driver: Driver = {
     history: ["sessions", "archived_sessions"],
   }),
   transcript: { folder: "sessions", glob: (session) => `*/*/*/rollout-*${session}.jsonl`, read: readRollout },
+  gapInCap: "the calls of its subagents are not seen, nor those of a model with no known price",
 };
 
 export const codex: Client = {

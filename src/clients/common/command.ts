@@ -17,4 +17,8 @@ function read(event: unknown): ClientReport[] {
 }
 
 /** Any other program. It may report its turns and their cost, and need not. */
-export const command: Driver = { args: () => [], read };
+export const command: Driver = {
+  args: () => [],
+  read,
+  gapInCap: "only what it prints as the `usd` of each turn is counted",
+};

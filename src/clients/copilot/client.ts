@@ -60,6 +60,7 @@ const driver: Driver = {
     settings: ["settings.json", "mcp-config.json", "copilot-instructions.md", "agents", "hooks", "skills"],
     history: ["session-state"],
   }),
+  gapInCap: `it reports only at the end, takes no limit under ${MIN_CREDITS} cents, and has none with your own provider`,
 };
 
 export const copilot: Client = {

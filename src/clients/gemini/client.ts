@@ -60,6 +60,7 @@ const driver: Driver = {
     history: ["tmp", "history"],
   }),
   transcript: { folder: "tmp", glob: (session) => `*/chats/session-*${session.slice(0, 8)}.jsonl`, read: readChat },
+  gapInCap: "its side calls are seen only at the end, and those of a model with no known price never",
 };
 
 export const gemini: Client = {

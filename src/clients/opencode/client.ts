@@ -53,6 +53,7 @@ const driver: Driver = {
     settings: [],
     history: ["snapshot", "tool-output"],
   }),
+  gapInCap: "the calls of its subagents are not seen, nor those of a model with no known price",
 };
 
 export const opencode: Client = { hooks: { plugin: OPENCODE_PLUGIN }, driver };
