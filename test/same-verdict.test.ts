@@ -110,11 +110,15 @@ async function askPrograms(project, wrapper = []) {
   };
 }
 
-async function askApi(project) {
-  const { admin, stop } = await startServer(project);
+async function askApi(project, wrapper = []) {
+  const { admin, stop } = await startServer(project, { wrapper });
   const { id } = await admin.post("/runs", {});
   await expect.poll(async () => (await admin.get(`/jobs/${id}`)).state, { timeout: 120_000 }).toMatch(/done|parked/);
   const [{ verdict, source }] = (await admin.get("/runs?limit=1")).runs;
+  if (wrapper.length > 0) {
+    const { error } = await admin.post("/quarantines/release", { test: "label", reason: "Mended" });
+    expect(error.code).toBe("GIT_READ_ONLY");
+  }
   await stop();
   return source === "run" ? verdict : "no run";
 }
@@ -138,11 +142,11 @@ test.for(CASES)("$name is $verdict through every way to the judge", async (row) 
   });
 });
 
-test("where .git is read-only a quarantine still counts, nothing is spent, and no queue is stood in for", async (context) => {
+test("where .git is read-only a quarantine still counts, and nothing is spent or decided", async (context) => {
   need(context, "bubblewrap");
   const { project } = await arrange({ decide: quarantine });
   const git = path.join(project.root, ".git");
-  const wrapper = ["bwrap", "--dev-bind", "/", "/", "--ro-bind", git, git, "--cap-drop", "ALL"];
+  const wrapper = ["bwrap", "--dev-bind", "/", "/", "--ro-bind", git, git, "--cap-drop", "ALL", "--die-with-parent"];
   const inside = async (argv, input) =>
     JSON.parse((await runProgram([...wrapper, ...argv], { cwd: project.root, env: project.env, input })).stdout);
 
@@ -150,10 +154,11 @@ test("where .git is read-only a quarantine still counts, nothing is spent, and n
     run: "green",
     library: "green",
     fix: "green",
-    queuedFix: "GIT_READ_ONLY",
+    queuedFix: "green",
   });
+  expect(await askApi(project, wrapper)).toBe("green");
   expect((await inside(["fairgreen-hook", "claude", "stop"], "{}")).systemMessage).toMatch(/^Fairgreen: GREEN/);
-  expect((await inside(["fairgreen", "serve", "--port", "0", "--json"])).error.code).toBe("GIT_READ_ONLY");
+  expect((await inside(["fairgreen", "fix", "--queue", "--json"])).error.code).toBe("GIT_READ_ONLY");
   expect((await inside(["fairgreen", "fix", "--fixer", "model", "--json"])).error).toMatchObject({
     code: "AI_OFF",
     message: expect.stringContaining("read-only"),

@@ -24,9 +24,12 @@ function patchText(patch: string, paint: Paint): string {
 const applyCommand = (file: string): string => `git apply '${file.replaceAll("'", "'\\''")}'`;
 
 /** How to take the fixes of a queued session. */
-export function resultsText(results: { branch: string; patch: string }[]): string {
+export function resultsText(results: { branch: string | null; patch: string }[]): string {
   return results
-    .map(({ branch, patch }) => `Branch ${branch}. To take it into your files:\n  ${applyCommand(patch)}`)
+    .map(
+      ({ branch, patch }) =>
+        `${branch ? `Branch ${branch}. ` : ""}To take it into your files:\n  ${applyCommand(patch)}`,
+    )
     .join("\n");
 }
 

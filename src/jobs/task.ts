@@ -1,9 +1,9 @@
 import type { Queue } from "../base/queue.ts";
 import { Refusal } from "../base/refusal.ts";
-import type { JobEnding } from "../queue/lease.ts";
 import { Postponed } from "../queue/postponed.ts";
 import type { Invocation } from "../runs/invocation.ts";
 import type { Sandbox } from "../sandbox/isolation.ts";
+import type { JobEnding } from "../store/job-lease.ts";
 import type { JobRow } from "../store/schema/jobs.ts";
 import type { Jobs, Log } from "./jobs.ts";
 

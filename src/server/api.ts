@@ -1,5 +1,6 @@
 import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { Refusal } from "../base/refusal.ts";
+import { readOnlyRefusal } from "../jobs/jobs.ts";
 import { requireRole } from "../members/access.ts";
 import type { Caller } from "../members/tokens.ts";
 import { readJsonBody } from "./body.ts";
@@ -33,6 +34,8 @@ export function signedIn(site: Pick<ServerContext, "identify">): MiddlewareHandl
 async function answer(site: ServerContext, route: Route, http: Context<ApiEnv>): Promise<Response> {
   const caller = http.get("caller");
   requireRole(caller, route.role);
+  if (site.repo.isReadOnly && route.method !== "get" && !route.keepsNothing)
+    throw readOnlyRefusal("this would be lost");
   if (http.req.url.includes("%00")) throw invalidRequest("The address holds a NUL character.");
   const reply = await route.handle({
     ...site,

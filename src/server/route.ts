@@ -43,6 +43,8 @@ export interface Route<Query = unknown, Body = unknown, Reply extends z.ZodType 
   /** The least that may call it. */
   role: Role;
   summary: string;
+  /** It changes nothing that a person relies on later, so it works where `.git` is read-only. Every `get` does. */
+  keepsNothing?: true;
   query?: z.ZodType<Query> & z.ZodObject;
   body?: z.ZodType<Body>;
   /** For a body that is not JSON: its shape by media type. The handler reads it. */

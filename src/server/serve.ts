@@ -70,6 +70,8 @@ async function start(jobs: Jobs, options: ServeOptions): Promise<Serving> {
   const listensEverywhere = host === "0.0.0.0" || host === "::";
   const url = publicUrl?.origin ?? `http://${listensEverywhere ? "127.0.0.1" : hostInUrl}:${port}`;
   logger.info({ url, host, port }, "listening");
+  if (repo.isReadOnly)
+    logger.warn("`.git` is read-only: this server only runs and fixes, and lists only what ran here");
   return {
     url,
     port,
@@ -84,7 +86,7 @@ async function start(jobs: Jobs, options: ServeOptions): Promise<Serving> {
 }
 
 export async function serve(from: Invocation, options: ServeOptions): Promise<Serving> {
-  const jobs = await openJobs(from.cwd);
+  const jobs = await openJobs(from.cwd, { worksAlone: true });
   try {
     return await start(jobs, options);
   } catch (error) {

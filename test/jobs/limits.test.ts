@@ -6,7 +6,7 @@ import { nextFiring } from "../../src/config/timing.ts";
 import { retryJob } from "../../src/jobs/retry.ts";
 import { fireIfDue } from "../../src/jobs/schedules/schedules.ts";
 import { limitedBy } from "../../src/jobs/withheld.ts";
-import { JobLease } from "../../src/queue/lease.ts";
+import { JobLease } from "../../src/store/job-lease.ts";
 import { dueJobIds, insertJob, readFamily, readJob } from "../../src/store/jobs.ts";
 import { insertRun } from "../../src/store/runs.ts";
 import { appendEvents, readEvents } from "../../src/store/session-watch.ts";

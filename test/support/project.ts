@@ -68,8 +68,9 @@ export function makeProject(
       project.git("commit", "-qm", "Snapshot", "--allow-empty");
     },
     /** Starts the CLI. `done` gives the exit code and both streams. */
-    start(args, { cwd = ".", env: extra = {}, input = "" } = {}) {
-      const child = spawn(command[0], [...command.slice(1), ...args], {
+    start(args, { cwd = ".", env: extra = {}, input = "", wrapper = [] } = {}) {
+      const [program, ...words] = [...wrapper, ...command, ...args];
+      const child = spawn(program, words, {
         cwd: path.resolve(root, cwd),
         env: { ...baseEnv, ...extra },
       });

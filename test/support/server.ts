@@ -1,8 +1,8 @@
 import { onTestFinished } from "vitest";
 
 /** Starts `fairgreen serve` in a project, on a free port. It is stopped when the test ends. */
-export async function startServer(project, { args = [], env = {} } = {}) {
-  const { child, done } = project.start(["serve", "--port", "0", "--json", ...args], { env });
+export async function startServer(project, { args = [], env = {}, wrapper = [] } = {}) {
+  const { child, done } = project.start(["serve", "--port", "0", "--json", ...args], { env, wrapper });
   const stop = () => {
     child.kill("SIGTERM");
     return done;

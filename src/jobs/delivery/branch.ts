@@ -4,6 +4,7 @@ import type { Repo } from "../../repo/repo.ts";
 import { withPatch } from "../../repo/trees.ts";
 import type { Records } from "../../runs/records.ts";
 import { commitAt, obtainCommits } from "../git-transfer.ts";
+import { readOnlyRefusal } from "../jobs.ts";
 import type { BranchPatch, JobSource } from "../payloads.ts";
 
 /** The last line of a commit names the branch that it was made for. */
@@ -55,6 +56,7 @@ async function tryBranch(repo: Repo, branch: string, commit: string): Promise<bo
 
 /** Returns the branch's name. One that a person has checked out or committed to stays, and another is made beside it. */
 export async function putOnBranch(clone: Records, source: JobSource, parcel: BranchPatch): Promise<string> {
+  if (clone.repo.isReadOnly) throw readOnlyRefusal("no branch can be made");
   const commit = await commitPatch(clone, source, parcel);
   if (await tryBranch(clone.repo, parcel.branch, commit)) return parcel.branch;
   const beside = `${parcel.branch}-${commit.slice(0, 8)}`;

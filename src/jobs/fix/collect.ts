@@ -14,8 +14,8 @@ import { type Delivered, resultOf } from "../payloads.ts";
 export interface Collected {
   /** With its folder and its candidates' files in this clone. */
   session: SessionRecord;
-  /** `patch` is a file that `git apply` takes. */
-  results: { branch: string; patch: string }[];
+  /** `patch` is a file that `git apply` takes. There is no branch where `.git` is read-only. */
+  results: { branch: string | null; patch: string }[];
 }
 
 async function closedWith({ store }: Jobs, id: string): Promise<Delivered> {
@@ -47,7 +47,7 @@ export async function collectSession(jobs: Jobs, idPart: string): Promise<Collec
   const results: Collected["results"] = [];
   for (const parcel of parcels) {
     const patch = keep(`${path.posix.basename(parcel.branch)}.patch`, await store.blobs.get(parcel.patch));
-    results.push({ branch: await putOnBranch(jobs, source, parcel), patch });
+    results.push({ branch: repo.isReadOnly ? null : await putOnBranch(jobs, source, parcel), patch });
   }
   return { session, results };
 }

@@ -41,9 +41,11 @@ async function asOneBranch(task: Task, { plan, record, combination }: Ended): Pr
     message: commitMessage(`Fix ${fixed.length === 1 ? fixed[0]?.title : plural(fixed.length, "issue")}`, record),
     date: record.startedAt,
   };
-  const branch = await putOnBranch(task, plan.source, parcel);
-  if (record.queued) record.queued.branch = branch;
-  for (const issue of fixed.filter(({ patch }) => patch)) issue.delivery = { branch, url: null };
+  if (!task.repo.isReadOnly) {
+    const branch = await putOnBranch(task, plan.source, parcel);
+    if (record.queued) record.queued.branch = branch;
+    for (const issue of fixed.filter(({ patch }) => patch)) issue.delivery = { branch, url: null };
+  }
   return { parcels: [parcel], followUps: [], effects: async () => {} };
 }
 

@@ -48,7 +48,7 @@ function follower({ store }: Jobs, id: string, onEvent: FixRequest["onEvent"]): 
 
 /** `fix --queue --wait`. */
 export function queueFixAndWait(from: Invocation, { onEvent, ...terms }: FixRequest): Promise<FixResult & Collected> {
-  return withJobs(from.cwd, async (jobs) => {
+  const fixAndWait = async (jobs: Jobs): Promise<FixResult & Collected> => {
     const { id } = await enqueue(jobs, from, terms);
     from.say(
       `Queued session ${shortId(id)}. Ctrl-C ends only the wait; \`fairgreen sessions stop ${shortId(id)}\` stops it.`,
@@ -57,5 +57,6 @@ export function queueFixAndWait(from: Invocation, { onEvent, ...terms }: FixRequ
     const collected = await collectSession(jobs, id);
     const hasModel = isOutside(terms.fixer) || readConfig(jobs.repo).agent.model !== undefined;
     return { ...collected, hasModel, finalRun: (await loadRun(jobs.store, collected.session.finalRun)).record };
-  });
+  };
+  return withJobs(from.cwd, fixAndWait, { worksAlone: true });
 }

@@ -20,6 +20,7 @@ export const JOB_ROUTES = {
   startRun: route({
     method: "post",
     path: "/runs",
+    keepsNothing: true,
     role: "developer",
     summary: "Queue a run",
     status: 202,

@@ -18,6 +18,7 @@ export const SESSION_ROUTES = {
   startSession: route({
     method: "post",
     path: "/sessions",
+    keepsNothing: true,
     role: "developer",
     status: 202,
     summary: "Queue a fix session. The job's id is the session's",
@@ -57,6 +58,7 @@ export const SESSION_ROUTES = {
   stopSession: route({
     method: "post",
     path: "/sessions/{id}/stop",
+    keepsNothing: true,
     role: "developer",
     summary: "Stop a fix session",
     status: 202,

@@ -1,9 +1,9 @@
 import { Refusal } from "../base/refusal.ts";
 import { inMs } from "../base/time.ts";
-import { changeFamily } from "../store/job-families.ts";
-import { insertFollowUps, type NewJob } from "../store/jobs.ts";
-import type { JobRow } from "../store/schema/jobs.ts";
-import { now, type Store } from "../store/store.ts";
+import { changeFamily } from "./job-families.ts";
+import { insertFollowUps, type NewJob } from "./jobs.ts";
+import type { JobRow } from "./schema/jobs.ts";
+import { now, type Store } from "./store.ts";
 
 export const LEASE_LOST = "LEASE_LOST";
 
