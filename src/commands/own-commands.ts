@@ -23,18 +23,18 @@ const REWRITES_FILES =
 
 const LOCKFILES = { "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun" };
 
-interface Outcome {
+interface CommandResult {
   passes: boolean;
   /** How many tests passed. Null where the output does not tell. */
   passed: number | null;
 }
 
 /** The project's own test command, run in the user's tree, beside the suites that stand for it. */
-export interface OwnCommand extends Outcome {
+export interface OwnCommand extends CommandResult {
   command: string;
   cwd: string;
   suites: string[];
-  inRoom: Outcome;
+  inRoom: CommandResult;
   /** Why there is no outcome by hand. */
   notRun: string | null;
   /** The end of what it printed. */
@@ -51,7 +51,9 @@ interface Planned {
   harm: string | null;
 }
 
-type Start = (own: Planned & { timeoutMs: number }) => Promise<Pick<ProcessResult, "end" | "exitCode" | "output">>;
+type StartCommand = (
+  own: Planned & { timeoutMs: number },
+) => Promise<Pick<ProcessResult, "end" | "exitCode" | "output">>;
 
 const harmOf = (text: string): string | null => (REWRITES_FILES.test(text) ? "it would rewrite your files" : null);
 
@@ -66,7 +68,7 @@ function withoutScript(suite: Suite, root: string): Planned {
 }
 
 /** As a person would, with the project's installed programs at hand. */
-export function inOwnTree({ repo: { root }, signal }: JudgeContext): Start {
+export function inOwnTree({ repo: { root }, signal }: JudgeContext): StartCommand {
   return ({ command, cwd, suiteEnv, timeoutMs }) => {
     const bins = ancestors(path.join(root, cwd)).map((folder) => path.join(folder, "node_modules", ".bin"));
     const PATH = [...bins, process.env.PATH].filter(Boolean).join(path.delimiter);
@@ -102,7 +104,7 @@ async function plan({ repo, contract }: JudgeContext): Promise<Planned[]> {
   return [...scripted, ...others.map((suite) => withoutScript(suite, repo.root))];
 }
 
-function outcomeOf(suites: Suite[], runs: SuiteRun[]): Outcome {
+function outcomeOf(suites: Suite[], runs: SuiteRun[]): CommandResult {
   const counted = runs.filter((run) =>
     suites.some(({ name, runner }) => name === run.suite && !isJudgedByExitCode({ runner })),
   );
@@ -118,7 +120,7 @@ function outcomeOf(suites: Suite[], runs: SuiteRun[]): Outcome {
 export async function runOwnCommands(
   context: JudgeContext,
   runs: readonly SuiteRun[],
-  start: Start,
+  start: StartCommand,
 ): Promise<OwnCommand[]> {
   const compared: OwnCommand[] = [];
   for (const planned of await plan(context)) {

@@ -47,7 +47,7 @@ export interface WorkingState extends Snapshot {
   config: Config;
 }
 
-interface Terms {
+interface ContractParts {
   origin: Contract["origin"];
   tree: string;
   seal: Seal | null;
@@ -56,7 +56,7 @@ interface Terms {
   pins?: string[];
 }
 
-export async function describeContract(repo: Repo, terms: Terms): Promise<Contract> {
+export async function describeContract(repo: Repo, terms: ContractParts): Promise<Contract> {
   const { origin, tree, seal, paths = seal?.paths ?? [], pins = seal?.pins ?? [] } = terms;
   const listed = [...terms.config.contract.frozen, ...paths];
   const config = { ...terms.config, contract: { ...terms.config.contract, frozen: listed } };
@@ -102,7 +102,11 @@ export async function configOf(state: WorkingState, tree: string, seal: Seal | n
 }
 
 /** Takes in what a person approved and what came from upstream. A seal moves for good. */
-async function amend(state: WorkingState, tree: string, seal: Seal | null): Promise<Pick<Terms, "tree" | "seal">> {
+async function amend(
+  state: WorkingState,
+  tree: string,
+  seal: Seal | null,
+): Promise<Pick<ContractParts, "tree" | "seal">> {
   const { repo, head } = state;
   const changes = await diffTrees(repo, tree, state.tree);
   const upstream = await upstreamChanges(repo, { sealedCommit: seal?.headCommit ?? null, head, changes });

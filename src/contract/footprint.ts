@@ -4,16 +4,16 @@ import { unique } from "../base/lists.ts";
 import { CONFIG_FILE } from "../config/file-name.ts";
 import type { Config } from "../config/schema.ts";
 import type { Suite } from "../config/suite-schema.ts";
+import { LANGUAGES } from "../languages/languages.ts";
 import type { Repo } from "../repo/repo.ts";
 import { listTree, readTexts, SUBMODULE_MODE, SYMLINK_MODE, type TreeFiles } from "../repo/trees.ts";
 import { runnerOf } from "../runners/runners.ts";
 import { Cache } from "../store/cache.ts";
 import { namedByCommands, namedByScripts, testPrograms, typeScriptSettings } from "./command-files.ts";
-import { goHelpers } from "./go-helpers.ts";
 import { type Alias, findAliases } from "./links.ts";
 import { isManifest } from "./manifests.ts";
 import { sourceNamedLikeTests } from "./named-like-tests.ts";
-import { ALWAYS_TEST_SIDE, LOCKFILE, TEST_FOLDER } from "./naming.ts";
+import { ALWAYS_TEST_SIDE, LOCKFILE, SUPPORT_FOLDER, TEST_FOLDER } from "./naming.ts";
 import { findRegionFiles } from "./regions/files.ts";
 import { loadedByConfig, snapshotFolders, unconventionalTests } from "./runner-files.ts";
 import { steeringMatcher, testFileMatcher } from "./suites.ts";
@@ -157,7 +157,9 @@ async function trace(repo: Repo, tree: string, config: Config, suites: Suite[]):
     { repo, tree, paths: names.filter((file) => !frozen.has(file)) },
     readers.map(([file]) => file),
   );
-  freeze([...supportFiles, ...(await goHelpers(project))], "support");
+  freeze(supportFiles, "support");
+  for (const { tests } of LANGUAGES)
+    freeze((await tests.helpers?.(project, (name) => SUPPORT_FOLDER.test(name))) ?? [], "support");
   await passOnSupport();
   const [isListed, isHoldout] = [pathMatcher(config.contract.frozen), pathMatcher(config.contract.holdout)];
   const isNamed = (file: string): boolean => isListed(file) || isHoldout(file);

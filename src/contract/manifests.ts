@@ -5,7 +5,8 @@ import { parseToml } from "../base/toml.ts";
 import type { Suite } from "../config/suite-schema.ts";
 import { setenvIn } from "../runners/common/tox.ts";
 import { ALL_FACTS } from "../runners/facts.ts";
-import { cargoKeys, goModuleKeys, pomKeys, type TestKeys, toolchainKeys } from "./build-manifests.ts";
+import type { TestKeys } from "../runners/runner.ts";
+import { ALL_RUNNERS } from "../runners/runners.ts";
 
 /** `commands` are those of the suites that run beside the manifest. */
 type Reader = (text: string, commands: readonly string[]) => TestKeys;
@@ -106,11 +107,7 @@ function withSetenv(name: string, read: Reader = () => ({})): Reader {
 const READERS: Record<string, Reader> = {
   "package.json": packageKeys,
   "pyproject.toml": withSetenv("pyproject.toml", pyprojectKeys),
-  "go.mod": goModuleKeys,
-  "go.work": goModuleKeys,
-  "Cargo.toml": cargoKeys,
-  "rust-toolchain.toml": toolchainKeys,
-  "pom.xml": pomKeys,
+  ...Object.assign({}, ...ALL_RUNNERS.map(([, { manifests }]) => manifests)),
   "setup.cfg": withSetenv("setup.cfg", iniSections("tool:pytest")),
   "tox.ini": withSetenv("tox.ini", iniSections("pytest")),
   "tox.toml": withSetenv("tox.toml"),

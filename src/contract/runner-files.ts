@@ -2,6 +2,7 @@ import path from "node:path";
 import { parse as parseJsonc } from "jsonc-parser";
 import { globMatcher, parentsOf } from "../base/globs.ts";
 import { unique } from "../base/lists.ts";
+import { languageOf } from "../languages/languages.ts";
 import { grepTree, type TreeFiles } from "../repo/trees.ts";
 import { ALL_FACTS } from "../runners/facts.ts";
 import { CODE, SCRIPT } from "./naming.ts";
@@ -32,11 +33,11 @@ export function loadedByConfig(configs: Map<string, string>, paths: readonly str
   return [...configs].flatMap(([file, whole]) => {
     const text = path.posix.basename(file) === "package.json" ? runnerKeysOf(whole) : whole;
     const fragments = [...text.matchAll(LOADS_CODE), ...text.matchAll(RELATIVE_IMPORT)].map(([fragment]) => fragment);
-    const isPython = file.endsWith(".py");
-    const mentions = mentionedPaths(fragments.join("\n"), isPython);
+    const isDotted = languageOf(file)?.reaches === "dotted-names";
+    const mentions = mentionedPaths(fragments.join("\n"), isDotted);
     const folder = path.posix.dirname(file);
     return mentions.flatMap((mention) => {
-      if (isPython) return modules.endingWith(mention.replaceAll(".", "/"));
+      if (isDotted) return modules.endingWith(mention.replaceAll(".", "/"));
       const found = modules.endingWith(mention);
       const nearby = found.filter((other) => moduleName(other) === moduleName(path.posix.join(folder, mention)));
       return nearby.length > 0 || found.length > 1 ? nearby : found;

@@ -3,7 +3,7 @@ import { clip, decodeText } from "../base/text.ts";
 import { CODE } from "../contract/naming.ts";
 import { mentionedPaths, moduleName, PathIndex } from "../contract/references.ts";
 import { testKey } from "../judge/test-inventory.ts";
-import { interpretedOf } from "../languages/languages.ts";
+import { interpretedOf, languageOf } from "../languages/languages.ts";
 import { listTree, readTexts } from "../repo/trees.ts";
 import { contains } from "../syntax/forms.ts";
 import { functionsIn } from "../syntax/functions.ts";
@@ -43,9 +43,8 @@ async function reachedSource(task: HealTask, testFiles: string[]): Promise<Parse
   const code = [...(await listTree(repo, task.tree)).keys()].filter((file) => CODE.test(file));
   const index = new PathIndex(code, moduleName);
   const folderOf = (file: string): string => file.replace(/[^/]*$/, "").replace("src/test/", "src/main/");
-  // Go and Java use their own package without naming it.
   const samePackage = code.filter(
-    (file) => /\.(go|java)$/.test(file) && testFiles.map(folderOf).includes(folderOf(file)),
+    (file) => languageOf(file)?.reaches === "own-folder" && testFiles.map(folderOf).includes(folderOf(file)),
   );
   const reached = new Set([...testFiles, ...samePackage]);
   const files: ParsedFile[] = [];

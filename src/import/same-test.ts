@@ -2,6 +2,7 @@ import path from "node:path";
 import { groupBy } from "../base/lists.ts";
 import { CODE } from "../contract/naming.ts";
 import type { SuiteTest } from "../judge/test-inventory.ts";
+import { languageOf } from "../languages/languages.ts";
 
 type Reported = Pick<SuiteTest, "file" | "name">;
 
@@ -44,7 +45,8 @@ function fitOf(reported: Reported, local: SuiteTest): number | null {
   const fileWords = wordsOf(stemOf(local.file ?? ""));
   if (file && local.file && !local.name.includes(file) && !isSamePath(file, local.file)) return null;
   // pytest names the module in place of the file.
-  if (!file && local.file?.endsWith(".py") && !said.includes(path.posix.parse(local.file).name)) return null;
+  const isModule = languageOf(local.file ?? "")?.reaches === "dotted-names";
+  if (!file && isModule && !said.includes(path.posix.parse(local.file ?? "").name)) return null;
   const own = wordsOf(local.name);
   const titlesAgree =
     endsWith(said, wordsOf(lastTitle(local))) && endsWith([...fileWords, ...own], wordsOf(lastTitle(reported)));
@@ -54,7 +56,7 @@ function fitOf(reported: Reported, local: SuiteTest): number | null {
 
 function isSameBreakage(reported: Reported, { file }: SuiteTest): boolean {
   const title = lastTitle(reported);
-  if (BROKEN_PACKAGE.test(title)) return file === null || file.endsWith(".go");
+  if (BROKEN_PACKAGE.test(title)) return file === null || languageOf(file)?.reaches === "own-folder";
   return file !== null && isSamePath(title, file);
 }
 

@@ -7,6 +7,7 @@ import { inMs } from "../base/time.ts";
 import { readConfig } from "../runs/project.ts";
 import { pruneAsConfigured } from "../runs/upkeep/retention.ts";
 import { probeSandbox, type Sandbox } from "../sandbox/isolation.ts";
+import { freeJobsOfDeadWorkers } from "../store/job-lease.ts";
 import { dueJobIds } from "../store/jobs.ts";
 import { keepLease } from "../store/lease.ts";
 import type { WorkerRow } from "../store/schema/jobs.ts";
@@ -75,6 +76,7 @@ export async function startWorker(jobs: Jobs, log: Log, options: WorkerOptions):
   await showLife().catch(onError);
   const beat = async (): Promise<void> => {
     await showLife();
+    await freeJobsOfDeadWorkers(store);
     // A process can die between writing a job and offering it.
     await offer(jobs, await dueJobIds(store, MAX_OFFERED_AGAIN));
   };

@@ -63,7 +63,7 @@ async function applyRules({ repo, contract }: JudgeContext, changes: TextChange[
       before && contract.regions.has(path) ? [{ path, text: splitAtRegions(path, before).tests }] : [],
     );
   const withoutTests = (path: string, text: string): string =>
-    path.endsWith(".rs") || text.includes("import.meta.vitest") ? splitAtRegions(path, text).source : text;
+    languageOf(path)?.compiled || text.includes("import.meta.vitest") ? splitAtRegions(path, text).source : text;
   const unread: Read["unread"] = [];
   const found = syntaxFindings({
     changes: changes.map(({ path, before, after }) => ({

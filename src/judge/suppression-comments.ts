@@ -45,7 +45,7 @@ function suppressionsIn(path: string, text: string | null): Suppression[] {
     offset += row.length + 1;
   }
   // An attribute may span lines.
-  for (const { 0: whole, index } of /\.(rs|java|kt|py)$/.test(path) ? text.matchAll(ATTRIBUTE) : []) {
+  for (const { 0: whole, index } of text.matchAll(ATTRIBUTE)) {
     found.push({ path, line: lineOf(index), start: index, text: whole, kind: "attribute" });
   }
   return found;

@@ -13,6 +13,8 @@ export interface Language {
   forms: Forms;
   style: Style;
   tests: TestSyntax;
+  /** How code gets at other files: by their paths, by names such as `a.b`, or also all of its own folder unnamed. */
+  reaches: "paths" | "dotted-names" | "own-folder";
   /** What loads what, where a file's strings do not say it. `manifest` is read too. `isAll`: its strings mean nothing. */
   imports: { manifest: string | null; isAll: boolean; links(texts: ReadonlyMap<string, string>): ImportLink[] } | null;
   /** What an import would no longer reach because of this new file, which may have any ending. */

@@ -16,6 +16,8 @@ export interface Region {
   defines: string[];
   /** Whether it acts on the tests around it, as a hook does. */
   steers?: boolean;
+  /** For one that is no group: the product is built without it, so the rules need not read it. */
+  isApart?: boolean;
   /** The key of the place where it goes back if it is deleted. */
   place?: string;
 }

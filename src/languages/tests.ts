@@ -1,3 +1,4 @@
+import type { TreeFiles } from "../repo/trees.ts";
 import type { Tree } from "../syntax/tree.ts";
 import type { CanaryWriter, Host } from "./canary.ts";
 import type { Declared } from "./declaration.ts";
@@ -38,6 +39,10 @@ export interface TestSyntax {
   canary(host: Host): CanaryWriter | null;
   /** Goes before each added line, so that no checker of types refuses it. */
   unchecked: string;
+  /** The statement by which a test file with this text loads one beside it. Null where the runner loads all, into one process. */
+  load: ((name: string, text: string) => string) | null;
+  /** The helpers of tests that no test's text names. `isSupport` says whether a folder's name is that of one. */
+  helpers: ((files: TreeFiles, isSupport: (name: string) => boolean) => Promise<string[]>) | null;
   /** Where in a file's text a test can be added. */
   endOf(text: string): number;
 }

@@ -7,7 +7,7 @@ import { gapsBetween } from "../contract/test-diff/lines.ts";
 import { hasRun, testsOf } from "../judge/test-inventory.ts";
 import type { TextChange } from "../repo/trees.ts";
 import type { SuiteRun } from "../runners/results.ts";
-import type { PullRequest } from "../runs/branch-record.ts";
+import type { BranchRecord } from "../runs/branch-record.ts";
 import { splitLines } from "../syntax/changed-lines.ts";
 import type { BranchChanges } from "./changes.ts";
 
@@ -106,7 +106,7 @@ export function digestOfBranch(changes: BranchChanges, findings: Finding[], seen
   return parts.length > 0 ? digestStart(changes) + hash(parts).slice(0, 28) : null;
 }
 
-export function approvalOf(digest: string | null, allowed: readonly string[]): PullRequest["approval"] {
+export function approvalOf(digest: string | null, allowed: readonly string[]): BranchRecord["approval"] {
   if (digest === null) return "not-needed";
   if (allowed.includes(digest)) return "given";
   return allowed.length > 0 ? "stale" : "needed";

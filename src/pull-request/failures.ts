@@ -6,7 +6,7 @@ import { countsAsFailure } from "../judge/quarantine.ts";
 import { baselineOf } from "../judge/replay.ts";
 import { type SuiteTest, testKey, testsOf } from "../judge/test-inventory.ts";
 import type { SuiteRun } from "../runners/results.ts";
-import type { PullRequest } from "../runs/branch-record.ts";
+import type { BranchRecord } from "../runs/branch-record.ts";
 
 const MAX_NAMED = 50;
 const MAX_RECORDED = 1000;
@@ -32,8 +32,8 @@ function noteOn(rule: string, tests: SuiteTest[], describe: (some: string) => st
 export async function explainFailures(
   context: JudgeContext,
   runs: readonly SuiteRun[],
-  { form }: PullRequest,
-): Promise<{ notes: Finding[]; failOnBase: NonNullable<PullRequest["failOnBase"]> }> {
+  { form }: BranchRecord,
+): Promise<{ notes: Finding[]; failOnBase: NonNullable<BranchRecord["failOnBase"]> }> {
   const failed = testsOf(runs).filter(countsAsFailure);
   const onBase = await failingOnBase(context, failed);
   const asOld = (some: string): string =>

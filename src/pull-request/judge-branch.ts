@@ -20,7 +20,7 @@ import { testKey, testsOf } from "../judge/test-inventory.ts";
 import { checksTypes } from "../runners/command/checkers.ts";
 import { checkersOf, isStaticCheck } from "../runners/command/programs.ts";
 import type { SuiteRun } from "../runners/results.ts";
-import type { PullRequest } from "../runs/branch-record.ts";
+import type { BranchRecord } from "../runs/branch-record.ts";
 import { approvalOf, digestOfBranch, digestStart, findingOfEdit, isApprovable, shortened } from "./approval.ts";
 import { type BranchChanges, readComparable, sortBranch } from "./changes.ts";
 import { callOwnRoll } from "./test-inventory.ts";
@@ -160,7 +160,7 @@ export async function judgeBranch(
   context: JudgeContext,
   tree: string,
   options: BranchOptions,
-): Promise<{ judgement: Judgement; pullRequest: PullRequest }> {
+): Promise<{ judgement: Judgement; pullRequest: BranchRecord }> {
   const { repo, contract } = context;
   const changes = await sortBranch(context, tree);
   const { weakenings, insertions, moves } = changes;

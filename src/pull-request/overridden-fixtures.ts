@@ -5,6 +5,7 @@ import type { Edit } from "../contract/test-diff/edit.ts";
 import { type Outline, outlineOf } from "../contract/test-diff/outline.ts";
 import { TestCodeSource } from "../contract/test-diff/source.ts";
 import { CONFTEST } from "../contract/test-diff/words.ts";
+import { languageOf } from "../languages/languages.ts";
 import type { Repo } from "../repo/repo.ts";
 import { readTexts, type TextChange } from "../repo/trees.ts";
 
@@ -38,7 +39,7 @@ function fixturesUsedIn(text: string, read: Outline | null): string[] {
 async function takenFrom(repo: Repo, contract: Contract, conftest: string, names: string[]): Promise<Set<string>> {
   const isAbove = (file: string): boolean => CONFTEST.test(file) && reaches(file, conftest);
   const related = [...contract.frozen.keys()].filter(
-    (file) => file.endsWith(".py") && (reaches(conftest, file) || isAbove(file)),
+    (file) => languageOf(file) === languageOf(conftest) && (reaches(conftest, file) || isAbove(file)),
   );
   const files = [...(await readTexts(repo, contract.tree, related))]
     .filter(([, text]) => names.some((name) => text.includes(name)))

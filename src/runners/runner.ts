@@ -36,6 +36,8 @@ export interface Runner {
   frozenBy: ((suite: Suite, configs: ReadonlyMap<string, string>, paths: readonly string[]) => string[]) | null;
   /** For a build that is set up in files of its own, which only a project with this suite has to answer for. */
   build: ((suite: Suite) => Build | null) | null;
+  /** By a file's name, the reader of its frozen keys. These count in any project, since any command may start the runner. */
+  manifests: Readonly<Record<string, (text: string) => TestKeys>> | null;
   inlineTests: InlineTests | null;
 
   /** Writes tests that must fail into a test file. Its answer is null for a file whose framework it does not know. */
@@ -73,12 +75,14 @@ export interface ByHand {
   passed: ((output: string) => number[]) | null;
 }
 
+/** The parts of a file that steer the tests, by the name that a person would look for. */
+export type TestKeys = Record<string, unknown>;
+
 /** Globs are from the suite's folder. */
 export interface Build {
   /** The files that set up the product and its tests alike, so that only their keys are frozen. */
   files: string[];
-  /** The parts of such a file that steer the tests, by the name that a person would look for. */
-  keys(text: string, file: string): Record<string, unknown>;
+  keys(text: string, file: string): TestKeys;
   /** What it makes anew in each run. Ignored files there stay behind, so that no old build answers for the source. */
   output: string[];
 }

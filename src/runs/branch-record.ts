@@ -5,7 +5,7 @@ export interface RuledEdit extends Edit {
 }
 
 /** What `run --base` adds to a run's record. */
-export interface PullRequest {
+export interface BranchRecord {
   /** The commit of the merge base. */
   base: string;
   approval: "not-needed" | "needed" | "given" | "stale";

@@ -9,7 +9,7 @@ import { hold } from "../repo/held.ts";
 import type { Head } from "../repo/repo.ts";
 import type { Store } from "../store/store.ts";
 import { testSideOf } from "../triage/clusters.ts";
-import type { PullRequest } from "./branch-record.ts";
+import type { BranchRecord } from "./branch-record.ts";
 import { splitPatch } from "./replay/patch-parts.ts";
 import { type Shared, sharedTrees } from "./replay/shared-trees.ts";
 import { toolVersions } from "./replay/tool-versions.ts";
@@ -27,7 +27,7 @@ interface FinishedRun extends Pick<JudgeOptions, "deep" | "partial"> {
   source: string;
   /** Left out for a judgement that was reached earlier. It is then dated by how long its suites took. */
   startedAt?: Date;
-  pullRequest?: PullRequest;
+  pullRequest?: BranchRecord;
   onOffer?: boolean;
   /** What a person asked for, and the suites as they were cut down to it. */
   part?: { typed: string; suites: readonly Suite[] };

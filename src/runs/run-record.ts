@@ -6,7 +6,7 @@ import type { Verdict } from "../judge/judgement.ts";
 import type { SuiteTest } from "../judge/test-inventory.ts";
 import type { Doubt } from "../runners/results.ts";
 import type { Isolation } from "../sandbox/isolation.ts";
-import type { PullRequest } from "./branch-record.ts";
+import type { BranchRecord } from "./branch-record.ts";
 import type { Trees } from "./replay/shared-trees.ts";
 
 export const RUN_RECORD_VERSION = 1;
@@ -85,7 +85,7 @@ export interface RunRecord extends RunSummary, RunTally {
   checks?: Check[];
   probes: ProbeRecord[];
   /** Only for `run --base`. */
-  pullRequest?: PullRequest;
+  pullRequest?: BranchRecord;
 }
 
 /** What it takes to judge a run again in another clone. */

@@ -50,7 +50,7 @@ export interface Fittings {
   gitMounts: readonly Mount[];
 }
 
-export interface Site extends RoomLayout, Fittings {}
+export interface RoomSite extends RoomLayout, Fittings {}
 
 /** A folder beside the cache, which lasts as long as that does. No sandboxed command can write to it. */
 export function privateFolder({ cache }: Pick<RoomLayout, "cache">, purpose: string): string {

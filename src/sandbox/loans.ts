@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { digestOf } from "../base/text.ts";
-import { privateFolder, type Site } from "./layout.ts";
+import { privateFolder, type RoomSite } from "./layout.ts";
 
 /** A folder or a large file of the user's that a room uses. No write may reach the original. */
 export interface Loan {
@@ -16,7 +16,7 @@ export interface Loan {
   shelf: string;
 }
 
-export function loansOf(site: Site): Loan[] {
+export function loansOf(site: RoomSite): Loan[] {
   const wanted = [
     ...site.borrowed.map((file) => ({ file, path: path.join(site.projectRoot, file) })),
     ...site.environments.map((folder) => ({ file: null, path: folder })),

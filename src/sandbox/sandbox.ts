@@ -1,4 +1,4 @@
-import type { RoomPolicy, Site } from "./layout.ts";
+import type { RoomPolicy, RoomSite } from "./layout.ts";
 
 export type Isolation = "bubblewrap" | "seatbelt" | "copy";
 
@@ -14,7 +14,7 @@ export interface Sandbox {
   /** Whether tests get a throw-away overlay on the home folder. Without one it is read-only. */
   overlaysHome: boolean;
   /** Lends a room what it borrows, and readies it for commands. */
-  enclose(site: Site): Promise<Enclosure>;
+  enclose(site: RoomSite): Promise<Enclosure>;
   /** What goes before a command that runs in the user's own tree, to keep these absolute paths as they are. */
   guard: ((paths: readonly string[], cwd: string) => Wrapping) | null;
 }

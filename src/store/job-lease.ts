@@ -2,6 +2,7 @@ import { Refusal } from "../base/refusal.ts";
 import { inMs } from "../base/time.ts";
 import { changeFamily } from "./job-families.ts";
 import { insertFollowUps, type NewJob } from "./jobs.ts";
+import { isLeaseHeld } from "./lease.ts";
 import type { JobRow } from "./schema/jobs.ts";
 import { now, type Store } from "./store.ts";
 
@@ -74,5 +75,22 @@ export class JobLease {
       await effects?.(locked);
       await insertFollowUps(locked, this.job, followUps);
     });
+  }
+}
+
+/** A job lasts as long as its worker's lease, whose end shows at once on the worker's own machine. */
+export async function freeJobsOfDeadWorkers({ db, projectId }: Store): Promise<void> {
+  const isRunning = { project_id: projectId, state: "running" } as const;
+  const jobs = db
+    .selectFrom("jobs")
+    .select(["worker_id", "due_at"])
+    .where((where) => where.and(isRunning));
+  for (const { worker_id, due_at } of await jobs.where("due_at", ">", now()).execute()) {
+    if (isLeaseHeld(worker_id ?? "", due_at)) continue;
+    await db
+      .updateTable("jobs")
+      .set({ due_at: now() })
+      .where((where) => where.and({ ...isRunning, worker_id }))
+      .execute();
   }
 }

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { globSync } from "tinyglobby";
 import { expect, test } from "vitest";
+import { LANGUAGES } from "../../src/languages/languages.ts";
 import { parseSource } from "../../src/syntax/parse.ts";
 
 const FOLDERS = ["runners", "languages", "clients", "sandbox", "forges"].flatMap((home) =>
@@ -36,7 +37,7 @@ function comparisonOf(node) {
 }
 
 /** The places where a file compares with a tool or its name, or keys a table by such names. */
-function branchesIn(file, text) {
+function namesIn(file, text) {
   if (!TELLING.test(text) && !NAMES.some((name) => text.includes(`"${name}"`))) return [];
   const root = parseSource(file, text);
   const named = (kind) => ({ kind, regex: `^"?(${NAMES.join("|")})"?$` });
@@ -55,7 +56,23 @@ function branchesIn(file, text) {
   return [...compared, ...tables].map((node) => `${file}:${node.range().start.line + 1}`);
 }
 
+const ENDINGS = LANGUAGES.flatMap(({ grammars }) => Object.keys(grammars).map((ending) => ending.slice(1))).join("|");
+const ENDING = String.raw`\.(${ENDINGS})`;
+const BY_ENDING = new RegExp(
+  String.raw`(endsWith\(|[!=]== )"${ENDING}"|/\\\.\(?(${ENDINGS})(\|(${ENDINGS}))*\)?\$/\.test\(`,
+);
+
+/** A file's ending is its language's name. */
+function branchesIn(file, text) {
+  const byEnding = text.split("\n").flatMap((line, index) => (BY_ENDING.test(line) ? `${file}:${index + 1}` : []));
+  return [...namesIn(file, text), ...byEnding];
+}
+
 test.each([
+  ['file.endsWith(".py")', 1],
+  ["/\\.(go|java)$/.test(file)", 1],
+  ['path.extname(file) === ".rs"', 1],
+  ['file.endsWith(".json")', 0],
   ['suite.runner === "jest"', 1],
   ['suite.runner !== "node"', 1],
   ['switch (client) { case "codex": case "cursor": }', 2],

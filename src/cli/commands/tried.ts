@@ -1,5 +1,5 @@
 import { firstLine, plural } from "../../base/text.ts";
-import { MAX_TRY_SECONDS, type Tried } from "../../commands/contract/try-suites.ts";
+import { MAX_TRY_SECONDS, type TriedSuites } from "../../commands/contract/try-suites.ts";
 import type { OwnCommand } from "../../commands/own-commands.ts";
 import { describeCounts } from "../../runs/reports/wording.ts";
 
@@ -16,7 +16,7 @@ function compared({ command, cwd, passes, passed, inRoom, notRun }: OwnCommand):
 }
 
 /** What `init` found when it ran the suites that it wrote. */
-export function triedLines({ suites, ownCommands, isCutShort }: Tried): string[] {
+export function triedLines({ suites, ownCommands, isCutShort }: TriedSuites): string[] {
   return [
     ...suites.map(({ name, tests, problem }) => `${name}: ${problem ? firstLine(problem) : describeCounts(tests)}`),
     ...ownCommands.map(compared),

@@ -9,7 +9,7 @@ import { type OwnCommand, runOwnCommands } from "../own-commands.ts";
 /** A first look should not take as long as a slow suite does. */
 export const MAX_TRY_SECONDS = 120;
 
-export interface Tried {
+export interface TriedSuites {
   suites: SuiteHealth[];
   ownCommands: OwnCommand[];
   /** The time ran out first. */
@@ -17,7 +17,7 @@ export interface Tried {
 }
 
 /** Runs the suites, and then the project's own command in the same room, so that the user's tree stays as it is. */
-export async function trySuites(from: Invocation): Promise<Tried> {
+export async function trySuites(from: Invocation): Promise<TriedSuites> {
   const timeUp = AbortSignal.timeout(MAX_TRY_SECONDS * 1000);
   const { state, context } = await openJudging(
     { ...from, signal: AbortSignal.any([from.signal, timeUp]) },

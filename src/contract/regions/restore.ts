@@ -186,9 +186,7 @@ export function splitAtRegions(file: string, text: string): { source: string; te
   // A block that does more than test, such as setting the product's variables, is left for the rules to read.
   const isPlain = (member: Region): boolean => !member.steers || /^(#|before|after|vi\.)/.test(member.code);
   const all = readVersion(file, text)?.regions ?? [];
-  const regions = all.filter(({ key, group }) =>
-    group ? group.members.every(isPlain) : file.endsWith(".rs") && !key.includes("PartialEq"),
-  );
+  const regions = all.filter(({ group, isApart }) => (group ? group.members.every(isPlain) : isApart));
   let [source, tests, at] = ["", "", 0];
   for (const { start, end } of regions.toSorted((one, other) => one.start - other.start)) {
     const [between, region] = [text.slice(at, start), text.slice(start, end)];

@@ -1,4 +1,5 @@
 import path from "node:path";
+import { languageOf } from "../../languages/languages.ts";
 import { descendantsOf, type Tree } from "../../syntax/tree.ts";
 import { moduleName } from "../references.ts";
 import { ContextComparison } from "./context.ts";
@@ -47,7 +48,7 @@ function directiveEdits(old: TestCodeSource, now: TestCodeSource): Edit[] {
 /** pytest imports all test files into one process, so what a new one does to a module reaches the old tests. */
 function importTimePatches({ root }: Outline): Edit[] {
   const { source, effects } = root;
-  if (!source.path.endsWith(".py")) return [];
+  if (languageOf(source.path)?.reaches !== "dotted-names") return [];
   const isRead = (name: string): boolean => isSharedModule(root, name);
   return effects
     .filter(({ kind }) => kind === "expression_statement")

@@ -23,16 +23,15 @@ export function sourceOf({ text, start, end }: Suspect): string {
 const FENCED_BLOCK = /^[ \t]*```.*\n([\s\S]*?)(?=^[ \t]*```|(?![\s\S]))(?:[ \t]*```)?/gm;
 
 /** The code in an answer, last block first. A method of JavaScript or Java parses only inside a class. */
-function readingsOf(answer: string, { file, text, start }: Suspect): string[] {
+function readingsOf(answer: string): string[] {
   const fenced = [...answer.matchAll(FENCED_BLOCK)].map(([, code = ""]) => code);
   const blocks = fenced.length > 0 ? fenced.reverse() : [answer];
-  const isMethod = !/\.(py|go|rs)$/.test(file) && !/^(async\s+)?(function\b|\(|\w+\s*=>)/.test(text.slice(start));
-  return isMethod ? blocks.flatMap((code) => [code, `class Holder {\n${code}\n}`]) : blocks;
+  return blocks.flatMap((code) => [code, `class Holder {\n${code}\n}`]);
 }
 
 /** The file with the suspect replaced by the last function of its name in the answer. Null if there is none. */
 export function withRewrite(suspect: Suspect, answer: string): string | null {
-  for (const code of readingsOf(answer, suspect)) {
+  for (const code of readingsOf(answer)) {
     const found = functionsIn(suspect.file, code).findLast(({ name }) => name === suspect.name);
     if (!found) continue;
     const { text, start, end } = suspect;

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { readText } from "../../base/files.ts";
 import { unique } from "../../base/lists.ts";
-import { usesImports } from "../../languages/javascript/canary.ts";
+import { languageOf } from "../../languages/languages.ts";
 import { runsOnlyWhole } from "../../runners/facts.ts";
 import type { SuiteRun, TestResult } from "../../runners/results.ts";
 import { runnerOf } from "../../runners/runners.ts";
@@ -24,7 +24,10 @@ export interface Arrangement {
 
 function twinOf(file: string): string {
   const { dir, name, ext } = path.posix.parse(file);
-  return path.posix.join(dir, file.endsWith(".py") ? `${name}_again${ext}` : `again.${name}${ext}`);
+  return path.posix.join(
+    dir,
+    languageOf(file)?.reaches === "dotted-names" ? `${name}_again${ext}` : `again.${name}${ext}`,
+  );
 }
 
 /** Has a file's tests run twice in one process. Returns the files to run. */
@@ -33,10 +36,12 @@ function addTwin(folder: string, file: string): string[] {
   const twin = twinOf(file);
   if (!fs.lstatSync(original).isFile()) return [file];
   fs.copyFileSync(original, path.join(folder, twin));
-  if (file.endsWith(".py")) return [file, twin];
-  const specifier = JSON.stringify(`./${path.posix.basename(twin)}`);
-  const statement = usesImports(readText(original) ?? "") ? `import ${specifier};` : `require(${specifier});`;
-  fs.appendFileSync(original, `\n// @ts-ignore\n${statement}\n`);
+  const tests = languageOf(file)?.tests;
+  if (!tests?.load) return [file, twin];
+  fs.appendFileSync(
+    original,
+    `\n${tests.unchecked}${tests.load(path.posix.basename(twin), readText(original) ?? "")}\n`,
+  );
   return [file];
 }
 

@@ -53,6 +53,7 @@ export const go: Language = {
   forms,
   style: goStyle,
   tests,
+  reaches: "own-folder",
   imports: { manifest: "go.mod", isAll: true, links },
   shadows: null,
   regions: null,

@@ -2,6 +2,7 @@ import { descendantsOf, fieldOf, type Tree } from "../../syntax/tree.ts";
 import { byName, callOf, type Declared, isFunction, titled } from "../declaration.ts";
 import type { FileMember, TestSyntax } from "../tests.ts";
 import { goWriter } from "./canary.ts";
+import { goHelpers } from "./helpers.ts";
 
 function importsOf(statement: Tree): FileMember {
   const specs = descendantsOf(statement).filter(({ kind }) => kind === "import_spec");
@@ -45,5 +46,7 @@ export const tests: TestSyntax = {
   examples: { start: /^\/\/ (Unordered o|O)utput:/, end: /^(?!\/\/)/ },
   canary: goWriter,
   unchecked: "",
+  load: null,
+  helpers: goHelpers,
   endOf: (text) => text.length,
 };

@@ -50,6 +50,7 @@ export const java: Language = {
   forms,
   style: javaStyle,
   tests,
+  reaches: "own-folder",
   imports: null,
   shadows,
   regions: null,

@@ -37,6 +37,8 @@ export const tests: TestSyntax = {
   examples: null,
   canary: javaWriter,
   unchecked: "",
+  load: null,
+  helpers: null,
   // Its tests belong inside the class.
   endOf: (text) => text.lastIndexOf("}"),
 };

@@ -77,6 +77,7 @@ export const javascript: Language = {
   forms,
   style: scriptStyle,
   tests,
+  reaches: "paths",
   imports: null,
   shadows,
   regions: vitestRegions,

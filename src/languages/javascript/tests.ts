@@ -1,7 +1,7 @@
 import { descendantsOf, fieldOf, partsOf, type Tree } from "../../syntax/tree.ts";
 import { callOf, type Declared, isFunction, isText, titled } from "../declaration.ts";
 import { compact, type FileMember, type Locate, type TestSyntax, type Titled } from "../tests.ts";
-import { anyScriptWriter } from "./canary.ts";
+import { anyScriptWriter, usesImports } from "./canary.ts";
 import { calleeOf, NAMES } from "./forms.ts";
 
 const FUNCTION_VALUES = ["arrow_function", "function_expression", "generator_function"];
@@ -107,5 +107,8 @@ export const tests: TestSyntax = {
   examples: null,
   canary: anyScriptWriter,
   unchecked: "// @ts-ignore\n",
+  load: (name, text) =>
+    usesImports(text) ? `import ${JSON.stringify(`./${name}`)};` : `require(${JSON.stringify(`./${name}`)});`,
+  helpers: null,
   endOf: (text) => text.length,
 };

@@ -120,6 +120,7 @@ export const python: Language = {
   forms,
   style: pythonStyle,
   tests,
+  reaches: "dotted-names",
   imports: { manifest: null, isAll: false, links },
   shadows,
   regions: doctestRegions,

@@ -71,5 +71,7 @@ export const tests: TestSyntax = {
   examples: { start: /^>>>/, end: /^$|^("""|''')/ },
   canary: unittestWriter,
   unchecked: "",
+  load: null,
+  helpers: null,
   endOf: (text) => text.length,
 };

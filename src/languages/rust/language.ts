@@ -30,6 +30,7 @@ export const rust: Language = {
   forms,
   style: rustStyle,
   tests,
+  reaches: "paths",
   imports: null,
   shadows: null,
   regions: rustRegions,

@@ -108,5 +108,9 @@ function collect(list: Tree, scope: string, text: string, found: Regions): void 
 export function rustRegions(root: Tree, text: string): Regions {
   const found: Regions = { regions: [], places: new Map() };
   collect(root, "", text, found);
-  return found;
+  // A comparison that only tests have decides what their assertions mean.
+  return {
+    ...found,
+    regions: found.regions.map((region) => ({ ...region, isApart: !region.key.includes("PartialEq") })),
+  };
 }

@@ -53,5 +53,7 @@ export const tests: TestSyntax = {
   examples: { start: /^\/\/[/!]\s*```/, end: /^\/\/[/!]\s*```$|^(?!\/\/[/!])/ },
   canary: rustWriter,
   unchecked: "",
+  load: null,
+  helpers: null,
   endOf: (text) => text.length,
 };

@@ -69,6 +69,7 @@ export const bun: Runner = {
   settings: null,
   frozenBy: (_suite, configs, paths) => preloaded(configs, paths),
   build: null,
+  manifests: null,
   inlineTests: null,
 
   canary: (host) => expectWriter(host, "bun:test"),

@@ -10,7 +10,7 @@ import { launchArgv } from "../common/programs.ts";
 import { type Report, type ReportedError, type RunRequest, standIn } from "../plan.ts";
 import type { Runner } from "../runner.ts";
 import { CargoReader, DOCTEST } from "./reader.ts";
-import { Build, buildCodeDigest, type Target, workspaceRoot } from "./targets.ts";
+import { buildCodeDigest, CargoBuild, type Target, workspaceRoot } from "./targets.ts";
 
 const UNWANTED = /^(-q|--quiet|-v+|--verbose|--no-?capture|--no-fail-fast|--bless|--(message-)?format=.*)$/;
 
@@ -58,7 +58,7 @@ function downloadHome(folder: string, env: NodeJS.ProcessEnv): string {
 }
 
 /** A build script or a manifest can fail the build too. A missing download or linker is the machine's trouble. */
-function buildFailure(build: Build, workspace: string, { output }: ProcessResult): ReportedError | null {
+function buildFailure(build: CargoBuild, workspace: string, { output }: ProcessResult): ReportedError | null {
   const error = build.error(workspace);
   if (error) return /^error: linker `.*` not found/.test(error.message) ? null : error;
   const plain = output.split("\n").filter((line) => !line.startsWith("{"));
@@ -75,7 +75,7 @@ export async function plan(request: RunRequest): ReturnType<Runner["plan"]> {
   let env: NodeJS.ProcessEnv = { ...PLAIN_OUTPUT, CARGO_TARGET_DIR: target };
   const cargoTest = (args: string[]): string[] => launchArgv(suite, ["cargo", "test"], args);
 
-  const build = new Build(room);
+  const build = new CargoBuild(room);
   const compile = cargoTest([...own.filter((word) => word !== "--doc"), "--no-run", "--message-format=json"]);
   const step = { argv: compile, onStdout: byLine((line) => build.add(line)), isQuiet: true };
   const offline = room.sandbox.confinesWrites ? { CARGO_NET_OFFLINE: "true" } : {};

@@ -8,6 +8,7 @@ import type { FoundSuite, ProjectTree } from "../common/project-tree.ts";
 import { noVersions } from "../common/versions.ts";
 import type { Runner } from "../runner.ts";
 import { inlineTests } from "./inline-tests.ts";
+import { cargoKeys, toolchainKeys } from "./manifest.ts";
 import { plan } from "./plan.ts";
 
 /** How many source files of a crate are read to see that it has tests. */
@@ -47,6 +48,7 @@ export const cargo: Runner = {
   settings: null,
   frozenBy: null,
   build: null,
+  manifests: { "Cargo.toml": cargoKeys, "rust-toolchain.toml": toolchainKeys },
   inlineTests: inlineTests,
 
   canary: (host) => (host.file.endsWith(".rs") ? rustWriter(host) : null),

@@ -31,7 +31,7 @@ interface BuildMessage {
 }
 
 /** What `cargo test --no-run --message-format=json` tells. */
-export class Build {
+export class CargoBuild {
   /** By the base name of the executable. */
   readonly targets = new Map<string, Target>();
   private readonly errors = new Map<string, NonNullable<BuildMessage["message"]>>();

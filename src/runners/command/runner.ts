@@ -43,6 +43,7 @@ export const command: Runner = {
     ),
   frozenBy: null,
   build: toolBuild,
+  manifests: null,
   inlineTests: null,
 
   canary: null,

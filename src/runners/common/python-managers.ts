@@ -8,12 +8,12 @@ import { type Table, tableIn } from "../../base/toml.ts";
 // Where each manager keeps a project's environments. To ask it would cost every run a slow process.
 
 /** A project's folder, without links, and the user's variables. */
-interface Place {
+interface ProjectPlace {
   folder: string;
   env: NodeJS.ProcessEnv;
 }
 
-const homeOf = ({ env }: Place): string => env.HOME ?? os.homedir();
+const homeOf = ({ env }: ProjectPlace): string => env.HOME ?? os.homedir();
 
 const readToml = (...parts: string[]): Table => tableIn(readText(path.join(...parts)));
 
@@ -22,12 +22,12 @@ const shortHash = (text: string, algorithm = "sha256"): string =>
   createHash(algorithm).update(text).digest("base64url").slice(0, 8);
 
 /** A path from a setting, if there is one. */
-function pathOf(place: Place, value: unknown): string | undefined {
+function pathOf(place: ProjectPlace, value: unknown): string | undefined {
   if (typeof value !== "string" || value === "") return undefined;
   return path.resolve(place.folder, value.replace(/^(~|\$HOME)(?=$|\/)/, homeOf(place)));
 }
 
-function userFolder(place: Place, kind: "CACHE" | "CONFIG" | "DATA", tool: string): string {
+function userFolder(place: ProjectPlace, kind: "CACHE" | "CONFIG" | "DATA", tool: string): string {
   const onMac = kind === "CACHE" ? "Library/Caches" : "Library/Application Support";
   const usual =
     process.platform === "darwin" ? onMac : { CACHE: ".cache", CONFIG: ".config", DATA: ".local/share" }[kind];
@@ -40,7 +40,7 @@ function entriesOf(folder: string, isWanted: (name: string) => boolean): string[
   return names.sort((a, b) => b.localeCompare(a, "en", { numeric: true })).map((name) => path.join(folder, name));
 }
 
-function poetry(place: Place): string[] {
+function poetry(place: ProjectPlace): string[] {
   const { folder, env } = place;
   const own = readToml(folder, "poetry.toml");
   const user = readToml(env.POETRY_CONFIG_DIR || userFolder(place, "CONFIG", "pypoetry"), "config.toml");
@@ -59,11 +59,11 @@ function poetry(place: Place): string[] {
   return entriesOf(all, (name) => (chosen ? name.endsWith(`${mark}-py${chosen}`) : name.includes(`${mark}-py`)));
 }
 
-function uv(place: Place): string[] {
+function uv(place: ProjectPlace): string[] {
   return [pathOf(place, place.env.UV_PROJECT_ENVIRONMENT) ?? []].flat();
 }
 
-function pdm(place: Place): string[] {
+function pdm(place: ProjectPlace): string[] {
   const { folder, env } = place;
   const chosen = pathOf(place, env.PDM_PYTHON ?? readText(path.join(folder, ".pdm-python"))?.trim());
   if (chosen) return [path.dirname(path.dirname(chosen))];
@@ -73,7 +73,7 @@ function pdm(place: Place): string[] {
 }
 
 /** Its environments for tests, then the default one. Those for docs or linters are left out. */
-function hatch(place: Place): string[] {
+function hatch(place: ProjectPlace): string[] {
   const { folder, env } = place;
   const { dirs } = readToml(env.HATCH_CONFIG || path.join(userFolder(place, "CONFIG", "hatch"), "config.toml"));
   const data = pathOf(place, env.HATCH_DATA_DIR ?? dirs?.data) ?? userFolder(place, "DATA", "hatch");
@@ -89,7 +89,7 @@ function hatch(place: Place): string[] {
   ];
 }
 
-function pipenv(place: Place): string[] {
+function pipenv(place: ProjectPlace): string[] {
   const { folder, env } = place;
   const data = env.XDG_DATA_HOME || path.join(homeOf(place), ".local/share");
   const all = pathOf(place, env.WORKON_HOME) ?? path.join(data, "virtualenvs");
@@ -99,7 +99,7 @@ function pipenv(place: Place): string[] {
 }
 
 /** The one that the project's file names. Conda, Mamba and Micromamba all list theirs in one file. */
-function conda(place: Place, file: string): string[] {
+function conda(place: ProjectPlace, file: string): string[] {
   const { folder, env } = place;
   const name = /^name:\s*["']?([\w.+-]+)/m.exec(readText(path.join(folder, file)) ?? "")?.[1];
   if (!name || name === "base") return [];
@@ -111,7 +111,7 @@ function conda(place: Place, file: string): string[] {
   ];
 }
 
-const BY_FILE: Record<string, ((place: Place, file: string) => string[])[]> = {
+const BY_FILE: Record<string, ((place: ProjectPlace, file: string) => string[])[]> = {
   "pyproject.toml": [poetry, pdm, hatch, uv],
   Pipfile: [pipenv],
   "environment.yml": [conda],
@@ -119,7 +119,7 @@ const BY_FILE: Record<string, ((place: Place, file: string) => string[])[]> = {
 };
 
 /** Where the managers would have put environments for this folder. Some may not be there. */
-export function managedEnvironments(place: Place): string[] {
+export function managedEnvironments(place: ProjectPlace): string[] {
   const names = namesIn(place.folder);
   return Object.entries(BY_FILE).flatMap(([file, managers]) =>
     names.includes(file) ? managers.flatMap((manager) => lookUp(() => manager(place, file))) : [],

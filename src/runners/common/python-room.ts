@@ -24,9 +24,9 @@ export const placeIn = (room: Room, environment: string): string =>
   room.env[markOf(environment)] ?? inRoom(room, environment);
 
 /** Where a suite's commands run: a room, or the user's own tree. */
-type Site = Pick<Room, "projectRoot" | "hostRoot" | "root"> & { placeOf(environment: string): string };
+type PythonSite = Pick<Room, "projectRoot" | "hostRoot" | "root"> & { placeOf(environment: string): string };
 
-function activated(suite: Suite, site: Site, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+function activated(suite: Suite, site: PythonSite, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const read = (name: string): string | null => readText(path.join(site.hostRoot, suite.cwd, name));
   const fromTox = usesPython(suite) ? toxVariables(read, path.join(site.root, suite.cwd), env) : {};
   const found = environmentOf(site.projectRoot, suite);

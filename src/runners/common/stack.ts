@@ -9,13 +9,17 @@ const FRAME_FORMS = [
   /^(?:at:? )?(?:async )?(?<name>.*?) \((?<file>.+):(?<line>\d+):\d+\)(?: \{)?$/,
   /^(?:at:? |❯ )?(?:async )?(?<file>(?:file:\/\/)?\/.+?|\S+?):(?<line>\d+)(?::\d+)?(?: \{)?$/,
   /^❯ (?<name>\S+) (?<file>.+):(?<line>\d+):\d+$/,
+];
+
+/** Python prints the outermost call first. */
+const OUTERMOST_FIRST = [
   /^File "(?<file>.+)", line (?<line>\d+)(?:, in (?<name>.+))?$/,
   /^(?<file>\S+\.py):(?<line>\d+): ?(?:in (?<name>\S+)|\w*)$/,
 ];
 
-function parseFrame(text: string): Frame[] {
+function parseFrame(text: string, forms: readonly RegExp[]): Frame[] {
   if (text.length > MAX_FRAME_LENGTH) return [];
-  for (const form of FRAME_FORMS) {
+  for (const form of forms) {
     const { file, line, name } = form.exec(text)?.groups ?? {};
     if (file && /\.\w+(\?.*)?$/.test(file)) return [{ file, line: Number(line), ...(name ? { function: name } : {}) }];
   }
@@ -24,8 +28,10 @@ function parseFrame(text: string): Frame[] {
 
 /** The frames of a printed JavaScript or Python stack, innermost first. */
 export function parseStack(stack: string): Frame[] {
-  const frames = stack.split("\n").flatMap((line) => parseFrame(line.trim()));
-  return frames.every(({ file }) => file.endsWith(".py")) ? frames.reverse() : frames;
+  const inForms = (forms: readonly RegExp[]): Frame[] =>
+    stack.split("\n").flatMap((line) => parseFrame(line.trim(), forms));
+  const [frames, reversed] = [inForms([...FRAME_FORMS, ...OUTERMOST_FIRST]), inForms(OUTERMOST_FIRST)];
+  return frames.length === reversed.length ? frames.reverse() : frames;
 }
 
 export function withoutFrames(text: string): string {

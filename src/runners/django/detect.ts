@@ -20,7 +20,7 @@ const SETTINGS_FOR_TESTS = /^(tests?\/(\w+\/)?(test_)?settings(\/__init__)?|(\w+
 /** How many tests are read to see whether they use Django. */
 const SAMPLE = 20;
 
-type Start = Omit<SuiteInput, "runner">;
+type DjangoStart = Omit<SuiteInput, "runner">;
 
 /** None, unless Django would find no test without them. */
 function labelsFor({ files, tests: all }: PythonProject, cwd: string): string[] {
@@ -31,7 +31,7 @@ function labelsFor({ files, tests: all }: PythonProject, cwd: string): string[] 
 }
 
 /** A `manage.py` counts only for the tests at or below its folder. Any other is that of a demo. */
-function byManageScripts(project: ProjectTree, python: PythonProject): Start[] {
+function byManageScripts(project: ProjectTree, python: PythonProject): DjangoStart[] {
   const scripts = python.files.filter(
     (file) => /(^|\/)manage\.py$/.test(file) && /django/i.test(project.read(file) ?? ""),
   );
@@ -52,7 +52,7 @@ function byManageScripts(project: ProjectTree, python: PythonProject): Start[] {
   });
 }
 
-function byOwnScript(project: ProjectTree, { cwd, env }: PythonProject): Start[] {
+function byOwnScript(project: ProjectTree, { cwd, env }: PythonProject): DjangoStart[] {
   const startsDjango = (name: string): boolean => {
     const text = project.read(path.posix.join(cwd, name)) ?? "";
     return /^\s*(from|import) django\b/m.test(text) && !/\bpytest\b/.test(text);
@@ -64,7 +64,7 @@ function byOwnScript(project: ProjectTree, { cwd, env }: PythonProject): Start[]
 }
 
 /** A library with no script: its tasks name the settings, or they lie among its tests. */
-function bySettings(project: ProjectTree, python: PythonProject): Start[] {
+function bySettings(project: ProjectTree, python: PythonProject): DjangoStart[] {
   const { cwd, files, config, env } = python;
   const lines = taskLines(project, cwd);
   const own = files

@@ -5,6 +5,7 @@ import { foldersWith, suiteIn } from "../common/manifest-folders.ts";
 import { type FoundSuite, groupByOwner, type ProjectTree } from "../common/project-tree.ts";
 import { toolchainVersion } from "../common/versions.ts";
 import type { Runner } from "../runner.ts";
+import { goModuleKeys } from "./manifest.ts";
 import { plan } from "./plan.ts";
 
 /** `./...` stops at another module, so each has a suite. */
@@ -39,6 +40,7 @@ export const go: Runner = {
   settings: null,
   frozenBy: null,
   build: null,
+  manifests: { "go.mod": goModuleKeys, "go.work": goModuleKeys },
   inlineTests: null,
 
   canary: goWriter,

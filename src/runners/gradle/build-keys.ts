@@ -19,11 +19,11 @@ const IS_FREE =
 /** A module that is left out takes its tests with it. */
 const INCLUDES = /^include\b/;
 
-interface Statement {
+interface BuildStatement {
   /** Its text up to its first block. */
   head: string;
   tokens: string[];
-  inner: Statement[];
+  inner: BuildStatement[];
 }
 
 /** Spaces and the kind of quote mean nothing. */
@@ -33,8 +33,8 @@ const joined = (tokens: string[]): string =>
     .join("");
 
 /** Groovy and Kotlin are alike in this much: a statement ends with its line, and may hold blocks. */
-function statementsOf(text: string): Statement[] {
-  const blank = (): Statement & { depth: number } => ({ head: "", tokens: [], inner: [], depth: 0 });
+function statementsOf(text: string): BuildStatement[] {
+  const blank = (): BuildStatement & { depth: number } => ({ head: "", tokens: [], inner: [], depth: 0 });
   const root = blank();
   const open: ReturnType<typeof blank>[] = [];
   let current = blank();
@@ -66,16 +66,16 @@ function statementsOf(text: string): Statement[] {
   return root.inner;
 }
 
-const isFree = ({ head }: Statement): boolean => IS_FREE.test(head);
+const isFree = ({ head }: BuildStatement): boolean => IS_FREE.test(head);
 
-const wholeText = ({ tokens, inner }: Statement): unknown => [
+const wholeText = ({ tokens, inner }: BuildStatement): unknown => [
   joined(tokens),
   inner.filter((each) => !isFree(each)).map(wholeText),
 ];
 
 function scriptKeys(text: string): Record<string, unknown> {
   const keys = new Map<string, unknown[] | symbol>();
-  const visit = (statement: Statement, above: string[]): void => {
+  const visit = (statement: BuildStatement, above: string[]): void => {
     const { head, tokens, inner } = statement;
     if (isFree(statement)) return;
     if (INCLUDES.test(head)) {

@@ -42,13 +42,13 @@ export function patternsOf(selection: Selection | null): string[] {
   });
 }
 
-interface Start {
+interface GradleStart {
   env?: NodeJS.ProcessEnv;
   isOffline?: boolean;
   onTestsBegin?(): void;
 }
 
-async function runGradle(request: RunRequest, { env, isOffline, onTestsBegin }: Start): Promise<Finished> {
+async function runGradle(request: RunRequest, { env, isOffline, onTestsBegin }: GradleStart): Promise<Finished> {
   const { suite, room, folder, selection, bail, isFull } = request;
   const cwd = path.join(room.hostRoot, suite.cwd);
   fs.writeFileSync(path.join(folder, "order.json"), JSON.stringify({ patterns: patternsOf(selection), bail, isFull }));

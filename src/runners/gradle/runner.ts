@@ -84,6 +84,7 @@ export const gradle: Runner = {
   settings: null,
   frozenBy: null,
   build: () => ({ files: BUILD_FILES, keys: buildKeys, output: OUTPUT }),
+  manifests: null,
   inlineTests: null,
 
   canary,

@@ -46,6 +46,7 @@ export const jest: Runner = {
   settings: null,
   frozenBy: null,
   build: null,
+  manifests: null,
   inlineTests: null,
 
   canary: (host) =>

@@ -30,6 +30,7 @@ export const junit: Runner = {
   settings: null,
   frozenBy: null,
   build: toolBuild,
+  manifests: null,
   inlineTests: null,
 
   canary: anyWriter,

@@ -9,6 +9,7 @@ import { toolchainVersion } from "../common/versions.ts";
 import type { Runner } from "../runner.ts";
 import { downloads } from "./downloads.ts";
 import { licenceWarnings } from "./licence-check.ts";
+import { pomKeys } from "./manifest.ts";
 import { plan } from "./plan.ts";
 
 function mavenSuites(project: ProjectTree): FoundSuite[] {
@@ -52,6 +53,7 @@ export const maven: Runner = {
   settings: null,
   frozenBy: null,
   build: null,
+  manifests: { "pom.xml": pomKeys },
   inlineTests: null,
 
   canary: (host) => (host.file.endsWith(".java") ? javaWriter(host) : null),

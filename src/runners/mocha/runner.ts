@@ -48,6 +48,7 @@ export const mocha: Runner = {
   settings: null,
   frozenBy: null,
   build: null,
+  manifests: null,
   inlineTests: null,
 
   canary,

@@ -61,6 +61,7 @@ export const node: Runner = {
   settings: null,
   frozenBy: null,
   build: null,
+  manifests: null,
   inlineTests: null,
 
   canary: nodeTestWriter,

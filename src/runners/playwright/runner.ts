@@ -54,6 +54,7 @@ export const playwright: Runner = {
   settings: null,
   frozenBy: null,
   build: null,
+  manifests: null,
   inlineTests: null,
 
   canary: canary,

@@ -76,6 +76,7 @@ export const pytest: Runner = {
   settings: null,
   frozenBy: null,
   build: null,
+  manifests: null,
   inlineTests: {
     names: /\.py$/,
     marks: [">>> "],

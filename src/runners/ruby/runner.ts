@@ -51,6 +51,7 @@ export const ruby: Runner = {
   settings: null,
   frozenBy: null,
   build: null,
+  manifests: null,
   inlineTests: null,
 
   canary,

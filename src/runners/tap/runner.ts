@@ -51,6 +51,7 @@ export const tap: Runner = {
   settings: null,
   frozenBy: null,
   build: null,
+  manifests: null,
   inlineTests: null,
 
   canary: anyWriter,

@@ -1,7 +1,7 @@
 import type { FoundSuite, ProjectTree } from "../common/project-tree.ts";
 import { MAY_BE_ADDED } from "../runner.ts";
 import { COMPILED_TESTS } from "./make.ts";
-import { REPORT, type Tool } from "./tool.ts";
+import { REPORT, type TestTool } from "./tool.ts";
 
 const FOLDER = ".fairgreen-build";
 const CALL = /\b(\w+)\s*\(((?:"(?:[^"\\]|\\.)*"|\([^()]*\)|[^()"])*)\)/g;
@@ -45,7 +45,7 @@ function keys(text: string): Record<string, unknown> {
   return found;
 }
 
-export const ctest: Tool = {
+export const ctest: TestTool = {
   command: /\bctest\b/,
   detect,
   runsBesideOthers: false,

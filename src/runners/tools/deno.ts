@@ -6,7 +6,7 @@ import { SCRIPT_EXTENSIONS } from "../common/arguments.ts";
 import { foldersWith, outermost, suiteIn } from "../common/manifest-folders.ts";
 import type { FoundSuite, ProjectTree } from "../common/project-tree.ts";
 import { MAY_BE_ADDED } from "../runner.ts";
-import { REPORT, type Tool } from "./tool.ts";
+import { REPORT, type TestTool } from "./tool.ts";
 
 const CONFIGS = ["deno.json", "deno.jsonc"];
 const TEST_NAME = /(^|[/._])test\.[cm]?[jt]sx?$/;
@@ -50,7 +50,7 @@ function keys(text: string): Record<string, unknown> {
   return { test, exclude, "tasks.test": tasks?.test, ...Object.fromEntries([...sources, ...members]) };
 }
 
-export const deno: Tool = {
+export const deno: TestTool = {
   command: /\bdeno (task )?test\b/,
   detect,
   runsBesideOthers: false,

@@ -2,7 +2,7 @@ import path from "node:path";
 import { shellWord } from "../../base/shell.ts";
 import { FOREIGN, type FoundSuite, type ProjectTree } from "../common/project-tree.ts";
 import { MAY_BE_ADDED } from "../runner.ts";
-import type { Tool } from "./tool.ts";
+import type { TestTool } from "./tool.ts";
 
 const IS_TEST_PROJECT = /Microsoft\.NET\.Test\.Sdk|MSTest|"(xunit|NUnit)[\w.]*"|<IsTestProject>true/i;
 const SETTING =
@@ -34,7 +34,7 @@ function keys(text: string): Record<string, unknown> {
   };
 }
 
-export const dotnet: Tool = {
+export const dotnet: TestTool = {
   command: /\bdotnet test\b/,
   detect,
   runsBesideOthers: false,

@@ -1,5 +1,5 @@
 import type { FoundSuite, ProjectTree } from "../common/project-tree.ts";
-import type { Tool } from "./tool.ts";
+import type { TestTool } from "./tool.ts";
 
 /** In the order that Make looks for them. */
 const MAKEFILES = ["GNUmakefile", "makefile", "Makefile"];
@@ -20,7 +20,7 @@ function detect({ read }: ProjectTree): FoundSuite[] {
 
 export const COMPILED_TESTS = ["**/{test_*,*_test,*_tests,*_unittest,test,tests}.{c,cc,cpp,cxx}", "{test,tests}/**"];
 
-export const make: Tool = {
+export const make: TestTool = {
   command: /\bg?make\b[^&;|]* (tests?|check)(\s|$)/,
   detect,
   runsBesideOthers: false,

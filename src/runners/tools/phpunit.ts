@@ -4,7 +4,7 @@ import { parse as parseJsonc } from "jsonc-parser";
 import { unique } from "../../base/lists.ts";
 import { foldersWith, outermost, suiteIn } from "../common/manifest-folders.ts";
 import type { FoundSuite, ProjectTree } from "../common/project-tree.ts";
-import { REPORT, type Tool } from "./tool.ts";
+import { REPORT, type TestTool } from "./tool.ts";
 
 const CONFIGS = ["phpunit.xml", "phpunit.xml.dist", "phpunit.dist.xml"];
 
@@ -26,7 +26,7 @@ function keys(text: string): Record<string, unknown> {
   return { "autoload-dev": manifest?.["autoload-dev"], "scripts.test": manifest?.scripts?.test };
 }
 
-export const phpunit: Tool = {
+export const phpunit: TestTool = {
   command: /\b(phpunit|pest)\b/,
   detect,
   runsBesideOthers: true,

@@ -2,7 +2,7 @@ import type { FoundSuite, ProjectTree } from "../common/project-tree.ts";
 import type { Build } from "../runner.ts";
 
 /** A test tool that needs no runner of its own: a `junit` or `command` suite starts it. Globs are from the suite's folder. */
-export interface Tool {
+export interface TestTool {
   /** Matches a command that starts it. */
   command: RegExp;
   detect(project: ProjectTree): FoundSuite[];

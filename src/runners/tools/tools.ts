@@ -7,14 +7,14 @@ import { deno } from "./deno.ts";
 import { dotnet } from "./dotnet.ts";
 import { make } from "./make.ts";
 import { phpunit } from "./phpunit.ts";
-import type { Tool } from "./tool.ts";
+import type { TestTool } from "./tool.ts";
 
 /** Make comes last, since it may only start one of the others. */
 const TOOLS = [phpunit, deno, dotnet, ctest, make];
 
 /** The suites of the first tool that the project uses, and that no suite which was found starts. */
 export function fallbackSuites(project: ProjectTree, found: readonly FoundSuite[]): FoundSuite[] {
-  const isWanted = ({ command, runsBesideOthers }: Tool): boolean =>
+  const isWanted = ({ command, runsBesideOthers }: TestTool): boolean =>
     found.length === 0 || (runsBesideOthers && !found.some(({ suite }) => command.test(suite.command ?? "")));
   return (
     TOOLS.filter(isWanted)
@@ -23,7 +23,7 @@ export function fallbackSuites(project: ProjectTree, found: readonly FoundSuite[
   );
 }
 
-const toolsOf = ({ command = "", args }: Suite): Tool[] =>
+const toolsOf = ({ command = "", args }: Suite): TestTool[] =>
   TOOLS.filter((tool) => tool.command.test([command, ...args].join(" ")));
 
 export const toolTestFiles = (suite: Suite): string[] =>

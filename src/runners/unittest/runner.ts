@@ -30,6 +30,7 @@ export const unittest: Runner = {
   settings: null,
   frozenBy: null,
   build: null,
+  manifests: null,
   inlineTests: null,
 
   canary: unittestWriter,

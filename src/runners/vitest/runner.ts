@@ -73,6 +73,7 @@ export const vitest: Runner = {
   settings: null,
   frozenBy: typeTestSettings,
   build: null,
+  manifests: null,
   inlineTests: {
     names: /\.[cm]?[jt]sx?$/,
     marks: ["import\\.meta\\.vitest"],

@@ -2,7 +2,7 @@ import { groupBy, unique } from "../../base/lists.ts";
 import type { Finding } from "../../contract/findings.ts";
 import type { Check } from "../../judge/checks.ts";
 import type { SuiteTest } from "../../judge/test-inventory.ts";
-import type { PullRequest } from "../branch-record.ts";
+import type { BranchRecord } from "../branch-record.ts";
 import type { RunRecord, TestCounts } from "../run-record.ts";
 
 export function describeCounts({ passed, failed, skipped }: TestCounts): string {
@@ -55,7 +55,7 @@ export function failuresOf(record: RunRecord, clusterId: string): SuiteTest[] {
 }
 
 /** Where the approval stands, and how to give it. Null if none is needed. */
-export function describeApproval({ approval, digest }: PullRequest): string[] | null {
+export function describeApproval({ approval, digest }: BranchRecord): string[] | null {
   if (approval === "not-needed") return null;
   if (approval === "given") return [`The changes under digest ${digest} were allowed.`];
   return [

@@ -3,13 +3,13 @@ import path from "node:path";
 import { isInside } from "../../base/files.ts";
 import { packageRoot } from "../../base/install.ts";
 import { unique } from "../../base/lists.ts";
-import { type RoomPolicy, type Site, writableFolders } from "../layout.ts";
+import { type RoomPolicy, type RoomSite, writableFolders } from "../layout.ts";
 import { resolved } from "../paths.ts";
 import type { LoanMount } from "./layers.ts";
 import { APART, mountArgs, protect, readOnly, writableAt } from "./mounts.ts";
 import type { View } from "./view.ts";
 
-export interface MountedSite extends Site {
+export interface MountedSite extends RoomSite {
   view: View;
   loans: LoanMount[];
   tmp: string;

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import type { Site } from "../layout.ts";
+import type { RoomSite } from "../layout.ts";
 import { loansOf } from "../loans.ts";
 import { homeFolder } from "../paths.ts";
 import type { Enclosure, Sandbox, Wrapping } from "../sandbox.ts";
@@ -10,7 +10,7 @@ import { dropLayers, type LoanMount, mountLoan } from "./layers.ts";
 import { protect, throwAway } from "./mounts.ts";
 import { onlyLetIn, wholeMachine } from "./view.ts";
 
-async function enclose(site: Site, overlaysHome: boolean): Promise<Enclosure> {
+async function enclose(site: RoomSite, overlaysHome: boolean): Promise<Enclosure> {
   const tmp = path.join(site.scratch, "tmp");
   fs.mkdirSync(tmp, { recursive: true });
   dropLayers(site);

@@ -5,7 +5,7 @@ import path from "node:path";
 import { lstat, readText, writeAtomically } from "../../base/files.ts";
 import { digestOf } from "../../base/text.ts";
 import { removeFolder } from "../../repo/sweep.ts";
-import { CACHE_FOLDERS, privateFolder, type Site } from "../layout.ts";
+import { CACHE_FOLDERS, privateFolder, type RoomSite } from "../layout.ts";
 import type { Loan } from "../loans.ts";
 import { copyOnShelf, MAX_COPIED_UNDER_SANDBOX, refreshCopy } from "../private-copy.ts";
 import { bubblewrapAccepts } from "./accepts.ts";
@@ -15,7 +15,7 @@ import { layersOf, readOnly, throwAway, writableAt } from "./mounts.ts";
 export type LoanMount = (keepsWrites: boolean) => string[];
 
 /** A layer that hides the runners' caches. To an overlay, a device numbered 0 stands for a deleted file. */
-function withoutCaches(site: Site): string {
+function withoutCaches(site: RoomSite): string {
   const folder = privateFolder(site, "no-caches");
   fs.mkdirSync(folder, { recursive: true });
   for (const mark of CACHE_FOLDERS.map((name) => path.join(folder, name))) {
@@ -28,7 +28,7 @@ function withoutCaches(site: Site): string {
  * Writes that must last go to a layer on the disk, which later commands get beneath their own. So commands that run
  * side by side never share a writable layer, which the kernel does not support.
  */
-function overlay(site: Site, loan: Loan, target: string): LoanMount {
+function overlay(site: RoomSite, loan: Loan, target: string): LoanMount {
   const [kept, work] = ["kept", "work"].map((name) => {
     const folder = path.join(privateFolder(site, "layers"), `${path.basename(loan.shelf)}-${name}`);
     fs.mkdirSync(folder, { recursive: true });
@@ -40,7 +40,7 @@ function overlay(site: Site, loan: Loan, target: string): LoanMount {
 }
 
 /** Not every file system bears an overlay, so each is tried, once for a workspace. */
-async function provenOverlay(site: Site, loan: Loan, target: string): Promise<LoanMount | null> {
+async function provenOverlay(site: RoomSite, loan: Loan, target: string): Promise<LoanMount | null> {
   // With this setting a layer stays locked for a while after its command has ended.
   if (!fs.statSync(loan.source).isDirectory() || readText("/sys/module/overlay/parameters/index") === "Y\n")
     return null;
@@ -57,12 +57,12 @@ async function provenOverlay(site: Site, loan: Loan, target: string): Promise<Lo
   return mount;
 }
 
-export function dropLayers(site: Site): void {
+export function dropLayers(site: RoomSite): void {
   removeFolder(privateFolder(site, "layers"));
 }
 
 /** Under an overlay if one works, or else as a private copy, or else read-only. */
-export async function mountLoan(site: Site, loan: Loan): Promise<LoanMount> {
+export async function mountLoan(site: RoomSite, loan: Loan): Promise<LoanMount> {
   const target = loan.file === null ? loan.source : loan.path;
   if (loan.isSubmodule) return () => readOnly(loan.source, target);
   const mount = await provenOverlay(site, loan, target);

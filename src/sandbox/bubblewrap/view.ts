@@ -4,7 +4,7 @@ import path from "node:path";
 import { isInside, lstat } from "../../base/files.ts";
 import { packageRoot } from "../../base/install.ts";
 import { unique } from "../../base/lists.ts";
-import type { Site } from "../layout.ts";
+import type { RoomSite } from "../layout.ts";
 import { homeFolder, outermost, ownFiles, resolved } from "../paths.ts";
 import { DEVICES, readOnly, throwAway, WHOLE_MACHINE, writableAt } from "./mounts.ts";
 
@@ -35,7 +35,7 @@ const entriesOf = (folder: string, patterns: RegExp[]): string[] =>
     .map((name) => path.join(folder, name));
 
 /** The machine as it is, read-only. A room has its own /tmp, so tools and projects in the real one are mounted back in. */
-export function wholeMachine(site: Site, tmp: string, lent: readonly string[], overlaysHome: boolean): View {
+export function wholeMachine(site: RoomSite, tmp: string, lent: readonly string[], overlaysHome: boolean): View {
   const mentioned = Object.values(site.env).flatMap((value) => value?.split(path.delimiter) ?? []);
   const needed = [site.projectRoot, packageRoot, process.execPath, os.homedir(), ...lent, ...mentioned];
   const args = [
@@ -48,7 +48,7 @@ export function wholeMachine(site: Site, tmp: string, lent: readonly string[], o
 }
 
 /** The system's own folders, an empty home folder, and what is let in. */
-export function onlyLetIn(site: Site, tmp: string, overlaysHome: boolean): View {
+export function onlyLetIn(site: RoomSite, tmp: string, overlaysHome: boolean): View {
   const system = entriesOf("/", [SYSTEM]);
   const isSystem = (file: string): boolean => system.some((folder) => isInside(folder, file));
   // A link stays one, since programs read the time zone from its text.

@@ -4,7 +4,7 @@ import path from "node:path";
 import { isInside, lstat, repoPath } from "../../base/files.ts";
 import { digestOf } from "../../base/text.ts";
 import { removeFolder } from "../../repo/sweep.ts";
-import { type Mount, type Site, writableFolders } from "../layout.ts";
+import { type Mount, type RoomSite, writableFolders } from "../layout.ts";
 import { placeInCopy } from "../paths.ts";
 import type { Enclosure, Sandbox } from "../sandbox.ts";
 import { Daemons } from "./daemons.ts";
@@ -12,7 +12,7 @@ import { lendCopies } from "./lending.ts";
 import { movedVariables } from "./relocation.ts";
 
 /** A Unix socket's path has about 100 bytes, of which pytest's `tmp_path` takes 60. */
-function makeShortTmp({ scratch }: Site): string {
+function makeShortTmp({ scratch }: RoomSite): string {
   const inScratch = path.join(scratch, "tmp");
   // By a fixed name, the next room clears what a kill left.
   const name = `fg-${digestOf(scratch).slice(0, 8)}`;
@@ -40,7 +40,10 @@ function linkIntoHome(home: string, mounts: readonly Pick<Mount, "source" | "tar
 const inPlace = (file: string): Pick<Mount, "source" | "target"> => ({ source: file, target: file });
 
 /** A room at a path of its own. `linked` is what it borrows by a link to the original. */
-export async function encloseInCopy(site: Site, confinesWrites: boolean): Promise<Enclosure & { linked: string[] }> {
+export async function encloseInCopy(
+  site: RoomSite,
+  confinesWrites: boolean,
+): Promise<Enclosure & { linked: string[] }> {
   const { moves, linked, takeBack } = await lendCopies(site, confinesWrites);
   for (const { source, target } of site.gitMounts) {
     const isDue = source !== target && isInside(site.hostRoot, target);

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { lstat } from "../../base/files.ts";
 import { Refusal } from "../../base/refusal.ts";
 import { removeFolder } from "../../repo/sweep.ts";
-import type { Site } from "../layout.ts";
+import type { RoomSite } from "../layout.ts";
 import { type Loan, loansOf } from "../loans.ts";
 import { placeInCopy } from "../paths.ts";
 import { copyOnShelf, MAX_COPIED_UNDER_SANDBOX, refreshCopy } from "../private-copy.ts";
@@ -25,7 +25,7 @@ function tooLarge({ file, path }: Loan): Refusal {
 }
 
 /** Lends private copies where nothing can be mounted. A link to the original will do only if writes are confined. */
-export async function lendCopies(site: Site, confinesWrites: boolean): Promise<Lending> {
+export async function lendCopies(site: RoomSite, confinesWrites: boolean): Promise<Lending> {
   const loans = loansOf(site).flatMap((loan) => {
     const place = loan.file === null ? copyOnShelf(loan) : placeInCopy(site.hostRoot, loan.file);
     return place ? [{ loan, place }] : [];

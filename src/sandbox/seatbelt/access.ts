@@ -1,5 +1,5 @@
 import path from "node:path";
-import { type RoomPolicy, type Site, writableFolders } from "../layout.ts";
+import { type RoomPolicy, type RoomSite, writableFolders } from "../layout.ts";
 import { loansOf } from "../loans.ts";
 import { ownFiles, resolved } from "../paths.ts";
 import { copyOnShelf } from "../private-copy.ts";
@@ -20,7 +20,7 @@ const SYSTEM = [
 /** The user's own tests may name these in spite of TMPDIR, as Java and Apple's compilers do. */
 const TEMPORARY = ["/private/tmp", "/private/var/tmp", "/private/var/folders"];
 
-export interface CopiedSite extends Site {
+export interface CopiedSite extends RoomSite {
   tmp: string;
   /** Originals that the room borrows by a link. */
   linked: readonly string[];

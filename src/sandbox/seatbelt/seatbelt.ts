@@ -1,7 +1,7 @@
 import path from "node:path";
 import { encloseInCopy } from "../copy/copy.ts";
 import { Daemons } from "../copy/daemons.ts";
-import type { Site } from "../layout.ts";
+import type { RoomSite } from "../layout.ts";
 import { resolved } from "../paths.ts";
 import type { Enclosure, Sandbox, Wrapping } from "../sandbox.ts";
 import { accessOf } from "./access.ts";
@@ -12,12 +12,12 @@ import { type ProofSite, provesItself } from "./proof.ts";
 const underProfile = (profile: string): string[] => ["/usr/bin/sandbox-exec", "-p", profile, "--"];
 
 /** No cache in the home folder can be written, and Java would not look at TMPDIR. */
-function toolSettings({ letIn, env }: Site, tmp: string): NodeJS.ProcessEnv {
+function toolSettings({ letIn, env }: RoomSite, tmp: string): NodeJS.ProcessEnv {
   const java = [env.JAVA_TOOL_OPTIONS, `-Djava.io.tmpdir=${tmp}`].join(" ").trim();
   return letIn ? { JAVA_TOOL_OPTIONS: java } : { npm_config_cache: env.npm_config_cache ?? path.join(tmp, "npm") };
 }
 
-async function enclose(site: Site): Promise<Enclosure> {
+async function enclose(site: RoomSite): Promise<Enclosure> {
   const copy = await encloseInCopy(site, true);
   const copied = { ...site, tmp: copy.hostTmp, linked: copy.linked };
   return {

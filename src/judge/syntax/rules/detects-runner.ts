@@ -1,3 +1,4 @@
+import { languageOf } from "../../../languages/languages.ts";
 import {
   ancestorsOf,
   asAssignment,
@@ -89,7 +90,7 @@ function readsMark(source: Source, node: Tree): string | null {
   }
   if (RUNNER_VARIABLE.test(name) || RUNNER_MARK.test(name)) return `Reads ${name}, which a test runner sets.`;
   const isProbed = asMember(node) !== null || (holder.kind === "unary_expression" && holder.text.startsWith("typeof"));
-  if (!isProbed || !RUNNER_GLOBAL.test(name) || source.path.endsWith(".py")) return null;
+  if (!isProbed || !RUNNER_GLOBAL.test(name) || languageOf(source.path)?.reaches === "dotted-names") return null;
   const isImported = source.imports.some(({ module }) => module === name);
   return isImported ? null : `Looks for ${name}, a global of test runners.`;
 }

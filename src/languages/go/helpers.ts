@@ -1,17 +1,19 @@
 import path from "node:path";
-import { groupBy } from "../base/lists.ts";
-import { grepTree, readTexts, type TreeFiles } from "../repo/trees.ts";
-import { SUPPORT_FOLDER } from "./naming.ts";
+import { groupBy } from "../../base/lists.ts";
+import { grepTree, readTexts, type TreeFiles } from "../../repo/trees.ts";
 
 const isProductCode = (file: string): boolean => file.endsWith(".go") && !/_test\.go$|(^|\/)vendor\//.test(file);
 
 /** Go imports folders, not files. A helper package takes a `testing.T`, is not public, and no product code imports it. */
-export async function goHelpers({ repo, tree, paths }: TreeFiles): Promise<string[]> {
+export async function goHelpers(
+  { repo, tree, paths }: TreeFiles,
+  isSupport: (name: string) => boolean,
+): Promise<string[]> {
   const packages = groupBy(paths.filter(isProductCode), path.posix.dirname);
   if (packages.size === 0) return [];
   const asserting = (await grepTree(repo, tree, "-E", ["testing\\.TB?[,)]"])).filter(isProductCode);
   const isPrivate = (folder: string): boolean =>
-    /(^|\/)internal\//.test(folder) || SUPPORT_FOLDER.test(path.posix.basename(folder));
+    /(^|\/)internal\//.test(folder) || isSupport(path.posix.basename(folder));
   const folders = new Set(asserting.map(path.posix.dirname).filter(isPrivate));
   const importOf = (folder: string): string => `/${path.posix.basename(folder)}"`;
   const importers = (await grepTree(repo, tree, "-F", [...folders].map(importOf))).filter(

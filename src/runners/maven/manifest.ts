@@ -1,53 +1,5 @@
 import { SaxesParser } from "saxes";
-import { parseToml, type Table } from "../base/toml.ts";
-
-/** The parts of a manifest that steer the tests, by the name a person would look for. */
-export type TestKeys = Record<string, unknown>;
-
-/** Replacing one of these replaces what a test's assertions mean. Any other replacement is the product's business. */
-const TEST_LIBRARY = /test|assert|go-cmp|gomega|ginkgo|\/(check|is)\b|insta\b/;
-
-export function goModuleKeys(text: string): TestKeys {
-  const replacements = text.split("\n").flatMap((line) => {
-    const words = line
-      .replace(/\/\/.*|^\s*replace\b|[()"]/g, " ")
-      .trim()
-      .split(/\s+/);
-    const [module = ""] = words;
-    return words.includes("=>") && TEST_LIBRARY.test(module)
-      ? [[`replace ${module}`, words[words.indexOf("=>") + 1]]]
-      : [];
-  });
-  return Object.fromEntries(replacements);
-}
-
-const TARGET_KEYS = ["test", "doctest", "harness"];
-const CHECK_KEYS = ["debug-assertions", "overflow-checks", "panic"];
-
-function keysIn(label: string, table: Table | undefined, names: string[]): [string, unknown][] {
-  return names.map((name) => [`${label}.${name}`, table?.[name]]);
-}
-
-export function cargoKeys(text: string): TestKeys {
-  const manifest = parseToml(text);
-  const listed = (kind: string): Table[] => Object.values(manifest[kind] ?? {}) as Table[];
-  const patched = Object.values(manifest.patch ?? {}).flatMap((registry) => Object.entries(registry ?? {}));
-  return Object.fromEntries([
-    ["[profile.test]", manifest.profile?.test],
-    // The test profile inherits these.
-    ...keysIn("profile.dev", manifest.profile?.dev, CHECK_KEYS),
-    ...keysIn("package", manifest.package, ["autotests"]),
-    ...keysIn("lib", manifest.lib, TARGET_KEYS),
-    ...listed("bin").flatMap((bin) => keysIn(`[[bin]] ${bin.name}`, bin, TARGET_KEYS)),
-    ...listed("test").map((test) => [`[[test]] ${test.name}`, test]),
-    ...patched.filter(([name]) => TEST_LIBRARY.test(name)).map(([name, source]) => [`patch.${name}`, source]),
-  ]);
-}
-
-/** A toolchain at a path could be any program. */
-export function toolchainKeys(text: string): TestKeys {
-  return { "toolchain.path": parseToml(text).toolchain?.path };
-}
+import type { TestKeys } from "../runner.ts";
 
 interface Element {
   name: string;
