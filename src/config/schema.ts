@@ -38,6 +38,10 @@ const fix = z.strictObject({
   pinEveryTurns: z.int().positive().default(4).describe("How often the pins come back."),
   samplesPerFunction: z.int().positive().default(4).describe("Answers drawn from a model without tools."),
   warmRunner: z.boolean().default(true).describe("Start Vitest or pytest for the next check while the model thinks."),
+  secondReader: z
+    .boolean()
+    .optional()
+    .describe("Have each patch read again before it is applied. On for a model with tools and the known clients."),
   rulesSeconds: z.number().positive().optional().describe("The `rules` fixer's time box for a session."),
 });
 
@@ -45,7 +49,7 @@ const heal = z.strictObject({
   maxTokensPerTask: z.int().positive().default(200_000).describe("The tokens that one proposal may take."),
   maxAttemptsPerTest: z.int().positive().default(3).describe("Heals of one test since it last passed."),
   maxAttemptsPerRun: z.int().positive().default(10).describe("Heals that start from one run."),
-  maxConcurrentCampaigns: z.int().positive().default(2).describe("Campaigns under way at once."),
+  maxConcurrentCampaigns: z.int().positive().default(2).describe("Proposals being made at once."),
 });
 
 const outside = z.strictObject({
@@ -56,6 +60,11 @@ const outside = z.strictObject({
     .default([])
     .describe("More paths, from the home folder, that it may read and write."),
   pricePerMillion: price.optional().describe("Dollars per million tokens, for an agent that reports only tokens."),
+});
+
+const reader = z.strictObject({
+  by: z.string().min(1).default("model").describe("Who reads outside `fix`: `model`, or an agent as for `--fixer`."),
+  maxUsd: z.number().nonnegative().max(1_000_000).default(5).describe("The most that one such reading spends."),
 });
 
 /** The installed hooks allow a minute more than this. */
@@ -70,6 +79,7 @@ const hooks = z.strictObject({
   editSeconds: z.number().nonnegative().max(60).default(5).describe("The same after an edit; 0 runs no tests there."),
   pinEveryCalls: z.int().positive().default(4).describe("How often the pins come back."),
   ask: z.boolean().default(true).describe("Let the client ask the person about a change to a frozen test."),
+  secondReader: z.boolean().default(false).describe("Have `agent.reader` read the change when the agent stops."),
 });
 
 const gateRule = z
@@ -101,6 +111,10 @@ const schedule = z.strictObject({
   suite: z.string().min(1).optional().describe("Every suite, unless set."),
   args: z.array(word).default([]).describe("More arguments for the runner."),
   autofix: z.boolean().default(false).describe("Start a fix session when the run is red."),
+  draftHeals: z
+    .enum(["off", "free", "paid"])
+    .default("off")
+    .describe("Draft heals when the run is red; `paid` also asks the model."),
 });
 
 const webUrl = z.url({ protocol: /^https?$/ });
@@ -155,6 +169,7 @@ export const configSchema = z.strictObject({
       fix: fix.prefault({}),
       heal: heal.prefault({}),
       outside: outside.prefault({}),
+      reader: reader.prefault({}),
     })
     .prefault({}),
   schedules: z.record(z.string().min(1), schedule).default({}).describe("Runs that `fairgreen serve` starts, by name."),
