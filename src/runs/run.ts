@@ -14,20 +14,33 @@ export interface JudgedRun {
   record: RunRecord;
 }
 
+/** Adds what a second reader says to a judgement. */
+export type SecondReading = (judging: Judging, judgement: Judgement) => Promise<Judgement>;
+
+interface RunOrder {
+  /** The name of one, or else a test file, a folder or a test's name. */
+  suite?: string;
+  deep?: boolean;
+  read?: SecondReading;
+}
+
 interface WorkingTreeRequest extends Pick<JudgeOptions, "suites" | "deep" | "partial"> {
   /** The command that asks. */
   source: string;
   id?: string;
   onOffer?: boolean;
+  read?: SecondReading;
 }
 
 /** Judges the user's tree as it is, and records the run. */
 export async function judgeWorkingTree(
-  { state, context, store }: Judging,
-  { source, ...options }: WorkingTreeRequest,
+  judging: Judging,
+  { source, read, ...options }: WorkingTreeRequest,
 ): Promise<JudgedRun> {
+  const { state, context, store } = judging;
   const startedAt = new Date();
-  const judgement = await judge(context, state.tree, options);
+  const judged = await judge(context, state.tree, options);
+  const judgement = read ? await read(judging, judged) : judged;
   const finished = { context, judgement, head: state.head, source, startedAt, ...options };
   return { judgement, record: await recordRun(store, finished) };
 }
@@ -42,7 +55,12 @@ export function selectSuites({ suites }: Contract, name: string | undefined): Su
 }
 
 /** It is no verdict on the project, so it is recorded as one that stands for nothing else. */
-async function runPart(from: Invocation, judging: Judging, typed: string, deep?: boolean): Promise<RunRecord> {
+async function runPart(
+  from: Invocation,
+  judging: Judging,
+  typed: string,
+  { deep, read }: RunOrder,
+): Promise<RunRecord> {
   const { state, context, store } = judging;
   const suites = await suitesOfPart(judging, await readPart(judging, from.cwd, typed));
   const startedAt = new Date();
@@ -51,7 +69,7 @@ async function runPart(from: Invocation, judging: Judging, typed: string, deep?:
     throw nothingNamed(typed, context.contract.suites);
   return recordRun(store, {
     context,
-    judgement,
+    judgement: read ? await read(judging, judgement) : judgement,
     head: state.head,
     source: "run",
     startedAt,
@@ -60,11 +78,10 @@ async function runPart(from: Invocation, judging: Judging, typed: string, deep?:
   });
 }
 
-/** `suite` is the name of one, or else a test file, a folder or a test's name. */
-export async function run(from: Invocation, { suite, deep }: { suite?: string; deep?: boolean }): Promise<RunRecord> {
+export async function run(from: Invocation, { suite, deep, read }: RunOrder): Promise<RunRecord> {
   const judging = await openJudging(from, "working", "in-force");
   const { contract } = judging.context;
   if (suite !== undefined && !contract.suites.some(({ name }) => name === suite))
-    return runPart(from, judging, suite, deep);
-  return (await judgeWorkingTree(judging, { source: "run", suites: selectSuites(contract, suite), deep })).record;
+    return runPart(from, judging, suite, { deep, read });
+  return (await judgeWorkingTree(judging, { source: "run", suites: selectSuites(contract, suite), deep, read })).record;
 }
