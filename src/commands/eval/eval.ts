@@ -1,11 +1,11 @@
 import path from "node:path";
+import { findAgent } from "../../agent/outside/find-agent.ts";
 import { packageRoot } from "../../base/install.ts";
 import { Refusal } from "../../base/refusal.ts";
 import { toMicroUsd, toUsd } from "../../budget/money.ts";
 import { HOW_TO_SET_A_MODEL, type ModelConfig, modelName, modelSchema } from "../../config/model-schema.ts";
 import { parseConfig } from "../../config/parse.ts";
 import { type FixerName, isOutside } from "../../fix/fixers.ts";
-import { findAgent } from "../../fix/outside/find-agent.ts";
 import { openRepo, type Repo } from "../../repo/repo.ts";
 import { requireConsent } from "../../runs/consent.ts";
 import type { Invocation } from "../../runs/invocation.ts";

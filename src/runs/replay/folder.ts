@@ -32,7 +32,12 @@ const recipeSchema = z.object({
   frozenPaths: z.array(z.string()),
   suites: z.array(z.string()),
   parts: z.record(z.string(), z.object({ files: z.array(z.string()), name: z.string().nullable() })).optional(),
-  options: z.object({ deep: z.boolean(), partial: z.boolean(), accepted: z.boolean() }),
+  options: z.object({
+    deep: z.boolean(),
+    partial: z.boolean(),
+    accepted: z.boolean(),
+    admitsAdditions: z.boolean().optional(),
+  }),
   carried: z.array(z.string()),
   tools: z.record(z.string(), z.string()),
 });

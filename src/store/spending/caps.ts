@@ -20,7 +20,7 @@ export interface Cap {
 
 export const SESSION_CAP: Cap = {
   lane: "fix",
-  setting: "maxBudgetUsd",
+  setting: "agent.fix.maxBudgetUsd",
   async take({ db }, id, { microUsd }) {
     const { numUpdatedRows } = await db
       .updateTable("fix_sessions")
@@ -40,7 +40,7 @@ export const SESSION_CAP: Cap = {
   free: freeInSession,
 };
 
-export async function freeInSession({ db }: Store, id: string): Promise<number> {
+async function freeInSession({ db }: Store, id: string): Promise<number> {
   const row = await db
     .selectFrom("fix_sessions")
     .select(["cap_micro_usd", "committed_micro_usd"])
@@ -51,7 +51,7 @@ export async function freeInSession({ db }: Store, id: string): Promise<number> 
 
 export const CAMPAIGN_CAP: Cap = {
   lane: "heal",
-  setting: "maxTokensPerTask",
+  setting: "agent.heal.maxTokensPerTask",
   async take({ db }, id, { tokens }) {
     const { numUpdatedRows } = await db
       .updateTable("campaigns")
