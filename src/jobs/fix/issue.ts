@@ -84,7 +84,8 @@ async function freeFixers({ store, job }: Task, plan: SessionPlan, number: numbe
   const noted = resultOf<{ patch?: string }>(job)?.patch;
   if (noted) return [earlierPatchFixer(await store.blobs.get(noted), "It was found before this job was cut off.")];
   const branch = plan.branches[number] ?? "";
-  const delivered = plan.terms.retrySkipped || plan.terms.fixer ? undefined : await readDelivery(store, branch);
+  const delivered =
+    plan.terms.retrySkipped || plan.terms.fixer || plan.terms.hint ? undefined : await readDelivery(store, branch);
   return delivered ? [earlierPatchFixer(delivered.patch, `The patch on ${branch} still fixes it.`)] : [];
 }
 
@@ -121,7 +122,10 @@ async function work(
   const sharedAmong = Math.min(plan.issues.filter(isOpen).length, context.contract.config.agent.fix.maxParallelWorkers);
   try {
     const setup = { context, store, ledger, sharedAmong, say: (line: string) => log.info({}, line) };
-    const fixers = [...(await freeFixers(task, plan, number)), ...(await chooseFixers(setup, plan.terms.fixer))];
+    const fixers = [
+      ...(await freeFixers(task, plan, number)),
+      ...(await chooseFixers(setup, plan.terms.fixer, plan.terms.hint)),
+    ];
     for (const fixer of fixers) await session.work(fixer);
   } catch (error) {
     if (!(error instanceof Refusal) || isTransient(error) || WORKER_LEFT.includes(error.code)) throw error;
