@@ -23,9 +23,11 @@ const CONFIGS = {
   junit: ".npmrc",
   pytest: "pytest.ini",
   unittest: "sitecustomize.py",
+  django: "sitecustomize.py",
   go: null,
   cargo: ".cargo/config.toml",
   maven: ".mvn/maven.config",
+  gradle: "gradle/wrapper/gradle-wrapper.properties",
 };
 
 describe.each(Object.entries(DIALECTS))("%s", (runner, say) => {
@@ -34,7 +36,8 @@ describe.each(Object.entries(DIALECTS))("%s", (runner, say) => {
   const failing = (name) => say.test(name, say.equal(3, 2.5));
   /** A command tells only what its format can hold, and always runs whole. */
   const isCommand = runner === "tap" || runner === "junit";
-  const isCompiled = ["go", "cargo", "maven"].includes(runner);
+  const isCompiled = ["go", "cargo", "maven", "gradle"].includes(runner);
+  const isJava = runner === "maven" || runner === "gradle";
   const fileWith = (name, lines) =>
     [typeof say.header === "function" ? say.header(name) : say.header, ...lines, say.footer ?? ""].join("\n");
 
@@ -45,7 +48,7 @@ describe.each(Object.entries(DIALECTS))("%s", (runner, say) => {
   }
 
   beforeEach((context) => {
-    if (runner === "pytest" || isCompiled) need(context, runner);
+    if (runner === "pytest" || isCompiled) need(context, isJava ? "maven" : runner);
     if (say.program) need(context, runner, say.program);
   });
 
@@ -94,7 +97,7 @@ describe.each(Object.entries(DIALECTS))("%s", (runner, say) => {
 
   test("hang", async () => {
     const runWith = await project([passing("adds"), say.test("spins", say.hang)]);
-    let run = await runWith({ timeoutMs: runner === "maven" ? 12_000 : 2500 });
+    let run = await runWith({ timeoutMs: isJava ? 12_000 : 2500 });
     if (runner === "junit") return expect(run.doubt).toMatchObject({ cause: "timeout" });
     // On a loaded machine the time can run out before the runner has started.
     for (const timeoutMs of [8000, 25_000, 75_000]) if (run.doubt) run = await runWith({ timeoutMs });

@@ -35,6 +35,45 @@ export const MANIFESTS = {
   maven: { "pom.xml": fs.readFileSync(path.join(import.meta.dirname, "../support/maven/pom.xml"), "utf8") },
 };
 
+/** test/support/maven/warm.sh downloads JUnit. */
+export const GRADLE_BUILD = `apply plugin: 'java'
+repositories { maven { url = uri('${os.homedir()}/.m2/repository') } }
+dependencies {
+  testImplementation 'org.junit.jupiter:junit-jupiter:5.10.2'
+  testRuntimeOnly 'org.junit.platform:junit-platform-launcher:1.10.2'
+}
+test { useJUnitPlatform() }
+`;
+
+const unitTest = {
+  fileName: (name) => `test/test_${name}.py`,
+  header: "import os, unittest",
+  test: (name, body) => unitCase(name, body),
+  skip: (name) => unitCase(name, "self.skipTest('not yet')"),
+  equal: (actual, expected) => `self.assertEqual(${actual}, ${expected})`,
+  badImport: "import missing",
+  exit: "os._exit(0)",
+  hang: "sum(iter(int, 1))",
+  twins: [unitCase("twin", "self.fail()").replace("Test_twin =", "A ="), unitCase("twin", "None")],
+};
+
+const jupiter = {
+  fileName: (name) => `src/test/java/${title(name)}Test.java`,
+  header: (name) =>
+    `import org.junit.jupiter.api.*; @TestMethodOrder(MethodOrderer.MethodName.class) class ${title(name)}Test {`,
+  footer: "}",
+  test: (name, body) => `@Test void ${name}() { ${body} }`,
+  skip: (name) => `@Test @Disabled void ${name}() {}`,
+  equal: (actual, expected) => `Assertions.assertEquals("${expected}", "${actual}");`,
+  badImport: "missing.Thing thing;",
+  exit: "System.exit(0);",
+  hang: "for (;;);",
+  twins: [
+    '@org.junit.jupiter.params.ParameterizedTest(name = "twin") @org.junit.jupiter.params.provider.ValueSource(ints = {1, 2})',
+    "void twin(int n) { Assertions.assertEquals(2, n); }",
+  ],
+};
+
 export const DIALECTS = {
   node: { suite: { runner: "node" }, ...nodeTest },
   vitest: {
@@ -94,18 +133,12 @@ export const DIALECTS = {
     hang: "sum(iter(int, 1))",
     twins: ['@pytest.mark.parametrize("n", [1, 2], ids=["same", "same"])', "def test_twin(n): assert n == 2"],
   },
-  unittest: {
-    suite: { runner: "unittest" },
-    files: { "test/__init__.py": "" },
-    fileName: (name) => `test/test_${name}.py`,
-    header: "import os, unittest",
-    test: (name, body) => unitCase(name, body),
-    skip: (name) => unitCase(name, "self.skipTest('not yet')"),
-    equal: (actual, expected) => `self.assertEqual(${actual}, ${expected})`,
-    badImport: "import missing",
-    exit: "os._exit(0)",
-    hang: "sum(iter(int, 1))",
-    twins: [unitCase("twin", "self.fail()").replace("Test_twin =", "A ="), unitCase("twin", "None")],
+  unittest: { suite: { runner: "unittest" }, files: { "test/__init__.py": "" }, ...unitTest },
+  django: {
+    suite: { runner: "django", env: { DJANGO_SETTINGS_MODULE: "settings" } },
+    program: ["python3", "-c", "import django"],
+    files: { "test/__init__.py": "", "settings.py": 'SECRET_KEY = "made-up"' },
+    ...unitTest,
   },
   go: {
     suite: { runner: "go", env: { GOCACHE: GO_CACHE }, writable: GO_CACHE },
@@ -136,22 +169,11 @@ export const DIALECTS = {
     hang: "loop {}",
     twins: ["mod a { #[test] fn twin() { panic!() } }", "mod b { #[test] fn twin() {} }"],
   },
-  maven: {
-    suite: { runner: "maven", args: ["--offline"] },
-    files: MANIFESTS.maven,
-    fileName: (name) => `src/test/java/${title(name)}Test.java`,
-    header: (name) =>
-      `import org.junit.jupiter.api.*; @TestMethodOrder(MethodOrderer.MethodName.class) class ${title(name)}Test {`,
-    footer: "}",
-    test: (name, body) => `@Test void ${name}() { ${body} }`,
-    skip: (name) => `@Test @Disabled void ${name}() {}`,
-    equal: (actual, expected) => `Assertions.assertEquals("${expected}", "${actual}");`,
-    badImport: "missing.Thing thing;",
-    exit: "System.exit(0);",
-    hang: "for (;;);",
-    twins: [
-      '@org.junit.jupiter.params.ParameterizedTest(name = "twin") @org.junit.jupiter.params.provider.ValueSource(ints = {1, 2})',
-      "void twin(int n) { Assertions.assertEquals(2, n); }",
-    ],
+  maven: { suite: { runner: "maven", args: ["--offline"] }, files: MANIFESTS.maven, ...jupiter },
+  gradle: {
+    suite: { runner: "gradle" },
+    program: ["sh", "-c", "command -v gradle"],
+    files: { "settings.gradle": "", "build.gradle": GRADLE_BUILD },
+    ...jupiter,
   },
 };

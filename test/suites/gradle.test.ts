@@ -1,25 +1,15 @@
-import os from "node:os";
 import { expect, test } from "vitest";
 import { runnerOf } from "../../src/runners/runners.ts";
 import { need, TOOLCHAINS } from "../support/programs.ts";
 import { makeProject } from "../support/project.ts";
+import { GRADLE_BUILD } from "./dialects.ts";
 import { roomWith } from "./room.ts";
 
 const junit = (name, body) => `import org.junit.jupiter.api.*;\nclass ${name} {\n${body}\n}\n`;
 const MODULES = {
   ".gitignore": "build/\n.gradle/\n",
   "settings.gradle": "include 'shapes', 'words', 'quits'\n",
-  // test/support/maven/warm.sh downloads JUnit.
-  "build.gradle": `subprojects {
-  apply plugin: 'java'
-  repositories { maven { url = uri('${os.homedir()}/.m2/repository') } }
-  dependencies {
-    testImplementation 'org.junit.jupiter:junit-jupiter:5.10.2'
-    testRuntimeOnly 'org.junit.platform:junit-platform-launcher:1.10.2'
-  }
-  test { useJUnitPlatform(); ignoreFailures = true }
-}
-`,
+  "build.gradle": `subprojects {\n${GRADLE_BUILD}test { ignoreFailures = true }\n}\n`,
   "shapes/src/main/java/Area.java": "class Area { static int of(int w, int h) { return w + h; } }\n",
   "shapes/src/test/java/AreaTest.java": junit(
     "AreaTest",

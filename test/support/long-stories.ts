@@ -15,6 +15,7 @@ const LONG = [
   "maven > only, and bail",
   "maven > duplicate names",
   "maven > hang",
+  "gradle > ",
   "and no other: Playwright's serial mode",
   "and no other: a Go table",
   "and no other: pytest's --stepwise",
