@@ -5,6 +5,7 @@ import { JOBS_SCHEMA } from "./schema/jobs.ts";
 import { MEMBERS_SCHEMA } from "./schema/members.ts";
 import { RECORDS_SCHEMA } from "./schema/records.ts";
 import { SIGHTINGS_SCHEMA } from "./schema/sightings.ts";
+import { STANDING_SCHEMA } from "./schema/standing.ts";
 import { TEAM_SCHEMA } from "./schema/team.ts";
 import type { Engine } from "./store.ts";
 import type { Tables } from "./tables.ts";
@@ -22,6 +23,7 @@ const MIGRATIONS: readonly ((engine: Engine) => string[])[] = [
     ...TEAM_SCHEMA,
     ...APPEND_ONLY_AUDIT[engine],
   ],
+  () => [...STANDING_SCHEMA],
 ];
 
 /** Any number will do that other programs on the database are unlikely to pick. */
