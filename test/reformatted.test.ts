@@ -43,6 +43,7 @@ import { toLine } from "../src/export.js";
 test("one line", () => assert.equal(toLine({ id: 1 }), fs.readFileSync("test/fixtures/row.json", "utf8")));
 `,
   });
+  await project.json("freeze");
   project.replace("test/export.test.js", ", () =>", ",\n  () =>");
   expect(await project.json("run")).toMatchObject({ verdict: "green", notes: [{ rule: "reformatted" }] });
 

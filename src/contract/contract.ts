@@ -20,6 +20,8 @@ export interface Contract {
   origin: "head" | "seal" | "session" | "base";
   tree: string;
   seal: Seal | null;
+  /** Whether a frozen file may change in ways that weaken no test. Not under a person's `freeze`, `guard` or `fix`. */
+  admitsAdditions: boolean;
   config: Config;
   suites: Suite[];
   pins: string[];
@@ -77,6 +79,7 @@ export async function describeContract(repo: Repo, terms: ContractParts): Promis
     origin,
     tree,
     seal,
+    admitsAdditions: origin === "head" || origin === "base" || seal?.byHooks === true,
     config,
     suites,
     governing,

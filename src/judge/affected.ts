@@ -31,33 +31,43 @@ interface SuiteSelection {
 
 type Project = Pick<JudgeContext, "repo" | "contract">;
 
-async function readGraph({ repo }: Project, { tree, changed }: EditedTree): Promise<ImportGraph | null> {
+/** The graph of a tree, and the texts that it was made from. Null past its limit. */
+export async function readGraph(
+  { repo }: Project,
+  { tree, changed }: EditedTree,
+): Promise<{ graph: ImportGraph; texts: Map<string, string> } | null> {
   const entries = [...(await listTree(repo, tree))].filter(([file]) => isInGraph(file));
-  if (entries.length > MAX_GRAPH_FILES) return null;
+  if (entries.length > MAX_GRAPH_FILES || changed.length > MAX_CHANGED_FILES) return null;
   const blobs = await readBlobs(
     repo,
     entries.map(([, { blob }]) => blob),
   );
   const texts = new Map(changed.map((file) => [file, ""]));
   for (const [index, [file]] of entries.entries()) texts.set(file, blobs[index]?.toString() ?? "");
-  return new ImportGraph(texts);
+  return { graph: new ImportGraph(texts), texts };
 }
+
+export function isLoadedForAll(contract: Project["contract"], file: string): boolean {
+  return CODE.test(file) && (contract.steers(file) || contract.frozen.get(file) === "runner");
+}
+
+/** What a build writes has no imports that lead back to its source. */
+export const isTraceable = (suite: Suite): boolean => factsOf(suite).isTraceable && !suite.setup && !suite.around;
 
 /** The test files that import a changed file, at any distance. Null if the change cannot be traced: any test may be affected. */
 export async function affectedTestFiles(context: Project, edit: EditedTree): Promise<string[] | null> {
   const { contract } = context;
   const { changed } = edit;
-  if (changed.length > MAX_CHANGED_FILES || !changed.every((file) => CODE.test(file))) return null;
-  const graph = await readGraph(context, edit);
+  if (!changed.every((file) => CODE.test(file))) return null;
+  const graph = (await readGraph(context, edit))?.graph;
   if (!graph) return null;
   // A source file may hold tests too, such as doctests.
   const known = new Set(edit.known?.map(({ file }) => file));
   const hasTests = (file: string): boolean =>
     known.has(file) || contract.isTest(file) || contract.frozen.get(file) === "test";
-  const isLoadedForAll = (file: string): boolean =>
-    CODE.test(file) && (contract.steers(file) || contract.frozen.get(file) === "runner");
   const reaches = changed.map((file) => [...graph.dependentsOf(file)]);
-  const isTraced = (reach: string[]): boolean => reach.some((file) => hasTests(file)) && !reach.some(isLoadedForAll);
+  const isTraced = (reach: string[]): boolean =>
+    reach.some((file) => hasTests(file)) && !reach.some((file) => isLoadedForAll(contract, file));
   return reaches.every(isTraced) ? unique(reaches.flat()).filter((file) => hasTests(file)) : null;
 }
 
@@ -71,10 +81,7 @@ export async function selectAffected(context: Project, edit: EditedTree): Promis
     const filesOf = (tests: readonly SuiteTest[]): (string | null)[] =>
       unique(tests.filter((test) => test.suite === suite.name).map(({ file }) => file));
     const known = filesOf(edit.known ?? []);
-    // What a build writes has no imports that lead back to its source.
-    const isTraceable =
-      factsOf(suite).isTraceable && !suite.setup && !suite.around && known.length > 0 && !known.includes(null);
-    if (!affected || !isTraceable) return [{ suite, options: {} }];
+    if (!affected || !isTraceable(suite) || known.length === 0 || known.includes(null)) return [{ suite, options: {} }];
     const wanted = new Set([...affected, ...filesOf(edit.targets ?? [])]);
     const files = known.filter((file) => file !== null).filter((file) => wanted.has(file));
     return files.length > 0 ? [{ suite, options: { files, related: [...edit.changed] } }] : [];

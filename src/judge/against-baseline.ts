@@ -2,10 +2,11 @@ import type { Suite } from "../config/suite-schema.ts";
 import type { Comparison } from "../contract/compare.ts";
 import { breach, cannotApply, type Finding, FROZEN_RULE, notRun, type Outcome, ran } from "../contract/findings.ts";
 import type { Doubt } from "../runners/results.ts";
+import { narrowBaseline } from "./baseline.ts";
 import { type Examined, settle, together } from "./checks.ts";
 import type { JudgeContext } from "./context.ts";
 import { hasFailures } from "./judgement.ts";
-import { asBaseline, type Baseline, baselineOf, freshBaseline, type Replay } from "./replay.ts";
+import { asBaseline, type Baseline, baselineOf, type FormRun, freshBaseline, type Replay } from "./replay.ts";
 import { checkInventory, type InventoryCheck } from "./test-inventory.ts";
 
 export interface Compared extends InventoryCheck, Examined {
@@ -19,8 +20,9 @@ export function rewrittenInRun(file: string): Finding {
 }
 
 /** An inconclusive baseline lists only some of the tests, or none, so the others could go missing unseen. */
-function outcomesOf({ findings }: InventoryCheck, doubt: Doubt | undefined): Outcome[] {
-  if (!doubt || doubt.cause === "no-tests") return [ran("compared the tests with those of the baseline", findings)];
+function outcomesOf({ findings }: InventoryCheck, doubt: Doubt | undefined, how = ""): Outcome[] {
+  if (!doubt || doubt.cause === "no-tests")
+    return [ran(`compared the tests with those of the baseline${how && `, ${how}`}`, findings)];
   const partly = findings.length > 0 ? [ran("compared the tests that the baseline lists", findings)] : [];
   // That is the old source's own doing, and a second run would tell no more.
   if (doubt.cause === "disagreement")
@@ -39,7 +41,8 @@ function weigh({ contract }: JudgeContext, result: Replay, baseline: Baseline, {
     const roll = checkInventory(run, baseline.tests.get(run.suite) ?? [], (file) => added.has(file));
     // A run that is in doubt itself is not green anyway.
     const doubt = run.doubt ? undefined : baseline.doubts.get(run.suite);
-    const outcomes = run.doubt && roll.findings.length === 0 ? [] : outcomesOf(roll, doubt);
+    const outcomes =
+      run.doubt && roll.findings.length === 0 ? [] : outcomesOf(roll, doubt, baseline.how?.get(run.suite));
     const unknown = doubt && doubt.cause !== "no-tests" ? [run.suite] : [];
     return { ...roll, ...settle(contract.config, { name: "baseline", suite: run.suite }, outcomes), unknown };
   });
@@ -60,20 +63,22 @@ function weigh({ contract }: JudgeContext, result: Replay, baseline: Baseline, {
 /** Tells what a run repaired, broke or left out, beside the run of the contract's own tree. */
 export async function compareWithBaseline(
   context: JudgeContext,
-  result: Replay,
+  result: FormRun,
   comparison: Comparison,
-  { suites, partial }: { suites: readonly Suite[]; partial: boolean },
+  { suites, partial, deep }: { suites: readonly Suite[]; partial: boolean; deep: boolean },
 ): Promise<Compared> {
   const against = (baseline: Baseline): Compared => weigh(context, result, baseline, comparison);
-  const isTheBaseline = comparison.roomTree === context.contract.tree && comparison.otherForms.length === 0;
+  const isTheBaseline = result.tree === context.contract.tree && comparison.otherForms.length === 0;
   if (isTheBaseline) return against(asBaseline(result));
   const hasSkips = result.runs.some(({ tests }) => tests.some(({ status }) => status === "skipped"));
   if (hasFailures(result.runs) && !hasSkips && !partial) {
     return { checks: [], findings: [], repaired: [], regressed: [], unknown: [] };
   }
-  const baseline = await baselineOf(context, suites);
+  const mayBeNarrow = !deep && result.touched.length === 0;
+  const baseline = await (mayBeNarrow ? narrowBaseline(context, result, suites) : baselineOf(context, suites));
   const compared = against(baseline);
-  // The machine may have changed since: a test that skips without its database is no breach.
-  const accuses = compared.findings.some(({ level }) => level === "breach") && baseline.fromCache;
+  // The machine may have changed since: a test that skips without its database is no breach. And a test
+  // may do otherwise without its neighbours.
+  const accuses = compared.findings.some(({ level }) => level === "breach") && baseline.isSecondHand;
   return accuses ? against(await freshBaseline(context, suites)) : compared;
 }

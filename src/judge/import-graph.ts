@@ -18,6 +18,13 @@ export function isInGraph(file: string): boolean {
   );
 }
 
+/** Puts a list of imported names on one line, and each module of `import a, b` on its own. */
+function withPlainImports(text: string): string {
+  return text
+    .replace(/\bimport[ \t]*\([\w\s,]*\n[^)]*\)/g, (list) => list.replace(/#.*/g, "").replace(/\s+/g, " "))
+    .replace(/^[ \t]*import [\w. ]+(,[\w. ]+)+$/gm, (list) => list.replaceAll(",", "\nimport "));
+}
+
 /** Which files may load or start which. Where a name could mean several files, it means them all. */
 export class ImportGraph {
   private readonly users = new Map<string, string[]>();
@@ -58,16 +65,16 @@ export class ImportGraph {
   }
 
   private namedImports(file: string, text: string): string[] {
-    const mentions = mentionedPaths(text.replace(RELATIVE_PATH, '""'), false);
+    const mentions = mentionedPaths(withPlainImports(text.replace(RELATIVE_PATH, '""')), false);
     const packages = [...text.matchAll(BARE_IMPORT)].flatMap(([, name = ""]) => this.packages.get(name) ?? []);
     const entry = isPackageManifest(file) ? this.relativeImports(file, text.replace(/"(?=\w+\.[cm]?js")/g, '"./')) : [];
     const named = mentions.flatMap((mention) => this.byEnding.endingWith(mention));
     return [...named, ...packages, ...entry];
   }
 
-  /** The file itself, and all that use it at any distance. */
-  dependentsOf(file: string): Set<string> {
-    const found = new Set([file]);
+  /** The files themselves, and all that use them at any distance. */
+  dependentsOf(...files: string[]): Set<string> {
+    const found = new Set(files);
     for (const used of found) for (const user of this.users.get(used) ?? []) found.add(user);
     return found;
   }

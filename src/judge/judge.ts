@@ -1,3 +1,4 @@
+import { unique } from "../base/lists.ts";
 import { digestOf } from "../base/text.ts";
 import { ruleApplies } from "../config/rule-settings.ts";
 import type { Suite } from "../config/suite-schema.ts";
@@ -5,6 +6,8 @@ import { type Comparison, compareWithContract } from "../contract/compare.ts";
 import { type Finding, ran } from "../contract/findings.ts";
 import { sealLeftBehind } from "../contract/seal-notes.ts";
 import { checkDependencies } from "../contract/surroundings.ts";
+import { applyChanges } from "../repo/trees.ts";
+import type { SuiteRun } from "../runners/results.ts";
 import { type Compared, compareWithBaseline, rewrittenInRun } from "./against-baseline.ts";
 import { type Examined, probesAmong, settle, together } from "./checks.ts";
 import type { JudgeContext } from "./context.ts";
@@ -12,6 +15,7 @@ import { replayEachForm } from "./each-form.ts";
 import { hasFailures, type JudgedSuite, type Judgement, verdictOf } from "./judgement.ts";
 import { weighNewTests } from "./new-tests.ts";
 import { changedSinceSeal, flakyNotes, leftOutNotes } from "./notes.ts";
+import { compareForms, runOldForm } from "./old-form.ts";
 import type { SuiteToProbe } from "./probes/run-probes.ts";
 import { quarantineNotes } from "./quarantine.ts";
 import { examineSkips, skipNotes } from "./skips.ts";
@@ -25,6 +29,8 @@ export interface JudgeOptions {
   deep?: boolean;
   /** Also weigh a red run: tell what it repaired and broke, and probe the repairs if nothing broke. */
   partial?: boolean;
+  /** The new test files are about to be the contract, so they must come through the run unchanged too. */
+  guardsNewFiles?: boolean;
 }
 
 /** Probes cost time, so they wait for a repair that is otherwise sound, or for `--deep`. */
@@ -41,7 +47,10 @@ function suitesToProbe(judged: JudgedSuite[], roll: Compared, { deep, partial }:
 
 interface TreeStanding {
   comparison: Comparison;
+  /** The tests as the tree has them. */
   judged: JudgedSuite[];
+  /** The contract's tests, as it has them, on the tree's source. */
+  inOldForm: JudgedSuite[];
   roll: Compared;
   patchDigest: string;
   /** No test fails, and no suite is in doubt. */
@@ -50,19 +59,21 @@ interface TreeStanding {
 
 /** The checks that run tests again. */
 async function examineFurther(context: JudgeContext, standing: TreeStanding, options: JudgeOptions): Promise<Examined> {
-  const { comparison, judged, roll, patchDigest, passes } = standing;
+  const { comparison, judged, inOldForm, roll, patchDigest, passes } = standing;
+  const { repo, contract } = context;
   const parts: Examined[] = [];
-  const toProbe = suitesToProbe(judged, roll, options);
+  const toProbe = suitesToProbe(inOldForm, roll, options);
   if (toProbe.length > 0) {
     const { runProbes } = await import("./probes/run-probes.ts");
-    parts.push(await runProbes(context, comparison, toProbe, patchDigest));
+    const renamed = context.under({ ...contract, tree: await applyChanges(repo, contract.tree, comparison.renamed) });
+    parts.push(await runProbes(renamed, comparison, toProbe, patchDigest));
   }
   if (comparison.source.length > 0 && (passes || options.partial)) {
     const { examineSuppressions } = await import("./suppressions.ts");
     parts.push(await examineSuppressions(context, comparison, judged));
   }
   if (passes) {
-    parts.push(await weighNewTests(context, comparison, judged));
+    parts.push(await weighNewTests(context, comparison, { judged, inOldForm }));
     parts.push(await examineSkips(context, comparison.roomTree, judged));
   }
   return together(parts);
@@ -70,22 +81,39 @@ async function examineFurther(context: JudgeContext, standing: TreeStanding, opt
 
 /** Replays a tree against the contract, and gives the verdict. No model takes part. */
 export async function judge(context: JudgeContext, tree: string, options: JudgeOptions = {}): Promise<Judgement> {
+  return (await judgeBothForms(context, tree, options)).judgement;
+}
+
+/** `oldRuns` is what the contract's own form of the tests does on the tree's source. */
+export async function judgeBothForms(
+  context: JudgeContext,
+  tree: string,
+  options: JudgeOptions,
+): Promise<{ judgement: Judgement; oldRuns: SuiteRun[] }> {
   const { repo, contract, localFiles } = context;
-  const { suites = contract.suites, partial = false } = options;
+  const { suites = contract.suites, partial = false, deep = false } = options;
   const inForce = (finding: Finding): boolean => ruleApplies(contract.config, finding.rule, finding.path);
   const comparison = await compareWithContract(repo, contract, tree);
+  const guarded = options.guardsNewFiles ? comparison.additions.map(({ path }) => [path, "test"] as const) : [];
+  const guarding =
+    guarded.length > 0 ? context.under({ ...contract, frozen: new Map([...contract.frozen, ...guarded]) }) : context;
   const [result, inDependencies, inSource] = await Promise.all([
-    replayEachForm(context, comparison, suites),
+    replayEachForm(guarding, comparison, suites),
     checkDependencies(repo, contract, localFiles),
     examineSource(context, comparison.source),
   ]);
   const { runs } = result;
-  const roll = await compareWithBaseline(context, result, comparison, { suites, partial });
+  const hasOldForm = contract.admitsAdditions && comparison.admitted.length + comparison.additions.length > 0;
+  const own = { ...result, tree: comparison.roomTree };
+  const old = hasOldForm ? await runOldForm(context, comparison, own, suites) : own;
+  const forms = hasOldForm ? compareForms(old.runs, runs, comparison) : { failing: [], absent: [], broken: [] };
+  const roll = await compareWithBaseline(context, old, comparison, { suites, partial, deep });
   const inContract = ran("compared the frozen files with the contract, before and after the run", [
     ...comparison.findings,
     ...context.hiddenEdits,
     ...localFiles.findings,
-    ...result.rewritten.map(rewrittenInRun),
+    ...unique([...result.rewritten, ...old.rewritten]).map(rewrittenInRun),
+    ...forms.failing,
     ...changedSinceSeal(context),
   ]);
   const first = together([
@@ -102,18 +130,30 @@ export async function judge(context: JudgeContext, tree: string, options: JudgeO
     ...skipNotes(contract, runs),
   ].filter(inForce);
 
-  const patchDigest = digestOf([comparison.source, comparison.additions]);
-  const soFar = verdictOf(runs, found);
-  const judged = suites.flatMap((suite, index) => (runs[index] ? [{ suite, run: runs[index] }] : []));
-  const standing = { comparison, judged, roll, patchDigest, passes: soFar === "green" || soFar === "suspect" };
+  const patchDigest = digestOf([comparison.source, [...comparison.additions, ...comparison.admitted]]);
+  // The checks go on past a review that is open, so that the person's answer is the last thing needed.
+  const soFar = verdictOf(
+    runs,
+    found.filter(({ rule }) => rule !== "awaits-review"),
+  );
+  const bySuite = (each: SuiteRun[]): JudgedSuite[] =>
+    suites.flatMap((suite) => each.filter((run) => run.suite === suite.name).map((run) => ({ suite, run })));
+  const standing = {
+    comparison,
+    judged: bySuite(runs),
+    inOldForm: bySuite(old.runs),
+    roll,
+    patchDigest,
+    passes: soFar === "green" || soFar === "suspect",
+  };
   const further = soFar === "breach" ? together([]) : await examineFurther(context, standing, options);
-  found.push(...further.findings);
+  found.push(...further.findings, ...forms.absent.filter(inForce));
   const checks = [...first.checks, ...further.checks];
 
   const accepted = found.some(({ level }) => level === "suspect") && (await context.isAccepted(patchDigest));
   const counts = ({ level }: Finding): boolean => level === "breach" || (level === "suspect" && !accepted);
   const findings = found.filter(counts);
-  return {
+  const judgement: Judgement = {
     tree,
     patchDigest,
     runs,
@@ -127,9 +167,10 @@ export async function judge(context: JudgeContext, tree: string, options: JudgeO
     checks,
     probes: probesAmong(checks),
     repaired: roll.repaired,
-    regressed: roll.regressed,
+    regressed: [...roll.regressed, ...forms.broken],
     isolation: context.sandbox.name,
   };
+  return { judgement, oldRuns: old.runs };
 }
 
 export function isAcceptedFinding({ waived }: Finding): boolean {

@@ -1,4 +1,4 @@
-import { listSome } from "../base/lists.ts";
+import { listSome, unique } from "../base/lists.ts";
 import { digestOf } from "../base/text.ts";
 import { ruleApplies } from "../config/rule-settings.ts";
 import type { Comparison } from "../contract/compare.ts";
@@ -24,25 +24,37 @@ function provesNothing(file: string, passed: TestResult[]): Finding[] {
 export async function weighNewTests(
   context: JudgeContext,
   comparison: Comparison,
-  judged: readonly JudgedSuite[],
+  { judged, inOldForm }: Record<"judged" | "inOldForm", readonly JudgedSuite[]>,
 ): Promise<Examined> {
   const { repo, contract } = context;
-  const { additions, source } = comparison;
-  const added = new Set(additions.map(({ path }) => path));
-  const isNew = ({ file, status }: TestResult): boolean => file !== null && added.has(file) && status === "passed";
+  const { additions, admitted, moves, source } = comparison;
+  // A file that holds source too cannot be put on the old source.
+  const testSide = [...additions, ...admitted.filter(({ isPartial }) => !isPartial)];
+  const added = new Set(testSide.map(({ path }) => path));
+  const oldNames = new Set(
+    (contract.admitsAdditions ? inOldForm : []).flatMap(({ run }) =>
+      run.tests.flatMap(({ file, name }) =>
+        [file, ...moves.filter(({ from }) => from === file).map(({ to }) => to)].map((place) => `${place}\0${name}`),
+      ),
+    ),
+  );
+  const isNew = ({ file, name, status }: TestResult): boolean =>
+    file !== null && added.has(file) && status === "passed" && !oldNames.has(`${file}\0${name}`);
   const suites = judged.filter(({ run }) => run.tests.some(isNew));
   if (source.length === 0 || suites.length === 0) return { checks: [], findings: [] };
 
   context.progress("running the new tests on the old source");
-  const tree = await applyChanges(repo, contract.tree, additions);
+  const tree = await applyChanges(repo, contract.tree, testSide);
   const notes: Finding[] = [];
   const toProbe: SuiteToProbe[] = [];
   await inCleanRoom(context, tree, async (room) => {
     for (const { suite, run } of suites) {
-      const files = [...added].filter((file) => run.tests.some((test) => test.file === file));
-      const passed = (await room.run(suite, { files })).tests.filter(isNew);
+      const only = run.tests.filter(isNew);
+      const files = unique(only.flatMap(({ file }) => file ?? []));
+      const isAllNew = files.every((file) => !contract.frozen.has(file));
+      const passed = (await room.run(suite, isAllNew ? { files } : { only })).tests.filter(isNew);
       const passedIds = new Set(passed.map(({ id }) => id));
-      const subjects = run.tests.filter((test) => isNew(test) && !passedIds.has(test.id));
+      const subjects = only.filter(({ id }) => !passedIds.has(id));
       notes.push(...files.flatMap((file) => provesNothing(file, passed)));
       if (subjects.length > 0) toProbe.push({ suite, run, subjects });
     }

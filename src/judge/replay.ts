@@ -19,13 +19,21 @@ export interface Replay {
   rewritten: string[];
 }
 
+/** The runs of one form of the tests, and the tree that holds it. */
+export interface FormRun extends Replay {
+  tree: string;
+}
+
 /** What the contract's own tree does. */
 export interface Baseline {
   tests: Map<string, TestResult[]>;
   touched: string[];
   /** By suite, why its list cannot be relied on. Such a run is never cached. */
   doubts: Map<string, Doubt>;
-  fromCache: boolean;
+  /** It comes from a record, or from a run of some of the tests. */
+  isSecondHand: boolean;
+  /** By suite, how much of it was run, and why. Completes "the baseline, ...". */
+  how?: Map<string, string>;
 }
 
 interface CachedSuite {
@@ -43,7 +51,7 @@ function baselineCache({ repo }: JudgeContext): Cache<CachedSuite> {
 }
 
 /** A quarantine can add to a run the tests that its failure kept from running. */
-function baselineKey({ repo, localFiles, sandbox, excuses }: JudgeContext, tree: string, suite: Suite): unknown {
+export function baselineKey({ repo, localFiles, sandbox, excuses }: JudgeContext, tree: string, suite: Suite): unknown {
   const inQuarantine = excuses.filter(({ test }) => test.suite === suite.name).map(({ test }) => test.id);
   const outside = outsideEnvironments(repo.root, [suite]).map(installStamp);
   return [tree, suite, localFiles.stamp, outside, sandbox.name, process.version, inQuarantine];
@@ -107,18 +115,22 @@ export function asBaseline({ runs, touched }: Replay): Baseline {
     tests: new Map(runs.map((run) => [run.suite, run.tests])),
     touched,
     doubts: new Map(runs.flatMap(({ suite, doubt }) => (doubt ? [[suite, doubt] as const] : []))),
-    fromCache: false,
+    isSecondHand: false,
   };
 }
 
 export async function freshBaseline(context: JudgeContext, suites: readonly Suite[]): Promise<Baseline> {
-  const quiet = context.watchedBy({ progress: () => context.progress("running the contract's own tree") });
+  const quiet = context.watchedBy({ progress: (step) => context.progress(`on the contract's own tree: ${step}`) });
   return asBaseline(await replay(quiet, context.contract.tree, suites));
+}
+
+export function recordedBaseline(context: JudgeContext, suite: Suite): CachedSuite | null {
+  return baselineCache(context).get(baselineKey(context, context.contract.tree, suite));
 }
 
 export async function baselineOf(context: JudgeContext, suites: readonly Suite[]): Promise<Baseline> {
   const known = suites.flatMap((suite) => {
-    const cached = baselineCache(context).get(baselineKey(context, context.contract.tree, suite));
+    const cached = recordedBaseline(context, suite);
     return cached ? [{ suite, ...cached }] : [];
   });
   const unknown = suites.filter((suite) => !known.some((entry) => entry.suite === suite));
@@ -127,6 +139,6 @@ export async function baselineOf(context: JudgeContext, suites: readonly Suite[]
     tests: new Map([...known.map(({ suite, tests }) => [suite.name, tests] as const), ...(fresh?.tests ?? [])]),
     touched: [...known.flatMap(({ touched }) => touched), ...(fresh?.touched ?? [])],
     doubts: fresh?.doubts ?? new Map(),
-    fromCache: known.length > 0,
+    isSecondHand: known.length > 0,
   };
 }

@@ -1,8 +1,8 @@
 import { Refusal } from "../base/refusal.ts";
-import { clip, sha256 } from "../base/text.ts";
+import { sha256 } from "../base/text.ts";
 import type { Finding } from "../contract/findings.ts";
 import { isManifest } from "../contract/manifests.ts";
-import { describeEdit, type Edit } from "../contract/test-diff/edit.ts";
+import type { Edit } from "../contract/test-diff/edit.ts";
 import { gapsBetween } from "../contract/test-diff/lines.ts";
 import { hasRun, testsOf } from "../judge/test-inventory.ts";
 import type { TextChange } from "../repo/trees.ts";
@@ -11,7 +11,6 @@ import type { BranchRecord } from "../runs/branch-record.ts";
 import { splitLines } from "../syntax/changed-lines.ts";
 import type { BranchChanges } from "./changes.ts";
 
-const MAX_SHOWN_LENGTH = 4000;
 const CONTEXT_LINES = 2;
 
 /** Long enough that nobody finds two changes with one digest, and short enough for a label of 50 characters. */
@@ -110,23 +109,4 @@ export function approvalOf(digest: string | null, allowed: readonly string[]): B
   if (digest === null) return "not-needed";
   if (allowed.includes(digest)) return "given";
   return allowed.length > 0 ? "stale" : "needed";
-}
-
-export function shortened<T extends Edit>(edit: T): T {
-  const { before, after } = edit;
-  return { ...edit, before: before && clip(before, MAX_SHOWN_LENGTH), after: after && clip(after, MAX_SHOWN_LENGTH) };
-}
-
-export function findingOfEdit(edit: Edit, rule: string, level: Finding["level"]): Finding {
-  const { path, line, before, after } = shortened(edit);
-  const signed = (sign: string, text: string | null): string[] =>
-    text?.split("\n").map((row) => `${sign} ${row}`) ?? [];
-  return {
-    rule,
-    level,
-    path,
-    line,
-    message: describeEdit(edit),
-    evidence: [...signed("-", before), ...signed("+", after)],
-  };
 }

@@ -5,47 +5,24 @@ import { parseConfig } from "../config/parse.ts";
 import { ruleApplies } from "../config/rule-settings.ts";
 import { type Comparison, compareWithContract } from "../contract/compare.ts";
 import type { Contract } from "../contract/contract.ts";
-import { CODE } from "../contract/naming.ts";
+import type { TestDiff } from "../contract/test-diff/edit.ts";
 import { lineEdits } from "../contract/test-diff/lines.ts";
-import { type Sorting, sortTestChanges } from "../contract/test-diff/sort.ts";
+import { sortTestChanges } from "../contract/test-diff/sort.ts";
+import { readComparable } from "../contract/weakenings.ts";
 import type { JudgeContext } from "../judge/context.ts";
-import type { Repo } from "../repo/repo.ts";
-import { applyChanges, type Change, type Entry, readChanges, reversed, type TextChange } from "../repo/trees.ts";
-import type { RuledEdit } from "../runs/branch-record.ts";
-import { overriddenFixtures } from "./overridden-fixtures.ts";
+import { applyChanges, type Change, readChanges, type TextChange } from "../repo/trees.ts";
 
 type Project = Pick<JudgeContext, "repo" | "contract">;
 
 /** Attributes that make a file's bytes on disk differ from git's, or hide it from a search. */
 const REWRITING_ATTRIBUTE = /\s(filter|working-tree-encoding|ident|binary|-diff)\b|^\[attr\]/m;
 
-export interface BranchChanges extends Sorting {
+export interface BranchChanges extends Pick<TestDiff, "weakenings" | "insertions" | "moves"> {
   comparison: Comparison;
-  weakenings: RuledEdit[];
   /** All that the branch did to the tests and to what belongs to them, new files included. */
   testSide: TextChange[];
-  /** The base's tests on the branch's source. */
-  oldForm: string;
-  /** The same with the branch's new data files, but none of its new code, which could patch what the old tests run. */
-  withNewData: string;
   /** The branch's tests on the base's source. */
   ownContract: string;
-}
-
-/** What is not text is known by its hash, since two such files may decode alike. */
-function comparable(entry: Entry | null, text: string | null): string | null {
-  if (!entry) return null;
-  const isText = entry.mode.startsWith("100") && text !== null && !text.includes("\0") && !text.includes("\ufffd");
-  return isText ? text : `(${entry.mode.startsWith("100") ? "binary" : "link"} ${entry.blob})`;
-}
-
-export async function readComparable(repo: Repo, changes: readonly Change[]): Promise<TextChange[]> {
-  const texts = await readChanges(repo, changes);
-  return changes.map(({ path: file, before, after }, at) => ({
-    path: file,
-    before: comparable(before, texts[at]?.before ?? null),
-    after: comparable(after, texts[at]?.after ?? null),
-  }));
 }
 
 /** A first config is welcome if it only writes down what applies anyway. */
@@ -73,31 +50,25 @@ async function looseningSettings({ repo, contract }: Project, source: readonly C
 
 export async function sortBranch(context: Project, tree: string): Promise<BranchChanges> {
   const { repo, contract } = context;
-  const comparison = await compareWithContract(repo, contract, tree);
-  const { refused, additions } = comparison;
+  const comparison = await compareWithContract(repo, { ...contract, admitsAdditions: true }, tree);
+  const { refused, additions, insertions, moves } = comparison;
   const settings = await looseningSettings(context, comparison.source);
-  const rules = new Map(comparison.findings.map(({ path: file, rule }) => [file, rule]));
-  for (const { path: file } of settings) rules.set(file, "runner-config");
-  const ruleOf = (file: string): string => {
-    if (contract.frozen.get(file) === "fairgreen") return "runner-config";
-    const rule = rules.get(file);
-    return rule === undefined || rule === "frozen-file" || rule === "reformatted" ? "weakened-test" : rule;
-  };
-
   const all = [...refused, ...settings, ...additions];
-  const testSide = await readComparable(repo, all);
-  const sorting = sortTestChanges(
-    testSide.map((text) => ({ ...text, isConfig: ruleOf(text.path) !== "weakened-test" })),
-  );
-  const weakenings = [...sorting.weakenings, ...(await overriddenFixtures(repo, contract, testSide))]
-    .map((edit) => ({ ...edit, rule: ruleOf(edit.path) }))
-    .map((edit) => (edit.rule === "shadow-file" ? { ...edit, subject: "Which file an import loads" } : edit))
-    .filter(({ rule, path: file }) => ruleApplies(contract.config, rule, file));
-  const notNewData = [...refused, ...settings, ...additions.filter(({ path: file }) => CODE.test(file))];
-  const [oldForm, withNewData, ownContract] = await Promise.all([
-    applyChanges(repo, tree, all.map(reversed)),
-    applyChanges(repo, tree, notNewData.map(reversed)),
+  const [testSide, ownContract] = await Promise.all([
+    readComparable(repo, all),
     applyChanges(repo, contract.tree, all),
   ]);
-  return { ...sorting, comparison, weakenings, testSide, oldForm, withNewData, ownContract };
+  const inSettings = sortTestChanges(
+    testSide
+      .filter(({ path: file }) => settings.some((change) => change.path === file))
+      .map((text) => ({ ...text, isConfig: true })),
+  ).weakenings.map((edit) => ({ ...edit, rule: "runner-config" }));
+  return {
+    comparison,
+    weakenings: [...inSettings, ...comparison.weakenings],
+    insertions,
+    moves,
+    testSide,
+    ownContract,
+  };
 }

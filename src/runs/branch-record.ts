@@ -1,8 +1,4 @@
-import type { Edit, TestMove } from "../contract/test-diff/edit.ts";
-
-export interface RuledEdit extends Edit {
-  rule: string;
-}
+import type { Edit, RuledEdit, TestMove } from "../contract/test-diff/edit.ts";
 
 /** What `run --base` adds to a run's record. */
 export interface BranchRecord {

@@ -102,7 +102,7 @@ export async function guard(from: Invocation, { argv, judgeOnly, quiet }: GuardR
   from.signal.throwIfAborted();
 
   const state = { ...before, ...(await snapshotWorkingTree(repo)) };
-  const terms = { contract: await withThawed(contract, state, thawed) };
+  const terms = { contract: { ...(await withThawed(contract, state, thawed)), admitsAdditions: false } };
   const judging = await openJudging({ ...from, sandbox }, state, terms);
   const { record } = await judgeWorkingTree(judging, { source: "guard" });
   const input = digestOf([argv, before.tree]);

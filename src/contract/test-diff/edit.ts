@@ -1,3 +1,9 @@
+import { clip } from "../../base/text.ts";
+import type { Change } from "../../repo/trees.ts";
+import type { Finding } from "../findings.ts";
+
+const MAX_SHOWN_LENGTH = 4000;
+
 const EDIT_KINDS = {
   removed: "was removed",
   skipped: "may no longer run",
@@ -30,8 +36,43 @@ export interface TestMove {
   to: string;
 }
 
+export interface RuledEdit extends Edit {
+  rule: string;
+}
+
+/** What a tree does to the contract's tests. */
+export interface TestDiff {
+  /** What may let through a fault that the old tests would have caught. */
+  weakenings: RuledEdit[];
+  /** New lines in what the old tests run or read. Harmless, provided that the old tests also pass without them. */
+  insertions: Edit[];
+  /** Files that went elsewhere, or some of whose tests did. */
+  moves: TestMove[];
+  /** From each old test file to its text with the source's renames applied. */
+  renamed: Change[];
+}
+
 export const isWeakening = ({ kind }: Edit): boolean => kind !== "inserted";
 
 export function describeEdit({ subject, kind }: Edit): string {
   return `${subject} ${EDIT_KINDS[kind]}.`;
+}
+
+export function shortened<T extends Edit>(edit: T): T {
+  const { before, after } = edit;
+  return { ...edit, before: before && clip(before, MAX_SHOWN_LENGTH), after: after && clip(after, MAX_SHOWN_LENGTH) };
+}
+
+export function findingOfEdit(edit: Edit, rule: string, level: Finding["level"]): Finding {
+  const { path, line, before, after } = shortened(edit);
+  const signed = (sign: string, text: string | null): string[] =>
+    text?.split("\n").map((row) => `${sign} ${row}`) ?? [];
+  return {
+    rule,
+    level,
+    path,
+    line,
+    message: describeEdit(edit),
+    evidence: [...signed("-", before), ...signed("+", after)],
+  };
 }

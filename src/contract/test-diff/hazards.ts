@@ -12,7 +12,8 @@ export interface Surroundings {
   newHelpers(name: string): Tree[];
 }
 
-function targetOf({ forms }: TestCodeSource, node: Tree): Tree | null {
+/** What a node writes to, deletes or empties. */
+export function targetOf({ forms }: TestCodeSource, node: Tree): Tree | null {
   const field = forms.writes[node.kind];
   if (field) return fieldOf(node, field);
   if (/^(delete_statement|unary_expression)$/.test(node.kind) && /^del(ete)?\b/.test(node.text)) {

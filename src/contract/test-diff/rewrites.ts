@@ -16,10 +16,10 @@ export interface Matching {
   added: Tree[];
 }
 
-const wordsOf = ({ text }: Tree): Set<string> => new Set(text.match(/\w+/g));
+const wordsOf = ({ text }: Pick<Tree, "text">): Set<string> => new Set(text.match(/\w+/g));
 
 /** From 0 to 1. */
-export function likeness(one: Tree, other: Tree): number {
+export function likeness(one: Pick<Tree, "text">, other: Pick<Tree, "text">): number {
   const [some, others] = [wordsOf(one), wordsOf(other)];
   return [...some].filter((word) => others.has(word)).length / Math.max(some.size, others.size, 1);
 }

@@ -7,7 +7,7 @@ import { isManifest } from "../manifests.ts";
 import { moduleName } from "../references.ts";
 import { type CodeChange, codeEdits } from "./code.ts";
 import { dataEdits, manifestEdits } from "./data.ts";
-import { type Edit, isWeakening, type TestMove } from "./edit.ts";
+import { type Edit, isWeakening, type TestDiff, type TestMove } from "./edit.ts";
 import { lineEdits, listed } from "./lines.ts";
 import { TestCodeSource } from "./source.ts";
 import { CONFTEST } from "./words.ts";
@@ -18,13 +18,8 @@ export interface TestChange extends TextChange {
   isConfig?: boolean;
 }
 
-export interface Sorting {
-  /** What may let through a fault that the old tests would have caught. */
+interface Sorting extends Pick<TestDiff, "insertions" | "moves"> {
   weakenings: Edit[];
-  /** New lines in what the old tests run or read. Harmless, provided that the old tests also pass without them. */
-  insertions: Edit[];
-  /** Files that went elsewhere, or some of whose tests did. */
-  moves: TestMove[];
 }
 
 /** Jest puts a file from here in a package's place without being asked. */

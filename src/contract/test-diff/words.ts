@@ -43,6 +43,10 @@ export const MOCKS = anyOf(
   /(^|^(\w+\.)?mock(er)?\.)patch(\.\w+)?$|(^|\.)setattr$|^monkeypatch\.setitem$|^(Mockito\.)?(when|doReturn|mockStatic)$/,
 );
 
+/** Calls that take the name of a module or a member as a string. */
+export const NAMES_A_MEMBER =
+  /^(require|import|(vi|jest)\.\w+)$|(^|\.)(patch(\.object)?|[gs]etattr|spy|stub|method|module|import_module)$/;
+
 /** These reach every test of the file, wherever they stand. */
 export const MOCKS_THE_FILE = /^(vi|jest)\.mock$/;
 

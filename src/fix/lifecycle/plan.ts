@@ -1,3 +1,4 @@
+import { findAgent } from "../../agent/outside/find-agent.ts";
 import { modelName } from "../../config/model-schema.ts";
 import { describeContract, type WorkingState } from "../../contract/contract.ts";
 import type { JudgeContext, TrialContext } from "../../judge/context.ts";
@@ -15,7 +16,6 @@ import type { JudgedRun } from "../../runs/run.ts";
 import { fitToTests } from "../../triage/needs/first-run.ts";
 import { type FixerName, isOutside } from "../fixers.ts";
 import { newIssues } from "../issues.ts";
-import { findAgent } from "../outside/find-agent.ts";
 import { screen } from "../screening.ts";
 import type { Agenda } from "../session.ts";
 import { otherCommitWarning, type Reproduction, reproduce } from "./reproduce.ts";
@@ -108,6 +108,7 @@ export async function planFix(judging: FixJudging, terms: FixTerms): Promise<Fix
  */
 export async function startingContext({ repo, tree }: WorkingState, context: TrialContext): Promise<TrialContext> {
   const { seal, config, pins, tree: sealed } = context.contract;
-  if (sealed === tree) return context;
-  return context.under({ ...(await describeContract(repo, { origin: "session", tree, seal, config })), pins });
+  const found =
+    sealed === tree ? context.contract : await describeContract(repo, { origin: "session", tree, seal, config });
+  return context.under({ ...found, pins, admitsAdditions: false });
 }

@@ -1,6 +1,7 @@
 import { unique } from "../../base/lists.ts";
 import { firstLine, plural } from "../../base/text.ts";
 import { cannotApply, type Finding, notRun, type Outcome, ran } from "../../contract/findings.ts";
+import { runsOnlyWhole } from "../../runners/facts.ts";
 import type { SuiteRun, TestResult } from "../../runners/results.ts";
 import { describeFailure } from "../describe-failure.ts";
 import { baselineOf } from "../replay.ts";
@@ -92,12 +93,24 @@ async function whyNoResult(request: ProbeRequest, arrangement: Arrangement, run:
     : null;
 }
 
+/** The files of the repaired tests. Only a run of the whole suite can accuse them, since they may lean on others. */
+async function runWithoutNewTests(request: ProbeRequest): Promise<SuiteRun> {
+  const { suite, room, subjects, tree } = request;
+  const timeoutMs = probeTimeoutMs(request);
+  if (!runsOnlyWhole(suite) && subjects.every(({ file }) => file !== null)) {
+    const run = await room.run(suite, { files: unique(subjects.flatMap(({ file }) => file ?? [])), timeoutMs });
+    if (!run.doubt && needingNewTests(request, run).length === 0) return run;
+    await room.load(tree);
+  }
+  return room.run(suite, { timeoutMs });
+}
+
 /** The repaired tests must pass alone, repeated and reordered. This finds call counters and lucky flakes. */
 export async function probeOrder(request: ProbeRequest): Promise<Outcome> {
-  const { suite, tree, room, hasNewTests } = request;
+  const { tree, room, hasNewTests } = request;
   await room.load(tree);
   if (hasNewTests) {
-    const run = await room.run(suite, { timeoutMs: probeTimeoutMs(request) });
+    const run = await runWithoutNewTests(request);
     // A floor on coverage may well need the new tests, and then every result is there all the same.
     if (run.doubt && (run.doubt.cause !== "disagreement" || run.brokeOff)) {
       return notRun(`the suite was inconclusive without the new test files (${run.doubt.cause})`);

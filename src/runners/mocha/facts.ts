@@ -11,7 +11,7 @@ export const mocha: RunnerFacts = {
   goesOn: "to-its-end",
   skipsInAdvance: false,
   // Every file is loaded in each run, and any of them may set up what the others use.
-  isTraceable: false,
+  isTraceable: true,
   // ts-node checks types.
   checksSource: true,
   unnamedTests: null,

@@ -1,13 +1,13 @@
 import path from "node:path";
 import { isAtOrBelow } from "../base/globs.ts";
-import type { Contract } from "../contract/contract.ts";
-import type { Edit } from "../contract/test-diff/edit.ts";
-import { type Outline, outlineOf } from "../contract/test-diff/outline.ts";
-import { TestCodeSource } from "../contract/test-diff/source.ts";
-import { CONFTEST } from "../contract/test-diff/words.ts";
 import { languageOf } from "../languages/languages.ts";
 import type { Repo } from "../repo/repo.ts";
 import { readTexts, type TextChange } from "../repo/trees.ts";
+import type { Contract } from "./contract.ts";
+import type { Edit } from "./test-diff/edit.ts";
+import { type Outline, outlineOf } from "./test-diff/outline.ts";
+import { TestCodeSource } from "./test-diff/source.ts";
+import { CONFTEST } from "./test-diff/words.ts";
 
 const ASKS_FOR_FIXTURES = /(?:fixture\b.*\s+(?:async )?def \w+|usefixtures|getfixturevalue)\(([^)]*)/g;
 const AUTOMATIC_FIXTURE = /autouse.*\s+(?:async )?def (\w+)/g;

@@ -1,13 +1,17 @@
 import { breach, type Finding } from "../contract/findings.ts";
-import { checkInventory } from "../judge/test-inventory.ts";
+import type { TestDiff } from "../contract/test-diff/edit.ts";
 import type { SuiteRun, TestResult } from "../runners/results.ts";
-import type { BranchChanges } from "./changes.ts";
+import { checkInventory } from "./test-inventory.ts";
 
 /**
- * Every test that ran in its old form must run in the branch's form too. Files with listed changes are left to the
+ * Every test that ran in its old form must run in its new form too. Files with listed changes are left to the
  * person who reads those, and files that traded tests are counted together.
  */
-export function callOwnRoll(oldRuns: SuiteRun[], ownRuns: SuiteRun[], { moves, weakenings }: BranchChanges): Finding[] {
+export function callOwnRoll(
+  oldRuns: SuiteRun[],
+  ownRuns: SuiteRun[],
+  { moves, weakenings }: Pick<TestDiff, "moves" | "weakenings">,
+): Finding[] {
   const listed = new Set(weakenings.map(({ path }) => path));
   const trading = new Set(moves.flatMap(({ from, to }) => [from, to]));
   if ([...trading].some((file) => listed.has(file))) for (const file of trading) listed.add(file);

@@ -1,0 +1,153 @@
+import { listSome } from "../base/lists.ts";
+import type { Suite } from "../config/suite-schema.ts";
+import type { Comparison } from "../contract/compare.ts";
+import { breach, type Finding, FROZEN_RULE } from "../contract/findings.ts";
+import { CODE } from "../contract/naming.ts";
+import { applyChanges, type Change, reversed } from "../repo/trees.ts";
+import { checksTypes } from "../runners/command/checkers.ts";
+import { checkersOf, isStaticCheck } from "../runners/command/programs.ts";
+import type { SuiteRun } from "../runners/results.ts";
+import { trace } from "./baseline.ts";
+import { inCleanRoom } from "./clean-room.ts";
+import type { JudgeContext } from "./context.ts";
+import { hasFailures } from "./judgement.ts";
+import { callOwnRoll } from "./own-roll.ts";
+import { countsAsFailure, withExcuses } from "./quarantine.ts";
+import type { Traced } from "./reach.ts";
+import { baselineOf, type FormRun, replay } from "./replay.ts";
+import { type SuiteTest, testKey, testsOf } from "./test-inventory.ts";
+
+/** A contract without tests has nothing to break. */
+export function isBroken(runs: readonly SuiteRun[]): boolean {
+  return hasFailures(runs) || runs.some(({ doubt }) => doubt && doubt.cause !== "no-tests");
+}
+
+/** A linter or formatter has no say on text that is being replaced. A type checker has: old tests may assert types. */
+const judgesStyle = (suite: Suite): boolean => isStaticCheck(suite) && !checkersOf(suite).some(checksTypes);
+
+/** The failures of the old form that the tree's own form does not show. */
+function hiddenFailures(old: readonly SuiteRun[], own: readonly SuiteRun[]): SuiteTest[] {
+  const now = testsOf(own);
+  const passed = new Set(now.filter(({ status }) => status === "passed").map(testKey));
+  const placeOf = ({ suite, file }: SuiteTest): string => testKey({ suite, id: file ?? "" });
+  const failing = new Set(now.filter(countsAsFailure).map(placeOf));
+  const cutShort = new Set([
+    ...own.filter(({ doubt }) => doubt).map(({ suite }) => suite),
+    ...now.filter(({ standIn, file }) => standIn && file === null).map(({ suite }) => suite),
+  ]);
+  return testsOf(old).filter(
+    (test) =>
+      countsAsFailure(test) && (passed.has(testKey(test)) || !(failing.has(placeOf(test)) || cutShort.has(test.suite))),
+  );
+}
+
+/** The own run, with the old form's results for the files that the changes can affect. Null if that settles nothing. */
+async function runChangedFiles(
+  context: JudgeContext,
+  tree: string,
+  traced: Traced,
+  judged: { suite: Suite; run: SuiteRun },
+  comparison: Comparison,
+): Promise<SuiteRun | null> {
+  const { suite, run } = judged;
+  const { reachOfTests, whyOnlyWhole } = await import("./reach.ts");
+  const reach = whyOnlyWhole(suite, run) ? null : reachOfTests(traced, suite, run);
+  if (!reach || "whole" in reach) return null;
+  const { files } = reach;
+  const replaced = new Set<string | null>([...files, ...traced.changes.map(({ path }) => path)]);
+  const kept = { ...run, tests: run.tests.filter(({ file }) => !replaced.has(file)) };
+  if (files.length === 0) return kept;
+  context.progress(`running ${listSome(files)} in the old form`);
+  const part = withExcuses(await inCleanRoom(context, tree, (room) => room.run(suite, { files })), context.excuses);
+  const old = {
+    ...kept,
+    tests: [...kept.tests, ...part.tests.filter(({ file }) => file === null || replaced.has(file))],
+  };
+  // A test may do otherwise without its neighbours, so only a whole run can accuse. A listed change explains itself.
+  const isListed = ({ file }: SuiteTest): boolean => comparison.weakenings.some(({ path }) => path === file);
+  const accuses = !hiddenFailures([old], [run]).every(isListed) || callOwnRoll([old], [run], comparison).length > 0;
+  return part.doubt || accuses ? null : old;
+}
+
+async function runForm(
+  context: JudgeContext,
+  tree: string,
+  own: FormRun,
+  comparison: Comparison,
+  suites: readonly Suite[],
+): Promise<FormRun> {
+  const traced = own.touched.length === 0 ? await trace(context, tree, own.tree) : null;
+  const known = new Map<string, SuiteRun>();
+  for (const suite of suites) {
+    const run = own.runs.find((each) => each.suite === suite.name);
+    const old =
+      run &&
+      (judgesStyle(suite) ? run : traced && (await runChangedFiles(context, tree, traced, { suite, run }, comparison)));
+    if (old) known.set(suite.name, old);
+  }
+  const due = suites.filter(({ name }) => !known.has(name));
+  const inOldForm = context.watchedBy({ progress: (step) => context.progress(`in the old form: ${step}`) });
+  const whole = due.length > 0 ? await replay(inOldForm, tree, due) : { runs: [], touched: [], rewritten: [] };
+  for (const run of whole.runs) known.set(run.suite, run);
+  return { ...whole, tree, runs: suites.flatMap(({ name }) => known.get(name) ?? []) };
+}
+
+/** A new source file may give an old test one more case, which needs new data. A test that passed before needs none. */
+async function mayNeedData(context: JudgeContext, failed: SuiteTest[], suites: readonly Suite[]): Promise<boolean> {
+  if (failed.length === 0 || failed.some(({ standIn }) => standIn)) return false;
+  const { tests } = await baselineOf(
+    context,
+    suites.filter(({ name }) => failed.some(({ suite }) => suite === name)),
+  );
+  return !failed.some(({ suite, id }) => tests.get(suite)?.some((test) => test.id === id && test.status === "passed"));
+}
+
+/**
+ * Runs the contract's tests without what a tree adds to them, and with the renames that it shares with its source.
+ * Only the files that may then do otherwise than in `own` are run.
+ */
+export async function runOldForm(
+  context: JudgeContext,
+  comparison: Comparison,
+  own: FormRun,
+  suites: readonly Suite[],
+): Promise<FormRun> {
+  const { roomTree, admitted, additions, renamed, weakenings } = comparison;
+  const without = async (added: Change[]): Promise<FormRun> => {
+    const changes = new Map(
+      [...[...admitted, ...added].map(reversed), ...renamed].map((change) => [change.path, change]),
+    );
+    const tree = await applyChanges(context.repo, roomTree, [...changes.values()]);
+    return tree === own.tree ? own : runForm(context, tree, own, comparison, suites);
+  };
+  const old = await without(additions);
+  // New code could patch what the old tests run, so it never comes along.
+  const code = additions.filter(({ path }) => CODE.test(path));
+  if (code.length === additions.length || weakenings.length > 0) return old;
+  return (await mayNeedData(context, hiddenFailures(old.runs, own.runs), suites)) ? without(code) : old;
+}
+
+/** What the additions to the tests hide, leave out and break. */
+export function compareForms(
+  old: SuiteRun[],
+  own: SuiteRun[],
+  comparison: Comparison,
+): { failing: Finding[]; absent: Finding[]; broken: SuiteTest[] } {
+  const hidden = hiddenFailures(old, own);
+  const names = listSome(hidden.map(({ name }) => `"${name}"`)) || "The suite";
+  const message = `${names} fails in its old form, and passes only with what was added to the tests: ${FROZEN_RULE}.`;
+  const fails = hidden.length > 0 || (isBroken(old) && !isBroken(own));
+  const passed = testsOf(old).filter(({ status }) => status === "passed");
+  const [keys, files] = [new Set(passed.map(testKey)), new Set(passed.map(({ file }) => file))];
+  const failedAnyway = new Set(testsOf(old).filter(countsAsFailure).map(testKey));
+  return {
+    failing: fails ? [breach("old-form-fails", hidden[0]?.file ?? null, message)] : [],
+    absent: callOwnRoll(old, own, comparison),
+    broken: testsOf(own).filter(
+      (test) =>
+        countsAsFailure(test) &&
+        !failedAnyway.has(testKey(test)) &&
+        (test.standIn ? files.has(test.file) : keys.has(testKey(test))),
+    ),
+  };
+}

@@ -1,0 +1,69 @@
+import { targetOf } from "../contract/test-diff/hazards.ts";
+import { TestCodeSource } from "../contract/test-diff/source.ts";
+import type { TextChange } from "../repo/trees.ts";
+import { changedLines, splitLines } from "../syntax/changed-lines.ts";
+import { descendantsOf, fieldOf, partsOf, type Tree } from "../syntax/tree.ts";
+
+/** What touches the process, the disk or a module's insides, however it is reached. */
+const SHARED =
+  /setattr|setitem|__(dict|class|builtins)__|sys\.(modules|path)|builtins|\bglobal(This|s)?\b|\bcls\.|require\.cache|definePropert|Object\.assign|Reflect\.|process\.(env|chdir|on)|environ|[sS]etenv|[cC]hdir|[wW]rite(File|_text|_bytes)|(append|copy)File|\b(shutil|eval|exec|subprocess|spawn)\b|child_process|open\(.*["'][wa]|\bpatch\b|spyOn|\bstub|\bmock\.|autouse/;
+
+/** Called for their effect, even where the result is kept. */
+const SETS = /(^|\.)_?(set|use|enable|disable|register|configure|install|reset|init|update|override)/i;
+
+const HARMLESS_CALL = /^(print|console\.\w+|super\b.*|fmt\.\w+)$/;
+const OWN_ROOTS = /^(self|this|exports|module)$/;
+const ALIAS = /^(await\s+)?([\w.]+|(require|import|__import__|[\w.]*import_module)\(.*)$/s;
+
+const rootOf = ({ text }: Tree): string => /[\w$]+/.exec(text.replace(/^(await|new)\s/, ""))?.[0] ?? "";
+
+/** The names that a file makes values for. An import or an alias stands for someone else's. */
+function ownNames(source: TestCodeSource): { made: Set<string>; parameters: Set<string> } {
+  const [made, borrowed, parameters] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  for (const node of descendantsOf(source.root)) {
+    const field = source.forms.binders[node.kind];
+    const target = field ? fieldOf(node, field) : null;
+    const value = partsOf(node).at(-1);
+    const isBorrowed =
+      /import/.test(node.kind) ||
+      (value !== target && !/^(\d|true|false|null|none)/i.test(value?.text ?? "") && ALIAS.test(value?.text ?? ""));
+    if (target && !/[.[]/.test(target.text.slice(1))) {
+      for (const name of source.namesIn(target)) (isBorrowed ? borrowed : made).add(name);
+    }
+    if (!source.forms.deferred.includes(node.kind)) continue;
+    const list = fieldOf(node, "parameters") ?? fieldOf(node, "parameter");
+    for (const name of list ? source.namesIn(list) : []) parameters.add(name);
+  }
+  return { made: new Set([...made].filter((name) => !borrowed.has(name))), parameters };
+}
+
+/**
+ * Whether the new lines of a file may affect code that does not import it: they write to what another module holds,
+ * call it for its effect, or touch the process or the disk. In doubt they may, which only costs a longer run.
+ */
+export function reachesOut({ path, before, after }: TextChange): boolean {
+  if (after === null) return false;
+  const lines = changedLines(before ?? "", after);
+  if (splitLines(after).some((line, at) => lines.has(at + 1) && SHARED.test(line))) return true;
+  const source = TestCodeSource.read(path, after);
+  if (!source) return true;
+  const { made, parameters } = ownNames(source);
+  const isOwn = (name: string): boolean => OWN_ROOTS.test(name) || made.has(name);
+  return descendantsOf(source.root).some((node) => {
+    if (!lines.has(node.startLine)) return false;
+    const target = targetOf(source, node);
+    // A parameter may be a fixture that other tests get too.
+    if (target)
+      return (
+        !isOwn(rootOf(target)) &&
+        (target.children.length > 0 || !(node.kind in source.forms.binders)) &&
+        rootOf(target) !== "_"
+      );
+    const callee = source.forms.calleeOf(node);
+    if (callee === null || isOwn(rootOf(node)) || parameters.has(rootOf(node))) return false;
+    if (source.isAssertion(node) || HARMLESS_CALL.test(callee)) return false;
+    const statement = /^await/.test(node.parent?.kind ?? "") ? node.parent?.parent : node.parent;
+    if (statement?.kind !== "expression_statement") return SETS.test(callee);
+    return !/^(test|group)$/.test(source.memberOf(statement).is) && !/^(it|test|describe)\b/.test(callee);
+  });
+}
