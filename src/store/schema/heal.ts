@@ -30,6 +30,18 @@ export const HEAL_SCHEMA: readonly string[] = [
   "create index heal_places_by_campaign on heal_places (campaign_id)",
 ];
 
+export const DRAFTS_AND_TWINS_SCHEMA: readonly string[] = [
+  "alter table campaigns add column is_draft integer not null default 0",
+  `delete from heal_places where breaker = 'concurrent'
+      and campaign_id in (select id from campaigns where state not in ('requested', 'proposing'))`,
+  `create table test_twins (
+      project_id text not null references projects, test_key text not null, test text not null,
+      primary key (project_id, test_key))`,
+  `create table cluster_twins (
+      project_id text not null references projects, id text not null, cluster_id text not null,
+      primary key (project_id, id))`,
+];
+
 export interface ClusterLabelRow {
   project_id: string;
   cluster_id: string;
@@ -54,6 +66,8 @@ export interface QuarantineRow extends Row {
 export interface CampaignRow extends Row {
   cluster_id: string;
   state: string;
+  /** 1 until a person's label makes a campaign of it. */
+  is_draft?: number;
   /** Counts the changes, so that each can be made on condition that no other came first. */
   revision: number;
   /** JSON: the process that is at work on it. */
@@ -81,4 +95,8 @@ export interface HealTables {
   campaigns: CampaignRow;
   campaign_tests: { project_id: string; test_key: string; campaign_id: string };
   heal_places: HealPlaceRow;
+  /** By the digest of the name that a report gave a test: the name that it has here, as JSON. */
+  test_twins: { project_id: string; test_key: string; test: string };
+  /** The cluster that has taken in the one with this id. */
+  cluster_twins: { project_id: string; id: string; cluster_id: string };
 }
