@@ -1,6 +1,6 @@
 import { type Kysely, sql } from "kysely";
 import { APPEND_ONLY_AUDIT } from "./schema/append-only.ts";
-import { HEAL_SCHEMA } from "./schema/heal.ts";
+import { DRAFTS_AND_TWINS_SCHEMA, HEAL_SCHEMA } from "./schema/heal.ts";
 import { JOBS_SCHEMA } from "./schema/jobs.ts";
 import { MEMBERS_SCHEMA } from "./schema/members.ts";
 import { RECORDS_SCHEMA } from "./schema/records.ts";
@@ -24,6 +24,7 @@ const MIGRATIONS: readonly ((engine: Engine) => string[])[] = [
     ...APPEND_ONLY_AUDIT[engine],
   ],
   () => [...STANDING_SCHEMA],
+  () => [...DRAFTS_AND_TWINS_SCHEMA],
 ];
 
 /** Any number will do that other programs on the database are unlikely to pick. */
