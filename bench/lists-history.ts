@@ -4,7 +4,7 @@ import { insertCampaign } from "../src/heal/campaigns.ts";
 import { insertResults } from "../src/store/results.ts";
 import { insertRun, noteClusters } from "../src/store/runs.ts";
 import type { Store } from "../src/store/store.ts";
-import { settleClusters } from "../src/store/triage/standing.ts";
+import { settleRuns } from "../src/store/triage/settle.ts";
 
 const TESTS = 100;
 const RUNS_A_DAY = 27;
@@ -65,8 +65,12 @@ async function addRun(store: Store, index: number, { at, newId }: Moment): Promi
     "tests.jsonl": await store.blobs.put(tests.map((test) => `${JSON.stringify(test)}\n`).join("")),
   };
   const rest = { started_at: at, duration_ms: 500, head_commit: null, evidence: JSON.stringify(evidence) };
-  await insertRun(store, { ...facts, ...counts, ...rest, on_default_branch: 1 });
-  await settleClusters(store, id);
+  const place = { on_default_branch: 1, reach: JSON.stringify({ merged: [], suites: ["unit"] }) };
+  const outcome = verdict === "suspect" ? verdict : "clear";
+  await insertRun(store, { ...facts, ...counts, ...rest, ...place }, [
+    { suite: "unit", extent: "every-test", part: null, outcome },
+  ]);
+  await settleRuns(store);
   return { run: id, cluster: clusters.get(named[0]?.title ?? "") ?? "" };
 }
 

@@ -1,4 +1,4 @@
-import { messageOf } from "../base/refusal.ts";
+import { errorCode, messageOf } from "../base/refusal.ts";
 import { Postponed } from "../queue/postponed.ts";
 
 const TIMEOUT_MS = 30_000;
@@ -9,12 +9,18 @@ interface Service {
   /** Starts the codes of its errors. */
   code: string;
   signal: AbortSignal;
+  /** Called where the request surely had no effect, before the job is postponed. */
+  onTurnedAway?(): void;
 }
 
 interface Answer {
   status: number;
   text: string;
 }
+
+/** No connection was made, so no byte of the request left. */
+const NEVER_SENT =
+  /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(NET|HOST)UNREACH|UND_ERR_CONNECT_TIMEOUT|.*CERT.*|UNABLE_TO_VERIFY.*)$/;
 
 /** How long a rate limit asks to wait, or null if the answer is none. GitHub also gives its limits as 403. */
 function rateLimitMs({ status, headers }: Response, text: string): number | null {
@@ -27,7 +33,8 @@ function rateLimitMs({ status, headers }: Response, text: string): number | null
 }
 
 /** Postpones the job where the service is down or busy. No message names the URL, which may be a secret. */
-export async function send({ name, code, signal }: Service, url: string, request: RequestInit): Promise<Answer> {
+export async function send(service: Service, url: string, request: RequestInit): Promise<Answer> {
+  const { name, code, signal, onTurnedAway } = service;
   const unavailable = (why: string, pauseMs?: number): Postponed =>
     new Postponed(`${code}_UNAVAILABLE`, `${name} ${why}.`, pauseMs);
   const exchange = async (): Promise<[Response, string]> => {
@@ -39,9 +46,11 @@ export async function send({ name, code, signal }: Service, url: string, request
   };
   const [response, text] = await exchange().catch((error: Error) => {
     signal.throwIfAborted();
+    if (NEVER_SENT.test(errorCode(error.cause) ?? "")) onTurnedAway?.();
     throw unavailable(`cannot be reached: ${messageOf(error.cause ?? error.name)}`);
   });
   const pauseMs = rateLimitMs(response, text);
+  if (pauseMs !== null || response.status === 503) onTurnedAway?.();
   if (pauseMs !== null) throw unavailable("asks for a pause", Math.min(pauseMs, 60 * MINUTE_MS));
   if (response.status >= 500) throw unavailable(`answered ${response.status}`);
   return { status: response.status, text };

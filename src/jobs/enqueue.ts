@@ -1,13 +1,16 @@
 import { Refusal } from "../base/refusal.ts";
 import type { FixTerms } from "../fix/lifecycle/plan.ts";
+import { isOfOtherBranch } from "../fix/lifecycle/reproduce.ts";
+import { readHead } from "../repo/repo.ts";
 import { loadRun } from "../runs/history.ts";
-import { shortId } from "../runs/run-record.ts";
-import { insertJob, latestJob, type NewJob } from "../store/jobs.ts";
+import { termsOfFix } from "../runs/judging/weakened.ts";
+import { type RunRecord, shortId } from "../runs/run-record.ts";
+import { insertJob, latestJob, type NewJob, openFixOfRun } from "../store/jobs.ts";
 import { newId } from "../store/store.ts";
 import { holdSources } from "./held-sources.ts";
 import type { Jobs } from "./jobs.ts";
 import { newJob, type Payloads, payloadOf, type RunScope, type WantedSource } from "./payloads.ts";
-import { captureWorkingTree, requireBranchName } from "./source.ts";
+import { captureWorkingTree, localSource, requireBranchName } from "./source.ts";
 import { type JobView, jobView } from "./views.ts";
 
 interface JobRequest {
@@ -22,7 +25,7 @@ export async function offer({ queue }: Jobs, ids: readonly string[]): Promise<vo
   await queue.offer(ids).catch(() => {});
 }
 
-async function enqueue(jobs: Jobs, job: NewJob, by: string): Promise<JobView> {
+export async function enqueue(jobs: Jobs, job: NewJob, by: string): Promise<JobView> {
   const row = await insertJob(jobs.store, job, by);
   await holdSources(jobs);
   await offer(jobs, [row.id]);
@@ -40,7 +43,9 @@ const nameOf = (source: WantedSource): string =>
   "commit" in source && source.origin === "working-tree" ? "the working tree" : (source.branch ?? "the default branch");
 
 export async function enqueueRun(jobs: Jobs, { by, branch, suite }: JobRequest & { suite?: string }): Promise<JobView> {
-  const source = await (isCheckout(jobs, branch) ? captureWorkingTree(jobs, "in-force") : branchSource(jobs, branch));
+  const source = await (isCheckout(jobs, branch)
+    ? captureWorkingTree(jobs, () => "in-force")
+    : branchSource(jobs, branch));
   const title = `Run ${suite ?? "every suite"} on ${nameOf(source)}`;
   return enqueue(jobs, newJob("run", { source, suite, args: [], autofix: false }, { title }), by);
 }
@@ -49,7 +54,7 @@ export async function enqueueRun(jobs: Jobs, { by, branch, suite }: JobRequest &
 export function fixJob(payload: Payloads["fix"]): NewJob {
   const id = newId();
   const title = `Fix ${payload.run ? `run ${shortId(payload.run)} on ` : ""}${nameOf(payload.source)}`;
-  return newJob("fix", payload, { id, session_id: id, title });
+  return newJob("fix", payload, { id, session_id: id, run_id: payload.run ?? null, title });
 }
 
 /** What the job that made a run was asked for, if it ran a branch. */
@@ -65,16 +70,36 @@ interface FixJobRequest extends JobRequest, FixTerms {
   workingTree?: boolean;
 }
 
-/** A run that was made on a branch is fixed on that branch. */
-export async function enqueueFix(jobs: Jobs, { by, branch, workingTree, ...terms }: FixJobRequest): Promise<JobView> {
+/** The branch of a run, unless the person's own files are what it is about. */
+async function placeOfRun(jobs: Jobs, run: RunRecord, workingTree: boolean): Promise<WantedSource | null> {
+  const { repo, isTeam } = jobs;
+  if (!workingTree && (isTeam || (await scopeOfRun(jobs, run.id)))) return branchSource(jobs, run.branch ?? undefined);
+  if (run.branch === null || !(await isOfOtherBranch(repo, run, await readHead(repo)))) return null;
+  // What was run in a working tree may not have been pushed.
+  const local = run.source !== "import" && run.coverage?.worktree !== null && (await localSource(jobs, run.branch));
+  return local || branchSource(jobs, run.branch);
+}
+
+async function sourceOfFix(
+  jobs: Jobs,
+  run: RunRecord | null,
+  { branch, workingTree = false }: FixJobRequest,
+): Promise<WantedSource> {
+  if (branch !== undefined) return branchSource(jobs, branch);
+  const place = run && (await placeOfRun(jobs, run, workingTree));
+  if (place) return place;
+  return workingTree || !jobs.isTeam ? captureWorkingTree(jobs, (state) => termsOfFix(state, run)) : { branch: null };
+}
+
+/** A run is fixed where it was made. While a session works on it, asking again gives that session. */
+export async function enqueueFix(jobs: Jobs, request: FixJobRequest): Promise<JobView> {
+  const { by, branch, workingTree: _, ...terms } = request;
   const run = terms.run === undefined ? null : (await loadRun(jobs.store, terms.run)).record;
+  const open = run && branch === undefined && (await openFixOfRun(jobs.store, run.id));
+  if (open) return jobView(open);
   const scope = run && (await scopeOfRun(jobs, run.id));
-  const runBranch = scope || jobs.isTeam ? run?.branch : null;
-  const wanted = branch ?? runBranch ?? undefined;
-  const source = await (workingTree || isCheckout(jobs, wanted)
-    ? captureWorkingTree(jobs, "session")
-    : branchSource(jobs, wanted));
-  return enqueue(jobs, fixJob({ ...terms, run: run?.id, source, args: [], ...scope }), by);
+  const job = fixJob({ ...terms, run: run?.id, source: await sourceOfFix(jobs, run, request), args: [], ...scope });
+  return enqueue(jobs, { ...job, open_key: run && `fix ${run.id} ${branch ?? ""}` }, by);
 }
 
 interface HealJobRequest extends JobRequest {

@@ -2,6 +2,7 @@ import { Refusal } from "../base/refusal.ts";
 import { publishJob } from "./delivery/publish.ts";
 import { notifyJob } from "./delivery/webhook.ts";
 import { withdrawJob } from "./delivery/withdraw.ts";
+import { applyJob } from "./fix/apply.ts";
 import { closeJob } from "./fix/close.ts";
 import { issueJob } from "./fix/issue.ts";
 import { planJob } from "./fix/plan.ts";
@@ -15,6 +16,7 @@ const HANDLERS: Record<JobKind, (task: Task) => Promise<Done>> = {
   fix: planJob,
   issue: issueJob,
   close: closeJob,
+  apply: applyJob,
   propose: proposeJob,
   verify: verifyJob,
   publish: publishJob,

@@ -9,6 +9,7 @@ import { type Contract, configOf, describeContract, type WorkingState } from "..
 import { BUILD_OUTPUT } from "../contract/naming.ts";
 import { listIgnored } from "../repo/snapshot.ts";
 import { listTree, readLinkedText } from "../repo/trees.ts";
+import { worktreeName } from "../runs/coverage.ts";
 import type { Invocation } from "../runs/invocation.ts";
 import { type Judging, openJudging } from "../runs/judging/open.ts";
 import { contractAsFound, readConfig } from "../runs/project.ts";
@@ -45,7 +46,11 @@ function withoutBuilds(ignored: string[], { suites }: Config): string[] {
   return ignored.filter((file) => !isBuilt(file) || isNamed(file.replace(/\/$/, "")));
 }
 
-export async function openState(task: Task, source: JobSource): Promise<Pick<JobJudging, "state" | "from">> {
+export async function openState(
+  task: Task,
+  source: JobSource,
+  args: readonly string[] = [],
+): Promise<Pick<JobJudging, "state" | "from">> {
   const { repo } = task;
   const { commit, terms, head, branch } = source;
   await obtainCommits(task, terms ? [commit, terms.commit] : [commit], source.pack);
@@ -71,7 +76,12 @@ export async function openState(task: Task, source: JobSource): Promise<Pick<Job
     repo: { ...repo, root: lender.root },
     tree,
     config,
-    head: { commit: head, branch, tree: head === commit ? tree : head && (await treeOf(task, head)) },
+    head: {
+      commit: head,
+      branch,
+      tree: head === commit ? tree : head && (await treeOf(task, head)),
+      job: { worktree: source.origin === "working-tree" ? (source.worktree ?? worktreeName(repo)) : null, args },
+    },
     ignored: isOwn ? lender.ignored : withoutBuilds(lender.ignored, config),
     envFiles: envFilesAmong([...(await listTree(repo, tree)).keys()], []),
   };
@@ -109,7 +119,7 @@ async function withArguments(
 }
 
 export async function openOwnJudging(task: Task, source: JobSource, scope: RunScope): Promise<JobJudging> {
-  const { state, from } = await openState(task, source);
+  const { state, from } = await openState(task, source, scope.args);
   const { contract, twins } = await withArguments(state, await contractFor(task, state, source), scope);
   const judging = await openJudging(from, state, { contract, hiddenEdits: source.terms?.hiddenEdits ?? [] });
   return { ...judging, from, twins };

@@ -23,13 +23,15 @@ export interface CarriedTerms {
 
 /** The code that a job works on. */
 export interface JobSource {
-  /** What is judged, and what a fix is committed on. */
+  /** What is judged. */
   commit: string;
-  /** The commit that the person had checked out, if `commit` adds their uncommitted work to it. */
+  /** What a fix is committed on. It differs where `commit` adds a person's uncommitted work to it. */
   head: string | null;
   branch: string | null;
   /** `remote`: a branch as the remote has it. Only a fix on that is ever pushed. */
   origin: "remote" | "local" | "working-tree";
+  /** Names that working tree. A source that an earlier release stored has none. */
+  worktree?: string | null;
   /** The blob of the git objects that another clone may lack. */
   pack: string | null;
   /** Null where the commit is its own contract, as a branch is. */
@@ -75,6 +77,8 @@ export interface Payloads extends Record<JobKind, object> {
   /** `plan` is a blob. */
   issue: { plan: string; number: number };
   close: { plan: string };
+  /** `root` is the working tree whose server was asked. */
+  apply: { root: string };
   propose: { source: WantedSource | null };
   verify: { source: WantedSource | null };
   publish: { source: JobSource; parcel: BranchPatch; title: string; body: string; labels: string[] };

@@ -7,7 +7,8 @@ import { OWN_IDENTITY } from "../repo/git.ts";
 import { REMOTE, REMOTE_BRANCHES } from "../repo/remote.ts";
 import { type Head, type Repo, readHead } from "../repo/repo.ts";
 import { applyChanges, commitOfTree, diffTrees, reversed } from "../repo/trees.ts";
-import { resolveTerms } from "../runs/judging/terms.ts";
+import { worktreeName } from "../runs/coverage.ts";
+import { resolveTerms, type Terms } from "../runs/judging/terms.ts";
 import { readSettledState } from "../runs/project.ts";
 import { commitAt, fetchBranch, hasRemote, storePack } from "./git-transfer.ts";
 import type { Jobs, Log } from "./jobs.ts";
@@ -44,7 +45,7 @@ async function fitToSend({ repo, isTeam }: Jobs, head: Head, tree: string): Prom
   return applyChanges(repo, tree, secret.map(reversed));
 }
 
-async function termsToCarry(jobs: Jobs, state: WorkingState, terms: "in-force" | "session"): Promise<CarriedTerms> {
+async function termsToCarry(jobs: Jobs, state: WorkingState, terms: Terms): Promise<CarriedTerms> {
   const { repo, isTeam } = jobs;
   const { contract, hiddenEdits } = await resolveTerms(state, terms);
   const { origin, seal } = contract;
@@ -62,7 +63,10 @@ async function termsToCarry(jobs: Jobs, state: WorkingState, terms: "in-force" |
 }
 
 /** The person's files as they are now, with the terms that the same command would have on the command line. */
-export async function captureWorkingTree(jobs: Jobs, asked: "in-force" | "session"): Promise<JobSource> {
+export async function captureWorkingTree(
+  jobs: Jobs,
+  termsFor: (state: WorkingState) => Terms | Promise<Terms>,
+): Promise<JobSource> {
   const { repo } = jobs;
   const state = await readSettledState(repo);
   const { head } = state;
@@ -73,9 +77,17 @@ export async function captureWorkingTree(jobs: Jobs, asked: "in-force" | "sessio
     (await repo.git
       .with(OWN_IDENTITY)
       .text(["commit-tree", "--no-gpg-sign", ...parents, "-m", "Uncommitted work", tree]));
-  const terms = await termsToCarry(jobs, state, asked);
+  const terms = await termsToCarry(jobs, state, await termsFor(state));
   const pack = await packForTeam(jobs, [commit, terms.commit]);
-  return { commit, head: head.commit, branch: head.branch, origin: "working-tree", pack, terms };
+  return {
+    commit,
+    head: head.commit,
+    branch: head.branch,
+    origin: "working-tree",
+    worktree: worktreeName(repo),
+    pack,
+    terms,
+  };
 }
 
 /** A laptop that is offline goes by its own branch. */
@@ -88,6 +100,12 @@ async function remoteCommit({ repo, isTeam }: Jobs, branch: string, log: Log): P
   });
 }
 
+export async function localSource(jobs: Jobs, branch: string): Promise<JobSource | null> {
+  const commit = await commitAt(jobs.repo, `refs/heads/${branch}`);
+  if (!commit) return null;
+  return { commit, head: commit, branch, origin: "local", pack: await packForTeam(jobs, [commit]), terms: null };
+}
+
 /** A branch as the remote has it, or else as this clone has it. */
 export async function resolveSource(jobs: Jobs, wanted: WantedSource, log: Log): Promise<JobSource> {
   if ("commit" in wanted) return wanted;
@@ -95,9 +113,8 @@ export async function resolveSource(jobs: Jobs, wanted: WantedSource, log: Log):
   await requireBranchName(jobs.repo, branch);
   const remote = await remoteCommit(jobs, branch, log);
   if (remote) return { commit: remote, head: remote, branch, origin: "remote", pack: null, terms: null };
-  const commit = await commitAt(jobs.repo, `refs/heads/${branch}`);
-  if (commit)
-    return { commit, head: commit, branch, origin: "local", pack: await packForTeam(jobs, [commit]), terms: null };
+  const local = await localSource(jobs, branch);
+  if (local) return local;
   throw new Refusal("BRANCH_UNKNOWN", {
     problem: `Neither ${REMOTE} nor this clone has a branch "${branch}".`,
     remedy: "Push it, or correct its name.",

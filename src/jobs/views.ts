@@ -10,6 +10,7 @@ export const JOB_KINDS = [
   "fix",
   "issue",
   "close",
+  "apply",
   "propose",
   "verify",
   "publish",

@@ -28,6 +28,8 @@ export interface Head {
   tree: string | null;
   /** Null when detached. */
   branch: string | null;
+  /** Set where a job stands in for a checkout: the working tree that it came from, and the arguments of its tests. */
+  job?: { worktree: string | null; args: readonly string[] };
 }
 
 /** Every command starts here, so none of them sees a change of ours to the files half done. */

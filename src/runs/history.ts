@@ -15,7 +15,7 @@ export function runFolder({ stateDir }: Repo, id: string): string {
   return path.join(stateDir, "runs", id);
 }
 
-export function summaryOf(row: Omit<RunRow, "project_id" | "evidence" | "tree">): RunSummary {
+export function summaryOf(row: Omit<RunRow, "project_id" | "evidence" | "tree" | "reach">): RunSummary {
   return {
     id: row.id,
     startedAt: row.started_at,
@@ -25,6 +25,8 @@ export function summaryOf(row: Omit<RunRow, "project_id" | "evidence" | "tree">)
     tests: { total: row.total, passed: row.passed, failed: row.failed, skipped: row.skipped },
     branch: row.branch,
     commit: row.head_commit,
+    ...(row.subject && { subject: row.subject }),
+    ...(row.is_uncommitted === 1 && { uncommitted: true }),
     ...(row.on_offer === 1 && { onOffer: true }),
     ...(row.on_offer === PARTIAL_RUN && { partial: "some tests" }),
   };

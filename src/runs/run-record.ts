@@ -6,6 +6,7 @@ import type { Verdict } from "../judge/judgement.ts";
 import type { SuiteTest } from "../judge/test-inventory.ts";
 import type { Doubt } from "../runners/results.ts";
 import type { Isolation } from "../sandbox/isolation.ts";
+import type { RunSuiteRow } from "../store/schema/standing.ts";
 import type { BranchRecord } from "./branch-record.ts";
 import type { Trees } from "./replay/shared-trees.ts";
 
@@ -40,10 +41,28 @@ export interface RunSummary {
   tests: TestCounts;
   branch: string | null;
   commit: string | null;
+  /** The first line of that commit's message. */
+  subject?: string;
+  /** It ran a working tree that differed from the commit. */
+  uncommitted?: boolean;
   /** It judged a fix or a heal that is not merged. It says what would be, so it resolves no cluster and ends no label. */
   onOffer?: boolean;
   /** It ran only the tests that this names, and stands for no others. A list does not say which. */
   partial?: string;
+}
+
+/** What a judged run stands for. */
+export interface Coverage {
+  /** Names the working tree; null for a run of a branch. */
+  worktree: string | null;
+  isUncommitted: boolean;
+  /** A session took tests as its contract that `run` would call a breach. */
+  hasOwnTests: boolean;
+  /** The name of some tests, or a schedule's arguments. */
+  narrowedBy: string | null;
+  /** How much of each suite ran. */
+  extents: Record<string, RunSuiteRow["extent"]>;
+  contractSuites: string[];
 }
 
 export interface RecordedSuite {
@@ -84,6 +103,8 @@ export interface RunRecord extends RunSummary, RunTally {
   /** All that was asked of the tree. An imported run has none, nor has one of an earlier release. */
   checks?: Check[];
   probes: ProbeRecord[];
+  /** An imported run has none, nor has one of an earlier release. */
+  coverage?: Coverage;
   /** Only for `run --base`. */
   pullRequest?: BranchRecord;
 }

@@ -5,13 +5,11 @@ import { writeAtomically } from "../base/files.ts";
 import type { PathTest } from "../base/globs.ts";
 import { type Scrubber, scrubbedJson } from "../base/secrets.ts";
 import type { SuiteTest } from "../judge/test-inventory.ts";
-import { isDefaultBranch } from "../repo/default-branch.ts";
 import type { Repo } from "../repo/repo.ts";
 import { countClusters, deleteResults, insertResults, type NewResult } from "../store/results.ts";
-import { insertRun, noteClusters } from "../store/runs.ts";
-import { PARTIAL_RUN } from "../store/schema/records.ts";
+import { noteClusters } from "../store/runs.ts";
 import { newId, type Store } from "../store/store.ts";
-import { settleClusters } from "../store/triage/standing.ts";
+import { settleRuns } from "../store/triage/settle.ts";
 import { type Cause, causeFinder, withFailedTry } from "../triage/clusters.ts";
 import { runFolder } from "./history.ts";
 import {
@@ -22,6 +20,7 @@ import {
   type RunTally,
   type TestCounts,
 } from "./run-record.ts";
+import { listRun, subjectOf } from "./run-row.ts";
 import { tidyIfDue } from "./upkeep/tidy.ts";
 
 /** The record lists this many, and the rest are only in the list of tests. Each listed cluster shows a failure. */
@@ -105,6 +104,8 @@ export class RunRecorder {
         duration_ms: Math.round(test.durationMs),
         flaky: test.flaky ? 1 : 0,
         cluster_id: test.cluster ?? null,
+        stands_for: test.standIn ? test.id.slice(0, Math.max(0, test.id.lastIndexOf(test.name))) : null,
+        is_excused: test.quarantinedUntil ? 1 : 0,
       });
     }
     if (this.unsaved.length >= RESULTS_PER_COMMIT) await this.saveResults();
@@ -128,7 +129,8 @@ export class RunRecorder {
   async finish(facts: RunFacts): Promise<RunRecord> {
     const { store, repo, scrub } = this.setting;
     const { id, tests, failures, clusters, blobs } = this;
-    const { verdict, findings, notes, probes, checks, suites, ...otherFacts } = facts;
+    const { verdict, findings, notes, probes, checks, suites, coverage, ...otherFacts } = facts;
+    const subject = await subjectOf(repo, facts.commit);
     await this.saveResults();
     const causes = clusters.size < MAX_LISTED_CLUSTERS ? clusters.size : await countClusters(store, id);
     const record: RunRecord = {
@@ -138,7 +140,9 @@ export class RunRecorder {
       tests,
       ...otherFacts,
       ...(OFFERED_BRANCH.test(facts.branch ?? "") && { onOffer: true }),
-      ...scrubbedJson({ findings, notes, probes, checks, suites }, scrub),
+      ...(coverage?.isUncommitted && { uncommitted: true }),
+      ...(coverage?.narrowedBy && { partial: scrub(coverage.narrowedBy) }),
+      ...scrubbedJson({ subject, findings, notes, probes, checks, suites, coverage }, scrub),
       failures,
       clusters: [...clusters.values()],
       causes,
@@ -148,22 +152,9 @@ export class RunRecorder {
     blobs[EVIDENCE.tests] = await store.blobs.adopt(path.join(this.folder, EVIDENCE.tests));
     await this.addFile(EVIDENCE.record, `${JSON.stringify(record, null, 2)}\n`);
     await this.addFile(EVIDENCE.checksums, checksumList(blobs));
-    await insertRun(store, {
-      id,
-      verdict,
-      source: record.source,
-      evidence: JSON.stringify(blobs),
-      ...tests,
-      branch: record.branch,
-      head_commit: record.commit,
-      tree: record.tree,
-      on_offer: record.partial ? PARTIAL_RUN : Number(Boolean(record.onOffer)),
-      on_default_branch: (await isDefaultBranch(repo, record.branch)) ? 1 : 0,
-      started_at: record.startedAt,
-      duration_ms: record.durationMs,
-    });
+    await listRun({ repo, store }, record, blobs);
     // The run is whole by now, and must not be taken back for these.
-    if (!record.onOffer && !record.partial) await settleClusters(store, id).catch(() => {});
+    await settleRuns(store).catch(() => {});
     await tidyIfDue(repo, store).catch(() => {});
     return record;
   }

@@ -1,3 +1,4 @@
+import { type SqlBool, sql } from "kysely";
 import { newId, now, type Store } from "./store.ts";
 
 export interface Decision {
@@ -22,17 +23,45 @@ export async function appendAudit({ db, projectId }: Store, decision: Decision):
     .execute();
 }
 
-/** Newest first. `before` is the id of the last entry that the reader has. */
-export function listAudit({ db, projectId }: Store, limit: number, before?: string): Promise<AuditEntry[]> {
-  return db
-    .selectFrom("audit")
-    .select(COLUMNS)
-    .where("project_id", "=", projectId)
-    .$if(before !== undefined, (query) => query.where("id", "<", before ?? ""))
-    .orderBy("id", "desc")
-    .limit(limit)
-    .execute();
+export interface AuditFilter {
+  /** A part of the name, the action, the subject or the reason, in any case. */
+  search?: string;
+  actor?: string;
+  /** How the action begins. */
+  action?: string;
+  since?: string;
+  until?: string;
 }
+
+const likeText = (text: string): string => text.replace(/[!%_]/g, "!$&");
+
+/** Newest first. `before` is the id of the last entry that the reader has. */
+export function listAudit(
+  { db, projectId }: Store,
+  limit: number,
+  { before, search, actor, action, since, until }: AuditFilter & { before?: string } = {},
+): Promise<AuditEntry[]> {
+  let query = db.selectFrom("audit").select(COLUMNS).where("project_id", "=", projectId);
+  if (before) query = query.where("id", "<", before);
+  if (since) query = query.where("at", ">=", since);
+  if (until) query = query.where("at", "<", until);
+  if (actor) query = query.where("actor", "=", actor);
+  if (action) query = query.where(sql<SqlBool>`action like ${`${likeText(action)}%`} escape '!'`);
+  if (search) {
+    query = query.where(sql<SqlBool>`lower(actor || ' ' || action || ' ' || subject || ' ' || coalesce(reason, ''))
+      like lower(${`%${likeText(search)}%`}) escape '!'`);
+  }
+  return query.orderBy("id", "desc").limit(limit).execute();
+}
+
+/** The actions by which a person takes something out of the inbox as it is. */
+export const DISMISS = {
+  cluster: "dismiss cluster",
+  run: "dismiss run",
+  session: "dismiss fix",
+  campaign: "dismiss heal",
+  job: "dismiss job",
+} as const;
 
 /** The action that cancels the earlier ones of that name, for one subject. */
 export const takingBack = (action: string): string => `take back ${action}`;

@@ -66,6 +66,18 @@ export async function hasOpenJob(
   return (await open.limit(1).executeTakeFirst()) !== undefined;
 }
 
+/** The first job of a queued session that was asked to fix this run, or began with it, and has not ended. */
+export function openFixOfRun({ db, projectId }: Store, runId: string): Promise<JobRow | undefined> {
+  const open = db.selectFrom("jobs").where("project_id", "=", projectId).where("state", "in", OPEN_STATES);
+  const asked = db.selectFrom("fix_sessions").select("id").where("asked_run_id", "=", runId);
+  return db
+    .selectFrom("jobs")
+    .selectAll()
+    .where("id", "in", open.where("kind", "in", ["fix", "issue", "close"]).select("session_id").$castTo<string>())
+    .where((where) => where("run_id", "=", runId).or("id", "in", asked))
+    .executeTakeFirst();
+}
+
 /** Starts a family. If an open job has the same key, that one is returned. */
 export async function insertJob(store: Store, job: NewJob, requestedBy: string): Promise<JobRow> {
   const row = rowOf(store, job, requestedBy);
@@ -121,7 +133,10 @@ export async function findJob({ db, projectId }: Store, idPart: string): Promise
 }
 
 /** Those that are done are not counted, since there is no end to them. */
-export async function countJobs({ db, projectId }: Store): Promise<Record<Exclude<JobState, "done">, number>> {
+export async function countJobs({
+  db,
+  projectId,
+}: Store): Promise<Record<Exclude<JobState, "done" | "dismissed">, number>> {
   const counts = { waiting: 0, queued: 0, running: 0, parked: 0 };
   const rows = await db
     .selectFrom("jobs")
@@ -162,7 +177,10 @@ export function readUsableJobs(
 ): Promise<[Pick<JobRow, "payload">[], Pick<JobRow, "result">[]]> {
   const own = db.selectFrom("jobs").where("project_id", "=", projectId);
   return Promise.all([
-    own.select("payload").where("state", "<>", "done").execute(),
+    own
+      .select("payload")
+      .where("state", "in", [...OPEN_STATES, "parked"])
+      .execute(),
     own.select("result").where("kind", "=", "close").where("ended_at", ">", since).execute(),
   ]);
 }
@@ -174,6 +192,21 @@ export async function reopenJob(
 ): Promise<void> {
   const afresh = { state: "waiting", failures: 0, error_code: null, reason: null, ended_at: null } as const;
   const update = db.updateTable("jobs").set(afresh).where("family_id", "=", family_id);
-  await update.where("id", "=", id).execute();
+  // A notice notes that it may have gone out. Who retries it wants it sent all the same.
+  await update
+    .set(kind === "notify" ? { result: null } : {})
+    .where("id", "=", id)
+    .execute();
   if (kind === "issue") await update.where("kind", "=", "close").execute();
+}
+
+export async function dismissParkedJob({ db }: Store, id: string): Promise<void> {
+  await db.updateTable("jobs").set({ state: "dismissed" }).where("id", "=", id).execute();
+}
+
+/** Not one whose work was asked for again since. */
+export async function parkedJobOfCampaign(store: Store, id: string): Promise<JobRow | undefined> {
+  const parked = await latestJob(store, { campaign_id: id, state: "parked" });
+  const latest = parked && (await latestJob(store, { campaign_id: id, kind: parked.kind }));
+  return latest?.id === parked?.id ? parked : undefined;
 }

@@ -5,6 +5,7 @@ import { BATCH } from "./batches.ts";
 import type { CampaignState } from "./campaign-states.ts";
 import type { PageRequest } from "./paging.ts";
 import type { ClusterRow, RunRow } from "./schema/records.ts";
+import type { RunSuiteRow } from "./schema/standing.ts";
 import { newId, type Store } from "./store.ts";
 
 /** Returns each cause's cluster by its signature. A cluster's id is the same in every run. */
@@ -27,7 +28,6 @@ export async function noteClusters(
         conflict.columns(["project_id", "signature"]).doUpdateSet({
           title: sql`excluded.title`,
           last_run_id: sql`case when clusters.last_run_id > ${runId} then clusters.last_run_id else ${runId} end`,
-          resolved_by: null,
         }),
       )
       .returning(["id", "signature"])
@@ -37,7 +37,15 @@ export async function noteClusters(
   return ids;
 }
 
-export async function insertRun({ db, projectId }: Store, run: Omit<RunRow, "project_id">): Promise<void> {
+export type SuiteWord = Omit<RunSuiteRow, "project_id" | "run_id">;
+
+export async function insertRun(
+  { db, projectId }: Store,
+  run: Omit<RunRow, "project_id">,
+  suites: readonly SuiteWord[] = [],
+): Promise<void> {
+  const rows = suites.map((suite) => ({ ...suite, project_id: projectId, run_id: run.id }));
+  for (const chunk of chunksOf(rows, BATCH)) await db.insertInto("run_suites").values(chunk).execute();
   await db
     .insertInto("runs")
     .values({ ...run, project_id: projectId })
@@ -61,21 +69,6 @@ export function listRunRows({ db, projectId }: Store, limit: number, idPart = ""
     .orderBy("id", "desc")
     .limit(limit)
     .execute();
-}
-
-/** Whether a later run on the same branch was green, or had any verdict. A fix's own runs say nothing of the branch. */
-export async function isOvertaken({ db, projectId }: Store, runId: string, verdict?: "green"): Promise<boolean> {
-  const { branch } = await db.selectFrom("runs").select("branch").where("id", "=", runId).executeTakeFirstOrThrow();
-  const later = await db
-    .selectFrom("runs")
-    .select("id")
-    .where((where) => where.and({ project_id: projectId, verdict, on_offer: 0 }))
-    .where("branch", branch === null ? "is" : "=", branch)
-    .where("id", ">", runId)
-    .where("source", "<>", "fix")
-    .limit(1)
-    .executeTakeFirst();
-  return later !== undefined;
 }
 
 export async function latestCampaigns(
@@ -102,7 +95,7 @@ export function listRunSummaries(
   return db
     .selectFrom("runs")
     .select(["id", "started_at", "duration_ms", "source", "verdict", "branch", "head_commit"])
-    .select(["total", "passed", "failed", "skipped", "on_offer"])
+    .select(["total", "passed", "failed", "skipped", "on_offer", "subject", "is_uncommitted"])
     .where((where) => where.and({ project_id: projectId, verdict, branch }))
     .where("id", "<", before)
     .orderBy("id", "desc")

@@ -2,8 +2,10 @@ import { sql } from "kysely";
 import { Refusal } from "../base/refusal.ts";
 import type { PageRequest } from "./paging.ts";
 import { idMatches } from "./runs.ts";
+import type { JobRow } from "./schema/jobs.ts";
 import type { SessionRow } from "./schema/records.ts";
 import { now, type Store } from "./store.ts";
+import { runsOfOpenCauses } from "./triage/open.ts";
 
 export interface NewSession {
   id: string;
@@ -105,6 +107,46 @@ export function listSessionRows(
     .execute();
 }
 
+/** The first jobs of sessions that have no row yet. One more than the limit, for `pageOf`. */
+export function listUnbegunSessions(
+  { db, projectId }: Store,
+  { limit, before, run }: PageRequest & { run?: string },
+): Promise<JobRow[]> {
+  return db
+    .selectFrom("jobs")
+    .selectAll()
+    .where((where) => where.and({ project_id: projectId, kind: "fix", run_id: run }))
+    .where("state", "in", ["waiting", "queued", "running", "parked"])
+    .where("id", "<", before ?? "g")
+    .orderBy("id", "desc")
+    .limit(limit + 1)
+    .execute();
+}
+
+/** Newest first: the queued sessions that began with a cause which still fails somewhere. */
+export function sessionsOfOpenCauses({ db, projectId }: Store): Promise<SessionRow[]> {
+  return db
+    .selectFrom("fix_sessions as f")
+    .selectAll()
+    .where("f.run_id", "in", runsOfOpenCauses(projectId))
+    .where("f.ended_at", "is not", null)
+    .where((where) => where.exists(where.selectFrom("jobs").select("id").whereRef("jobs.id", "=", "f.id")))
+    .orderBy("f.id", "desc")
+    .execute();
+}
+
+/** How often a worker took up a job of the session that another start had left unfinished. */
+export async function countRestarts({ db }: Store, id: string): Promise<number> {
+  const { restarts } = await db
+    .selectFrom("jobs")
+    .select(sql`sum(claims - 1)`.as("restarts"))
+    .where("family_id", "=", sql<string>`(select family_id from jobs where id = ${id})`)
+    .where("kind", "in", ["fix", "issue"])
+    .where("claims", ">", 1)
+    .executeTakeFirstOrThrow();
+  return Number(restarts ?? 0);
+}
+
 /** Micro-dollars, of a session or a campaign. */
 export async function chargedTo({ db, projectId }: Store, id: string): Promise<number> {
   const { spent } = await db
@@ -113,13 +155,4 @@ export async function chargedTo({ db, projectId }: Store, id: string): Promise<n
     .where((where) => where.and({ project_id: projectId, session_id: id }))
     .executeTakeFirstOrThrow();
   return Number(spent ?? 0);
-}
-
-export function sessionsOfRun(store: Store, runId: string): Promise<{ id: string }[]> {
-  return store.db
-    .selectFrom("fix_sessions")
-    .select("id")
-    .where("project_id", "=", store.projectId)
-    .where((where) => where("run_id", "=", runId).or("asked_run_id", "=", runId))
-    .execute();
 }

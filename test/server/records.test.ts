@@ -107,9 +107,6 @@ describe.each(bothEngines())("on $name", ({ open }) => {
     expect(cluster).toMatchObject({ runs: 3, firstRunId: first.id, lastRunId: later[1].id });
     expect(cluster.status).toBe("resolved");
     expect((await lead.get("/clusters?status=failing")).clusters).toEqual([]);
-    expect(await store.db.selectFrom("clusters").select("resolved_by").execute()).toEqual([
-      { resolved_by: later[2].id },
-    ]);
     await upload(COMMITS[1], FAILURE);
     expect((await lead.get("/inbox")).clusters).toMatchObject([{ id: cluster.id, status: "failing" }]);
 

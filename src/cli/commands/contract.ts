@@ -85,7 +85,9 @@ export async function statusCommand({ cwd }: Invocation, { all }: { all: boolean
     ...findings.map((finding) => findingText(finding, paint)),
   ];
   const differences = changes.length > 0 ? section("Changed since", changes) : ["Nothing has changed since."];
-  return { json: view, text: () => [originOf(view), ...termsOf(view, all), ...differences].join("\n\n") };
+  const { standing, lines } = await (await import("./standing.ts")).describeStanding(cwd);
+  const parts = [originOf(view), ...termsOf(view, all), ...differences, ...section("When the tests last ran", lines)];
+  return { json: { ...view, standing }, text: () => parts.join("\n\n") };
 }
 
 export async function freezeCommand({ cwd }: Invocation, paths: string[], pins: string[]): Promise<CommandOutcome> {

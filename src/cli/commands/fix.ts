@@ -6,7 +6,7 @@ import { dryRun } from "../../fix/lifecycle/dry-run.ts";
 import { type FixRequest, type FixResult, fix } from "../../fix/lifecycle/fix.ts";
 import type { FixTerms } from "../../fix/lifecycle/plan.ts";
 import type { SessionEvent } from "../../fix/session-record.ts";
-import { resultsText, sessionText } from "../../fix/session-text.ts";
+import { sessionText } from "../../fix/session-text.ts";
 import type { Invocation } from "../../runs/invocation.ts";
 import { textReport, verdictLine } from "../../runs/reports/text.ts";
 import { shortId } from "../../runs/run-record.ts";
@@ -82,16 +82,17 @@ export async function queueCommand(from: Invocation, terms: FixTerms, wait: bool
   const { queueFix, queueFixAndWait } = await import("../../jobs/fix/queued.ts");
   if (!wait) {
     const { id, state } = await queueFix(from, terms);
-    const next = `When it has ended, \`fairgreen sessions fetch ${shortId(id)}\` brings its fixes here.`;
+    const next = `When it has ended, \`fairgreen sessions apply ${shortId(id)}\` takes its fixes into your files.`;
     return { json: { id, state }, text: () => `Queued session ${shortId(id)}. ${next}` };
   }
   const { results, ...result } = await queueFixAndWait(from, printing(from, terms));
   const { exit, json, text } = outcomeOf(result);
+  const { takingText } = await import("../../jobs/fix/collect.ts");
   const [{ branch = null, patch = null } = {}] = results;
   return {
     exit,
     json: { ...json, branch, patch },
-    text: () => [text(), resultsText(results)].filter(Boolean).join("\n"),
+    text: () => [text(), takingText(result.session.id, results)].filter(Boolean).join("\n"),
   };
 }
 

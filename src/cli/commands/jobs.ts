@@ -1,8 +1,9 @@
 import { firstLine, indent, plural } from "../../base/text.ts";
 import { withJobs } from "../../jobs/jobs.ts";
-import { retryJob } from "../../jobs/retry.ts";
+import { dismissJob, retryJob } from "../../jobs/retry.ts";
 import { type JobView, listJobs, listWorkers } from "../../jobs/views.ts";
 import { currentPerson } from "../../repo/repo.ts";
+import { openDecider } from "../../runs/decider.ts";
 import type { Invocation } from "../../runs/invocation.ts";
 import { storeOf } from "../../runs/records.ts";
 import { shortId } from "../../runs/run-record.ts";
@@ -33,4 +34,10 @@ export function retryCommand({ cwd }: Invocation, id: string): Promise<CommandOu
     const job = await retryJob(jobs, id, await currentPerson(jobs.repo));
     return { json: job, text: () => `Job ${shortId(job.id)} is back in the queue.` };
   });
+}
+
+export async function dismissCommand(from: Invocation, id: string, reason?: string): Promise<CommandOutcome> {
+  const { store, actor } = await openDecider(from);
+  const job = await dismissJob(store, id, actor, reason);
+  return { json: job, text: () => `Job ${shortId(job.id)} is dismissed.` };
 }

@@ -1,15 +1,17 @@
+import { listSome } from "../../base/lists.ts";
 import { formatSpend } from "../../budget/money.ts";
 import { listSessions, stopSession } from "../../fix/lifecycle/sessions.ts";
-import { resultsText } from "../../fix/session-text.ts";
 import { collectHeal } from "../../jobs/delivery/collect-heal.ts";
-import { collectSession } from "../../jobs/fix/collect.ts";
+import { applySession } from "../../jobs/fix/apply.ts";
+import { collectSession, takingText } from "../../jobs/fix/collect.ts";
 import { withJobs } from "../../jobs/jobs.ts";
 import { openDecider } from "../../runs/decider.ts";
 import type { Invocation } from "../../runs/invocation.ts";
 import { storeOf } from "../../runs/records.ts";
+import { verdictLine } from "../../runs/reports/text.ts";
 import { shortId } from "../../runs/run-record.ts";
-import type { CommandOutcome } from "../outcome.ts";
-import { localTime, table } from "../terminal.ts";
+import { type CommandOutcome, VERDICT_EXIT } from "../outcome.ts";
+import { localTime, paint, table } from "../terminal.ts";
 
 export async function sessionsCommand(from: Invocation, limit: number): Promise<CommandOutcome> {
   const { items: sessions } = await listSessions(await storeOf(from), { limit });
@@ -17,7 +19,7 @@ export async function sessionsCommand(from: Invocation, limit: number): Promise<
     shortId(id),
     localTime(startedAt),
     state,
-    `${issues.fixed} of ${issues.total} fixed`,
+    state === "queued" || state === "parked" ? "" : `${issues.fixed} of ${issues.total} fixed`,
     formatSpend(spentUsd, spendUnknown),
     title ?? "",
   ]);
@@ -33,8 +35,22 @@ export async function stopCommand(from: Invocation, id: string): Promise<Command
 export function fetchCommand({ cwd }: Invocation, id: string): Promise<CommandOutcome> {
   return withJobs(cwd, async (jobs) => {
     const { session, results } = await collectSession(jobs, id);
-    return { json: { id: session.id, results }, text: () => resultsText(results) || "That session fixed nothing." };
+    return {
+      json: { id: session.id, results },
+      text: () => takingText(session.id, results) || "That session fixed nothing.",
+    };
   });
+}
+
+export async function applyCommand(from: Invocation, idPart: string): Promise<CommandOutcome> {
+  const { store, actor } = await openDecider(from);
+  const { id, files, run } = await applySession(from, store, idPart, actor);
+  const done = files.length > 0 ? `Wrote ${listSome(files)}.` : "Your files hold this fix already.";
+  return {
+    exit: VERDICT_EXIT[run.verdict],
+    json: { id, files, run: run.id, verdict: run.verdict },
+    text: () => `${done}\n${verdictLine(run, paint)}`,
+  };
 }
 
 export function fetchHealCommand({ cwd }: Invocation, id: string): Promise<CommandOutcome> {

@@ -25,7 +25,9 @@ function nextStep({ id, label, suggestion, campaign }: ClusterSummary): string {
 
 function clusterText(cluster: ClusterSummary): string {
   const { id, title, status, failures, runs, firstSeenAt, tests, label, labelledBy, suggestion, campaign } = cluster;
-  const seen = `${plural(failures, "test")}, seen in ${plural(runs, "run")} since ${localTime(firstSeenAt)}`;
+  const branches = cluster.branches.filter((branch) => branch !== null);
+  const where = branches.length > 0 ? ` on ${listSome(branches)}` : "";
+  const seen = `${plural(failures, "test")}${where}, seen in ${plural(runs, "run")} since ${localTime(firstSeenAt)}`;
   const lines = [
     paint("dim", `${status === "resolved" ? "resolved; " : ""}${seen}`),
     paint("dim", listSome(tests.map((test) => test.id))),

@@ -10,8 +10,8 @@ const sessions = (): Promise<typeof import("../commands/sessions.ts")> => import
 export function addTeam(program: Command): void {
   program.commandsGroup("Schedules and teams:");
   addSchedules(program.command("schedules").description("list the next firings, or fire one now"));
-  addSessions(program.command("sessions").description("list fix sessions, stop one, or fetch its fixes"));
-  addJobs(program.command("jobs").description("list the workers and the jobs, or retry a parked one"));
+  addSessions(program.command("sessions").description("list fix sessions, stop one, or take its fixes"));
+  addJobs(program.command("jobs").description("list the workers and the jobs, or retry or dismiss a parked one"));
   program
     .command("worker")
     .description("take jobs from the queue; SIGTERM lets those under way end")
@@ -49,6 +49,10 @@ function addSessions(group: Command): void {
     .command("fetch <id>")
     .description("bring a queued session's fixes into this clone, as branches and patches")
     .action((id) => execute(async (from) => (await sessions()).fetchCommand(from, id)));
+  group
+    .command("apply <id>")
+    .description("judge a queued session's fixes on your files as they are now, and write them there")
+    .action((id) => execute(async (from) => (await sessions()).applyCommand(from, id)));
 }
 
 function addJobs(group: Command): void {
@@ -62,4 +66,9 @@ function addJobs(group: Command): void {
     .command("retry <id>")
     .description("put a parked job back in the queue")
     .action((id) => execute(async (from) => (await jobs()).retryCommand(from, id)));
+  group
+    .command("dismiss <id>")
+    .description("give up a parked job, so that it leaves the inbox")
+    .option("--reason <text>", "for the audit log")
+    .action((id, { reason }) => execute(async (from) => (await jobs()).dismissCommand(from, id, reason)));
 }

@@ -2,9 +2,11 @@ import { groupBy } from "../../base/lists.ts";
 import { clip } from "../../base/text.ts";
 import { pageCampaigns, summaryOf } from "../../heal/campaigns.ts";
 import { RunReader } from "../../runs/run-reader.ts";
+import { findAudit } from "../../store/audit.ts";
 import { type Page, type PageRequest, pageOf } from "../../store/paging.ts";
 import { latestCampaigns } from "../../store/runs.ts";
 import type { Store } from "../../store/store.ts";
+import { placesOfClusters } from "../../store/triage/open.ts";
 import { recentOutcomes } from "../../store/triage/outcomes.ts";
 import { findStanding, readStandings, type Standing } from "../../store/triage/standing.ts";
 import { nameOfTest, testDigest } from "../../store/triage/test-name.ts";
@@ -28,11 +30,19 @@ async function summarize(store: Store, reader: RunReader, standings: Standing[])
     store,
     standings.map(({ id }) => id),
   );
+  const places = groupBy(
+    await placesOfClusters(
+      store,
+      standings.map(({ id }) => id),
+    ),
+    ({ cluster }) => cluster,
+  );
   const summaryAt = (standing: Standing, index: number): ClusterSummary => {
     const { labelled, ...facts } = standing;
     const { tests = [], count = 0 } = failures[index] ?? {};
     const [test] = tests;
     const past = (test && outcomes.get(testDigest(test))) ?? [];
+    const open = places.get(standing.id) ?? [];
     const inForce = labelled?.hasLapsed ? null : labelled;
     return {
       ...facts,
@@ -40,7 +50,8 @@ async function summarize(store: Store, reader: RunReader, standings: Standing[])
       labelledBy: inForce?.by ?? null,
       labelledAt: inForce?.at ?? null,
       suggestion: test ? suggestLabel({ standing, test, outcomes: past }) : null,
-      failures: count,
+      branches: open.map(({ branch }) => branch),
+      failures: open.length > 0 ? Math.max(...open.map((place) => Number(place.tests))) : count,
       tests: tests.slice(0, LISTED_TESTS).map(nameOfTest),
       message: clip(test?.failure?.message ?? "", MAX_MESSAGE_LENGTH),
       campaign: campaigns.get(standing.id) ?? null,
@@ -51,7 +62,7 @@ async function summarize(store: Store, reader: RunReader, standings: Standing[])
 
 interface ClusterRequest extends PageRequest {
   status?: Standing["status"];
-  unlabelled?: boolean;
+  needsPerson?: boolean;
   run?: string;
 }
 
@@ -74,5 +85,11 @@ export async function showCluster(store: Store, id: string): Promise<ClusterView
     return { runId, at: outcomes[0]?.at ?? "", failed: outcomes.length - passed, passed };
   });
   const campaigns = await pageCampaigns(store, { limit: LISTED_CAMPAIGNS, tests });
-  return { ...summary, history, campaigns: campaigns.items.map(({ campaign }) => summaryOf(campaign)) };
+  const labelling = summary.label && (await findAudit(store, `triage ${summary.label}`, standing.id));
+  return {
+    ...summary,
+    labelReason: labelling?.reason ?? null,
+    history,
+    campaigns: campaigns.items.map(({ campaign }) => summaryOf(campaign)),
+  };
 }

@@ -3,8 +3,8 @@ import { openDecider, requireReason } from "../../runs/decider.ts";
 import { loadRun } from "../../runs/history.ts";
 import type { Invocation } from "../../runs/invocation.ts";
 import type { RecordedTest } from "../../runs/run-record.ts";
-import { listRunRows } from "../../store/runs.ts";
 import { now, type Store } from "../../store/store.ts";
+import { readOpenRuns } from "../../store/triage/open.ts";
 import {
   auditSubject,
   deleteQuarantine,
@@ -12,9 +12,10 @@ import {
   type Quarantine,
   saveQuarantine,
 } from "../../store/triage/quarantine.ts";
+import { settleRuns } from "../../store/triage/settle.ts";
 import { nameOfTest, type TestName, testDigest } from "../../store/triage/test-name.ts";
 
-const SEARCHED_RUNS = 10;
+const SEARCHED_RUNS = 100;
 const LISTED_MATCHES = 8;
 
 interface TestQuery {
@@ -41,20 +42,14 @@ function theOne<T extends TestName>({ test: wanted }: TestQuery, found: T[], rem
   });
 }
 
-/** Each suite is looked at as its latest run has it. */
+/** Looks among the runs that have the latest word on something. In each suite, the newest that has such a test counts. */
 async function findTest(store: Store, query: TestQuery): Promise<RecordedTest> {
+  await settleRuns(store);
   const found = new Map<string, RecordedTest>();
-  const seenSuites = new Set<string>();
-  for (const { id } of await listRunRows(store, SEARCHED_RUNS)) {
-    const run = await loadRun(store, id);
-    if (run.record.suites.every(({ name }) => seenSuites.has(name))) continue;
-    const suites = new Set<string>();
-    for await (const test of run.readTests()) {
-      if (seenSuites.has(test.suite)) continue;
-      if (matches(query, test)) found.set(testDigest(test), test);
-      if (!test.standIn) suites.add(test.suite);
-    }
-    for (const name of suites) seenSuites.add(name);
+  for (const { id } of (await readOpenRuns(store)).reverse().slice(0, SEARCHED_RUNS)) {
+    const seenSuites = new Set([...found.values()].map(({ suite }) => suite));
+    for await (const test of (await loadRun(store, id)).readTests())
+      if (!seenSuites.has(test.suite) && matches(query, test)) found.set(testDigest(test), test);
   }
   return theOne(query, [...found.values()], "Give its name as `fairgreen run` prints it. It must have run once.");
 }

@@ -12,7 +12,9 @@ export interface ClusterSummary {
   labelledBy: string | null;
   labelledAt: string | null;
   suggestion: Suggestion | null;
-  /** How many tests it held when it was last seen, and the first of them. */
+  /** Where it fails now. Null stands for runs that named no branch. */
+  branches: (string | null)[];
+  /** How many tests fail for it now, or did when it was last seen; and the first of them. */
   failures: number;
   tests: TestName[];
   /** The first test's error. */
@@ -28,6 +30,7 @@ export interface ClusterSummary {
 }
 
 export interface ClusterView extends ClusterSummary {
+  labelReason: string | null;
   /** The latest runs that ran its tests, newest first. A pass that took a retry counts as failed. */
   history: { runId: string; at: string; failed: number; passed: number }[];
   /** Every campaign that one of its tests was in, newest first. */

@@ -1,15 +1,18 @@
 import type { Readable } from "node:stream";
 import { Refusal } from "../../base/refusal.ts";
+import { listSessions, type SessionSummary } from "../../fix/lifecycle/sessions.ts";
 import type { Verdict } from "../../judge/judgement.ts";
 import { findAcceptance } from "../../runs/accept.ts";
 import { findEvidence, loadRun, summaryOf } from "../../runs/history.ts";
 import type { RunSummary } from "../../runs/run-record.ts";
 import { type Page, type PageRequest, pageOf } from "../../store/paging.ts";
 import { countVerdicts, listRunSummaries } from "../../store/runs.ts";
-import { sessionsOfRun } from "../../store/sessions.ts";
 import type { Store } from "../../store/store.ts";
 import { byId, recentDays, startOf } from "./page.ts";
 import type { RunDetail, Test, VerdictDay } from "./shapes/runs.ts";
+import { fixWaits } from "./unmerged.ts";
+
+const LISTED_SESSIONS = 50;
 
 export async function pageOfRuns(
   store: Store,
@@ -29,11 +32,25 @@ export async function verdictsByDay(store: Store, count: number): Promise<Verdic
   return days;
 }
 
+/** The session that works on a run now, or whose fix waits to be taken. */
+async function openAmong(store: Store, sessions: SessionSummary[]): Promise<string | null> {
+  for (const session of sessions)
+    if (session.state === "queued" || session.state === "running" || (await fixWaits(store, session)))
+      return session.id;
+  return null;
+}
+
 export async function showRun(store: Store, id: string): Promise<RunDetail> {
   const { record, evidence } = await loadRun(store, id);
-  const sessions = await sessionsOfRun(store, record.id);
+  const sessions = (await listSessions(store, { run: record.id, limit: LISTED_SESSIONS })).items;
   const accepted = record.patchDigest === null ? null : await findAcceptance(store, record.patchDigest);
-  return { ...record, files: Object.keys(evidence), accepted, sessions: sessions.map(byId).sort().reverse() };
+  return {
+    ...record,
+    files: Object.keys(evidence),
+    accepted,
+    sessions: sessions.map(byId),
+    openSession: await openAmong(store, sessions),
+  };
 }
 
 interface TestFilter {

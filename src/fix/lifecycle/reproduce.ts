@@ -1,7 +1,8 @@
+import { Refusal } from "../../base/refusal.ts";
 import { sameTestFinder } from "../../import/same-test.ts";
 import type { Judgement } from "../../judge/judgement.ts";
 import { type SuiteTest, testsOf } from "../../judge/test-inventory.ts";
-import type { Head } from "../../repo/repo.ts";
+import { type Head, mergeBase, type Repo } from "../../repo/repo.ts";
 import type { StoredRun } from "../../runs/history.ts";
 import { type RecordedTest, type RunRecord, shortId } from "../../runs/run-record.ts";
 import { newId } from "../../store/store.ts";
@@ -21,6 +22,26 @@ export function otherCommitWarning({ id, commit }: RunRecord, head: Head): strin
   if (commit === null || head.commit?.startsWith(commit)) return null;
   const here = head.commit?.slice(0, 8) ?? "not made yet";
   return `Run ${shortId(id)} tested commit ${commit.slice(0, 8)}, and HEAD is ${here}. Its failures may not be this tree's.`;
+}
+
+/** A branch that was made from the run's own, or took it in, has its failures too. */
+export async function isOfOtherBranch(repo: Repo, { branch, commit }: RunRecord, head: Head): Promise<boolean> {
+  if (branch === null || head.branch === null || branch === head.branch) return false;
+  return commit === null || head.commit === null || (await mergeBase(repo, commit, head.commit)) !== commit;
+}
+
+/** Whether a session's first run has other code than the run that it fixes, by more than the time between them. */
+export function isElsewhere(asked: RunRecord, first: RunRecord): boolean {
+  return asked.branch !== first.branch || Boolean(asked.uncommitted && !first.coverage?.worktree);
+}
+
+/** An import is only ever reproduced, and says so where it is not. */
+export async function requireItsBranch(repo: Repo, run: RunRecord, head: Head): Promise<void> {
+  if (run.source === "import" || !(await isOfOtherBranch(repo, run, head))) return;
+  throw new Refusal("OTHER_BRANCH", {
+    problem: `Run ${shortId(run.id)} tested ${run.branch}, and ${head.branch} is checked out.`,
+    remedy: `Switch to that branch, or fix it where it is: fairgreen fix ${shortId(run.id)} --queue --wait`,
+  });
 }
 
 function whyNot(matches: SuiteTest[], { verdict, runs }: Judgement): string {
@@ -49,7 +70,7 @@ function skippedIssue(title: string, reason: string): IssueRecord {
   };
 }
 
-/** Sorts an imported run's failures by whether the same tests failed in a run made here. */
+/** Sorts the failures of a run from elsewhere by whether the same tests failed in a run made here. */
 export async function reproduce({ record, readTests }: StoredRun, here: Judgement): Promise<Reproduction> {
   const findSame = sameTestFinder(testsOf(here.runs));
   const titles = new Map(record.clusters.map(({ id, title }) => [id, title]));

@@ -6,12 +6,15 @@ import { hasOpenJob } from "../../store/jobs.ts";
 import { isLeaseHeld } from "../../store/lease.ts";
 import { type Page, type PageRequest, pageOf } from "../../store/paging.ts";
 import { listRunRows } from "../../store/runs.ts";
+import type { JobRow } from "../../store/schema/jobs.ts";
 import type { SessionRow } from "../../store/schema/records.ts";
 import { readEvents, readWatch, writeWatch } from "../../store/session-watch.ts";
 import {
   ambiguousSession,
+  countRestarts,
   findSessionRow,
   listSessionRows,
+  listUnbegunSessions,
   queuedSession,
   sessionRecordBlob,
 } from "../../store/sessions.ts";
@@ -24,11 +27,16 @@ interface SessionView extends SessionRecord {
   committedUsd: number;
   /** Who asked it to stop. */
   stopRequestedBy: string | null;
+  /** How often its work was cut off and begun again. */
+  restarts: number;
 }
 
-export interface SessionSummary extends Omit<SessionView, "issues" | "folder" | "version"> {
+export interface SessionSummary extends Omit<SessionView, "issues" | "folder" | "version" | "state" | "verdict"> {
+  /** `queued` and `parked`: its tests have not been run yet. Its runs are then the one that it was asked to fix, or empty. */
+  state: SessionRecord["state"] | "queued" | "parked";
+  verdict: SessionRecord["verdict"] | null;
   issues: { total: number; fixed: number };
-  /** The title of its first issue. */
+  /** Of the first issue that it fixed, or else of its first. */
   title: string | null;
   /** Where its fixes went. */
   deliveries: { title: string; branch: string; url: string | null }[];
@@ -61,15 +69,44 @@ async function viewOf(store: Store, row: SessionRow): Promise<SessionView> {
     ...record,
     committedUsd: toUsd(Number(row.committed_micro_usd)),
     stopRequestedBy: watch?.stopped_by ?? null,
+    restarts: record.queued ? await countRestarts(store, row.id) : 0,
   };
 }
 
 function summaryOf({ issues, folder: _, version: __, ...rest }: SessionView): SessionSummary {
   return {
     ...rest,
-    title: issues[0]?.title ?? null,
+    title: (issues.find(({ outcome }) => outcome === "fixed") ?? issues[0])?.title ?? null,
     issues: { total: issues.length, fixed: issues.filter(({ outcome }) => outcome === "fixed").length },
     deliveries: issues.flatMap(({ title, delivery }) => (delivery ? [{ title, ...delivery }] : [])),
+  };
+}
+
+export async function summarizeSession(store: Store, row: SessionRow): Promise<SessionSummary> {
+  return summaryOf(await viewOf(store, row));
+}
+
+function summaryOfJob({ id, state, title, created_at, run_id, requested_by, schedule }: JobRow): SessionSummary {
+  const nothingYet = {
+    spentUsd: 0,
+    budgetUsd: 0,
+    committedUsd: 0,
+    restarts: 0,
+    stoppedBy: null,
+    stopRequestedBy: null,
+  };
+  return {
+    id,
+    title,
+    state: state === "parked" ? "parked" : "queued",
+    startedAt: created_at,
+    run: run_id ?? "",
+    finalRun: run_id ?? "",
+    verdict: null,
+    ...nothingYet,
+    issues: { total: 0, fixed: 0 },
+    deliveries: [],
+    queued: { requestedBy: requested_by, schedule, base: null, branch: null },
   };
 }
 
@@ -78,9 +115,16 @@ export async function listSessions(
   store: Store,
   request: PageRequest & { run?: string },
 ): Promise<Page<SessionSummary>> {
-  const rows = await listSessionRows(store, request);
-  const { items, next } = pageOf(rows, request.limit, ({ id }) => id);
-  return { next, items: await Promise.all(items.map(async (row) => summaryOf(await viewOf(store, row)))) };
+  // Jobs first: one that ends between the two reads is then in both, and never in neither.
+  const jobs = await listUnbegunSessions(store, request);
+  const rows = [...new Map([...jobs, ...(await listSessionRows(store, request))].map((row) => [row.id, row])).values()];
+  const { items, next } = pageOf(
+    rows.sort((a, b) => (a.id < b.id ? 1 : -1)),
+    request.limit,
+    ({ id }) => id,
+  );
+  const summaries = items.map((row) => ("kind" in row ? summaryOfJob(row) : summarizeSession(store, row)));
+  return { next, items: await Promise.all(summaries) };
 }
 
 async function findQueued(store: Store, idPart: string): Promise<string> {

@@ -10,12 +10,14 @@ import type { BranchPatch, JobSource } from "../payloads.ts";
 /** The last line of a commit names the branch that it was made for. */
 const BRANCH_TRAILER = "Fairgreen-Branch";
 
+/** On the commit that the person had, never on their uncommitted work, which may hold untracked secrets. */
 export async function commitPatch(clone: Records, source: JobSource, parcel: BranchPatch): Promise<string> {
   const { branch, patch, message, date } = parcel;
   const { repo, store } = clone;
   await obtainCommits(clone, [source.commit], source.pack);
-  const tree = await withPatch(repo, source.commit, await store.blobs.get(patch));
-  if (!tree) {
+  const base = source.head;
+  const tree = base && (await withPatch(repo, base, await store.blobs.get(patch)));
+  if (!base || !tree) {
     throw new Refusal("EVIDENCE_DAMAGED", {
       problem: `The stored patch does not apply to commit ${source.commit}.`,
       remedy: "Start a new session.",
@@ -23,7 +25,7 @@ export async function commitPatch(clone: Records, source: JobSource, parcel: Bra
   }
   const git = repo.git.with({ ...OWN_IDENTITY, GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date });
   const input = `${message}\n${BRANCH_TRAILER}: ${branch}\n`;
-  return git.text(["commit-tree", "--no-gpg-sign", "-p", source.commit, tree], { input });
+  return git.text(["commit-tree", "--no-gpg-sign", "-p", base, tree], { input });
 }
 
 /**
@@ -62,4 +64,16 @@ export async function putOnBranch(clone: Records, source: JobSource, parcel: Bra
   const beside = `${parcel.branch}-${commit.slice(0, 8)}`;
   await tryBranch(clone.repo, beside, commit);
   return beside;
+}
+
+/** Null for a fix of lines that were never committed. No branch can hold it without them. Null too where `.git` is read-only. */
+export async function putOnBranchIfAlone(
+  clone: Records,
+  source: JobSource,
+  parcel: BranchPatch,
+): Promise<string | null> {
+  if (clone.repo.isReadOnly) return null;
+  await obtainCommits(clone, [source.commit], source.pack);
+  const fits = source.head && (await withPatch(clone.repo, source.head, await clone.store.blobs.get(parcel.patch)));
+  return fits ? putOnBranch(clone, source, parcel) : null;
 }

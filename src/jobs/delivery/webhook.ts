@@ -1,10 +1,11 @@
 import { Refusal } from "../../base/refusal.ts";
 import { firstLine } from "../../base/text.ts";
 import { send } from "../../forges/http.ts";
+import { Postponed } from "../../queue/postponed.ts";
 import { readConfig } from "../../runs/project.ts";
 import { readDelivery } from "../../store/deliveries.ts";
 import type { NewJob } from "../../store/jobs.ts";
-import { type Notice, newJob, payloadOf } from "../payloads.ts";
+import { type Notice, newJob, payloadOf, resultOf } from "../payloads.ts";
 import type { Done, Task } from "../task.ts";
 import { pageUrl } from "./pull-request-text.ts";
 
@@ -54,6 +55,34 @@ async function messageText({ store, repo }: Task, { headline, details, branches,
     .join("\n");
 }
 
+const mayHaveArrived = (why: string): Refusal =>
+  new Refusal("WEBHOOK_UNSURE", {
+    problem: `${why} The message may have arrived, so it is not sent again.`,
+    remedy: "If it did not, try the job again. If it did, dismiss it.",
+  });
+
+/** A webhook cannot tell a repeat from news. So the job notes that it is sending, and takes that back only when sure. */
+async function sendOnce({ job, from, checkpoint }: Task, url: string, body: string): ReturnType<typeof send> {
+  if (resultOf<{ isSent?: true }>(job)?.isSent) throw mayHaveArrived("This job was cut off while it was sending.");
+  await checkpoint({ isSent: true });
+  let isTurnedAway = false;
+  const onTurnedAway = (): void => {
+    isTurnedAway = true;
+  };
+  const service = { name: "The webhook", code: "WEBHOOK", signal: from.signal, onTurnedAway };
+  const request = {
+    method: "POST",
+    redirect: "manual",
+    headers: { "content-type": "application/json" },
+    body,
+  } as const;
+  return send(service, url, request).catch(async (error: unknown) => {
+    if (!isTurnedAway) throw error instanceof Postponed ? mayHaveArrived(firstLine(error.message)) : error;
+    await checkpoint({});
+    throw error;
+  });
+}
+
 export async function notifyJob(task: Task): Promise<Done> {
   const url = process.env[WEBHOOK_URL]?.trim() ?? "";
   const refusal = (problem: string): Refusal =>
@@ -63,12 +92,7 @@ export async function notifyJob(task: Task): Promise<Done> {
     });
   if (!/^https?:\/\//.test(url) || !URL.canParse(url)) throw refusal(`${WEBHOOK_URL} is no http or https URL here.`);
   const text = await messageText(task, payloadOf<"notify">(task.job));
-  const answer = await send({ name: "The webhook", code: "WEBHOOK", signal: task.from.signal }, url, {
-    method: "POST",
-    redirect: "manual",
-    headers: { "content-type": "application/json" },
-    body: JSON.stringify({ text, mrkdwn: false, unfurl_links: false }),
-  });
+  const answer = await sendOnce(task, url, JSON.stringify({ text, mrkdwn: false, unfurl_links: false }));
   if (answer.status >= 300) throw refusal(`The webhook answered ${answer.status}: ${line(answer.text)}`);
   return {};
 }

@@ -84,7 +84,7 @@ async function gather(
 /** Returns the numbers of the issues whose jobs are parked. */
 async function noteParked({ store, job }: Task, record: SessionRecord): Promise<number[]> {
   const parked = (await readFamily(store, job.family_id)).filter(
-    ({ kind, state }) => kind === "issue" && state === "parked",
+    ({ kind, state }) => kind === "issue" && (state === "parked" || state === "dismissed"),
   );
   return parked.map((row) => {
     const { number } = payloadOf<"issue">(row);

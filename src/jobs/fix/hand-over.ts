@@ -6,7 +6,7 @@ import { type RunRecord, shortId } from "../../runs/run-record.ts";
 import { noteDelivery } from "../../store/deliveries.ts";
 import type { NewJob } from "../../store/jobs.ts";
 import type { Store } from "../../store/store.ts";
-import { putOnBranch } from "../delivery/branch.ts";
+import { putOnBranch, putOnBranchIfAlone } from "../delivery/branch.ts";
 import { publishJobs } from "../delivery/publish.ts";
 import { fixDescription, subjectOf } from "../delivery/pull-request-text.ts";
 import type { BranchPatch } from "../payloads.ts";
@@ -32,7 +32,7 @@ function commitMessage(subject: string, { id }: SessionRecord): string {
   return `${subjectOf(subject)}\n\nThe judge replayed the frozen tests on this patch.\n\nFairgreen-Session: ${id}`;
 }
 
-/** A person's own work gets one branch with every fix. It may hold what they never committed, so it is not pushed. */
+/** A person's own work gets one branch with every fix. It may stand on commits that they have not pushed. */
 async function asOneBranch(task: Task, { plan, record, combination }: Ended): Promise<HandOver> {
   const fixed = record.issues.filter(({ outcome }) => outcome === "fixed");
   const parcel = {
@@ -41,11 +41,9 @@ async function asOneBranch(task: Task, { plan, record, combination }: Ended): Pr
     message: commitMessage(`Fix ${fixed.length === 1 ? fixed[0]?.title : plural(fixed.length, "issue")}`, record),
     date: record.startedAt,
   };
-  if (!task.repo.isReadOnly) {
-    const branch = await putOnBranch(task, plan.source, parcel);
-    if (record.queued) record.queued.branch = branch;
-    for (const issue of fixed.filter(({ patch }) => patch)) issue.delivery = { branch, url: null };
-  }
+  const branch = await putOnBranchIfAlone(task, plan.source, parcel);
+  if (record.queued) record.queued.branch = branch;
+  if (branch) for (const issue of fixed.filter(({ patch }) => patch)) issue.delivery = { branch, url: null };
   return { parcels: [parcel], followUps: [], effects: async () => {} };
 }
 

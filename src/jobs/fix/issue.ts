@@ -27,6 +27,8 @@ import { loadPlan, plannedContext, type SessionPlan } from "./plan.ts";
 /** These end one start of a job. Any other refusal ends the session, as it does on the command line. */
 const WORKER_LEFT = ["INTERRUPTED", LEASE_LOST];
 
+const RESTARTED = "The work on this issue was cut off, and restarted here. What it had spent still counts.";
+
 /** A patch on the session's starting tree, which the judge accepted on its own. */
 export interface FoundPatch {
   number: number;
@@ -109,6 +111,7 @@ async function work(
       persist: ({ issues, stoppedBy }) => share(task, number, portable(issues[0]), stoppedBy),
     },
   );
+  if (task.job.claims > 1) journal.emit({ issue: number, type: "note", text: RESTARTED });
   let patch: string | undefined;
   const deliver = async (_: string, tree: string): Promise<Delivery> => {
     patch = await store.blobs.put(await patchBetween(repo, plan.start.tree, tree));

@@ -36,7 +36,7 @@ export interface SessionPlan extends Agenda {
   branches: Record<number, string>;
 }
 
-export async function loadPlan({ store }: Task, blob: string): Promise<SessionPlan> {
+export async function loadPlan({ store }: Pick<Task, "store">, blob: string): Promise<SessionPlan> {
   const plan = JSON.parse(decodeText(await store.blobs.get(blob))) as SessionPlan;
   return { ...plan, source: upgradeSource(plan.source, "fix") };
 }

@@ -5,6 +5,8 @@ import { commandLineOffice } from "../../members/office.ts";
 import { openRepo } from "../../repo/repo.ts";
 import { appendAudit } from "../../store/audit.ts";
 import { BATCH, inBatches } from "../../store/batches.ts";
+import { OPEN_STATES } from "../../store/jobs.ts";
+import type { JobState } from "../../store/schema/jobs.ts";
 import { openLocalStore, type Store } from "../../store/store.ts";
 import type { Tables } from "../../store/tables.ts";
 import { DATABASE_URL, teamDatabaseUrl } from "../../store/team-mode.ts";
@@ -55,9 +57,10 @@ async function asTeamRow(table: keyof Tables, { rowid: _, ...own }: AnyRow, merg
     typeof value === "string" ? merged.inText(value) : value,
   ]);
   const row: AnyRow = Object.fromEntries(renamed);
-  if (table === "runs") row.evidence = await merged.inEvidence(`${row.evidence}`);
+  // The team's later runs have not had their word on it yet.
+  if (table === "runs") Object.assign(row, { is_settled: 0, evidence: await merged.inEvidence(`${row.evidence}`) });
   if (table === "fix_sessions" && row.record) row.record = await merged.inBlob(`${row.record}`);
-  return table === "jobs" && row.state !== "done" && row.state !== "parked" ? { ...row, ...UNFINISHED } : row;
+  return table === "jobs" && OPEN_STATES.includes(row.state as JobState) ? { ...row, ...UNFINISHED } : row;
 }
 
 async function copyTable(

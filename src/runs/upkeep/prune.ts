@@ -10,7 +10,8 @@ import { listRunRows } from "../../store/runs.ts";
 import type { Row } from "../../store/schema/row.ts";
 import type { Store } from "../../store/store.ts";
 import type { Tables } from "../../store/tables.ts";
-import { readStandings, type Standing } from "../../store/triage/standing.ts";
+import { readOpenRuns } from "../../store/triage/open.ts";
+import { settleRuns } from "../../store/triage/settle.ts";
 import { runFolder } from "../history.ts";
 import { EVIDENCE, type Recipe } from "../run-record.ts";
 
@@ -47,9 +48,8 @@ async function* rowsOf<Name extends (typeof HOLDERS)[number]>(store: Store, tabl
 /** The runs that a person may still act on, however old. */
 async function runsInUse(store: Store): Promise<Set<string>> {
   const inUse = new Set((await listRunRows(store, 1)).map(({ id }) => id));
-  const failing = (last?: Standing): Promise<Standing[]> =>
-    readStandings(store, { status: "failing", limit: BATCH, before: last?.id });
-  for await (const clusters of inBatches(failing)) for (const { lastRunId } of clusters) inUse.add(lastRunId);
+  await settleRuns(store);
+  for (const { id, verdict } of await readOpenRuns(store)) if (verdict !== "green") inUse.add(id);
   for await (const { state, record } of rowsOf(store, "campaigns")) {
     if (isOpen(state as CampaignState)) inUse.add(JSON.parse(record).campaign.runId);
   }

@@ -1,7 +1,14 @@
 import { z } from "zod";
 import { openCampaignFile } from "../../commands/views/campaign-files.ts";
-import { Campaign, CampaignSummary, RevertPreview, State } from "../../commands/views/shapes/clusters.ts";
-import { listCampaigns, showCampaign } from "../../heal/lifecycle/campaigns.ts";
+import { campaignDetail, clusterDetail } from "../../commands/views/details.ts";
+import {
+  Campaign,
+  CampaignDetail,
+  CampaignSummary,
+  RevertPreview,
+  State,
+} from "../../commands/views/shapes/clusters.ts";
+import { listCampaigns } from "../../heal/lifecycle/campaigns.ts";
 import { rejectHeal } from "../../heal/lifecycle/decide.ts";
 import { previewRevert, revertHeal } from "../../heal/lifecycle/revert.ts";
 import { campaignInReach, queueApproval, queueProposal } from "../../jobs/queued-heal.ts";
@@ -14,9 +21,12 @@ export const CAMPAIGN_ROUTES = {
     path: "/clusters/{id}/heal",
     role: "reviewer",
     status: 202,
-    summary: "Open a campaign for a cluster, and queue its proposal",
+    summary: "Open a campaign for a cluster, and queue its proposal; or give the one that is open or unmerged",
     reply: Campaign,
-    handle: (call) => queueProposal(call, call.id),
+    async handle(call) {
+      const { unmergedHeal } = await clusterDetail(call, call.id);
+      return unmergedHeal ? campaignDetail(call, unmergedHeal) : queueProposal(call, call.id);
+    },
   }),
   listCampaigns: route({
     method: "get",
@@ -43,8 +53,8 @@ export const CAMPAIGN_ROUTES = {
     path: "/campaigns/{id}",
     role: "viewer",
     summary: "Show a campaign",
-    reply: Campaign,
-    handle: ({ store, id }) => showCampaign(store, id),
+    reply: CampaignDetail,
+    handle: (call) => campaignDetail(call, call.id),
   }),
   getCampaignFile: route({
     method: "get",

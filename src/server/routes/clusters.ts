@@ -1,32 +1,15 @@
 import { z } from "zod";
-import { listClusters, showCluster } from "../../commands/triage/clusters.ts";
+import { listClusters } from "../../commands/triage/clusters.ts";
 import { quarantineTest, releaseTest } from "../../commands/triage/quarantine.ts";
-import { triageCluster } from "../../commands/triage/triage.ts";
-import { readInbox } from "../../commands/views/inbox.ts";
-import { CampaignSummary, Cluster, ClusterSummary, Label, Quarantine } from "../../commands/views/shapes/clusters.ts";
-import { Job } from "../../commands/views/shapes/jobs.ts";
-import { RunSummary } from "../../commands/views/shapes/runs.ts";
-import { SessionSummary } from "../../commands/views/shapes/sessions.ts";
+import { triageCluster, triageClusters } from "../../commands/triage/triage.ts";
+import { clusterDetail } from "../../commands/views/details.ts";
+import { Cluster, ClusterSummary, Label, Quarantine } from "../../commands/views/shapes/clusters.ts";
 import { listQuarantines } from "../../store/triage/quarantine.ts";
 import { NAME, NEXT, named, PAGE, paged, REASON, route } from "../route.ts";
 
 const TEST = { test: z.string().describe("Its id or its name"), suite: NAME.optional() };
 
 export const CLUSTER_ROUTES = {
-  getInbox: route({
-    method: "get",
-    path: "/inbox",
-    role: "viewer",
-    summary: "List what needs a person now",
-    reply: z.object({
-      clusters: z.array(ClusterSummary),
-      campaigns: z.array(CampaignSummary),
-      suspects: z.array(RunSummary),
-      fixes: z.array(SessionSummary),
-      parked: z.array(Job),
-    }),
-    handle: ({ store }) => readInbox(store),
-  }),
   listClusters: route({
     method: "get",
     path: "/clusters",
@@ -41,8 +24,8 @@ export const CLUSTER_ROUTES = {
     path: "/clusters/{id}",
     role: "viewer",
     summary: "Show a cluster",
-    reply: Cluster,
-    handle: ({ store, id }) => showCluster(store, id),
+    reply: z.object({ ...Cluster.shape, unmergedHeal: z.string().nullable() }),
+    handle: (call) => clusterDetail(call, call.id),
   }),
   triageCluster: route({
     method: "post",
@@ -52,6 +35,15 @@ export const CLUSTER_ROUTES = {
     body: z.strictObject({ label: Label, reason: REASON.optional() }),
     reply: Cluster,
     handle: ({ from, id, body }) => triageCluster(from, id, body),
+  }),
+  triageClusters: route({
+    method: "post",
+    path: "/clusters/triage",
+    role: "reviewer",
+    summary: "Give several clusters one label",
+    body: z.strictObject({ clusters: z.array(NAME).min(1).max(200), label: Label, reason: REASON.optional() }),
+    reply: z.object({ clusters: z.array(Cluster) }),
+    handle: async ({ from, body }) => ({ clusters: await triageClusters(from, body.clusters, body) }),
   }),
   listQuarantines: route({
     method: "get",

@@ -2,11 +2,11 @@ import { z } from "zod";
 import { Job, JobCounts, JobState, Schedule, Worker } from "../../commands/views/shapes/jobs.ts";
 import { suiteNames } from "../../commands/views/suites.ts";
 import { enqueueRun } from "../../jobs/enqueue.ts";
-import { retryJob } from "../../jobs/retry.ts";
+import { dismissJob, retryJob } from "../../jobs/retry.ts";
 import { fireSchedule, listSchedules } from "../../jobs/schedules/schedules.ts";
 import { listJobs, listWorkers, showJob } from "../../jobs/views.ts";
 import { countJobs } from "../../store/jobs.ts";
-import { NAME, NEXT, named, PAGE, paged, route } from "../route.ts";
+import { NAME, NEXT, named, PAGE, paged, REASON, route } from "../route.ts";
 
 export const JOB_ROUTES = {
   listSuites: route({
@@ -53,6 +53,15 @@ export const JOB_ROUTES = {
     status: 202,
     reply: Job,
     handle: ({ jobs, id, caller }) => retryJob(jobs, id, caller.name),
+  }),
+  dismissJob: route({
+    method: "post",
+    path: "/jobs/{id}/dismiss",
+    role: "developer",
+    summary: "Give up a parked job",
+    body: z.strictObject({ reason: REASON.optional() }),
+    reply: Job,
+    handle: ({ store, id, caller, body }) => dismissJob(store, id, caller.name, body.reason),
   }),
   listWorkers: route({
     method: "get",

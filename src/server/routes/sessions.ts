@@ -1,8 +1,13 @@
 import { z } from "zod";
+import { Refusal } from "../../base/refusal.ts";
+import { sessionDetail } from "../../commands/views/details.ts";
 import { Job } from "../../commands/views/shapes/jobs.ts";
 import { Session, SessionEvent, SessionSummary } from "../../commands/views/shapes/sessions.ts";
-import { listSessions, readSessionEvents, showSession, stopSession } from "../../fix/lifecycle/sessions.ts";
+import { listSessions, readSessionEvents, stopSession } from "../../fix/lifecycle/sessions.ts";
 import { enqueueFix } from "../../jobs/enqueue.ts";
+import { enqueueApply } from "../../jobs/fix/apply.ts";
+import { patchOfSession } from "../../jobs/fix/collect.ts";
+import { untrustedFile } from "../files.ts";
 import { NAME, NEXT, named, PAGE, POSITION, paged, route } from "../route.ts";
 
 export const SESSION_ROUTES = {
@@ -21,7 +26,7 @@ export const SESSION_ROUTES = {
     keepsNothing: true,
     role: "developer",
     status: 202,
-    summary: "Queue a fix session. The job's id is the session's",
+    summary: "Queue a fix session. The job's id is the session's. A run that is being fixed gives that session",
     body: z.strictObject({
       run: NAME.optional(),
       branch: NAME.optional(),
@@ -38,7 +43,7 @@ export const SESSION_ROUTES = {
     role: "viewer",
     summary: "Show a fix session",
     reply: Session,
-    handle: ({ store, id }) => showSession(store, id),
+    handle: ({ store, id }) => sessionDetail(store, id),
   }),
   listSessionEvents: route({
     method: "get",
@@ -53,6 +58,29 @@ export const SESSION_ROUTES = {
     async handle({ store, id, query: { cursor = "0", limit } }) {
       const events = await readSessionEvents(store, id, { after: Number(cursor), limit });
       return { events, cursor: String(events.at(-1)?.position ?? cursor) };
+    },
+  }),
+  getSessionPatch: route({
+    method: "get",
+    path: "/sessions/{id}/patch",
+    role: "viewer",
+    summary: "Download a session's fixes as one patch",
+    reply: "text/plain",
+    handle: async ({ store, id }) => untrustedFile("fix.patch", await patchOfSession(store, id)),
+  }),
+  applySession: route({
+    method: "post",
+    path: "/sessions/{id}/apply",
+    role: "developer",
+    status: 202,
+    summary: "Judge a session's fixes on the files of a laptop's server, and write them there",
+    reply: Job,
+    async handle({ jobs, id, caller, isShared }) {
+      if (!isShared) return enqueueApply(jobs, id, caller.name);
+      throw new Refusal("OTHER_CHECKOUT", {
+        problem: "This server is shared, so its files are nobody's own.",
+        remedy: "Download the patch, or run `fairgreen sessions apply ID` in your own clone.",
+      });
     },
   }),
   stopSession: route({

@@ -2,6 +2,7 @@ import type { Route } from "../route.ts";
 import { CAMPAIGN_ROUTES } from "./campaigns.ts";
 import { CLUSTER_ROUTES } from "./clusters.ts";
 import { IMPORT_ROUTES } from "./imports.ts";
+import { INBOX_ROUTES } from "./inbox.ts";
 import { JOB_ROUTES } from "./jobs.ts";
 import { LOG_ROUTES } from "./logs.ts";
 import { MEMBER_ROUTES } from "./members.ts";
@@ -11,6 +12,7 @@ import { SESSION_ROUTES } from "./sessions.ts";
 
 /** By operation id. */
 export const OPERATIONS = {
+  ...INBOX_ROUTES,
   ...RUN_ROUTES,
   ...SESSION_ROUTES,
   ...LOG_ROUTES,

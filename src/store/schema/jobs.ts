@@ -40,8 +40,8 @@ export const JOBS_SCHEMA: readonly string[] = [
       primary key (project_id, branch))`,
 ];
 
-/** `waiting`: for other jobs of its family. `parked`: for a person. */
-export const JOB_STATES = ["waiting", "queued", "running", "done", "parked"] as const;
+/** `waiting`: for other jobs of its family. `parked`: for a person, who may have it `dismissed`. */
+export const JOB_STATES = ["waiting", "queued", "running", "done", "parked", "dismissed"] as const;
 
 export type JobState = (typeof JOB_STATES)[number];
 

@@ -71,11 +71,22 @@ export interface RunRow extends Row {
   head_commit: string | null;
   /** What was judged; null for an import. */
   tree: string | null;
-  /** 1 if the tree holds a fix or a heal that nobody has taken yet. */
   /** 0 for a run that stands for the project, 1 for one of a change that is not merged, or `PARTIAL_RUN`. */
   on_offer?: number;
   /** 1 if `branch` is the one that others are merged into. */
   on_default_branch?: number;
+  /** The first line of the commit's message. */
+  subject?: string | null;
+  /** Names the working tree that it ran. Null for a run of a branch, and for an import. */
+  worktree?: string | null;
+  /** 1 if that tree differed from its commit. */
+  is_uncommitted?: number;
+  /** 1 if a session took tests as its contract that `run` would call a breach. */
+  has_own_tests?: number;
+  /** JSON: a `Reach`. */
+  reach?: string | null;
+  /** 1 once it has closed what it has the later word on. */
+  is_settled?: number;
   total: number;
   passed: number;
   failed: number;
@@ -96,6 +107,13 @@ export interface TestResultRow {
   duration_ms: number;
   flaky: number;
   cluster_id: string | null;
+  /** Of a failure that stands for a file or a build: how the ids of the tests behind it begin. */
+  stands_for?: string | null;
+  /** 1 for a failure that a quarantine set aside. */
+  is_excused?: number;
+  /** Of a result in a cluster: the run that had a later word on the test in that place, and the word. */
+  closed_by?: string | null;
+  closed_as?: "passed" | "failed" | "gone" | null;
 }
 
 export interface ClusterRow extends Row {
@@ -104,8 +122,6 @@ export interface ClusterRow extends Row {
   title: string;
   first_run_id: string;
   last_run_id: string;
-  /** A run that is known to resolve it, so that a list of failing clusters need not look at it. */
-  resolved_by: string | null;
 }
 
 export interface SessionRow extends Row {

@@ -20,6 +20,8 @@ export const STANDING_SCHEMA: readonly string[] = [
   "alter table test_results add column closed_as text",
   `create index open_results_by_run on test_results (project_id, run_id) where ${IS_OPEN}`,
   `create index open_results_by_cluster on test_results (cluster_id, run_id) where ${IS_OPEN}`,
+  "drop index clusters_by_resolution",
+  "alter table clusters drop column resolved_by",
   `create table run_suites (
       project_id text not null, run_id text not null, suite text not null,
       extent text not null, part text, outcome text not null, closed_by text,

@@ -16,6 +16,14 @@ export function JobProgress({ job }: { job: Job }): ReactNode {
   const { teamMode } = useMe();
   const { state, error } = job;
   if (state === "done") return null;
+  if (state === "dismissed") {
+    return (
+      <Notice tone="grey">
+        <strong>The job was parked, and then dismissed.</strong>
+        {error && <Prose>{error.message}</Prose>}
+      </Notice>
+    );
+  }
   if (state === "parked") {
     return (
       <Notice tone="red" icon="alert">

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { type CampaignState, STATE_NAMES } from "../../../store/campaign-states.ts";
 import { CLUSTER_LABELS } from "../../../store/triage/cluster-label.ts";
+import { Job } from "./jobs.ts";
 import { Verdict } from "./runs.ts";
 
 const text = z.string();
@@ -95,6 +96,12 @@ export const Campaign = z
   })
   .meta({ id: "Campaign" });
 
+export const CampaignDetail = z.object({
+  ...Campaign.shape,
+  isUnmerged: z.boolean().describe("It waits on its branch"),
+  parkedJob: Job.nullable(),
+});
+
 export const RevertPreview = z.object({
   files: z.array(z.object({ path: text, hasLaterEdits: z.boolean(), diff: text.nullable() })),
   needsForce: z.boolean(),
@@ -109,6 +116,7 @@ export const ClusterSummary = z
     labelledBy: text.nullable(),
     labelledAt: text.nullable(),
     suggestion: z.object({ label: Label, evidence: text }).nullable(),
+    branches: z.array(text.nullable()).describe("Where it fails now"),
     failures: z.int(),
     tests: z.array(TestName),
     message: text,
@@ -124,6 +132,7 @@ export const ClusterSummary = z
 export const Cluster = z
   .object({
     ...ClusterSummary.shape,
+    labelReason: text.nullable(),
     history: z.array(z.object({ runId: text, at: text, failed: z.int(), passed: z.int() })),
     campaigns: z.array(CampaignSummary),
   })

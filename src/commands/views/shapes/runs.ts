@@ -15,10 +15,23 @@ export const RunSummary = z
     tests: z.object({ total: count, passed: count, failed: count, skipped: count }),
     branch: z.string().nullable(),
     commit: z.string().nullable(),
+    subject: z.string().optional().describe("The first line of the commit's message"),
+    uncommitted: z.boolean().optional().describe("It ran a working tree that differed from the commit"),
     onOffer: z.boolean().optional().describe("It judged a fix or a heal that is not merged"),
     partial: z.string().optional().describe("It ran only some tests, and stands for no others"),
   })
   .meta({ id: "RunSummary" });
+
+export const BranchStanding = z
+  .object({
+    branch: z.string().nullable(),
+    isDefault: z.boolean(),
+    verdict: Verdict.describe("By the latest word on each test and suite"),
+    failing: count,
+    quarantined: count.describe("Failing tests that a quarantine sets aside. They are not among `failing`"),
+    run: RunSummary.describe("The latest run that gives this verdict"),
+  })
+  .meta({ id: "BranchStanding" });
 
 const Finding = z
   .object({
@@ -114,6 +127,7 @@ export const RunDetail = z
     files: z.array(z.string()),
     accepted: z.object({ at: z.string(), actor: z.string(), reason: z.string().nullable() }).nullable(),
     sessions: z.array(z.string()).describe("The fix sessions that started from this run"),
+    openSession: z.string().nullable().describe("The one that works on it now, or whose fix waits to be taken"),
   })
   .meta({ id: "RunDetail" });
 

@@ -43,6 +43,7 @@ const sessionFacts = {
   finalRun: z.string(),
   stoppedBy: z.object({ code: z.string(), message: z.string() }).nullable(),
   stopRequestedBy: z.string().nullable(),
+  restarts: z.int().describe("How often its work was cut off and begun again"),
   queued: z
     .object({
       requestedBy: z.string(),
@@ -56,13 +57,22 @@ const sessionFacts = {
 export const SessionSummary = z
   .object({
     ...sessionFacts,
-    title: z.string().nullable().describe("Of its first issue"),
+    state: z.string().describe("Also `queued` or `parked`, until its tests have been run"),
+    verdict: Verdict.nullable(),
+    title: z.string().nullable().describe("Of the first issue that it fixed, or else of its first"),
     issues: z.object({ total: z.int(), fixed: z.int() }),
     deliveries: z.array(z.object({ title: z.string(), ...delivery })),
   })
   .meta({ id: "SessionSummary" });
 
-export const Session = z.object({ ...sessionFacts, issues: z.array(Issue) }).meta({ id: "Session" });
+export const Session = z
+  .object({
+    ...sessionFacts,
+    issues: z.array(Issue),
+    isWaiting: z.boolean().describe("Its fix has not been taken yet"),
+    applied: z.object({ at: z.string(), actor: z.string() }).nullable(),
+  })
+  .meta({ id: "Session" });
 
 function event<Type extends string, Shape extends z.ZodRawShape>(
   type: Type,

@@ -1,0 +1,48 @@
+import { showSession } from "../../fix/lifecycle/sessions.ts";
+import { findCampaign } from "../../heal/campaigns.ts";
+import { viewOf } from "../../heal/lifecycle/campaigns.ts";
+import type { CampaignView } from "../../heal/lifecycle/views.ts";
+import { APPLY_FIX } from "../../jobs/fix/apply.ts";
+import { type JobView, jobView } from "../../jobs/views.ts";
+import type { Records } from "../../runs/records.ts";
+import { type AuditEntry, findAudit } from "../../store/audit.ts";
+import { parkedJobOfCampaign } from "../../store/jobs.ts";
+import type { Store } from "../../store/store.ts";
+import { settleRuns } from "../../store/triage/settle.ts";
+import { showCluster } from "../triage/clusters.ts";
+import type { ClusterView } from "../triage/views.ts";
+import { fixWaits, unmergedAmong } from "./unmerged.ts";
+
+type SessionDetail = Awaited<ReturnType<typeof showSession>> & { isWaiting: boolean; applied: AuditEntry | null };
+
+export async function sessionDetail(store: Store, id: string): Promise<SessionDetail> {
+  await settleRuns(store);
+  const session = await showSession(store, id);
+  const applied = (await findAudit(store, APPLY_FIX, session.id)) ?? null;
+  return { ...session, applied, isWaiting: await fixWaits(store, session) };
+}
+
+export async function campaignDetail(
+  records: Records,
+  id: string,
+): Promise<CampaignView & { isUnmerged: boolean; parkedJob: JobView | null }> {
+  const { store } = records;
+  await settleRuns(store);
+  const stored = await findCampaign(store, id);
+  const parked = await parkedJobOfCampaign(store, stored.campaign.id);
+  return {
+    ...(await viewOf(store, stored)),
+    isUnmerged: (await unmergedAmong(records, [stored.campaign])).length > 0,
+    parkedJob: parked ? jobView(parked) : null,
+  };
+}
+
+export async function clusterDetail(
+  records: Records,
+  id: string,
+): Promise<ClusterView & { unmergedHeal: string | null }> {
+  const cluster = await showCluster(records.store, id);
+  const latest = cluster.campaign && (await findCampaign(records.store, cluster.campaign.id)).campaign;
+  const [unmerged] = await unmergedAmong(records, latest ? [latest] : []);
+  return { ...cluster, unmergedHeal: unmerged?.id ?? null };
+}
