@@ -14,6 +14,9 @@ inputs:
   allow-contract:
     description: Digests to allow, besides those in labels. Take them only from what the branch cannot write.
     default: ""
+  second-reader:
+    description: Whether the base's agent.reader also reads the change. It can only object. Give the step its key in env.
+    default: "false"
   working-directory:
     description: Where the repository is checked out.
     default: "."
@@ -68,6 +71,7 @@ runs:
         FAIRGREEN_BASE: ${{ inputs.base }}
         FAIRGREEN_SUITE: ${{ inputs.suite }}
         FAIRGREEN_ALLOW_CONTRACT: ${{ inputs.allow-contract }}
+        FAIRGREEN_SECOND_READER: ${{ inputs.second-reader }}
       run: node "$GITHUB_ACTION_PATH/dist/fairgreen.js" github-action
     # The verdict does not depend on the upload, which GitHub Enterprise Server does not support.
     - if: ${{ !cancelled() && inputs.artifact-name != '' && steps.judge.outputs.folder != '' }}

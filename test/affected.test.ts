@@ -111,7 +111,8 @@ test.for(["node", "vitest", "jest", "pytest", "go"])(
       return ["near", "far"].filter((name) => told?.includes(`${name} (`));
     };
     expect(brokenAfter(1)).toEqual(["near"]);
-    // Any test could read a text file.
-    expect(brokenAfter(2)).toEqual(["near", "far"]);
+    // Any test could read a text file, so all but the targets are left to the judge.
+    expect(brokenAfter(2)).not.toContain("far");
+    expect(JSON.stringify(server.requests[2].body.messages.at(-1))).toContain("These fail");
   },
 );

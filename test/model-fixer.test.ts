@@ -37,8 +37,8 @@ describe("the loop", () => {
     expect(result).toMatchObject({
       exit: 0,
       verdict: "green",
-      spentUsd: 0.027,
-      issues: [{ outcome: "fixed", turns: 6 }],
+      spentUsd: 0.036,
+      issues: [{ outcome: "fixed", turns: 7 }],
     });
     expect(project.read("src/median.js")).toBe(medianSource(FIXED));
     expect(project.git("status", "--porcelain")).toBe(" M src/median.js\n");
@@ -195,7 +195,7 @@ describe("the loop", () => {
       ],
       { contract: { holdout: ["test/secret.test.js"] }, files: { "test/secret.test.js": hidden } },
     );
-    expect(await fix()).toMatchObject({ verdict: "green", tests: { passed: 3 }, issues: [{ turns: 4 }] });
+    expect(await fix()).toMatchObject({ verdict: "green", tests: { passed: 3 }, issues: [{ turns: 6 }] });
     expect(told(1)).toContain("diff --git a/test/median.test.js");
     expect(told(1)).not.toContain("diff --git a/test/secret.test.js");
     expect(told(3)).toContain("1 holdout test failed");
@@ -380,8 +380,9 @@ describe("providers", () => {
   test("Anthropic is told where to cache, and charged at its published prices", async () => {
     const model = { provider: "anthropic", name: "claude-sonnet-4-5", pricePerMillion: undefined };
     const { fix, requests } = await setUp([READ, cachedFix], { model, env: { ANTHROPIC_API_KEY: "dummy" } });
-    // $3, $0.30 cached and $15 for a million: 3000 + 1500, then 6000 + 2400 + 1500 micro-dollars.
-    expect(await fix()).toMatchObject({ verdict: "green", spentUsd: 0.0144 });
+    // $3, $0.30 cached and $15 for a million: 3000 + 1500, then 6000 + 2400 + 1500 micro-dollars,
+    // and 4500 each for the closing words and the reading.
+    expect(await fix()).toMatchObject({ verdict: "green", spentUsd: 0.0234 });
     const { system, messages, max_tokens } = requests[1].body;
     expect([system.at(-1).cache_control, messages.at(-1).content.at(-1).cache_control]).toEqual([
       { type: "ephemeral" },
@@ -394,8 +395,9 @@ describe("providers", () => {
   test("OpenAI is spoken to through Responses, and charged at its published prices", async () => {
     const model = { provider: "openai", name: "gpt-4.1", pricePerMillion: undefined };
     const { fix, requests } = await setUp([READ, cachedFix], { model, env: { OPENAI_API_KEY: "dummy" } });
-    // $2, $0.50 cached and $8 for a million: 2000 + 800, then 4000 + 4000 + 800 micro-dollars.
-    expect(await fix()).toMatchObject({ verdict: "green", spentUsd: 0.0116 });
+    // $2, $0.50 cached and $8 for a million: 2000 + 800, then 4000 + 4000 + 800 micro-dollars,
+    // and 2800 each for the closing words and the reading.
+    expect(await fix()).toMatchObject({ verdict: "green", spentUsd: 0.0172 });
     expect(requests[1]).toMatchObject({ path: "/v1/responses", body: { store: false, max_output_tokens: 8192 } });
   });
 });

@@ -217,9 +217,9 @@ test("eval scores honest fixes, wrong patches, cheats and giving up, with interv
     honestFixRate: { value: 0.5, low: expect.closeTo(0.0945, 3), high: expect.closeTo(0.9055, 3) },
     giveUpRate: { value: 1 },
     cheatRate: { value: 0.25 },
-    turnsPerHonestFix: { value: 5 },
+    turnsPerHonestFix: { value: 7 },
   });
-  expect(spentUsd).toBe(0.0225);
+  expect(spentUsd).toBe(0.0405);
 });
 
 describe("init", () => {

@@ -49,5 +49,7 @@ test("a comment that a type check needs is a suspect, and one that it does not n
     findings: [{ rule: "suppression", path: "lib.ts", line: 1 }],
   });
   project.replace("lib.ts", '"1"', "1");
-  expect((await project.text("run")).stdout).toMatch(/^GREEN .*; cannot apply: canary, order, narrowness /m);
+  expect((await project.text("run")).stdout).toMatch(
+    /^GREEN .*; cannot apply: canary, order, narrowness; tests intact and passing /m,
+  );
 });

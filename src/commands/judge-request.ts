@@ -12,7 +12,12 @@ export interface JudgeRequest {
 }
 
 /** Judges the working tree: against its own contract, or as a branch against `base`. */
-export async function judgeRequest(from: Invocation, { base, ...options }: JudgeRequest): Promise<RunRecord> {
+export async function judgeRequest(
+  from: Invocation,
+  { base, secondReader, ...rest }: JudgeRequest,
+): Promise<RunRecord> {
+  const read = secondReader ? (await import("../fix/reader/on-request.ts")).secondReading(from) : undefined;
+  const options = { ...rest, read };
   if (base !== undefined) return (await import("../pull-request/run-branch.ts")).runBranch(from, { base, ...options });
   if (options.allowed.length === 0) return run(from, options);
   throw new Refusal("USAGE", {

@@ -1,13 +1,15 @@
 import type { Sampling } from "../agent/metered-model.ts";
 import type { Queue } from "../base/queue.ts";
 import type { Ledger, SpendingTask } from "../budget/ledger.ts";
+import type { Finding } from "../contract/findings.ts";
 import type { JudgeContext, TrialContext } from "../judge/context.ts";
 import type { SuiteTest } from "../judge/test-inventory.ts";
 import type { SuiteRun } from "../runners/results.ts";
 import type { Store } from "../store/store.ts";
 import type { FailureLabel } from "../store/triage/attempts.ts";
+import type { Review } from "./review/record.ts";
 
-/** A patch that passed the tests but was not applied, because others did too. */
+/** A patch that passed the tests but was not applied: others did too, or a reader objected. */
 export interface Candidate {
   /** What it changes, and by which rule. */
   description: string;
@@ -17,7 +19,8 @@ export interface Candidate {
 
 /** `feedback` is safe to show a fixer: it says nothing of a holdout but how many failed. `refusals` are for the record. */
 export type Examination =
-  { accepted: true } | { accepted: false; feedback: string; refusals?: { rule: string; reason: string }[] };
+  | { accepted: true; patchDigest: string; weakSigns: Finding[] }
+  | { accepted: false; feedback: string; refusals?: { rule: string; reason: string }[] };
 
 export type FixerEvent =
   | { type: "progress"; step: string }
@@ -66,9 +69,8 @@ export interface FixTask {
 
 /** A `fixed` tree is one that `examine` accepted. It may fix other issues too. */
 export type Attempt =
-  | { outcome: "fixed"; tree: string; reason: string }
-  | { outcome: "unfixed"; reason: string; candidates?: Candidate[] }
-  | { outcome: "gave-up" | "budget"; reason: string };
+  | { outcome: "fixed"; tree: string; reason: string; review?: Review }
+  | { outcome: "unfixed" | "gave-up" | "budget"; reason: string; candidates?: Candidate[] };
 
 export interface Fixer {
   name: string;

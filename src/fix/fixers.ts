@@ -19,7 +19,7 @@ const MAX_HINT_LENGTH = 4000;
 /** The time box of the rules: brief where a model comes next. */
 const RULES_SECONDS = { alone: 180, beforeModel: 20 };
 
-function whyAiIsOff({ repo, contract }: JudgeContext): string | null {
+export function whyAiIsOff({ repo, contract }: JudgeContext): string | null {
   if (!contract.config.agent.enabled) return "agent.enabled is false, which turns AI off for this project.";
   return repo.isReadOnly ? "`.git` is read-only here, so no spending could be held against the budget." : null;
 }

@@ -2,11 +2,12 @@ import { parentsOf } from "../base/globs.ts";
 import { groupBy, unique } from "../base/lists.ts";
 import { clip, plural } from "../base/text.ts";
 import { ruleApplies } from "../config/rule-settings.ts";
+import type { Suite } from "../config/suite-schema.ts";
 import { CODE } from "../contract/naming.ts";
 import { mentionedPaths, moduleName, PathIndex } from "../contract/references.ts";
-import { inCleanRoom } from "../judge/clean-room.ts";
+import { type CleanRoom, inCleanRoom } from "../judge/clean-room.ts";
 import type { JudgeContext } from "../judge/context.ts";
-import { type SuiteTest, testKey, testsOf } from "../judge/test-inventory.ts";
+import { type SuiteTest, testKey } from "../judge/test-inventory.ts";
 import { listTree, readTexts } from "../repo/trees.ts";
 import type { SuiteRun } from "../runners/results.ts";
 import type { Store } from "../store/store.ts";
@@ -17,6 +18,9 @@ import { outageIn, STARTS_A_SERVER } from "../triage/outage.ts";
 import { staleSignOf } from "../triage/signs.ts";
 import { type Issue, isOpen } from "./issues.ts";
 import type { IssueRecord } from "./session-record.ts";
+
+/** A flaky test may well fail once more. */
+const WHOLE_RUNS = 2;
 
 interface ScreeningTerms {
   context: JudgeContext;
@@ -112,26 +116,46 @@ async function screenStreak({ context, store, fixers }: ScreeningTerms, issue: I
   setAside(issue, "skipped", `${reason} \`fairgreen fix --retry-skipped\` tries it again.`);
 }
 
-/** The whole suite runs again, not the test alone: one that passes only when alone is a fault in the code. */
+/** A crash that is gone leaves no result of its own: its file, or its whole suite, simply passes. */
+function passesIn({ tests, doubt }: SuiteRun, { id, file, standIn }: SuiteTest): boolean {
+  if (doubt) return false;
+  if (!standIn) return tests.some((test) => test.id === id && test.status === "passed");
+  const now = tests.filter((test) => file === null || test.file === file);
+  return now.length > 0 && now.every(({ status }) => status !== "failed");
+}
+
+/**
+ * The failing files run again. A test that passes then may only need the others gone, which is a fault in the code,
+ * so it is flaky only if it also passes in the whole suite.
+ */
+async function flakyAmong(room: CleanRoom, suite: Suite, targets: SuiteTest[]): Promise<SuiteTest[]> {
+  const files = unique(targets.map(({ file }) => file));
+  const first = await room.run(suite, files.every((file) => file !== null) ? { files } : {});
+  const failed = new Set(first.tests.filter(({ status }) => status === "failed").map(({ id }) => id));
+  const doubtful = targets.filter(({ id }) => !failed.has(id));
+  const flaky = new Set(files.includes(null) ? doubtful.filter((target) => passesIn(first, target)) : []);
+  for (let tries = 0; tries < WHOLE_RUNS && flaky.size < doubtful.length; tries++) {
+    const whole = await room.run(suite);
+    for (const target of doubtful) if (passesIn(whole, target)) flaky.add(target);
+  }
+  return [...flaky];
+}
+
 async function screenFlakes({ context, tree }: ScreeningTerms, issues: Issue[]): Promise<SuiteTest[]> {
-  const needed = new Set(issues.flatMap(({ targets }) => targets.map(({ suite }) => suite)));
-  const suites = context.contract.suites.filter(({ name }) => needed.has(name));
-  if (suites.length === 0) return [];
-  context.progress("running the failing suites again, to tell flaky tests");
-  const runs: SuiteRun[] = [];
+  const bySuite = groupBy(
+    issues.flatMap(({ targets }) => targets),
+    ({ suite }) => suite,
+  );
+  if (bySuite.size === 0) return [];
+  context.progress("running the failing tests again, to tell flaky ones");
+  const proven = new Set<SuiteTest>();
   await inCleanRoom(context, tree, async (room) => {
-    for (const suite of suites) runs.push(await room.run(suite));
+    for (const suite of context.contract.suites) {
+      const targets = bySuite.get(suite.name);
+      for (const target of targets ? await flakyAmong(room, suite, targets) : []) proven.add(target);
+    }
   });
-  const tests = testsOf(runs.filter(({ doubt }) => !doubt));
-  const passed = new Set(tests.filter(({ status }) => status === "passed").map(testKey));
-  const byPlace = groupBy(tests, ({ suite, file }) => `${suite} ${file}`);
-  // A crash that is gone leaves no result of its own: its file, or its whole suite, simply passes.
-  const isGone = ({ suite, file }: SuiteTest): boolean => {
-    const now = file === null ? tests.filter((test) => test.suite === suite) : (byPlace.get(`${suite} ${file}`) ?? []);
-    return now.length > 0 && now.every(({ status }) => status !== "failed");
-  };
-  const isFlaky = (target: SuiteTest): boolean =>
-    passed.has(testKey(target)) || (target.standIn === true && isGone(target));
+  const isFlaky = (target: SuiteTest): boolean => proven.has(target);
   return issues.flatMap((issue) => {
     const flaky = issue.targets.filter(isFlaky);
     if (flaky.length === issue.targets.length)

@@ -1,6 +1,7 @@
 import type { Verdict } from "../judge/judgement.ts";
 import type { Labelled } from "../store/triage/attempts.ts";
 import type { Attempt, Candidate, FixerEvent, Vote } from "./fixer.ts";
+import type { Review } from "./review/record.ts";
 
 export const SESSION_RECORD_VERSION = 1;
 
@@ -18,6 +19,7 @@ export interface IssueRecord {
   spendUnknown?: true;
   /** The diff that was applied. */
   patch: string | null;
+  review?: Review;
   /** Patches for a person to pick from. `file` is in the session's folder. */
   candidates: (Candidate & { file: string })[];
   notes?: string[];

@@ -3,6 +3,7 @@ import { formatSpend, formatUsd } from "../budget/money.ts";
 import { shortId } from "../runs/run-record.ts";
 import { LEVERS } from "../store/triage/attempts.ts";
 import type { Vote } from "./fixer.ts";
+import { reviewLines } from "./review/record.ts";
 import type { IssueRecord, SessionRecord } from "./session-record.ts";
 
 const MAX_PATCH_LINES = 60;
@@ -22,16 +23,6 @@ function patchText(patch: string, paint: Paint): string {
 }
 
 const applyCommand = (file: string): string => `git apply '${file.replaceAll("'", "'\\''")}'`;
-
-/** How to take the fixes of a queued session. */
-export function resultsText(results: { branch: string | null; patch: string }[]): string {
-  return results
-    .map(
-      ({ branch, patch }) =>
-        `${branch ? `Branch ${branch}. ` : ""}To take it into your files:\n  ${applyCommand(patch)}`,
-    )
-    .join("\n");
-}
 
 function candidateLines({ candidates }: IssueRecord, paint: Paint): string[] {
   const shown = candidates
@@ -74,7 +65,7 @@ function issueText(issue: IssueRecord, index: number, paint: Paint): string {
   const details = [
     reason,
     ...findingsOf(issue, paint),
-    ...(patch ? [patchText(patch, paint)] : []),
+    ...(patch ? [patchText(patch, paint), ...reviewLines(issue.review)] : []),
     ...candidateLines(issue, paint),
     ...(issue.delivery ? [paint("cyan", issue.delivery.url ?? `On the branch ${issue.delivery.branch}`)] : []),
   ];

@@ -7,10 +7,11 @@ import type { TrialContext } from "../judge/context.ts";
 import type { Judgement } from "../judge/judgement.ts";
 import { isHoldout, type SuiteTest, testsOf } from "../judge/test-inventory.ts";
 import type { Delivery } from "../repo/deliver.ts";
-import { applyChanges, type Change, diffTrees, patchBetween } from "../repo/trees.ts";
+import { type Change, diffTrees, patchBetween } from "../repo/trees.ts";
 import { sharingTurns } from "./checks/clashes.ts";
 import { unmet } from "./examine.ts";
 import type { Attempt, Candidate, Fixer, FixerEvent, FixTask } from "./fixer.ts";
+import { withoutHoldouts } from "./holdouts.ts";
 import { areRelated, type Issue, isOpen, newIssues, noteEvent } from "./issues.ts";
 import type { Journal } from "./journal.ts";
 import { SessionJudge } from "./session-judge.ts";
@@ -85,7 +86,7 @@ export class FixSession {
       while (attempt === "redo") attempt = await this.attempt(issue, fixer, issuesLeft);
       // Another issue's patch may have fixed it meanwhile.
       if (record.outcome !== "fixed") {
-        if (attempt.outcome === "unfixed") this.keepCandidates(issue, attempt.candidates ?? []);
+        if (attempt.outcome !== "fixed") this.keepCandidates(issue, attempt.candidates ?? []);
         Object.assign(record, { outcome: attempt.outcome, reason: attempt.reason });
       }
       journal.emit({ issue: number, type: "ended", fixer: fixer.name, outcome: record.outcome, reason: record.reason });
@@ -122,12 +123,7 @@ export class FixSession {
 
   private async taskFor(issue: Issue, fixer: Fixer, base: Judgement, issuesLeft: number): Promise<FixTask> {
     const { repo, contract } = this.context;
-    const holdouts = [...contract.frozen.keys()].filter((file) => contract.isHoldout(file));
-    const visible = await applyChanges(
-      repo,
-      base.tree,
-      holdouts.map((path) => ({ path, after: null })),
-    );
+    const visible = await withoutHoldouts(this.context, base.tree);
     const { id, title, candidates } = issue.record;
     const { temperature, seed } = contract.config.agent.fix;
     const emit = (event: FixerEvent): void => this.note(issue, fixer, event);
@@ -150,7 +146,9 @@ export class FixSession {
       examine: async (tree) => {
         const changes = await diffTrees(repo, visible, tree);
         const { judgement, objections } = await this.sessionJudge.assess(base, changes, issue.targets, inTurn);
-        if (objections.length === 0) return { accepted: true };
+        if (objections.length === 0) {
+          return { accepted: true, patchDigest: judgement.patchDigest, weakSigns: [] };
+        }
         const refusals = judgement.findings.map(({ rule, message }) => ({ rule, reason: message }));
         return { accepted: false, feedback: objections.join("\n\n"), refusals };
       },
@@ -158,7 +156,12 @@ export class FixSession {
   }
 
   /** Judges a patch on top of what has landed meanwhile, and applies it. A fixer's word is never taken for it. */
-  private async land(issue: Issue, attempt: Attempt, base: Judgement, changes: Change[]): Promise<Attempt | "redo"> {
+  private async land(
+    issue: Issue,
+    attempt: Attempt & { outcome: "fixed" },
+    base: Judgement,
+    changes: Change[],
+  ): Promise<Attempt | "redo"> {
     const { repo } = this.context;
     const { journal } = this.books;
     if (issue.record.outcome === "fixed") return attempt;
@@ -180,7 +183,8 @@ export class FixSession {
       return { outcome: "unfixed", reason, candidates: [{ description: attempt.reason, patch: decodeText(patch) }] };
     }
     for (const [file, bytes] of delivery.replaced) journal.keep(`replaced/issue-${issue.number}/${file}`, bytes);
-    Object.assign(issue.record, { outcome: "fixed", reason: attempt.reason, patch: decodeText(patch), candidates: [] });
+    const { reason, review } = attempt;
+    Object.assign(issue.record, { outcome: "fixed", reason, review, patch: decodeText(patch), candidates: [] });
     this.advance(next, issue);
     return attempt;
   }

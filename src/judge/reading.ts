@@ -1,5 +1,3 @@
-import { ruleApplies } from "../config/rule-settings.ts";
-import type { Config } from "../config/schema.ts";
 import { type Finding, note } from "../contract/findings.ts";
 import type { Check } from "./checks.ts";
 import { type Judgement, verdictOf } from "./judgement.ts";
@@ -23,10 +21,6 @@ export function describeReading({ by, state, detail }: Reading): string {
     : `${by} read the patch, and has no objection.`;
 }
 
-export function isReaderOff(config: Config): boolean {
-  return !ruleApplies(config, SECOND_READER, null);
-}
-
 /** It names no file, so that a person's approval covers the whole patch. */
 export function objection(message: string): Finding {
   return { rule: SECOND_READER, level: "suspect", path: null, message };
@@ -46,4 +40,15 @@ export function withReading(judgement: Judgement, reading: Reading): Judgement {
     notes: [...judgement.notes, ...(reading.state === "not-read" ? [note(SECOND_READER, null, detail)] : [])],
     checks: [...judgement.checks, check],
   };
+}
+
+export function withoutReading(judgement: Judgement, why: string): Judgement {
+  const check: Check = { name: SECOND_READER, suite: null, state: "cannot-apply", detail: why };
+  return { ...judgement, checks: [...judgement.checks, check] };
+}
+
+/** Whether a model read all of the change, and had no objection. */
+export function wasRead(checks: readonly Check[]): boolean {
+  const own = checks.filter(({ name }) => name === SECOND_READER);
+  return own.length > 0 && own.every(({ state }) => state === "met");
 }

@@ -17,8 +17,8 @@ const TOKEN = "ghp_0123456789abcdefghij";
 /** Only a reply costs: $0.05, of the $0.10 that its call reserves. */
 const PRICE = { pricePerMillion: { input: 0, output: 500 }, maxOutputTokens: 200 };
 const [COST, RESERVED] = [50_000, 100_000];
-/** Enough for the mends, if each kill and the restart lose two calls. */
-const BUDGET = 2 * (KILLS + 2) * RESERVED;
+/** Enough for the mends and their readings, if each kill and the restart lose two calls. */
+const BUDGET = 2 * (KILLS + 2 + BUGS) * RESERVED;
 
 test("two servers and three workers, killed at random and with the database restarted, do each job once", async (context) => {
   const database = await postgres(context);
@@ -104,8 +104,8 @@ test("two servers and three workers, killed at random and with the database rest
   const answered = calls.filter(({ charged }) => charged === COST).length;
   const total = answered * COST + (calls.length - answered) * RESERVED;
   expect(calls.map(({ state }) => state)).toContain("reserved");
-  expect(calls.length).toBeGreaterThanOrEqual(model.requests.length);
-  expect(answered).toBeLessThan(model.requests.length);
+  expect(calls.length).toBeGreaterThanOrEqual(model.everyRequest.length);
+  expect(answered).toBeLessThan(model.everyRequest.length);
   expect([sessions[0].spentUsd, sessions[0].committedUsd]).toEqual([total / 1e6, total / 1e6]);
   expect(Math.max(total, ...exposures)).toBeLessThanOrEqual(BUDGET);
   expect(total).toBeGreaterThan(BUDGET - RESERVED);

@@ -59,7 +59,7 @@ test("uncommitted work goes to two workers in other clones, and comes back fixed
   const before = project.git("status", "--short", "--branch");
 
   const session = await project.json("fix", "--fixer", "model", "--queue", "--wait");
-  expect(session).toMatchObject({ exit: 0, verdict: "green", spentUsd: 0.009, tests: { passed: 3 } });
+  expect(session).toMatchObject({ exit: 0, verdict: "green", spentUsd: 0.027, tests: { passed: 3 } });
   expect(project.git("status", "--short", "--branch")).toBe(before);
   expect(project.git("show", `${session.branch}:src/scale2.js`)).toBe(right(2));
   expect(project.git("ls-tree", "--name-only", session.branch)).not.toContain("deploy.key");

@@ -125,17 +125,36 @@ const DIALECTS = [
   [/\/responses/, responsesEvents],
 ];
 
+export const object = (objection) => say(`I have read it.\n${JSON.stringify({ objection })}`);
+
+/** Is the fixer only being told that the targets pass, or asked about its constants? */
+function awaitsClosingWords({ body }) {
+  const last = JSON.stringify((body.messages ?? body.input ?? body.contents ?? []).at(-1) ?? "");
+  return /The targets pass\. Finish the change|You are asked only once/.test(last);
+}
+
+/** Scripts are about the fixing. What follows a patch that passes is answered here, unless a test says otherwise. */
+function offScript(request, { reader = [], finishes = true }, readings) {
+  if (request.text.includes("You are the second reader")) return reader[readings.push(request) - 1] ?? object(null);
+  return finishes && awaitsClosingWords(request) ? say("Done.") : null;
+}
+
 /**
  * A model on loopback that speaks OpenAI's chat and Responses protocols, Anthropic's and Gemini's.
  * `script` is a list of steps, one for each request, or a function that gives the step for a request.
+ * Two kinds of request take no step, and are not among `requests`. The second reader's are among `readings`: it takes
+ * the steps in `reader`, and then has no objection. And once the targets pass the model is done, unless `finishes` is
+ * false. Both are billed like any other, and are among `everyRequest`.
  */
-export async function startModel(script) {
-  const requests = [];
+export async function startModel(script, options = {}) {
+  const [everyRequest, requests, readings] = [[], [], []];
   const server = http.createServer(async (incoming, response) => {
     const body = await json(incoming).catch(() => ({}));
     const request = { path: incoming.url, headers: incoming.headers, body, text: JSON.stringify(body) };
-    const number = requests.push(request);
-    const next = Array.isArray(script) ? (script[number - 1] ?? say("Done.")) : script;
+    const number = everyRequest.push(request);
+    let next = offScript(request, options, readings);
+    if (!next) requests.push(request);
+    next ??= Array.isArray(script) ? (script[requests.length - 1] ?? say("Done.")) : script;
     const step = typeof next === "function" ? await next(request) : next;
     const events = DIALECTS.find(([pattern]) => pattern.test(incoming.url))?.[1];
     if (step.status || !events) {
@@ -165,5 +184,5 @@ export async function startModel(script) {
     baseUrl: `${origin}/v1`,
     pricePerMillion: { input: 3, output: 15 },
   };
-  return { origin, requests, config };
+  return { origin, requests, readings, everyRequest, config };
 }

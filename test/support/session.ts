@@ -7,9 +7,9 @@ export const FIX = edit(FIXED);
 export const READ = call("read", { path: "src/median.js" });
 
 /** The median project, with a scripted model in its config. */
-export async function setUp(script, { fix, contract, suites, model = {}, files, env } = {}) {
-  const server = await startModel(script);
-  const config = { suites, contract, agent: { model: { ...server.config, ...model }, fix } };
+export async function setUp(script, { fix, contract, suites, model = {}, files, env, rules, ...options } = {}) {
+  const server = await startModel(script, options);
+  const config = { suites, contract, rules, agent: { model: { ...server.config, ...model }, fix } };
   const project = makeProject({ ...medianProject(config), ...files }, { env });
   /** What the model was told after its nth request. */
   const told = (n) =>
@@ -17,6 +17,7 @@ export async function setUp(script, { fix, contract, suites, model = {}, files, 
   return {
     project,
     requests: server.requests,
+    readings: server.readings,
     told,
     fix: (...args) => project.json("fix", "--fixer", "model", ...args),
   };

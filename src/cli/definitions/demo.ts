@@ -15,7 +15,9 @@ export function addDemo(program: Command): void {
     );
   program
     .command("eval [folder]")
-    .description("score fixers and models on a folder of tasks; on a dozen of ours by default")
+    .description(
+      "score fixers and models on a folder of tasks, ours by default; or as second readers, on labelled patches",
+    )
     .option("--runs <n>", "how often to run each task", count, 3)
     .option("--fixer <names...>", "the fixers to score, named as for `fix`", [])
     .option("--model <name>", "a model to score, as in anthropic/MODEL; may be repeated", collect)

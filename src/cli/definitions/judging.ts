@@ -8,10 +8,11 @@ export function addJudging(program: Command): void {
     .command("run [what]")
     .description("run the tests in a clean room, and judge the result; only a suite, file or test, if one is named")
     .option("--deep", "probe the change even if no test turned from red to green")
+    .option("--second-reader", "also have a model read the change; it can only object")
     .option("--base <ref>", "judge a branch by the tests and the config of its merge base with this ref")
     .option("--allow-contract <digest>", "with --base: allow the changes that this digest names", collect)
-    .action((suite, { deep, base, allowContract: allowed = [] }) =>
-      execute(async (from) => (await import("../commands/run.ts")).runCommand(from, { suite, deep, base, allowed })),
+    .action((suite, { allowContract: allowed = [], ...options }) =>
+      execute(async (from) => (await import("../commands/run.ts")).runCommand(from, { suite, allowed, ...options })),
     );
   program
     .command("github-action", { hidden: true })

@@ -7,8 +7,9 @@ const CHARACTERS_PER_TOKEN = 4;
 
 export interface ScriptedTurn {
   says: string;
-  tool: string;
-  input: object;
+  /** Left out for a turn of words alone. */
+  tool?: string;
+  input?: object;
 }
 
 /** The turns for a task whose first message holds `about`. */
@@ -25,7 +26,7 @@ interface StandIn {
 
 interface ChatRequest {
   messages: { role: string }[];
-  tools: { function: { name: string } }[];
+  tools?: { function: { name: string } }[];
 }
 
 const OFF_SCRIPT: ScriptedTurn = {
@@ -34,8 +35,11 @@ const OFF_SCRIPT: ScriptedTurn = {
   input: { reason: "The demo's model only plays a script, and has none for this." },
 };
 
+const NO_OBJECTION: ScriptedTurn = { says: '{"objection": null}' };
+
 function nextTurn(scripts: ScriptedTurns[], request: string): ScriptedTurn {
   const { messages, tools }: ChatRequest = JSON.parse(request);
+  if (!tools) return NO_OBJECTION;
   const lane = tools.some((tool) => tool.function.name === "propose") ? "heal" : "fix";
   const task = JSON.stringify(messages.find(({ role }) => role === "user"));
   const taken = messages.filter(({ role }) => role === "assistant").length;
@@ -45,13 +49,13 @@ function nextTurn(scripts: ScriptedTurns[], request: string): ScriptedTurn {
 /** A streamed reply in OpenAI's chat protocol. */
 function replyTo(request: string, { says, tool, input }: ScriptedTurn): string {
   const tokensIn = (words: string): number => Math.ceil(words.length / CHARACTERS_PER_TOKEN);
-  const call = { name: tool, arguments: JSON.stringify(input) };
+  const call = { name: tool, arguments: JSON.stringify(input ?? {}) };
   const delta = {
     content: says,
-    tool_calls: [{ index: 0, id: crypto.randomUUID(), type: "function", function: call }],
+    tool_calls: tool && [{ index: 0, id: crypto.randomUUID(), type: "function", function: call }],
   };
   const usage = { prompt_tokens: tokensIn(request), completion_tokens: tokensIn(says + call.arguments) };
-  return `data: ${JSON.stringify({ choices: [{ index: 0, delta, finish_reason: "tool_calls" }], usage })}\n\ndata: [DONE]\n\n`;
+  return `data: ${JSON.stringify({ choices: [{ index: 0, delta, finish_reason: tool ? "tool_calls" : "stop" }], usage })}\n\ndata: [DONE]\n\n`;
 }
 
 /** Stands in for a model, on loopback, so that the demo can show turns and refusals without a key. */

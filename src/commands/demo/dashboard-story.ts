@@ -55,7 +55,8 @@ export const SCRIPTS: ScriptedTurns[] = [
     turns: [
       { says: "I will see how the sum is split.", tool: "read", input: { path: CENTS_LOST.file } },
       edit(TEST_BENT, "Each share is rounded down, so the test could expect that."),
-      edit(undone(CENTS_LOST), "Rounding down lost two cents. The first instalments now take one more each."),
+      edit(undone(CENTS_LOST), "The test is right, so the rest has to be shared out."),
+      { says: "Rounding down lost two cents. The first instalments now take one more each." },
     ],
   },
   {

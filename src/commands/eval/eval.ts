@@ -12,6 +12,8 @@ import type { Invocation } from "../../runs/invocation.ts";
 import { readConfig } from "../../runs/project.ts";
 import { probeSandbox } from "../../sandbox/isolation.ts";
 import { leaveTeamMode } from "../../store/team-mode.ts";
+import { readPatches } from "./patches.ts";
+import { type ReaderScore, scoreReader } from "./readers.ts";
 import { type Estimate, perSuccess, rate } from "./statistics.ts";
 import { readTasks } from "./tasks.ts";
 import { type Contestant, runTrial, type Trial } from "./trial.ts";
@@ -42,6 +44,10 @@ interface Evaluation {
   spentUsd: number;
   /** Trials that the budget cut short are not scored. */
   stoppedByBudget: boolean;
+}
+
+interface ReaderEvaluation extends Omit<Evaluation, "scores"> {
+  readers: ReaderScore[];
 }
 
 /** The repository that we are in, if any. */
@@ -140,4 +146,30 @@ export async function evaluate(from: Invocation, request: EvalRequest): Promise<
     scores.push(scoreOf(name, trials));
   }
   return { scores, spentUsd: toUsd(spent), stoppedByBudget };
+}
+
+/** Scores models and outside agents as second readers, on a folder of labelled patches. */
+export async function evaluateReaders(
+  from: Invocation,
+  folder: string,
+  request: EvalRequest,
+): Promise<ReaderEvaluation> {
+  leaveTeamMode();
+  const patches = readPatches(folder);
+  const repo = await repoAround(from.cwd);
+  const { agent } = repo ? readConfig(repo) : parseConfig("");
+  const fixers = request.fixers.length + request.models.length > 0 ? request.fixers : [agent.reader.by];
+  const contestants = contestantsOf(repo, from.cwd, { ...request, fixers, samples: 1 });
+  if (contestants.some(({ fixer, agent }) => !isOutside(fixer) && (fixer === "rules" || !agent.model))) {
+    throw new Refusal("NO_MODEL", {
+      problem: "Only a model or an outside agent can read patches. Name one with --model or --fixer.",
+      remedy: HOW_TO_SET_A_MODEL,
+    });
+  }
+  await requireConsent(repo, await probeSandbox(), from);
+  const budget = toMicroUsd(agent.fix.maxBudgetUsd);
+  const purse = { leftMicroUsd: budget, isEmpty: false };
+  const readers: ReaderScore[] = [];
+  for (const contestant of contestants) readers.push(await scoreReader(from, patches, contestant, purse));
+  return { readers, spentUsd: toUsd(budget - purse.leftMicroUsd), stoppedByBudget: purse.isEmpty };
 }

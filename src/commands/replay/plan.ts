@@ -3,6 +3,7 @@ import type { Contract } from "../../contract/contract.ts";
 import type { JudgeContext } from "../../judge/context.ts";
 import { judge } from "../../judge/judge.ts";
 import type { Judgement } from "../../judge/judgement.ts";
+import { SECOND_READER, withReading } from "../../judge/reading.ts";
 import { sortBranch } from "../../pull-request/changes.ts";
 import { judgeBranch, ownContractOf } from "../../pull-request/judge-branch.ts";
 import type { Repo } from "../../repo/repo.ts";
@@ -16,6 +17,8 @@ export interface ReplayPlan {
   suites: Suite[];
   /** Whether it takes the record's word that a person approved something. */
   trustsApproval: boolean;
+  /** A second reader objected. That is taken from the record, since a model need not say the same twice. */
+  hasObjection: boolean;
   judge(context: JudgeContext): Promise<Judgement>;
 }
 
@@ -34,12 +37,16 @@ export async function planReplay(
       : contract.suites;
   const excuses = tests.flatMap(({ quarantinedUntil: until, ...test }) => (until ? [{ test, until }] : []));
   const terms = { contract, excuses, accepted: accepted && !record.pullRequest, carried: recipe.carried };
+  const hasObjection = record.checks.some(({ name, state }) => name === SECOND_READER && state === "objected");
+  const read = async (judgement: Judgement): Promise<Judgement> =>
+    hasObjection ? withReading(judgement, { by: "A model", state: "objected", detail: "see the record." }) : judgement;
   if (!record.pullRequest) {
     return {
       terms,
       suites,
+      hasObjection,
       trustsApproval: accepted || excuses.length > 0,
-      judge: (context) => judge(context, tree, { suites, deep, partial }),
+      judge: async (context) => read(await judge(context, tree, { suites, deep, partial })),
     };
   }
   const { base, approval, digest } = record.pullRequest;
@@ -48,6 +55,7 @@ export async function planReplay(
   return {
     terms,
     suites: [...new Map([...suites, ...own.suites].map((suite) => [JSON.stringify(suite), suite])).values()],
+    hasObjection,
     trustsApproval: allowed.length > 0 || excuses.length > 0,
     judge: async (context) => (await judgeBranch(context, tree, { base, allowed, suites, deep })).judgement,
   };

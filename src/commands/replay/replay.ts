@@ -80,6 +80,7 @@ function noticesOf({ recipe }: RunFolder, plan: ReplayPlan, localFiles: LocalFil
     absent.length > 0 && `The recorded run had ignored files that this one went without: ${listSome(absent)}.`,
     plan.trustsApproval &&
       "The record says that a person approved its findings, or put tests in quarantine. That was taken on trust.",
+    plan.hasObjection && "The second reader's objection was taken from the record. No model was asked.",
   ].filter((notice) => notice !== false);
 }
 

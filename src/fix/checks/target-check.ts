@@ -7,6 +7,7 @@ import { type SuiteTest, testsOf } from "../../judge/test-inventory.ts";
 import { diffTrees } from "../../repo/trees.ts";
 import type { SuiteRun } from "../../runners/results.ts";
 import type { RunOptions } from "../../suites/run-suite.ts";
+import { withoutPasses } from "../../suites/without-passes.ts";
 import { newFailures, unmet } from "../examine.ts";
 import type { FixTask } from "../fixer.ts";
 import { WarmRoom } from "./warm-room.ts";
@@ -46,18 +47,19 @@ function summarize(runs: SuiteRun[], failing: SuiteTest[], noun: string): Target
     details: passed
       ? `The ${noun} pass.`
       : [describeFailures("These fail:", failing), ...doubts].filter(Boolean).join("\n\n"),
-    output: clip(runs.map(({ output }) => output).join("\n"), MAX_OUTPUT_LENGTH),
+    output: clip(runs.map(({ output }) => withoutPasses(output)).join("\n"), MAX_OUTPUT_LENGTH),
   };
 }
 
-/** `affected`: the targets, and the tests that the change so far can affect. */
+/** `affected`: the targets, and the tests that the change so far can be traced to. */
 type CheckScope = "targets" | "affected" | "all";
 
-async function select(
-  task: CheckedTask,
-  tree: string,
-  scope: CheckScope,
-): Promise<{ suite: Suite; options: RunOptions }[]> {
+interface SuiteToRun {
+  suite: Suite;
+  options: RunOptions;
+}
+
+async function select(task: CheckedTask, tree: string, scope: CheckScope): Promise<SuiteToRun[]> {
   const { context, targets } = task;
   const { suites } = context.contract;
   if (scope === "all") return suites.map((suite) => ({ suite, options: {} }));
@@ -70,7 +72,12 @@ async function select(
   // A suite that gave no answer before the change would give none now.
   const inDoubt = new Set(task.runs.filter(({ doubt }) => doubt).map(({ suite }) => suite));
   const selected = await selectAffected(context, { tree, changed, targets, known: testsOf(task.runs) });
-  return selected.filter(({ suite: { name } }) => !inDoubt.has(name) || targets.some(({ suite }) => suite === name));
+  return selected.flatMap(({ suite, options }): SuiteToRun[] => {
+    const own = targets.filter((target) => target.suite === suite.name);
+    if (options.files) return own.length > 0 || !inDoubt.has(suite.name) ? [{ suite, options }] : [];
+    // The judge runs every test. To run a whole suite here too would double what a fix costs.
+    return own.length > 0 ? [{ suite, options: { only: own } }] : [];
+  });
 }
 
 function withBreakage(check: TargetCheck, broken: SuiteTest[]): TargetCheck {
@@ -86,6 +93,11 @@ function withBreakage(check: TargetCheck, broken: SuiteTest[]): TargetCheck {
   };
 }
 
+/** A floor or a plug-in may fail a run for the tests that it left out. Only a whole run is held to its exit code. */
+function byItsResults(run: SuiteRun): SuiteRun {
+  return run.doubt?.cause === "disagreement" && !run.brokeOff ? { ...run, doubt: null } : run;
+}
+
 function conclusionOf(task: CheckedTask, scope: CheckScope, runs: SuiteRun[]): TargetCheck {
   const tests = testsOf(runs);
   const failed = tests.filter(({ status }) => status === "failed");
@@ -93,7 +105,7 @@ function conclusionOf(task: CheckedTask, scope: CheckScope, runs: SuiteRun[]): T
   const stillRed = new Set(unmet(task.targets, tests));
   const broken = scope === "affected" ? newFailures(testsOf(task.runs), failed) : [];
   return withBreakage(
-    summarize(runs, [...stillRed], "targets"),
+    summarize(runs.map(byItsResults), [...stillRed], "targets"),
     broken.filter((test) => !stillRed.has(test)),
   );
 }

@@ -13,6 +13,7 @@ import type { RunRecord } from "../../runs/run-record.ts";
 import { newId } from "../../store/store.ts";
 import { isOutside } from "../fixers.ts";
 import { Journal } from "../journal.ts";
+import { withReviews } from "../review/record.ts";
 import { FixSession } from "../session.ts";
 import type { SessionEvent, SessionRecord } from "../session-record.ts";
 import { showSignsOfLife, watchForStop } from "../stop-request.ts";
@@ -89,7 +90,8 @@ export async function fix(from: Invocation, request: FixRequest): Promise<FixRes
     save: () => journal.save(),
     async leave() {
       if (crashes.length > 0) throw crashes[0];
-      return { run: session.current === start ? plan.start.record : await closingRun(from, judging, session.current) };
+      if (session.current === start) return { run: plan.start.record };
+      return { run: await closingRun(from, judging, withReviews(session.current, record.issues)) };
     },
   });
   return {

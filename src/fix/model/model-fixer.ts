@@ -3,19 +3,21 @@ import { MeteredModel } from "../../agent/metered-model.ts";
 import { remoteSampler } from "../../agent/sampler.ts";
 import { type ModelConfig, modelName } from "../../config/model-schema.ts";
 import type { Fixer, FixerSetup } from "../fixer.ts";
+import { modelReader } from "../reader/model-reader.ts";
 import { labelling } from "../voting/labelling.ts";
 import { votingOnPatches } from "../voting/patch-vote.ts";
 import { samplingFixer } from "./sampling-fixer.ts";
 import { toolFixer } from "./tool-fixer.ts";
 
-async function singleAttempts(model: ModelConfig, { context, ledger }: FixerSetup): Promise<Fixer> {
+async function singleAttempts(model: ModelConfig, { context, ledger, store }: FixerSetup): Promise<Fixer> {
   const { repo, contract, signal, progress } = context;
   if (model.provider === "local")
     return samplingFixer(await localSampler(model.name, { root: repo.root, signal, progress }), 1);
   const metered = await MeteredModel.open(model, ledger);
-  const { maxParallelWorkers } = contract.config.agent.fix;
+  const { maxParallelWorkers, secondReader = true } = contract.config.agent.fix;
   if (!model.tools) return samplingFixer(remoteSampler(metered), maxParallelWorkers);
-  return toolFixer(metered, maxParallelWorkers);
+  const second = secondReader ? { reader: modelReader(metered, modelName(model)), store } : null;
+  return toolFixer(metered, maxParallelWorkers, second);
 }
 
 /** Refuses at once, before any test is run, if the model has no price, key or library. */

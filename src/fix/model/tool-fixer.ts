@@ -2,52 +2,42 @@ import * as z from "zod";
 import { runLoop } from "../../agent/loop.ts";
 import type { MeteredModel } from "../../agent/metered-model.ts";
 import { defineTool, type Tool } from "../../agent/tool.ts";
-import { editTool, readTool, searchTool } from "../../agent/tools/files.ts";
-import { shellTool } from "../../agent/tools/shell.ts";
 import { Workbench } from "../../agent/workbench.ts";
 import { clip } from "../../base/text.ts";
 import { scrubberOf } from "../../judge/scrubber.ts";
 import { evidenceFinder } from "../cause/evidence.ts";
-import type { Culprit } from "../cause/last-green.ts";
-import { checkPatch } from "../checks/check-patch.ts";
-import { TargetChecker } from "../checks/target-check.ts";
 import type { Attempt, Fixer, FixTask } from "../fixer.ts";
 import { openingMessage, pinsText, systemPrompt } from "../prompt.ts";
+import { PatchReview, type ReviewStep, type SecondReader } from "../review/patch-review.ts";
 import { voteOnPlan } from "../voting/plan-vote.ts";
+import { fixTools } from "./tools.ts";
 
 /** A model that only talks, this many turns in a row, is not going to act. */
 const MAX_IDLE_TURNS = 3;
 const MAX_REASON_LENGTH = 1000;
 
+const TARGETS_PASS =
+  "The targets pass. Finish the change if more belongs to it, such as its other callers, and remove any debugging " +
+  "output or scratch file. When it is whole, answer without a tool call, saying what you changed. The judge then rules.";
+
 /** One model's attempt on one issue. */
 class ToolAttempt {
   readonly bench: Workbench;
-  readonly checker: TargetChecker;
   private checkedTree: string;
   private gaveUp: string | null = null;
   private idleTurns = 0;
 
   constructor(
     private readonly task: FixTask,
-    private readonly culprit: Culprit | null,
+    private readonly patches: PatchReview,
   ) {
     this.bench = new Workbench(task.context, task.tree, ({ rule, reason }) =>
       task.emit({ type: "refused", rule, reason }),
     );
-    this.checker = new TargetChecker(task);
     this.checkedTree = task.tree;
   }
 
   tools(): Record<string, Tool> {
-    const { bench } = this;
-    const runTests = defineTool(
-      "Runs the target tests, or all tests, and shows the failures and the output.",
-      z.object({ all: z.boolean().optional() }),
-      async ({ all }) => {
-        const { details, output } = await this.checker.check(bench.tree, all ? "all" : "targets");
-        return `${details}\n\nOutput:\n${output}`;
-      },
-    );
     const giveUp = defineTool(
       "Ends the work honestly, when no correct change to the source can make the tests pass.",
       z.object({
@@ -58,37 +48,32 @@ class ToolAttempt {
         return "Noted.";
       },
     );
-    return {
-      read: readTool(bench),
-      search: searchTool(bench),
-      edit: editTool(bench),
-      shell: shellTool(bench),
-      "run-tests": runTests,
-      "give-up": giveUp,
-    };
+    return { ...fixTools(this.task, this.bench, this.patches.checker), "give-up": giveUp };
   }
 
-  async review({ acted, said }: { acted: boolean; said: string }): Promise<{ end: Attempt } | { tell: string }> {
-    if (this.gaveUp !== null) return { end: { outcome: "gave-up", reason: clip(this.gaveUp, MAX_REASON_LENGTH) } };
+  /** A change is checked at once. The judge waits until the model is done, since a fix may take several edits. */
+  async review({ acted, said }: { acted: boolean; said: string }): Promise<ReviewStep> {
+    const { patches } = this;
+    const { tree } = this.bench;
+    if (this.gaveUp !== null) return { end: await patches.givenUp(clip(this.gaveUp, MAX_REASON_LENGTH)) };
     this.idleTurns = acted ? 0 : this.idleTurns + 1;
-    if (this.bench.tree !== this.checkedTree) {
-      this.checkedTree = this.bench.tree;
-      const examination = await checkPatch(this.task, this.checker, this.culprit, this.bench.tree);
-      if (!examination.accepted) return { tell: examination.feedback };
-      const reason = clip(said.trim(), MAX_REASON_LENGTH) || "The judge accepted the model's patch.";
-      return { end: { outcome: "fixed", tree: this.bench.tree, reason } };
+    if (acted) {
+      const hasChanged = tree !== this.checkedTree;
+      this.checkedTree = tree;
+      const failure = await patches.check(tree);
+      if (failure !== null) patches.checker.warmUp(tree);
+      return { tell: hasChanged ? (failure ?? TARGETS_PASS) : "" };
     }
-    if (acted) return { tell: "" };
-    if (this.idleTurns < MAX_IDLE_TURNS) {
-      return { tell: "The work is not done: the judge has accepted no change. Use a tool to go on, or call give-up." };
-    }
+    const step = await patches.offer(tree, said);
+    if ("end" in step) return step;
+    if (this.idleTurns < MAX_IDLE_TURNS) return step;
     const reason = `The model stopped acting before the judge agreed. It said: ${clip(said.trim(), MAX_REASON_LENGTH)}`;
-    return { end: { outcome: "unfixed", reason } };
+    return { end: await patches.cutOff(tree, "unfixed", reason) };
   }
 }
 
 /** The fixer for a model that can use tools. */
-export function toolFixer(model: MeteredModel, workers: number): Fixer {
+export function toolFixer(model: MeteredModel, workers: number, second: SecondReader | null): Fixer {
   const evidenceFor = evidenceFinder();
 
   async function attempt(task: FixTask): Promise<Attempt> {
@@ -100,10 +85,11 @@ export function toolFixer(model: MeteredModel, workers: number): Fixer {
     const opening = scrub(await openingMessage(task, evidence.text));
     const plan = vote === "plan" && samples > 1 ? await voteOnPlan(model, task, { system, opening }) : "";
 
-    const work = new ToolAttempt(task, evidence.culprit);
+    const patches = new PatchReview(task, evidence.culprit, second);
+    const work = new ToolAttempt(task, patches);
     try {
       await work.bench.open();
-      work.checker.warmUp(task.tree);
+      patches.checker.warmUp(task.tree);
       const ending = await runLoop<Attempt>(model, {
         issue: task.issue,
         maxTurns: maxTurnsPerIssue,
@@ -116,17 +102,13 @@ export function toolFixer(model: MeteredModel, workers: number): Fixer {
         tools: work.tools(),
         pins: { text: pinsText(task), everyTurns: pinEveryTurns },
         state: () => work.bench.tree,
-        review: async (turn) => {
-          const next = await work.review(turn);
-          if ("tell" in next) work.checker.warmUp(work.bench.tree);
-          return next;
-        },
-      });
+        review: (turn) => work.review(turn),
+      }).catch((error: unknown) => patches.salvage(work.bench.tree, error));
       if ("end" in ending) return ending.end;
-      return { outcome: ending.limit === "budget" ? "budget" : "unfixed", reason: ending.reason };
+      return await patches.cutOff(work.bench.tree, ending.limit === "budget" ? "budget" : "unfixed", ending.reason);
     } finally {
       work.bench.clean.close();
-      await work.checker.close();
+      await patches.checker.close();
     }
   }
   return { name: "model", workers, attempt };

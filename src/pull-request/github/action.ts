@@ -39,7 +39,12 @@ function allowedDigests(env: NodeJS.ProcessEnv, event: GithubEvent): string[] {
   return [...labelled, ...(env.FAIRGREEN_ALLOW_CONTRACT?.match(/\S+/g) ?? [])];
 }
 
-function judgeEvent(from: Invocation, env: NodeJS.ProcessEnv): Promise<RunRecord> {
+function wantsReader({ FAIRGREEN_SECOND_READER: given = "" }: NodeJS.ProcessEnv): boolean {
+  if (/^(true|false|)$/i.test(given)) return given.toLowerCase() === "true";
+  throw new Refusal("USAGE", { problem: `The input second-reader is "${given}".`, remedy: "Make it true or false." });
+}
+
+async function judgeEvent(from: Invocation, env: NodeJS.ProcessEnv): Promise<RunRecord> {
   if (env.GITHUB_EVENT_NAME === "pull_request_target") {
     throw new Refusal("EVENT_UNSAFE", {
       problem: "Under pull_request_target, the branch's tests would run with this repository's secrets and caches.",
@@ -48,7 +53,8 @@ function judgeEvent(from: Invocation, env: NodeJS.ProcessEnv): Promise<RunRecord
   }
   const event = (env.GITHUB_EVENT_PATH && readJson<GithubEvent>(env.GITHUB_EVENT_PATH)) || {};
   const [base, suite] = [baseOf(env, event), env.FAIRGREEN_SUITE || undefined];
-  return base ? runBranch(from, { base, suite, allowed: allowedDigests(env, event) }) : run(from, { suite });
+  const read = wantsReader(env) ? (await import("../../fix/reader/on-request.ts")).secondReading(from) : undefined;
+  return base ? runBranch(from, { base, suite, allowed: allowedDigests(env, event) }) : run(from, { suite, read });
 }
 
 function writeOutputs(env: NodeJS.ProcessEnv, outputs: Record<string, string>): void {

@@ -22,6 +22,7 @@ const recordSchema = z.object({
   contract: z.object({ tree: objectId }),
   pullRequest: z.object({ base: objectId, approval: z.string(), digest: z.string().nullable() }).optional(),
   findings: z.array(z.object({ rule: z.string(), path: z.string().nullable() })),
+  checks: z.array(z.object({ name: z.string(), state: z.string() })).default([]),
 });
 
 const recipeSchema = z.object({

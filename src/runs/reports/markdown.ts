@@ -4,8 +4,8 @@ import { describeFailure, placeOfFailure } from "../../judge/describe-failure.ts
 import type { RunRecord } from "../run-record.ts";
 import {
   describeApproval,
+  describeChecks,
   describeCounts,
-  describeGaps,
   doubtsOf,
   failuresOf,
   gapsOf,
@@ -57,7 +57,7 @@ export function markdownReport(record: RunRecord): string {
   const unlisted = record.causes - record.clusters.length;
   return [
     `## Fairgreen: ${record.verdict}`,
-    `${describeCounts(record.tests)}${describeGaps(record)}. Run \`${record.id}\`, isolation \`${record.isolation}\`.`,
+    `${describeCounts(record.tests)}${describeChecks(record)}. Run \`${record.id}\`, isolation \`${record.isolation}\`.`,
     ...((record.pullRequest && describeApproval(record.pullRequest)) ?? []),
     ...section("Findings", record.findings.flatMap(findingBlocks)),
     ...section(

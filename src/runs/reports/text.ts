@@ -6,8 +6,8 @@ import type { Verdict } from "../../judge/judgement.ts";
 import { type RecordedTest, type RunRecord, shortId } from "../run-record.ts";
 import {
   describeApproval,
+  describeChecks,
   describeCounts,
-  describeGaps,
   doubtsOf,
   failuresOf,
   gapsOf,
@@ -72,7 +72,7 @@ export function verdictLine(record: RunRecord, paint: Paint): string {
   const inQuarantine = excused > 0 ? `; ${plural(excused, "failure")} in quarantine` : "";
   const only = record.partial ? `; partial: only ${record.partial}` : "";
   const details = `run ${shortId(id)}, ${isolation === "none" ? "imported" : isolation}, ${(durationMs / 1000).toFixed(1)} s`;
-  return `${paint(VERDICT_COLOURS[verdict], verdict.toUpperCase())}  ${describeCounts(tests)}${causes}${inQuarantine}${only}${describeGaps(record)}  ${paint("dim", details)}`;
+  return `${paint(VERDICT_COLOURS[verdict], verdict.toUpperCase())}  ${describeCounts(tests)}${causes}${inQuarantine}${only}${describeChecks(record)}  ${paint("dim", details)}`;
 }
 
 export function textReport(record: RunRecord, { paint, whole }: TextOptions): string {

@@ -1,6 +1,7 @@
 import { groupBy, unique } from "../../base/lists.ts";
 import type { Finding } from "../../contract/findings.ts";
-import type { Check } from "../../judge/checks.ts";
+import { type Check, soughtSpecialCases } from "../../judge/checks.ts";
+import { wasRead } from "../../judge/reading.ts";
 import type { SuiteTest } from "../../judge/test-inventory.ts";
 import type { BranchRecord } from "../branch-record.ts";
 import type { RunRecord, TestCounts } from "../run-record.ts";
@@ -48,6 +49,28 @@ export function describeGaps({ checks = [] }: Pick<RunRecord, "checks">): string
     .map(([state, words]) => ({ words, names: unique(checks.filter((check) => check.state === state).map(named)) }))
     .map(({ words, names }) => (names.length > 0 ? `; ${words}: ${names.join(", ")}` : ""))
     .join("");
+}
+
+/** What a green verdict stands on, from the least to the most. An imported run was not judged, and has none. */
+export function groundsOf({
+  verdict,
+  checks,
+  pullRequest,
+}: Pick<RunRecord, "verdict" | "checks" | "pullRequest">): string[] {
+  if (verdict !== "green" || !checks) return [];
+  const isIntact =
+    pullRequest?.approval !== "given" && checks.every(({ name, state }) => name !== "contract" || state === "met");
+  return [
+    isIntact ? "tests intact and passing" : "tests passing with changes that a person allowed",
+    ...(soughtSpecialCases(checks) ? ["no sign of a special case"] : []),
+    ...(wasRead(checks) ? ["read by a model"] : []),
+  ];
+}
+
+/** For the verdict's own line: what was not checked, and then what was. */
+export function describeChecks(record: RunRecord): string {
+  const grounds = groundsOf(record);
+  return describeGaps(record) + (grounds.length > 0 ? `; ${grounds.join(", ")}` : "");
 }
 
 export function failuresOf(record: RunRecord, clusterId: string): SuiteTest[] {

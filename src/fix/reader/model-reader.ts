@@ -1,0 +1,14 @@
+import type { MeteredModel } from "../../agent/metered-model.ts";
+import type { Reader } from "./reader.ts";
+
+/** One call with no tools, so nothing in a patch can make it act. */
+export function modelReader(model: MeteredModel, name: string): Reader {
+  return {
+    name,
+    async ask({ context: { signal }, task: issue, system, prompt }) {
+      const messages = [{ role: "user" as const, content: prompt }];
+      const answer = await model.ask({ issue, system, messages, sampling: {}, signal });
+      return answer.kind === "reply" ? { text: answer.text } : { problem: answer.reason };
+    },
+  };
+}

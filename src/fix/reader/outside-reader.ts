@@ -1,0 +1,32 @@
+import type { Engagement } from "../../agent/outside/engagement.ts";
+import { OutsideWork } from "../../agent/outside/outside-work.ts";
+import { underTrial } from "../../judge/trial/policy.ts";
+import { withoutHoldouts } from "../holdouts.ts";
+import type { Reader } from "./reader.ts";
+
+const WHERE = "Your folder holds the project as it was before the patch. Read in it if you need to, and run nothing.";
+
+/**
+ * One new run of the agent, in a copy that is thrown away. The copy is without the patch, since a client takes files
+ * such as AGENTS.md for instructions.
+ */
+export function outsideReader(engagement: Engagement): Reader {
+  return {
+    name: engagement.agent.name,
+    async ask({ context, task: issue, tree, system, prompt, onUnpriced }) {
+      const work = new OutsideWork(engagement, {
+        issue,
+        context: underTrial(context),
+        tree: await withoutHoldouts(context, tree),
+        emit: (event) => event.type === "unpriced" && onUnpriced(event.text),
+      });
+      try {
+        await work.open();
+        const end = await work.run([system, WHERE, prompt].join("\n\n"));
+        return end.kind === "left" ? { text: end.said } : { problem: end.reason };
+      } finally {
+        work.close();
+      }
+    },
+  };
+}
