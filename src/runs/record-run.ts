@@ -10,6 +10,7 @@ import type { Head } from "../repo/repo.ts";
 import type { Store } from "../store/store.ts";
 import { testSideOf } from "../triage/clusters.ts";
 import type { BranchRecord } from "./branch-record.ts";
+import { coverageOf } from "./coverage.ts";
 import { splitPatch } from "./replay/patch-parts.ts";
 import { type Shared, sharedTrees } from "./replay/shared-trees.ts";
 import { toolVersions } from "./replay/tool-versions.ts";
@@ -98,7 +99,7 @@ export async function recordRun(store: Store, run: FinishedRun): Promise<RunReco
         probes,
         checks,
         isolation,
-        ...(run.part && { partial: scrub(run.part.typed) }),
+        coverage: await coverageOf(run),
         ...(run.onOffer && { onOffer: true }),
         pullRequest: run.pullRequest && scrubbedJson(run.pullRequest, scrub),
         suites: runs.map(({ suite, exitCode, doubt, commands, durationMs }, index) => {
