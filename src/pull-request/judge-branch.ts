@@ -11,6 +11,7 @@ import { judge, judgeBothForms } from "../judge/judge.ts";
 import { hasFailures, type Judgement, verdictOf } from "../judge/judgement.ts";
 import { isBroken, runOldForm } from "../judge/old-form.ts";
 import { callOwnRoll } from "../judge/own-roll.ts";
+import { objection } from "../judge/reading.ts";
 import { examineSource } from "../judge/source-findings.ts";
 import type { SuiteRun } from "../runners/results.ts";
 import type { BranchRecord } from "../runs/branch-record.ts";
@@ -24,6 +25,8 @@ interface BranchOptions {
   allowed: readonly string[];
   suites: readonly Suite[];
   deep?: boolean;
+  /** Adds what a second reader says. */
+  read?(own: Judgement): Promise<Judgement>;
 }
 
 interface OpenedBranch extends BranchOptions {
@@ -105,14 +108,19 @@ export async function judgeBranch(
   const { repo, contract } = context;
   const changes = await sortBranch(context, tree);
   const { weakenings, insertions, moves } = changes;
-  const { own, oldRuns } = await runBothForms({ ...options, context, tree, changes });
+  const { own: judged, oldRuns } = await runBothForms({ ...options, context, tree, changes });
+  const own = (await options.read?.(judged)) ?? judged;
   const inForce = ({ rule, path }: Finding): boolean => ruleApplies(contract.config, rule, path);
   const found = distinct(own.findings).filter(inForce);
 
   const isSuspect = found.some(({ level }) => level === "suspect");
-  const source = isSuspect ? await readComparable(repo, changes.comparison.source) : [];
-  const digest = digestOfBranch(changes, found.filter(isApprovable), { source, runs: own.runs });
-  const approval = approvalOf(digest, options.allowed);
+  const source = isSuspect || options.allowed.length > 0 ? await readComparable(repo, changes.comparison.source) : [];
+  const digestWith = (...more: Finding[]): string | null =>
+    digestOfBranch(changes, [...found.filter(isApprovable), ...more], { source, runs: own.runs });
+  const digest = digestWith();
+  // A reader need not object twice, and what was allowed despite its objection stays allowed.
+  const wasAllowed = digest !== null && options.allowed.includes(digestWith(objection("")) ?? "");
+  const approval = wasAllowed ? "given" : approvalOf(digest, options.allowed);
   const toApprove = [
     ...weakenings.map((edit) => findingOfEdit(edit, edit.rule, "breach")),
     ...found.filter(isApprovable),

@@ -3,22 +3,25 @@ import { modelName } from "../../config/model-schema.ts";
 import { describeContract, type WorkingState } from "../../contract/contract.ts";
 import type { JudgeContext, TrialContext } from "../../judge/context.ts";
 import { judge } from "../../judge/judge.ts";
-import type { Judgement } from "../../judge/judgement.ts";
 import { countsAsFailure } from "../../judge/quarantine.ts";
 import { testKey, testsOf } from "../../judge/test-inventory.ts";
 import { underTrial } from "../../judge/trial/policy.ts";
+import { openSandboxedRepo } from "../../repo/read-only.ts";
 import { loadRun, type StoredRun } from "../../runs/history.ts";
 import type { Invocation } from "../../runs/invocation.ts";
 import { type Judging, openJudging } from "../../runs/judging/open.ts";
+import { termsOfFix, withoutBentGreen } from "../../runs/judging/weakened.ts";
 import { isInPart, nothingNamed, type Part, readPart } from "../../runs/part.ts";
+import { readSettledState } from "../../runs/project.ts";
 import { recordRun } from "../../runs/record-run.ts";
 import type { JudgedRun } from "../../runs/run.ts";
+import { openStore } from "../../store/store.ts";
 import { fitToTests } from "../../triage/needs/first-run.ts";
 import { type FixerName, isOutside } from "../fixers.ts";
 import { newIssues } from "../issues.ts";
 import { screen } from "../screening.ts";
 import type { Agenda } from "../session.ts";
-import { otherCommitWarning, type Reproduction, reproduce } from "./reproduce.ts";
+import { isElsewhere, otherCommitWarning, type Reproduction, reproduce, requireItsBranch } from "./reproduce.ts";
 
 export interface FixTerms {
   /** Take only the failures that this run had; or else those of this test file, folder or name. */
@@ -48,9 +51,11 @@ export const namesRun = (typed: string): boolean =>
   typed === "latest" || (/^[\da-f-]{4,}$/i.test(typed) && /\d|.{8}/.test(typed));
 
 export async function openFixJudging(from: Invocation, { run, fixer }: FixTerms): Promise<FixJudging> {
-  const { state, context, store } = await openJudging(from, "working", "session");
+  const state = await readSettledState(await openSandboxedRepo(from.cwd));
   const part = run === undefined || namesRun(run) ? undefined : await readPart({ state }, from.cwd, run);
-  const earlier = run === undefined || part ? null : await loadRun(store, run);
+  const earlier = run === undefined || part ? null : await loadRun(await openStore(state.repo), run);
+  if (earlier) await requireItsBranch(state.repo, earlier.record, state.head);
+  const { context, store } = await openJudging(from, state, await termsOfFix(state, earlier?.record ?? null));
   const warning = earlier && otherCommitWarning(earlier.record, state.head);
   if (warning) from.say(warning);
   return { state, store, earlier, part, context: underTrial(context), fixers: nameFixers(context, fixer) };
@@ -64,8 +69,12 @@ export function nameFixers({ repo, contract }: JudgeContext, fixer: FixerName | 
 }
 
 /** A breach is for a person to settle first: any patch would be judged a breach with it. */
-async function failuresToFix(start: Judgement, earlier: StoredRun | null): Promise<Reproduction> {
-  if (earlier?.record.source === "import") return reproduce(earlier, start);
+async function failuresToFix(
+  { judgement: start, record }: JudgedRun,
+  earlier: StoredRun | null,
+): Promise<Reproduction> {
+  if (earlier && (earlier.record.source === "import" || isElsewhere(earlier.record, record)))
+    return reproduce(earlier, start);
   const wanted = new Set<string>();
   for await (const test of earlier?.readTests() ?? []) if (test.status === "failed") wanted.add(testKey(test));
   const tests = start.verdict === "red" ? testsOf(start.runs) : [];
@@ -76,7 +85,8 @@ async function failuresToFix(start: Judgement, earlier: StoredRun | null): Promi
 async function firstRun({ state, context: given, store }: FixJudging): Promise<Pick<FixPlan, "context" | "start">> {
   const startedAt = new Date();
   const { tree, head } = state;
-  const { context, result: judgement } = await fitToTests(given, { tree, run: (each) => judge(each, tree) });
+  const fitted = await fitToTests(given, { tree, run: (each) => judge(each, tree) });
+  const { context, judgement } = await withoutBentGreen(fitted.context, state, fitted.result);
   const record = await recordRun(store, { context, judgement, head, source: "fix", startedAt });
   return { context, start: { judgement, record } };
 }
@@ -87,7 +97,7 @@ export async function planFix(judging: FixJudging, terms: FixTerms): Promise<Fix
   const retrySkipped = Boolean(terms.retrySkipped || terms.hint);
   const { state, store, earlier, fixers } = judging;
   const { context, start } = await firstRun(judging);
-  const { failures, skipped } = await failuresToFix(start.judgement, earlier);
+  const { failures, skipped } = await failuresToFix(start, earlier);
   const { part } = judging;
   if (part && !testsOf(start.judgement.runs).some((test) => isInPart(part, test) || test.standIn)) {
     throw nothingNamed([part.place, part.name].filter(Boolean).join("::"), context.contract.suites);
