@@ -7,7 +7,7 @@ import type { SuiteTest } from "../judge/test-inventory.ts";
 import type { SuiteRun } from "../runners/results.ts";
 import type { Store } from "../store/store.ts";
 import type { FailureLabel } from "../store/triage/attempts.ts";
-import type { Review } from "./review/record.ts";
+import type { Review } from "./review/words.ts";
 
 /** A patch that passed the tests but was not applied: others did too, or a reader objected. */
 export interface Candidate {

@@ -1,9 +1,13 @@
 import { createQueue, type Queue } from "../base/queue.ts";
+import { scrubbedJson } from "../base/secrets.ts";
+import { decodeText } from "../base/text.ts";
 import type { JudgeContext } from "../judge/context.ts";
 import { judge } from "../judge/judge.ts";
 import type { Judgement } from "../judge/judgement.ts";
+import { scrubberOf } from "../judge/scrubber.ts";
 import { type SuiteTest, testKey } from "../judge/test-inventory.ts";
 import { applyChanges, type Change } from "../repo/trees.ts";
+import type { Store } from "../store/store.ts";
 import { objections } from "./examine.ts";
 import { writtenSecrets } from "./written-secrets.ts";
 
@@ -11,6 +15,16 @@ interface Assessment {
   judgement: Judgement;
   /** Empty if the changes are a fix. */
   objections: string[];
+}
+
+/** Returns a blob, without secrets. Attachments are no JSON, so a judgement that has any is not kept. */
+export async function keepJudgement(
+  store: Store,
+  context: JudgeContext,
+  judgement: Judgement,
+): Promise<string | undefined> {
+  if (judgement.runs.some(({ files }) => files)) return undefined;
+  return store.blobs.put(JSON.stringify(scrubbedJson(judgement, scrubberOf(context))));
 }
 
 /** Asks the judge about a session's patches, once for each tree. */
@@ -27,6 +41,12 @@ export class SessionJudge {
   /** What these tests do is held neither for nor against a patch. */
   disregard(tests: readonly SuiteTest[]): void {
     for (const test of tests) this.flaky.add(testKey(test));
+  }
+
+  /** Takes over what another job of the session kept with `keepJudgement`, so that its tree is not judged again. */
+  async recall({ blobs }: Store, blob: string): Promise<void> {
+    const judgement = JSON.parse(decodeText(await blobs.get(blob))) as Judgement;
+    this.judgements.set(judgement.tree, Promise.resolve(judgement));
   }
 
   private steady({ runs, findings }: Judgement): Pick<Judgement, "runs" | "findings"> {

@@ -1,7 +1,7 @@
 import type { Verdict } from "../judge/judgement.ts";
 import type { Labelled } from "../store/triage/attempts.ts";
 import type { Attempt, Candidate, FixerEvent, Vote } from "./fixer.ts";
-import type { Review } from "./review/record.ts";
+import type { Review } from "./review/words.ts";
 
 export const SESSION_RECORD_VERSION = 1;
 

@@ -3,7 +3,7 @@ import { formatSpend, formatUsd } from "../budget/money.ts";
 import { shortId } from "../runs/run-record.ts";
 import { LEVERS } from "../store/triage/attempts.ts";
 import type { Vote } from "./fixer.ts";
-import { reviewLines } from "./review/record.ts";
+import { reviewLines } from "./review/words.ts";
 import type { IssueRecord, SessionRecord } from "./session-record.ts";
 
 const MAX_PATCH_LINES = 60;

@@ -1,25 +1,10 @@
 import { type Finding, note } from "../contract/findings.ts";
 import type { Check } from "./checks.ts";
 import { type Judgement, verdictOf } from "./judgement.ts";
+import { describeReading, type Reading } from "./reading-words.ts";
 
 /** The name of both the rule and the check. */
 export const SECOND_READER = "second-reader";
-
-/** What came of asking a model to read a patch. It is data here: the judge never asks one. */
-export interface Reading {
-  /** The model, or the outside agent. */
-  by: string;
-  state: "no-objection" | "objected" | "not-read";
-  /** The objection, or why there was no reading. */
-  detail: string;
-}
-
-export function describeReading({ by, state, detail }: Reading): string {
-  if (state === "not-read") return `The patch was not read by ${by}: ${detail}`;
-  return state === "objected"
-    ? `${by} read the patch, and objects: ${detail}`
-    : `${by} read the patch, and has no objection.`;
-}
 
 /** It names no file, so that a person's approval covers the whole patch. */
 export function objection(message: string): Finding {

@@ -10,7 +10,7 @@ import { CONFIG_FILE } from "../../config/file-name.ts";
 import { openReader, readingLedger } from "../../fix/reader/on-request.ts";
 import { readPatch } from "../../fix/reader/read-patch.ts";
 import { judge } from "../../judge/judge.ts";
-import type { Reading } from "../../judge/reading.ts";
+import type { Reading } from "../../judge/reading-words.ts";
 import { type SuiteTest, testsOf } from "../../judge/test-inventory.ts";
 import { underTrial } from "../../judge/trial/policy.ts";
 import { commitScratchRepo } from "../../repo/scratch-repo.ts";

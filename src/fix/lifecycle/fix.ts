@@ -13,7 +13,7 @@ import type { RunRecord } from "../../runs/run-record.ts";
 import { newId } from "../../store/store.ts";
 import { isOutside } from "../fixers.ts";
 import { Journal } from "../journal.ts";
-import { withReviews } from "../review/record.ts";
+import { withReviews } from "../review/with-reviews.ts";
 import { FixSession } from "../session.ts";
 import type { SessionEvent, SessionRecord } from "../session-record.ts";
 import { showSignsOfLife, watchForStop } from "../stop-request.ts";

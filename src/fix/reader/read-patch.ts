@@ -1,7 +1,8 @@
 import { unique } from "../../base/lists.ts";
 import { Refusal } from "../../base/refusal.ts";
 import { ruleApplies } from "../../config/rule-settings.ts";
-import { type Reading, SECOND_READER } from "../../judge/reading.ts";
+import { SECOND_READER } from "../../judge/reading.ts";
+import type { Reading } from "../../judge/reading-words.ts";
 import { scrubberOf } from "../../judge/scrubber.ts";
 import { isHoldout, type SuiteTest } from "../../judge/test-inventory.ts";
 import { diffTrees, readChanges, readTexts } from "../../repo/trees.ts";

@@ -1,5 +1,5 @@
 import { clip } from "../../base/text.ts";
-import type { Reading } from "../../judge/reading.ts";
+import type { Reading } from "../../judge/reading-words.ts";
 
 const MAX_OBJECTION_LENGTH = 1500;
 const MAX_QUOTE_LENGTH = 200;

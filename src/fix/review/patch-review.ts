@@ -1,7 +1,8 @@
 import { Refusal } from "../../base/refusal.ts";
 import { clip, decodeText, firstLine } from "../../base/text.ts";
 import type { Finding } from "../../contract/findings.ts";
-import { describeReading, type Reading, SECOND_READER } from "../../judge/reading.ts";
+import { SECOND_READER } from "../../judge/reading.ts";
+import { describeReading, type Reading } from "../../judge/reading-words.ts";
 import { patchBetween } from "../../repo/trees.ts";
 import type { Store } from "../../store/store.ts";
 import { type Culprit, revertsCulprit } from "../cause/last-green.ts";
@@ -10,7 +11,7 @@ import type { Attempt, Candidate, Examination, FixTask } from "../fixer.ts";
 import { readPatch } from "../reader/read-patch.ts";
 import type { Reader } from "../reader/reader.ts";
 import { describeSign, firstLookQuestion } from "./first-look.ts";
-import type { Review } from "./record.ts";
+import type { Review } from "./words.ts";
 
 /** A fixer that may try for ever would wear any reader down. */
 const MAX_OBJECTIONS = 3;
