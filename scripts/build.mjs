@@ -24,7 +24,6 @@ const product = {
     "node-llama-cpp",
     "ai",
     "@ai-sdk/*",
-    "@openrouter/*",
     "undici",
     "@pydantic/genai-prices",
     "pg",

@@ -2,6 +2,7 @@ import { createRequire } from "node:module";
 import os from "node:os";
 import path from "node:path";
 import { peerDependencies } from "../../package.json";
+import { proxyAgent } from "../base/http.ts";
 import { packageRoot, runtimeFile } from "../base/install.ts";
 import { createQueue } from "../base/queue.ts";
 import { errorCode, messageOf, Refusal } from "../base/refusal.ts";
@@ -74,6 +75,8 @@ function progressBar({ totalSize, downloadedSize }: Download): string {
 async function loadSequence(library: Library, uri: string, { signal, progress }: ModelHost): Promise<unknown> {
   const directory = path.join(process.env.XDG_CACHE_HOME || path.join(os.homedir(), ".cache"), "fairgreen", "models");
   try {
+    // The library downloads with Node's own fetch.
+    (await import("undici")).setGlobalDispatcher(await proxyAgent());
     const onProgress = (download: Download): void => progress(progressBar(download));
     const modelPath = await library.resolveModelFile(uri, { directory, cli: false, signal, onProgress });
     progress("loading the model");

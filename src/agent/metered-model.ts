@@ -1,26 +1,20 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { asSchema, type LanguageModel, type LanguageModelUsage, type ModelMessage, streamText, type ToolSet } from "ai";
+import type { ModelMessage, ToolSet } from "ai";
 import { Refusal } from "../base/refusal.ts";
-import { type Charge, type Ledger, NO_TOKENS, type SpendingTask } from "../budget/ledger.ts";
+import { type Charge, type Ledger, type ModelCall, NO_TOKENS, type SpendingTask } from "../budget/ledger.ts";
 import { formatUsd, toUsd } from "../budget/money.ts";
-import { type Pricing, pricingOf, worstCase } from "../budget/prices.ts";
+import { type Pricing, termsOf, worstCase } from "../budget/prices.ts";
 import { type ModelConfig, modelName } from "../config/model-schema.ts";
-import { classify } from "./call-errors.ts";
-import { connect } from "./provider.ts";
+import { TURNED_AWAY } from "../store/spending/calls.ts";
+import type { FailedCall } from "./failed-call.ts";
+import { type Call, type FinishedCall, type ReplyContent, send } from "./model-call.ts";
+import { ModelLimits } from "./model-limits.ts";
+import { Patience, USUAL_WAITING, type Waiting } from "./patience.ts";
+import type { Connection } from "./providers/adapter.ts";
+import { connect } from "./providers/connect.ts";
+import { grownBy, likelyTokens, mostTokens, type RequestSize, sizeOf } from "./request-size.ts";
+import type { Setting } from "./trouble.ts";
 
-const MAX_TRIES = 4;
-const FIRST_RETRY_MS = 1000;
-const MAX_RETRY_WAIT_MS = 5 * 60_000;
-const CALL_TIMEOUT_MS = 15 * 60_000;
-const MAX_REPLY_LENGTH = 2_000_000;
-
-/** Covers what a provider adds to a prompt by itself, such as its instructions on tool use. */
-const PROVIDER_OVERHEAD_TOKENS = 1500;
-
-/** A picture is billed by its tiles, not its bytes. The dearest known rate, gpt-4o-mini's, stays below this. */
-export const MOST_TOKENS_PER_IMAGE = 50_000;
-
-const CACHE_UP_TO_HERE = { anthropic: { cacheControl: { type: "ephemeral" } } };
+export { MOST_TOKENS_PER_IMAGE } from "./request-size.ts";
 
 /** What is left out is the provider's to choose. */
 export interface Sampling {
@@ -28,180 +22,204 @@ export interface Sampling {
   seed?: number;
 }
 
-interface ModelRequest {
+export interface ModelRequest {
   issue: SpendingTask;
   system: string;
   messages: ModelMessage[];
   tools?: ToolSet;
   /** The tool that the reply must call, which holds it to that tool's schema. */
   mustCall?: string;
-  sampling: Sampling & { maxOutputTokens?: number };
+  sampling: Sampling;
+  /** Whether the text of a reply that was cut off will do as it is. */
+  isEnough?(text: string): boolean;
+  /** Is told of a wait as it begins. */
+  onWait?(note: string): void;
   signal: AbortSignal;
 }
 
-export interface ModelReply {
+export interface ModelReply extends ReplyContent {
   kind: "reply";
-  text: string;
-  calls: { id: string; name: string; input: unknown }[];
-  /** What to add to the conversation. */
-  messages: ModelMessage[];
-  /** Says which of the sampling settings the provider does not take. */
+  /** Says which settings the provider does not take. */
   notes: string[];
+  /** As the provider counted them, if it did. */
+  inputTokens: number | undefined;
 }
 
-export type ModelAnswer = ModelReply | { kind: "budget" | "rejected"; reason: string };
+/** `cut-off`: the reply did not fit into the most room that it can have. `rejected`: the provider refused. */
+export type ModelAnswer = ModelReply | { kind: "budget" | "rejected" | "cut-off" | "overflow"; reason: string };
 
-/** No token is shorter than a byte, so the request's size bounds its tokens for every tokenizer. */
-async function mostInputTokens({ system, messages, tools = {} }: ModelRequest): Promise<number> {
-  const schemas = await Promise.all(
-    Object.entries(tools).map(async ([name, tool]) => [
-      name,
-      tool.description,
-      await asSchema(tool.inputSchema).jsonSchema,
-    ]),
-  );
-  let images = 0;
-  const text = JSON.stringify([system, messages, schemas], (_, part) => {
-    if (part?.type !== "image" || !Buffer.isBuffer(part.image)) return part;
-    images++;
-    return null;
-  });
-  return Buffer.byteLength(text) + images * MOST_TOKENS_PER_IMAGE + PROVIDER_OVERHEAD_TOKENS;
-}
-
-/** OpenAI caches a repeated prefix by itself. Anthropic needs to be told where it ends. */
-function withCacheMark(messages: ModelMessage[]): ModelMessage[] {
-  return messages.map((message, index) =>
-    index === messages.length - 1 ? { ...message, providerOptions: CACHE_UP_TO_HERE } : message,
-  );
+/** A conversation as of its last call. */
+interface Counted {
+  size: RequestSize;
+  tokens: number;
 }
 
 /** A model whose every call is reserved in the ledger first, retries included. */
 export class MeteredModel {
+  /** By a conversation's first message, which stays the same while the conversation grows. */
+  private readonly counted = new WeakMap<object, Counted>();
+  private hasAnswered = false;
+
   private constructor(
     private readonly config: ModelConfig,
-    private readonly model: LanguageModel,
-    private readonly pricing: Pricing,
-    private readonly ledger: Ledger,
+    private readonly parts: { connection: Connection; pricing: Pricing; ledger: Ledger; waiting: Waiting },
+    readonly limits: ModelLimits,
   ) {}
 
-  static async open(config: ModelConfig, ledger: Ledger): Promise<MeteredModel> {
-    // The SDK would print its warnings to standard output, in the middle of our JSON.
+  static async open(config: ModelConfig, ledger: Ledger, waiting = USUAL_WAITING): Promise<MeteredModel> {
+    // The library would print its warnings to standard output, in the middle of our JSON.
     Object.assign(globalThis, { AI_SDK_LOG_WARNINGS: false });
-    const pricing = await pricingOf(config);
-    return new MeteredModel(config, await connect(config), pricing, ledger);
+    const { pricing, contextTokens } = await termsOf(config);
+    const limits = new ModelLimits(config.maxOutputTokens, contextTokens);
+    return new MeteredModel(config, { connection: await connect(config), pricing, ledger, waiting }, limits);
   }
 
+  private countedOf({ messages: [first] }: Pick<ModelRequest, "messages">): Counted | undefined {
+    return first && this.counted.get(first);
+  }
+
+  /** The provider's count at the last call, and a guess at what has been added since. */
+  async likelyTokens(request: Pick<ModelRequest, "system" | "messages" | "tools">): Promise<number> {
+    const before = this.countedOf(request);
+    return (before?.tokens ?? 0) + likelyTokens(grownBy(await sizeOf(request), before?.size));
+  }
+
+  /** Throws if the model cannot be used at all. */
   async ask(request: ModelRequest): Promise<ModelAnswer> {
-    const model = modelName(this.config);
-    const maxOutputTokens = Math.min(
-      this.config.maxOutputTokens,
-      request.sampling.maxOutputTokens ?? Number.POSITIVE_INFINITY,
-    );
-    const inputTokens = await mostInputTokens(request);
-    const worstCaseMicroUsd = worstCase(this.pricing, inputTokens, maxOutputTokens);
-    const worstCaseTokens = inputTokens + maxOutputTokens;
-    for (let tries = 1; ; tries++) {
+    const { limits } = this;
+    const name = modelName(this.config);
+    const patience = new Patience(this.parts.waiting.minutes);
+    for (let leastRoom = 0; ; ) {
       request.signal.throwIfAborted();
-      const reservation = await this.ledger.reserve({ task: request.issue, model, worstCaseMicroUsd, worstCaseTokens });
-      if (!reservation) {
-        const { deniedBy } = this.ledger;
-        const cost = deniedBy.includes("Usd") ? formatUsd(toUsd(worstCaseMicroUsd)) : `${worstCaseTokens} tokens`;
-        return {
-          kind: "budget",
-          reason: `The next call could cost ${cost}, which would pass ${deniedBy}.`,
-        };
-      }
-      const sent = await this.send(request, maxOutputTokens).catch((error: unknown) => classify(error));
-      if ("reply" in sent) {
-        await this.ledger.settle(reservation, this.chargeFor(sent.usage, worstCaseMicroUsd));
-        return sent.reply;
-      }
-      const microUsd = sent.mayBeBilled ? worstCaseMicroUsd : 0;
-      await this.ledger.settle(reservation, {
-        microUsd,
-        usage: NO_TOKENS,
-        isUncounted: sent.mayBeBilled,
-        reason: sent.message,
+      const paid = await this.pay(request, Math.min(limits.room, Math.max(leastRoom, limits.usualRoom)));
+      if ("reason" in paid) return { kind: "budget", reason: paid.reason };
+      const { sent, room, settings } = paid;
+      const words = "message" in sent ? sent.message : `The reply ended with "${sent.ending}".`;
+      if (
+        "content" in sent &&
+        (sent.kind === "answered" || (sent.kind === "cut-off" && request.isEnough?.(sent.content.text)))
+      )
+        return { kind: "reply", ...sent.content, notes: this.notesOn(request, sent), inputTokens: sent.usage?.input };
+      request.signal.throwIfAborted();
+      if (sent.kind === "cut-off") {
+        if (!limits.widen(room)) return { kind: "cut-off", reason: `The reply did not fit into ${room} tokens.` };
+        leastRoom = 2 * room;
+      } else if (sent.kind === "overflow") {
+        limits.overflowed(words, (await this.likelyTokens(request)) + room);
+        // Some servers count the room for the reply, and a lone question has nothing else to give up.
+        if (request.messages.length > 1 || limits.room >= room)
+          return { kind: "overflow", reason: `The request is too long for ${name}. ${words}` };
+      } else if (sent.kind === "refused") {
+        if ("content" in sent || !limits.yieldTo(words, { settings, room }))
+          return { kind: "rejected", reason: `${name} rejected the request. ${words}` };
+      } else if ("message" in sent) await this.waitOut(sent, patience, request);
+    }
+  }
+
+  private async waitOut(failure: FailedCall, patience: Patience, request: ModelRequest): Promise<void> {
+    const name = modelName(this.config);
+    const { waiting } = this.parts;
+    const next = failure.kind === "account" ? { givenUp: "" } : patience.after(failure, this.hasAnswered);
+    if ("givenUp" in next) {
+      const isBusy = failure.kind === "overloaded" && failure.wasReached;
+      throw new Refusal("MODEL_UNAVAILABLE", {
+        problem: `${name} cannot be used. ${failure.message} ${next.givenUp}`.trim(),
+        remedy: isBusy
+          ? "Try again later, or set another agent.model."
+          : "Check agent.model, its key and the account's limits. `fairgreen doctor --model` tries them.",
       });
-      request.signal.throwIfAborted();
-      if (sent.ends === "request")
-        return { kind: "rejected", reason: `${model} rejected the request. ${sent.message}` };
-      const wait = sent.retryAfterMs ?? FIRST_RETRY_MS * 2 ** (tries - 1);
-      if (sent.ends === "session" || tries === MAX_TRIES || wait > MAX_RETRY_WAIT_MS) {
-        const asked = wait > MAX_RETRY_WAIT_MS ? ` It asks for a wait of ${Math.round(wait / 60_000)} minutes.` : "";
-        throw new Refusal("MODEL_UNAVAILABLE", {
-          problem: `${model} cannot be used. ${sent.message}${asked}`,
-          remedy: "Check agent.model, its key and the account's limits, then try again.",
-        });
-      }
-      await sleep(wait, undefined, { signal: request.signal }).catch(() => {});
     }
+    request.onWait?.(`${name} does not answer, and is tried again for up to ${waiting.minutes} minutes.`);
+    await waiting.wait(next.waitMs, request.signal);
   }
 
-  private chargeFor({ inputTokens, outputTokens, inputTokenDetails }: LanguageModelUsage, reserved: number): Charge {
-    if (!inputTokens || outputTokens === undefined) {
-      return { microUsd: reserved, usage: NO_TOKENS, isUncounted: true, reason: "the reply gave no token counts" };
-    }
-    const { cacheReadTokens = 0, cacheWriteTokens = 0 } = inputTokenDetails;
-    const usage = {
-      input: inputTokens,
-      output: outputTokens,
-      cacheRead: cacheReadTokens,
-      cacheWrite: cacheWriteTokens,
+  private settingsAsked({ sampling, mustCall }: ModelRequest): Setting[] {
+    const asked: Record<Setting, unknown> = {
+      temperature: sampling.temperature,
+      seed: sampling.seed,
+      effort: this.config.effort,
+      "forced tool call": mustCall,
+      "cache marker": this.parts.connection.cacheMark ?? undefined,
     };
-    return { microUsd: this.pricing(usage), usage };
+    return (Object.keys(asked) as Setting[]).filter((setting) => asked[setting] !== undefined);
   }
 
-  /** Streams, because a slow model would otherwise outlast the HTTP client's wait for headers. */
-  private async send(
+  private notesOn(request: ModelRequest, { ignored }: FinishedCall): string[] {
+    return this.settingsAsked(request)
+      .filter((setting) => ignored.includes(setting) || !this.limits.takes(setting))
+      .map((setting) => `${this.config.name} takes no ${setting}, so none was sent.`);
+  }
+
+  private callFor(request: ModelRequest, settings: Setting[], room: number): Call {
+    const { issue, system, messages, tools, sampling, signal } = request;
+    const ifTaken = <T>(setting: Setting, value: T): T | undefined => (settings.includes(setting) ? value : undefined);
+    return {
+      task: issue.id,
+      system,
+      messages,
+      tools,
+      mustCall: ifTaken("forced tool call", request.mustCall),
+      temperature: ifTaken("temperature", sampling.temperature),
+      seed: ifTaken("seed", sampling.seed),
+      effort: ifTaken("effort", this.config.effort),
+      marksCache: settings.includes("cache marker"),
+      maxOutputTokens: room,
+      signal,
+    };
+  }
+
+  /** Reserves, sends and settles one call. Its reply gets `leastRoom` where the budget has no place for more. */
+  private async pay(
     request: ModelRequest,
-    maxOutputTokens: number,
-  ): Promise<{ reply: ModelReply; usage: LanguageModelUsage }> {
-    const done = new AbortController();
-    const result = streamText({
-      model: this.model,
-      system: { role: "system", content: request.system, providerOptions: CACHE_UP_TO_HERE },
-      messages: withCacheMark(request.messages),
-      tools: request.tools,
-      toolChoice: request.mustCall === undefined ? undefined : { type: "tool", toolName: request.mustCall },
-      ...request.sampling,
-      maxOutputTokens,
-      maxRetries: 0,
-      // With stored responses, the request's size would no longer bound its tokens.
-      providerOptions: { openai: { store: false, promptCacheKey: request.issue.id } },
-      abortSignal: AbortSignal.any([request.signal, done.signal, AbortSignal.timeout(CALL_TIMEOUT_MS)]),
-      onError: () => {},
+    leastRoom: number,
+  ): Promise<{ sent: FinishedCall | FailedCall; room: number; settings: Setting[] } | { reason: string }> {
+    const { connection, pricing, ledger } = this.parts;
+    const size = await sizeOf(request);
+    const before = this.countedOf(request);
+    const newTokens = mostTokens(grownBy(size, before?.size));
+    const withRoom = (room: number): ModelCall & { worstCaseTokens: number } => ({
+      task: request.issue,
+      model: modelName(this.config),
+      worstCaseMicroUsd: worstCase(pricing, mostTokens(size), room),
+      worstCaseTokens: newTokens + room,
     });
-    try {
-      let length = 0;
-      for await (const part of result.fullStream) {
-        if (part.type === "error") throw part.error;
-        if (part.type === "abort") throw new Error("The call was cut short.");
-        if (part.type === "text-delta" || part.type === "reasoning-delta") length += part.text.length;
-        if (part.type === "tool-input-delta") length += part.delta.length;
-        if (length > MAX_REPLY_LENGTH)
-          throw new Error(`The reply is over the limit of ${MAX_REPLY_LENGTH} characters.`);
-      }
-      const calls = (await result.toolCalls).map(({ toolCallId, toolName, input }) => ({
-        id: toolCallId,
-        name: toolName,
-        input,
-      }));
-      // The SDK answers a malformed call by itself; our loop answers every call.
-      const messages = (await result.response).messages.filter(({ role }) => role === "assistant");
-      const ignored = ((await result.warnings) ?? []).flatMap((warning) =>
-        warning.type === "unsupported" ? warning.feature : [],
-      );
-      const notes = ["temperature", "seed"]
-        .filter((setting) => ignored.includes(setting))
-        .map((setting) => `${this.config.name} takes no ${setting}, so none was sent.`);
-      return {
-        reply: { kind: "reply", text: await result.text, calls, messages, notes },
-        usage: await result.totalUsage,
-      };
-    } finally {
-      done.abort();
+    const least = withRoom(leastRoom);
+    const reservation = await ledger.reserve(withRoom(this.limits.room), least);
+    if (!reservation) {
+      const { deniedBy } = ledger;
+      const cost = deniedBy.includes("Usd")
+        ? formatUsd(toUsd(least.worstCaseMicroUsd))
+        : `${least.worstCaseTokens} tokens`;
+      return { reason: `The next call could cost ${cost}, which would pass ${deniedBy}.` };
     }
+    const room = (reservation.worstCaseTokens ?? 0) - newTokens;
+    const settings = this.settingsAsked(request).filter((setting) => this.limits.takes(setting));
+    const sent = await send(connection, this.callFor(request, settings, room));
+    await ledger.settle(reservation, this.chargeFor(sent, reservation.worstCaseMicroUsd, before));
+    const [first] = request.messages;
+    if ("content" in sent) {
+      this.hasAnswered = true;
+      if (first && sent.usage) this.counted.set(first, { size, tokens: sent.usage.input });
+    }
+    return { sent, room, settings };
+  }
+
+  private chargeFor(sent: FinishedCall | FailedCall, reserved: number, before: Counted | undefined): Charge {
+    if ("message" in sent) {
+      const { mayBeBilled, message } = sent;
+      const reason = `${TURNED_AWAY}: ${message}`;
+      return { microUsd: mayBeBilled ? reserved : 0, usage: NO_TOKENS, isUncounted: mayBeBilled, reason };
+    }
+    const { kind, ending, usage, billedUsd } = sent;
+    const reason = kind === "refused" || kind === "overflow" ? `${TURNED_AWAY}: ${ending}` : undefined;
+    if (!usage)
+      return {
+        microUsd: reserved,
+        usage: NO_TOKENS,
+        isUncounted: true,
+        reason: reason ?? "the reply gave no token counts",
+      };
+    const microUsd = billedUsd === undefined ? this.parts.pricing(usage) : Math.ceil(billedUsd * 1e6 - 1e-6);
+    return { microUsd, usage, reason, repeatedTokens: Math.min(usage.input, before?.tokens ?? 0) };
   }
 }

@@ -38,6 +38,8 @@ export interface Charge {
   usage: TokenUsage;
   /** Its tokens are not known, so all that were reserved count. */
   isUncounted?: boolean;
+  /** The part of the input that earlier calls have counted. A limit on tokens counts each once. */
+  repeatedTokens?: number;
   /** Why this is not simply the price of the tokens. */
   reason?: string;
 }
@@ -59,7 +61,6 @@ interface NoRoom {
   mayOpen: boolean;
 }
 
-const BUDGET_SETTING = "agent.fix.maxBudgetUsd";
 const DAY_SETTING = "agent.maxUsdPerDay";
 const LOOK_AGAIN_MS = 250;
 
@@ -81,13 +82,8 @@ export class Ledger {
     readonly cap: Cap = SESSION_CAP,
     private readonly sharing?: Sharing,
   ) {
-    this.deniedBy = this.ownSetting;
+    this.deniedBy = cap.setting;
     this.dayCap = sharing?.maxUsdPerDay === undefined ? undefined : toMicroUsd(sharing.maxUsdPerDay);
-  }
-
-  private get ownSetting(): string {
-    const { lane, setting } = this.cap;
-    return setting.startsWith("agent.") ? setting : `agent.${lane}.${setting}`;
   }
 
   /** By this process. */
@@ -115,20 +111,28 @@ export class Ledger {
 
   /**
    * Null if the call could pass a cap. While other calls are in flight it waits, since they may cost less. A call
-   * that is given as a function is sized anew for each try.
+   * that is given as a function is sized anew for each try. `smaller` is reserved where the call does not fit.
    */
-  async reserve(wanted: ModelCall | (() => Promise<ModelCall>)): Promise<Reservation | null> {
+  async reserve(wanted: ModelCall | (() => Promise<ModelCall>), smaller?: ModelCall): Promise<Reservation | null> {
     for (;;) {
       const settledBefore = this.settlements;
       const call = typeof wanted === "function" ? await wanted() : wanted;
-      const answer = await inTransaction(this.store, (locked) => this.tryReserve(locked, call));
+      const answer = await inTransaction(this.store, async (locked) => {
+        const first = await this.tryReserve(locked, call);
+        return "id" in first || !smaller ? first : this.tryReserve(locked, smaller);
+      });
       if ("id" in answer) return this.hold(answer);
       if (this.settlements > settledBefore) continue;
       if (this.inFlight.size > 0) await Promise.race([...this.inFlight.values()].map(({ settled }) => settled));
       else if (answer.mayOpen) await sleep(LOOK_AGAIN_MS).then(() => this.sharing?.signal.throwIfAborted());
       else {
         this.deniedBy = answer.limit;
-        await this.insert(this.store, call, "denied", `its worst case would pass ${answer.limit.split(".").at(-1)}`);
+        await this.insert(
+          this.store,
+          smaller ?? call,
+          "denied",
+          `its worst case would pass ${answer.limit.split(".").at(-1)}`,
+        );
         return null;
       }
     }
@@ -148,11 +152,11 @@ export class Ledger {
       limit,
       mayOpen: sharing !== undefined && (await isAnyHeld(locked, within)),
     });
-    if (sessionId === null) return { limit: this.ownSetting, mayOpen: false };
+    if (sessionId === null) return { limit: cap.setting, mayOpen: false };
     // A conditional write that fails locks nothing.
     await cap.correct(locked, sessionId, { microUsd: 0, tokens: 0 });
-    if (microUsd > (await this.freeOfBudget(locked))) return noRoom(BUDGET_SETTING, sessionId);
-    if (!(await cap.take(locked, sessionId, { microUsd, tokens }))) return noRoom(this.ownSetting, sessionId);
+    if (microUsd > (await this.freeOfBudget(locked))) return noRoom(SESSION_CAP.setting, sessionId);
+    if (!(await cap.take(locked, sessionId, { microUsd, tokens }))) return noRoom(cap.setting, sessionId);
     if (await takeFromDay(locked, day, microUsd, this.dayCap)) {
       return { ...call, day, id: await this.insert(locked, call, "reserved", null) };
     }
@@ -225,7 +229,7 @@ export class Ledger {
   /** A second charge for one reservation changes nothing. */
   private async charge(locked: Store, reservation: Reservation, charge: Charge): Promise<void> {
     const { id, day, worstCaseMicroUsd, worstCaseTokens = 0 } = reservation;
-    const { microUsd, usage, isUncounted, reason = null } = charge;
+    const { microUsd, usage, isUncounted, repeatedTokens = 0, reason = null } = charge;
     const { numUpdatedRows } = await locked.db
       .updateTable("ledger")
       .set({
@@ -240,7 +244,7 @@ export class Ledger {
       .where((where) => where.and({ id, state: "reserved" }))
       .executeTakeFirstOrThrow();
     if (numUpdatedRows === 0n) return;
-    const tokens = isUncounted ? 0 : usage.input + usage.output - worstCaseTokens;
+    const tokens = isUncounted ? 0 : usage.input - repeatedTokens + usage.output - worstCaseTokens;
     await this.cap.correct(locked, this.sessionId ?? "", { microUsd: microUsd - worstCaseMicroUsd, tokens });
     await takeFromDay(locked, day, microUsd - worstCaseMicroUsd, undefined);
   }

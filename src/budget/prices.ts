@@ -1,62 +1,98 @@
 import { Refusal } from "../base/refusal.ts";
 import type { TokenUsage } from "../base/token-usage.ts";
-import type { ModelConfig, PricePerMillion } from "../config/model-schema.ts";
+import { type ModelConfig, modelName, type PricePerMillion } from "../config/model-schema.ts";
+import { PROVIDERS, type ProviderName } from "../config/providers.ts";
+import { newerModel } from "./newer-models.ts";
 
 /** What these tokens cost, in whole micro-dollars. */
 export type Pricing = (usage: TokenUsage) => number;
 
-/** Anthropic's surcharge for writing to its five-minute cache. The other providers have none. */
-const ANTHROPIC_CACHE_WRITE = 1.25;
+interface ModelTerms {
+  pricing: Pricing;
+  contextTokens: number | null;
+}
+
+/** Without a host, the model's name says whose it is. */
+type PublishedTerms = (name: string, host?: string) => ModelTerms | null;
+
+/** Below the size at which providers raise their rates. */
+const SAMPLE_TOKENS = 100_000;
 
 const roundUp = (microUsd: number): number => Math.max(0, Math.ceil(microUsd - 1e-6));
 
-export function configuredPricing(price: PricePerMillion, provider?: ModelConfig["provider"]): Pricing {
-  const writeRate = price.cacheWrite ?? price.input * (provider === "anthropic" ? ANTHROPIC_CACHE_WRITE : 1);
-  const readRate = price.cacheRead ?? price.input;
-  return ({ input, cacheRead, cacheWrite, output }) =>
-    roundUp(
-      (input - cacheRead - cacheWrite) * price.input +
-        cacheRead * readRate +
-        cacheWrite * writeRate +
-        output * price.output,
-    );
+function atRates(price: Required<PricePerMillion>, dearerAbove = Number.POSITIVE_INFINITY): Pricing {
+  return ({ input, cacheRead, cacheWrite, output }) => {
+    const forInput =
+      (input - cacheRead - cacheWrite) * price.input + cacheRead * price.cacheRead + cacheWrite * price.cacheWrite;
+    const forOutput = output * price.output;
+    return roundUp(input > dearerAbove ? 2 * forInput + 1.5 * forOutput : forInput + forOutput);
+  };
 }
 
-/** Looks up list prices. Without a provider, the model's name says whose it is. */
-export async function publishedPrices(): Promise<(name: string, providerId?: string) => Pricing | null> {
+/** In dollars, for a request of ordinary size. */
+export function ratesOf(pricing: Pricing): Required<PricePerMillion> {
+  const rate = (usage: Partial<TokenUsage>): number =>
+    pricing({ input: SAMPLE_TOKENS, cacheRead: 0, cacheWrite: 0, output: 0, ...usage }) / SAMPLE_TOKENS;
+  return {
+    input: rate({}),
+    cacheRead: rate({ cacheRead: SAMPLE_TOKENS }),
+    cacheWrite: rate({ cacheWrite: SAMPLE_TOKENS }),
+    output: rate({ input: 0, output: SAMPLE_TOKENS }),
+  };
+}
+
+export async function publishedTerms(): Promise<PublishedTerms> {
   const { calcPrice } = await import("@pydantic/genai-prices");
   return (name, providerId) => {
-    const quote = ({ input, cacheRead, cacheWrite, output }: TokenUsage): number | undefined => {
+    const newer = newerModel(name, providerId);
+    if (newer) return { pricing: atRates(newer.price, newer.dearerAbove), contextTokens: newer.contextTokens };
+    const quote = ({ input, cacheRead, cacheWrite, output }: TokenUsage): ReturnType<typeof calcPrice> => {
       const usage = {
         input_tokens: input,
         cache_read_tokens: cacheRead,
         cache_write_tokens: cacheWrite,
         output_tokens: output,
       };
-      return calcPrice(usage, name, { providerId })?.total_price;
+      return calcPrice(usage, name, { providerId });
     };
-    if (!quote({ input: 1e6, cacheRead: 0, cacheWrite: 0, output: 1e6 })) return null;
-    return (usage) => roundUp((quote(usage) ?? 0) * 1e6);
+    const listed = quote({ input: 1e6, cacheRead: 0, cacheWrite: 0, output: 1e6 });
+    if (!listed?.total_price) return null;
+    return {
+      pricing: (usage) => roundUp(Number(quote(usage)?.total_price) * 1e6),
+      contextTokens: listed.model.context_window ?? null,
+    };
   };
 }
 
-async function publishedPricing({ provider, name = "", baseUrl }: ModelConfig): Promise<Pricing | null> {
-  const { findProvider } = await import("@pydantic/genai-prices");
-  // The same name costs different amounts at different hosts, so an endpoint must be a known one.
-  const providerId = provider === "openai-compatible" ? findProvider({ providerApiUrl: baseUrl })?.id : provider;
-  return providerId ? (await publishedPrices())(name, providerId) : null;
+/** Cache rates that are left out keep the proportions of the model's list price, or else the provider's usual ones. */
+export function configuredPricing(
+  price: PricePerMillion,
+  model: { provider: ProviderName; name: string; listed: Pricing | undefined },
+): Pricing {
+  const listed = model.listed && ratesOf(model.listed);
+  // Claude's cache is priced alike at every host.
+  const usual = PROVIDERS[model.name.includes("claude") ? "anthropic" : model.provider].cacheShares;
+  const shares = listed?.input
+    ? { read: listed.cacheRead / listed.input, write: listed.cacheWrite / listed.input }
+    : usual;
+  const { cacheRead = price.input * shares.read, cacheWrite = price.input * shares.write } = price;
+  return atRates({ ...price, cacheRead, cacheWrite });
 }
 
 /** A model with no known price is refused: a cap cannot hold for calls that are counted as free. */
-export async function pricingOf(model: ModelConfig): Promise<Pricing> {
-  const pricing = model.pricePerMillion
-    ? configuredPricing(model.pricePerMillion, model.provider)
-    : await publishedPricing(model);
-  if (pricing) return pricing;
+export async function termsOf(model: ModelConfig): Promise<ModelTerms> {
+  const { provider, name = "", baseUrl, pricePerMillion } = model;
+  const { findProvider } = await import("@pydantic/genai-prices");
+  // The same name costs different amounts at different hosts, so an endpoint must be a known one.
+  const host = PROVIDERS[provider].priceList ?? findProvider({ providerApiUrl: baseUrl })?.id;
+  const published = host ? (await publishedTerms())(name, host) : null;
+  const listed = published?.pricing;
+  const pricing = pricePerMillion ? configuredPricing(pricePerMillion, { provider, name, listed }) : listed;
+  if (pricing) return { pricing, contextTokens: model.contextTokens ?? published?.contextTokens ?? null };
   throw new Refusal("PRICE_UNKNOWN", {
-    problem: `No price is known for ${model.provider}/${model.name}, so the budget could not be kept.`,
-    remedy: `Set agent.model.pricePerMillion in fairgreen.yaml, in dollars (0 for a server of your own):
-  model: { provider: ${model.provider}, name: ${model.name}${model.baseUrl ? `, baseUrl: "${model.baseUrl}"` : ""}, pricePerMillion: { input: 3, output: 15 } }`,
+    problem: `No price is known for ${modelName(model)}, so the budget could not be kept.`,
+    remedy: `Check the name. If it is right, copy its prices from the provider into agent.model.pricePerMillion in fairgreen.yaml, in dollars for a million tokens (zero for a server of your own):
+  model: { provider: ${provider}, name: "${name}"${baseUrl ? `, baseUrl: "${baseUrl}"` : ""}, pricePerMillion: { input: DOLLARS, output: DOLLARS } }`,
   });
 }
 

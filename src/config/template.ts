@@ -1,10 +1,13 @@
 import { Document, isSeq, visit } from "yaml";
 import { indent } from "../base/text.ts";
+import { SUGGESTED_MODELS } from "./providers.ts";
 
 export interface Settings {
   suites: Record<string, object>;
   fix: Record<string, unknown>;
   schedules?: Record<string, object>;
+  /** The model to set, and else a coding agent to point to. */
+  fixer?: { model: string | null; agent: string | null };
 }
 
 function asYaml(value: object): string {
@@ -16,8 +19,19 @@ function asYaml(value: object): string {
   return document.toString({ lineWidth: 0, flowCollectionPadding: false });
 }
 
+function modelLines({ model, agent }: NonNullable<Settings["fixer"]>): string {
+  if (model) return `model: ${model} # asked when the free rules find no fix`;
+  const example = `# model: ${SUGGESTED_MODELS[0]?.model} # Without one, \`fix\` tries its free rules.`;
+  return agent ? `${example}\n# \`fairgreen fix --fixer ${agent}\` needs none.` : example;
+}
+
 /** A short config that shows the few keys most people set. */
-export function configTemplate({ suites, fix, schedules = {} }: Settings): string {
+export function configTemplate({
+  suites,
+  fix,
+  schedules = {},
+  fixer = { model: null, agent: null },
+}: Settings): string {
   return `# Fairgreen's settings. This file is frozen with the tests.
 version: 1
 
@@ -28,7 +42,7 @@ contract:
   pins: [] # facts that a fixer is reminded of, such as "prices are whole cents"
 
 agent:
-  # model: anthropic/claude-sonnet-4-5 # or openai/MODEL, or local. Without one, \`fix\` tries its free rules.
+${indent(modelLines(fixer), 2)}
   fix: # hard limits for one \`fairgreen fix\`
 ${indent(asYaml(fix), 4)}${Object.keys(schedules).length > 0 ? `\n${asYaml({ schedules })}` : ""}`;
 }

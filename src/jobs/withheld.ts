@@ -5,7 +5,14 @@ import { Refusal } from "../base/refusal.ts";
 import { isSecretFile } from "../base/secrets.ts";
 import { ALL_CLIENT_FACTS } from "../clients/facts.ts";
 import { CONFIG_FILE } from "../config/file-name.ts";
-import { keyVariableOf, type ModelConfig, modelName } from "../config/model-schema.ts";
+import {
+  headerVariablesOf,
+  keyVariablesOf,
+  type ModelConfig,
+  modelName,
+  secretVariablesOf,
+} from "../config/model-schema.ts";
+import { isSet, PROVIDERS } from "../config/providers.ts";
 import type { Config } from "../config/schema.ts";
 import { FORGES, forgeIn } from "../forges/forge.ts";
 import type { Withheld } from "../judge/context.ts";
@@ -19,6 +26,7 @@ const TEAM_SECRETS = [
   ...[
     ...FORGES.flatMap((forge) => forge.tokenVariables),
     ...ALL_CLIENT_FACTS.flatMap(({ login }) => login.variables),
+    ...Object.values(PROVIDERS).flatMap(({ keys }) => keys),
   ].map((name) => new RegExp(`^${name}$`)),
 ];
 
@@ -45,8 +53,10 @@ const LOGINS = [
 const MIN_SECRET_LENGTH = 12;
 
 function ownVariables({ agent }: Config): string[] {
-  const key = agent.model && keyVariableOf(agent.model);
-  return Object.keys(process.env).filter((name) => name === key || TEAM_SECRETS.some((pattern) => pattern.test(name)));
+  const secrets = secretVariablesOf(agent.model);
+  return Object.keys(process.env).filter(
+    (name) => secrets.includes(name) || TEAM_SECRETS.some((pattern) => pattern.test(name)),
+  );
 }
 
 function secretTest(own: Config): (text: string) => boolean {
@@ -76,9 +86,17 @@ export function secretFiles(jobs: Jobs, own: Config, ignored: readonly string[])
 }
 
 function requireKnownEndpoint(asked: ModelConfig, own: ModelConfig | undefined): void {
-  const key = keyVariableOf(asked);
+  const isOwnEndpoint = own?.provider === asked.provider && own.baseUrl === asked.baseUrl;
   const isUsual = asked.baseUrl === undefined && asked.apiKeyEnv === undefined;
-  if (!key || isUsual || (own && own.baseUrl === asked.baseUrl && keyVariableOf(own) === key)) return;
+  const allowed = [
+    ...(isOwnEndpoint ? secretVariablesOf(own) : []),
+    ...(isUsual ? PROVIDERS[asked.provider].keys : []),
+  ];
+  const keys = keyVariablesOf(asked);
+  const key = [keys.find(isSet) ?? keys[0], ...headerVariablesOf(asked)].find(
+    (name) => name && !allowed.includes(name),
+  );
+  if (!key) return;
   throw new Refusal("MODEL_NOT_ALLOWED", {
     problem: `This job's ${CONFIG_FILE} would send ${key} where the worker's own does not.`,
     remedy: `Set the same agent.model in the ${CONFIG_FILE} of the worker's clone.`,
@@ -90,7 +108,7 @@ function atOwnPrices(agent: Config["agent"], own: Config["agent"]): Config["agen
   const outside = { ...agent.outside, pricePerMillion: own.outside.pricePerMillion };
   const { model } = agent;
   const isOwn = model && own.model && modelName(model) === modelName(own.model) && model.baseUrl === own.model.baseUrl;
-  if (!model || !(isOwn || keyVariableOf(model))) return { ...agent, outside };
+  if (!model || !(isOwn || secretVariablesOf(model).length > 0)) return { ...agent, outside };
   return { ...agent, outside, model: { ...model, pricePerMillion: isOwn ? own.model?.pricePerMillion : undefined } };
 }
 

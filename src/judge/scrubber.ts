@@ -1,4 +1,5 @@
 import { isFixture, mayHoldSecrets, type Scrubber, type SecretSources, secretScrubber } from "../base/secrets.ts";
+import { secretVariablesOf } from "../config/model-schema.ts";
 import type { Contract } from "../contract/contract.ts";
 import type { LocalFiles } from "../contract/local-files.ts";
 import { BUILD_OUTPUT } from "../contract/naming.ts";
@@ -36,7 +37,10 @@ function sourcesOf(contract: Contract, named: readonly string[], ignored: readon
     files: [...named.filter((file) => !isFixture(file)), ...worthSearching(ignored)],
     fixtures: named.filter(isFixture),
     settings: suites.map(({ env }) => env),
-    given: passedOn.map((name) => ({ name, value: process.env[name] ?? "" })),
+    given: [...passedOn, ...secretVariablesOf(contract.config.agent.model)].map((name) => ({
+      name,
+      value: process.env[name] ?? "",
+    })),
   };
 }
 

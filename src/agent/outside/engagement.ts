@@ -1,5 +1,5 @@
 import type { Ledger } from "../../budget/ledger.ts";
-import { configuredPricing, publishedPrices } from "../../budget/prices.ts";
+import { configuredPricing, publishedTerms } from "../../budget/prices.ts";
 import type { PricePerMillion } from "../../config/model-schema.ts";
 import type { JudgeContext } from "../../judge/context.ts";
 import { Allowances } from "./allowances.ts";
@@ -22,15 +22,26 @@ interface Employer {
 }
 
 async function priceList(configured: PricePerMillion | undefined): Promise<PriceList> {
-  if (configured) return () => configuredPricing(configured);
-  const published = await publishedPrices();
-  return (model) => (model ? published(model) : null);
+  const published = await publishedTerms();
+  return (name = "") => {
+    const listed = published(name)?.pricing;
+    return configured
+      ? configuredPricing(configured, { provider: "openai-compatible", name, listed })
+      : (listed ?? null);
+  };
 }
 
-/** Refuses at once if the program is missing. */
-export async function engage(command: string, { context, ledger, sharedAmong = 1 }: Employer): Promise<Engagement> {
+/** Refuses at once if the program is missing. Says now if the agent cannot be held to the cap. */
+export async function engage(
+  command: string,
+  { context, ledger, sharedAmong = 1, say }: Employer,
+): Promise<Engagement> {
   const agent = findAgent(command, context.repo.root);
-  const { keepsAllowance = false } = agent.driver;
+  const { keepsAllowance = false, gapInCap } = agent.driver;
+  const gaps = [gapInCap, sharedAmong > 1 && "each worker's first call is made before its cost is known"].filter(
+    Boolean,
+  );
+  if (gaps.length > 0) say(`${agent.name} can pass the cap on spending by more than one call: ${gaps.join("; ")}.`);
   return {
     agent,
     allowances: new Allowances(ledger, agent.name, { keepsAllowance, sharedAmong }),

@@ -1,7 +1,7 @@
 import { Refusal } from "../../base/refusal.ts";
 import type { Scrubber } from "../../base/secrets.ts";
 import { clip } from "../../base/text.ts";
-import { NO_TOKENS, type SpendingTask } from "../../budget/ledger.ts";
+import { type Charge, NO_TOKENS, type SpendingTask } from "../../budget/ledger.ts";
 import { toUsd } from "../../budget/money.ts";
 import type { Action } from "../../clients/driver.ts";
 import { ruleOn } from "../../gate/gate.ts";
@@ -9,6 +9,8 @@ import type { ToolCall } from "../../gate/policy.ts";
 import type { TrialContext } from "../../judge/context.ts";
 import { scrubberOf } from "../../judge/scrubber.ts";
 import { applyChanges, type Change, diffTrees, listTree, reversed } from "../../repo/trees.ts";
+import { TURNED_AWAY } from "../../store/spending/calls.ts";
+import { troubleInWords } from "../trouble.ts";
 import { type Refused, Workbench } from "../workbench.ts";
 import { AgentRoom } from "./agent-room.ts";
 import type { Allowance } from "./allowances.ts";
@@ -31,12 +33,15 @@ interface Assignment {
   tree: string;
   /** All else is read-only, and taken back. Unless it is given, the agent may write what the contract leaves open. */
   mayWrite?(file: string): boolean;
+  /** In the place of `agent.fix.maxTurnsPerIssue` and `agent.outside.maxSeconds`, for a single run. */
+  limits?: { turns: number; seconds: number };
   emit(event: OutsideEvent): void;
 }
 
 interface RunEnd {
   /** Its last words, scrubbed and whole. */
   said: string;
+  hasFailed: boolean;
   /** It failed before it did anything. */
   failedToStart: boolean;
 }
@@ -47,6 +52,8 @@ export interface LeftWork {
   tree: string;
   said: string;
   takenBack: string;
+  /** It reported an error or exited with one. `said` then holds its complaint. */
+  hasFailed: boolean;
   /** It was stopped for money, so it may have had more to do. */
   usedUpShare: boolean;
 }
@@ -72,7 +79,7 @@ export class OutsideWork {
     this.scrub = scrubberOf(context);
     this.readOnly = this.bench.policy.frozen;
     this.tree = tree;
-    this.msLeft = context.contract.config.agent.outside.maxSeconds * 1000;
+    this.msLeft = (assignment.limits?.seconds ?? context.contract.config.agent.outside.maxSeconds) * 1000;
   }
 
   async open(): Promise<void> {
@@ -130,10 +137,10 @@ export class OutsideWork {
 
   private async spend(prompt: string, allowance: Allowance): Promise<RunEnd> {
     const { bench, agentRoom, readOnly } = this;
-    const { context, emit } = this.assignment;
+    const { context, emit, limits } = this.assignment;
     const { agent, allowances, prices } = this.engagement;
     const meter = new Meter(prices);
-    const turns = context.contract.config.agent.fix.maxTurnsPerIssue - this.turns;
+    const turns = (limits?.turns ?? context.contract.config.agent.fix.maxTurnsPerIssue) - this.turns;
     const run = new ClientRun({
       agent,
       bench,
@@ -160,11 +167,13 @@ export class OutsideWork {
     if (!failedToStart && run.turns < turns && (isSilent || run.said)) this.noteTurn(meter, said, []);
     const neverCalled = failedToStart && agent.driver.home !== undefined;
     const wasStopped = end !== "exited";
-    const charge = neverCalled ? { microUsd: 0, usage: NO_TOKENS } : meter.charge(wasStopped);
-    await allowances.settle(allowance, charge, wasStopped);
+    const charge: Charge = neverCalled ? { microUsd: 0, usage: NO_TOKENS } : meter.charge(wasStopped);
+    const trouble = hasFailed && !failedToStart ? troubleInWords(run.problem ?? "") : null;
+    const reason = trouble && !meter.gap ? `${TURNED_AWAY}: ${this.quote(said)}` : charge.reason;
+    await allowances.settle(allowance, { ...charge, reason }, wasStopped);
     if (meter.gap && !neverCalled)
       emit({ type: "unpriced", text: `What ${agent.name} spent is not known, so the cap cannot hold: ${meter.gap}.` });
-    return { said: this.scrub(said.trim()), failedToStart };
+    return { said: this.scrub(said.trim()), hasFailed, failedToStart };
   }
 
   /** What the agent's program made for itself, such as `.opencode/package.json`. */
@@ -207,7 +216,7 @@ export class OutsideWork {
     const { allowances } = this.engagement;
     const allowance = await allowances.take(issue);
     if (!allowance) return { kind: "budget", reason: `Too little is left of ${allowances.deniedBy} for another call.` };
-    const { said, failedToStart } = await this.spend(this.scrub(prompt), allowance);
+    const { said, hasFailed, failedToStart } = await this.spend(this.scrub(prompt), allowance);
     context.signal.throwIfAborted();
     const takenBack = await this.settle();
     const gaveUp = this.agentRoom.take("give-up.txt")?.trim();
@@ -215,6 +224,6 @@ export class OutsideWork {
     const before = this.tree;
     this.tree = await this.patchedTree();
     if (failedToStart && this.tree === before && !takenBack) throw this.unavailable(said);
-    return { kind: "left", tree: this.tree, said, takenBack, usedUpShare: allowance.isUsedUp };
+    return { kind: "left", tree: this.tree, said, takenBack, hasFailed, usedUpShare: allowance.isUsedUp };
   }
 }

@@ -2,6 +2,7 @@ import { indent } from "../../base/text.ts";
 import { formatUsd } from "../../budget/money.ts";
 import { type Diagnosis, doctor } from "../../commands/doctor.ts";
 import type { OwnCommand } from "../../commands/own-commands.ts";
+import { HOW_TO_SET_A_MODEL } from "../../config/model-schema.ts";
 import type { Invocation } from "../../runs/invocation.ts";
 import { describeCounts } from "../../runs/reports/wording.ts";
 import { type CommandOutcome, EXIT } from "../outcome.ts";
@@ -57,20 +58,21 @@ function ownCommandCheck(own: OwnCommand): DoctorCheck {
   };
 }
 
-function modelCheck({ model, maxBudgetUsd }: Diagnosis): DoctorCheck {
-  if (!model)
-    return {
-      topic: "model",
-      fact: "none: `fix` uses its free rules only",
-      advice: "To use one, set agent.model in fairgreen.yaml.",
-    };
+function modelCheck({ model, maxBudgetUsd }: Diagnosis, callsModel: boolean): DoctorCheck {
+  if (!model) {
+    const none = { topic: "model", fact: "none: `fix` uses its free rules only" };
+    return callsModel
+      ? { ...none, problem: HOW_TO_SET_A_MODEL }
+      : { ...none, advice: "To use one, set agent.model in fairgreen.yaml." };
+  }
+  const called = model.spentUsd === null ? "not called" : `called for ${formatUsd(model.spentUsd)}`;
   const price = model.pricePerMillion;
   const cost = price
     ? `${formatUsd(price.input)} in, ${formatUsd(price.output)} out per million tokens`
     : "price unknown";
   return {
     topic: "model",
-    fact: `${model.name}: ${cost}; at most ${formatUsd(maxBudgetUsd)} a session`,
+    fact: `${model.name}: ${cost}; at most ${formatUsd(maxBudgetUsd)} a session; ${called}`,
     problem: model.problem,
   };
 }
@@ -99,13 +101,13 @@ function checkText({ topic, fact, advice, problem }: DoctorCheck): string {
   return `${mark} ${topic.padEnd(10)}${fact}${more ? `\n${indent(more, 12)}` : ""}`;
 }
 
-export async function doctorCommand(from: Invocation): Promise<CommandOutcome> {
-  const diagnosis = await doctor(from);
+export async function doctorCommand(from: Invocation, { model: callsModel = false } = {}): Promise<CommandOutcome> {
+  const diagnosis = await doctor(from, { callsModel });
   const checks = [
     isolationCheck(diagnosis),
     ...suiteChecks(diagnosis),
     ...diagnosis.ownCommands.map(ownCommandCheck),
-    modelCheck(diagnosis),
+    modelCheck(diagnosis, callsModel),
     ...hookChecks(diagnosis),
   ];
   const healthy = checks.every(({ problem }) => !problem);

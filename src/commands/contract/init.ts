@@ -7,6 +7,7 @@ import { BUDGET_PRESETS, type BudgetPreset } from "../../config/presets.ts";
 import {
   type FromStably,
   readStably,
+  requireLimitsRead,
   STABLY_DIFFERENCES,
   STABLY_FILE,
   STABLY_RULES_FILE,
@@ -22,6 +23,7 @@ import { writeAsAsked } from "../../repo/write-files.ts";
 import { runnerOf } from "../../runners/runners.ts";
 import { recordDecision } from "../../runs/decider.ts";
 import { contractAsFound, readWorkingState, requireSuites } from "../../runs/project.ts";
+import { type FirstFixer, firstFixer } from "./first-fixer.ts";
 import { type ContractView, viewContract } from "./view.ts";
 
 interface InitResult extends ContractView {
@@ -29,6 +31,8 @@ interface InitResult extends ContractView {
   written: boolean;
   /** Where the replaced config was saved. */
   backup: string | null;
+  /** Null when no config was written. */
+  fixer: FirstFixer | null;
   /** What the new file may upset in the project's own build. */
   warnings: string[];
   /** The steps of the test scripts, and the files that look like tests, which no suite runs. */
@@ -69,7 +73,7 @@ async function writeConfig(
   repo: Repo,
   existing: Buffer | null,
   budget?: BudgetPreset,
-): Promise<Pick<InitResult, "backup" | "stably">> {
+): Promise<Pick<InitResult, "backup" | "fixer" | "stably">> {
   // What `init` writes joins the contract, so under a seal it must not come from a test script that was edited since.
   const seal = await sealInForce(repo, await readHead(repo));
   const { suites, refusals } = await surveyAfresh(repo, (seal ?? (await snapshotWorkingTree(repo))).tree);
@@ -79,16 +83,18 @@ async function writeConfig(
   const stably =
     stablyText !== null || fs.existsSync(path.join(repo.root, STABLY_RULES_FILE)) ? readStably(stablyText ?? "") : null;
   if (!stably) requireSuites(Object.keys(suites));
+  if (stably && !budget) requireLimitsRead(stably);
+  const fixer = firstFixer();
   const fix = { ...BUDGET_PRESETS.standard, ...stably?.fix, ...(budget && BUDGET_PRESETS[budget]) };
   const backup = existing && path.join(repo.stateDir, "saved", `${Date.now()}-${CONFIG_FILE}`);
   if (backup) writeAtomically(backup, existing);
-  const bytes = Buffer.from(configTemplate({ suites, fix, schedules: stably?.schedules }));
+  const bytes = Buffer.from(configTemplate({ suites, fix, schedules: stably?.schedules, fixer }));
   // A link to a file of the project stays a link.
   const file = (existing && repoPath(repo.root, fs.realpathSync(path.join(repo.root, CONFIG_FILE)))) || CONFIG_FILE;
   await writeAsAsked(repo, [{ path: file, bytes }]);
   await approveFiles(repo, [file]);
   if (existing) await recordDecision(repo, { action: "init", subject: CONFIG_FILE, reason: "written anew" });
-  return { backup, stably: stably && (await carryFromStably(repo, stably)) };
+  return { backup, fixer, stably: stably && (await carryFromStably(repo, stably)) };
 }
 
 export async function init(cwd: string, { force, budget }: InitRequest): Promise<InitResult> {
@@ -101,7 +107,7 @@ export async function init(cwd: string, { force, budget }: InitRequest): Promise
       remedy: `Set agent.fix in it to ${JSON.stringify(BUDGET_PRESETS[budget])}, or write it anew with --force.`,
     });
   }
-  const outcome = written ? await writeConfig(repo, existing, budget) : { backup: null, stably: null };
+  const outcome = written ? await writeConfig(repo, existing, budget) : { backup: null, fixer: null, stably: null };
   const state = await readWorkingState(repo);
   const contract = await contractAsFound(state);
   const warnings = written

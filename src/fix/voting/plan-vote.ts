@@ -6,8 +6,6 @@ import { clip } from "../../base/text.ts";
 import type { FixTask } from "../fixer.ts";
 import { samplingFor } from "./samples.ts";
 
-const DIAGNOSIS_TOKENS = 1024;
-
 const diagnosis = z.object({
   file: z.string().describe("The source file that holds the fault."),
   function: z.string().describe("The function that holds it, by its name alone."),
@@ -27,19 +25,21 @@ export async function voteOnPlan(
     diagnose: { description: "States where the fault is, and what to change.", input: diagnosis },
   });
   const messages = [
-    { role: "user" as const, content: `${prompt.opening}\n\nChange nothing yet. Give your diagnosis.` },
+    {
+      role: "user" as const,
+      content: `${prompt.opening}\n\nChange nothing yet. Give your diagnosis, by calling diagnose.`,
+    },
   ];
   const diagnoses: ModelDiagnosis[] = [];
   let samples = 0;
   for (; samples < contract.config.agent.fix.samples; samples++) {
-    const sampling = { ...samplingFor(task.sampling, samples), maxOutputTokens: DIAGNOSIS_TOKENS };
     const answer = await model.ask({
       issue: task.issue,
       system: prompt.system,
       messages,
       tools,
       mustCall: "diagnose",
-      sampling,
+      sampling: samplingFor(task.sampling, samples),
       signal,
     });
     if (answer.kind !== "reply") break;

@@ -1,0 +1,34 @@
+import { createOpenAI } from "@ai-sdk/openai";
+import { type LanguageModelMiddleware, wrapLanguageModel } from "ai";
+import type { Connection, Endpoint } from "./adapter.ts";
+
+const USUAL_ADDRESS = "https://api.openai.com/v1";
+
+/** Unless it is told not to, the Responses API makes every optional argument of a tool a required one. */
+const OPTIONAL_ARGUMENTS: LanguageModelMiddleware = {
+  specificationVersion: "v3",
+  transformParams: async ({ params }) => ({
+    ...params,
+    tools: params.tools?.map((tool) => ({ ...tool, strict: false })),
+  }),
+};
+
+export function connect({ name, baseUrl, key, headers, fetch }: Endpoint): Connection {
+  const baseURL = baseUrl ?? (process.env.OPENAI_BASE_URL?.trim() || USUAL_ADDRESS);
+  const model = createOpenAI({ baseURL, apiKey: key?.value, headers, fetch }).responses(name);
+  return {
+    model: wrapLanguageModel({ model, middleware: OPTIONAL_ARGUMENTS }),
+    options: ({ task, effort }) => ({
+      openai: {
+        // With stored responses, the request's size would no longer bound its tokens.
+        store: false,
+        promptCacheKey: task,
+        // A deployment's name does not tell that its model thinks.
+        ...(effort && { reasoningEffort: effort, forceReasoning: true }),
+      },
+    }),
+    cacheMark: null,
+    echoed: null,
+    billedUsd: null,
+  };
+}

@@ -1,0 +1,27 @@
+import type { Dispatcher } from "undici";
+import { Refusal } from "./refusal.ts";
+
+let agent: Dispatcher | undefined;
+
+/** Goes through the proxy that HTTP_PROXY or HTTPS_PROXY names, except to the hosts in NO_PROXY. */
+export async function proxyAgent(): Promise<Dispatcher> {
+  const { EnvHttpProxyAgent } = await import("undici");
+  try {
+    // Many proxies open a tunnel only to port 443.
+    agent ??= new EnvHttpProxyAgent({ proxyTunnel: false });
+    return agent;
+  } catch {
+    // The error would quote the address, which may hold a password.
+    throw new Refusal("PROXY_INVALID", {
+      problem: "HTTP_PROXY or HTTPS_PROXY holds no address of a proxy.",
+      remedy: "Write it as http://HOST:PORT, or unset it.",
+    });
+  }
+}
+
+/** `fetch`, for all our HTTP. Node's own ignores the proxy variables. */
+export async function request(url: string | URL, init: RequestInit = {}): Promise<Response> {
+  const { fetch } = await import("undici");
+  const options = { ...init, dispatcher: await proxyAgent() } as Parameters<typeof fetch>[1];
+  return (await fetch(url, options)) as unknown as Response;
+}
