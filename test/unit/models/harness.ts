@@ -97,7 +97,7 @@ export function ask(model, more) {
 /** Runs the loop with a tool that reads 12,000 characters, and one that ends it. */
 export async function converse(model, more) {
   const [events, files] = [[], []];
-  let end;
+  let end = "";
   const input = z.object({ file: z.string().min(1), from: z.int().positive().optional() });
   const tools = {
     read: defineTool("Reads.", input, async ({ file }) => {
