@@ -17,7 +17,7 @@ describe("a bad config names the file, the line and the cure", () => {
     ["agent:\n  fix: { maxBudgetUsd: $5 }\n", /:2: .* must be a number; found "\$5"/],
     ["agent:\n  fix:\n    maxBudgetUsd:\n", /:3: .* must be a number; found null/],
     ["agent:\n  fix: { maxTurnsPerIssue: 1.5 }\n", /must be a whole number/],
-    ["agent:\n  model: gpt-5\n", /:2: agent.model must be anthropic\/MODEL/],
+    ["agent:\n  model: gpt-5\n", /:2: agent.model must be PROVIDER\/MODEL/],
     ["agent:\n  model:\n    provider: openai\n    name: m\n    baseURL: x\n", /:5: unknown key "baseURL".*"baseUrl"/],
     ["agent:\n  model: { provider: openai-compatible, name: m }\n", /:2: agent.model needs `baseUrl`/],
     ["suites:\n  unit:\n    runner: qunit\n", /:3: suites.unit.runner must be one of node, vitest/],
