@@ -1,12 +1,13 @@
 import { clip, firstLine, plural } from "../../base/text.ts";
 import { formatSpend } from "../../budget/money.ts";
+import { reviewLines } from "../../fix/review/words.ts";
 import type { IssueRecord, SessionRecord } from "../../fix/session-record.ts";
 import type { CampaignView } from "../../heal/lifecycle/views.ts";
 import { describeFailure, placeOfFailure } from "../../judge/describe-failure.ts";
 import type { SuiteTest } from "../../judge/test-inventory.ts";
 import { LABEL_PREFIX } from "../../pull-request/approval.ts";
 import { fenced, plain } from "../../runs/reports/markdown.ts";
-import { describeCounts } from "../../runs/reports/wording.ts";
+import { describeChecks, describeCounts } from "../../runs/reports/wording.ts";
 import type { RunRecord } from "../../runs/run-record.ts";
 
 /** With these, a description stays below GitHub's 65,536 characters. */
@@ -43,13 +44,15 @@ export function fixDescription({ issue, failures, session, run, dashboardUrl }: 
   const probes = run.probes
     .slice(0, MAX_PROBES)
     .map(({ probe, state, detail }) => `- \`${probe}\` ${state}: ${plain(clip(detail, MAX_DETAIL_LENGTH))}`);
+  const review = reviewLines(issue.review);
   const turns = issue.turns > 0 ? `, in ${plural(issue.turns, "turn")}` : "";
   return [
     `This patch turns ${plural(failures.length, "test")} green. The judge replayed it alone in a clean room: no frozen file changed, and nothing that passed fails.`,
-    `**Verdict** with all of the session's patches: ${run.verdict}, ${describeCounts(run.tests)}.`,
+    `**Verdict** with all of the session's patches: ${run.verdict}, ${describeCounts(run.tests)}${describeChecks(run)}.`,
     `**Cost:** ${formatSpend(issue.spentUsd, issue.spendUnknown)}${turns}, by ${plain(issue.fixer ?? "")}.`,
     "### What the fixer says",
     quoted(issue.reason),
+    ...(review.length > 0 ? ["### After the judge", ...review.map(quoted)] : []),
     "### What failed",
     ...failures
       .slice(0, MAX_FAILURES)
