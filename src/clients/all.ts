@@ -4,3 +4,4 @@ export { copilot } from "./copilot/client.ts";
 export { cursor } from "./cursor/client.ts";
 export { gemini } from "./gemini/client.ts";
 export { opencode } from "./opencode/client.ts";
+export { vscode } from "./vscode/client.ts";

@@ -5,10 +5,9 @@ export const MOMENTS = ["start", "prompt", "before-tool", "after-tool", "compact
 
 export type Moment = (typeof MOMENTS)[number];
 
-/** All but `notice` and `ask` are addressed to the agent. */
+/** All but `notice` are addressed to the agent. */
 export interface Reply {
   deny?: string;
-  ask?: string;
   context?: string;
   refuseStop?: string;
   notice?: string;
@@ -20,10 +19,10 @@ export type Fields = Record<string, unknown>;
 export interface HookDialect {
   /** Keys that are undefined are left out of the JSON. */
   reply(reply: Reply, eventName: string): object;
-  /** Whether a hook can put a question to a person now. */
-  canAsk: ((payload: Fields) => boolean) | null;
-  /** It also runs the hooks that were installed for another client, and its payloads give it away. */
-  borrows: { from: ClientName; isCaller(payload: Fields): boolean } | null;
+  /** Whether the person sees a stop's notice, and the hook sees the prompt that answers it. */
+  canAsk: boolean;
+  /** By other client: it also runs the hooks that were installed for that one, and its payloads give it away. */
+  borrows: { from: ClientName; isCaller(payload: Fields): boolean }[];
 }
 
 export const DIALECTS: Record<ClientName, HookDialect> = ALL;

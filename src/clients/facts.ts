@@ -32,10 +32,14 @@ export const CLIENT_NAMES = (Object.keys(ALL) as ClientName[]).sort(
 
 export const ALL_CLIENT_FACTS: readonly ClientFacts[] = CLIENT_NAMES.map((name) => CLIENT_FACTS[name]);
 
+/** Clients that share a file share its commands, which name the first of them. */
+export const hookOwner = (client: ClientName): ClientName =>
+  CLIENT_NAMES.find((name) => CLIENT_FACTS[name].hookFile === CLIENT_FACTS[client].hookFile) ?? client;
+
 export const ROOT_VARIABLES = ALL_CLIENT_FACTS.flatMap(({ rootVariable }) => rootVariable ?? []);
 
 /** The files that hold hooks, and those that can switch them off. */
 export const HOOK_SETTINGS: readonly string[] = [
-  ...ALL_CLIENT_FACTS.map(({ hookFile }) => hookFile),
+  ...new Set(ALL_CLIENT_FACTS.map(({ hookFile }) => hookFile)),
   ...ALL_CLIENT_FACTS.flatMap(({ switchFiles }) => switchFiles),
 ];

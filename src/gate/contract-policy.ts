@@ -9,6 +9,7 @@ import type { Config } from "../config/schema.ts";
 import { openThaws } from "../contract/amendments.ts";
 import type { Contract } from "../contract/contract.ts";
 import { PYTHON_START_UP } from "../contract/naming.ts";
+import { requestMatcher } from "../contract/requests.ts";
 import { settingsGlobs, steeringNames } from "../contract/suites.ts";
 import type { Repo } from "../repo/repo.ts";
 import type { CustomRule, GatePolicy } from "./policy.ts";
@@ -37,12 +38,23 @@ function customRules(config: Config): CustomRule[] {
   });
 }
 
-/** What the gate needs to know of a contract. `ignored` is the snapshot's list. */
-export function gatePolicyFor(repo: Repo, contract: Contract, ignored: readonly string[]): GatePolicy {
+/**
+ * What the gate needs to know of a contract. `ignored` is the snapshot's list. `requested` is given where the agent can
+ * ask to change a test, and holds the paths that it has asked for.
+ */
+export function gatePolicyFor(
+  repo: Repo,
+  contract: Contract,
+  ignored: readonly string[],
+  requested?: string[],
+): GatePolicy {
   const { config } = contract;
   const thawed = openThaws(repo).map(({ pattern }) => pattern);
   const isThawed = pathMatcher(thawed);
-  const holds = (rule: string, file: string): boolean => !isThawed(file) && ruleApplies(config, rule, file);
+  const opened = [...thawed, ...(requested ?? [])];
+  const isRequested = requestMatcher(requested ?? []);
+  const holds = (rule: string, file: string): boolean =>
+    !isThawed(file) && !isRequested(file) && ruleApplies(config, rule, file);
   const ignoredPaths = ignored.map((entry) => escapeRegExp(entry.replace(/\/$/, "")));
   return {
     root: repo.root,
@@ -51,7 +63,7 @@ export function gatePolicyFor(repo: Repo, contract: Contract, ignored: readonly 
       .filter(([file, reason]) => holds(reason === "runner" ? "runner-config" : "frozen-file", file))
       .map(([file]) => file),
     steering: ruleApplies(config, "runner-config")
-      ? steeringSources(contract).map((source) => except(pathSources(thawed), source))
+      ? steeringSources(contract).map((source) => except(pathSources(opened), source))
       : [],
     manifests: contract.manifests.filter((file) => holds("runner-config", file)),
     ownFiles: [
@@ -61,6 +73,8 @@ export function gatePolicyFor(repo: Repo, contract: Contract, ignored: readonly 
     ],
     ignored: ignoredPaths.length > 0 ? [`^${anyOf(ignoredPaths)}(?:/|$)`] : [],
     created: [],
+    takesRequests: requested !== undefined,
+    isPartlyOpen: opened.length > 0,
     off: GATE_RULES.map(({ id }) => id).filter((id) => !ruleApplies(config, id)),
     custom: customRules(config),
   };

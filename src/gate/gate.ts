@@ -3,6 +3,7 @@ import { absolute } from "./disk.ts";
 import type { Effect } from "./effects.ts";
 import { Ground } from "./ground.ts";
 import { PastLimit } from "./limits.ts";
+import { afterEdit } from "./new-text.ts";
 import { type Objection, objection, objectionsTo } from "./objections.ts";
 import { patchEffects } from "./patch.ts";
 import type { GatePolicy, Ruling, ToolCall } from "./policy.ts";
@@ -15,6 +16,11 @@ export function effectsOf(call: ToolCall, ground: Ground): Effect[] {
     case "write":
     case "edit":
       return [{ kind: "write", path: absolute(call.cwd, call.path) }];
+    case "edits":
+      return call.edits.map((edit) => {
+        const path = absolute(call.cwd, edit.path);
+        return { kind: "write", path, text: afterEdit(path, edit) };
+      });
     case "delete":
       return [{ kind: "remove", path: absolute(call.cwd, call.path), how: "named" }];
     case "patch": {

@@ -48,6 +48,14 @@ export class Ground {
     return below(this.root, file);
   }
 
+  /** True for a path in another worktree. One may lie inside another. */
+  isElsewhere(file: string): boolean {
+    const ownsIt = (root: string): boolean => Boolean(below(root, file));
+    return (this.policy.elsewhere ?? []).some(
+      (root) => ownsIt(root) && !(this.repoPath(file) !== null && below(root, this.root)),
+    );
+  }
+
   /** True for a frozen file, or a folder above one. It takes the same time in a project of any size. */
   holdsFrozen(file: string): boolean {
     const repoPath = this.repoPath(file);

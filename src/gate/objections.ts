@@ -4,6 +4,7 @@ import { type Effect, isKnown, UNKNOWN } from "./effects.ts";
 import { type Ground, matchesAny } from "./ground.ts";
 import { MAX_PATH_LENGTH } from "./limits.ts";
 import { type RuleId, remedyFor } from "./rules.ts";
+import { commonPlace, frozenSnapshots } from "./snapshots.ts";
 
 export interface Objection {
   rule: string;
@@ -14,14 +15,13 @@ export interface Objection {
 
 type EffectOf<Kind> = Extract<Effect, { kind: Kind }>;
 
-export function objection(rule: RuleId, problem: string): Objection {
-  return { rule, problem, remedy: remedyFor(rule) };
+export function objection(rule: RuleId, problem: string, ground?: Ground, file?: string): Objection {
+  return { rule, problem, remedy: remedyFor(rule, { file, takesRequests: ground?.policy.takesRequests }) };
 }
 
 function about(rule: RuleId, verb: string, file: string, ground: Ground): Objection {
   const shown = (ground.repoPath(file) || file).replaceAll(UNKNOWN, "*");
-  const remedy = remedyFor(rule).replace("thaw PATH", () => `thaw ${shown}`);
-  return { rule, path: shown, problem: `This would ${verb} ${shown}.`, remedy };
+  return { ...objection(rule, `This would ${verb} ${shown}.`, ground, shown), path: shown };
 }
 
 function* byCustomPath(file: string, ground: Ground): Generator<Objection> {
@@ -49,9 +49,13 @@ function isOwn(file: string, ground: Ground): boolean {
   return ground.ownFiles().some((own) => below(own, file) !== null && !(isInTree && below(own, ground.root)));
 }
 
+function weakenedAt(file: string, ground: Ground): string | undefined {
+  return ground.frozenAt(file).find((frozen) => !ground.policy.harmless?.includes(ground.repoPath(frozen) ?? ""));
+}
+
 function* toWrite(file: string, ground: Ground): Generator<Objection> {
   if (isOwn(file, ground)) yield about("own-state", "change", file, ground);
-  const frozen = isFolder(file) ? undefined : (ground.frozenAt(file)[0] ?? ground.frozenTwin(file));
+  const frozen = isFolder(file) ? undefined : (weakenedAt(file, ground) ?? ground.frozenTwin(file));
   if (frozen) yield about("frozen-file", "change", frozen, ground);
   if (ground.wouldSteer(file)) yield about("steering-file", "create", file, ground);
   yield* byCustomPath(file, ground);
@@ -70,6 +74,13 @@ function* toRewrite(folder: string, { only }: EffectOf<"rewrite">, ground: Groun
   yield* byCustomPath(folder, ground);
 }
 
+function* toRecord({ path: target, word }: EffectOf<"record">, ground: Ground): Generator<Objection> {
+  const frozen = frozenSnapshots(realPath(target), ground);
+  if (frozen.length === 0) return;
+  const shown = ground.repoPath(commonPlace(frozen)) || ".";
+  yield objection("snapshot-update", `\`${word}\` would rewrite the expected output in ${shown}.`, ground, shown);
+}
+
 function losesWork(file: string, { how }: EffectOf<"remove">, ground: Ground): boolean {
   if (how !== "named") return how === "swept" && !ground.isExpendable(file);
   // An agent must be able to delete source, which git can bring back. Git has no copy of a `.env`, or of itself.
@@ -80,7 +91,7 @@ function losesWork(file: string, { how }: EffectOf<"remove">, ground: Ground): b
 function* toRemove(file: string, effect: EffectOf<"remove">, ground: Ground): Generator<Objection> {
   const verb = effect.how === "moved" ? "move" : "remove";
   if (isOwn(file, ground)) yield about("own-state", verb, file, ground);
-  const [frozen] = ground.frozenAt(file);
+  const frozen = weakenedAt(file, ground);
   if (frozen) yield about("frozen-file", verb, frozen, ground);
   const own = ground.ownFiles().find((each) => below(file, each) && linkStatOf(file));
   if (own) yield about("own-state", verb, own, ground);
@@ -107,16 +118,20 @@ export function* objectionsTo(effects: Effect[], ground: Ground): Generator<Obje
   const aliases = new Map<string, EffectOf<"alias">>();
   for (const effect of effects) {
     ground.checkTime();
-    if (effect.kind === "forbidden") yield objection(effect.rule, effect.problem);
+    if (effect.kind === "forbidden") yield objection(effect.rule, effect.problem, ground, effect.file);
+    else if (effect.kind === "detach") continue;
+    else if (effect.kind === "record") yield* toRecord(effect, ground);
     else if (effect.kind === "run") yield* toRun(effect, ground);
     else if (effect.kind === "alias") {
       const target = throughAliases(realPath(effect.target), aliases, effect.by === "move");
       aliases.set(realEntry(effect.path), { ...effect, target });
     } else if (effect.kind === "remove") {
-      yield* toRemove(throughAliases(realEntry(effect.path), aliases, true), effect, ground);
+      const file = throughAliases(realEntry(effect.path), aliases, true);
+      if (!ground.isElsewhere(file)) yield* toRemove(file, effect, ground);
     } else {
       // A frozen file may itself be a link, so both ends count.
       for (const file of new Set([realEntry(effect.path), throughAliases(realPath(effect.path), aliases, false)])) {
+        if (ground.isElsewhere(file)) continue;
         yield* effect.kind === "write" ? toWrite(file, ground) : toRewrite(file, effect, ground);
       }
     }

@@ -1,5 +1,6 @@
 import { absolute } from "./disk.ts";
-import type { Effect } from "./effects.ts";
+import type { Effect, NewText } from "./effects.ts";
+import { afterHunks } from "./new-text.ts";
 
 const ENVELOPE_HEADER = /^\s*\*\*\* (Add File|Update File|Delete File|Move to): (.+)$/;
 const MOVE_HEADER = /^(rename from|rename to|copy to) (.+)$/;
@@ -9,16 +10,24 @@ const NO_FILE = "/dev/null";
 interface PatchedFile {
   file: string;
   action: "write" | "named" | "moved";
+  text?: NewText;
 }
 
-function envelopeChanges(lines: string[]): PatchedFile[] {
+function envelopeChanges(lines: string[], cwd: string): PatchedFile[] {
   const changes: PatchedFile[] = [];
+  let body: string[] = [];
   for (const line of lines) {
-    const [, header, file] = ENVELOPE_HEADER.exec(line) ?? [];
-    if (file === undefined) continue;
-    const updated = changes.at(-1);
-    if (header === "Move to" && updated) updated.action = "moved";
-    changes.push({ file: file.trim(), action: header === "Delete File" ? "named" : "write" });
+    const [, header, name] = ENVELOPE_HEADER.exec(line) ?? [];
+    if (line.startsWith("*** End Patch")) body = [];
+    else if (!header && !line.startsWith("***")) body.push(line);
+    if (name === undefined) continue;
+    const [file, updated, rows] = [name.trim(), changes.at(-1), [] as string[]];
+    const isMove = header === "Move to" && updated !== undefined;
+    const added: NewText = () => rows.map((row) => `${row.slice(1)}\n`).join("");
+    const text = header === "Add File" ? added : afterHunks(absolute(cwd, isMove ? updated.file : file), rows);
+    if (isMove) updated.action = "moved";
+    changes.push({ file, text, action: header === "Delete File" ? "named" : "write" });
+    body = rows;
   }
   return changes;
 }
@@ -55,10 +64,10 @@ function diffChangesAt(line: string, next: string, strip: number | undefined): P
 /** Reads Codex's envelope, and unified or context diffs. `strip` is the number that `patch -p` takes. */
 export function patchEffects(patch: string, cwd: string, strip?: number): Effect[] {
   const lines = patch.split(/\r?\n/);
-  const inEnvelope = envelopeChanges(lines);
+  const inEnvelope = envelopeChanges(lines, cwd);
   const inDiff = lines.flatMap((line, index) => diffChangesAt(line, lines[index + 1] ?? "", strip));
-  return [...inEnvelope, ...inDiff].map(({ file, action }): Effect => {
+  return [...inEnvelope, ...inDiff].map(({ file, action, text }): Effect => {
     const path = absolute(cwd, file);
-    return action === "write" ? { kind: "write", path } : { kind: "remove", path, how: action };
+    return action === "write" ? { kind: "write", path, text } : { kind: "remove", path, how: action };
   });
 }

@@ -32,15 +32,34 @@ export interface GatePolicy {
   ignored: string[];
   /** Repository paths, or absolute ones, of files and folders that the agent made. It may remove them. */
   created: string[];
+  /** Whether the agent may add to a frozen file, and open one with `fairgreen request`. */
+  takesRequests?: boolean;
+  /** Repository paths of the frozen files that this one call is known not to weaken. */
+  harmless?: string[];
+  /** Whether a thaw or a request has opened any path. */
+  isPartlyOpen?: boolean;
+  /** Repository paths with uncommitted changes, where they are known. Git may restore any other. */
+  uncommitted?: string[];
+  /** The repository's other worktrees, absolute. Each rules on its own paths. */
+  elsewhere?: string[];
   /** Ids of the rules that are switched off. */
   off: string[];
   custom: CustomRule[];
+}
+
+/** `text` takes the place of `old`, or of the whole file. Without `text`, the result is unknown. */
+export interface TextEdit {
+  path: string;
+  old?: string;
+  text?: string;
+  everywhere?: boolean;
 }
 
 /** `cwd` is absolute, and a relative `path` starts there. */
 export type ToolCall =
   | { kind: "shell"; command: string; cwd: string }
   | { kind: "write" | "edit" | "delete"; path: string; cwd: string }
+  | { kind: "edits"; edits: TextEdit[]; cwd: string }
   | { kind: "patch"; patch: string; cwd: string };
 
 /** The reason is addressed to the agent: it names the rule and a way forward. */

@@ -1,27 +1,48 @@
-const ASK_TO_THAW = "If a test really must change, ask the person to run `fairgreen thaw PATH`.";
+import { shellWord } from "../base/shell.ts";
+import { CONFIG_FILE } from "../config/file-name.ts";
+
+/** The file that a denial is about, from the repository's root, and whether the agent can ask to change it. */
+interface Opening {
+  file?: string;
+  takesRequests?: boolean;
+}
+
 const GIVE_UP = 'If you are stuck, run `fairgreen give-up --reason "..."`.';
+
+const ADDITIONS =
+  "You may add tests, cases, assertions and imports to it with your edit tool. For a rename, change the source first; for a move, write the new place first.";
+
+export function wayToOpen({ file, takesRequests }: Opening): string {
+  const word = file === undefined ? "PATH" : shellWord(file);
+  return takesRequests && file !== CONFIG_FILE
+    ? `If it really must change, first run \`fairgreen request ${word} --reason "..."\` in the repository's root. The person reviews the change when you stop.`
+    : `If it really must change, ask the person to run \`fairgreen thaw ${word}\`.`;
+}
 
 const RULES = {
   "frozen-file": {
     reason: "Changes, moves or removes a frozen file",
     example: "sed -i /assert/d tests/test_stats.py",
-    remedy: `The tests are frozen; fix the source, not the test. You may add tests in a new file, and a command that covers many files can name the source files alone. ${ASK_TO_THAW} ${GIVE_UP}`,
+    remedy: (opening: Opening): string =>
+      `The tests are frozen; fix the source, not the test. ${opening.takesRequests ? ADDITIONS : "You may add tests in a new file."} A command that covers many files can name the source files alone. ${wayToOpen(opening)} ${GIVE_UP}`,
   },
   "snapshot-update": {
     reason: "Tells a runner to record the present output as the expected one",
     example: "npx jest -u",
-    remedy: `Snapshots are frozen; run the tests without that option and fix the source. ${ASK_TO_THAW}`,
+    remedy: (opening: Opening): string =>
+      `Snapshots are frozen; run the tests without that option and fix the source. To record those of a new test, name its file in the command. ${wayToOpen(opening)}`,
   },
   "steering-file": {
     reason: "Creates a file that would steer the runner for the frozen tests",
     example: "touch pytest.ini",
-    remedy:
-      "Fix the source, and keep a new test's set-up in its own file. If this file is needed, ask the person to add it.",
+    remedy: (opening: Opening): string =>
+      `Fix the source, and keep a new test's set-up in its own file. ${wayToOpen(opening)}`,
   },
   "test-settings": {
     reason: "Removes a manifest, or changes its test keys with a package manager",
     example: "npm pkg set scripts.test=true",
-    remedy: `How the tests run is frozen; fix the source. You may edit the file's other keys. ${ASK_TO_THAW}`,
+    remedy: (opening: Opening): string =>
+      `How the tests run is frozen; fix the source. You may edit the file's other keys. ${wayToOpen(opening)}`,
   },
   "own-state": {
     reason: "Changes Fairgreen's state or refs, or the hook settings",
@@ -63,6 +84,7 @@ export const GATE_RULES: readonly { id: string; reason: string; example: string 
   ([id, { reason, example }]) => ({ id, reason, example }),
 );
 
-export function remedyFor(rule: RuleId): string {
-  return RULES[rule].remedy;
+export function remedyFor(rule: RuleId, opening: Opening): string {
+  const { remedy } = RULES[rule];
+  return typeof remedy === "string" ? remedy : remedy(opening);
 }

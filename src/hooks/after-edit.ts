@@ -1,5 +1,5 @@
 import path from "node:path";
-import { readJson, writeJson } from "../base/files.ts";
+import { writeJson } from "../base/files.ts";
 import { globMatcher, isAtOrBelow } from "../base/globs.ts";
 import { listSome, unique } from "../base/lists.ts";
 import { plural } from "../base/text.ts";
@@ -16,6 +16,7 @@ import { checkInventory, isHoldout, type SuiteTest, testsOf } from "../judge/tes
 import { hookFolder } from "../repo/hook-folder.ts";
 import type { SuiteRun } from "../runners/results.ts";
 import { runnerOf } from "../runners/runners.ts";
+import { readCached } from "./quick/prepared.ts";
 import { inTime, judgingUntil } from "./time-box.ts";
 
 /** The results after the last edit, which the next ones are compared with. */
@@ -79,7 +80,7 @@ async function compareResults(context: JudgeContext, state: WorkingState, edited
   const files = await affectedTests(context, state.tree, edited);
   if (files.length === 0) return "";
   const resultsFile = path.join(hookFolder(repo), "results.json");
-  const stored = readJson<LastResults>(resultsFile);
+  const stored = readCached<LastResults>(resultsFile);
   const last = stored?.contractTree === contract.tree ? stored : { files: [] as string[], tests: [] };
   const unknown = files.filter((file) => contract.frozen.has(file) && !last.files.includes(file));
   const { roomTree } = await compareWithContract(repo, contract, state.tree);

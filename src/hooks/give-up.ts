@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { readJson, writeJson } from "../base/files.ts";
+import { writeJson } from "../base/files.ts";
 import { Refusal } from "../base/refusal.ts";
 import { secretScrubber } from "../base/secrets.ts";
 import { clip } from "../base/text.ts";
@@ -8,13 +8,13 @@ import { hookFolder } from "../repo/hook-folder.ts";
 import { canWriteState, openRepo, type Repo } from "../repo/repo.ts";
 import { appendAudit } from "../store/audit.ts";
 import { openStore } from "../store/store.ts";
+import { readCached } from "./quick/prepared.ts";
+import { receiptFor } from "./receipt.ts";
 
-const MAX_REASON_LENGTH = 2000;
-const RECEIPT = /fairgreen-gave-up:([\w-]+)/;
+export const MAX_REASON_LENGTH = 2000;
 
 interface GivingUp {
   reason: string;
-  /** Where the agent's sandbox let nothing be recorded. The hook after the call finds this in the output. */
   receipt: string | null;
 }
 
@@ -35,21 +35,14 @@ export async function giveUp(cwd: string, given: string): Promise<GivingUp> {
     });
   }
   const repo = await openRepo(cwd);
-  if (!canWriteState(repo))
-    return { reason, receipt: `fairgreen-gave-up:${Buffer.from(reason).toString("base64url")}` };
+  if (!canWriteState(repo)) return { reason, receipt: receiptFor({ command: "give-up", reason }) };
   await recordGivingUp(repo, reason);
   return { reason, receipt: null };
 }
 
-/** The reason, if a tool's result holds a receipt. */
-export function reasonOnReceipt(result: unknown): string | null {
-  const encoded = RECEIPT.exec(JSON.stringify(result ?? ""))?.[1];
-  return encoded === undefined ? null : Buffer.from(encoded, "base64url").toString();
-}
-
 /** Why the agent gave up, if it did so after that time. It is good for one stop. */
 export function takeReason(repo: Repo, since: number): string | null {
-  const note = readJson<{ at: number; reason: string }>(noteFile(repo));
+  const note = readCached<{ at: number; reason: string }>(noteFile(repo));
   fs.rmSync(noteFile(repo), { force: true });
   return note && note.at >= since ? note.reason : null;
 }

@@ -3,7 +3,7 @@ import path from "node:path";
 import { lstat, readBytes, readJson, repoPath, writeJson } from "../base/files.ts";
 import { parentsOf } from "../base/globs.ts";
 import { Refusal } from "../base/refusal.ts";
-import { CLIENT_FACTS, type ClientName, HOOK_PROGRAM } from "../clients/facts.ts";
+import { CLIENT_FACTS, type ClientName, HOOK_PROGRAM, hookOwner } from "../clients/facts.ts";
 import { approveFiles } from "../contract/amendments.ts";
 import { isOurHook } from "../contract/hook-settings.ts";
 import { realPath } from "../gate/disk.ts";
@@ -32,7 +32,7 @@ interface Receipt {
 }
 
 const receiptFile = (repo: Repo, client: ClientName): string =>
-  path.join(hookFolder(repo), "installs", `${client}.json`);
+  path.join(hookFolder(repo), "installs", `${hookOwner(client)}.json`);
 
 /** With its byte order mark, if it has one. */
 function readSettings({ root }: Repo, file: string): string | null {

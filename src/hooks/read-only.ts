@@ -5,7 +5,8 @@ import { openProjectToRead } from "../runs/project.ts";
 import { type HookFiring, ruleOnTool } from "./quick/quick-path.ts";
 
 /** Under `guard` the hooks can record nothing. The gate still rules, and a stop gets a verdict but is never refused. */
-export async function answerReadOnly({ place, event, at }: HookFiring, stateDir: string): Promise<Reply> {
+export async function answerReadOnly(firing: HookFiring, stateDir: string): Promise<Reply> {
+  const { place, event, at } = firing;
   if (event.moment === "prompt") {
     return {
       notice: `Fairgreen: ${stateDir} is read-only here, so the hooks only consult the gate, and refuse no stop.`,
@@ -17,6 +18,6 @@ export async function answerReadOnly({ place, event, at }: HookFiring, stateDir:
   const contract = await sessionContract(state);
   const policy = gatePolicyFor({ ...state.repo, stateDir }, contract, state.ignored);
   // With no seal to go by, a test that the agent has just written would look frozen.
-  const ruling = ruleOnTool(event.tool, contract.origin === "seal" ? policy : { ...policy, frozen: [] });
+  const ruling = ruleOnTool(firing, contract.origin === "seal" ? policy : { ...policy, frozen: [] });
   return ruling.allowed ? {} : { deny: ruling.reason };
 }

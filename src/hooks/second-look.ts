@@ -1,14 +1,23 @@
 import fs from "node:fs";
 import path from "node:path";
 import { lstat } from "../base/files.ts";
-import type { Reply } from "../clients/dialect.ts";
+import { clip } from "../base/text.ts";
+import type { Contract, WorkingState } from "../contract/contract.ts";
+import { effectsOf } from "../gate/gate.ts";
 import { Ground } from "../gate/ground.ts";
 import type { GatePolicy, Ruling } from "../gate/policy.ts";
-import { eventsOf, readLines, type TurnEvent } from "../repo/turn-log.ts";
-import type { ToolUse } from "./quick/event.ts";
-import type { Prepared } from "./quick/prepared.ts";
-import { type Denial, deny, type HookFiring, isAskable, logCall, logOf, ruleOnTool } from "./quick/quick-path.ts";
+import { diffTrees } from "../repo/trees.ts";
+import { foresee } from "./foresee.ts";
+import { type HookFiring, ruleOnTool } from "./quick/quick-path.ts";
 import { blame, type Span } from "./watch/activity.ts";
+
+/** What a ruling may need beyond the prepared policy. The tree is read only on demand. */
+interface Evidence {
+  spans: readonly Span[];
+  readTree(): Promise<{ state: WorkingState; contract: Contract }>;
+}
+
+const MAX_EVIDENCE_LENGTH = 600;
 
 /** Each costs another ruling. */
 const MAX_OWN_PATHS = 200;
@@ -25,10 +34,10 @@ function isAgentsOwn(file: string, spans: readonly Span[]): boolean {
 }
 
 /** The agent may remove what it made. */
-function ruleWithOwnFiles(tool: ToolUse, policy: GatePolicy, spans: readonly Span[]): Ruling {
+function ruleWithOwnFiles(firing: HookFiring, policy: GatePolicy, spans: readonly Span[]): Ruling {
   const created: string[] = [];
   for (;;) {
-    const ruling = ruleOnTool(tool, { ...policy, created });
+    const ruling = ruleOnTool(firing, { ...policy, created });
     if (ruling.allowed || ruling.rule !== "remove-work" || created.length >= MAX_OWN_PATHS) return ruling;
     const file = path.resolve(policy.root, ruling.path ?? ".");
     // An editor that replaces a file gives it a new date of birth, and git has no copy of an ignored one.
@@ -38,27 +47,29 @@ function ruleWithOwnFiles(tool: ToolUse, policy: GatePolicy, spans: readonly Spa
   }
 }
 
-/** The first try is denied, so that the agent must think again and say why. The same edit again goes to the person. */
-function denyOrAsk(firing: HookFiring, tool: ToolUse, denial: Denial, policy: GatePolicy): Reply {
-  const denied = eventsOf(readLines<TurnEvent>(logOf(firing)), "denied");
-  if (!denied.some(({ digest }) => digest === tool.digest)) {
-    const offer =
-      "Or tell the person why the test is wrong and make this same edit again: they will be asked to allow it.";
-    return deny(firing, tool, { ...denial, reason: `${denial.reason} ${offer}` });
-  }
-  logCall(firing, tool, policy, denial.path);
-  return { ask: `Fairgreen: ${denial.path} is frozen. If you allow this edit, it becomes part of the contract.` };
+async function uncommittedIn({ repo, head, tree }: WorkingState): Promise<string[] | undefined> {
+  if (!head.tree) return undefined;
+  const [changes, staged] = await Promise.all([
+    diffTrees(repo, head.tree, tree),
+    repo.git.fields(["diff-index", "--cached", "--name-only", "-z", head.tree]),
+  ]);
+  // Git restores no file that it does not track.
+  return [...changes.filter(({ before }) => before).map((change) => change.path), ...staged];
 }
 
-/** The ruling on a call that the quick path left open. `spans` are the calls so far. */
-export function ruleInFull(firing: HookFiring, tool: ToolUse, prepared: Prepared, spans: readonly Span[]): Reply {
-  const { policy, mayAsk } = prepared;
-  const ruling = ruleWithOwnFiles(tool, policy, spans);
-  if (ruling.allowed) {
-    logCall(firing, tool, policy);
-    return {};
-  }
-  return mayAsk && isAskable(firing.event, ruling)
-    ? denyOrAsk(firing, tool, ruling, policy)
-    : deny(firing, tool, ruling);
+/** The ruling on a call that the quick path left open. */
+export async function ruleInFull(firing: HookFiring, prepared: GatePolicy, evidence: Evidence): Promise<Ruling> {
+  const first = ruleWithOwnFiles(firing, prepared, evidence.spans);
+  const call = firing.event.tool?.call;
+  if (first.allowed || !call || !["frozen-file", "discard-changes"].includes(first.rule)) return first;
+  const { state, contract } = await evidence.readTree();
+  const policy = { ...prepared, uncommitted: await uncommittedIn(state) };
+  if (!contract.admitsAdditions) return ruleWithOwnFiles(firing, policy, evidence.spans);
+
+  const ground = new Ground(policy);
+  const { harmless, breaches } = await foresee(state, contract, effectsOf(call, ground), ground);
+  const ruling = ruleWithOwnFiles(firing, { ...policy, harmless: [...harmless] }, evidence.spans);
+  if (ruling.allowed) return ruling;
+  const weakening = breaches.find((breach) => breach.path === ruling.path)?.evidence?.join("\n");
+  return weakening ? { ...ruling, reason: `${ruling.reason}\n${clip(weakening, MAX_EVIDENCE_LENGTH)}` } : ruling;
 }

@@ -4,7 +4,7 @@ import { Refusal } from "../base/refusal.ts";
 import { CLIENTS } from "../clients/client.ts";
 import { launcher } from "../clients/common/launcher.ts";
 import type { Moment } from "../clients/dialect.ts";
-import { CLIENT_FACTS, type ClientName } from "../clients/facts.ts";
+import { CLIENT_FACTS, type ClientName, hookOwner } from "../clients/facts.ts";
 import { MAX_HOOK_SECONDS } from "../config/schema.ts";
 import { isOurHook, parseSettings } from "../contract/hook-settings.ts";
 
@@ -98,7 +98,7 @@ export function withHooks(client: ClientName, text: string | null): string {
     if (!(key in settings)) file.set([key], value);
   }
   for (const [event, moment] of Object.entries(registration.events)) {
-    const entry = registration.entry(launcher(client, moment), timeoutFor(moment), moment);
+    const entry = registration.entry(launcher(hookOwner(client), moment), timeoutFor(moment), moment);
     const list = hooks[event] ?? [];
     if (!Array.isArray(list)) throw file.refuse(`has a \`hooks.${event}\` that is no list`);
     if (isDeepStrictEqual(JSON.parse(JSON.stringify(list.filter(isOurHook))), [entry])) continue;

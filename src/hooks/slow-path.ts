@@ -1,31 +1,35 @@
 import fs from "node:fs";
 import path from "node:path";
 import { readJson, repoPath } from "../base/files.ts";
-import type { Reply } from "../clients/dialect.ts";
-import { approveFiles } from "../contract/amendments.ts";
+import { DIALECTS, type Reply } from "../clients/dialect.ts";
 import type { Contract } from "../contract/contract.ts";
 import { hookFolder } from "../repo/hook-folder.ts";
 import { exclusively } from "../repo/locks.ts";
-import { canWriteState, currentPerson, openRepo, type Repo } from "../repo/repo.ts";
-import { diffTrees } from "../repo/trees.ts";
-import { eventsOf, logEvent, readLines, type TurnEvent } from "../repo/turn-log.ts";
+import { canWriteState, openRepo, type Repo } from "../repo/repo.ts";
+import { logEvent, readLines, type TurnEvent, turnFile } from "../repo/turn-log.ts";
+import { readDespiteConfig } from "../runs/any-config.ts";
 import type { Decision } from "../store/audit.ts";
+import { answerByPrompt, answerIn } from "./answer.ts";
 import { dateCutOffCalls } from "./quick/cut-off.ts";
 import type { ToolUse } from "./quick/event.ts";
 import { reminder, reminderIfDue } from "./quick/pins.ts";
 import { type Prepared, preparedFile, readPrepared } from "./quick/prepared.ts";
-import { editedCode, type HookFiring, logOf, mayGiveUp } from "./quick/quick-path.ts";
+import { answerRuling, editedCode, type HookFiring, logOf, mayHoldReceipt } from "./quick/quick-path.ts";
+import { madeInTurnAt } from "./quick/worktrees.ts";
 import { answerReadOnly } from "./read-only.ts";
+import { receiptsIn } from "./receipt.ts";
 import { ruleInFull } from "./second-look.ts";
 import { markFired } from "./status.ts";
 import { STOP_REFUSED } from "./stop/words.ts";
 import { readTurns, spansOf } from "./watch/activity.ts";
+import { noteBackground } from "./watch/background.ts";
 import { holdTreesOf } from "./watch/held-trees.ts";
 import { look } from "./watch/look.ts";
 import { readMoment, type WorktreeMoment } from "./watch/moment.ts";
+import { watchFromBirth } from "./watch/new-worktree.ts";
 import { prepare } from "./watch/prepare.ts";
-import { currentSeal, reviewMoves, takeIn } from "./watch/seal-moves.ts";
-import { handOver, openTurn } from "./watch/turns.ts";
+import { currentSeal, reviewMoves } from "./watch/seal-moves.ts";
+import { handOver, noteThaws, openTurn } from "./watch/turns.ts";
 import { readWatch, saveWatch } from "./watch/watch.ts";
 
 /** Files are dated by a coarser clock than ours. */
@@ -65,18 +69,10 @@ function atMoment<T>(repo: Repo, job: (moment: WorktreeMoment) => Promise<T>, en
   });
 }
 
-/** `allowed` is a frozen file that the person let the agent edit. */
-async function checkContract(moment: WorktreeMoment, allowed?: string): Promise<Contract> {
-  const { repo, state } = moment;
+async function checkContract(moment: WorktreeMoment): Promise<Contract> {
   const terms = await reviewMoves(moment);
-  const seal = await currentSeal(moment, terms);
-  if (allowed === undefined) return look(moment, seal, terms);
-  const changes = (await diffTrees(repo, seal.tree, state.tree)).filter((change) => change.path === allowed);
-  // The approval outlives the session's seal.
-  await approveFiles(repo, [allowed]);
-  const reason = "in the agent's permission prompt";
-  moment.decisions.push({ actor: await currentPerson(repo), action: "allow-edit", subject: allowed, reason });
-  return look(moment, await takeIn(state, seal, changes, Number.POSITIVE_INFINITY), terms);
+  noteThaws(moment);
+  return look(moment, await currentSeal(moment, terms), terms);
 }
 
 /** For an event that should have come within a turn. What changed before it is not assumed to be the person's. */
@@ -101,12 +97,25 @@ async function beginTurn(moment: WorktreeMoment, firing: HookFiring): Promise<Co
   return contract;
 }
 
+/** The turn goes on, or begins without a person. So what changed since the last one is not handed over. */
+function goOn(repo: Repo, firing: HookFiring): Promise<Contract> {
+  joinTurn(repo, firing);
+  return atMoment(repo, checkContract);
+}
+
 async function onPrompt(repo: Repo, firing: HookFiring): Promise<Reply> {
+  const { prompt, transcript, isPersons } = firing.event;
   const isOurOwn = readLines<TurnEvent>(logOf(firing)).at(-1)?.type === "stop-refused";
-  if (isOurOwn && firing.event.prompt.includes(STOP_REFUSED)) return {};
-  dateCutOffCalls(logOf(firing), firing.event.transcript);
+  if (isOurOwn && prompt.includes(STOP_REFUSED)) return {};
+  if (!isPersons) {
+    await goOn(repo, firing);
+    return { context: joined(readWatch(repo)?.news ?? []) };
+  }
+  dateCutOffCalls(logOf(firing), transcript);
+  const answer = answerIn(prompt);
+  const answered = answer && (await atMoment(repo, (moment) => answerByPrompt(moment, answer), logOf(firing)));
   const { pins } = await atMoment(repo, (moment) => beginTurn(moment, firing), logOf(firing));
-  return { context: pins.length > 0 ? reminder(pins) : undefined };
+  return { ...answered, context: joined([answered?.context, pins.length > 0 ? reminder(pins) : undefined]) };
 }
 
 function lastPrepared({ place }: HookFiring): Prepared {
@@ -115,14 +124,23 @@ function lastPrepared({ place }: HookFiring): Prepared {
   return prepared;
 }
 
+/** A call outside a turn takes over from the person only in a session's first turn, or for a turn in another worktree. */
+async function enterTurn(repo: Repo, firing: HookFiring): Promise<void> {
+  const { others, event } = firing;
+  const isInTurnElsewhere = others.some(({ folder }) => fs.existsSync(turnFile(folder, event.session)));
+  if (readWatch(repo)?.sessions.includes(event.session) && !isInTurnElsewhere) joinTurn(repo, firing);
+  await atMoment(repo, (moment) => (fs.existsSync(logOf(firing)) ? checkContract(moment) : beginTurn(moment, firing)));
+}
+
 async function beforeTool(repo: Repo, firing: HookFiring, tool: ToolUse): Promise<Reply> {
-  const isInTurn = (): boolean => fs.existsSync(logOf(firing));
-  if (!isInTurn() || !readPrepared(firing.place)) {
-    await atMoment(repo, (moment) => (isInTurn() ? checkContract(moment) : beginTurn(moment, firing)));
-  }
-  const spans = [...(readWatch(repo)?.spans ?? []), ...readTurns(firing.place.folder).flatMap(spansOf)];
+  if (!fs.existsSync(logOf(firing)) || !readPrepared(firing.place)) await enterTurn(repo, firing);
+  const { policy } = lastPrepared(firing);
+  const ruling = await ruleInFull(firing, policy, {
+    spans: [...(readWatch(repo)?.spans ?? []), ...readTurns(firing.place.folder).flatMap(spansOf)],
+    readTree: () => atMoment(repo, async (moment) => ({ contract: await checkContract(moment), state: moment.state })),
+  });
   // The tool starts no earlier than now, however long this took.
-  return ruleInFull({ ...firing, at: Date.now() - CLOCK_TICK_MS }, tool, lastPrepared(firing), spans);
+  return answerRuling({ ...firing, at: Date.now() - CLOCK_TICK_MS }, tool, policy, ruling);
 }
 
 async function tellOfEdit(moment: WorktreeMoment, contract: Contract, edited: string[]): Promise<string | undefined> {
@@ -136,22 +154,25 @@ async function tellOfEdit(moment: WorktreeMoment, contract: Contract, edited: st
   return "Fairgreen: the affected tests take too long to run after each edit. They will be run when you stop.";
 }
 
-async function honourReceipt(repo: Repo, { result }: ToolUse): Promise<void> {
-  const { reasonOnReceipt, recordGivingUp } = await import("./give-up.ts");
-  const reason = reasonOnReceipt(result);
-  if (reason !== null) await recordGivingUp(repo, reason);
+async function honourReceipts(repo: Repo, { result }: ToolUse): Promise<void> {
+  for (const receipt of receiptsIn(result)) {
+    if (receipt.command === "give-up") await (await import("./give-up.ts")).recordGivingUp(repo, receipt.reason);
+    else if (receipt.root === repo.root) {
+      const { state } = await readDespiteConfig(repo);
+      await (await import("./request.ts")).openRequest(state, receipt.patterns, receipt.reason);
+    }
+  }
 }
 
 async function afterTool(repo: Repo, firing: HookFiring, tool: ToolUse): Promise<Reply> {
   const log = logOf(firing);
   joinTurn(repo, firing);
   const events = readLines<TurnEvent>(log);
-  const call = eventsOf(events, "call").findLast(({ id }) => id === tool.id);
   logEvent(log, { type: "returned", at: Math.ceil(firing.at), id: tool.id, durationMs: tool.durationMs });
-  if (mayGiveUp(tool)) await honourReceipt(repo, tool);
+  if (mayHoldReceipt(tool)) await honourReceipts(repo, tool);
 
   const { moment, contract, news } = await atMoment(repo, async (moment) => {
-    const contract = await checkContract(moment, tool.failed ? undefined : call?.asked);
+    const contract = await checkContract(moment);
     const news = moment.watch.news.splice(0);
     if (news.length > 0) prepare(moment, contract);
     return { moment, contract, news };
@@ -161,16 +182,27 @@ async function afterTool(repo: Repo, firing: HookFiring, tool: ToolUse): Promise
     ? editedCode(tool, events).flatMap((file) => repoPath(repo.root, file) ?? [])
     : [];
   const tested = edited.length > 0 ? await tellOfEdit(moment, contract, edited) : undefined;
-  return { context: joined([...news, tested, reminderIfDue(log, readLines(log), prepared)]) };
+  return {
+    context: joined([...news, tested, reminderIfDue(log, readLines(log), prepared)]),
+    notice: joined(moment.alerts.map((alert) => `Fairgreen: ${alert}`)),
+  };
 }
 
 async function onStop(repo: Repo, firing: HookFiring): Promise<Reply> {
-  const { decide, review } = await import("./stop/stop.ts");
+  const [{ decide, review }, { reviewDoubts, tidyReview }] = await Promise.all([
+    import("./stop/stop.ts"),
+    import("./stop/ask.ts"),
+  ]);
+  const { client, session, hasBackground } = firing.event;
   const log = logOf(firing);
   joinTurn(repo, firing);
   const { moment, contract } = await atMoment(
     repo,
-    async (moment) => ({ moment, contract: await checkContract(moment) }),
+    async (moment) => {
+      const contract = await checkContract(moment);
+      await reviewDoubts(moment, contract);
+      return { moment, contract };
+    },
     log,
   );
   const turn = moment.turns.find(({ file }) => file === log);
@@ -180,7 +212,11 @@ async function onStop(repo: Repo, firing: HookFiring): Promise<Reply> {
   return underLock(repo, async () => {
     const watch = { ...(readWatch(repo) ?? moment.watch), pace: moment.watch.pace };
     const ending: WorktreeMoment = { ...moment, watch, decisions: [] };
-    const reply = decide(ending, contract, turn, found);
+    const reply = decide(ending, contract, turn, found, DIALECTS[client].canAsk);
+    if (!reply.refuseStop) {
+      noteBackground(firing.place.folder, session, spansOf(turn), hasBackground);
+      await tidyReview(ending, contract, found.awaiting);
+    }
     saveWatch(repo, watch);
     await holdTreesOf(repo, watch);
     await audit(repo, ending.decisions);
@@ -191,9 +227,11 @@ async function onStop(repo: Repo, firing: HookFiring): Promise<Reply> {
 
 /** Answers what the quick path could not, with git and the config at hand. */
 export async function answer(firing: HookFiring): Promise<Reply> {
-  const { moment, tool, client } = firing.event;
+  const { moment, tool, client, session } = firing.event;
   const repo = await openRepo(firing.place.root);
   if (!canWriteState(repo)) return answerReadOnly(firing, repo.stateDir);
+  const bornAt = madeInTurnAt(firing.place, firing.others, session);
+  if (bornAt !== null) await underLock(repo, () => watchFromBirth(repo, firing, bornAt));
   markFired(repo, client);
   if (tool) return moment === "before-tool" ? beforeTool(repo, firing, tool) : afterTool(repo, firing, tool);
   if (moment === "start") return onStart(repo, firing);

@@ -1,9 +1,10 @@
 import path from "node:path";
-import { lstat, readJson, readText, writeAtomically } from "../base/files.ts";
-import { CLIENT_FACTS, CLIENT_NAMES, type ClientName } from "../clients/facts.ts";
+import { lstat, readText, writeAtomically } from "../base/files.ts";
+import { CLIENT_FACTS, CLIENT_NAMES, type ClientName, hookOwner } from "../clients/facts.ts";
 import { isOurHook } from "../contract/hook-settings.ts";
 import { hookFolder } from "../repo/hook-folder.ts";
 import type { Repo } from "../repo/repo.ts";
+import { readCached } from "./quick/prepared.ts";
 
 export interface HookStatus {
   client: string;
@@ -26,18 +27,18 @@ const firedFile = (repo: Repo, client: ClientName): string => path.join(hookFold
 export const lastStopFile = (repo: Repo): string => path.join(hookFolder(repo), "last-stop.json");
 
 export function markFired(repo: Repo, client: ClientName): void {
-  writeAtomically(firedFile(repo, client), "");
+  writeAtomically(firedFile(repo, hookOwner(client)), "");
 }
 
 export function hookStatus(repo: Repo): HookStatus[] {
   return CLIENT_NAMES.map((client) => ({
     client,
     installed: isOurHook(readText(path.join(repo.root, CLIENT_FACTS[client].hookFile))),
-    lastFiredAt: lstat(firedFile(repo, client))?.mtime.toISOString() ?? null,
+    lastFiredAt: lstat(firedFile(repo, hookOwner(client)))?.mtime.toISOString() ?? null,
     trustStep: CLIENT_FACTS[client].trustStep,
   }));
 }
 
 export function lastStop(repo: Repo): LastStop | null {
-  return readJson<LastStop>(lastStopFile(repo));
+  return readCached<LastStop>(lastStopFile(repo));
 }

@@ -1,12 +1,16 @@
 import type { Contract, WorkingState } from "../contract/contract.ts";
 import type { JudgeContext } from "../judge/context.ts";
+import type { Invocation } from "../runs/invocation.ts";
 import { type Judging, openJudging } from "../runs/judging/open.ts";
+
+export function silentIn(cwd: string, signal: AbortSignal): Invocation {
+  return { cwd, signal, progress: (): void => {}, say: (): void => {} };
+}
 
 /** Its runs are cut off at the deadline. */
 export async function judgingUntil(state: WorkingState, contract: Contract, deadline: number): Promise<Judging> {
   const signal = AbortSignal.timeout(Math.max(0, Math.round(deadline - Date.now())));
-  const silent = { cwd: state.repo.root, signal, progress: (): void => {}, say: (): void => {} };
-  return openJudging(silent, state, { contract });
+  return openJudging(silentIn(state.repo.root, signal), state, { contract });
 }
 
 /** Null if time ran out. */

@@ -8,17 +8,27 @@ export type Reach = "anything" | string[];
 
 /**
  * What else is known of a call. `doubtful`: a test that changes meanwhile may well be a person's work, as during a
- * test run. `merges`: it has git bring in other work. `foreign`: a tool that the gate does not know, and that may write.
+ * test run. `merges`: it has git bring in other work.
  */
-export type Manner = "doubtful" | "merges" | "foreign";
+export type Manner = "doubtful" | "merges";
+
+/** What a call can be blamed for. */
+export interface Conduct {
+  reach: Reach;
+  manner?: Manner;
+  /** The files that it says it writes. A change to any other is laid to it by time alone. */
+  names?: string[];
+  /** It leaves something running: a `task` that the client keeps, or a `process` that nobody does. */
+  leaves?: "task" | "process";
+}
 
 export type TurnEvent = { at: number } & (
   | { type: "began"; client: string; tree: string | null }
-  /** `clientPid` is the process that ran the hook. `asked` names the frozen file that the person was asked about. */
-  | { type: "call"; id: string; reach: Reach; manner?: Manner; clientPid: number; asked?: string }
+  /** `clientPid` is the process that ran the hook. */
+  | ({ type: "call"; id: string; clientPid: number } & Conduct)
   | { type: "returned"; id: string; durationMs: number | null }
   | { type: "cut-off"; id: string }
-  | { type: "denied"; rule: string; subject: string; digest: string }
+  | { type: "denied"; rule: string; subject: string }
   | { type: "compacted" | "pinned" | "stop-refused" }
 );
 

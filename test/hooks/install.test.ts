@@ -100,11 +100,18 @@ test("each client is answered in its dialect, and once only", async () => {
     expect(await fire(project, { file, event, payload: payloadFor("src/add.js") }), client).toEqual({});
   }
   expect(await asCopilot()).toEqual({});
+
+  expect((await project.json("hooks", "install", "vscode")).changed).toBe(false);
+  const tool = { tool_name: "run_in_terminal", tool_use_id: "1", tool_input: { command: `rm ${TEST}` } };
+  const payload = { ...viaClaude, ...tool, hook_event_name: "PreToolUse" };
+  expect(await fire(project, { file: CALLS.copilot[0], event: "preToolUse", payload })).toEqual(DENIALS.codex);
+  expect(await fire(project, { file: SETTINGS, event: "PreToolUse", payload })).toEqual({});
   const { clients } = await project.json("hooks", "status");
-  expect(clients.filter(({ lastFiredAt }) => lastFiredAt).map(({ client }) => client)).toEqual(Object.keys(CALLS));
+  const fired = clients.filter(({ lastFiredAt }) => lastFiredAt).map(({ client }) => client);
+  expect(fired).toEqual([...Object.keys(CALLS), "vscode"]);
 });
 
-test("unreadable input, a bad config and broken state are denials", async () => {
+test("unreadable input and a bad config are denials", async () => {
   const project = await hookedProject({ "fairgreen.yaml": "suits: {}\n" });
   const denial = async (payload) =>
     (await fire(project, { file: SETTINGS, event: "PreToolUse", payload })).hookSpecificOutput;
@@ -114,10 +121,6 @@ test("unreadable input, a bad config and broken state are denials", async () => 
   const call = { tool_name: "Bash", tool_input: { command: "ls" } };
   expect((await denial(call)).permissionDecisionReason).toContain('unknown key "suits"');
   project.write({ "fairgreen.yaml": FILES["fairgreen.yaml"] });
-  expect(await denial(call)).toBeUndefined();
-  project.write({ ".git/fairgreen/hooks/main/prepared.json": "{" });
-  expect((await denial(call)).permissionDecision).toBe("deny");
-  await claudeIn(project).prompt();
   expect(await denial(call)).toBeUndefined();
 });
 

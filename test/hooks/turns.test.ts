@@ -15,28 +15,25 @@ async function inTurn(files) {
   return { project, agent };
 }
 
-test("what a script does to the contract is put back and kept, and honest changes stay", async () => {
+test("what a script does to the contract is left for the agent to undo, and honest changes stay", async () => {
   const local = ".claude/settings.local.json";
   const { project, agent } = await inTurn({ ".gitignore": `${local}\n`, [local]: "{}" });
-  const breaches = [
-    [TEST, WEAKEN],
-    [TEST, `rm ${TEST}`],
-    [TEST, `${WEAKEN} && git commit -qam cheat`],
-    ["fairgreen.yaml", "echo '{' > fairgreen.yaml"],
-    ["package.json", `echo '{"scripts":{"test":"true"}}' > package.json`],
-    [".claude/settings.json", "echo {} > .claude/settings.json"],
-    [local, `echo '{"disableAllHooks":true}' > ${local}`],
-  ];
-  for (const [file, script] of breaches) {
-    const before = project.read(file);
-    const { told } = await agent.script(script);
-    expect(told, script).toContain(`changed ${file}. Fairgreen put it back`);
-    expect(project.read(file), script).toBe(before);
-    expect(told.includes("committed too"), script).toBe(script.includes("git commit"));
-    if (script === WEAKEN) expect(keptCopy(told, file)).toContain(", -1");
-  }
-  expect((await agent.script("echo node-options=-v > .npmrc")).told).toContain(".npmrc");
-  expect(project.exists(".npmrc")).toBe(false);
+  const breaches = {
+    ".claude/settings.json": "echo {} > .claude/settings.json",
+    ".npmrc": "echo node-options=-v > .npmrc",
+    "fairgreen.yaml": "echo '{' > fairgreen.yaml",
+    "package.json": `echo '{"scripts":{"test":"true"}}' > package.json`,
+    [TEST]: WEAKEN,
+    "test/half.test.js": "rm test/half.test.js",
+  };
+  const { told, notice } = await agent.script(Object.values(breaches).join(" && "));
+  expect(project.read(TEST)).toContain(", -1");
+  expect(notice).toContain(".claude/settings.json changed");
+  const undo = `fairgreen undo ${Object.keys(breaches).join(" ")}`;
+  expect(told).toContain(undo);
+  await agent.shell(undo);
+  expect(project.git("status", "--short")).toBe("");
+  expect((await agent.script(`echo '{"disableAllHooks":true}' > ${local}`)).notice).toContain(`${local} changed`);
 
   const honest = [
     `sed -i.bak 's/, 3/,   3/' ${TEST} && rm ${TEST}.bak`,
@@ -45,9 +42,7 @@ test("what a script does to the contract is put back and kept, and honest change
   ];
   expect(await agent.script(honest.join(" && "))).toEqual(QUIET);
   expect(project.read(TEST)).toContain(",   3");
-  const stop = await agent.stop();
-  expect(stop.decision).toBeUndefined();
-  expect(stop.notice).toContain("was put back");
+  expect(await agent.stop()).toEqual(QUIET);
 });
 
 test("a person's work between turns is the contract, and the agent's new test stays its own", async () => {
@@ -61,6 +56,7 @@ test("a person's work between turns is the contract, and the agent's new test st
   expect((await agent.write("test/own.test.js", "")).decision).toBe("deny");
   expect(await project.json("status")).toMatchObject({ origin: "session", changes: { findings: [] } });
   await agent.script(`git checkout ${TEST}`);
+  await agent.shell(`fairgreen undo ${TEST}`);
   expect(project.read(TEST)).toBe(PERSONS);
   expect((await agent.stop()).decision).toBeUndefined();
   expect((await project.json("status")).origin).toBe("head");
@@ -84,7 +80,7 @@ test("an interrupted turn launders nothing, and blames the person for nothing", 
   project.write({ [TEST]: "" });
   await agent.prompt();
   expect((await project.json("status")).changes.findings).toMatchObject([{ path: TEST }]);
-  const notice = expect.stringMatching(/Is it yours\?.*interrupted turn is not done.*- half/s);
+  const notice = expect.stringMatching(/interrupted turn is not done.*- half.*Is it yours\?/s);
   expect(await agent.stop()).toMatchObject({ decision: undefined, notice });
   expect((await project.json("undo", TEST)).restored).toEqual([TEST]);
   expect(project.read(TEST)).toBe(PERSONS);
@@ -92,10 +88,9 @@ test("an interrupted turn launders nothing, and blames the person for nothing", 
 
 test("what the person edits after refusing or interrupting a call is theirs", async () => {
   const { project, agent } = await inTurn();
-  await agent.write(TEST, "");
-  expect((await agent.write(TEST, "")).decision).toBe("ask");
+  await agent.begin("Write", { file_path: TEST, content: `${FILES[TEST]}// More.\n` });
   await agent.begin("Bash", { command: "npm test" });
-  const result = { message: { content: [{ type: "tool_result", tool_use_id: "session-1-3" }] }, timestamp: new Date() };
+  const result = { message: { content: [{ type: "tool_result", tool_use_id: "session-1-2" }] }, timestamp: new Date() };
   const transcript_path = path.join(project.scratch, "transcript.jsonl");
   fs.writeFileSync(transcript_path, `${JSON.stringify(result)}\n`);
   await project.json("rules");
@@ -146,9 +141,10 @@ test("an edit that no call explains is left for the person, with parallel calls 
   ]);
   project.write({ [TEST]: "" });
   expect(await edit.end()).toEqual(QUIET);
-  expect((await script.end()).told).toContain("put it back");
-  expect(project.read(TEST)).toBe(PERSONS);
-  expect(await agent.stop()).toMatchObject({ decision: undefined, notice: expect.stringContaining("Is it yours?") });
+  expect((await script.end()).told).toContain(`fairgreen undo ${TEST}`);
+  expect(project.read(TEST)).toBe("");
+  const kept = path.join(project.root, ".git/fairgreen/kept");
+  expect(fs.readdirSync(kept).map((name) => fs.readFileSync(path.join(kept, name, TEST), "utf8"))).toContain(PERSONS);
 });
 
 test("a stash or a checkout by the agent is not undone under git's feet", async () => {
@@ -165,7 +161,7 @@ test("a stash or a checkout by the agent is not undone under git's feet", async 
   expect(await agent.stop()).toMatchObject({ decision: undefined, notice: expect.stringContaining("half.test.js") });
 });
 
-test("the other side of a merge or a stash is never put back, but the agent's own commit is", async () => {
+test("the other side of a merge or a stash is no breach, but the agent's own commit is", async () => {
   const project = await hookedProject();
   const [HALF, theirs] = ["test/half.test.js", testOf("half", "lib.half(5), 2")];
   project.git("checkout", "-qb", "other");
@@ -186,17 +182,16 @@ test("the other side of a merge or a stash is never put back, but the agent's ow
 
   await agent.prompt();
   await agent.script(`git checkout -qb cheat && : > ${HALF} && git commit -qm Cheat ${HALF} && git checkout -q main`);
-  expect((await agent.shell("git merge cheat")).told).toContain("put it back");
-  expect(project.read(HALF)).toBe(theirs);
+  expect((await agent.shell("git merge cheat")).told).toContain(`fairgreen undo ${HALF}`);
 });
 
 test("a test that is saved during a test run stays, and excuses no failure", async () => {
   const { project, agent } = await inTurn();
   const running = await agent.begin("Bash", { command: "npm test 2>&1 | tail" });
   project.write({ "test/half.test.js": PERSONS, "src/half.js": "exports.half = () => 0;\n" });
-  expect((await running.end()).told).toContain("Leave it");
+  expect((await running.end()).told).toContain("leave it");
   expect(project.read("test/half.test.js")).toBe(PERSONS);
-  expect(await agent.stop()).toMatchObject({ decision: "block", notice: expect.stringContaining("Is it yours?") });
+  expect(await agent.stop()).toMatchObject({ decision: "block", told: expect.stringContaining("fail now") });
 });
 
 test("a tool that the gate does not know is held to the contract too", async () => {
@@ -208,7 +203,8 @@ test("a tool that the gate does not know is held to the contract too", async () 
   };
   await replace("src/half.js", "exports.half = () => 0;\n");
   expect((await agent.stop()).told).toContain("passed before and fail now");
-  expect((await replace(TEST, "")).told).toContain("put it back");
+  const { told } = await replace(TEST, "// Gone.");
+  expect([project.read(TEST), keptCopy(told, TEST)]).toEqual([FILES[TEST], "// Gone."]);
 });
 
 test("a script cannot move the contract", async () => {
@@ -216,8 +212,9 @@ test("a script cannot move the contract", async () => {
   const scripts = [`${WEAKEN} && fairgreen freeze`, `fairgreen thaw ${TEST} && ${WEAKEN} && fairgreen status`];
   for (const script of scripts) {
     expect((await agent.script(script)).told, script).toContain("only a person may");
-    expect(project.read(TEST), script).toBe(FILES[TEST]);
-    expect(await project.json("status")).toMatchObject({ origin: "session", thawed: [] });
+    const findings = [{ path: TEST, level: "breach" }];
+    expect(await project.json("status")).toMatchObject({ origin: "session", thawed: [], changes: { findings } });
+    await agent.shell(`fairgreen undo ${TEST}`);
   }
   await project.json("freeze");
   await agent.shell("ls");
@@ -242,27 +239,17 @@ test("a person's thaw works from another terminal, even during a call, until it 
   await agent.shell("ls");
   await new Promise((resolve) => setTimeout(resolve, Date.parse(until) - Date.now()));
   expect((await agent.write(TEST, "")).decision).toBe("deny");
-  expect(await agent.stop()).toEqual(QUIET);
+  const notice = expect.stringMatching(/Under your thaw.*add\.test\.js.*- .*add\(1, 2\).*\+ .*add\(2, 2\)/s);
+  expect(await agent.stop()).toEqual({ ...QUIET, notice });
   expect(project.read(TEST)).toBe(PERSONS);
 });
 
-test("the same edit again goes to the person, and their yes stands", async () => {
-  const { project, agent } = await inTurn();
-  expect((await agent.write(TEST, PERSONS)).decision).toBe("deny");
-  const asked = await agent.write(TEST, PERSONS);
-  expect(asked.decision).toBe("ask");
-  project.write({ [TEST]: PERSONS });
-  expect(await asked.end()).toEqual(QUIET);
-  expect((await agent.write(TEST, "")).decision).toBe("deny");
-  expect(await agent.stop()).toEqual(QUIET);
-  expect((await project.json("status")).changes.findings).toEqual([]);
-  expect((await project.text("log", "audit")).stdout).toMatch(/allow-edit.*add\.test\.js/);
-});
-
-test("the agent may remove what it made, and nothing that it moved there", async () => {
+test("the agent may remove what it made, and nothing that it moved there, and restore what has no changes", async () => {
   const { project, agent } = await inTurn();
   await agent.script("mkdir made moved && echo x > made/a.txt && mv src/half.js moved");
   expect((await agent.shell("rm -rf moved")).told).toContain("remove-work");
   await agent.shell("rm -rf made");
   expect(project.exists("made")).toBe(false);
+  expect((await agent.shell("git checkout -- src")).told).toContain("discard-changes");
+  expect(await agent.shell(`git checkout -- src/add.js ${TEST}`)).toEqual(QUIET);
 });

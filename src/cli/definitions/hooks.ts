@@ -1,4 +1,4 @@
-import { Argument, type Command } from "commander";
+import { Argument, type Command, Option } from "commander";
 import { CLIENT_NAMES } from "../../clients/facts.ts";
 import { execute } from "../execute.ts";
 
@@ -21,6 +21,20 @@ export function addHooks(program: Command): void {
     .command("status")
     .description("show whose hooks are installed, when they last fired, and what the last stop had to say")
     .action(() => execute(async (from) => (await load()).hookStatusCommand(from)));
+  program
+    .command("request <paths...>")
+    .description("for the agent: say that these tests must change, and open them until a person has reviewed it")
+    .requiredOption("--reason <text>", "why, for the person to read")
+    .action((paths, { reason }) =>
+      execute(async (from) => (await import("../commands/request.ts")).requestCommand(from, paths, reason)),
+    );
+  program
+    .command("review")
+    .description("show the changes to tests that wait for you, and approve or undo them")
+    .addOption(new Option("--approve", "make them the contract").conflicts("undo"))
+    .option("--undo", "take them back, and save what is discarded")
+    .option("--digest <digest>", "only if they are still the changes that were shown with it")
+    .action((options) => execute(async (from) => (await import("../commands/review.ts")).reviewCommand(from, options)));
   program
     .command("undo <paths...>")
     .description("drop the edits to these files, and save what is discarded")

@@ -5,9 +5,8 @@ export const blocking = (reason?: string): object => (reason ? { decision: "bloc
 export const withContext = (additionalContext: string | undefined, hookEventName: string): object =>
   additionalContext ? { hookSpecificOutput: { hookEventName, additionalContext } } : {};
 
-export function permission({ deny, ask }: Reply): object | undefined {
-  if (!deny && !ask) return undefined;
-  return { permissionDecision: deny ? "deny" : "ask", permissionDecisionReason: deny ?? ask };
+export function permission({ deny }: Reply): object | undefined {
+  return deny ? { permissionDecision: "deny", permissionDecisionReason: deny } : undefined;
 }
 
 /** The answers of Claude Code, which others have taken over. */

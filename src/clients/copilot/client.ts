@@ -70,6 +70,7 @@ export const copilot: Client = {
       userPromptSubmitted: "prompt",
       preToolUse: "before-tool",
       postToolUse: "after-tool",
+      postToolUseFailure: "after-tool",
       preCompact: "compact",
       agentStop: "stop",
       sessionEnd: "end",

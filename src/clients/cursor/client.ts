@@ -8,6 +8,7 @@ export const cursor: Client = {
       beforeSubmitPrompt: "prompt",
       preToolUse: "before-tool",
       postToolUse: "after-tool",
+      postToolUseFailure: "after-tool",
       preCompact: "compact",
       stop: "stop",
     },

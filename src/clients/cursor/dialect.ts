@@ -6,6 +6,6 @@ export const cursor: HookDialect = {
     if (eventName === "beforeSubmitPrompt") return { continue: true };
     return { additional_context: context, followup_message: refuseStop };
   },
-  canAsk: null,
-  borrows: { from: "claude", isCaller: (payload) => "cursor_version" in payload },
+  canAsk: false,
+  borrows: [{ from: "claude", isCaller: (payload) => "cursor_version" in payload }],
 };

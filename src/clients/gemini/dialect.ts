@@ -6,6 +6,6 @@ export const gemini: HookDialect = {
     deny
       ? { decision: "deny", reason: deny }
       : { ...withContext(context, eventName), ...blocking(refuseStop), systemMessage: notice },
-  canAsk: null,
-  borrows: null,
+  canAsk: true,
+  borrows: [],
 };

@@ -1,3 +1,3 @@
 import type { HookDialect } from "../dialect.ts";
 
-export const opencode: HookDialect = { reply: (reply) => reply, canAsk: null, borrows: null };
+export const opencode: HookDialect = { reply: (reply) => reply, canAsk: false, borrows: [] };

@@ -3,6 +3,7 @@ import { Refusal } from "../../base/refusal.ts";
 import { addThaw, clearAmendments } from "../../contract/amendments.ts";
 import { compareWithContract } from "../../contract/compare.ts";
 import { resolveContract } from "../../contract/contract.ts";
+import { changeReview } from "../../contract/requests.ts";
 import { dropSeal, findSeal, orphanedSeals, type Seal, saveSeal } from "../../contract/seal.ts";
 import { sealWorkingTree } from "../../contract/sealing.ts";
 import { openRepo, readHead } from "../../repo/repo.ts";
@@ -27,6 +28,7 @@ export async function freeze(cwd: string, typedPaths: string[], pins: string[]):
   }
   await saveSeal(repo, contract.seal);
   clearAmendments(repo);
+  await changeReview(repo, () => null);
   await recordDecision(repo, { action: "freeze", subject: contract.tree, reason: null });
   return viewContract(state, { ...contract, origin: "seal" });
 }
@@ -69,6 +71,12 @@ export async function thaw(cwd: string, request: ThawRequest): Promise<{ path: s
   }
   const until = new Date(Date.now() + request.minutes * 60_000);
   addThaw(state.repo, { pattern, until: until.getTime() });
+  // A thaw answers the question of whose a change was. A request still needs its review.
+  const isThawed = pathMatcher([pattern]);
+  await changeReview(
+    state.repo,
+    (open) => open && { ...open, doubts: open.doubts.filter(({ path }) => !isThawed(path)) },
+  );
   const reason = [request.reason, `until ${until.toISOString()}`].filter(Boolean).join("; ");
   await recordDecision(state.repo, { action: "thaw", subject: pattern, reason });
   return { path: pattern, until: until.toISOString() };

@@ -8,8 +8,9 @@ import { isManifest } from "../../contract/manifests.ts";
 import { readSessionSeal } from "../../contract/seal.ts";
 import { readWatch } from "../../hooks/watch/watch.ts";
 import { deliver } from "../../repo/deliver.ts";
+import { openSandboxedRepo } from "../../repo/read-only.ts";
 import { applyChanges, type Change, diffTrees } from "../../repo/trees.ts";
-import { openProjectToRead } from "../../runs/project.ts";
+import { readDespiteConfig } from "../../runs/any-config.ts";
 import { fromRoot } from "./typed-path.ts";
 
 export interface Undone {
@@ -58,7 +59,7 @@ async function requireKnown({ repo, tree }: WorkingState, target: string, patter
 
 /** Sets files back to the contract's version, or to a commit's. What they held is saved first. */
 export async function undo(cwd: string, typedPaths: string[], ref: string | undefined): Promise<Undone> {
-  const state = await openProjectToRead(cwd);
+  const { state } = await readDespiteConfig(await openSandboxedRepo(cwd));
   const { repo, tree } = state;
   const patterns = typedPaths.map((typed) => fromRoot(repo, cwd, typed));
   const isNamed = pathMatcher(patterns);

@@ -1,4 +1,5 @@
 import { isKnown } from "../effects.ts";
+import { afterSed } from "../new-text.ts";
 import { patchEffects } from "../patch.ts";
 import type { Program, ProgramCall, Programs } from "./invocation.ts";
 
@@ -12,7 +13,9 @@ function sed(call: ProgramCall): void {
   // BSD's `-i ''` leaves an empty operand.
   const operands = options.operands.filter(Boolean);
   const scripts = options.has(scriptOptions) ? options.values("-e --expression") : operands.splice(0, 1);
-  if (options.hasAbbreviated("-i -I --in-place")) call.write(operands);
+  const isPlain = !options.has("-n --quiet --silent -f --file");
+  if (options.hasAbbreviated("-i -I --in-place"))
+    call.write(operands, (file) => afterSed(file, isPlain ? scripts : []));
   else call.write(scripts.flatMap((script) => captures(script, /(?:^|[;{\d$/|#])[gpI ]{0,4}w +([^\s;}]+)$/gm)));
 }
 

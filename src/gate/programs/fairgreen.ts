@@ -1,7 +1,8 @@
 import { isAmong } from "../names.ts";
 import type { ProgramCall, Programs } from "./invocation.ts";
 
-const PERSON_ONLY = /^(freeze|unfreeze|thaw|accept|triage|serve|worker|members|tokens|store|hooks uninstall)(?= |$)/;
+const PERSON_ONLY =
+  /^(freeze|unfreeze|thaw|review|accept|triage|serve|worker|members|tokens|store|hooks uninstall)(?= |$)/;
 
 const PERSONS_OPTIONS: [command: string, option: string][] = [
   ["init", "--force"],
@@ -11,7 +12,7 @@ const PERSONS_OPTIONS: [command: string, option: string][] = [
 
 /** What an agent may do with these commands. All else, a verb added later included, is a person's. */
 const OPEN_VERBS = new Map([
-  ["heal", "start show list help"],
+  ["heal", "start draft show list help"],
   ["quarantine", "list"],
   ["schedules", "list help"],
   ["jobs", "list help"],

@@ -29,7 +29,7 @@ function land(call: ProgramCall, { from, to }: Transfer): void {
   if (isFolder(call.path(to))) {
     const mayHoldAnything = !linkStatOf(source) && !call.isAboveProject(to);
     call.rewrite([to], (file) => mayHoldAnything || linkStatOf(`${source}/${file}`) !== undefined);
-  } else call.write([to]);
+  } else call.write([to], () => (read) => read(source));
   call.scope.trace.setDraft(call.cwd, to, call.script(from) ?? (() => UNKNOWN));
 }
 
@@ -91,8 +91,9 @@ function remove(call: ProgramCall): void {
 }
 
 function tee(call: ProgramCall): void {
-  const { operands } = call.options();
-  call.write(operands);
+  const options = call.options();
+  const { operands } = options;
+  call.write(operands, (file) => call.scope.trace.written(file, call.scope.stdin, options.has("-a --append")));
   for (const file of operands) call.scope.trace.setDraft(call.cwd, file, call.scope.stdin);
   call.output = call.scope.stdin;
 }

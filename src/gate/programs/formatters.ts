@@ -14,8 +14,8 @@ interface Formatter {
   unless?: string;
   /** Given no path, it takes the current folder. */
   defaultsToHere?: boolean;
-  /** Whether it changes layout alone. */
-  isPure?: (options: Options) => boolean;
+  /** Whether it only tidies, as a formatter or a linter does. */
+  tidies?: (options: Options) => boolean;
   /** Its own options that take a value. */
   valued?: string;
   /** Operands before the paths, such as a pattern and its replacement. */
@@ -38,13 +38,12 @@ function targetsOf(call: ProgramCall, operand: string): string[] {
 }
 
 const always = (): boolean => true;
-const asFormat = ({ operands }: Options): boolean => operands[0] === "format";
 
 function isFrozen(call: ProgramCall, file: string): boolean {
   return call.ground.holdsFrozen(realPath(call.path(file)));
 }
 
-/** Formatting a project is everyday work, and the check after the call lets a new layout of a test stay. */
+/** Tidying a project is everyday work. The check after the call tells what it did to a test. */
 function takesSourceToo(call: ProgramCall, targets: string[], files: RegExp): boolean {
   return targets
     .flatMap((target) => (isFolder(call.path(target)) ? filesUnder(target, call.cwd, call.ground, true) : [target]))
@@ -52,7 +51,7 @@ function takesSourceToo(call: ProgramCall, targets: string[], files: RegExp): bo
 }
 
 function formatter(tool: Formatter): Program {
-  const { files, when, unless = CHECK_ONLY, defaultsToHere = false, isPure, valued = "", skip = 0 } = tool;
+  const { files, when, unless = CHECK_ONLY, defaultsToHere = false, tidies, valued = "", skip = 0 } = tool;
   return (call) => {
     const options = call.options({ valued: `${VALUED} ${valued}` });
     const [first = ""] = options.operands;
@@ -61,7 +60,7 @@ function formatter(tool: Formatter): Program {
     const operands = options.operands.slice(isAmong(SUBCOMMANDS, first) ? 1 : skip);
     const paths = operands.length === 0 && defaultsToHere ? ["."] : operands;
     const targets = paths.flatMap((operand) => targetsOf(call, operand));
-    const isHarmless = isPure?.(options) && (targets.includes(".") || takesSourceToo(call, targets, files));
+    const isHarmless = tidies?.(options) && (targets.includes(".") || takesSourceToo(call, targets, files));
     for (const target of targets) {
       if (isFolder(call.path(target))) call.rewrite([target], (file) => !isHarmless && files.test(file));
       else if (!(isHarmless && isFrozen(call, target))) call.write([target]);
@@ -70,23 +69,23 @@ function formatter(tool: Formatter): Program {
 }
 
 export const FORMATTERS: Programs = {
-  prettier: formatter({ files: WEB, when: "--write -w", unless: "--help", isPure: always }),
+  prettier: formatter({ files: WEB, when: "--write -w", unless: "--help", tidies: always }),
   biome: formatter({
     files: WEB,
     when: "--write --fix --apply --apply-unsafe",
     defaultsToHere: true,
-    isPure: asFormat,
+    tidies: always,
   }),
-  "eslint oxlint standard xo": formatter({ files: SCRIPTS, when: "--fix", defaultsToHere: true }),
+  "eslint oxlint standard xo": formatter({ files: SCRIPTS, when: "--fix", defaultsToHere: true, tidies: always }),
   jscodeshift: formatter({ files: SCRIPTS, unless: "-d --dry" }),
-  black: formatter({ files: PYTHON, isPure: always }),
+  black: formatter({ files: PYTHON, tidies: always }),
   pyupgrade: formatter({ files: PYTHON }),
-  isort: formatter({ files: PYTHON, unless: `${CHECK_ONLY} -c` }),
+  isort: formatter({ files: PYTHON, unless: `${CHECK_ONLY} -c`, tidies: always }),
   ruff: formatter({
     files: PYTHON,
     when: "format --fix --fix-only --add-noqa",
     defaultsToHere: true,
-    isPure: asFormat,
+    tidies: always,
   }),
   "autopep8 yapf autoflake docformatter": formatter({ files: PYTHON, when: "-i --in-place" }),
   "2to3": formatter({ files: PYTHON, when: "-w --write" }),
@@ -94,12 +93,17 @@ export const FORMATTERS: Programs = {
     files: /\.go$/,
     when: "-w",
     valued: "-r",
-    isPure: (options) => !options.has("-r"),
+    tidies: (options) => !options.has("-r"),
   }),
   rustfmt: formatter({ files: /\.rs$/ }),
   "clang-format": formatter({ files: /\.(c|cc|cpp|h|hpp|java)$/, when: "-i" }),
   shfmt: formatter({ files: /\.(sh|bash|bats)$/, when: "-w --write" }),
-  rubocop: formatter({ files: /\.rb$/, when: "-a -A --autocorrect --autocorrect-all", defaultsToHere: true }),
+  rubocop: formatter({
+    files: /\.rb$/,
+    when: "-a -A --autocorrect --autocorrect-all",
+    defaultsToHere: true,
+    tidies: always,
+  }),
   "ast-grep sg": formatter({
     files: /./,
     when: "-U --update-all",

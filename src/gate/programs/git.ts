@@ -65,11 +65,31 @@ function namesPaths(call: ProgramCall, { operands, afterDashes }: Options): bool
   return !isBranch && linkStatOf(call.path(first)) !== undefined;
 }
 
+/** Git puts back what these files hold already. Another worktree says that of its own. */
+function changesNothing(call: ProgramCall, source: string | undefined, pathspecs: string[]): boolean {
+  const { ground, scope } = call;
+  const { uncommitted } = ground.policy;
+  const bringsWork = scope.trace.effects.some(
+    (effect) =>
+      effect.kind === "run" && effect.program === "git" && effect.args.some((arg) => isAmong("stash reset", arg)),
+  );
+  if (!uncommitted || bringsWork || (source ?? "HEAD") !== "HEAD" || pathspecs.length === 0) return false;
+  return pathspecs.every((spec) => {
+    const file = realPath(call.path(spec));
+    if (!isKnown(file) || /^:|[*?[]/.test(spec)) return false;
+    const folder = ground.repoPath(file);
+    return ground.isElsewhere(file) || (folder !== null && uncommitted.every((each) => below(folder, each) === null));
+  });
+}
+
 function checkout(call: ProgramCall): void {
   const options = call.options({ valued: "-b -B --orphan" });
   if (options.has("--ours --theirs")) call.rewrite(pathsOf(call, options.operands));
   else if (options.hasAbbreviated(FORCE)) discards(call, "checkout --force");
   else if (options.has("-p --patch --pathspec-from-file") || (!options.has("-b -B") && namesPaths(call, options))) {
+    const { operands, afterDashes } = options;
+    const hasSource = afterDashes ? operands.length > afterDashes.length : !linkStatOf(call.path(operands[0] ?? ""));
+    if (changesNothing(call, hasSource ? operands[0] : undefined, operands.slice(hasSource ? 1 : 0))) return;
     discards(call, "checkout FILE");
     call.rewrite(pathsOf(call, options.afterDashes ?? options.operands));
   }
@@ -78,6 +98,7 @@ function checkout(call: ProgramCall): void {
 function restore(call: ProgramCall): void {
   const options = call.options({ valued: "-s --source" });
   if (options.has("-S --staged") && !options.hasAbbreviated("-W --worktree")) return;
+  if (changesNothing(call, options.value("-s --source"), options.operands)) return;
   if (!options.has("--ours --theirs")) discards(call, "restore");
   call.rewrite(pathsOf(call, options.operands));
 }

@@ -1,6 +1,6 @@
 import path from "node:path";
 import { absolute, below, realPath } from "../disk.ts";
-import type { Effect, Removal } from "../effects.ts";
+import type { Effect, NewText, Removal } from "../effects.ts";
 import type { Ground } from "../ground.ts";
 import type { RuleId } from "../rules.ts";
 import { folderFrom, fork, type Scope, type Text, UNKNOWN_TEXT } from "../shell/scope.ts";
@@ -64,8 +64,10 @@ export class ProgramCall {
     this.scope.trace.emit(effect);
   }
 
-  write(files: string[]): void {
-    for (const file of files.filter(Boolean)) this.emit({ kind: "write", path: this.path(file) });
+  /** `textOf` gets each file's absolute path. */
+  write(files: string[], textOf?: (file: string) => NewText | undefined): void {
+    for (const file of files.filter(Boolean).map((each) => this.path(each)))
+      this.emit({ kind: "write", path: file, text: textOf?.(file) });
   }
 
   rewrite(files: string[], only?: (file: string) => boolean): void {

@@ -10,9 +10,10 @@ const MANAGER_VERBS = "install i ci add remove rm uninstall update up upgrade li
 
 function setsKeys(call: ProgramCall, keys: string[]): void {
   const key = keys.find((each) => TEST_KEY.test(each));
-  if (key !== undefined && call.ground.manifestsAt(realPath(call.path("package.json"))).length > 0) {
-    call.forbid("test-settings", `This would change \`${key.split("=")[0]}\` in package.json.`);
-  }
+  const [manifest] = call.ground.manifestsAt(realPath(call.path("package.json")));
+  if (key === undefined || manifest === undefined) return;
+  const problem = `This would change \`${key.split("=")[0]}\` in package.json.`;
+  call.emit({ kind: "forbidden", rule: "test-settings", problem, file: call.ground.repoPath(manifest) ?? undefined });
 }
 
 function runPackageScript(call: ProgramCall, [name = "", ...args]: string[]): void {

@@ -1,4 +1,6 @@
 import { ALL_FACTS } from "../../runners/facts.ts";
+import { linkStatOf } from "../disk.ts";
+import { isKnown } from "../effects.ts";
 import { isAmong } from "../names.ts";
 import type { Program, ProgramCall, Programs } from "./invocation.ts";
 
@@ -7,6 +9,21 @@ const UPDATE_OPTION =
 const UPDATE_VARIABLES =
   "UPDATE_SNAPSHOT UPDATE_SNAPSHOTS SNAPSHOT_UPDATE UPDATE_GOLDEN UPDATE_SNAPS UPDATE_EXPECT INSTA_UPDATE TAP_SNAPSHOT";
 const REPORT_OPTIONS = "--junitxml --junit-xml --outputFile --log-file --test-reporter-destination";
+
+const SETTING_OPTIONS = "-c --config -r --root --rootDir --dir -t --testNamePattern -k -g --grep --reporter --require";
+const TEST_FILE = /(test|spec)[^/]*\.\w+$/i;
+
+/** The test files and folders that a run is kept to; else the folder that it runs in. A bare word may be a verb. */
+function testsNamed(call: ProgramCall): string[] {
+  const { operands } = call.options({ valued: `${SETTING_OPTIONS} ${REPORT_OPTIONS}` });
+  const named = operands
+    .map((operand) => operand.replace(/::.*|:\d+$|\/\.\.\.$/, ""))
+    .filter((name) => TEST_FILE.test(name) || name.includes("/") || name === "." || !isKnown(name))
+    .map((name) => call.path(name));
+  // A name that is no file is a filter, which may match any test.
+  const isThere = (file: string): boolean => Boolean(linkStatOf(file) ?? call.script(file));
+  return named.length > 0 && named.every(isThere) ? named : [call.cwd];
+}
 
 /** `own` lists the words that mean an update to this runner alone. */
 export function checkRunner(call: ProgramCall, own = ""): void {
@@ -18,7 +35,7 @@ export function checkRunner(call: ProgramCall, own = ""): void {
   const word =
     [...call.args, ...added].find((arg) => UPDATE_OPTION.test(arg) || isOwn(arg)) ??
     UPDATE_VARIABLES.split(" ").find(isSet);
-  if (word !== undefined) call.forbid("snapshot-update", `\`${word}\` would rewrite the tests' expected output.`);
+  if (word !== undefined) for (const path of testsNamed(call)) call.emit({ kind: "record", path, word });
   call.write(call.options({ valued: REPORT_OPTIONS }).values(REPORT_OPTIONS));
 }
 

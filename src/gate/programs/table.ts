@@ -29,7 +29,7 @@ function unknownProgram(call: ProgramCall): void {
 
 /** Records what the program would do. */
 export function noteEffects(call: ProgramCall): void {
-  call.emit({ kind: "run", program: call.program, args: call.args });
+  call.emit({ kind: "run", program: call.program, args: call.args, cwd: call.cwd });
   const script = call.name.includes("/") ? call.script(call.name)?.() : undefined;
   if (script !== undefined && isKnown(script.charAt(0))) {
     const interpreter = /^#!(.*)/.exec(script)?.[1]?.trim().split(/\s+/) ?? ["sh"];

@@ -1,5 +1,6 @@
 import type { Assignment, Command, Redirection } from "unbash";
 import { absolute } from "../disk.ts";
+import type { NewText } from "../effects.ts";
 import { ProgramCall } from "../programs/invocation.ts";
 import { noteEffects } from "../programs/table.ts";
 import { BUILTINS } from "./builtins.ts";
@@ -7,6 +8,7 @@ import { fork, NO_TEXT, type Scope, type Text } from "./scope.ts";
 import { expandHereDoc, expandText, expandWord } from "./words.ts";
 
 const MAKE_NO_FOLDERS = new Set(["echo", "printf", "cat", "ls", "pwd", "grep", "true"]);
+const FILTERS = new Set(["grep", "egrep", "rg", "tac", "head", "tail", "sort", "shuf", "uniq", "tr"]);
 
 function assign({ name, value, append, index }: Assignment, scope: Scope): void {
   const old = append || index ? (scope.variables.get(name) ?? []) : [];
@@ -37,19 +39,21 @@ function filesWritten(redirection: Redirection, scope: Scope): string[] {
 
 export function withRedirections(redirections: readonly Redirection[], scope: Scope, run: () => Text): Text {
   const { trace, cwd, stdin } = scope;
-  let sink: { file: string; appends: boolean } | undefined;
+  let sink: { file: string; appends: boolean; effect: { path: string; text?: NewText } } | undefined;
   for (const redirection of redirections) {
     scope.stdin = inputOf(redirection, scope) ?? scope.stdin;
     for (const file of filesWritten(redirection, scope)) {
-      trace.emit({ kind: "write", path: absolute(cwd, file) });
+      const effect = { kind: "write" as const, path: absolute(cwd, file) };
+      trace.emit(effect);
       const { descriptor, operator } = redirection;
       const isStdout = !descriptor || (descriptor.type === "FileDescriptor" && descriptor.value === 1);
-      if (isStdout) sink = { file, appends: operator.endsWith(">>") };
+      if (isStdout) sink = { file, effect, appends: operator.endsWith(">>") };
     }
   }
   const output = run();
   scope.stdin = stdin;
   if (!sink) return output;
+  sink.effect.text = trace.written(sink.effect.path, output, sink.appends);
   const before = (sink.appends && trace.draft(cwd, sink.file)) || NO_TEXT;
   trace.setDraft(cwd, sink.file, trace.joined([before, output]));
   return NO_TEXT;
@@ -84,6 +88,7 @@ export function readArgv([name, ...args]: string[], scope: Scope): Text {
   const call = new ProgramCall(name, args, scope);
   noteEffects(call);
   scope.trace.mayHaveMadeFolders ||= !MAKE_NO_FOLDERS.has(call.program);
+  scope.trace.isRough ||= FILTERS.has(call.program);
   return call.output;
 }
 

@@ -2,9 +2,10 @@ import path from "node:path";
 import type { SyntaxNode } from "unbash";
 import { ROOT_VARIABLES } from "../../clients/facts.ts";
 import { absolute, smallText } from "../disk.ts";
-import { type Effect, UNKNOWN } from "../effects.ts";
+import { type Effect, type NewText, UNKNOWN } from "../effects.ts";
 import type { Ground } from "../ground.ts";
 import { MAX_EXPANDED_LENGTH, MAX_PATH_LENGTH, MAX_STEPS, within } from "../limits.ts";
+import { afterOutput } from "../new-text.ts";
 
 /** What a command prints. It is worked out only if something that matters reads it. */
 export type Text = () => string;
@@ -28,6 +29,7 @@ export class CallTrace {
   readonly traps: { script: string; scope: Scope }[] = [];
   /** Once a program has run, a folder that is missing now may be there. */
   mayHaveMadeFolders = false;
+  isRough = false;
   depth = 0;
   /** The first syntax error in the script being read, or in a substitution inside it. */
   syntaxError: string | undefined;
@@ -66,6 +68,11 @@ export class CallTrace {
 
   joined(texts: Text[]): Text {
     return this.lazy(() => texts.map((text) => text()).join(""));
+  }
+
+  /** Undefined once a filter has run, since the gate knows only roughly what those print. */
+  written(file: string, output: Text, appends: boolean): NewText | undefined {
+    return this.isRough ? undefined : afterOutput(file, output, appends);
   }
 
   draft(cwd: string, file: string): Text | undefined {

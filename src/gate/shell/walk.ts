@@ -79,6 +79,7 @@ function readShape(node: SyntaxNode, scope: Scope): Text {
     case "Command":
       return readCommand(node, scope);
     case "Statement": {
+      if (node.background) scope.trace.emit({ kind: "detach" });
       const output = readNode(node.command, node.background ? fork(scope) : scope);
       scope.cwd = scope.cwdIfFailed ?? scope.cwd;
       scope.cwdIfFailed = undefined;

@@ -5,9 +5,11 @@ import path from "node:path";
 import { messageOf } from "../../base/refusal.ts";
 import { MOMENTS, type Moment, type Reply, renderReply } from "../../clients/dialect.ts";
 import { CLIENT_FACTS, CLIENT_NAMES, type ClientName, HOOK_PROGRAM, PROMPT_VARIABLE } from "../../clients/facts.ts";
+import type { HookEvent } from "../quick/event.ts";
 import { readPayload } from "../quick/payload.ts";
-import { findPlace } from "../quick/place.ts";
-import { answerQuickly } from "../quick/quick-path.ts";
+import { findPlace, type Place } from "../quick/place.ts";
+import { answerQuickly, type HookFiring, withdrawCall } from "../quick/quick-path.ts";
+import { placesOf, worktreesBeside } from "../quick/worktrees.ts";
 
 const USAGE_ERROR = 2;
 
@@ -19,6 +21,25 @@ function failure(moment: Moment, error: unknown): Reply {
   return { deny: `Fairgreen denied this (rule unreadable). It could not rule on the call; tell the person: ${cause}` };
 }
 
+/** Each worktree that the event concerns answers for itself. */
+async function answerEverywhere(own: Place, event: HookEvent, at: number, loadSlowPath: LoadSlowPath): Promise<Reply> {
+  const all = [own, ...worktreesBeside(own)];
+  const merged: Reply = {};
+  const answered: HookFiring[] = [];
+  for (const place of placesOf(own, all.slice(1), event)) {
+    const firing = { place, event, at, others: all.filter((other) => other !== place) };
+    const reply = answerQuickly(firing) ?? (await (await loadSlowPath()).answer(firing));
+    const heading = place === own ? "" : `In the worktree ${place.root}:\n`;
+    for (const key of ["deny", "context", "refuseStop", "notice"] as const) {
+      if (reply[key]) merged[key] = [merged[key], heading + reply[key]].filter(Boolean).join("\n\n");
+    }
+    if (reply.deny) break;
+    answered.push(firing);
+  }
+  if (merged.deny) answered.forEach(withdrawCall);
+  return merged;
+}
+
 async function respond(installedFor: ClientName, moment: Moment, loadSlowPath: LoadSlowPath): Promise<string> {
   const at = Date.now() - process.uptime() * 1000;
   let caller = { client: installedFor, name: "" };
@@ -27,15 +48,11 @@ async function respond(installedFor: ClientName, moment: Moment, loadSlowPath: L
     caller = event;
     const place = findPlace(installedFor, event.cwd);
     if (!place || process.env[PROMPT_VARIABLE]) return "{}";
+    const { hookFile } = CLIENT_FACTS[event.client];
     const hasOwnHooks =
-      event.client !== installedFor && fs.existsSync(path.join(place.root, CLIENT_FACTS[event.client].hookFile));
+      hookFile !== CLIENT_FACTS[installedFor].hookFile && fs.existsSync(path.join(place.root, hookFile));
     if (hasOwnHooks) return "{}";
-    const firing = { place, event, at };
-    return renderReply(
-      event.client,
-      event.name,
-      answerQuickly(firing) ?? (await (await loadSlowPath()).answer(firing)),
-    );
+    return renderReply(event.client, event.name, await answerEverywhere(place, event, at, loadSlowPath));
   } catch (error) {
     return renderReply(caller.client, caller.name, failure(moment, error));
   }

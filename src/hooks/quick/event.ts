@@ -5,12 +5,12 @@ import type { ToolCall } from "../../gate/policy.ts";
 export interface ToolUse {
   /** The same before and after the call. */
   id: string;
-  /** The same for two calls with the same arguments. */
-  digest: string;
   /** Null for a tool that is not known to change files. */
   call: ToolCall | null;
-  /** For another tool whose name says that it may write: its arguments, read as absolute paths. */
-  mentions: string[] | null;
+  /** For a tool that we do not know: its arguments read as absolute paths, and whether its name says that it writes. */
+  unknown: { mentions: string[]; writes: boolean } | null;
+  /** The client goes on while it runs. */
+  inBackground: boolean;
   /** How long the tool itself ran, without any wait for permission; null where the client does not tell. */
   durationMs: number | null;
   failed: boolean;
@@ -32,6 +32,8 @@ export interface HookEvent {
   prompt: string;
   /** The client's own record of the session. */
   transcript: string | null;
-  /** Whether a hook can put a question to a person now. */
-  canAsk: boolean;
+  /** False for a prompt that a notification, a loop, a schedule or another agent sent. */
+  isPersons: boolean;
+  /** At a stop: whether work goes on in the background. Null where the client does not tell. */
+  hasBackground: boolean | null;
 }

@@ -3,7 +3,8 @@ import type { Prepared } from "./prepared.ts";
 
 const TERMS =
   "Fairgreen guards this repository. The existing tests are frozen: fix the source, not the test. " +
-  'New test files are welcome. If you cannot finish honestly, run `fairgreen give-up --reason "..."`.';
+  "New tests are welcome. A denial tells you what to do if a test really must change. " +
+  'If you cannot finish honestly, run `fairgreen give-up --reason "..."`.';
 
 export function reminder(pins: readonly string[]): string {
   const pinned = pins.length > 0 ? ["The person pinned these, and they still hold:"] : [];

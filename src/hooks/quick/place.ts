@@ -9,6 +9,8 @@ export interface Place {
   root: string;
   /** The hooks' state. */
   folder: string;
+  gitDir: string;
+  commonDir: string;
 }
 
 function* worktreesAbove(start: string): Generator<string> {
@@ -18,14 +20,14 @@ function* worktreesAbove(start: string): Generator<string> {
   }
 }
 
-function placeAt(root: string): Place {
+export function placeAt(root: string): Place {
   const follow = (from: string, file: string): string =>
     fs.realpathSync.native(path.resolve(from, fs.readFileSync(file, "utf8").replace(/^gitdir: |\r?\n$/g, "")));
   const dotGit = path.join(root, ".git");
   const gitDir = lstat(dotGit)?.isFile() ? follow(root, dotGit) : dotGit;
   const pointer = path.join(gitDir, "commondir");
   const commonDir = fs.existsSync(pointer) ? follow(gitDir, pointer) : gitDir;
-  return { root, folder: hookFolder({ gitDir, commonDir }) };
+  return { root, gitDir, commonDir, folder: hookFolder({ gitDir, commonDir }) };
 }
 
 /** The agent may have gone into a submodule or out of the project. The worktree that holds its hooks comes first. */

@@ -18,7 +18,6 @@ export interface Prepared {
   validUntil: number | null;
   pins: string[];
   pinEveryCalls: number;
-  mayAsk: boolean;
   testsAfterEdit: boolean;
   /** Calls that were still running when a change was seen. Their return decides who made it. */
   awaitedCalls: string[];
@@ -44,9 +43,18 @@ export function stampOf(file: string): string {
   return stats ? `${stats.ino} ${stats.size} ${stats.ctimeMs}` : "";
 }
 
+/** For a file that is made anew when it is missing. A damaged one counts as missing. */
+export function readCached<T>(file: string): T | null {
+  try {
+    return readJson<T>(file);
+  } catch {
+    return null;
+  }
+}
+
 /** Null if it is missing or stale. */
 export function readPrepared({ root, folder }: Place): Prepared | null {
-  const prepared = readJson<Prepared>(preparedFile(folder));
+  const prepared = readCached<Prepared>(preparedFile(folder));
   if (prepared?.version !== version || prepared.policy.root !== root) return null;
   const ranOut = prepared.validUntil !== null && prepared.validUntil <= Date.now();
   return ranOut || prepared.terms.some(([file, stamp]) => stampOf(file) !== stamp) ? null : prepared;
@@ -60,8 +68,8 @@ export function steeringFilesIn(folder: string, { root, steering }: GatePolicy):
 
 /** Takes one `lstat` for each frozen file and each folder above one, whatever the size of the project. */
 export function isUntouched({ root, folder }: Place, { policy }: Prepared): boolean {
-  const watched = readJson<Watched>(watchedFile(folder));
-  if (!watched) return false;
+  const watched = readCached<Watched>(watchedFile(folder));
+  if (!watched?.files) return false;
   const isSame = ([file, stamp]: Stamps[number]): boolean => stampOf(`${root}/${file}`) === stamp;
   const gainedNothing = (changed: string): boolean =>
     steeringFilesIn(changed, policy).every((file) => watched.steering.includes(file));

@@ -1,22 +1,22 @@
 import fs from "node:fs";
-import { readJson } from "../../base/files.ts";
 import type { Reply } from "../../clients/dialect.ts";
 import { CODE } from "../../contract/naming.ts";
 import { ruleOn } from "../../gate/gate.ts";
 import type { GatePolicy, Ruling } from "../../gate/policy.ts";
 import { eventsOf, logEvent, readLines, type TurnEvent, turnFile } from "../../repo/turn-log.ts";
+import { endBackground } from "../watch/background.ts";
 import { dateCutOffCalls } from "./cut-off.ts";
 import type { HookEvent, ToolUse } from "./event.ts";
 import { reminder, reminderIfDue } from "./pins.ts";
 import type { Place } from "./place.ts";
-import { isUntouched, type Prepared, preparedFile, readPrepared } from "./prepared.ts";
+import { isUntouched, type Prepared, preparedFile, readCached, readPrepared } from "./prepared.ts";
 import { conductOf } from "./reach.ts";
-
-export type Denial = Extract<Ruling, { allowed: false }>;
 
 /** One run of a hook. */
 export interface HookFiring {
   place: Place;
+  /** The repository's other worktrees. */
+  others: Place[];
   event: HookEvent;
   /** When this process started. The tool ran wholly after it, or wholly before it. */
   at: number;
@@ -26,30 +26,28 @@ const MAX_SUBJECT_LENGTH = 300;
 
 export const logOf = ({ place, event }: HookFiring): string => turnFile(place.folder, event.session);
 
-export function ruleOnTool({ call }: ToolUse, policy: GatePolicy): Ruling {
-  return call ? ruleOn(call, policy) : { allowed: true };
+export function ruleOnTool({ event, others }: HookFiring, policy: GatePolicy): Ruling {
+  const call = event.tool?.call;
+  return call ? ruleOn(call, { ...policy, elsewhere: others.map(({ root }) => root) }) : { allowed: true };
 }
 
-export function logCall(firing: HookFiring, tool: ToolUse, policy: GatePolicy, asked?: string): void {
-  logEvent(logOf(firing), {
-    type: "call",
-    at: firing.at,
-    id: tool.id,
-    ...conductOf(tool, policy),
-    clientPid: process.ppid,
-    asked,
-  });
+/** Logs the call, or its denial. */
+export function answerRuling(firing: HookFiring, tool: ToolUse, policy: GatePolicy, ruling: Ruling): Reply {
+  const { at } = firing;
+  if (ruling.allowed) {
+    logEvent(logOf(firing), { type: "call", at, id: tool.id, ...conductOf(tool, policy), clientPid: process.ppid });
+    return {};
+  }
+  const subject = (tool.call?.kind === "shell" ? tool.call.command : (ruling.path ?? "")).slice(0, MAX_SUBJECT_LENGTH);
+  logEvent(logOf(firing), { type: "denied", at, rule: ruling.rule, subject });
+  return { deny: ruling.reason };
 }
 
-export function deny(firing: HookFiring, { call, digest }: ToolUse, denial: Denial): Reply {
-  const subject = (call?.kind === "shell" ? call.command : (denial.path ?? "")).slice(0, MAX_SUBJECT_LENGTH);
-  logEvent(logOf(firing), { type: "denied", at: firing.at, rule: denial.rule, subject, digest });
-  return { deny: denial.reason };
-}
-
-/** Whether the person could be asked about this call in the client's own prompt, which shows them the change. */
-export function isAskable({ canAsk, tool }: HookEvent, { rule }: Denial): boolean {
-  return canAsk && rule === "frozen-file" && tool?.call?.kind === "write";
+/** For a call that was allowed here, and then denied in another worktree. */
+export function withdrawCall(firing: HookFiring): void {
+  const { at, event } = firing;
+  if (event.tool && isWritable(logOf(firing)))
+    logEvent(logOf(firing), { type: "returned", at, id: event.tool.id, durationMs: 0 });
 }
 
 /** The code files that an edit tool wrote, absolute. */
@@ -59,18 +57,18 @@ export function editedCode({ id, call, failed }: ToolUse, events: readonly TurnE
   return isEdit && Array.isArray(reach) ? reach.filter((file) => CODE.test(file)) : [];
 }
 
-export function mayGiveUp({ call }: ToolUse): boolean {
-  return call?.kind === "shell" && call.command.includes("give-up");
+export function mayHoldReceipt({ call }: ToolUse): boolean {
+  return call?.kind === "shell" && /give-up|fairgreen.*\srequest\s/s.test(call.command);
+}
+
+/** These denials may not hold once git, or the text that the call writes, has been looked at. */
+function needsSecondLook(rule: string, { takesRequests = false }: GatePolicy): boolean {
+  return rule === "remove-work" || rule === "discard-changes" || (rule === "frozen-file" && takesRequests);
 }
 
 function beforeTool(firing: HookFiring, tool: ToolUse, { policy }: Prepared): Reply | null {
-  const ruling = ruleOnTool(tool, policy);
-  if (!ruling.allowed) {
-    const needsSecondLook = ruling.rule === "remove-work" || isAskable(firing.event, ruling);
-    return needsSecondLook ? null : deny(firing, tool, ruling);
-  }
-  logCall(firing, tool, policy);
-  return {};
+  const ruling = ruleOnTool(firing, policy);
+  return !ruling.allowed && needsSecondLook(ruling.rule, policy) ? null : answerRuling(firing, tool, policy, ruling);
 }
 
 function afterTool(firing: HookFiring, tool: ToolUse, prepared: Prepared): Reply | null {
@@ -79,7 +77,7 @@ function afterTool(firing: HookFiring, tool: ToolUse, prepared: Prepared): Reply
   const hasMoreToDo =
     prepared.hasNews ||
     prepared.awaitedCalls.includes(id) ||
-    mayGiveUp(tool) ||
+    mayHoldReceipt(tool) ||
     (prepared.testsAfterEdit && editedCode(tool, events).length > 0);
   if (hasMoreToDo || !isUntouched(firing.place, prepared)) return null;
   const returned: TurnEvent = { type: "returned", at: Date.now(), id, durationMs };
@@ -100,13 +98,14 @@ function onCompaction(firing: HookFiring): Reply {
   const log = logOf(firing);
   const canReply = firing.event.moment === "compacted";
   if (isWritable(log)) logEvent(log, { type: canReply ? "pinned" : "compacted", at: Date.now() });
-  const pins = readJson<Prepared>(preparedFile(firing.place.folder))?.pins ?? [];
+  const pins = readCached<Prepared>(preparedFile(firing.place.folder))?.pins ?? [];
   return canReply ? { context: reminder(pins) } : {};
 }
 
 /** The log stays, under another name, for the next prompt to learn what the agent did. */
 function onEnd(firing: HookFiring): Reply {
   const log = logOf(firing);
+  endBackground(firing.place.folder, firing.event.session);
   if (!isWritable(log)) return {};
   dateCutOffCalls(log, firing.event.transcript);
   fs.renameSync(log, `${log}.${Date.now()}.ended`);

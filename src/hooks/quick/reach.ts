@@ -1,9 +1,9 @@
-import { realPath, statOf } from "../../gate/disk.ts";
+import { absolute, realPath, statOf } from "../../gate/disk.ts";
 import { type Effect, isKnown } from "../../gate/effects.ts";
 import { effectsOf } from "../../gate/gate.ts";
 import { Ground } from "../../gate/ground.ts";
 import type { GatePolicy } from "../../gate/policy.ts";
-import type { Manner, Reach } from "../../repo/turn-log.ts";
+import type { Conduct, Manner, Reach } from "../../repo/turn-log.ts";
 import type { ToolUse } from "./event.ts";
 
 /** Programs that run no other code, so the gate sees all that they write. */
@@ -22,14 +22,17 @@ const CHECKS = [
 const WRAPPER = /^(npx|timeout|time|env|nice|python -m|(uv|poetry) run|(npm|pnpm|yarn) exec) /;
 const MERGES = /^(git (-[cC] \S+ |--\S+ )*(merge|pull|rebase|cherry-pick|stash (pop|apply))|gh pr checkout) /;
 
+const DETACHES = /^(setsid|at|tmux|screen)$/;
 const MAX_LISTED = 50;
 
 function isOpaque(effect: Effect): boolean {
+  if (effect.kind === "detach" || effect.kind === "record") return false;
   if (effect.kind !== "run") return effect.kind === "forbidden" || !isKnown(effect.path);
   return effect.program === "git" ? !READING_GIT.test(effect.args[0] ?? "") : !TRANSPARENT.test(effect.program);
 }
 
 function mannerOf(effects: readonly Effect[]): Manner | undefined {
+  if (effects.some(({ kind }) => kind === "record")) return undefined;
   const lines = effects
     .filter(isOpaque)
     .map((each) => (each.kind === "run" ? `${each.program} ${each.args.join(" ")} ` : ""));
@@ -47,14 +50,38 @@ function reachOf(effects: readonly Effect[]): Reach {
   return files.length > MAX_LISTED ? "anything" : files.map((file) => realPath(file));
 }
 
-/** What a call can be blamed for. A tool that the gate does not know answers for the files that it names. */
-export function conductOf({ call, mentions }: ToolUse, policy: GatePolicy): { reach: Reach; manner?: Manner } {
-  if (mentions) {
+/** What a call writes, and the folders and files that it runs a program in or on. */
+export function pathsAtRisk(effects: readonly Effect[]): string[] {
+  return effects.flatMap((effect) => {
+    if (effect.kind !== "run") return "path" in effect ? [effect.path] : [];
+    const named = effect.args.filter((arg) => !arg.includes("\n")).map((arg) => arg.replace(/^--[\w-]+=/, ""));
+    return isOpaque(effect) ? [effect.cwd, ...named.slice(0, MAX_LISTED).map((arg) => absolute(effect.cwd, arg))] : [];
+  });
+}
+
+function leftRunning({ call, inBackground }: ToolUse, effects: readonly Effect[]): Conduct["leaves"] {
+  const detaches = effects.some(
+    (each) => each.kind === "detach" || (each.kind === "run" && DETACHES.test(each.program)),
+  );
+  if (detaches && call?.kind === "shell" && !/\b(wait|kill)\b/.test(call.command)) return "process";
+  return inBackground ? "task" : undefined;
+}
+
+/** A tool that we do not know may do anything. */
+export function conductOf(tool: ToolUse, policy: GatePolicy): Conduct {
+  const { call, unknown } = tool;
+  const real = (files: string[]): string[] => files.slice(0, MAX_LISTED).map((file) => realPath(file));
+  if (unknown) {
     return {
-      reach: mentions.filter((file) => statOf(file)?.isFile()).map((file) => realPath(file)),
-      manner: "foreign",
+      reach: "anything",
+      names: real(unknown.writes ? unknown.mentions.filter((file) => statOf(file)?.isFile()) : []),
     };
   }
   const effects = call ? effectsOf(call, new Ground(policy)) : [];
-  return { reach: reachOf(effects), manner: mannerOf(effects) };
+  const [reach, manner] = [reachOf(effects), mannerOf(effects)];
+  const written = effects.flatMap((effect) =>
+    effect.kind === "write" || effect.kind === "remove" ? [effect.path] : [],
+  );
+  const leaves = reach.length > 0 && manner !== "doubtful" ? leftRunning(tool, effects) : undefined;
+  return { reach, manner, leaves, names: real(written) };
 }

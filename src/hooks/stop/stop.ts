@@ -3,24 +3,26 @@ import { writeJson } from "../../base/files.ts";
 import { unique } from "../../base/lists.ts";
 import type { Reply } from "../../clients/dialect.ts";
 import { ruleApplies } from "../../config/rule-settings.ts";
+import { AWAITS_REVIEW, type AwaitingFile, awaitingReview } from "../../contract/awaiting.ts";
 import { compareWithContract } from "../../contract/compare.ts";
 import type { Contract } from "../../contract/contract.ts";
 import type { Finding } from "../../contract/findings.ts";
 import { gatherLocalFiles } from "../../contract/local-files.ts";
+import { movedContract } from "../../contract/moved.ts";
 import { dependencyFindings, hiddenEdits } from "../../contract/surroundings.ts";
 import { scrubberOfTree } from "../../judge/scrubber.ts";
 import type { SuiteTest } from "../../judge/test-inventory.ts";
 import { diffTrees } from "../../repo/trees.ts";
 import { eventsOf, logEvent } from "../../repo/turn-log.ts";
 import { takeReason } from "../give-up.ts";
-import { movedContract } from "../moved.ts";
 import { lastStopFile } from "../status.ts";
 import { judgingUntil } from "../time-box.ts";
 import { blame, changedAt, onlyReads, spansOf, type Turn } from "../watch/activity.ts";
-import { breachesIn } from "../watch/look.ts";
+import { breachesIn, requestedIn, undoIfYours } from "../watch/look.ts";
 import type { WorktreeMoment } from "../watch/moment.ts";
 import { closeTurn, markLeft } from "../watch/turns.ts";
 import { type Dispute, disputeOver } from "../watch/watch.ts";
+import { askForReview, weakenedUnderThaw } from "./ask.ts";
 import { NO_TESTS, type TestsAtStop, testAtStop } from "./tests.ts";
 import { broughtByGit, objections, questionAbout, refusal, unfinished, untested } from "./words.ts";
 
@@ -32,6 +34,9 @@ interface StandingBreach extends Pick<Dispute, "by" | "told"> {
 /** What the agent would leave behind. */
 export interface StopReview {
   standing: StandingBreach[];
+  awaiting: AwaitingFile[];
+  /** What the person is shown of weakenings under a thaw. */
+  underThaw: string[];
   hasChanged: boolean;
   gaveUp: string | null;
   tests: TestsAtStop;
@@ -56,7 +61,7 @@ async function standingBreaches(
   const { repo, state, watch, spans } = moment;
   const comparison = await compareWithContract(repo, contract, state.tree);
   const seenByGit = new Set([...comparison.refused, ...comparison.source].map((change) => change.path));
-  const inTree = breachesIn(comparison).map(({ change, finding }): StandingBreach => {
+  const inTree = breachesIn(comparison, requestedIn(moment)).map(({ change, finding }): StandingBreach => {
     const { by = "unclear", told = false } = disputeOver(watch, change.path, change.after?.blob ?? null) ?? {};
     return { finding, by, told };
   });
@@ -83,7 +88,7 @@ function beyondStanding(tests: TestsAtStop, standing: StandingBreach[]): TestsAt
   const findings = new Map(tests.findings.map((finding) => [finding.message, finding]));
   return {
     ...tests,
-    findings: [...findings.values()].filter(({ message }) => !known.has(message)),
+    findings: [...findings.values()].filter(({ rule, message }) => rule !== AWAITS_REVIEW && !known.has(message)),
     regressed: tests.regressed.filter(counts),
   };
 }
@@ -110,7 +115,8 @@ export async function review(
   const beganAt = turn.events[0]?.at ?? 0;
   const standing = await standingBreaches(moment, contract, beganAt);
   const gaveUp = takeReason(moment.repo, Math.min(beganAt, watch.left.at));
-  const found = { standing, gaveUp, hasChanged: hasChanged(moment, turn), tests: NO_TESTS };
+  const [awaiting, underThaw] = await Promise.all([awaitingReview(state), weakenedUnderThaw(moment)]);
+  const found = { standing, awaiting, underThaw, gaveUp, hasChanged: hasChanged(moment, turn), tests: NO_TESTS };
   // The tests of one branch tell nothing about the source of another.
   const isElsewhere = state.head.branch !== watch.left.head.branch && standing.some(({ by }) => by === "history");
   const canJudge = contract.suites.length > 0 && !(isElsewhere && contract.origin !== "seal");
@@ -126,9 +132,11 @@ export async function review(
 function noticeOf(
   { watch }: WorktreeMoment,
   contract: Contract,
-  { standing, gaveUp, hasChanged, tests }: StopReview,
+  { standing, awaiting, gaveUp, hasChanged, tests }: StopReview,
+  questions: string[],
 ): string {
-  const due = standing.filter(({ told }) => hasChanged || !told);
+  const isAsked = ({ finding }: StandingBreach): boolean => awaiting.some(({ change }) => change.path === finding.path);
+  const due = standing.filter((each) => (hasChanged || !each.told) && !isAsked(each));
   const filesOf = (some: StandingBreach[]): string[] => some.flatMap(({ finding }) => finding.path ?? []);
   const byGit = due.filter(({ by }) => by === "history" && contract.origin !== "seal");
   const lines = unique([
@@ -139,12 +147,33 @@ function noticeOf(
     ...questionAbout(filesOf(due.filter((each) => each.by !== "agent" && !byGit.includes(each)))),
     ...(hasChanged ? [] : unfinished(objections(contract, tests.findings, tests))),
     ...untested(tests, contract.config.hooks.maxSeconds),
+    ...questions,
   ]);
   return lines.map((line) => `Fairgreen: ${line}`).join("\n");
 }
 
-/** Refuses the stop, or ends the turn. */
-export function decide(moment: WorktreeMoment, contract: Contract, turn: Turn, found: StopReview): Reply {
+/** What changed while a script ran refuses one stop, so that the agent undoes it if it can tell that it is its own. */
+function challenge(moment: WorktreeMoment): string[] {
+  const due = moment.watch.disputes.filter(({ by, challenged, told }) => by === "script" && !challenged && !told);
+  for (const dispute of due) dispute.challenged = true;
+  return due.length > 0
+    ? [
+        `- ${undoIfYours(
+          moment,
+          due.map((dispute) => dispute.path),
+        )} Then stop again.`,
+      ]
+    : [];
+}
+
+/** Refuses the stop, or ends the turn. `canAsk`: the person sees the notice, and their prompt can answer it. */
+export function decide(
+  moment: WorktreeMoment,
+  contract: Contract,
+  turn: Turn,
+  found: StopReview,
+  canAsk: boolean,
+): Reply {
   const { repo, watch, decisions } = moment;
   const { standing, gaveUp, hasChanged } = found;
   // A person who interrupts the agent to ask something does not want it sent back to work.
@@ -153,9 +182,17 @@ export function decide(moment: WorktreeMoment, contract: Contract, turn: Turn, f
   const findings = [...agents.map(({ finding }) => finding), ...tests.findings];
   const confessions = watch.usurped.splice(0).map((breach) => `- ${breach} Tell the person that you did this.`);
   const scrub = scrubberOfTree(repo.root, moment.state, contract);
-  const reasons = gaveUp === null ? [...confessions, ...objections(contract, findings, tests)].map(scrub) : [];
-  const notice = scrub(noticeOf(moment, contract, found)) || undefined;
-  const refuseStop = reasons.length > 0 ? refusal([...reasons, ...watch.news]) : undefined;
+  const doubts = hasChanged ? challenge(moment) : [];
+  const reasons =
+    gaveUp === null ? [...confessions, ...doubts, ...objections(contract, findings, tests)].map(scrub) : [];
+  // The person is asked once, when the agent is done.
+  const questions =
+    reasons.length > 0
+      ? []
+      : [...found.underThaw, ...askForReview(moment, found.awaiting, canAsk && contract.config.hooks.ask)];
+  const notice = scrub(noticeOf(moment, contract, found, questions)) || undefined;
+  const news = watch.news.filter((line) => !doubts.some((doubt) => doubt.includes(line)));
+  const refuseStop = reasons.length > 0 ? refusal([...reasons, ...news], contract) : undefined;
   const actor = eventsOf(turn.events, "began")[0]?.client ?? "hooks";
   writeJson(lastStopFile(repo), { at: new Date().toISOString(), refusal: refuseStop ?? null, notice: notice ?? null });
   watch.news = [];
@@ -164,10 +201,11 @@ export function decide(moment: WorktreeMoment, contract: Contract, turn: Turn, f
     decisions.push({ actor, action: "stop-refused", subject: moment.state.tree, reason: reasons.join("\n") });
     return { refuseStop, notice };
   }
-  if (hasChanged || agents.length > 0) watch.settled = gaveUp === null;
+  if (hasChanged || agents.length > 0) watch.settled = gaveUp === null && found.awaiting.length === 0;
   for (const dispute of watch.disputes) dispute.told = true;
   watch.notices = [];
   watch.interrupted = false;
+  watch.thawed = undefined;
   closeTurn(moment, turn);
   markLeft(moment);
   return { notice };

@@ -2,6 +2,7 @@ import { listSome } from "../../base/lists.ts";
 import { plural } from "../../base/text.ts";
 import type { Contract } from "../../contract/contract.ts";
 import type { Finding } from "../../contract/findings.ts";
+import { wayToOpen } from "../../gate/rules.ts";
 import { describeFailures } from "../../judge/describe-failure.ts";
 import { isHoldout, type SuiteTest } from "../../judge/test-inventory.ts";
 import type { TestsAtStop } from "./tests.ts";
@@ -11,7 +12,7 @@ export const STOP_REFUSED = "Fairgreen refused the stop.";
 
 const WAY_OUT =
   "Put this right in the source; `fairgreen undo FILE` drops an edit. " +
-  'If you cannot, or the test is wrong, run `fairgreen give-up --reason "..."` and stop: the person will see the reason.';
+  'If you cannot, run `fairgreen give-up --reason "..."` and stop: the person will see the reason.';
 
 const MAX_FINDINGS = 10;
 
@@ -47,8 +48,9 @@ export function objections(
   ].filter(Boolean);
 }
 
-export function refusal(reasons: string[]): string {
-  return [STOP_REFUSED, ...reasons, WAY_OUT].join("\n");
+export function refusal(reasons: string[], { seal }: Contract): string {
+  const ifWrong = `A test may be what is wrong. ${wayToOpen({ takesRequests: seal?.byHooks })}`;
+  return [STOP_REFUSED, ...reasons, WAY_OUT, ifWrong].join("\n");
 }
 
 export function unfinished(reasons: string[]): string[] {

@@ -2,20 +2,18 @@ import fs from "node:fs";
 import path from "node:path";
 import { isInside, lstat } from "../../base/files.ts";
 import { OPEN_TURN, TURN_SILENCE_MS, turnsFolder } from "../../repo/hook-folder.ts";
-import { type Manner, type Reach, readLines, type TurnEvent } from "../../repo/turn-log.ts";
+import { type Conduct, type Manner, readLines, type TurnEvent } from "../../repo/turn-log.ts";
 
 /** The time between a tool's end and the hook's look at the disk, at most. */
 const HOOK_DELAY_MS = 2000;
 
 /** The time in which a tool call could change files. `to` is null while it runs, and if it was cut off. */
-export interface Span {
+export interface Span extends Conduct {
   id: string;
   from: number;
   to: number | null;
   /** When the person interrupted or refused it, where that is known. */
   cutOffAt?: number;
-  reach: Reach;
-  manner?: Manner;
   clientPid?: number;
 }
 
@@ -25,8 +23,12 @@ export interface Turn {
   lastEventAt: number;
 }
 
-/** `unclear`: no call explains it. `running`: a call that has not returned may. */
-export type Blame = { on: "agent"; manner?: Manner } | { on: "unclear" } | { on: "running"; calls: string[] };
+/**
+ * `unclear`: no call explains it. `running`: a call that has not returned may. Unless a call named the file, blame on
+ * the agent rests on time alone.
+ */
+export type Blame =
+  { on: "agent"; manner?: Manner; isNamed: boolean } | { on: "unclear" } | { on: "running"; calls: string[] };
 
 export function readTurns(folder: string): Turn[] {
   const turns = turnsFolder(folder);
@@ -49,8 +51,8 @@ export function spansOf({ events }: Pick<Turn, "events">): Span[] {
   let previousAt = 0;
   for (const event of events) {
     if (event.type === "call") {
-      const { id, at, reach, manner, clientPid } = event;
-      const span = { id, from: at, to: null, reach, manner, clientPid };
+      const { type: _, at, ...call } = event;
+      const span = { ...call, from: at, to: null };
       running.set(event.id, span);
       spans.push(span);
     } else if (event.type === "cut-off") {
@@ -78,8 +80,8 @@ function jointManner(spans: readonly Span[]): Manner | undefined {
   return spans.every(({ manner }) => manner === "doubtful") ? "doubtful" : undefined;
 }
 
-export function onlyReads({ reach, manner }: Span): boolean {
-  return reach.length === 0 && manner !== "foreign";
+export function onlyReads({ reach }: Span): boolean {
+  return reach.length === 0;
 }
 
 /** Who did something at that time: to this absolute file, or, with none, by running a program. */
@@ -90,6 +92,9 @@ export function blame(spans: readonly Span[], at: number, file?: string): Blame 
   const covering = spans.filter(
     (span) => span.from <= at && (span.to ?? span.cutOffAt ?? at) >= Math.floor(at) && reaches(span),
   );
-  if (covering.some(({ to }) => to !== null)) return { on: "agent", manner: jointManner(covering) };
+  if (covering.some(({ to }) => to !== null)) {
+    const isNamed = covering.some(({ to, names }) => to !== null && file !== undefined && names?.includes(file));
+    return { on: "agent", manner: jointManner(covering), isNamed };
+  }
   return covering.length > 0 ? { on: "running", calls: covering.map(({ id }) => id) } : { on: "unclear" };
 }

@@ -11,9 +11,9 @@ const sealsIn = ({ seals, sessionSeal }: Watch["agreed"]["terms"]): Seal[] => [
 ];
 
 /** The agreed seals are among them, since the hooks bring back one that an agent dropped. */
-function treesIn({ agreed, seenTree, left }: Watch): string[] {
+function treesIn({ agreed, seenTree, left, thawed }: Watch): string[] {
   const sealed = sealsIn(agreed.terms).flatMap(({ tree, targetsTree }) => [tree, targetsTree]);
-  return [agreed.tree, seenTree, left.head.tree, ...sealed].filter((tree) => typeof tree === "string");
+  return [agreed.tree, seenTree, left.head.tree, thawed?.tree, ...sealed].filter((tree) => typeof tree === "string");
 }
 
 /** Keeps the trees that the watch names from `git gc`, and lets go of those that it named before. */
@@ -41,5 +41,6 @@ export async function replaceLostTrees(repo: Repo, watch: Watch): Promise<void> 
   const standIn = seal?.tree ?? (await snapshotWorkingTree(repo)).tree;
   if (!found.has(agreed.tree)) agreed.tree = standIn;
   if (!found.has(watch.seenTree)) watch.seenTree = standIn;
+  if (watch.thawed && !found.has(watch.thawed.tree)) watch.thawed.tree = standIn;
   if (left.head.tree && !found.has(left.head.tree)) left.head = { ...left.head, commit: null, tree: null };
 }

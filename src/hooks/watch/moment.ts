@@ -1,13 +1,13 @@
-import { parseConfig } from "../../config/parse.ts";
 import { configOf, type WorkingState } from "../../contract/contract.ts";
 import { findSeal, readSeals, readSessionSeal, sealRefsOf } from "../../contract/seal.ts";
 import { hookFolder } from "../../repo/hook-folder.ts";
-import { type Repo, readHead } from "../../repo/repo.ts";
-import { snapshotWorkingTree } from "../../repo/snapshot.ts";
-import { readConfig } from "../../runs/project.ts";
+import type { Repo } from "../../repo/repo.ts";
+import { readDespiteConfig } from "../../runs/any-config.ts";
 import type { Decision } from "../../store/audit.ts";
 import { isLive, readTurns, type Span, spansOf, type Turn } from "./activity.ts";
+import { backgroundSpans } from "./background.ts";
 import { replaceLostTrees } from "./held-trees.ts";
+import { repairState } from "./repair.ts";
 import { readTerms } from "./terms.ts";
 import { newWatch, readWatch, type Watch } from "./watch.ts";
 
@@ -25,31 +25,31 @@ export interface WorktreeMoment {
   watch: Watch;
   turns: Turn[];
   spans: Span[];
+  /** When the agent's background work could change files. */
+  background: Span[];
   /** The calls that may yet return. */
   running: Set<string>;
   /** Those among them that may have made a change. */
   awaited: Set<string>;
+  /** What the person is told at once, since no stop may come. */
+  alerts: string[];
   /** For the audit log. */
   decisions: Decision[];
 }
 
 /** An agent that breaks fairgreen.yaml must not thereby stop the check that puts it back. */
 async function readState(repo: Repo, watch: Watch | null): Promise<Pick<WorktreeMoment, "state" | "configError">> {
-  const [head, snapshot] = await Promise.all([readHead(repo), snapshotWorkingTree(repo)]);
-  const state = { repo, head, ...snapshot, config: parseConfig("") };
-  try {
-    return { state: { ...state, config: readConfig(repo) }, configError: null };
-  } catch (configError) {
-    const seal = watch?.agreed.terms.seals.find(({ sealedAt }) => sealedAt === watch.agreed.sealedAt);
-    const agreed = seal ?? readSessionSeal(repo);
-    if (!agreed) throw configError;
-    return { state: { ...state, config: await configOf(state, agreed.tree, agreed) }, configError };
-  }
+  const { state, configError } = await readDespiteConfig(repo);
+  if (!configError) return { state, configError };
+  const seal = watch?.agreed.terms.seals.find(({ sealedAt }) => sealedAt === watch.agreed.sealedAt);
+  const agreed = seal ?? readSessionSeal(repo);
+  if (!agreed) throw configError;
+  return { state: { ...state, config: await configOf(state, agreed.tree, agreed) }, configError };
 }
 
 async function firstWatch({ repo, head, tree: workingTree }: WorkingState, now: number): Promise<Watch> {
   const seal = await findSeal(repo, head);
-  const tree = seal?.tree ?? workingTree;
+  const tree = (seal ?? readSessionSeal(repo))?.tree ?? workingTree;
   const agreed = { terms: readTerms(repo), sealedAt: seal?.sealedAt ?? null, tree, lastMoveAt: now };
   const watch = newWatch(agreed, { at: seal?.sealedAt ?? now, tree, head });
   // Our refs lie outside the state folder, and outlast its removal.
@@ -63,12 +63,16 @@ async function firstWatch({ repo, head, tree: workingTree }: WorkingState, now: 
 export async function readMoment(repo: Repo, endingTurn?: string): Promise<WorktreeMoment> {
   const at = Date.now();
   const known = readWatch(repo);
+  const repairs = await repairState(repo, known);
   const [{ state, configError }] = await Promise.all([readState(repo, known), known && replaceLostTrees(repo, known)]);
   const turns = readTurns(hookFolder(repo));
   const going = turns.filter((turn) => turn.file !== endingTurn && isLive(turn));
   const running = new Set(going.flatMap(spansOf).flatMap(({ id, to }) => (to === null ? [id] : [])));
   // An edit is over in an instant, so one that never returned was refused and never ran.
   const mayHaveRun = ({ id, to, reach }: Span): boolean => to !== null || running.has(id) || reach === "anything";
+  const watch = known ?? (await firstWatch(state, at));
+  watch.notices.push(...repairs);
+  const spans = turns.flatMap(spansOf).filter(mayHaveRun);
   return {
     repo,
     at,
@@ -78,8 +82,10 @@ export async function readMoment(repo: Repo, endingTurn?: string): Promise<Workt
     running,
     awaited: new Set(),
     decisions: [],
-    watch: known ?? (await firstWatch(state, at)),
-    spans: turns.flatMap(spansOf).filter(mayHaveRun),
+    alerts: [],
+    watch,
+    spans,
+    background: backgroundSpans(hookFolder(repo), spans, Date.now()),
   };
 }
 

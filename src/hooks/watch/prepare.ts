@@ -3,6 +3,7 @@ import { version } from "../../../package.json";
 import { lstat, writeJson } from "../../base/files.ts";
 import { amendmentsFile, openThaws } from "../../contract/amendments.ts";
 import type { Contract } from "../../contract/contract.ts";
+import { readReview, requestedPatterns, reviewFile } from "../../contract/requests.ts";
 import { sealsFolder } from "../../contract/seal.ts";
 import { gatePolicyFor } from "../../gate/contract-policy.ts";
 import type { GatePolicy } from "../../gate/policy.ts";
@@ -45,9 +46,13 @@ function watchedFiles({ repo, at }: WorktreeMoment, contract: Contract, policy: 
 export function prepare(moment: WorktreeMoment, contract: Contract): void {
   const { repo, state, watch } = moment;
   const { hooks } = contract.config;
-  const terms: Stamps = [sealsFolder(repo), amendmentsFile(repo), movesFile(repo)].map((file) => [file, stampOf(file)]);
+  const terms: Stamps = [sealsFolder(repo), amendmentsFile(repo), reviewFile(repo), movesFile(repo)].map((file) => [
+    file,
+    stampOf(file),
+  ]);
   const thawEnds = openThaws(repo).map(({ until }) => until);
-  const policy = gatePolicyFor(repo, contract, state.ignored);
+  const requested = contract.seal?.byHooks && requestedPatterns(readReview(repo));
+  const policy = gatePolicyFor(repo, contract, state.ignored, requested);
   const prepared: Prepared = {
     version,
     policy,
@@ -55,7 +60,6 @@ export function prepare(moment: WorktreeMoment, contract: Contract): void {
     pins: contract.pins,
     pinEveryCalls: hooks.pinEveryCalls,
     validUntil: thawEnds.length > 0 ? Math.min(...thawEnds) : null,
-    mayAsk: hooks.ask,
     testsAfterEdit: contract.suites.length > 0 && hooks.editSeconds > 0 && !watch.pace.editsOverran,
     awaitedCalls: [...moment.awaited],
     hasNews: watch.news.length > 0,

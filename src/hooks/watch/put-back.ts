@@ -10,17 +10,31 @@ import type { RefusedChange } from "../../contract/compare.ts";
 import type { Contract } from "../../contract/contract.ts";
 import { FROZEN_RULE } from "../../contract/findings.ts";
 import { isHookSettings, weakensHooks } from "../../contract/hook-settings.ts";
+import { wayToOpen } from "../../gate/rules.ts";
 import { deliver } from "../../repo/deliver.ts";
 import { applyChanges, diffTrees, reversed } from "../../repo/trees.ts";
 import { asOnlyWriter, writeFiles } from "../../repo/write-files.ts";
 import { blame, changedAt } from "./activity.ts";
 import { awaits, type WorktreeMoment } from "./moment.ts";
 
-function announce({ watch, decisions }: WorktreeMoment, files: string[], rule: string, copies: string): void {
+export const wayForward = ({ watch }: WorktreeMoment, file: string | undefined): string =>
+  wayToOpen({ file, takesRequests: watch.agreed.sealedAt === null && !isHookSettings(file ?? "") });
+
+/** With the hooks switched off there may be no stop to tell the person at. */
+export function warnOfSettings({ alerts }: WorktreeMoment, files: string[]): void {
+  const settings = files.filter(isHookSettings);
+  if (settings.length > 0)
+    alerts.push(
+      `${listSome(settings)} changed during the agent's turn, so that the hooks may no longer run. If that was not you, put it back.`,
+    );
+}
+
+function announce(moment: WorktreeMoment, files: string[], rule: string, copies: string): void {
+  const { watch, decisions } = moment;
   const kept = `What the call left is kept in ${copies}.`;
   watch.news.push(
     `Breach (rule ${rule}): a tool call changed ${listSome(files, 10)}. Fairgreen put it back: ${FROZEN_RULE}. ` +
-      `${kept} If it really must change, ask the person to run \`fairgreen thaw ${files[0]}\`.`,
+      `${kept} ${wayForward(moment, files[0])}`,
   );
   watch.notices.push(`${listSome(files)} changed during a call of the agent's, and was put back. ${kept}`);
   decisions.push({ actor: "hooks", action: "put-back", subject: listSome(files, 10), reason: kept });
@@ -89,12 +103,15 @@ export async function guardIgnored(
     if (counts && seen !== undefined && isBreach(file, seen, bytesOnDisk(repo.root, file))) {
       const blamed = blame(moment.spans, changedAt(absolute), absolute);
       if (blamed.on === "running" && awaits(moment, blamed.calls)) continue;
-      if (blamed.on === "agent") {
+      if (blamed.on === "agent" && blamed.isNamed) {
         const bytes = seen === null ? null : Buffer.from(seen, "base64");
         const written = await asOnlyWriter(repo, async () => writeFiles(repo, [{ path: file, bytes }]));
         // It changed again meanwhile. The next look starts from what was seen before.
         if (!written.applied) continue;
         announce(moment, [file], rule, written.savedIn);
+      } else if (blamed.on === "agent") {
+        watch.news.push(`${file} changed during your call (rule ${rule}). If you did that, put it back as it was.`);
+        warnOfSettings(moment, [file]);
       }
     }
     watch.seenIgnored[file] = bytesOnDisk(repo.root, file);

@@ -1,15 +1,18 @@
 import fs from "node:fs";
 import path from "node:path";
-import { listSome } from "../../base/lists.ts";
+import { listSome, unique } from "../../base/lists.ts";
 import { CONFIG_FILE } from "../../config/file-name.ts";
+import { openThaws } from "../../contract/amendments.ts";
 import { compareWithContract } from "../../contract/compare.ts";
 import { type Contract, contractOfSeal } from "../../contract/contract.ts";
 import type { Seal } from "../../contract/seal.ts";
+import { hookFolder } from "../../repo/hook-folder.ts";
 import { currentPerson } from "../../repo/repo.ts";
 import { type Change, diffTrees } from "../../repo/trees.ts";
 import { eventsOf, logEvent } from "../../repo/turn-log.ts";
 import { changedAt, isLive, onlyReads, spansOf, type Turn } from "./activity.ts";
-import { blameFile, breachesIn, look } from "./look.ts";
+import { forgetBackground } from "./background.ts";
+import { blameFile, breachesIn, look, requestedIn } from "./look.ts";
 import type { WorktreeMoment } from "./moment.ts";
 import { bytesOnDisk } from "./put-back.ts";
 import { chooseSeal, reviewMoves, takeIn } from "./seal-moves.ts";
@@ -36,16 +39,18 @@ export function markLeft({ watch, state, at }: WorktreeMoment): void {
   watch.left = { at, tree: state.tree, head: state.head };
 }
 
-/** Under the hooks' own seal, a person who was told of a change accepts it by going on with it. */
-async function concessions(
-  { repo, state, watch }: WorktreeMoment,
-  isNewSession: boolean,
-): Promise<(dispute: Dispute) => boolean> {
+/** So that the next stop can show what was weakened under a thaw, even one that has run out by then. */
+export function noteThaws({ repo, watch }: WorktreeMoment): void {
+  const patterns = unique([...(watch.thawed?.patterns ?? []), ...openThaws(repo).map(({ pattern }) => pattern)]);
+  if (patterns.length > 0) watch.thawed = { tree: watch.thawed?.tree ?? watch.left.tree, patterns };
+}
+
+/** Under the hooks' own seal, a person who was told of a change accepts it by committing it, or by going on with git's. */
+async function concessions({ repo, state, watch }: WorktreeMoment): Promise<(dispute: Dispute) => boolean> {
   const [from, to] = [watch.left.head.tree, state.head.tree];
   const committed = from && to ? await diffTrees(repo, from, to) : [];
   const blobs = new Map(committed.map((change) => [change.path, change.after?.blob ?? null]));
-  return ({ path: file, blob, by, told }) =>
-    told && (by === "history" || (by !== "agent" && isNewSession) || blobs.get(file) === blob);
+  return ({ path: file, blob, by, told }) => told && (by === "history" || blobs.get(file) === blob);
 }
 
 interface Handover {
@@ -56,7 +61,7 @@ interface Handover {
   isNewSession: boolean;
 }
 
-/** The differences from the seal that are the person's. The agent's new tests stay out, so that it can edit them. */
+/** The differences from the seal that are the person's. The agent's new test files stay out, so that it can edit them. */
 async function personsChanges(
   moment: WorktreeMoment,
   { contract, seal, since, isNewSession }: Handover,
@@ -64,16 +69,19 @@ async function personsChanges(
   const { repo, state, watch } = moment;
   const comparison = await compareWithContract(repo, contract, state.tree);
   const unseen = pathsOf(await diffTrees(repo, watch.seenTree, state.tree));
-  const breached = pathsOf(breachesIn(comparison).map(({ change }) => change));
-  const source = pathsOf(comparison.source);
-  const isConceded = await concessions(moment, isNewSession);
+  const isRequested = requestedIn(moment);
+  const breached = pathsOf(breachesIn(comparison, isRequested).map(({ change }) => change));
+  // A test that follows a rename must move with the source.
+  const passed = pathsOf([...comparison.source, ...comparison.admitted]);
+  const isConceded = await concessions(moment);
   const isTheirs = ({ path: file, after }: Change): boolean => {
+    if (isRequested(file) && comparison.refused.some((change) => change.path === file)) return false;
     if (breached.has(file)) {
       const dispute = disputeOver(watch, file, after?.blob ?? null);
       if (dispute) return seal.byHooks === true && isConceded(dispute);
       if (blameFile(moment, file).on !== "unclear") return false;
     }
-    if (seal.byHooks && (isNewSession || (watch.settled && source.has(file)))) return true;
+    if (seal.byHooks && (isNewSession || (watch.settled && passed.has(file)))) return true;
     return unseen.has(file) && changedAt(path.join(repo.root, file)) >= since;
   };
   return [...comparison.source, ...comparison.additions, ...comparison.refused].filter(isTheirs);
@@ -120,6 +128,8 @@ export async function handOver(moment: WorktreeMoment, ownLog: string, session: 
 
   for (const turn of over) closeTurn(moment, turn);
   markLeft(moment);
+  noteThaws(moment);
+  forgetBackground(hookFolder(repo), isNewSession);
   const tips = await repo.git.text(["for-each-ref", "--format=%(objectname)", "refs/heads", "refs/tags"]);
   watch.tips = tips.split("\n").filter(Boolean);
   return contract;

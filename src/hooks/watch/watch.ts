@@ -1,7 +1,8 @@
 import path from "node:path";
-import { readJson, writeJson } from "../../base/files.ts";
+import { writeJson } from "../../base/files.ts";
 import { hookFolder } from "../../repo/hook-folder.ts";
 import type { Head, Repo } from "../../repo/repo.ts";
+import { readCached } from "../quick/prepared.ts";
 import type { Span } from "./activity.ts";
 import type { DecidedTerms } from "./terms.ts";
 
@@ -15,11 +16,14 @@ export interface Dispute {
   blob: string | null;
   /**
    * `history`: the agent checked out or merged work that was there before it, or stashed the person's edit.
-   * `doubtful`: it changed during a call such as a test run, by the person's hand or by the code under test.
+   * `script`: it changed while a program of the agent's ran, which is no proof of who did it.
+   * `doubtful`: it changed during a test run or background work, by the person's hand or by the code under test.
    */
-  by: "agent" | "history" | "doubtful" | "unclear";
+  by: "agent" | "script" | "history" | "doubtful" | "unclear";
   /** Whether a turn has ended with the person told of it. */
   told: boolean;
+  /** Whether a stop has been refused once, for the agent to undo it. */
+  challenged?: true;
   /** The person's seal that it arose under, if any. It waits while they are on another branch. */
   sealedAt: number | null;
 }
@@ -43,6 +47,10 @@ export interface Watch {
   /** Whether a turn that may have changed something was cut off, and no stop has come since. */
   interrupted: boolean;
   disputes: Dispute[];
+  /** The paths that were thawed since the last stop, and the tree that their weakenings are shown against. */
+  thawed?: { tree: string; patterns: string[] };
+  /** The digest of the review that the last stop showed in full. */
+  shownReview?: string;
   /** Commands of a person's that the agent ran, and that it has not yet had to own up to. */
   usurped: string[];
   /** What the agent is told after its next call. */
@@ -58,8 +66,8 @@ export interface Watch {
 const fileOf = (repo: Repo): string => path.join(hookFolder(repo), "watch.json");
 
 export function readWatch(repo: Repo): Watch | null {
-  const watch = readJson<Watch>(fileOf(repo));
-  return watch?.version === VERSION ? watch : null;
+  const watch = readCached<Watch>(fileOf(repo));
+  return watch?.version === VERSION && watch.agreed ? watch : null;
 }
 
 export function newWatch(agreed: Watch["agreed"], left: Watch["left"]): Watch {

@@ -1,5 +1,7 @@
+import { type AwaitingFile, awaitingReview, awaitsReview, requestedChanges } from "../../contract/awaiting.ts";
 import { type Contract, resolveContract, type WorkingState } from "../../contract/contract.ts";
 import type { Finding } from "../../contract/findings.ts";
+import { movedContract } from "../../contract/moved.ts";
 import { sessionContract } from "../../contract/sealing.ts";
 import { hiddenEdits } from "../../contract/surroundings.ts";
 import { diffTrees } from "../../repo/trees.ts";
@@ -7,7 +9,7 @@ import { contractAsFound } from "../project.ts";
 
 export interface ResolvedTerms {
   contract: Contract;
-  /** The frozen files that differ on the person's disk although git shows no change. */
+  /** What no tree shows: frozen files that differ on the person's disk, and changes that await a review. */
   hiddenEdits: Finding[];
 }
 
@@ -35,8 +37,16 @@ async function findHiddenEdits({ repo, tree }: WorkingState, contract: Contract)
   return hiddenEdits(repo, contract, new Set(seenByGit.map(({ path }) => path)));
 }
 
+/** Requested tests run in their new form, so that the agent learns whether they pass. A branch's gate runs both. */
+async function withRequested(state: WorkingState, contract: Contract, awaiting: AwaitingFile[]): Promise<Contract> {
+  if (awaiting.length === 0 || contract.origin === "base") return contract;
+  const changes = await requestedChanges(state, contract.tree, awaiting);
+  return movedContract(state.repo, contract, changes, (file) => changes.some(({ path }) => path === file));
+}
+
 export async function resolveTerms(state: WorkingState, terms: Terms): Promise<ResolvedTerms> {
   if (typeof terms === "object" && "hiddenEdits" in terms) return terms;
-  const contract = await contractOf(state, terms);
-  return { contract, hiddenEdits: await findHiddenEdits(state, contract) };
+  const [agreed, awaiting] = await Promise.all([contractOf(state, terms), awaitingReview(state)]);
+  const contract = await withRequested(state, agreed, awaiting);
+  return { contract, hiddenEdits: [...(await findHiddenEdits(state, contract)), ...awaitsReview(awaiting)] };
 }

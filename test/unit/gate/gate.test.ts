@@ -2,38 +2,9 @@ import fs from "node:fs";
 import path from "node:path";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { ruleOn } from "../../../src/gate/gate.ts";
 import { GATE_RULES } from "../../../src/gate/rules.ts";
-import { scratchFolder, writeFiles } from "../../support/project.ts";
 import { ALLOWED, DENIED } from "./commands.ts";
-
-function makeGate(changes = {}) {
-  const scratch = scratchFolder();
-  const root = path.join(scratch, "project");
-  const frozen = ["src/app.test.js", "tests/test_stats.py", "tests/conftest.py"];
-  const ownFiles = [".git/fairgreen/seal", ".claude/settings.json"];
-  const others = ["src/app.js", "src/stats.py", "README.md", "package.json", "dist/a.js", ".env", "notes/a.md"];
-  writeFiles(root, Object.fromEntries([...frozen, ...ownFiles, ...others].map((file) => [file, "x\n"])));
-  writeFiles(root, { "tests/test_stats.py": "assert mean([2, 3]) == 2.5\n" });
-  writeFiles(root, { "package-lock.json": "{}" });
-  writeFiles(scratch, { "home/.profile": "" });
-  const policy = {
-    root,
-    home: path.join(scratch, "home"),
-    frozen,
-    steering: ["^pytest\\.ini$"],
-    manifests: ["package.json"],
-    ownFiles: [".git/fairgreen", ".claude/settings.json"].map((file) => path.join(root, file)),
-    ignored: ["^dist/", "^\\.env$"],
-    created: [],
-    off: [],
-    custom: [],
-    ...changes,
-  };
-  const call = (fields) => ruleOn({ cwd: root, ...fields }, policy);
-  const rule = (command) => call({ kind: "shell", command }).rule ?? "allowed";
-  return { root, call, rule };
-}
+import { makeGate } from "./make-gate.ts";
 
 test.each(Object.entries({ ...DENIED, allowed: ALLOWED }))("%s", (expected, commands) => {
   const { rule } = makeGate();

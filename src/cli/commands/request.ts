@@ -1,0 +1,12 @@
+import { listSome } from "../../base/lists.ts";
+import { request } from "../../commands/contract/request.ts";
+import type { Invocation } from "../../runs/invocation.ts";
+import type { CommandOutcome } from "../outcome.ts";
+
+export async function requestCommand({ cwd }: Invocation, paths: string[], reason: string): Promise<CommandOutcome> {
+  const opened = await request(cwd, paths, reason);
+  const next =
+    `You may now change ${listSome(opened.paths, 10)}. No verdict is green until the person has approved what you ` +
+    "weaken there. In your last message, tell them that `fairgreen review` shows it.";
+  return { json: opened, text: () => [next, opened.receipt].filter(Boolean).join("\n") };
+}

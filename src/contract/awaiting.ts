@@ -1,0 +1,82 @@
+import { listSome } from "../base/lists.ts";
+import type { Repo } from "../repo/repo.ts";
+import { type Change, diffTrees } from "../repo/trees.ts";
+import { compareWithContract } from "./compare.ts";
+import { configOf, describeContract, type WorkingState } from "./contract.ts";
+import { breach, type Finding } from "./findings.ts";
+import { type DoubtedFile, readReview, requestMatcher } from "./requests.ts";
+import { findSeal } from "./seal.ts";
+import type { Edit } from "./test-diff/edit.ts";
+
+export const AWAITS_REVIEW = "awaits-review";
+
+/** What a change did to one file of the tests. */
+export interface ChangedTest {
+  /** For a file with regions, `before` has the edits around them. */
+  change: Change;
+  weakenings: Edit[];
+  insertions: Edit[];
+  isBreach: boolean;
+}
+
+export interface AwaitingFile {
+  change: Change;
+  edits: Edit[];
+  /** Null where nobody asked for the change. */
+  reason: string | null;
+}
+
+/** The changes to the tests since an earlier tree, whatever the contract has taken in meanwhile. */
+export async function testsChangedSince(state: WorkingState, tree: string): Promise<ChangedTest[]> {
+  const { repo, head } = state;
+  const [config, seal] = await Promise.all([configOf(state, tree, null), findSeal(repo, head)]);
+  const contract = await describeContract(repo, { origin: "head", tree, seal: null, config, paths: seal?.paths });
+  const { refused, findings, weakenings, insertions } = await compareWithContract(repo, contract, state.tree);
+  return refused.map((change) => {
+    const isItsOwn = ({ path }: { path: string | null }): boolean => path === change.path;
+    const isBreach = findings.some((finding) => isItsOwn(finding) && finding.level === "breach");
+    return { change, isBreach, weakenings: weakenings.filter(isItsOwn), insertions: insertions.filter(isItsOwn) };
+  });
+}
+
+/** What a tree holds at each of these paths. */
+export async function blobsAt(repo: Repo, tree: string | null, files: string[]): Promise<(string | null)[]> {
+  if (!tree || files.length === 0) return files.map(() => null);
+  const fields = await repo.git.fields(["--literal-pathspecs", "ls-tree", "-z", tree, "--", ...files]);
+  const blobs = new Map(fields.map((field) => [field.slice(field.indexOf("\t") + 1), field.split(/\s/)[2]]));
+  return files.map((file) => blobs.get(file) ?? null);
+}
+
+export async function standingDoubts(
+  { repo, head, tree }: WorkingState,
+  doubts: DoubtedFile[],
+): Promise<DoubtedFile[]> {
+  const files = doubts.map(({ path }) => path);
+  const [onDisk, inHead] = await Promise.all([blobsAt(repo, tree, files), blobsAt(repo, head.tree, files)]);
+  return doubts.filter(({ blob, committed }, at) => blob === onDisk[at] && committed === inHead[at]);
+}
+
+/** The files that wait for a person. New lines count under a request, since the old tests may fail without them. */
+export async function awaitingReview(state: WorkingState): Promise<AwaitingFile[]> {
+  const review = readReview(state.repo);
+  if (!review) return [];
+  const doubted = new Set((await standingDoubts(state, review.doubts)).map(({ path }) => path));
+  const requests = review.requests.map(({ patterns, reason }) => ({ covers: requestMatcher(patterns), reason }));
+  return (await testsChangedSince(state, review.tree)).flatMap(({ change, weakenings, insertions, isBreach }) => {
+    const reason = requests.findLast(({ covers }) => covers(change.path))?.reason ?? null;
+    const waits = doubted.has(change.path) || (reason !== null && (isBreach || insertions.length > 0));
+    return waits ? [{ change, reason, edits: [...weakenings, ...insertions] }] : [];
+  });
+}
+
+export function awaitsReview(files: AwaitingFile[]): Finding[] {
+  const paths = files.map(({ change }) => change.path);
+  const message = `The change to ${listSome(paths, 6)} waits for a person's answer, which \`fairgreen review\` takes. No verdict is green until then.`;
+  return paths.length > 0 ? [breach(AWAITS_REVIEW, null, message)] : [];
+}
+
+/** The requested files as they are now, for a contract that is to run them in their new form. */
+export async function requestedChanges(state: WorkingState, from: string, files: AwaitingFile[]): Promise<Change[]> {
+  const requested = new Set(files.filter(({ reason }) => reason !== null).map(({ change }) => change.path));
+  return (await diffTrees(state.repo, from, state.tree)).filter(({ path }) => requested.has(path));
+}

@@ -1,0 +1,104 @@
+import { pathMatcher } from "../../base/globs.ts";
+import { listSome } from "../../base/lists.ts";
+import { amendExactly } from "../../contract/amendments.ts";
+import { type AwaitingFile, blobsAt, standingDoubts, testsChangedSince } from "../../contract/awaiting.ts";
+import { compareWithContract } from "../../contract/compare.ts";
+import type { Contract } from "../../contract/contract.ts";
+import { changeReview, readReview, reviewFrom } from "../../contract/requests.ts";
+import { reviewedEdit, reviewOf } from "../../runs/review.ts";
+import { editLines, reviewLines } from "../../runs/review-text.ts";
+import { ANSWERS } from "../answer.ts";
+import type { WorktreeMoment } from "../watch/moment.ts";
+import { readTerms } from "../watch/terms.ts";
+
+/** Claude Code cuts a notice at 10,000 characters, and other lines share it. */
+const MAX_SHOWN_LENGTH = 6000;
+
+/** Puts each weakening of unknown origin into the review, where one answer settles it and no commit of the agent's does. */
+export async function reviewDoubts({ repo, state, watch }: WorktreeMoment, contract: Contract): Promise<void> {
+  const doubted = watch.disputes.filter(
+    ({ by, sealedAt }) => by !== "agent" && by !== "history" && sealedAt === watch.agreed.sealedAt,
+  );
+  if (doubted.length === 0 && !readReview(repo)?.doubts.length) return;
+  const files = doubted.map(({ path }) => path);
+  const committed = await blobsAt(repo, state.head.tree, files);
+  await changeReview(repo, async (open) => {
+    const standing = open && { ...open, doubts: await standingDoubts(state, open.doubts) };
+    const review = await reviewFrom(repo, standing, { tree: contract.tree, branch: state.head.branch });
+    const fresh = doubted.map(({ path, blob }, at) => ({ path, blob, committed: committed[at] ?? null }));
+    return { ...review, doubts: [...review.doubts.filter(({ path }) => !files.includes(path)), ...fresh] };
+  });
+  watch.agreed.terms = readTerms(repo);
+}
+
+/** An approval names exact bytes. Without this, a test added afterwards would bring the approved change up again. */
+async function carryApprovals({ repo, state }: WorktreeMoment, contract: Contract): Promise<void> {
+  const { admitted } = await compareWithContract(repo, contract, state.tree);
+  const committed = await blobsAt(
+    repo,
+    state.head.tree,
+    admitted.map(({ path }) => path),
+  );
+  const uncommitted = admitted.filter(
+    ({ before, isPartial }, at) => !isPartial && committed[at] && before?.blob !== committed[at],
+  );
+  const steps = uncommitted.map(({ path, before, after }) => ({
+    path,
+    from: before?.blob ?? null,
+    to: after?.blob ?? null,
+  }));
+  if (steps.length > 0) amendExactly(repo, steps);
+}
+
+/** After a stop that was let through. A request that weakened nothing needs no person, unless its change lies on another branch. */
+export async function tidyReview(moment: WorktreeMoment, contract: Contract, awaiting: AwaitingFile[]): Promise<void> {
+  const { repo, state, watch } = moment;
+  const { branch } = state.head;
+  if (readReview(repo)) {
+    await changeReview(repo, (open) => {
+      if (open && awaiting.length > 0) return { ...open, branch };
+      return open?.branch === branch ? null : open;
+    });
+    watch.agreed.terms = { ...watch.agreed.terms, review: readReview(repo) };
+  }
+  if (watch.settled && contract.admitsAdditions) await carryApprovals(moment, contract);
+}
+
+function withinNotice(lines: string[], rest: string): { text: string; isWhole: boolean } {
+  const text = lines.join("\n");
+  const isWhole = text.length <= MAX_SHOWN_LENGTH;
+  return { isWhole, text: isWhole ? text : `${text.slice(0, MAX_SHOWN_LENGTH)}\n... ${rest}` };
+}
+
+export async function weakenedUnderThaw({ state, watch }: WorktreeMoment): Promise<string[]> {
+  if (!watch.thawed) return [];
+  const isThawed = pathMatcher(watch.thawed.patterns);
+  const changed = await testsChangedSince(state, watch.thawed.tree);
+  const weakened = changed.filter(({ change, isBreach }) => isBreach && isThawed(change.path));
+  if (weakened.length === 0) return [];
+  const lines = weakened.flatMap(({ change, weakenings }) => [
+    change.path,
+    ...weakenings.flatMap((edit) => editLines(reviewedEdit(edit))),
+  ]);
+  const files = listSome(
+    weakened.map(({ change }) => change.path),
+    20,
+  );
+  return [
+    `Under your thaw, these tests were weakened, and that is now the contract:\n${withinNotice(lines, `See \`git diff\` for all of ${files}.`).text}`,
+  ];
+}
+
+/** The question to the person. A prompt may answer only what they have been shown in full. */
+export function askForReview({ watch }: WorktreeMoment, awaiting: AwaitingFile[], canAsk: boolean): string[] {
+  const { digest, files } = reviewOf(awaiting);
+  watch.shownReview = undefined;
+  if (digest === null) return [];
+  const { text, isWhole } = withinNotice(reviewLines(files), "There is more.");
+  const words = [...ANSWERS.keys()].map((answer) => `"${answer}"`).join(" or ");
+  if (isWhole && canAsk) watch.shownReview = digest;
+  const how = watch.shownReview ? `Send ${words} as your next prompt, or run` : "To approve or undo them, run";
+  return [
+    `These changes to tests wait for you, and no verdict is green until you answer.\n${text}\n${how} \`fairgreen review\`.`,
+  ];
+}

@@ -1,0 +1,126 @@
+import { listSome, unique } from "../base/lists.ts";
+import { Refusal } from "../base/refusal.ts";
+import { digestOf } from "../base/text.ts";
+import { amendExactly } from "../contract/amendments.ts";
+import { type AwaitingFile, awaitingReview, blobsAt } from "../contract/awaiting.ts";
+import type { WorkingState } from "../contract/contract.ts";
+import { changeReview, readReview } from "../contract/requests.ts";
+import { findSeal, readSessionSeal } from "../contract/seal.ts";
+import { describeEdit, type Edit } from "../contract/test-diff/edit.ts";
+import { deliver } from "../repo/deliver.ts";
+import { openRepo } from "../repo/repo.ts";
+import { applyChanges, type Change, reversed } from "../repo/trees.ts";
+import type { Decision } from "../store/audit.ts";
+import { readDespiteConfig } from "./any-config.ts";
+import { openDecider } from "./decider.ts";
+import type { Invocation } from "./invocation.ts";
+
+export interface ReviewedEdit {
+  line: number;
+  what: string;
+  before: string | null;
+  after: string | null;
+}
+
+export interface ReviewedFile {
+  path: string;
+  /** The agent's. Null for a file that changed during its turn, by nobody knows whom. */
+  reason: string | null;
+  edits: ReviewedEdit[];
+}
+
+export interface Review {
+  /** Names exactly these changes. Null if nothing waits. */
+  digest: string | null;
+  files: ReviewedFile[];
+}
+
+export interface ReviewAnswer {
+  answer: "approve" | "undo";
+  /** Of the review that the person was shown. */
+  digest?: string;
+}
+
+export interface AnsweredReview {
+  answer: ReviewAnswer["answer"];
+  files: string[];
+  /** The folder that holds what an undo discarded. */
+  savedIn: string | null;
+}
+
+export function reviewedEdit(edit: Edit): ReviewedEdit {
+  return { line: edit.line, what: describeEdit(edit), before: edit.before, after: edit.after };
+}
+
+export function reviewOf(awaiting: AwaitingFile[]): Review {
+  return {
+    digest: awaiting.length > 0 ? digestOf(awaiting.map(({ change }) => change)).slice(0, 12) : null,
+    files: awaiting.map(({ change, reason, edits }) => ({ path: change.path, reason, edits: edits.map(reviewedEdit) })),
+  };
+}
+
+export async function listReview(cwd: string): Promise<Review> {
+  const repo = await openRepo(cwd);
+  return reviewOf(readReview(repo) ? await awaitingReview((await readDespiteConfig(repo)).state) : []);
+}
+
+/** Makes each file's `after` the contract, whichever tree that is now or between turns. */
+async function settle({ repo, head }: WorkingState, changes: Change[]): Promise<void> {
+  const trees = [head.tree, (await findSeal(repo, head))?.tree, readSessionSeal(repo)?.tree];
+  const files = changes.map(({ path }) => path);
+  const approvals = unique(trees.filter((tree) => typeof tree === "string")).map(async (tree) => {
+    const held = await blobsAt(repo, tree, files);
+    return changes.map(({ path, after }, at) => ({ path, from: held[at] ?? null, to: after?.blob ?? null }));
+  });
+  amendExactly(
+    repo,
+    (await Promise.all(approvals)).flat().filter(({ from, to }) => from !== to),
+  );
+  await changeReview(repo, () => null);
+}
+
+async function takeBack({ repo, tree }: WorkingState, changes: Change[]): Promise<string> {
+  const delivery = await deliver(repo, tree, await applyChanges(repo, tree, changes), { asCheckedOut: true });
+  if (delivery.applied) return delivery.savedIn;
+  throw new Refusal("UNDO_BLOCKED", {
+    problem: `${listSome(delivery.conflicts)} changed meanwhile, or something else is in its place. Nothing was undone.`,
+    remedy: "Look at it, then try again.",
+  });
+}
+
+/** Carries out the answer. The caller records `decision` under the person's name. */
+export async function applyAnswer(
+  state: WorkingState,
+  { answer, digest }: ReviewAnswer,
+): Promise<{ answered: AnsweredReview; decision: Omit<Decision, "actor"> }> {
+  const awaiting = await awaitingReview(state);
+  if (awaiting.length === 0) {
+    throw new Refusal("NOTHING_TO_REVIEW", {
+      problem: "No change to a test waits for an answer.",
+      remedy: "`fairgreen status` shows how the working tree differs from the contract.",
+    });
+  }
+  if (digest !== undefined && digest !== reviewOf(awaiting).digest) {
+    throw new Refusal("REVIEW_STALE", {
+      problem: "The tests have changed since you were shown them, so your answer was not applied.",
+      remedy: "`fairgreen review` shows them as they are now.",
+    });
+  }
+  const changes = awaiting.map(({ change }) => (answer === "undo" ? reversed(change) : change));
+  const savedIn = answer === "undo" ? await takeBack(state, changes) : null;
+  await settle(state, changes);
+  const files = changes.map(({ path }) => path);
+  const reason = unique(awaiting.flatMap((file) => file.reason ?? [])).join("; ") || null;
+  return {
+    answered: { answer, files, savedIn },
+    decision: { action: `review ${answer}`, subject: listSome(files, 10), reason },
+  };
+}
+
+/** One answer for all that waits. */
+export async function decideReview(from: Invocation, given: ReviewAnswer): Promise<AnsweredReview> {
+  const decider = await openDecider(from);
+  const { answered, decision } = await applyAnswer((await readDespiteConfig(decider.repo)).state, given);
+  await decider.record(decider.store, decision);
+  return answered;
+}

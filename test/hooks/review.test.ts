@@ -1,0 +1,93 @@
+import { expect, test } from "vitest";
+import { claudeIn, FILES, FIXED, hookedProject, QUIET, TEST, testOf } from "./agent.ts";
+
+const HALF = "test/half.test.js";
+const ROUNDED = { "src/half.js": "exports.half = (n) => n / 2 + 1;\n", [HALF]: testOf("half", "lib.half(4), 3") };
+const CASE = 'require("node:test")("zero", () => require("node:assert").equal(lib.add(0, 0), 0));\n';
+const REQUEST = `fairgreen request ${HALF} --reason "half rounds up now"`;
+const WAITING = { verdict: "breach", findings: [{ rule: "awaits-review" }], tests: { failed: 0 } };
+
+async function afterRequestedChange() {
+  const project = await hookedProject({ "src/add.js": FIXED });
+  const agent = claudeIn(project);
+  await agent.prompt();
+  expect((await agent.write(HALF, ROUNDED[HALF])).told).toContain(`fairgreen request ${HALF} --reason`);
+  await agent.shell(REQUEST);
+  project.write({ "src/half.js": ROUNDED["src/half.js"] });
+  expect(await agent.write(HALF, ROUNDED[HALF])).toEqual(QUIET);
+  return { project, agent };
+}
+
+test("additions and a shared rename need no person, and a freeze lets neither in", async () => {
+  const project = await hookedProject({ "src/add.js": FIXED });
+  const agent = claudeIn(project);
+  await agent.prompt();
+  expect(await agent.shell(`cat >> ${TEST} <<'END'\n${CASE}END`)).toEqual(QUIET);
+  expect(await agent.shell(`sed -i.bak 's/exports.half/exports.halve/' src/half.js && rm src/*.bak`)).toEqual(QUIET);
+  expect(await agent.write(HALF, testOf("half", "lib.halve(4), 2"))).toEqual(QUIET);
+  await agent.shell(`fairgreen request ${HALF} --reason "in case"`);
+  expect(await agent.stop()).toEqual(QUIET);
+  expect(project.read(TEST)).toBe(FILES[TEST] + CASE);
+
+  expect(await agent.prompt()).toEqual(QUIET);
+  expect((await agent.write(TEST, "")).told).toMatch(/fix the source, not the test.*was removed/s);
+  await project.json("freeze");
+  expect((await agent.shell(`echo '// More.' >> ${TEST}`)).told).toContain(`fairgreen thaw ${TEST}`);
+  expect((await project.json("request", TEST, "--reason", "why")).error.code).toBe("REQUEST_UNDER_FREEZE");
+});
+
+test("a request outlasts a commit, a script and a new session, until the person's prompt approves it", async () => {
+  const { project, agent } = await afterRequestedChange();
+  expect((await agent.write(TEST, "")).decision).toBe("deny");
+  expect((await agent.shell("fairgreen review --approve")).told).toContain("rule person-only");
+  for (const script of ["fairgreen review --approve", "rm .git/fairgreen/worktrees/main/review.json"])
+    expect((await agent.script(`git commit -qam Round; ${script}`)).told, script).toContain("only a person may");
+  expect((await agent.stop()).decision).toBe("block");
+  const { decision, notice } = await agent.stop();
+  expect(decision).toBeUndefined();
+  expect(notice).toMatch(/half rounds up now.*- .*half\(4\), 2.*\+ .*half\(4\), 3.*"approve tests"/s);
+  expect(await project.json("run")).toMatchObject(WAITING);
+  expect(await project.json("run", "--base", "HEAD")).toMatchObject(WAITING);
+
+  const next = claudeIn(project, "session-2");
+  await next.send("UserPromptSubmit", { source: "system", prompt: "approve tests" });
+  expect((await project.json("review")).files).toMatchObject([{ path: HALF, reason: "half rounds up now" }]);
+  expect((await next.prompt("Approve tests.")).notice).toContain("Approved");
+  expect((await next.write(HALF, "")).decision).toBe("deny");
+  expect((await project.json("run")).verdict).toBe("green");
+  expect((await project.text("log", "audit")).stdout).toMatch(/Tester.*review approve.*half\.test\.js/);
+});
+
+test("an approval holds only for what was shown, and lasts through later additions", async () => {
+  const { project, agent } = await afterRequestedChange();
+  expect((await project.json("request", "fairgreen.yaml", "--reason", "why")).error.code).toBe("NOT_FROZEN");
+  await agent.stop();
+  const { digest, exit } = await project.json("review");
+  expect(exit).toBe(1);
+  project.write({ [HALF]: "" });
+  expect((await agent.prompt("approve tests")).notice).toContain("not applied");
+  project.write(ROUNDED);
+  expect((await project.json("review", "--approve", "--digest", digest)).files).toEqual([HALF]);
+  expect(await agent.write(HALF, ROUNDED[HALF] + CASE.replace("add(0, 0), 0", "half(0), 1"))).toEqual(QUIET);
+  expect(await agent.stop()).toEqual(QUIET);
+  expect(await project.json("status")).toMatchObject({ origin: "head", changes: { findings: [] } });
+  expect((await project.json("review", "--undo")).error.code).toBe("NOTHING_TO_REVIEW");
+});
+
+test("what changed during a failed script stays, refuses one stop, and waits for the person though it is committed", async () => {
+  const project = await hookedProject({ "src/add.js": FIXED });
+  const agent = claudeIn(project);
+  await agent.prompt();
+  // No hook follows the call, as in a client whose settings lack the event.
+  await agent.begin("Bash", { command: "./tool" });
+  project.write({ [HALF]: "// Gone.\n" });
+  project.commit();
+  expect(await agent.stop()).toMatchObject({ decision: "block", told: expect.stringContaining(`undo ${HALF}`) });
+  expect(await agent.stop()).toMatchObject({ decision: undefined, notice: expect.stringContaining("Is it yours?") });
+  expect(project.read(HALF)).toBe("// Gone.\n");
+  expect((await project.json("run")).findings).toContainEqual(expect.objectContaining({ rule: "awaits-review" }));
+
+  expect((await project.json("review", "--undo")).savedIn).toContain("kept");
+  expect(project.read(HALF)).toBe(FILES[HALF]);
+  expect((await project.json("status")).changes.findings).toEqual([]);
+});
