@@ -40,6 +40,9 @@ export interface Forms {
   /** What may stand around a value and leave it the same. */
   wrappers: readonly string[];
   blocks: readonly string[];
+  /** Strings, characters and patterns. */
+  texts: readonly string[];
+  comments: readonly string[];
   /** Literals that may be a table of cases. */
   caseLists: readonly string[];
   /** Statements that leave a function or a loop. */

@@ -13,6 +13,8 @@ const forms: Forms = {
   namers: {},
   wrappers: [],
   blocks: ["block"],
+  texts: ["interpreted_string_literal", "raw_string_literal", "rune_literal"],
+  comments: ["comment"],
   caseLists: ["literal_value"],
   jumps: ["return_statement", "break_statement", "continue_statement", "goto_statement"],
   binders: { short_var_declaration: "left", var_spec: "name", const_spec: "name", range_clause: "left" },

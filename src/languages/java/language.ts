@@ -25,6 +25,8 @@ const forms: Forms = {
   namers: {},
   wrappers: [],
   blocks: ["block", "class_body"],
+  texts: ["string_literal", "character_literal"],
+  comments: ["line_comment", "block_comment"],
   caseLists: ["array_initializer", "element_value_array_initializer", "argument_list"],
   jumps: ["return_statement", "break_statement", "continue_statement"],
   binders: { variable_declarator: "name", enhanced_for_statement: "name" },

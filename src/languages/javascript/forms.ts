@@ -37,6 +37,8 @@ export const forms: Forms = {
     "computed_property_name",
   ],
   blocks: ["statement_block"],
+  texts: ["string", "string_fragment", "regex"],
+  comments: ["comment"],
   caseLists: ["array", "object", "export_clause", "variable_declaration"],
   jumps: ["return_statement", "break_statement", "continue_statement"],
   binders: {

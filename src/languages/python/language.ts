@@ -26,6 +26,8 @@ const forms: Forms = {
   namers: { assignment: "left" },
   wrappers: ["parenthesized_expression", "await", "case_pattern"],
   blocks: ["block"],
+  texts: ["string"],
+  comments: ["comment"],
   caseLists: ["list", "tuple", "set", "dictionary", "expression_list"],
   jumps: ["return_statement", "break_statement", "continue_statement", "yield"],
   binders: {

@@ -13,6 +13,8 @@ const forms: Forms = {
   namers: {},
   wrappers: [],
   blocks: ["block", "declaration_list"],
+  texts: ["string_literal", "raw_string_literal", "char_literal"],
+  comments: ["line_comment", "block_comment"],
   caseLists: ["array_expression"],
   jumps: ["return_expression", "break_expression", "continue_expression"],
   binders: { let_declaration: "pattern", function_item: "name", macro_definition: "name", for_expression: "pattern" },
