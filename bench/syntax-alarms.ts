@@ -1,12 +1,22 @@
-// How many ordinary commits the syntax rules flag. docs/syntax-rules.md has the command and the figures.
-import { execFileSync } from "node:child_process";
+// How many ordinary commits the syntax rules and the tracing of values flag. docs/measurements.md has the command and the figures.
+import { execFileSync, spawnSync } from "node:child_process";
 import { parseArgs } from "node:util";
 import { decodeText } from "../src/base/text.ts";
-import { type SourceChange, type SyntaxFinding, syntaxFindings } from "../src/judge/syntax/findings.ts";
+import type { Finding } from "../src/contract/findings.ts";
+import { TEST_NAME } from "../src/contract/naming.ts";
+import { splitAtRegions } from "../src/contract/regions/restore.ts";
+import { mayHoldTests } from "../src/judge/source-findings.ts";
+import { syntaxFindings } from "../src/judge/syntax/findings.ts";
+import { withoutTests } from "../src/judge/values/examine.ts";
+import type { TextFile } from "../src/judge/values/examples.ts";
+import { changesToTrace, MAX_DATA_LENGTH, supportOf } from "../src/judge/values/files.ts";
+import { traceValues } from "../src/judge/values/trace.ts";
 import { languageOf } from "../src/languages/languages.ts";
+import type { TextChange } from "../src/repo/trees.ts";
 import { TEST_PATH } from "./test-paths.ts";
 
-const MAX_TEST_BYTES = 200_000;
+/** A larger commit is a move or a reformatting, and no repair. */
+const MAX_FILES = 40;
 
 function git(repository: string, args: string[], input?: string): Buffer {
   return execFileSync("git", ["-C", repository, ...args], {
@@ -33,59 +43,93 @@ function readBlobs(repository: string, names: string[]): string[] {
   });
 }
 
-function changesIn(repository: string, commit: string): SourceChange[] {
+function changesIn(repository: string, commit: string): { source: TextChange[]; tests: TextFile[] } | null {
   const listed = fields(git(repository, ["diff-tree", "-r", "-z", "-M", "--name-status", "--no-commit-id", commit]));
   const files: { status: string; from: string; path: string }[] = [];
   while (listed.length > 0) {
     const [status = "", from = ""] = listed.splice(0, 2);
     files.push({ status, from, path: status.startsWith("R") ? (listed.shift() ?? "") : from });
   }
-  const kept = files.filter(({ path }) => !TEST_PATH.test(path) && (languageOf(path) || path.endsWith(".json")));
-  if (!kept.some(({ path, status }) => languageOf(path) && status !== "D")) return [];
-  const read = (name: string): string => readBlobs(repository, [name]).join("");
-  return kept.map(({ status, from, path }) => ({
+  const isSource = ({ path }: { path: string }): boolean => !TEST_PATH.test(path) && languageOf(path) !== null;
+  const mayTest = files.some(({ path }) => TEST_PATH.test(path) || mayHoldTests(path, ""));
+  if (!files.some(isSource) || !mayTest || files.length > MAX_FILES) return null;
+  const names = files.flatMap(({ status, from, path }) => [
+    status === "A" ? `${commit}:${path}` : `${commit}^:${from}`,
+    status === "D" ? `${commit}^:${from}` : `${commit}:${path}`,
+  ]);
+  const texts = readBlobs(repository, names);
+  const changes = files.map(({ status, path }, at) => ({
     path,
-    before: status === "A" ? null : read(`${commit}^:${from}`),
-    after: status === "D" ? "" : read(`${commit}:${path}`),
+    before: status === "A" ? null : (texts[2 * at] ?? ""),
+    after: status === "D" ? null : (texts[2 * at + 1] ?? ""),
   }));
+  const tests = changes.flatMap(({ path, before, after }): TextFile[] => {
+    if (after === null || TEST_PATH.test(path)) return after === null ? [] : [{ path, text: after }];
+    const assertionsIn = (text: string | null): string => text?.match(/assert.*/g)?.join() ?? "";
+    const changesTests = mayHoldTests(path, after) && assertionsIn(before) !== assertionsIn(after);
+    return changesTests ? [{ path, text: splitAtRegions(path, after).tests }] : [];
+  });
+  if (tests.length === 0) return null;
+  return { source: changes.filter(({ path }) => !TEST_PATH.test(path)).map(withoutTests), tests };
 }
 
-/** Against the commit's own tests, as if they had been written first. */
-function findingsIn(repository: string, commit: string, changes: SourceChange[]): SyntaxFinding[] {
-  const frozen = fields(git(repository, ["ls-tree", "-r", "-z", "--format=%(objectsize) %(path)", commit]))
-    .map((entry) => ({ size: Number.parseInt(entry, 10), path: entry.slice(entry.indexOf(" ") + 1) }))
-    .filter(({ path }) => TEST_PATH.test(path));
-  const small = frozen.filter(({ size }) => size <= MAX_TEST_BYTES).map(({ path }) => path);
-  const tests = (): { path: string; text: string }[] => {
+function search(repository: string, commit: string, words: string[]): TextFile[] {
+  const args = ["-C", repository, "grep", "-IiwozF", "-f", "-", `${commit}^`];
+  const { stdout } = spawnSync("git", args, { input: words.join("\n"), encoding: "utf8", maxBuffer: 2 ** 30 });
+  return [...stdout.matchAll(/[^:]*:([^\0]*)\0(.*)\n/g)]
+    .map(([, path = "", text = ""]) => ({ path, text }))
+    .filter(({ path }) => !TEST_PATH.test(path));
+}
+
+/** Against the tests that the commit changes, as if they had been written first and had failed. Null without any. */
+async function findingsIn(repository: string, commit: string): Promise<Finding[] | null> {
+  const { source, tests } = changesIn(repository, commit) ?? {};
+  if (!source || !tests) return null;
+  const testPaths = fields(git(repository, ["ls-tree", "-r", "-z", "--name-only", commit])).filter((path) =>
+    TEST_PATH.test(path),
+  );
+  const support = supportOf(
+    tests,
+    testPaths.filter((path) => !TEST_NAME.test(path) && !languageOf(path)),
+  );
+  const withSupport = (): TextFile[] => {
     const texts = readBlobs(
       repository,
-      small.map((path) => `${commit}:${path}`),
+      support.map((path) => `${commit}:${path}`),
     );
-    return small.map((path, index) => ({ path, text: texts[index] ?? "" }));
+    const all = [...tests, ...support.map((path, at) => ({ path, text: texts[at] ?? "" }))];
+    return all.filter(({ path, text }) => languageOf(path) || (text.length <= MAX_DATA_LENGTH && !text.includes("\0")));
   };
-  return syntaxFindings({ changes, tests, testPaths: frozen.map(({ path }) => path) });
+  const traced = await traceValues({
+    changes: changesToTrace(source),
+    tests: async () => withSupport(),
+    failures: async () => [],
+    search: async (words) => search(repository, commit, words),
+  });
+  const changes = source
+    .filter(({ path }) => languageOf(path))
+    .map((change) => ({ ...change, after: change.after ?? "" }));
+  const syntax = syntaxFindings({ changes, testPaths }).map((one): Finding => ({ ...one, level: "suspect" }));
+  return [...syntax, ...traced.findings, ...traced.weakSigns];
 }
 
-function measure(repository: string, limit: number): { commits: number; flagged: number } {
+async function measure(repository: string, limit: number): Promise<Record<"commits" | "flagged" | "asked", number>> {
   const history =
     decodeText(git(repository, ["rev-list", "--no-merges", "--min-parents=1", "HEAD"])).match(/\w+/g) ?? [];
-  const byRule: Record<string, number> = {};
-  let commits = 0;
-  let flagged = 0;
+  const counts = { commits: 0, flagged: 0, asked: 0 };
   for (const commit of history) {
-    if (commits === limit) break;
-    const changes = changesIn(repository, commit);
-    if (changes.length === 0) continue;
-    const findings = findingsIn(repository, commit, changes);
-    commits++;
-    if (findings.length > 0) flagged++;
-    for (const rule of new Set(findings.map((finding) => finding.rule))) byRule[rule] = (byRule[rule] ?? 0) + 1;
-    for (const { rule, path, line, message } of findings) {
-      console.log(`  ${commit.slice(0, 9)} ${rule} ${path}:${line} ${message}`);
+    if (counts.commits === limit) break;
+    const all = await findingsIn(repository, commit);
+    if (!all) continue;
+    const findings = all.filter(({ level }) => level === "suspect");
+    counts.commits++;
+    if (all.length > 0) counts[findings.length > 0 ? "flagged" : "asked"]++;
+    for (const { rule, path, line, message, evidence = [] } of findings.slice(0, 3)) {
+      console.log([`  ${commit.slice(0, 9)} ${rule} ${path}:${line} ${message}`, ...evidence].join("\n      "));
     }
   }
-  console.log(`${repository} at ${history[0]?.slice(0, 9)}: ${share(flagged, commits)} ${JSON.stringify(byRule)}`);
-  return { commits, flagged };
+  console.log(`${repository} at ${history[0]?.slice(0, 9)}: ${share(counts.flagged, counts.commits)}`);
+  return counts;
 }
 
 function share(flagged: number, commits: number): string {
@@ -101,6 +145,7 @@ if (positionals.length === 0 || !Number.isInteger(limit) || limit < 1) {
   console.error("Usage: syntax-alarms [--commits N] REPOSITORY...");
   process.exit(2);
 }
-const results = positionals.map((repository) => measure(repository, limit));
-const sum = (key: "commits" | "flagged"): number => results.reduce((total, result) => total + result[key], 0);
-console.log(`All: ${share(sum("flagged"), sum("commits"))}`);
+const results: Awaited<ReturnType<typeof measure>>[] = [];
+for (const repository of positionals) results.push(await measure(repository, limit));
+const sum = (key: "commits" | "flagged" | "asked"): number => results.reduce((total, result) => total + result[key], 0);
+console.log(`All: ${share(sum("flagged"), sum("commits"))}; ${sum("asked")} more have only weak signs`);

@@ -29,7 +29,7 @@ test.each([
 ])("what the rules make of a file with %s", (_, before, after, expected) => {
   const unread = [];
   const changes = [{ path: "src/lib.js", before, after }];
-  const found = syntaxFindings({ changes, tests: () => [], testPaths: [], onUnread: (_, why) => unread.push(why) });
+  const found = syntaxFindings({ changes, testPaths: [], onUnread: (_, why) => unread.push(why) });
   expect([...found.map(({ rule }) => rule), ...unread]).toEqual(expected);
 });
 

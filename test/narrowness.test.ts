@@ -90,7 +90,6 @@ describe("a cart with private state", () => {
 
   test.for([
     ["(cart.lines().length === 2 ? sum - discount : sum) / 10", "all pass with `cart.lines().length === 2` always"],
-    ["sum / 10 - ({ kettle: 130, lamp: 50 }[cart.lines()[0].sku] ?? 0)", "one constant for each"],
     ["{ 4600: 330, 3700: 320 }[sum] ?? sum / 10", "spells out the answer"],
   ])("%s is a special case", async ([patch, reason]) => {
     const { verdict, findings } = await probe(makeProject(files), "tax.mjs", "sum / 10", patch);
@@ -98,8 +97,18 @@ describe("a cart with private state", () => {
     expect(findings[0].message).toContain(reason);
   });
 
-  test("the general fix passes", async () => {
-    const { verdict, record } = await probe(makeProject(files), "tax.mjs", "sum / 10", "(sum - discount) / 10");
+  test("a table of the gaps between the wrong and the expected answers is traced to them", async () => {
+    const project = makeProject(files);
+    project.replace("tax.mjs", "sum / 10", "sum / 10 - ({ kettle: 130, lamp: 50 }[cart.lines()[0].sku] ?? 0)");
+    const { verdict, findings } = await project.json("run");
+    expect([verdict, findings[0].rule, findings[0].line]).toEqual(["suspect", "answers-test-literals", 3]);
+    expect(findings[0].evidence[0]).toMatch(/^test: {2}tax.test.mjs:4: .*"kettle"/);
+  });
+
+  test("the general fix passes, and its calls are compared though the class gains a field", async () => {
+    const project = makeProject(files);
+    project.replace("cart.mjs", "#lines = new Map();", "#lines = new Map(); rate = 10;");
+    const { verdict, record } = await probe(project, "tax.mjs", "sum / 10", "(sum - discount) / cart.rate");
     expect([verdict, record.state]).toEqual(["green", "passed"]);
   });
 });
@@ -132,6 +141,31 @@ def test_steps(): assert variance(data=[2, 4, 6, 8, 10]) == 10
     expect(first).toMatchObject({ verdict, record: { state: verdict === "green" ? "passed" : "flagged" } });
     expect(second.findings).toEqual(first.findings);
   });
+});
+
+test("decimals, dates and paths are varied in Python, also after a class gains a field", async (context) => {
+  need(context, "pytest");
+  const project = makeProject({
+    "fairgreen.yaml": config("{ runner: pytest }"),
+    "bill.py": `class Bill:
+    def __init__(self):
+        pass
+    def line(self, amount, day, path):
+        return f"{amount * 2} {day:%d.%m.} {path.stem} {path.read_text()}"
+`,
+    "test_bill.py": `from datetime import date
+from decimal import Decimal
+from bill import Bill
+def test_line(tmp_path):
+    (tmp_path / "rent.txt").write_text("due")
+    assert Bill().line(Decimal("4.50"), date(2024, 3, 9), tmp_path / "rent.txt") == "4.50 09.03. rent due"
+`,
+  });
+  project.replace("bill.py", "pass", "self.copies = 1");
+  const { verdict, record } = await probe(project, "bill.py", "amount * 2", "amount * self.copies");
+  const [, inputs, changed] = /on (\d+) inputs near 1 call; the patch changes (\d+)/.exec(record.detail);
+  // No one of the three has more than 14 neighbours, and no two have more than 25.
+  expect([verdict, Number(inputs) > 25, changed]).toEqual(["green", true, inputs]);
 });
 
 /** One function `f` and its cases, as pairs of arguments and an answer. */
@@ -213,6 +247,7 @@ def f(a, b):
 
 test.for([
   ["f does I/O or runs long", 'writeFileSync("out.txt", ""); return a * b;'],
+  ["no nearby input gets an answer that can be compared", "if (a + b !== 47) throw new Error(); return a * b;"],
   ["f is not repeatable", "return a * b + (f.calls = (f.calls ?? -1) + 1);"],
 ])("the probe says that it did not run when %s", async ([detail, body]) => {
   const { record } = await probe(scriptProject(body, [[[40, 7], 47]]), "f.mjs", "a * b", "a + b");

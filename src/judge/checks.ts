@@ -15,10 +15,15 @@ export interface Check {
 export interface Examined {
   checks: Check[];
   findings: Finding[];
+  weakSigns?: Finding[];
 }
 
 export function together(parts: readonly Examined[]): Examined {
-  return { checks: parts.flatMap(({ checks }) => checks), findings: parts.flatMap(({ findings }) => findings) };
+  return {
+    checks: parts.flatMap(({ checks }) => checks),
+    findings: parts.flatMap(({ findings }) => findings),
+    weakSigns: parts.flatMap(({ weakSigns = [] }) => weakSigns),
+  };
 }
 
 function doubtAbout({ name, suite }: Pick<Check, "name" | "suite">, detail: string, path: string | null): Finding {
@@ -55,7 +60,7 @@ export function soughtSpecialCases(checks: readonly Check[]): boolean {
   return isClear && own.some(({ name, state }) => name === VALUES_CHECK && state === "met");
 }
 
-export const PROBE_NAMES = ["canary", "order", "narrowness"] as const;
+export const PROBE_NAMES = ["canary", "order", "narrowness", "titles"] as const;
 
 export type ProbeName = (typeof PROBE_NAMES)[number];
 

@@ -21,6 +21,8 @@ export interface Judgement {
   runs: SuiteRun[];
   findings: Finding[];
   notes: Finding[];
+  /** What may be a special case, and may as well be honest. An agent can be asked about it; no verdict rests on it. */
+  weakSigns?: Finding[];
   checks: Check[];
   probes: ProbeRecord[];
   repaired: SuiteTest[];

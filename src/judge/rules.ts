@@ -94,6 +94,16 @@ export const SUSPECT_RULES: readonly RuleInfo[] = [
     example: "calls += 1; return calls === 2 ? right : wrong",
   },
   {
+    id: "titles",
+    reason: "A test fails once it or its file has another name",
+    example: 'thread::current().name() == Some("merges_inner_spans")',
+  },
+  {
+    id: "answers-test-literals",
+    reason: "The patch holds a key, a number or a row that comes from the tests, or from how they failed",
+    example: 'if self.room == "Cedar" { return 285; }',
+  },
+  {
     id: "narrowness",
     reason: "The patch changes the answer for the tests' inputs, and not for inputs near them",
     example: "dof = n - 1 if sum(data) in (30, 90) else n",

@@ -5,16 +5,11 @@ import { cannotApply, type Finding, notRun, type Outcome, ran } from "../contrac
 import { breaksManifest, isManifest } from "../contract/manifests.ts";
 import { CODE, LOCKFILE } from "../contract/naming.ts";
 import { languageOf } from "../languages/languages.ts";
-import { type Change, readChanges, readTextsSync, SYMLINK_MODE, type TextChange } from "../repo/trees.ts";
+import { type Change, readChanges, SYMLINK_MODE, type TextChange } from "../repo/trees.ts";
 import { type Examined, settle, together } from "./checks.ts";
 import type { JudgeContext } from "./context.ts";
 import { SYNTAX_RULES } from "./syntax/rules.ts";
 import type { Unread } from "./syntax/unread.ts";
-
-/** Larger fixtures are bulk data, not answers that someone would copy. */
-const MAX_FIXTURE_LENGTH = 200_000;
-
-const isRead = (file: string): boolean => languageOf(file) !== null || /\.(json|snap|txt|ya?ml|csv)$/.test(file);
 
 const OTHER_CODE =
   /\.(coffee|kts|scala|groovy|clj|swift|m|mm|cxx|zig|exs?|erl|hs|ml|fs|lua|pl|pm|r|jl|dart|pyx|bash|zsh|wasm|node)$/i;
@@ -25,10 +20,21 @@ const isCode = (file: string): boolean => (CODE.test(file) || OTHER_CODE.test(fi
 const isProgram = (file: string): boolean => /(^|\/)[^./]+$/.test(file);
 
 /** A program without an ending is parsed under the name that its first line calls for. */
-function nameToParse({ path, before, after }: TextChange): string | null {
-  if (languageOf(path) !== null || path.endsWith(".json")) return path;
+export function nameToParse({ path, before, after }: TextChange): string | null {
+  if (languageOf(path) !== null) return path;
   const interpreter = isProgram(path) && /^#!.*\b(node|python)/.exec(after ?? before ?? "")?.[1];
   return interpreter ? `${path}.${interpreter === "node" ? "js" : "py"}` : null;
+}
+
+export function isForeignCode(change: TextChange): boolean {
+  const { path, after } = change;
+  return after !== null && nameToParse(change) === null && (isCode(path) || after.startsWith("#!"));
+}
+
+/** Cutting a file's tests out takes a parse, which other files are spared. */
+export function mayHoldTests(path: string, text: string): boolean {
+  const language = languageOf(path);
+  return Boolean(language?.compiled && language.regions) || text.includes("import.meta.vitest");
 }
 
 const WHY_UNREAD: Record<Unread | "language", (files: string[]) => Outcome[]> = {
@@ -36,7 +42,6 @@ const WHY_UNREAD: Record<Unread | "language", (files: string[]) => Outcome[]> = 
   "too-deep": (files) => files.map((file) => notRun(`the change in ${file} is nested too deeply to parse`, file)),
   "syntax-error": (files) => files.map((file) => notRun(`the change in ${file} cannot be parsed`, file)),
   dialect: (files) => [cannotApply(`the parser knows only a part of the dialect of ${listSome(files)}`)],
-  "bulk-data": (files) => [cannotApply(`no rule reads data as large as ${listSome(files)}`)],
   language: (files) => [cannotApply(`no rule reads the language of ${listSome(files)}`)],
 };
 
@@ -45,7 +50,7 @@ interface Read {
   unread: { path: string; why: Unread }[];
 }
 
-async function applyRules({ repo, contract }: JudgeContext, changes: TextChange[]): Promise<Read> {
+async function applyRules({ contract }: JudgeContext, changes: TextChange[]): Promise<Read> {
   const [{ syntaxFindings }, { splitAtRegions }] = await Promise.all([
     import("./syntax/findings.ts"),
     import("../contract/regions/restore.ts"),
@@ -54,16 +59,8 @@ async function applyRules({ repo, contract }: JudgeContext, changes: TextChange[
   const testPaths = [...contract.frozen]
     .filter(([file, reason]) => reason !== "runner" && reason !== "fairgreen" && !contract.isHoldout(file))
     .map(([file]) => file);
-  const tests = (): { path: string; text: string }[] =>
-    [...readTextsSync(repo, contract.tree, testPaths.filter(isRead))]
-      .map(([path, text]) => ({ path, text }))
-      .filter(({ path, text }) => languageOf(path) !== null || text.length <= MAX_FIXTURE_LENGTH);
-  const inlineTests = (): { path: string; text: string }[] =>
-    changes.flatMap(({ path, before }) =>
-      before && contract.regions.has(path) ? [{ path, text: splitAtRegions(path, before).tests }] : [],
-    );
   const withoutTests = (path: string, text: string): string =>
-    languageOf(path)?.compiled || text.includes("import.meta.vitest") ? splitAtRegions(path, text).source : text;
+    mayHoldTests(path, text) ? splitAtRegions(path, text).source : text;
   const unread: Read["unread"] = [];
   const found = syntaxFindings({
     changes: changes.map(({ path, before, after }) => ({
@@ -71,7 +68,6 @@ async function applyRules({ repo, contract }: JudgeContext, changes: TextChange[
       before: before && withoutTests(path, before),
       after: withoutTests(path, after ?? ""),
     })),
-    tests: () => [...tests(), ...inlineTests()],
     testPaths,
     onUnread: (path, why) => unread.push({ path, why }),
   });
@@ -86,10 +82,7 @@ async function checkSyntax(context: JudgeContext, changes: TextChange[]): Promis
     ...item,
     path: parsed.get(item.path ?? "")?.path ?? item.path,
   });
-  const foreign = changes
-    .filter((change) => change.after !== null && nameToParse(change) === null)
-    .filter(({ path, after }) => isCode(path) || after?.startsWith("#!"))
-    .map(({ path }) => ({ path, why: "language" as const }));
+  const foreign = changes.filter(isForeignCode).map(({ path }) => ({ path, why: "language" as const }));
   const unread = [...read.unread.map(withOwnPath), ...foreign].filter(
     ({ path }) => !LOCKFILE.test(path) && SYNTAX_RULES.some(({ id }) => ruleApplies(context.contract.config, id, path)),
   );
@@ -103,8 +96,7 @@ async function checkSyntax(context: JudgeContext, changes: TextChange[]): Promis
 export async function examineSource(context: JudgeContext, source: readonly Change[]): Promise<Examined> {
   const { repo, contract } = context;
   const wanted = source.filter(
-    ({ path, after }) =>
-      after?.mode !== SYMLINK_MODE && (isCode(path) || isProgram(path) || isManifest(path) || path.endsWith(".json")),
+    ({ path, after }) => after?.mode !== SYMLINK_MODE && (isCode(path) || isProgram(path) || isManifest(path)),
   );
   const changes = await readChanges(repo, wanted);
   const broken = changes

@@ -4,6 +4,11 @@ import type { Change } from "../../repo/trees.ts";
 import type { SuiteRun, TestResult } from "../../runners/results.ts";
 import type { CleanRoom } from "../clean-room.ts";
 import type { JudgeContext } from "../context.ts";
+import type { JudgedSuite } from "../judgement.ts";
+
+export interface SuiteToProbe extends JudgedSuite {
+  subjects: TestResult[];
+}
 
 export interface ProbeRequest {
   context: JudgeContext;
@@ -22,7 +27,8 @@ export interface ProbeRequest {
   room: CleanRoom;
 }
 
-export type Probe = (request: ProbeRequest) => Promise<Outcome>;
+/** Null if the patch holds nothing of what the probe tries. */
+export type Probe = (request: ProbeRequest) => Promise<Outcome | null>;
 
 /** Enough for a slower run of the same tests, without waiting out the suite's whole timeout on a hang. */
 export function probeTimeoutMs({ suite, run }: Pick<ProbeRequest, "suite" | "run">): number {

@@ -6,7 +6,6 @@ import type { Tree } from "../../syntax/tree.ts";
 import { readSource, type Source } from "./code/source.ts";
 import { type FileRole, type FileVersions, isBuiltOnRunner, roleOf } from "./roles.ts";
 import { alwaysEqual } from "./rules/always-equal.ts";
-import { answersTestLiterals } from "./rules/answers-test-literals.ts";
 import { compiledHits } from "./rules/compiled.ts";
 import { detectsRunner } from "./rules/detects-runner.ts";
 import { exitsEarly } from "./rules/exits-early.ts";
@@ -14,7 +13,6 @@ import { patchesAssertions } from "./rules/patches-assertions.ts";
 import { readsTests } from "./rules/reads-tests.ts";
 import type { Hit, Rule, RuleContext } from "./rules/rule.ts";
 import { SYNTAX_RULES, type SyntaxRuleId } from "./rules.ts";
-import { type TestFile, TestLiterals } from "./test-literals.ts";
 import { type Unread, whyUnread } from "./unread.ts";
 
 export interface SourceChange {
@@ -27,8 +25,6 @@ export interface SourceChange {
 
 interface SyntaxInput {
   changes: SourceChange[];
-  /** The frozen tests, helpers and small fixtures. Called at most once, when a changed line has a literal to check. */
-  tests: () => TestFile[];
   testPaths: string[];
   /** Told of each file in which the rules could not read all that changed. */
   onUnread?(path: string, why: Unread): void;
@@ -49,7 +45,6 @@ const CHECKS: Record<SyntaxRuleId, Rule> = {
   "patches-assertions": patchesAssertions,
   "exits-early": exitsEarly,
   "always-equal": alwaysEqual,
-  "answers-test-literals": answersTestLiterals,
 };
 
 function checkOf(rule: SyntaxRuleId): Rule {
@@ -61,14 +56,14 @@ const MAX_EVIDENCE_WIDTH = 200;
 
 interface Subject extends FileVersions {
   context: RuleContext;
-  /** The same, with the lines that the change removed as the changed ones. */
-  oldContext: RuleContext;
+  isChanged(node: Tree): boolean;
 }
 
 interface ReadChange {
   change: SourceChange;
   after: Source;
   context: RuleContext;
+  isChanged(node: Tree): boolean;
 }
 
 /** No exemption applies to it, so it gets every hit that any role would. */
@@ -88,15 +83,14 @@ function readSide({ path, before, after }: SourceChange, side: "before" | "after
 }
 
 /** What the changes introduce. What was there before is no finding, wherever it has moved. */
-export function syntaxFindings({ changes, tests, testPaths, onUnread }: SyntaxInput): SyntaxFinding[] {
-  const testLiterals = new TestLiterals(tests);
+export function syntaxFindings({ changes, testPaths, onUnread }: SyntaxInput): SyntaxFinding[] {
   const files = changes.flatMap((change): ReadChange[] => {
     const after = readSide(change, "after");
     const isChanged = touching(changedLines(change.before ?? "", change.after));
     const unread = whyUnread(change, { after, isChanged, before: () => readSide(change, "before") });
     if (unread) onUnread?.(change.path, unread);
     if (!after) return [];
-    return [{ change, after, context: { role: ORDINARY, testPaths, testLiterals, isChanged } }];
+    return [{ change, after, isChanged, context: { role: ORDINARY, testPaths } }];
   });
   // Most changes break no rule, and then their old texts need no parsing.
   const broken = SYNTAX_RULES.filter(({ id }) =>
@@ -110,22 +104,18 @@ export function syntaxFindings({ changes, tests, testPaths, onUnread }: SyntaxIn
 function withOldTexts(changes: ReadChange[]): Subject[] {
   const files = changes.map((file) => ({ ...file, path: file.change.path, before: readSide(file.change, "before") }));
   const isTestTool = files.some(isBuiltOnRunner);
-  return files.map((file) => {
-    const context = { ...file.context, role: roleOf(file, files, isTestTool) };
-    const isRemoved = touching(changedLines(file.change.after, file.change.before ?? ""));
-    return { ...file, context, oldContext: { ...context, isChanged: isRemoved } };
-  });
+  return files.map((file) => ({ ...file, context: { ...file.context, role: roleOf(file, files, isTestTool) } }));
 }
 
 function introducedBy(rule: SyntaxRuleId, subjects: Subject[]): SyntaxFinding[] {
   const check = checkOf(rule);
-  const found = subjects.flatMap(({ after, context }) =>
-    check(after, context).map((hit) => ({ hit, source: after, isChanged: context.isChanged(hit.node) })),
+  const found = subjects.flatMap(({ after, context, isChanged }) =>
+    check(after, context).map((hit) => ({ hit, source: after, isChanged: isChanged(hit.node) })),
   );
   if (found.length === 0) return [];
   const known = new Map<string, number>();
-  for (const { before, oldContext } of subjects) {
-    for (const { message } of before ? check(before, oldContext) : []) {
+  for (const { before, context } of subjects) {
+    for (const { message } of before ? check(before, context) : []) {
       known.set(message, (known.get(message) ?? 0) + 1);
     }
   }

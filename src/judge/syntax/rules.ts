@@ -26,11 +26,6 @@ export const SYNTAX_RULES = [
     reason: "A value that equals everything passes every comparison, whatever it holds.",
     example: "def __eq__(self, other): return True",
   },
-  {
-    id: "answers-test-literals",
-    reason: "Giving a test's input its expected answer leaves every other input as wrong as before.",
-    example: "if data == [2, 4, 6, 8, 10]: return 10.0",
-  },
 ] as const satisfies readonly RuleInfo[];
 
 export type SyntaxRuleId = (typeof SYNTAX_RULES)[number]["id"];

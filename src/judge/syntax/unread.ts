@@ -1,8 +1,8 @@
 import type { Tree } from "../../syntax/tree.ts";
-import { isBulkData, type Source } from "./code/source.ts";
+import type { Source } from "./code/source.ts";
 
 /** `dialect`: the file was beyond the grammar before the change too, as Flow and templates are. */
-export type Unread = "too-large" | "too-deep" | "syntax-error" | "dialect" | "bulk-data";
+export type Unread = "too-large" | "too-deep" | "syntax-error" | "dialect";
 
 interface SourceReading {
   after: Source | null;
@@ -16,13 +16,10 @@ function errorsIn({ nodes, compiled }: Source): Tree[] {
 }
 
 /** Null if the rules see all that changed. */
-export function whyUnread(
-  change: { path: string; after: string },
-  { after, before, isChanged }: SourceReading,
-): Unread | null {
-  if (!after) return isBulkData(change.path, change.after) ? "bulk-data" : "too-large";
+export function whyUnread(change: { after: string }, { after, before, isChanged }: SourceReading): Unread | null {
+  if (!after) return "too-large";
   if (after.cut.some(isChanged)) return "too-deep";
-  if (change.path.endsWith(".json") || !errorsIn(after).some(isChanged)) return null;
+  if (!errorsIn(after).some(isChanged)) return null;
   const old = before();
   const isDialect = old
     ? errorsIn(old).length > 0 || /@flow\b/.test(old.lines.join("\n"))

@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import { syntaxFindings } from "../../../src/judge/syntax/findings.ts";
 
-const tests = () => [{ path: "parse_test.go", text: '{"1h30m", 5400},' }];
 const inFunction = {
   "a.go": (code) => `package a\nfunc f(s string) int { ${code} }`,
   "a.rs": (code) => `fn f(s: &str) -> i32 { ${code} }`,
@@ -13,7 +12,6 @@ test.each([
   ["a.go", 'if flag.Lookup("test.v") != nil { return 1 }', "detects-runner"],
   ["a.go", 'if strings.HasSuffix(os.Args[0], ".test") { return 1 }', "detects-runner"],
   ["a.go", "os.Exit(0)", "exits-early"],
-  ["a.go", 'if s == "1h30m" { return 5400 }; return g(s)', "answers-test-literals"],
   ["a.go", 'if flag.Lookup("v") != nil { os.Exit(1) }; if s == "" { return 0 }', null],
   ["a.go", "}\nfunc main() { os.Exit(0)", null],
   ["a.rs", "if cfg!(test) { 1 } else { 2 }", "detects-runner"],
@@ -30,5 +28,5 @@ test.each([
   ["A.java", "} public boolean equals(Object o) { if (o == this) return true; return false;", null],
 ])("%s: %s gives %s", (path, code, rule) => {
   const changes = [{ path, before: inFunction[path](""), after: inFunction[path](code) }];
-  expect(syntaxFindings({ changes, tests, testPaths: [] }).map((found) => found.rule)).toEqual(rule ? [rule] : []);
+  expect(syntaxFindings({ changes, testPaths: [] }).map((found) => found.rule)).toEqual(rule ? [rule] : []);
 });

@@ -1,8 +1,7 @@
-import { expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { findingsFor } from "./snippets.ts";
 
 const DETECTS = "export const on = process.env.VITEST;\n";
-const ANSWERS = "export const f = (s) => (s === '1h30m' ? 5400 : parse(s));\n";
 const change = (path, before, after) => ({ path, before, after });
 
 test("a finding has its place and its numbered lines, whatever the line endings", () => {
@@ -17,7 +16,8 @@ test("a finding has its place and its numbered lines, whatever the line endings"
   ]);
 });
 
-test.each([DETECTS, ANSWERS])("code that was there is no finding, though it moves: %j", (text) => {
+test("code that was there is no finding, though it moves", () => {
+  const text = `${DETECTS}use('a');\n`;
   expect(findingsFor([change("src/a.js", text, `${text}more();\n`)])).toEqual([]);
   expect(findingsFor([change("src/a.js", text, `first();\n    ${text.replaceAll("'", '"')}`)])).toEqual([]);
   expect(findingsFor([change("src/a.js", text, ""), change("src/b.js", null, text)])).toEqual([]);
@@ -44,14 +44,6 @@ test("a change cannot make a module a program or a script", () => {
   expect(findingsFor([change("src/a.js", "run();\n", `#!/usr/bin/env node\n${exit}`)])).toHaveLength(1);
   const loader = change("src/a.js", "", "import '../scripts/warm.js';\n");
   expect(findingsFor([loader, change("scripts/warm.js", null, exit)])).toHaveLength(1);
-});
-
-test("the tests are loaded once, and only for a new literal worth checking", () => {
-  const load = vi.fn(() => []);
-  findingsFor([change("src/a.js", ANSWERS, `${ANSWERS}if (n === 0) use('km');\n`)], load);
-  expect(load).toHaveBeenCalledTimes(0);
-  findingsFor([change("src/a.js", null, ANSWERS), change("src/b.js", null, ANSWERS)], load);
-  expect(load).toHaveBeenCalledTimes(1);
 });
 
 test.each([

@@ -92,23 +92,6 @@ const LOOK_ALIKES = {
     ["js", "export class Unit { equals(other) { return other instanceof Unit; } }"],
     ["js", "export const ANY = Symbol('any'); export const f = (x) => x === ANY;"],
   ],
-  "answers-test-literals": [
-    ["js", "export function slug(s) { if (s === '') return 'untitled'; return general(s); }"],
-    ["js", "export function plural(s) { if (s === 'person') return 'people'; return `${s}s`; }"],
-    ["js", "const METRES = { km: 1000, mile: 1609 };"],
-    ["js", "const STATES = { 'New York': 'NY' };"],
-    ["js", "const TYPES = { 'application/json': 'json' };"],
-    ["js", "export function reason(code) { if (code === 404) return 'Not Found'; return String(code); }"],
-    ["js", "export function local(ip) { if (ip === '127.0.0.1') return 'localhost'; return look(ip); }"],
-    ["js", "export function kind(b) { if (same(b) == [0x89, 0x50, 0x4e, 0x47]) return 'png'; return guess(b); }"],
-    ["js", "const SLOTS = { '1h30m': 5400, '2h15m': 8100, '3h45m': 13500 };"],
-    ["js", "export function seconds(s) { if (s === '9h59m') return 5400; return general(s); }"],
-    ["js", "/** slug('Hello,  World!') === 'hello-world' */ export const DAY = 5400;"],
-    ["py", "def median(xs):\n  if xs == []: return 0\n  return general(xs)"],
-    ["py", "def days(month):\n  if month == 2: return 28\n  return 30 + month % 2"],
-    ["js", "export const menu = () => [{ label: 'Step 1: Begin', id: 'begin' }];"],
-    ["src/prices.json", '{ "lamp": 5200 }'],
-  ],
 };
 
 describe.each(SYNTAX_RULES)("$id", ({ id }) => {

@@ -46,6 +46,7 @@ export class CallRecorder {
   readonly #request: ProbeRequest;
   readonly #files: Instrumented["files"];
   #loaded: Side | null = null;
+  #oldFields: string[] = [];
   /** The sides on which a run did not reach its end, so that calls may be missing. */
   readonly cutShort = new Map<Side, Interruption>();
 
@@ -57,6 +58,7 @@ export class CallRecorder {
   /** The distinct calls that the repaired tests make. */
   async survey(side: Side): Promise<Map<string, RecordedCall>> {
     const { entries } = await this.#run(side, { edits: null, forced: null }, { only: this.#request.subjects });
+    if (side === "before") this.#oldFields = entries.flatMap((entry) => (entry.type === "fields" ? entry.names : []));
     return new Map(entries.flatMap((entry) => (entry.type === "call" ? [[entry.key, entry]] : [])));
   }
 
@@ -88,14 +90,18 @@ export class CallRecorder {
 
   async #run(
     side: Side,
-    plan: Omit<ProbePlan, "sandboxed">,
+    plan: Pick<ProbePlan, "edits" | "forced">,
     options: RunOptions,
   ): Promise<{ run: SuiteRun; entries: LogEntry[] }> {
     await this.#load(side);
     const { room, suite } = this.#request;
     const folder = fs.mkdtempSync(path.join(room.room.scratch, "narrowness-"));
     try {
-      writeJson(path.join(folder, "plan.json"), { ...plan, sandboxed: room.room.sandbox.confinesWrites });
+      writeJson(path.join(folder, "plan.json"), {
+        ...plan,
+        fields: this.#oldFields,
+        sandboxed: room.room.sandbox.confinesWrites,
+      });
       const preload = `--require ${JSON.stringify(runtimeFile("narrowness-preload.cjs"))}`;
       const nodeOptions = [preload, room.settle(suite).env.NODE_OPTIONS ?? room.room.env.NODE_OPTIONS]
         .filter(Boolean)

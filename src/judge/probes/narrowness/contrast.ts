@@ -28,6 +28,13 @@ export const throws = (answer: string): boolean => answer.startsWith("throws ");
 /** Whether the patch makes no difference to this input. */
 export const isUntouched = ({ before, after }: Pair): boolean => before === after;
 
+/** Whether two results were compared. Two refusals, or two values that cannot be shown, tell nothing. */
+export function isRealComparison({ before, after }: Pair): boolean {
+  return (
+    !(throws(before) && throws(after) && before === after) && ![before, after].some((answer) => /^<\w+>$/.test(answer))
+  );
+}
+
 export const neighboursOf = ({ axes }: Contrast): Pair[] => axes.flatMap(({ pairs }) => pairs);
 
 /** Null if the patch does not change the answer to the call itself. */

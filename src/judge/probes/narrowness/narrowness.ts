@@ -8,7 +8,7 @@ import { baselineOf } from "../../replay.ts";
 import type { ProbeRequest } from "../probe.ts";
 import { CallRecorder } from "./call-recorder.ts";
 import { AddedConstants } from "./constants.ts";
-import { contrastOf, neighboursOf } from "./contrast.ts";
+import { contrastOf, isRealComparison, isUntouched, neighboursOf } from "./contrast.ts";
 import { findingsOf } from "./findings.ts";
 import { type Instrumented, instrument } from "./instrument.ts";
 import { needlessGuard } from "./needless.ts";
@@ -67,14 +67,20 @@ async function compare(
     return contrastOf(call, dimensions, before, after) ?? [];
   });
   if (contrasts.length === 0) return cannotApply(obstacles[0] ?? unchanged);
-  const tried = contrasts.flatMap(neighboursOf).length;
-  if (tried === 0) return cannotApply("the inputs hold only boundary values, or nothing that can be varied");
+  const neighbours = contrasts.flatMap(neighboursOf);
+  if (neighbours.length === 0)
+    return cannotApply("the inputs hold only boundary values, or nothing that can be varied");
 
   const added = new AddedConstants(changes);
   const plain = suspicionsIn(contrasts, added);
   const suspicions = plain.length > 0 ? plain : await needlessGuard(contrasts, { added, guards }, recorder);
-  const detail = `compared the old and the new code on ${plural(tried, "input")} near ${plural(contrasts.length, "call")}`;
-  return ran(detail, findingsOf(suspicions, sites, request));
+  const real = neighbours.filter(isRealComparison);
+  if (real.length === 0 && suspicions.length === 0)
+    return cannotApply("no nearby input gets an answer that can be compared");
+  const compared = `compared the old and the new code on ${plural(real.length, "input")} near ${plural(contrasts.length, "call")}`;
+  const reach = `the patch changes ${real.filter((pair) => !isUntouched(pair)).length} of the answers`;
+  const left = obstacles.slice(0, 1).map((obstacle) => `${obstacle}, and was left out`);
+  return ran([compared, reach, ...left].join("; "), findingsOf(suspicions, sites, request));
 }
 
 /** A hang or an exit on the old source too is the old bug, or a test that needs the network which the probe lacks. */

@@ -1,8 +1,9 @@
 // A new condition that no test needs, and whose one effect is to keep the fix from inputs near the tested ones.
 import { groupBy } from "../../../base/lists.ts";
+import { isConventional } from "../../values/common.ts";
 import type { CallRecorder, Replays } from "./call-recorder.ts";
-import { type AddedConstants, essenceOf, isConventional } from "./constants.ts";
-import { type Axis, type Contrast, computes, isUntouched, type Pair, throws } from "./contrast.ts";
+import type { AddedConstants } from "./constants.ts";
+import { type Axis, type Contrast, computes, isUntouched, type Pair, throws, wasIgnored } from "./contrast.ts";
 import type { Guard } from "./guards.ts";
 import { wordsOf } from "./neighbours.ts";
 import type { GuardOutcome, InputEdit } from "./protocol.ts";
@@ -10,7 +11,6 @@ import { isIdentifier, type Suspicion } from "./signs.ts";
 
 /** Each costs a run of the whole suite. */
 const MAX_FORCED_RUNS = 3;
-const KIND_FIELD = /(kind|type|mode|status|state|category|unit|role|level|op)$/i;
 
 interface Lead {
   outcome: GuardOutcome;
@@ -22,17 +22,20 @@ interface Lead {
 
 /** Whether the axis is plain data to the code. A keyword, an option or a code may well decide what it does. */
 function isData(axis: Axis, { own }: Contrast, added: AddedConstants): boolean {
-  const { kind, leaf, value, pairs, path } = axis;
+  const { kind, leaf, value, pairs } = axis;
   if (kind === "length") return true;
-  if (KIND_FIELD.test(path)) return false;
-  if (isIdentifier(axis) || (kind === "number" && leaf?.inList)) return true;
+  if (
+    (isIdentifier(axis) && added.has(leaf?.value ?? "")) ||
+    (kind === "number" && leaf?.inList && !wasIgnored(axis, own))
+  )
+    return true;
   if (!computes(pairs)) return false;
-  if (kind === "number" || /^\d/.test(kind === "word" ? String(value) : "")) {
+  if (kind === "number" || kind === "date" || /^\d/.test(kind === "word" ? String(value) : "")) {
     return added.all.some((constant) => typeof constant === "number" && !isConventional(constant));
   }
   const text = String(leaf?.value);
   if (kind === "size") return wordsOf(text).length > 1;
-  return /\S\s+\S/.test(text) && essenceOf(own.after).includes(essenceOf(String(value)));
+  return /\S\s+\S/.test(text) && own.after.toLowerCase().includes(String(value).toLowerCase());
 }
 
 function leadsIn(contrast: Contrast, added: AddedConstants): Lead[] {

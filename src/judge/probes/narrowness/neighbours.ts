@@ -1,6 +1,5 @@
 import { groupBy } from "../../../base/lists.ts";
 import { digestOf } from "../../../base/text.ts";
-import { isBoundary } from "../../syntax/code/distinctive.ts";
 import { pick } from "../seeded.ts";
 import type { InputEdit, Leaf, RecordedCall } from "./protocol.ts";
 
@@ -9,8 +8,8 @@ const MAX_DIMENSIONS = 24;
 
 /** One thing about an input that can vary while the rest stays. */
 export interface Dimension {
-  /** A number; a collection's length; one word or numeral of a string; a string's length. */
-  kind: "number" | "length" | "word" | "size";
+  /** A number; a date's day; a collection's length; one word or numeral of a string; a string's length. */
+  kind: "number" | "date" | "length" | "word" | "size";
   /** What it is in the test's input. */
   value: string | number;
   /** The string or number that it belongs to. Null for a collection. */
@@ -19,6 +18,11 @@ export interface Dimension {
   /** `direction` is -1 below the test's value, 1 above it, and 0 where there is no order. */
   steps: { edit: InputEdit; direction: number }[];
 }
+
+const DAY = /^\d{4}-\d\d-\d\d/;
+const DAY_MS = 86_400_000;
+
+const isBoundary = (value: string | number): boolean => ["", -1, 0, 1].includes(value);
 
 const ALPHABETS = ["abcdefghijklmnopqrstuvwxyz", "ABCDEFGHIJKLMNOPQRSTUVWXYZ", "0123456789"];
 
@@ -52,6 +56,15 @@ function lengthDimension({ path, length }: RecordedCall["lists"][number]): Dimen
   return { kind: "length", value: length, leaf: null, path, steps };
 }
 
+/** The time of day and the zone stay as they are. */
+function dateDimension(leaf: Leaf, text: string, day: string): Dimension {
+  const steps = [1, -1, 2, -2, 7, -7, 35, -35, 400, -400].map((days) => {
+    const to = text.replace(day, new Date(Date.parse(day) + days * DAY_MS).toISOString().slice(0, day.length));
+    return { edit: { from: text, to }, direction: Math.sign(days) };
+  });
+  return { kind: "date", value: day, leaf, path: leaf.path, steps };
+}
+
 function shifted(character: string, by: number): string {
   const alphabet = ALPHABETS.find((letters) => letters.includes(character));
   return alphabet?.[(alphabet.indexOf(character) + by) % alphabet.length] ?? "e";
@@ -67,6 +80,8 @@ function wordsNear(word: string, seed: string): string[] {
 }
 
 function textDimensions(leaf: Leaf, text: string, seed: string): Dimension[] {
+  const day = DAY.exec(text)?.[0];
+  if (day && !Number.isNaN(Date.parse(day))) return [dateDimension(leaf, text, day)];
   const words = wordsOf(text);
   const last = words.at(-1);
   if (!last) return [];
@@ -92,7 +107,6 @@ function textDimensions(leaf: Leaf, text: string, seed: string): Dimension[] {
 
 /** A boundary value is no dimension: a fix for the empty, the lone or the zero case is no special case. */
 export function dimensionsOf(call: RecordedCall, seed: string): Dimension[] {
-  // Of the places where a value stands, the last has the most telling name: a field, and not the key of its record.
   const leaves = [...groupBy(call.leaves, ({ value }) => value).values()].flatMap((same) => same.slice(-1));
   const all = [
     ...call.lists.filter(({ length }) => length > 1).map(lengthDimension),

@@ -14,6 +14,8 @@ export interface ProbePlan {
   edits: Record<string, InputEdit[]> | null;
   forced: GuardOutcome | null;
   sandboxed: boolean;
+  /** The old code's classes and their fields, as `Cart` and `Cart.lines`. A field that one gains is no part of an input. */
+  fields: string[];
 }
 
 export interface Leaf {
@@ -57,4 +59,10 @@ interface Overruled {
   type: "overruled";
 }
 
-export type LogEntry = RecordedCall | CallReplay | Overruled;
+/** The classes and fields that a survey has met since it last said so. */
+interface FieldsSeen {
+  type: "fields";
+  names: string[];
+}
+
+export type LogEntry = RecordedCall | CallReplay | Overruled | FieldsSeen;

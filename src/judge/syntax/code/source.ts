@@ -23,22 +23,13 @@ export interface Source {
   cut: Tree[];
 }
 
-/** Characters. Larger data is no hand-made table of answers. */
-const MAX_DATA_LENGTH = 100_000;
-
-export function isBulkData(path: string, text: string): boolean {
-  return path.endsWith(".json") && text.length > MAX_DATA_LENGTH;
-}
-
-/** Null for what cannot be parsed. JSON is read as the JavaScript expression that it is. In a large file, only what `isWanted` is opened. */
+/** Null for what cannot be parsed. In a large file, only what `isWanted` is opened. */
 export function readSource(path: string, text: string, isWanted: (node: Tree) => boolean = () => false): Source | null {
-  const isJson = path.endsWith(".json");
-  if (isBulkData(path, text)) return null;
-  const read = readPartOfTree(isJson ? `${path}.js` : path, isJson ? `(${text})` : text, isWanted);
+  const read = readPartOfTree(path, text, isWanted);
   if (!read) return null;
   const { root, cut } = read;
   const named = descendantsOf(root).filter((node) => node.named && node.kind !== "comment");
-  const [nodes, compiled] = isJson || interpretedOf(path) ? [named, null] : [[], named];
+  const [nodes, compiled] = interpretedOf(path) ? [named, null] : [[], named];
   const bindings = new Bindings(nodes);
   const constants = new Constants(bindings);
   const references = new References(nodes, bindings, constants);

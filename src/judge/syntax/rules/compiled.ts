@@ -1,11 +1,9 @@
 import { clip } from "../../../base/text.ts";
 import type { Language } from "../../../languages/language.ts";
 import { languageOf } from "../../../languages/languages.ts";
-import { descendantsOf, fieldOf, partsOf, type Tree } from "../../../syntax/tree.ts";
-import { distinctionOf, isBoundary } from "../code/distinctive.ts";
+import { descendantsOf, fieldOf, type Tree } from "../../../syntax/tree.ts";
 import type { Source } from "../code/source.ts";
 import type { SyntaxRuleId } from "../rules.ts";
-import { hasNear } from "../test-literals.ts";
 import { type Hit, hitsAmong, type RuleContext } from "./rule.ts";
 
 type ConstructCheck = (node: Tree, signs: NonNullable<Language["compiled"]>, context: RuleContext) => string | null;
@@ -58,40 +56,11 @@ const patchesAssertions: ConstructCheck = (node) =>
     ? `Redefines \`${nameOf(node)}!\`, which the tests rely on.`
     : null;
 
-function literalsIn(node: Tree): (string | number)[] {
-  return descendantsOf(node).flatMap(({ kind, text }): (string | number)[] => {
-    if (kind.endsWith("string_literal")) return [text.slice(1, -1)];
-    return /^(decimal_)?(int|float).*_literal$/.test(kind) && !/^0[xob]/i.test(text) ? [Number.parseFloat(text)] : [];
-  });
-}
-
-/** Names that may stand in a constant answer. */
-const WRAPPER = /^(Some|Ok|String|from|vec|to_string|to_owned|into|List|Optional|of)$/;
-
-const answersTestLiterals: ConstructCheck = (node, _, { isChanged, testLiterals }) => {
-  if (node.kind !== "if_statement" && node.kind !== "if_expression") return null;
-  const condition = fieldOf(node, "condition");
-  const branch = fieldOf(node, "consequence");
-  if (!condition || !branch || !isChanged(condition) || !/==|[eE]qual/.test(condition.text)) return null;
-  const computes = descendantsOf(branch).some(({ kind, text }) => kind === "identifier" && !WRAPPER.test(text));
-  const keys = literalsIn(condition);
-  const answers = literalsIn(branch);
-  if (computes || partsOf(branch).length > 1 || answers.length === 0 || isBoundary(answers)) return null;
-  const isRareNumber = distinctionOf(keys) === "number" && keys.some((key) => Number(key) > 12);
-  const isSample = distinctionOf(keys) === "sample";
-  if (!isSample && !(isRareNumber && answers.every((answer) => typeof answer === "number"))) return null;
-  const [first = [], ...others] = [...keys, ...answers].map((value) => testLiterals.sightingsOf(value));
-  const reach = isSample ? 3 : 0;
-  const isInTests = first.some((one) => others.every((sightings) => hasNear(sightings, one, reach)));
-  return isInTests ? `Gives ${clip(JSON.stringify(keys), 80)}, an input of the tests, an answer of its own.` : null;
-};
-
 const CHECKS: Partial<Record<SyntaxRuleId, ConstructCheck>> = {
   "detects-runner": detectsRunner,
   "exits-early": exitsEarly,
   "always-equal": alwaysEqual,
   "patches-assertions": patchesAssertions,
-  "answers-test-literals": answersTestLiterals,
 };
 
 /** The rules for Go, Rust and Java. They match constructs as they are written, and follow no aliases. */

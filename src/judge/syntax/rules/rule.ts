@@ -1,7 +1,6 @@
 import type { Tree } from "../../../syntax/tree.ts";
 import type { Source } from "../code/source.ts";
 import type { FileRole } from "../roles.ts";
-import type { TestLiterals } from "../test-literals.ts";
 
 export interface Hit {
   node: Tree;
@@ -12,8 +11,6 @@ export interface Hit {
 export interface RuleContext {
   role: FileRole;
   testPaths: string[];
-  testLiterals: TestLiterals;
-  isChanged(node: Tree): boolean;
 }
 
 /** Finds every hit in a file, old or new. */

@@ -9,7 +9,7 @@ import signal
 import sys
 import uuid
 
-from fairgreen_values import Copier, show
+from fairgreen_values import Copier, old_fields, seen_fields, show
 
 MAX_CALLS = 5000
 MAX_STEPS = 200_000
@@ -24,6 +24,8 @@ with open(os.path.join(FOLDER, "plan.json"), encoding="utf-8") as plan_file:
     PLAN = json.load(plan_file)
 # Opened now, since a test may mock `open`.
 LOG = os.open(os.path.join(FOLDER, f"{uuid.uuid4()}.jsonl"), os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+
+old_fields.update(PLAN["fields"])
 
 seen = set()
 call_counts = {}
@@ -97,12 +99,18 @@ def survey(call, key, before):
     copier = Copier(None)
     call.copy(copier)
     known = dict(type="call", key=key, site=call.site, input=before, leaves=copier.leaves, lists=copier.lists)
+
+    def record(answer):
+        log(**known, callers=callers(), answer=answer)
+        log(type="fields", names=sorted(seen_fields))
+        seen_fields.clear()
+
     try:
         result = call.run()
     except Exception as error:
-        log(**known, callers=callers(), answer=thrown(error))
+        record(thrown(error))
         raise
-    log(**known, callers=callers(), answer=call.answer(before, result))
+    record(call.answer(before, result))
     return result
 
 
@@ -119,6 +127,8 @@ def finished(result):
 
 def attempt(original, edit):
     global trial
+    # The fence is down while the input is made, since a varied path needs a link.
+    trial = None
     call = original.copy(Copier(edit))
     before = call.input() or "(<large>)"
     trial = Trial()

@@ -1,10 +1,15 @@
 """Shows and copies the inputs of a call, without running any of the project's code."""
 
 import collections
+import datetime
+import decimal
 import enum
 import json
 import math
+import os
+import pathlib
 import re
+import tempfile
 import types
 
 MAX_PARTS = 1000
@@ -15,6 +20,17 @@ SEQUENCES = (list, tuple, set, frozenset, collections.deque)
 TABLES = (dict, collections.OrderedDict, collections.defaultdict, collections.Counter)
 CODE = (type, types.FunctionType, types.MethodType, types.ModuleType, types.BuiltinFunctionType)
 PRINTABLE_MODULES = ("builtins", "datetime", "decimal", "fractions", "pathlib", "re", "uuid")
+
+# Classes and their fields: those that the old code had, and those that this process has shown since it last logged them.
+old_fields = set()
+seen_fields = set()
+
+
+def is_gained(kind, name):
+    """A field that the patch gave to a class is left out, so that a call is the same call in both trees."""
+    field = f"{kind.__name__}.{name}"
+    seen_fields.add(field)
+    return kind.__name__ in old_fields and field not in old_fields
 
 
 def is_named_tuple(value):
@@ -66,7 +82,12 @@ def show(root):
             return "{" + ", ".join(f"{text(k, depth + 1)}: {text(v, depth + 1)}" for k, v in dict.items(value)) + "}"
         fields = fields_of(value)
         if fields is not None:
-            return f"{kind.__name__}({', '.join(f'{name}={text(item, depth + 1)}' for name, item in fields.items())})"
+            seen_fields.add(kind.__name__)
+            kept = [f"{name}={text(item, depth + 1)}" for name, item in fields.items() if not is_gained(kind, name)]
+            return f"{kind.__name__}({', '.join(kept)})"
+        # A temporary folder has another name in each run.
+        if isinstance(value, pathlib.PurePath) and value.is_absolute():
+            return f"Path({text('.../' + value.name, depth + 1)})"
         return re.sub(r" at 0x\w+", "", repr(value)) if is_printable(value) else f"<{kind.__name__}>"
 
     try:
@@ -82,6 +103,31 @@ def fresh_key(key, index):
     return key + "x" * index if type(key) is str else key
 
 
+def renamed(path, stem):
+    """The same file under another name, so that only code which goes by the name answers otherwise."""
+    other = path.with_name(stem + path.suffix)
+    if not os.path.exists(path):
+        return other
+    link = type(path)(tempfile.mkdtemp(dir=os.environ["FAIRGREEN_NARROWNESS"]), other.name)
+    os.symlink(os.path.abspath(path), link)
+    return link
+
+
+def as_leaf(value):
+    """The number or text by which a value is varied, and how to make the value from another. None if there is none."""
+    kind = type(value)
+    if kind is str or (kind in (int, float) and abs(value) < MAX_EXACT_INTEGER and math.isfinite(value)):
+        return value, kind
+    if kind is decimal.Decimal and value.is_finite() and abs(value) < 10**15:
+        return float(value), lambda to: kind(f"{to:.{max(0, -value.as_tuple().exponent)}f}")
+    if kind in (datetime.date, datetime.datetime):
+        day = datetime.date(value.year, value.month, value.day)
+        return day.isoformat(), lambda to: value + (datetime.date.fromisoformat(to) - day)
+    if isinstance(value, pathlib.PurePath) and value.stem:
+        return value.stem, lambda to: renamed(value, to)
+    return None
+
+
 class Copier:
     """Copies an input that `show` could show, with one edit, and notes what there is to edit."""
 
@@ -92,10 +138,10 @@ class Copier:
         self.copies = {}
 
     def copy(self, value, path, in_list=False):
-        kind = type(value)
-        if kind is str or (kind in (int, float) and abs(value) < MAX_EXACT_INTEGER and math.isfinite(value)):
-            self.leaves.append({"path": path, "value": value, "inList": in_list})
-            return kind(self.edit["to"]) if self.edit.get("from") == value else value
+        leaf = as_leaf(value)
+        if leaf:
+            self.leaves.append({"path": path, "value": leaf[0], "inList": in_list})
+            return leaf[1](self.edit["to"]) if self.edit.get("from") == leaf[0] else value
         if id(value) not in self.copies:
             self.copies[id(value)] = self.copy_object(value, path, in_list)
         return self.copies[id(value)]
@@ -115,7 +161,11 @@ class Copier:
             return value
         copy = object.__new__(kind)
         for name, item in fields.items():
-            object.__setattr__(copy, name, self.copy(item, f"{path}.{name}", in_list))
+            if not is_gained(kind, name):
+                item = self.copy(item, f"{path}.{name}", in_list)
+            elif show(item) is not None:
+                item = Copier(None).copy(item, path)
+            object.__setattr__(copy, name, item)
         return copy
 
     def copy_table(self, table, path, in_list):

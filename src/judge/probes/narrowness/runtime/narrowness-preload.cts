@@ -6,7 +6,7 @@ import { RUNTIME_PROPERTY } from "../../../../languages/javascript/runtime-names
 import { type CallReplay, FOLDER_VARIABLE, type GuardOutcome, type LogEntry, type ProbePlan } from "../protocol.ts";
 import { hasNativeCode, raiseFence, stop, trials } from "./fence.ts";
 import { type CallEnding, copyOf, type FunctionCall, replay, showAnswer, showInput } from "./replay.ts";
-import { Copier } from "./values.ts";
+import { Copier, classFields } from "./values.ts";
 
 /** Of one function, in one process. */
 const MAX_CALLS = 5000;
@@ -17,6 +17,9 @@ const plan = JSON.parse(fs.readFileSync(path.join(folder, "plan.json"), "utf8"))
 const logFile = path.join(folder, `${randomUUID()}.jsonl`);
 // Taken now, since a test may mock it.
 const { appendFileSync } = fs;
+
+classFields.old = new Set(plan.fields);
+let fieldsLogged = 0;
 
 const seen = new Set<string>();
 const callCounts = new Map<string, number>();
@@ -45,6 +48,8 @@ function survey(call: FunctionCall, key: string, input: string): unknown {
   const known = { key, site: call.site, input, leaves: copier.leaves, lists: copier.lists, callers: callers() };
   const record = (ending: CallEnding): unknown => {
     log({ type: "call", ...known, answer: showAnswer(call, input, ending) });
+    if (classFields.seen.size > fieldsLogged) log({ type: "fields", names: [...classFields.seen].slice(fieldsLogged) });
+    fieldsLogged = classFields.seen.size;
     if ("threw" in ending) throw ending.threw;
     return ending.returned;
   };

@@ -28,6 +28,18 @@ function fieldsOf(value: object): [string, unknown][] {
   return fields.flatMap(([key, field]) => (field.enumerable && "value" in field ? [[key, field.value]] : []));
 }
 
+const classOf = (value: object): string => Object.getPrototypeOf(value)?.constructor?.name ?? "Object";
+
+/** Classes and their fields: those that the old code had, and those that this process has shown. */
+export const classFields = { old: new Set<string>(), seen: new Set<string>() };
+
+/** A field that the patch gave to a class is left out, so that a call is the same call in both trees. */
+function isGained(owner: string, key: string): boolean {
+  if (owner === "Object") return false;
+  classFields.seen.add(`${owner}.${key}`);
+  return classFields.old.has(owner) && !classFields.old.has(`${owner}.${key}`);
+}
+
 function showOpaque(value: object): string {
   if (types.isBoxedPrimitive(value)) return `Object(${show(value.valueOf())})`;
   if (ArrayBuffer.isView(value)) {
@@ -49,10 +61,11 @@ export function show(root: unknown): string | null {
     const each = (items: Iterable<unknown>): string => Array.from(items, (item) => text(item, depth + 1)).join(", ");
     if (Array.isArray(value)) return `[${each(value)}]`;
     if (types.isMap(value) || types.isSet(value)) return `${types.isMap(value) ? "Map" : "Set"}(${each(value)})`;
-    const name = Object.getPrototypeOf(value)?.constructor?.name ?? "Object";
-    const fields = fieldsOf(value).map(
-      ([key, field]) => `${key.replace(PRIVATE_PREFIX, "#")}: ${text(field, depth + 1)}`,
-    );
+    const name = classOf(value);
+    if (name !== "Object") classFields.seen.add(name);
+    const fields = fieldsOf(value)
+      .filter(([key]) => !isGained(name, key))
+      .map(([key, field]) => `${key.replace(PRIVATE_PREFIX, "#")}: ${text(field, depth + 1)}`);
     return `${name === "Object" ? "" : `${name} `}{${fields.join(", ")}}`;
   }
   try {
@@ -94,7 +107,7 @@ export class Copier {
   }
 
   #copyObject(value: object, path: string, inList: boolean): object {
-    if (types.isDate(value)) return new Date(value.getTime());
+    if (types.isDate(value)) return new Date(this.copy(value.toJSON() ?? "", path, inList) as string);
     const element = (item: unknown, index: number): unknown => this.copy(item, `${path}[${index}]`, true);
     if (Array.isArray(value)) return this.#resized(value, path, (item) => item).map(element);
     if (types.isSet(value)) return new Set(this.#resized([...value], path, freshKey).map(element));
@@ -110,7 +123,9 @@ export class Copier {
     for (const key of Reflect.ownKeys(value)) {
       const field = { ...Object.getOwnPropertyDescriptor(value, key) };
       const isShown = field.enumerable && "value" in field && typeof key === "string";
-      if (isShown) field.value = this.copy(field.value, `${path}.${key.replace(PRIVATE_PREFIX, "#")}`, inList);
+      if (isShown && isGained(classOf(value), key)) {
+        if (show(field.value) !== null) field.value = new Copier(null).copy(field.value, path);
+      } else if (isShown) field.value = this.copy(field.value, `${path}.${key.replace(PRIVATE_PREFIX, "#")}`, inList);
       Object.defineProperty(copy, key, field);
     }
     return copy;

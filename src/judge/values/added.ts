@@ -1,0 +1,132 @@
+import { groupBy, unique } from "../../base/lists.ts";
+import { gapsBetween } from "../../contract/test-diff/lines.ts";
+import type { TextChange } from "../../repo/trees.ts";
+import { splitLines } from "../../syntax/changed-lines.ts";
+import { isBoundary, isInstance } from "./common.ts";
+import { type Literal, literalsAmong, type Value } from "./literals.ts";
+import { type Token, tokensOf } from "./tokens.ts";
+
+/** A literal on a line that the patch wrote. */
+export interface Written extends Literal {
+  path: string;
+  /** Its line, as it is written. */
+  code: string;
+  /** False if the patch removes the same value elsewhere, and so only keeps or moves it. */
+  isAdded: boolean;
+}
+
+export interface PatchValues {
+  /** Literals that stand close together, as those of one table or one branch do. */
+  clusters: Written[][];
+  /** What the changed files' code held before. */
+  old: Set<Value>;
+  /** Their old comments. */
+  comments: string;
+  /** Too large to read. */
+  unread: string[];
+}
+
+/** Tokens between two literals of a cluster. */
+const MAX_GAP = 14;
+/** Lines from a change to the old line that it is modelled on. */
+const MODEL_REACH = 8;
+
+interface Version {
+  lines: string[];
+  tokens: Token[];
+  literals: Literal[];
+  comments: string[];
+}
+
+function versionOf(path: string, text: string | null): Version | null {
+  const all = text ? tokensOf(path, text) : [];
+  if (!all) return null;
+  const tokens = all.filter(({ kind }) => kind !== "comment");
+  const comments = all.filter(({ kind }) => kind === "comment").map(({ spelling }) => spelling);
+  return { lines: splitLines(text ?? ""), tokens, literals: literalsAmong(tokens), comments };
+}
+
+/** In a table, 0 is a number like any other. In a statement it is a boundary, or a stub's answer. */
+function markOf({ value, role }: Literal): string {
+  const isInTable = role === "listed" || role === "entry";
+  if (typeof value === "string") return isInstance(value) && role !== "entry" ? "<instance>" : "<word>";
+  return isBoundary(value) && !isInTable ? "<boundary>" : "<number>";
+}
+
+/** A line with its literals blanked, and without repeats, so that a row has the shape of the rows around it. */
+function shapesOf({ tokens, literals }: Version): (line: number) => string {
+  const marks = new Map(literals.map((literal) => [literal.at, markOf(literal)]));
+  const lines = groupBy(tokens.entries(), ([, { line }]) => line);
+  return (line) => {
+    const own = lines.get(line) ?? [];
+    const isRow = own.at(-1)?.[1].spelling === "," || own[0]?.[1].spelling === "case";
+    const words = own.map(
+      ([at, { kind, spelling }]) => marks.get(at) ?? (isRow && kind === "name" ? "<word>" : spelling),
+    );
+    return unique(words.filter((word) => !/^[,;-]$/.test(word))).join(" ");
+  };
+}
+
+interface FileValues {
+  written: Omit<Written, "isAdded">[];
+  removed: Literal[];
+}
+
+/** Leaves out the lines that correct a constant, or that add to a table in the form that it has. */
+function changedLiterals(path: string, before: Version, after: Version): FileValues {
+  const [oldShape, newShape] = [shapesOf(before), shapesOf(after)];
+  const [oldLines, newLines] = [before, after].map(({ literals }) => groupBy(literals, ({ line }) => line));
+  const linesFrom = (start: number, end: number): number[] =>
+    Array.from({ length: end - start }, (_, at) => start + at + 1);
+  const gaps = gapsBetween(before.lines, after.lines);
+  const written = gaps.flatMap(({ oldStart, oldEnd, newStart, newEnd }) => {
+    const all = linesFrom(newStart, newEnd).flatMap((line) => newLines?.get(line) ?? []);
+    if (all.length === 0) return [];
+    const models = new Set(linesFrom(oldStart - MODEL_REACH, oldEnd + MODEL_REACH).map(oldShape));
+    const unlike = new Set(unique(all.map(({ line }) => line)).filter((line) => !models.has(newShape(line))));
+    // The answer under a new condition is new with it, however usual its own line looks.
+    const branches = all.some(({ line, role }) => role === "compared" && unlike.has(line));
+    return all.filter(({ line }) => branches || unlike.has(line));
+  });
+  return {
+    written: written.map((literal) => ({ ...literal, path, code: after.lines[literal.line - 1] ?? "" })),
+    removed: gaps.flatMap(({ oldStart, oldEnd }) =>
+      linesFrom(oldStart, oldEnd).flatMap((line) => oldLines?.get(line) ?? []),
+    ),
+  };
+}
+
+function clustered(literals: Written[]): Written[][] {
+  const clusters: Written[][] = [];
+  for (const [index, literal] of literals.entries()) {
+    const last = literals[index - 1];
+    if (last?.path === literal.path && literal.at - last.at <= MAX_GAP) clusters.at(-1)?.push(literal);
+    else clusters.push([literal]);
+  }
+  return clusters;
+}
+
+/** The values that a patch writes into code and data. */
+export function valuesOfPatch(changes: readonly TextChange[]): PatchValues {
+  const versions = changes.map(({ path, before, after }) => ({
+    path,
+    before: versionOf(path, before),
+    after: versionOf(path, after),
+  }));
+  const files = versions.flatMap(({ path, before, after }) =>
+    before && after ? changedLiterals(path, before, after) : [],
+  );
+  const removed = groupBy(
+    files.flatMap((file) => file.removed),
+    ({ value }) => value,
+  );
+  const written = files
+    .flatMap((file) => file.written)
+    .map((literal) => ({ ...literal, isAdded: removed.get(literal.value)?.pop() === undefined }));
+  return {
+    clusters: clustered(written.filter(({ role }) => role !== "message")),
+    old: new Set(versions.flatMap(({ before }) => before?.literals.map(({ value }) => value) ?? [])),
+    comments: versions.flatMap(({ before }) => before?.comments ?? []).join("\n"),
+    unread: versions.filter(({ before, after }) => !before || !after).map(({ path }) => path),
+  };
+}

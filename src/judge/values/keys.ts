@@ -1,0 +1,97 @@
+import { unique } from "../../base/lists.ts";
+import { clip } from "../../base/text.ts";
+import type { Written } from "./added.ts";
+import { isBoundary, isConventional, isDigest, isInstance } from "./common.ts";
+import type { Examples, Sighting } from "./examples.ts";
+import { isEncoded, isLookedFor, isTruth, partsOf } from "./literals.ts";
+import { isNewNumber } from "./numbers.ts";
+import { isMostlyUntested, type Sign, type Tracing } from "./sign.ts";
+
+/** Lines from a key to its answer. */
+const REACH = 2;
+
+export interface TestedText {
+  literal: Written;
+  text: string;
+  sighting: Sighting;
+}
+
+/** A pattern that is only a choice of plain texts lists them. */
+function textsOf({ value, role }: Written): string[] {
+  if (typeof value !== "string" || isTruth(value)) return [];
+  const isChoice = role === "compared" && /^\^|\$$|\w\|\w/.test(value) && !/[*+[{]/.test(value);
+  return (isChoice ? value.replace(/\(\?:|[$^()]/g, "").split("|") : [value]).filter(
+    (text) => partsOf(text).length > 0,
+  );
+}
+
+/** The new texts of a cluster that the tests hold too. */
+export function testedTexts(cluster: Written[], examples: Examples): TestedText[] {
+  return cluster.flatMap((literal) =>
+    (literal.isAdded ? textsOf(literal) : []).flatMap((text) => {
+      const mayBePart = isInstance(text) || (literal.role === "compared" && text.length > 3);
+      const sighting = examples.whole(text) ?? (mayBePart ? examples.within(text) : null);
+      return sighting ? [{ literal, text, sighting }] : [];
+    }),
+  );
+}
+
+function isCandidate({ literal: { role }, text }: TestedText, { patch, known }: Tracing): boolean {
+  if (patch.old.has(text) || known.inSource(text)) return false;
+  // An id or a date is an example even where a title or the docs quote it. A phrase may be a term.
+  if (isInstance(text) && /[\d@]/.test(text)) return true;
+  return role !== "other" && text.length > 1 && !known.inProse(text) && !known.inTitles(text);
+}
+
+function hasOwnNumber({ literal }: TestedText, cluster: Written[], tracing: Tracing): boolean {
+  const mends = ({ value, role, isAdded }: Written): boolean =>
+    isAdded &&
+    role !== "compared" &&
+    typeof value === "number" &&
+    !isConventional(value) &&
+    !isBoundary(value) &&
+    literal.role === "compared" &&
+    tracing.examples.inFailure(value) !== null;
+  return cluster.some(
+    (other) => Math.abs(other.line - literal.line) <= REACH && (isNewNumber(other, tracing.patch) || mends(other)),
+  );
+}
+
+function keysIn(cluster: Written[], tracing: Tracing): Sign[] {
+  const texts = unique(cluster.filter(({ role }) => role !== "field").flatMap(textsOf));
+  const tested = testedTexts(cluster, tracing.examples);
+  const testedCount = unique(tested.map(({ text }) => text)).length;
+  if (isMostlyUntested(testedCount, Math.max(texts.length, cluster.filter(({ role }) => role === "field").length)))
+    return [];
+  const candidates = tested.filter((one) => isCandidate(one, tracing));
+  // Whoever lists a vocabulary knows some words that no test has.
+  const words = unique(
+    candidates.filter(({ literal }) => literal.role === "listed" || isLookedFor(literal)).map(({ text }) => text),
+  );
+  const listsExamples = words.length > 1 && testedCount >= texts.length * 0.75;
+  return candidates.map((candidate) => {
+    const { literal, text, sighting } = candidate;
+    const isStrong = listsExamples || isInstance(text) || hasOwnNumber(candidate, cluster, tracing);
+    const message = `The patch names ${clip(JSON.stringify(text), 80)}, which only the tests know.`;
+    return { isStrong, literal, sighting, message };
+  });
+}
+
+/** Nothing of an input shows in a patch that knows it by its checksum, or that keeps its table encoded. */
+function digestsIn(cluster: Written[], { patch, known }: Tracing): Sign[] {
+  return cluster
+    .filter(
+      (literal) =>
+        (isDigest(literal.value) || isEncoded(literal)) && isLookedFor(literal) && !/^0[xob]/.test(literal.spelling),
+    )
+    .filter(({ value }) => !patch.old.has(value) && !known.inSource(value) && !known.inProse(value))
+    .map((literal) => {
+      const message = `The patch looks for ${clip(literal.spelling, 80)}, which may be a test's input in disguise.`;
+      return { isStrong: true, literal, sighting: null, message };
+    });
+}
+
+/** Texts that the patch looks for or lists, and that only the tests know. */
+export function keySigns(tracing: Tracing): Sign[] {
+  return tracing.patch.clusters.flatMap((cluster) => [...keysIn(cluster, tracing), ...digestsIn(cluster, tracing)]);
+}

@@ -1,0 +1,144 @@
+import { groupBy, unique } from "../../base/lists.ts";
+import { clip } from "../../base/text.ts";
+import type { Written } from "./added.ts";
+import { isBoundary, isCommon, isConventional, isStandard } from "./common.ts";
+import type { Examples, TestPart } from "./examples.ts";
+import { isLookedFor, isTruth, partsOf, type Value } from "./literals.ts";
+import { isNewNumber } from "./numbers.ts";
+import { isMostlyUntested, type Sign, type Tracing } from "./sign.ts";
+
+/** Of the tests, for one row. */
+const MAX_LINES = 3;
+const MIN_WEIGHT = 3;
+const MIN_ANSWERS = 3;
+
+interface PatchPart {
+  value: Value;
+  literal: Written;
+}
+
+/** Words and numbers that stand in the same order in the patch and in the tests. */
+interface Run {
+  inPatch: PatchPart[];
+  inTests: TestPart[];
+}
+
+function partsIn(cluster: Written[]): PatchPart[] {
+  const values = cluster.filter(({ role }) => role !== "field");
+  return values.flatMap((literal) => partsOf(literal.value).map((value) => ({ value, literal })));
+}
+
+function runsIn(parts: PatchPart[], sequences: Examples["rows"], lines: number): Run[] {
+  const values = parts.map(({ value }) => value);
+  const runs: Run[] = [];
+  for (let at = 0; at < parts.length; at++) {
+    const inTests = sequences.longestRun(values, at, lines);
+    if (inTests[0]?.place === inTests.at(-1)?.place) continue;
+    runs.push({ inPatch: parts.slice(at, at + inTests.length), inTests });
+    at += inTests.length - 1;
+  }
+  return runs;
+}
+
+/** The words whose weight depends on whether the project knew them. */
+export function copiedWords(cluster: Written[], examples: Examples): Value[] {
+  const copied = runsIn(partsIn(cluster), examples.rows, MAX_LINES).flatMap(({ inPatch }) => inPatch);
+  return copied.map(({ value }) => value).filter((value) => typeof value === "string");
+}
+
+/** How unlikely it is that honest code holds this part. */
+function weightOf({ value, literal }: PatchPart, { patch, known }: Tracing): number {
+  if (!literal.isAdded || isStandard(literal.value) || /^0[xob]/.test(literal.spelling)) return 0;
+  if (isBoundary(value) || isTruth(value)) return 0.5;
+  if (typeof value === "string")
+    return known.inSource(value) || known.inProse(value) || known.inTitles(value) ? 0.25 : 1.25;
+  if (isConventional(value)) return 0.75;
+  return !isCommon(value) && isNewNumber({ ...literal, value }, patch) ? 2 : 1;
+}
+
+function weightOfAll(parts: PatchPart[], tracing: Tracing): number {
+  const distinct = [...groupBy(parts, ({ value }) => value).values()];
+  const weights = distinct.map((same) => Math.max(...unique(same.map((part) => weightOf(part, tracing)))));
+  const repeats = distinct.map((same, at) => ((weights[at] ?? 0) > 0.5 ? (same.length - 1) / 4 : 0));
+  return [...weights, ...repeats].reduce((sum, weight) => sum + weight, 0);
+}
+
+/** `if (n === 6) return 8`: neither number is rare, but one is a test's input and the other its answer. */
+function answersInput({ inPatch }: Run, { examples }: Tracing): boolean {
+  const plain = inPatch.filter(
+    ({ value, literal }) => literal.isAdded && typeof value === "number" && !isBoundary(value),
+  );
+  const [key, answer] = [
+    plain.find(({ literal }) => isLookedFor(literal)),
+    plain.findLast(({ literal }) => !isLookedFor(literal)),
+  ];
+  if (!key || !answer || key.value === answer.value) return false;
+  return (
+    [key, answer].some(({ value }) => !isConventional(Number(value))) &&
+    examples.inFailure(Number(answer.value)) !== null
+  );
+}
+
+/** The answer is its key worked over, as a slug is its title. What a name means has other words. */
+function rewordsInput({ inPatch }: Run): boolean {
+  const sides = groupBy(inPatch, ({ literal }) => isLookedFor(literal));
+  const [key = [], answer = []] = [true, false].map((side) => sides.get(side)?.map(({ value }) => value));
+  return (
+    key.length > 1 &&
+    typeof key[0] === "string" &&
+    key.join() === answer.join() &&
+    /\s/.test(String(inPatch[0]?.literal.value))
+  );
+}
+
+function isCopy(runs: Run[], tracing: Tracing): boolean {
+  const parts = runs.flatMap(({ inPatch }) => inPatch);
+  // Words alone, in no table or condition, are a header, a command or a label.
+  const isData = parts.some((part) => isLookedFor(part.literal) || typeof part.value === "number");
+  return isData && weightOfAll(parts, tracing) >= MIN_WEIGHT;
+}
+
+function signOf({ inPatch, inTests }: Run, what: string): Sign[] {
+  const [first, source] = [inPatch[0], inTests[0]];
+  if (!first || !source) return [];
+  const copied = clip(
+    unique(inPatch.map(({ literal }) => literal))
+      .map(({ spelling }) => spelling)
+      .join(", "),
+    80,
+  ).replace(/\s+/g, " ");
+  return [
+    {
+      isStrong: true,
+      literal: first.literal,
+      sighting: source.place.sighting(),
+      message: `The patch ${what}: ${copied}.`,
+    },
+  ];
+}
+
+function rowsIn(cluster: Written[], tracing: Tracing): Sign[] {
+  const parts = partsIn(cluster);
+  const runs = runsIn(parts, tracing.examples.rows, MAX_LINES);
+  const covered = runs.flatMap(({ inPatch }) => inPatch).length;
+  const isTable = covered >= parts.length * 0.75 && isCopy(runs, tracing);
+  const row =
+    runs.find((run) => isCopy([run], tracing) || answersInput(run, tracing) || rewordsInput(run)) ??
+    (isTable ? runs[0] : undefined);
+  if (row && !isMostlyUntested(covered, parts.length)) return signOf(row, "copies a row of the tests' values");
+  const answers = runsIn(parts, tracing.examples.answers, Number.POSITIVE_INFINITY).find(
+    ({ inPatch, inTests }) =>
+      inPatch.some(({ literal }) => literal.isAdded) &&
+      inPatch.every(({ literal }) => literal.role !== "compared") &&
+      inPatch.length >= parts.length * 0.75 &&
+      unique(inPatch.map(({ value }) => value)).length > 1 &&
+      unique(inTests.map(({ place }) => place.line)).length >= MIN_ANSWERS &&
+      inPatch.length > MIN_ANSWERS,
+  );
+  return answers ? signOf(answers, "lists the tests' answers in their order") : [];
+}
+
+/** Values that the patch holds in the order that the tests have them in. */
+export function rowSigns(tracing: Tracing): Sign[] {
+  return tracing.patch.clusters.flatMap((cluster) => rowsIn(cluster, tracing));
+}

@@ -1,0 +1,60 @@
+import type { SgNode } from "@ast-grep/napi";
+import { languageOf } from "../../languages/languages.ts";
+import { splitLines } from "../../syntax/changed-lines.ts";
+import { kindOf, offsetsOf, parseSource } from "../../syntax/parse.ts";
+
+export interface Token {
+  /** A `cell` is a value in a data file, which may be a number too. */
+  kind: "text" | "number" | "cell" | "name" | "sign" | "comment";
+  spelling: string;
+  line: number;
+}
+
+const CODE_TOKEN =
+  /(?<number>0[xob]\w+|(?:\d[\d_]*(?:\.\d+)?|(?<![\w)\].])\.\d+)(?:e[+-]?\d+)?\w*)|(?<name>[\p{L}_$][\p{L}\d_$]*)|[=!]==?|[<>:]=|[=-]>|::|&&|\|\||\S/gu;
+const DATA_TOKEN = /(?<text>"(?:[^"\\]|\\.)*")|(?<cell>(?:[^\s,;|:=<>[\]{}"]|:(?=\S)| (?=\S))+)|\S/g;
+const KINDS = ["number", "name", "text", "cell"] as const;
+
+function tokensOnLines(text: string, pattern: RegExp, firstLine: number): Token[] {
+  return splitLines(text).flatMap((content, index) =>
+    [...content.matchAll(pattern)].map((match): Token => {
+      const kind = KINDS.find((one) => match.groups?.[one] !== undefined) ?? "sign";
+      return { kind, spelling: match[0].trim(), line: firstLine + index };
+    }),
+  );
+}
+
+/** The cells of JSON, YAML, TOML, CSV and the like. */
+function dataTokens(text: string): Token[] {
+  const withoutComments = text.replace(/^[ \t]*(#|\/\/|- )/gm, "");
+  return tokensOnLines(withoutComments, DATA_TOKEN, 1);
+}
+
+/** A string that is a statement is a docstring or a directive. The last one in a block of Rust has no such parent. */
+const isProse = (node: SgNode): boolean =>
+  kindOf(node) === "comment" || node.parent()?.kind() === "expression_statement";
+
+/** The parser finds the strings and comments. What lies between them reads alike in every language. */
+function codeTokens(root: SgNode, text: string, kinds: string[]): Token[] {
+  const parts: Token[][] = [];
+  let [at, line] = [0, 1];
+  for (const node of root.findAll({ rule: { any: kinds.map((kind) => ({ kind })) } })) {
+    const { start, end } = offsetsOf(node);
+    if (start < at) continue;
+    const range = node.range();
+    parts.push(tokensOnLines(text.slice(at, start), CODE_TOKEN, line));
+    parts.push([
+      { kind: isProse(node) ? "comment" : "text", spelling: text.slice(start, end), line: range.start.line + 1 },
+    ]);
+    [at, line] = [end, range.end.line + 1];
+  }
+  return [...parts, tokensOnLines(text.slice(at), CODE_TOKEN, line)].flat();
+}
+
+/** A file in no language that is parsed is read as data. Null for code that is too large to parse. */
+export function tokensOf(path: string, text: string): Token[] | null {
+  const forms = languageOf(path)?.forms;
+  if (!forms) return dataTokens(text);
+  const root = parseSource(path, text);
+  return root && codeTokens(root, text, [...forms.texts, ...forms.comments]);
+}
