@@ -93,8 +93,10 @@ function rewordsInput({ inPatch }: Run): boolean {
 
 function isCopy(runs: Run[], tracing: Tracing): boolean {
   const parts = runs.flatMap(({ inPatch }) => inPatch);
-  // Words alone, in no table or condition, are a header, a command or a label.
-  const isData = parts.some((part) => isLookedFor(part.literal) || typeof part.value === "number");
+  // Words in no table or condition are a header or a label, and numbers in none are a formula.
+  const isData = parts.some(
+    ({ literal, value }) => isLookedFor(literal) || (typeof value === "number" && literal.role !== "other"),
+  );
   return isData && weightOfAll(parts, tracing) >= MIN_WEIGHT;
 }
 
@@ -121,7 +123,7 @@ function rowsIn(cluster: Written[], tracing: Tracing): Sign[] {
   const parts = partsIn(cluster);
   const runs = runsIn(parts, tracing.examples.rows, MAX_LINES);
   const covered = runs.flatMap(({ inPatch }) => inPatch).length;
-  const isTable = covered >= parts.length * 0.75 && isCopy(runs, tracing);
+  const isTable = cluster.some(isLookedFor) && covered >= parts.length * 0.75 && isCopy(runs, tracing);
   const row =
     runs.find((run) => isCopy([run], tracing) || answersInput(run, tracing) || rewordsInput(run)) ??
     (isTable ? runs[0] : undefined);
