@@ -49,7 +49,9 @@ test("a check that cannot apply is named on the verdict's line, in JUnit and in 
     ...{ failures: [], clusters: [], findings: [], notes: [], probes: [], suites: [] },
     checks: [{ name: "canary", suite: "unit", state: "met", detail: "" }, cannot("canary"), cannot("order")],
   };
-  expect(verdictLine(record, unpainted)).toContain("GREEN  2 passed; cannot apply: canary (in part), order  run");
+  expect(verdictLine(record, unpainted)).toContain(
+    "GREEN  2 passed; cannot apply: canary (in part), order; tests intact and passing",
+  );
   expect(markdownReport(record)).toContain("- canary, order on lint, cannot apply&#58; only an exit code");
   let xml = "";
   for await (const piece of junitReport({ record, readTests: () => [] })) xml += piece;
