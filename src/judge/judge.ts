@@ -164,6 +164,7 @@ export async function judgeBothForms(
       ...quarantineNotes(runs, context.excuses),
       ...sealLeftBehind(repo, contract),
     ],
+    weakSigns: accepted ? [] : further.weakSigns,
     checks,
     probes: probesAmong(checks),
     repaired: roll.repaired,
