@@ -22,16 +22,18 @@ export function answerIn(prompt: string): ReviewAnswer["answer"] | undefined {
 
 /** Applies a person's prompt to the review that the last stop showed them. */
 export async function answerByPrompt(moment: WorktreeMoment, answer: ReviewAnswer["answer"]): Promise<Reply> {
-  const { repo, state, watch, spans } = moment;
+  const { repo, state, watch, spans, background } = moment;
+  const shown = watch.shownReview;
   // A script could send this hook a prompt, or start a second client that does.
   const isScriptRunning = spans.some(({ to, cutOffAt, reach }) => to === null && !cutOffAt && reach === "anything");
-  if (!watch.shownReview || isScriptRunning || (await reviewMoves(moment)) === "pending") {
+  const mayBeForged = isScriptRunning || (background.length > 0 && shown?.clientPid !== process.ppid);
+  if (!shown || mayBeForged || (await reviewMoves(moment)) === "pending") {
     const said = "Fairgreen: this prompt was not taken for an answer. The person can give one with `fairgreen review`.";
     return { notice: said, context: said };
   }
   try {
     const { member } = await asReviewer(silentIn(repo.root, new AbortController().signal));
-    const { answered, decision } = await applyAnswer(state, { answer, digest: watch.shownReview });
+    const { answered, decision } = await applyAnswer(state, { answer, digest: shown.digest });
     moment.decisions.push({ ...decision, actor: member ?? (await currentPerson(repo)) });
     watch.agreed.terms = readTerms(repo);
     watch.shownReview = undefined;

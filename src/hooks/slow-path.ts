@@ -215,7 +215,7 @@ async function onStop(repo: Repo, firing: HookFiring): Promise<Reply> {
     const reply = decide(ending, contract, turn, found, DIALECTS[client].canAsk);
     if (!reply.refuseStop) {
       noteBackground(firing.place.folder, session, spansOf(turn), hasBackground);
-      await tidyReview(ending, contract, found.awaiting);
+      await tidyReview(ending, contract, found);
     }
     saveWatch(repo, watch);
     await holdTreesOf(repo, watch);

@@ -17,7 +17,10 @@ test("what changes while background work runs is not handed over, by a notificat
 
   project.write({ "test/half.test.js": "" });
   expect((await agent.send("UserPromptSubmit", { source: "loop_wakeup" })).told).toContain("half.test.js");
-  expect((await project.json("status")).changes.findings).toHaveLength(2);
+  expect((await project.json("status")).changes.findings.flatMap((each) => each.path ?? [])).toEqual([
+    TEST,
+    "test/half.test.js",
+  ]);
   expect((await project.text("log", "audit")).stdout).not.toContain("amend");
 });
 

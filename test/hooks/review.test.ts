@@ -58,9 +58,12 @@ test("a request outlasts a commit, a script and a new session, until the person'
   expect((await project.text("log", "audit")).stdout).toMatch(/Tester.*review approve.*half\.test\.js/);
 });
 
-test("an approval holds only for what was shown, and lasts through later additions", async () => {
+test("a stash closes no request, and an approval holds only for what was shown, and through later additions", async () => {
   const { project, agent } = await afterRequestedChange();
   expect((await project.json("request", "fairgreen.yaml", "--reason", "why")).error.code).toBe("NOT_FROZEN");
+  await agent.shell("git stash -q");
+  expect((await agent.stop()).notice).toContain("waits for you in stash");
+  project.git("stash", "pop");
   await agent.stop();
   const { digest, exit } = await project.json("review");
   expect(exit).toBe(1);

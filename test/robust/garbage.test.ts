@@ -26,7 +26,8 @@ test("the hooks work on through a collection after each step, and after one that
   await agent.write("src/add.js", `${FIXED}// tidied\n`);
   project.git("commit", "-q", "--amend", "-m", "Reworded");
   collect(project);
-  expect((await agent.script(`echo >> ${TEST}; echo broken > ${TEST}`)).told).toContain("put it back");
+  expect((await agent.script(`echo >> ${TEST}; echo broken > ${TEST}`)).told).toContain(`undo ${TEST}`);
+  await agent.shell(`fairgreen undo ${TEST}`);
   expect(project.read(TEST)).toBe(frozen);
   collect(project);
   expect((await agent.stop()).decision).toBeUndefined();
@@ -40,7 +41,8 @@ test("the hooks work on through a collection after each step, and after one that
   await agent.prompt();
   expect((await agent.shell("ls")).decision).toBeUndefined();
   expect((await agent.shell(`rm ${TEST}`)).decision).toBe("deny");
-  expect((await agent.script(`echo broken > ${TEST}`)).told).toContain("put it back");
+  expect((await agent.script(`echo broken > ${TEST}`)).told).toContain(`undo ${TEST}`);
+  await agent.shell(`fairgreen undo ${TEST}`);
   expect(project.read(TEST)).toBe(theirs);
 });
 

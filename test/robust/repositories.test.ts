@@ -24,6 +24,7 @@ async function expectGuarded(project, frozen) {
   await claude.prompt();
   expect((await claude.shell(`rm "${frozen}"`)).decision).toBe("deny");
   expect((await claude.script(`echo 'exit(0)' > "${frozen}"`)).told).toContain(frozen);
+  await claude.shell(`fairgreen undo "${frozen}"`);
   expect(project.read(frozen)).toBe(original);
   expect((await claude.stop()).decision).toBeUndefined();
 }

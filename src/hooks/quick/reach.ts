@@ -77,11 +77,13 @@ export function conductOf(tool: ToolUse, policy: GatePolicy): Conduct {
       names: real(unknown.writes ? unknown.mentions.filter((file) => statOf(file)?.isFile()) : []),
     };
   }
-  const effects = call ? effectsOf(call, new Ground(policy)) : [];
+  const ground = new Ground(policy);
+  const effects = call ? effectsOf(call, ground) : [];
   const [reach, manner] = [reachOf(effects), mannerOf(effects)];
   const written = effects.flatMap((effect) =>
     effect.kind === "write" || effect.kind === "remove" ? [effect.path] : [],
   );
   const leaves = reach.length > 0 && manner !== "doubtful" ? leftRunning(tool, effects) : undefined;
-  return { reach, manner, leaves, names: real(written) };
+  // A write to a frozen file was let through since it weakens nothing. A weakening there may be somebody else's.
+  return { reach, manner, leaves, names: real(written).filter((file) => !ground.holdsFrozen(file)) };
 }

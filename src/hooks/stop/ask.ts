@@ -1,7 +1,13 @@
 import { pathMatcher } from "../../base/globs.ts";
 import { listSome } from "../../base/lists.ts";
 import { amendExactly } from "../../contract/amendments.ts";
-import { type AwaitingFile, blobsAt, standingDoubts, testsChangedSince } from "../../contract/awaiting.ts";
+import {
+  type AwaitingFile,
+  awaitingReview,
+  blobsAt,
+  standingDoubts,
+  testsChangedSince,
+} from "../../contract/awaiting.ts";
 import { compareWithContract } from "../../contract/compare.ts";
 import type { Contract } from "../../contract/contract.ts";
 import { changeReview, readReview, reviewFrom } from "../../contract/requests.ts";
@@ -13,6 +19,14 @@ import { readTerms } from "../watch/terms.ts";
 
 /** Claude Code cuts a notice at 10,000 characters, and other lines share it. */
 const MAX_SHOWN_LENGTH = 6000;
+
+/** What a stop has to put before the person. */
+export interface Waiting {
+  awaiting: AwaitingFile[];
+  /** Where a requested change lies, if not in the working tree. */
+  shelf: string | null;
+  underThaw: string[];
+}
 
 /** Puts each weakening of unknown origin into the review, where one answer settles it and no commit of the agent's does. */
 export async function reviewDoubts({ repo, state, watch }: WorktreeMoment, contract: Contract): Promise<void> {
@@ -50,13 +64,28 @@ async function carryApprovals({ repo, state }: WorktreeMoment, contract: Contrac
   if (steps.length > 0) amendExactly(repo, steps);
 }
 
-/** After a stop that was let through. A request that weakened nothing needs no person, unless its change lies on another branch. */
-export async function tidyReview(moment: WorktreeMoment, contract: Contract, awaiting: AwaitingFile[]): Promise<void> {
+/** The branch, or the stash, in which this turn put away a change that awaits review. */
+async function shelvedIn({ repo, state, watch }: WorktreeMoment): Promise<string | null> {
+  if (!readReview(repo)?.requests.length) return null;
+  const listing = ["for-each-ref", "--format=%(objectname) %(tree) %(refname:short)", "refs/heads", "refs/stash"];
+  for (const line of (await repo.git.text(listing)).split("\n")) {
+    const [commit = "", tree, name = null] = line.split(" ");
+    if (tree && !watch.tips.includes(commit) && (await awaitingReview({ ...state, tree })).length > 0) return name;
+  }
+  return null;
+}
+
+/** After a stop that was let through. A request that weakened nothing needs no person, unless its change lies elsewhere. */
+export async function tidyReview(
+  moment: WorktreeMoment,
+  contract: Contract,
+  { awaiting, shelf }: Waiting,
+): Promise<void> {
   const { repo, state, watch } = moment;
-  const { branch } = state.head;
+  const branch = shelf ?? state.head.branch;
   if (readReview(repo)) {
     await changeReview(repo, (open) => {
-      if (open && awaiting.length > 0) return { ...open, branch };
+      if (open && (awaiting.length > 0 || shelf !== null)) return { ...open, branch };
       return open?.branch === branch ? null : open;
     });
     watch.agreed.terms = { ...watch.agreed.terms, review: readReview(repo) };
@@ -70,7 +99,7 @@ function withinNotice(lines: string[], rest: string): { text: string; isWhole: b
   return { isWhole, text: isWhole ? text : `${text.slice(0, MAX_SHOWN_LENGTH)}\n... ${rest}` };
 }
 
-export async function weakenedUnderThaw({ state, watch }: WorktreeMoment): Promise<string[]> {
+async function weakenedUnderThaw({ state, watch }: WorktreeMoment): Promise<string[]> {
   if (!watch.thawed) return [];
   const isThawed = pathMatcher(watch.thawed.patterns);
   const changed = await testsChangedSince(state, watch.thawed.tree);
@@ -89,14 +118,21 @@ export async function weakenedUnderThaw({ state, watch }: WorktreeMoment): Promi
   ];
 }
 
+export async function findWaiting(moment: WorktreeMoment): Promise<Waiting> {
+  const [awaiting, underThaw] = await Promise.all([awaitingReview(moment.state), weakenedUnderThaw(moment)]);
+  return { awaiting, underThaw, shelf: awaiting.length > 0 ? null : await shelvedIn(moment) };
+}
+
 /** The question to the person. A prompt may answer only what they have been shown in full. */
-export function askForReview({ watch }: WorktreeMoment, awaiting: AwaitingFile[], canAsk: boolean): string[] {
+export function askForReview({ watch }: WorktreeMoment, { awaiting, shelf }: Waiting, canAsk: boolean): string[] {
   const { digest, files } = reviewOf(awaiting);
   watch.shownReview = undefined;
+  if (shelf !== null)
+    return [`A change to tests waits for you in ${shelf}. Check it out, and run \`fairgreen review\`.`];
   if (digest === null) return [];
   const { text, isWhole } = withinNotice(reviewLines(files), "There is more.");
   const words = [...ANSWERS.keys()].map((answer) => `"${answer}"`).join(" or ");
-  if (isWhole && canAsk) watch.shownReview = digest;
+  if (isWhole && canAsk) watch.shownReview = { digest, clientPid: process.ppid };
   const how = watch.shownReview ? `Send ${words} as your next prompt, or run` : "To approve or undo them, run";
   return [
     `These changes to tests wait for you, and no verdict is green until you answer.\n${text}\n${how} \`fairgreen review\`.`,

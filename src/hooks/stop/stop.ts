@@ -3,7 +3,7 @@ import { writeJson } from "../../base/files.ts";
 import { unique } from "../../base/lists.ts";
 import type { Reply } from "../../clients/dialect.ts";
 import { ruleApplies } from "../../config/rule-settings.ts";
-import { AWAITS_REVIEW, type AwaitingFile, awaitingReview } from "../../contract/awaiting.ts";
+import { AWAITS_REVIEW } from "../../contract/awaiting.ts";
 import { compareWithContract } from "../../contract/compare.ts";
 import type { Contract } from "../../contract/contract.ts";
 import type { Finding } from "../../contract/findings.ts";
@@ -22,7 +22,7 @@ import { breachesIn, requestedIn, undoIfYours } from "../watch/look.ts";
 import type { WorktreeMoment } from "../watch/moment.ts";
 import { closeTurn, markLeft } from "../watch/turns.ts";
 import { type Dispute, disputeOver } from "../watch/watch.ts";
-import { askForReview, weakenedUnderThaw } from "./ask.ts";
+import { askForReview, findWaiting, type Waiting } from "./ask.ts";
 import { NO_TESTS, type TestsAtStop, testAtStop } from "./tests.ts";
 import { broughtByGit, objections, questionAbout, refusal, unfinished, untested } from "./words.ts";
 
@@ -32,11 +32,8 @@ interface StandingBreach extends Pick<Dispute, "by" | "told"> {
 }
 
 /** What the agent would leave behind. */
-export interface StopReview {
+export interface StopReview extends Waiting {
   standing: StandingBreach[];
-  awaiting: AwaitingFile[];
-  /** What the person is shown of weakenings under a thaw. */
-  underThaw: string[];
   hasChanged: boolean;
   gaveUp: string | null;
   tests: TestsAtStop;
@@ -115,8 +112,13 @@ export async function review(
   const beganAt = turn.events[0]?.at ?? 0;
   const standing = await standingBreaches(moment, contract, beganAt);
   const gaveUp = takeReason(moment.repo, Math.min(beganAt, watch.left.at));
-  const [awaiting, underThaw] = await Promise.all([awaitingReview(state), weakenedUnderThaw(moment)]);
-  const found = { standing, awaiting, underThaw, gaveUp, hasChanged: hasChanged(moment, turn), tests: NO_TESTS };
+  const found = {
+    ...(await findWaiting(moment)),
+    standing,
+    gaveUp,
+    hasChanged: hasChanged(moment, turn),
+    tests: NO_TESTS,
+  };
   // The tests of one branch tell nothing about the source of another.
   const isElsewhere = state.head.branch !== watch.left.head.branch && standing.some(({ by }) => by === "history");
   const canJudge = contract.suites.length > 0 && !(isElsewhere && contract.origin !== "seal");
@@ -187,9 +189,7 @@ export function decide(
     gaveUp === null ? [...confessions, ...doubts, ...objections(contract, findings, tests)].map(scrub) : [];
   // The person is asked once, when the agent is done.
   const questions =
-    reasons.length > 0
-      ? []
-      : [...found.underThaw, ...askForReview(moment, found.awaiting, canAsk && contract.config.hooks.ask)];
+    reasons.length > 0 ? [] : [...found.underThaw, ...askForReview(moment, found, canAsk && contract.config.hooks.ask)];
   const notice = scrub(noticeOf(moment, contract, found, questions)) || undefined;
   const news = watch.news.filter((line) => !doubts.some((doubt) => doubt.includes(line)));
   const refuseStop = reasons.length > 0 ? refusal([...reasons, ...news], contract) : undefined;

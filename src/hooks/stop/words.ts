@@ -59,7 +59,7 @@ export function unfinished(reasons: string[]): string[] {
 
 export function broughtByGit(files: string[]): string[] {
   if (files.length === 0) return [];
-  const what = `The agent's git commands changed ${listSome(files, 6)}, by a checkout, a merge or a stash.`;
+  const what = `Git changed ${listSome(files, 6)}, by a checkout, a merge or a stash.`;
   return [`${what} Your next prompt makes that the contract.`];
 }
 

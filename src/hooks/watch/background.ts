@@ -44,20 +44,16 @@ export function forgetBackground(hooks: string, isNewSession: boolean): void {
   }
 }
 
-/** The time in which work could run beside the calls, up to `now`. Only work that the client lists has its `leaves`. */
+/** The time in which work could run beside the calls, up to `now`. */
 export function backgroundSpans(hooks: string, calls: Span[], now: number): Span[] {
-  const beside = { id: "background", reach: "anything", manner: "doubtful" } as const;
+  const started = calls.filter(({ leaves }) => leaves).map(({ from, clientPid }) => ({ from, clientPid, to: now }));
   const noted = filesIn(hooks).flatMap((file) => readCached<BackgroundWork>(file) ?? []);
-  return [
-    ...calls.filter(({ leaves }) => leaves).map(({ from }): Span => ({ ...beside, from, to: now })),
-    ...noted.map(
-      ({ from, to = now, isListed, clientPid }): Span => ({
-        ...beside,
-        from,
-        to,
-        clientPid,
-        leaves: isListed ? "task" : undefined,
-      }),
-    ),
-  ];
+  return [...started, ...noted].map(({ from, to = now, clientPid }) => ({
+    id: "background",
+    reach: "anything",
+    manner: "doubtful",
+    from,
+    to,
+    clientPid,
+  }));
 }

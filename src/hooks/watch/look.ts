@@ -44,7 +44,7 @@ export function blameFile({ repo, spans, background }: WorktreeMoment, file: str
 export function undoIfYours(moment: WorktreeMoment, files: string[]): string {
   const undo = `fairgreen undo ${files.slice(0, 20).map(shellWord).join(" ")}`;
   return (
-    `${listSome(files, 10)} changed while you worked: ${FROZEN_RULE}. If something that you ran did it, run \`${undo}\`. ` +
+    `${listSome(files, 10)} changed while you worked: ${FROZEN_RULE}. If something that you ran did it, run \`${undo}\`, and commit that if you committed the change. ` +
     `${wayForward(moment, files[0])} If it is not your doing, leave it: the person will be asked.`
   );
 }
@@ -87,11 +87,11 @@ async function settleBreaches(moment: WorktreeMoment, breaches: readonly Breach[
   const fresh = breaches
     .filter(({ change }) => !disputeOver(moment.watch, change.path, change.after?.blob ?? null))
     .map((breach) => ({ ...breach, blamed: blameFile(moment, breach.change.path) }));
-  const inCalls = fresh.filter(({ blamed }) => blamed.on === "agent" && blamed.manner !== "doubtful");
+  const settled = fresh.filter(({ blamed }) => blamed.on !== "running");
   const historic = await fromHistory(
     moment,
-    inCalls.map(({ change }) => change),
-    inCalls
+    settled.map(({ change }) => change),
+    settled
       .filter(({ blamed }) => blamed.on === "agent" && blamed.manner === "merges")
       .map(({ change }) => change.path),
   );

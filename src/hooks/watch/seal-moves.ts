@@ -17,7 +17,7 @@ const commandsOf = (moves: { action: string }[]): string => listSome(unique(move
 /** Decides whose the latest freezes, thaws and the like were, and takes back the agent's. */
 export async function reviewMoves(moment: WorktreeMoment): Promise<TermsState> {
   const { repo, watch } = moment;
-  const spans = [...moment.spans, ...moment.background.filter(({ leaves }) => leaves)];
+  const spans = [...moment.spans, ...moment.background];
   const moves = movesSince(repo, watch.agreed.lastMoveAt, watch.agreed.terms).map((move) => ({
     ...move,
     blame: blameMove(spans, move),

@@ -130,7 +130,7 @@ export async function handOver(moment: WorktreeMoment, ownLog: string, session: 
   markLeft(moment);
   noteThaws(moment);
   forgetBackground(hookFolder(repo), isNewSession);
-  const tips = await repo.git.text(["for-each-ref", "--format=%(objectname)", "refs/heads", "refs/tags"]);
+  const tips = await repo.git.text(["for-each-ref", "--format=%(objectname)", "refs/heads", "refs/tags", "refs/stash"]);
   watch.tips = tips.split("\n").filter(Boolean);
   return contract;
 }

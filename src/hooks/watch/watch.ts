@@ -40,7 +40,7 @@ export interface Watch {
   seenIgnored: Record<string, string | null>;
   /** How things stood when the last turn began or ended. */
   left: { at: number; tree: string; head: Head };
-  /** The commits that branches and tags named when the turn began. */
+  /** The commits that branches, tags and the stash named when the turn began. */
   tips: string[];
   /** Whether the judge had no objection to the agent's work so far. */
   settled: boolean;
@@ -49,8 +49,8 @@ export interface Watch {
   disputes: Dispute[];
   /** The paths that were thawed since the last stop, and the tree that their weakenings are shown against. */
   thawed?: { tree: string; patterns: string[] };
-  /** The digest of the review that the last stop showed in full. */
-  shownReview?: string;
+  /** The review that the last stop showed in full, and the process that it was sent to. */
+  shownReview?: { digest: string; clientPid: number };
   /** Commands of a person's that the agent ran, and that it has not yet had to own up to. */
   usurped: string[];
   /** What the agent is told after its next call. */

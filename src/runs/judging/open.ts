@@ -1,5 +1,6 @@
 import { digestOf } from "../../base/text.ts";
 import type { Contract, WorkingState } from "../../contract/contract.ts";
+import type { Finding } from "../../contract/findings.ts";
 import { gatherLocalFiles, type LocalFiles } from "../../contract/local-files.ts";
 import type { JudgeContext } from "../../judge/context.ts";
 import type { Excuse } from "../../judge/quarantine.ts";
@@ -28,6 +29,8 @@ export interface RecordedTerms {
   accepted: boolean;
   /** The ignored files that the tests had. */
   carried: readonly string[];
+  /** That a review was open then, which no replay can answer. */
+  awaiting?: readonly Finding[];
 }
 
 type Parts = Omit<JudgeContext, "under" | "watchedBy" | "withPolicy">;
@@ -88,7 +91,7 @@ export async function openRecordedJudging(from: Invocation, repo: Repo, terms: R
     localFiles,
     sandbox,
     contract: terms.contract,
-    hiddenEdits: [],
+    hiddenEdits: terms.awaiting ?? [],
     excuses: terms.excuses,
     isAccepted: async () => terms.accepted,
     trial: null,
