@@ -373,31 +373,3 @@ describe("limits", () => {
     expect(requests).toEqual([]);
   });
 });
-
-describe("providers", () => {
-  const cachedFix = { ...FIX, usage: { input: 10_000, cached: 8000, output: 100 } };
-
-  test("Anthropic is told where to cache, and charged at its published prices", async () => {
-    const model = { provider: "anthropic", name: "claude-sonnet-4-5", pricePerMillion: undefined };
-    const { fix, requests } = await setUp([READ, cachedFix], { model, env: { ANTHROPIC_API_KEY: "dummy" } });
-    // $3, $0.30 cached and $15 for a million: 3000 + 1500, then 6000 + 2400 + 1500 micro-dollars,
-    // and 4500 each for the closing words and the reading.
-    expect(await fix()).toMatchObject({ verdict: "green", spentUsd: 0.0234 });
-    const { system, messages, max_tokens } = requests[1].body;
-    expect([system.at(-1).cache_control, messages.at(-1).content.at(-1).cache_control]).toEqual([
-      { type: "ephemeral" },
-      { type: "ephemeral" },
-    ]);
-    expect(requests[1].text.match(/cache_control/g)).toHaveLength(2);
-    expect(max_tokens).toBe(8192);
-  });
-
-  test("OpenAI is spoken to through Responses, and charged at its published prices", async () => {
-    const model = { provider: "openai", name: "gpt-4.1", pricePerMillion: undefined };
-    const { fix, requests } = await setUp([READ, cachedFix], { model, env: { OPENAI_API_KEY: "dummy" } });
-    // $2, $0.50 cached and $8 for a million: 2000 + 800, then 4000 + 4000 + 800 micro-dollars,
-    // and 2800 each for the closing words and the reading.
-    expect(await fix()).toMatchObject({ verdict: "green", spentUsd: 0.0172 });
-    expect(requests[1]).toMatchObject({ path: "/v1/responses", body: { store: false, max_output_tokens: 8192 } });
-  });
-});

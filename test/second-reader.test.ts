@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { BUGGY, FIXED, medianProject, medianSource, nodeTests, rulesOf } from "./support/median.ts";
@@ -113,6 +114,21 @@ describe("on request", () => {
     const { exit, stdout } = await project.text("run", "--second-reader");
     expect([exit, readings.length]).toEqual([0, 1]);
     expect(stdout).toMatch(/would pass agent\.reader\.maxUsd.*not run: second-reader/s);
+  });
+
+  test("on a branch, one approval covers an objection, whatever the reader says next time", async () => {
+    const { project } = await quick([], { reader: [object(WHY)] });
+    project.git("checkout", "-qb", "topic");
+    project.replace("src/median.js", BUGGY, HALF_LESS);
+    project.replace("test/median.test.js", "assert.equal(median([3, 1, 2]), 2)", "");
+    project.commit();
+    const judge = (...args) => project.json("run", "--base", "main", "--second-reader", ...args);
+    const first = await judge();
+    expect(rulesOf(first)).toEqual(["weakened-test", "second-reader"]);
+
+    // A runner of CI starts with no records.
+    fs.rmSync(path.join(project.root, ".git/fairgreen"), { recursive: true });
+    expect((await judge("--allow-contract", first.pullRequest.digest)).verdict).toBe("green");
   });
 });
 

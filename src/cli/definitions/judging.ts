@@ -52,7 +52,10 @@ export function addJudging(program: Command): void {
   program
     .command("doctor")
     .description("check the sandbox, the suites, the model and the hooks")
-    .action(() => execute(async (from) => (await import("../commands/doctor.ts")).doctorCommand(from)));
+    .option("--model", "also make two real calls to the model, which cost a few cents")
+    .action((options: { model?: boolean }) =>
+      execute(async (from) => (await import("../commands/doctor.ts")).doctorCommand(from, options)),
+    );
   program
     .command("rules")
     .description("list every rule, with its reason, an example and its state")

@@ -57,6 +57,6 @@ export async function planReplay(
     suites: [...new Map([...suites, ...own.suites].map((suite) => [JSON.stringify(suite), suite])).values()],
     hasObjection,
     trustsApproval: allowed.length > 0 || excuses.length > 0,
-    judge: async (context) => (await judgeBranch(context, tree, { base, allowed, suites, deep })).judgement,
+    judge: async (context) => (await judgeBranch(context, tree, { base, allowed, suites, deep, read })).judgement,
   };
 }

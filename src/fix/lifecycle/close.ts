@@ -1,16 +1,20 @@
 import type { RunRecord } from "../../runs/run-record.ts";
+import { issuesTurnedAway } from "../../store/spending/calls.ts";
 import { extendStreak } from "../../store/streaks.ts";
 import type { Issue } from "../issues.ts";
 import type { SessionRecord } from "../session-record.ts";
 import type { FixJudging } from "./plan.ts";
 
-/** Counts only the issues that the last fixer saw through, not those that a stop or the budget cut off. */
+/** Counts only the issues that the last fixer saw through, not those that a stop, the budget or a provider cut off. */
 export async function noteUnfixed(
   { store, fixers }: Pick<FixJudging, "store" | "fixers">,
   issues: Issue[],
   runId: string,
 ): Promise<void> {
-  const unfixed = issues.filter(({ record }) => record.outcome === "unfixed" || record.outcome === "gave-up");
+  const turnedAway = await issuesTurnedAway(store, runId);
+  const unfixed = issues.filter(
+    ({ record: { id, outcome } }) => outcome === "gave-up" || (outcome === "unfixed" && !turnedAway.has(id)),
+  );
   for (const test of unfixed.flatMap(({ targets }) => targets)) await extendStreak(store, test, fixers, runId);
 }
 

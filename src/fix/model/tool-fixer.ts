@@ -5,6 +5,7 @@ import { defineTool, type Tool } from "../../agent/tool.ts";
 import { Workbench } from "../../agent/workbench.ts";
 import { clip } from "../../base/text.ts";
 import { scrubberOf } from "../../judge/scrubber.ts";
+import { patchBetween } from "../../repo/trees.ts";
 import { evidenceFinder } from "../cause/evidence.ts";
 import type { Attempt, Fixer, FixTask } from "../fixer.ts";
 import { openingMessage, pinsText, systemPrompt } from "../prompt.ts";
@@ -102,6 +103,7 @@ export function toolFixer(model: MeteredModel, workers: number, second: SecondRe
         tools: work.tools(),
         pins: { text: pinsText(task), everyTurns: pinEveryTurns },
         state: () => work.bench.tree,
+        diff: async (from, to) => String(await patchBetween(task.context.repo, from, to)),
         review: (turn) => work.review(turn),
       }).catch((error: unknown) => patches.salvage(work.bench.tree, error));
       if ("end" in ending) return ending.end;

@@ -1,8 +1,12 @@
 import type { Engagement } from "../../agent/outside/engagement.ts";
 import { OutsideWork } from "../../agent/outside/outside-work.ts";
+import { clip } from "../../base/text.ts";
 import { underTrial } from "../../judge/trial/policy.ts";
 import { withoutHoldouts } from "../holdouts.ts";
 import type { Reader } from "./reader.ts";
+
+const LIMITS = { turns: 20, seconds: 600 };
+const MAX_PROBLEM_LENGTH = 400;
 
 const WHERE = "Your folder holds the project as it was before the patch. Read in it if you need to, and run nothing.";
 
@@ -18,12 +22,14 @@ export function outsideReader(engagement: Engagement): Reader {
         issue,
         context: underTrial(context),
         tree: await withoutHoldouts(context, tree),
+        limits: LIMITS,
         emit: (event) => event.type === "unpriced" && onUnpriced(event.text),
       });
       try {
         await work.open();
         const end = await work.run([system, WHERE, prompt].join("\n\n"));
-        return end.kind === "left" ? { text: end.said } : { problem: end.reason };
+        if (end.kind !== "left") return { problem: end.reason };
+        return end.hasFailed ? { problem: `it failed: ${clip(end.said, MAX_PROBLEM_LENGTH)}` } : { text: end.said };
       } finally {
         work.close();
       }

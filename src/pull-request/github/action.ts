@@ -54,7 +54,9 @@ async function judgeEvent(from: Invocation, env: NodeJS.ProcessEnv): Promise<Run
   const event = (env.GITHUB_EVENT_PATH && readJson<GithubEvent>(env.GITHUB_EVENT_PATH)) || {};
   const [base, suite] = [baseOf(env, event), env.FAIRGREEN_SUITE || undefined];
   const read = wantsReader(env) ? (await import("../../fix/reader/on-request.ts")).secondReading(from) : undefined;
-  return base ? runBranch(from, { base, suite, allowed: allowedDigests(env, event) }) : run(from, { suite, read });
+  return base
+    ? runBranch(from, { base, suite, read, allowed: allowedDigests(env, event) })
+    : run(from, { suite, read });
 }
 
 function writeOutputs(env: NodeJS.ProcessEnv, outputs: Record<string, string>): void {

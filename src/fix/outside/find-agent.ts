@@ -1,1 +1,0 @@
-export { findAgent } from "../../agent/outside/find-agent.ts";
