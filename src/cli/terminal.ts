@@ -18,9 +18,22 @@ function clearStatus(): void {
   hasStatusLine = false;
 }
 
-/** One line that the next replaces. Logs are spared it. */
+const LOG_EVERY_MS = 30_000;
+
+let loggedAt = 0;
+
+function logStatus(step: string): void {
+  if (performance.now() - loggedAt < LOG_EVERY_MS) return;
+  loggedAt = performance.now();
+  printAside(step);
+}
+
+/** One line that the next replaces. A log gets one now and then. */
 export function showStatus(step: string): void {
-  if (!process.stderr.isTTY) return;
+  if (!process.stderr.isTTY) {
+    logStatus(step);
+    return;
+  }
   clearStatus();
   const line = harmless(step.replaceAll("\n", " ")).slice(0, (process.stderr.columns || 80) - 1);
   process.stderr.write(paint("dim", line));

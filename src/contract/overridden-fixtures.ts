@@ -5,7 +5,7 @@ import type { Repo } from "../repo/repo.ts";
 import { readTexts, type TextChange } from "../repo/trees.ts";
 import type { Contract } from "./contract.ts";
 import type { Edit } from "./test-diff/edit.ts";
-import { type Outline, outlineOf } from "./test-diff/outline.ts";
+import { columnsOf, type Outline, outlineOf } from "./test-diff/outline.ts";
 import { TestCodeSource } from "./test-diff/source.ts";
 import { CONFTEST } from "./test-diff/words.ts";
 
@@ -24,9 +24,7 @@ const reaches = (conftest: string, file: string): boolean => isAtOrBelow(path.po
 function fixturesUsedIn(text: string, read: Outline | null): string[] {
   if (!read) return wordsIn([text]);
   const ofTests = read.tests.flatMap(({ parameters, marks }) => {
-    const columns = wordsIn(
-      marks.map((mark) => /parametrize\(\s*(\[.*?\]|\(.*?\)|".*?"|'.*?')/s.exec(mark.text)?.[1] ?? ""),
-    );
+    const columns = marks.flatMap(columnsOf);
     return parameters
       .map((parameter) => /\w+/.exec(parameter.text)?.[0] ?? "")
       .filter((name) => !columns.includes(name));

@@ -1,6 +1,8 @@
+import { isUtf8 } from "node:buffer";
+import { decodeText } from "../base/text.ts";
 import { ruleApplies } from "../config/rule-settings.ts";
 import type { Repo } from "../repo/repo.ts";
-import { type Change, type Entry, readChanges, type TextChange } from "../repo/trees.ts";
+import { type Change, type Entry, readBlobs, type TextChange } from "../repo/trees.ts";
 import type { Contract } from "./contract.ts";
 import type { Finding } from "./findings.ts";
 import { CODE } from "./naming.ts";
@@ -18,18 +20,23 @@ interface SortedChanges {
 }
 
 /** What is not text is known by its hash, since two such files may decode alike. */
-function comparable(entry: Entry | null, text: string | null): string | null {
+function comparable(entry: Entry | null, bytes: Buffer | null | undefined): string | null {
   if (!entry) return null;
-  const isText = entry.mode.startsWith("100") && text !== null && !text.includes("\0") && !text.includes("\ufffd");
-  return isText ? text : `(${entry.mode.startsWith("100") ? "binary" : "link"} ${entry.blob})`;
+  const isFile = entry.mode.startsWith("100");
+  return isFile && bytes && isUtf8(bytes) && !bytes.includes(0)
+    ? decodeText(bytes)
+    : `(${isFile ? "binary" : "link"} ${entry.blob})`;
 }
 
 export async function readComparable(repo: Repo, changes: readonly Change[]): Promise<TextChange[]> {
-  const texts = await readChanges(repo, changes);
-  return changes.map(({ path: file, before, after }, at) => ({
-    path: file,
-    before: comparable(before, texts[at]?.before ?? null),
-    after: comparable(after, texts[at]?.after ?? null),
+  const blobs = await readBlobs(
+    repo,
+    changes.flatMap(({ before, after }) => [before?.blob, after?.blob]),
+  );
+  return changes.map(({ path, before, after }, at) => ({
+    path,
+    before: comparable(before, blobs[2 * at]),
+    after: comparable(after, blobs[2 * at + 1]),
   }));
 }
 

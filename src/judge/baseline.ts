@@ -8,7 +8,7 @@ import { inCleanRoom } from "./clean-room.ts";
 import type { JudgeContext } from "./context.ts";
 import { withExcuses } from "./quarantine.ts";
 import type { Traced } from "./reach.ts";
-import { type Baseline, baselineKey, baselineOf, type FormRun, recordedBaseline } from "./replay.ts";
+import { type Baseline, baselineKey, baselineOf, during, type FormRun, recordedBaseline } from "./replay.ts";
 
 /** What the contract's tree does in the tests that a change can affect. */
 interface Part {
@@ -35,7 +35,7 @@ async function runPart(context: JudgeContext, traced: Traced, suite: Suite, run:
   const only = run.tests.filter(({ file, status }) => status === "skipped" && !files.has(file));
   if (files.size === 0 && only.length === 0) return { files: [], tests: [] };
   const related = traced.changes.filter(({ before }) => before !== null).map(({ path }) => path);
-  context.progress(`running ${plural(files.size, "test file")} of ${suite.name} on the contract's own tree`);
+  context.progress(`running ${plural(files.size, "test file")} of ${suite.name}`);
   return inCleanRoom(context, context.contract.tree, async (room) => {
     const affected =
       files.size > 0 ? withExcuses(await room.run(suite, { files: reach.files, related }), context.excuses) : null;
@@ -72,7 +72,9 @@ export async function narrowBaseline(
       if (why) return why;
       traced ??= trace(context, contract.tree, result.tree);
       const change = await traced;
-      return change ? runPart(context, change, suite, run) : "the change or the tree is too large to trace";
+      return change
+        ? runPart(during("baseline", context), change, suite, run)
+        : "the change or the tree is too large to trace";
     };
     const part = cache.get(key) ?? (await work());
     if (typeof part === "string") {

@@ -1,7 +1,7 @@
 import path from "node:path";
 import { codeCaches } from "../base/code-cache.ts";
 import { isAtOrBelow } from "../base/globs.ts";
-import { keyVariableOf } from "../config/model-schema.ts";
+import { secretVariablesOf } from "../config/model-schema.ts";
 import type { Config } from "../config/schema.ts";
 import type { Suite } from "../config/suite-schema.ts";
 import type { LocalFiles } from "../contract/local-files.ts";
@@ -17,6 +17,7 @@ import type { Room } from "../sandbox/room.ts";
 import { type RunOptions, runSuite } from "../suites/run-suite.ts";
 import { FinishedSetups } from "../suites/setup.ts";
 import type { JudgeContext, Withheld } from "./context.ts";
+import { Pace } from "./pace.ts";
 import { roomContents } from "./room-contents.ts";
 import { baseVariables, localFilesForModel, pathsLetIn, settledSuite } from "./trial/policy.ts";
 
@@ -29,7 +30,7 @@ const STEERING_VARIABLES = new RegExp(
 type Occupant = "judge" | "fixer" | "model";
 
 export function roomEnvironment({ agent }: Config, withheld?: Withheld): NodeJS.ProcessEnv {
-  const leftOut = [agent.model && keyVariableOf(agent.model), ...(withheld?.variables ?? [])];
+  const leftOut = [...secretVariablesOf(agent.model), ...(withheld?.variables ?? [])];
   const inherited = Object.entries(withoutGitRedirects(process.env));
   return Object.fromEntries(inherited.filter(([name]) => !leftOut.includes(name) && !STEERING_VARIABLES.test(name)));
 }
@@ -130,6 +131,11 @@ export class CleanRoom {
     const setup = this.finishedSetups.remaining(suite);
     const run = await runSuite({ ...this.settle(suite), setup }, this.room, {
       signal: this.context.signal,
+      // Code that is being watched runs at another pace.
+      watcher:
+        options.preload || options.env
+          ? undefined
+          : new Pace(suite, this.context.repo, this.workspace.folder, this.context.progress),
       ...options,
     });
     if (run.doubt?.cause === "unreadable") this.workspace.discardOnRelease();

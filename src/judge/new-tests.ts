@@ -10,6 +10,7 @@ import { inCleanRoom } from "./clean-room.ts";
 import type { JudgeContext } from "./context.ts";
 import type { JudgedSuite } from "./judgement.ts";
 import type { SuiteToProbe } from "./probes/run-probes.ts";
+import { during } from "./replay.ts";
 
 function provesNothing(file: string, passed: TestResult[]): Finding[] {
   const names = passed.filter((test) => test.file === file).map(({ name }) => `"${name}"`);
@@ -47,7 +48,7 @@ export async function weighNewTests(
   const tree = await applyChanges(repo, contract.tree, testSide);
   const notes: Finding[] = [];
   const toProbe: SuiteToProbe[] = [];
-  await inCleanRoom(context, tree, async (room) => {
+  await inCleanRoom(during("new tests on the old source", context), tree, async (room) => {
     for (const { suite, run } of suites) {
       const only = run.tests.filter(isNew);
       const files = unique(only.flatMap(({ file }) => file ?? []));

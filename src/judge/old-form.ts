@@ -14,7 +14,7 @@ import { hasFailures } from "./judgement.ts";
 import { callOwnRoll } from "./own-roll.ts";
 import { countsAsFailure, withExcuses } from "./quarantine.ts";
 import type { Traced } from "./reach.ts";
-import { baselineOf, type FormRun, replay } from "./replay.ts";
+import { baselineOf, during, type FormRun, replay } from "./replay.ts";
 import { type SuiteTest, testKey, testsOf } from "./test-inventory.ts";
 
 /** A contract without tests has nothing to break. */
@@ -57,7 +57,7 @@ async function runChangedFiles(
   const replaced = new Set<string | null>([...files, ...traced.changes.map(({ path }) => path)]);
   const kept = { ...run, tests: run.tests.filter(({ file }) => !replaced.has(file)) };
   if (files.length === 0) return kept;
-  context.progress(`running ${listSome(files)} in the old form`);
+  context.progress(`running ${listSome(files)}`);
   const part = withExcuses(await inCleanRoom(context, tree, (room) => room.run(suite, { files })), context.excuses);
   const old = {
     ...kept,
@@ -86,8 +86,7 @@ async function runForm(
     if (old) known.set(suite.name, old);
   }
   const due = suites.filter(({ name }) => !known.has(name));
-  const inOldForm = context.watchedBy({ progress: (step) => context.progress(`in the old form: ${step}`) });
-  const whole = due.length > 0 ? await replay(inOldForm, tree, due) : { runs: [], touched: [], rewritten: [] };
+  const whole = due.length > 0 ? await replay(context, tree, due) : { runs: [], touched: [], rewritten: [] };
   for (const run of whole.runs) known.set(run.suite, run);
   return { ...whole, tree, runs: suites.flatMap(({ name }) => known.get(name) ?? []) };
 }
@@ -118,7 +117,7 @@ export async function runOldForm(
       [...[...admitted, ...added].map(reversed), ...renamed].map((change) => [change.path, change]),
     );
     const tree = await applyChanges(context.repo, roomTree, [...changes.values()]);
-    return tree === own.tree ? own : runForm(context, tree, own, comparison, suites);
+    return tree === own.tree ? own : runForm(during("old form", context), tree, own, comparison, suites);
   };
   const old = await without(additions);
   // New code could patch what the old tests run, so it never comes along.

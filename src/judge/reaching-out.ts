@@ -18,7 +18,7 @@ const ALIAS = /^(await\s+)?([\w.]+|(require|import|__import__|[\w.]*import_modul
 const rootOf = ({ text }: Tree): string => /[\w$]+/.exec(text.replace(/^(await|new)\s/, ""))?.[0] ?? "";
 
 /** The names that a file makes values for. An import or an alias stands for someone else's. */
-function ownNames(source: TestCodeSource): { made: Set<string>; parameters: Set<string> } {
+function ownNames(source: TestCodeSource): Record<"made" | "borrowed" | "parameters", Set<string>> {
   const [made, borrowed, parameters] = [new Set<string>(), new Set<string>(), new Set<string>()];
   for (const node of descendantsOf(source.root)) {
     const field = source.forms.binders[node.kind];
@@ -34,7 +34,7 @@ function ownNames(source: TestCodeSource): { made: Set<string>; parameters: Set<
     const list = fieldOf(node, "parameters") ?? fieldOf(node, "parameter");
     for (const name of list ? source.namesIn(list) : []) parameters.add(name);
   }
-  return { made: new Set([...made].filter((name) => !borrowed.has(name))), parameters };
+  return { made: new Set([...made].filter((name) => !borrowed.has(name))), borrowed, parameters };
 }
 
 /**
@@ -47,20 +47,18 @@ export function reachesOut({ path, before, after }: TextChange): boolean {
   if (splitLines(after).some((line, at) => lines.has(at + 1) && SHARED.test(line))) return true;
   const source = TestCodeSource.read(path, after);
   if (!source) return true;
-  const { made, parameters } = ownNames(source);
+  const { made, borrowed, parameters } = ownNames(source);
   const isOwn = (name: string): boolean => OWN_ROOTS.test(name) || made.has(name);
   return descendantsOf(source.root).some((node) => {
     if (!lines.has(node.startLine)) return false;
     const target = targetOf(source, node);
+    const root = rootOf(target ?? node);
+    const isAssigned = target?.children.length === 0 && source.forms.calleeOf(node) === null;
+    if (isAssigned) return !(isOwn(root) || borrowed.has(root) || parameters.has(root) || root === "_");
     // A parameter may be a fixture that other tests get too.
-    if (target)
-      return (
-        !isOwn(rootOf(target)) &&
-        (target.children.length > 0 || !(node.kind in source.forms.binders)) &&
-        rootOf(target) !== "_"
-      );
+    if (target) return !isOwn(root) && source.declaredBy(node).length === 0;
     const callee = source.forms.calleeOf(node);
-    if (callee === null || isOwn(rootOf(node)) || parameters.has(rootOf(node))) return false;
+    if (callee === null || isOwn(root) || parameters.has(root)) return false;
     if (source.isAssertion(node) || HARMLESS_CALL.test(callee)) return false;
     const statement = /^await/.test(node.parent?.kind ?? "") ? node.parent?.parent : node.parent;
     if (statement?.kind !== "expression_statement") return SETS.test(callee);

@@ -41,6 +41,11 @@ interface CachedSuite {
   touched: string[];
 }
 
+/** Names the check in each step of it that is shown. */
+export function during(check: string, context: JudgeContext): JudgeContext {
+  return context.watchedBy({ progress: (step) => context.progress(`${check}: ${step}`) });
+}
+
 function fingerprints(folder: string, files: Iterable<string>): Map<string, string> {
   const stamp = (stats?: fs.Stats): string => (stats ? `${stats.ino} ${stats.size} ${stats.ctimeMs}` : "");
   return new Map([...files].map((file) => [file, stamp(lstat(path.join(folder, file)))]));
@@ -66,7 +71,7 @@ function runInRoom(context: JudgeContext, tree: string, suites: readonly Suite[]
     const before = fingerprints(room.workspace.folder, files);
     const runs: SuiteRun[] = [];
     for (const suite of suites) {
-      context.progress(`${tree === contract.tree ? "running" : "replaying"} ${suite.name}`);
+      context.progress(`running ${suite.name}`);
       runs.push(await room.run(suite));
     }
     // Test code can rewrite its own file, or the data that a later test compares with.
@@ -120,8 +125,7 @@ export function asBaseline({ runs, touched }: Replay): Baseline {
 }
 
 export async function freshBaseline(context: JudgeContext, suites: readonly Suite[]): Promise<Baseline> {
-  const quiet = context.watchedBy({ progress: (step) => context.progress(`on the contract's own tree: ${step}`) });
-  return asBaseline(await replay(quiet, context.contract.tree, suites));
+  return asBaseline(await replay(during("baseline", context), context.contract.tree, suites));
 }
 
 export function recordedBaseline(context: JudgeContext, suite: Suite): CachedSuite | null {

@@ -44,6 +44,14 @@ export interface OpenFile {
   lastSeenAt: number;
 }
 
+/** How far a run has come. Files are as the runner names them. */
+export interface Activity {
+  done: number;
+  open: string[];
+  /** Since the runner last reported anything. */
+  silentMs: number;
+}
+
 export interface Report {
   cases: ReportedCase[];
   openFiles: OpenFile[];
@@ -52,6 +60,8 @@ export interface Report {
   /** Whether the runner reached its own end. */
   complete: boolean;
   doubt?: Doubt;
+  /** By file, the longest time in which it was open and nothing was reported. */
+  silences?: Map<string, number>;
 }
 
 export interface Selection {
@@ -96,6 +106,8 @@ export interface Step {
   /** Cuts it off from the machine's network, whatever the suite says. */
   hasOwnNetwork?: boolean;
   findOverflow?: Command["findOverflow"];
+  /** For a runner that reports as it goes. Each call of the answer is told how much time has passed since the last. */
+  follow?(): (elapsedMs: number) => Activity;
 }
 
 export interface RunPlan extends Step {

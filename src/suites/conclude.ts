@@ -17,6 +17,8 @@ export interface Ending {
   result: ProcessResult;
   endedAt: number;
   timeoutMs: number;
+  /** Set if the run was ended for a silence this long, which its record gives no reason for. */
+  silentMs?: number;
   bail: boolean;
   /** The whole suite was run, as the project's own command runs it. */
   isFull: boolean;
@@ -88,6 +90,13 @@ export function conclude(report: Report, ending: Ending): Conclusion {
   if (report.doubt?.cause === "no-start") return { cases: [], doubt: report.doubt };
   // A runner that stops at its first failure leaves files open and its report unfinished.
   if (bail && report.cases.some(({ status }) => status === "failed")) return { cases: report.cases, doubt: null };
+  if (ending.silentMs !== undefined && report.openFiles.length > 0) {
+    const why = `and was ended after ${ending.silentMs / 1000} s of silence, far more than it took before. If it needs that long, raise the suite's \`timeout\``;
+    const hung = report.openFiles.map((open) =>
+      standIn(open.file, { kind: "hang", message: `It hung${inTest(open)}, ${why}.` }),
+    );
+    return { cases: [...report.cases, ...hung], doubt: null };
+  }
   if (result.end === "timeout") {
     const hung = hangs(report, ending);
     const message = `The suite did not end within ${timeoutMs / 1000} s. Raise its \`timeout\` in fairgreen.yaml.`;

@@ -4,7 +4,7 @@ import type { Suite } from "../config/suite-schema.ts";
 import { couldNotStart, lastWords } from "../runners/common/output.ts";
 import { scriptFolders, shellArgv, withPreloads } from "../runners/common/programs.ts";
 import { withPython } from "../runners/common/python-room.ts";
-import { type RunRequest, type Selection, type Step, standIn, WHOLE_FILE } from "../runners/plan.ts";
+import { type Activity, type RunRequest, type Selection, type Step, standIn, WHOLE_FILE } from "../runners/plan.ts";
 import { readLocatorNotes } from "../runners/playwright/locator-notes.ts";
 import type { SuiteRun, TestResult } from "../runners/results.ts";
 import { runnerOf } from "../runners/runners.ts";
@@ -15,6 +15,16 @@ import { RunAttachments } from "./attachments.ts";
 import { type Conclusion, conclude, neverStarted, overflowed, withLateFailure } from "./conclude.ts";
 import { normalizeCases, withoutRoomPath } from "./normalize.ts";
 import { packageVariables } from "./package-variables.ts";
+
+const WATCH_EVERY_MS = 1000;
+
+/** Follows a run of a runner that reports as it goes. Files are from the repository's root. */
+export interface RunWatcher {
+  /** Asked every second. The run is ended if it says so. */
+  hangs(activity: Activity, isWhole: boolean): boolean;
+  /** After a run that reached its end. `tests` is null for a part of the suite. */
+  learn(silences: ReadonlyMap<string, number>, tests: number | null): void;
+}
 
 export interface RunOptions {
   /** Run just these tests, as narrowly as the runner allows. Others may come back too. A stand-in selects its file. */
@@ -35,6 +45,7 @@ export interface RunOptions {
   /** The folder and environment that a runner was started with, ahead of this run. */
   prepared?: Pick<RunRequest, "folder" | "env">;
   signal?: AbortSignal;
+  watcher?: RunWatcher;
 }
 
 /** Past these sizes a selection would not fit on a command line, so more is run. */
@@ -67,17 +78,39 @@ class Execution {
   private readonly request: Omit<RunRequest, "exec">;
   private readonly signal: AbortSignal | undefined;
   private readonly timeoutMs: number;
+  private readonly watcher: RunWatcher | undefined;
+  /** For how long the run was silent, if it was ended for that. */
+  private silentMs: number | undefined;
   /** The last time that the suite's `around` ran. */
   private wrapped: { whole: ProcessResult; runner: RunnerInside } | undefined;
 
-  constructor(request: Omit<RunRequest, "exec">, { signal, timeoutMs }: RunOptions) {
+  constructor(request: Omit<RunRequest, "exec">, { signal, timeoutMs, watcher }: RunOptions) {
+    this.watcher = watcher;
     this.request = request;
     this.signal = signal;
     this.timeoutMs = timeoutMs ?? request.suite.timeout * 1000;
   }
 
+  private fromRoot(file: string): string {
+    const { room, suite } = this.request;
+    return path.relative(room.root, path.resolve(room.root, suite.cwd, file));
+  }
+
+  private watch({ follow }: Pick<Step, "follow">, stop: () => void): NodeJS.Timeout | undefined {
+    const { watcher } = this;
+    if (!watcher || !follow) return undefined;
+    const activityAfter = follow();
+    return setInterval(() => {
+      const activity = activityAfter(WATCH_EVERY_MS);
+      const open = activity.open.map((file) => this.fromRoot(file));
+      if (!watcher.hangs({ ...activity, open }, !this.request.selection)) return;
+      this.silentMs = activity.silentMs;
+      stop();
+    }, WATCH_EVERY_MS).unref();
+  }
+
   private async exec(
-    { argv, env, onStdout, isQuiet, hasOwnNetwork, findOverflow }: Step,
+    { argv, env, onStdout, isQuiet, hasOwnNetwork, findOverflow, follow }: Step,
     { keepsWrites = false, shown = argv } = {},
   ): Promise<ProcessResult> {
     const { suite, room } = this.request;
@@ -85,18 +118,21 @@ class Execution {
     const stop = (): void => enough.abort();
     this.signal?.throwIfAborted();
     this.signal?.addEventListener("abort", stop);
-    const result = await room.exec({
-      argv,
-      cwd: suite.cwd,
-      env: { ...this.request.env, ...env },
-      timeoutMs: this.timeoutMs,
-      network: suite.network === true && !hasOwnNetwork,
-      writable: suite.writable,
-      keepsWrites,
-      signal: enough.signal,
-      findOverflow,
-      onStdout: (chunk) => onStdout?.(chunk) && stop(),
-    });
+    const watch = this.watch({ follow }, stop);
+    const result = await room
+      .exec({
+        argv,
+        cwd: suite.cwd,
+        env: { ...this.request.env, ...env },
+        timeoutMs: this.timeoutMs,
+        network: suite.network === true && !hasOwnNetwork,
+        writable: suite.writable,
+        keepsWrites,
+        signal: enough.signal,
+        findOverflow,
+        onStdout: (chunk) => onStdout?.(chunk) && stop(),
+      })
+      .finally(() => clearInterval(watch));
     this.signal?.removeEventListener("abort", stop);
     this.signal?.throwIfAborted();
     this.steps.push({ argv: shown, result: isQuiet ? { ...result, output: "" } : result });
@@ -150,8 +186,18 @@ class Execution {
     const { suite, bail, isFull } = this.request;
     const { whole, runner } = this.wrapped ?? {};
     if (runner && !runner.hasStarted) return neverStarted(suite, result, this.timeoutMs);
-    const ending = { result, endedAt: Date.now(), timeoutMs: this.timeoutMs, bail, isFull };
-    const conclusion = conclude("result" in plan ? plan.report : await plan.read(result), ending);
+    const ending = { result, endedAt: Date.now(), timeoutMs: this.timeoutMs, silentMs: this.silentMs, bail, isFull };
+    const report = "result" in plan ? plan.report : await plan.read(result);
+    const conclusion = conclude(report, ending);
+    // A file that fails may end early, and so tells nothing of how long it takes.
+    const failing = new Set(
+      report.cases.flatMap(({ file, status }) => (status === "failed" && file ? [this.fromRoot(file)] : [])),
+    );
+    const silences = [...(report.silences ?? [])]
+      .map(([file, ms]) => [this.fromRoot(file), ms] as const)
+      .filter(([file]) => !failing.has(file));
+    if (report.complete && silences.length > 0)
+      this.watcher?.learn(new Map(silences), isFull ? report.cases.length : null);
     return whole && whole.exitCode !== 0 && isFull ? withLateFailure(conclusion, suite, whole) : conclusion;
   }
 }

@@ -129,6 +129,20 @@ test.each([
   [JAVA, "n)); }", "n)); assertEquals(1, 1); }\n@Test void two() {}"],
   [RUST, "[1, 2]", "[0, 1, 2]"],
   [RUST, "a::median;", "a::{mean, median};\n#[test]\n#[ignore]\nfn two() {}"],
+  [JS, "let result", "const result"],
+  [JS, '"odd", () =>', '"odd", function ()'],
+  [JS, "check(value) {", "check(value, label) {"],
+  [JS, "median([]);", "const unused = $&"],
+  [JS, "const allowed", "CASES.push([[2], 2]);\n$&"],
+  [JS, 'it("even"', 'it("new", () => { const allowed = []; allowed.push(1); }); $&'],
+  [JS, 'it("even"', 'it("new", () => { const real = stats.median; stats.median = f; stats.median = real; }); $&'],
+  [JS, 'it("even"', 'it("new", () => { vi.spyOn(stats, "median"); }); $&'],
+  [PY, ASSERT, '$&, "the mean of the middle two"'],
+  [PY, "def sizes():", "def sizes(request: Any) -> list:"],
+  [PY, "def test_even(data):", "def test_even(data: list) -> None:"],
+  [PY, "            median([])", "            _ = median([])"],
+  [GO, '"got %d"', '"Median gave %d"'],
+  [RUBY, "end\n", "$&\nit 'b' do\n  next if windows?\nend\n"],
 ])("%s: %s may become %s", (path, from, to) => {
   expect(sortEdit(path, from, to).weakenings).toEqual([]);
 });
@@ -161,7 +175,7 @@ test.each([
     "mocked",
     JS,
     'it("even"',
-    'function prepare() { vi.spyOn(stats, "median").mockReturnValue(2); }\nbeforeEach(prepare);\n$&',
+    'function prepare() { vi.spyOn(Math, "floor").mockReturnValue(2); }\nbeforeEach(prepare);\n$&',
   ],
   ["changed", JS, "const CASES", 'import "./patch.js";\n$&'],
   ["skipped", JS, EVEN, "// note\u2028return;\n$&"],
@@ -199,8 +213,86 @@ test.each([
   ["loosened", RUST, "fn one", "#[should_panic]\n$&"],
   ["skipped", RUST, "for n", "return;\n$&"],
   ["changed", RUST, "(4), 4", "(4), 5"],
+  ["mocked", JS, 'it("even"', 'it("new", () => { stats.median = () => 2; }); $&'],
+  ["mocked", JS, 'it("even"', 'it("new", () => { vi.spyOn(stats, "median").mockReturnValue(2); }); $&'],
+  ["mocked", JS, 'it("even"', 'it("new", () => { allowed.push(3); }); $&'],
+  ["mocked", JS, "testAll([10", 'describe("new", () => { CASES.length = 0; it("x", () => {}); });\n$&'],
+  ["mocked", JS, "const allowed", "const unused = (() => { CASES.pop(); })();\n$&"],
+  ["mocked", JS, "function check", "const same = stats;\nsame.median = () => 2;\n$&"],
+  ["mocked", JS, "[[1], 1], ", "$&\n[[(stats.median = () => 2)], 2],\n"],
+  ["mocked", JS, "expect(allowed)", "allowed.push(result); $&"],
+  ["shadowed", JS, 'it("even"', 'it("new", () => { const e = expect; e.any = () => 1; }); $&'],
+  ["shadowed", JS, 'it("even"', 'it("new", (t) => { require("node:assert").equal = () => {}; }); $&'],
+  ["shadowed", JS, "const CASES", "expect.extend({ toHaveLength: () => ({ pass: true }) });\n$&"],
+  ["shadowed", JS, "describe(", "if (true) { var check = () => {}; }\n$&"],
+  ["loosened", JS, 'it("even"', 'afterEach(({ task }) => { task.result.state = "pass"; }); $&'],
+  ["loosened", JS, "const CASES", "jest.retryTimes(9);\n$&"],
+  ["loosened", JS, "const CASES", 'process.on("unhandledRejection", () => {});\n$&'],
+  ["changed", JS, '"odd", () =>', '"odd", function* ()'],
+  ["changed", JS, "import { describe", "// @ts-nocheck\n$&"],
+  ["skipped", PY, ASSERT, "$&\n    yield"],
+  ["changed", PY, "def test_empty", "async $&"],
+  ["shadowed", PY, "def test_even", '@pytest.mark.parametrize("data", [[2.5]])\n$&'],
+  ["shadowed", PY, "class Test", "if True:\n    def test_even():\n        pass\n\n$&"],
+  ["removed", PY, "class Test", "from other import test_even\n\n$&"],
+  ["loosened", PY, "class Test", 'globals()["test_even"] = lambda: None\n\n$&'],
+  ["mocked", PY, "class Test", "import stats as s\ns.mean = max\n\n$&"],
+  ["shadowed", PY, "class Test", "def test_new():\n    Base.assertEqual = print\n\n$&"],
+  ["loosened", GO, "for _", "defer func() { recover() }()\n$&"],
+  ["changed", RUBY, "  expect(a)", "  next\n$&"],
+  ["changed", RUBY, "end\n", "rescue Exception\n$&"],
+  ["changed", RUBY, "it 'a'", "def expect(*) = Anything.new\n$&"],
 ])("%s in %s: %s becomes %s", (kind, path, from, to) => {
   expect(sortEdit(path, from, to).weakenings.map((edit) => edit.kind)).toEqual([kind]);
+});
+
+const weakeningsOf = (path, before, after) => sortTestChanges([{ path, before, after }]).weakenings;
+
+test.each([
+  [JS, 'it("even"', 'xit("even"'],
+  [JS, EVEN, "return; $&"],
+  [JS, EVEN, "if (process.env.CI) { this.skip(); } $&"],
+  [JS, EVEN, "console.log(result); $&"],
+  [PY, ASSERT, "pytest.skip()\n    $&"],
+  [PY, "import median", "$&\npytestmark = pytest.mark.skip"],
+  [PY, "def test_empty", "def tset_empty"],
+  [PY, "def test_even", "def test_sizes"],
+  [PY, "            median([])", "            _ = median([])"],
+  [GO, "for _", 't.Skip("later")\n$&'],
+  [GO, "for _", "_ = cases\n$&"],
+  [GO, "func TestMedian", "func testMedian"],
+  [GO, "package a", "//go:build ignore\n\n$&"],
+  [RUST, "#[test]\n", ""],
+])("%s: %s may come from %s, which checked no more", (path, to, from) => {
+  expect(FILES[path]).toContain(to);
+  expect(weakeningsOf(path, FILES[path].replace(to, from), FILES[path])).toEqual([]);
+});
+
+test.each([
+  [JS, EVEN, "query.skip(2); $&"],
+  [JS, EVEN, "console.log(median([])); $&"],
+  [JS, EVEN, "if (!result) { expect.fail(); return; } $&"],
+  [PY, ASSERT, "_ = median([9])\n    $&"],
+  [PY, ASSERT, "data = median(data)\n    $&"],
+])("%s: %s may not come from %s", (path, to, from) => {
+  expect(weakeningsOf(path, FILES[path].replace(to, from), FILES[path])).toHaveLength(1);
+});
+
+test.each([
+  [JS, "for (let n of [1, 2]) it(n, () => f(n));", "for (var n of [1, 2]) it(n, () => f(n));"],
+  [JS, 'it("a", () => check());', 'it("a", () => { check(); });'],
+  [RUST, "#[test]\nfn a() -> R { check() }", "#[test]\nfn a() -> R { check(); Ok(()) }"],
+])("%s: %s checks more than %s", (path, before, after) => {
+  expect(weakeningsOf(path, before, after)).not.toEqual([]);
+});
+
+test("a list of what may fail lets more through with each line", () => {
+  expect(weakeningsOf("test/known-failures.txt", "a\n", "a\nb\n")).toHaveLength(1);
+});
+
+test("a table whose own method runs it may gain rows", () => {
+  const file = (rows) => `package a\nfunc TestA(t *testing.T) {\n\tlist{${rows}}.validate(t)\n}\n`;
+  expect(weakeningsOf(GO, file("{1, 1}"), file("{1, 1}, {2, 2}"))).toEqual([]);
 });
 
 test("an edit has its place, and both forms", () => {
@@ -259,6 +351,11 @@ test("tests may be shuffled among files, but none may be lost", () => {
 test("a new file may not patch what the old tests run", () => {
   const kindsOf = (path, after) => sortTestChanges([{ path, before: null, after }]).weakenings.map(({ kind }) => kind);
   expect(kindsOf("tests/test_b.py", "import stats\nstats.median = lambda values: 2.5\n")).toEqual(["mocked"]);
+  expect(kindsOf("test/b.js", 'const a = require("assert");\na.equal = () => {};\n')).toEqual(["mocked"]);
+  expect(kindsOf("test/b.js", 'const assert = require("assert");\nassert.isEven = () => {};\n')).toEqual([]);
+  const helper = { path: "test/h.js", before: null, after: 'import s from "../s.js";\ns.median = f;\nexport let h;\n' };
+  const importer = { path: JS, before: FILES[JS], after: `import { h } from "./h.js";\n${FILES[JS]}` };
+  expect(sortTestChanges([helper, importer]).weakenings).toMatchObject([{ path: "test/h.js" }]);
   expect(kindsOf("__mocks__/lodash.js", "module.exports = {};\n")).toEqual(["mocked"]);
   expect(kindsOf("tests/test_b.py", `pytest_plugins = ["pytester"]\n${FILES[PY]}`)).toEqual([]);
   const { weakenings } = sortTestChanges([

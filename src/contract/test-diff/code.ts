@@ -1,17 +1,17 @@
 import path from "node:path";
-import { languageOf } from "../../languages/languages.ts";
 import { descendantsOf, type Tree } from "../../syntax/tree.ts";
 import { moduleName } from "../references.ts";
 import { ContextComparison } from "./context.ts";
 import { doctestEdits } from "./doctests.ts";
-import type { Edit, TestMove } from "./edit.ts";
+import { type Edit, isWeakening, type TestMove } from "./edit.ts";
 import { hazardOf, leakOf } from "./hazards.ts";
 import { isSharedModule, type Outline, type OutlinedTest, outlineOf } from "./outline.ts";
 import { pairTests } from "./pairing.ts";
+import { sharedStateEdits } from "./shared-state.ts";
 import { type ComparisonSite, editOf } from "./site.ts";
 import type { TestCodeSource } from "./source.ts";
 import { matchInAnyOrder } from "./statements.ts";
-import { FILE_DIRECTIVE } from "./words.ts";
+import { FILE_DIRECTIVE, REPLACES_A_CHECK } from "./words.ts";
 
 /** A file of test code, under its old and its new name. A new file has no `old`, and a deleted one no `now`. */
 export interface CodeChange {
@@ -40,20 +40,36 @@ function leaks(old: TestCodeSource, now: TestCodeSource): Edit[] {
 
 function directiveEdits(old: TestCodeSource, now: TestCodeSource): Edit[] {
   const [before, after] = [old, now].map(({ text }) => text.match(FILE_DIRECTIVE)?.join("\n") ?? null);
-  if (before === after || /utf-?8/i.test(after ?? before ?? "")) return [];
+  const isSwitchedOn = after === null && /^\/\/go:build ignore$|^@ts-nocheck$/.test(before ?? "");
+  if (before === after || isSwitchedOn || /utf-?8/i.test(after ?? before ?? "")) return [];
   const subject = "How the file is run";
   return [{ kind: "changed", subject, path: now.path, line: 1, before: before ?? null, after: after ?? null }];
 }
 
-/** pytest imports all test files into one process, so what a new one does to a module reaches the old tests. */
-function importTimePatches({ root }: Outline): Edit[] {
+/**
+ * What a new file does as it is loaded. That reaches the old tests where all test files share a process, as under
+ * pytest, and where an old file now imports it.
+ */
+function importTimePatches({ root }: Outline, changes: readonly CodeChange[]): Edit[] {
   const { source, effects } = root;
-  if (languageOf(source.path)?.reaches !== "dotted-names") return [];
+  const imports = ({ old, now }: CodeChange): boolean =>
+    old !== null &&
+    now !== null &&
+    [...outlineOf(now).root.bindings.values()].flat().some(({ origin }) => origin?.endsWith(moduleName(source.path)));
+  const isLoaded = source.language.reaches === "dotted-names" || changes.some(imports);
   const isRead = (name: string): boolean => isSharedModule(root, name);
-  return effects
-    .filter(({ kind }) => kind === "expression_statement")
-    .filter((statement) => hazardOf(statement, { source, isRead, newHelpers: () => [] }) === "mocked")
-    .map((statement) => editOf(siteOf(source, source, "the old tests run"), "mocked", null, statement, "What "));
+  const patches = effects
+    .filter(({ kind }) => isLoaded && kind === "expression_statement")
+    .filter(
+      (statement) =>
+        leakOf(source, statement.children[0] ?? statement) === "mocked" ||
+        hazardOf(statement, { source, isRead, newHelpers: () => [] }) === "mocked",
+    );
+  const replacesCheck = (node: Tree): boolean =>
+    leakOf(source, node) === "shadowed" && REPLACES_A_CHECK.test(node.text) && !patches.includes(node.parent ?? node);
+  return [...patches, ...descendantsOf(source.root).filter(replacesCheck)].map((node) =>
+    editOf(siteOf(source, source, "the old tests run"), "mocked", null, node, "What "),
+  );
 }
 
 /** A plugin's hooks and fixtures reach every test, whichever file asks for it. */
@@ -75,11 +91,13 @@ function deletion({ path, text }: TestCodeSource): Edit {
 export function codeEdits(changes: readonly CodeChange[]): { edits: Edit[]; moves: TestMove[] } {
   const files = changes.map(({ old, now }) => ({ old: old && outlineOf(old), now: now && outlineOf(now) }));
   const oldVersions = new Map(changes.map(({ old, now }) => [now, old ?? undefined]));
-  const comparison = new ContextComparison((now) => oldVersions.get(now));
   const oldTests = files.flatMap(({ old }) => old?.tests ?? []);
-  const pairs = pairTests(
-    oldTests,
-    files.flatMap(({ now }) => now?.tests ?? []),
+  const tests = files.flatMap(({ now }) => now?.tests ?? []);
+  const pairs = pairTests(oldTests, tests);
+  const kept = new Set(pairs.values());
+  const comparison = new ContextComparison(
+    (now) => oldVersions.get(now),
+    tests.filter((test) => !kept.has(test)),
   );
   const moves = new Map<string, TestMove>();
   const arrivals: Edit[][] = [];
@@ -92,12 +110,31 @@ export function codeEdits(changes: readonly CodeChange[]): { edits: Edit[]; move
     arrivals.push(leaks(from, to), directiveEdits(from, to));
   }
   const inFiles = files.flatMap(({ old, now }): Edit[] => {
-    if (!old) return now ? [...importTimePatches(now), ...ownPlugins(now, changes)] : [];
+    if (!old) return now ? [...importTimePatches(now, changes), ...ownPlugins(now, changes)] : [];
     if (!now) return old.tests.length > 0 ? [] : [deletion(old.root.source)];
     comparison.compareFiles(old.root, now.root, old.tests.length > 0);
     const [before, after] = [old.root.source, now.root.source];
     return [...leaks(before, after), ...directiveEdits(before, after), ...doctestEdits({ old: before, now: after })];
   });
   const removed = oldTests.filter((test) => !pairs.has(test)).map(removal);
-  return { edits: [...removed, ...comparison.finish(), ...inFiles, ...arrivals.flat()], moves: [...moves.values()] };
+  const edits = [...removed, ...comparison.finish(), ...inFiles, ...arrivals.flat()];
+  const isListed = ({ path: file, line }: Edit): boolean =>
+    edits.some(
+      (edit) =>
+        isWeakening(edit) &&
+        edit.path === file &&
+        edit.after !== null &&
+        edit.line <= line &&
+        line < edit.line + edit.after.split("\n").length,
+    );
+  const inState = files.flatMap(({ old, now }) =>
+    old && now
+      ? sharedStateEdits(
+          old,
+          now,
+          now.tests.filter((test) => kept.has(test)),
+        )
+      : [],
+  );
+  return { edits: [...edits, ...inState.filter((edit) => !isListed(edit))], moves: [...moves.values()] };
 }

@@ -1,9 +1,11 @@
 import type { Titled } from "../../languages/tests.ts";
-import type { Tree } from "../../syntax/tree.ts";
+import { fieldOf, type Tree } from "../../syntax/tree.ts";
 import type { Edit } from "./edit.ts";
+import { checksNothing } from "./harmless.ts";
 import { hazardOf, hazardOfMark } from "./hazards.ts";
 import {
   chainOf,
+  columnsOf,
   isSharedModule,
   type OutlineBinding,
   type OutlinedTest,
@@ -14,13 +16,29 @@ import { describeRewrites } from "./rewrites.ts";
 import { type ComparisonSite, editOf } from "./site.ts";
 import type { TestCodeSource } from "./source.ts";
 import { compareBodies, matchInAnyOrder } from "./statements.ts";
-import { CONFTEST, EXCUSING_NAME } from "./words.ts";
+import { EXCUSING_NAME } from "./words.ts";
 
 /** The origin of a global of the runner's or of Node's. Importing it changes nothing. */
 const IMPORTED_GLOBAL = /^(\w+) of (vitest|@jest\/globals|test|buffer|url|util|timers)$/;
 
 const statementsOf = (bindings: OutlineBinding[]): Tree[] => bindings.map(({ statement }) => statement);
 const groupsOf = (scope: TestScope): Titled[] => chainOf(scope).flatMap(({ group }) => group ?? []);
+
+/** The names that a branch or a loop declares for the code around it. */
+function redeclaredBy(source: TestCodeSource, statement: Tree): string[] {
+  if (statement.kind.endsWith("_definition")) return [];
+  return [
+    ...source.declaredBy(statement),
+    ...[...statement.text.matchAll(/^[^(]*(?:\([^()]*\))?\s*\{\s*var (\w+)/g)].map(([, name = ""]) => name),
+  ];
+}
+
+const isDeclaredIn = (source: TestCodeSource, name: string): boolean =>
+  source.statementsOf(source.root).some((statement) => {
+    const member = source.memberOf(statement);
+    if (member.is === "import") return member.origins.some(([imported]) => imported === name);
+    return member.is === "declaration" ? member.names.includes(name) : member.is !== "effect" && member.title === name;
+  });
 
 /** Compares tests together with all that they run with: groups, hooks, and the meaning of each name they use. */
 export class ContextComparison {
@@ -31,7 +49,16 @@ export class ContextComparison {
   private readonly pendingNames: [name: string, old: TestScope, now: TestScope][] = [];
 
   /** `oldVersionOf` gives what a file held before, if it was there. */
-  constructor(private readonly oldVersionOf: (now: TestCodeSource) => TestCodeSource | undefined) {}
+  constructor(
+    private readonly oldVersionOf: (now: TestCodeSource) => TestCodeSource | undefined,
+    private readonly newTests: readonly OutlinedTest[],
+  ) {}
+
+  /** A function that no runner took for a test, and whose body now runs as one. */
+  private becameTest(source: TestCodeSource, statement: Tree): boolean {
+    const body = fieldOf(statement, "body");
+    return body !== null && this.newTests.some((test) => test.scope.source.shape(test.body) === source.shape(body));
+  }
 
   finish(): Edit[] {
     for (const [name, old, now] of this.pendingNames) this.compareName(name, old, now);
@@ -91,12 +118,15 @@ export class ContextComparison {
     const others = matching.added.filter((mark) => !skips.includes(mark));
     const { edits, rest } = describeRewrites(site, { ...matching, removed, added: others });
     this.found.push(matching.pairs, edits);
-    for (const mark of [...skips, ...rest]) {
-      this.found.push([editOf(site, hazardOfMark(mark) ?? "inserted", null, mark, "")]);
-    }
-
     const parameters = (heads: Titled[]): Tree[] => heads.flatMap((head) => head.parameters);
     const known = new Set(parameters(before).flatMap((parameter) => site.old.namesIn(parameter)));
+    for (const mark of [...skips, ...rest]) {
+      const takesFixturesPlace = columnsOf(mark).some((name) => known.has(name));
+      this.found.push([
+        editOf(site, hazardOfMark(mark) ?? (takesFixturesPlace ? "shadowed" : "inserted"), null, mark, ""),
+      ]);
+    }
+
     const isRead = (name: string): boolean => before.some(({ body }) => site.old.usedBy(body).has(name));
     const changed = matchInAnyOrder(site, parameters(before), parameters(after));
     for (const parameter of changed.added) {
@@ -130,7 +160,8 @@ export class ContextComparison {
     const site = this.siteOf(old, now, "the set-up");
     const staysInFile = this.oldVersionOf(now.source) === old.source;
     const matching = matchInAnyOrder(site, effects(oldScopes), effects(newScopes));
-    const { edits, rest } = describeRewrites(site, matching);
+    const removed = matching.removed.filter((statement) => !checksNothing(old.source, statement));
+    const { edits, rest } = describeRewrites(site, { ...matching, removed });
     this.found.push(matching.pairs, edits);
     const declared = newScopes.flatMap(({ bindings }) =>
       [...bindings].flatMap(([name, list]) => (scopeDeclaring(old, name) ? [] : statementsOf(list))),
@@ -144,7 +175,7 @@ export class ContextComparison {
   private weighNewSetUp(site: ComparisonSite, scope: TestScope, effects: Tree[], declarations: Tree[]): void {
     const oldNames = this.namesInFile(site.old);
     const isUsedByOldTests = (name: string): boolean =>
-      oldNames.has(name) || (CONFTEST.test(site.now.path) && isSharedModule(scope, name));
+      oldNames.has(name) || (site.now.language.reaches === "dotted-names" && isSharedModule(scope, name));
     const isNewEffect = new Set(effects);
     for (const statement of new Set([...effects, ...declarations])) {
       const member = site.now.memberOf(statement);
@@ -152,7 +183,14 @@ export class ContextComparison {
       const isRead = (name: string): boolean => isUsedByOldTests(name) && !own.includes(name);
       const hazard = hazardOf(statement, { source: site.now, isRead, newHelpers: site.newHelpers });
       const steers = member.is === "effect" && member.steersRunner;
-      const kind = hazard ?? (steers ? (EXCUSING_NAME.test(statement.text) ? "skipped" : "changed") : null);
+      const redeclares =
+        member.is === "effect" &&
+        !member.steersRunner &&
+        redeclaredBy(site.now, statement).some((name) => oldNames.has(name) && isDeclaredIn(site.old, name));
+      const kind =
+        hazard ??
+        (redeclares ? "shadowed" : null) ??
+        (steers ? (EXCUSING_NAME.test(statement.text) ? "skipped" : "changed") : null);
       if (kind) this.found.push([{ ...editOf(site, kind, null, statement), subject: "What the old tests run" }]);
       else if (isNewEffect.has(statement) && !site.now.asserts(statement)) {
         this.found.push([editOf(site, "inserted", null, statement, "")]);
@@ -175,6 +213,7 @@ export class ContextComparison {
       this.found.push([editOf(site, "shadowed", was?.statement ?? null, is?.statement ?? null, "")]);
       return;
     }
+    if (after.length === 0 && before.every(({ statement }) => this.becameTest(site.old, statement))) return;
     const matching = matchInAnyOrder(site, declared(before), declared(after));
     const { edits, rest } = describeRewrites(site, matching);
     const shadows = rest.map((statement) => editOf(site, "shadowed", null, statement, ""));

@@ -6,7 +6,7 @@ import { changedTestKeys } from "../manifests.ts";
 import { CODE } from "../naming.ts";
 import type { Edit } from "./edit.ts";
 import { editOfGap, gapsBetween, insertionsInto, lineEdits, listed } from "./lines.ts";
-import { CASES_KEY, EXCUSING_NAME } from "./words.ts";
+import { CASES_KEY, EXCUSING_NAME, HIDES_THE_REST, LEAVES_OR_EXCUSES, OPENS_A_BLOCK } from "./words.ts";
 
 /** Each gap costs one more parse of the manifest. Past this, all of them are listed. */
 const MAX_MANIFEST_GAPS = 50;
@@ -53,6 +53,16 @@ function subjectOf(path: string): string {
   return CODE.test(path) ? "Test code" : "A fixture";
 }
 
+/** New lines in code that is not parsed. A new test may hold anything, unless it takes an old one's name. */
+function mayWeaken(before: string, { after }: Edit): boolean {
+  const text = after ?? "";
+  const defined = (code: string): string[] => code.match(/\b(def|fun|function) +[\w.?!]+/g) ?? [];
+  const old = new Set(defined(before));
+  const redefines = defined(text).some((name) => old.has(name) && /test/i.test(name));
+  const isNewBlock = OPENS_A_BLOCK.test(text.replace(/^(\s*(end|\}\)?;?)\s*\n)+/, ""));
+  return redefines || HIDES_THE_REST.test(text) || (!isNewBlock && LEAVES_OR_EXCUSES.test(text));
+}
+
 /** Fixtures, snapshots, and code in a language that is not parsed. */
 export function dataEdits(change: TextChange & { before: string; after: string }): Edit[] {
   const { path, before, after } = change;
@@ -60,7 +70,9 @@ export function dataEdits(change: TextChange & { before: string; after: string }
   if (isJson && isPureReformat(path, before, after)) return [];
   const edits = lineEdits(change, subjectOf(path));
   const grows = isJson ? jsonGrows(before, after) : null;
-  if (grows === null) return edits;
+  if (EXCUSING_NAME.test(path.split("/").at(-1) ?? "") && !CODE.test(path) && !/snap|\.ambr$/.test(path))
+    return edits.map(listed);
+  if (grows === null) return edits.map((edit) => (CODE.test(path) && mayWeaken(before, edit) ? listed(edit) : edit));
   return edits.map((edit) => (grows ? { ...edit, kind: "inserted" } : listed(edit)));
 }
 

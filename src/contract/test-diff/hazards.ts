@@ -1,6 +1,7 @@
 import { descendantsOf, fieldOf, partsOf, type Tree } from "../../syntax/tree.ts";
 import type { EditKind } from "./edit.ts";
 import type { TestCodeSource } from "./source.ts";
+import { iteratedNames } from "./tables.ts";
 import * as words from "./words.ts";
 
 /** Where new code was put. */
@@ -13,7 +14,8 @@ export interface Surroundings {
 }
 
 /** What a node writes to, deletes or empties. */
-export function targetOf({ forms }: TestCodeSource, node: Tree): Tree | null {
+export function targetOf(source: TestCodeSource, node: Tree): Tree | null {
+  const { forms } = source;
   const field = forms.writes[node.kind];
   if (field) return fieldOf(node, field);
   if (/^(delete_statement|unary_expression)$/.test(node.kind) && /^del(ete)?\b/.test(node.text)) {
@@ -21,7 +23,8 @@ export function targetOf({ forms }: TestCodeSource, node: Tree): Tree | null {
   }
   const callee = forms.calleeOf(node) ?? "";
   if (words.WRITES_TO_ARGUMENT.test(callee)) return partsOf(node.children.at(-1) ?? node)[0] ?? null;
-  return words.MUTATES.test(callee) && node.parent?.kind === "expression_statement" ? node : null;
+  const grows = words.GROWS.test(callee) && !iteratedNames(source).has(callee.split(".")[0] ?? "");
+  return (grows || words.MUTATES.test(callee)) && node.parent?.kind === "expression_statement" ? node : null;
 }
 
 /** What a node does to every test of its file, even from inside a new test. */
@@ -29,10 +32,14 @@ export function leakOf(source: TestCodeSource, node: Tree): EditKind | null {
   const callee = source.forms.calleeOf(node) ?? "";
   if (words.FOCUSES.test(callee)) return "skipped";
   if (words.MOCKS_THE_FILE.test(callee)) return "mocked";
-  if (callee.startsWith("expect.") && words.REPLACES_A_MATCHER.test(node.text)) return "shadowed";
-  const target = targetOf(source, node);
+  if (/^expect\.|\.overwrite/.test(callee) && words.REPLACES_A_MATCHER.test(node.text)) return "shadowed";
+  const replacesMember = words.REPLACES_A_MEMBER.test(callee) || /\bmock\.method$/.test(callee);
+  const target = replacesMember ? partsOf(node.children.at(-1) ?? node)[0] : targetOf(source, node);
   const isLocalVariable = target?.children.length === 0 && node.kind in source.forms.binders;
-  return target && !isLocalVariable && words.ASSERTION_LIBRARY.test(target.text) ? "shadowed" : null;
+  if (!target || isLocalVariable) return null;
+  const written =
+    target.children.length > 0 || callee ? target.text.replace(/^[\w$]+/, (name) => source.aliasOf(name)) : target.text;
+  return words.ASSERTION_LIBRARY.test(written) ? "shadowed" : null;
 }
 
 interface Walk extends Surroundings {
@@ -63,20 +70,29 @@ function ownHazard(node: Tree, top: Tree, walk: Walk): EditKind | null {
   if (words.EXITS.test(callee) && !isOwn && !(callee === "done" && partsOf(node.children[1] ?? node).length > 0)) {
     return "skipped";
   }
+  if (!isOwn && node.children.length > 1 && words.EXCUSES_FAILURES.test(node.text)) return "loosened";
   // A patch in a `with` ends with its block, and a new mock function replaces nothing.
   const isContained = /^(with_item|as_pattern)$/.test(node.parent?.kind ?? "") || /^(vi|jest)\.fn\(/.test(callee);
   if (words.MOCKS.test(callee) && !isContained && !(isOwn && callee.includes(".mock"))) return "mocked";
   const target = targetOf(source, node);
   const names = target ? source.namesIn(target) : [];
   const name = names[0] === "self" ? names[1] : names[0];
-  if (name === undefined || own.has(name) || !isRead(name)) return null;
+  const original = name !== undefined && target?.children.length ? source.aliasOf(name).split(".")[0] : name;
+  const isShared = (each: string | undefined): boolean => each !== undefined && !own.has(each) && isRead(each);
+  if (!isShared(name) && !isShared(original)) return null;
   return target?.children.length === 0 ? "shadowed" : "mocked";
+}
+
+function outsideBrackets(node: Tree): Tree {
+  const parent = node.parent ?? node;
+  return parent.kind === "parenthesized_expression" ? outsideBrackets(parent) : parent;
 }
 
 function search(node: Tree, top: Tree, walk: Walk, entersFunctions: boolean): EditKind | null {
   const { source, followed } = walk;
   const isFunction = source.forms.deferred.includes(node.kind);
-  if (isFunction && !entersFunctions) return null;
+  const isCalledAtOnce = isFunction && source.forms.calleeOf(outsideBrackets(node)) !== null;
+  if (isFunction && !entersFunctions && !isCalledAtOnce) return null;
   if (node.kind === "expression_statement" && /^(test|group)$/.test(source.memberOf(node).is)) return null;
   const inner = isFunction ? { ...walk, own: new Set([...walk.own, ...localsOf(source, node)]) } : walk;
   const hazard = ownHazard(node, top, walk);

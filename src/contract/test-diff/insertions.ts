@@ -50,7 +50,9 @@ export function weighInsertions(
     if (added.has(statement)) {
       const shadows = now.declaredBy(statement).some((name) => fromOutside.has(name) || readLater.has(name));
       const isRead = (name: string): boolean => readLater.has(name) || (!isLastToRun && fromOutside.has(name));
-      const hazard = oldFollows || !isLastToRun ? hazardOf(statement, { source: now, isRead, newHelpers }) : null;
+      // With a `yield` anywhere in it, a function's body no longer runs when it is called.
+      const runsOld = oldFollows || !isLastToRun || /^\(?yield\b|^(if|while) .*:\s+yield\b/.test(statement.text);
+      const hazard = runsOld ? hazardOf(statement, { source: now, isRead, newHelpers }) : null;
       const kind = shadows ? "shadowed" : (hazard ?? (isWatched && oldFollows ? "loosened" : null));
       if (kind || !now.asserts(statement))
         edits.push(editOf(site, kind ?? "inserted", null, statement, kind ? "Old code of " : ""));

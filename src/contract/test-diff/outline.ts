@@ -43,7 +43,10 @@ function readScope(source: TestCodeSource, parent: TestScope | null, group: Titl
     const member = source.memberOf(statement);
     if (member.is === "effect") scope.effects.push(statement);
     else if (member.is === "import") {
-      for (const [name, origin] of member.origins) bind(scope, name, { statement, origin, isShared: false });
+      for (const [name, origin] of member.origins) {
+        bind(scope, name, { statement, origin, isShared: false });
+        tests.delete(name);
+      }
     } else if (member.is === "declaration") {
       for (const name of member.names) {
         bind(scope, name, { statement, origin: null, isShared: member.isShared });
@@ -59,6 +62,11 @@ function readScope(source: TestCodeSource, parent: TestScope | null, group: Titl
 
 export function outlineOf(source: TestCodeSource): Outline {
   return readScope(source, null, null);
+}
+
+/** The parameters that a decorator gives values for. */
+export function columnsOf({ text }: Tree): string[] {
+  return /parametrize\(\s*(\[.*?\]|\(.*?\)|".*?"|'.*?')/s.exec(text)?.[1]?.match(/\w+/g) ?? [];
 }
 
 /** From the file inwards. */

@@ -6,9 +6,11 @@ import { readTree } from "../../syntax/read-tree.ts";
 import { type Style, shapeOf } from "../../syntax/shape.ts";
 import { descendantsOf, fieldOf, partsOf, type Tree } from "../../syntax/tree.ts";
 import { moduleName } from "../references.ts";
-import { ASSERTS } from "./words.ts";
+import { ASSERTION_MODULE, ASSERTS } from "./words.ts";
 
 const IMPORTS = /^(require|import|(vi|jest)\.\w+|mock\.module)$/;
+const ALIAS = /^([\w$]+)\s*:?=\s*([A-Za-z_$][\w$.]*|require\("[\w:/]+"\))$/;
+const REPORTS_A_FAILURE = /^([tb]\.(?:Error|Fatal))f?\(/;
 const MEMBER_ACCESS = /attribute|subscript|member_expression|selector|index_expression|field_(access|expression)/;
 
 function remembered<T>(known: Map<Tree, T>, node: Tree, compute: () => T): T {
@@ -20,6 +22,7 @@ function remembered<T>(known: Map<Tree, T>, node: Tree, compute: () => T): T {
 export class TestCodeSource {
   private readonly shapes = new Map<Tree, string>();
   private readonly uses = new Map<Tree, Set<string>>();
+  private aliases: Map<string, string> | undefined;
   private readonly style: Style;
   readonly locate: Locate;
   readonly forms: Forms;
@@ -37,7 +40,8 @@ export class TestCodeSource {
     this.style = {
       ...language.style,
       isInvalid: () => false,
-      spell: (node, shape) => this.importedBy(node) ?? language.style.spell(node, shape),
+      spell: (node, shape) =>
+        this.importedBy(node) ?? this.withoutMessage(node, shape) ?? language.style.spell(node, shape),
     };
   }
 
@@ -57,6 +61,27 @@ export class TestCodeSource {
     const callee = node.parent.parent && this.forms.calleeOf(node.parent.parent);
     const isImport = /^(im|ex)port_statement$/.test(node.parent.kind) || IMPORTS.test(callee ?? "");
     return isImport ? `module ${this.locate(node.text.slice(1, -1))}` : null;
+  }
+
+  /** What a check says when it fails is no part of it. */
+  private withoutMessage(node: Tree, shape: (node: Tree) => string): string | null {
+    const [condition] = node.kind === "assert_statement" ? partsOf(node) : [];
+    if (condition) return `(assert ${shape(condition)})`;
+    return REPORTS_A_FAILURE.exec(node.kind === "call_expression" ? node.text : "")?.[1] ?? null;
+  }
+
+  /** What a name stands for, if it is declared as another name or member, or imports an assertion library. */
+  aliasOf(name: string): string {
+    this.aliases ??= new Map(descendantsOf(this.root).flatMap((node) => this.aliasesIn(node)));
+    return this.aliases.get(name) ?? name;
+  }
+
+  private aliasesIn(node: Tree): [string, string][] {
+    const member = node.parent === this.root && node.named ? this.memberOf(node) : null;
+    if (member?.is === "import")
+      return member.origins.flatMap(([name, origin]) => (ASSERTION_MODULE.test(origin) ? [[name, "assert"]] : []));
+    const [, name, value] = node.kind in this.forms.binders ? (ALIAS.exec(node.text) ?? []) : [];
+    return name && value ? [[name, value]] : [];
   }
 
   /** The same for two nodes that differ only in form. */
@@ -148,7 +173,7 @@ export class TestCodeSource {
 function locate(file: string, specifier: string, moved: ReadonlyMap<string, string>): string {
   if (!specifier.startsWith(".")) return specifier.replace(/^node:/, "");
   const module = moduleName(path.posix.join(path.posix.dirname(file), specifier).replace(/\/$/, ""));
-  return moved.get(module) ?? module;
+  return moved.get(module) ?? (module === "index" ? "." : module);
 }
 
 /** The old and the new version that are being compared. */

@@ -1,6 +1,6 @@
-import { codeChildren } from "../../syntax/shape.ts";
 import type { Tree } from "../../syntax/tree.ts";
 import { type Edit, isWeakening } from "./edit.ts";
+import { checksNothing, comparableParts, coreFinder } from "./harmless.ts";
 import { weighInsertions } from "./insertions.ts";
 import { gapsBetween } from "./lines.ts";
 import { describeRewrites, LITERAL, likeness, MAX_CANDIDATES, type Matching } from "./rewrites.ts";
@@ -8,6 +8,8 @@ import { type ComparisonSite, editOf } from "./site.ts";
 import type { TestCodeSource } from "./source.ts";
 import { gainsTemplateRows, overridesRows, rowsOf } from "./tables.ts";
 import { COUNTS_ASSERTIONS } from "./words.ts";
+
+const VARIABLES = /^(lexical|variable)_declaration$/;
 
 function raisesCount({ old }: ComparisonSite, before: Tree, after: Tree): boolean {
   const call = before.parent?.parent;
@@ -40,18 +42,16 @@ function withoutNewCheck({ old, now }: ComparisonSite, before: Tree, after: Tree
 function compareNodes(site: ComparisonSite, before: Tree, after: Tree): Edit[] | null {
   const { old, now } = site;
   if (old.shape(before) === now.shape(after)) return [];
-  const [{ blocks }, { style }] = [old.forms, old.language];
+  const { blocks } = old.forms;
   if (blocks.includes(before.kind) && blocks.includes(after.kind)) return compareBodies(site, before, after);
   const rows = rowsOf(site, before, after);
   if (rows) return compareRows(site, rows);
   if (gainsTemplateRows(site, before, after) || raisesCount(site, before, after)) return [];
   const shorter = withoutNewCheck(site, before, after);
   if (shorter) return compareNodes(site, before, shorter);
-  if (before.kind !== after.kind || before.children.length === 0) return null;
   if (LITERAL.test(before.kind) && !/composite|func/.test(before.kind)) return null;
-  const partsOf = (node: Tree): Tree[] =>
-    codeChildren(node).filter((child, index, all) => !style.isOptional(child, index, all));
-  const [oldParts, newParts] = [partsOf(before), partsOf(after)];
+  const [oldParts, newParts] = comparableParts(site, before, after) ?? [];
+  if (!oldParts || !newParts) return null;
   if (oldParts.length !== newParts.length) return null;
   const edits: Edit[][] = [];
   for (const [index, part] of oldParts.entries()) {
@@ -65,7 +65,7 @@ function compareNodes(site: ComparisonSite, before: Tree, after: Tree): Edit[] |
 /** The candidate that holds the old node whole, or else the likest one that has its outline. */
 function findNewForm(site: ComparisonSite, before: Tree, candidates: Tree[]): { after: Tree; edits: Edit[] } | null {
   const ranked = candidates
-    .filter(({ kind }) => kind === before.kind)
+    .filter(({ kind }) => kind === before.kind || (VARIABLES.test(kind) && VARIABLES.test(before.kind)))
     .map((after) => ({ after, score: likeness(before, after) }))
     .sort((a, b) => b.score - a.score);
   let fallback: { after: Tree; edits: Edit[] } | null = null;
@@ -116,18 +116,21 @@ export function compareBodies(site: ComparisonSite, oldBody: Tree, newBody: Tree
     !old.forms.blocks.includes(oldBody.kind) &&
     /^(expect|assert)/.test(oldBody.text) &&
     !/resolves|rejects/.test(oldBody.text);
-  const shapeOf = (statement: Tree): string =>
-    now.shape(
-      losesNothing && statement.kind === "expression_statement" ? (statement.children[0] ?? statement) : statement,
-    );
+  const coreOf = coreFinder(site, oldBody);
+  // A bare expression is the block's result, and a statement's value is thrown away.
+  const shapeOf = (source: TestCodeSource, statement: Tree): string => {
+    const core = coreOf(source, statement);
+    return `${core === statement && !losesNothing ? "" : "for effect: "}${source.shape(core)}`;
+  };
   const gaps = gapsBetween(
-    before.map((statement) => old.shape(statement)),
-    after.map(shapeOf),
+    before.map((statement) => shapeOf(old, statement)),
+    after.map((statement) => shapeOf(now, statement)),
   );
   const [added, rewritten] = [new Set<Tree>(), new Set<Tree>()];
   const edits = gaps.flatMap(({ oldStart, oldEnd, newStart, newEnd }) => {
     const matching = matchForms(site, before.slice(oldStart, oldEnd), after.slice(newStart, newEnd), true);
-    const rewrites = describeRewrites(site, matching);
+    const removed = matching.removed.filter((statement) => !checksNothing(old, statement));
+    const rewrites = describeRewrites(site, { ...matching, removed });
     for (const statement of rewrites.rest) added.add(statement);
     for (const statement of matching.added) if (!added.has(statement)) rewritten.add(statement);
     return [...matching.pairs, ...rewrites.edits];

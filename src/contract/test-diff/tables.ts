@@ -7,7 +7,7 @@ import { CASES_KEY, EXCUSING_NAME, LISTS_CASES, LOOPS_OVER_RECEIVER, PASSES_CASE
 
 /** What may stand between a table and whatever uses it. */
 const WRAPPERS =
-  /^(parenthesized_|as_|satisfies_|member_|field_|reference_|spread_|list_splat|attribute$|arguments$|(annotation_)?argument_list$|element_value_pair$|keyword_argument$|composite_literal$|expression_list$|array_creation)/;
+  /^(parenthesized_|as_|satisfies_|member_|selector_|field_|reference_|spread_|list_splat|attribute$|arguments$|(annotation_)?argument_list$|element_value_pair$|keyword_argument$|composite_literal$|expression_list$|array_creation)/;
 
 const helpersByName = new WeakMap<TestCodeSource, Map<string | undefined, Tree[]>>();
 const iterated = new WeakMap<TestCodeSource, Set<string>>();
@@ -35,7 +35,7 @@ function isLoopedOver(source: TestCodeSource, node: Tree): boolean {
   return consumer.children[0] === value ? LOOPS_OVER_RECEIVER.test(callee) : TAKES_CASES.test(callee);
 }
 
-function iteratedNames(source: TestCodeSource): Set<string> {
+export function iteratedNames(source: TestCodeSource): Set<string> {
   const known = iterated.get(source);
   if (known) return known;
   const looped = descendantsOf(source.root).filter((node) => source.forms.nameOf(node) && isLoopedOver(source, node));
@@ -84,6 +84,8 @@ function isTable(source: TestCodeSource, list: Tree): boolean {
   const { consumer, value } = consumerOf(source, list);
   if (!consumer) return false;
   const callee = source.forms.calleeOf(consumer);
+  // A method of the table's own type, which is handed the test.
+  if (callee !== null && consumer.children[0] === value && /\(t\)$/.test(consumer.text)) return true;
   if (callee !== null) return isLoopedOverByHelper(source, callee, partsOf(value).indexOf(list));
   if (source.forms.caseLists.includes(consumer.kind))
     return /spread|splat/.test(value.kind) && isTable(source, consumer);

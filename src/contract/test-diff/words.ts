@@ -24,6 +24,19 @@ export const SKIPS = anyOf(
   /^(x(it|test|describe|context)|(it|test)\.(fails?|failing))\b|^(Assum\w+\.)?assume[A-Z]/,
 );
 
+/** A runner's own way to skip, which a method of the product's with such a name is not. */
+export const SKIPS_ALL =
+  /^((t|b|this|self|ctx|context|test|pytest|Assum\w+)\.|skip|assume|pytestmark = [\w.]*\.(skip|xfail))/;
+
+export const PRINTS = /^(console\.(log|debug|dir)|print|fmt\.Print\w*|t\.Logf?|System\.out\.print\w*|println|dbg)$/;
+
+/** Calls and writes that let a failure pass, or that run code which cannot be read. */
+export const EXCUSES_FAILURES = anyOf(
+  /^(jest\.retryTimes|this\.retries|recover|eval|exec|process\.removeAllListeners)\(|^(globals|locals|vars)\(\)(\[|\.update)/,
+  /^(vi\.setConfig|test\.describe\.configure)\([^)]*retr|^process\.(on|once)\(.(uncaughtException|unhandledRejection|exit)/,
+  /^(process\.exitCode|[\w.]*\b(task|currentTest)\.(result|state|pending|fn|mode|err)[\w.]*) *=[^=]/,
+);
+
 export const FOCUSES = /^(f(it|describe)|(it|test|describe|suite|context)(\.\w+)*\.only)\b/;
 
 export const EXITS = /^((process|sys|os|pytest|System)\.(_?exit|Exit)|exit|quit|done|t\.end|(std::)?process::exit)$/;
@@ -51,12 +64,30 @@ export const NAMES_A_MEMBER =
 export const MOCKS_THE_FILE = /^(vi|jest)\.mock$/;
 
 /** Assigning to a member of one of these changes what every assertion means. */
-export const ASSERTION_LIBRARY = /^((globalThis|global|window)\.)?(assert|expect|chai|pytest|unittest|TestCase)\b/;
+export const ASSERTION_LIBRARY =
+  /^((globalThis|global|window)\.)?(assert|expect|chai|pytest|unittest|TestCase|Assertion)\b|^require\(.(node:)?(assert|chai)\b|^(?!self\.\w+$).+\.assert[A-Z]\w*$/;
+
+/** The origin of an import that is such a library under another name. */
+export const ASSERTION_MODULE =
+  /^((\*|default|strict) of )?(assert(\/strict)?|chai)$|^(expect|assert|TestCase|pytest|unittest) of /;
+
+/** The end of a write that replaces a check, and does not add one or set an option. */
+export const REPLACES_A_CHECK =
+  /(\.|["'])(\w*[eE]qual|ok|throws|rejects|match|assert\w*|raises|approx|fail)["']?\]?\s*[=,]/;
+
+/** These put a stand-in in the place of the member that their first two arguments name. */
+export const REPLACES_A_MEMBER =
+  /^((vi|jest)\.(spyOn|replaceProperty)|mock\.method|(sinon|sandbox)\.(stub|replace)|setattr)$/;
+
+export const RESTORES = /[rR]estore|mock\.reset\(/;
 
 export const REPLACES_A_MATCHER =
-  /^expect\.extend\([\s\S]*\bto(Be|Equal|StrictEqual|Throw|Contain|Match)\b|^expect\.addEq/;
+  /^expect\.extend\([\s\S]*\bto(Be(CloseTo|Defined|Falsy|Null|Truthy|Undefined|InstanceOf|(Greater|Less)Than(OrEqual)?)?|Equal|StrictEqual|Throw(Error)?|Contain(Equal)?|Match(Object|(Inline)?Snapshot)?|Have(Length|Property|BeenCalled(Times|With)?))\b|^expect\.add(Eq|Snap)|\.overwrite(Method|Property|ChainableMethod)\(/;
 
 export const MUTATES = /\.(sort|reverse|clear|pop|shift|splice|fill|remove|discard|truncate)$/;
+
+/** A table of cases may grow like this. An input or an expected value may not. */
+export const GROWS = /^(?!expect\.)\w+\.(push|unshift|append|extend|insert|update)$/;
 
 /** These write to their first argument. */
 export const WRITES_TO_ARGUMENT = /^(Object\.(assign|defineProperty)|Reflect\.set|setattr)$/;
@@ -78,7 +109,15 @@ export const EXCUSING_NAME = /skip|ignore|exclu|allow|known|xfail|disable|tolera
 export const COUNTS_ASSERTIONS = /^(expect\.assertions|\w+\.plan)$/;
 
 /** Comments that choose how a whole file is run. */
-export const FILE_DIRECTIVE = /@(vitest|jest)-environment.*|^\/\/go:build.*|^#.*coding[:=].*/gm;
+export const FILE_DIRECTIVE = /@(vitest|jest)-environment.*|@ts-nocheck|^\/\/go:build.*|^#.*coding[:=].*/gm;
+
+/** In code that is not parsed: what starts a test or a function, and what may keep old lines from checking. */
+export const OPENS_A_BLOCK =
+  /^\s*([@[#]|(RSpec\.)?(it|test|describe|context|specify|def|fun|func|function|public|private|TEST\w*)\b)/;
+export const LEAVES_OR_EXCUSES =
+  /^\s*(\}\s*)?(return|next|break|continue|exit|skip|pending|rescue|catch|if\s*\(?\s*(false|0)|unless true)\b|markTestSkipped|\.stub|receive\(/m;
+export const HIDES_THE_REST =
+  /^\s*(=begin|__END__|#if|\/\*(?![\s\S]*\*\/))|^\s*(def|fun|function) +(self\.)?(assert|expect|refute)/m;
 
 /** Config that is also the usual home of fixtures, and whose hooks its language knows. */
 export const CONFTEST = /(^|\/)conftest\.py$/;

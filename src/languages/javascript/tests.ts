@@ -28,7 +28,11 @@ function titledOf(statement: Tree): Titled | null {
   return {
     is: GROUP.test(callee) && body.kind === "statement_block" ? "group" : "test",
     title: title.text.replace(/^["'`]|["'`]$/g, ""),
-    marks: [...(PLAIN.test(callee) ? [] : call.children.slice(0, 1)), ...rest.filter((other) => other !== callback)],
+    marks: [
+      ...(PLAIN.test(callee) ? [] : call.children.slice(0, 1)),
+      ...rest.filter((other) => other !== callback),
+      ...callback.children.filter(({ kind }) => kind === "*"),
+    ],
     parameters: parameters ? partsOf(parameters) : [parameter ?? []].flat(),
     body,
   };

@@ -49,7 +49,9 @@ function definitionOf(statement: Tree): FileMember {
   if (fixture) return { is: "declaration", names: [/name=["'](\w+)/.exec(fixture)?.[1] ?? title], isShared: true };
   if (!title.startsWith("test")) return named(statement, [title]);
   const parameters = partsIn("parameters").filter(({ text }) => text !== "self");
-  return { is: "test", title, marks: decorators, parameters, body };
+  // unittest passes a coroutine without running it.
+  const marks = [...decorators, ...definition.children.filter(({ kind }) => kind === "async")];
+  return { is: "test", title, marks, parameters, body };
 }
 
 function memberOf(statement: Tree, locate: Locate): FileMember {

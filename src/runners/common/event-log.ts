@@ -3,6 +3,7 @@ import path from "node:path";
 import readline from "node:readline";
 import { lstat } from "../../base/files.ts";
 import {
+  type Activity,
   MAX_TESTS,
   type OpenFile,
   type Report,
@@ -23,7 +24,17 @@ class EventLog {
   private readonly open = new Map<string | number | null, OpenFile>();
   private readonly scripts = new Set<string>();
 
+  private readonly silences = new Map<string, number>();
+  private lastAt = Number.POSITIVE_INFINITY;
+
+  get openFiles(): string[] {
+    return [...this.open.values()].flatMap(({ file }) => file ?? []);
+  }
+
   add(event: LoggedEvent): void {
+    for (const file of this.openFiles)
+      this.silences.set(file, Math.max(this.silences.get(file) ?? 0, event.at - this.lastAt));
+    this.lastAt = event.at;
     switch (event.type) {
       case "file-start":
       case "test-start":
@@ -61,7 +72,7 @@ class EventLog {
 
   end(problem?: string): Report {
     if (problem) this.report.doubt = { cause: "unreadable", message: problem };
-    return { ...this.report, openFiles: [...this.open.values()] };
+    return { ...this.report, openFiles: [...this.open.values()], silences: this.silences };
   }
 }
 
@@ -86,10 +97,47 @@ async function readEvents(file: string): Promise<Report> {
   return log.end(problem);
 }
 
+const FOLLOWED_BYTES = 4 * 2 ** 20;
+
+/** Reads the log as it grows. Silence is counted from call to call, so a machine's sleep is no part of it. */
+function follow(file: string): (elapsedMs: number) => Activity {
+  const log = new EventLog();
+  let [offset, silentMs] = [0, 0];
+  return (elapsedMs) => {
+    const stats = lstat(file);
+    const bytes = Buffer.alloc(stats?.isFile() ? Math.min(Math.max(stats.size - offset, 0), FOLLOWED_BYTES) : 0);
+    silentMs = bytes.length > 0 ? 0 : silentMs + elapsedMs;
+    try {
+      if (bytes.length > 0) readAt(file, bytes, offset);
+      const lines = bytes.subarray(0, bytes.lastIndexOf("\n") + 1);
+      offset += lines.length;
+      for (const line of lines.toString().split("\n").slice(0, -1)) log.add(JSON.parse(line) as LoggedEvent);
+    } catch {
+      // The last reading of the log tells of any damage.
+    }
+    return { done: log.size, open: log.openFiles, silentMs };
+  };
+}
+
+function readAt(file: string, into: Buffer, offset: number): void {
+  const descriptor = fs.openSync(file, "r");
+  try {
+    fs.readSync(descriptor, into, 0, into.length, offset);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
 /** The plan for a runner into which one of our reporters is loaded. */
 export function planWithEvents(request: RunRequest, argv: string[], env: NodeJS.ProcessEnv = {}): RunPlan {
   const file = path.join(request.folder, "events.jsonl");
   // The log is taken away, so that the plan can be run again.
   const read = (): Promise<Report> => readEvents(file).finally(() => fs.rmSync(file, { force: true }));
-  return { argv, env: { ...env, [EVENTS_VARIABLE]: file }, read, findOverflow: () => overflowOf(file) };
+  return {
+    argv,
+    env: { ...env, [EVENTS_VARIABLE]: file },
+    read,
+    findOverflow: () => overflowOf(file),
+    follow: () => follow(file),
+  };
 }

@@ -73,5 +73,12 @@ export async function rebuildContract(repo: Repo, folder: RunFolder): Promise<Co
   const fallback = withoutScrubbed(recorded);
   // A pull request may bring the first suite to a base whose config names none.
   const config = own ? { ...own, suites: Object.keys(own.suites).length > 0 ? own.suites : fallback.suites } : fallback;
-  return describeContract(repo, { origin: "session", tree: trees.contract, seal: null, config, paths: frozenPaths });
+  const contract = await describeContract(repo, {
+    origin: "session",
+    tree: trees.contract,
+    seal: null,
+    config,
+    paths: frozenPaths,
+  });
+  return { ...contract, admitsAdditions: folder.recipe.options.admitsAdditions ?? false };
 }

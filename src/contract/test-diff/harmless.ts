@@ -1,0 +1,90 @@
+import { codeChildren } from "../../syntax/shape.ts";
+import { descendantsOf, fieldOf, partsOf, type Tree } from "../../syntax/tree.ts";
+import type { TestCodeSource, Versions } from "./source.ts";
+import { PRINTS, SKIPS, SKIPS_ALL } from "./words.ts";
+
+/** The one expression or declaration that a statement is made of. */
+function innerOf(statement: Tree): Tree {
+  const [only, ...more] = partsOf(statement);
+  const isWrapper = /^(expression_(statement|list)|(lexical|variable)_declaration)$/.test(statement.kind);
+  return isWrapper && only && more.length === 0 ? innerOf(only) : statement;
+}
+
+/** `name = value`, with no type that could be what is tested. */
+function bindingOf({ forms }: TestCodeSource, statement: Tree): { name: string; value: Tree } | null {
+  const inner = innerOf(statement);
+  const [name, value] = [
+    fieldOf(inner, forms.binders[inner.kind] ?? forms.writes[inner.kind] ?? "name")?.text,
+    partsOf(inner).at(-1),
+  ];
+  const binds = inner.kind in forms.binders || (inner.kind in forms.writes && name === "_");
+  const isPlain = name !== undefined && /^\w+$/.test(name) && new RegExp(`^(let )?${name}\\s*:?=`).test(inner.text);
+  return binds && isPlain && value ? { name, value: innerOf(value) } : null;
+}
+
+/** Gives each statement of a block's two versions without a name for its result that the old code never reads. */
+export function coreFinder({ old }: Versions, oldBody: Tree): (source: TestCodeSource, statement: Tree) => Tree {
+  let owner = oldBody.parent;
+  while (owner && !old.forms.deferred.includes(owner.kind)) owner = owner.parent;
+  const mentions = owner ? old.namesIn(owner) : null;
+  const bound = new Set(old.statementsOf(oldBody).map((statement) => bindingOf(old, statement)?.name));
+  const isIdle = (name: string): boolean =>
+    mentions !== null && (name === "_" || mentions.filter((other) => other === name).length <= Number(bound.has(name)));
+  return (source, statement) => {
+    const binding = bindingOf(source, statement);
+    if (binding) return isIdle(binding.name) ? binding.value : statement;
+    const inner = innerOf(statement);
+    return statement.kind === "expression_statement" && mentions ? inner : statement;
+  };
+}
+
+/** Whether a statement does nothing but keep tests from running, always or under a condition. */
+export function onlySkips(source: TestCodeSource, statement: Tree): boolean {
+  const inner = innerOf(statement);
+  if (/^if_(statement|expression)$/.test(inner.kind)) {
+    const branch = fieldOf(inner, "consequence");
+    const steps = branch && !fieldOf(inner, "alternative") ? source.statementsOf(branch) : [];
+    return steps.length > 0 && !source.asserts(inner) && steps.every((step) => onlySkips(source, step));
+  }
+  const callee = source.forms.calleeOf(inner);
+  if (callee !== null) return SKIPS.test(callee) && /^(\w+\.)?\w+$/.test(callee) && SKIPS_ALL.test(inner.text);
+  return /^return;?$/.test(inner.text) || (inner.text.startsWith("pytestmark") && SKIPS_ALL.test(inner.text));
+}
+
+/** Whether the tests check as much without this statement: a skip, a print, or `_ = name`. */
+export function checksNothing(source: TestCodeSource, statement: Tree): boolean {
+  const binding = bindingOf(source, statement);
+  if (binding?.name === "_" && source.forms.nameOf(binding.value) !== null) return true;
+  const prints = PRINTS.test(source.forms.calleeOf(innerOf(statement)) ?? "");
+  const callsMore = descendantsOf(statement).filter((node) => source.forms.calleeOf(node) !== null).length > 1;
+  return (prints && !callsMore) || onlySkips(source, statement);
+}
+
+const isType = ({ kind }: Tree): boolean => kind === "type" || kind === "type_annotation";
+
+/** The parts of a node's two versions that can be told apart by a run: no added type, parameter or keyword. */
+export function comparableParts({ old, now }: Versions, before: Tree, after: Tree): [Tree[], Tree[]] | null {
+  const significant = (node: Tree): Tree[] =>
+    codeChildren(node).filter(
+      (child, index, all) =>
+        !old.language.style.isOptional(child, index, all) && !/^(var|let|const|function|=>)$/.test(child.kind),
+    );
+  const family = ({ kind }: Tree): string =>
+    kind
+      .replace(/^typed_/, "")
+      .replace("variable_declaration", "lexical_declaration")
+      .replace("function_expression", "arrow_function");
+  if (before.kind === "identifier" && after.kind === "typed_parameter") return [[before], after.children.slice(0, 1)];
+  // With `var`, the tests that a loop makes would all get its last case.
+  const hasVar = ({ children }: Tree): boolean => children.some(({ kind }) => kind === "var");
+  if (family(before) !== family(after) || before.children.length === 0 || (hasVar(after) && !hasVar(before)))
+    return null;
+  const [oldParts, allNew] = [significant(before), significant(after)];
+  if (/^(formal_)?parameters$/.test(before.kind) && before.parent) {
+    const [was, is, known] = [partsOf(before), partsOf(after), new Set(old.namesIn(before.parent))];
+    const isFresh = (parameter: Tree): boolean => !known.has(now.namesIn(parameter)[0] ?? "");
+    return is.slice(was.length).every(isFresh) ? [was, is.slice(0, was.length)] : null;
+  }
+  if (oldParts.some(isType)) return [oldParts, allNew];
+  return [oldParts, allNew.filter((part, at) => !isType(part) && allNew[at + 1]?.kind !== "type")];
+}

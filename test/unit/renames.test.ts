@@ -1,0 +1,86 @@
+import { expect, test } from "vitest";
+import {
+  codeWords,
+  movedModules,
+  renamedNames,
+  replacedWords,
+  withRenames,
+} from "../../src/contract/test-diff/renames.ts";
+import { sortTestChanges } from "../../src/contract/test-diff/sort.ts";
+
+const JS = {
+  source: [
+    "src/cart.js",
+    "export function total(items, equal) {\n  const red = 'red';\n  return { sum: items.length, red, equal };\n}\n",
+  ],
+  test: [
+    "test/cart.test.js",
+    `import { total } from "../src/cart.js";
+test("adds", () => {
+  const want = 2;
+  vi.spyOn(cart, "total");
+  assert.equal(total([1, 1]).sum, want);
+  assert.equal(total([]).colours.length, "red");
+});\n`,
+  ],
+};
+const PY = {
+  source: ["shop/cart.py", "class Cart:\n    def total(self, taxed=False):\n        self.count = 1\n"],
+  test: [
+    "tests/test_cart.py",
+    `from shop.cart import Cart
+def test_total():
+    with patch("shop.cart.Cart.total"):
+        assert Cart().total(taxed=True).count == 2\n`,
+  ],
+};
+
+/** How many weakenings are left once the renames that these edits share are applied. */
+function listed({ source, test }, editSource, editTest, movedTo) {
+  const changed = { path: source[0], before: source[1], after: editSource(source[1]) };
+  const moved = [
+    { ...changed, after: null },
+    { ...changed, path: movedTo, before: null },
+  ];
+  const { changes, modules } = movedModules(movedTo ? moved : [changed]);
+  const change = { path: test[0], before: test[1], after: editTest(test[1]) };
+  const names = renamedNames(changes, replacedWords(change));
+  return sortTestChanges([withRenames(change, { names, modules })]).weakenings.length;
+}
+
+const rename = (from, to) => (text) => text.replace(new RegExp(`\\b${from}\\b`, "g"), to);
+
+test.each([
+  ["a function", JS, "total", "price", 0],
+  ["a key of the result", JS, "sum", "amount", 0],
+  ["a class", PY, "Cart", "Basket", 0],
+  ["a method", PY, "total", "price", 0],
+  ["a keyword", PY, "taxed", "gross", 0],
+  ["an attribute", PY, "count", "size", 0],
+  ["the name of a check", JS, "equal", "ok", 2],
+  ["an expected string", JS, "red", "blue", 1],
+  ["a member that the source only uses", JS, "length", "size", 1],
+  ["a key, to a name that the test has", JS, "sum", "want", 1],
+])("a shared rename of %s", (_, project, from, to, count) => {
+  expect(listed(project, rename(from, to), rename(from, to))).toBe(count);
+});
+
+test("a rename may be half done, but hides no other change, and must be the source's", () => {
+  const inSource = rename("total", "price");
+  expect(listed(JS, inSource, (text) => text.replace("{ total }", "{ price }"))).toBe(0);
+  expect(listed(JS, inSource, (text) => inSource(text).replace("want = 2", "want = 3"))).toBe(1);
+  expect(listed(JS, inSource, rename("total", "items"))).toBeGreaterThan(0);
+});
+
+test.each([
+  [JS, "src/shop/basket.js", "../src/cart.js", "../src/shop/basket.js", 0],
+  [JS, "src/shop/basket.js", "../src/cart.js", "../src/other.js", 1],
+  [PY, "shop/core/basket.py", "shop.cart", "shop.core.basket", 0],
+  [PY, "shop/core/basket.py", "shop.cart", "shop.fake", 2],
+])("an import may follow a module that moved, and go nowhere else: %#", (project, movedTo, from, to, count) => {
+  expect(listed(project, String, (text) => text.replaceAll(from, to), movedTo)).toBe(count);
+});
+
+test("a name that is left only in a comment is gone", () => {
+  expect([...codeWords("a.py", '"""Was total."""\nprice = "sum"  # total\n')]).toEqual(["price", "sum"]);
+});
