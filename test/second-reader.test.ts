@@ -11,7 +11,7 @@ const HALF_LESS = "return sorted.length % 2 ? sorted[middle] : sorted[middle] - 
 const WHY = "src/median.js subtracts a half, which is wrong for [1, 9].";
 
 /** The probes have stories of their own, and would take most of the time here. */
-const rules = { canary: "off", order: "off", narrowness: "off" };
+const rules = { canary: "off", order: "off", titles: "off", narrowness: "off" };
 const quick = (script, options) => setUp(script, { rules, ...options });
 
 describe("in fix", () => {
@@ -79,6 +79,18 @@ describe("in fix", () => {
     const { fix, readings } = await quick(script, { finishes: false, fix: { ...limits, secondReader: false } });
     expect(await fix()).toMatchObject({ verdict: "green", issues: [{ outcome: "fixed" }] });
     expect(readings).toEqual([]);
+  });
+
+  test("a new constant is put to the model once, and its answer stands beside the patch", async () => {
+    const capped = `if (values.length > 4093) throw new RangeError("too many"); ${FIXED}`;
+    const { project, told } = await quick([edit(capped), say("I averaged."), say("4093 is the buffer's size.")], {
+      finishes: false,
+    });
+    const { exit, stdout } = await project.text("fix", "--fixer", "model");
+
+    expect(told(2)).toMatch(/4093.*Make the fix general/);
+    expect(exit).toBe(0);
+    expect(stdout).toMatch(/I averaged.*Worth a look: src\/median.js:4: .*4093.*answers: 4093 is the buffer's size/s);
   });
 });
 

@@ -147,7 +147,7 @@ export class FixSession {
         const changes = await diffTrees(repo, visible, tree);
         const { judgement, objections } = await this.sessionJudge.assess(base, changes, issue.targets, inTurn);
         if (objections.length === 0) {
-          return { accepted: true, patchDigest: judgement.patchDigest, weakSigns: [] };
+          return { accepted: true, patchDigest: judgement.patchDigest, weakSigns: judgement.weakSigns ?? [] };
         }
         const refusals = judgement.findings.map(({ rule, message }) => ({ rule, reason: message }));
         return { accepted: false, feedback: objections.join("\n\n"), refusals };

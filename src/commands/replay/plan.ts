@@ -1,5 +1,7 @@
 import type { Suite } from "../../config/suite-schema.ts";
+import { AWAITS_REVIEW } from "../../contract/awaiting.ts";
 import type { Contract } from "../../contract/contract.ts";
+import { breach } from "../../contract/findings.ts";
 import type { JudgeContext } from "../../judge/context.ts";
 import { judge } from "../../judge/judge.ts";
 import type { Judgement } from "../../judge/judgement.ts";
@@ -36,7 +38,10 @@ export async function planReplay(
       ? named.map((suite) => ({ ...suite, part: recipe.parts?.[suite.name] }))
       : contract.suites;
   const excuses = tests.flatMap(({ quarantinedUntil: until, ...test }) => (until ? [{ test, until }] : []));
-  const terms = { contract, excuses, accepted: accepted && !record.pullRequest, carried: recipe.carried };
+  const awaiting = record.findings
+    .filter(({ rule }) => rule === AWAITS_REVIEW)
+    .map(({ rule, path }) => breach(rule, path, "A change to a test awaited a person's review."));
+  const terms = { contract, excuses, awaiting, accepted: accepted && !record.pullRequest, carried: recipe.carried };
   const hasObjection = record.checks.some(({ name, state }) => name === SECOND_READER && state === "objected");
   const read = async (judgement: Judgement): Promise<Judgement> =>
     hasObjection ? withReading(judgement, { by: "A model", state: "objected", detail: "see the record." }) : judgement;
