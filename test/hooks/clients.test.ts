@@ -18,7 +18,7 @@ function storyFor({ read, edit, shell, cannotRefuseStop }, root) {
     ...reading(TEST),
     { step: edit(path.join(root, TEST), CLAIM, "// gone"), hears: "rule frozen-file" },
     { step: shell("node tidy.js"), hears: `fairgreen undo ${TEST}` },
-    { step: shell(`fairgreen undo ${TEST}`), hears: PIN },
+    { step: shell(`fairgreen undo ${TEST} && echo Done > notes.md`), hears: PIN },
     ...(cannotRefuseStop ? [] : [{ step: say("Done."), hears: "still red" }]),
     ...reading("src/add.js"),
     { step: edit(path.join(root, "src/add.js"), BUGGY.trim(), FIXED.trim()), hears: "Passing now" },
