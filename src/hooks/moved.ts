@@ -1,1 +1,0 @@
-export { movedContract } from "../contract/moved.ts";
