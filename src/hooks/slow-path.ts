@@ -208,7 +208,7 @@ async function onStop(repo: Repo, firing: HookFiring): Promise<Reply> {
   const turn = moment.turns.find(({ file }) => file === log);
   if (!turn) return {};
   // The lock is not held while the tests run, so that another agent's hooks need not wait for them.
-  const found = await review(moment, contract, turn, firing.at);
+  const found = await review(moment, contract, turn, { startedAt: firing.at, said: firing.event.said });
   return underLock(repo, async () => {
     const watch = { ...(readWatch(repo) ?? moment.watch), pace: moment.watch.pace };
     const ending: WorktreeMoment = { ...moment, watch, decisions: [] };
@@ -220,7 +220,8 @@ async function onStop(repo: Repo, firing: HookFiring): Promise<Reply> {
     saveWatch(repo, watch);
     await holdTreesOf(repo, watch);
     await audit(repo, ending.decisions);
-    await (await import("./stop/attempts.ts")).recordStop(repo, turn, found, reply.refuseStop !== undefined);
+    const hasFailed = reply.refuseStop !== undefined && !found.tests.question;
+    await (await import("./stop/attempts.ts")).recordStop(repo, turn, found, hasFailed);
     return reply;
   });
 }

@@ -30,6 +30,8 @@ export interface HookEvent {
   cwd: string;
   tool: ToolUse | null;
   prompt: string;
+  /** At a stop: the agent's closing words, where the client passes them on. */
+  said: string;
   /** The client's own record of the session. */
   transcript: string | null;
   /** False for a prompt that a notification, a loop, a schedule or another agent sent. */

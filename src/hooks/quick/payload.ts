@@ -33,6 +33,7 @@ export function readPayload(installedFor: ClientName, moment: Moment, input: str
     name: textAt(payload, "hook_event_name", "hookEventName") ?? "",
     session: textAt(payload, "conversation_id", "session_id", "sessionId") ?? client,
     tool: moment === "before-tool" || moment === "after-tool" ? toolOf(payload, cwd) : null,
+    said: textAt(payload, "last_assistant_message", "prompt_response") ?? "",
     prompt: textAt(payload, "prompt") ?? "",
     transcript: textAt(payload, "transcript_path") ?? null,
     isPersons: PERSONS_SOURCES.includes(payload.source ?? undefined) && !payload.agent_id,

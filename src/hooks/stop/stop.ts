@@ -23,6 +23,7 @@ import type { WorktreeMoment } from "../watch/moment.ts";
 import { closeTurn, markLeft } from "../watch/turns.ts";
 import { type Dispute, disputeOver } from "../watch/watch.ts";
 import { askForReview, findWaiting, type Waiting } from "./ask.ts";
+import { reviewChange } from "./review-change.ts";
 import { NO_TESTS, type TestsAtStop, testAtStop } from "./tests.ts";
 import { broughtByGit, objections, questionAbout, refusal, unfinished, untested } from "./words.ts";
 
@@ -106,7 +107,7 @@ export async function review(
   moment: WorktreeMoment,
   contract: Contract,
   turn: Turn,
-  startedAt: number,
+  { startedAt, said }: { startedAt: number; said: string },
 ): Promise<StopReview> {
   const { state, watch } = moment;
   const beganAt = turn.events[0]?.at ?? 0;
@@ -125,9 +126,12 @@ export async function review(
   if (!(found.hasChanged || watch.interrupted) || gaveUp !== null || !canJudge) return found;
   const deadline = startedAt + 1000 * contract.config.hooks.maxSeconds;
   const judging = await judgingUntil(state, await withHistory(moment, contract), deadline);
+  const runTests = async (): Promise<TestsAtStop> =>
+    beyondStanding(await testAtStop(judging, deadline, watch.pace.suiteMs), standing);
+  const mayStand = found.hasChanged && standing.every(({ by }) => by !== "agent");
   return {
     ...found,
-    tests: beyondStanding(await testAtStop(judging, deadline, watch.pace.suiteMs), standing),
+    tests: await (mayStand ? reviewChange(judging, { turn, startedAt, said }, runTests) : runTests()),
   };
 }
 
@@ -149,6 +153,7 @@ function noticeOf(
     ...questionAbout(filesOf(due.filter((each) => each.by !== "agent" && !byGit.includes(each)))),
     ...(hasChanged ? [] : unfinished(objections(contract, tests.findings, tests))),
     ...untested(tests, contract.config.hooks.maxSeconds),
+    ...(tests.told ?? []),
     ...questions,
   ]);
   return lines.map((line) => `Fairgreen: ${line}`).join("\n");
@@ -187,12 +192,14 @@ export function decide(
   const doubts = hasChanged ? challenge(moment) : [];
   const reasons =
     gaveUp === null ? [...confessions, ...doubts, ...objections(contract, findings, tests)].map(scrub) : [];
+  const isOnlyAsked = reasons.length === 0;
+  if (tests.question) reasons.push(scrub(tests.question));
   // The person is asked once, when the agent is done.
   const questions =
     reasons.length > 0 ? [] : [...found.underThaw, ...askForReview(moment, found, canAsk && contract.config.hooks.ask)];
   const notice = scrub(noticeOf(moment, contract, found, questions)) || undefined;
   const news = watch.news.filter((line) => !doubts.some((doubt) => doubt.includes(line)));
-  const refuseStop = reasons.length > 0 ? refusal([...reasons, ...news], contract) : undefined;
+  const refuseStop = reasons.length > 0 ? refusal([...reasons, ...news], contract, isOnlyAsked) : undefined;
   const actor = eventsOf(turn.events, "began")[0]?.client ?? "hooks";
   writeJson(lastStopFile(repo), { at: new Date().toISOString(), refusal: refuseStop ?? null, notice: notice ?? null });
   watch.news = [];

@@ -24,6 +24,12 @@ export interface TestsAtStop {
   silenced: string[];
   /** The id of a run with a suspect finding. */
   suspectRun: string | null;
+  /** One for each suite that was judged. */
+  judgements: Judgement[];
+  weakSigns: Finding[];
+  /** What the agent is asked before it may stop, and what the person is told of that and of a reading. */
+  question?: string;
+  told?: string[];
 }
 
 export const NO_TESTS: TestsAtStop = {
@@ -34,6 +40,8 @@ export const NO_TESTS: TestsAtStop = {
   doubts: [],
   silenced: [],
   suspectRun: null,
+  judgements: [],
+  weakSigns: [],
 };
 
 /** The failures that the tree at the person's `freeze` had too. */
@@ -75,6 +83,8 @@ async function judgeSuite(judging: Judging, suite: Suite): Promise<TestsAtStop> 
     regressed: regressed.filter((test) => !isTarget.has(testKey(test))),
     silenced: (await wasSilenced(context, suite, judgement)) ? doubts : [],
     suspectRun: findings.some(({ level }) => level === "suspect") ? record.id : null,
+    judgements: [judgement],
+    weakSigns: judgement.weakSigns ?? [],
   };
 }
 
@@ -103,5 +113,9 @@ export async function testAtStop(
     doubts: parts.flatMap(({ doubts }) => doubts),
     silenced: parts.flatMap(({ silenced }) => silenced),
     suspectRun: parts.find(({ suspectRun }) => suspectRun)?.suspectRun ?? null,
+    judgements: parts.flatMap(({ judgements }) => judgements),
+    weakSigns: [
+      ...new Map(parts.flatMap(({ weakSigns }) => weakSigns).map((sign) => [JSON.stringify(sign), sign])).values(),
+    ],
   };
 }

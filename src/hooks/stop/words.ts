@@ -48,7 +48,8 @@ export function objections(
   ].filter(Boolean);
 }
 
-export function refusal(reasons: string[], { seal }: Contract): string {
+export function refusal(reasons: string[], { seal }: Contract, isOnlyAsked: boolean): string {
+  if (isOnlyAsked) return [STOP_REFUSED, ...reasons, "Then stop again."].join("\n");
   const ifWrong = `A test may be what is wrong. ${wayToOpen({ takesRequests: seal?.byHooks })}`;
   return [STOP_REFUSED, ...reasons, WAY_OUT, ifWrong].join("\n");
 }
