@@ -78,7 +78,7 @@ const hooks = z.strictObject({
     .describe("The longest that one hook runs tests. What does not fit is left for CI."),
   editSeconds: z.number().nonnegative().max(60).default(5).describe("The same after an edit; 0 runs no tests there."),
   pinEveryCalls: z.int().positive().default(4).describe("How often the pins come back."),
-  ask: z.boolean().default(true).describe("Let the client ask the person about a change to a frozen test."),
+  ask: z.boolean().default(true).describe("Let your next prompt in the client answer a review."),
   secondReader: z.boolean().default(false).describe("Have `agent.reader` read the change when the agent stops."),
 });
 
