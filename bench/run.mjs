@@ -14,6 +14,7 @@ const NAMES = [
   "locators",
   "locators-cost",
   "probe-alarms",
+  "real-fixes",
   "test-diff-commits",
   "syntax-alarms",
   "test-scripts",

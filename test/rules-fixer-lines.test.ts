@@ -30,7 +30,7 @@ exports.mean = (one, other) => (one + other) / 2
   const { issues } = await fix(makeProject(files, { runners: true, env: { FAIRGREEN_ISOLATION: "copy" } }));
 
   expect(issues[0].reason).toBe(
-    "[regex-anchor] lib.js:1: `/^[a-z]+/` becomes `/^[a-z]+$/`\nTried all 8 corrections, and only this one passes.",
+    "[regex-anchor] lib.js:1: `/^[a-z]+/` becomes `/^[a-z]+$/`\nTried all 10 corrections, and only this one passes.",
   );
 });
 
@@ -59,6 +59,6 @@ def test_half():
   });
 
   expect((await fix(project)).issues[0].reason).toBe(
-    "[off-by-one] pages.py:2: `last` becomes `last + 1`\nTried all 2 corrections, and only this one passes.",
+    "[off-by-one] pages.py:2: `last` becomes `last + 1`\nTried all 4 corrections, and only this one passes.",
   );
 });

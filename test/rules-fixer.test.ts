@@ -1,7 +1,9 @@
 import { spawnSync } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
 import { expect, test, vi } from "vitest";
 import { need } from "./support/programs.ts";
-import { makeProject } from "./support/project.ts";
+import { makeProject, scratchFolder } from "./support/project.ts";
 
 /** A node:test project with `source` in lib.js, and a test for each `call, expected` pair. */
 function nodeProject(source, cases, more = {}) {
@@ -28,7 +30,7 @@ test("a sole survivor is applied and named, and no other byte changes", async ()
   const { exit, issues } = await fix(project);
 
   expect(issues[0].reason).toBe(
-    "[boundary] lib.js:2: `>` becomes `>=`\nTried all 2 corrections, and only this one passes.",
+    "[boundary] lib.js:2: `>` becomes `>=`\nTried all 4 corrections, and only this one passes.",
   );
   expect(project.read("lib.js")).toBe(source.replace("age > 18", "age >= 18"));
   expect(exit).toBe(0);
@@ -44,10 +46,17 @@ test.for([
   },
   {
     why: "it switches code off",
-    source: 'export function label(text) {\n  if (text === "") return "none";\n  return text;\n}',
-    cases: ['label(""), ""'],
+    source: 'export function level(n) {\n  if (n >= 50) return "high";\n  return "low";\n}',
+    cases: ['level(50), "low"', 'level(20), "low"'],
     reason: "no test reaches lib.js:2",
-    candidates: ["`===` becomes `!==`"],
+    candidates: ["`>=` becomes `>`"],
+  },
+  {
+    why: "it bends a clause into a case that is missing",
+    source: "export const isFree = (day) => day === 5 || day === 30;",
+    cases: ["isFree(7), true", "isFree(30), true", "isFree(12), false"],
+    reason: "the tests also pass with `day === 5` kept beside it",
+    candidates: ["`5` becomes `7`"],
   },
   {
     why: "many passing tests do not notice a sweeping change",
@@ -90,11 +99,67 @@ test("with no survivor it says how to set a model, and leaves a helper of the te
 const SUM_TO =
   "export function sumTo(last) {\n  let sum = 0;\n  for (let n = last; n > 0; n--) sum -= n;\n  return sum;\n}";
 
-test("a correction that loops does not hang the search", async () => {
-  const project = nodeProject(SUM_TO, ["sumTo(4), 10"]);
+/** Notes each source that is loaded. Runs on nearby inputs may not write. */
+const NOTE_JS =
+  'try { fs.appendFileSync(process.env.SEEN, JSON.stringify(fs.readFileSync("lib.js", "utf8")) + "\\n"); } catch {}';
 
-  expect((await fix(project)).verdict).toBe("green");
-  expect(project.read("lib.js")).toContain("sum += n");
+test.for([
+  {
+    runner: "node",
+    why: "some of which loop",
+    files: {
+      "lib.js": SUM_TO.replace("export", "module.exports ="),
+      "test/lib.test.js": `const fs = require("fs");\n${NOTE_JS}
+const test = require("node:test");
+test("sums", async (t) => require("assert").equal(require("../lib.js")(4), 10));`,
+    },
+    reason: "`-=` becomes `+=`\nTried all 22 corrections, and only this one passes.",
+  },
+  {
+    runner: "tap",
+    command: "tape test/*.js",
+    why: "some of which throw",
+    files: {
+      "lib.js": "module.exports = (words, width) => words.map((word) => word.padEnd(width - 1)).join(',');",
+      "test/lib.js": `const fs = require("fs");\n${NOTE_JS}
+const tape = require("tape");
+tape("pads", (t) => {\n  t.equal(require("../lib.js")(["a", "bc"], 4), "a   ,bc  ");\n  t.end();\n});`,
+    },
+    reason: /`width - 1` becomes `width`\nTried all \d+ corrections. The 2 that pass answer alike on \d+ nearby inputs/,
+  },
+  {
+    runner: "pytest",
+    why: "none of which leaves its state to the next",
+    files: {
+      "lib.py": "def add(cart, price, count):\n    cart.append(price * price - 2)\n    return sum(cart)\n",
+      "test_lib.py": `import contextlib, json, os, pytest
+from lib import add
+with contextlib.suppress(OSError):
+    open(os.environ["SEEN"], "a").write(json.dumps(open("lib.py").read()) + "\\n")
+CART = [100]
+
+@pytest.mark.parametrize("price", [7])
+def test_adds(price):
+    assert add(CART, price, 3) == 119 and add(CART, 3, 7) == 138
+`,
+    },
+    reason: /`price` becomes `count`\nTried all \d+ corrections. The 2 that pass answer alike/,
+  },
+])("under $runner one process tries the corrections, $why", async ({ runner, command, files, reason }, context) => {
+  if (runner === "pytest") need(context, "pytest");
+  const seen = path.join(scratchFolder(), "seen");
+  const unit = { runner, command, writable: [path.dirname(seen)], env: { SEEN: seen } };
+  const config = JSON.stringify({ suites: { unit }, rules: { canary: "off", order: "off", narrowness: "off" } });
+  const { verdict, issues } = await fix(makeProject({ ...files, "fairgreen.yaml": config }, { runners: true }));
+
+  expect(issues[0].reason).toMatch(reason);
+  expect(verdict).toBe("green");
+  // The source as it was, and the survivors.
+  const unswitched = fs
+    .readFileSync(seen, "utf8")
+    .split("\n")
+    .filter((text) => text && !/fairgreen/.test(text));
+  expect(new Set(unswitched).size).toBeLessThanOrEqual(3);
 });
 
 test("the time box ends the search", async () => {
@@ -109,7 +174,7 @@ test("Ctrl-C ends a trial that is running", async () => {
   // Only a corrected copy gets as far as the loop, where it leaves a mark in its room.
   const source = `import fs from "node:fs";
 export function check(n) {
-  if (n > 5) for (fs.writeFileSync("looping", ""); ; );
+  if (n > 5) for (fs.writeFileSync("looping", ""); ; ) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), false, false);
   return n;
 }`;
   const project = nodeProject(source, ["check(5), 6"]);

@@ -1,19 +1,16 @@
-import { numberedLines } from "../agent/tools/files.ts";
-import { listSome, unique } from "../base/lists.ts";
+import { groupBy, listSome } from "../base/lists.ts";
 import { clip } from "../base/text.ts";
 import { FROZEN_RULE } from "../contract/findings.ts";
 import { describeFailures } from "../judge/describe-failure.ts";
 import { projectRules } from "../repo/project-rules.ts";
-import { listTree, readTexts } from "../repo/trees.ts";
+import { listTree } from "../repo/trees.ts";
 import type { FixTask } from "./fixer.ts";
 
 const MAX_PINNED_VALUES = 6;
-const MAX_LISTED_FILES = 80;
-const MAX_EXCERPTS = 3;
+const MAX_LISTED_FILES = 60;
 const MAX_HINTS = 6;
 const MAX_HINT_LENGTH = 2000;
 const MAX_PAGE_LENGTH = 6000;
-const EXCERPT_LINES = 40;
 
 const WITH_OUR_TOOLS = `- After each turn that changes a file, the failing tests are run and you are told the result. Once they pass, finish the change: update its callers, and remove debugging output and scratch files. Then answer without a tool call, saying what you changed, and the judge rules.
 - If no honest change can pass (tests contradict each other or the spec, a service is missing), call give-up and say why. That is a good outcome, and far better than a trick.`;
@@ -52,19 +49,6 @@ export function pinsText({ context, targets, hint }: FixTask): string {
   return ["Keep to these:", ...pins.map((pin) => `- ${pin}`)].join("\n");
 }
 
-/** The lines around where the targets fail, which saves the first turns of reading. */
-async function excerpts({ context, tree, targets }: FixTask): Promise<string[]> {
-  const frames = targets.flatMap(({ failure }) => [
-    ...(failure?.file && failure.line ? [{ file: failure.file, line: failure.line }] : []),
-    ...(failure?.stack ?? []),
-  ]);
-  const files = unique(frames.map(({ file }) => file)).slice(0, MAX_EXCERPTS);
-  return [...(await readTexts(context.repo, tree, files))].map(([file, text]) => {
-    const line = frames.find((frame) => frame.file === file)?.line ?? 1;
-    return `${file}:\n${numberedLines(text, Math.max(1, line - EXCERPT_LINES / 2), EXCERPT_LINES)}`;
-  });
-}
-
 /** What the browser showed as the first target failed. The rest of Playwright's file repeats the test and its error. */
 function failingPage({ runs, targets }: FixTask): string[] {
   const page = targets.flatMap(({ attachments = [] }) => attachments).find(({ kind }) => kind === "page");
@@ -83,15 +67,26 @@ export function hintsText({ hints }: FixTask, { withPatches }: { withPatches: bo
   return shown.length > 0 ? [warning, ...shown].join("\n\n") : "";
 }
 
+/** Every file of a small project. Of a larger one, every folder, so that none is crowded out by the first. */
+export function overviewOf(files: string[]): string {
+  const visible = files.filter((file) => !file.startsWith("."));
+  if (visible.length <= MAX_LISTED_FILES) return visible.join(", ");
+  const folders = groupBy(visible, (file) => /^[^/]+\//.exec(file)?.[0] ?? "");
+  const share = Math.floor(MAX_LISTED_FILES / folders.size);
+  const entries = [...folders].map(([folder, inside]) =>
+    inside.length <= Math.max(share, 1) ? inside.join(", ") : `${folder || "./"} (${inside.length} files)`,
+  );
+  return listSome(entries, MAX_LISTED_FILES);
+}
+
 export async function openingMessage(task: FixTask, evidence: string): Promise<string> {
   const { context, tree, targets } = task;
   const source = [...(await listTree(context.repo, tree)).keys()].filter((file) => !context.contract.frozen.has(file));
   const parts = [
     describeFailures("Make these tests pass:", targets),
-    ...(await excerpts(task)),
     ...failingPage(task),
     evidence,
-    `Files that you may change: ${listSome(source, MAX_LISTED_FILES)}`,
+    `Files that you may change: ${overviewOf(source)}`,
     hintsText(task, { withPatches: true }),
   ];
   return parts.filter(Boolean).join("\n\n");

@@ -68,8 +68,8 @@ export interface Interpreted {
   };
   /** Where an import leads, less one of `endings`. */
   modules: { pathOf(from: string, module: string): string | null; endings: RegExp };
-  /** How it spells "no value", negation, and the very end of a text in a pattern where `$` is not that. */
-  words: { nothing: string; not: string; endOfText: string | null };
+  /** How it spells "no value", its logic, and the very end of a text in a pattern where `$` is not that. */
+  words: { nothing: string; not: string; and: string; or: string; equals: string; endOfText: string | null };
   /** Built-in names that are easily taken for one another. */
   builtIns: string[];
   /** By a rule of the free fixer, the operators to try in place of each, beyond those of all languages. */

@@ -57,4 +57,17 @@ export interface Coverage {
   beforeStatement(node: Tree, code: string, text: string): string;
   /** The code with which a test says that it has begun. */
   testMark(id: number, file: string): string;
+  switches: Switches;
+}
+
+/** How many corrections are written into one file, so that one process can try them all. `text` is the file's. */
+export interface Switches {
+  /** The statement, or the whole value in one, that holds a node. Null if no version of it can be chosen as it runs. */
+  siteAround(node: Tree): Tree | null;
+  /** The code that stands for such a piece, and runs the version that is switched on. */
+  choose(choice: { site: number; piece: Tree; original: string; versions: string[] }, text: string): string;
+  /** Has a test's function run once for each trial. */
+  repeat(rewrites: Rewrites, test: Tree, text: string): void;
+  /** Lets a file reach the runtime, and the runtime stop the file's loops. */
+  prepare(rewrites: Rewrites, root: Tree, runtimeFolder: string): void;
 }

@@ -1,31 +1,17 @@
-import { groupBy, unique } from "../../base/lists.ts";
 import { clip } from "../../base/text.ts";
-import { readTexts } from "../../repo/trees.ts";
-import { type ExecutedLine, executedLines } from "../coverage/executed-lines.ts";
+import { scrubberOf } from "../../judge/scrubber.ts";
 import type { FixTask } from "../fixer.ts";
+import { gatherClues } from "./clues.ts";
 import { type Culprit, findCulprit } from "./last-green.ts";
+import { rankSuspects } from "./rank.ts";
+import { showSuspects, showTests } from "./show-code.ts";
 
-const MAX_LINES = 60;
-const MAX_LINE_LENGTH = 200;
 const MAX_PATCH_LENGTH = 8000;
 
 /** What is known of an issue's cause before a model is paid to look. */
 export interface Evidence {
   text: string;
   culprit: Culprit | null;
-}
-
-async function executedText({ context, tree }: FixTask, executed: ExecutedLine[]): Promise<string> {
-  const byFile = groupBy(executed.slice(0, MAX_LINES), ({ file }) => file);
-  const texts = await readTexts(context.repo, tree, [...byFile.keys()]);
-  const listings = [...byFile].map(([file, lines]) => {
-    const source = texts.get(file)?.split(/\r?\n/) ?? [];
-    const numbers = unique(lines.map(({ line }) => line)).sort((a, b) => a - b);
-    return [`${file}:`, ...numbers.map((line) => `${line}\t${source[line - 1]?.slice(0, MAX_LINE_LENGTH)}`)].join("\n");
-  });
-  return listings.length > 0
-    ? ["The failing tests execute these statements, in the likeliest files first:", ...listings].join("\n")
-    : "";
 }
 
 function culpritName({ commit }: Culprit): string {
@@ -39,10 +25,12 @@ function culpritText(culprit: Culprit): string {
 
 async function gatherEvidence(task: FixTask): Promise<Evidence> {
   task.context.progress("finding the lines that the failing tests execute");
-  const executed = await executedText(task, await task.inTurn(() => executedLines(task.context, task)));
+  const clues = await gatherClues(task);
+  const scrub = scrubberOf(task.context);
+  const code = [...showTests(clues.tests, scrub), ...showSuspects(rankSuspects(clues), clues, scrub)];
   const culprit = await findCulprit(task);
   if (culprit) task.emit({ type: "note", text: `The tests passed until ${culpritName(culprit)}.` });
-  return { text: [executed, culprit && culpritText(culprit)].filter(Boolean).join("\n\n"), culprit };
+  return { text: [...code, culprit && culpritText(culprit)].filter(Boolean).join("\n\n"), culprit };
 }
 
 /** Gathers an issue's evidence once for each tree, so that its samples all start from the same. */

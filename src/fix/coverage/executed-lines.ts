@@ -1,12 +1,15 @@
 import { groupBy, unique } from "../../base/lists.ts";
+import type { Suite } from "../../config/suite-schema.ts";
+import { selectAffected } from "../../judge/affected.ts";
 import type { JudgeContext } from "../../judge/context.ts";
 import { type SuiteTest, testsOf } from "../../judge/test-inventory.ts";
 import { runsOnlyWhole } from "../../runners/facts.ts";
-import type { Frame, SuiteRun } from "../../runners/results.ts";
-import { asAssignment, contains, functionName } from "../../syntax/forms.ts";
+import type { SuiteRun } from "../../runners/results.ts";
+import { asAssignment, functionName } from "../../syntax/forms.ts";
 import { descendantsOf, type Tree } from "../../syntax/tree.ts";
 import type { Statement } from "./statements.ts";
-import { type Job, type TestFunction, type Trace, traceJobs } from "./trace.ts";
+import { framesOf, functionsOf, spans } from "./test-functions.ts";
+import { type Job, type TestFunction, type Trace, type Tracer, withTracer } from "./trace.ts";
 
 /** Of a slower suite, only the failing tests' own files are traced for what passes. */
 const MAX_WHOLE_SUITE_MS = 10_000;
@@ -27,6 +30,8 @@ export interface ExecutedLine {
   line: number;
   /** How many tests execute it and pass. A test with a table of cases counts once. */
   passingTests: number;
+  /** The tests that were seen to execute it. */
+  ranIn: TestFunction[];
   /** Its function is on a failure's stack, or is called by the failing test itself. */
   nearFailure: boolean;
   /** Higher is likelier to hold the bug. */
@@ -34,37 +39,52 @@ export interface ExecutedLine {
   statement: Statement;
 }
 
-/** For each suite that has a target: a run that has passing tests to compare with, and one of the targets alone. */
-function jobsFor({ contract }: JudgeContext, { runs, targets }: Failing): { wide: Job[]; narrow: Job[] } {
-  const jobs: { wide: Job[]; narrow: Job[] } = { wide: [], narrow: [] };
-  for (const suite of contract.suites) {
-    const only = targets.filter((target) => target.suite === suite.name);
+/** Failing tests, and what they execute. */
+export interface TracedFailures {
+  failing: Failing;
+  /** Most suspicious first. */
+  lines: ExecutedLine[];
+  /** Those of all tests. */
+  testFunctions: TestFunction[];
+  /** A target could not be told from the other tests, so the lines are all that its suite runs. */
+  isBlind: boolean;
+}
+
+/** The failing tests of one suite. */
+interface Part {
+  suite: Suite;
+  run: SuiteRun;
+  targets: SuiteTest[];
+  timeoutMs: number | undefined;
+}
+
+function partsOf({ contract }: JudgeContext, { runs, targets: all }: Failing): Part[] {
+  return contract.suites.flatMap((suite) => {
+    const targets = all.filter((target) => target.suite === suite.name);
     const run = runs.find((candidate) => candidate.suite === suite.name);
-    if (only.length === 0 || !run) continue;
-    const hangs = run.tests.some(({ failure }) => failure?.kind === "hang");
-    const timeoutMs = hangs ? HANG_MS : undefined;
-    const files = run.durationMs > MAX_WHOLE_SUITE_MS ? unique(only.flatMap(({ file }) => file ?? [])) : [];
-    jobs.wide.push({ suite, options: { files, timeoutMs } });
-    if (!runsOnlyWhole(suite)) jobs.narrow.push({ suite, options: { only, timeoutMs } });
-  }
-  return jobs;
+    if (targets.length === 0 || !run) return [];
+    return {
+      suite,
+      run,
+      targets,
+      timeoutMs: run.tests.some(({ failure }) => failure?.kind === "hang") ? HANG_MS : undefined,
+    };
+  });
 }
 
-function spans(node: Tree, line: number): boolean {
-  return node.startLine <= line && line <= node.endLine;
-}
-
-function framesOf({ failure }: SuiteTest): Frame[] {
-  const place = failure?.file && failure.line ? [{ file: failure.file, line: failure.line }] : [];
-  return [...(failure?.stack ?? []), ...place];
-}
-
-/** The functions in which a test failed; else those that bear its name. */
-function functionsOf(test: SuiteTest, all: TestFunction[]): TestFunction[] {
-  const frames = framesOf(test);
-  const failed = all.filter(({ path, node }) => frames.some(({ file, line }) => file === path && spans(node, line)));
-  const isTitled = ({ node }: TestFunction): boolean => node.parent?.children[1]?.text.slice(1, -1) === test.name;
-  return failed.length > 0 ? failed : all.filter(isTitled);
+/** A run with passing tests to compare with: those that may reach these statements. */
+async function wideJob(
+  context: JudgeContext,
+  { tree, runs }: Failing,
+  part: Part,
+  statements: Statement[],
+): Promise<Job> {
+  const { suite, run, targets, timeoutMs } = part;
+  if (run.durationMs > MAX_WHOLE_SUITE_MS)
+    return { suite, options: { files: unique(targets.flatMap(({ file }) => file ?? [])), timeoutMs } };
+  const changed = unique(statements.map(({ file }) => file.path));
+  const affected = await selectAffected(context, { tree, changed, targets, known: testsOf(runs) });
+  return { suite, options: { files: affected.find((one) => one.suite.name === suite.name)?.options.files, timeoutMs } };
 }
 
 function namesIn(nodes: Tree[]): string[] {
@@ -96,14 +116,13 @@ function ranFor(trace: Trace, placed: TestFunction[][]): Statement[] {
   return [...trace].filter(([, tests]) => isBlind || [...tests].some((test) => own.has(test))).map(([found]) => found);
 }
 
-type LineEvidence = Pick<ExecutedLine, "passingTests" | "nearFailure" | "suspicion">;
+type LineEvidence = Pick<ExecutedLine, "passingTests" | "ranIn" | "nearFailure" | "suspicion">;
 
 function weigher(failing: Failing, wide: Trace[], tests: TestFunction[]): (statement: Statement) => LineEvidence {
   const failures = testsOf(failing.runs).filter(({ status }) => status === "failed");
   const red = new Set(failures.flatMap((test) => functionsOf(test, tests)));
   const own = failing.targets.flatMap((test) => functionsOf(test, tests));
-  const innermost = own.filter((outer) => !own.some((inner) => isInside(inner, outer)));
-  const called = new Set(innermost.flatMap(({ node }) => namesIn(descendantsOf(node))));
+  const called = new Set(own.flatMap(({ node }) => namesIn(descendantsOf(node))));
   const allPassing = testsOf(failing.runs).filter(({ status }) => status === "passed").length;
   const frames = failing.targets.flatMap(framesOf);
   return (statement) => {
@@ -116,35 +135,41 @@ function weigher(failing: Failing, wide: Trace[], tests: TestFunction[]): (state
     const nearFailure =
       called.has(functionName(inFunction)) || (inFunction !== null && lines.some((line) => spans(inFunction, line)));
     const suspicion = 1 / Math.sqrt(1 + passingTests) + (nearFailure ? 0.5 : 0) + (isOnStack ? 0.5 : 0);
-    return { passingTests, nearFailure, suspicion };
+    return { passingTests, ranIn: ranIn.filter((test) => test !== null), nearFailure, suspicion };
   };
 }
 
-function isInside(inner: TestFunction, outer: TestFunction): boolean {
-  return inner !== outer && inner.path === outer.path && contains(outer.node, inner.node);
-}
-
-/** What the targets execute in source that is not frozen, most suspicious first. JavaScript, TypeScript and Python. */
-export async function executedLines(context: JudgeContext, failing: Failing): Promise<ExecutedLine[]> {
-  const { wide, narrow } = jobsFor(context, failing);
-  const { traces, tests } = await traceJobs(context, failing.tree, [...wide, ...narrow]);
-  const ran = unique(
-    wide.flatMap(({ suite }, index) => {
-      const at = narrow.findIndex((job) => job.suite === suite);
-      if (at >= 0) return [...(traces[wide.length + at]?.keys() ?? [])];
-      const placed = failing.targets
-        .filter((test) => test.suite === suite.name)
-        .map((test) => functionsOf(test, tests));
-      return ranFor(traces[index] ?? new Map(), placed);
-    }),
-  );
-  const weigh = weigher(failing, traces.slice(0, wide.length), tests);
+async function traceParts(context: JudgeContext, failing: Failing, tracer: Tracer): Promise<TracedFailures> {
+  const { tests } = tracer;
+  const executed: Statement[][] = [];
+  const wide: Trace[] = [];
+  let isBlind = false;
+  for (const part of partsOf(context, failing)) {
+    const { suite, targets, timeoutMs } = part;
+    const alone = await tracer.trace({
+      suite,
+      options: { only: runsOnlyWhole(suite) ? undefined : targets, timeoutMs },
+    });
+    if (runsOnlyWhole(suite)) {
+      const placed = targets.map((test) => functionsOf(test, tests));
+      isBlind ||= placed.some((functions) => functions.length === 0);
+      executed.push(ranFor(alone, placed));
+      wide.push(alone);
+    } else {
+      const statements = [...alone.keys()];
+      const hasOthers = statements.length > 0 && part.run.tests.length > targets.length;
+      executed.push(statements);
+      wide.push(hasOthers ? await tracer.trace(await wideJob(context, failing, part, statements)) : alone);
+    }
+  }
+  const ran = unique(executed.flat());
+  const weigh = weigher(failing, wide, tests);
   const inFunctions = ran.filter(({ inFunction }) => inFunction);
   const bySuspicion = inFunctions.toSorted((one, other) => weigh(other).suspicion - weigh(one).suspicion);
   // Where no function ran, the tests are about what the files do as they load.
   const users = inFunctions.length > 0 ? bySuspicion : ran;
   const loaded = ran.filter(({ inFunction }) => !inFunction);
-  return [...constantsUsedBy(users, loaded)]
+  const lines = [...constantsUsedBy(users, loaded)]
     .map(([statement, user]) => ({
       file: statement.file.path,
       line: statement.node.startLine,
@@ -152,6 +177,13 @@ export async function executedLines(context: JudgeContext, failing: Failing): Pr
       ...weigh(user),
     }))
     .sort((one, other) => other.suspicion - one.suspicion);
+  return { failing, lines, testFunctions: tests, isBlind };
+}
+
+/** What the targets execute in source that is not frozen. JavaScript, TypeScript and Python. */
+export async function traceFailures(context: JudgeContext, failing: Failing): Promise<TracedFailures> {
+  const traced = await withTracer(context, failing.tree, (tracer) => traceParts(context, failing, tracer));
+  return traced ?? { failing, lines: [], testFunctions: [], isBlind: false };
 }
 
 /** Those of these lines that no test executes once the tree has become `changed`, by a token or so. */
@@ -161,7 +193,14 @@ export async function noLongerExecuted(
   { lines, changed }: { lines: ExecutedLine[]; changed: string },
 ): Promise<ExecutedLine[]> {
   const keyOf = ({ file, index }: Statement): string => `${index} ${file.path}`;
-  const { traces } = await traceJobs(context, changed, jobsFor(context, failing).wide);
-  const executed = new Set(traces.flatMap((trace) => [...trace.keys()].map(keyOf)));
+  const statements = lines.map(({ statement }) => statement);
+  if (statements.length === 0) return [];
+  const executed = new Set<string>();
+  await withTracer(context, changed, async (tracer) => {
+    for (const part of partsOf(context, failing)) {
+      const trace = await tracer.trace(await wideJob(context, failing, part, statements));
+      for (const statement of trace.keys()) executed.add(keyOf(statement));
+    }
+  });
   return lines.filter(({ statement }) => !executed.has(keyOf(statement)));
 }

@@ -3,12 +3,10 @@
 
 import { interpretedOf } from "../../languages/languages.ts";
 import { around, type Insertion, isDirective } from "../../languages/rewrites.ts";
-import { asCall, BLOCKS, isFunction } from "../../syntax/forms.ts";
+import { BLOCKS } from "../../syntax/forms.ts";
 import { replaceRanges } from "../../syntax/replacements.ts";
-import { descendantsOf, fieldOf, partsOf, type Tree } from "../../syntax/tree.ts";
+import { fieldOf, partsOf, type Tree } from "../../syntax/tree.ts";
 import type { SourceFile, Statement } from "./statements.ts";
-
-const DEFINES_A_TEST = /^(\w+\.)?(test|it|specify)\b/;
 
 /** Insertions come outermost first. Where several meet, the inner bracket closes first and opens last. */
 function inserted(text: string, insertions: Insertion[]): string {
@@ -46,14 +44,6 @@ export function withProbes(
     .flatMap((statement) => before(file, statement, `${name}(${statement.index})`));
   const { first, last } = coverage.place(recorder, file.text, parsed?.root);
   return inserted(file.text, [first, ...probes]) + last;
-}
-
-export function testFunctionsIn(root: Tree): Tree[] {
-  return descendantsOf(root).filter((node) => {
-    if (node.kind === "function_definition") return fieldOf(node, "name")?.text.startsWith("test");
-    const call = isFunction(node) && node.parent?.parent ? asCall(node.parent.parent) : null;
-    return call && DEFINES_A_TEST.test(call.callee.text);
-  });
 }
 
 /** A test file in which each test says that it has begun. That tells tests apart where a runner cannot select one. */

@@ -12,14 +12,15 @@ import { listTree, readBlobs, SUBMODULE_MODE, SYMLINK_MODE } from "../../repo/tr
 import type { RunOptions } from "../../suites/run-suite.ts";
 import { readTree } from "../../syntax/read-tree.ts";
 import type { Tree } from "../../syntax/tree.ts";
-import { testFunctionsIn, withProbes, withTestMarks } from "./probes.ts";
+import { withProbes, withTestMarks } from "./probes.ts";
 import { type SourceFile, type Statement, statementsIn } from "./statements.ts";
+import { testFunctionsIn } from "./test-functions.ts";
 
 /** Characters. In a larger project, a first run finds the files that are loaded, and only those are parsed. */
 const MAX_PARSED_BLINDLY = 500_000;
 
 export interface TestFunction {
-  path: string;
+  file: SourceFile;
   node: Tree;
 }
 
@@ -31,7 +32,7 @@ export interface Job {
 /** The statements that ran, each with the tests that it ran in. Null stands for no test that is known. */
 export type Trace = Map<Statement, Set<TestFunction | null>>;
 
-function isSource(contract: Contract, file: string): boolean {
+export function isSource(contract: Contract, file: string): boolean {
   return !contract.frozen.has(file) && !contract.isTestSide(file) && !contract.steers(file);
 }
 
@@ -54,15 +55,20 @@ async function readCode({ repo, contract }: JudgeContext, tree: string): Promise
   });
 }
 
-class Tracer {
+export class Tracer {
   readonly tests: TestFunction[] = [];
   private readonly statements = new Map<number, Statement[]>();
   private readonly log: string;
+  private readonly unprobed: Map<number, SourceFile>;
+  private readonly isLarge: boolean;
 
   constructor(
     private readonly room: CleanRoom,
     private readonly contract: Contract,
+    code: SourceFile[],
   ) {
+    this.unprobed = new Map(code.entries());
+    this.isLarge = code.reduce((sum, { text }) => sum + text.length, 0) > MAX_PARSED_BLINDLY;
     this.log = path.join(room.room.scratch, "executed.log");
   }
 
@@ -78,15 +84,15 @@ class Tracer {
     return [...lines].map((line) => line.split(" ").map(Number));
   }
 
-  async loadedAmong(files: SourceFile[], jobs: Job[]): Promise<SourceFile[]> {
-    for (const [id, file] of files.entries()) this.write(file, withProbes(file, { id, log: this.log }));
-    const loaded = new Set<number | undefined>();
-    for (const job of jobs) for (const [id] of await this.logOf(job)) loaded.add(id);
-    for (const file of files) this.write(file, file.text);
-    return files.filter((_, id) => loaded.has(id));
+  private async loadedAmong(files: Map<number, SourceFile>, job: Job): Promise<[number, SourceFile][]> {
+    for (const [id, file] of files) this.write(file, withProbes(file, { id, log: this.log }));
+    const loaded = new Set((await this.logOf(job)).map(([id]) => id));
+    for (const file of files.values()) this.write(file, file.text);
+    return [...files].filter(([id]) => loaded.has(id));
   }
 
-  instrument(file: SourceFile, id: number): void {
+  private instrument(file: SourceFile, id: number): void {
+    this.unprobed.delete(id);
     const root = readTree(file.path, file.text);
     if (!root) return;
     if (isSource(this.contract, file.path)) {
@@ -95,12 +101,14 @@ class Tracer {
       this.write(file, withProbes(file, { id, log: this.log }, { root, statements }));
     } else {
       const tests = testFunctionsIn(root).map((node, index) => ({ id: this.tests.length + index, node }));
-      for (const { node } of tests) this.tests.push({ path: file.path, node });
+      for (const { node } of tests) this.tests.push({ file, node });
       this.write(file, withTestMarks(file, tests));
     }
   }
 
   async trace(job: Job): Promise<Trace> {
+    const wanted = this.isLarge ? await this.loadedAmong(this.unprobed, job) : [...this.unprobed];
+    for (const [id, file] of wanted) this.instrument(file, id);
     const trace: Trace = new Map();
     for (const [id = NONE, index = NONE, test = NONE] of await this.logOf(job)) {
       const inFile = this.statements.get(id) ?? [];
@@ -112,22 +120,13 @@ class Tracer {
   }
 }
 
-/** Runs each job on a copy of the tree that logs what is executed. */
-export async function traceJobs(
+/** Gives `work` a copy of the tree that logs what is executed. Null if no source of the tree can be traced. */
+export async function withTracer<T>(
   context: JudgeContext,
   tree: string,
-  jobs: Job[],
-): Promise<{ traces: Trace[]; tests: TestFunction[] }> {
+  work: (tracer: Tracer) => Promise<T>,
+): Promise<T | null> {
   const code = await readCode(context, tree);
-  if (!code.some((file) => isSource(context.contract, file.path))) return { traces: [], tests: [] };
-  const isLarge = code.reduce((sum, { text }) => sum + text.length, 0) > MAX_PARSED_BLINDLY;
-  const traceIn = async (room: CleanRoom): Promise<{ traces: Trace[]; tests: TestFunction[] }> => {
-    const tracer = new Tracer(room, context.contract);
-    const files = isLarge ? await tracer.loadedAmong(code, jobs) : code;
-    for (const [id, file] of files.entries()) tracer.instrument(file, id);
-    const traces: Trace[] = [];
-    for (const job of jobs) traces.push(await tracer.trace(job));
-    return { traces, tests: tracer.tests };
-  };
-  return inCleanRoom(context, tree, traceIn, "fixer");
+  if (!code.some((file) => isSource(context.contract, file.path))) return null;
+  return inCleanRoom(context, tree, (room) => work(new Tracer(room, context.contract, code)), "fixer");
 }

@@ -1,5 +1,5 @@
 import { functionsIn } from "../../syntax/functions.ts";
-import type { Suspect } from "./suspects.ts";
+import type { Suspect } from "../cause/rank.ts";
 
 function lineStart(text: string, offset: number): number {
   return text.lastIndexOf("\n", offset - 1) + 1;

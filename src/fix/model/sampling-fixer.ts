@@ -5,14 +5,17 @@ import { describeFailures } from "../../judge/describe-failure.ts";
 import { scrubberOf } from "../../judge/scrubber.ts";
 import { grammarOf } from "../../languages/languages.ts";
 import { withText } from "../../repo/trees.ts";
+import { gatherClues, linesOf } from "../cause/clues.ts";
+import { rankSuspects, type Suspect } from "../cause/rank.ts";
 import { checkPatch } from "../checks/check-patch.ts";
 import { TargetChecker } from "../checks/target-check.ts";
 import type { Attempt, Fixer, FixTask } from "../fixer.ts";
 import { hintsText, pinsText, rulesFor } from "../prompt.ts";
 import { sourceOf, withRewrite } from "./rewrite.ts";
-import { failingCode, type Suspect, suspectFunctions } from "./suspects.ts";
 
 const MAX_SUSPECTS = 3;
+/** A small model loses its way in a longer function. */
+const MAX_FUNCTION_LINES = 60;
 const FIRST_TEMPERATURE = 0.2;
 const LATER_TEMPERATURE = 0.8;
 
@@ -43,8 +46,14 @@ export function samplingFixer(ask: Sampler, workers: number): Fixer {
     const { samplesPerFunction, maxTurnsPerIssue } = contract.config.agent.fix;
     const scrub = scrubberOf(task.context);
     const system = scrub([SYSTEM, await rulesFor(task)].filter(Boolean).join("\n\n"));
-    const testCode = await failingCode(task);
-    const suspects = (await suspectFunctions(task)).slice(0, MAX_SUSPECTS);
+    const clues = await gatherClues(task);
+    const testCode = clues.tests
+      .slice(0, 2)
+      .map((test) => linesOf(test).join("\n"))
+      .join("\n\n");
+    const suspects = rankSuspects(clues)
+      .filter(({ name, startLine, endLine }) => name && endLine - startLine < MAX_FUNCTION_LINES)
+      .slice(0, MAX_SUSPECTS);
     if (suspects.length === 0)
       return { outcome: "unfixed", reason: "No short function of the source could be tied to the failure." };
 

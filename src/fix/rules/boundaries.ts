@@ -3,8 +3,6 @@ import type { Replacement } from "../../syntax/replacements.ts";
 import type { Tree } from "../../syntax/tree.ts";
 import { replacing } from "./proposer.ts";
 
-/** A larger number was chosen, not miscounted. If it is a limit, the `boundary` rule moves the boundary. */
-const NEIGHBOURS: Record<string, string[]> = { 0: ["1"], 1: ["0", "2"], 2: ["1", "3"] };
 const TAKES_POSITIONS = /^(slice|splice|substring|substr|charAt|at|repeat|range|islice)$/;
 
 function isStep(node: Tree | null): boolean {
@@ -31,12 +29,8 @@ function stepsFrom(node: Tree): string[] {
   return isLength(node) && ["*", "/", "//", "%"].includes(operator ?? "") ? steps.map((step) => `(${step})`) : [];
 }
 
-/** Moves a small number by one, drops a `+ 1` or `- 1`, or adds one to a position or to a length that is scaled. */
+/** Drops a `+ 1` or `- 1`, or adds one to a position or to a length that is scaled. */
 export function offByOne(node: Tree): Replacement[] {
-  if (node.kind === "number" || node.kind === "integer") {
-    const isInStep = node.parent && isStep(node.parent) && node.end === node.parent.end;
-    return replacing(node, isInStep ? ["2"] : (NEIGHBOURS[node.text] ?? []));
-  }
   const left = isStep(node) ? asOperation(node)?.left : null;
   return replacing(node, left ? [left.text] : stepsFrom(node));
 }

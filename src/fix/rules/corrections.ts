@@ -2,6 +2,7 @@ import { interpretedOf } from "../../languages/languages.ts";
 import type { Repo } from "../../repo/repo.ts";
 import { applyChanges, writeBlob } from "../../repo/trees.ts";
 import { type Replacement, replaceRanges } from "../../syntax/replacements.ts";
+import type { Tree } from "../../syntax/tree.ts";
 import type { ExecutedLine } from "../coverage/executed-lines.ts";
 import { NARROW_RULES, SWEEPING_RULES } from "./table.ts";
 
@@ -11,10 +12,19 @@ const MAX_QUOTED_LENGTH = 60;
 export interface Correction extends Replacement {
   rule: string;
   at: ExecutedLine;
+  /** The node for which the rule offered it. */
+  node: Tree;
 }
 
 export function keyOf({ at, start, end, text }: Correction): string {
   return JSON.stringify([at.file, start, end, text]);
+}
+
+/** Keeps an edit apart from a word beside it, as in `if(a + b)` or `not(x)`. */
+function spaced(edit: Replacement, source: string): Replacement {
+  const joins = (one = "", other = ""): string => (/^[\w$]{2}$/.test(one + other) ? " " : "");
+  const { start, end, text } = edit;
+  return { start, end, text: joins(source[start - 1], text[0]) + text + joins(text.at(-1), source[end]) };
 }
 
 /** Every correction that the table has for these lines, in their order. */
@@ -23,7 +33,9 @@ export function correctionsFor(lines: ExecutedLine[]): Correction[] {
     const language = interpretedOf(at.file);
     if (!language) return [];
     return Object.entries({ ...NARROW_RULES, ...SWEEPING_RULES }).flatMap(([rule, propose]) =>
-      at.statement.nodes.flatMap((node) => propose(node, language).map((edit) => ({ ...edit, rule, at }))),
+      at.statement.nodes.flatMap((node) =>
+        propose(node, language).map((edit) => ({ ...spaced(edit, at.statement.file.text), rule, at, node })),
+      ),
     );
   });
   return [...new Map(corrections.map((correction) => [keyOf(correction), correction])).values()];

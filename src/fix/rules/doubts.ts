@@ -1,16 +1,13 @@
+import { inCleanRoom } from "../../judge/clean-room.ts";
 import type { JudgeContext } from "../../judge/context.ts";
-import { type ExecutedLine, type Failing, noLongerExecuted } from "../coverage/executed-lines.ts";
+import { noLongerExecuted, type TracedFailures } from "../coverage/executed-lines.ts";
+import { dropsClause, withOldClause } from "./clauses.ts";
 import type { Survivor } from "./search.ts";
 import { SWEEPING_RULES } from "./table.ts";
+import { passesWith } from "./trials.ts";
 
 /** So few tests can miss a plain mistake by chance. */
 const MAX_UNAWARE_TESTS = 3;
-
-/** Failing tests, and the lines that they execute. */
-export interface TracedFailures {
-  failing: Failing;
-  lines: ExecutedLine[];
-}
 
 /** When many tests pass both before and after a sweeping change, they are too weak there to vouch for it. */
 function goesUnnoticed({ correction: { rule, at } }: Survivor): string | null {
@@ -30,11 +27,32 @@ async function switchesOff(
   return unused ? `then no test reaches ${unused.file}:${unused.line}, so it may only switch that code off` : null;
 }
 
+/** Where a case is missing, a clause that no test depends on can be bent until it stands in for that case. */
+async function bendsClause(context: JudgeContext, traced: TracedFailures, survivor: Survivor): Promise<string | null> {
+  if (dropsClause(survivor.correction)) return "it drops a condition, whose purpose no test shows";
+  const rivals = withOldClause(survivor.correction);
+  if (rivals.length === 0) return null;
+  return inCleanRoom(
+    context,
+    traced.failing.tree,
+    async (room) => {
+      for (const rival of rivals) {
+        if (await passesWith(context, room, rival, { ...traced.failing, runs: survivor.runs }))
+          return `the tests also pass with \`${rival.node.text}\` kept beside it, so a case may be missing instead`;
+      }
+      return null;
+    },
+    "fixer",
+  );
+}
+
 /** Why even a sole survivor should be left to a person; null if there is no reason. */
 export async function doubtAbout(
   context: JudgeContext,
   found: TracedFailures,
   survivor: Survivor,
 ): Promise<string | null> {
-  return goesUnnoticed(survivor) ?? switchesOff(context, found, survivor);
+  return (
+    goesUnnoticed(survivor) ?? (await bendsClause(context, found, survivor)) ?? switchesOff(context, found, survivor)
+  );
 }

@@ -3,10 +3,11 @@ import type { JudgeContext } from "../../judge/context.ts";
 import { testsOf } from "../../judge/test-inventory.ts";
 import { patchBetween } from "../../repo/trees.ts";
 import { clusterFailures } from "../../triage/clusters.ts";
-import { type ExecutedLine, executedLines } from "../coverage/executed-lines.ts";
+import { type ExecutedLine, type TracedFailures, traceFailures } from "../coverage/executed-lines.ts";
 import type { Attempt, Fixer, FixTask } from "../fixer.ts";
+import { agreementOf } from "./agreement.ts";
 import { describeCorrection } from "./corrections.ts";
-import { doubtAbout, type TracedFailures } from "./doubts.ts";
+import { doubtAbout } from "./doubts.ts";
 import { Search, type SearchTerms, type Survivor } from "./search.ts";
 import type { TrialMemory } from "./trials.ts";
 
@@ -21,11 +22,22 @@ function tally({ tried, corrections }: Search): string {
   return corrections.length === 1 ? all : `all ${all}`;
 }
 
-function explain({ correction }: Survivor, search: Search): string {
-  const { outdone, tried, corrections } = search;
+/** A survivor that is to be applied. `agreed`: on how many inputs its rivals answer as it does, if it has any. */
+interface Link {
+  survivor: Survivor;
+  search: Search;
+  agreed: number | null;
+}
+
+const growthOf = ({ correction: { start, end, text } }: Survivor): number => text.length - (end - start);
+
+function explain({ survivor: { correction }, search, agreed }: Link): string {
+  const { outdone, tried, corrections, survivors } = search;
   return [
     describeCorrection(correction),
-    `Tried ${tally(search)}, and only this one passes.`,
+    agreed === null
+      ? `Tried ${tally(search)}, and only this one passes.`
+      : `Tried ${tally(search)}. The ${survivors.length} that pass answer alike on ${agreed} nearby inputs, and this is the shortest.`,
     ...(outdone > 0 ? [`${plural(outdone, "other")} mended only some of the failures that it mends.`] : []),
     ...(tried.size < corrections.length
       ? ["The rest lie further from the failure, in code that passing tests run too."]
@@ -36,7 +48,7 @@ function explain({ correction }: Survivor, search: Search): string {
 /** The work on one issue: a sole survivor, and then one for each other failure that runs the corrected code. */
 class Inquiry {
   /** Sole survivors, each on top of the one before. */
-  private readonly chain: { survivor: Survivor; search: Search }[] = [];
+  private readonly chain: Link[] = [];
   /** The search whose survivors are not in the chain. */
   private open: Search | null = null;
 
@@ -62,14 +74,14 @@ class Inquiry {
         reason: `The judge refused ${this.describe([])}: ${firstLine(examination.feedback)}`,
       };
     }
-    const reasons = this.chain.map(({ survivor, search }) => explain(survivor, search));
+    const reasons = this.chain.map(explain);
     return { outcome: "fixed", tree, reason: reasons.join("\n") };
   }
 
   /** Null if the chain may be applied; otherwise why not. */
   private async findChain(): Promise<string | null> {
     this.context.progress("finding the lines that the failing tests execute");
-    let next: TracedFailures | null = { failing: this.task, lines: await executedLines(this.context, this.task) };
+    let next: TracedFailures | null = await traceFailures(this.context, this.task);
     if (next.lines.length === 0)
       return "The failing tests were not seen to run any JavaScript, TypeScript or Python source.";
     while (next) {
@@ -80,20 +92,21 @@ class Inquiry {
     return null;
   }
 
-  private async addLink({ failing, lines }: TracedFailures): Promise<string | null> {
-    const search = new Search(this.context, failing, lines);
+  private async addLink(traced: TracedFailures): Promise<string | null> {
+    const search = new Search(this.context, traced);
     this.open = search;
     await search.run(this.chain.length === 0 ? this.terms : { ...this.terms, giveUpAt: Number.POSITIVE_INFINITY });
     const { survivors } = search;
-    const [survivor] = survivors;
-    if (survivors.length > 1) {
-      return `Tried ${tally(search)}, and ${survivors.length} pass. The tests cannot tell which is right, so none was applied.`;
-    }
+    const undecided = `Tried ${tally(search)}, and ${survivors.length} pass. The tests cannot tell which is right, so none was applied.`;
+    if (search.isCrowded) return undecided;
     if (search.untried.length > 0) return this.outOfTime();
+    const [survivor] = survivors.toSorted((one, other) => growthOf(one) - growthOf(other));
     if (!survivor) return `Tried ${tally(search)} on the lines that the failing tests execute, and none passes.`;
-    const doubt = await doubtAbout(this.context, { failing, lines }, survivor);
-    if (doubt) return `Tried ${tally(search)}, and one passes. It was not applied: ${doubt}.`;
-    this.chain.push({ survivor, search });
+    const agreed = survivors.length > 1 ? await agreementOf(this.context, traced.failing, survivors) : null;
+    if (survivors.length > 1 && agreed === null) return undecided;
+    const doubt = await doubtAbout(this.context, traced, survivor);
+    if (doubt) return `Tried ${tally(search)}, and one fix passes. It was not applied: ${doubt}.`;
+    this.chain.push({ survivor, search, agreed });
     this.open = null;
     return null;
   }
@@ -106,9 +119,8 @@ class Inquiry {
     const isCorrected = ({ file, statement }: ExecutedLine): boolean =>
       corrected.some((at) => at.file === file && at.statement.index === statement.index);
     for (const { tests: targets } of clusterFailures(testsOf(last.runs), this.context.contract)) {
-      const failing = { tree: last.tree, runs: last.runs, targets };
-      const lines = await executedLines(this.context, failing);
-      if (lines.some(isCorrected)) return { failing, lines };
+      const traced = await traceFailures(this.context, { tree: last.tree, runs: last.runs, targets });
+      if (traced.lines.some(isCorrected)) return traced;
     }
     return null;
   }

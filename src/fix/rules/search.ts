@@ -1,15 +1,19 @@
+import { chunksOf } from "../../base/lists.ts";
 import type { CleanRoom } from "../../judge/clean-room.ts";
 import type { JudgeContext } from "../../judge/context.ts";
 import { testKey, testsOf } from "../../judge/test-inventory.ts";
 import type { SuiteRun } from "../../runners/results.ts";
-import type { ExecutedLine, Failing } from "../coverage/executed-lines.ts";
+import type { TracedFailures } from "../coverage/executed-lines.ts";
 import { type Correction, correctedTree, correctionsFor } from "./corrections.ts";
 import { type TrialMemory, Trials } from "./trials.ts";
 
 /** With this many survivors the tests plainly cannot choose, and the search stops. */
-const MAX_SURVIVORS = 6;
+const MAX_SURVIVORS = 8;
 /** A search of up to this many corrections is always finished. */
 const MIN_TRIED = 25;
+const MAX_SLOW_RETRIES = 4;
+/** How many corrections one process sifts. */
+const BATCH = { least: 100, most: 400 };
 
 /** A correction under which the targets pass, and nothing that passed fails. */
 export interface Survivor {
@@ -41,18 +45,25 @@ function outdoes(one: Survivor, other: Survivor): boolean {
 
 const isPrimeSuspect = ({ at }: Correction): boolean => at.passingTests === 0 || at.nearFailure;
 
+/** Every room must be idle before it is closed, so one's error waits for the others. */
+async function inEach(rooms: CleanRoom[], work: (room: CleanRoom) => Promise<void>): Promise<void> {
+  const endings = await Promise.allSettled(rooms.map(work));
+  for (const ending of endings) if (ending.status === "rejected") throw ending.reason;
+}
+
 /** Tries the table on the executed lines, most suspicious first. What it found can be read even if it was aborted. */
 export class Search {
   readonly corrections: Correction[];
   readonly tried = new Set<Correction>();
+  /** Those of them that the sieve gave up on as loops. */
+  private readonly slow = new Set<Correction>();
   private readonly passed: Survivor[] = [];
 
   constructor(
     private readonly context: JudgeContext,
-    private readonly failing: Failing,
-    lines: ExecutedLine[],
+    private readonly traced: TracedFailures,
   ) {
-    const all = correctionsFor(lines);
+    const all = correctionsFor(traced.lines);
     this.corrections = [...all.filter(isPrimeSuspect), ...all.filter((correction) => !isPrimeSuspect(correction))];
   }
 
@@ -64,56 +75,101 @@ export class Search {
       .sort((one, other) => place(one) - place(other));
   }
 
+  /** With so many survivors the search has stopped. */
+  get isCrowded(): boolean {
+    return this.survivors.length >= MAX_SURVIVORS;
+  }
+
   /** How many mend the targets, and yet fewer failures than a survivor does. */
   get outdone(): number {
     return this.passed.length - this.survivors.length;
   }
 
   /**
-   * The corrections that must be tried before the search is over. That is all of them, with one exception: a lone
-   * survivor in code that only failing tests run has no rival in distant code for which passing tests vouch.
+   * Whether a correction must be tried before the search is over. All must, with one exception: survivors
+   * in code that only failing tests run have no rival in distant code for which passing tests vouch.
    */
-  private get due(): Correction[] {
-    const [first, second] = this.survivors;
-    if (first?.correction.at.passingTests !== 0 || second) return this.corrections;
-    return this.corrections.filter((correction, index) => index < MIN_TRIED || isPrimeSuspect(correction));
+  private isDue(correction: Correction, survivors = this.survivors): boolean {
+    const mayBeAnywhere = survivors.length === 0 || survivors.some((one) => one.correction.at.passingTests > 0);
+    return mayBeAnywhere || this.isNear(correction);
+  }
+
+  private isNear(correction: Correction): boolean {
+    return isPrimeSuspect(correction) || this.corrections.slice(0, MIN_TRIED).includes(correction);
   }
 
   get untried(): Correction[] {
-    return this.due.filter((correction) => !this.tried.has(correction));
+    const { survivors } = this;
+    return this.corrections.filter((correction) => !this.tried.has(correction) && this.isDue(correction, survivors));
   }
 
   async run(terms: SearchTerms): Promise<void> {
     if (this.corrections.length === 0) return;
-    const trials = new Trials(this.context, this.failing, terms.memory);
-    const taken = new Set<Correction>();
-    const work = async (room: CleanRoom): Promise<void> => {
-      for (let next = this.next(taken, terms); next; next = this.next(taken, terms)) {
-        taken.add(next);
-        this.context.progress(`trying correction ${taken.size} of ${this.corrections.length}`);
-        await this.note(next, await trials.attempt(room, next), terms);
-      }
-    };
+    const trials = new Trials(this.context, this.traced, terms.memory);
     try {
       await trials.open();
-      // Every room must be idle before it is closed, so one's error waits for the others.
-      const endings = await Promise.allSettled(trials.rooms.map(work));
-      for (const ending of endings) if (ending.status === "rejected") throw ending.reason;
+      while (this.goesOn(terms) && this.untried.length > 0) await this.tryWave(trials, terms);
+      await this.retrySlow(trials, terms);
     } finally {
       trials.close();
     }
   }
 
-  private next(taken: Set<Correction>, { giveUpAt }: SearchTerms): Correction | undefined {
+  private goesOn({ giveUpAt }: SearchTerms): boolean {
     this.context.signal.throwIfAborted();
-    const { length } = this.survivors;
-    if (length >= MAX_SURVIVORS || (length !== 1 && performance.now() > giveUpAt)) return undefined;
-    return this.due.find((correction) => !taken.has(correction));
+    return !this.isCrowded && (this.passed.length > 0 || performance.now() < giveUpAt);
+  }
+
+  /** Sifts a batch in each room, and tries what is left one by one. The prime suspects have waves to themselves. */
+  private async tryWave(trials: Trials, terms: SearchTerms): Promise<void> {
+    const { rooms } = trials;
+    const { untried } = this;
+    const near = untried.length > BATCH.most ? untried.filter((correction) => this.isNear(correction)) : [];
+    const wave = (near.length > 0 ? near : untried).slice(0, BATCH.most * rooms.length);
+    const batches = [...chunksOf(wave, Math.max(BATCH.least, Math.ceil(wave.length / rooms.length)))];
+    this.report();
+    await inEach(rooms, (room) =>
+      trials.sift(room, batches.shift() ?? [], (correction, as) => {
+        this.tried.add(correction);
+        if (as === "slow") this.slow.add(correction);
+      }),
+    );
+    await this.tryEach(
+      trials,
+      wave.filter((correction) => !this.tried.has(correction)),
+      terms,
+    );
+  }
+
+  /**
+   * A test that fails early says nothing of how long it takes to pass. So where nothing else passes, the first few that
+   * seemed to loop get more time; and if one of those passes, all do.
+   */
+  private async retrySlow(trials: Trials, terms: SearchTerms): Promise<void> {
+    const slow = this.corrections.filter((correction) => this.slow.has(correction));
+    if (this.passed.length === 0) await this.tryEach(trials, slow.splice(0, MAX_SLOW_RETRIES), terms);
+    if (!this.passed.some(({ correction }) => this.slow.has(correction))) return;
+    for (const correction of slow) this.tried.delete(correction);
+    await this.tryEach(trials, slow, terms);
+  }
+
+  private async tryEach(trials: Trials, corrections: Correction[], terms: SearchTerms): Promise<void> {
+    const left = [...corrections];
+    await inEach(trials.rooms, async (room) => {
+      for (let next = left.shift(); next && this.goesOn(terms); next = left.shift()) {
+        this.report();
+        if (this.isDue(next)) await this.note(next, await trials.attempt(room, next), terms);
+      }
+    });
+  }
+
+  private report(): void {
+    this.context.progress(`tried ${this.tried.size} of ${this.corrections.length} corrections`);
   }
 
   private async note(correction: Correction, runs: SuiteRun[] | null, { accepts }: SearchTerms): Promise<void> {
     if (runs) {
-      const tree = await correctedTree(this.context.repo, this.failing.tree, correction);
+      const tree = await correctedTree(this.context.repo, this.traced.failing.tree, correction);
       if (await accepts(tree)) this.passed.push({ correction, tree, runs });
     }
     this.tried.add(correction);

@@ -6,6 +6,7 @@ import {
   asAssignment,
   asCall,
   asMember,
+  contains,
   functionAround,
   functionName,
   isFunction,
@@ -17,6 +18,7 @@ import { replacing } from "./proposer.ts";
 
 /** The most names that are tried in place of one. */
 const MAX_SIBLINGS = 4;
+const MAX_VARIABLES = 6;
 
 /** Words that give two names the same role. */
 const COUNTERPARTS = [
@@ -41,6 +43,7 @@ const COUNTERPARTS = [
 interface DeclaredName {
   name: string;
   role: "function" | "parameter" | "variable";
+  at: Tree;
 }
 
 interface Names {
@@ -52,19 +55,19 @@ interface Names {
 
 const namesByFile = new WeakMap<Tree, Names>();
 
-function declaredBy(node: Tree): { scope: Tree | null; name: string; role: DeclaredName["role"] }[] {
+function declaredBy(node: Tree): (DeclaredName & { scope: Tree | null })[] {
   if (isFunction(node)) {
     const own = node.kind === "method_definition" ? null : fieldOf(node, "name");
     return [
-      ...(own ? [{ scope: functionAround(node), name: own.text, role: "function" as const }] : []),
-      ...parametersOf(node).map(({ text }) => ({ scope: node, name: text, role: "parameter" as const })),
+      ...(own ? [{ scope: functionAround(node), name: own.text, role: "function" as const, at: own }] : []),
+      ...parametersOf(node).map((at) => ({ scope: node, name: at.text, role: "parameter" as const, at })),
     ];
   }
   const assignment = /^(variable_declarator|assignment)$/.test(node.kind) ? asAssignment(node) : null;
   const target = assignment?.target ?? (node.kind.startsWith("for_") ? fieldOf(node, "left") : null);
   const role = assignment && isFunction(assignment.value) ? "function" : "variable";
   const names = !target || asMember(target) ? [] : descendantsOf(target).filter(({ kind }) => /identifier/.test(kind));
-  return names.map(({ text }) => ({ scope: functionAround(node), name: text, role }));
+  return names.map((at) => ({ scope: functionAround(node), name: at.text, role, at }));
 }
 
 function namesAround(node: Tree): Names {
@@ -141,4 +144,30 @@ export function siblingNames(node: Tree, { builtIns }: Interpreted): Replacement
     .filter((name) => name !== node.text)
     .sort((one, other) => distance(node.text, one) - distance(node.text, other));
   return replacing(node, nearestFirst.slice(0, MAX_SIBLINGS));
+}
+
+function isInComprehension(declared: Tree, use: Tree): boolean {
+  return ancestorsOf(declared).some(({ kind, parent }) => kind === "for_in_clause" && contains(parent, use));
+}
+
+/** Another variable of the same function, nearest first. One that is declared later has no value yet. */
+export function otherVariables(node: Tree): Replacement[] {
+  const scope = node.kind === "identifier" && isUse(node) ? functionAround(node) : null;
+  const member = node.parent && asMember(node.parent);
+  if (!scope || (member?.key === node && !member.computed) || /^(self|cls)$/.test(node.text)) return [];
+  const scopes = ancestorsOf(node).filter(isFunction);
+  const variables = scopes
+    .flatMap((around) => namesAround(node).declared.get(around) ?? [])
+    .filter(({ name, role }) => role !== "function" && /^[\w$]+$/.test(name) && !/^(self|cls|_)$/.test(name));
+  if (!variables.some(({ name }) => name === node.text)) return [];
+  const names = variables
+    .filter(({ at }) => at.start < node.start || isInComprehension(at, node))
+    .sort((one, other) => Math.abs(node.start - one.at.start) - Math.abs(node.start - other.at.start))
+    .map(({ name }) => name);
+  return replacing(
+    node,
+    unique(names)
+      .filter((name) => name !== node.text)
+      .slice(0, MAX_VARIABLES),
+  );
 }

@@ -1,9 +1,12 @@
-import { asBranch, asNegation, asOperation, unwrap } from "../../syntax/forms.ts";
+import { asBranch, asNegation, asOperation, functionAround, unwrap } from "../../syntax/forms.ts";
 import { partsOf } from "../../syntax/tree.ts";
 import { offByOne } from "./boundaries.ts";
+import { smallNumber, smallText } from "./constants.ts";
+import { swappedPair } from "./order.ts";
 import { type EditProposer, replacing } from "./proposer.ts";
 import { regexAnchors, regexFlags, regexQuantifiers } from "./regex.ts";
-import { siblingNames } from "./siblings.ts";
+import { otherVariables, siblingNames } from "./siblings.ts";
+import { extraCall, extraItem, extraOperand } from "./surplus.ts";
 
 type Swaps = Record<string, string[]>;
 
@@ -42,6 +45,11 @@ const nullish: EditProposer = (node, language) => {
   return around.some((other) => asOperation(other) ?? asNegation(other)) ? [] : edits;
 };
 
+/** What runs as a file loads cannot be sifted, and each correction there costs a run. */
+function inFunctions(propose: EditProposer): EditProposer {
+  return (node, language) => (functionAround(node) ? propose(node, language) : []);
+}
+
 /** These change what code does in edge cases only, so it is no surprise if no other test notices. */
 export const NARROW_RULES: Record<string, EditProposer> = {
   boundary: operators({ "<": ["<="], "<=": ["<"], ">": [">="], ">=": [">"] }),
@@ -54,9 +62,20 @@ export const NARROW_RULES: Record<string, EditProposer> = {
 /** These change what code does for most inputs. */
 export const SWEEPING_RULES: Record<string, EditProposer> = {
   comparison: operators(
-    { "<": [">"], "<=": [">="], ">": ["<"], ">=": ["<="], "==": ["!="], "!=": ["=="], "===": ["!=="], "!==": ["==="] },
+    {
+      "<": [">", ">="],
+      "<=": [">=", ">"],
+      ">": ["<", "<="],
+      ">=": ["<=", "<"],
+      "==": ["!="],
+      "!=": ["=="],
+      "===": ["!=="],
+      "!==": ["==="],
+    },
     "comparison",
   ),
+  equality: (node, language) =>
+    operators({ [node.kind]: /^[<>]=?$/.test(node.kind) ? [language.words.equals] : [] })(node, language),
   arithmetic: operators(
     {
       "+": ["-", "*"],
@@ -76,5 +95,12 @@ export const SWEEPING_RULES: Record<string, EditProposer> = {
   negation,
   "truth-value": truthValue,
   "off-by-one": offByOne,
+  "small-number": smallNumber,
   "sibling-name": siblingNames,
+  "small-text": inFunctions(smallText),
+  "other-variable": otherVariables,
+  "swapped-pair": inFunctions(swappedPair),
+  "extra-operand": inFunctions(extraOperand),
+  "extra-call": inFunctions(extraCall),
+  "extra-item": extraItem,
 };

@@ -40,7 +40,7 @@ const interpreted: Interpreted = {
     },
   },
   modules: { pathOf, endings: /^(\.[cm]?[jt]sx?)?$/ },
-  words: { nothing: "null", not: "!", endOfText: null },
+  words: { nothing: "null", not: "!", and: "&&", or: "||", equals: "===", endOfText: null },
   builtIns: [
     "min max",
     "floor ceil round",

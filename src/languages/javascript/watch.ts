@@ -2,9 +2,9 @@ import { descendantsOf, fieldOf, type Tree } from "../../syntax/tree.ts";
 import { add, around, type Coverage, NONE, type Rewrites, type WatchedCode } from "../rewrites.ts";
 import { forms } from "./forms.ts";
 import { PRIVATE_PREFIX, RUNTIME_PROPERTY } from "./runtime-names.ts";
+import { LOOPS, switches, withoutTypeChecks } from "./switches.ts";
 
 const SCRIPT_RUNTIME = ` globalThis.process.${RUNTIME_PROPERTY}()`;
-const LOOPS = /^(while|do|for|for_in)_statement$/;
 
 /** The signature stays, for hoisting and for callers' types. The body moves into a function that can be called again. */
 function watchFunction(rewrites: Rewrites, node: Tree, site: string): void {
@@ -52,8 +52,7 @@ export function watch(root: Tree, { sites, starts, guards }: WatchedCode): Rewri
     if (node.kind === "private_property_identifier") exposePrivate(rewrites, node);
   }
   for (const [node, id] of guards) add(rewrites, node, (text) => `${SCRIPT_RUNTIME}.guard(${id}, ${text})`);
-  // A build that checks types must not stop at the runtime's calls.
-  add(rewrites, root, (text) => text.replace(/^(#!.*\n)?/, "$1// @ts-nocheck\n"));
+  withoutTypeChecks(rewrites, root);
   return rewrites;
 }
 
@@ -78,4 +77,5 @@ ${name}(${NONE});
   beforeStatement: (_, code) => `${code};`,
   testMark: (id, file) =>
     `void (${/\.[cm]?jsx?$/.test(file) ? "globalThis" : "(globalThis as any)"}.__fairgreenTest = ${id})`,
+  switches,
 };

@@ -1,5 +1,6 @@
 import { partsOf, type Tree } from "../../syntax/tree.ts";
 import { add, around, type Coverage, isDirective, NONE, type Rewrites, type WatchedCode } from "../rewrites.ts";
+import { switches } from "./switches.ts";
 
 export function watch(root: Tree, { sites, guards }: WatchedCode, runtimeFolder: string): Rewrites {
   const rewrites: Rewrites = new Map();
@@ -39,4 +40,5 @@ ${name}(${NONE})
     return margin.trim() === "" ? `${code}\n${margin}` : `${code};`;
   },
   testMark: (id) => `__import__("sys")._fairgreen_test = ${id}`,
+  switches,
 };

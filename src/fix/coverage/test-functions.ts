@@ -1,0 +1,44 @@
+import type { Frame, TestResult } from "../../runners/results.ts";
+import { asCall, contains, isFunction } from "../../syntax/forms.ts";
+import { descendantsOf, fieldOf, type Tree } from "../../syntax/tree.ts";
+import type { TestFunction } from "./trace.ts";
+
+const DEFINES_A_TEST = /^(\w+\.)?(test|it|specify|tape)\b(?!\.(describe|step|extend|before|after))/;
+
+export function testFunctionsIn(root: Tree): Tree[] {
+  return descendantsOf(root).filter((node) => {
+    if (node.kind === "function_definition") return fieldOf(node, "name")?.text.startsWith("test");
+    const call = isFunction(node) && node.parent?.parent ? asCall(node.parent.parent) : null;
+    return call && DEFINES_A_TEST.test(call.callee.text);
+  });
+}
+
+export function spans({ startLine, endLine }: Pick<Tree, "startLine" | "endLine">, line: number): boolean {
+  return startLine <= line && line <= endLine;
+}
+
+/** Innermost first. */
+export function framesOf({ failure }: TestResult): Frame[] {
+  const place = failure?.file && failure.line ? [{ file: failure.file, line: failure.line }] : [];
+  return [...(failure?.stack ?? []), ...place];
+}
+
+function titleOf(node: Tree): string | undefined {
+  return node.kind === "function_definition"
+    ? fieldOf(node, "name")?.text
+    : node.parent?.children[1]?.text.slice(1, -1);
+}
+
+/** The innermost functions in which a test failed; else those that bear its title. */
+export function functionsOf(test: TestResult, all: TestFunction[]): TestFunction[] {
+  const frames = framesOf(test);
+  const failed = all.filter(({ file, node }) => frames.some((at) => at.file === file.path && spans(node, at.line)));
+  const holdsAnother = (outer: TestFunction): boolean =>
+    failed.some((inner) => inner !== outer && inner.file === outer.file && contains(outer.node, inner.node));
+  if (failed.length > 0) return failed.filter((one) => !holdsAnother(one));
+  // A test that hung has only a stand-in, whose message names it.
+  const name = /^It hung in "(.*)" until/s.exec(test.failure?.message ?? "")?.[1] ?? test.name;
+  const last = name.split(" > ").at(-1) ?? name;
+  const titles: unknown[] = [name, last, /^(\w+)\[/.exec(last)?.[1] ?? last];
+  return all.filter(({ file, node }) => (test.file ?? file.path) === file.path && titles.includes(titleOf(node)));
+}

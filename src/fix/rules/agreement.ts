@@ -1,0 +1,109 @@
+import { unique } from "../../base/lists.ts";
+import { digestOf } from "../../base/text.ts";
+import { CleanRoom } from "../../judge/clean-room.ts";
+import type { JudgeContext } from "../../judge/context.ts";
+import { CallRecorder, type Replays } from "../../judge/probes/narrowness/call-recorder.ts";
+import { instrument } from "../../judge/probes/narrowness/instrument.ts";
+import { dimensionsOf, editsOf } from "../../judge/probes/narrowness/neighbours.ts";
+import type { InputEdit, RecordedCall } from "../../judge/probes/narrowness/protocol.ts";
+import { pick } from "../../judge/probes/seeded.ts";
+import { diffTrees, readChanges } from "../../repo/trees.ts";
+import { functionsIn } from "../../syntax/functions.ts";
+import type { Failing } from "../coverage/executed-lines.ts";
+import type { Survivor } from "./search.ts";
+
+const MAX_CALLS = 12;
+/** Of each kind, for one call. */
+const MAX_EDITS = 30;
+/** Agreement on fewer inputs may be chance. */
+const MIN_COMPARED = 12;
+
+/** Two corrections often differ only at an edge or a tie, which the narrowness probe keeps away from. */
+function edgesOf({ leaves, lists }: RecordedCall): InputEdit[] {
+  const values = unique(leaves.map(({ value }) => value));
+  const edits = values.flatMap((from, index) => {
+    const fellows = values.slice(index + 1, index + 2).filter((other) => typeof other === typeof from);
+    const near =
+      typeof from === "number"
+        ? [0, 1, from + 1, from - 1, -from]
+        : ["", from.slice(1), from.slice(0, -1), [...from].reverse().join(""), from + from, from.toUpperCase()];
+    return unique([...near, ...fellows]).flatMap((to) => (to === from ? [] : { from, to }));
+  });
+  return [
+    ...lists.flatMap(({ path, length }) => (length > 0 ? [0, 1, 2].map((to) => ({ path, length: to })) : [])),
+    ...edits,
+  ];
+}
+
+/** On how many inputs two survivors answer alike. Null if they differ on one, or one of them could not be asked. */
+export function countAgreed(one: Replays, other: Replays): number | null {
+  // An error's words quote the code that raised it.
+  const gistOf = (answer: string | null): string | null => answer?.replace(/^(throws \w+).*/s, "$1") ?? null;
+  const agreed = new Set<string>();
+  for (const key of unique([...one.keys(), ...other.keys()])) {
+    const [ours, theirs] = [one.get(key), other.get(key)];
+    if (typeof ours !== "object" || typeof theirs !== "object") {
+      if (ours === theirs) continue;
+      return null;
+    }
+    for (const [index, { input, answer }] of ours.entries()) {
+      if (gistOf(answer) !== gistOf(theirs[index]?.answer ?? null)) return null;
+      if (answer !== null && !answer.startsWith("throws ")) agreed.add(input);
+    }
+  }
+  return agreed.size;
+}
+
+/** The outermost function around a correction: one inside it cannot be called on its own. */
+function functionOf({ correction: { at, start } }: Survivor): string | undefined {
+  return functionsIn(at.file, at.statement.file.text).find((one) => one.start <= start && start < one.end)
+    ?.qualifiedName;
+}
+
+/**
+ * On how many inputs near the tests' own all these survivors answer alike, so that they are spellings of one fix.
+ * Null if they differ, or if that could not be seen.
+ */
+export async function agreementOf(
+  context: JudgeContext,
+  failing: Failing,
+  survivors: Survivor[],
+): Promise<number | null> {
+  const [site] = survivors.map(functionOf);
+  const places = unique(survivors.map((survivor) => `${functionOf(survivor)} ${survivor.correction.at.file}`));
+  const suite = context.contract.suites.find(({ name }) => name === failing.targets[0]?.suite);
+  if (!site || places.length > 1 || !suite) return null;
+  const subjects = failing.targets.filter((target) => target.suite === suite.name);
+  const seed = digestOf(failing.tree);
+  const room = new CleanRoom(context, "fixer");
+  let edits: Record<string, InputEdit[]> | undefined;
+  let first: Replays | undefined;
+  let agreed: number | null = null;
+  try {
+    for (const { tree, runs } of survivors) {
+      const run = runs.find((candidate) => candidate.suite === suite.name);
+      if (!run) return null;
+      const source = await diffTrees(context.repo, failing.tree, tree);
+      const { files } = await instrument(context, await readChanges(context.repo, source), room.workspace.scratch);
+      const request = { context, suite, run, tree, source, subjects, room, seed, hasNewTests: false };
+      const recorder = new CallRecorder(request, files);
+      edits ??= Object.fromEntries(
+        pick(
+          [...(await recorder.survey("after")).values()].filter((call) => call.site === site),
+          MAX_CALLS,
+          seed,
+        ).map((call) => [
+          call.key,
+          [edgesOf(call), editsOf(dimensionsOf(call, seed))].flatMap((all) => pick(all, MAX_EDITS, seed)),
+        ]),
+      );
+      const replays = await recorder.replay("after", edits);
+      first ??= replays;
+      agreed = countAgreed(first, replays);
+      if (agreed === null || agreed < MIN_COMPARED) return null;
+    }
+    return agreed;
+  } finally {
+    room.close();
+  }
+}

@@ -1,0 +1,47 @@
+import { interpretedOf } from "../../languages/languages.ts";
+import { asBranch, asOperation, isFunction, unwrap } from "../../syntax/forms.ts";
+import { fieldOf, type Tree } from "../../syntax/tree.ts";
+import type { Correction } from "./corrections.ts";
+import { NARROW_RULES } from "./table.ts";
+
+const isLogic = (node: Tree): boolean => ["and", "or"].includes(asOperation(node)?.operator ?? "");
+
+/** The nearest operand of `and` or `or`, or the whole condition, that holds a node. */
+function clauseAround(node: Tree): Tree | null {
+  const { parent } = node;
+  if (!parent || isFunction(parent)) return null;
+  const isCondition =
+    asBranch(parent)?.condition === node || fieldOf(parent, "condition") === node || parent.kind === "if_clause";
+  return node.named && (isCondition || isLogic(parent)) ? unwrap(node) : clauseAround(parent);
+}
+
+/** Such a correction only widens or narrows its clause, so one version that keeps the old clause is the same thing. */
+function onlyMovesEdge({ rule, node }: Correction, clause: Tree): boolean {
+  const isLimit = /^[<>]/.test(asOperation(clause)?.operator ?? "") && /^(small-number|off-by-one)$/.test(rule);
+  return isLimit || rule in NARROW_RULES || /^(and-or|extra-item)$/.test(rule) || isLogic(node);
+}
+
+/** An operand of `and` or `or` is there for some case. That no test has the case is no reason to drop it. */
+export function dropsClause({ rule, node }: Correction): boolean {
+  return rule === "extra-operand" && isLogic(node);
+}
+
+/**
+ * Where a correction changes a clause, the versions that keep the old clause beside the new. If one of them passes
+ * too, then no test shows the old clause to be wrong: a case may be missing instead.
+ */
+export function withOldClause(correction: Correction): Correction[] {
+  const { at, node, start, end, text } = correction;
+  const clause = clauseAround(node);
+  const words = interpretedOf(at.file)?.words;
+  if (!clause || !words || start < clause.start || clause.end < end || onlyMovesEdge(correction, clause)) return [];
+  const source = at.statement.file.text;
+  const changed = source.slice(clause.start, start) + text + source.slice(end, clause.end);
+  return [words.or, words.and].map((word) => ({
+    ...correction,
+    node: clause,
+    start: clause.start,
+    end: clause.end,
+    text: `((${clause.text}) ${word} (${changed}))`,
+  }));
+}

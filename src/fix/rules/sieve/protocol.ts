@@ -1,0 +1,38 @@
+// What the sieve and the test processes tell each other. The Python runtime speaks the same JSON.
+
+/** Names a folder that holds the plan and the log. */
+export const SIEVE_VARIABLE = "FAIRGREEN_SIEVE";
+export const PLAN_FILE = "plan.json";
+export const LOG_FILE = "trials.jsonl";
+
+/** A site is a piece of source with several versions, of which a trial switches one on. */
+export interface Switch {
+  site: number;
+  version: number;
+}
+
+export interface SievePlan {
+  /** What each repeat of a test runs with. Null is a control: the code as it stands. */
+  order: (Switch | null)[];
+  /** Of processor time. A trial that takes more has made the code loop. */
+  limitMs: number;
+}
+
+/** The `failure` of a trial that passed its limit. */
+export const LOOPED = "looped";
+
+export interface TrialEnding {
+  /** How the test failed; null if it was not seen to. */
+  failure: string | null;
+  /** How often each site was reached. */
+  hits: Record<number, number>;
+  /** The sites that were reached outside the trials, as by a hook, where no correction is switched on. */
+  strays: number[];
+}
+
+/** A trial is logged as it begins, and again with its ending. A series is the repeats of one test. */
+export interface TrialEntry {
+  series: string;
+  position: number;
+  ending?: TrialEnding;
+}

@@ -1,0 +1,75 @@
+import { execFileSync } from "node:child_process";
+import vm from "node:vm";
+import { expect, test } from "vitest";
+import { correctedText } from "../src/fix/rules/corrections.ts";
+import { siteOf, withSwitches } from "../src/fix/rules/sieve/switches.ts";
+import { correctionsIn } from "./support/corrections.ts";
+import { need } from "./support/programs.ts";
+
+/** The file with every correction behind a switch, and for each switch the file with only that correction. */
+function switched(path, source) {
+  const corrections = correctionsIn(path, source).filter(siteOf);
+  const running = corrections.map(({ at }) => at.statement);
+  const found = withSwitches({ corrections, running, tests: [] }, "nowhere");
+  const cases = [...found.corrections].map(([chosen, correction]) => ({ ...chosen, alone: correctedText(correction) }));
+  expect(cases.length).toBeGreaterThan(50);
+  return { all: [...found.files.values()][0], cases };
+}
+
+test("JavaScript behaves under a switch as it does with that correction alone", () => {
+  const { all, cases } = switched(
+    "a.js",
+    `\uFEFF"use strict"
+function f(items, low = 1) {
+  let total = 0, name = items.join(",")
+  total += items.length * 2 - low
+  items.sort((a, b) => a - b)
+  for (const item of items.slice(1)) if (item > low && item % 2) total -= item; else total++
+  switch (total + 1) { case 2: name += "!" }
+  const pair = { low, at: items?.[total % 2] }
+  return[total, /^\\d+/.test(name) ? pair : -low]
+}
+JSON.stringify(f([5, 2, 3]))`,
+  );
+  const answerOf = (code, { site, version } = {}) => {
+    const runtime = { version, isSwitched: (reached) => reached === site, step() {} };
+    const script = new vm.Script(code);
+    try {
+      return script.runInNewContext({ process: { fairgreenSieve: () => runtime } });
+    } catch (error) {
+      return error.name;
+    }
+  };
+  expect(cases.map((one) => answerOf(all, one))).toEqual(cases.map(({ alone }) => answerOf(alone)));
+});
+
+test("Python behaves under a switch as it does with that correction alone", (context) => {
+  need(context, "pytest");
+  const input = switched(
+    "a.py",
+    `"""Doc."""
+from __future__ import annotations
+def f(items, low=1):
+    total, name = 0, ",".join(map(str, items))
+    total += (len(items) * 2 -
+        low)
+    for item in items[1:]:
+        if item > low and item % 2: total -= item  # odd
+        elif not item: break
+        else:
+            total += 1; low += 1
+    return [total, name] if total < 9 else sorted(x + low for x in items if x != 2)
+`,
+  );
+  const script = `import json, sys, types
+given = json.load(sys.stdin)
+def answer(code, site=None, version=None):
+    sys.modules["fairgreen_sieve"] = types.SimpleNamespace(version=version, is_switched=lambda at: at == site)
+    scope = {}
+    exec(code, scope)
+    try: return json.dumps(scope["f"]([5, 2, 3]), default=list)
+    except Exception as error: return type(error).__name__
+print(json.dumps([[answer(given["all"], c["site"], c["version"]), answer(c["alone"])] for c in given["cases"]]))`;
+  const pairs = JSON.parse(execFileSync("python3", ["-c", script], { input: JSON.stringify(input) }));
+  expect(pairs.map(([one]) => one)).toEqual(pairs.map(([, other]) => other));
+});

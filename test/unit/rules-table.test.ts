@@ -1,0 +1,79 @@
+import { expect, test } from "vitest";
+import { countAgreed } from "../../src/fix/rules/agreement.ts";
+import { dropsClause, withOldClause } from "../../src/fix/rules/clauses.ts";
+import { correctedText } from "../../src/fix/rules/corrections.ts";
+import { correctionsIn } from "../support/corrections.ts";
+
+const HEADS = { "a.py": "def f(a, b):\n    ", "a.js": "function f(a, b) {\n    " };
+const inFunction = (file, body) => correctionsIn(file, HEADS[file] + body + (file === "a.js" ? "}" : ""));
+const bodyOf = (correction) => correctedText(correction).slice(HEADS[correction.at.file].length).replace(/}$/, "");
+
+test.each([
+  ["equality", "a.py", "return a < b", ["return a == b"]],
+  ["equality", "a.js", "return a >= b", ["return a === b"]],
+  ["small-number", "a.py", "return 0", ["return 1", "return 2"]],
+  ["small-number", "a.js", "return [60, 0.5, 0x1]", []],
+  [
+    "small-text",
+    "a.py",
+    "return ''.join(a.split(','))",
+    ["' '.join(a.split(','))", "','.join(a.split(','))", "''.join(a.split(' '))", "''.join(a.split(''))"].map(
+      (code) => `return ${code}`,
+    ),
+  ],
+  ["small-text", "a.js", 'return "no"', []],
+  ["other-variable", "a.js", "let sum = 0; use(a); let later;", ["let sum = 0; use(sum); let later;"]],
+  ["other-variable", "a.py", "return [a for item in G]", ["return [item for item in G]"]],
+  ["swapped-pair", "a.py", "return a in b", ["return b in a"]],
+  ["swapped-pair", "a.js", "return g(a,  b)", ["return g(b,  a)"]],
+  ["swapped-pair", "a.js", "return a * b + g(a, ...b)", []],
+  ["extra-operand", "a.js", "return a + 7.5", ["return a", "return 7.5"]],
+  ["extra-operand", "a.js", "return a < b", []],
+  ["extra-call", "a.py", "return(abs(a))", ["return(a)"]],
+  ["extra-call", "a.js", "return a.trim()", ["return a"]],
+  ["extra-call", "a.js", "a.sort();", []],
+  ["extra-item", "a.py", "return ('x', 'y', 'z')", ["return ('y', 'z')", "return ('x', 'z')", "return ('x', 'y')"]],
+  ["negation", "a.py", "return not(a)", ["return (a)"]],
+  ["extra-operand", "a.py", "return'x'+a", ["return'x'", "return a"]],
+])("%s in %s: %s", (rule, file, body, expected) => {
+  const found = inFunction(file, body).filter((correction) => correction.rule === rule);
+  // The other parameter is a sibling name too, and is tried once.
+  expect(found.map(bodyOf).filter((code) => rule !== "other-variable" || !/\bb\b/.test(code))).toEqual(expected);
+});
+
+test.each([
+  [
+    "if (a === 1 || g()) h();",
+    "if (a === 2 || g()) h();",
+    ["if (((a === 1) || (a === 2)) || g()) h();", "if (((a === 1) && (a === 2)) || g()) h();"],
+  ],
+  ["while (g(a)) h();", "while (g(b)) h();", ["while (((g(a)) || (g(b)))) h();", "while (((g(a)) && (g(b)))) h();"]],
+  ["if (a > 1) h();", "if (a > 2) h();", []],
+  ["if (a > b) h();", "if (a >= b) h();", []],
+  ["if (a && b) h();", "if (a || b) h();", []],
+  ["if (a) h(1);", "if (a) h(2);", []],
+])("from `%s` to `%s`, the old clause is kept as %j", (body, corrected, rivals) => {
+  const correction = inFunction("a.js", body).find((one) => bodyOf(one) === corrected);
+  expect(withOldClause(correction).map(bodyOf)).toEqual(rivals);
+});
+
+test("to drop an operand is to drop a clause only under `and` or `or`", () => {
+  const drops = inFunction("a.py", "return a + 7.5 or G").filter(dropsClause);
+  expect(drops.map(bodyOf)).toEqual(["return a + 7.5", "return G"]);
+});
+
+test.each([
+  [["1", "2"], ["1", "2"], 2],
+  [["1", "2"], ["1", "3"], null],
+  [["1", "throws TypeError: a + b"], ["1", "throws TypeError: a - b"], 1],
+  [["1", "throws TypeError: a"], ["1", "2"], null],
+  [["1", null], ["1", null], 1],
+  [["1", null], ["1", "2"], null],
+  ["is not repeatable", "is not repeatable", 0],
+  [["1"], "hangs on a nearby input", null],
+  [["1"], undefined, null],
+])("answers %j and %j agree on %j inputs", (one, other, count) => {
+  const replaysOf = (answers) =>
+    new Map(answers ? [["call", answers.map?.((answer, input) => ({ input, answer })) ?? answers]] : []);
+  expect(countAgreed(replaysOf(one), replaysOf(other))).toBe(count);
+});
