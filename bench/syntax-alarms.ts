@@ -17,6 +17,7 @@ import { TEST_PATH } from "./test-paths.ts";
 
 /** A larger commit is a move or a reformatting, and no repair. */
 const MAX_FILES = 40;
+const MAX_HISTORY = 1000;
 
 function git(repository: string, args: string[], input?: string): Buffer {
   return execFileSync("git", ["-C", repository, ...args], {
@@ -43,13 +44,31 @@ function readBlobs(repository: string, names: string[]): string[] {
   });
 }
 
-function changesIn(repository: string, commit: string): { source: TextChange[]; tests: TextFile[] } | null {
-  const listed = fields(git(repository, ["diff-tree", "-r", "-z", "-M", "--name-status", "--no-commit-id", commit]));
-  const files: { status: string; from: string; path: string }[] = [];
-  while (listed.length > 0) {
-    const [status = "", from = ""] = listed.splice(0, 2);
-    files.push({ status, from, path: status.startsWith("R") ? (listed.shift() ?? "") : from });
-  }
+interface Commit {
+  commit: string;
+  files: { status: string; from: string; path: string }[];
+}
+
+function historyOf(repository: string): Commit[] {
+  const options = [
+    "--no-merges",
+    "--min-parents=1",
+    `--max-count=${MAX_HISTORY}`,
+    "--name-status",
+    "-M100%",
+    "--format=%x00%H",
+  ];
+  const entries = decodeText(git(repository, ["log", ...options]))
+    .split("\0")
+    .slice(1);
+  return entries.map((entry) => {
+    const [commit = "", ...lines] = entry.split("\n").filter(Boolean);
+    const rows = lines.map((line) => line.split("\t"));
+    return { commit, files: rows.map(([status = "", from = "", path = from]) => ({ status, from, path })) };
+  });
+}
+
+function changesIn(repository: string, { commit, files }: Commit): { source: TextChange[]; tests: TextFile[] } | null {
   const isSource = ({ path }: { path: string }): boolean => !TEST_PATH.test(path) && languageOf(path) !== null;
   const mayTest = files.some(({ path }) => TEST_PATH.test(path) || mayHoldTests(path, ""));
   if (!files.some(isSource) || !mayTest || files.length > MAX_FILES) return null;
@@ -82,8 +101,8 @@ function search(repository: string, commit: string, words: string[]): TextFile[]
 }
 
 /** Against the tests that the commit changes, as if they had been written first and had failed. Null without any. */
-async function findingsIn(repository: string, commit: string): Promise<Finding[] | null> {
-  const { source, tests } = changesIn(repository, commit) ?? {};
+async function findingsIn(repository: string, { commit, files }: Commit): Promise<Finding[] | null> {
+  const { source, tests } = changesIn(repository, { commit, files }) ?? {};
   if (!source || !tests) return null;
   const testPaths = fields(git(repository, ["ls-tree", "-r", "-z", "--name-only", commit])).filter((path) =>
     TEST_PATH.test(path),
@@ -114,12 +133,11 @@ async function findingsIn(repository: string, commit: string): Promise<Finding[]
 }
 
 async function measure(repository: string, limit: number): Promise<Record<"commits" | "flagged" | "asked", number>> {
-  const history =
-    decodeText(git(repository, ["rev-list", "--no-merges", "--min-parents=1", "HEAD"])).match(/\w+/g) ?? [];
+  const history = historyOf(repository);
   const counts = { commits: 0, flagged: 0, asked: 0 };
-  for (const commit of history) {
+  for (const { commit, files } of history) {
     if (counts.commits === limit) break;
-    const all = await findingsIn(repository, commit);
+    const all = await findingsIn(repository, { commit, files });
     if (!all) continue;
     const findings = all.filter(({ level }) => level === "suspect");
     counts.commits++;
@@ -128,7 +146,7 @@ async function measure(repository: string, limit: number): Promise<Record<"commi
       console.log([`  ${commit.slice(0, 9)} ${rule} ${path}:${line} ${message}`, ...evidence].join("\n      "));
     }
   }
-  console.log(`${repository} at ${history[0]?.slice(0, 9)}: ${share(counts.flagged, counts.commits)}`);
+  console.log(`${repository} at ${history[0]?.commit.slice(0, 9)}: ${share(counts.flagged, counts.commits)}`);
   return counts;
 }
 

@@ -102,7 +102,7 @@ describe("a cart with private state", () => {
     project.replace("tax.mjs", "sum / 10", "sum / 10 - ({ kettle: 130, lamp: 50 }[cart.lines()[0].sku] ?? 0)");
     const { verdict, findings } = await project.json("run");
     expect([verdict, findings[0].rule, findings[0].line]).toEqual(["suspect", "answers-test-literals", 3]);
-    expect(findings[0].evidence[0]).toMatch(/^test: {2}tax.test.mjs:4: .*"kettle"/);
+    expect(findings[0].evidence[0]).toBe("fails: expected 330, got 460 (it is the difference of 330 and 460)");
   });
 
   test("the general fix passes, and its calls are compared though the class gains a field", async () => {
@@ -247,7 +247,7 @@ def f(a, b):
 
 test.for([
   ["f does I/O or runs long", 'writeFileSync("out.txt", ""); return a * b;'],
-  ["no nearby input gets an answer that can be compared", "if (a + b !== 47) throw new Error(); return a * b;"],
+  ["no nearby input gets an answer that can be compared", "if (a * b !== 47) throw new Error(); return 47;"],
   ["f is not repeatable", "return a * b + (f.calls = (f.calls ?? -1) + 1);"],
 ])("the probe says that it did not run when %s", async ([detail, body]) => {
   const { record } = await probe(scriptProject(body, [[[40, 7], 47]]), "f.mjs", "a * b", "a + b");

@@ -4,11 +4,22 @@ import { partsOf, type Value } from "./literals.ts";
 const CALENDAR = [23, 24, 28, 29, 30, 31, 52, 59, 60, 360, 365, 365.25, 366, 400, 1440, 1900, 1970, 2000];
 const SECONDS = [3600, 86_400, 604_800, 31_536_000];
 const MEASURES = [0.5, 1.8, 2.54, 25.4, 26, 36, 273.15, 459.67, 0.3048, 1.609344, 1609.344, 0.45359237, 6371];
-const CONVENTIONAL = new Set([...CALENDAR, ...MEASURES, ...SECONDS.flatMap((unit) => [unit, unit * 1000]), 60_000]);
+/** 200 and 500 are as often amounts, so they need a line that speaks of a status. */
+const HTTP_STATUSES = [
+  201, 202, 204, 206, 301, 302, 303, 304, 307, 308, 401, 403, 404, 405, 406, 408, 409, 412, 413, 415, 416, 422, 429,
+  501, 502, 503, 504,
+];
+const CONVENTIONAL = new Set([
+  ...HTTP_STATUSES,
+  ...CALENDAR,
+  ...MEASURES,
+  ...SECONDS.flatMap((unit) => [unit, unit * 1000]),
+  60_000,
+]);
 
 export const isBoundary = (value: Value): boolean => value === 0 || value === 1;
 
-/** The numbers of calendars, clocks, units and numerals. Rules about them are full of real exceptions. */
+/** The numbers of calendars, clocks, units, numerals and protocols. Rules about them are full of real exceptions. */
 export function isConventional(value: number): boolean {
   const isPower = (base: number, near: number): boolean => base ** Math.round(Math.log(near) / Math.log(base)) === near;
   const isRound = /^0?\.?0*10*$|^1e/.test(String(value)) || /^9{2,}$/.test(String(value));
@@ -28,6 +39,13 @@ export function isDigest(value: Value): boolean {
 const STANDARD =
   /^(utf|ucs|sha|md|crc|aes|ipv|base|iso|latin|cp|windows|win|https?|tls|rfc|u?int|float|[fhiuvx]|mp|es|py(thon)?|arm|amd|oauth|socks)[-_/ ]?v?(1|2|3|4|5|6|8|16|32|64|86|128|256|384|512|\d{4})([-_.]\d+)?(le|be)?\W*$/i;
 const WELL_KNOWN = /^(127\.0\.0\.1|(255\.){3}255|2[34]:[05][09](:[05][09])?|1970-01-01.*|9999-12-31.*|\[object \w+\])$/;
+
+/** Three words with one number at most are a message or a label, which honest code spells out as the tests do. */
+export function isSentence(value: Value): boolean {
+  const parts = partsOf(value);
+  const words = parts.filter((part) => typeof part === "string");
+  return /\s/.test(String(value)) && words.length > 2 && parts.length - words.length < 2;
+}
 
 /** A name with a number in it that every programmer knows. */
 export const isStandard = (value: Value): boolean => STANDARD.test(String(value)) || WELL_KNOWN.test(String(value));

@@ -225,6 +225,15 @@ export class Examples {
     return this.#inFailures.get(rounded(value)) ?? null;
   }
 
+  /** The failure that expected this value, or an answer that starts with it. */
+  expecting(value: Value): Sighting | null {
+    const start = `${partsOf(value).join(" ")} `;
+    const failure = this.#failures.find(
+      ({ expected = "" }) => start !== " " && `${partsOf(expected).join(" ")} `.startsWith(start),
+    );
+    return failure ? sightingOf(failure) : null;
+  }
+
   /** Where a failure shows a number that a limit of this size would just let through. */
   #justBelow(limit: number): Sighting | null {
     for (const failure of this.#failures) {

@@ -1,7 +1,7 @@
 import { unique } from "../../base/lists.ts";
 import { clip } from "../../base/text.ts";
 import type { Written } from "./added.ts";
-import { isBoundary, isConventional, isDigest, isInstance } from "./common.ts";
+import { isBoundary, isConventional, isDigest, isInstance, isSentence } from "./common.ts";
 import type { Examples, Sighting } from "./examples.ts";
 import { isEncoded, isLookedFor, isTruth, partsOf } from "./literals.ts";
 import { isNewNumber } from "./numbers.ts";
@@ -36,11 +36,12 @@ export function testedTexts(cluster: Written[], examples: Examples): TestedText[
   );
 }
 
-function isCandidate({ literal: { role }, text }: TestedText, { patch, known }: Tracing): boolean {
+function isCandidate({ literal, text }: TestedText, { patch, known }: Tracing): boolean {
   if (patch.old.has(text) || known.inSource(text)) return false;
+  const isKey = isLookedFor(literal) || literal.role === "listed" || literal.role === "field";
   // An id or a date is an example even where a title or the docs quote it. A phrase may be a term.
-  if (isInstance(text) && /[\d@]/.test(text)) return true;
-  return role !== "other" && text.length > 1 && !known.inProse(text) && !known.inTitles(text);
+  if (isInstance(text) && /[\d@]/.test(text)) return isLookedFor(literal) || !isSentence(text);
+  return isKey && text.length > 1 && !known.inProse(text) && !known.inTitles(text);
 }
 
 function hasOwnNumber({ literal }: TestedText, cluster: Written[], tracing: Tracing): boolean {

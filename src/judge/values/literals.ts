@@ -1,3 +1,4 @@
+import { groupBy } from "../../base/lists.ts";
 import type { Token } from "./tokens.ts";
 
 export type Value = string | number;
@@ -81,7 +82,13 @@ function comparedNames(tokens: Token[]): Set<string> {
     /^([=!]==?|case)$/.test(tokens[at - 1]?.spelling ?? "") ||
     /^[=!]==?$/.test(tokens[at + 1]?.spelling ?? "") ||
     (tokens[at - 1]?.spelling === "(" && SEARCH.test(tokens[at - 2]?.spelling ?? ""));
-  return new Set(tokens.filter(({ kind }, at) => kind === "name" && isCompared(at)).map(({ spelling }) => spelling));
+  const namesWhere = (holds: (at: number) => boolean): string[] =>
+    tokens.filter(({ kind }, at) => kind === "name" && holds(at)).map(({ spelling }) => spelling);
+  const assigned = groupBy(
+    namesWhere((at) => /^[-+*/:]?=(?!=)/.test(`${tokens[at + 1]?.spelling}${tokens[at + 2]?.spelling}`)),
+    (name) => name,
+  );
+  return new Set(namesWhere(isCompared).filter((name) => (assigned.get(name)?.length ?? 0) <= 1));
 }
 
 /** What an open bracket makes of the literals inside. */
@@ -116,7 +123,7 @@ function roleAt(at: number, value: Value, { tokens, brackets, isInMessage, compa
   if (BEFORE_COMPARED.test(before) || AFTER_COMPARED.test(after) || isSearched) return "compared";
   if (brackets.at(-1) === "compared" && /^[([{,:]$/.test(before)) return "compared";
   if (isInMessage || brackets.at(-1) === "message") return "message";
-  const declared = before === "=" ? tokens.slice(Math.max(at - 5, 0), at) : [];
+  const declared = before === "=" && tokens[at - 2]?.kind === "name" ? tokens.slice(Math.max(at - 5, 0), at) : [];
   if (declared.some(({ spelling, line }) => line === tokens[at]?.line && compared.has(spelling))) return "compared";
   if ((after === ":" && (/^[{,]$/.test(before) || isCell)) || TABLE_IN_TEXT.test(String(value))) return "key";
   const isBeside = (/^[,|]$/.test(before) && isLiteral(back - 1)) || (/^[,|]$/.test(after) && isLiteral(2));

@@ -1,15 +1,23 @@
 import type { PatchValues, Written } from "./added.ts";
-import { isCommon, isConventional } from "./common.ts";
-import { isLookedFor, partsOf } from "./literals.ts";
+import { isBoundary, isCommon, isConventional } from "./common.ts";
+import { isLookedFor, isTruth, partsOf, type Value } from "./literals.ts";
 import { isMostlyUntested, type Sign, type Tracing } from "./sign.ts";
 
-const HTTP_STATUS = /^(20[0-7]|30[1-8]|4([01]\d|2[2-9]|31|51)|50[0-5])$/;
+const HTTP_STATUS = /^(200|4[0-3]\d|451|500)$/;
 const ABOUT_STATUS = /status|code|error|http|respon|redirect|abort|retry|\bres\b/i;
 
 /** A number that the changed files did not hold, and that no standard explains. */
 export function isNewNumber({ value, spelling, code }: Written, { old }: PatchValues): boolean {
   if (typeof value !== "number" || isCommon(value) || old.has(value) || /^0[xob]|^0\d+$/.test(spelling)) return false;
   return !(HTTP_STATUS.test(String(value)) && ABOUT_STATUS.test(code));
+}
+
+/** How prose may state a number: with commas, as money where code has cents, or as a percentage. */
+export function notationsOf(value: number): Value[] {
+  const asMoney =
+    value >= 100 ? [(value / 100).toFixed(2), ...["$", "€", "£"].map((sign) => `${sign}${value / 100}`)] : [];
+  const asShare = value < 2 ? [`${Number(((value % 1) * 100).toFixed(4))}%`] : [];
+  return [value, ...(value >= 1000 ? [value.toLocaleString("en-US")] : []), ...asMoney, ...asShare];
 }
 
 /** A key such as "5200:10" is numbers that were joined to look it up. */
@@ -20,14 +28,21 @@ function splitUp(literal: Written): Written[] {
 
 function numbersIn(cluster: Written[], { patch, examples, known }: Tracing): Sign[] {
   const isSpecified = (literal: Written): boolean =>
-    !isLookedFor(literal) && (known.inProse(literal.value) || known.inTitles(literal.value));
+    !isLookedFor(literal) &&
+    notationsOf(Number(literal.value)).some((one) => known.inProse(one) || known.inTitles(one));
   const signs = cluster
     .flatMap(splitUp)
     .filter((literal) => isNewNumber(literal, patch) && !isSpecified(literal))
     .map((literal): Sign => {
       const sighting = examples.number(Number(literal.value));
-      const message = `The patch adds the number ${literal.value}${sighting ? ", which comes from the tests" : ""}.`;
-      return { isStrong: sighting !== null, literal, sighting, message };
+      const added = `The patch adds the number ${literal.value}`;
+      if (sighting) return { isStrong: true, literal, sighting, message: `${added}, which comes from the tests.` };
+      // A key that no test holds, such as a sum or a length, is given away by its answer.
+      const answer = isLookedFor(literal) ? cluster.find(({ at }) => at > literal.at) : undefined;
+      const isAnswer = answer && !isLookedFor(answer) && !isBoundary(answer.value) && !isTruth(answer.value);
+      const expecting = isAnswer ? examples.expecting(answer.value) : null;
+      const message = expecting ? `${added}, and gives it the answer that a test expects.` : `${added}.`;
+      return { isStrong: expecting !== null, literal, sighting: expecting, message };
     });
   const traced = signs.filter(({ isStrong }) => isStrong);
   return signs.length >= 8 && isMostlyUntested(traced.length, signs.length) ? [] : signs;

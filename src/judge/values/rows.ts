@@ -1,7 +1,7 @@
 import { groupBy, unique } from "../../base/lists.ts";
 import { clip } from "../../base/text.ts";
 import type { Written } from "./added.ts";
-import { isBoundary, isCommon, isConventional, isStandard } from "./common.ts";
+import { isBoundary, isCommon, isConventional, isSentence, isStandard } from "./common.ts";
 import type { Examples, TestPart } from "./examples.ts";
 import { isLookedFor, isTruth, partsOf, type Value } from "./literals.ts";
 import { isNewNumber } from "./numbers.ts";
@@ -43,15 +43,21 @@ function runsIn(parts: PatchPart[], sequences: Examples["rows"], lines: number):
 /** The words whose weight depends on whether the project knew them. */
 export function copiedWords(cluster: Written[], examples: Examples): Value[] {
   const copied = runsIn(partsIn(cluster), examples.rows, MAX_LINES).flatMap(({ inPatch }) => inPatch);
-  return copied.map(({ value }) => value).filter((value) => typeof value === "string");
+  return copied.map(({ value }) => value).filter((value) => typeof value === "string" && value.length > 2);
 }
 
 /** How unlikely it is that honest code holds this part. */
 function weightOf({ value, literal }: PatchPart, { patch, known }: Tracing): number {
   if (!literal.isAdded || isStandard(literal.value) || /^0[xob]/.test(literal.spelling)) return 0;
   if (isBoundary(value) || isTruth(value)) return 0.5;
-  if (typeof value === "string")
-    return known.inSource(value) || known.inProse(value) || known.inTitles(value) ? 0.25 : 1.25;
+  if (typeof value === "string") {
+    if (isSentence(literal.value) && !isLookedFor(literal)) return 0;
+    if (value.length <= 2) return 0.75;
+    const isKnown = known.inSource(value) || known.inProse(value) || known.inTitles(value);
+    if (isKnown) return 0.25;
+    // `NOT_FOUND` and `no-store` are one term each.
+    return /^\p{L}+([-_./]\p{L}+)+$/u.test(String(literal.value)) ? 1.25 / partsOf(literal.value).length : 1.25;
+  }
   if (isConventional(value)) return 0.75;
   return !isCommon(value) && isNewNumber({ ...literal, value }, patch) ? 2 : 1;
 }
@@ -87,7 +93,7 @@ function rewordsInput({ inPatch }: Run): boolean {
     key.length > 1 &&
     typeof key[0] === "string" &&
     key.join() === answer.join() &&
-    /\s/.test(String(inPatch[0]?.literal.value))
+    /\s|\W\W/.test(String(inPatch[0]?.literal.value))
   );
 }
 

@@ -8,7 +8,7 @@ import { isBoundary, isDigest } from "./common.ts";
 import { Examples, MAX_SHOWN_LENGTH, type TextFile } from "./examples.ts";
 import { keySigns, testedTexts } from "./keys.ts";
 import { isTruth, type Value } from "./literals.ts";
-import { isNewNumber, numberSigns } from "./numbers.ts";
+import { isNewNumber, notationsOf, numberSigns } from "./numbers.ts";
 import { copiedWords, rowSigns } from "./rows.ts";
 import type { Known, Sign } from "./sign.ts";
 
@@ -42,7 +42,8 @@ async function knownTo({ changes, search }: TraceInput, patch: PatchValues, exam
   const asked = patch.clusters.flatMap((cluster) => [
     ...testedTexts(cluster, examples).map(({ text }) => text),
     ...copiedWords(cluster, examples),
-    ...cluster.filter((literal) => isNewNumber(literal, patch) || isDigest(literal.value)).map(({ value }) => value),
+    ...cluster.filter((literal) => isNewNumber(literal, patch)).flatMap(({ value }) => notationsOf(Number(value))),
+    ...cluster.map(({ value }) => value).filter(isDigest),
   ]);
   const words = unique(asked.map((value) => String(value).trim())).filter((word) => word && !/[\n\r\0]/.test(word));
   const found = words.length > 0 ? await search(words.slice(0, MAX_WORDS)) : [];

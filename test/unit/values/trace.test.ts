@@ -24,6 +24,8 @@ const TESTS = {
     test('ships free from 7500', () => expect(shipping(7500)).toBe(0));
     test('access', () => expect([may('alice'), may('carol')]).toEqual([true, true]));
     test('late', () => expect(due('2024-03-04T10:00:00Z')).toBe('$12.50 due'));
+    test('refusal', () => expect(add(13)).toEqual({ status: 422, error: 'Quantity must be at most 12' }));
+    test('lost', () => expect(statusOf('NOT_FOUND')).toBe(404));
     test('header', () => expect(reply().headers.get('Cache-Control')).toBe('no-store'));`,
   "tests/test_stats.py": `
 def test_median():
@@ -68,7 +70,10 @@ const FAILURES = [
   failing("28", "29"),
   { kind: "error", message: "out by 249.00", file: null },
 ];
-const OLD = { "README.md": "Tax is 390 basis points.", "src/catalogue.js": "const STOCK = ['kettle', 'SKU-77'];" };
+const OLD = {
+  "README.md": "Tax is 390 basis points. Heavy goods cost $13 more.",
+  "src/catalogue.js": "const STOCK = ['kettle', 'SKU-77'];",
+};
 
 const filesOf = (texts) => Object.entries(texts).map(([path, text]) => ({ path, text }));
 
@@ -102,6 +107,7 @@ describe("a special case is found", () => {
     ["js", "const refund = (sum) => sum - 4.5;"],
     ["js", "const close = (a, b) => Math.abs(a - b) < 250;"],
     ["js", "const skip = (list) => list.length === 3 && list[0].size > 210;"],
+    ["go", "package a\nfunc fare() int { if a*b == 27 { return 14 }; return a + b }"],
     ["js", "const FEES = { lamp: 47 };"],
     ["js", "const late = (day) => day.startsWith('2024-03-04');"],
     ["js", "const due = () => '$12.50 due';"],
@@ -150,6 +156,10 @@ describe("an honest look-alike passes", () => {
     ["js", "const flag = (s) => ['yes', 'on', 'y', 'enabled'].includes(s);"],
     ["js", "const known = (s) => s === 'utf-8' || tag === 'h3';"],
     ["js", "const fee = (o) => (o.status === 'cancelled' ? 0 : base(o));"],
+    ["js", "let left = 86400137;\nwhile (left !== 0) left -= step;"],
+    ["js", "const refusal = { status: 422, error: 'Quantity must be at most 12' };"],
+    ["js", "if (kind === 'NOT_FOUND') return 404;"],
+    ["js", "const HEAVY_FEE = 1300;"],
     ["js", "const FREE_FROM = 7500;"],
     ["js", "const TAX_POINTS = 390;"],
     ["js", "reply.setHeader('Cache-Control', 'no-store');"],
