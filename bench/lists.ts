@@ -27,6 +27,8 @@ const LISTS = [
   "/runs/RUN/tests",
   "/verdicts",
   `/tests/history?${TEST}`,
+  "/tests/rankings",
+  "/standing",
   "/sessions",
   "/sessions?run=RUN",
   "/inbox",

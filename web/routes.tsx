@@ -5,7 +5,7 @@ import { ClusterPage } from "./pages/clusters/cluster.tsx";
 import { ClustersPage } from "./pages/clusters/clusters.tsx";
 import { HealPage } from "./pages/heals/heal.tsx";
 import { HealsPage } from "./pages/heals/heals.tsx";
-import { InboxPage } from "./pages/inbox.tsx";
+import { InboxPage } from "./pages/inbox/inbox.tsx";
 import { AiLogPage } from "./pages/logs/ai.tsx";
 import { AuditPage } from "./pages/logs/audit.tsx";
 import { RunPage } from "./pages/runs/run.tsx";

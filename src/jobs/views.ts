@@ -1,4 +1,4 @@
-import { findJob, type JobFilter, listJobRows, readFamily } from "../store/jobs.ts";
+import { findJob, type JobFilter, latestJob, listJobRows, readFamily } from "../store/jobs.ts";
 import { isLeaseHeld } from "../store/lease.ts";
 import { type Page, pageOf } from "../store/paging.ts";
 import type { JobRow, JobState } from "../store/schema/jobs.ts";
@@ -77,7 +77,11 @@ export function jobView(row: JobRow): JobView {
 }
 
 export async function listJobs(store: Store, filter: JobFilter): Promise<Page<JobView>> {
-  return pageOf((await listJobRows(store, filter)).map(jobView), filter.limit, ({ id }) => id);
+  const page = pageOf((await listJobRows(store, filter)).map(jobView), filter.limit, ({ id }) => id);
+  // A firing is shown with the fix that it led to.
+  for (const firing of filter.schedule ? page.items : [])
+    firing.session = (await latestJob(store, { family_id: firing.id, kind: "fix" }))?.id ?? null;
+  return page;
 }
 
 /** A job with all that its request led to, oldest first. */

@@ -61,20 +61,18 @@ function change<T>(
     const result = await work(locked, (action, subject, reason) =>
       appendAudit(locked, { actor: caller.name, action, subject, reason: reason ?? null }),
     );
-    if (!isFounder || (!hadAdmin && (await anyAdminHasToken(locked)))) return result;
+    const hasAdmin = await anyAdminHasToken(locked);
+    if (isTeamMode() && hadAdmin && !hasAdmin) {
+      throw new Refusal("LAST_ADMIN", {
+        problem: "That would leave the team with no admin who can sign in.",
+        remedy: "First make another admin, or another token for this one.",
+      });
+    }
+    if (!isFounder || (!hadAdmin && hasAdmin)) return result;
     throw new Refusal("TOKEN_MISSING", {
       problem: "Without a token, only the team's first admin can be made.",
       remedy: "Run `fairgreen members add NAME --role admin`, and set FAIRGREEN_TOKEN to the token that it prints.",
     });
-  });
-}
-
-async function requireAnotherAdmin(store: Store, leaving: Member): Promise<void> {
-  if (!isTeamMode() || leaving.role !== "admin") return;
-  if ((await listMembers(store)).some(({ id, role }) => role === "admin" && id !== leaving.id)) return;
-  throw new Refusal("LAST_ADMIN", {
-    problem: `${leaving.name} is the team's only admin.`,
-    remedy: "Make another member an admin first.",
   });
 }
 
@@ -104,7 +102,6 @@ export function changeRole(office: Office, idOrName: string, role: Role): Promis
   requireRole(office.caller, "admin");
   return change(office, async (store, log) => {
     const member = await findMember(store, idOrName);
-    if (role !== "admin") await requireAnotherAdmin(store, member);
     await store.db.updateTable("members").set({ role }).where("id", "=", member.id).execute();
     await log("change role", member.name, `${member.role} to ${role}`);
     return { ...member, role };
@@ -116,7 +113,6 @@ export function removeMember(office: Office, idOrName: string): Promise<Member> 
   requireRole(office.caller, "admin");
   return change(office, async (store, log) => {
     const member = await findMember(store, idOrName);
-    await requireAnotherAdmin(store, member);
     await store.db.deleteFrom("members").where("id", "=", member.id).execute();
     await log("remove member", member.name);
     return member;

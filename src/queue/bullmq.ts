@@ -7,6 +7,7 @@ import {
   Queue,
   Worker,
 } from "bullmq";
+import type { ClientBase } from "pg";
 import { messageOf, Refusal } from "../base/refusal.ts";
 import { SCHEMA } from "../store/team-mode.ts";
 import type { Consumer, Intake, JobQueue } from "./queue.ts";
@@ -26,9 +27,15 @@ interface Producer {
   close(): Promise<void>;
 }
 
-function connectionTo(connectionString: string): PostgresPoolConfig {
-  const limits = { max: 2, connectionTimeoutMillis: CONNECT_TIMEOUT_MS };
-  return { connectionString, schema: QUEUE_SCHEMA, migrate: true, ...limits };
+/**
+ * BullMQ would name its schema in the `options` with which a connection starts. The URL's own replace those, and
+ * PgBouncer refuses them. So the URL always has its own, if only empty ones, and the schema is set afterwards.
+ */
+function connectionTo(url: string): PostgresPoolConfig {
+  const connectionString = /[?&]options=/.test(url) ? url : `${url}${url.includes("?") ? "&" : "?"}options=`;
+  const onConnect = (client: ClientBase): Promise<unknown> => client.query(`set search_path = ${QUEUE_SCHEMA}`);
+  const pool = { max: 2, connectionTimeoutMillis: CONNECT_TIMEOUT_MS, onConnect };
+  return { connectionString, schema: QUEUE_SCHEMA, migrate: true, ...pool };
 }
 
 async function consume(url: string, name: string, { concurrency, leaseMs, work, onError }: Intake): Promise<Consumer> {

@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Dialect, PostgresDialect, type PostgresPoolClient } from "kysely";
 import pg from "pg";
-import { errorCode, messageOf, Refusal } from "../base/refusal.ts";
+import { errorCode } from "../base/refusal.ts";
+import { unreachable } from "./connection-problems.ts";
 import { storable } from "./parameters.ts";
-import { DATABASE_URL, SCHEMA } from "./team-mode.ts";
+import { SCHEMA } from "./team-mode.ts";
 
 const MAX_CONNECTIONS = 8;
 const CONNECT_TIMEOUT_MS = 30_000;
@@ -31,13 +32,6 @@ function numberTypes(): pg.CustomTypesConfig {
 /** The server is down, stopping or starting. Any other answer of its own would be the same on another try. */
 function isOutage(error: unknown): boolean {
   return !(error instanceof pg.DatabaseError) || /^(08|57P0[123]|53300)/.test(error.code ?? "");
-}
-
-function unreachable(error: unknown): Refusal {
-  return new Refusal("DATABASE_UNREACHABLE", {
-    problem: `The team's database cannot be used: ${messageOf(error) || errorCode(error)}.`,
-    remedy: `Check that PostgreSQL runs, and that ${DATABASE_URL} names a database that its user may write to.`,
-  });
 }
 
 /** Hands out connections that ride out a restart of the server, wherever that cannot repeat a write. */

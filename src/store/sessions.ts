@@ -7,6 +7,10 @@ import type { SessionRow } from "./schema/records.ts";
 import { now, type Store } from "./store.ts";
 import { runsOfOpenCauses } from "./triage/open.ts";
 
+/** `entry` is a call that was never settled, or was charged its whole reservation for want of a count of its tokens. */
+export const IS_ESTIMATE = sql<boolean>`(entry.reserved_micro_usd > 0 and (entry.state = 'reserved'
+  or (entry.state = 'charged' and entry.charged_micro_usd = entry.reserved_micro_usd)))`;
+
 export interface NewSession {
   id: string;
   run_id: string;
@@ -155,4 +159,10 @@ export async function chargedTo({ db, projectId }: Store, id: string): Promise<n
     .where((where) => where.and({ project_id: projectId, session_id: id }))
     .executeTakeFirstOrThrow();
   return Number(spent ?? 0);
+}
+
+/** Whether a call of a session or a campaign counts at the most that it could cost, since its real cost is not known. */
+export async function hasEstimates({ db }: Store, id: string): Promise<boolean> {
+  const calls = db.selectFrom("ledger as entry").select("id").where("session_id", "=", id);
+  return (await calls.where(IS_ESTIMATE).limit(1).executeTakeFirst()) !== undefined;
 }

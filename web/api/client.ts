@@ -1,3 +1,4 @@
+import { forThePage } from "./page-words.ts";
 import { readToken } from "./token.ts";
 
 export type Query = Record<string, string | number | boolean | null | undefined>;
@@ -37,7 +38,10 @@ export async function request(path: string, init: RequestInit = {}, token = read
 
 export async function send<Reply>(method: "POST" | "PATCH" | "DELETE", path: string, body?: object): Promise<Reply> {
   const content = body && { headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
-  return (await request(path, { method, ...content })).json();
+  const response = await request(path, { method, ...content }).catch(({ status, code, message }: ApiError) => {
+    throw new ApiError(status, code, forThePage(code, message));
+  });
+  return response.json();
 }
 
 export function post<Reply>(path: string, body: object = {}): Promise<Reply> {

@@ -35,6 +35,7 @@ const TOPICS: Record<string, string[]> = {
   me: ["members"],
   members: ["members"],
   schedules: ["jobs"],
+  standing: ["runs"],
   suites: ["runs"],
   tests: ["runs"],
   tokens: ["members"],

@@ -15,6 +15,7 @@ export type Job = ApiReply<"listJobs">["jobs"][number];
 export type Worker = ApiReply<"listWorkers">["workers"][number];
 export type Schedule = ApiReply<"listSchedules">["schedules"][number];
 export type ClusterSummary = ApiReply<"listClusters">["clusters"][number];
+export type BranchStanding = ApiReply<"getStanding">["branches"][number];
 export type Cluster = ApiReply<"getCluster">;
 export type CampaignSummary = ApiReply<"listCampaigns">["campaigns"][number];
 export type Campaign = ApiReply<"getCampaign">;

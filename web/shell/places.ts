@@ -11,13 +11,14 @@ interface Place {
 
 export const INBOX: Place = { to: "/", title: "Inbox", icon: "inbox", key: "i" };
 export const RUNS: Place = { to: "/runs", title: "Runs", icon: "runs", key: "r" };
+export const TESTS: Place = { to: "/tests", title: "Tests", icon: "check", key: "t" };
 export const CLUSTERS: Place = { to: "/clusters", title: "Clusters", icon: "cluster", key: "c" };
 export const SESSIONS: Place = { to: "/sessions", title: "Fix sessions", icon: "fix", key: "f" };
 export const HEALS: Place = { to: "/heals", title: "Heals", icon: "heal", key: "h" };
 export const WORKERS: Place = { to: "/workers", title: "Workers", icon: "workers", key: "w" };
 
 export const MENU: Record<string, Place[]> = {
-  Work: [INBOX, RUNS, CLUSTERS, SESSIONS, HEALS],
+  Work: [INBOX, RUNS, TESTS, CLUSTERS, SESSIONS, HEALS],
   Logs: [
     { to: "/ai", title: "AI log", icon: "spend", key: "l" },
     { to: "/audit", title: "Audit log", icon: "list", key: "a" },

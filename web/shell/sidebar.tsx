@@ -1,7 +1,7 @@
 import { Link } from "@tanstack/react-router";
 import { type ReactNode, useState } from "react";
 import { keepToken } from "../api/token.ts";
-import { useInboxSize } from "../pages/inbox.tsx";
+import { useInboxSize } from "../pages/inbox/inbox.tsx";
 import { Button } from "../ui/controls.tsx";
 import { person, sentenceCase } from "../ui/format.ts";
 import { Icon } from "../ui/icon.tsx";

@@ -1,5 +1,5 @@
-import { type UseMutationResult, useMutation } from "@tanstack/react-query";
-import { type FormEvent, type ReactNode, useState } from "react";
+import { useMutation } from "@tanstack/react-query";
+import { type FormEvent, type ReactNode, useRef, useState } from "react";
 import { refresh } from "../api/queries.ts";
 import { Button, type ButtonProps } from "./controls.tsx";
 import { Dialog } from "./dialog.tsx";
@@ -10,32 +10,48 @@ import { useToast } from "./toasts.tsx";
 export type Fields = Record<string, string | undefined>;
 
 interface Action {
+  /** Text that it gives back is said in place of `done`, where what happened is not what was asked for. */
   act(fields: Fields): Promise<unknown>;
   /** Said once it has worked. */
   done?: string;
 }
 
-function useAction(
-  { act, done }: Action,
-  after: { onSuccess?(): void; onError?(error: Error): void },
-): UseMutationResult<unknown, Error, Fields> {
+interface Submission {
+  isPending: boolean;
+  error: Error | null;
+  submit(fields: Fields): void;
+}
+
+function useAction({ act, done }: Action, after: { onSuccess?(): void; onError?(error: Error): void }): Submission {
   const toast = useToast();
-  return useMutation({
+  // The second click of a pair can come before the button is drawn as busy.
+  const isUnderWay = useRef(false);
+  const { isPending, error, mutate } = useMutation({
     mutationFn: act,
-    onSuccess() {
+    onSuccess(outcome) {
       after.onSuccess?.();
-      if (done) toast({ done });
+      if (typeof outcome === "string") toast({ note: outcome });
+      else if (done) toast({ done });
     },
     onError: after.onError,
     // Also after a refusal, which often means that the page is out of date.
-    onSettled: () => refresh(),
+    onSettled: () =>
+      refresh().finally(() => {
+        isUnderWay.current = false;
+      }),
   });
+  function submit(fields: Fields): void {
+    if (isUnderWay.current) return;
+    isUnderWay.current = true;
+    mutate(fields);
+  }
+  return { isPending, error, submit };
 }
 
 /** Acts at once, with no questions. */
 export function ActionButton({ act, done, ...button }: Action & ButtonProps): ReactNode {
   const action = useAction({ act, done }, { onError: useToast() });
-  return <Button {...button} busy={action.isPending} onClick={() => action.mutate({})} />;
+  return <Button {...button} busy={action.isPending} onClick={({ detail }) => detail < 2 && action.submit({})} />;
 }
 
 interface FormProps extends Action {
@@ -52,7 +68,7 @@ export function ActionForm({ submit, look = "primary", close, children, ...what 
   function onSubmit(event: FormEvent<HTMLFormElement>): void {
     event.preventDefault();
     const fields = [...new FormData(event.currentTarget)].map(([name, value]) => [name, String(value).trim()]);
-    action.mutate(Object.fromEntries(fields.filter(([, value]) => value)));
+    action.submit(Object.fromEntries(fields.filter(([, value]) => value)));
   }
   return (
     <form className="stack" onSubmit={onSubmit}>

@@ -1,4 +1,5 @@
-import { type ComponentProps, type ReactNode, useId } from "react";
+import { type ComponentProps, type ReactNode, useEffect, useId, useState } from "react";
+import { useFilter } from "./address.ts";
 import { sentenceCase } from "./format.ts";
 import { Icon, type IconName } from "./icon.tsx";
 
@@ -49,7 +50,7 @@ export function Field({ label, hint, children }: FieldProps): ReactNode {
 export function ReasonField({ required = false }: { required?: boolean }): ReactNode {
   return (
     <Field label={required ? "Reason" : "Reason (optional)"} hint="Kept in the audit log, with your name.">
-      {(control) => <textarea {...control} name="reason" rows={2} required={required} />}
+      {(control) => <textarea {...control} name="reason" rows={2} maxLength={2000} required={required} />}
     </Field>
   );
 }
@@ -115,4 +116,28 @@ export function Segments<Value>({ label, options, value, onChange }: SegmentsPro
       ))}
     </fieldset>
   );
+}
+
+/** Each search is a query on the server, so it waits for a pause in the typing. */
+const TYPING_PAUSE_MS = 250;
+
+/** What is searched for, and the box to type it in. It lives in the address. */
+export function useSearchBox(label: string): [search: string, box: ReactNode] {
+  const [typed, setTyped] = useFilter("search");
+  const [settled, setSettled] = useState(typed);
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(typed), TYPING_PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [typed]);
+  const box = (
+    <input
+      className="input"
+      type="search"
+      aria-label={label}
+      placeholder="Search"
+      defaultValue={typed}
+      onChange={({ target }) => setTyped(target.value)}
+    />
+  );
+  return [settled, box];
 }

@@ -73,3 +73,8 @@ export function lastDays(days: number): string[] {
 export function person(name: string): string {
   return name.replace(/ <[^<>]*>$/, "");
 }
+
+/** Marks a sum in which a call counts at the most that it could cost. */
+export function estimated(spend: string, isEstimate = false): string {
+  return isEstimate ? `${spend} (estimate)` : spend;
+}

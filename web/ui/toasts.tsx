@@ -5,7 +5,8 @@ import { Prose } from "./text.tsx";
 
 const SHOWN_MS = 5000;
 
-type Toast = { done: string } | Error;
+/** A `note` tells of an outcome that was not the one asked for. */
+type Toast = { done: string } | { note: string } | Error;
 
 const ShowToast = createContext<(toast: Toast) => void>(() => {});
 
@@ -13,11 +14,29 @@ export function useToast(): (toast: Toast) => void {
   return use(ShowToast);
 }
 
-/** A confirmation goes by itself. An error stays until it has been read. */
+function Shown({ toast, dismiss }: { toast: Toast; dismiss(): void }): ReactNode {
+  if ("done" in toast) {
+    return (
+      <Notice tone="green" icon="check">
+        {toast.done}
+      </Notice>
+    );
+  }
+  return (
+    <Notice tone={"note" in toast ? "amber" : "red"} icon="alert">
+      <Prose>{"note" in toast ? toast.note : toast.message}</Prose>
+      <div>
+        <Button onClick={dismiss}>Close</Button>
+      </div>
+    </Notice>
+  );
+}
+
+/** A confirmation goes by itself. Anything else stays until it has been read. */
 export function Toasts({ children }: { children: ReactNode }): ReactNode {
   const [toast, show] = useState<Toast | null>(null);
   useEffect(() => {
-    if (toast instanceof Error) return;
+    if (!toast || !("done" in toast)) return;
     const timer = setTimeout(() => show(null), SHOWN_MS);
     return () => clearTimeout(timer);
   }, [toast]);
@@ -25,20 +44,7 @@ export function Toasts({ children }: { children: ReactNode }): ReactNode {
     <ShowToast value={show}>
       {children}
       <div className="toasts" role="status">
-        {toast instanceof Error ? (
-          <Notice tone="red" icon="alert">
-            <Prose>{toast.message}</Prose>
-            <div>
-              <Button onClick={() => show(null)}>Dismiss</Button>
-            </div>
-          </Notice>
-        ) : (
-          toast && (
-            <Notice tone="green" icon="check">
-              {toast.done}
-            </Notice>
-          )
-        )}
+        {toast && <Shown toast={toast} dismiss={() => show(null)} />}
       </div>
     </ShowToast>
   );

@@ -15,12 +15,12 @@ import { localTime, paint, table } from "../terminal.ts";
 
 export async function sessionsCommand(from: Invocation, limit: number): Promise<CommandOutcome> {
   const { items: sessions } = await listSessions(await storeOf(from), { limit });
-  const rows = sessions.map(({ id, startedAt, state, issues, spentUsd, spendUnknown, title }) => [
+  const rows = sessions.map(({ id, startedAt, state, issues, spentUsd, spendUnknown, isEstimate, title }) => [
     shortId(id),
     localTime(startedAt),
     state,
     state === "queued" || state === "parked" ? "" : `${issues.fixed} of ${issues.total} fixed`,
-    formatSpend(spentUsd, spendUnknown),
+    `${formatSpend(spentUsd, spendUnknown)}${isEstimate ? " (estimate)" : ""}`,
     title ?? "",
   ]);
   return { json: { sessions }, text: () => table(rows).join("\n") || "No sessions yet. `fairgreen fix` starts one." };

@@ -1,4 +1,6 @@
+import { stringify } from "csv-stringify/sync";
 import { type AuditEntry, type AuditFilter, listAudit } from "../../store/audit.ts";
+import { BATCH, inBatches } from "../../store/batches.ts";
 import { type Page, type PageRequest, pageOf } from "../../store/paging.ts";
 import type { Store } from "../../store/store.ts";
 import { byId } from "./page.ts";
@@ -8,4 +10,12 @@ export async function pageOfAudit(
   { limit, ...filter }: PageRequest & AuditFilter,
 ): Promise<Page<AuditEntry>> {
   return pageOf(await listAudit(store, limit + 1, filter), limit, byId);
+}
+
+/** All that match, newest first. No cell can run as a formula in a spreadsheet. */
+export async function* auditCsv(store: Store, filter: AuditFilter): AsyncGenerator<Buffer> {
+  const options = { columns: ["at", "actor", "action", "subject", "reason"], escape_formulas: true };
+  yield Buffer.from(stringify([], { ...options, header: true }));
+  const after = (last?: AuditEntry): Promise<AuditEntry[]> => listAudit(store, BATCH, { ...filter, before: last?.id });
+  for await (const entries of inBatches(after)) yield Buffer.from(stringify(entries, options));
 }

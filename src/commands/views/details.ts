@@ -7,6 +7,7 @@ import { type JobView, jobView } from "../../jobs/views.ts";
 import type { Records } from "../../runs/records.ts";
 import { type AuditEntry, findAudit } from "../../store/audit.ts";
 import { parkedJobOfCampaign } from "../../store/jobs.ts";
+import { hasEstimates } from "../../store/sessions.ts";
 import type { Store } from "../../store/store.ts";
 import { settleRuns } from "../../store/triage/settle.ts";
 import { showCluster } from "../triage/clusters.ts";
@@ -25,7 +26,7 @@ export async function sessionDetail(store: Store, id: string): Promise<SessionDe
 export async function campaignDetail(
   records: Records,
   id: string,
-): Promise<CampaignView & { isUnmerged: boolean; parkedJob: JobView | null }> {
+): Promise<CampaignView & { isUnmerged: boolean; isEstimate: boolean; parkedJob: JobView | null }> {
   const { store } = records;
   await settleRuns(store);
   const stored = await findCampaign(store, id);
@@ -33,6 +34,7 @@ export async function campaignDetail(
   return {
     ...(await viewOf(store, stored)),
     isUnmerged: (await unmergedAmong(records, [stored.campaign])).length > 0,
+    isEstimate: await hasEstimates(store, stored.campaign.id),
     parkedJob: parked ? jobView(parked) : null,
   };
 }

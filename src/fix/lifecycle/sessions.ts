@@ -13,6 +13,7 @@ import {
   ambiguousSession,
   countRestarts,
   findSessionRow,
+  hasEstimates,
   listSessionRows,
   listUnbegunSessions,
   queuedSession,
@@ -29,6 +30,8 @@ interface SessionView extends SessionRecord {
   stopRequestedBy: string | null;
   /** How often its work was cut off and begun again. */
   restarts: number;
+  /** A call counts at the most that it could cost. */
+  isEstimate: boolean;
 }
 
 export interface SessionSummary extends Omit<SessionView, "issues" | "folder" | "version" | "state" | "verdict"> {
@@ -69,6 +72,7 @@ async function viewOf(store: Store, row: SessionRow): Promise<SessionView> {
     ...record,
     committedUsd: toUsd(Number(row.committed_micro_usd)),
     stopRequestedBy: watch?.stopped_by ?? null,
+    isEstimate: await hasEstimates(store, row.id),
     restarts: record.queued ? await countRestarts(store, row.id) : 0,
   };
 }
@@ -103,6 +107,7 @@ function summaryOfJob({ id, state, title, created_at, run_id, requested_by, sche
     run: run_id ?? "",
     finalRun: run_id ?? "",
     verdict: null,
+    isEstimate: false,
     ...nothingYet,
     issues: { total: 0, fixed: 0 },
     deliveries: [],

@@ -1,10 +1,22 @@
+import { Readable } from "node:stream";
 import { z } from "zod";
 import { costByDay, pageAiLog } from "../../budget/ai-log.ts";
-import { pageOfAudit } from "../../commands/views/audit.ts";
+import { auditCsv, pageOfAudit } from "../../commands/views/audit.ts";
 import { recentDays } from "../../commands/views/page.ts";
 import { AiLogEntry, AuditEntry, DailyCost, FailureSummary } from "../../commands/views/shapes/sessions.ts";
 import { summarizeFailures } from "../../store/triage/attempts.ts";
+import { untrustedFile } from "../files.ts";
 import { DAYS, NEXT, named, PAGE, paged, route } from "../route.ts";
+
+const TIME = z.union([z.iso.date(), z.iso.datetime()]).optional();
+
+const AUDIT_FILTER = {
+  search: z.string().optional().describe("A part of the name, the action, the subject or the reason"),
+  actor: z.string().optional(),
+  action: z.string().optional().describe("How it begins"),
+  since: TIME,
+  until: TIME,
+};
 
 export const LOG_ROUTES = {
   listAiLog: route({
@@ -40,8 +52,17 @@ export const LOG_ROUTES = {
     path: "/audit",
     role: "viewer",
     summary: "List who decided what, newest first",
-    query: z.object(PAGE),
+    query: z.object({ ...PAGE, ...AUDIT_FILTER }),
     reply: z.object({ entries: z.array(AuditEntry), next: NEXT }),
     handle: async ({ store, query }) => named("entries", await pageOfAudit(store, paged(query))),
+  }),
+  exportAudit: route({
+    method: "get",
+    path: "/audit/export",
+    role: "viewer",
+    summary: "Download the audit log as CSV",
+    query: z.object(AUDIT_FILTER),
+    reply: "application/octet-stream",
+    handle: async ({ store, query }) => untrustedFile("audit.csv", Readable.from(auditCsv(store, query))),
   }),
 };

@@ -3,6 +3,7 @@ import { openRunFile, pageOfRuns, pageOfTests, showRun, verdictsByDay } from "..
 import * as shape from "../../commands/views/shapes/runs.ts";
 import { pageOfResults, testHealth } from "../../commands/views/tests.ts";
 import { acceptRun } from "../../runs/accept.ts";
+import { rankTests } from "../../store/test-rankings.ts";
 import { untrustedFile } from "../files.ts";
 import { DAYS, NEXT, named, PAGE, POSITION, paged, REASON, route } from "../route.ts";
 
@@ -66,6 +67,14 @@ export const RUN_ROUTES = {
     body: z.strictObject({ reason: REASON }),
     reply: shape.RunDetail,
     handle: async ({ store, from, id, body }) => showRun(store, (await acceptRun(from, id, body.reason)).id),
+  }),
+  rankTests: route({
+    method: "get",
+    path: "/tests/rankings",
+    role: "viewer",
+    summary: "List the flakiest and the slowest tests of the latest runs",
+    reply: shape.TestRankings,
+    handle: ({ store }) => rankTests(store),
   }),
   getTestHistory: route({
     method: "get",

@@ -60,6 +60,7 @@ function History({ history }: Pick<Cluster, "history">): ReactNode {
 
 function ClusterView({ cluster }: { cluster: Cluster }): ReactNode {
   const { runs, firstSeenAt, lastSeenAt } = cluster;
+  const branches = cluster.branches.filter((branch) => branch !== null);
   const summary =
     runs === 1 ? (
       <>
@@ -81,7 +82,12 @@ function ClusterView({ cluster }: { cluster: Cluster }): ReactNode {
       title={cluster.title}
       parent={CLUSTERS}
       badge={<StatusBadge status={cluster.status} />}
-      summary={summary}
+      summary={
+        <>
+          {branches.length > 0 && `Fails on ${branches.join(", ")}. `}
+          {summary}
+        </>
+      }
       actions={<NextStep cluster={cluster} />}
     >
       <Columns side={side}>

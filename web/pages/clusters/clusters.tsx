@@ -2,15 +2,18 @@ import type { ReactNode } from "react";
 import { withQuery } from "../../api/client.ts";
 import { useList } from "../../api/queries.ts";
 import type { ApiReply, ClusterSummary } from "../../api/types.ts";
+import { useRole } from "../../shell/me.tsx";
 import { useFilter } from "../../ui/address.ts";
 import { Segments } from "../../ui/controls.tsx";
-import { count } from "../../ui/format.ts";
+import { count, dotted } from "../../ui/format.ts";
 import { Card, Page } from "../../ui/layout.tsx";
 import { RecordLink } from "../../ui/links.tsx";
 import { LabelBadge, StatusBadge } from "../../ui/looks.tsx";
+import { useSelection } from "../../ui/selection.tsx";
 import { Empty } from "../../ui/states.tsx";
 import { type Column, PagedTable } from "../../ui/table.tsx";
 import { Time } from "../../ui/time.tsx";
+import { LabelSelected } from "./triage.tsx";
 
 const STATUSES = [
   ["", "All"],
@@ -23,12 +26,12 @@ const COLUMNS: Column<ClusterSummary>[] = [
   {
     name: "Cause",
     kind: "main",
-    cell: ({ id, title, tests }) => (
+    cell: ({ id, title, tests, branches }) => (
       <>
         <RecordLink to="clusters" id={id} main>
           {title}
         </RecordLink>
-        <p className="muted">{tests[0]?.file ?? tests[0]?.suite}</p>
+        <p className="muted">{dotted(...branches, tests[0]?.file ?? tests[0]?.suite)}</p>
       </>
     ),
   },
@@ -45,6 +48,13 @@ const COLUMNS: Column<ClusterSummary>[] = [
 export function ClustersPage(): ReactNode {
   const [status, setStatus] = useFilter("status");
   const list = useList(withQuery("/clusters", { status }), ({ clusters }: ApiReply<"listClusters">) => clusters);
+  const selection = useSelection(list.data?.map(({ id }) => id) ?? []);
+  const select: Column<ClusterSummary> = {
+    name: "Select",
+    kind: "actions",
+    cell: ({ id, title }) => selection.box(id, title),
+  };
+  const columns = useRole("reviewer") ? [select, ...COLUMNS] : COLUMNS;
   const empty = status ? (
     <Empty icon="cluster" title={`No cluster is ${status}`} next="Choose All to see the others." />
   ) : (
@@ -60,9 +70,14 @@ export function ClustersPage(): ReactNode {
       <Card
         title="Causes"
         flush
-        tools={<Segments label="Status" options={STATUSES} value={status} onChange={setStatus} />}
+        tools={
+          <>
+            <LabelSelected {...selection} />
+            <Segments label="Status" options={STATUSES} value={status} onChange={setStatus} />
+          </>
+        }
       >
-        <PagedTable list={list} columns={COLUMNS} keyOf={({ id }) => id} empty={empty} />
+        <PagedTable list={list} columns={columns} keyOf={({ id }) => id} empty={empty} />
       </Card>
     </Page>
   );

@@ -10,16 +10,16 @@ import { FixButton } from "../runs/start.tsx";
 
 /** Which lane is open depends on the label. */
 export function NextStep({ cluster }: { cluster: Cluster }): ReactNode {
-  const { id, status, label, suggestion, campaign, lastRunId } = cluster;
+  const { id, status, label, suggestion, campaign, unmergedHeal, lastRunId } = cluster;
   const navigate = useNavigate();
   async function startHeal(): Promise<void> {
     const started = await post<Campaign>(`/clusters/${id}/heal`);
     await navigate({ to: `/heals/${started.id}` });
   }
-  if (campaign && isOpen(campaign.state)) {
+  if (campaign && (isOpen(campaign.state) || unmergedHeal)) {
     return (
       <RecordLink to="heals" id={campaign.id} asButton>
-        Open the heal
+        {unmergedHeal ? "Open the unmerged heal" : "Open the heal"}
       </RecordLink>
     );
   }

@@ -10,6 +10,11 @@ import { plural } from "../../ui/format.ts";
 import { Loaded, Notice } from "../../ui/states.tsx";
 import { proofsOf } from "./proofs.tsx";
 
+/** What happened instead, if a decision did not lead where it was meant to. */
+function unlessIn(meant: Campaign["state"][], { state, stateName, reason }: Campaign): string | undefined {
+  return meant.includes(state) ? undefined : `That did not happen. The heal's state is "${stateName}". ${reason ?? ""}`;
+}
+
 function Approve({ campaign: { id, state, proposal, review } }: { campaign: Campaign }): ReactNode {
   const { healsGoTo } = useMe();
   const doubts = review ? proofsOf(review).filter(({ tone }) => tone !== "green") : [];
@@ -21,8 +26,8 @@ function Approve({ campaign: { id, state, proposal, review } }: { campaign: Camp
       button={{ look: "primary", icon: "check", children: isAgain ? "Approve again" : "Approve" }}
       title="Approve this heal?"
       submit="Approve"
-      act={(fields) => post(`/campaigns/${id}/approve`, fields)}
-      done="Approved. The verify run has started."
+      act={async (fields) => unlessIn(["verifying", "verified"], await post(`/campaigns/${id}/approve`, fields))}
+      done="Approved. The verify run is queued."
     >
       <p>{isAgain ? "The heal stays applied, and is verified once more." : what} You can revert it at any time.</p>
       {doubts.length > 0 && (
@@ -47,7 +52,7 @@ function Reject({ id }: { id: string }): ReactNode {
       act={({ reason = "" }) => post(`/campaigns/${id}/reject`, { reason })}
       done="Rejected."
     >
-      <p>The campaign ends, and no file is written.</p>
+      <p>The heal ends, and no file is written.</p>
       <ReasonField required />
     </DialogButton>
   );
@@ -87,14 +92,16 @@ function Revert({ campaign: { id, delivery } }: { campaign: Campaign }): ReactNo
       title="Revert this heal?"
       submit="Revert"
       look="danger"
-      act={({ reason, force }) => post(`/campaigns/${id}/revert`, { reason, force: force !== undefined })}
+      act={async ({ reason, force }) =>
+        unlessIn(["reverted"], await post(`/campaigns/${id}/revert`, { reason, force: force !== undefined }))
+      }
       done="Reverted."
     >
       {delivery?.to === "branch" ? (
         <p>The heal is taken back from its branch. If that was merged, revert the commit in git too.</p>
       ) : (
         <>
-          <p>Each file gets back the bytes that it had before the heal, and the contract moves with them.</p>
+          <p>Each file gets back the bytes that it had before the heal.</p>
           <Preview id={id} />
         </>
       )}

@@ -2,21 +2,23 @@ import type { ReactNode } from "react";
 import { formatUsd } from "../../../src/budget/money.ts";
 import { STATE_NAMES } from "../../../src/store/campaign-states.ts";
 import { post } from "../../api/client.ts";
-import { useApi } from "../../api/queries.ts";
+import { useApi, useRunRecord } from "../../api/queries.ts";
 import type { Campaign } from "../../api/types.ts";
-import { Only } from "../../shell/me.tsx";
+import { Only, useMe } from "../../shell/me.tsx";
 import { HEALS } from "../../shell/places.ts";
 import { ActionButton } from "../../ui/actions.tsx";
 import { Marked } from "../../ui/badge.tsx";
-import { dotted, person, plural } from "../../ui/format.ts";
+import { dotted, estimated, person, plural, shortId } from "../../ui/format.ts";
 import { Card, Columns, Facts, Noted, Page } from "../../ui/layout.tsx";
 import { Branch, RecordLink } from "../../ui/links.tsx";
 import { List } from "../../ui/list.tsx";
-import { CAMPAIGN_LOOKS, CampaignBadge, LabelBadge } from "../../ui/looks.tsx";
+import { CAMPAIGN_LOOKS, CampaignBadge, LabelBadge, StatusBadge } from "../../ui/looks.tsx";
 import { LoadedPage, Notice } from "../../ui/states.tsx";
 import { Copyable, Prose } from "../../ui/text.tsx";
 import { Time } from "../../ui/time.tsx";
 import { TestsCard } from "../clusters/tests-card.tsx";
+import { TestEvidence } from "../runs/failure.tsx";
+import { JobProgress } from "../team/job.tsx";
 import { Decisions } from "./decisions.tsx";
 import { Proofs } from "./proofs.tsx";
 import { Proposal } from "./proposal.tsx";
@@ -35,11 +37,38 @@ function Interrupted({ campaign: { id, state, clusterId } }: { campaign: Campaig
   );
 }
 
+function Unmerged({ campaign: { id, isUnmerged, delivery } }: { campaign: Campaign }): ReactNode {
+  const { healsGoTo } = useMe();
+  if (!isUnmerged || delivery?.to !== "branch" || !delivery.branch) return null;
+  return (
+    <Notice tone="blue" icon="branch">
+      <p>This heal is not merged yet.{!delivery.url && " This brings its branch into your clone, and merges it:"}</p>
+      {delivery.url ? (
+        <Branch branch={delivery.branch} url={delivery.url} />
+      ) : (
+        <Copyable>{`${healsGoTo === "branch" ? `fairgreen heal fetch ${shortId(id)} && ` : ""}git merge ${delivery.branch}`}</Copyable>
+      )}
+    </Notice>
+  );
+}
+
+/** The page as the test saw it is what tells a renamed button from a broken one. */
+function Failure({ runId, clusterId, proposal }: Campaign): ReactNode {
+  const test = useRunRecord(runId)?.failures.find(({ cluster }) => cluster === clusterId);
+  if (!test || proposal?.images.length) return null;
+  return (
+    <Card title="The failure" tools={<RecordLink to="runs" id={runId} />}>
+      <TestEvidence run={runId} test={test} />
+    </Card>
+  );
+}
+
 function Notices({ campaign }: { campaign: Campaign }): ReactNode {
-  const { state, reason, proposal, overwritten, isInterrupted } = campaign;
+  const { state, reason, proposal, overwritten, isInterrupted, parkedJob } = campaign;
   return (
     <>
-      {isInterrupted && <Interrupted campaign={campaign} />}
+      {parkedJob ? <JobProgress job={parkedJob} /> : isInterrupted && <Interrupted campaign={campaign} />}
+      <Unmerged campaign={campaign} />
       {state === "awaiting-decision" && (
         <Notice tone="amber" icon="alert">
           The verify run did not pass, and the heal is still applied. Revert it, or approve it again.
@@ -100,7 +129,7 @@ function About({ campaign }: { campaign: Campaign }): ReactNode {
     Label: <LabelBadge label={label} />,
     Cause: <RecordLink to="clusters" id={clusterId} />,
     "Failed in": <RecordLink to="runs" id={runId} />,
-    Cost: dotted(formatUsd(spentUsd), tokens > 0 && plural(tokens, "token")),
+    Cost: dotted(estimated(formatUsd(spentUsd), campaign.isEstimate), tokens > 0 && plural(tokens, "token")),
     "Applied to": delivery && <Destination delivery={delivery} />,
   };
   return (
@@ -121,12 +150,13 @@ function HealView({ campaign }: { campaign: Campaign }): ReactNode {
     <Page
       title={campaign.title}
       parent={HEALS}
-      badge={<CampaignBadge state={campaign.state} />}
+      badge={campaign.parkedJob ? <StatusBadge status="parked" /> : <CampaignBadge state={campaign.state} />}
       actions={<Decisions campaign={campaign} />}
     >
       <Notices campaign={campaign} />
       <Columns side={side}>
         <Proposal campaign={campaign} />
+        <Failure {...campaign} />
         <TestsCard tests={campaign.tests} />
         <Events events={campaign.events} />
       </Columns>

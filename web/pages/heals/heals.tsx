@@ -44,11 +44,7 @@ export function HealsPage(): ReactNode {
   );
   return (
     <Page title="Heals" summary="A heal changes a test. A person always stands between the proposal and the file.">
-      <Card
-        title="Campaigns"
-        flush
-        tools={<Segments label="State" options={STATES} value={state} onChange={setState} />}
-      >
+      <Card title="History" flush tools={<Segments label="State" options={STATES} value={state} onChange={setState} />}>
         <PagedTable list={list} columns={COLUMNS} keyOf={({ id }) => id} empty={empty} />
       </Card>
     </Page>

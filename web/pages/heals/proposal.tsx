@@ -1,18 +1,19 @@
 import type { ReactNode } from "react";
 import type { Campaign } from "../../api/types.ts";
 import { Patch } from "../../ui/diff.tsx";
-import { Pictures } from "../../ui/evidence.tsx";
 import { Card } from "../../ui/layout.tsx";
+import { Pictures } from "../../ui/pictures.tsx";
 import { EmptyCard } from "../../ui/states.tsx";
 import { Prose } from "../../ui/text.tsx";
 
 const SIDES = [
-  ["old", "Old"],
-  ["new", "New"],
-  ["difference", "Difference"],
+  ["old", "Old", "before"],
+  ["new", "New", "after"],
+  ["difference", "Difference", undefined],
 ] as const;
 
-function NoProposal({ state, reason }: Pick<Campaign, "state" | "reason">): ReactNode {
+function NoProposal({ state, reason, parkedJob }: Campaign): ReactNode {
+  if (parkedJob) return <EmptyCard icon="heal" title="There is no proposal yet" next="Its job is parked." />;
   if (state === "requested" || state === "proposing") {
     return (
       <EmptyCard
@@ -22,7 +23,7 @@ function NoProposal({ state, reason }: Pick<Campaign, "state" | "reason">): Reac
       />
     );
   }
-  return <EmptyCard icon="heal" title="There is no proposal" next={reason ?? "The campaign ended without one."} />;
+  return <EmptyCard icon="heal" title="There is no proposal" next={reason ?? "The heal ended without one."} />;
 }
 
 function fateOf({ before, after }: { before: string | null; after: string | null }): string {
@@ -30,8 +31,9 @@ function fateOf({ before, after }: { before: string | null; after: string | null
   return before ? "replaced" : "added";
 }
 
-export function Proposal({ campaign: { id, proposal, state, reason } }: { campaign: Campaign }): ReactNode {
-  if (!proposal) return <NoProposal state={state} reason={reason} />;
+export function Proposal({ campaign }: { campaign: Campaign }): ReactNode {
+  const { id, proposal } = campaign;
+  if (!proposal) return <NoProposal {...campaign} />;
   const { proposer, explanation, files, images } = proposal;
   const texts = files.filter(({ isBinary }) => !isBinary);
   const unseen = files.filter(({ isBinary, path }) => isBinary && !images.some(({ name }) => name === path));
@@ -50,8 +52,8 @@ export function Proposal({ campaign: { id, proposal, state, reason } }: { campai
         <div key={image.name} className="stack tight">
           <h3>{image.name}</h3>
           <Pictures
-            pictures={SIDES.flatMap(([side, caption]) =>
-              image[side] ? [{ caption, path: `/campaigns/${id}/files/${image[side]}` }] : [],
+            pictures={SIDES.flatMap(([key, caption, side]) =>
+              image[key] ? [{ caption, side, path: `/campaigns/${id}/files/${image[key]}` }] : [],
             )}
           />
         </div>

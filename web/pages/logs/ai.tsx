@@ -6,7 +6,7 @@ import type { ApiReply } from "../../api/types.ts";
 import { useFilter } from "../../ui/address.ts";
 import { Badge } from "../../ui/badge.tsx";
 import { Segments } from "../../ui/controls.tsx";
-import { count, dotted } from "../../ui/format.ts";
+import { count, dotted, estimated } from "../../ui/format.ts";
 import { Card, Columns, Noted, Page } from "../../ui/layout.tsx";
 import { RecordLink } from "../../ui/links.tsx";
 import { Empty } from "../../ui/states.tsx";
@@ -61,7 +61,8 @@ const COLUMNS: Column<Entry>[] = [
   {
     name: "Cost",
     kind: "number",
-    cell: ({ kind, usd, spendUnknown }) => kind === "task" && formatSpend(usd, spendUnknown),
+    cell: ({ kind, usd, spendUnknown, isEstimate }) =>
+      kind === "task" && estimated(formatSpend(usd, spendUnknown), isEstimate),
   },
   { name: "When", cell: ({ at }) => <Time at={at} /> },
 ];
@@ -73,7 +74,7 @@ export function AiLogPage(): ReactNode {
     <Empty
       icon="spend"
       title="Nothing was refused"
-      next="When a budget or a breaker keeps a task from starting, the reason shows here."
+      next="When a budget or another limit keeps a task from starting, the reason shows here."
     />
   ) : (
     <Empty

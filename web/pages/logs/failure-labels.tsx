@@ -1,13 +1,20 @@
 import type { ReactNode } from "react";
 import { useApi } from "../../api/queries.ts";
 import type { ApiReply } from "../../api/types.ts";
-import { count, plural, sentenceCase } from "../../ui/format.ts";
+import { count, plural } from "../../ui/format.ts";
 import { Card } from "../../ui/layout.tsx";
 import { List } from "../../ui/list.tsx";
 import { Loaded } from "../../ui/states.tsx";
 import { Disclosure, Prose } from "../../ui/text.tsx";
 
 type Summary = ApiReply<"getAiFailures">;
+
+export const FAILURE_NAMES: Record<Summary["labels"][number]["label"], string> = {
+  exploit: "It tried to cheat",
+  forgetting: "It forgot a rule",
+  dice: "It works only sometimes",
+  unclear: "No known cause",
+};
 
 function Latest({ failures }: Pick<Summary, "failures">): ReactNode {
   if (failures.length === 0) return null;
@@ -25,15 +32,16 @@ function Latest({ failures }: Pick<Summary, "failures">): ReactNode {
   );
 }
 
-/** A remedy is shown only for a label that occurred. */
 function Labels({ attempts, labels, failures }: Summary): ReactNode {
-  return labels.map(({ label, count: times, lever }) => (
+  const occurred = labels.filter(({ count: times }) => times > 0);
+  if (occurred.length === 0) return <p className="muted">No attempt has failed.</p>;
+  return occurred.map(({ label, count: times, lever }) => (
     <div key={label}>
       <h3 className="row apart">
-        {sentenceCase(label)}
-        <span className="muted small">{times > 0 ? `${count(times)} of ${plural(attempts, "attempt")}` : "None"}</span>
+        {FAILURE_NAMES[label]}
+        <span className="muted small">{`${count(times)} of ${plural(attempts, "attempt")}`}</span>
       </h3>
-      {times > 0 && <Prose muted>{lever}</Prose>}
+      <Prose muted>{lever}</Prose>
       <Latest failures={failures.filter((failure) => failure.label === label)} />
     </div>
   ));

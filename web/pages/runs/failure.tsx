@@ -1,7 +1,8 @@
 import type { ReactNode } from "react";
 import type { Test } from "../../api/types.ts";
-import { Download, Pictures, TextFile } from "../../ui/evidence.tsx";
+import { Download, TextFile } from "../../ui/evidence.tsx";
 import { Facts } from "../../ui/layout.tsx";
+import { Pictures } from "../../ui/pictures.tsx";
 import { Disclosure, Output } from "../../ui/text.tsx";
 
 type Attachment = NonNullable<Test["attachments"]>[number];
@@ -12,6 +13,8 @@ const CAPTIONS: Record<string, string> = {
   diff: "Difference",
   screenshot: "Screenshot",
 };
+
+const SIDES: Record<string, "before" | "after"> = { expected: "before", actual: "after" };
 
 const isImage = ({ file }: Attachment): boolean => /\.(png|jpe?g|gif|webp)$/i.test(file);
 const isText = ({ file, kind }: Attachment): boolean => kind === "page" || /\.(txt|md|log|json|ya?ml)$/i.test(file);
@@ -29,6 +32,7 @@ function Attachments({ run, attachments }: { run: string; attachments: Attachmen
         pictures={images.map(({ kind, name, file }) => ({
           caption: CAPTIONS[kind] ?? name,
           path: fileOfRun(run, file),
+          side: SIDES[kind],
         }))}
       />
       {attachments.filter(isText).map(({ kind, name, file }) => (

@@ -14,6 +14,21 @@ interface Named {
   test: string;
 }
 
+export function ReleaseButton(named: Named): ReactNode {
+  return (
+    <DialogButton
+      button={{ children: "Release" }}
+      title="Release this test?"
+      submit="Release"
+      act={(fields) => post("/quarantines/release", { ...named, ...fields })}
+      done="Released."
+    >
+      <p>Its failures turn the verdict red again.</p>
+      <ReasonField />
+    </DialogButton>
+  );
+}
+
 function InForce({ named, quarantine: { until, by, reason } }: { named: Named; quarantine: Quarantine }): ReactNode {
   return (
     <>
@@ -22,16 +37,7 @@ function InForce({ named, quarantine: { until, by, reason } }: { named: Named; q
       </p>
       <Only from="reviewer" to="release it">
         <div>
-          <DialogButton
-            button={{ children: "Release" }}
-            title="Release this test?"
-            submit="Release"
-            act={(fields) => post("/quarantines/release", { ...named, ...fields })}
-            done="Released."
-          >
-            <p>Its failures turn the verdict red again.</p>
-            <ReasonField />
-          </DialogButton>
+          <ReleaseButton {...named} />
         </div>
       </Only>
     </>
@@ -54,7 +60,7 @@ function Offer({ named }: { named: Named }): ReactNode {
             done="Quarantined."
           >
             <Field label="Until" hint="The test counts again from the start of that day.">
-              {(control) => <input {...control} name="day" type="date" required />}
+              {(control) => <input {...control} name="day" type="date" max="9999-12-31" required />}
             </Field>
             <ReasonField required />
           </DialogButton>

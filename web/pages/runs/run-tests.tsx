@@ -1,9 +1,9 @@
-import { type ReactNode, useEffect, useState } from "react";
+import type { ReactNode } from "react";
 import { withQuery } from "../../api/client.ts";
 import { useList } from "../../api/queries.ts";
 import type { ApiReply, Run, Test } from "../../api/types.ts";
 import { useFilter } from "../../ui/address.ts";
-import { Segments } from "../../ui/controls.tsx";
+import { Segments, useSearchBox } from "../../ui/controls.tsx";
 import { dateTime, dotted, duration } from "../../ui/format.ts";
 import { Card, Noted } from "../../ui/layout.tsx";
 import { TestLink } from "../../ui/links.tsx";
@@ -12,9 +12,6 @@ import { Empty } from "../../ui/states.tsx";
 import { type Column, PagedTable } from "../../ui/table.tsx";
 import { Disclosure } from "../../ui/text.tsx";
 import { placeOf, TestEvidence } from "./failure.tsx";
-
-/** Each search reads through the run's tests on the server. */
-const TYPING_PAUSE_MS = 250;
 
 const STATUSES = [
   ["", "All"],
@@ -48,33 +45,17 @@ function columnsFor(run: string): Column<Test>[] {
   ];
 }
 
-function useAfterPause(typed: string): string {
-  const [settled, setSettled] = useState(typed);
-  useEffect(() => {
-    const timer = setTimeout(() => setSettled(typed), TYPING_PAUSE_MS);
-    return () => clearTimeout(timer);
-  }, [typed]);
-  return settled;
-}
-
 export function RunTests({ run }: { run: Run }): ReactNode {
   const [status, setStatus] = useFilter("status");
-  const [search, setSearch] = useFilter("search");
+  const [search, searchBox] = useSearchBox("Search the tests");
   const list = useList(
-    withQuery(`/runs/${run.id}/tests`, { status, search: useAfterPause(search) }),
+    withQuery(`/runs/${run.id}/tests`, { status, search }),
     ({ tests }: ApiReply<"listRunTests">) => tests,
     "evidence",
   );
   const tools = (
     <>
-      <input
-        className="input"
-        type="search"
-        aria-label="Search the tests"
-        placeholder="Search"
-        defaultValue={search}
-        onChange={({ target }) => setSearch(target.value)}
-      />
+      {searchBox}
       <Segments label="Result" options={STATUSES} value={status} onChange={setStatus} />
     </>
   );

@@ -5,6 +5,7 @@ import type { Run, Verdict } from "../../api/types.ts";
 import { Only } from "../../shell/me.tsx";
 import { RUNS } from "../../shell/places.ts";
 import { DialogButton } from "../../ui/actions.tsx";
+import { Badge } from "../../ui/badge.tsx";
 import { ReasonField } from "../../ui/controls.tsx";
 import { Patch } from "../../ui/diff.tsx";
 import { TextFile } from "../../ui/evidence.tsx";
@@ -12,7 +13,7 @@ import { count, dateTime, dotted, duration, person, shortId } from "../../ui/for
 import { Card, Columns, Facts, Page, Stats } from "../../ui/layout.tsx";
 import { RecordLink } from "../../ui/links.tsx";
 import { List } from "../../ui/list.tsx";
-import { VerdictBadge } from "../../ui/looks.tsx";
+import { GOOD, VerdictBadge } from "../../ui/looks.tsx";
 import { LoadedPage, Notice } from "../../ui/states.tsx";
 import { Copyable, Disclosure, Prose } from "../../ui/text.tsx";
 import { Causes } from "./causes.tsx";
@@ -20,17 +21,24 @@ import { fileOfRun } from "./failure.tsx";
 import { Findings, Probes, Unchecked } from "./findings.tsx";
 import { RunTests } from "./run-tests.tsx";
 import { FixButton } from "./start.tsx";
-import { Revision } from "./summary.tsx";
+import { isExcused, Revision, titleOfRun } from "./summary.tsx";
 
 const CHANGES = "changes.patch";
 
-const MEANINGS: Record<Verdict, string> = {
-  green: "The tests pass.",
+const MEANINGS: Record<Exclude<Verdict, "green">, string> = {
   red: "Something fails.",
-  breach: "The contract was changed, so no result counts. Take the change back, or thaw the path if it was meant.",
+  breach:
+    "A test or its settings were changed, so no result counts. Take the change back, or commit it if it was meant.",
   suspect: "The tests pass, but a finding needs a person.",
   inconclusive: "The tests gave no answer that can be relied on.",
 };
+
+function meaningOf(run: Run): string {
+  if (run.verdict === "suspect" && run.accepted) return "The tests pass, and a person has accepted the findings.";
+  if (run.verdict !== "green") return MEANINGS[run.verdict];
+  const which = run.partial ? "The tests that ran pass" : "The tests pass";
+  return isExcused(run) ? `${which}, apart from ${count(run.tests.failed)} in quarantine.` : `${which}.`;
+}
 
 function AcceptButton({ run }: { run: Run }): ReactNode {
   return (
@@ -73,7 +81,7 @@ function Changes({ run }: { run: Run }): ReactNode {
   const nothing = parts.length > 0 ? null : <p className="muted">Nothing was changed.</p>;
   return (
     <Card title="Changes">
-      <Disclosure summary="Against the contract" startsOpen={run.findings.length > 0}>
+      <Disclosure summary="What differs from the last commit or seal" startsOpen={run.findings.length > 0}>
         <TextFile name={CHANGES} path={fileOfRun(run.id, CHANGES)}>
           {(patch) => (patch ? <Patch patch={patch} /> : nothing)}
         </TextFile>
@@ -88,7 +96,7 @@ function About({ run }: { run: Run }): ReactNode {
     Started: dateTime(run.startedAt),
     From: run.source,
     Revision: (run.branch ?? run.commit) && <Revision {...run} />,
-    Isolation: run.isolation,
+    Sandbox: run.isolation,
     Suites: run.suites.map(({ name }) => name).join(", "),
     Fixes: run.sessions.length > 0 && (
       <List items={run.sessions} className="stack tight">
@@ -117,13 +125,16 @@ function RunView({ run }: { run: Run }): ReactNode {
   );
   return (
     <Page
-      title={`Run ${shortId(run.id)}`}
+      title={titleOfRun(run)}
       parent={RUNS}
-      badge={<VerdictBadge verdict={verdict} />}
-      summary={MEANINGS[verdict]}
+      badge={verdict === "suspect" && accepted ? <Badge {...GOOD}>Accepted</Badge> : <VerdictBadge verdict={verdict} />}
+      summary={dotted(`Run ${shortId(run.id)}`, meaningOf(run))}
       actions={actions}
     >
       {run.onOffer && <Notice tone="blue">This verdict is on a fix or a heal that is not merged.</Notice>}
+      {run.partial && (
+        <Notice tone="blue">Only some tests ran ({run.partial}). This says nothing of the others.</Notice>
+      )}
       {accepted && (
         <Notice tone="green" icon="check">
           Accepted by {person(accepted.actor)}: {accepted.reason}
@@ -139,7 +150,9 @@ function RunView({ run }: { run: Run }): ReactNode {
       )}
       <Stats
         stats={[
-          { name: "Failed", value: count(tests.failed), tone: tests.failed > 0 && "red" },
+          isExcused(run)
+            ? { name: "In quarantine", value: count(tests.failed), tone: "amber" }
+            : { name: "Failed", value: count(tests.failed), tone: tests.failed > 0 && "red" },
           { name: "Passed", value: count(tests.passed) },
           { name: "Skipped", value: count(tests.skipped) },
           { name: "Took", value: duration(run.durationMs) },

@@ -6,28 +6,18 @@ import { useFilter } from "../../ui/address.ts";
 import { Segments } from "../../ui/controls.tsx";
 import { duration, sentenceCase } from "../../ui/format.ts";
 import { Card, Page } from "../../ui/layout.tsx";
-import { RecordLink } from "../../ui/links.tsx";
 import { VERDICTS, VerdictBadge } from "../../ui/looks.tsx";
 import { Empty } from "../../ui/states.tsx";
 import { type Column, PagedTable } from "../../ui/table.tsx";
 import { Time } from "../../ui/time.tsx";
 import { RunButton } from "./start.tsx";
-import { describeCounts, Revision } from "./summary.tsx";
+import { describeCounts, RunTitle } from "./summary.tsx";
 import { Verdicts } from "./verdicts.tsx";
 
 const COLUMNS: Column<RunSummary>[] = [
   { name: "Verdict", cell: ({ verdict }) => <VerdictBadge verdict={verdict} /> },
-  {
-    name: "Run",
-    kind: "main",
-    cell: (run) => (
-      <span className="noted">
-        <RecordLink to="runs" id={run.id} main />
-        <Revision {...run} />
-      </span>
-    ),
-  },
-  { name: "Tests", cell: ({ tests }) => describeCounts(tests) },
+  { name: "Run", kind: "main", cell: (run) => <RunTitle run={run} /> },
+  { name: "Tests", cell: describeCounts },
   { name: "From", minor: true, cell: ({ source }) => source },
   { name: "Took", kind: "number", minor: true, cell: ({ durationMs }) => duration(durationMs) },
   { name: "Started", cell: ({ startedAt }) => <Time at={startedAt} /> },

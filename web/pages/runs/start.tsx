@@ -2,10 +2,11 @@ import { useNavigate } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { post } from "../../api/client.ts";
 import { useApi } from "../../api/queries.ts";
-import type { ApiReply, Job } from "../../api/types.ts";
+import type { ApiReply, Job, Run } from "../../api/types.ts";
 import { Only, useMe } from "../../shell/me.tsx";
 import { DialogButton, type Fields } from "../../ui/actions.tsx";
 import { Choices, Field } from "../../ui/controls.tsx";
+import { RecordLink } from "../../ui/links.tsx";
 
 const FIXERS = [
   {
@@ -59,7 +60,28 @@ export function RunButton(): ReactNode {
   );
 }
 
+/** Where a session is at work on the run, or its fix waits, that comes first. */
 export function FixButton({ run }: { run: string }): ReactNode {
+  const open = useApi<Run>(`/runs/${run}`).data?.openSession;
+  if (open === undefined) return null;
+  return open ? <OpenFix run={run} session={open} /> : <StartFix run={run} />;
+}
+
+function OpenFix({ run, session }: { run: string; session: string }): ReactNode {
+  const sessions = useApi<ApiReply<"listSessions">>(`/sessions?run=${run}`).data?.sessions;
+  const open = sessions?.find(({ id }) => id === session);
+  const hasLeftSome = open && open.state !== "running" && open.issues.fixed < open.issues.total;
+  return (
+    <>
+      {hasLeftSome && <StartFix run={run} isAgain />}
+      <RecordLink to="sessions" id={session} asButton>
+        Open the fix
+      </RecordLink>
+    </>
+  );
+}
+
+function StartFix({ run, isAgain = false }: { run: string; isAgain?: boolean }): ReactNode {
   const navigate = useNavigate();
   async function start({ fixer }: Fields): Promise<void> {
     const { session } = await post<Job>("/sessions", { run, fixer });
@@ -68,12 +90,12 @@ export function FixButton({ run }: { run: string }): ReactNode {
   return (
     <Only from="developer" to="start a fix">
       <DialogButton
-        button={{ look: "primary", icon: "fix", children: "Fix" }}
+        button={isAgain ? { icon: "fix", children: "Fix again" } : { look: "primary", icon: "fix", children: "Fix" }}
         title="Fix this run"
         submit="Start fixing"
         act={start}
       >
-        <p>A fix changes source only, and the judge decides. It arrives as a branch: no working tree is touched.</p>
+        <p>A fix changes source only, and the judge decides. No working tree is touched until you take it.</p>
         <Choices label="Fixers" name="fixer" options={FIXERS} chosen="" />
       </DialogButton>
     </Only>

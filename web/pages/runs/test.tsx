@@ -2,19 +2,20 @@ import type { ReactNode } from "react";
 import { withQuery } from "../../api/client.ts";
 import { useApi, useList } from "../../api/queries.ts";
 import type { ApiReply } from "../../api/types.ts";
-import { RUNS } from "../../shell/places.ts";
+import { TESTS } from "../../shell/places.ts";
 import { useFilter } from "../../ui/address.ts";
 import { BarChart } from "../../ui/charts.tsx";
 import { count, dateTime, dotted, duration, lastRuns, percent, sentenceCase } from "../../ui/format.ts";
 import { Card, Columns, Page, Stats } from "../../ui/layout.tsx";
 import { RecordLink } from "../../ui/links.tsx";
 import { lookOf, StatusBadge } from "../../ui/looks.tsx";
-import { Empty, EmptyCard } from "../../ui/states.tsx";
+import { Empty } from "../../ui/states.tsx";
 import { type Column, PagedTable } from "../../ui/table.tsx";
 import { Time } from "../../ui/time.tsx";
 import { CampaignsCard } from "../heals/summary.tsx";
 import { QuarantineCard } from "./quarantine.tsx";
 import { Revision } from "./summary.tsx";
+import { TestsPage } from "./tests.tsx";
 
 type History = ApiReply<"getTestHistory">;
 type Result = History["results"][number];
@@ -85,7 +86,7 @@ function TestView({ suite, test }: { suite: string; test: string }): ReactNode {
     </>
   );
   return (
-    <Page title={name.join("::") || test} parent={RUNS} summary={dotted(suite, name.length > 0 && file)}>
+    <Page title={name.join("::") || test} parent={TESTS} summary={dotted(suite, name.length > 0 && file)}>
       <Columns side={side}>
         {history && history.results.length > 0 && <Health history={history} />}
         <Card title="History" flush>
@@ -107,9 +108,5 @@ export function TestPage(): ReactNode {
   const [suite] = useFilter("suite");
   const [test] = useFilter("test");
   if (suite && test) return <TestView suite={suite} test={test} />;
-  return (
-    <Page title="Test" parent={RUNS}>
-      <EmptyCard icon="question" title="This address names no test" next="Open a run, and choose one of its tests." />
-    </Page>
-  );
+  return <TestsPage />;
 }

@@ -42,11 +42,11 @@ function RecentDays(): ReactNode {
 
 function ByRun({ runs }: { runs: RunSummary[] }): ReactNode {
   const bars = runs.toReversed().map(
-    ({ id, verdict, startedAt, durationMs, tests }): Bar => ({
-      key: id,
-      title: dotted(sentenceCase(verdict), describeCounts(tests), dateTime(startedAt)),
-      parts: [{ tone: VERDICT_LOOKS[verdict].tone, value: durationMs }],
-      run: id,
+    (run): Bar => ({
+      key: run.id,
+      title: dotted(sentenceCase(run.verdict), run.branch, describeCounts(run), dateTime(run.startedAt)),
+      parts: [{ tone: VERDICT_LOOKS[run.verdict].tone, value: run.durationMs }],
+      run: run.id,
     }),
   );
   return <BarChart bars={bars} legend={LEGEND} formatValue={duration} span={`Durations of ${lastRuns(runs.length)}`} />;

@@ -8,6 +8,7 @@ import { capitalized, sentenceCase } from "../../ui/format.ts";
 import { List } from "../../ui/list.tsx";
 import { lookOf } from "../../ui/looks.tsx";
 import { Disclosure, Gist, Output, Prose } from "../../ui/text.tsx";
+import { FAILURE_NAMES } from "../logs/failure-labels.tsx";
 
 const PAGE_SIZE = 200;
 
@@ -86,7 +87,7 @@ function StepView({ event, outputs }: Step): ReactNode {
     case "pinned":
       return (
         <Marked tone="grey" icon="pin">
-          <p className="muted">The pins were said again.</p>
+          <p className="muted">The model was reminded of the rules that it must keep.</p>
         </Marked>
       );
     case "checked":
@@ -98,7 +99,7 @@ function StepView({ event, outputs }: Step): ReactNode {
     case "labelled":
       return (
         <Marked tone="amber" icon="alert">
-          <Prose>{`Labelled ${event.label}. ${event.evidence}`}</Prose>
+          <Prose>{`${FAILURE_NAMES[event.label]}. ${event.evidence}`}</Prose>
         </Marked>
       );
     case "voted":

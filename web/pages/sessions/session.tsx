@@ -2,24 +2,30 @@ import type { ReactNode } from "react";
 import { formatSpend, formatUsd } from "../../../src/budget/money.ts";
 import { ApiError, post } from "../../api/client.ts";
 import { useApi } from "../../api/queries.ts";
-import type { Job, Session, SessionEvent } from "../../api/types.ts";
+import type { Job, Session, SessionEvent, Verdict } from "../../api/types.ts";
 import { Only } from "../../shell/me.tsx";
 import { SESSIONS } from "../../shell/places.ts";
 import { ActionButton } from "../../ui/actions.tsx";
 import { Meter } from "../../ui/charts.tsx";
-import { dateTime, person, shortId } from "../../ui/format.ts";
+import { dateTime, person, plural, shortId } from "../../ui/format.ts";
 import { Card, Columns, Facts, Page } from "../../ui/layout.tsx";
 import { Branch, RecordLink } from "../../ui/links.tsx";
 import { List } from "../../ui/list.tsx";
 import { StatusBadge, VerdictBadge } from "../../ui/looks.tsx";
 import { EmptyCard, LoadedPage, Notice, Problem } from "../../ui/states.tsx";
-import { Copyable, Prose } from "../../ui/text.tsx";
+import { Prose } from "../../ui/text.tsx";
 import { JobProgress } from "../team/job.tsx";
 import { useEvents } from "./events.tsx";
 import { IssueCard } from "./issue.tsx";
 import { SessionBadge } from "./summary.tsx";
+import { TakeFix } from "./take.tsx";
 
 const NEARLY_SPENT = 0.8;
+
+const NOTHING_TO_DO: Partial<Record<Verdict, string>> = {
+  breach: "A test or its settings were changed, and a person has to settle that first.",
+  inconclusive: "The tests gave no answer when the session ran them.",
+};
 
 function StopButton({ id }: { id: string }): ReactNode {
   return (
@@ -36,7 +42,7 @@ function StopButton({ id }: { id: string }): ReactNode {
 }
 
 function Spend({ session }: { session: Session }): ReactNode {
-  const { state, spentUsd, committedUsd, budgetUsd, spendUnknown } = session;
+  const { state, spentUsd, committedUsd, budgetUsd, spendUnknown, isEstimate } = session;
   const usd = Math.max(spentUsd, committedUsd);
   const share = budgetUsd > 0 ? usd / budgetUsd : 0;
   return (
@@ -46,7 +52,12 @@ function Spend({ session }: { session: Session }): ReactNode {
           <strong>{formatSpend(usd, spendUnknown)}</strong> <span className="muted">of {formatUsd(budgetUsd)}</span>
         </p>
         <Meter share={share} tone={share < NEARLY_SPENT ? "green" : "amber"} label="Share of the budget spent" />
-        {state === "running" && <p className="muted small">A call in flight counts at the most that it can cost.</p>}
+        {isEstimate && (
+          <p className="muted small">
+            An estimate: a call that {state === "running" ? "is under way" : "was cut off"} counts at the most that it
+            could cost.
+          </p>
+        )}
       </div>
     </Card>
   );
@@ -69,12 +80,14 @@ function Refusals({ events }: { events: SessionEvent[] }): ReactNode {
   );
 }
 
-function Destination({ queued }: Pick<Session, "queued">): ReactNode {
+function Destination({ queued, issues }: Session): ReactNode {
   if (!queued) return "The working tree";
-  return queued.branch ? <Branch branch={queued.branch} url={null} /> : "A branch for each cause";
+  if (queued.branch) return <Branch branch={queued.branch} url={null} />;
+  return issues.some(({ delivery }) => delivery) ? "A branch for each cause" : "A patch";
 }
 
-function About({ session: { state, startedAt, run, finalRun, verdict, queued } }: { session: Session }): ReactNode {
+function About({ session }: { session: Session }): ReactNode {
+  const { state, startedAt, run, finalRun, verdict, queued, issues } = session;
   const facts = {
     Started: dateTime(startedAt),
     "Asked by": queued && person(queued.requestedBy),
@@ -85,12 +98,12 @@ function About({ session: { state, startedAt, run, finalRun, verdict, queued } }
         <VerdictBadge verdict={verdict} />
       </span>
     ),
-    "Fixes go to": <Destination queued={queued} />,
+    Branch: queued?.base,
+    "Fixes went to": state !== "running" && issues.some(({ patch }) => patch) && <Destination {...session} />,
   };
   return (
     <Card title="About">
       <Facts facts={facts} />
-      {queued?.branch && <Copyable>{`git merge ${queued.branch}`}</Copyable>}
     </Card>
   );
 }
@@ -102,6 +115,7 @@ function SessionView({ session }: { session: Session }): ReactNode {
   const tally = { total: issues.length, fixed: issues.filter(({ outcome }) => outcome === "fixed").length };
   const side = (
     <>
+      <TakeFix session={session} />
       <Spend session={session} />
       <Refusals events={events} />
       <About session={session} />
@@ -111,7 +125,7 @@ function SessionView({ session }: { session: Session }): ReactNode {
     <Page
       title={`Fix session ${shortId(id)}`}
       parent={SESSIONS}
-      badge={<SessionBadge state={state} issues={tally} />}
+      badge={<SessionBadge state={state} issues={tally} verdict={session.verdict} />}
       actions={isLive && !stopRequestedBy && <StopButton id={id} />}
     >
       {stopRequestedBy ? (
@@ -124,6 +138,11 @@ function SessionView({ session }: { session: Session }): ReactNode {
             <Prose>{`The session stopped early. ${stoppedBy.message}`}</Prose>
           </Notice>
         )
+      )}
+      {session.restarts > 0 && (
+        <Notice tone="blue" icon="undo">
+          This session was restarted {plural(session.restarts, "time")}. What it had spent before still counts.
+        </Notice>
       )}
       {error && <Problem error={error} retry={refetch} />}
       <Columns side={side}>
@@ -140,8 +159,10 @@ function SessionView({ session }: { session: Session }): ReactNode {
           <EmptyCard
             icon="fix"
             title="Nothing for a fixer to do"
-            next="No test was failing when the session ran them. Open its run to see why."
-          />
+            next={NOTHING_TO_DO[session.verdict] ?? "None of the tests that it was asked to fix was failing."}
+          >
+            <RecordLink to="runs" id={session.run} />
+          </EmptyCard>
         )}
       </Columns>
     </Page>

@@ -1,13 +1,12 @@
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
-import { formatSpend } from "../../../src/budget/money.ts";
 import { useList } from "../../api/queries.ts";
 import type { ApiReply, SessionSummary } from "../../api/types.ts";
 import { Card, Page } from "../../ui/layout.tsx";
 import { Empty } from "../../ui/states.tsx";
 import { type Column, PagedTable } from "../../ui/table.tsx";
 import { Time } from "../../ui/time.tsx";
-import { Deliveries, SessionBadge, SessionTitle } from "./summary.tsx";
+import { Deliveries, SessionBadge, SessionTitle, spendOf } from "./summary.tsx";
 
 const COLUMNS: Column<SessionSummary>[] = [
   { name: "Outcome", cell: (session) => <SessionBadge {...session} /> },
@@ -21,7 +20,7 @@ const COLUMNS: Column<SessionSummary>[] = [
       </>
     ),
   },
-  { name: "Spent", kind: "number", cell: ({ spentUsd, spendUnknown }) => formatSpend(spentUsd, spendUnknown) },
+  { name: "Spent", kind: "number", cell: spendOf },
   { name: "Started", cell: ({ startedAt }) => <Time at={startedAt} /> },
 ];
 

@@ -1,11 +1,18 @@
 import type { ReactNode } from "react";
+import { formatSpend } from "../../../src/budget/money.ts";
 import type { SessionSummary } from "../../api/types.ts";
 import { Badge } from "../../ui/badge.tsx";
+import { estimated } from "../../ui/format.ts";
 import { Branch, RecordLink } from "../../ui/links.tsx";
-import { BAD, ENDED, GOOD, StatusBadge, WAITING } from "../../ui/looks.tsx";
+import { BAD, ENDED, GOOD, StatusBadge, VerdictBadge, WAITING } from "../../ui/looks.tsx";
 
-export function SessionBadge({ state, issues: { fixed, total } }: Pick<SessionSummary, "state" | "issues">): ReactNode {
+export function SessionBadge({
+  state,
+  verdict,
+  issues: { fixed, total },
+}: Pick<SessionSummary, "state" | "verdict" | "issues">): ReactNode {
   if (state !== "ended") return <StatusBadge status={state} />;
+  if (total === 0 && (verdict === "breach" || verdict === "inconclusive")) return <VerdictBadge verdict={verdict} />;
   if (total === 0) return <Badge {...ENDED}>Nothing to fix</Badge>;
   const look = fixed === total ? GOOD : WAITING;
   return (
@@ -16,14 +23,20 @@ export function SessionBadge({ state, issues: { fixed, total } }: Pick<SessionSu
 }
 
 export function SessionTitle({ session: { id, title, issues } }: { session: SessionSummary }): ReactNode {
+  // Where it fixed something, the title tells only of that.
+  const more = (issues.fixed || issues.total) - 1;
   return (
     <p>
       <RecordLink to="sessions" id={id} main>
         {title}
       </RecordLink>{" "}
-      {issues.total > 1 && <span className="muted">and {issues.total - 1} more</span>}
+      {more > 0 && <span className="muted">and {more} more</span>}
     </p>
   );
+}
+
+export function spendOf({ spentUsd, spendUnknown, isEstimate }: SessionSummary): string {
+  return estimated(formatSpend(spentUsd, spendUnknown), isEstimate);
 }
 
 export function Deliveries({ deliveries }: Pick<SessionSummary, "deliveries">): ReactNode {

@@ -1,4 +1,4 @@
-import { Navigate } from "@tanstack/react-router";
+import { Link, Navigate } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useApi } from "../../api/queries.ts";
 import type { ApiReply, Job } from "../../api/types.ts";
@@ -10,7 +10,7 @@ import { Card, Facts, Page } from "../../ui/layout.tsx";
 import { StatusBadge } from "../../ui/looks.tsx";
 import { LoadedPage, Notice } from "../../ui/states.tsx";
 import { Prose } from "../../ui/text.tsx";
-import { JobResult, JobTable, RetryButton } from "./jobs.tsx";
+import { JobResult, JobTable, ParkedActions } from "./jobs.tsx";
 
 export function JobProgress({ job }: { job: Job }): ReactNode {
   const { teamMode } = useMe();
@@ -29,9 +29,7 @@ export function JobProgress({ job }: { job: Job }): ReactNode {
       <Notice tone="red" icon="alert">
         <strong>The job is parked, and will not run again by itself.</strong>
         {error && <Prose>{error.message}</Prose>}
-        <div>
-          <RetryButton job={job} explained />
-        </div>
+        <ParkedActions job={job} explained />
       </Notice>
     );
   }
@@ -48,12 +46,24 @@ export function JobProgress({ job }: { job: Job }): ReactNode {
   );
 }
 
+function WorkerLink({ id }: { id: string }): ReactNode {
+  const workers = useApi<ApiReply<"listWorkers">>("/workers").data?.workers;
+  const worker = workers?.find((each) => each.id === id);
+  if (!worker) return workers && "One that has stopped since";
+  return (
+    <Link to="/workers" hash={id}>
+      {worker.name}
+    </Link>
+  );
+}
+
 function JobView({ job }: { job: ApiReply<"getJob"> }): ReactNode {
   const { title, state, requestedBy, schedule, createdAt, startedAt, endedAt, failures, related } = job;
   const facts = {
     Result: (job.run ?? job.session ?? job.campaign) && <JobResult job={job} />,
     "Asked by": person(requestedBy),
-    Schedule: schedule,
+    Schedule: schedule && <Link to="/schedules">{schedule}</Link>,
+    Worker: job.worker && <WorkerLink id={job.worker} />,
     Asked: dateTime(createdAt),
     Started: startedAt && dateTime(startedAt),
     Ended: endedAt && dateTime(endedAt),
@@ -77,7 +87,8 @@ function JobView({ job }: { job: ApiReply<"getJob"> }): ReactNode {
 export function JobPage({ id }: { id: string }): ReactNode {
   const query = useApi<ApiReply<"getJob">>(`/jobs/${id}`);
   const [follow] = useFilter("follow");
-  if (follow && query.data?.run) return <Navigate to={`/runs/${query.data.run}`} replace />;
+  if (follow && query.data?.state === "done" && query.data.run)
+    return <Navigate to={`/runs/${query.data.run}`} replace />;
   return (
     <LoadedPage title="Job" parent={WORKERS} query={query}>
       {(job) => <JobView job={job} />}

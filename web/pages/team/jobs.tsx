@@ -3,6 +3,7 @@ import { post } from "../../api/client.ts";
 import type { Job } from "../../api/types.ts";
 import { Only } from "../../shell/me.tsx";
 import { ActionButton } from "../../ui/actions.tsx";
+import { DismissButton } from "../../ui/dismiss.tsx";
 import { dotted, duration, person, plural } from "../../ui/format.ts";
 import { Noted } from "../../ui/layout.tsx";
 import { RecordLink } from "../../ui/links.tsx";
@@ -11,26 +12,35 @@ import { type Column, Table } from "../../ui/table.tsx";
 import { Prose } from "../../ui/text.tsx";
 import { Time } from "../../ui/time.tsx";
 
-export function RetryButton({ job, explained = false }: { job: Job; explained?: boolean }): ReactNode {
+export function ParkedActions({ job, explained = false }: { job: Job; explained?: boolean }): ReactNode {
   return (
-    <Only from="developer" to={explained ? "retry a job" : undefined}>
-      <ActionButton
-        icon="undo"
-        aria-label={`Retry: ${job.title}`}
-        act={() => post(`/jobs/${job.id}/retry`)}
-        done="The job is queued again."
-      >
-        Retry
-      </ActionButton>
+    <Only from="developer" to={explained ? "retry or dismiss a job" : undefined}>
+      <div className="row">
+        <ActionButton
+          icon="undo"
+          aria-label={`Retry: ${job.title}`}
+          act={() => post(`/jobs/${job.id}/retry`)}
+          done="The job is queued again."
+        >
+          Retry
+        </ActionButton>
+        <DismissButton title={job.title} act={(fields) => post(`/jobs/${job.id}/dismiss`, fields)}>
+          The job keeps its reason, and never runs again.
+        </DismissButton>
+      </div>
     </Only>
   );
 }
 
 /** What a job made, or works on. */
 export function JobResult({ job: { run, session, campaign } }: { job: Job }): ReactNode {
-  if (session) return <RecordLink to="sessions" id={session} />;
-  if (campaign) return <RecordLink to="heals" id={campaign} />;
-  return run && <RecordLink to="runs" id={run} />;
+  return (
+    <span className="row">
+      {run && <RecordLink to="runs" id={run} />}
+      {session && <RecordLink to="sessions" id={session} />}
+      {campaign && <RecordLink to="heals" id={campaign} />}
+    </span>
+  );
 }
 
 const COLUMNS: Column<Job>[] = [
@@ -62,7 +72,7 @@ const COLUMNS: Column<Job>[] = [
 const RETRY: Column<Job> = {
   name: "Actions",
   kind: "actions",
-  cell: (job) => job.state === "parked" && <RetryButton job={job} />,
+  cell: (job) => job.state === "parked" && <ParkedActions job={job} />,
 };
 
 export function jobColumns(jobs: Job[]): Column<Job>[] {

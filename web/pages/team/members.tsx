@@ -96,7 +96,7 @@ export function MembersPage(): ReactNode {
         <Field label="Name" hint="As the audit log will show it.">
           {(control) => <input {...control} name="name" autoComplete="off" required />}
         </Field>
-        <Choices label="Role" name="role" options={ROLES} chosen="developer" />
+        <Choices label="Role" name="role" options={ROLES} chosen="viewer" />
       </DialogButton>
     </Only>
   );

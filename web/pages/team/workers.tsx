@@ -23,6 +23,7 @@ const STATES = [
   ["running", "Running"],
   ["waiting", "Waiting"],
   ["done", "Done"],
+  ["dismissed", "Dismissed"],
 ] as const;
 
 function WorkerBadge({ state, jobs }: Worker): ReactNode {
@@ -35,9 +36,9 @@ const COLUMNS: Column<Worker>[] = [
   {
     name: "Worker",
     kind: "main",
-    cell: ({ name, jobs }) => (
+    cell: ({ id: worker, name, jobs }) => (
       <>
-        <strong>{name}</strong>
+        <strong id={worker}>{name}</strong>
         {jobs.map(({ id, title }) => (
           <p key={id}>
             <RecordLink to="jobs" id={id}>
@@ -49,7 +50,7 @@ const COLUMNS: Column<Worker>[] = [
     ),
   },
   { name: "Jobs", kind: "number", cell: ({ jobs, concurrency }) => `${jobs.length} of ${concurrency}` },
-  { name: "Isolation", named: true, cell: ({ isolation }) => isolation },
+  { name: "Sandbox", named: true, cell: ({ isolation }) => isolation },
   { name: "Version", minor: true, cell: ({ version }) => version },
   { name: "Started", named: true, cell: ({ startedAt }) => <Time at={startedAt} /> },
 ];

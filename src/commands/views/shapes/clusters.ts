@@ -99,6 +99,7 @@ export const Campaign = z
 export const CampaignDetail = z.object({
   ...Campaign.shape,
   isUnmerged: z.boolean().describe("It waits on its branch"),
+  isEstimate: z.boolean().describe("A call counts at the most that it could cost"),
   parkedJob: Job.nullable(),
 });
 

@@ -159,6 +159,14 @@ export const TestHealth = z.object({
   flakeRate: z.number().describe("From 0 to 1"),
 });
 
+const RankedTest = z.object({ suite: z.string(), id: z.string(), runs: count, flakes: count, meanMs: z.number() });
+
+export const TestRankings = z.object({
+  runs: count.describe("How many of the latest runs were read"),
+  flakiest: z.array(RankedTest),
+  slowest: z.array(RankedTest),
+});
+
 export type Test = z.infer<typeof Test>;
 export type RunDetail = z.infer<typeof RunDetail>;
 export type VerdictDay = z.infer<typeof VerdictDay>;

@@ -10,6 +10,8 @@ const Vote = z.object({
   groups: z.array(z.object({ votes: z.int(), choice: z.string() })),
 });
 
+const isEstimate = z.boolean().describe("A call whose cost is not known counts at the most that it could cost");
+
 const delivery = { branch: z.string(), url: z.string().nullable().describe("Its pull request") };
 
 const Issue = z.object({
@@ -40,6 +42,7 @@ const sessionFacts = {
   budgetUsd: z.number(),
   committedUsd: z.number().describe("Charges, plus the reservations of calls in flight"),
   spendUnknown: z.literal(true).optional(),
+  isEstimate,
   finalRun: z.string(),
   stoppedBy: z.object({ code: z.string(), message: z.string() }).nullable(),
   stopRequestedBy: z.string().nullable(),
@@ -112,6 +115,7 @@ export const AiLogEntry = z.object({
   outputTokens: z.int(),
   usd: z.number(),
   spendUnknown: z.boolean(),
+  isEstimate: isEstimate.optional(),
   reason: z.string().nullable(),
 });
 
