@@ -85,11 +85,12 @@ async function play(history, steps) {
       }
     }
     const inbox = await readInbox(history);
+    const listed = [...idsOf(inbox.clusters), ...inbox.campaigns.map(({ clusterId }) => clusterId)];
     for (const { key, cluster, branch: failsOn, offers } of owed) {
       expect(idsOf([...inbox.fixes, ...inbox.campaigns]), key).toEqual(expect.arrayContaining(offers));
       if (quarantined.has(key)) continue;
       expect(inbox.branches.find((each) => each.branch === failsOn).verdict, key).toMatch(/red|breach/);
-      if (!dismissed.has(cluster)) expect(idsOf(inbox.clusters), key).toContain(cluster);
+      if (!dismissed.has(cluster)) expect(listed, key).toContain(cluster);
     }
     const failing = new Set(owed.map(({ cluster }) => cluster));
     expect(idsOf(inbox.clusters).filter((id) => !failing.has(id))).toEqual([]);
@@ -162,8 +163,8 @@ describe.each(bothEngines())("on $name", ({ open, name }) => {
     const heal = await history.heal(failed, { label: "flaky" });
     const waiting = async () => {
       await history.run(unit, tipOf("main"));
-      const { clusters, campaigns } = await readInbox(history);
-      return [...clusters.flatMap(({ branches }) => branches), ...idsOf(campaigns)];
+      const { branches, campaigns } = await readInbox(history);
+      return [...branches.flatMap(({ branch, verdict }) => (verdict === "red" ? branch : [])), ...idsOf(campaigns)];
     };
     expect(await waiting()).toEqual(["topic", heal.id]);
     project.git("branch", "-f", "main", "topic");

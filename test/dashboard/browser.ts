@@ -5,7 +5,7 @@ import { chromiumPath } from "../support/playwright.ts";
 import { need } from "../support/programs.ts";
 
 /** Only ends a stuck test. */
-const PATIENCE_MS = 120_000;
+const PATIENCE_MS = Number(process.env.PAGE_PATIENCE_MS ?? 120_000);
 
 const FRUGAL = ["--disable-gpu", "--disable-software-rasterizer", "--in-process-gpu", "--disable-quic"];
 

@@ -9,6 +9,7 @@ const WEEK_MS = 7 * 24 * 3600 * 1000;
 const IN_THE_MENU = [
   "Inbox",
   "Runs",
+  "Tests",
   "Clusters",
   "Fix sessions",
   "Heals",
@@ -46,7 +47,7 @@ test("the demo fills every page, and each is fit for both themes, a phone and th
   await dialog.getByLabel("Name").fill("second guest");
   await press("Add", dialog);
   const shown = await dialog.getByText(/^fg_/).textContent();
-  expect(await demo.as(shown).get("/me")).toMatchObject({ name: "second guest", role: "developer" });
+  expect(await demo.as(shown).get("/me")).toMatchObject({ name: "second guest", role: "viewer" });
   await admin.confirm("Done");
   await press("Change role of second guest");
   await dialog.getByRole("radio", { name: /^Reviewer/ }).check();
@@ -60,7 +61,7 @@ test("the demo fills every page, and each is fit for both themes, a phone and th
     ["Heals to review", "a late reminder", "a late reminder"],
     ["Finished fixes", "no cent is lost", "Fix session"],
     ["Clusters to triage", "holds its serial", "holds its serial"],
-    ["Suspect runs", "Run", /^Run \w{8}$/],
+    ["Suspect runs", "quick-fix", "quick-fix"],
   ]) {
     await goTo("Inbox");
     await follow(link, card(group));
@@ -101,7 +102,7 @@ test("the demo fills every page, and each is fit for both themes, a phone and th
   await sees("quick-fix");
   await page.keyboard.type("j\n");
   await seesState("Breach");
-  await check(/^Run \w{8}$/);
+  await check("quick-fix");
 
   await page.setViewportSize({ width: 360, height: 740 });
   await press("Menu", page);

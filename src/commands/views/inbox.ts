@@ -42,11 +42,13 @@ export async function readInbox(records: Records): Promise<Inbox> {
   const campaigns = await Promise.all(states.map((state) => listCampaigns(store, { limit: LISTED, state })));
   const clusters = await listClusters(store, { limit: LISTED, needsPerson: true });
   const unmerged = await unmergedHeals(records, clusters.items.map(byId));
+  const heals = [...campaigns.flatMap(({ items }) => items), ...unmerged.map(summaryOf)];
   return {
     branches,
-    clusters: clusters.items,
+    // A cluster whose heal is listed is not listed again.
+    clusters: clusters.items.filter(({ id }) => !heals.some(({ clusterId }) => clusterId === id)),
     hasMoreClusters: clusters.next !== null,
-    campaigns: [...campaigns.flatMap(({ items }) => items), ...unmerged.map(summaryOf)],
+    campaigns: heals,
     breaches: await undismissed(store, flagged, "breach"),
     suspects: await undismissed(store, flagged, "suspect"),
     inconclusive: await undismissed(store, flagged, "inconclusive"),

@@ -4,7 +4,6 @@ import { useApi } from "../../api/queries.ts";
 import type {
   ApiReply,
   CampaignSummary,
-  ClusterSummary,
   RunSummary,
   SessionSummary,
   Verdict,
@@ -26,14 +25,8 @@ import { Dismiss, Group, Item } from "./item.tsx";
 
 type Inbox = ApiReply<"getInbox">;
 
-/** A cluster whose heal is listed is not listed again. */
-const ownItems = ({ clusters, campaigns }: Inbox): ClusterSummary[] =>
-  clusters.filter(({ id }) => !campaigns.some(({ clusterId }) => clusterId === id));
-
-function sizeOf(inbox: Inbox): number {
-  const { campaigns, breaches, suspects, inconclusive, fixes, parked } = inbox;
-  return [ownItems(inbox), campaigns, breaches, suspects, inconclusive, fixes, parked].flat().length;
-}
+const sizeOf = ({ clusters, campaigns, breaches, suspects, inconclusive, fixes, parked }: Inbox): number =>
+  [clusters, campaigns, breaches, suspects, inconclusive, fixes, parked].flat().length;
 
 export function useInboxSize(): number {
   const { data } = useApi<Inbox>("/inbox");
@@ -109,8 +102,7 @@ function Fixes({ fixes }: Pick<Inbox, "fixes">): ReactNode {
 }
 
 function Groups(inbox: Inbox): ReactNode {
-  const { campaigns, breaches, suspects, inconclusive, fixes, parked } = inbox;
-  const clusters = ownItems(inbox);
+  const { clusters, campaigns, breaches, suspects, inconclusive, fixes, parked } = inbox;
   return (
     <>
       <Runs title="Breaches" verdict="breach" why="a test or its settings were changed" runs={breaches} />
