@@ -1,3 +1,4 @@
+import { request } from "../base/http.ts";
 import { errorCode, messageOf } from "../base/refusal.ts";
 import { Postponed } from "../queue/postponed.ts";
 
@@ -33,13 +34,13 @@ function rateLimitMs({ status, headers }: Response, text: string): number | null
 }
 
 /** Postpones the job where the service is down or busy. No message names the URL, which may be a secret. */
-export async function send(service: Service, url: string, request: RequestInit): Promise<Answer> {
+export async function send(service: Service, url: string, init: RequestInit): Promise<Answer> {
   const { name, code, signal, onTurnedAway } = service;
   const unavailable = (why: string, pauseMs?: number): Postponed =>
     new Postponed(`${code}_UNAVAILABLE`, `${name} ${why}.`, pauseMs);
   const exchange = async (): Promise<[Response, string]> => {
-    const response = await fetch(url, {
-      ...request,
+    const response = await request(url, {
+      ...init,
       signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]),
     });
     return [response, await response.text()];

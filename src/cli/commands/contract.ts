@@ -65,7 +65,16 @@ export async function initCommand(from: Invocation, options: InitRequest & { try
   const warnings = [...section("Not run", result.notRun), ...section("Warnings", result.warnings)];
   return {
     json: { ...result, tried },
-    text: () => [done, ...termsOf(result, false), ...stably, ...found, ...warnings, next].join("\n\n"),
+    text: () =>
+      [
+        done,
+        ...termsOf(result, false),
+        ...stably,
+        ...section("Fixing", result.fixer ? [result.fixer.advice] : []),
+        ...found,
+        ...warnings,
+        next,
+      ].join("\n\n"),
   };
 }
 

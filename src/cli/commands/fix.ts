@@ -43,10 +43,12 @@ function exitOf({ session }: FixResult): number {
 }
 
 function fixText({ session, finalRun, hasModel }: FixResult): string {
-  const needsModel = !hasModel && !session.stoppedBy && session.issues.some(({ outcome }) => outcome === "unfixed");
+  const needsModel = !session.stoppedBy && session.issues.some(({ outcome }) => outcome === "unfixed");
   const isExplained = session.issues.length > 0 && (finalRun.verdict === "green" || finalRun.verdict === "red");
   const verdict = isExplained ? verdictLine(finalRun, paint) : textReport(finalRun, { paint, whole: false });
-  const advice = needsModel ? [`\nNo model is set, so only the free rules were tried. ${HOW_TO_SET_A_MODEL}`] : [];
+  const howTo = needsModel ? ` ${HOW_TO_SET_A_MODEL}` : "";
+  const advice =
+    hasModel || session.issues.length === 0 ? [] : [`\nNo model is set, so only the free rules were tried.${howTo}`];
   return [sessionText(session, paint), verdict, ...advice].join("\n");
 }
 
@@ -67,6 +69,7 @@ function outcomeOf(result: FixResult): CommandOutcome {
   const { session, finalRun } = result;
   const json = {
     ...session,
+    hasModel: result.hasModel,
     tests: finalRun.tests,
     findings: finalRun.findings,
     error: session.stoppedBy ?? undefined,

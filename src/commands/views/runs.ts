@@ -4,6 +4,7 @@ import { listSessions, type SessionSummary } from "../../fix/lifecycle/sessions.
 import type { Verdict } from "../../judge/judgement.ts";
 import { findAcceptance } from "../../runs/accept.ts";
 import { findEvidence, loadRun, summaryOf } from "../../runs/history.ts";
+import { groundsOf } from "../../runs/reports/wording.ts";
 import type { RunSummary } from "../../runs/run-record.ts";
 import { type Page, type PageRequest, pageOf } from "../../store/paging.ts";
 import { countVerdicts, listRunSummaries } from "../../store/runs.ts";
@@ -48,6 +49,7 @@ export async function showRun(store: Store, id: string): Promise<RunDetail> {
     ...record,
     files: Object.keys(evidence),
     accepted,
+    grounds: groundsOf(record),
     sessions: sessions.map(byId),
     openSession: await openAmong(store, sessions),
   };

@@ -3,6 +3,7 @@ import { formatSpend } from "../../budget/money.ts";
 import { unmet } from "../../fix/examine.ts";
 import { isOpen } from "../../fix/issues.ts";
 import { closeSession, noteUnfixed } from "../../fix/lifecycle/close.ts";
+import { withReviews } from "../../fix/review/with-reviews.ts";
 import type { IssueRecord, SessionRecord } from "../../fix/session-record.ts";
 import { SESSION_STOPPED, stopRequest } from "../../fix/stop-request.ts";
 import { currentRecord, recordText } from "../../fix/stored-record.ts";
@@ -78,7 +79,8 @@ async function gather(
   const judging = { ...opened, context: await plannedContext(task, opened, plan) };
   const combination = await combine(task, judging.context, plan, found);
   await settleIssues(task, plan, record, combination);
-  return combination.kept.length === 0 ? null : { run: await closingRun(judging, combination.judgement), combination };
+  if (combination.kept.length === 0) return null;
+  return { run: await closingRun(judging, withReviews(combination.judgement, record.issues)), combination };
 }
 
 /** Returns the numbers of the issues whose jobs are parked. */

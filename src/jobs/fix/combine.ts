@@ -47,6 +47,7 @@ export async function combine(
   const { start, issues } = plan;
   const sessionJudge = new SessionJudge(context, task.inTurn);
   sessionJudge.disregard(plan.flaky);
+  for (const { judged } of found) if (judged) await sessionJudge.recall(task.store, judged);
   const assess = async (tree: string, kept: FoundPatch[]): ReturnType<SessionJudge["assess"]> => {
     const mended = new Set(kept.flatMap(({ mends }) => mends));
     const targets = issues.flatMap((issue) => (mended.has(issue.number) && isOpen(issue) ? issue.targets : []));

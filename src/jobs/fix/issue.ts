@@ -8,6 +8,7 @@ import { type Issue, isOpen } from "../../fix/issues.ts";
 import { Journal } from "../../fix/journal.ts";
 import { sessionFolder, sessionLedger } from "../../fix/lifecycle/start.ts";
 import { FixSession } from "../../fix/session.ts";
+import { keepJudgement } from "../../fix/session-judge.ts";
 import type { IssueRecord, SessionRecord } from "../../fix/session-record.ts";
 import { stopRequest, watchForStop } from "../../fix/stop-request.ts";
 import { changeRecord, currentRecord } from "../../fix/stored-record.ts";
@@ -38,6 +39,8 @@ export interface FoundPatch {
   mends: number[];
   /** Issues that came to light once it had mended a build. */
   revealed: IssueRecord[];
+  /** A blob: the judgement of the tree with this patch alone. */
+  judged?: string;
 }
 
 /** The patches that the session's jobs have ended with so far. */
@@ -138,7 +141,9 @@ async function work(
   const tests = testsOf(session.current.runs);
   const mends = plan.issues.filter(({ targets }) => targets.length > 0 && unmet(targets, tests).length === 0);
   const revealed = journal.scrubbed().issues.slice(1);
-  return patch === undefined ? undefined : { number, patch, revealed, mends: mends.map((mended) => mended.number) };
+  if (patch === undefined) return undefined;
+  const judged = await keepJudgement(store, context, session.current);
+  return { number, patch, revealed, judged, mends: mends.map((mended) => mended.number) };
 }
 
 export async function issueJob(task: Task): Promise<Done> {

@@ -116,6 +116,7 @@ function RunView({ run }: { run: Run }): ReactNode {
   const { verdict, tests, accepted } = run;
   const awaitsAcceptance = verdict === "suspect" && !accepted;
   const actions = verdict === "red" ? <FixButton run={run.id} /> : awaitsAcceptance && <AcceptButton run={run} />;
+  const grounds = run.grounds.length > 0 ? ` Covered: ${run.grounds.join(", ")}.` : "";
   const side = (
     <>
       <About run={run} />
@@ -128,7 +129,7 @@ function RunView({ run }: { run: Run }): ReactNode {
       title={titleOfRun(run)}
       parent={RUNS}
       badge={verdict === "suspect" && accepted ? <Badge {...GOOD}>Accepted</Badge> : <VerdictBadge verdict={verdict} />}
-      summary={dotted(`Run ${shortId(run.id)}`, meaningOf(run))}
+      summary={dotted(`Run ${shortId(run.id)}`, `${meaningOf(run)}${grounds}`)}
       actions={actions}
     >
       {run.onOffer && <Notice tone="blue">This verdict is on a fix or a heal that is not merged.</Notice>}

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { formatSpend } from "../../../src/budget/money.ts";
+import { reviewLines } from "../../../src/fix/review/words.ts";
 import type { Session, SessionEvent } from "../../api/types.ts";
 import { Meter } from "../../ui/charts.tsx";
 import { Patch } from "../../ui/diff.tsx";
@@ -75,6 +76,7 @@ export function IssueCard({ issue, number, events, isLive }: IssueProps): ReactN
         {delivery && <Branch {...delivery} />}
       </div>
       {patch && <Patch patch={patch} />}
+      {patch && issue.review && <Prose>{reviewLines(issue.review).join("\n")}</Prose>}
       <List items={candidates} className="stack">
         {(candidate, position) => (
           <Disclosure

@@ -125,6 +125,7 @@ export const RunDetail = z
   .object({
     ...Run.shape,
     files: z.array(z.string()),
+    grounds: z.array(z.string()).describe("Of a green run: what the verdict covered, in words"),
     accepted: z.object({ at: z.string(), actor: z.string(), reason: z.string().nullable() }).nullable(),
     sessions: z.array(z.string()).describe("The fix sessions that started from this run"),
     openSession: z.string().nullable().describe("The one that works on it now, or whose fix waits to be taken"),

@@ -25,6 +25,15 @@ const Issue = z.object({
   spentUsd: z.number(),
   spendUnknown: z.literal(true).optional(),
   patch: z.string().nullable(),
+  review: z
+    .object({
+      firstLook: z.object({ signs: z.array(z.string()), answer: z.string().nullable() }).optional(),
+      reading: z
+        .object({ by: z.string(), state: z.enum(["no-objection", "objected", "not-read"]), detail: z.string() })
+        .optional(),
+    })
+    .optional()
+    .describe("Weaker signs with the agent's answer, and what the second reader said"),
   candidates: z.array(z.object({ description: z.string(), patch: z.string() })),
   notes: z.array(z.string()).optional(),
   labels: z.array(z.object({ label: FailureLabel, evidence: z.string() })).optional(),
