@@ -54,7 +54,9 @@ test("a schedule fires, goes red, is fixed before the reader's eyes, and yields 
   await goTo("Inbox");
   // The newest run is the fix's own, and green. The project is still red.
   expect((await server.admin.get("/runs/latest")).verdict).toBe("green");
-  await card("Branches").getByRole("row", { name: /^Red main/ }).waitFor();
+  await card("Branches")
+    .getByRole("row", { name: /^Red main/ })
+    .waitFor();
   const branch = await card("Finished fixes").locator("code").textContent();
   expect(project.git("show", `${branch}:src/median.js`)).toContain(FIXED);
   expect(project.git("show", "main:src/median.js")).toContain(BUGGY);
@@ -88,7 +90,10 @@ test("a schedule fires, goes red, is fixed before the reader's eyes, and yields 
   });
   await goTo("Runs");
   const { id } = await project.json("import", "ci/report.xml");
-  await card("History").getByRole("row", { name: id.slice(-8) }).getByRole("link").click();
+  await card("History")
+    .getByRole("row", { name: id.slice(-8) })
+    .getByRole("link")
+    .click();
   await page.waitForFunction(() => document.querySelector("main img")?.naturalWidth === 40);
   const [download] = await Promise.all([page.waitForEvent("download"), press("page.html")]);
   expect(fs.readFileSync(await download.path(), "utf8")).toBe(MARKUP);

@@ -41,9 +41,15 @@ test("the pages say what the records hold, and an item stays until it is dealt w
   const call = { id: newId(), project_id: store.projectId, lane: "fix", session_id: session.id, at: now() };
   const cutOff = { issue_id: "i", subject: "sorts", model: "m", state: "reserved", reserved_micro_usd: 250_000 };
   const unknown = { charged_micro_usd: 0, input_tokens: 0, cached_tokens: 0, output_tokens: 0 };
-  await store.db.insertInto("ledger").values({ ...call, ...cutOff, ...unknown }).execute();
+  await store.db
+    .insertInto("ledger")
+    .values({ ...call, ...cutOff, ...unknown })
+    .execute();
   const suspect = await run({ "e2e/pays": "pass" }, { ...MINE, verdict: "suspect", commit });
-  await run({ "unit/slow": { outcome: "pass", flaky: true } }, { source: "schedule", narrowedBy: "slow.test.js", commit });
+  await run(
+    { "unit/slow": { outcome: "pass", flaky: true } },
+    { source: "schedule", narrowedBy: "slow.test.js", commit },
+  );
   await run({ "e2e/pays": "pass" }, { commit });
 
   // A narrowed run and another suite were green since.
@@ -90,7 +96,10 @@ test("the pages say what the records hold, and an item stays until it is dealt w
   await row(/^adds .*Known/, card("In quarantine")).waitFor();
   await row(/^slow .*50%/, card("Flakiest")).waitFor();
   expect(await card("Slowest").getByRole("link").first().textContent()).toBe("slow");
-  const excused = await run({ "unit/adds": { outcome: "fail", quarantinedUntil: "2999-01-01" } }, { narrowedBy: "adds" });
+  const excused = await run(
+    { "unit/adds": { outcome: "fail", quarantinedUntil: "2999-01-01" } },
+    { narrowedBy: "adds" },
+  );
   await visit(`/runs/${excused.id}`);
   await sees("The tests that ran pass, apart from 1 in quarantine.");
 
@@ -133,7 +142,9 @@ test("the pages say what the records hold, and an item stays until it is dealt w
   await row(/^Breach topic/, card("Branches")).waitFor();
   await expectAccessible(admin);
   for (const group of ["Breaches", "Heals to merge", "Finished fixes", "Parked jobs"]) {
-    await card(group).getByRole("button", { name: /^Dismiss/ }).click();
+    await card(group)
+      .getByRole("button", { name: /^Dismiss/ })
+      .click();
     await confirm("Dismiss");
     await isGone(group);
   }
@@ -150,10 +161,14 @@ test("the pages say what the records hold, and an item stays until it is dealt w
   await expect.poll(() => row(/./, card("Decisions")).count(), { timeout: 60_000 }).toBe(6);
   await page.getByLabel("Action").selectOption("Every action");
   await page.getByLabel("Search the audit log").fill("MEANT");
-  await row(/Triage/).first().waitFor({ state: "detached" });
+  await row(/Triage/)
+    .first()
+    .waitFor({ state: "detached" });
   await row(/Accept Run/).waitFor();
   await expect.poll(() => row(/./, card("Decisions")).count(), { timeout: 60_000 }).toBe(2);
-  expect(await downloaded(admin, "Export as CSV")).toMatch(/^at,actor,action,subject,reason\n.*,accept,.*,'=meant.*\n$/);
+  expect(await downloaded(admin, "Export as CSV")).toMatch(
+    /^at,actor,action,subject,reason\n.*,accept,.*,'=meant.*\n$/,
+  );
   await follow(`Run ${suspect.id.slice(-8)}`);
   await seesState("Accepted");
   expect(faults).toEqual([]);
@@ -248,7 +263,9 @@ test("on a team, a worker's fix is fetched by the command that the page shows", 
   await follow("the builder", card("About"));
   await sees("the builder", card("Workers"));
   await goTo("Schedules");
-  await card("nightly").getByRole("link", { name: /^Run \w{8}$/ }).waitFor();
+  await card("nightly")
+    .getByRole("link", { name: /^Run \w{8}$/ })
+    .waitFor();
   await follow(/^Session/, card("nightly"));
   await seesState("Fixed 1 of 1");
   expect(await admin.buttons()).not.toContain("Apply to my files");

@@ -1,13 +1,7 @@
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import { useApi } from "../../api/queries.ts";
-import type {
-  ApiReply,
-  CampaignSummary,
-  RunSummary,
-  SessionSummary,
-  Verdict,
-} from "../../api/types.ts";
+import type { ApiReply, CampaignSummary, RunSummary, SessionSummary, Verdict } from "../../api/types.ts";
 import { dotted } from "../../ui/format.ts";
 import { Page } from "../../ui/layout.tsx";
 import { RecordLink } from "../../ui/links.tsx";
