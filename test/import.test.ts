@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { sameTestFinder } from "../src/import/same-test.ts";
+import { sameTestFinder } from "../src/judge/same-test.ts";
 import { BUGGY, FIXED, medianProject, nodeTests } from "./support/median.ts";
 import { call, startModel } from "./support/model.ts";
 import { makeProject, writeFiles } from "./support/project.ts";

@@ -11,7 +11,7 @@ import { readTree } from "../syntax/read-tree.ts";
 import { descendantsOf, fieldOf, partsOf, type Tree } from "../syntax/tree.ts";
 import { testSideOf } from "../triage/clusters.ts";
 import { withReplacements } from "./assertions.ts";
-import { isBinary } from "./changes.ts";
+import { isBinary } from "./line-merge.ts";
 import type { FailureProof, FileChange, HealTask } from "./proposer.ts";
 import { wholeFilesOf } from "./task.ts";
 

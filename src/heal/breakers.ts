@@ -9,8 +9,8 @@ import { CAMPAIGN_CAP } from "../store/spending/caps.ts";
 import type { Store } from "../store/store.ts";
 import { inTransaction } from "../store/transaction.ts";
 import { lastPasses } from "../store/triage/outcomes.ts";
-import { testDigest } from "../store/triage/test-name.ts";
-import type { Campaign } from "./campaign.ts";
+import { type TestName, testDigest } from "../store/triage/test-name.ts";
+import { type Campaign, clustersOf } from "./campaign.ts";
 import { findCampaign, insertCampaign, pageCampaigns, type Stored, tryStep } from "./campaigns.ts";
 import { isHeld } from "./lease.ts";
 import { type Breaker, type Claim, takePlace } from "./places.ts";
@@ -20,6 +20,8 @@ const REQUEST_PATIENCE_MS = 60 * 60_000;
 const SWEPT_AT_ONCE = 100;
 
 const BY_HAND = "Edit the test by hand and commit it, or label the cluster `regression` if the product is wrong.";
+
+type Failed = TestName & Pick<SuiteTest, "failure">;
 
 interface WordedClaim extends Claim {
   test?: string;
@@ -39,7 +41,8 @@ function refusalOf({ claim: { breaker, limit, test }, holders }: NoPlace): Refus
     holders.map((id) => id.slice(-8)),
     10,
   );
-  const words: Record<Exclude<Breaker, "cluster">, [code: string, problem: string, remedy: string]> = {
+  const words: Record<Exclude<Breaker, "draft">, [code: string, problem: string, remedy: string]> = {
+    cluster: ["HEAL_OPEN", `Campaign ${ids} is open for the same cluster.`, "Decide on that one first."],
     "same-error": [
       "HEAL_SAME_ERROR",
       `Campaign ${ids} already tried this very error, by the same means.`,
@@ -57,8 +60,8 @@ function refusalOf({ claim: { breaker, limit, test }, holders }: NoPlace): Refus
     ],
     concurrent: [
       "HEAL_CONCURRENT_LIMIT",
-      `Open campaigns: ${ids}; agent.heal.maxConcurrentCampaigns is ${limit}.`,
-      "Approve, reject or revert one of them first.",
+      `Proposals under way: ${ids}; agent.heal.maxConcurrentCampaigns is ${limit}.`,
+      "Wait for one of them, or reject it.",
     ],
   };
   const [code, problem, remedy] = words[breaker as keyof typeof words];
@@ -66,7 +69,7 @@ function refusalOf({ claim: { breaker, limit, test }, holders }: NoPlace): Refus
 }
 
 /** Leaves out what differs between two runs into one error: times, ports, ids and how often a step was retried. */
-function errorOf({ failure }: SuiteTest): unknown {
+function errorOf({ failure }: Failed): unknown {
   const message = (failure?.message ?? "").split(/^\s*Call log:/m)[0] ?? "";
   return [
     message.replace(/\b[0-9a-f]{8}[0-9a-f-]*\b|\d+(\.\d+)? ?ms\b|:\d{4,5}\b/gi, "#"),
@@ -76,17 +79,12 @@ function errorOf({ failure }: SuiteTest): unknown {
 }
 
 /** In one order for all, so that two requests never wait for each other. A pass starts a test's count anew. */
-async function claimsOf(
-  store: Store,
-  campaign: Campaign,
-  tests: SuiteTest[],
-  { agent }: Config,
-): Promise<WordedClaim[]> {
+async function claimsOf(store: Store, campaign: Campaign, tests: Failed[], { agent }: Config): Promise<WordedClaim[]> {
   const { maxAttemptsPerTest, maxAttemptsPerRun, maxConcurrentCampaigns } = agent.heal;
   const passes = await lastPasses(store, tests);
-  const sincePass = (test: SuiteTest): string => `${testDigest(test)} ${passes.get(testDigest(test)) ?? ""}`;
+  const sincePass = (test: Failed): string => `${testDigest(test)} ${passes.get(testDigest(test)) ?? ""}`;
   const sorted = tests.toSorted((a, b) => (sincePass(a) < sincePass(b) ? -1 : 1));
-  const means = campaign.patch ?? (agent.model && agent.enabled ? modelName(agent.model) : "");
+  const means = campaign.patch ?? campaign.fixer ?? (agent.model && agent.enabled ? modelName(agent.model) : "");
   const error = digestOf([
     campaign.clusterId,
     means,
@@ -94,7 +92,7 @@ async function claimsOf(
   ]);
   const byTest = new Map(sorted.map((test) => [sincePass(test), test.name]));
   return [
-    { breaker: "cluster", scope: campaign.clusterId, limit: 1 },
+    ...clustersOf(campaign).map((scope): Claim => ({ breaker: "cluster", scope, limit: 1 })),
     ...[...byTest].map(([scope, test]): WordedClaim => ({ breaker: "test", scope, limit: maxAttemptsPerTest, test })),
     { breaker: "same-error", scope: error, limit: 1 },
     { breaker: "run", scope: campaign.runId, limit: maxAttemptsPerRun },
@@ -107,8 +105,8 @@ async function sweep(store: Store): Promise<void> {
   const isForgotten = ({ campaign }: Stored): boolean =>
     Date.now() - Date.parse(campaign.updatedAt) > REQUEST_PATIENCE_MS;
   const [proposing, requested] = await Promise.all([
-    pageCampaigns(store, { state: "proposing", limit: SWEPT_AT_ONCE }),
-    pageCampaigns(store, { state: "requested", limit: SWEPT_AT_ONCE }),
+    pageCampaigns(store, { state: "proposing", drafts: "too", limit: SWEPT_AT_ONCE }),
+    pageCampaigns(store, { state: "requested", drafts: "too", limit: SWEPT_AT_ONCE }),
   ]);
   for (const stored of [
     ...proposing.items.filter(({ lease }) => !isHeld(lease)),
@@ -126,6 +124,29 @@ export async function denied(store: Store, cluster: { id: string; title: string 
   return refusal;
 }
 
+async function takeAll(transaction: Store, { id }: Campaign, claims: WordedClaim[]): Promise<void> {
+  for (const claim of claims) {
+    const holders = await takePlace(transaction, id, claim);
+    if (holders) throw new NoPlace(claim, holders);
+  }
+}
+
+/** For a draft, which comes under some breakers when it costs money and under others when it becomes a campaign. */
+export async function placesTaker(
+  store: Store,
+  draft: Campaign,
+  tests: Failed[],
+  config: Config,
+  breakers: Breaker[],
+): Promise<(transaction: Store) => Promise<void>> {
+  if (breakers.includes("concurrent")) await sweep(store);
+  const claims = (await claimsOf(store, draft, tests, config)).filter(({ breaker }) => breakers.includes(breaker));
+  return (transaction) =>
+    takeAll(transaction, draft, claims).catch((error: unknown) => {
+      throw error instanceof NoPlace ? refusalOf(error) : error;
+    });
+}
+
 interface Admission {
   campaign: Campaign;
   tests: SuiteTest[];
@@ -137,10 +158,7 @@ interface Admission {
 export async function admit(store: Store, { campaign, tests, config, alongside }: Admission): Promise<Stored> {
   const claims = await claimsOf(store, campaign, tests, config);
   const insert = async (transaction: Store): Promise<void> => {
-    for (const claim of claims) {
-      const holders = await takePlace(transaction, campaign.id, claim);
-      if (holders) throw new NoPlace(claim, holders);
-    }
+    await takeAll(transaction, campaign, claims);
     await insertCampaign(transaction, campaign, config.agent.heal.maxTokensPerTask);
     await alongside(transaction);
   };

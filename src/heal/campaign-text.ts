@@ -4,7 +4,9 @@ import { formatUsd } from "../budget/money.ts";
 import { shortId } from "../runs/run-record.ts";
 import { type CampaignState, STATE_NAMES } from "../store/campaign-states.ts";
 import type { ProposedFile, Review } from "./campaign.ts";
-import type { CampaignView } from "./lifecycle/views.ts";
+import { isSound } from "./lifecycle/review-run.ts";
+import type { CampaignView, RunReview } from "./lifecycle/views.ts";
+import type { ProductChange } from "./proposer.ts";
 
 const MAX_CODE_LENGTH = 300;
 
@@ -38,23 +40,29 @@ const PROOFS: Record<Review["canFail"]["state"], ReviewCheck> = {
   "not-run": { mark: "open", heading: "It was not shown that it can still fail" },
 };
 
+function paintDiff(hunks: string, paint: Paint): string {
+  const painted = (line: string): string => {
+    const colour = LINE_COLOURS[line.charAt(0)];
+    return colour ? paint(colour, line) : line;
+  };
+  return hunks.trimEnd().split(/\r?\n/).map(painted).join("\n");
+}
+
 /** The whole diff: a reviewer answers for every line. */
 function diffText({ path, diff, isBinary, before, after }: ProposedFile, paint: Paint): string {
   const name = paint("bold", `${path}${before === null ? " (new)" : after === null ? " (deleted)" : ""}`);
   const start = diff.search(/^@@ /m);
   if (isBinary || start < 0) return `${name}\n${paint("dim", "Binary, or empty: there are no lines to show.")}`;
-  const lines = diff
-    .slice(start)
-    .trimEnd()
-    .split(/\r?\n/)
-    .map((line) => {
-      const colour = LINE_COLOURS[line.charAt(0)];
-      return colour ? paint(colour, line) : line;
-    });
-  return [name, ...lines].join("\n");
+  return `${name}\n${paintDiff(diff.slice(start), paint)}`;
 }
 
-function reviewText({ trial, edits, weakens, canFail }: Review, paint: Paint): string {
+function productChangeText({ commit, author, subject, path, hunk }: ProductChange, paint: Paint): string {
+  const made = commit ? `${commit.slice(0, 8)} ${subject} (${author})` : subject;
+  return `${made}, in ${path}:\n${indent(paintDiff(hunk, paint), 2)}`;
+}
+
+export function reviewText(review: Review, suspicion: string | undefined, paint: Paint): string {
+  const { trial, edits, weakens, canFail, productChanges = [], deadChecks = [] } = review;
   const checkText = ({ mark, heading }: ReviewCheck, details: string[]): string => {
     const [colour, sign] = MARKS[mark];
     return [`${paint(colour, sign)} ${heading}`, ...details.map((detail) => indent(detail, 4))].join("\n");
@@ -68,14 +76,43 @@ function reviewText({ trial, edits, weakens, canFail }: Review, paint: Paint): s
     : { mark: "good", heading: "No weakening was found" };
   return [
     checkText(TRIALS[trial.state], [trial.detail]),
-    checkText(strength, editLines),
+    checkText(strength, [...(suspicion ? [paint("red", suspicion)] : []), ...editLines]),
     checkText(PROOFS[canFail.state], [canFail.detail]),
+    ...(productChanges.length > 0
+      ? [
+          checkText(
+            { mark: "open", heading: "Was this change to the product meant?" },
+            productChanges.map((change) => productChangeText(change, paint)),
+          ),
+        ]
+      : []),
+    ...(deadChecks.length > 0
+      ? [
+          checkText(
+            { mark: "bad", heading: "These checks of absence can never fail again" },
+            deadChecks.map(({ path, line, code }) => `${path}:${line}  ${code}`),
+          ),
+        ]
+      : []),
   ].join("\n");
 }
 
-function nextSteps({ id, clusterId, state, isInterrupted, isReverting }: CampaignView): string[] {
+function nextSteps({
+  id,
+  clusterId,
+  state,
+  isInterrupted,
+  isReverting,
+  revertedBy,
+  isDraft,
+  suspicion,
+}: CampaignView): string[] {
   const heal = (verb: string): string => `fairgreen heal ${verb} ${shortId(id)}`;
   const start = `fairgreen heal start ${shortId(clusterId)}`;
+  if (isReverting && revertedBy) return ["It is reverted once a worker has taken back its pull request."];
+  if (suspicion && state === "no-progress")
+    return [`If the product is wrong: fairgreen triage ${shortId(clusterId)} regression`];
+  if (isDraft && state !== "awaiting-review") return [];
   if (isReverting) return [`A revert was cut short. To finish it: ${heal("revert")}`];
   if (state === "requested" || (state === "proposing" && isInterrupted)) return [`To go on: ${start}`];
   if (state === "awaiting-review")
@@ -103,7 +140,10 @@ function filesLines({ state, delivery, overwritten }: CampaignView): string[] {
 /** Where a campaign stands, and what a person can do next. */
 export function outcomeText(campaign: CampaignView, paint: Paint): string {
   const { id, state, stateName, reason, tokens, spentUsd } = campaign;
-  const facts = [`campaign ${shortId(id)}`, tokens > 0 && `${tokens} tokens, ${formatUsd(spentUsd)}`].filter(Boolean);
+  const facts = [
+    `${campaign.isDraft ? "draft" : "campaign"} ${shortId(id)}`,
+    tokens > 0 && `${tokens} tokens, ${formatUsd(spentUsd)}`,
+  ].filter(Boolean);
   const heading = `${paint(STATE_COLOURS[state] ?? "yellow", stateName)}  ${paint("dim", facts.join(", "))}`;
   return [heading, reason, ...filesLines(campaign), ...nextSteps(campaign)].filter(Boolean).join("\n");
 }
@@ -117,14 +157,30 @@ export function campaignText(
     paint("dim", [time(at), STATE_NAMES[state], actor, actor && reason].filter(Boolean).join("  ")),
   );
   return [
-    `${paint("bold", title)}  ${paint("dim", `${label}, ${plural(tests.length, "test")}`)}`,
+    `${paint("bold", title)}  ${paint("dim", `${campaign.isDraft ? "not labelled" : label}, ${plural(tests.length, "test")}`)}`,
     proposal && `${proposal.explanation}  ${paint("dim", `(proposer: ${proposal.proposer})`)}`,
     ...(proposal?.files.map((file) => diffText(file, paint)) ?? []),
     pictures.join("\n"),
-    review && reviewText(review, paint),
+    review && reviewText(review, campaign.suspicion, paint),
     (delivery || campaign.state === "rejected") && history.join("\n"),
     outcomeText(campaign, paint),
   ]
     .filter(Boolean)
     .join("\n\n");
+}
+
+/** `texts` has the text of each item. */
+export function runReviewText({ runId, items, unhealed }: RunReview, texts: string[], paint: Paint): string {
+  const others = unhealed.map(
+    ({ clusterId, title, reason }) =>
+      `${shortId(clusterId)}  ${title}${reason ? `\n${indent(paint("dim", reason), 10)}` : ""}`,
+  );
+  const sound = items.filter(isSound).length;
+  const last =
+    sound > 0
+      ? `To label and approve the ${plural(sound, "heal")} whose checks passed: fairgreen heal approve --run ${shortId(runId)}`
+      : `Run ${shortId(runId)} has no heal that passed its checks.`;
+  return [...texts, others.length > 0 && ["No draft for:", ...others].join("\n"), last]
+    .filter(Boolean)
+    .join(`\n\n${paint("dim", "─".repeat(40))}\n\n`);
 }

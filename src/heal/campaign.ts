@@ -2,7 +2,7 @@ import type { Edit } from "../contract/test-diff/edit.ts";
 import type { Verdict } from "../judge/judgement.ts";
 import type { CampaignState } from "../store/campaign-states.ts";
 import type { TestName } from "../store/triage/test-name.ts";
-import type { FailureProof } from "./proposer.ts";
+import type { FailureProof, ProductChange } from "./proposer.ts";
 
 export const CAMPAIGN_VERSION = 1;
 
@@ -39,6 +39,10 @@ export interface Review {
   edits: (Edit & { description: string; weakens: boolean })[];
   weakens: boolean;
   canFail: FailureProof;
+  /** Where the product's old words became the new ones. */
+  productChanges?: ProductChange[];
+  /** Checks for the absence of what the product no longer has, which the heal leaves as they are. */
+  deadChecks?: { path: string; line: number; code: string }[];
 }
 
 /** How a flaky heal was verified. Rates are fractions. */
@@ -99,6 +103,18 @@ export interface CampaignSummary {
 
 /** One heal, from its request to its end. */
 export interface Campaign extends CampaignSummary {
+  /** Evidence for triage, made before any label. A person's label makes a campaign of it. */
+  isDraft?: boolean;
+  /** Of a draft: the model may be asked. */
+  isPaid?: boolean;
+  /** Other clusters that the same change heals. */
+  alsoClusters?: string[];
+  /** Where the tests failed, if the checkout was on another branch. */
+  branch?: string;
+  /** The outside agent that is to propose, as `--fixer` named it. */
+  fixer?: string;
+  /** Why the failure looks like a regression. */
+  suspicion?: string;
   /** For an imported failure: a run made here, and the tests as that run names them. */
   reproduced?: { runId: string; tests: TestName[] };
   /** The code of the breaker that ended it. */
@@ -113,5 +129,11 @@ export interface Campaign extends CampaignSummary {
   overwritten: { path: string; blob: string; copy: string }[];
   /** A revert has begun. It is over once the state says so. */
   isReverting: boolean;
+  /** The heals that one act approved, which one run verifies. */
+  together?: string[];
+  /** Who asked for a revert that a job has to finish. */
+  revertedBy?: string;
   events: CampaignEvent[];
 }
+
+export const clustersOf = ({ clusterId, alsoClusters = [] }: Campaign): string[] => [clusterId, ...alsoClusters];

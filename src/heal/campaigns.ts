@@ -1,4 +1,6 @@
+import { chunksOf } from "../base/lists.ts";
 import { Refusal } from "../base/refusal.ts";
+import { BATCH } from "../store/batches.ts";
 import { type CampaignState, canMove, STATE_NAMES } from "../store/campaign-states.ts";
 import { type Page, type PageRequest, pageOf } from "../store/paging.ts";
 import { idMatches } from "../store/runs.ts";
@@ -25,6 +27,8 @@ interface CampaignFilter extends PageRequest {
   clusters?: readonly string[];
   tests?: readonly Pick<TestName, "suite" | "id">[];
   idPart?: string;
+  /** Left out, drafts are not listed. */
+  drafts?: "too" | "only";
 }
 
 const recordOf = (campaign: Campaign): string => JSON.stringify({ version: CAMPAIGN_VERSION, campaign });
@@ -32,14 +36,17 @@ const recordOf = (campaign: Campaign): string => JSON.stringify({ version: CAMPA
 function parse(row: CampaignRow): Stored {
   const { version, campaign } = JSON.parse(row.record) as { version: number; campaign: Campaign };
   requireKnownVersion(`Campaign ${row.id}`, version, CAMPAIGN_VERSION);
+  // A cluster may since have been joined with its twin.
+  campaign.clusterId = row.cluster_id;
   return { campaign, revision: row.revision, lease: leaseOf(row), tokens: Number(row.committed_tokens) };
 }
 
 export async function pageCampaigns({ db, projectId }: Store, filter: CampaignFilter): Promise<Page<Stored>> {
-  const { limit, before, state, clusters, tests, idPart } = filter;
+  const { limit, before, state, clusters, tests, idPart, drafts } = filter;
   if (clusters?.length === 0 || tests?.length === 0) return { items: [], next: null };
   let query = db.selectFrom("campaigns").selectAll().where("project_id", "=", projectId);
   if (before !== undefined) query = query.where("id", "<", before);
+  if (drafts !== "too") query = query.where("is_draft", "=", drafts ? 1 : 0);
   if (state) query = query.where("state", "=", state);
   if (clusters) query = query.where("cluster_id", "in", clusters);
   if (idPart !== undefined) query = query.where(idMatches(idPart));
@@ -56,7 +63,7 @@ export async function pageCampaigns({ db, projectId }: Store, filter: CampaignFi
 
 /** `id` is a whole id, its start or its end. */
 export async function findCampaign(store: Store, id: string): Promise<Stored> {
-  const [found, other] = id ? (await pageCampaigns(store, { limit: 2, idPart: id })).items : [];
+  const [found, other] = id ? (await pageCampaigns(store, { limit: 2, idPart: id, drafts: "too" })).items : [];
   if (found && !other) return found;
   throw new Refusal(other ? "CAMPAIGN_AMBIGUOUS" : "CAMPAIGN_NOT_FOUND", {
     problem: other ? `More than one campaign matches "${id}".` : `There is no campaign "${id}".`,
@@ -69,8 +76,19 @@ export function summaryOf(campaign: Campaign): CampaignSummary {
   return { id, state, reason, clusterId, title, label, runId, tests, requestedBy, createdAt, updatedAt };
 }
 
-export async function insertCampaign({ db, projectId }: Store, campaign: Campaign, capTokens: number): Promise<void> {
-  const { id, clusterId, state, tests } = campaign;
+async function noteTests({ db, projectId }: Store, { id, tests }: Campaign): Promise<void> {
+  for (const chunk of chunksOf(tests, BATCH)) {
+    await db
+      .insertInto("campaign_tests")
+      .values(chunk.map((test) => ({ project_id: projectId, test_key: testDigest(test), campaign_id: id })))
+      .onConflict((conflict) => conflict.doNothing())
+      .execute();
+  }
+}
+
+export async function insertCampaign(store: Store, campaign: Campaign, capTokens: number): Promise<void> {
+  const { db, projectId } = store;
+  const { id, clusterId, state, isDraft = false } = campaign;
   await db
     .insertInto("campaigns")
     .values({
@@ -78,6 +96,7 @@ export async function insertCampaign({ db, projectId }: Store, campaign: Campaig
       project_id: projectId,
       cluster_id: clusterId,
       state,
+      is_draft: Number(isDraft),
       revision: 0,
       record: recordOf(campaign),
       ...NO_LEASE,
@@ -85,11 +104,7 @@ export async function insertCampaign({ db, projectId }: Store, campaign: Campaig
       committed_tokens: 0,
     })
     .execute();
-  await db
-    .insertInto("campaign_tests")
-    .values(tests.map((test) => ({ project_id: projectId, test_key: testDigest(test), campaign_id: id })))
-    .onConflict((conflict) => conflict.doNothing())
-    .execute();
+  await noteTests(store, campaign);
 }
 
 export function requireMove({ id, state }: Campaign, to: CampaignState, verb: string): void {
@@ -129,6 +144,7 @@ export function tryStep(store: Store, stored: Stored, step: CampaignStep): Promi
       .updateTable("campaigns")
       .set({
         state: campaign.state,
+        is_draft: Number(campaign.isDraft ?? false),
         revision: stored.revision + 1,
         record: recordOf(campaign),
         ...(step.lease ?? NO_LEASE),
@@ -140,6 +156,7 @@ export function tryStep(store: Store, stored: Stored, step: CampaignStep): Promi
     const freed = placesToFree(campaign, Number(row.committed_tokens) > 0);
     const held = db.deleteFrom("heal_places").where("campaign_id", "=", campaign.id);
     if (freed.length > 0) await held.where("breaker", "in", freed).execute();
+    if (step.with?.tests) await noteTests(locked, campaign);
     await step.alongside?.(locked);
     return parse(row);
   });

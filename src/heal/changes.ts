@@ -1,17 +1,15 @@
-import { Refusal } from "../base/refusal.ts";
 import { decodeText } from "../base/text.ts";
 import type { Repo } from "../repo/repo.ts";
 import { applyChanges, type Change, diffTrees, EXECUTABLE_MODE, readBlobs, writeBlob } from "../repo/trees.ts";
 import type { Blobs } from "../store/blobs.ts";
 import type { ProposedFile } from "./campaign.ts";
+import { isBinary } from "./line-merge.ts";
 import type { FileChange } from "./proposer.ts";
 
 const PLAIN_MODE = "100644";
 
 export const isPlainFile = ({ before, after }: Change): boolean =>
   [before, after].every((entry) => !entry || entry.mode.startsWith("100"));
-
-export const isBinary = (bytes: Buffer | null | undefined): boolean => bytes?.includes(0) ?? false;
 
 export function readFiles(repo: Repo, tree: string, paths: readonly string[]): Promise<(Buffer | null)[]> {
   return readBlobs(
@@ -59,45 +57,4 @@ export async function storeFiles(repo: Repo, blobs: Blobs, from: string, to: str
     });
   }
   return files;
-}
-
-export async function loadFiles(
-  blobs: Blobs,
-  files: readonly ProposedFile[],
-  side: "before" | "after",
-): Promise<FileChange[]> {
-  const changes: FileChange[] = [];
-  for (const { path, [side]: hash } of files)
-    changes.push({ path, content: hash === null ? null : await blobs.get(hash) });
-  return changes;
-}
-
-const sameBytes = (one: Buffer | null | undefined, other: Buffer | null | undefined): boolean =>
-  one && other ? one.equals(other) : !one && !other;
-
-/** The files that this tree does not hold as given. */
-async function differingFiles(repo: Repo, tree: string, files: readonly FileChange[]): Promise<string[]> {
-  const found = await readFiles(
-    repo,
-    tree,
-    files.map(({ path }) => path),
-  );
-  return files.filter(({ content }, index) => !sameBytes(content, found[index])).map(({ path }) => path);
-}
-
-/** The tree with the heal in it. Each file must be as the proposal found it, or as it leaves it. */
-export async function withHeal(
-  repo: Repo,
-  blobs: Blobs,
-  tree: string,
-  files: readonly ProposedFile[],
-): Promise<string> {
-  const [before, after] = [await loadFiles(blobs, files, "before"), await loadFiles(blobs, files, "after")];
-  const unhealed = await differingFiles(repo, tree, after);
-  const changed = (await differingFiles(repo, tree, before)).filter((file) => unhealed.includes(file));
-  if (changed.length === 0) return treeWith(repo, tree, after);
-  throw new Refusal("HEAL_STALE", {
-    problem: `${changed.join(", ")} changed since the heal was proposed.`,
-    remedy: "Revert the campaign, run the tests, and start a new one.",
-  });
 }

@@ -8,8 +8,11 @@ import { NOT_A_FILE } from "../repo/replace-file.ts";
 import type { Repo } from "../repo/repo.ts";
 import { writeBlob } from "../repo/trees.ts";
 import { writeFiles } from "../repo/write-files.ts";
+import type { Records } from "../runs/records.ts";
 import type { Blobs } from "../store/blobs.ts";
-import type { AppliedFile, ProposedFile } from "./campaign.ts";
+import type { AppliedFile, Campaign, ProposedFile } from "./campaign.ts";
+import { holdsChange } from "./line-merge.ts";
+import { loadChange, type OtherHeals } from "./other-heals.ts";
 
 /** The hash of a file's bytes on disk, or null for no file. What is a link, or lies behind one, matches no hash. */
 export function hashOnDisk({ root }: Repo, file: string): string | null {
@@ -17,6 +20,18 @@ export function hashOnDisk({ root }: Repo, file: string): string | null {
   if (isBehindLink || lstat(path.join(root, file))?.isFile() === false) return NOT_A_FILE;
   const bytes = readBytes(path.join(root, file));
   return bytes && sha256(bytes);
+}
+
+/** Whether every file of a proposal holds its change, or some file does, whatever else was done to them. */
+export async function isOnDisk(
+  { repo, store }: Records,
+  { proposal }: Campaign,
+  how: "every" | "some",
+): Promise<boolean> {
+  const held: boolean[] = [];
+  for (const file of proposal?.files ?? [])
+    held.push(holdsChange(readBytes(path.join(repo.root, file.path)), await loadChange(store.blobs, file)));
+  return held[how](Boolean);
 }
 
 /** Saves a file as it is now. Throws where that is no plain file, which we could not put back. */
@@ -58,6 +73,7 @@ export async function prepareFiles(
   repo: Repo,
   blobs: Blobs,
   proposed: readonly ProposedFile[],
+  others: OtherHeals,
 ): Promise<{ files: AppliedFile[]; changed: string[] }> {
   const files: AppliedFile[] = [];
   const changed: string[] = [];
@@ -65,10 +81,13 @@ export async function prepareFiles(
     const isPlain = hashOnDisk(repo, file.path) !== NOT_A_FILE;
     const before = isPlain ? await saveFromDisk(repo, blobs, file.path) : null;
     const expected = file.before && (await writeBlob(repo, await blobs.get(file.before)));
-    if (!isPlain || (before !== file.before && (await gitBlobOf(repo, blobs, file.path, before)) !== expected))
-      changed.push(file.path);
+    const isAsFound =
+      isPlain && (before === file.before || (await gitBlobOf(repo, blobs, file.path, before)) === expected);
+    const merged = !isAsFound && isPlain && before !== null ? await others.healed(file, await blobs.get(before)) : null;
+    if (!isAsFound && !merged) changed.push(file.path);
     const mode = before === null ? null : (lstat(path.join(repo.root, file.path))?.mode ?? 0o644) & 0o777;
-    files.push({ path: file.path, before, after: await bytesForDisk(repo, blobs, file, before), mode });
+    const after = await (merged ? blobs.put(merged) : bytesForDisk(repo, blobs, file, before));
+    files.push({ path: file.path, before, after, mode });
   }
   return { files, changed };
 }

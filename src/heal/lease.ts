@@ -30,7 +30,7 @@ export function isHeld(lease: CampaignLease | null): boolean {
 /** Renews the lease while the job runs. If the job throws, the lease ends, so that another can take the work up. */
 export async function underLease<T>(
   { db }: Store,
-  id: string,
+  campaigns: readonly { id: string }[],
   { worker }: { worker: string },
   job: () => Promise<T>,
 ): Promise<T> {
@@ -38,7 +38,11 @@ export async function underLease<T>(
     db
       .updateTable("campaigns")
       .set({ lease_ends_at: time })
-      .where("id", "=", id)
+      .where(
+        "id",
+        "in",
+        campaigns.map(({ id }) => id),
+      )
       .where("worker", "=", worker)
       .execute();
   const lease = keepLease(worker, LEASE_MS, endAt);

@@ -2,7 +2,7 @@ import { isOpen } from "../store/campaign-states.ts";
 import type { Store } from "../store/store.ts";
 import type { Campaign } from "./campaign.ts";
 
-export type Breaker = "cluster" | "same-error" | "test" | "run" | "concurrent";
+export type Breaker = "draft" | "cluster" | "same-error" | "test" | "run" | "concurrent";
 
 /** One of `limit` places, in one scope of one breaker. */
 export interface Claim {
@@ -21,6 +21,7 @@ export async function takePlace({ db, projectId }: Store, campaignId: string, cl
       .where((where) => where.and(key))
       .orderBy("place")
       .execute();
+    if (taken.some((row) => row.campaign_id === campaignId)) return null;
     if (taken.length >= claim.limit) return taken.map((row) => row.campaign_id);
     const gap = taken.findIndex(({ place }, index) => place !== index);
     const won = await db
@@ -35,11 +36,13 @@ export async function takePlace({ db, projectId }: Store, campaignId: string, cl
 
 /**
  * A campaign that proposed nothing and spent nothing was no attempt. An error counts as tried once a heal for it was
- * applied, or a model was paid to the end for it. A person may change their mind about a proposal that cost nothing.
+ * applied, or a model was paid to the end for it. A rejection gives the next try its reason to go by.
  */
-export function placesToFree({ state, proposal, delivery }: Campaign, hasSpent: boolean): Breaker[] {
-  if (isOpen(state)) return [];
-  if (!proposal && !hasSpent) return ["cluster", "concurrent", "same-error", "test", "run"];
-  const hasTried = delivery !== null || (hasSpent && (state === "rejected" || state === "no-progress"));
-  return hasTried ? ["cluster", "concurrent"] : ["cluster", "concurrent", "same-error"];
+export function placesToFree({ state, proposal, delivery, isDraft }: Campaign, hasSpent: boolean): Breaker[] {
+  if (state === "requested" || state === "proposing") return [];
+  if (isOpen(state)) return isDraft ? ["concurrent"] : ["concurrent", "draft"];
+  const ended: Breaker[] = ["draft", "cluster", "concurrent"];
+  if (!proposal && !hasSpent) return [...ended, "same-error", "test", "run"];
+  const hasTried = delivery !== null || (hasSpent && state === "no-progress");
+  return hasTried ? ended : [...ended, "same-error"];
 }

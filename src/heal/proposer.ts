@@ -1,6 +1,7 @@
 import type { CleanRoom } from "../judge/clean-room.ts";
 import type { TrialContext } from "../judge/context.ts";
 import type { SuiteTest } from "../judge/test-inventory.ts";
+import type { PassNotes } from "../runners/playwright/runtime/locator-notes.ts";
 import type { SuiteRun } from "../runners/results.ts";
 import type { Store } from "../store/store.ts";
 import type { RunOptions } from "../suites/run-suite.ts";
@@ -40,14 +41,20 @@ export interface HealTask {
   context: TrialContext;
   store: Store;
   cluster: { id: string; title: string; label: "maintenance" | "flaky" };
+  /** Nobody has said yet that the test is what is wrong. */
+  isDraft: boolean;
   /** The run in which the tests failed. */
   runId: string;
-  /** As that run recorded them. */
+  /** As they fail now, or else as that run recorded them. */
   tests: SuiteTest[];
-  /** A file in that run's folder, such as an attachment. */
+  /** A file that one of them left, such as an attachment. */
   readEvidence(name: string): Promise<Buffer | null>;
   /** The working tree as it is now. */
   tree: string;
+  /** The commit that the tree is, or adds uncommitted work to. */
+  commit: string | null;
+  /** What a test's locators matched when it passed, by Playwright's id. It may run an earlier commit to find out. */
+  lastPass(suite: string, test: string): Promise<PassNotes>;
   readFile(path: string): Promise<Buffer | null>;
   /** A proposal that changes any other file is refused. */
   mayChange(path: string): boolean;
@@ -72,6 +79,16 @@ export interface FailureProof {
   detail: string;
 }
 
+/** A hunk of the product's history. */
+export interface ProductChange {
+  /** Null for work that is not committed. */
+  commit: string | null;
+  author: string;
+  subject: string;
+  path: string;
+  hunk: string;
+}
+
 export interface Proposal {
   kind: "proposal";
   changes: FileChange[];
@@ -84,10 +101,10 @@ export interface Proposal {
 
 export type ProposerAnswer =
   | Proposal
-  /** The next proposer gets the task. `reason` is shown if none has a proposal. */
-  | { kind: "not-mine"; reason?: string }
+  /** The next proposer gets the task. `reason` is shown if none has a proposal; `start` got the tests further. */
+  | { kind: "not-mine"; reason?: string; start?: FileChange[] }
   /** No heal should be made, not even by the model: the failure may be a regression. */
-  | { kind: "declined"; reason: string }
+  | { kind: "declined"; reason: string; isSuspicion?: boolean }
   /** A breaker stopped it. The campaign ends, and the reason goes to the AI log. */
   | { kind: "denied"; reason: string; code?: string }
   /** Its tokens ran out. */
@@ -95,5 +112,6 @@ export type ProposerAnswer =
 
 export interface Proposer {
   name: string;
-  propose(task: HealTask): Promise<ProposerAnswer>;
+  /** `start` is what an earlier proposer got done. */
+  propose(task: HealTask, start: readonly FileChange[]): Promise<ProposerAnswer>;
 }

@@ -29,7 +29,7 @@ export function describeRepeats({ seen, needed, clean, rulesOut }: Repeats): str
 }
 
 /** A pass on the runner's retry is a failure here. Runs that failed for another cause are left out. */
-async function failuresSeen(store: Store, { id, clusterId, tests }: Campaign): Promise<Repeats["seen"]> {
+async function failuresSeen(store: Store, { id, clusterId }: Campaign, { tests }: Targets): Promise<Repeats["seen"]> {
   const before = (await recentOutcomes(store, tests)).filter(
     ({ runId, passed, cluster }) => runId < id && (passed || cluster === clusterId),
   );
@@ -44,7 +44,7 @@ export async function repeat(
   campaign: Campaign,
   targets: Targets,
 ): Promise<{ repeats: Repeats; shortfall: string | null }> {
-  const seen = await failuresSeen(store, campaign);
+  const seen = await failuresSeen(store, campaign, targets);
   const needed = repeatsNeeded(seen);
   let clean = 1;
   const shortfall = await inCleanRoom(context, tree, async (room) => {

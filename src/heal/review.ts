@@ -3,17 +3,25 @@ import { breakSource } from "./break-source.ts";
 import type { Review } from "./campaign.ts";
 import { proveBrowserTestCanFail } from "./locators/can-fail.ts";
 import type { FailureProof, FileChange, HealTask, Proposal } from "./proposer.ts";
+import { deadChecksAfter, productChangesBehind } from "./renames/evidence.ts";
+import { suspicionIn, suspicionOfChange } from "./suspicion.ts";
 import { shortfallOf, type Targets, wholeFilesOf } from "./task.ts";
 import { sortHeal } from "./weakening.ts";
 
-export async function tryOut(task: HealTask & Targets, changes: readonly FileChange[]): Promise<Review["trial"]> {
+/** `suspicion` says why the change looks like one that hides a regression. */
+export type Trial = Review["trial"] & { suspicion: string | undefined };
+
+export async function tryOut(task: HealTask & Targets, changes: readonly FileChange[]): Promise<Trial> {
   task.context.progress("trying the proposal in a workspace");
-  const { runs, tests } = await task.run({ changes, ...wholeFilesOf(task.tests) });
+  const trial = await task.run({ changes, ...wholeFilesOf(task.tests) });
+  const { runs, tests } = trial;
+  const suspicion = (await suspicionOfChange(task, changes)) ?? (await suspicionIn(task, trial))?.reason;
   const shortfall = shortfallOf(task, runs);
-  if (shortfall) return { state: runs.some(({ doubt }) => doubt) ? "inconclusive" : "failed", detail: shortfall };
+  if (shortfall)
+    return { state: runs.some(({ doubt }) => doubt) ? "inconclusive" : "failed", detail: shortfall, suspicion };
   const once =
     task.cluster.label === "flaky" ? " One pass says little of a flaky test: the verify run repeats it." : "";
-  return { state: "passed", detail: `${plural(tests.length, "test")} passed in a workspace.${once}` };
+  return { state: "passed", detail: `${plural(tests.length, "test")} passed in a workspace.${once}`, suspicion };
 }
 
 async function proveCanFail(task: HealTask, proposal: Proposal): Promise<FailureProof> {
@@ -28,11 +36,23 @@ async function proveCanFail(task: HealTask, proposal: Proposal): Promise<Failure
 }
 
 /** What the reviewer is shown. */
-export async function reviewOf(task: HealTask, proposal: Proposal, trial: Review["trial"]): Promise<Review> {
+export async function reviewOf(
+  task: HealTask,
+  proposal: Proposal,
+  tree: string,
+  { suspicion, ...trial }: Trial,
+): Promise<Review> {
   const edits = await sortHeal(task, proposal.changes);
   const canFail: FailureProof =
     trial.state === "passed"
       ? await proveCanFail(task, proposal)
       : { state: "not-run", detail: "The trial did not pass." };
-  return { trial, edits, weakens: edits.some(({ weakens }) => weakens), canFail };
+  return {
+    trial,
+    edits,
+    weakens: suspicion !== undefined || edits.some(({ weakens }) => weakens),
+    canFail,
+    productChanges: await productChangesBehind(task, proposal.changes),
+    deadChecks: await deadChecksAfter(task, proposal.changes, tree),
+  };
 }

@@ -10,7 +10,7 @@ import type { Repo } from "../repo/repo.ts";
 import { listTree, readTexts } from "../repo/trees.ts";
 import { testSideOf } from "../triage/clusters.ts";
 
-interface HealPlace {
+export interface HealPlace {
   repo: Repo;
   contract: Contract;
   tree: string;

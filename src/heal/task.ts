@@ -4,10 +4,12 @@ import { inCleanRoom } from "../judge/clean-room.ts";
 import { describeFailure } from "../judge/describe-failure.ts";
 import { type SuiteTest, testKey, testsOf } from "../judge/test-inventory.ts";
 import { diffTrees } from "../repo/trees.ts";
+import { VIEW_VARIABLE } from "../runners/playwright/runtime/locator-notes.ts";
 import type { SuiteRun } from "../runners/results.ts";
 import type { RunOptions } from "../suites/run-suite.ts";
 import { fitToTests } from "../triage/needs/first-run.ts";
 import { contentsOf, readFiles, treeWith } from "./changes.ts";
+import { memoryOf } from "./locators/memory.ts";
 import type { HealTask, TrialRequest, TrialRun } from "./proposer.ts";
 import { mayHeal } from "./scope.ts";
 
@@ -71,11 +73,16 @@ export function wholeFilesOf(tests: readonly SuiteTest[]): Pick<RunOptions, "fil
   return { files: files.includes(null) ? [] : (files as string[]) };
 }
 
-type TaskFacts = Pick<HealTask, "context" | "store" | "cluster" | "runId" | "tree" | "readEvidence"> & Targets;
+type TaskFacts = Pick<
+  HealTask,
+  "context" | "store" | "cluster" | "isDraft" | "runId" | "tree" | "commit" | "readEvidence"
+> &
+  Targets;
 
 async function runTrial(facts: TaskFacts, request: TrialRequest): Promise<TrialRun> {
   const { context, tests: targets } = facts;
   const { changes = [], args = [], before, after, collect, ...options } = request;
+  const env = { ...options.env, [VIEW_VARIABLE]: "1" };
   const tree = await treeWith(context.repo, facts.tree, changes);
   return inCleanRoom(context, tree, async (room) => {
     await before?.(room);
@@ -86,7 +93,7 @@ async function runTrial(facts: TaskFacts, request: TrialRequest): Promise<TrialR
         own.some((test) => test.file === file) || !targets.some((test) => test.file === file);
       const selection = options.only || options.files ? { files: options.files?.filter(isOwn) } : { only: own };
       if (own.length > 0)
-        runs.push(await room.run({ ...suite, args: [...suite.args, ...args] }, { ...options, ...selection }));
+        runs.push(await room.run({ ...suite, args: [...suite.args, ...args] }, { ...options, ...selection, env }));
     }
     await after?.(room);
     const written = collect
@@ -104,13 +111,17 @@ export async function openTask(given: TaskFacts): Promise<HealTask & Targets> {
     run: (each) => runTrial({ ...given, context: each }, {}),
     scope: ({ name }) => ({ only: given.tests.filter(({ suite }) => suite === name) }),
   });
-  const facts = { ...given, context };
+  const failing = new Map(asIs.tests.filter(({ failure }) => failure).map((test) => [testKey(test), test]));
+  const facts = { ...given, context, tests: given.tests.map((test) => failing.get(testKey(test)) ?? test) };
   const { repo, contract } = context;
-  return {
+  const task: Omit<HealTask, "lastPass"> & Targets = {
     ...facts,
+    readEvidence: async (name) =>
+      asIs.runs.find(({ files }) => files?.has(name))?.files?.get(name) ?? given.readEvidence(name),
     readFile: async (path) => (await readFiles(repo, facts.tree, [path]))[0] ?? null,
     mayChange: (path) => mayHeal(contract, path),
     run: (request = {}) => runTrial(facts, request),
     runAsIs: async () => asIs,
   };
+  return { ...task, lastPass: memoryOf(task) };
 }

@@ -4,7 +4,7 @@ import { sortTestChanges, type TestChange } from "../contract/test-diff/sort.ts"
 import { readTree } from "../syntax/read-tree.ts";
 import { isScript, withReplacements } from "./assertions.ts";
 import type { Review } from "./campaign.ts";
-import { isBinary } from "./changes.ts";
+import { isBinary } from "./line-merge.ts";
 import type { FileChange, HealTask } from "./proposer.ts";
 import { heldReadsIn, SLEEP } from "./races/rewrite.ts";
 

@@ -5,12 +5,14 @@ import { listEnvFiles } from "../repo/snapshot.ts";
 import type { Invocation } from "../runs/invocation.ts";
 import type { RecordedTest, RunRecord } from "../runs/run-record.ts";
 import { withRecorder } from "../runs/run-recorder.ts";
+import { Twins } from "../runs/twins.ts";
 import { openStore } from "../store/store.ts";
 import { listQuarantines } from "../store/triage/quarantine.ts";
 import { branchInCi, commitInCi, resolveCommit } from "./commit.ts";
-import { findReports } from "./find-reports.ts";
+import { type FoundReport, findReports } from "./find-reports.ts";
 import { isNamedAsTestSide } from "./foreign-paths.ts";
 import { Importer } from "./importer.ts";
+import { localNames } from "./local-names.ts";
 
 export interface ImportRequest {
   reports: string[];
@@ -32,8 +34,16 @@ export async function importReports(from: Invocation, request: ImportRequest): P
   const files = named.filter((file) => !isFixture(file));
   const scrub = secretScrubber(repo.root, files, { fixtures: named.filter(isFixture) });
   const counts = ({ standIn }: RecordedTest): boolean => !standIn;
+  const isBlob = ({ name }: FoundReport): boolean => /\.zip$/i.test(name);
+  const known = {
+    store,
+    scrub,
+    excuses: await listQuarantines(store),
+    names: await localNames(repo, store, reports.some(isBlob)),
+    twins: await Twins.read(store, isNamedAsTestSide),
+  };
   return withRecorder({ store, repo, scrub, counts, isTestSide: isNamedAsTestSide }, async (recorder) => {
-    const importer = new Importer(repo, recorder, from, uploadedTo ?? repo.root, await listQuarantines(store));
+    const importer = new Importer(repo, recorder, from, uploadedTo ?? repo.root, known);
     for (const name of missing) {
       importer.addSuite(name, {
         cause: "unreadable",
@@ -41,7 +51,7 @@ export async function importReports(from: Invocation, request: ImportRequest): P
       });
     }
     for (const report of reports) {
-      await (/\.zip$/i.test(report.name) ? importer.readBlob(report) : importer.readJunit(report));
+      await (isBlob(report) ? importer.readBlob(report) : importer.readJunit(report));
     }
     const commits = unique(importer.commits);
     if (commits.length > 1) importer.note("mixed-commits", `The reports name different commits: ${listSome(commits)}.`);

@@ -1,8 +1,11 @@
 import path from "node:path";
+import { groupBy } from "../base/lists.ts";
 import { Refusal } from "../base/refusal.ts";
+import type { Scrubber } from "../base/secrets.ts";
 import { type Finding, note } from "../contract/findings.ts";
 import type { Verdict } from "../judge/judgement.ts";
 import { countsAsFailure, type Excuse, quarantineNotes, withExcuse } from "../judge/quarantine.ts";
+import { IMPORTED_SUITE } from "../judge/same-test.ts";
 import type { Repo } from "../repo/repo.ts";
 import { isCommitHash, type JunitCase, JunitDocument } from "../runners/junit/document.ts";
 import { type JunitOutcome, streamJunit } from "../runners/junit/reader.ts";
@@ -10,15 +13,17 @@ import type { Doubt } from "../runners/results.ts";
 import type { Invocation } from "../runs/invocation.ts";
 import type { RecordedSuite, RecordedTest } from "../runs/run-record.ts";
 import type { RunRecorder } from "../runs/run-recorder.ts";
+import { keepSightings, withBreakage } from "../runs/sightings.ts";
+import type { Twins } from "../runs/twins.ts";
+import type { Store } from "../store/store.ts";
 import { normalizeCase, type Places } from "../suites/normalize.ts";
 import { Attachments } from "./attachments.ts";
 import type { FoundReport } from "./find-reports.ts";
 import { placesOf } from "./foreign-paths.ts";
+import type { LocalNames } from "./local-names.ts";
 import { type CaseWithEvidence, missingShards, readBlob, type Shard } from "./read-blob.ts";
 import { RepeatedNames } from "./repeats.ts";
 
-/** Shards are cut anew for each run, so a test's identity owes nothing to the report that held it. */
-const SUITE = "imported";
 const MAX_CASES = 10_000_000;
 const MAX_NOTES_PER_RULE = 20;
 
@@ -41,6 +46,15 @@ interface Tally {
   durationMs: number;
 }
 
+/** What the project's records say of the tests in a report. */
+interface Known {
+  store: Store;
+  scrub: Scrubber;
+  excuses: readonly Excuse[];
+  names: LocalNames;
+  twins: Twins;
+}
+
 /** The reports of one import, read one after another into one recorder. */
 export class Importer {
   readonly suites: RecordedSuite[] = [];
@@ -57,7 +71,7 @@ export class Importer {
     private readonly recorder: RunRecorder,
     private readonly from: Invocation,
     attachmentRoot: string,
-    private readonly excuses: readonly Excuse[],
+    private readonly known: Known,
   ) {
     this.attachments = new Attachments(attachmentRoot, recorder, (message) => this.note("attachment", message));
   }
@@ -80,14 +94,19 @@ export class Importer {
     this.suites.push({ name, doubt, durationMs, exitCode: null, commands: [], output: null });
   }
 
-  private toTest({ found, attachments }: CaseWithEvidence, places: Places): RecordedTest {
-    const test: RecordedTest = {
-      ...withExcuse(this.repeats.settle(normalizeCase(found, places)), SUITE, this.excuses),
-      suite: SUITE,
-    };
+  private toTest({ found, attachments }: CaseWithEvidence, places: Places, isBlob: boolean): RecordedTest {
+    const reported = normalizeCase(found, places);
+    const named = this.repeats.settle(this.known.names(reported, isBlob));
+    // A quarantine may still be under the name that reports give the test.
+    const excuses = this.known.excuses.map((excuse) =>
+      excuse.test.suite === IMPORTED_SUITE && excuse.test.id === reported.id && !/ #\d+$/.test(named.id)
+        ? { ...excuse, test: named }
+        : excuse,
+    );
+    const test = withExcuse(named, named.suite, excuses);
     if (test.quarantinedUntil) {
-      const own = this.excuses.filter((excuse) => excuse.test.id === test.id);
-      for (const { message } of quarantineNotes([{ suite: SUITE, tests: [test] }], own)) {
+      const own = excuses.filter((excuse) => excuse.test.id === test.id);
+      for (const { message } of quarantineNotes([{ suite: test.suite, tests: [test] }], own)) {
         this.note("quarantine", message, test.file);
       }
     }
@@ -98,13 +117,33 @@ export class Importer {
     return attachments.length > 0 ? { ...test, attachments } : test;
   }
 
-  private async add(batch: CaseWithEvidence[], places: Places, seen: Tally): Promise<void> {
+  /** Keeps what the locators of passing tests matched, and marks a failure whose page was broken. */
+  private async withNotes(tests: RecordedTest[], batch: CaseWithEvidence[]): Promise<RecordedTest[]> {
+    const { store, scrub } = this.known;
+    const passes = tests.flatMap(({ suite, status }, at) => {
+      const notes = batch[at]?.notes;
+      return notes && status === "passed" ? [{ suite, notes }] : [];
+    });
+    const bySuite = [...groupBy(passes, ({ suite }) => suite)];
+    await keepSightings(
+      store,
+      bySuite.map(([suite, some]) => ({ suite, locatorNotes: some.map(({ notes }) => notes) })),
+      scrub,
+    );
+    const marked: RecordedTest[] = [];
+    for (const [at, test] of tests.entries())
+      marked.push(test.status === "failed" ? await withBreakage(store, test, batch[at] ?? {}) : test);
+    return marked;
+  }
+
+  private async add(batch: CaseWithEvidence[], places: Places, seen: Tally, isBlob = false): Promise<void> {
     this.from.signal.throwIfAborted();
     if (this.recorder.tests.total + batch.length > MAX_CASES) {
       const problem = `The reports hold over ${MAX_CASES / 1e6} million cases.`;
       throw new Refusal("TOO_MANY_CASES", { problem, remedy: "Import them as several runs." });
     }
-    const tests = batch.map((one) => this.toTest(one, places));
+    const named = batch.map((one) => this.toTest(one, places, isBlob));
+    const tests = await this.known.twins.inImport(await this.withNotes(named, batch));
     if (tests.length > 0) await this.recorder.addTests(tests);
     for (const test of tests) {
       seen.failure ||= countsAsFailure(test);
@@ -125,7 +164,7 @@ export class Importer {
       places,
       attachments: this.attachments,
       signal: this.from.signal,
-      add: (batch) => this.add(batch, places, seen),
+      add: (batch) => this.add(batch, places, seen, true),
     });
     if (isOtherZip && isSweptUp) {
       if (path.basename(file) !== "trace.zip") this.note("not-a-report", `${name} was passed over. ${doubt?.message}`);
@@ -166,7 +205,7 @@ export class Importer {
     if (this.hasCertainFailure) return "red";
     if (this.suites.some(({ doubt }) => doubt)) return "inconclusive";
     if (this.recorder.tests.passed > 0) return "green";
-    this.addSuite(SUITE, { cause: "no-tests", message: "No test ran. Check the job that wrote the reports." });
+    this.addSuite(IMPORTED_SUITE, { cause: "no-tests", message: "No test ran. Check the job that wrote the reports." });
     return "inconclusive";
   }
 }

@@ -2,15 +2,20 @@ import { chunksOf, groupBy, listSome } from "../base/lists.ts";
 import { clip } from "../base/text.ts";
 import type { ReportedCase } from "../runners/plan.ts";
 import { BlobReport } from "../runners/playwright/blob-report.ts";
+import { AS_ATTACHMENTS } from "../runners/playwright/runtime/locator-notes.ts";
 import type { Attachment, Doubt } from "../runners/results.ts";
 import { BATCH } from "../store/batches.ts";
 import type { Places } from "../suites/normalize.ts";
+import type { PageEvidence } from "../triage/breakage.ts";
 import type { Attachments } from "./attachments.ts";
 import { BlobArchive } from "./blob-archive.ts";
+import { parseNotes } from "./locator-notes.ts";
+
+const MAX_NOTES_BYTES = 5_000_000;
 
 export type Shard = NonNullable<BlobReport["shard"]>;
 
-export interface CaseWithEvidence {
+export interface CaseWithEvidence extends PageEvidence {
   found: ReportedCase;
   attachments: Attachment[];
 }
@@ -43,7 +48,7 @@ async function keep(
   to: Attachments,
 ): Promise<Attachment[]> {
   const kept: Attachment[] = [];
-  for (const attachment of attachments) {
+  for (const attachment of attachments.filter(({ name }) => name !== AS_ATTACHMENTS)) {
     const body = report.bodies.get(attachment.path);
     const size = body?.length ?? archive.sizeOf(attachment.path);
     if (size === undefined) {
@@ -55,6 +60,20 @@ async function keep(
     if (one) kept.push(one);
   }
   return kept;
+}
+
+async function pageEvidence(
+  { attachments = [], status }: ReportedCase,
+  archive: BlobArchive,
+  report: BlobReport,
+): Promise<PageEvidence> {
+  const read = async (name: string): Promise<Buffer | undefined> => {
+    const { path = "" } = attachments.findLast((each) => each.name === name) ?? {};
+    const fits = (archive.sizeOf(path) ?? Number.POSITIVE_INFINITY) <= MAX_NOTES_BYTES;
+    return report.bodies.get(path) ?? (fits ? archive.read(path).catch(() => undefined) : undefined);
+  };
+  const [notes, outline] = [await read(AS_ATTACHMENTS), status === "failed" ? await read("error-context") : undefined];
+  return { notes: notes && parseNotes(notes), outline: outline?.toString() };
 }
 
 /** Adds the tests of one of Playwright's blob reports, with their evidence. One that cannot be read adds nothing. */
@@ -74,7 +93,10 @@ export async function readBlob(file: string, { places, attachments, signal, add 
     const kept = new Map<ReportedCase, Attachment[]>();
     for (const found of failedFirst) kept.set(found, await keep(found, { archive, report, file }, attachments));
     for (const batch of chunksOf(cases, BATCH)) {
-      await add(batch.map((found) => ({ found, attachments: kept.get(found) ?? [] })));
+      const whole: CaseWithEvidence[] = [];
+      for (const found of batch)
+        whole.push({ found, attachments: kept.get(found) ?? [], ...(await pageEvidence(found, archive, report)) });
+      await add(whole);
     }
     return { doubt, shard: report.shard, commit: report.commit };
   } finally {

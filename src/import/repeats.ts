@@ -43,7 +43,7 @@ export class RepeatedNames {
   private readonly seen = new Counts();
 
   /** A pass after a failure of the same name is marked flaky. The failure stands: the pass may be another test's. */
-  settle(test: TestResult): TestResult {
+  settle<T extends TestResult>(test: T): T {
     const key = fingerprintOf(test.id);
     const before = this.seen.get(key);
     const count = Math.abs(before) + 1;

@@ -1,22 +1,33 @@
+import { listSome, unique } from "../base/lists.ts";
+import { Refusal } from "../base/refusal.ts";
 import { digestOf } from "../base/text.ts";
 import { describeContract } from "../contract/contract.ts";
-import { healedTree, noteBranch } from "../heal/lifecycle/branch.ts";
+import { noteBranch, withHeal } from "../heal/lifecycle/branch.ts";
+import { showCampaign } from "../heal/lifecycle/campaigns.ts";
+import { requestDrafts } from "../heal/lifecycle/draft.ts";
+import type { WorkOptions } from "../heal/lifecycle/judging.ts";
 import { proposeHeal } from "../heal/lifecycle/propose.ts";
-import { verifyHeal } from "../heal/lifecycle/verify.ts";
+import { verifyHeals } from "../heal/lifecycle/verify.ts";
 import type { CampaignView } from "../heal/lifecycle/views.ts";
+import { KEYLESS_PROPOSERS } from "../heal/proposers.ts";
 import { healTrailer, withdrawal } from "../heal/withdrawal.ts";
 import { LABEL_PREFIX } from "../pull-request/approval.ts";
+import { sortBranch } from "../pull-request/changes.ts";
+import { expectedDigest } from "../pull-request/expected-digest.ts";
 import { judgeBranch } from "../pull-request/judge-branch.ts";
 import { patchBetween } from "../repo/trees.ts";
+import type { Invocation } from "../runs/invocation.ts";
 import { openJudging } from "../runs/judging/open.ts";
 import { readConfig } from "../runs/project.ts";
+import { shortId } from "../runs/run-record.ts";
 import { noteDelivery } from "../store/deliveries.ts";
+import type { NewJob } from "../store/jobs.ts";
 import { putOnBranch } from "./delivery/branch.ts";
 import { publishJobs } from "./delivery/publish.ts";
 import { healDescription, subjectOf } from "./delivery/pull-request-text.ts";
 import { noticeJobs } from "./delivery/webhook.ts";
 import { type JobJudging, openState } from "./judging.ts";
-import { type JobSource, type Notice, payloadOf } from "./payloads.ts";
+import { type JobSource, type Notice, newJob, payloadOf } from "./payloads.ts";
 import { resolveSource } from "./source.ts";
 import type { Done, Task } from "./task.ts";
 import { withheldOn } from "./withheld.ts";
@@ -24,14 +35,17 @@ import { withheldOn } from "./withheld.ts";
 type OnBranch = Pick<JobJudging, "state" | "from"> & { source: JobSource };
 
 /** Without a source, the campaign works on the person's own checkout. */
-async function carryOut(task: Task, step: typeof proposeHeal): Promise<[CampaignView, OnBranch | null]> {
+async function carryOut<T>(
+  task: Task,
+  step: (from: Invocation, options: WorkOptions) => Promise<T>,
+): Promise<[T, OnBranch | null]> {
   const { job, log } = task;
   const { source: wanted } = payloadOf<"propose" | "verify">(job);
   const source = wanted && (await resolveSource(task, wanted, log));
   const onBranch = source && { source, ...(await openState(task, source)) };
   const from = onBranch?.from ?? { ...task.from, withheld: withheldOn(task, readConfig(task.repo)) };
   const options = { state: onBranch?.state, resume: job.claims > 1 };
-  return [await task.inTurn(() => step(from, job.campaign_id ?? "", options)), onBranch];
+  return [await task.inTurn(() => step(from, options)), onBranch];
 }
 
 function noticeOf({ id, stateName, title, reason }: CampaignView, branches: string[] = []): Notice {
@@ -39,14 +53,33 @@ function noticeOf({ id, stateName, title, reason }: CampaignView, branches: stri
 }
 
 export async function proposeJob(task: Task): Promise<Done> {
-  const [campaign] = await carryOut(task, proposeHeal);
+  const [campaign] = await carryOut(task, (from, options) => proposeHeal(from, task.job.campaign_id ?? "", options));
   return { followUps: campaign.state === "awaiting-review" ? noticeJobs(noticeOf(campaign)) : [] };
 }
 
-/** What `run --base` will ask approval for, found the way that it will find it. */
-async function gateDigest(task: Task, { state, from, source }: OnBranch, healed: string): Promise<string | null> {
+/** What follows a schedule's red run, if the schedule asks for drafts. */
+export async function draftJobs({ repo, from, job }: Task, runId: string, source: JobSource): Promise<NewJob[]> {
+  const mode = readConfig(repo).schedules[job.schedule ?? ""]?.draftHeals ?? "off";
+  if (mode === "off") return [];
+  const { items } = await requestDrafts({ ...from, member: `schedule ${job.schedule}` }, runId, {
+    isPaid: mode === "paid",
+  });
+  return items
+    .filter(({ isDraft, state }) => isDraft && state === "requested")
+    .map(({ id }) => newJob("propose", { source }, { title: `Draft heal ${shortId(id)}`, campaign_id: id }));
+}
+
+/** What `run --base` will ask approval for. A change that may lose or rename a test takes its own runs to tell. */
+async function gateDigest(
+  task: Task,
+  { state, from, source }: OnBranch,
+  healed: string,
+  { proposal }: CampaignView,
+): Promise<string | null> {
   const { repo, tree, config } = state;
   const contract = await describeContract(repo, { origin: "base", tree, seal: null, config });
+  if (KEYLESS_PROPOSERS.some(({ name }) => name === proposal?.proposer))
+    return expectedDigest(await sortBranch({ repo, contract }, healed));
   const { context } = await openJudging(from, state, { contract });
   const options = { base: source.commit, allowed: [], suites: contract.suites };
   return (await task.inTurn(() => judgeBranch(context, healed, options))).pullRequest.digest;
@@ -56,9 +89,15 @@ async function deliverHeal(task: Task, campaign: CampaignView, onBranch: OnBranc
   const { repo, store } = task;
   const { source, state } = onBranch;
   const { id, clusterId, events } = campaign;
-  const healed = await healedTree(repo, store, id, state.tree);
+  const { tree: healed, changed } = await withHeal(task, state.tree, campaign);
+  if (changed.length > 0) {
+    throw new Refusal("HEAL_STALE", {
+      problem: `${listSome(changed)} changed on ${source.branch} after the heal was verified.`,
+      remedy: "Revert the campaign, run the tests, and start a new one.",
+    });
+  }
   if (healed === state.tree) return {};
-  const digest = await gateDigest(task, onBranch, healed);
+  const digest = await gateDigest(task, onBranch, healed, campaign);
   const patch = await patchBetween(repo, state.tree, healed);
   const title = subjectOf(`Heal ${campaign.title}`);
   const parcel = {
@@ -83,10 +122,24 @@ async function deliverHeal(task: Task, campaign: CampaignView, onBranch: OnBranc
   };
 }
 
-/** A heal that fails its verify run goes on no branch, and waits for a person. */
+/** Heals that were approved together share one run. Each of the others then gets a job of its own, for its branch. */
 export async function verifyJob(task: Task): Promise<Done> {
-  const [campaign, onBranch] = await carryOut(task, verifyHeal);
+  const own = await showCampaign(task.store, task.job.campaign_id ?? "");
+  // A job that only delivers has no key, and must not start the others again.
+  const ids = unique([own.id, ...(task.job.open_key ? (own.together ?? []) : [])]);
+  const [[campaign = own, ...others], onBranch] = await carryOut(task, (from, options) =>
+    verifyHeals(from, ids, options),
+  );
   const run_id = campaign.verification?.runId ?? undefined;
-  if (campaign.state === "verified" && onBranch) return { run_id, ...(await deliverHeal(task, campaign, onBranch)) };
-  return { run_id, followUps: campaign.state === "awaiting-decision" ? noticeJobs(noticeOf(campaign)) : [] };
+  const source = onBranch?.source ?? null;
+  const rest = others.map(({ id }) =>
+    newJob("verify", { source }, { title: `Deliver heal ${shortId(id)}`, campaign_id: id }),
+  );
+  // One that fails its verify run goes on no branch, and waits for a person.
+  const waits = campaign.state === "awaiting-decision" || campaign.state === "stale";
+  const done =
+    campaign.state === "verified" && onBranch
+      ? await deliverHeal(task, campaign, onBranch)
+      : { followUps: waits ? noticeJobs(noticeOf(campaign)) : [] };
+  return { ...done, run_id, followUps: [...(done.followUps ?? []), ...rest] };
 }

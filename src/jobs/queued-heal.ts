@@ -1,8 +1,12 @@
+import { groupBy } from "../base/lists.ts";
 import { Refusal } from "../base/refusal.ts";
+import type { Campaign } from "../heal/campaign.ts";
 import { showCampaign } from "../heal/lifecycle/campaigns.ts";
-import { approveHeal } from "../heal/lifecycle/decide.ts";
+import { approveHeal, requireApprovable } from "../heal/lifecycle/decide.ts";
+import { requestDrafts } from "../heal/lifecycle/draft.ts";
+import { branchAway } from "../heal/lifecycle/place.ts";
 import { requestHeal } from "../heal/lifecycle/request.ts";
-import type { CampaignView } from "../heal/lifecycle/views.ts";
+import type { CampaignView, RunReview } from "../heal/lifecycle/views.ts";
 import type { Caller } from "../members/tokens.ts";
 import { loadRun } from "../runs/history.ts";
 import type { Invocation } from "../runs/invocation.ts";
@@ -19,11 +23,9 @@ interface Requester {
   isShared: boolean;
 }
 
-async function branchFor(
-  { jobs, isShared }: Requester,
-  { runId, delivery }: CampaignView,
-): Promise<string | undefined> {
-  if (delivery ? delivery.to === "checkout" : !isShared) return undefined;
+async function branchFor({ jobs, isShared }: Requester, campaign: Campaign): Promise<string | undefined> {
+  const { runId, delivery } = campaign;
+  if (delivery ? delivery.to === "checkout" : !isShared) return branchAway(jobs.repo, campaign);
   return (await loadRun(jobs.store, runId)).record.branch ?? defaultBranch(jobs.repo);
 }
 
@@ -37,13 +39,44 @@ export async function campaignInReach({ jobs }: Requester, id: string): Promise<
   });
 }
 
+async function queueIfDue(requester: Requester, campaign: CampaignView): Promise<void> {
+  if (campaign.state !== "requested" && !(campaign.state === "proposing" && campaign.isInterrupted)) return;
+  const branch = await branchFor(requester, campaign);
+  await enqueueHeal(requester.jobs, { by: requester.caller.name, step: "propose", campaign: campaign.id, branch });
+}
+
 export async function queueProposal(requester: Requester, clusterId: string): Promise<CampaignView> {
   const campaign = await requestHeal(requester.from, clusterId);
-  if (campaign.state === "requested" || (campaign.state === "proposing" && campaign.isInterrupted)) {
-    const branch = await branchFor(requester, campaign);
-    await enqueueHeal(requester.jobs, { by: requester.caller.name, step: "propose", campaign: campaign.id, branch });
-  }
+  await queueIfDue(requester, campaign);
   return campaign;
+}
+
+/** Only the free proposers work on these. */
+export async function queueDrafts(requester: Requester, runId: string): Promise<RunReview> {
+  const review = await requestDrafts(requester.from, runId);
+  for (const item of review.items) await queueIfDue(requester, item);
+  return review;
+}
+
+/** One act: it labels the clusters of drafts, and approves all. Those of one branch share a verify run. */
+export async function queueApprovals(
+  requester: Requester,
+  ids: readonly string[],
+  reason: string | undefined,
+): Promise<CampaignView[]> {
+  const { from, jobs, caller } = requester;
+  for (const id of ids) await campaignInReach(requester, id);
+  const campaigns = await requireApprovable(jobs.store, ids);
+  const branches = await Promise.all(campaigns.map((campaign) => branchFor(requester, campaign)));
+  const approved: CampaignView[] = [];
+  for (const [branch, group] of groupBy(campaigns, (campaign) => branches[campaigns.indexOf(campaign)])) {
+    const together = group.map(({ id }) => id);
+    const to = branch === undefined ? "checkout" : "branch";
+    for (const id of together) approved.push(await approveHeal(from, id, { reason, to, together }));
+    const first = approved.find(({ id, state }) => together.includes(id) && state === "verifying");
+    if (first) await enqueueHeal(jobs, { by: caller.name, step: "verify", campaign: first.id, branch });
+  }
+  return approved;
 }
 
 export async function queueApproval(
@@ -51,10 +84,5 @@ export async function queueApproval(
   id: string,
   reason: string | undefined,
 ): Promise<CampaignView> {
-  const branch = await branchFor(requester, await campaignInReach(requester, id));
-  const campaign = await approveHeal(requester.from, id, { reason, to: branch === undefined ? "checkout" : "branch" });
-  if (campaign.state === "verifying") {
-    await enqueueHeal(requester.jobs, { by: requester.caller.name, step: "verify", campaign: campaign.id, branch });
-  }
-  return campaign;
+  return (await queueApprovals(requester, [id], reason))[0] as CampaignView;
 }

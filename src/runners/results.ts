@@ -58,6 +58,10 @@ export interface TestResult {
   /** Not a test that the project wrote: it stands for a file, a hook or a build that failed. Always `failed`. */
   standIn?: true;
   failure?: Failure;
+  /** Of a recorded failure: what showed a broken product, such as `undefined` on the page. A sentence. */
+  breakage?: string;
+  /** Of an imported failure: the cause under which it is known already. */
+  cause?: { signature: string; title: string };
   attachments?: Attachment[];
 }
 

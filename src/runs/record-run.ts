@@ -4,10 +4,11 @@ import type { JudgeContext } from "../judge/context.ts";
 import { isAcceptedFinding, type JudgeOptions } from "../judge/judge.ts";
 import type { Judgement } from "../judge/judgement.ts";
 import { secretSourcesOf } from "../judge/scrubber.ts";
-import { testsOf } from "../judge/test-inventory.ts";
+import { type SuiteTest, testsOf } from "../judge/test-inventory.ts";
 import { hold } from "../repo/held.ts";
 import type { Head } from "../repo/repo.ts";
 import type { Store } from "../store/store.ts";
+import { notesOfTest } from "../triage/breakage.ts";
 import { testSideOf } from "../triage/clusters.ts";
 import type { BranchRecord } from "./branch-record.ts";
 import { coverageOf } from "./coverage.ts";
@@ -16,7 +17,8 @@ import { type Shared, sharedTrees } from "./replay/shared-trees.ts";
 import { toolVersions } from "./replay/tool-versions.ts";
 import { EVIDENCE, type Recipe, type RunRecord } from "./run-record.ts";
 import { withRecorder } from "./run-recorder.ts";
-import { keepSightings } from "./sightings.ts";
+import { keepSightings, withBreakage } from "./sightings.ts";
+import { joinTwins } from "./twins.ts";
 import { RUNS_OWNER } from "./upkeep/prune.ts";
 
 interface FinishedRun extends Pick<JudgeOptions, "deep" | "partial"> {
@@ -65,7 +67,12 @@ function recipeOf(run: FinishedRun, { trees, withheld }: Shared, scrub: Scrubber
     config: scrubbedJson(config, scrub),
     frozenPaths: contract.config.contract.frozen,
     suites: runs.map(({ suite }) => suite),
-    options: { deep: run.deep ?? false, partial: run.partial ?? false, accepted: notes.some(isAcceptedFinding) },
+    options: {
+      deep: run.deep ?? false,
+      partial: run.partial ?? false,
+      accepted: notes.some(isAcceptedFinding),
+      admitsAdditions: contract.admitsAdditions,
+    },
     ...(run.part && { parts: Object.fromEntries(run.part.suites.map(({ name, part }) => [name, part])) }),
     carried: localFiles.copied,
     tools: toolVersions(repo.root, contract.suites, runs),
@@ -83,7 +90,16 @@ export async function recordRun(store: Store, run: FinishedRun): Promise<RunReco
   const record = await withRecorder(
     { id: run.id, store, repo, scrub, isTestSide: testSideOf(contract) },
     async (recorder) => {
-      await recorder.addTests(testsOf(runs));
+      const tests: SuiteTest[] = [];
+      for (const run of runs)
+        for (const test of testsOf([run]))
+          tests.push(
+            test.status === "failed"
+              ? await withBreakage(store, test, { notes: notesOfTest(run.locatorNotes, test) })
+              : test,
+          );
+      await joinTwins(store, tests, { scrub, isTestSide: testSideOf(contract) });
+      await recorder.addTests(tests);
       for (const [name, bytes] of runs.flatMap(({ files }) => [...(files ?? [])]))
         await recorder.addAttachment(name, bytes);
       await recorder.addFile(EVIDENCE.recipe, `${JSON.stringify(recipeOf(run, shared, scrub), null, 2)}\n`);

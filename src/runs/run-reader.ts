@@ -1,4 +1,5 @@
 import type { Store } from "../store/store.ts";
+import { localNamer, readForwards } from "../store/triage/twins.ts";
 import { withFailedTry } from "../triage/clusters.ts";
 import { loadRun, type StoredRun } from "./history.ts";
 import type { RecordedTest } from "./run-record.ts";
@@ -11,14 +12,16 @@ interface ClusterFailures {
   count: number;
 }
 
-async function failuresByCluster(run: StoredRun): Promise<Map<string, ClusterFailures>> {
+async function failuresByCluster(store: Store, run: StoredRun): Promise<Map<string, ClusterFailures>> {
   const { failures, tests, retried = 0 } = run.record;
   const clusters = new Map<string, ClusterFailures>();
+  const [named, forwards] = await Promise.all([localNamer(store), readForwards(store)]);
   for await (const test of retried === 0 && failures.length >= tests.failed ? failures : run.readTests()) {
     if (!test.cluster) continue;
-    const cluster = clusters.get(test.cluster) ?? { tests: [], count: 0 };
-    if (cluster.count++ < MAX_TESTS) cluster.tests.push(withFailedTry(test));
-    clusters.set(test.cluster, cluster);
+    const id = forwards.get(test.cluster) ?? test.cluster;
+    const cluster = clusters.get(id) ?? { tests: [], count: 0 };
+    if (cluster.count++ < MAX_TESTS) cluster.tests.push(named(withFailedTry(test)));
+    clusters.set(id, cluster);
   }
   return clusters;
 }
@@ -37,7 +40,7 @@ export class RunReader {
   }
 
   async failuresOf(clusterId: string, runId: string): Promise<ClusterFailures> {
-    const failures = this.failures.get(runId) ?? this.run(runId).then(failuresByCluster);
+    const failures = this.failures.get(runId) ?? this.run(runId).then((run) => failuresByCluster(this.store, run));
     this.failures.set(runId, failures);
     return (await failures).get(clusterId) ?? { tests: [], count: 0 };
   }

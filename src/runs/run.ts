@@ -29,19 +29,22 @@ interface WorkingTreeRequest extends Pick<JudgeOptions, "suites" | "deep" | "par
   source: string;
   id?: string;
   onOffer?: boolean;
+  /** Says which tests, if `suites` are cut down to some. */
+  part?: string;
   read?: SecondReading;
 }
 
 /** Judges the user's tree as it is, and records the run. */
 export async function judgeWorkingTree(
   judging: Judging,
-  { source, read, ...options }: WorkingTreeRequest,
+  { source, read, part: typed, ...options }: WorkingTreeRequest,
 ): Promise<JudgedRun> {
   const { state, context, store } = judging;
   const startedAt = new Date();
   const judged = await judge(context, state.tree, options);
   const judgement = read ? await read(judging, judged) : judged;
-  const finished = { context, judgement, head: state.head, source, startedAt, ...options };
+  const part = typed === undefined ? undefined : { typed, suites: options.suites ?? [] };
+  const finished = { context, judgement, head: state.head, source, startedAt, ...options, part };
   return { judgement, record: await recordRun(store, finished) };
 }
 

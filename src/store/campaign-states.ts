@@ -19,7 +19,7 @@ export type CampaignState = keyof typeof STATE_NAMES;
 
 /** Every move that a campaign can make. A state that leads to itself is taken up again after its process died. */
 const MOVES: Partial<Record<CampaignState, readonly CampaignState[]>> = {
-  requested: ["proposing", "rejected", "round-failed"],
+  requested: ["proposing", "rejected", "no-heal-needed", "round-failed"],
   proposing: [
     "proposing",
     "awaiting-review",
@@ -30,7 +30,7 @@ const MOVES: Partial<Record<CampaignState, readonly CampaignState[]>> = {
     "round-failed",
   ],
   "awaiting-review": ["verifying", "rejected", "stale"],
-  verifying: ["verifying", "verified", "awaiting-decision", "reverted"],
+  verifying: ["verifying", "verified", "awaiting-decision", "reverted", "stale"],
   "awaiting-decision": ["verifying", "reverted"],
   verified: ["reverted"],
 };

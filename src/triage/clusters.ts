@@ -33,6 +33,26 @@ function sourceFrame(test: SuiteTest, isTestSide: (file: string) => boolean): Fr
   return test.failure?.stack.find(({ file }) => !isTestSide(file));
 }
 
+const TEXT = String.raw`'(?:\\.|[^'\\])*'|/(?:\\.|[^/\\])+/`;
+const LINK = new RegExp(String.raw`\w+\((?:${TEXT}|\((?:${TEXT}|[^()])*\)|[^()])*\)`, "g");
+const NARROWS = /^(filter|nth|first|last|and|or)\(/;
+
+/**
+ * What comes before a locator's last link picks a row, and a page object is asked for many. So those words are left out
+ * where the last link has words of its own, or where one function of a helper holds it.
+ */
+function locatorCause({ failure, file }: SuiteTest, subject: string): unknown[] {
+  const links = subject.match(LINK) ?? [];
+  const last = links.findLastIndex((link) => !NARROWS.test(link));
+  if (links.length < 2 || !/^(getBy|locator|frameLocator)/.test(subject)) return [subject];
+  const isTelling = last > 0 && !/^(getByRole|locator)\('[a-z]+'\)$/.test(links[last] ?? "");
+  const [frame] = failure?.stack ?? [];
+  const helper = frame && frame.file !== file ? [frame.file, frame.function] : null;
+  if (!isTelling && !helper) return [subject];
+  const bare = links.map((link, at) => (at === last ? link : link.replace(/^(getByRole\('\w+'|\w+\().*/s, "$1")));
+  return [bare, isTelling ? null : helper];
+}
+
 /** An error is known by what it says and where it was thrown. A wrong answer is known only by its assertion. */
 function causeOf(test: SuiteTest, isTestSide: (file: string) => boolean): unknown[] {
   const { suite, failure, file, id } = test;
@@ -40,7 +60,7 @@ function causeOf(test: SuiteTest, isTestSide: (file: string) => boolean): unknow
   if (!failure || failure.kind === "hang" || failure.kind === "exit") return ["test", suite, id];
   // Every locator that times out says the same in its first line, and one locator fails in many ways.
   const sign = staleSignOf(test);
-  if (sign?.kind === "locator") return ["locator", suite, sign.subject];
+  if (sign?.kind === "locator") return ["locator", suite, ...locatorCause(test, sign.subject ?? "")];
   if (failure.kind === "assertion" && !frame) {
     const isOwnLine = failure.line !== null && (file === null || failure.file === file);
     return isOwnLine ? ["line", suite, failure.file, failure.line] : ["test", suite, id];
@@ -62,6 +82,7 @@ export function testSideOf(contract: Contract): PathTest {
 export function causeFinder(isTestSide: PathTest): (test: SuiteTest) => Cause {
   const firstOnLine = new Map<string, Cause>();
   return (test) => {
+    if (test.cause) return test.cause;
     const parts = causeOf(test, isTestSide);
     const [kind] = parts;
     const key = JSON.stringify(parts);

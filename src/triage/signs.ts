@@ -58,3 +58,6 @@ export function failsOnSnapshot(test: TestResult): boolean {
   const kind = staleSignOf(test)?.kind;
   return kind === "screenshot" || kind === "snapshot";
 }
+
+/** A runner may give a value of several lines as one quoted string. */
+export const linesOfValue = (value: string): string[] => value.split(/\\n' \+\n *'|\\n|\n/);

@@ -77,7 +77,7 @@ describe.each(bothEngines())("on $name", ({ open }) => {
     await proposeAndReject(await ask(waiting));
     expect((await showCampaign(store, second.id)).state).toBe("round-failed");
 
-    await proposeAndReject(same[0]);
+    for (const to of ["proposing", "no-progress"]) await takeStep(store, await findCampaign(store, same[0].id), { to });
     expect(await codeOf(0)).toBe("HEAL_SAME_ERROR");
     await proposeAndReject(await ask(0, patch(edit(project, TEST, '"one"))', '"a"))'))));
     expect(await codeOf(0, patch(edit(project, TEST, '"one"))', '"b"))')))).toBe("HEAL_TEST_LIMIT");

@@ -18,13 +18,13 @@ test("the model proposes within its limits, and every other end has its reason",
   expect((await project.json("fix", "--fixer", "model")).error.code).toBe("AI_OFF");
   expect(model.requests).toEqual([]);
 
-  const reading = { ...call("read", { path: "src" }), usage: { input: 6000 } };
-  const exhausted = await round({ heal: { maxTokensPerTask: 20_000 } }, reading, reading, reading);
+  const reading = (input) => ({ ...call("read", { path: "src" }), usage: { input } });
+  const exhausted = await round({ heal: { maxTokensPerTask: 20_000 } }, ...[6000, 12_000, 18_000].map(reading));
   expect(exhausted).toMatchObject({
     exit: 1,
     state: "budget-exhausted",
     tokens: 12_200,
-    spentUsd: 0.039,
+    spentUsd: 0.057,
     proposal: null,
   });
   expect(await round({}, httpError(401, "bad key"))).toMatchObject({
@@ -50,11 +50,10 @@ test("the model proposes within its limits, and every other end has its reason",
   expect(model.requests.at(-1).text).not.toContain("secretly");
   expect([project.read(TEST), project.read("src/button.js")]).toEqual([SHOP[TEST], SHOP["src/button.js"]]);
   await project.json("heal", "reject", proposed.id, "--reason", "not yet");
-  expect((await round({})).error.code).toBe("HEAL_SAME_ERROR");
-
-  const other = { model: { ...model.config, name: "other" } };
-  const gaveUp = await round(other, call("give-up", { reason: "The button is gone." }));
+  const gaveUp = await round({}, call("give-up", { reason: "The button is gone." }));
   expect(gaveUp).toMatchObject({ state: "no-progress", reason: "The model gave up: The button is gone." });
+  expect(model.requests.at(-1).text).toMatch(/rejected an earlier proposal, and said: not yet.*Add to cart/);
+  expect((await round({ heal: { maxAttemptsPerTest: 4 } })).error.code).toBe("HEAL_SAME_ERROR");
 
   project.replace("src/button.js", "Add to cart", "Buy");
   expect(await round({ model: undefined, heal: { maxAttemptsPerTest: 4 } })).toMatchObject({
@@ -65,10 +64,27 @@ test("the model proposes within its limits, and every other end has its reason",
   expect(entries.map(({ lane, reason }) => `${lane}: ${reason}`).reverse()).toEqual([
     expect.stringMatching(/^heal: .*agent.enabled is false/),
     expect.stringMatching(/^fix: agent.enabled is false/),
-    "heal: its worst case would pass maxTokensPerTask",
+    "heal: its worst case would pass agent.heal.maxTokensPerTask",
     "heal: A heal changes only test-side files, and not src/button.js.",
     expect.stringMatching(/^heal: .*already tried this very error/),
   ]);
+});
+
+test("an outside agent proposes under the same review, and cannot change the source", async () => {
+  const { project, start } = await triaged({
+    "agent.sh": `#!/bin/sh
+grep -q "the source is read-only" || exit 1
+echo 'export const label = () => "Buy";' >src/button.js
+sed -i 's/"Buy"/"Add to cart"/' ${TEST}
+echo The button was renamed.\n`,
+  });
+  expect((await start("--fixer", "no-such-agent")).error.code).toBe("FIXER_UNKNOWN");
+  expect(await start("--fixer", "sh agent.sh")).toMatchObject({
+    state: "awaiting-review",
+    proposal: { proposer: "sh", explanation: expect.stringContaining("was renamed"), files: [{ path: TEST }] },
+    review: { trial: { state: "passed" }, canFail: { state: "proven" } },
+  });
+  expect(project.git("status", "--porcelain")).toBe("");
 });
 
 test("the model sees the screenshot, unless it takes none or agent.visual is false", async () => {

@@ -3,16 +3,17 @@ import { readStart } from "../../base/files.ts";
 import { Refusal } from "../../base/refusal.ts";
 import { campaignText, outcomeText } from "../../heal/campaign-text.ts";
 import { listCampaigns, showCampaign } from "../../heal/lifecycle/campaigns.ts";
-import { approveHeal, rejectHeal } from "../../heal/lifecycle/decide.ts";
+import { rejectHeal } from "../../heal/lifecycle/decide.ts";
 import { exportImages } from "../../heal/lifecycle/images.ts";
 import { revertHeal } from "../../heal/lifecycle/revert.ts";
 import type { CampaignView } from "../../heal/lifecycle/views.ts";
 import { MAX_PATCH_BYTES } from "../../heal/patch.ts";
-import { asReviewer } from "../../members/access.ts";
+import { asReviewer, isTeamMode } from "../../members/access.ts";
 import type { Invocation } from "../../runs/invocation.ts";
 import { storeOf } from "../../runs/records.ts";
 import { shortId } from "../../runs/run-record.ts";
 import { STATE_NAMES } from "../../store/campaign-states.ts";
+import { latestJob } from "../../store/jobs.ts";
 import { type CommandOutcome, EXIT } from "../outcome.ts";
 import { listing, localTime, paint } from "../terminal.ts";
 
@@ -38,13 +39,13 @@ const brief = (campaign: CampaignView): CommandOutcome => ({
 export async function startCommand(
   from: Invocation,
   cluster: string,
-  file: string | undefined,
+  { patch: file, fixer }: { patch?: string; fixer?: string },
 ): Promise<CommandOutcome> {
   const { startHeal } = await import("../../heal/lifecycle/propose.ts");
   const reviewer = await asReviewer(from);
-  const campaign = await startHeal(reviewer, cluster, {
-    patch: file === undefined ? undefined : readPatch(from, file),
-  });
+  const { proposeWhereItFailed } = await import("./heal-review.ts");
+  const means = { patch: file === undefined ? undefined : readPatch(from, file), fixer };
+  const campaign = await startHeal(reviewer, cluster, means, (requested) => proposeWhereItFailed(reviewer, requested));
   const hasFailed = campaign.actions.length === 0 && campaign.state !== "no-heal-needed";
   return { ...(await whole(from, campaign)), exit: hasFailed ? EXIT.notDone : EXIT.done };
 }
@@ -76,16 +77,6 @@ export async function listCommand(
   };
 }
 
-export async function approveCommand(
-  from: Invocation,
-  id: string,
-  options: { reason?: string },
-): Promise<CommandOutcome> {
-  const { verifyHeal } = await import("../../heal/lifecycle/verify.ts");
-  const campaign = await verifyHeal(from, (await approveHeal(await asReviewer(from), id, options)).id);
-  return { ...brief(campaign), exit: campaign.state === "verified" ? EXIT.done : EXIT.notDone };
-}
-
 export async function rejectCommand(
   from: Invocation,
   id: string,
@@ -99,5 +90,16 @@ export async function revertCommand(
   id: string,
   options: { reason?: string; force?: boolean },
 ): Promise<CommandOutcome> {
-  return brief(await revertHeal(await asReviewer(from), id, options));
+  const campaign = await revertHeal(await asReviewer(from), id, options);
+  if (campaign.delivery?.to !== "branch" || isTeamMode()) return brief(campaign);
+  const [{ withJobs }, { awaitFamily }] = await Promise.all([
+    import("../../jobs/jobs.ts"),
+    import("../../jobs/wait.ts"),
+  ]);
+  const ended = await withJobs(from.cwd, async (jobs) => {
+    const job = await latestJob(jobs.store, { campaign_id: campaign.id, kind: "withdraw" });
+    if (job) await awaitFamily(jobs, from, job.id);
+    return showCampaign(jobs.store, campaign.id);
+  });
+  return { ...brief(ended), exit: ended.state === "reverted" ? EXIT.done : EXIT.notDone };
 }

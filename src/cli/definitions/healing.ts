@@ -1,9 +1,10 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { execute } from "../execute.ts";
 import { count, isoTime } from "./values.ts";
 
 const triage = (): Promise<typeof import("../commands/triage.ts")> => import("../commands/triage.ts");
 const heal = (): Promise<typeof import("../commands/heal.ts")> => import("../commands/heal.ts");
+const review = (): Promise<typeof import("../commands/heal-review.ts")> => import("../commands/heal-review.ts");
 
 const REASON = ["--reason <text>", "why, for the audit log"] as const;
 
@@ -29,6 +30,10 @@ export function addHealing(program: Command): void {
     );
   addCampaigns(program.command("heal").description("change a test that is itself wrong, with a person's approval"));
   program
+    .command("github-heal", { hidden: true })
+    .description("what action.yml runs in the mode heal; it reads its inputs from the environment")
+    .action(() => execute(async (from) => (await review()).githubHealCommand(from)));
+  program
     .command("quarantine [test]")
     .description("keep one test from turning the verdict red, until a date; without a test, list them")
     .option("--until <date>", "the day or time at which it counts again, as in 2026-03-01", isoTime)
@@ -44,10 +49,16 @@ export function addHealing(program: Command): void {
 
 function addCampaigns(campaigns: Command): void {
   campaigns
+    .command("draft [run]")
+    .description("draft a heal for each cause of a run that looks stale, for one review; it writes nothing")
+    .option("--paid", "also ask the model, within the limits of agent.heal")
+    .action((run = "latest", options) => execute(async (from) => (await review()).draftCommand(from, run, options)));
+  campaigns
     .command("start <cluster>")
     .description("have a change proposed for a maintenance or flaky cluster; it writes nothing")
     .option("--patch <file>", "propose this diff of your own")
-    .action((cluster, { patch }) => execute(async (from) => (await heal()).startCommand(from, cluster, patch)));
+    .addOption(new Option("--fixer <agent>", "have claude, codex or a command of yours propose it").conflicts("patch"))
+    .action((cluster, options) => execute(async (from) => (await heal()).startCommand(from, cluster, options)));
   campaigns
     .command("list")
     .description("list the campaigns, newest first")
@@ -59,10 +70,11 @@ function addCampaigns(campaigns: Command): void {
     .description("print a campaign: its proposal, the checks on it, and its history")
     .action((id) => execute(async (from) => (await heal()).showCommand(from, id)));
   campaigns
-    .command("approve <id>")
-    .description("write the proposal into the files, and verify it")
+    .command("approve [ids...]")
+    .description("write proposals into the files, and verify them in one run; a draft's cluster is labelled too")
+    .option("--run <id>", "all of that run's that passed their checks")
     .option(...REASON)
-    .action((id, options) => execute(async (from) => (await heal()).approveCommand(from, id, options)));
+    .action((ids, options) => execute(async (from) => (await review()).approveCommand(from, ids, options)));
   campaigns
     .command("reject <id>")
     .description("turn a proposal down; it needs a reason")

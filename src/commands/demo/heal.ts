@@ -1,7 +1,7 @@
 import { campaignText, outcomeText } from "../../heal/campaign-text.ts";
 import { approveHeal } from "../../heal/lifecycle/decide.ts";
 import { startHeal } from "../../heal/lifecycle/propose.ts";
-import { verifyHeal } from "../../heal/lifecycle/verify.ts";
+import { verifyHeals } from "../../heal/lifecycle/verify.ts";
 import type { CampaignView } from "../../heal/lifecycle/views.ts";
 import { storeOf } from "../../runs/records.ts";
 import { shortId } from "../../runs/run-record.ts";
@@ -42,7 +42,7 @@ export async function playHeal(stage: Stage): Promise<void> {
   const { id } = await heal(stage, "order.spec.js", "awaiting-review");
 
   stage.judging("The person approves it.");
-  const healed = await verifyHeal(stage.from, (await approveHeal(stage.from, id)).id);
+  const [healed] = (await verifyHeals(stage.from, [(await approveHeal(stage.from, id)).id])) as [CampaignView];
   const output = outcomeText(healed, stage.audience.paint);
   stage.command(`fairgreen heal approve ${shortId(id)}`, "verified", { actual: healed.state, output });
 

@@ -1,9 +1,7 @@
 import { Refusal } from "../../base/refusal.ts";
-import { clip } from "../../base/text.ts";
 import type { Config } from "../../config/schema.ts";
-import { Postponed } from "../../queue/postponed.ts";
 import type { Forge, PullRequest, PullRequestDraft, PullRequests } from "../forge.ts";
-import { send } from "../http.ts";
+import { callGitHub } from "./api.ts";
 
 interface GitHubPull {
   number: number;
@@ -14,8 +12,6 @@ interface GitHubPull {
   head: { ref: string };
   labels: { name: string }[];
 }
-
-const MAX_ERROR_LENGTH = 500;
 
 function requestOf({ number, html_url: url, state, merged_at, body, labels }: GitHubPull): PullRequest {
   return { number, url, state: merged_at ? "merged" : state, body: body ?? "", labels: labels.map(({ name }) => name) };
@@ -36,26 +32,10 @@ class GitHub implements PullRequests {
     });
   }
 
-  private async call<T>(method: string, path: string, body?: object): Promise<T> {
-    const { apiUrl, repository } = this.settings;
-    const url = `${apiUrl.replace(/\/+$/, "")}/repos/${repository}${path}`;
-    const headers = {
-      accept: "application/vnd.github+json",
-      "x-github-api-version": "2022-11-28",
-      "user-agent": "fairgreen",
-      authorization: `Bearer ${this.token}`,
-      "content-type": "application/json",
-    };
-    const service = { name: "GitHub", code: "GITHUB", signal: this.signal };
-    const { status, text } = await send(service, url, { method, headers, body: body && JSON.stringify(body) });
-    if (status < 300) return JSON.parse(text) as T;
-    // Another worker opened it a moment ago. The next start finds it.
-    if (status === 422 && text.includes("A pull request already exists"))
-      throw new Postponed("GITHUB_UNAVAILABLE", "GitHub has a pull request that it does not list yet.");
-    throw new Refusal("GITHUB_REFUSED", {
-      problem: `GitHub answered ${status} to ${method} ${path.split("?")[0]}: ${clip(text, MAX_ERROR_LENGTH)}`,
-      remedy: `Check delivery.github, and that GITHUB_TOKEN may write pull requests in ${repository}.`,
-    });
+  private call<T>(method: string, path: string, body?: object): Promise<T> {
+    const { settings, token = "", signal } = this;
+    const remedy = `Check delivery.github, and that GITHUB_TOKEN may write pull requests in ${settings.repository}.`;
+    return callGitHub({ ...settings, token, signal, remedy }, method, path, body);
   }
 
   async find(branch: string): Promise<PullRequest | null> {

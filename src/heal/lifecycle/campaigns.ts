@@ -4,7 +4,7 @@ import type { Page, PageRequest } from "../../store/paging.ts";
 import { chargedTo } from "../../store/sessions.ts";
 import type { Store } from "../../store/store.ts";
 import { findStanding } from "../../store/triage/standing.ts";
-import type { CampaignSummary } from "../campaign.ts";
+import type { Campaign, CampaignSummary } from "../campaign.ts";
 import { findCampaign, pageCampaigns, type Stored, summaryOf } from "../campaigns.ts";
 import { isHeld } from "../lease.ts";
 import type { CampaignView } from "./views.ts";
@@ -24,11 +24,16 @@ export async function listCampaigns(
   return { items: items.map(({ campaign }) => summaryOf(campaign)), next };
 }
 
+function stateNameOf({ state, isDraft, suspicion, proposal }: Campaign): string {
+  if (suspicion && !proposal) return "Held as a likely regression";
+  return isDraft && state === "awaiting-review" ? "Draft awaiting review" : STATE_NAMES[state];
+}
+
 export async function viewOf(store: Store, { campaign, lease, tokens }: Stored): Promise<CampaignView> {
   const { state, isReverting } = campaign;
   return {
     ...campaign,
-    stateName: STATE_NAMES[state],
+    stateName: stateNameOf(campaign),
     actions: isReverting ? ["revert"] : actionsIn(state),
     isInterrupted: lease !== null && !isHeld(lease),
     spentUsd: toUsd(await chargedTo(store, campaign.id)),

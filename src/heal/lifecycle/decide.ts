@@ -7,11 +7,13 @@ import { asOnlyWriter } from "../../repo/write-files.ts";
 import { type Decider, openDecider, requireReason } from "../../runs/decider.ts";
 import type { Invocation } from "../../runs/invocation.ts";
 import { shortId } from "../../runs/run-record.ts";
-import { findStanding, labelInForce } from "../../store/triage/standing.ts";
+import type { Store } from "../../store/store.ts";
 import type { Campaign, HealDelivery } from "../campaign.ts";
 import { type CampaignStep, findCampaign, requireMove, type Stored, takeStep } from "../campaigns.ts";
-import { blobChanges, hashOnDisk, prepareFiles, writeSide } from "../checkout.ts";
+import { blobChanges, hashOnDisk, isOnDisk, prepareFiles, writeSide } from "../checkout.ts";
 import { isHeld } from "../lease.ts";
+import { OtherHeals } from "../other-heals.ts";
+import { adoptDraft, requireHealable } from "./adopt.ts";
 import { viewOf } from "./campaigns.ts";
 import type { CampaignView } from "./views.ts";
 
@@ -19,6 +21,8 @@ interface HealApproval {
   reason?: string;
   /** A branch is the caller's to make: no file is written for it. */
   to?: HealDelivery["to"];
+  /** All that this act approves. */
+  together?: string[];
 }
 
 /** A step that a person takes, with its audit entry. */
@@ -41,23 +45,16 @@ export function requireOwnCheckout({ root }: Repo, { delivery }: Campaign): void
   });
 }
 
-async function requireHealable({ store }: Decider, { clusterId, id }: Campaign): Promise<void> {
-  const label = labelInForce(await findStanding(store, clusterId));
-  if (label !== "regression" && label !== "environment") return;
-  throw new Refusal(label === "regression" ? "HEAL_REGRESSION" : "HEAL_ENVIRONMENT", {
-    problem: `The cluster was labelled ${label} after this heal was proposed.`,
-    remedy: `Reject campaign ${shortId(id)}, or label the cluster anew.`,
-  });
-}
-
 /** The decision and the old bytes are on record before any file changes. */
-async function firstApproval(decider: Decider, stored: Stored, { reason, to }: HealApproval): Promise<Stored> {
+async function firstApproval(decider: Decider, given: Stored, { reason, to, together }: HealApproval): Promise<Stored> {
   const { repo, store } = decider;
-  const { campaign } = stored;
-  await requireHealable(decider, campaign);
+  const { campaign } = given;
+  await requireHealable(store, campaign);
+  const stored = campaign.isDraft ? await adoptDraft(decider, given, reason?.trim() || null) : given;
   let delivery: HealDelivery = { to: "branch", branch: null, url: null };
   if (to !== "branch") {
-    const { files, changed } = await prepareFiles(repo, store.blobs, campaign.proposal?.files ?? []);
+    const others = await OtherHeals.of(store, campaign);
+    const { files, changed } = await prepareFiles(repo, store.blobs, campaign.proposal?.files ?? [], others);
     if (changed.length > 0)
       return takeStep(store, stored, {
         to: "stale",
@@ -68,7 +65,7 @@ async function firstApproval(decider: Decider, stored: Stored, { reason, to }: H
   return takeStep(store, stored, {
     to: "verifying",
     ...decision(decider, campaign, "approve", reason?.trim() || null),
-    with: { delivery },
+    with: { delivery, together },
   });
 }
 
@@ -79,6 +76,8 @@ async function applyToCheckout({ repo, store }: Decider, stored: Stored): Promis
   amendExactly(repo, await blobChanges(repo, store.blobs, delivery.files));
   const edited = await writeSide(repo, store.blobs, delivery.files, { side: "after" });
   const isPartly = delivery.files.some(({ path, before }) => hashOnDisk(repo, path) === before);
+  // A later heal of the same approval may have changed the file again.
+  if (edited.length > 0 && (await isOnDisk({ repo, store }, stored.campaign, "every"))) return stored;
   // A person may mend a heal by hand, and approve it again. Then the files are verified as they are.
   if (edited.length === 0 || (stored.campaign.verification && !isPartly)) return stored;
   return takeStep(store, stored, {
@@ -103,17 +102,29 @@ async function approve(decider: Decider, id: string, approval: HealApproval): Pr
   const approved =
     campaign.state === "awaiting-review"
       ? await firstApproval(decider, stored, approval)
-      : await takeStep(decider.store, stored, { to: "verifying", ...again });
+      : await takeStep(decider.store, stored, { to: "verifying", ...again, with: { together: approval.together } });
   return viewOf(decider.store, await applyToCheckout(decider, approved));
 }
 
 /**
- * Approves a proposal and applies it; or approves an applied heal again. `verifyHeal` comes next. A revert waits,
+ * Approves a proposal and applies it; or approves an applied heal again. `verifyHeals` comes next. A revert waits,
  * since it would otherwise end the campaign between the decision and the writes.
  */
 export async function approveHeal(from: Invocation, id: string, approval: HealApproval = {}): Promise<CampaignView> {
   const decider = await openDecider(from);
   return asOnlyWriter(decider.repo, () => approve(decider, id, approval));
+}
+
+/** Refuses before it approves any, so that one mistyped id leaves no heal applied and unverified. */
+export async function requireApprovable(store: Store, ids: readonly string[]): Promise<Campaign[]> {
+  const campaigns = new Map<string, Campaign>();
+  for (const id of ids) {
+    const { campaign } = await findCampaign(store, id);
+    requireMove(campaign, "verifying", "approved");
+    if (campaign.state === "awaiting-review") await requireHealable(store, campaign);
+    campaigns.set(campaign.id, campaign);
+  }
+  return [...campaigns.values()];
 }
 
 export async function rejectHeal(from: Invocation, id: string, { reason }: { reason?: string }): Promise<CampaignView> {

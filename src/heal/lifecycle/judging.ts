@@ -5,14 +5,15 @@ import type { StoredRun } from "../../runs/history.ts";
 import type { Invocation } from "../../runs/invocation.ts";
 import type { Terms } from "../../runs/judging/terms.ts";
 import type { Records } from "../../runs/records.ts";
-import { openStore } from "../../store/store.ts";
+import { openStore, type Store } from "../../store/store.ts";
 import { type TestName, testDigest } from "../../store/triage/test-name.ts";
+import { localNamer } from "../../store/triage/twins.ts";
 import { withFailedTry } from "../../triage/clusters.ts";
 import type { Campaign } from "../campaign.ts";
-import { type CampaignStep, findCampaign, tryStep } from "../campaigns.ts";
+import { type CampaignStep, findCampaign, type Stored, tryStep } from "../campaigns.ts";
 import { isHeld, newLease, underLease } from "../lease.ts";
 import type { Targets } from "../task.ts";
-import { showCampaign, viewOf } from "./campaigns.ts";
+import { showCampaign } from "./campaigns.ts";
 import type { CampaignView } from "./views.ts";
 
 /** How a job takes a campaign up. The command line gives neither. */
@@ -28,7 +29,8 @@ interface SlowStage {
   isDue(campaign: Campaign): boolean;
   /** Taken together with the lease. */
   start?: CampaignStep;
-  work(campaign: Campaign, records: Records): Promise<CampaignStep>;
+  /** A step for each. */
+  work(campaigns: Campaign[], records: Records): Promise<CampaignStep[]>;
 }
 
 /** As for `fix`, a test that was just written counts. A tree that is not the checkout's has no seal. */
@@ -36,40 +38,51 @@ export function termsFor(isCheckout: boolean): Terms {
   return isCheckout ? "session" : "as-found";
 }
 
-export async function targetsOf(names: readonly TestName[], run: StoredRun): Promise<Targets> {
+export async function targetsOf(store: Store, given: readonly TestName[], run: StoredRun): Promise<Targets> {
+  const named = await localNamer(store);
+  const names = given.map(named);
   const wanted = new Set(names.map(testDigest));
   const files = new Set(names.map(({ file }) => file));
   const tests: SuiteTest[] = [];
   const neighbours = new Set<string>();
-  for await (const test of run.readTests()) {
+  for await (const recorded of run.readTests()) {
+    const test = named(recorded);
     if (!files.has(test.file)) continue;
     if (wanted.has(testDigest(test))) tests.push(withFailedTry(test));
     else neighbours.add(testKey(test));
   }
+  // A test that a draft took over may be named as only its own trial knew it.
+  const found = new Set(tests.map(testDigest));
+  for (const name of names) if (!found.has(testDigest(name))) tests.push({ ...name, status: "failed", durationMs: 0 });
   return { tests, neighbours };
 }
 
 /**
- * Does a campaign's slow work under a lease, unless another process is at it. The result is dropped if a person
- * rejected or reverted the campaign meanwhile.
+ * Does the slow work of campaigns under a lease, but for those that another process is at. A result is dropped if a
+ * person rejected or reverted its campaign meanwhile.
  */
 export async function workOn(
   from: Invocation,
-  id: string,
+  ids: readonly string[],
   { state, resume }: WorkOptions,
   { isDue, start, work }: SlowStage,
-): Promise<CampaignView> {
+): Promise<CampaignView[]> {
   const repo = state?.repo ?? (await openRepo(from.cwd));
   const store = await openStore(repo);
-  const stored = await findCampaign(store, id);
-  if (!isDue(stored.campaign)) return viewOf(store, stored);
   const lease = newLease();
-  const claimed = isHeld(stored.lease) && !resume ? null : await tryStep(store, stored, { ...start, lease });
-  if (claimed) {
-    const { campaign } = claimed;
-    await underLease(store, campaign.id, lease, async () =>
-      tryStep(store, claimed, await work(campaign, { repo, store })),
-    );
+  const claimed: Stored[] = [];
+  for (const id of ids) {
+    const stored = await findCampaign(store, id);
+    const isFree = isDue(stored.campaign) && (resume || !isHeld(stored.lease));
+    const taken = isFree ? await tryStep(store, stored, { ...start, lease }) : null;
+    if (taken) claimed.push(taken);
   }
-  return showCampaign(store, stored.campaign.id);
+  const campaigns = claimed.map(({ campaign }) => campaign);
+  if (claimed.length > 0) {
+    await underLease(store, campaigns, lease, async () => {
+      const steps = await work(campaigns, { repo, store });
+      for (const [index, stored] of claimed.entries()) await tryStep(store, stored, steps[index] ?? {});
+    });
+  }
+  return Promise.all(ids.map((id) => showCampaign(store, id)));
 }

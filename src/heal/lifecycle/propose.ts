@@ -1,6 +1,7 @@
 import { listSome } from "../../base/lists.ts";
 import { Refusal } from "../../base/refusal.ts";
 import { sha256 } from "../../base/text.ts";
+import type { SuiteTest } from "../../judge/test-inventory.ts";
 import { underTrial } from "../../judge/trial/policy.ts";
 import { openRepo } from "../../repo/repo.ts";
 import { requireConsent } from "../../runs/consent.ts";
@@ -11,18 +12,30 @@ import { readWorkingState } from "../../runs/project.ts";
 import { probeSandbox } from "../../sandbox/isolation.ts";
 import { appendAudit } from "../../store/audit.ts";
 import type { Store } from "../../store/store.ts";
+import { findStanding, labelInForce } from "../../store/triage/standing.ts";
+import { staleSignOf } from "../../triage/signs.ts";
 import type { Campaign } from "../campaign.ts";
-import type { CampaignStep } from "../campaigns.ts";
+import { type CampaignStep, findCampaign } from "../campaigns.ts";
+import { isBrowserTask } from "../locators/can-fail.ts";
+import { hasRenamedWords } from "../renames/renames.ts";
 import { runRound } from "../round.ts";
 import { openTask, type Targets } from "../task.ts";
+import { coverOthers } from "./covering.ts";
 import { reproduceImported } from "./imported.ts";
 import { targetsOf, termsFor, type WorkOptions, workOn } from "./judging.ts";
-import { requestHeal } from "./request.ts";
+import { elsewhere } from "./place.ts";
+import { type HealMeans, requestHeal } from "./request.ts";
+import { isConfigured } from "./selection.ts";
 import type { CampaignView } from "./views.ts";
 
 const NOT_HERE: CampaignStep = {
   to: "round-failed",
   reason: "No suite here runs these tests. Check `suites` in fairgreen.yaml, and that this is the branch that failed.",
+};
+
+const NOT_STALE: CampaignStep = {
+  to: "no-progress",
+  reason: "Nothing says that the test is behind the product.",
 };
 
 function audited(step: CampaignStep, id: string): CampaignStep {
@@ -41,66 +54,97 @@ function audited(step: CampaignStep, id: string): CampaignStep {
   return { ...step, alongside: (transaction: Store) => appendAudit(transaction, entry) };
 }
 
-async function roundOn(
+/** A draft's tests are run only if something says that they are behind the product. */
+async function looksStale(
   { state, context, store }: Judging,
+  campaign: Campaign,
+  tests: SuiteTest[],
+): Promise<boolean> {
+  if (tests.some((test) => staleSignOf(test)) || (campaign.isPaid && isBrowserTask({ tests, context }))) return true;
+  if (labelInForce(await findStanding(store, campaign.clusterId))) return true;
+  return hasRenamedWords({ context, store, tests, tree: state.tree, commit: state.head.commit });
+}
+
+async function roundOn(
+  judging: Judging,
   campaign: Campaign,
   targets: Targets,
   { record, evidence }: StoredRun,
 ): Promise<CampaignStep> {
-  if (!targets.tests.every(({ suite }) => context.contract.suites.some(({ name }) => name === suite))) return NOT_HERE;
+  const { state, context, store } = judging;
+  if (campaign.isDraft && !(await looksStale(judging, campaign, targets.tests))) return NOT_STALE;
   const readEvidence = async (name: string): Promise<Buffer | null> =>
     Object.hasOwn(evidence, name) ? store.blobs.get(evidence[name] ?? "") : null;
   const cluster = { id: campaign.clusterId, title: campaign.title, label: campaign.label };
-  const facts = { ...targets, store, cluster, readEvidence, runId: record.id, tree: state.tree };
+  const place = { runId: record.id, tree: state.tree, commit: state.head.commit };
+  const facts = { ...targets, ...place, store, cluster, readEvidence, isDraft: campaign.isDraft ?? false };
   try {
-    return audited(await runRound(await openTask({ ...facts, context: underTrial(context) }), campaign), campaign.id);
+    const task = await openTask({ ...facts, context: underTrial(context) });
+    const step = audited(await runRound(task, campaign), campaign.id);
+    if (!campaign.isDraft || step.with?.review?.trial.state !== "passed") return step;
+    const covered = await coverOthers(judging, task.context, { ...campaign, ...step.with });
+    return { ...step, with: { ...step.with, ...covered } };
   } catch (error) {
     if (!(error instanceof Refusal) || context.signal.aborted) throw error;
     return { to: "round-failed", reason: error.message };
   }
 }
 
-async function propose(judging: Judging, campaign: Campaign): Promise<CampaignStep> {
+async function propose(judging: Judging, campaign: Campaign, run: StoredRun): Promise<CampaignStep> {
   const { store } = judging;
-  const run = await loadRun(store, campaign.runId);
-  if (run.record.source !== "import") return roundOn(judging, campaign, await targetsOf(campaign.tests, run), run);
-  const found = await reproduceImported(judging, campaign, run);
+  const targets = await targetsOf(store, campaign.tests, run);
+  if (targets.tests.every((test) => isConfigured(judging, test))) return roundOn(judging, campaign, targets, run);
+  const found = run.record.source === "import" && (await reproduceImported(judging, targets.tests));
   if (!found) return NOT_HERE;
-  const { neighbours } = await targetsOf(found.tests, await loadRun(store, found.place.runId));
-  const step = await roundOn(
-    judging,
-    campaign,
-    { tests: found.tests, neighbours },
-    await loadRun(store, found.evidenceRun),
-  );
-  return { ...step, with: { ...step.with, reproduced: found.place } };
+  const here = await loadRun(store, found.place.runId);
+  const { neighbours } = await targetsOf(store, found.tests, here);
+  const { campaign: joined } = await findCampaign(store, campaign.id);
+  const reproduced = { ...joined, reproduced: found.place };
+  const step = await roundOn(judging, reproduced, { tests: found.tests, neighbours }, found.failsHere ? here : run);
+  return { ...step, with: { reproduced: found.place, ...step.with } };
 }
 
-/** Makes and reviews the proposal of a requested campaign. */
-export function proposeHeal(from: Invocation, id: string, options: WorkOptions = {}): Promise<CampaignView> {
-  return workOn(from, id, options, {
+/** Makes and reviews the proposal of a requested campaign or draft. */
+export async function proposeHeal(from: Invocation, id: string, options: WorkOptions = {}): Promise<CampaignView> {
+  const [campaign] = await workOn(from, [id], options, {
     isDue: ({ state }) => state === "requested" || state === "proposing",
     start: { to: "proposing" },
-    async work(campaign, { repo }) {
+    async work([campaign], { repo, store }) {
+      if (!campaign) return [];
       const state = options.state ?? (await readWorkingState(repo));
       const judging = await openJudging(from, state, termsFor(!options.state));
       await requireConsent(repo, judging.context.sandbox, from);
-      return propose(judging, campaign);
+      const run = await loadRun(store, campaign.runId);
+      const step = await propose(judging, campaign, run);
+      const reason = step.to === "no-heal-needed" && (await elsewhere(repo, state.head, run.record));
+      return [reason ? { ...step, to: "round-failed", reason } : step];
     },
   });
+  return campaign as CampaignView;
 }
 
-/** `heal start`: the request and its proposal in one. */
-export async function startHeal(from: Invocation, cluster: string, options: { patch?: Buffer }): Promise<CampaignView> {
-  // Before a campaign is opened, which a refusal would leave behind.
+/** Before a campaign or a draft is opened, which a refusal would leave behind. */
+export async function requireTrialConsent(from: Invocation): Promise<void> {
   await requireConsent(await openRepo(from.cwd), await probeSandbox(), from);
-  const { id, state, patch } = await requestHeal(from, cluster, options);
-  const isOtherPatch = options.patch !== undefined && patch !== sha256(options.patch);
-  if (state !== "requested" || isOtherPatch)
+}
+
+/** `heal start`: the request and its proposal in one. `carryOut` makes the proposal. */
+export async function startHeal(
+  from: Invocation,
+  cluster: string,
+  means: HealMeans,
+  carryOut = ({ id }: CampaignView): Promise<CampaignView> => proposeHeal(from, id),
+): Promise<CampaignView> {
+  await requireTrialConsent(from);
+  if (means.fixer)
+    (await import("../../agent/outside/find-agent.ts")).findAgent(means.fixer, (await openRepo(from.cwd)).root);
+  const requested = await requestHeal(from, cluster, means);
+  const isOtherPatch = means.patch !== undefined && requested.patch !== sha256(means.patch);
+  if (requested.state !== "requested" || isOtherPatch)
     from.say(
       `This cluster has an open campaign.${isOtherPatch ? " Your patch was not used: end that campaign first." : ""}`,
     );
-  const campaign = await proposeHeal(from, id);
+  const campaign = await carryOut(requested);
   if (!campaign.denial) return campaign;
   throw new Refusal(campaign.denial, { problem: campaign.reason ?? "", remedy: "`fairgreen log ai` has the denial." });
 }

@@ -3,19 +3,22 @@ import { sessionContract } from "../../contract/sealing.ts";
 import { openDecider } from "../../runs/decider.ts";
 import type { Invocation } from "../../runs/invocation.ts";
 import { readWorkingState } from "../../runs/project.ts";
+import type { Records } from "../../runs/records.ts";
 import { RunReader } from "../../runs/run-reader.ts";
 import { shortId } from "../../runs/run-record.ts";
 import { appendAudit } from "../../store/audit.ts";
 import { isOpen } from "../../store/campaign-states.ts";
 import { newId, now, type Store } from "../../store/store.ts";
 import { findStanding, labelInForce, type Standing } from "../../store/triage/standing.ts";
-import { nameOfTest } from "../../store/triage/test-name.ts";
+import { nameOfTest, type TestName } from "../../store/triage/test-name.ts";
 import { admit, denied } from "../breakers.ts";
 import type { Campaign } from "../campaign.ts";
-import { pageCampaigns } from "../campaigns.ts";
 import { changesOfPatch } from "../patch.ts";
-import { outOfScope } from "../scope.ts";
+import { type HealPlace, outOfScope } from "../scope.ts";
+import { adoptDraft } from "./adopt.ts";
 import { viewOf } from "./campaigns.ts";
+import { otherBranchOf } from "./place.ts";
+import { currentWork, isUnmerged } from "./review-run.ts";
 import type { CampaignView } from "./views.ts";
 
 function closedRoad(cluster: Standing): Refusal {
@@ -42,45 +45,23 @@ function closedRoad(cluster: Standing): Refusal {
   });
 }
 
-/** Opens a campaign for a cluster, or returns the one that is open. It runs no test. */
-export async function requestHeal(
-  from: Invocation,
-  clusterId: string,
-  { patch }: { patch?: Buffer } = {},
-): Promise<CampaignView> {
-  const { repo, store, actor } = await openDecider(from);
-  const cluster = await findStanding(store, clusterId);
-  const label = labelInForce(cluster);
-  const [latest] = (await pageCampaigns(store, { limit: 1, clusters: [cluster.id] })).items;
-  if (latest && isOpen(latest.campaign.state)) return viewOf(store, latest);
-  if (label !== "maintenance" && label !== "flaky") throw await denied(store, cluster, closedRoad(cluster));
-
-  const state = await readWorkingState(repo);
-  const contract = await sessionContract(state);
-  const patched = patch ? await changesOfPatch(repo, state.tree, patch) : [];
-  const problem = await outOfScope(
-    { repo, contract, tree: state.tree },
-    patched.map(({ path }) => path),
-  );
-  if (problem) {
-    const remedy = "Leave that out of the patch. `fairgreen status` shows what belongs to the tests.";
-    throw await denied(store, cluster, new Refusal("HEAL_NOT_TEST_SIDE", { problem, remedy }));
-  }
-  const { tests } = await new RunReader(store).failuresOf(cluster.id, cluster.lastRunId);
+export function newCampaign(
+  { id: clusterId, title }: Standing,
+  tests: readonly TestName[],
+  request: Pick<Campaign, "label" | "runId" | "branch" | "requestedBy">,
+): Campaign {
   const at = now();
-  const campaign: Campaign = {
+  return {
     id: newId(),
     state: "requested",
     reason: null,
-    clusterId: cluster.id,
-    title: cluster.title,
-    label,
-    runId: cluster.lastRunId,
+    clusterId,
+    title,
+    ...request,
     tests: tests.map(nameOfTest),
-    requestedBy: actor,
     createdAt: at,
     updatedAt: at,
-    patch: patch ? await store.blobs.put(patch) : null,
+    patch: null,
     denial: null,
     proposal: null,
     review: null,
@@ -88,7 +69,62 @@ export async function requestHeal(
     verification: null,
     overwritten: [],
     isReverting: false,
-    events: [{ at, state: "requested", actor, reason: null }],
+    events: [{ at, state: "requested", actor: request.requestedBy, reason: null }],
+  };
+}
+
+export interface HealMeans {
+  patch?: Buffer;
+  /** An outside agent, as `--fixer` names it. */
+  fixer?: string;
+}
+
+async function requireTestSide(
+  { repo, store }: Records,
+  cluster: Standing,
+  patch: Buffer,
+  place: HealPlace,
+): Promise<void> {
+  const patched = await changesOfPatch(repo, place.tree, patch);
+  const problem = await outOfScope(
+    place,
+    patched.map(({ path }) => path),
+  );
+  if (!problem) return;
+  const remedy = "Leave that out of the patch. `fairgreen status` shows what belongs to the tests.";
+  throw await denied(store, cluster, new Refusal("HEAL_NOT_TEST_SIDE", { problem, remedy }));
+}
+
+/** Opens a campaign for a cluster, or returns the one that is open. It runs no test. */
+export async function requestHeal(
+  from: Invocation,
+  clusterId: string,
+  { patch, fixer }: HealMeans = {},
+): Promise<CampaignView> {
+  const decider = await openDecider(from);
+  const { repo, store, actor } = decider;
+  const cluster = await findStanding(store, clusterId);
+  const label = labelInForce(cluster);
+  const current = (await currentWork(store, cluster.lastRunId, [cluster.id])).get(cluster.id);
+  if (current && !current.campaign.isDraft && isOpen(current.campaign.state)) return viewOf(store, current);
+  if (current && (await isUnmerged(store, current.campaign))) return viewOf(store, current);
+  if (label !== "maintenance" && label !== "flaky") throw await denied(store, cluster, closedRoad(cluster));
+  // A draft of several clusters is taken up only by its approval, which labels them all.
+  const isDrafted = current?.campaign.state === "awaiting-review" && !current.campaign.alsoClusters?.length;
+  if (current && isDrafted && label === "maintenance" && !patch && !fixer)
+    return viewOf(store, await adoptDraft(decider, current, null));
+
+  const reader = new RunReader(store);
+  const { tests } = await reader.failuresOf(cluster.id, cluster.lastRunId);
+  const branch = await otherBranchOf(repo, (await reader.run(cluster.lastRunId)).record);
+  const state = await readWorkingState(repo);
+  const contract = await sessionContract(state);
+  // Another branch has other files, and the round holds the patch against those.
+  if (patch && !branch) await requireTestSide(decider, cluster, patch, { repo, contract, tree: state.tree });
+  const campaign: Campaign = {
+    ...newCampaign(cluster, tests, { label, runId: cluster.lastRunId, branch, requestedBy: actor }),
+    patch: patch ? await store.blobs.put(patch) : null,
+    fixer,
   };
   const entry = { actor, action: "heal start", subject: campaign.id, reason: `${label}: ${cluster.title}` };
   const alongside = (transaction: Store): Promise<void> => appendAudit(transaction, entry);

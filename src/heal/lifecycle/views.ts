@@ -11,6 +11,15 @@ export interface CampaignView extends Campaign {
   tokens: number;
 }
 
+/** One review for the failures of a run. */
+export interface RunReview {
+  runId: string;
+  /** Drafts and campaigns. One may stand for several clusters. */
+  items: CampaignView[];
+  /** The clusters for which there is nothing to review, with the reason if a draft was tried. */
+  unhealed: { clusterId: string; title: string; reason: string | null }[];
+}
+
 export interface RevertPreview {
   /** `diff` goes from what the heal wrote to what is there now. It is null where there is no later edit. */
   files: { path: string; hasLaterEdits: boolean; diff: string | null }[];

@@ -1,11 +1,13 @@
 import { listSome, unique } from "../../base/lists.ts";
+import type { JudgeContext } from "../../judge/context.ts";
+import type { SuiteTest } from "../../judge/test-inventory.ts";
 import { languageOf } from "../../languages/languages.ts";
 import { factsOf } from "../../runners/facts.ts";
 import { SABOTAGE_VARIABLE, type Sabotage } from "../../runners/playwright/runtime/locator-notes.ts";
 import { changedLines } from "../../syntax/changed-lines.ts";
 import type { FailureProof, FileChange, HealTask } from "../proposer.ts";
 
-export function isBrowserTask({ tests, context }: HealTask): boolean {
+export function isBrowserTask({ tests, context }: { tests: readonly SuiteTest[]; context: JudgeContext }): boolean {
   return context.contract.suites.some(
     ({ name, runner }) => factsOf({ runner }).environment === "browser" && tests.some(({ suite }) => suite === name),
   );

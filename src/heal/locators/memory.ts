@@ -1,40 +1,20 @@
-import { unique } from "../../base/lists.ts";
 import { diffTrees } from "../../repo/trees.ts";
-import type { Sighting } from "../../runners/playwright/runtime/locator-notes.ts";
 import type { SuiteRun } from "../../runners/results.ts";
-import { sightingsOf } from "../../runs/sightings.ts";
-import { resultsOf } from "../../store/results.ts";
+import { lastPassOf } from "../../runs/sightings.ts";
 import { contentsOf, isPlainFile } from "../changes.ts";
 import type { HealTask } from "../proposer.ts";
+import { earlierTrees } from "../renames/history.ts";
 
 const MAX_EARLIER_RUNS = 2;
 const MAX_CHANGED_FILES = 500;
 
-/** The commit of a pass that left no sightings, such as one imported from CI. */
-async function lastPassingCommit({ store, tests: [test] }: HealTask): Promise<string | null> {
-  if (!test) return null;
-  const pass = await resultsOf(store, test)
-    .select("head_commit")
-    .where("status", "=", "passed")
-    .limit(1)
-    .executeTakeFirst();
-  return pass?.head_commit ?? null;
-}
+type Task = Omit<HealTask, "lastPass">;
 
 /** Runs today's tests against the product as it lately was, until they pass. */
-async function runEarlierProduct(task: HealTask): Promise<SuiteRun[]> {
+async function runEarlierProduct(task: Task): Promise<SuiteRun[]> {
   const { repo, progress } = task.context;
-  const trees: string[] = [];
-  for (const commit of [await lastPassingCommit(task), "HEAD", "HEAD^"]) {
-    const tree =
-      commit &&
-      (await repo.git.text(["rev-parse", "--quiet", "--verify", "--end-of-options", `${commit}^{tree}`], {
-        allow: [1],
-      }));
-    if (tree) trees.push(tree);
-  }
   let runsLeft = MAX_EARLIER_RUNS;
-  for (const tree of unique(trees)) {
+  for (const tree of await earlierTrees(task)) {
     const changes = (await diffTrees(repo, task.tree, tree)).filter(
       (change) => isPlainFile(change) && !task.mayChange(change.path),
     );
@@ -46,16 +26,14 @@ async function runEarlierProduct(task: HealTask): Promise<SuiteRun[]> {
   return [];
 }
 
-export type Memory = (suite: string, test: string) => Promise<Sighting[]>;
-
 /** What a test's locators matched when it passed: as it was kept, or else as an earlier commit shows. */
-export function memoryOf(task: HealTask): Memory {
+export function memoryOf(task: Task): HealTask["lastPass"] {
   let earlier: Promise<SuiteRun[]> | undefined;
   return async (suite, test) => {
-    const kept = await sightingsOf(task.store, suite, test);
-    if (kept.length > 0) return kept;
+    const kept = await lastPassOf(task.store, suite, test);
+    if (kept.sightings.length > 0) return kept;
     earlier ??= runEarlierProduct(task);
     const notes = (await earlier).find((run) => run.suite === suite)?.locatorNotes;
-    return notes?.find((each) => each.test === test)?.sightings ?? [];
+    return notes?.find((each) => each.test === test && each.passed) ?? kept;
   };
 }

@@ -1,26 +1,23 @@
-import { isUtf8 } from "node:buffer";
-import { groupBy, unique } from "../../base/lists.ts";
+import { unique } from "../../base/lists.ts";
 import type { Miss, PageElement, Sighting } from "../../runners/playwright/runtime/locator-notes.ts";
+import { notesOfTest } from "../../triage/breakage.ts";
 import { isScript } from "../assertions.ts";
-import type { FileChange, HealTask, Proposer, ProposerAnswer, TrialRun } from "../proposer.ts";
+import type { HealTask, Proposer, ProposerAnswer, TrialRun } from "../proposer.ts";
+import { testSources } from "../renames/literals.ts";
+import { mendsByHistory, type Symptom } from "../renames/renames.ts";
+import { suspicionIn } from "../suspicion.ts";
 import { isBrowserTask, runSabotaged } from "./can-fail.ts";
+import { type Mend, MendedSources } from "./draft.ts";
 import { codeOf, finderOf } from "./finder.ts";
-import { type Memory, memoryOf } from "./memory.ts";
-import { type LocatorEdit, rewrite, type Sources, withEdits } from "./rewrite.ts";
+import { type LocatorEdit, rewrite, type Sources } from "./rewrite.ts";
 import { type FoundElement, successorOf } from "./successor.ts";
 
-/** A test stops at its first stale locator, so each further one takes another run. */
-const MAX_ROUNDS = 5;
-
-interface LocatorMend {
-  edits: LocatorEdit[];
-  explanation: string;
-  needsProof: boolean;
-}
+/** A test stops at its first stale locator or text, so each further one takes another run. */
+const MAX_ROUNDS = 8;
 
 type NoProposal = Extract<ProposerAnswer, { kind: "declined" | "not-mine" }>;
 
-const notMine = (reason: string): NoProposal => ({ kind: "not-mine", reason });
+const notMine = (reason: string): Extract<ProposerAnswer, { kind: "not-mine" }> => ({ kind: "not-mine", reason });
 
 const describe = ({ role, tag, name }: PageElement): string =>
   `the ${role || `<${tag}>`}${name && ` ${JSON.stringify(name)}`}`;
@@ -44,10 +41,13 @@ function explain(
   ].join(" ");
 }
 
-function mend(miss: Miss, sightings: Sighting[], sources: Sources): LocatorMend | NoProposal {
+function mend(miss: Miss, sightings: Sighting[], sources: Sources): Mend | NoProposal {
   const found = successorOf(miss, sightings);
   const stale = codeOf(finderOf(miss.link));
   if (found.kind === "gone") {
+    // It may lie behind a step that is new.
+    if (miss.elements.some(({ role, isVisible }) => isVisible && /dialog$/.test(role)))
+      return notMine(`${stale} matches nothing, and a dialog is open.`);
     const reason = `What ${stale} looks for is gone from the page, and nothing took its place. That may be a regression. If it was meant, change the test yourself with --patch.`;
     return { kind: "declined", reason };
   }
@@ -59,55 +59,21 @@ function mend(miss: Miss, sightings: Sighting[], sources: Sources): LocatorMend 
     return notMine(`${stale} should become ${fresh}, but it is not written out in one place in the tests.`);
   const isBySighting = sightings.some(({ selector }) => selector === miss.selector);
   const explanation = explain(stale, fresh, found, rewritten.edits, isBySighting);
-  return { edits: rewritten.edits, explanation, needsProof: found.needsProof };
+  return { edits: rewritten.edits, explanation, toProve: found.needsProof ? rewritten.edits[0] : undefined };
 }
 
-/** The test-side code, as edited so far. */
-class LocatorDraft {
-  readonly sources = new Map<string, string>();
-  readonly mends: LocatorMend[] = [];
-  private readonly edited = new Set<string>();
-
-  async load(task: HealTask, files: Iterable<string>): Promise<void> {
-    for (const file of files) {
-      if (this.sources.has(file) || !task.mayChange(file) || !isScript(file)) continue;
-      const bytes = await task.readFile(file);
-      // Text that does not survive decoding could not be written back as it was.
-      if (bytes && isUtf8(bytes)) this.sources.set(file, bytes.toString());
-    }
-  }
-
-  add(mends: LocatorMend[]): void {
-    this.mends.push(...mends);
-    for (const [file, edits] of groupBy(
-      mends.flatMap((each) => each.edits),
-      (edit) => edit.file,
-    )) {
-      this.sources.set(file, withEdits(this.sources.get(file) ?? "", edits));
-      this.edited.add(file);
-    }
-  }
-
-  get changes(): FileChange[] {
-    return [...this.edited].map((path) => ({ path, content: Buffer.from(this.sources.get(path) ?? "") }));
-  }
-}
-
-async function mendAll(
-  task: HealTask,
-  { runs }: TrialRun,
-  draft: LocatorDraft,
-  remember: Memory,
-): Promise<LocatorMend[] | NoProposal> {
-  const mends: LocatorMend[] = [];
+async function mendsByPage(task: HealTask, { runs }: TrialRun, sources: Sources): Promise<Mend[] | NoProposal> {
+  const scripts = new Map([...sources].filter(([file]) => isScript(file)));
+  const mends: Mend[] = [];
   const doubts: NoProposal[] = [];
   for (const { suite, locatorNotes = [] } of runs) {
     for (const { test, misses } of locatorNotes) {
       for (const miss of misses) {
         // A constant that a locator is made of is in no stack, and may be in any file that only tests use.
-        const helpers = [...task.context.contract.frozen.keys()].filter((file) => !/\.(spec|test)\./.test(file));
-        await draft.load(task, [...miss.sites.map(({ file }) => file), ...helpers]);
-        const answer = mend(miss, await remember(suite, test), draft.sources);
+        const isNear = (file: string): boolean =>
+          !/\.(spec|test)\./.test(file) || miss.sites.some((site) => site.file === file);
+        const near = new Map([...scripts].filter(([file]) => isNear(file)));
+        const answer = mend(miss, (await task.lastPass(suite, test)).sightings, near);
         if ("edits" in answer) mends.push(answer);
         // A mask may be for something that is only sometimes there.
         else if (miss.use !== "capture" || !miss.allowsSeveral) doubts.push(answer);
@@ -117,34 +83,63 @@ async function mendAll(
   return doubts.find(({ kind }) => kind === "declined") ?? doubts[0] ?? mends;
 }
 
+function symptomsOf({ runs, tests }: TrialRun): Symptom[] {
+  return tests.map((test) => ({
+    test,
+    notes: notesOfTest(runs.find(({ suite }) => suite === test.suite)?.locatorNotes, test),
+  }));
+}
+
 /** Where little speaks for an element, the test must need what it does. One at a time, or one would vouch for all. */
-async function provesEach(task: HealTask, { mends, changes }: LocatorDraft): Promise<boolean> {
-  const doubtful = mends.filter(({ needsProof }) => needsProof).flatMap(({ edits }) => edits.slice(0, 1));
-  for (const { file, line } of new Map(doubtful.map((edit) => [`${edit.file}:${edit.line}`, edit])).values()) {
+async function provesEach(task: HealTask, { mends, changes }: MendedSources): Promise<boolean> {
+  const doubtful = mends.flatMap(({ toProve }) => toProve ?? []);
+  for (const { file, line } of new Map(doubtful.map((site) => [`${site.file}:${site.line}`, site])).values()) {
     const proof = await runSabotaged(task, changes, { aim: "actions", lines: { [file]: [line] } });
     if (proof?.state !== "proven") return false;
   }
   return true;
 }
 
-async function propose(task: HealTask): Promise<ProposerAnswer> {
-  if (task.cluster.label !== "maintenance" || !isBrowserTask(task)) return { kind: "not-mine" };
-  const draft = new LocatorDraft();
-  const remember = memoryOf(task);
+/** Mends what the tests stop at, and runs them again, until they pass. The product's history is asked before the page. */
+async function mendInRounds(task: HealTask, draft: MendedSources, byHistory: boolean): Promise<ProposerAnswer> {
+  const args = isBrowserTask(task) ? ["--retries=0"] : [];
   let trial = await task.runAsIs();
   for (let round = 0; !trial.passed && round < MAX_ROUNDS; round++) {
-    const mends = await mendAll(task, trial, draft, remember);
-    if (!Array.isArray(mends)) return mends;
-    if (mends.length === 0) break;
-    draft.add(mends);
-    trial = await task.run({ changes: draft.changes, args: ["--retries=0"] });
+    const suspicion = round > 0 ? await suspicionIn(task, trial) : null;
+    if (suspicion?.isText) return { kind: "declined", reason: suspicion.reason, isSuspicion: true };
+    const followed = byHistory ? await mendsByHistory(task, draft.sources, symptomsOf(trial)) : [];
+    const mends = followed.length > 0 ? followed : await mendsByPage(task, trial, draft.sources);
+    if (!Array.isArray(mends) && (round === 0 || mends.kind === "declined")) return mends;
+    if (!Array.isArray(mends) || mends.length === 0) break;
+    if (!draft.add(mends)) break;
+    trial = await task.run({ changes: draft.changes, args });
   }
-  const { changes, mends } = draft;
-  if (mends.length === 0) return { kind: "not-mine" };
-  const explanation = unique(mends.map((each) => each.explanation)).join("\n");
-  if (!trial.passed) return notMine(`New locators alone do not make the tests pass. These were tried:\n${explanation}`);
+  const { changes, explanation } = draft;
+  if (changes.length === 0) return { kind: "not-mine" };
+  if (!trial.passed)
+    return {
+      ...notMine(`New locators and texts alone do not make the tests pass. These were tried:\n${explanation}`),
+      start: changes,
+    };
   if (await provesEach(task, draft)) return { kind: "proposal", changes, explanation };
   return notMine("An element may be the one meant, but the test does not show that it does the old one's work.");
+}
+
+async function propose(task: HealTask): Promise<ProposerAnswer> {
+  if (task.cluster.label !== "maintenance") return { kind: "not-mine" };
+  const sources = await testSources(task.context, task.tree);
+  const draft = new MendedSources(sources);
+  const answer = await mendInRounds(task, draft, true);
+  if (
+    answer.kind !== "not-mine" ||
+    !answer.start ||
+    !isBrowserTask(task) ||
+    !draft.mends.some((each) => each.isByHistory)
+  )
+    return answer;
+  // The new words alone may fit several elements, which only the page can tell.
+  const byPage = await mendInRounds(task, new MendedSources(sources), false);
+  return byPage.kind === "proposal" ? byPage : answer;
 }
 
 export const locatorProposer: Proposer = { name: "locators", propose };

@@ -7,16 +7,19 @@ import { decodeText } from "../../base/text.ts";
 import type { Ledger } from "../../budget/ledger.ts";
 import { describeFailures } from "../../judge/describe-failure.ts";
 import { scrubberOf } from "../../judge/scrubber.ts";
-import { applyChanges, listTree } from "../../repo/trees.ts";
-import { isBinary, readFiles, treeWith } from "../changes.ts";
+import { applyChanges, diffTrees, listTree } from "../../repo/trees.ts";
+import { contentsOf, readFiles, treeWith } from "../changes.ts";
+import { isBinary } from "../line-merge.ts";
 import type { FileChange, HealTask } from "../proposer.ts";
 import { wholeFilesOf } from "../task.ts";
+import { pageOf, type SeenPage } from "./page.ts";
 
 const MAX_LISTED_FILES = 300;
 
 /** A model's edits, held as a git tree. It has no shell and no folder, so it can write nothing else. */
 export class Draft {
-  private readonly edits = new Map<string, Buffer>();
+  private readonly edits = new Map<string, Buffer | null>();
+  private page: SeenPage | null = null;
 
   private constructor(
     private readonly task: HealTask,
@@ -26,7 +29,7 @@ export class Draft {
     private readonly hidden: ReadonlySet<string>,
   ) {}
 
-  static async open(task: HealTask, ledger: Ledger): Promise<Draft> {
+  static async open(task: HealTask, ledger: Ledger, start: readonly FileChange[] = []): Promise<Draft> {
     const { repo, contract } = task.context;
     const hidden = [...(await listTree(repo, task.tree)).keys()].filter(
       (file) => contract.isHoldout(file) || isSecretFile(file),
@@ -36,7 +39,15 @@ export class Draft {
       task.tree,
       hidden.map((file) => ({ path: file, after: null })),
     );
-    return new Draft(task, ledger, tree, new Set(hidden));
+    const draft = new Draft(task, ledger, tree, new Set(hidden));
+    await draft.become(
+      await treeWith(
+        repo,
+        tree,
+        start.filter((change) => draft.mayEdit(change.path)),
+      ),
+    );
+    return draft;
   }
 
   get context(): HealTask["context"] {
@@ -45,6 +56,25 @@ export class Draft {
 
   get changes(): FileChange[] {
     return [...this.edits].map(([file, content]) => ({ path: file, content }));
+  }
+
+  mayEdit(file: string): boolean {
+    return this.task.mayChange(file) && !this.hidden.has(file);
+  }
+
+  /** Takes over edits that were made elsewhere. */
+  async become(tree: string): Promise<void> {
+    const { repo } = this.context;
+    for (const { path: file, content } of await contentsOf(repo, await diffTrees(repo, this.tree, tree)))
+      this.edits.set(file, content);
+    this.tree = tree;
+  }
+
+  /** The page on which the last trial stopped, once. */
+  takePage(): SeenPage | null {
+    const { page } = this;
+    this.page = null;
+    return page;
   }
 
   async readText(file: string): Promise<Buffer | null> {
@@ -65,7 +95,7 @@ export class Draft {
   }
 
   private async edit(file: string, oldText: string | undefined, newText: string): Promise<string> {
-    if (!this.task.mayChange(file) || this.hidden.has(file)) {
+    if (!this.mayEdit(file)) {
       const reason = `A heal changes only test-side files, and not ${file}.`;
       await this.ledger.refuse(this.task.cluster, "model", reason);
       throw new ToolProblem(`${reason} If the product is what is wrong, call give-up.`);
@@ -80,7 +110,9 @@ export class Draft {
 
   /** Null if the tests pass. */
   async failures(): Promise<string | null> {
-    const { passed, tests, runs } = await this.task.run({ changes: this.changes, ...wholeFilesOf(this.task.tests) });
+    const trial = await this.task.run({ changes: this.changes, ...wholeFilesOf(this.task.tests) });
+    const { passed, tests, runs } = trial;
+    this.page = pageOf(trial);
     if (passed) return null;
     const failing = tests.filter(({ status, flaky }) => status !== "passed" || flaky);
     const doubt = runs.find((run) => run.doubt)?.doubt?.message;

@@ -1,18 +1,20 @@
 import * as z from "zod";
 import { type LoopEnd, runLoop } from "../../agent/loop.ts";
-import { MeteredModel, MOST_TOKENS_PER_IMAGE } from "../../agent/metered-model.ts";
+import { MeteredModel } from "../../agent/metered-model.ts";
+import { MOST_TOKENS_PER_IMAGE } from "../../agent/request-size.ts";
 import { defineTool } from "../../agent/tool.ts";
 import { clip } from "../../base/text.ts";
 import type { Ledger } from "../../budget/ledger.ts";
-import { keyVariableOf } from "../../config/model-schema.ts";
+import { missingVariableOf } from "../../config/model-schema.ts";
 import { scrubberOf } from "../../judge/scrubber.ts";
 import { isHoldout } from "../../judge/test-inventory.ts";
+import { patchBetween } from "../../repo/trees.ts";
 import { staleSignOf } from "../../triage/signs.ts";
-import type { HealTask, ProposerAnswer } from "../proposer.ts";
+import type { FileChange, HealTask, ProposerAnswer } from "../proposer.ts";
 import { Draft } from "./draft.ts";
-import { openingMessage, pinsText, readAttachment, SYSTEM } from "./prompt.ts";
+import { pageOf } from "./page.ts";
+import { openingMessage, pinsText, readAttachment, systemPrompt } from "./prompt.ts";
 
-const MAX_TURNS = 30;
 const MAX_IDLE_TURNS = 3;
 const MAX_EXPLANATION_LENGTH = 2000;
 /** Within every provider's limit on one picture. */
@@ -32,16 +34,19 @@ function obstacle({ context: { contract }, tests }: HealTask): ProposerAnswer | 
   const notMine = (why: string): ProposerAnswer => ({ kind: "not-mine", reason: `${why} ${WITHOUT_A_MODEL}` });
   if (!model) return notMine("Nothing was proposed without a model, and agent.model is not set.");
   if (!model.tools || model.provider === "local") return notMine("A heal needs a model that can use tools.");
-  const key = keyVariableOf(model);
-  if (key && !process.env[key]?.trim()) return notMine(`The model needs a key, and ${key} is not set.`);
+  const key = missingVariableOf(model);
+  if (key) return notMine(`The model needs a key, and ${key} is not set.`);
   return tests.some((test) => isHoldout(contract, test)) ? notMine("No model is shown a holdout.") : null;
 }
 
 async function screenshotsFor(task: HealTask): Promise<Buffer[]> {
   const { visual, heal } = task.context.contract.config.agent;
   const isAffordable = heal.maxTokensPerTask >= 3 * MOST_TOKENS_PER_IMAGE;
+  const page = pageOf(await task.runAsIs())?.screenshot;
   const image =
-    visual && isAffordable && ((await readAttachment(task, "diff")) ?? (await readAttachment(task, "screenshot")));
+    visual &&
+    isAffordable &&
+    ((await readAttachment(task, "diff")) ?? page ?? (await readAttachment(task, "screenshot")));
   return image && image.length <= MAX_IMAGE_BYTES ? [image] : [];
 }
 
@@ -52,7 +57,7 @@ async function converse(
   images: Buffer[],
 ): Promise<LoopEnd<ProposerAnswer>> {
   const { contract, signal, progress } = task.context;
-  const { temperature, seed, pinEveryTurns } = contract.config.agent.fix;
+  const { temperature, seed, pinEveryTurns, maxTurnsPerIssue } = contract.config.agent.fix;
   const words = z.string().trim().min(1);
   const start = draft.tree;
   let end: ProposerAnswer | null = null;
@@ -77,42 +82,41 @@ async function converse(
   );
   return runLoop<ProposerAnswer>(model, {
     issue: task.cluster,
-    system: SYSTEM,
+    system: await systemPrompt(task, "Then call propose."),
     opening: await openingMessage(task, draft),
     images,
     signal,
-    maxTurns: MAX_TURNS,
+    maxTurns: maxTurnsPerIssue,
     sampling: { temperature, seed },
     scrub: scrubberOf(task.context),
     tools: { ...draft.tools(), propose, "give-up": giveUp },
     pins: { text: pinsText(task), everyTurns: pinEveryTurns },
     state: () => draft.tree,
+    diff: async (from, to) => String(await patchBetween(task.context.repo, from, to)),
     emit: (event) => event.type === "turn" && progress(`model, turn ${event.turn}: ${event.actions.join(", ")}`),
     async review({ acted, said }) {
       idleTurns = acted ? 0 : idleTurns + 1;
       if (idleTurns === MAX_IDLE_TURNS)
         end = { kind: "not-mine", reason: `The model stopped acting. It said: ${clip(said, MAX_EXPLANATION_LENGTH)}` };
-      return end
-        ? { end }
-        : { tell: acted ? "" : "Nothing has been proposed. Use a tool to go on, or call propose or give-up." };
+      if (end) return { end };
+      if (!acted) return { tell: "Nothing has been proposed. Use a tool to go on, or call propose or give-up." };
+      const page = draft.takePage();
+      return { tell: page?.text ?? "", images: images.length > 0 && page?.screenshot ? [page.screenshot] : [] };
     },
   });
 }
 
-export async function askModel(task: HealTask, ledger: Ledger): Promise<ProposerAnswer> {
+export async function askModel(task: HealTask, ledger: Ledger, start: readonly FileChange[]): Promise<ProposerAnswer> {
   const config = task.context.contract.config.agent.model;
   const refusal = obstacle(task);
   if (refusal || !config) return refusal ?? { kind: "not-mine" };
   const [model, images] = await Promise.all([MeteredModel.open(config, ledger), screenshotsFor(task)]);
-  let ending = await converse(task, model, await Draft.open(task, ledger), images);
+  let ending = await converse(task, model, await Draft.open(task, ledger, start), images);
   // Not every model takes pictures.
   if ("limit" in ending && ending.limit === "rejected" && images.length > 0)
-    ending = await converse(task, model, await Draft.open(task, ledger), []);
+    ending = await converse(task, model, await Draft.open(task, ledger, start), []);
   if ("end" in ending) return ending.end;
   if (ending.limit === "rejected") throw new Error(ending.reason);
   if (ending.limit === "budget") return { kind: "exhausted", reason: ending.reason };
-  return {
-    kind: "not-mine",
-    reason: ending.limit === "turns" ? `The model had no proposal after ${MAX_TURNS} turns.` : ending.reason,
-  };
+  return { kind: "not-mine", reason: `The model had no proposal. ${ending.reason}` };
 }

@@ -2,7 +2,7 @@ import { listSome, unique } from "../../base/lists.ts";
 import { clip, firstLine } from "../../base/text.ts";
 import { factsOf } from "../../runners/facts.ts";
 import { runnerOf } from "../../runners/runners.ts";
-import { sightingsOf } from "../../runs/sightings.ts";
+import { lastPassOf } from "../../runs/sightings.ts";
 import { failsOnSnapshot } from "../../triage/signs.ts";
 import type { FileChange, HealTask, ProposalImages, Proposer, ProposerAnswer, TrialRun } from "../proposer.ts";
 import { proveValuesAreCompared } from "./can-fail.ts";
@@ -79,7 +79,7 @@ async function hasStaleMask({ store }: HealTask, { runs }: TrialRun): Promise<bo
   for (const { suite, locatorNotes = [] } of runs) {
     for (const { test, misses } of locatorNotes) {
       const masks = misses.filter(({ use }) => use === "capture").map(({ selector }) => selector);
-      const matchedBefore = masks.length > 0 ? await sightingsOf(store, suite, test) : [];
+      const matchedBefore = masks.length > 0 ? (await lastPassOf(store, suite, test)).sightings : [];
       if (matchedBefore.some(({ selector }) => masks.includes(selector))) return true;
     }
   }

@@ -3,7 +3,7 @@ import type { Suite } from "../../config/suite-schema.ts";
 import { isJudgedByExitCode } from "../../runners/facts.ts";
 import type { SuiteRun, TestResult } from "../../runners/results.ts";
 import type { JudgeContext } from "../context.ts";
-import { countsAsFailure, withExcuse } from "../quarantine.ts";
+import { countsAsFailure, excusesIn, withExcuse } from "../quarantine.ts";
 import { brokeDown, hidesSubtests, isPlainlyComplete, reachedEveryTest, wentOnPast } from "./evidence.ts";
 import { type Located, leaveOut, locate } from "./leave-out.ts";
 
@@ -117,7 +117,8 @@ async function prove(
 
 /** Excuses the failures that are in quarantine, if the run can be shown to be complete. Else they count, and say why. */
 export async function settleQuarantines(context: JudgeContext, subject: RepeatableRun): Promise<SuiteRun> {
-  const excused = (test: TestResult): TestResult => withExcuse(test, subject.run.suite, context.excuses);
+  const excuses = excusesIn(subject.run, context.excuses);
+  const excused = (test: TestResult): TestResult => withExcuse(test, subject.run.suite, excuses);
   const failedIn = ({ tests }: SuiteRun): TestResult[] =>
     tests.filter((test) => hasFailed(test) && !countsAsFailure(excused(test)));
   const { run, gap } =

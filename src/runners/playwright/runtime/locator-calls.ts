@@ -1,5 +1,6 @@
 import { fileURLToPath } from "node:url";
 import type { Miss, Site } from "./locator-notes.ts";
+import type { BrowserPage } from "./page-view.ts";
 
 /** One of Playwright's client objects: a frame, a page, a context. */
 export interface Remote {
@@ -7,6 +8,7 @@ export interface Remote {
   locator(selector: string): { locator: unknown; frameLocator(selector: string): object };
   $$eval(selector: string, read: { toString(): string }, argument: unknown): Promise<unknown>;
   mainFrame(): Remote;
+  page(): BrowserPage;
 }
 
 interface Aim {

@@ -4,6 +4,12 @@ export const NOTES_VERSION = 1;
 /** Names the folder for the notes. Without it, a worker notes nothing. */
 export const NOTES_VARIABLE = "FAIRGREEN_LOCATOR_NOTES";
 
+/** In place of a folder: each test gets its notes as an attachment of this name. */
+export const AS_ATTACHMENTS = "fairgreen-locators";
+
+/** If it is set, the notes of a failure hold a view of its page. */
+export const VIEW_VARIABLE = "FAIRGREEN_PAGE_VIEW";
+
 /** Holds a `Sabotage` as JSON. */
 export const SABOTAGE_VARIABLE = "FAIRGREEN_SABOTAGE";
 
@@ -68,13 +74,34 @@ export interface Miss {
   testIdAttribute: string;
 }
 
-export interface TestNotes {
+/** What is kept of a test's last pass. */
+export interface PassNotes {
+  sightings: Sighting[];
+  /** The errors that its pages threw and did not catch. An earlier release noted none. */
+  pageErrors?: string[];
+}
+
+/** A page as the test left it. Outlines are Playwright's ARIA snapshots. */
+export interface PageView {
+  dialogs: string[];
+  frames: string[];
+  failedRequests: string[];
+  consoleErrors: string[];
+  /** A JPEG, in base64. */
+  screenshot: string | null;
+}
+
+export interface TestNotes extends PassNotes {
   version: typeof NOTES_VERSION;
   /** Playwright's id, which is made of the project, the file and the titles. */
   test: string;
   title: string;
+  /** Its file from the tests' root, and its name as a result has it. */
+  place?: { project: string; file: string; name: string };
   passed: boolean;
-  sightings: Sighting[];
+  /** Where the page was when the test failed. */
+  url?: string;
+  page?: PageView;
   misses: Miss[];
   /** What a `Sabotage` broke, in words. */
   broken: string[];

@@ -1,10 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { look, type Use } from "./locator-calls.ts";
 import { type Miss, NOTES_VERSION, type Sighting, type Site, type TestNotes } from "./locator-notes.ts";
+import type { BrowserPage, PageViewer } from "./page-view.ts";
 import { type PageReading, type ReadingRequest, readPage } from "./read-page.ts";
 import { type Link, linksOf } from "./selector-links.ts";
 
 const MAX_SIGHTINGS = 100;
+const MAX_PAGE_ERRORS = 20;
 /** How often a call that is still waiting for its element is looked in on: soon at first, then seldom. */
 const pauseAfter = (looks: number): number => Math.min(25 + 5 * looks, 250);
 
@@ -12,7 +14,9 @@ export interface TestInfo {
   testId: string;
   title: string;
   status?: string;
-  project: { use: { testIdAttribute?: string } };
+  titlePath: string[];
+  project: { name: string; use: { testIdAttribute?: string } };
+  attachments: { name: string; contentType: string; body: Buffer }[];
 }
 
 interface WatchedCall {
@@ -24,6 +28,12 @@ interface WatchedCall {
 /** Notes what the locators of one test match. The test never waits for it, until a page is closed. */
 export class LocatorWatch {
   readonly broken = new Set<string>();
+  readonly pageErrors = new Set<string>();
+  /** The page that the test used last. */
+  page: BrowserPage | null = null;
+  /** Calls that are made meanwhile are ours, and not the test's. */
+  isViewing = false;
+  private left: Pick<TestNotes, "url" | "page"> | null = null;
   private readonly sightings = new Map<string, Sighting>();
   private readonly looks = new Set<Promise<unknown>>();
   private misses: Miss[] = [];
@@ -114,8 +124,15 @@ export class LocatorWatch {
     };
   }
 
+  private async view(page: BrowserPage, viewer: PageViewer | undefined): Promise<void> {
+    this.left = { url: page.url() };
+    this.isViewing = true;
+    this.left.page = await viewer?.view().catch(() => undefined);
+    this.isViewing = false;
+  }
+
   /** The last chance to look. A test that timed out is still waiting; one that read an empty list saw no failed call. */
-  async beforeClose(): Promise<void> {
+  async beforeClose(viewerOf: (page: BrowserPage) => PageViewer | undefined): Promise<void> {
     const call = this.lastCall;
     const hasFailed = this.info.status === "failed" || this.info.status === "timedOut";
     const isSuspect = call?.state === "waiting" || (!this.hasFailedCall && call?.uses[0]?.kind !== "action");
@@ -124,16 +141,26 @@ export class LocatorWatch {
       this.lastCall = null;
       this.start(this.noteMisses(call));
     }
+    if (hasFailed && this.page && !this.left && !this.page.isClosed())
+      this.start(this.view(this.page, viewerOf(this.page)));
     await Promise.race([Promise.all(this.looks), sleep(hasFailed ? 10_000 : 250, undefined, { ref: false })]);
   }
 
   notes(): TestNotes {
     const passed = this.info.status === "passed";
+    const [file = "", ...titles] = this.info.titlePath;
     return {
       version: NOTES_VERSION,
       test: this.info.testId,
       title: this.info.title,
+      place: {
+        project: this.info.project.name,
+        file: file.replaceAll("\\", "/"),
+        name: titles.filter(Boolean).join(" > "),
+      },
       passed,
+      ...this.left,
+      pageErrors: [...this.pageErrors].slice(0, MAX_PAGE_ERRORS),
       broken: [...this.broken],
       sightings: passed ? [...this.sightings.values()].filter(({ matched }) => matched.length > 0) : [],
       misses: passed ? [] : this.misses,

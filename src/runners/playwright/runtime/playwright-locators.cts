@@ -12,13 +12,21 @@ import {
   stackHere,
   usesOf,
 } from "./locator-calls.ts";
-import { NOTES_VARIABLE, SABOTAGE_VARIABLE, type Sabotage, type Site } from "./locator-notes.ts";
+import {
+  AS_ATTACHMENTS,
+  NOTES_VARIABLE,
+  SABOTAGE_VARIABLE,
+  type Sabotage,
+  type Site,
+  VIEW_VARIABLE,
+} from "./locator-notes.ts";
 import { breakOf } from "./locator-sabotage.ts";
 import { LocatorWatch, type TestInfo } from "./locator-watch.ts";
+import { type BrowserPage, PageViewer } from "./page-view.ts";
 import { type Link, linksOf } from "./selector-links.ts";
 
 interface BrowserReply {
-  page?: { _object: Remote };
+  page?: { _object: Remote & BrowserPage };
   matches?: boolean;
   errorMessage?: string;
 }
@@ -36,6 +44,7 @@ interface BrowserConnection {
 type LocatorMaker = (...given: unknown[]) => { _selector: string };
 
 const MAX_ORIGINS = 5000;
+const MAX_ERROR_LENGTH = 300;
 const folder = process.env[NOTES_VARIABLE];
 const entry = process.argv[1] ?? "";
 const isWorker = /playwright[\\/](test[\\/])?lib[\\/](worker[\\/]workerProcessEntry|common[\\/]process)\.js$/.test(
@@ -45,6 +54,7 @@ const isWorker = /playwright[\\/](test[\\/])?lib[\\/](worker[\\/]workerProcessEn
 /** Where each link was last written, by the selector that ends in it. */
 const origins = new Map<string, { stack?: string }>();
 const patched = new WeakSet<object>();
+const viewers = new WeakMap<BrowserPage, PageViewer | undefined>();
 let watch: LocatorWatch | null = null;
 
 /** Nothing that goes wrong here may reach a test. */
@@ -79,8 +89,20 @@ function noteOrigins(frame: Remote): void {
 
 /** A test's status is final only when the next one has begun, or the worker ends. */
 function writeNotes(): void {
-  if (watch && folder)
+  if (watch && folder && folder !== AS_ATTACHMENTS)
     fs.appendFileSync(path.join(folder, `${process.pid}.jsonl`), `${JSON.stringify(watch.notes())}\n`);
+}
+
+/** A report takes a test's attachments only until its end, so they are made when its page is closed. */
+async function beforeClose(test: LocatorWatch): Promise<void> {
+  await test.beforeClose((page) => viewers.get(page));
+  const attach = (): number =>
+    test.info.attachments.push({
+      name: AS_ATTACHMENTS,
+      contentType: "application/json",
+      body: Buffer.from(JSON.stringify(test.notes())),
+    });
+  if (folder === AS_ATTACHMENTS) quietly(attach);
 }
 
 function watchOf(info: TestInfo): LocatorWatch {
@@ -98,16 +120,27 @@ function install(): void {
   const sabotage: Sabotage | null = JSON.parse(process.env[SABOTAGE_VARIABLE] ?? "null");
   const currentTest = (): TestInfo => load("playwright/test").test.info();
 
+  function follow(page: BrowserPage): void {
+    watchOf(currentTest()).page = page;
+    if (viewers.has(page)) return;
+    viewers.set(page, process.env[VIEW_VARIABLE] ? new PageViewer(page) : undefined);
+    page.on("pageerror", (error) =>
+      quietly(() => watchOf(currentTest()).pageErrors.add(`${error}`.slice(0, MAX_ERROR_LENGTH))),
+    );
+  }
+
   function intercept(
     message: Message,
     forward: (parameters?: CallParameters) => Promise<BrowserReply>,
   ): Promise<BrowserReply> | null {
     const { remote, method, parameters } = message;
-    if (method === "close" && watch) return watch.beforeClose().then(() => forward());
+    if (method === "close" && watch) return beforeClose(watch).then(() => forward());
+    if (watch?.isViewing) return null;
     if (remote._type === "Frame") noteOrigins(remote);
     const uses = usesOf(message);
     if (uses.length === 0 && method !== "expectScreenshot") return null;
     const test = watchOf(currentTest());
+    quietly(() => uses[0] && follow(uses[0].frame.page()));
     const caller = stackHere();
     const sitesOfLink = (link: Link): Site[] => [...sitesOf(origins.get(link.selector) ?? {}), ...sitesOf(caller)];
     if (sabotage) {
@@ -132,7 +165,11 @@ function install(): void {
     const frameOf = (guid: string): Remote | undefined => this._objects.get(guid);
     const reply = quietly(() => intercept({ remote, method, parameters, frameOf }, forward)) ?? forward();
     // A page object makes its locators before the first call to its page.
-    if (method === "newPage") reply.then(({ page }) => page && noteOrigins(page._object.mainFrame())).catch(() => {});
+    const greet = ({ page }: BrowserReply): void => {
+      if (page) noteOrigins(page._object.mainFrame());
+      if (page) follow(page._object);
+    };
+    if (method === "newPage") reply.then(greet).catch(() => {});
     return reply;
   };
   process.on("exit", () => quietly(writeNotes));

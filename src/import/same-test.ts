@@ -1,1 +1,0 @@
-export { sameTestFinder } from "../judge/same-test.ts";
