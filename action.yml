@@ -5,6 +5,9 @@ branding:
   color: green
 
 inputs:
+  mode:
+    description: gate judges the pull request. heal offers heals for its failures in a comment, and pushes them on a tick.
+    default: gate
   base:
     description: The ref to judge against. By default, the branch that the pull request is to be merged into.
     default: ""
@@ -17,6 +20,18 @@ inputs:
   second-reader:
     description: Whether the base's agent.reader also reads the change. It can only object. Give the step its key in env.
     default: "false"
+  reports:
+    description: For heal, the shards' reports, as files, folders or globs, one a line.
+    default: ""
+  paid:
+    description: For heal, whether the model may draft too. Give the step its key in env.
+    default: "false"
+  fixer:
+    description: For heal, who tries to fix the source for the failures that are left, such as rules or model.
+    default: ""
+  token:
+    description: For heal, a token that may write contents and pull requests.
+    default: ${{ github.token }}
   working-directory:
     description: Where the repository is checked out.
     default: "."
@@ -64,7 +79,18 @@ runs:
     - id: build
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/scripts/prepare-action.sh"
+    - id: heal
+      if: inputs.mode == 'heal'
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        FAIRGREEN_REPORTS: ${{ inputs.reports }}
+        FAIRGREEN_PAID: ${{ inputs.paid }}
+        FAIRGREEN_FIXER: ${{ inputs.fixer }}
+        FAIRGREEN_GITHUB_TOKEN: ${{ inputs.token }}
+      run: node "$GITHUB_ACTION_PATH/dist/fairgreen.js" github-heal
     - id: judge
+      if: inputs.mode != 'heal'
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       env:

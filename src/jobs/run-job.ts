@@ -7,6 +7,7 @@ import { listRunRows } from "../store/runs.ts";
 import { newId } from "../store/store.ts";
 import { noticeJobs } from "./delivery/webhook.ts";
 import { fixJob } from "./enqueue.ts";
+import { draftJobs } from "./heal-jobs.ts";
 import { isTwin, openOwnJudging } from "./judging.ts";
 import { type JobSource, payloadOf, type RunScope, resultOf } from "./payloads.ts";
 import { resolveSource } from "./source.ts";
@@ -42,8 +43,9 @@ export async function runJob(task: Task): Promise<Done> {
   const begun = resultOf<Begun>(task.job);
   const source = begun ? upgradeSource(begun.source, "run") : await resolveSource(task, wanted, task.log);
   const run = (await recordedEarlier(task, begun)) ?? (await runAfresh(task, source, { suite, args }));
+  const drafts = run.verdict === "red" ? await draftJobs(task, run.id, source) : [];
   if (autofix && run.verdict === "red") {
-    return { run_id: run.id, followUps: [fixJob({ source, suite, args, run: run.id })] };
+    return { run_id: run.id, followUps: [fixJob({ source, suite, args, run: run.id }), ...drafts] };
   }
   if (!schedule || run.verdict === "green") return { run_id: run.id };
   const followUps = noticeJobs({
@@ -56,5 +58,5 @@ export async function runJob(task: Task): Promise<Done> {
     branches: [],
     page: `/runs/${run.id}`,
   });
-  return { run_id: run.id, followUps };
+  return { run_id: run.id, followUps: [...followUps, ...drafts] };
 }

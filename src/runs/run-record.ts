@@ -122,7 +122,7 @@ export interface Recipe {
   suites: string[];
   /** By suite, for a partial run. */
   parts?: Record<string, Suite["part"]>;
-  options: { deep: boolean; partial: boolean; accepted: boolean };
+  options: { deep: boolean; partial: boolean; accepted: boolean; admitsAdditions?: boolean };
   /** The ignored files that the tests had, by name only. */
   carried: string[];
   tools: Record<string, string>;

@@ -81,6 +81,7 @@ export async function latestCampaigns(
     .select(["cluster_id", "id", "state"])
     .where("project_id", "=", projectId)
     .where("cluster_id", "in", clusters)
+    .where("is_draft", "=", 0)
     .orderBy("id")
     .execute();
   return new Map(

@@ -10,7 +10,7 @@ import { placesOfClusters } from "../../store/triage/open.ts";
 import { recentOutcomes } from "../../store/triage/outcomes.ts";
 import { findStanding, readStandings, type Standing } from "../../store/triage/standing.ts";
 import { nameOfTest, testDigest } from "../../store/triage/test-name.ts";
-import { suggestLabel } from "../../triage/suggest.ts";
+import { suggestLabel, withRepeats } from "../../triage/suggest.ts";
 import type { ClusterSummary, ClusterView } from "./views.ts";
 
 const LISTED_TESTS = 20;
@@ -22,7 +22,7 @@ async function summarize(store: Store, reader: RunReader, standings: Standing[])
   const outcomes = groupBy(
     await recentOutcomes(
       store,
-      failures.flatMap(({ tests }) => tests.slice(0, 1)),
+      failures.flatMap(({ tests }) => tests.slice(0, 1).flatMap(withRepeats)),
     ),
     testDigest,
   );
@@ -41,7 +41,7 @@ async function summarize(store: Store, reader: RunReader, standings: Standing[])
     const { labelled, ...facts } = standing;
     const { tests = [], count = 0 } = failures[index] ?? {};
     const [test] = tests;
-    const past = (test && outcomes.get(testDigest(test))) ?? [];
+    const past = (test ? withRepeats(test) : []).flatMap((each) => outcomes.get(testDigest(each)) ?? []);
     const open = places.get(standing.id) ?? [];
     const inForce = labelled?.hasLapsed ? null : labelled;
     return {

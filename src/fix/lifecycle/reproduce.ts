@@ -1,6 +1,6 @@
 import { Refusal } from "../../base/refusal.ts";
-import { sameTestFinder } from "../../import/same-test.ts";
 import type { Judgement } from "../../judge/judgement.ts";
+import { sameTestFinder } from "../../judge/same-test.ts";
 import { type SuiteTest, testsOf } from "../../judge/test-inventory.ts";
 import { type Head, mergeBase, type Repo } from "../../repo/repo.ts";
 import type { StoredRun } from "../../runs/history.ts";

@@ -14,6 +14,7 @@ export interface TestOutcome extends TestRef {
   /** Null for an import. */
   tree: string | null;
   commit: string | null;
+  isUncommitted: boolean;
   passed: boolean;
   /** It passed only on the runner's retry. */
   retried: boolean;
@@ -25,7 +26,7 @@ export async function recentOutcomes({ db, projectId }: Store, tests: readonly T
   const wanted = new Set(tests.map(testDigest));
   const recent = db
     .selectFrom("runs")
-    .select(["id", "started_at", "tree", "head_commit"])
+    .select(["id", "started_at", "tree", "head_commit", "is_uncommitted"])
     .where("project_id", "=", projectId);
   const outcomes: TestOutcome[] = [];
   for (const ids of chunksOf(unique(tests.map(({ id }) => id)), BATCH)) {
@@ -33,12 +34,12 @@ export async function recentOutcomes({ db, projectId }: Store, tests: readonly T
       .selectFrom(recent.orderBy("id", "desc").limit(RECENT_RUNS).as("r"))
       .innerJoin("test_results as t", "t.run_id", "r.id")
       .select(["t.suite", "t.test_id as id", "r.id as runId", "r.started_at as at", "t.cluster_id as cluster"])
-      .select(["t.status", "t.flaky", "r.tree", "r.head_commit as commit"])
+      .select(["t.status", "t.flaky", "r.tree", "r.head_commit as commit", "r.is_uncommitted"])
       .where("t.test_id", "in", ids)
       .where("t.status", "<>", "skipped")
       .execute();
-    for (const { status, flaky, ...row } of rows.filter((each) => wanted.has(testDigest(each))))
-      outcomes.push({ ...row, passed: status === "passed", retried: flaky === 1 });
+    for (const { status, flaky, is_uncommitted, ...row } of rows.filter((each) => wanted.has(testDigest(each))))
+      outcomes.push({ ...row, isUncommitted: is_uncommitted === 1, passed: status === "passed", retried: flaky === 1 });
   }
   return outcomes.sort((a, b) => (a.runId < b.runId ? 1 : a.runId > b.runId ? -1 : 0));
 }

@@ -68,6 +68,12 @@ const sighting = (column: string, order: "asc" | "desc"): RawBuilder<string> =>
 const LATEST = sql<string>`coalesce((select m.run_id ${OPEN_HERE} and r.on_offer <> 1 order by m.run_id desc limit 1),
   ${sighting("s.run_id", "desc")})`;
 
+/** A cluster that was joined with its twin still answers to its own id. */
+const isCalled = (
+  idPart: string,
+): RawBuilder<SqlBool> => sql`c.id in (select id from clusters where ${idMatches(idPart)}
+  union select cluster_id from cluster_twins where ${idMatches(idPart)})`;
+
 /** Newest first. */
 export async function readStandings(store: Store, filter: StandingFilter): Promise<Standing[]> {
   const { db, projectId } = store;
@@ -93,7 +99,7 @@ export async function readStandings(store: Store, filter: StandingFilter): Promi
     .where("c.project_id", "=", projectId)
     .$if(labelledOnly, (query) => query.where("l.label", "is not", null))
     .$if(before !== undefined, (query) => query.where("c.id", "<", before ?? ""))
-    .$if(idPart !== undefined, (query) => query.where(idMatches(idPart ?? "", "c.id")))
+    .$if(idPart !== undefined, (query) => query.where(isCalled(idPart ?? "")))
     .$if(status === "failing", (query) => query.where(failingWhere(sql`1 = 1`)))
     .$if(status === "resolved", (query) => query.where(sql<SqlBool>`not ${IS_FAILING}`))
     .$if(needsPerson, (query) =>
