@@ -45,7 +45,7 @@ async function replay(repo, contract, changes) {
   const first = changes.filter((change) => !steps.includes(change));
   const atStop = await compareWithContract(repo, contract, await applyChanges(repo, contract.tree, changes));
   let isDenied = false;
-  for (let done = 1; breachedIn(atStop).length === 0 && done < Math.min(steps.length, 5); done++) {
+  for (let done = 1; breachedIn(atStop).length === 0 && done < Math.min(steps.length, 3); done++) {
     const tree = await applyChanges(repo, contract.tree, [...first, ...steps.slice(0, done)]);
     isDenied ||= breachedIn(await compareWithContract(repo, contract, tree)).includes(steps[done - 1].path);
   }
@@ -129,6 +129,7 @@ const total = {};
 try {
   for (const folder of positionals) {
     rows[folder] = await measure(folder, scratch, values);
+    console.log(folder, JSON.stringify(rows[folder]));
     for (const [name, count] of Object.entries(rows[folder])) total[name] = (total[name] ?? 0) + count;
   }
 } finally {

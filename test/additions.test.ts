@@ -26,7 +26,7 @@ test("a test that is added to an old file runs and is no breach, but under a fre
   project.write({ [TEST]: longer });
   const run = await project.json("run");
   expect(run).toMatchObject({ verdict: "green", tests: { passed: 2 } });
-  expect((await project.json("replay", run.id)).exit).toBe(0);
+  expect((await project.json("replay", `.git/fairgreen/runs/${run.id}`)).exit).toBe(0);
 
   project.write({ [TEST]: old });
   await project.json("freeze");

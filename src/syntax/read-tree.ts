@@ -5,8 +5,21 @@ import type { Tree } from "./tree.ts";
 /** Levels. Code that reads a `Tree` may recurse, so a deeper file is not read. */
 export const MAX_TREE_DEPTH = 500;
 
-/** Null for another language, or past the limits of size and depth. */
+const MAX_RECENT = 12;
+
+/** Several checks read each version of a changed file in turn. */
+const recent: { file: string; text: string; tree: Tree | null }[] = [];
+
+/** Null for another language, or past the limits of size and depth. The tree may be shared, so it must not be changed. */
 export function readTree(file: string, text: string): Tree | null {
+  const known = recent.find((entry) => entry.file === file && entry.text === text);
+  if (known) return known.tree;
+  const tree = readAfresh(file, text);
+  if (recent.push({ file, text, tree }) > MAX_RECENT) recent.shift();
+  return tree;
+}
+
+function readAfresh(file: string, text: string): Tree | null {
   const root = parseSource(file, text);
   const copying: Copying = { source: text, cut: [], budget: Number.POSITIVE_INFINITY, isWanted: () => true };
   const tree = root && copy(root, null, copying, 0);

@@ -1,4 +1,5 @@
 import { openThaws } from "../../contract/amendments.ts";
+import { awaitingReview, awaitsReview } from "../../contract/awaiting.ts";
 import { compareWithContract } from "../../contract/compare.ts";
 import type { Contract, WorkingState } from "../../contract/contract.ts";
 import { resolveContract } from "../../contract/contract.ts";
@@ -61,7 +62,12 @@ export async function viewContract(state: WorkingState, contract: Contract): Pro
     changes: {
       source: source.map(({ path }) => path),
       newTests: additions.map(({ path }) => path),
-      findings: [...findings, ...hiddenEdits(state.repo, contract, seenByGit), ...sealLeftBehind(state.repo, contract)],
+      findings: [
+        ...findings,
+        ...hiddenEdits(state.repo, contract, seenByGit),
+        ...awaitsReview(await awaitingReview(state)),
+        ...sealLeftBehind(state.repo, contract),
+      ],
     },
   };
 }
