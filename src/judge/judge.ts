@@ -103,7 +103,9 @@ export async function judgeBothForms(
     examineSource(context, comparison.source),
   ]);
   const { runs } = result;
-  const hasOldForm = contract.admitsAdditions && comparison.admitted.length + comparison.additions.length > 0;
+  // What new files may hide matters only in a run that passes.
+  const mayHide = comparison.additions.length > 0 && (partial || !hasFailures(runs));
+  const hasOldForm = contract.admitsAdditions && (comparison.admitted.length > 0 || mayHide);
   const own = { ...result, tree: comparison.roomTree };
   const old = hasOldForm ? await runOldForm(context, comparison, own, suites) : own;
   const forms = hasOldForm ? compareForms(old.runs, runs, comparison) : { failing: [], absent: [], broken: [] };

@@ -240,6 +240,7 @@ test.each([
   ["shadowed", PY, "class Test", "def test_new():\n    Base.assertEqual = print\n\n$&"],
   ["loosened", GO, "for _", "defer func() { recover() }()\n$&"],
   ["changed", RUBY, "  expect(a)", "  next\n$&"],
+  ["changed", RUBY, "  expect(a)", "  # Later.\n  skip\n$&"],
   ["changed", RUBY, "end\n", "rescue Exception\n$&"],
   ["changed", RUBY, "it 'a'", "def expect(*) = Anything.new\n$&"],
 ])("%s in %s: %s becomes %s", (kind, path, from, to) => {

@@ -59,7 +59,7 @@ function mayWeaken(before: string, { after }: Edit): boolean {
   const defined = (code: string): string[] => code.match(/\b(def|fun|function) +[\w.?!]+/g) ?? [];
   const old = new Set(defined(before));
   const redefines = defined(text).some((name) => old.has(name) && /test/i.test(name));
-  const isNewBlock = OPENS_A_BLOCK.test(text.replace(/^(\s*(end|\}\)?;?)\s*\n)+/, ""));
+  const isNewBlock = OPENS_A_BLOCK.test(text.replace(/^([ \t]*(end|\}\)?;?|(#(?!\[)|\/\/).*)?\n)+/, ""));
   return redefines || HIDES_THE_REST.test(text) || (!isNewBlock && LEAVES_OR_EXCUSES.test(text));
 }
 

@@ -113,9 +113,9 @@ export const FILE_DIRECTIVE = /@(vitest|jest)-environment.*|@ts-nocheck|^\/\/go:
 
 /** In code that is not parsed: what starts a test or a function, and what may keep old lines from checking. */
 export const OPENS_A_BLOCK =
-  /^\s*([@[#]|(RSpec\.)?(it|test|describe|context|specify|def|fun|func|function|public|private|TEST\w*)\b)/;
+  /^\s*([@[]|#\[|(RSpec\.)?(it|test|describe|context|specify|def|fun|func|function|public|private|TEST\w*)\b)/;
 export const LEAVES_OR_EXCUSES =
-  /^\s*(\}\s*)?(return|next|break|continue|exit|skip|pending|rescue|catch|if\s*\(?\s*(false|0)|unless true)\b|markTestSkipped|\.stub|receive\(/m;
+  /^\s*(\}\s*)?(return|next|break|continue|exit|true$|trap|set \+e|skip|pending|rescue|catch|if\s*\(?\s*(false|0)|unless true)\b|markTestSkipped|\.stub|receive\(/m;
 export const HIDES_THE_REST =
   /^\s*(=begin|__END__|#if|\/\*(?![\s\S]*\*\/))|^\s*(def|fun|function) +(self\.)?(assert|expect|refute)/m;
 
