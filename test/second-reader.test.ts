@@ -5,6 +5,7 @@ import { BUGGY, FIXED, medianProject, medianSource, nodeTests, rulesOf } from ".
 import { call, httpError, object, say, startModel } from "./support/model.ts";
 import { makeProject, writeFiles } from "./support/project.ts";
 import { edit, FIX, READ, setUp } from "./support/session.ts";
+import { startDaemon } from "./support/team.ts";
 
 /** Wrong, and general enough for every rule. */
 const HALF_LESS = "return sorted.length % 2 ? sorted[middle] : sorted[middle] - 0.5;";
@@ -94,6 +95,28 @@ describe("in fix", () => {
   });
 });
 
+test("an outside agent reads in a new run, in a copy without the patch, for a queued session too", async () => {
+  const agent = `const fs = require("node:fs");
+    const [prompt, source] = [0, "src/median.js"].map((file) => fs.readFileSync(file, "utf8"));
+    const say = (said) => console.log(JSON.stringify({ type: "turn", said, usd: 0.01 }));
+    const write = (last) => fs.writeFileSync("src/median.js", source.replace(/return .*/, last));
+    if (!prompt.includes("You are the second reader")) {
+      write(prompt.includes("too low") ? ${JSON.stringify(FIXED)} : ${JSON.stringify(HALF_LESS)});
+      say("Trust me.");
+    } else if (!prompt.includes("Trust me") && source.includes(${JSON.stringify(BUGGY)})) {
+      write("spoilt");
+      say(JSON.stringify({ objection: prompt.includes("- 0.5") ? "It is too low." : null }));
+    }`;
+  const config = { rules, agent: { fix: { secondReader: true } } };
+  const project = makeProject({ ...medianProject(config), "agent.cjs": agent });
+  const worker = await startDaemon(project, ["worker"]);
+  const { stdout } = await project.text("fix", "--fixer", "node agent.cjs", "--wait");
+  await worker.kill();
+
+  expect(stdout).toMatch(/2 turns, \$0\.04.*node read the patch, and has no objection.*GREEN.*read by a model/s);
+  expect(stdout).toContain(FIXED);
+});
+
 describe("on request", () => {
   test("an objection is a suspect that is kept, replays, and yields only to a person", async () => {
     const { project, readings } = await quick([], { reader: [object(WHY)] });
@@ -134,13 +157,15 @@ describe("on request", () => {
     project.replace("src/median.js", BUGGY, HALF_LESS);
     project.replace("test/median.test.js", "assert.equal(median([3, 1, 2]), 2)", "");
     project.commit();
-    const judge = (...args) => project.json("run", "--base", "main", "--second-reader", ...args);
-    const first = await judge();
-    expect(rulesOf(first)).toEqual(["weakened-test", "second-reader"]);
+    const env = { FAIRGREEN_BASE: "main", FAIRGREEN_SECOND_READER: "true" };
+    const { stdout } = await project.start(["github-action"], { env }).done;
+    expect(stdout).toMatch(/::error .*weakened-test.*::error title=suspect \[second-reader\].*subtracts a half/s);
 
     // A runner of CI starts with no records.
     fs.rmSync(path.join(project.root, ".git/fairgreen"), { recursive: true });
-    expect((await judge("--allow-contract", first.pullRequest.digest)).verdict).toBe("green");
+    const [, digest] = /add the label fairgreen:(\w+)/.exec(stdout);
+    const allowed = await project.json("run", "--base", "main", "--second-reader", "--allow-contract", digest);
+    expect(allowed.verdict).toBe("green");
   });
 });
 
