@@ -102,7 +102,7 @@ test("the model starts from the executed lines and the commit that broke the tes
   }
   const { verdict, issues } = await fix();
   expect(requests[0].body.messages[1].content).toMatch(
-    /execute these.*4\t {2}return sorted.*\(Simplify the median\).*- {2}return sorted.length/s,
+    /1\. median, in.*4\t {2}return sorted.*\(Simplify the median\).*- {2}return sorted.length/s,
   );
   expect(told(1)).toContain("reverts somebody's whole commit");
   expect([verdict, issues[0].notes]).toEqual(["green", [expect.stringContaining("Simplify the median")]]);
