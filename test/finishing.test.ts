@@ -28,6 +28,9 @@ test("a run of some tests goes by their results, and an unrelated test runs twic
   );
 
   const session = await project.json("fix", "--fixer", "model");
-  expect(session, JSON.stringify(session)).toMatchObject({ verdict: "green", issues: [{ outcome: "fixed", turns: 2 }] });
+  expect(session, JSON.stringify(session)).toMatchObject({
+    verdict: "green",
+    issues: [{ outcome: "fixed", turns: 2 }],
+  });
   expect(fs.readFileSync(tally, "utf8")).toBe("xx");
 });

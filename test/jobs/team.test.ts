@@ -61,8 +61,8 @@ test("uncommitted work goes to two workers in other clones, and comes back fixed
   const session = await project.json("fix", "--fixer", "model", "--queue", "--wait");
   expect(session).toMatchObject({ exit: 0, verdict: "green", spentUsd: 0.027, tests: { passed: 3 } });
   expect(project.git("status", "--short", "--branch")).toBe(before);
-  expect(project.git("show", `${session.branch}:src/scale2.js`)).toBe(right(2));
-  expect(project.git("ls-tree", "--name-only", session.branch)).not.toContain("deploy.key");
+  // One of the files that it fixes is in no commit, so no branch could hold the fix alone.
+  expect([session.branch, project.git("branch", "--list", "fairgreen/*")]).toEqual([null, ""]);
   project.git("apply", session.patch);
   expect([1, 2].map((n) => project.read(`src/scale${n}.js`))).toEqual([right(1), right(2)]);
   const said = (worker, message) => worker.logs().filter(({ msg }) => msg === message);

@@ -67,6 +67,7 @@ class ToolAttempt {
     }
     const step = await patches.offer(tree, said);
     if ("end" in step) return step;
+    patches.checker.warmUp(tree);
     if (this.idleTurns < MAX_IDLE_TURNS) return step;
     const reason = `The model stopped acting before the judge agreed. It said: ${clip(said.trim(), MAX_REASON_LENGTH)}`;
     return { end: await patches.cutOff(tree, "unfixed", reason) };
