@@ -18,7 +18,7 @@ import { languageOf } from "../src/languages/languages.ts";
 import { functionsIn } from "../src/syntax/functions.ts";
 import { clusterFailures } from "../src/triage/clusters.ts";
 import { fixTaskOf } from "./fix-task.ts";
-import { run } from "./measure.ts";
+import { ENV, run } from "./measure.ts";
 import { TEST_PATH } from "./test-paths.ts";
 
 interface RealFix {
@@ -31,13 +31,15 @@ interface RealFix {
 /** Fewer than tokenizers give for numbered code, so the count errs high. */
 const CHARACTERS_PER_TOKEN = 3;
 const IS_VERBOSE = Boolean(process.env.VERBOSE);
+/** Shared, or each commit would compile Go's own library anew. */
+const GOCACHE = process.env.GOCACHE ?? ENV.HOME;
 const INSTALLED = ["node_modules", ".venv"];
 
 const SUITES = {
   pytest: (tests: string[]) => ({ runner: "pytest", args: ["-o", "addopts=", ...tests], env: { PYTHONPATH: "src:." } }),
   tape: (tests: string[]) => ({ runner: "tap", command: `tape ${tests.join(" ")}` }),
   mocha: (tests: string[]) => ({ runner: "mocha", args: ["--exit", ...tests] }),
-  go: () => ({ runner: "go", args: ["-vet=off", "."] }),
+  go: () => ({ runner: "go", args: ["-vet=off", "."], env: { GOCACHE }, writable: [GOCACHE] }),
 };
 
 function git(folder: string, ...args: string[]): string {
@@ -99,7 +101,7 @@ async function measure(checkout: string, fix: RealFix, folder: string): Promise<
   const after = testsOf((await replay(found.context, fixed, found.context.contract.suites)).runs);
   const mended = found.targets.filter((test) => unmet([test], after).length === 0);
   const [issue] = clusterFailures(mended, found.context.contract);
-  if (!issue) return { outcome: "not reproduced" };
+  if (!issue) return { outcome: `not reproduced (${found.runs[0]?.doubt?.message ?? "no test is mended"})` };
   const task = {
     ...found,
     targets: issue.tests,

@@ -130,11 +130,12 @@ export function rankSuspects({ texts, executed, stacks, testFiles, testText }: C
   const suspects = unique([...ran, ...(isTraced ? unreached : named)]);
   const words = wordScores(all, testText);
   const mostWords = suspects.reduce((most, suspect) => Math.max(most, words.get(suspect) ?? 0), Number.MIN_VALUE);
+  const mostPassing = 1 + executed.reduce((most, at) => Math.max(most, at.passingTests), 0);
   const scoreOf = (suspect: Suspect): number => {
-    const fewest = suspect.executed.reduce((least, at) => Math.min(least, at.passingTests), Number.POSITIVE_INFINITY);
+    const fewest = suspect.executed.reduce((least, at) => Math.min(least, at.passingTests), mostPassing);
     const size = isTraced ? suspect.executed.length : (suspect.endLine - suspect.startLine) / 2;
     return (
-      WEIGHTS.rarity / Math.sqrt(1 + fewest) +
+      WEIGHTS.rarity * (1 - Math.log(1 + fewest) / Math.log(1 + mostPassing)) +
       WEIGHTS.stack * stackScore(suspect) +
       WEIGHTS.calls / (depths.get(suspect) ?? Number.POSITIVE_INFINITY) +
       (WEIGHTS.words * (words.get(suspect) ?? 0)) / mostWords +

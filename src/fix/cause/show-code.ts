@@ -3,9 +3,9 @@ import { spans } from "../coverage/test-functions.ts";
 import { type Excerpt, linesOf } from "./clues.ts";
 import type { Clues, Suspect } from "./rank.ts";
 
-const MAX_SUSPECTS = 8;
+const MAX_SUSPECTS = 10;
 /** Characters, of all the functions together. */
-const MAX_CODE_LENGTH = 12_000;
+const MAX_CODE_LENGTH = 20_000;
 const MAX_NAMED = 10;
 const MAX_LINE_LENGTH = 300;
 /** So many lines are shown of a function that does not fit, and around a frame that lies in no known function. */

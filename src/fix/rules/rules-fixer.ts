@@ -6,6 +6,7 @@ import { clusterFailures } from "../../triage/clusters.ts";
 import { type ExecutedLine, type TracedFailures, traceFailures } from "../coverage/executed-lines.ts";
 import type { Attempt, Fixer, FixTask } from "../fixer.ts";
 import { agreementOf } from "./agreement.ts";
+import { dropsClause } from "./clauses.ts";
 import { describeCorrection } from "./corrections.ts";
 import { doubtAbout } from "./doubts.ts";
 import { Search, type SearchTerms, type Survivor } from "./search.ts";
@@ -29,7 +30,10 @@ interface Link {
   agreed: number | null;
 }
 
-const growthOf = ({ correction: { start, end, text } }: Survivor): number => text.length - (end - start);
+/** Of the spellings of one fix the shortest is taken, unless it is one that is never applied. */
+function growthOf({ correction }: Survivor): number {
+  return dropsClause(correction) ? Number.MAX_VALUE : correction.text.length - (correction.end - correction.start);
+}
 
 function explain({ survivor: { correction }, search, agreed }: Link): string {
   const { outdone, tried, corrections, survivors } = search;
@@ -37,7 +41,7 @@ function explain({ survivor: { correction }, search, agreed }: Link): string {
     describeCorrection(correction),
     agreed === null
       ? `Tried ${tally(search)}, and only this one passes.`
-      : `Tried ${tally(search)}. The ${survivors.length} that pass answer alike on ${agreed} nearby inputs, and this is the shortest.`,
+      : `Tried ${tally(search)}. The ${survivors.length} that pass answer alike on ${agreed} nearby inputs.`,
     ...(outdone > 0 ? [`${plural(outdone, "other")} mended only some of the failures that it mends.`] : []),
     ...(tried.size < corrections.length
       ? ["The rest lie further from the failure, in code that passing tests run too."]
