@@ -7,10 +7,9 @@ import { grammarOf } from "../../languages/languages.ts";
 import { withText } from "../../repo/trees.ts";
 import { gatherClues, linesOf } from "../cause/clues.ts";
 import { rankSuspects, type Suspect } from "../cause/rank.ts";
-import { checkPatch } from "../checks/check-patch.ts";
-import { TargetChecker } from "../checks/target-check.ts";
 import type { Attempt, Fixer, FixTask } from "../fixer.ts";
 import { hintsText, pinsText, rulesFor } from "../prompt.ts";
+import { PatchReview, type SecondReader } from "../review/patch-review.ts";
 import { sourceOf, withRewrite } from "./rewrite.ts";
 
 const MAX_SUSPECTS = 3;
@@ -40,8 +39,8 @@ function promptFor(task: FixTask, suspect: Suspect, testCode: string): string {
 }
 
 /** For a model too small to drive tools: it rewrites one function at a time, and the judge sifts the answers. */
-export function samplingFixer(ask: Sampler, workers: number): Fixer {
-  async function drawAnswers(task: FixTask, checker: TargetChecker): Promise<Attempt> {
+export function samplingFixer(ask: Sampler, workers: number, second: SecondReader | null = null): Fixer {
+  async function drawAnswers(task: FixTask, patches: PatchReview): Promise<Attempt> {
     const { repo, contract, signal } = task.context;
     const { samplesPerFunction, maxTurnsPerIssue } = contract.config.agent.fix;
     const scrub = scrubberOf(task.context);
@@ -68,7 +67,7 @@ export function samplingFixer(ask: Sampler, workers: number): Fixer {
       const sampling = { temperature, seed: drawn % 2 ** 31, maxOutputTokens: answerTokens(sourceOf(suspect)) };
       task.emit({ type: "progress", step: `the model rewrites ${suspect.name}` });
       const prompt = scrub(promptFor(task, suspect, testCode));
-      checker.warmUp(task.tree);
+      patches.checker.warmUp(task.tree);
       const sample = await ask({ issue: task.issue, system, prompt, sampling, signal });
       if (sample.kind !== "reply")
         return { outcome: sample.kind === "budget" ? "budget" : "unfixed", reason: sample.reason };
@@ -84,16 +83,18 @@ export function samplingFixer(ask: Sampler, workers: number): Fixer {
       const tree = text === null ? task.tree : await withText(repo, task.tree, suspect.file, text);
       if (tried.has(tree)) continue;
       tried.add(tree);
-      if ((await checkPatch(task, checker, null, tree)).accepted)
-        return { outcome: "fixed", tree, reason: `The model rewrote ${suspect.name} in ${suspect.file}.` };
+      const step = await patches.offerLast(tree);
+      if ("tell" in step) continue;
+      const reason = `The model rewrote ${suspect.name} in ${suspect.file}.`;
+      return step.end.outcome === "fixed" ? { ...step.end, reason } : step.end;
     }
     const names = suspects.map(({ name }) => name).join(", ");
     return { outcome: "unfixed", reason: `The judge accepted none of ${plural(turn, "answer")} for ${names}.` };
   }
 
   function attempt(task: FixTask): Promise<Attempt> {
-    const checker = new TargetChecker(task);
-    return drawAnswers(task, checker).finally(() => checker.close());
+    const patches = new PatchReview(task, null, second);
+    return drawAnswers(task, patches).finally(() => patches.checker.close());
   }
   return { name: "model", workers, attempt };
 }
