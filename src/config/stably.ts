@@ -100,9 +100,9 @@ export function readStably(text: string): FromStably {
     if (schedule) result.schedules[name] = { ...(fixes ? { draftHeals: "paid" } : {}), ...schedule, autofix: fixes };
     else notCarried.push(`schedules.${name}`);
   }
-  const carried = Object.keys(result.fix).map((key) => `agent.fix.${key}`);
   result.unreadLimits = limitsIn(whole)
-    .filter(([key]) => !carried.includes(key))
+    // One that is carried over may stand elsewhere too, under an anchor.
+    .filter(([key, value]) => result.fix[key.split(".").at(-1) ?? ""] !== value)
     .map(([key, value]) => `${key}: ${inspect(value, { depth: 1 })}`);
   return result;
 }

@@ -6,6 +6,7 @@ import { runLoop } from "../../../src/agent/loop.ts";
 import { MeteredModel } from "../../../src/agent/metered-model.ts";
 import { USUAL_WAITING } from "../../../src/agent/patience.ts";
 import { defineTool } from "../../../src/agent/tool.ts";
+import { proxyAgent } from "../../../src/base/http.ts";
 import { modelSchema } from "../../../src/config/model-schema.ts";
 
 export const KEY = "made-up-key-1";
@@ -76,6 +77,13 @@ export async function startService(service, script) {
 export async function modelOn(service, script, ledger, { config, env } = {}) {
   const seen = await startService(service, script);
   withEnv({ [service.keyVariable]: KEY, ...service.env, ...(typeof env === "function" ? env(seen.origin) : env) });
+  // If an adapter overlooked the address, the call must fail here, and not go to the real service.
+  const agent = await proxyAgent();
+  const dispatch = Object.getPrototypeOf(agent).dispatch.bind(agent);
+  agent.dispatch = (options, handler) => {
+    if (!String(options.origin).startsWith("http://127.0.0.1:")) throw new Error(`${options.origin} is no mock.`);
+    return dispatch(options, handler);
+  };
   const waits = [];
   const parsed = modelSchema.parse({ ...service.config, baseUrl: `${seen.origin}${service.base}`, ...config });
   const model = await MeteredModel.open(parsed, ledger, { ...USUAL_WAITING, wait: async (ms) => void waits.push(ms) });
