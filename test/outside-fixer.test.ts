@@ -120,6 +120,19 @@ test("parallel agents together pass the cap by no more than a call, counting tho
   expect(session.spendUnknown).toBeUndefined();
 });
 
+test("a gap in the cap is told beforehand, and an outage of the agent's provider counts against no test", async () => {
+  const project = projectWith({ agent: { fix: { skipAfterConsecutiveUnfixed: 1, maxTurnsPerIssue: 1 } } });
+  const events = [
+    { type: "item.completed", item: { id: "1", type: "command_execution", command: "ls" } },
+    { type: "turn.failed", error: { message: "Our servers are overloaded." } },
+  ];
+  const script = `#!/bin/sh\n${events.map((event) => `echo '${JSON.stringify(event)}'\n`).join("")}`;
+  fs.writeFileSync(path.join(project.env.PATH, "codex"), script, { mode: 0o755 });
+
+  expect((await project.text("fix", "--fixer", "codex")).stderr).toMatch(/codex can pass the cap.*#1 turn 1/s);
+  expect((await project.json("fix", "--fixer", "codex", "--dry-run")).issues).toMatchObject([{ outcome: null }]);
+});
+
 test("eval scores a command, and a dry run counts on the whole cap", async () => {
   const project = scripted(FIX, { agent: { fix: { maxBudgetUsd: 7 } } });
   expect(await project.fix("--dry-run")).toMatchObject({ maxSpendUsd: 7 });

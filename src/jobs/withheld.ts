@@ -86,7 +86,7 @@ export function secretFiles(jobs: Jobs, own: Config, ignored: readonly string[])
 }
 
 function requireKnownEndpoint(asked: ModelConfig, own: ModelConfig | undefined): void {
-  const isOwnEndpoint = own?.provider === asked.provider && own.baseUrl === asked.baseUrl;
+  const isOwnEndpoint = (own?.baseUrl ?? own?.provider) === (asked.baseUrl ?? asked.provider);
   const isUsual = asked.baseUrl === undefined && asked.apiKeyEnv === undefined;
   const allowed = [
     ...(isOwnEndpoint ? secretVariablesOf(own) : []),

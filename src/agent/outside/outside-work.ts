@@ -169,7 +169,8 @@ export class OutsideWork {
     const wasStopped = end !== "exited";
     const charge: Charge = neverCalled ? { microUsd: 0, usage: NO_TOKENS } : meter.charge(wasStopped);
     const trouble = hasFailed && !failedToStart ? troubleInWords(run.problem ?? "") : null;
-    const reason = trouble && !meter.gap ? `${TURNED_AWAY}: ${this.quote(said)}` : charge.reason;
+    const reason =
+      [charge.reason, trouble && `${TURNED_AWAY}: ${this.quote(said)}`].filter(Boolean).join("; ") || undefined;
     await allowances.settle(allowance, { ...charge, reason }, wasStopped);
     if (meter.gap && !neverCalled)
       emit({ type: "unpriced", text: `What ${agent.name} spent is not known, so the cap cannot hold: ${meter.gap}.` });

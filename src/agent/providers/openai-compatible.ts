@@ -10,7 +10,12 @@ const CACHE_MARK = { cache_control: { type: "ephemeral" } };
 type Fields = Record<string, JSONValue>;
 
 const fields = z.record(z.string(), z.json());
-const thinking = z.object({ reasoning_details: z.array(fields).nullish(), extra_content: fields.nullish() });
+const thinking = z.object({
+  reasoning: z.string().nullish(),
+  reasoning_content: z.string().nullish(),
+  reasoning_details: z.array(fields).nullish(),
+  extra_content: fields.nullish(),
+});
 const chunkWithDelta = z.object({ choices: z.array(z.object({ delta: thinking })) });
 
 /** Thinking in words is streamed in pieces, and signed as a whole. An encrypted block comes whole. */
@@ -26,12 +31,20 @@ function withPiece(details: Fields[], piece: Fields): Fields[] {
 const SIGNED_THINKING: MetadataExtractor = {
   extractMetadata: async () => undefined,
   createStreamExtractor() {
-    const kept: { reasoning_details?: Fields[]; extra_content?: Fields } = {};
+    const kept: {
+      reasoning?: string;
+      reasoning_content?: undefined;
+      reasoning_details?: Fields[];
+      extra_content?: Fields;
+    } = {};
     return {
       processChunk(chunk): void {
         const delta = chunkWithDelta.safeParse(chunk).data?.choices[0]?.delta;
         for (const piece of delta?.reasoning_details ?? [])
           kept.reasoning_details = withPiece(kept.reasoning_details ?? [], piece);
+        // The library would send it back as `reasoning_content`, which servers that do not use that name turn away.
+        if (delta?.reasoning && !delta.reasoning_content)
+          Object.assign(kept, { reasoning: `${kept.reasoning ?? ""}${delta.reasoning}`, reasoning_content: undefined });
         if (delta?.extra_content) kept.extra_content = delta.extra_content;
       },
       buildMetadata: () => ({ openaiCompatible: kept }),

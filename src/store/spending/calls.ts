@@ -11,7 +11,7 @@ export async function committedIn({ db }: Store, sessionId: string): Promise<num
   return Number(total);
 }
 
-/** Starts the reason of a call that the provider did not answer. */
+/** Is in the reason of a call that the provider did not answer. */
 export const TURNED_AWAY = "no answer from the provider";
 
 /** The issues whose last call the provider did not answer, in the session that started from this run. */
@@ -27,7 +27,7 @@ export async function issuesTurnedAway({ db }: Store, runId: string): Promise<Se
     .selectFrom("ledger")
     .select("issue_id")
     .where("id", "in", lastCalls)
-    .where("reason", "like", `${TURNED_AWAY}%`)
+    .where("reason", "like", `%${TURNED_AWAY}%`)
     .execute();
   return new Set(rows.map(({ issue_id }) => issue_id));
 }

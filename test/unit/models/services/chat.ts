@@ -61,6 +61,8 @@ const thought = { type: "reasoning.text", format: "anthropic-claude-v1", index: 
 const claudesReply = {
   content: z.string().nullable(),
   tool_calls: z.array(toolCall).optional(),
+  reasoning: z.literal("Hm, well."),
+  reasoning_content: z.never().optional(),
   reasoning_details: z.tuple([z.object({ text: z.literal("Hm, well."), signature: z.literal(SIGNATURE) })]),
 };
 
