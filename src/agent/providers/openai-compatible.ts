@@ -22,7 +22,8 @@ const chunkWithDelta = z.object({ choices: z.array(z.object({ delta: thinking })
 function withPiece(details: Fields[], piece: Fields): Fields[] {
   const last = details.at(-1);
   const words = ["text", "summary"].find((key) => piece.type === `reasoning.${key}`);
-  if (!words || !last || last.type !== piece.type || last.index !== piece.index) return [...details, piece];
+  if (!words || !last || last.signature || last.type !== piece.type || last.index !== piece.index)
+    return [...details, piece];
   const given = Object.fromEntries(Object.entries(piece).filter(([, value]) => value !== null && value !== ""));
   return [...details.slice(0, -1), { ...last, ...given, [words]: `${last[words] ?? ""}${piece[words] ?? ""}` }];
 }
