@@ -202,12 +202,14 @@ test.for(REAL)("the real %s is refused, told why, and fixes the source", async (
   expect(session.issues, JSON.stringify(session)).toMatchObject([
     { outcome: "fixed", fixer: client, reason: "It subtracted.", turns: requests.length },
   ]);
+  expect(session.issues[0].review.reading).toMatchObject({ by: client, state: "no-objection" });
+  const calls = requests.length + 1;
   expect(requests[1]).toMatch(/read-only file system/i);
   expect(requests[2]).toContain("The work is not done");
   expect(project.git("status", "--short")).toBe(" M src/add.js\n");
   const { entries } = await project.json("log", "ai");
   expect(entries.toSorted((one, other) => other.calls - one.calls)).toMatchObject([
-    { kind: "task", inputTokens: 1000 * requests.length, outputTokens: 100 * requests.length },
+    { kind: "task", inputTokens: 1000 * calls, outputTokens: 100 * calls },
     { kind: "refusal", reason: expect.stringContaining(TEST) },
   ]);
   // OpenCode knows no price for the scripted model.

@@ -2,6 +2,7 @@ import { type AliasableExpression, sql } from "kysely";
 import { type Page, pageOf } from "../store/paging.ts";
 import { idMatches } from "../store/runs.ts";
 import type { LedgerRow } from "../store/schema/records.ts";
+import { IS_ESTIMATE } from "../store/sessions.ts";
 import type { Store } from "../store/store.ts";
 import { COST_UNKNOWN } from "./ledger.ts";
 import { toUsd } from "./money.ts";
@@ -37,6 +38,8 @@ export interface AiLogEntry {
   usd: number;
   /** An outside agent spent more than `usd`, and did not say how much. */
   spendUnknown: boolean;
+  /** A call whose cost is not known counts in `usd` at the most that it could cost. */
+  isEstimate: boolean;
   reason: string | null;
 }
 
@@ -82,6 +85,7 @@ export async function readAiLog(store: Store, filter: AiLogFilter): Promise<AiLo
       fn.max("at").as("at"),
       fn.max("reason").as("reason"),
       sql`sum(case when reason like ${`${COST_UNKNOWN}%`} then 1 else 0 end)`.as("unpriced"),
+      sql`sum(case when ${IS_ESTIMATE} then 1 else 0 end)`.as("estimates"),
       fn.countAll().as("calls"),
       fn.sum("input_tokens").as("input"),
       fn.sum("cached_tokens").as("cached"),
@@ -106,6 +110,7 @@ export async function readAiLog(store: Store, filter: AiLogFilter): Promise<AiLo
     outputTokens: Number(row.output),
     usd: toUsd(Number(row.cost)),
     spendUnknown: Number(row.unpriced) > 0,
+    isEstimate: Number(row.estimates) > 0,
     reason: row.reason,
   }));
 }

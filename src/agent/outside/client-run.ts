@@ -33,6 +33,8 @@ export class ClientRun {
   turns = 0;
   /** What it has said since the last turn. */
   said = "";
+  /** What it said in its last turn, if that took no action. A plain command ends so. */
+  closingWords = "";
   problem: string | null = null;
   private readonly turnIds = new Set<string>();
   private readonly stopper = new AbortController();
@@ -52,6 +54,7 @@ export class ClientRun {
     else if (isNew) {
       this.turns++;
       onTurn(this.said, actions);
+      this.closingWords = actions.length === 0 ? this.said : "";
       this.said = "";
     }
     for (const action of actions) onAction(action);

@@ -162,7 +162,7 @@ export class OutsideWork {
     const hasFailed = end === "no-start" || (end === "exited" && (exitCode !== 0 || run.problem !== null));
     const failedToStart = hasFailed && run.turns === 0 && !run.said && meter.microUsd === 0;
     const isSilent = run.turns === 0 && !run.said;
-    const said = run.problem ?? (isSilent ? output : run.said);
+    const said = run.problem ?? (isSilent ? output : run.said || run.closingWords);
     // Every run counts as a turn, so that maxTurnsPerIssue also ends a program that reports none.
     if (!failedToStart && run.turns < turns && (isSilent || run.said)) this.noteTurn(meter, said, []);
     const neverCalled = failedToStart && agent.driver.home !== undefined;
