@@ -36,7 +36,7 @@ interface Conversation<End> {
   /** Names the state of the work. The same calls leading to the same state are no progress. */
   state(): string;
   /** The change from one state to another, for a conversation that has to be shortened. */
-  diff?(from: string, to: string): Promise<string>;
+  diff(from: string, to: string): Promise<string>;
   /** Said again, last in the context, every so many turns. */
   pins: { text: string; everyTurns: number };
   /** Looks at what a turn did. It ends the loop, or has something (maybe nothing) to tell the model. */
@@ -99,7 +99,7 @@ function transcriptOf(model: MeteredModel, conversation: Conversation<unknown>, 
       opening: scrub(conversation.opening),
       images: conversation.images ?? [],
       pins: scrub(conversation.pins.text),
-      diff: async () => scrub((await conversation.diff?.(start, conversation.state())) ?? ""),
+      diff: async () => scrub(await conversation.diff(start, conversation.state())),
       onCompacted() {
         emit({ type: "note", text: "The conversation was shortened to fit the model's context." });
         onCompacted();

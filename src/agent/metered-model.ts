@@ -14,8 +14,6 @@ import { connect } from "./providers/connect.ts";
 import { grownBy, likelyTokens, mostTokens, type RequestSize, sizeOf } from "./request-size.ts";
 import type { Setting } from "./trouble.ts";
 
-export { MOST_TOKENS_PER_IMAGE } from "./request-size.ts";
-
 /** What is left out is the provider's to choose. */
 export interface Sampling {
   temperature?: number;

@@ -73,10 +73,6 @@ export function keyVariablesOf({ provider, apiKeyEnv }: ModelConfig): string[] {
   return apiKeyEnv ? [apiKeyEnv] : [...PROVIDERS[provider].keys, ...PROVIDERS[provider].cloudKeys];
 }
 
-export function keyVariableOf(model: ModelConfig): string | undefined {
-  return keyVariablesOf(model).find(isSet) ?? keyVariablesOf(model)[0];
-}
-
 export function headerVariablesOf({ headers = {} }: ModelConfig): string[] {
   const mentions = Object.values(headers).flatMap((value) => [...value.matchAll(VARIABLE_IN_HEADER)]);
   return mentions.map(([, braced, bare]) => braced ?? bare ?? "");
