@@ -10,11 +10,11 @@ import type { SuiteRun } from "../runners/results.ts";
 import { trace } from "./baseline.ts";
 import { inCleanRoom } from "./clean-room.ts";
 import type { JudgeContext } from "./context.ts";
-import { hasFailures } from "./judgement.ts";
+import { hasFailures, type JudgedSuite } from "./judgement.ts";
 import { callOwnRoll } from "./own-roll.ts";
 import { countsAsFailure, withExcuses } from "./quarantine.ts";
 import type { Traced } from "./reach.ts";
-import { baselineOf, during, type FormRun, replay } from "./replay.ts";
+import { baselineOf, during, type FormRun, recordedBaseline, replay } from "./replay.ts";
 import { type SuiteTest, testKey, testsOf } from "./test-inventory.ts";
 
 /** A contract without tests has nothing to break. */
@@ -45,14 +45,13 @@ function hiddenFailures(old: readonly SuiteRun[], own: readonly SuiteRun[]): Sui
 async function runChangedFiles(
   context: JudgeContext,
   tree: string,
-  traced: Traced,
-  judged: { suite: Suite; run: SuiteRun },
-  comparison: Comparison,
+  tracing: () => Promise<Traced | null>,
+  { suite, run }: JudgedSuite,
 ): Promise<SuiteRun | null> {
-  const { suite, run } = judged;
   const { reachOfTests, whyOnlyWhole } = await import("./reach.ts");
-  const reach = whyOnlyWhole(suite, run) ? null : reachOfTests(traced, suite, run);
-  if (!reach || "whole" in reach) return null;
+  const traced = whyOnlyWhole(suite, run) ? null : await tracing();
+  const reach = traced && reachOfTests(traced, suite, run);
+  if (!traced || !reach || "whole" in reach) return null;
   const { files } = reach;
   const replaced = new Set<string | null>([...files, ...traced.changes.map(({ path }) => path)]);
   const kept = { ...run, tests: run.tests.filter(({ file }) => !replaced.has(file)) };
@@ -63,10 +62,22 @@ async function runChangedFiles(
     ...kept,
     tests: [...kept.tests, ...part.tests.filter(({ file }) => file === null || replaced.has(file))],
   };
-  // A test may do otherwise without its neighbours, so only a whole run can accuse. A listed change explains itself.
+  return part.doubt ? null : old;
+}
+
+/** Where the source has not changed, the old form is the contract's own tree, which may be on record. */
+function recordedRun(context: JudgeContext, tree: string, { suite, run }: JudgedSuite): SuiteRun | null {
+  const record = tree === context.contract.tree ? recordedBaseline(context, suite) : null;
+  return record && { ...run, doubt: null, tests: record.tests };
+}
+
+/**
+ * A test may do otherwise without its neighbours, or than on an earlier day. So only a fresh run of the whole suite
+ * can accuse, unless a listed change explains the failure.
+ */
+function accuses(old: SuiteRun, own: SuiteRun, comparison: Comparison): boolean {
   const isListed = ({ file }: SuiteTest): boolean => comparison.weakenings.some(({ path }) => path === file);
-  const accuses = !hiddenFailures([old], [run]).every(isListed) || callOwnRoll([old], [run], comparison).length > 0;
-  return part.doubt || accuses ? null : old;
+  return !hiddenFailures([old], [own]).every(isListed) || callOwnRoll([old], [own], comparison).length > 0;
 }
 
 async function runForm(
@@ -76,14 +87,17 @@ async function runForm(
   comparison: Comparison,
   suites: readonly Suite[],
 ): Promise<FormRun> {
-  const traced = own.touched.length === 0 ? await trace(context, tree, own.tree) : null;
+  let traced: Promise<Traced | null> | undefined;
+  const tracing = (): Promise<Traced | null> => (traced ??= trace(context, tree, own.tree));
   const known = new Map<string, SuiteRun>();
   for (const suite of suites) {
     const run = own.runs.find((each) => each.suite === suite.name);
-    const old =
-      run &&
-      (judgesStyle(suite) ? run : traced && (await runChangedFiles(context, tree, traced, { suite, run }, comparison)));
-    if (old) known.set(suite.name, old);
+    if (run && judgesStyle(suite)) known.set(suite.name, run);
+    else if (run && own.touched.length === 0) {
+      const old =
+        recordedRun(context, tree, { suite, run }) ?? (await runChangedFiles(context, tree, tracing, { suite, run }));
+      if (old && !accuses(old, run, comparison)) known.set(suite.name, old);
+    }
   }
   const due = suites.filter(({ name }) => !known.has(name));
   const whole = due.length > 0 ? await replay(context, tree, due) : { runs: [], touched: [], rewritten: [] };

@@ -5,7 +5,7 @@ import type { Suite } from "../config/suite-schema.ts";
 import type { Contract } from "../contract/contract.ts";
 import { CODE } from "../contract/naming.ts";
 import type { TextChange } from "../repo/trees.ts";
-import { runsOnlyWhole } from "../runners/facts.ts";
+import { factsOf, runsOnlyWhole } from "../runners/facts.ts";
 import type { SuiteRun } from "../runners/results.ts";
 import { runnerOf } from "../runners/runners.ts";
 import { isLoadedForAll, isTraceable } from "./affected.ts";
@@ -25,7 +25,7 @@ export interface Traced {
 
 /** Code that loads or starts other code by a name that it works out, which no graph can follow. */
 const LOADS_BLINDLY =
-  /\b(require|import)\s*\(\s*(?!["'][^"'\n]*["']\s*[,)])[^\s)"]|\b(require|import)\s*\(\s*"[^"\n]*"\s*\+|import\.meta\.glob|require\.context|createRequire|importlib|__import__|pkgutil|runpy|entry_points|child_process|execa|worker_threads|subprocess|os\.system|pytester|os\/exec|readdir|\bglob(Sync)?\(|\b(eval|exec)\(/;
+  /\b(require|import)\s*\(\s*(?!["'][^"'\n]*["']\s*[,)])[^\s)"]|\b(require|import)\s*\(\s*"[^"\n]*"\s*\+|import\.meta\.glob|require\.context|createRequire|importlib|__import__|pkgutil|runpy|entry_points|child_process|execa|worker_threads|subprocess|os\.system|pytester|os\/exec|readdir|\bglob(Sync)?\(|(?<!\.)\b(eval|exec)\(/;
 
 const PROSE = /\.(md|mdx|rst|adoc)$|(^|\/)(CHANGE\w*|HISTORY|NEWS|LICEN[CS]E|AUTHORS)(\.txt)?$/;
 
@@ -45,6 +45,12 @@ export function whyUntraceable(suite: Suite, run: SuiteRun): string | null {
   return whyOnlyWhole(suite, run) ?? (isTraceable(suite) ? null : "its imports cannot be followed");
 }
 
+function isolatesFiles({ contract, texts }: Traced, suite: Suite): boolean {
+  const configs = [...texts].filter(([file]) => isLoadedForAll(contract, file) || contract.manifests.includes(file));
+  const settings = [suite.command, ...suite.args, ...configs.map(([, text]) => text)].join(" ");
+  return factsOf(suite).isolatesFiles && !/isolat(e|ion)\b/.test(settings);
+}
+
 /** Lists the contract's tests from their text: the files that declare more tests than were reported. */
 function shortOfTests({ contract, texts }: Traced, suite: Suite, run: SuiteRun): string[] {
   const [isOwn, reported] = [globMatcher(runnerOf(suite).testFiles(suite)), filesOf(run)];
@@ -60,6 +66,7 @@ export function reachOfSource(traced: Traced, suite: Suite, run: SuiteRun): Reac
   const { contract, changes, graph, texts } = traced;
   const [isOwn, reported] = [globMatcher(runnerOf(suite).testFiles(suite)), filesOf(run)];
   const isTest = (file: string): boolean => reported.has(file) || contract.isTest(file);
+  const isIsolated = isolatesFiles(traced, suite);
   const roots = [...texts].filter(([file, text]) => CODE.test(file) && LOADS_BLINDLY.test(text)).map(([file]) => file);
   for (const change of changes) {
     const file = change.path;
@@ -73,7 +80,7 @@ export function reachOfSource(traced: Traced, suite: Suite, run: SuiteRun): Reac
     }
     if (!CODE.test(file)) return { whole: `any test could read ${file}` };
     if (![...graph.dependentsOf(file)].some(isTest)) return { whole: `no import leads from a test to ${file}` };
-    if (reachesOut(change)) return { whole: `the change in ${file} may reach tests that do not import it` };
+    if (reachesOut(change, isIsolated)) return { whole: `the change in ${file} may reach tests that do not import it` };
     roots.push(file);
   }
   const reached = [...graph.dependentsOf(...roots)];
@@ -86,7 +93,9 @@ export function reachOfSource(traced: Traced, suite: Suite, run: SuiteRun): Reac
 }
 
 /** The old test files that may do otherwise without these changes to the tests. `run` has the changes. */
-export function reachOfTests({ contract, changes, graph }: Traced, suite: Suite, run: SuiteRun): Reach {
+export function reachOfTests(traced: Traced, suite: Suite, run: SuiteRun): Reach {
+  const { contract, changes, graph } = traced;
+  const isIsolated = isolatesFiles(traced, suite);
   const reported = filesOf(run);
   const isOwn = globMatcher(runnerOf(suite).testFiles(suite));
   const tests = changes.map((change) => change.path).filter((file) => reported.has(file) || contract.isTest(file));
@@ -98,13 +107,16 @@ export function reachOfTests({ contract, changes, graph }: Traced, suite: Suite,
     if (!CODE.test(file)) continue;
     const isFollowed = tests.includes(file) || (isTraceable(suite) && graph.dependentsOf(file).size > 1);
     if (!isFollowed || isLoadedForAll(contract, file)) return { whole: `any test could load ${file}` };
-    if (reachesOut(change)) return { whole: `the new code in ${file} may reach other tests` };
+    // Another suite's test file is loaded here only by an import.
+    const isForeign = !reported.has(file) && !isOwn(file) && graph.dependentsOf(file).size === 1;
+    if (!isForeign && reachesOut(change, isIsolated)) return { whole: `the new code in ${file} may reach other tests` };
   }
   const reached = [...graph.dependentsOf(...changes.map((change) => change.path))];
   const forAll = reached.find((file) => isLoadedForAll(contract, file));
   if (forAll) return { whole: `${forAll} is loaded for all tests` };
   const isOld = (file: string): boolean => contract.frozen.has(file) || contract.regions.has(file);
-  return {
-    files: reached.filter((file) => isOld(file) && (reported.has(file) || (tests.includes(file) && isOwn(file)))),
-  };
+  const changed = reached.filter(
+    (file) => isOld(file) && (reported.has(file) || (tests.includes(file) && isOwn(file))),
+  );
+  return { files: unique([...changed, ...shortOfTests(traced, suite, run)]) };
 }

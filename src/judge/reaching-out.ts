@@ -4,9 +4,13 @@ import type { TextChange } from "../repo/trees.ts";
 import { changedLines, splitLines } from "../syntax/changed-lines.ts";
 import { descendantsOf, fieldOf, partsOf, type Tree } from "../syntax/tree.ts";
 
-/** What touches the process, the disk or a module's insides, however it is reached. */
-const SHARED =
-  /setattr|setitem|__(dict|class|builtins)__|sys\.(modules|path)|builtins|\bglobal(This|s)?\b|\bcls\.|require\.cache|definePropert|Object\.assign|Reflect\.|process\.(env|chdir|on)|environ|[sS]etenv|[cC]hdir|[wW]rite(File|_text|_bytes)|(append|copy)File|\b(shutil|eval|exec|subprocess|spawn)\b|child_process|open\(.*["'][wa]|\bpatch\b|spyOn|\bstub|\bmock\.|autouse/;
+/** What outlasts the process, and so reaches even a test file that has its own. */
+const ON_DISK =
+  /[wW]rite(File|_text|_bytes)|(append|copy)File|\b(rename|unlink|rm|cp|symlink)Sync\b|\b(shutil|subprocess|spawn)\b|(?<!\.)\b(eval|exec)\b|child_process|open\(.*["'][wa]/;
+
+/** What touches the process or a module's insides, however it is reached. */
+const IN_PROCESS =
+  /setattr|setitem|__(dict|class|builtins)__|sys\.(modules|path)|builtins|\bglobal(This|s)?\b|\bcls\.|require\.cache|definePropert|Object\.assign|Reflect\.|process\.(env|chdir|on)|environ|[sS]etenv|[cC]hdir|\bpatch\b|spyOn|\bstub|\bmock\.|autouse|\.only\b/;
 
 /** Called for their effect, even where the result is kept. */
 const SETS = /(^|\.)_?(set|use|enable|disable|register|configure|install|reset|init|update|override)/i;
@@ -41,10 +45,13 @@ function ownNames(source: TestCodeSource): Record<"made" | "borrowed" | "paramet
  * Whether the new lines of a file may affect code that does not import it: they write to what another module holds,
  * call it for its effect, or touch the process or the disk. In doubt they may, which only costs a longer run.
  */
-export function reachesOut({ path, before, after }: TextChange): boolean {
+export function reachesOut({ path, before, after }: TextChange, isIsolated: boolean): boolean {
   if (after === null) return false;
   const lines = changedLines(before ?? "", after);
-  if (splitLines(after).some((line, at) => lines.has(at + 1) && SHARED.test(line))) return true;
+  const added = splitLines(after).filter((_, at) => lines.has(at + 1));
+  if (added.some((line) => ON_DISK.test(line))) return true;
+  if (isIsolated) return false;
+  if (added.some((line) => IN_PROCESS.test(line))) return true;
   const source = TestCodeSource.read(path, after);
   if (!source) return true;
   const { made, borrowed, parameters } = ownNames(source);

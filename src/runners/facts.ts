@@ -27,6 +27,8 @@ export interface RunnerFacts {
   skipsInAdvance: boolean;
   /** Whether its tests reach the source by imports that can be read from their text. */
   isTraceable: boolean;
+  /** Whether each test file gets modules and globals of its own, unless its settings speak of isolation. */
+  isolatesFiles: boolean;
   /** Whether it may compile or lint the source, and so heed a comment such as `@ts-ignore`. */
   checksSource: boolean;
   /** How the names end of tests that cannot be asked for by name, and that run outside its usual harness. */

@@ -22,7 +22,7 @@ test.each([
   ["a_test.go", "package a\nfunc TestA(t *testing.T) { strict = true }", true],
   ["a.rb", "puts 1", true],
 ])("in %s, whether `%s` may reach tests that do not import it", (path, after, expected) => {
-  expect(reachesOut({ path, before: null, after })).toBe(expected);
+  expect(reachesOut({ path, before: null, after }, false)).toBe(expected);
 });
 
 const testOf = (name) => `import { f } from "../src/${name}.js";\ntest("f", () => {});\n`;
@@ -34,22 +34,28 @@ const FILES = {
   "test/b.test.js": `import "./helper.js";\n${testOf("b")}`,
   "test/helper.js": "",
 };
-const SUITE = { ...suiteSchema.parse({ runner: "node" }), name: "unit" };
+const SUITE = { ...suiteSchema.parse({ runner: "node", args: ["--test-isolation=none"] }), name: "unit" };
 const result = (file, status = "passed", id = file) => ({ id, name: id, file, status });
 const runOf = (...tests) => ({ suite: "unit", doubt: null, tests });
 const RUN = runOf(result("test/a.test.js"), result("test/b.test.js"));
 
-function reach(find, edits, others = {}) {
+function reach(find, edits, others = {}, suite = SUITE) {
   const old = { ...FILES, ...others };
   const frozen = new Map(
     Object.keys(old).flatMap((file) =>
       file.startsWith("src/") ? [] : [[file, file.includes("config") ? "runner" : "test"]],
     ),
   );
-  const contract = { frozen, regions: new Set(), steers: () => false, isTest: (file) => file.endsWith(".test.js") };
+  const contract = {
+    frozen,
+    manifests: [],
+    regions: new Set(),
+    steers: () => false,
+    isTest: (file) => file.endsWith(".test.js"),
+  };
   const texts = new Map(Object.entries({ ...old, ...edits }));
   const changes = Object.entries(edits).map(([path, after]) => ({ path, before: old[path] ?? null, after }));
-  const found = find({ contract, changes, texts, graph: new ImportGraph(texts) }, SUITE, RUN);
+  const found = find({ contract, changes, texts, graph: new ImportGraph(texts) }, suite, RUN);
   return (
     found.files
       ?.map((file) => file[5])
@@ -84,10 +90,20 @@ test.each([
   ["a new file", { "test/c.test.js": testOf("a") }, ""],
   ["a helper", { "test/helper.js": "export const more = 1;" }, "b"],
   ["a new file that patches", { "test/c.test.js": `${testOf("a")}f.cache = 1;` }, "whole"],
+  ["a new file that runs alone", { "test/c.test.js": 'it.only("c", () => {});' }, "whole"],
   ["a file that nothing imports", { "test/support/more.js": "" }, "whole"],
   ["data", { "test/rows.json": "[]" }, "whole"],
 ])("the old form for %s", (_, edits, expected) => {
   expect(reach(reachOfTests, edits)).toBe(expected);
+});
+
+test("an old file that is short of tests runs in its old form, changed or not", () => {
+  expect(reach(reachOfTests, LONGER, { "test/c.test.js": testOf("b") })).toBe("ac");
+});
+
+test("where each file has its own process, only the disk leads to the others", () => {
+  const adding = (code) => reach(reachOfTests, { "test/c.test.js": code }, {}, { ...SUITE, args: [] });
+  expect([adding("lib.f = g;"), adding("fs.writeFileSync(a, b);")]).toEqual(["", "whole"]);
 });
 
 test.each([

@@ -11,6 +11,7 @@ export const bun: RunnerFacts = {
   goesOn: "to-its-end",
   skipsInAdvance: false,
   isTraceable: true,
+  isolatesFiles: false,
   checksSource: false,
   unnamedTests: null,
 };

@@ -11,6 +11,7 @@ export const cargo: RunnerFacts = {
   goesOn: "to-its-end",
   skipsInAdvance: true,
   isTraceable: false,
+  isolatesFiles: false,
   checksSource: true,
   unnamedTests: "(doctest)",
 };

@@ -12,6 +12,7 @@ export const django: RunnerFacts = {
   skipsInAdvance: false,
   // Tests reach views, models and signals through the settings and the URLs.
   isTraceable: false,
+  isolatesFiles: false,
   checksSource: false,
   unnamedTests: null,
 };

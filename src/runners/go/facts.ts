@@ -12,6 +12,7 @@ export const go: RunnerFacts = {
   goesOn: "unknown",
   skipsInAdvance: false,
   isTraceable: true,
+  isolatesFiles: false,
   checksSource: false,
   unnamedTests: null,
 };

@@ -12,6 +12,7 @@ export const gradle: RunnerFacts = {
   goesOn: "if-it-exits-0",
   skipsInAdvance: false,
   isTraceable: false,
+  isolatesFiles: false,
   checksSource: true,
   unnamedTests: null,
 };

@@ -11,6 +11,7 @@ export const jest: RunnerFacts = {
   goesOn: "to-its-end",
   skipsInAdvance: false,
   isTraceable: true,
+  isolatesFiles: true,
   // ts-jest checks types.
   checksSource: true,
   unnamedTests: null,

@@ -11,6 +11,7 @@ export const junit: RunnerFacts = {
   goesOn: "unknown",
   skipsInAdvance: false,
   isTraceable: false,
+  isolatesFiles: false,
   checksSource: true,
   unnamedTests: null,
 };

@@ -12,6 +12,7 @@ export const mocha: RunnerFacts = {
   skipsInAdvance: false,
   // Every file is loaded in each run, and any of them may set up what the others use.
   isTraceable: true,
+  isolatesFiles: false,
   // ts-node checks types.
   checksSource: true,
   unnamedTests: null,

@@ -11,6 +11,7 @@ export const node: RunnerFacts = {
   goesOn: "to-its-end",
   skipsInAdvance: false,
   isTraceable: true,
+  isolatesFiles: true,
   checksSource: false,
   unnamedTests: null,
 };

@@ -11,6 +11,7 @@ export const playwright: RunnerFacts = {
   goesOn: "to-its-end",
   skipsInAdvance: false,
   isTraceable: false,
+  isolatesFiles: false,
   checksSource: false,
   unnamedTests: null,
 };

@@ -11,6 +11,7 @@ export const ruby: RunnerFacts = {
   goesOn: "unknown",
   skipsInAdvance: false,
   isTraceable: false,
+  isolatesFiles: false,
   checksSource: false,
   unnamedTests: null,
 };

@@ -11,6 +11,7 @@ export const tap: RunnerFacts = {
   goesOn: "unknown",
   skipsInAdvance: false,
   isTraceable: false,
+  isolatesFiles: false,
   checksSource: true,
   unnamedTests: null,
 };

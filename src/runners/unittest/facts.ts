@@ -11,6 +11,7 @@ export const unittest: RunnerFacts = {
   goesOn: "to-its-end",
   skipsInAdvance: false,
   isTraceable: true,
+  isolatesFiles: false,
   checksSource: false,
   unnamedTests: null,
 };
