@@ -1,11 +1,11 @@
 import { gapsBetween } from "../contract/test-diff/lines.ts";
 
 /** A file's bytes, or null for no file. */
-export type Content = Buffer | null;
+export type FileContent = Buffer | null;
 
 export interface ContentChange {
-  before: Content;
-  after: Content;
+  before: FileContent;
+  after: FileContent;
 }
 
 /** Puts `lines` in place of the old lines from `start` up to, and without, `end`. */
@@ -15,7 +15,7 @@ interface LineChange {
   lines: string[];
 }
 
-export const isBinary = (bytes: Content | undefined): boolean => bytes?.includes(0) ?? false;
+export const isBinary = (bytes: FileContent | undefined): boolean => bytes?.includes(0) ?? false;
 
 /** Latin-1 gives every byte back as it was. */
 const linesOf = (bytes: Buffer): string[] => bytes.toString("latin1").match(/[^\n]*\n|[^\n]+/g) ?? [];
@@ -23,7 +23,7 @@ const linesOf = (bytes: Buffer): string[] => bytes.toString("latin1").match(/[^\
 const withLf = (text: string): string => text.replaceAll("\r\n", "\n");
 
 /** Line endings do not count, since git may give a checkout other ones than it stores. */
-export function isSameContent(one: Content, other: Content): boolean {
+export function isSameContent(one: FileContent, other: FileContent): boolean {
   if (!one || !other) return one === other;
   return one.equals(other) || (!isBinary(one) && withLf(one.toString("latin1")) === withLf(other.toString("latin1")));
 }
@@ -47,7 +47,7 @@ const overlap = (one: LineChange, other: LineChange): boolean =>
  * Makes a change to a file that may have changed otherwise. Undefined where both changed one line. Git's own merge
  * also gives up on lines that are merely next to each other, as those of a page object are.
  */
-export function mergeChange(content: Content, { before, after }: ContentChange): Content | undefined {
+export function mergeChange(content: FileContent, { before, after }: ContentChange): FileContent | undefined {
   if (isSameContent(content, after)) return content;
   if (!content || !before || !after || [content, before, after].some(isBinary))
     return isSameContent(content, before) ? after : undefined;
@@ -66,7 +66,7 @@ export function mergeChange(content: Content, { before, after }: ContentChange):
 
 export const undone = ({ before, after }: ContentChange): ContentChange => ({ before: after, after: before });
 
-export function holdsChange(content: Content, change: ContentChange): boolean {
+export function holdsChange(content: FileContent, change: ContentChange): boolean {
   const merged = mergeChange(content, change);
   return merged !== undefined && isSameContent(merged, content);
 }

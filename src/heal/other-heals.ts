@@ -2,7 +2,7 @@ import type { Blobs } from "../store/blobs.ts";
 import type { Store } from "../store/store.ts";
 import type { AppliedFile, Campaign, ProposedFile } from "./campaign.ts";
 import { pageCampaigns } from "./campaigns.ts";
-import { type Content, type ContentChange, holdsChange, isSameContent, mergeChange, undone } from "./line-merge.ts";
+import { type ContentChange, type FileContent, holdsChange, isSameContent, mergeChange, undone } from "./line-merge.ts";
 
 const RECENT_CAMPAIGNS = 200;
 
@@ -14,7 +14,7 @@ interface OtherMove extends ContentChange {
 }
 
 export async function loadChange(blobs: Blobs, file: ProposedFile | AppliedFile): Promise<ContentChange> {
-  const load = async (hash: string | null): Promise<Content> => (hash === null ? null : blobs.get(hash));
+  const load = async (hash: string | null): Promise<FileContent> => (hash === null ? null : blobs.get(hash));
   return { before: await load(file.before), after: await load(file.after) };
 }
 
@@ -51,7 +51,7 @@ export class OtherHeals {
   }
 
   /** The file with the proposal in it. Undefined unless all that changed since the proposal is other heals' doing. */
-  async healed(file: ProposedFile, current: Content): Promise<Content | undefined> {
+  async healed(file: ProposedFile, current: FileContent): Promise<FileContent | undefined> {
     const change = await loadChange(this.blobs, file);
     if (isSameContent(current, change.after)) return current;
     let expected = change.before;
@@ -68,7 +68,7 @@ export class OtherHeals {
    * Both sides of an applied file, as the heals that were approved or reverted since have left them. Null if none
    * touched it. `builtOn` names a later heal of the same lines.
    */
-  async sidesNow(file: AppliedFile, current: Content): Promise<ContentChange | { builtOn: string } | null> {
+  async sidesNow(file: AppliedFile, current: FileContent): Promise<ContentChange | { builtOn: string } | null> {
     const proposed = this.own.proposal?.files.find(({ path }) => path === file.path);
     const moves = (await this.movesOn(file.path)).filter(
       (move) => move.at >= timeOf(this.own, "verifying") && (move.isRevert || holdsChange(current, move)),

@@ -9,9 +9,9 @@ import { shortfallOf, type Targets, wholeFilesOf } from "./task.ts";
 import { sortHeal } from "./weakening.ts";
 
 /** `suspicion` says why the change looks like one that hides a regression. */
-export type Trial = Review["trial"] & { suspicion: string | undefined };
+export type ProposalTrial = Review["trial"] & { suspicion: string | undefined };
 
-export async function tryOut(task: HealTask & Targets, changes: readonly FileChange[]): Promise<Trial> {
+export async function tryOut(task: HealTask & Targets, changes: readonly FileChange[]): Promise<ProposalTrial> {
   task.context.progress("trying the proposal in a workspace");
   const trial = await task.run({ changes, ...wholeFilesOf(task.tests) });
   const { runs, tests } = trial;
@@ -40,7 +40,7 @@ export async function reviewOf(
   task: HealTask,
   proposal: Proposal,
   tree: string,
-  { suspicion, ...trial }: Trial,
+  { suspicion, ...trial }: ProposalTrial,
 ): Promise<Review> {
   const edits = await sortHeal(task, proposal.changes);
   const canFail: FailureProof =

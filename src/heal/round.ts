@@ -14,7 +14,7 @@ import { isBrowserTask } from "./locators/can-fail.ts";
 import { patchProposer } from "./patch.ts";
 import type { FileChange, HealTask, Proposal, Proposer, ProposerAnswer } from "./proposer.ts";
 import { KEYLESS_PROPOSERS } from "./proposers.ts";
-import { reviewOf, type Trial, tryOut } from "./review.ts";
+import { type ProposalTrial, reviewOf, tryOut } from "./review.ts";
 import { outOfScope } from "./scope.ts";
 import { suspicionIn } from "./suspicion.ts";
 import { resultsOf, type Targets } from "./task.ts";
@@ -25,7 +25,7 @@ interface Tried {
   proposer: string;
   proposal: Proposal;
   tree: string;
-  trial: Trial;
+  trial: ProposalTrial;
 }
 
 /** A draft costs money only where it was asked to, and then under the breakers of a campaign. */

@@ -47,7 +47,7 @@ interface Tally {
 }
 
 /** What the project's records say of the tests in a report. */
-interface Known {
+interface KnownTests {
   store: Store;
   scrub: Scrubber;
   excuses: readonly Excuse[];
@@ -71,7 +71,7 @@ export class Importer {
     private readonly recorder: RunRecorder,
     private readonly from: Invocation,
     attachmentRoot: string,
-    private readonly known: Known,
+    private readonly known: KnownTests,
   ) {
     this.attachments = new Attachments(attachmentRoot, recorder, (message) => this.note("attachment", message));
   }

@@ -104,7 +104,7 @@ test("the reviewer is warned of a test that checks nothing, and no heal hides a 
   expect((await project.json("heal", "reject", id, "--reason", " ")).error.code).toBe("REASON_MISSING");
   expect((await project.json("heal", "reject", id, "--reason", "checks nothing")).state).toBe("rejected");
 
-  project.write({ "test/words.js": `${project.read("test/words.js")}export const unapproved = 1;\n` });
+  project.write({ "test/words.js": `${project.read("test/words.js")}process.exitCode = 0;\n` });
   const renaming = patchOf(project, edit(project, "test/words.js", "Buy", "Add to cart"));
   const shared = await start("--patch", renaming);
   const applied = await project.json("heal", "approve", shared.id);

@@ -6,7 +6,11 @@ test("heals of neighbouring lines are approved together, and each is reverted al
   const original = testFile(
     'test("one", () => assert.equal(label(), "Buy"));\ntest("two", () => assert.equal(label().length, 3));',
   ).replaceAll("\n", "\r\n");
-  const project = makeProject({ ...SHOP, [TEST]: original });
+  const project = makeProject({
+    ...SHOP,
+    [TEST]: original,
+    "test/absent.test.js": testFile('test("does not push", () => assert.ok(!label().includes("Buy")));'),
+  });
   const { clusters } = await project.json("run");
   const ids = [];
   for (const [index, change] of [
@@ -17,6 +21,9 @@ test("heals of neighbouring lines are approved together, and each is reverted al
     const patch = patchOf(project, edit(project, TEST, ...change));
     ids.push((await project.json("heal", "start", clusters[index].id, "--patch", patch)).id);
   }
+  expect((await project.json("heal", "show", ids[0])).review.deadChecks).toMatchObject([
+    { path: "test/absent.test.js", line: 4 },
+  ]);
   project.git("switch", "-qc", "healed");
   expect(await project.json("heal", "approve", ...ids)).toMatchObject({
     campaigns: [{ state: "verified" }, { state: "verified" }],

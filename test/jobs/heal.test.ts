@@ -20,8 +20,9 @@ test("a shared server fires a schedule, delivers an approved heal past the gate,
   const remote = addRemote(project);
   const { admin } = await startServer(project, { args: ["--public-url", "https://fairgreen.example"] });
   const schedule = (schedules) => project.write({ "fairgreen.yaml": JSON.stringify({ ...config, schedules }) });
-  schedule({ often: { cron: "* * * * * *" } });
+  schedule({ often: { cron: "* * * * * *", draftHeals: "free" } });
   await until(async () => (await admin.get("/jobs")).jobs.length > 0);
+  await until(async () => (await admin.get("/jobs")).jobs.some(({ title }) => title.startsWith("Draft heal")));
   schedule(undefined);
   await until(() => webhook.requests.length > 0);
   expect(webhook.requests[0].body.text).toMatch(/^Fairgreen: Schedule often is red on main/);
@@ -50,8 +51,12 @@ test("a shared server fires a schedule, delivers an approved heal past the gate,
   expect((await admin.get("/verdicts?days=2")).days).toMatchObject([{ green: 0 }, { green: 0 }]);
 
   await admin.post(`/campaigns/${id}/revert`, { reason: "The old label comes back" });
-  await until(() => remote("branch", "--list", branch) === "");
-  expect([pull.state, project.git("branch", "--list", branch)]).toEqual(["closed", ""]);
+  await until(async () => (await admin.get(`/campaigns/${id}`)).state === "reverted");
+  expect([pull.state, project.git("branch", "--list", branch), remote("branch", "--list", branch)]).toEqual([
+    "closed",
+    "",
+    "",
+  ]);
 
   // The pull request that the revert closed does not stand in the way of the same change, approved anew.
   project.git("checkout", "-q", "main");
@@ -60,6 +65,14 @@ test("a shared server fires a schedule, delivers an approved heal past the gate,
   expect((await admin.post(`/campaigns/${again.id}/approve`, {})).state).toBe("verifying");
   await until(async () => (await admin.get(`/campaigns/${again.id}`)).delivery.url);
   expect(github.pulls.map(({ state }) => state)).toEqual(["closed", "open"]);
+
+  Object.assign(github.pulls[1], { state: "closed", merged_at: "2026-01-01T00:00:00Z" });
+  await admin.post(`/campaigns/${again.id}/revert`, {});
+  const kept = await until(async () => {
+    const campaign = await admin.get(`/campaigns/${again.id}`);
+    return !campaign.isReverting && campaign;
+  });
+  expect(kept).toMatchObject({ state: "verified", reason: expect.stringContaining("/pull/2 is merged") });
 });
 
 test("a team's worker runs, proposes and verifies a heal, and another project's takes none of it", async (context) => {

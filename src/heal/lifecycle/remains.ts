@@ -1,8 +1,7 @@
 import { listSome } from "../../base/lists.ts";
 import { Refusal } from "../../base/refusal.ts";
-import { isDefaultBranch } from "../../repo/default-branch.ts";
 import { REMOTE_BRANCHES } from "../../repo/remote.ts";
-import { readHead } from "../../repo/repo.ts";
+import { type Repo, readHead } from "../../repo/repo.ts";
 import { readBlobs } from "../../repo/trees.ts";
 import { loadRun } from "../../runs/history.ts";
 import type { Records } from "../../runs/records.ts";
@@ -10,7 +9,7 @@ import type { Campaign } from "../campaign.ts";
 import { hashOnDisk, isOnDisk } from "../checkout.ts";
 import { holdsChange } from "../line-merge.ts";
 import { loadChange } from "../other-heals.ts";
-import { isHealOf } from "../withdrawal.ts";
+import { healTrailer, isHealOf } from "../withdrawal.ts";
 
 interface BranchTip {
   /** As a person would type it. */
@@ -57,17 +56,21 @@ async function leftBehind(records: Records, campaign: Campaign): Promise<BranchT
   return (await tipsHolding(records, campaign, ["refs/heads"])).filter(({ name }) => name !== branch);
 }
 
+/** A person may have made the same change by hand, which is not ours to take back. */
+async function hasMerged({ git }: Repo, campaign: string, commit: string): Promise<boolean> {
+  return (await git.text(["rev-list", "-1", "--fixed-strings", `--grep=${healTrailer(campaign)}`, commit])) !== "";
+}
+
 /** Fairgreen removes only its own branch, and only while nobody has taken it up. */
 async function takenUp(records: Records, campaign: Campaign): Promise<BranchTip[]> {
-  const { id, delivery, runId } = campaign;
+  const { id, delivery } = campaign;
   if (delivery?.to !== "branch" || !delivery.branch) return [];
-  const source = await branchOfRun(records, runId);
   const found: BranchTip[] = [];
   for (const tip of await tipsHolding(records, campaign, ["refs/heads", REMOTE_BRANCHES])) {
     const remains =
       tip.name === delivery.branch
         ? tip.isCheckedOut || !(await isHealOf(records.repo, id, tip.commit))
-        : tip.name === source || (await isDefaultBranch(records.repo, tip.name));
+        : await hasMerged(records.repo, id, tip.commit);
     if (remains) found.push(tip);
   }
   return found;

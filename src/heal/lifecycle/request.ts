@@ -9,6 +9,7 @@ import { shortId } from "../../runs/run-record.ts";
 import { appendAudit } from "../../store/audit.ts";
 import { isOpen } from "../../store/campaign-states.ts";
 import { newId, now, type Store } from "../../store/store.ts";
+import { placesOfClusters } from "../../store/triage/open.ts";
 import { findStanding, labelInForce, type Standing } from "../../store/triage/standing.ts";
 import { nameOfTest, type TestName } from "../../store/triage/test-name.ts";
 import { admit, denied } from "../breakers.ts";
@@ -116,8 +117,9 @@ export async function requestHeal(
 
   const reader = new RunReader(store);
   const { tests } = await reader.failuresOf(cluster.id, cluster.lastRunId);
-  const branch = await otherBranchOf(repo, (await reader.run(cluster.lastRunId)).record);
   const state = await readWorkingState(repo);
+  const failsHere = (await placesOfClusters(store, [cluster.id])).some((place) => place.branch === state.head.branch);
+  const branch = failsHere ? undefined : await otherBranchOf(repo, (await reader.run(cluster.lastRunId)).record);
   const contract = await sessionContract(state);
   // Another branch has other files, and the round holds the patch against those.
   if (patch && !branch) await requireTestSide(decider, cluster, patch, { repo, contract, tree: state.tree });

@@ -8,10 +8,10 @@ import { earlierTrees } from "../renames/history.ts";
 const MAX_EARLIER_RUNS = 2;
 const MAX_CHANGED_FILES = 500;
 
-type Task = Omit<HealTask, "lastPass">;
+type TaskWithoutMemory = Omit<HealTask, "lastPass">;
 
 /** Runs today's tests against the product as it lately was, until they pass. */
-async function runEarlierProduct(task: Task): Promise<SuiteRun[]> {
+async function runEarlierProduct(task: TaskWithoutMemory): Promise<SuiteRun[]> {
   const { repo, progress } = task.context;
   let runsLeft = MAX_EARLIER_RUNS;
   for (const tree of await earlierTrees(task)) {
@@ -27,7 +27,7 @@ async function runEarlierProduct(task: Task): Promise<SuiteRun[]> {
 }
 
 /** What a test's locators matched when it passed: as it was kept, or else as an earlier commit shows. */
-export function memoryOf(task: Task): HealTask["lastPass"] {
+export function memoryOf(task: TaskWithoutMemory): HealTask["lastPass"] {
   let earlier: Promise<SuiteRun[]> | undefined;
   return async (suite, test) => {
     const kept = await lastPassOf(task.store, suite, test);

@@ -7,14 +7,14 @@ import type { Review } from "../campaign.ts";
 import { isBinary } from "../line-merge.ts";
 import type { FileChange, HealTask, ProductChange } from "../proposer.ts";
 import { presenceOf, rewordingsOf } from "./history.ts";
-import { type Literal, literalsHolding, literalsIn, testSources } from "./literals.ts";
+import { literalsHolding, literalsIn, type TestText, testSources } from "./literals.ts";
 import { piecesOf, reworded } from "./pieces.ts";
 
 const MAX_LISTED = 20;
 const MAX_CODE_LENGTH = 200;
 
 const ABSENCE =
-  /\.toBeHidden\(|\.not\.to(Be(Visible|Attached|InViewport|InTheDocument)|(Have|Contain)Text|Contain|HaveURL)\(|\.toHave(Count|Length)\(0\)|\.toBe(Null|Falsy)\(|\.toBe\((0|false)\)|\.isHidden\(|["'](hidden|detached|not\.exist)["']|assertNotIn|not in\b/;
+  /\.toBeHidden\(|\.not\.to(Be(Visible|Attached|InViewport|InTheDocument)|(Have|Contain)Text|Contain|HaveURL)\(|\.toHave(Count|Length)\(0\)|\.toBe(Null|Falsy)\(|\.toBe\((0|false)\)|\.isHidden\(|["'](hidden|detached|not\.exist)["']|\bok\(!|doesNotMatch\(|assertNotIn|not in\b/;
 
 /** The lines that a heal takes out of the tests, and those that it puts in. */
 export async function linesChanged(
@@ -52,7 +52,7 @@ function statementOf(node: Tree): Tree {
 }
 
 /** The literal is in such a check, or gives a name to what one is about. */
-function feedsAbsenceCheck({ node, lead }: Literal, sources: ReadonlyMap<string, string>): boolean {
+function feedsAbsenceCheck({ node, lead }: TestText, sources: ReadonlyMap<string, string>): boolean {
   if (ABSENCE.test(statementOf(node).text)) return true;
   const name = /(\w+)\s*(?:=|:|\(\)\s*\{)[^;]*$/.exec(lead)?.[1];
   const use = name && new RegExp(`\\b${escapeRegExp(name)}\\b.*(${ABSENCE.source})`);

@@ -15,7 +15,7 @@ const NOT_WORDS = /(\.getByRole|\b(test|it|describe)(\.\w+)*|\brequire|\bimport)
 const PLAIN_PATTERN = /^(\^?)((?:\\[^\w]|[^\\.*+?()[\]{}|^$])+)(\$?)$/;
 
 /** A run of plain text in a test's string, template or pattern. */
-export interface Literal {
+export interface TestText {
   file: string;
   line: number;
   value: string;
@@ -58,13 +58,13 @@ function written(value: string, { kind, text }: Tree): string {
       });
 }
 
-export function literalsIn(file: string, text: string): Literal[] {
+export function literalsIn(file: string, text: string): TestText[] {
   const root = readTree(file, text);
   return (root ? descendantsOf(root) : [])
     .filter(({ kind }) => HOLDS_TEXT.test(kind))
     .flatMap((node) => {
       const lead = text.slice(text.lastIndexOf("\n", node.start) + 1, node.start);
-      return (NOT_WORDS.test(lead) ? [] : runsOf(node)).flatMap(({ start, end }): Literal[] => {
+      return (NOT_WORDS.test(lead) ? [] : runsOf(node)).flatMap(({ start, end }): TestText[] => {
         const raw = text.slice(start, end);
         const parts = node.kind === "regex" ? PLAIN_PATTERN.exec(raw) : /^(\s*)(.*?)(\s*)$/.exec(raw);
         const [, before = "", words = "", after = ""] = parts ?? [];
@@ -77,7 +77,7 @@ export function literalsIn(file: string, text: string): Literal[] {
 }
 
 /** Parses only the files that could hold the text. */
-export function literalsHolding(sources: ReadonlyMap<string, string>, text: string): Literal[] {
+export function literalsHolding(sources: ReadonlyMap<string, string>, text: string): TestText[] {
   const [word = ""] = (text.match(/[\p{L}\d]+/gu) ?? []).sort((a, b) => b.length - a.length);
   return [...sources]
     .flatMap(([file, source]) => (source.includes(word) ? literalsIn(file, source) : []))

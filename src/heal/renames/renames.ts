@@ -7,7 +7,7 @@ import type { Mend } from "../locators/draft.ts";
 import type { Sources } from "../locators/rewrite.ts";
 import { contradicts, likeness } from "../locators/wording.ts";
 import { type DatedRewording, type FailingTree, presenceOf, rewordingsOf } from "./history.ts";
-import { type Literal, literalsHolding, literalsIn, testSources } from "./literals.ts";
+import { literalsHolding, literalsIn, type TestText, testSources } from "./literals.ts";
 import { reworded } from "./pieces.ts";
 
 const MAX_CHAINS = 50;
@@ -26,7 +26,7 @@ interface Chain {
   steps: DatedRewording[];
 }
 
-const isAddress = ({ value, lead }: Literal): boolean => ADDRESS.test(value) || TAKES_AN_ADDRESS.test(lead);
+const isAddress = ({ value, lead }: TestText): boolean => ADDRESS.test(value) || TAKES_AN_ADDRESS.test(lead);
 
 const sitesOf = ({ test, notes }: Symptom): Site[] => [
   ...(notes?.misses.flatMap(({ sites }) => sites) ?? []),
@@ -34,12 +34,12 @@ const sitesOf = ({ test, notes }: Symptom): Site[] => [
 ];
 
 /** The texts that a failure quotes, in its own files and in all helpers, and the address that its page was at. */
-function suspectsOf(symptom: Symptom, literals: (file: string) => Literal[], helpers: string[]): Literal[] {
+function suspectsOf(symptom: Symptom, literals: (file: string) => TestText[], helpers: string[]): TestText[] {
   const { test, notes } = symptom;
   const { message = "", expected } = test.failure ?? {};
   const quoted = [expected ?? message, ...(message.match(/^\s*(- waiting for|Locator:) .*/gm) ?? [])].join("\n");
   const said = quoted.replaceAll("\\", "");
-  const isNamed = (literal: Literal): boolean => {
+  const isNamed = (literal: TestText): boolean => {
     if (said.includes(literal.value)) return true;
     if (!isAddress(literal)) return false;
     return notes?.url ? notes.url.includes(literal.value.replace(/^[*.]+/, "")) : literal.file === test.file;
@@ -71,7 +71,7 @@ const isMark = (text: string, misses: Miss[]): boolean =>
   );
 
 /** New words count only if the failure shows them, and if they are neither broken nor the opposite of the old. */
-function fits(literal: Literal, { text, steps }: Chain, { test, notes }: Symptom): boolean {
+function fits(literal: TestText, { text, steps }: Chain, { test, notes }: Symptom): boolean {
   const misses = notes?.misses ?? [];
   if (isAddress(literal))
     return steps.every(({ isPath, from }) => isPath || from === literal.value || ADDRESS.test(from));
@@ -91,7 +91,7 @@ function fits(literal: Literal, { text, steps }: Chain, { test, notes }: Symptom
 async function usesOf(
   place: FailingTree,
   sources: Sources,
-  stale: Literal[],
+  stale: TestText[],
   { text, steps }: Chain,
   sites: Site[],
 ): Promise<Mend["edits"]> {
@@ -127,8 +127,8 @@ export async function mendsByHistory(place: FailingTree, sources: Sources, all: 
   const { frozen } = place.context.contract;
   const symptoms = all.filter(({ test }) => test.failure && !failsOnSnapshot(test));
   const helpers = [...sources.keys()].filter((file) => frozen.get(file) !== "test");
-  const parsed = new Map<string, Literal[]>();
-  const literals = (file: string): Literal[] => {
+  const parsed = new Map<string, TestText[]>();
+  const literals = (file: string): TestText[] => {
     if (!parsed.has(file)) parsed.set(file, sources.has(file) ? literalsIn(file, sources.get(file) ?? "") : []);
     return parsed.get(file) ?? [];
   };

@@ -23,7 +23,7 @@ const MAX_OWN_CHANGES = 20;
 
 export const DIGEST_TRAILER = "Fairgreen-Digest";
 
-export interface OfferTerms {
+interface OfferTerms {
   /** The ref that the pull request is to be merged into. */
   base: string;
   isPaid: boolean;
