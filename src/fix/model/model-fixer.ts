@@ -3,7 +3,7 @@ import { MeteredModel } from "../../agent/metered-model.ts";
 import { remoteSampler } from "../../agent/sampler.ts";
 import { type ModelConfig, modelName } from "../../config/model-schema.ts";
 import type { Fixer, FixerSetup } from "../fixer.ts";
-import { modelReader } from "../reader/model-reader.ts";
+import { localReader, modelReader } from "../reader/model-reader.ts";
 import { labelling } from "../voting/labelling.ts";
 import { votingOnPatches } from "../voting/patch-vote.ts";
 import { samplingFixer } from "./sampling-fixer.ts";
@@ -11,12 +11,15 @@ import { toolFixer } from "./tool-fixer.ts";
 
 async function singleAttempts(model: ModelConfig, { context, ledger, store }: FixerSetup): Promise<Fixer> {
   const { repo, contract, signal, progress } = context;
-  if (model.provider === "local")
-    return samplingFixer(await localSampler(model.name, { root: repo.root, signal, progress }), 1);
+  const isLocal = model.provider === "local";
+  const { maxParallelWorkers, secondReader = model.tools && !isLocal } = contract.config.agent.fix;
+  if (isLocal) {
+    const sampler = await localSampler(model.name, { root: repo.root, signal, progress });
+    return samplingFixer(sampler, 1, secondReader ? { reader: localReader(modelName(model)), store } : null);
+  }
   const metered = await MeteredModel.open(model, ledger);
-  const { maxParallelWorkers, secondReader = true } = contract.config.agent.fix;
-  if (!model.tools) return samplingFixer(remoteSampler(metered), maxParallelWorkers);
   const second = secondReader ? { reader: modelReader(metered, modelName(model)), store } : null;
+  if (!model.tools) return samplingFixer(remoteSampler(metered), maxParallelWorkers, second);
   return toolFixer(metered, maxParallelWorkers, second);
 }
 

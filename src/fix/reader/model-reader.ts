@@ -1,5 +1,5 @@
 import type { MeteredModel } from "../../agent/metered-model.ts";
-import type { Reader } from "./reader.ts";
+import { absentReader, type Reader } from "./reader.ts";
 
 /** One call with no tools, so nothing in a patch can make it act. */
 export function modelReader(model: MeteredModel, name: string): Reader {
@@ -11,4 +11,8 @@ export function modelReader(model: MeteredModel, name: string): Reader {
       return answer.kind === "reply" ? { text: answer.text } : { problem: answer.reason };
     },
   };
+}
+
+export function localReader(name: string): Reader {
+  return absentReader(name, "a local model is too small to judge a patch.");
 }

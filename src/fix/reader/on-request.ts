@@ -13,7 +13,7 @@ import type { SecondReading } from "../../runs/run.ts";
 import { readingCap } from "../../store/spending/caps.ts";
 import { newId } from "../../store/store.ts";
 import { whyAiIsOff } from "../fixers.ts";
-import { modelReader } from "./model-reader.ts";
+import { localReader, modelReader } from "./model-reader.ts";
 import { readPatch } from "./read-patch.ts";
 import { absentReader, type Reader } from "./reader.ts";
 
@@ -39,7 +39,7 @@ export async function openReader(from: Invocation, { context }: Judging, ledger:
     return outsideReader(await engage(reader.by, { context, ledger, say: from.say }));
   }
   if (!model) return absentReader("a model", NO_READER);
-  if (model.provider === "local") return absentReader(modelName(model), "a local model is too small to judge a patch.");
+  if (model.provider === "local") return localReader(modelName(model));
   const { MeteredModel } = await import("../../agent/metered-model.ts");
   return modelReader(await MeteredModel.open(model, ledger), modelName(model));
 }
