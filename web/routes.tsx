@@ -8,6 +8,7 @@ import { HealsPage } from "./pages/heals/heals.tsx";
 import { InboxPage } from "./pages/inbox/inbox.tsx";
 import { AiLogPage } from "./pages/logs/ai.tsx";
 import { AuditPage } from "./pages/logs/audit.tsx";
+import { RequestsPage } from "./pages/requests.tsx";
 import { RunPage } from "./pages/runs/run.tsx";
 import { RunsPage } from "./pages/runs/runs.tsx";
 import { TestPage } from "./pages/runs/test.tsx";
@@ -31,6 +32,7 @@ function withId(Record: ComponentType<{ id: string }>): () => ReactNode {
 
 const PAGES = {
   "/": InboxPage,
+  "/review": RequestsPage,
   "/runs": RunsPage,
   "/runs/$id": withId(RunPage),
   "/tests": TestPage,

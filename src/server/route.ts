@@ -1,5 +1,6 @@
 import type { Context } from "hono";
 import { z } from "zod";
+import { Refusal } from "../base/refusal.ts";
 import type { Jobs } from "../jobs/jobs.ts";
 import type { Caller } from "../members/tokens.ts";
 import type { Repo } from "../repo/repo.ts";
@@ -23,6 +24,11 @@ export interface ServerContext {
   telemetry: Telemetry;
   /** Gives the OpenAPI document. */
   describe(): object;
+}
+
+export function requireOwnFiles({ isShared }: ServerContext, remedy: string): void {
+  if (!isShared) return;
+  throw new Refusal("OTHER_CHECKOUT", { problem: "This server is shared, so its files are nobody's own.", remedy });
 }
 
 /** `from` names the caller, for the audit log. */

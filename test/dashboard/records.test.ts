@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
+import { changeReview, reviewFrom } from "../../src/contract/requests.ts";
 import { openRepo } from "../../src/repo/repo.ts";
 import { newId, now, openLocalStore } from "../../src/store/store.ts";
 import { historyOf } from "../support/history.ts";
@@ -22,7 +23,7 @@ test("the pages say what the records hold, and an item stays until it is dealt w
   const { open, faults } = await startBrowser(context);
   const project = makeProject(medianProject());
   const store = await openLocalStore(await openRepo(project.root));
-  const { run, fix, heal, job } = await historyOf(project, store);
+  const { repo, run, fix, heal, job } = await historyOf(project, store);
   const server = await startServer(project);
   const admin = await open(server.signInLink);
   const { page, dialog, card, sees, seesState, goTo, follow, press, confirm } = admin;
@@ -155,6 +156,21 @@ test("the pages say what the records hold, and an item stays until it is dealt w
     { branch: "main", verdict: "red", failing: 1, quarantined: 1 },
     { branch: "topic", verdict: "breach" },
   ]);
+
+  const tree = project.git("rev-parse", "HEAD^{tree}").trim();
+  const requests = [{ patterns: ["test/median.test.js"], reason: "The upper middle is wanted." }];
+  await changeReview(repo, () =>
+    reviewFrom(repo, null, { tree, branch: "topic" }).then((none) => ({ ...none, requests })),
+  );
+  project.replace("test/median.test.js", "2.5", "3");
+  await visit("/");
+  await follow("test/median.test.js", card("Changes that an agent asks for"));
+  await sees("The agent says: The upper middle is wanted.");
+  await expectAccessible(admin);
+  await press("Undo");
+  await confirm("Undo");
+  await sees("Nothing waits");
+  expect(project.read("test/median.test.js")).toContain("2.5");
 
   await goTo("Audit log");
   await page.getByLabel("Action").selectOption("Dismissals");

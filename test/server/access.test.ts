@@ -13,8 +13,9 @@ const ROLES = ["viewer", "developer", "reviewer", "admin"];
 /** Written apart from the table, so that a wrong role there is caught. Anyone may read; a new write must be named. */
 const WRITERS = {
   viewer: "createToken revokeToken",
-  developer: "startRun startSession stopSession importReports retryJob fireSchedule",
-  reviewer: "acceptRun triageCluster quarantineTest releaseTest startHeal approveHeal rejectHeal revertHeal",
+  developer: "startRun startSession stopSession importReports retryJob dismissJob applySession fireSchedule",
+  reviewer:
+    "acceptRun dismissItem answerReview triageCluster triageClusters quarantineTest releaseTest startHeal approveHeal rejectHeal revertHeal",
   admin: "addMember changeRole removeMember",
 };
 

@@ -13,6 +13,7 @@ const REMEDIES: Record<string, string> = {
   LATER_EDITS: "Look at them, and tick the box to overwrite them.",
   TRIAGE_NEEDED: "Label the cluster first.",
   HEAL_REGRESSION: "Start a fix. If the test is wrong after all, change the label.",
+  REVIEW_STALE: "This page now shows them as they are.",
   SCHEDULE_RUNNING: "Wait for it to end.",
   OTHER_BRANCH: "Switch to that branch, then try again.",
 };

@@ -3,10 +3,17 @@ import { DISMISSIBLE, dismissItem } from "../../commands/views/dismiss.ts";
 import { readInbox } from "../../commands/views/inbox.ts";
 import { CampaignSummary, ClusterSummary } from "../../commands/views/shapes/clusters.ts";
 import { Job } from "../../commands/views/shapes/jobs.ts";
+import { RequestedChanges } from "../../commands/views/shapes/requests.ts";
 import { BranchStanding, RunSummary } from "../../commands/views/shapes/runs.ts";
 import { SessionSummary } from "../../commands/views/shapes/sessions.ts";
+import { decideReview, listReview, type Review } from "../../runs/review.ts";
 import { readProjectStanding } from "../../runs/standing.ts";
-import { NAME, REASON, route } from "../route.ts";
+import { NAME, REASON, requireOwnFiles, route, type ServerContext } from "../route.ts";
+
+/** No agent works in the files of a shared server. */
+function requestsAt({ repo, isShared }: ServerContext): Promise<Review> {
+  return isShared ? Promise.resolve({ digest: null, files: [] }) : listReview(repo.root);
+}
 
 export const INBOX_ROUTES = {
   getStanding: route({
@@ -32,8 +39,29 @@ export const INBOX_ROUTES = {
       inconclusive: z.array(RunSummary),
       fixes: z.array(SessionSummary),
       parked: z.array(Job),
+      requests: RequestedChanges,
     }),
-    handle: (call) => readInbox(call),
+    handle: async (call) => ({ ...(await readInbox(call)), requests: await requestsAt(call) }),
+  }),
+  getReview: route({
+    method: "get",
+    path: "/review",
+    role: "viewer",
+    summary: "List the changes to tests that an agent asks for, in the files of a laptop's server",
+    reply: RequestedChanges,
+    handle: requestsAt,
+  }),
+  answerReview: route({
+    method: "post",
+    path: "/review",
+    role: "reviewer",
+    summary: "Approve or undo exactly the changes that were shown",
+    body: z.strictObject({ answer: z.enum(["approve", "undo"]), digest: NAME }),
+    reply: z.object({ files: z.array(z.string()), savedIn: z.string().nullable() }),
+    async handle(call) {
+      requireOwnFiles(call, "Run `fairgreen review` where the agent works.");
+      return decideReview(call.from, call.body);
+    },
   }),
   dismissItem: route({
     method: "post",

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { Refusal } from "../../base/refusal.ts";
 import { sessionDetail } from "../../commands/views/details.ts";
 import { Job } from "../../commands/views/shapes/jobs.ts";
 import { Session, SessionEvent, SessionSummary } from "../../commands/views/shapes/sessions.ts";
@@ -8,7 +7,7 @@ import { enqueueFix } from "../../jobs/enqueue.ts";
 import { enqueueApply } from "../../jobs/fix/apply.ts";
 import { patchOfSession } from "../../jobs/fix/collect.ts";
 import { untrustedFile } from "../files.ts";
-import { NAME, NEXT, named, PAGE, POSITION, paged, route } from "../route.ts";
+import { NAME, NEXT, named, PAGE, POSITION, paged, requireOwnFiles, route } from "../route.ts";
 
 export const SESSION_ROUTES = {
   listSessions: route({
@@ -75,12 +74,9 @@ export const SESSION_ROUTES = {
     status: 202,
     summary: "Judge a session's fixes on the files of a laptop's server, and write them there",
     reply: Job,
-    async handle({ jobs, id, caller, isShared }) {
-      if (!isShared) return enqueueApply(jobs, id, caller.name);
-      throw new Refusal("OTHER_CHECKOUT", {
-        problem: "This server is shared, so its files are nobody's own.",
-        remedy: "Download the patch, or run `fairgreen sessions apply ID` in your own clone.",
-      });
+    async handle(call) {
+      requireOwnFiles(call, "Download the patch, or run `fairgreen sessions apply ID` in your own clone.");
+      return enqueueApply(call.jobs, call.id, call.caller.name);
     },
   }),
   stopSession: route({

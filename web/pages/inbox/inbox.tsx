@@ -19,8 +19,8 @@ import { Dismiss, Group, Item } from "./item.tsx";
 
 type Inbox = ApiReply<"getInbox">;
 
-const sizeOf = ({ clusters, campaigns, breaches, suspects, inconclusive, fixes, parked }: Inbox): number =>
-  [clusters, campaigns, breaches, suspects, inconclusive, fixes, parked].flat().length;
+const sizeOf = ({ clusters, campaigns, breaches, suspects, inconclusive, fixes, parked, requests }: Inbox): number =>
+  [clusters, campaigns, breaches, suspects, inconclusive, fixes, parked, requests.files].flat().length;
 
 export function useInboxSize(): number {
   const { data } = useApi<Inbox>("/inbox");
@@ -99,6 +99,16 @@ function Groups(inbox: Inbox): ReactNode {
   const { clusters, campaigns, breaches, suspects, inconclusive, fixes, parked } = inbox;
   return (
     <>
+      <Group title="Changes that an agent asks for">
+        {inbox.requests.files.map(({ path, reason }) => (
+          <Item key={path} tone="amber" icon="file" aside={null}>
+            <Link className="row-link" to="/review">
+              {path}
+            </Link>
+            {reason && <Prose muted>{reason}</Prose>}
+          </Item>
+        ))}
+      </Group>
       <Runs title="Breaches" verdict="breach" why="a test or its settings were changed" runs={breaches} />
       <Heals title="Heals to review" campaigns={campaigns.filter(({ state }) => state !== "verified")} />
       <Heals title="Heals to merge" campaigns={campaigns.filter(({ state }) => state === "verified")} />

@@ -7,7 +7,7 @@ import { Card } from "../../ui/layout.tsx";
 import { Time } from "../../ui/time.tsx";
 
 interface ItemProps extends Required<Look> {
-  at: string;
+  at?: string;
   box?: ReactNode;
   aside: ReactNode;
   children: ReactNode;
@@ -20,9 +20,7 @@ export function Item({ at, box, aside, children, ...look }: ItemProps): ReactNod
       <Marked {...look}>{children}</Marked>
       <div className="row item-aside">
         {aside}
-        <span className="muted small">
-          <Time at={at} />
-        </span>
+        <span className="muted small">{at && <Time at={at} />}</span>
       </div>
     </li>
   );
