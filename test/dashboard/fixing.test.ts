@@ -48,7 +48,7 @@ test("a schedule fires, goes red, is fixed before the reader's eyes, and yields 
   letModelGoOn();
   await seesState("Fixed 1 of 1");
   await sees("sorted[middle - 1]");
-  await sees("$0.0090 of $50.00", card("Spend"));
+  await sees("$0.0180 of $50.00", card("Spend"));
   expect(await page.locator("main img, main b").count()).toBe(0);
 
   await goTo("Inbox");

@@ -119,7 +119,9 @@ describe.each(bothEngines())("on $name", ({ open }) => {
     expect(await clusterAfter("", "feature")).toMatchObject({ status: "failing" });
     expect(await clusterAfter(FAILURE, "feature")).toMatchObject({ label: "regression" });
     expect(await clusterAfter("", "feature")).toMatchObject({ status: "failing" });
-    expect(await clusterAfter("", "main")).toMatchObject({ status: "resolved" });
+    // Nor does main speak for a branch whose commit it does not hold.
+    expect(await clusterAfter("", "main")).toMatchObject({ status: "failing", branches: ["trunk"] });
+    expect(await clusterAfter("", "trunk")).toMatchObject({ status: "resolved" });
 
     const changes = await watchChanges(lead);
     project.replace("src/median.js", BUGGY, `if (process.env.NODE_TEST_CONTEXT) { ${FIXED} }\n  ${BUGGY}`);
@@ -147,7 +149,7 @@ describe.each(bothEngines())("on $name", ({ open }) => {
 
     const metrics = await (await lead.send("/metrics")).text();
     expect(metrics).toContain('fairgreen_jobs{state="parked"} 0');
-    expect(metrics).toContain('_count{method="POST",route="/api/imports",status="201"} 9');
+    expect(metrics).toContain('_count{method="POST",route="/api/imports",status="201"} 10');
     expect(metrics).toMatch(/fairgreen_spent_today_usd\{model="scripted"\} 0\.006/);
     expect(metrics).not.toContain(first.id);
   });
