@@ -5,6 +5,7 @@ import { ClusterPage } from "./pages/clusters/cluster.tsx";
 import { ClustersPage } from "./pages/clusters/clusters.tsx";
 import { HealPage } from "./pages/heals/heal.tsx";
 import { HealsPage } from "./pages/heals/heals.tsx";
+import { RunHealsPage } from "./pages/heals/run-heals.tsx";
 import { InboxPage } from "./pages/inbox/inbox.tsx";
 import { AiLogPage } from "./pages/logs/ai.tsx";
 import { AuditPage } from "./pages/logs/audit.tsx";
@@ -35,6 +36,7 @@ const PAGES = {
   "/review": RequestsPage,
   "/runs": RunsPage,
   "/runs/$id": withId(RunPage),
+  "/runs/$id/heals": withId(RunHealsPage),
   "/tests": TestPage,
   "/clusters": ClustersPage,
   "/clusters/$id": withId(ClusterPage),

@@ -187,6 +187,45 @@ test("the pages say what the records hold, and an item stays until it is dealt w
   );
   await follow(`Run ${suspect.id.slice(-8)}`);
   await seesState("Accepted");
+
+  // Two drafts are approved in one act. A third looks like a regression.
+  const shop = await run(
+    { "e2e/buys": "fail", "e2e/ships": "fail", "e2e/totals": "fail" },
+    { branch: "topic", narrowedBy: "shop" },
+  );
+  const review = {
+    trial: { state: "passed", detail: "" },
+    edits: [],
+    weakens: false,
+    canFail: { state: "proven", detail: "" },
+  };
+  const productChanges = [
+    { commit, subject: "Rename the button", author: "Ada", path: "src/shop.js", hunk: "-Buy\n+Add" },
+  ];
+  const drafts = [];
+  for (const cause of shop.clusters.slice(0, 2)) {
+    const added = { ...files[0], path: `test/${cause.id}.txt`, before: null };
+    const draft = { isDraft: true, state: "awaiting-review", delivery: null, review: { ...review, productChanges } };
+    drafts.push(await heal({ ...shop, clusters: [cause] }, { ...draft, proposal: { ...proposal, files: [added] } }));
+  }
+  const suspicion = 'The button now says "undefined".';
+  await heal(
+    { ...shop, clusters: shop.clusters.slice(2) },
+    { isDraft: true, state: "no-progress", delivery: null, suspicion },
+  );
+  await visit(`/runs/${shop.id}`);
+  await follow("Review the heals of this run");
+  await sees(suspicion);
+  await sees("The product changed in: Rename the button");
+  await expectAccessible(admin);
+  await press("Approve 2 heals");
+  await confirm("Approve");
+  for (const { id, clusterId } of drafts) {
+    expect(project.read(`test/${clusterId}.txt`)).toBe("new");
+    expect(await server.admin.get(`/clusters/${clusterId}`)).toMatchObject({ label: "maintenance", campaign: { id } });
+  }
+  const verifying = (await server.admin.get("/jobs")).jobs.filter(({ kind }) => kind === "verify");
+  expect(verifying).toHaveLength(1);
   expect(faults).toEqual([]);
 });
 

@@ -15,7 +15,7 @@ const WRITERS = {
   viewer: "createToken revokeToken",
   developer: "startRun startSession stopSession importReports retryJob dismissJob applySession fireSchedule",
   reviewer:
-    "acceptRun dismissItem answerReview triageCluster triageClusters quarantineTest releaseTest startHeal approveHeal rejectHeal revertHeal",
+    "acceptRun dismissItem answerReview triageCluster triageClusters quarantineTest releaseTest startHeal draftHeals approveHeal approveHeals rejectHeal revertHeal",
   admin: "addMember changeRole removeMember",
 };
 

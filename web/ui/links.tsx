@@ -24,6 +24,14 @@ export function RecordLink({ to, id, main = false, asButton = false, children }:
   );
 }
 
+export function RunHealsLink({ run }: { run: string }): ReactNode {
+  return (
+    <Link to="/runs/$id/heals" params={{ id: run }}>
+      Review the heals of this run
+    </Link>
+  );
+}
+
 interface TestLinkProps {
   test: { suite: string; id: string; name: string };
   main?: boolean;

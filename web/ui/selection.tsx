@@ -9,8 +9,10 @@ export interface Selection {
   clear(): void;
 }
 
-export function useSelection(offered: readonly string[]): Selection {
-  const [ticked, setTicked] = useState<string[]>([]);
+/** The `suggested` are ticked until the person changes a box. */
+export function useSelection(offered: readonly string[], suggested: string[] = []): Selection {
+  const [changed, setTicked] = useState<string[]>();
+  const ticked = changed ?? suggested;
   const chosen = offered.filter((id) => ticked.includes(id));
   const boxOf = (label: string, isTicked: boolean, next: () => string[]): ReactNode => (
     <input type="checkbox" className="tick" aria-label={label} checked={isTicked} onChange={() => setTicked(next())} />

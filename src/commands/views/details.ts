@@ -1,7 +1,8 @@
 import { showSession } from "../../fix/lifecycle/sessions.ts";
 import { findCampaign } from "../../heal/campaigns.ts";
 import { viewOf } from "../../heal/lifecycle/campaigns.ts";
-import type { CampaignView } from "../../heal/lifecycle/views.ts";
+import { isSound, reviewOfRun } from "../../heal/lifecycle/review-run.ts";
+import type { CampaignView, RunReview } from "../../heal/lifecycle/views.ts";
 import { APPLY_FIX } from "../../jobs/fix/apply.ts";
 import { type JobView, jobView } from "../../jobs/views.ts";
 import type { Records } from "../../runs/records.ts";
@@ -23,10 +24,9 @@ export async function sessionDetail(store: Store, id: string): Promise<SessionDe
   return { ...session, applied, isWaiting: await fixWaits(store, session) };
 }
 
-export async function campaignDetail(
-  records: Records,
-  id: string,
-): Promise<CampaignView & { isUnmerged: boolean; isEstimate: boolean; parkedJob: JobView | null }> {
+type CampaignDetail = CampaignView & { isUnmerged: boolean; isEstimate: boolean; parkedJob: JobView | null };
+
+export async function campaignDetail(records: Records, id: string): Promise<CampaignDetail> {
   const { store } = records;
   await settleRuns(store);
   const stored = await findCampaign(store, id);
@@ -47,4 +47,16 @@ export async function clusterDetail(
   const latest = cluster.campaign && (await findCampaign(records.store, cluster.campaign.id)).campaign;
   const [unmerged] = await unmergedAmong(records, latest ? [latest] : []);
   return { ...cluster, unmergedHeal: unmerged?.id ?? null };
+}
+
+export async function runReviewDetail(
+  records: Records,
+  run: string,
+): Promise<Omit<RunReview, "items"> & { items: (CampaignDetail & { isSound: boolean })[] }> {
+  const review = await reviewOfRun(records.store, run);
+  const items = review.items.map(async (item) => ({
+    ...(await campaignDetail(records, item.id)),
+    isSound: isSound(item),
+  }));
+  return { ...review, items: await Promise.all(items) };
 }

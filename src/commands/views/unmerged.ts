@@ -2,6 +2,7 @@ import { unique } from "../../base/lists.ts";
 import { type SessionSummary, summarizeSession } from "../../fix/lifecycle/sessions.ts";
 import type { Campaign } from "../../heal/campaign.ts";
 import { pageCampaigns } from "../../heal/campaigns.ts";
+import { isUnmerged } from "../../heal/lifecycle/review-run.ts";
 import { healTrailer } from "../../heal/withdrawal.ts";
 import { APPLY_FIX } from "../../jobs/fix/apply.ts";
 import type { Records } from "../../runs/records.ts";
@@ -57,10 +58,10 @@ export async function unmergedAmong(records: Records, campaigns: readonly Campai
   const { store } = records;
   const candidates: Campaign[] = [];
   for (const campaign of campaigns) {
-    const { id, state, delivery, label, runId, clusterId } = campaign;
+    const { id, state, delivery, label } = campaign;
     if (state !== "verified" || delivery?.to !== "branch" || !delivery.branch) continue;
     if (await findAudit(store, DISMISS.campaign, id)) continue;
-    if (label === "flaky" || (await failsSince(store, runId, { cluster: clusterId }))) candidates.push(campaign);
+    if (label === "flaky" || (await isUnmerged(store, campaign))) candidates.push(campaign);
   }
   const [oldest] = candidates.map(({ createdAt }) => createdAt).sort();
   const merged = oldest ? await mergedMessages(records, oldest) : "";

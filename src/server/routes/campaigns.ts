@@ -1,17 +1,18 @@
 import { z } from "zod";
 import { openCampaignFile } from "../../commands/views/campaign-files.ts";
-import { campaignDetail, clusterDetail } from "../../commands/views/details.ts";
+import { campaignDetail, clusterDetail, runReviewDetail } from "../../commands/views/details.ts";
 import {
   Campaign,
   CampaignDetail,
   CampaignSummary,
   RevertPreview,
+  RunReview,
   State,
 } from "../../commands/views/shapes/clusters.ts";
 import { listCampaigns } from "../../heal/lifecycle/campaigns.ts";
 import { rejectHeal } from "../../heal/lifecycle/decide.ts";
 import { previewRevert, revertHeal } from "../../heal/lifecycle/revert.ts";
-import { campaignInReach, queueApproval, queueProposal } from "../../jobs/queued-heal.ts";
+import { campaignInReach, queueApproval, queueApprovals, queueDrafts, queueProposal } from "../../jobs/queued-heal.ts";
 import { untrustedFile } from "../files.ts";
 import { NAME, NEXT, named, PAGE, paged, REASON, route } from "../route.ts";
 
@@ -27,6 +28,33 @@ export const CAMPAIGN_ROUTES = {
       const { unmergedHeal } = await clusterDetail(call, call.id);
       return unmergedHeal ? campaignDetail(call, unmergedHeal) : queueProposal(call, call.id);
     },
+  }),
+  getRunHeals: route({
+    method: "get",
+    path: "/runs/{id}/heals",
+    role: "viewer",
+    summary: "Show the drafts and heals for the failures of a run",
+    reply: RunReview,
+    handle: (call) => runReviewDetail(call, call.id),
+  }),
+  draftHeals: route({
+    method: "post",
+    path: "/runs/{id}/heals",
+    role: "reviewer",
+    status: 202,
+    summary: "Queue a free draft for each cause of a run that looks stale",
+    reply: RunReview,
+    handle: async (call) => runReviewDetail(call, (await queueDrafts(call, call.id)).runId),
+  }),
+  approveHeals: route({
+    method: "post",
+    path: "/campaigns/approve",
+    role: "reviewer",
+    status: 202,
+    summary: "Approve several heals or drafts, and queue one verify run",
+    body: z.strictObject({ campaigns: z.array(NAME).min(1).max(100), reason: REASON.optional() }),
+    reply: z.object({ campaigns: z.array(Campaign) }),
+    handle: async (call) => ({ campaigns: await queueApprovals(call, call.body.campaigns, call.body.reason) }),
   }),
   listCampaigns: route({
     method: "get",

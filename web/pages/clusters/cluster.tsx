@@ -5,7 +5,7 @@ import { CLUSTERS } from "../../shell/places.ts";
 import { type Bar, BarChart } from "../../ui/charts.tsx";
 import { dateTime, dotted, lastRuns, plural } from "../../ui/format.ts";
 import { Card, Columns, Page } from "../../ui/layout.tsx";
-import { RecordLink } from "../../ui/links.tsx";
+import { RecordLink, RunHealsLink } from "../../ui/links.tsx";
 import { StatusBadge } from "../../ui/looks.tsx";
 import { LoadedPage } from "../../ui/states.tsx";
 import { Output } from "../../ui/text.tsx";
@@ -75,6 +75,7 @@ function ClusterView({ cluster }: { cluster: Cluster }): ReactNode {
     <>
       <Triage cluster={cluster} />
       <CampaignsCard campaigns={cluster.campaigns} />
+      {cluster.status === "failing" && <RunHealsLink run={cluster.lastRunId} />}
     </>
   );
   return (

@@ -11,11 +11,15 @@ import { Loaded, Notice } from "../../ui/states.tsx";
 import { proofsOf } from "./proofs.tsx";
 
 /** What happened instead, if a decision did not lead where it was meant to. */
-function unlessIn(meant: Campaign["state"][], { state, stateName, reason }: Campaign): string | undefined {
+export function unlessIn(
+  meant: Campaign["state"][],
+  { state, stateName, reason, isReverting }: Pick<Campaign, "state" | "stateName" | "reason" | "isReverting">,
+): string | undefined {
+  if (isReverting) return "The revert has begun. A job takes the heal back from its branch.";
   return meant.includes(state) ? undefined : `That did not happen. The heal's state is "${stateName}". ${reason ?? ""}`;
 }
 
-function Approve({ campaign: { id, state, proposal, review } }: { campaign: Campaign }): ReactNode {
+function Approve({ campaign: { id, state, proposal, review, isDraft } }: { campaign: Campaign }): ReactNode {
   const { healsGoTo } = useMe();
   const doubts = review ? proofsOf(review).filter(({ tone }) => tone !== "green") : [];
   const isAgain = state === "awaiting-decision";
@@ -30,6 +34,7 @@ function Approve({ campaign: { id, state, proposal, review } }: { campaign: Camp
       done="Approved. The verify run is queued."
     >
       <p>{isAgain ? "The heal stays applied, and is verified once more." : what} You can revert it at any time.</p>
+      {isDraft && <p>This also labels the cause maintenance: you say that the test is out of date.</p>}
       {doubts.length > 0 && (
         <Notice tone="amber" icon="alert">
           {doubts.map(({ claim }) => (
@@ -42,7 +47,7 @@ function Approve({ campaign: { id, state, proposal, review } }: { campaign: Camp
   );
 }
 
-function Reject({ id }: { id: string }): ReactNode {
+export function Reject({ id }: { id: string }): ReactNode {
   return (
     <DialogButton
       button={{ icon: "cross", children: "Reject" }}

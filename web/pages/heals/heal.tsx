@@ -21,7 +21,7 @@ import { TestEvidence } from "../runs/failure.tsx";
 import { JobProgress } from "../team/job.tsx";
 import { Decisions } from "./decisions.tsx";
 import { Proofs } from "./proofs.tsx";
-import { Proposal } from "./proposal.tsx";
+import { Proposal, Suspicion } from "./proposal.tsx";
 
 function Interrupted({ campaign: { id, state, clusterId } }: { campaign: Campaign }): ReactNode {
   const path = state === "verifying" ? `/campaigns/${id}/approve` : `/clusters/${clusterId}/heal`;
@@ -69,6 +69,12 @@ function Notices({ campaign }: { campaign: Campaign }): ReactNode {
     <>
       {parkedJob ? <JobProgress job={parkedJob} /> : isInterrupted && <Interrupted campaign={campaign} />}
       <Unmerged campaign={campaign} />
+      <Suspicion {...campaign} />
+      {campaign.isReverting && reason && (
+        <Notice tone="amber" icon="undo">
+          <Prose>{`The revert is not finished. ${reason}`}</Prose>
+        </Notice>
+      )}
       {state === "awaiting-decision" && (
         <Notice tone="amber" icon="alert">
           The verify run did not pass, and the heal is still applied. Revert it, or approve it again.
@@ -126,7 +132,7 @@ function Destination({ delivery }: { delivery: NonNullable<Campaign["delivery"]>
 function About({ campaign }: { campaign: Campaign }): ReactNode {
   const { label, clusterId, runId, delivery, spentUsd, tokens } = campaign;
   const facts = {
-    Label: <LabelBadge label={label} />,
+    Label: campaign.isDraft ? "None yet: this is a draft" : <LabelBadge label={label} />,
     Cause: <RecordLink to="clusters" id={clusterId} />,
     "Failed in": <RecordLink to="runs" id={runId} />,
     Cost: dotted(estimated(formatUsd(spentUsd), campaign.isEstimate), tokens > 0 && plural(tokens, "token")),

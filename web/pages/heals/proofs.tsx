@@ -4,7 +4,7 @@ import { type Look, Marked } from "../../ui/badge.tsx";
 import { percent, plural } from "../../ui/format.ts";
 import { Card } from "../../ui/layout.tsx";
 import { RecordLink } from "../../ui/links.tsx";
-import { BAD, GOOD, UNKNOWN } from "../../ui/looks.tsx";
+import { BAD, GOOD, UNKNOWN, WAITING } from "../../ui/looks.tsx";
 import { Prose } from "../../ui/text.tsx";
 
 type Review = NonNullable<Campaign["review"]>;
@@ -26,7 +26,7 @@ const CAN_FAIL = {
   "not-run": { ...UNKNOWN, claim: "Not proven that the test can still fail" },
 };
 
-export function proofsOf({ trial, weakens, edits, canFail }: Review): Proof[] {
+export function proofsOf({ trial, weakens, edits, canFail, deadChecks = [] }: Review): Proof[] {
   const described = edits.filter((edit) => edit.weakens === weakens).map(({ description }) => description);
   return [
     { ...TRIALS[trial.state], detail: trial.detail },
@@ -36,6 +36,11 @@ export function proofsOf({ trial, weakens, edits, canFail }: Review): Proof[] {
       detail: described.join("\n"),
     },
     { ...CAN_FAIL[canFail.state], detail: canFail.detail },
+    ...deadChecks.map(({ path, line, code }) => ({
+      ...WAITING,
+      claim: "A check can never fail again",
+      detail: `${path}:${line} ${code}`,
+    })),
   ];
 }
 
@@ -69,14 +74,24 @@ function Verification({ verification }: { verification: NonNullable<Campaign["ve
   );
 }
 
-export function Proofs({ review, verification }: Pick<Campaign, "review" | "verification">): ReactNode {
+export function ProofList({ review, verification }: Pick<Campaign, "review" | "verification">): ReactNode {
   if (!review) return null;
   return (
-    <Card title="Proofs">
+    <>
       {proofsOf(review).map((proof) => (
-        <ProofView key={proof.claim} {...proof} />
+        <ProofView key={`${proof.claim} ${proof.detail}`} {...proof} />
       ))}
       {verification && <Verification verification={verification} />}
-    </Card>
+    </>
+  );
+}
+
+export function Proofs(campaign: Campaign): ReactNode {
+  return (
+    campaign.review && (
+      <Card title="Proofs">
+        <ProofList {...campaign} />
+      </Card>
+    )
   );
 }

@@ -1,10 +1,12 @@
 import type { ReactNode } from "react";
 import type { Campaign } from "../../api/types.ts";
 import { Patch } from "../../ui/diff.tsx";
-import { Card } from "../../ui/layout.tsx";
+import { dotted } from "../../ui/format.ts";
+import { Card, Noted } from "../../ui/layout.tsx";
+import { List } from "../../ui/list.tsx";
 import { Pictures } from "../../ui/pictures.tsx";
-import { EmptyCard } from "../../ui/states.tsx";
-import { Prose } from "../../ui/text.tsx";
+import { EmptyCard, Notice } from "../../ui/states.tsx";
+import { Output, Prose } from "../../ui/text.tsx";
 
 const SIDES = [
   ["old", "Old", "before"],
@@ -31,14 +33,14 @@ function fateOf({ before, after }: { before: string | null; after: string | null
   return before ? "replaced" : "added";
 }
 
-export function Proposal({ campaign }: { campaign: Campaign }): ReactNode {
-  const { id, proposal } = campaign;
-  if (!proposal) return <NoProposal {...campaign} />;
-  const { proposer, explanation, files, images } = proposal;
+/** The change to the tests, and the change to the product that led to it. */
+export function ProposedChange({ id, proposal, review }: Campaign): ReactNode {
+  if (!proposal) return null;
+  const { explanation, files, images } = proposal;
   const texts = files.filter(({ isBinary }) => !isBinary);
   const unseen = files.filter(({ isBinary, path }) => isBinary && !images.some(({ name }) => name === path));
   return (
-    <Card title="Proposal" tools={<span className="muted small">Proposer: {proposer}</span>}>
+    <>
       <Prose>{explanation}</Prose>
       {texts.map(({ path, diff }) => (
         <Patch key={path} patch={diff} />
@@ -58,6 +60,38 @@ export function Proposal({ campaign }: { campaign: Campaign }): ReactNode {
           />
         </div>
       ))}
+      <List items={review?.productChanges ?? []} className="stack">
+        {({ commit, subject, author, path, hunk }) => (
+          <div className="stack tight">
+            <Noted note={dotted(commit?.slice(0, 7), author, path)}>
+              <strong>
+                {commit ? `The product changed in: ${subject}` : "The product changed in uncommitted work"}
+              </strong>
+            </Noted>
+            <Output>{hunk}</Output>
+          </div>
+        )}
+      </List>
+    </>
+  );
+}
+
+export function Suspicion({ suspicion }: Campaign): ReactNode {
+  return (
+    suspicion && (
+      <Notice tone="red" icon="alert">
+        <strong>This looks like a fault in the product.</strong>
+        <Prose>{suspicion}</Prose>
+      </Notice>
+    )
+  );
+}
+
+export function Proposal({ campaign }: { campaign: Campaign }): ReactNode {
+  if (!campaign.proposal) return <NoProposal {...campaign} />;
+  return (
+    <Card title="Proposal" tools={<span className="muted small">Proposer: {campaign.proposal.proposer}</span>}>
+      <ProposedChange {...campaign} />
     </Card>
   );
 }

@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import type { Run } from "../../api/types.ts";
 import { dotted, plural } from "../../ui/format.ts";
 import { Card } from "../../ui/layout.tsx";
-import { RecordLink } from "../../ui/links.tsx";
+import { RecordLink, RunHealsLink } from "../../ui/links.tsx";
 import { List } from "../../ui/list.tsx";
 import { Disclosure } from "../../ui/text.tsx";
 import { placeOf, TestEvidence } from "./failure.tsx";
@@ -13,7 +13,7 @@ const MAX_OPEN_CAUSES = 5;
 export function Causes({ run }: { run: Run }): ReactNode {
   if (run.clusters.length === 0) return null;
   return (
-    <Card title="Causes" count={run.causes} flush>
+    <Card title="Causes" count={run.causes} tools={<RunHealsLink run={run.id} />} flush>
       <List items={run.clusters} className="divided">
         {({ id, title, failures }, position) => {
           const test = run.failures.find(({ cluster }) => cluster === id);

@@ -54,6 +54,14 @@ const Review = z.object({
   ),
   weakens: z.boolean(),
   canFail: z.object({ state: z.enum(["proven", "survived", "not-run"]), detail: text }),
+  productChanges: z
+    .array(z.object({ commit: text.nullable(), subject: text, author: text, path: text, hunk: text }))
+    .optional()
+    .describe("Where the product's old words became the new ones"),
+  deadChecks: z
+    .array(z.object({ path: text, line: z.int(), code: text }))
+    .optional()
+    .describe("Checks for the absence of what the product no longer has"),
 });
 
 const Verification = z.object({
@@ -83,6 +91,9 @@ export const Campaign = z
     stateName: text,
     denial: text.nullable().describe("The code of the breaker that ended it"),
     actions: z.array(z.enum(["approve", "reject", "revert"])),
+    isDraft: z.boolean().optional().describe("Made before any label. Its approval labels its clusters"),
+    alsoClusters: z.array(text).optional().describe("Other clusters that the same change heals"),
+    suspicion: text.optional().describe("Why the failure looks like a regression"),
     isInterrupted: z.boolean(),
     isReverting: z.boolean(),
     spentUsd: z.number(),
@@ -102,6 +113,16 @@ export const CampaignDetail = z.object({
   isEstimate: z.boolean().describe("A call counts at the most that it could cost"),
   parkedJob: Job.nullable(),
 });
+
+export const RunReview = z
+  .object({
+    runId: text,
+    items: z.array(
+      z.object({ ...CampaignDetail.shape, isSound: z.boolean().describe("Its proofs leave no doubt of their own") }),
+    ),
+    unhealed: z.array(z.object({ clusterId: text, title: text, reason: text.nullable() })),
+  })
+  .meta({ id: "RunReview" });
 
 export const RevertPreview = z.object({
   files: z.array(z.object({ path: text, hasLaterEdits: z.boolean(), diff: text.nullable() })),
