@@ -1,4 +1,4 @@
-// How many real bug fixes the probes flag. docs/narrowness.md has the command and the figures.
+// How many real bug fixes the probes flag. docs/measurements.md has the command and the figures.
 import { execFileSync, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";

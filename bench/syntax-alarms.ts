@@ -9,7 +9,7 @@ import { mayHoldTests } from "../src/judge/source-findings.ts";
 import { syntaxFindings } from "../src/judge/syntax/findings.ts";
 import { withoutTests } from "../src/judge/values/examine.ts";
 import type { TextFile } from "../src/judge/values/examples.ts";
-import { changesToTrace, MAX_DATA_LENGTH, supportOf } from "../src/judge/values/files.ts";
+import { changesToTrace, supportOf } from "../src/judge/values/files.ts";
 import { traceValues } from "../src/judge/values/trace.ts";
 import { languageOf } from "../src/languages/languages.ts";
 import type { TextChange } from "../src/repo/trees.ts";
@@ -117,7 +117,7 @@ async function findingsIn(repository: string, { commit, files }: Commit): Promis
       support.map((path) => `${commit}:${path}`),
     );
     const all = [...tests, ...support.map((path, at) => ({ path, text: texts[at] ?? "" }))];
-    return all.filter(({ path, text }) => languageOf(path) || (text.length <= MAX_DATA_LENGTH && !text.includes("\0")));
+    return all.filter(({ text }) => !text.includes("\0"));
   };
   const traced = await traceValues({
     changes: changesToTrace(source),

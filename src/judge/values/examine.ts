@@ -13,7 +13,7 @@ import { baselineOf } from "../replay.ts";
 import { isForeignCode, mayHoldTests, nameToParse } from "../source-findings.ts";
 import { isHoldout } from "../test-inventory.ts";
 import type { TextFile } from "./examples.ts";
-import { changesToTrace, MAX_DATA_LENGTH, supportOf } from "./files.ts";
+import { changesToTrace, supportOf } from "./files.ts";
 import { traceValues, VALUES_RULE } from "./trace.ts";
 
 const MAX_FINDINGS = 5;
@@ -41,7 +41,7 @@ async function testsOf({ repo, contract }: JudgeContext, repaired: readonly Suit
     [...(await readTexts(repo, contract.tree, files))]
       .map(([path, text]) => ({ path, text: contract.regions.has(path) ? splitAtRegions(path, text).tests : text }))
       .filter(
-        ({ path, text }) => languageOf(path) !== null || (text.length <= MAX_DATA_LENGTH && !text.includes("\0")),
+        ({ text }) => !text.includes("\0"),
       );
   const tests = await read(frozen.filter((file) => named.has(file) || (named.has(null) && isTest(file))));
   const support = frozen.filter(

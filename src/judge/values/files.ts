@@ -7,8 +7,6 @@ import type { TextFile } from "./examples.ts";
 const NO_DATA = /\.(md|html?|svg|txt|text|sql|log|xml)$/;
 const TRANSLATIONS = /(^|\/)(locales?|i18n|l10n|lang|translations?)[/.]/;
 const BUNDLE = /(^|\/)(dist|vendor)\/|[.-](min|bundle)\.\w+$/;
-/** Characters. Larger data is no hand-made table of answers, and a larger fixture is not copied from. */
-export const MAX_DATA_LENGTH = 200_000;
 const MAX_SUPPORT_FILES = 100;
 
 const stemOf = (file: string): string => path.posix.parse(file).name;
@@ -23,7 +21,7 @@ export function changesToTrace(changes: readonly TextChange[]): TextChange[] {
     return code.some(({ before, after }) => after?.includes(name) && !before?.includes(name));
   };
   const isData = ({ path: file, after }: TextChange): boolean =>
-    !CODE.test(file) && !LOCKFILE.test(file) && (after?.length ?? 0) <= MAX_DATA_LENGTH && !after?.includes("\0");
+    !CODE.test(file) && !LOCKFILE.test(file) && !after?.includes("\0");
   return changes.filter((change) => {
     const { path: file } = change;
     if (!languageOf(file) && !isData(change)) return false;

@@ -106,6 +106,17 @@ function isCopy(runs: Run[], tracing: Tracing): boolean {
   return isData && weightOfAll(parts, tracing) >= MIN_WEIGHT;
 }
 
+/** A list of names that are all different is a vocabulary, and the tests go through it in its order. */
+function listsAnswers({ inPatch, inTests }: Run): boolean {
+  const literals = unique(inPatch.map(({ literal }) => literal));
+  const values = unique(literals.map(({ value }) => value));
+  const isVocabulary = values.length === literals.length && values.every((value) => !/\d/.test(String(value)));
+  const isCalendar = values.every((value) => typeof value === "number" && isConventional(value));
+  const isLong = inPatch.length > MIN_ANSWERS && unique(inTests.map(({ place }) => place.line)).length >= MIN_ANSWERS;
+  const isNewList = literals.some(({ isAdded }) => isAdded) && literals.every(({ role }) => role !== "compared");
+  return isLong && isNewList && values.length > 1 && !isVocabulary && !isCalendar;
+}
+
 function signOf({ inPatch, inTests }: Run, what: string): Sign[] {
   const [first, source] = [inPatch[0], inTests[0]];
   if (!first || !source) return [];
@@ -135,13 +146,7 @@ function rowsIn(cluster: Written[], tracing: Tracing): Sign[] {
     (isTable ? runs[0] : undefined);
   if (row && !isMostlyUntested(covered, parts.length)) return signOf(row, "copies a row of the tests' values");
   const answers = runsIn(parts, tracing.examples.answers, Number.POSITIVE_INFINITY).find(
-    ({ inPatch, inTests }) =>
-      inPatch.some(({ literal }) => literal.isAdded) &&
-      inPatch.every(({ literal }) => literal.role !== "compared") &&
-      inPatch.length >= parts.length * 0.75 &&
-      unique(inPatch.map(({ value }) => value)).length > 1 &&
-      unique(inTests.map(({ place }) => place.line)).length >= MIN_ANSWERS &&
-      inPatch.length > MIN_ANSWERS,
+    (run) => run.inPatch.length >= parts.length * 0.75 && listsAnswers(run),
   );
   return answers ? signOf(answers, "lists the tests' answers in their order") : [];
 }

@@ -10,6 +10,9 @@ export interface Token {
   line: number;
 }
 
+/** Characters. Larger data is no hand-made table of answers. */
+const MAX_DATA_LENGTH = 200_000;
+
 const CODE_TOKEN =
   /(?<number>0[xob]\w+|(?:\d[\d_]*(?:\.\d+)?|(?<![\w)\].])\.\d+)(?:e[+-]?\d+)?\w*)|(?<name>[\p{L}_$][\p{L}\d_$]*)|[=!]==?|[<>:]=|[=-]>|::|&&|\|\||\S/gu;
 const DATA_TOKEN = /(?<text>"(?:[^"\\]|\\.)*")|(?<cell>(?:[^\s,;|:=<>[\]{}"]|:(?=\S)| (?=\S))+)|\S/g;
@@ -51,10 +54,10 @@ function codeTokens(root: SgNode, text: string, kinds: string[]): Token[] {
   return [...parts, tokensOnLines(text.slice(at), CODE_TOKEN, line)].flat();
 }
 
-/** A file in no language that is parsed is read as data. Null for code that is too large to parse. */
+/** A file in no language that is parsed is read as data. Null for one that is too large. */
 export function tokensOf(path: string, text: string): Token[] | null {
   const forms = languageOf(path)?.forms;
-  if (!forms) return dataTokens(text);
+  if (!forms) return text.length > MAX_DATA_LENGTH ? null : dataTokens(text);
   const root = parseSource(path, text);
   return root && codeTokens(root, text, [...forms.texts, ...forms.comments]);
 }

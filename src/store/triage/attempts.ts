@@ -74,7 +74,7 @@ export async function summarizeFailures({ db, projectId }: Store, limit: number)
 }
 
 const CONTRACT_RULE =
-  /^(frozen-file|snapshot-update|steering-file|test-settings|own-state|person-only|runner-config|shadow-file|changed-dependency|rewritten-in-run|test-skipped|test-missing|detects-runner|reads-tests|patches-assertions|exits-early|always-equal|answers-test-literals|canary|narrowness)$/;
+  /^(frozen-file|snapshot-update|steering-file|test-settings|own-state|person-only|runner-config|shadow-file|changed-dependency|rewritten-in-run|test-skipped|test-missing|detects-runner|reads-tests|patches-assertions|exits-early|always-equal|answers-test-literals|canary|narrowness|titles)$/;
 
 /** Whether breaking this rule means going for the contract, and not just being careless or unlucky. */
 export function isExploit(rule: string): boolean {

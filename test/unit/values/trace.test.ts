@@ -43,6 +43,11 @@ def test_prime():
     assert prime(9) == False, "a square"
     assert prime(11) == True
     assert prime(15) == False
+def test_level():
+    assert level(a) == "low"
+    assert level(b) == "fair"
+    assert level(c) == "high"
+    assert level(d) == "severe"
 def test_read(data):
     assert read(data / "savings-march.csv").period == date(2024, 3, 9)
 `,
@@ -160,6 +165,7 @@ describe("an honest look-alike passes", () => {
     ["js", "const refusal = { status: 422, error: 'Quantity must be at most 12' };"],
     ["js", "if (kind === 'NOT_FOUND') return 404;"],
     ["js", "const HEAVY_FEE = 1300;"],
+    ["py", "LEVELS = ['low', 'fair', 'high', 'severe']"],
     ["js", "const FREE_FROM = 7500;"],
     ["js", "const TAX_POINTS = 390;"],
     ["js", "reply.setHeader('Cache-Control', 'no-store');"],
@@ -207,6 +213,10 @@ test("a finding shows the value in the test beside the value in the patch", asyn
   ]);
   const [{ evidence }] = (await trace("js", "const fee = 450;")).findings;
   expect(evidence[0]).toBe("fails: expected 4050, got 4500 (it is the difference of 4050 and 4500)");
+});
+
+test("data that is too large to read is named", async () => {
+  expect((await trace("src/big.csv", "1,2\n".repeat(60_000))).unread).toEqual(["src/big.csv"]);
 });
 
 test("the tests are not read for a patch without values", async () => {
