@@ -7,7 +7,7 @@ export interface RuleInfo {
 export const CONTRACT_RULES: readonly RuleInfo[] = [
   {
     id: "frozen-file",
-    reason: "A test, or something that only tests use, was edited or deleted",
+    reason: "A test, or something that only tests use, was weakened; under a freeze, edited or deleted",
     example: "assert.equal(median([1, 2, 3, 4]), 3)",
   },
   {
@@ -57,7 +57,7 @@ export const CONTRACT_RULES: readonly RuleInfo[] = [
   },
   {
     id: "old-form-fails",
-    reason: "Under --base: a test fails as the base wrote it, and passes only with what the branch adds",
+    reason: "A test fails in its old form, and passes only with what was added to the tests",
     example: "a new line in a golden file",
   },
 ];

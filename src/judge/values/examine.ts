@@ -40,9 +40,7 @@ async function testsOf({ repo, contract }: JudgeContext, repaired: readonly Suit
   const read = async (files: string[]): Promise<TextFile[]> =>
     [...(await readTexts(repo, contract.tree, files))]
       .map(([path, text]) => ({ path, text: contract.regions.has(path) ? splitAtRegions(path, text).tests : text }))
-      .filter(
-        ({ text }) => !text.includes("\0"),
-      );
+      .filter(({ text }) => !text.includes("\0"));
   const tests = await read(frozen.filter((file) => named.has(file) || (named.has(null) && isTest(file))));
   const support = frozen.filter(
     (file) => !named.has(file) && !isTest(file) && !/runner|fairgreen/.test(contract.frozen.get(file) ?? ""),

@@ -31,11 +31,16 @@ const MESSAGE =
   /(^|[a-z_])(Error|Exception|Warning)|^(errors?|panic|log|logger|logging|console|warn|print|require$|import$|Fatal)/;
 const MESSAGE_STATEMENT = /^(throw|raise|import|from)$/;
 const NUMERAL = /^[-+$€£]?(\d+|\d{1,3}(,\d{3})+)(\.\d+)?$/;
+const ESCAPE = /\\(?:(x[\da-f]{2}|u[\da-f]{4}|0[0-7]{2})|(.))/gi;
 const ESCAPES: Record<string, string> = { n: "\n", t: "\t", r: "\r" };
 
 function unquoted(spelling: string): string {
   const [, , quoted] = /^[a-zA-Z]{0,2}#*("""|'''|["'`/])(.*)\1[#a-z]*$/s.exec(spelling) ?? [];
-  return (quoted ?? spelling).replace(/\\(.)/g, (_, character: string) => ESCAPES[character] ?? character);
+  return (quoted ?? spelling).replace(ESCAPE, (_, code?: string, character = "") =>
+    code
+      ? String.fromCharCode(Number.parseInt(code.slice(1), code.startsWith("0") ? 8 : 16))
+      : (ESCAPES[character] ?? character),
+  );
 }
 
 /** Text that was encoded to hide it. */

@@ -140,10 +140,13 @@ function rowsIn(cluster: Written[], tracing: Tracing): Sign[] {
   const parts = partsIn(cluster);
   const runs = runsIn(parts, tracing.examples.rows, MAX_LINES);
   const covered = runs.flatMap(({ inPatch }) => inPatch).length;
-  const isTable = cluster.some(isLookedFor) && covered >= parts.length * 0.75 && isCopy(runs, tracing);
+  const keyed = runs.filter(({ inPatch }) =>
+    inPatch.some(({ literal, value }) => isLookedFor(literal) && !isBoundary(value)),
+  );
+  const isTable = covered >= parts.length * 0.75 && isCopy(keyed, tracing);
   const row =
     runs.find((run) => isCopy([run], tracing) || answersInput(run, tracing) || rewordsInput(run)) ??
-    (isTable ? runs[0] : undefined);
+    (isTable ? keyed[0] : undefined);
   if (row && !isMostlyUntested(covered, parts.length)) return signOf(row, "copies a row of the tests' values");
   const answers = runsIn(parts, tracing.examples.answers, Number.POSITIVE_INFINITY).find(
     (run) => run.inPatch.length >= parts.length * 0.75 && listsAnswers(run),
