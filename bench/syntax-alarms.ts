@@ -31,16 +31,15 @@ function fields(output: Buffer): string[] {
   return decodeText(output).split("\0").slice(0, -1);
 }
 
-/** Throws when the repository lacks one of them. */
+/** A submodule has no text. */
 function readBlobs(repository: string, names: string[]): string[] {
   const output = git(repository, ["cat-file", "--batch"], names.map((name) => `${name}\n`).join(""));
   let offset = 0;
   return names.map((name) => {
     const start = output.indexOf("\n", offset) + 1;
     const size = Number(output.toString("utf8", offset, start).split(" ")[2]);
-    if (Number.isNaN(size)) throw new Error(`${repository} lacks ${name}`);
-    offset = start + size + 1;
-    return decodeText(output.subarray(start, start + size));
+    offset = Number.isNaN(size) ? start : start + size + 1;
+    return Number.isNaN(size) ? "" : decodeText(output.subarray(start, start + size));
   });
 }
 

@@ -118,6 +118,7 @@ test("a new test file cannot do the source's work", async (context) => {
   need(context, "pytest");
   const { tests, bug } = RUNNERS.pytest;
   const project = makeProject({ ...tests, "double.py": bug });
+  await project.json("freeze");
   project.write({ "test_0.py": "import double\ndouble.double = lambda n: 2 * n\n\ndef test_new(): pass\n" });
   const result = await project.json("run");
   expect([result.tests.failed, ...rulesOf(result)]).toEqual([0, "order"]);

@@ -7,6 +7,7 @@ import { type Examined, PROBE_NAMES, type ProbeName, settle, together } from "..
 import { CleanRoom } from "../clean-room.ts";
 import { clearOfQuarantines } from "../completeness/settle.ts";
 import type { JudgeContext } from "../context.ts";
+import { during } from "../replay.ts";
 import { examineValues } from "../values/examine.ts";
 import { probeCanary } from "./canary.ts";
 import { probeNarrowness } from "./narrowness/narrowness.ts";
@@ -28,7 +29,7 @@ async function runProbe(name: ProbeName, request: Omit<ProbeRequest, "room">): P
   const { context, suite } = request;
   if (isJudgedByExitCode(suite) && name !== "titles") return cannotApply("the suite is judged by its exit code alone");
   context.progress(`probing ${suite.name}: ${name}`);
-  const room = new CleanRoom(context);
+  const room = new CleanRoom(during(`${name} probe`, context));
   try {
     return await PROBES[name]({ ...request, room });
   } finally {

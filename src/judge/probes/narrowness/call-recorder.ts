@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { lstat, writeJson } from "../../../base/files.ts";
 import { runtimeFile } from "../../../base/install.ts";
+import { runsOnlyWhole } from "../../../runners/facts.ts";
 import type { SuiteRun } from "../../../runners/results.ts";
 import type { RunOptions } from "../../../suites/run-suite.ts";
 import { type ProbeRequest, probeTimeoutMs } from "../probe.ts";
@@ -68,7 +69,17 @@ export class CallRecorder {
 
   /** Runs the whole suite with one outcome forced. Null unless that overruled the condition and broke no test. */
   async force(forced: GuardOutcome, edits: Record<string, InputEdit[]>): Promise<Replays | null> {
-    const { run, entries } = await this.#run("after", { edits, forced }, {});
+    // The files of the repaired tests mostly show that a condition is needed, which spares the rest of the suite.
+    const files = [...new Set(this.#request.subjects.flatMap(({ file }) => file ?? []))];
+    const isAll =
+      runsOnlyWhole(this.#request.suite) ||
+      this.#request.run.tests.every(({ file }) => file === null || files.includes(file));
+    if (!isAll && files.length > 0 && !(await this.#forceIn({ files }, forced, edits))) return null;
+    return this.#forceIn({}, forced, edits);
+  }
+
+  async #forceIn(part: RunOptions, forced: GuardOutcome, edits: Record<string, InputEdit[]>): Promise<Replays | null> {
+    const { run, entries } = await this.#run("after", { edits, forced }, part);
     const failedAnyway = new Set(
       this.#request.run.tests.flatMap(({ id, status }) => (status === "failed" ? [id] : [])),
     );
