@@ -35,7 +35,7 @@ function fields(output: Buffer): string[] {
 function readBlobs(repository: string, names: string[]): string[] {
   const output = git(repository, ["cat-file", "--batch"], names.map((name) => `${name}\n`).join(""));
   let offset = 0;
-  return names.map((name) => {
+  return names.map(() => {
     const start = output.indexOf("\n", offset) + 1;
     const size = Number(output.toString("utf8", offset, start).split(" ")[2]);
     offset = Number.isNaN(size) ? start : start + size + 1;
