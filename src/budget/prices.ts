@@ -1,7 +1,7 @@
 import { Refusal } from "../base/refusal.ts";
 import type { TokenUsage } from "../base/token-usage.ts";
 import { type ModelConfig, modelName, type PricePerMillion } from "../config/model-schema.ts";
-import { PROVIDERS, type ProviderName } from "../config/providers.ts";
+import { isAnthropicModel, PROVIDERS, type ProviderName } from "../config/providers.ts";
 import { newerModel } from "./newer-models.ts";
 
 /** What these tokens cost, in whole micro-dollars. */
@@ -70,8 +70,7 @@ export function configuredPricing(
   model: { provider: ProviderName; name: string; listed: Pricing | undefined },
 ): Pricing {
   const listed = model.listed && ratesOf(model.listed);
-  // Claude's cache is priced alike at every host.
-  const usual = PROVIDERS[model.name.includes("claude") ? "anthropic" : model.provider].cacheShares;
+  const usual = PROVIDERS[isAnthropicModel(model.name) ? "anthropic" : model.provider].cacheShares;
   const shares = listed?.input
     ? { read: listed.cacheRead / listed.input, write: listed.cacheWrite / listed.input }
     : usual;

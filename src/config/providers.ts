@@ -94,6 +94,11 @@ export const SUGGESTED_MODELS: readonly SuggestedModel[] = PROVIDER_NAMES.flatMa
   return model === null ? [] : { provider, model: `${provider}/${model}`, keys };
 });
 
+/** Other hosts serve Anthropic's models too, with its way of caching. */
+export function isAnthropicModel(name: string): boolean {
+  return /\b(anthropic|claude)\b/.test(name);
+}
+
 export function isSet(variable: string): boolean {
   return Boolean(process.env[variable]?.trim());
 }

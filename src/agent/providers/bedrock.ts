@@ -1,5 +1,6 @@
 import { createAmazonBedrock } from "@ai-sdk/amazon-bedrock";
 import { Refusal } from "../../base/refusal.ts";
+import { isAnthropicModel } from "../../config/providers.ts";
 import type { Connection, Endpoint } from "./adapter.ts";
 
 function required(name: string, ...variables: string[]): string {
@@ -25,7 +26,7 @@ export function connect({ name, baseUrl, key, headers, fetch }: Endpoint): Conne
     model: createAmazonBedrock({ region, baseURL: baseUrl, ...login, headers, fetch })(name),
     options: ({ effort }) => effort && { bedrock: { reasoningConfig: { maxReasoningEffort: effort } } },
     // Most other models there turn a cache point away.
-    cacheMark: name.includes("claude") ? { bedrock: { cachePoint: { type: "default" } } } : null,
+    cacheMark: isAnthropicModel(name) ? { bedrock: { cachePoint: { type: "default" } } } : null,
     echoed: null,
     billedUsd: null,
   };
