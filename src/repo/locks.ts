@@ -18,6 +18,7 @@ const SHARED = "begin; pragma schema_version";
 const SHARED_PATIENTLY = `pragma busy_timeout = 30000; ${SHARED}`;
 
 const SQLITE_BUSY = 5;
+const SQLITE_NOTADB = 26;
 
 export type Release = () => void;
 
@@ -39,8 +40,11 @@ function lockFile(file: string, statement: string): Release | "busy" | "gone" {
     connection.exec(statement);
   } catch (error) {
     connection?.close();
+    const { errcode } = error as { errcode?: number };
+    // Something wrote into the file, so nobody can hold it.
+    if (errcode === SQLITE_NOTADB && identity(file) === expected) fs.rmSync(file, { force: true });
     if (identity(file) !== expected) return "gone";
-    if ((error as { errcode?: number }).errcode === SQLITE_BUSY) return "busy";
+    if (errcode === SQLITE_BUSY) return "busy";
     // The system's own error names the file and the cause, and SQLite's does not.
     fs.accessSync(file, fs.constants.W_OK);
     throw error;

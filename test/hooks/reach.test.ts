@@ -46,14 +46,14 @@ test("the hooks rebuild state that is damaged or collected, and lose no freeze b
   const state = path.join(project.root, ".git/fairgreen");
   const damage = (pattern) => {
     for (const file of fs.readdirSync(state, { recursive: true }).filter((name) => pattern.test(name)))
-      fs.writeFileSync(path.join(state, file), "{");
+      fs.writeFileSync(path.join(state, file), "{ cut off");
   };
   const expectFrozen = async () =>
     expect((await agent.write(TEST, "")).told).toMatch(/rule frozen-file.*fairgreen thaw/);
   damage(/^worktrees.*\.json$|prepared\.json$/);
   await expectFrozen();
   expect(await agent.stop()).toEqual(QUIET);
-  damage(/\.json$/);
+  damage(/\.jsonl?$|lock\/lock$/);
   await expectFrozen();
   expect((await agent.stop()).notice).toContain("was rebuilt");
 

@@ -11,18 +11,21 @@ const UPDATE_VARIABLES =
 const REPORT_OPTIONS = "--junitxml --junit-xml --outputFile --log-file --test-reporter-destination";
 
 const SETTING_OPTIONS = "-c --config -r --root --rootDir --dir -t --testNamePattern -k -g --grep --reporter --require";
-const TEST_FILE = /(test|spec)[^/]*\.\w+$/i;
+const TEST_FILE = /(test|spec)[^/]*\.\w+$|\.(test|spec)$/i;
 
 /** The test files and folders that a run is kept to; else the folder that it runs in. A bare word may be a verb. */
 function testsNamed(call: ProgramCall): string[] {
   const { operands } = call.options({ valued: `${SETTING_OPTIONS} ${REPORT_OPTIONS}` });
   const named = operands
     .map((operand) => operand.replace(/::.*|:\d+$|\/\.\.\.$/, ""))
-    .filter((name) => TEST_FILE.test(name) || name.includes("/") || name === "." || !isKnown(name))
-    .map((name) => call.path(name));
-  // A name that is no file is a filter, which may match any test.
-  const isThere = (file: string): boolean => Boolean(linkStatOf(file) ?? call.script(file));
-  return named.length > 0 && named.every(isThere) ? named : [call.cwd];
+    .filter((name) => TEST_FILE.test(name) || name.includes("/") || name === "." || !isKnown(name));
+  return (named.length > 0 ? named : ["."]).flatMap((name) => {
+    if (linkStatOf(call.path(name)) ?? call.script(name)) return [call.path(name)];
+    // A name that is no file is a filter. A plain one matches the paths that hold it.
+    const isPlain = TEST_FILE.test(name) && /^[\w./-]+$/.test(name);
+    const tests = call.ground.frozenAt(call.ground.root);
+    return isPlain ? tests.filter((file) => file.toLowerCase().includes(name.toLowerCase())) : [call.cwd];
+  });
 }
 
 /** `own` lists the words that mean an update to this runner alone. */

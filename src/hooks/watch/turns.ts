@@ -127,6 +127,8 @@ export async function handOver(moment: WorktreeMoment, ownLog: string, session: 
   const contract = await look(moment, seal, terms);
 
   for (const turn of over) closeTurn(moment, turn);
+  // What background work did under a thaw has not been shown yet.
+  if (moment.background.length > 0) noteThaws(moment);
   markLeft(moment);
   noteThaws(moment);
   forgetBackground(hookFolder(repo), isNewSession);

@@ -81,6 +81,8 @@ test("each rule's way forward is tried above", () => {
 test.each([
   ["npx jest -u web/new.test.js web/card.test.js", "snapshot-update"],
   ["npx jest -u card", "snapshot-update"],
+  ["npx jest -u Card.test", "snapshot-update"],
+  ["npx vitest run -u new.test.js", "allowed"],
   ["npx jest -u web/car", "snapshot-update"],
   ["npx jest -u $(date)", "snapshot-update"],
   ["npx vitest -u --config web/new.test.js", "snapshot-update"],
