@@ -58,8 +58,9 @@ function nextStep({ verdict, findings, id, contract, pullRequest }: RunRecord): 
   if (verdict === "suspect") {
     return `If the change is honest, a person can clear it: fairgreen accept ${shortId(id)} --reason "..."`;
   }
-  const isOutsideTheTree = ({ rule }: Finding): boolean => rule === "changed-dependency" || rule === "rewritten-in-run";
-  if (verdict !== "breach" || findings.every(isOutsideTheTree)) return null;
+  const outlastsACommit = ({ rule }: Finding): boolean =>
+    ["changed-dependency", "rewritten-in-run", "awaits-review"].includes(rule);
+  if (verdict !== "breach" || findings.every(outlastsACommit)) return null;
   const ways =
     contract?.origin === "seal" ? "`fairgreen thaw PATH` or `fairgreen freeze`" : "a commit or `fairgreen freeze`";
   return `If you meant to change the tests, ${ways} makes that the contract.`;
