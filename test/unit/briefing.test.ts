@@ -2,9 +2,11 @@ import { expect, test } from "vitest";
 import { matchesWithContext } from "../../src/agent/tools/files.ts";
 import { rankSuspects } from "../../src/fix/cause/rank.ts";
 import { showSuspects } from "../../src/fix/cause/show-code.ts";
+import { functionsOf, testFunctionsIn } from "../../src/fix/coverage/test-functions.ts";
 import { testsNamed } from "../../src/fix/model/tools.ts";
 import { overviewOf } from "../../src/fix/prompt.ts";
 import { withoutPasses } from "../../src/suites/without-passes.ts";
+import { readTree } from "../../src/syntax/read-tree.ts";
 import { testsFrom } from "./results.ts";
 
 const SHOP = `const RATE = 2;
@@ -103,4 +105,29 @@ test("output loses its passes, and keeps failures and what the code printed", ()
   ];
   const rest = ["  ✖ adds", "not ok 2 adds", "--- FAIL: TestAdd", "a.py ..F [100%]", "ok, the total is 3"];
   expect(withoutPasses([...passes, ...rest].join("\n"))).toBe(rest.join("\n"));
+});
+
+const TESTS = {
+  "a.js": `it("adds", () => {});
+it(\`pads to \${width} columns\`, () => {});
+test.each(rows)("rounds %d up", () => {});
+test("outer", (t) => {
+  t.test("inner " + name, () => {});
+});`,
+  "a.py": "def test_adds(): pass\ndef test_pads(): pass",
+};
+
+test.each([
+  ["a.js", { name: "sums > adds" }, [1]],
+  ["a.js", { name: "adds twice" }, []],
+  ["a.js", { name: "text > pads to 8 columns" }, [2]],
+  ["a.js", { name: "rounds 2.5 up" }, [3]],
+  ["a.js", { name: "any", failure: { file: "a.js", line: 5, stack: [], message: "" } }, [5]],
+  ["a.js", { name: "adds", file: "b.js" }, []],
+  ["a.py", { name: "Case > test_pads[a-1]" }, [2]],
+  ["a.py", { name: "(file)", failure: { stack: [], message: 'It hung in "test_adds" until the end.' } }, [1]],
+])("in %s, %j is the test on line %j", (path, result, lines) => {
+  const file = { path, text: TESTS[path] };
+  const all = testFunctionsIn(readTree(path, file.text)).map((node) => ({ file, node }));
+  expect(functionsOf({ file: null, ...result }, all).map(({ node }) => node.startLine)).toEqual(lines);
 });

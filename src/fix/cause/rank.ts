@@ -10,6 +10,9 @@ const MAX_CALL_DEPTH = 3;
 /** What each sign of a fault is worth, where it is at its strongest. */
 const WEIGHTS = { rarity: 1, stack: 0.8, calls: 0.6, words: 0.8, size: 0.4, fileName: 0.2 };
 
+/** A long function crowds out several short ones. So many characters cost as much as the strongest sign is worth. */
+const COSTLY_LENGTH = 20_000;
+
 interface TracedLine {
   file: string;
   line: number;
@@ -70,20 +73,30 @@ function suspectsIn(file: string, text: string, lines: TracedLine[]): Suspect[] 
   ];
 }
 
-/** 1 for what the test names, 2 for what those functions name, and so on. A type's name stands for its constructor. */
-function callDepths(suspects: Suspect[], testText: string): Map<Suspect, number> {
+/**
+ * 1 for what the test names, half as much for what those functions name, and so on; less where many bear the name.
+ * A type's name stands for its constructor.
+ */
+function callScores(suspects: Suspect[], testText: string): Map<Suspect, number> {
   const byName = groupBy(suspects, ({ name, qualifiedName }) =>
     /^(__init__|constructor)$/.test(name) ? (qualifiedName.split(".").at(-2) ?? name) : name,
   );
-  const depths = new Map<Suspect, number>();
-  let callers = [testText];
+  const scores = new Map<Suspect, number>();
+  let callers: [code: string, score: number][] = [[testText, 2]];
   for (let depth = 1; depth <= MAX_CALL_DEPTH; depth++) {
-    const named = unique(callers.flatMap(namesIn)).flatMap((name) => byName.get(name) ?? []);
-    const added = named.filter((suspect) => !depths.has(suspect));
-    for (const suspect of added) depths.set(suspect, depth);
-    callers = added.map(codeOf);
+    const raised = new Map<Suspect, number>();
+    for (const [code, ofCaller] of callers) {
+      for (const named of unique(namesIn(code)).map((name) => byName.get(name) ?? [])) {
+        const score = ofCaller / 2 / Math.sqrt(Math.max(1, named.length - 1));
+        for (const suspect of named.filter((one) => score > (scores.get(one) ?? 0))) {
+          scores.set(suspect, score);
+          raised.set(suspect, score);
+        }
+      }
+    }
+    callers = [...raised].map(([suspect, score]) => [codeOf(suspect), score]);
   }
-  return depths;
+  return scores;
 }
 
 /** How much each function shares with the test of words that few functions have. */
@@ -121,12 +134,12 @@ export function rankSuspects({ texts, executed, stacks, testFiles, testText }: C
   const ran = all.filter((suspect) => suspect.executed.length > 0 || stackScore(suspect) > 0);
   const isTraced = executed.some(({ isTopLevel }) => !isTopLevel);
   // A call with the wrong arguments fails before the function runs.
-  const [called, ranNames] = [new Set(namesIn(testText)), new Set(ran.map(({ name }) => name))];
+  const [called, ranNames] = [new Set(testText.match(/[\w$]+(?=\()/g)), new Set(ran.map(({ name }) => name))];
   const unreached = all.filter(({ name }) => called.has(name) && !ranNames.has(name));
-  const depths = callDepths(isTraced ? [...ran, ...unreached] : all, testText);
+  const calls = callScores(isTraced ? [...ran, ...unreached] : all, testText);
   const subjects = testFiles.map(subjectOf);
   const isNamesake = ({ file }: Suspect): boolean => subjects.includes(subjectOf(file));
-  const named = all.filter((suspect) => depths.has(suspect) || isNamesake(suspect));
+  const named = all.filter((suspect) => calls.has(suspect) || isNamesake(suspect));
   const suspects = unique([...ran, ...(isTraced ? unreached : named)]);
   const words = wordScores(all, testText);
   const mostWords = suspects.reduce((most, suspect) => Math.max(most, words.get(suspect) ?? 0), Number.MIN_VALUE);
@@ -137,10 +150,11 @@ export function rankSuspects({ texts, executed, stacks, testFiles, testText }: C
     return (
       WEIGHTS.rarity * (1 - Math.log(1 + fewest) / Math.log(1 + mostPassing)) +
       WEIGHTS.stack * stackScore(suspect) +
-      WEIGHTS.calls / (depths.get(suspect) ?? Number.POSITIVE_INFINITY) +
+      WEIGHTS.calls * (calls.get(suspect) ?? 0) +
       (WEIGHTS.words * (words.get(suspect) ?? 0)) / mostWords +
       WEIGHTS.size * Math.min(1, Math.log2(1 + size) / 4) +
-      WEIGHTS.fileName * Number(isNamesake(suspect))
+      WEIGHTS.fileName * Number(isNamesake(suspect)) -
+      (suspect.end - suspect.start) / COSTLY_LENGTH
     );
   };
   return suspects

@@ -4,6 +4,8 @@ import { descendantsOf, fieldOf, type Tree } from "../../syntax/tree.ts";
 import type { TestFunction } from "./trace.ts";
 
 const DEFINES_A_TEST = /^(\w+\.)?(test|it|specify|tape)\b(?!\.(describe|step|extend|before|after))/;
+/** Fewer fixed characters of a title would fit any test. */
+const MIN_TITLE_LENGTH = 4;
 
 export function testFunctionsIn(root: Tree): Tree[] {
   return descendantsOf(root).filter((node) => {
@@ -29,6 +31,15 @@ function titleOf(node: Tree): string | undefined {
     : node.parent?.children[1]?.text.slice(1, -1);
 }
 
+/** Whether a title that is put together, as in a loop or a table of cases, can come out as this name. */
+function fitsPattern(node: Tree, name: string): boolean {
+  const title = node.kind === "function_definition" ? undefined : node.parent?.children[1];
+  const texts = title ? descendantsOf(title).filter(({ kind }) => kind === "string_fragment") : [];
+  const pieces = texts.flatMap(({ text }) => text.split(/%[a-z#]|\$[\w.]+/));
+  const isPlain = title?.kind === "string" && pieces.length === texts.length;
+  return !isPlain && pieces.join("").trim().length >= MIN_TITLE_LENGTH && pieces.every((piece) => name.includes(piece));
+}
+
 /** The innermost functions in which a test failed; else those that bear its title. */
 export function functionsOf(test: TestResult, all: TestFunction[]): TestFunction[] {
   const frames = framesOf(test);
@@ -40,5 +51,7 @@ export function functionsOf(test: TestResult, all: TestFunction[]): TestFunction
   const name = /^It hung in "(.*)" until/s.exec(test.failure?.message ?? "")?.[1] ?? test.name;
   const last = name.split(" > ").at(-1) ?? name;
   const titles: unknown[] = [name, last, /^(\w+)\[/.exec(last)?.[1] ?? last];
-  return all.filter(({ file, node }) => (test.file ?? file.path) === file.path && titles.includes(titleOf(node)));
+  const inFile = all.filter(({ file }) => (test.file ?? file.path) === file.path);
+  const titled = inFile.filter(({ node }) => titles.includes(titleOf(node)));
+  return titled.length > 0 ? titled : inFile.filter(({ node }) => fitsPattern(node, last));
 }
