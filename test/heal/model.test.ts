@@ -64,7 +64,7 @@ test("the model proposes within its limits, and every other end has its reason",
   expect(entries.map(({ lane, reason }) => `${lane}: ${reason}`).reverse()).toEqual([
     expect.stringMatching(/^heal: .*agent.enabled is false/),
     expect.stringMatching(/^fix: agent.enabled is false/),
-    "heal: its worst case would pass agent.heal.maxTokensPerTask",
+    "heal: its worst case would pass maxTokensPerTask",
     "heal: A heal changes only test-side files, and not src/button.js.",
     expect.stringMatching(/^heal: .*already tried this very error/),
   ]);

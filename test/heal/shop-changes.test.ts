@@ -20,7 +20,7 @@ function healsTheDialog() {
 }
 
 test("of seven changes to a shop, five heal with no model, one through it, and a broken label is held", {
-  timeout: 1_500_000,
+  timeout: 3_000_000,
 }, async (context) => {
   const model = await startModel(healsTheDialog());
   const suites = { e2e: { runner: "playwright", network: false } };

@@ -1,5 +1,6 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these strings are code
 import { expect, test } from "vitest";
+import { mayBeHealedBy } from "../../src/heal/lifecycle/covering.ts";
 import { withEdits } from "../../src/heal/locators/rewrite.ts";
 import { literalsIn } from "../../src/heal/renames/literals.ts";
 import { rewordingsIn, rewordingsOfMove } from "../../src/heal/renames/pieces.ts";
@@ -57,4 +58,14 @@ test.for([
 test("a role, a title, a module and a real pattern are not the product's words", () => {
   const code = 'import "a";\ntest("b", () => page.getByRole("c", { name: "d" }).has(/e+/));';
   expect(literalsIn("a.js", code).map(({ value }) => value)).toEqual(["d"]);
+});
+
+test.for([
+  ["a text that the failure names", '-click("Pay")\n+click("Buy")', true],
+  ["another text", '-click("Help")\n+click("Ask")', false],
+  ["an address", '-goto("/cart")\n+goto("/basket")', true],
+  ["a step that is added", '+click("Yes")', true],
+])("another cluster is tried with a draft that changes %s", ([, hunk, isTried]) => {
+  const failures = [{ failure: { message: "waiting for getByText('Pay')" } }];
+  expect(mayBeHealedBy(`--- a/shop.js\n+++ b/shop.js\n${hunk}\n`, failures)).toBe(isTried);
 });

@@ -4,13 +4,28 @@ import { sameTestFinder } from "../../judge/same-test.ts";
 import { type SuiteTest, testKey, testsOf } from "../../judge/test-inventory.ts";
 import type { SuiteRun } from "../../runners/results.ts";
 import type { Judging } from "../../runs/judging/open.ts";
+import { RunReader } from "../../runs/run-reader.ts";
 import { shortId } from "../../runs/run-record.ts";
 import { nameOfTest, type TestName } from "../../store/triage/test-name.ts";
 import { type Campaign, clustersOf } from "../campaign.ts";
-import { pageCampaigns, tryStep } from "../campaigns.ts";
+import { pageCampaigns, type Stored, tryStep } from "../campaigns.ts";
+import { ADDRESS, piecesOf } from "../renames/pieces.ts";
 import { withHeal } from "./branch.ts";
 import { MAX_DRAFTS } from "./review-run.ts";
 import { suitesHolding, testFilesUsing } from "./selection.ts";
+
+/** Running a failing browser test takes long. Where a draft replaces texts, only a failure that names one is tried. */
+export function mayBeHealedBy(diff: string, failures: readonly SuiteTest[]): boolean {
+  const side = (sign: RegExp): string[] => piecesOf(diff.match(sign)?.join("\n") ?? "");
+  const kept = new Set(side(/(?<=^\+)(?!\+\+ ).*/gm));
+  const lost = side(/(?<=^-)(?!-- ).*/gm).filter((piece) => !kept.has(piece));
+  const said = failures
+    .flatMap(({ failure }) => [failure?.message, failure?.expected])
+    .join("\n")
+    .replaceAll("\\", "");
+  // A page that was moved fails its tests in any way.
+  return lost.length === 0 || lost.some((piece) => ADDRESS.test(piece) || said.includes(piece));
+}
 
 /**
  * One change in the product can fail tests in many ways, each a cluster of its own. So a draft takes over the drafts of
@@ -28,7 +43,13 @@ export async function coverOthers(
   const changed = draft.proposal?.files.map(({ path }) => path) ?? [];
   const using = waiting.length > 0 ? await testFilesUsing(judging, changed, own) : [];
   const mayUse = ({ file }: TestName): boolean => file === null || using === null || using.includes(file);
-  const near = waiting.filter(({ campaign }) => campaign.tests.every(mayUse));
+  const diff = draft.proposal?.files.map((file) => file.diff).join("") ?? "";
+  const reader = new RunReader(store);
+  const near: Stored[] = [];
+  for (const stored of waiting.filter(({ campaign }) => campaign.tests.every(mayUse))) {
+    const { tests } = await reader.failuresOf(stored.campaign.clusterId, draft.runId);
+    if (mayBeHealedBy(diff, tests)) near.push(stored);
+  }
   if (near.length === 0) return {};
 
   context.progress("looking for other failures that the draft heals");

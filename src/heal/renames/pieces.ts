@@ -5,6 +5,8 @@ import { gapsBetween } from "../../contract/test-diff/lines.ts";
 const BORDER = /(?<!\\)["`]|[<>{}\n]|\$(?=\{)|(?<![\p{L}\\])'|(?<!\\)'(?!\p{L})/u;
 const ENTITIES: Record<string, string> = { amp: "&", nbsp: " ", quot: '"', apos: "'", "#39": "'" };
 
+export const ADDRESS = /^(\*\*|https?:\/)?\/\w|\.html?\b/;
+
 export interface Rewording {
   from: string;
   to: string;

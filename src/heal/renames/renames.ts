@@ -8,10 +8,9 @@ import type { Sources } from "../locators/rewrite.ts";
 import { contradicts, likeness } from "../locators/wording.ts";
 import { type DatedRewording, type FailingTree, presenceOf, rewordingsOf } from "./history.ts";
 import { literalsHolding, literalsIn, type TestText, testSources } from "./literals.ts";
-import { reworded } from "./pieces.ts";
+import { ADDRESS, reworded } from "./pieces.ts";
 
 const MAX_CHAINS = 50;
-const ADDRESS = /^(\*\*|https?:\/)?\/\w|\.html?\b/;
 const TAKES_AN_ADDRESS = /\b(goto|visit|waitForURL|toHaveURL)\(\s*$/;
 
 /** One failure, with what the browser noted of it. */
