@@ -21,7 +21,7 @@ test("behind a proxy, a refusal and a spend limit count against no test, and no 
     files: {
       "test/keys.test.js": nodeTests("", { keys: "assert.ok(!process.env.GATE && !process.env.GEMINI_API_KEY)" }),
     },
-    env: { ...secrets, HTTP_PROXY: proxy.origin },
+    env: { ...secrets, HTTP_PROXY: proxy.origin, NO_PROXY: "" },
   });
   const sessions = [await fix(), await fix(), await fix()];
 

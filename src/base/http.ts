@@ -6,9 +6,11 @@ let agent: Dispatcher | undefined;
 /** Goes through the proxy that HTTP_PROXY or HTTPS_PROXY names, except to the hosts in NO_PROXY. */
 export async function proxyAgent(): Promise<Dispatcher> {
   const { EnvHttpProxyAgent } = await import("undici");
+  // Unless the person says otherwise, what is meant for a model on this machine stays on it.
+  const noProxy = process.env.no_proxy ?? process.env.NO_PROXY ?? "localhost,127.0.0.1,[::1]";
   try {
     // Many proxies open a tunnel only to port 443.
-    agent ??= new EnvHttpProxyAgent({ proxyTunnel: false });
+    agent ??= new EnvHttpProxyAgent({ proxyTunnel: false, noProxy });
     return agent;
   } catch {
     // The error would quote the address, which may hold a password.
