@@ -28,6 +28,7 @@ function withPlainImports(text: string): string {
 /** Which files may load or start which. Where a name could mean several files, it means them all. */
 export class ImportGraph {
   private readonly users = new Map<string, string[]>();
+  private readonly used = new Map<string, string[]>();
   private readonly byModule: Map<string, string[]>;
   private readonly byEnding: PathIndex;
   private readonly packages = new Map<string, string>();
@@ -49,7 +50,10 @@ export class ImportGraph {
   }
 
   private link(user: string, used: Iterable<string>): void {
+    const own = this.used.get(user) ?? [];
+    this.used.set(user, own);
     for (const file of new Set(used)) {
+      own.push(file);
       const users = this.users.get(file) ?? [];
       users.push(user);
       this.users.set(file, users);
@@ -70,6 +74,13 @@ export class ImportGraph {
     const entry = isPackageManifest(file) ? this.relativeImports(file, text.replace(/"(?=\w+\.[cm]?js")/g, '"./')) : [];
     const named = mentions.flatMap((mention) => this.byEnding.endingWith(mention));
     return [...named, ...packages, ...entry];
+  }
+
+  /** The file itself, and all that it uses at any distance. */
+  dependenciesOf(file: string): Set<string> {
+    const found = new Set([file]);
+    for (const user of found) for (const used of this.used.get(user) ?? []) found.add(used);
+    return found;
   }
 
   /** The files themselves, and all that use them at any distance. */

@@ -25,7 +25,7 @@ export interface Traced {
 
 /** Code that loads or starts other code by a name that it works out, which no graph can follow. */
 const LOADS_BLINDLY =
-  /\b(require|import)\s*\(\s*(?!["'][^"'\n]*["']\s*[,)])[^\s)"]|\b(require|import)\s*\(\s*"[^"\n]*"\s*\+|import\.meta\.glob|require\.context|createRequire|importlib|__import__|pkgutil|runpy|entry_points|child_process|execa|worker_threads|subprocess|os\.system|pytester|os\/exec|readdir|\bglob(Sync)?\(|(?<!\.)\b(eval|exec)\(/;
+  /\b(require|import)\s*\(\s*(?!["'][^"'\n]*["']\s*[,)])[^\s)"]|\b(require|import)\s*\(\s*"[^"\n]*"\s*\+|import\.meta\.glob|require\.context|createRequire|importlib|__import__|pkgutil|runpy|entry_points|child_process|execa|worker_threads|subprocess|os\.system|pytester|os\/exec|readdir|new Function|\bvm\.|\bglob(Sync)?\(|(?<!\.)\b(eval|exec)\(/;
 
 const PROSE = /\.(md|mdx|rst|adoc)$|(^|\/)(CHANGE\w*|HISTORY|NEWS|LICEN[CS]E|AUTHORS)(\.txt)?$/;
 
@@ -67,6 +67,8 @@ export function reachOfSource(traced: Traced, suite: Suite, run: SuiteRun): Reac
   const [isOwn, reported] = [globMatcher(runnerOf(suite).testFiles(suite)), filesOf(run)];
   const isTest = (file: string): boolean => reported.has(file) || contract.isTest(file);
   const isIsolated = isolatesFiles(traced, suite);
+  // A toolchain builds a program for each package's tests.
+  const sharesModules = !isIsolated && factsOf(suite).environment !== "toolchain";
   const roots = [...texts].filter(([file, text]) => CODE.test(file) && LOADS_BLINDLY.test(text)).map(([file]) => file);
   for (const change of changes) {
     const file = change.path;
@@ -81,7 +83,11 @@ export function reachOfSource(traced: Traced, suite: Suite, run: SuiteRun): Reac
     if (!CODE.test(file)) return { whole: `any test could read ${file}` };
     if (![...graph.dependentsOf(file)].some(isTest)) return { whole: `no import leads from a test to ${file}` };
     if (reachesOut(change, isIsolated)) return { whole: `the change in ${file} may reach tests that do not import it` };
-    roots.push(file);
+    // In one process, a file can leave any module that it loads changed for that module's other users.
+    roots.push(
+      file,
+      ...(sharesModules ? [...graph.dependenciesOf(file)].filter((used) => texts.get(used)?.trim()) : []),
+    );
   }
   const reached = [...graph.dependentsOf(...roots)];
   // A file that the runner loads and that holds no test is there to set the others up.

@@ -73,6 +73,7 @@ test.each([
   ["a test that loads by a computed name", EDIT, { "test/helper.js": "await import(name);" }, "ab"],
   ["a test that starts a program", EDIT, { "src/b.js": 'import "node:child_process";' }, "ab"],
   ["a file that declares a test which was not reported", EDIT, { "test/c.test.js": testOf("b") }, "ac"],
+  ["the other users of what it loads", { "src/a.js": 'import "./b.js";' }, { "src/b.js": "let state;" }, "ab"],
   ["data", { "src/a.json": "{}" }, {}, "whole"],
   ["a file that no test imports", { "src/lone.js": "1" }, {}, "whole"],
   ["a patch of another module", { "src/a.js": "other.f = 1;" }, {}, "whole"],
