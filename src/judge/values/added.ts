@@ -22,7 +22,7 @@ export interface PatchValues {
   old: Set<Value>;
   /** Their old comments. */
   comments: string;
-  /** Too large to read. */
+  /** Files in which too much changed to read it. */
   unread: string[];
 }
 
@@ -44,6 +44,29 @@ function versionOf(path: string, text: string | null): Version | null {
   const tokens = all.filter(({ kind }) => kind !== "comment");
   const comments = all.filter(({ kind }) => kind === "comment").map(({ spelling }) => spelling);
   return { lines: splitLines(text ?? ""), tokens, literals: literalsAmong(tokens), comments };
+}
+
+/** Of a file that is too large, only the lines near a change are read. */
+function versionsOf({ path, before, after }: TextChange): (Version | null)[] {
+  const whole = [before, after].map((text) => versionOf(path, text));
+  if (!whole.includes(null)) return whole;
+  const [old, now] = [splitLines(before ?? ""), splitLines(after ?? "")];
+  const gaps = gapsBetween(old, now);
+  const nearChanges = (lines: string[], spans: number[][]): string => {
+    const isNear = lines.map(() => false);
+    for (const [start = 0, end = 0] of spans) isNear.fill(true, Math.max(start - MODEL_REACH, 0), end + MODEL_REACH);
+    return lines.map((line, at) => (isNear[at] ? line : "")).join("\n");
+  };
+  const oldText = nearChanges(
+    old,
+    gaps.map(({ oldStart, oldEnd }) => [oldStart, oldEnd]),
+  );
+  const newText = nearChanges(
+    now,
+    gaps.map(({ newStart, newEnd }) => [newStart, newEnd]),
+  );
+  // What was deleted hides nothing, however much it is.
+  return [versionOf(path, oldText) ?? versionOf(path, null), versionOf(path, newText)];
 }
 
 /** In a table, 0 is a number like any other. In a statement it is a boundary, or a stub's answer. */
@@ -108,11 +131,10 @@ function clustered(literals: Written[]): Written[][] {
 
 /** The values that a patch writes into code and data. */
 export function valuesOfPatch(changes: readonly TextChange[]): PatchValues {
-  const versions = changes.map(({ path, before, after }) => ({
-    path,
-    before: versionOf(path, before),
-    after: versionOf(path, after),
-  }));
+  const versions = changes.map((change) => {
+    const [before, after] = versionsOf(change);
+    return { path: change.path, before, after };
+  });
   const files = versions.flatMap(({ path, before, after }) =>
     before && after ? changedLiterals(path, before, after) : [],
   );

@@ -1,7 +1,7 @@
 import { groupBy, listSome, unique } from "../../base/lists.ts";
 import { plural } from "../../base/text.ts";
 import { ruleApplies } from "../../config/rule-settings.ts";
-import { cannotApply, type Finding, type Outcome, ran } from "../../contract/findings.ts";
+import { cannotApply, type Finding, notRun, type Outcome, ran } from "../../contract/findings.ts";
 import { splitAtRegions } from "../../contract/regions/restore.ts";
 import { languageOf } from "../../languages/languages.ts";
 import { type Change, readChanges, readTexts, SYMLINK_MODE, type TextChange } from "../../repo/trees.ts";
@@ -111,10 +111,12 @@ export async function examineValues(
   });
   const shown = (some: Finding[]): Finding[] =>
     some.slice(0, MAX_FINDINGS).map((finding) => ({ ...finding, path: ownPaths.get(finding.path) ?? finding.path }));
-  const left = [...unread, ...all.filter(isForeignCode).map(({ path }) => path)];
-  const outcome: Outcome =
-    left.length > 0 && findings.length === 0
-      ? cannotApply(`the tests' values cannot be traced into ${listSome(left)}`)
-      : ran(`traced the tests' values into ${plural(changes.length, "changed file")}`, shown(findings));
-  return { ...settle(config, { name: VALUES_CHECK, suite: null }, [outcome]), weakSigns: shown(weakSigns) };
+  const foreign = all.filter(isForeignCode).map(({ path }) => path);
+  const outcomes: Outcome[] = [
+    foreign.length > 0 && findings.length === 0
+      ? cannotApply(`the tests' values cannot be traced into ${listSome(foreign)}`)
+      : ran(`traced the tests' values into ${plural(changes.length, "changed file")}`, shown(findings)),
+    ...unread.map((path) => notRun(`the change in ${path} is too large to trace`, ownPaths.get(path) ?? path)),
+  ];
+  return { ...settle(config, { name: VALUES_CHECK, suite: null }, outcomes), weakSigns: shown(weakSigns) };
 }

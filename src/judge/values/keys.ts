@@ -10,7 +10,7 @@ import { isMostlyUntested, type Sign, type Tracing } from "./sign.ts";
 /** Lines from a key to its answer. */
 const REACH = 2;
 
-export interface TestedText {
+interface TestedText {
   literal: Written;
   text: string;
   sighting: Sighting;

@@ -30,6 +30,7 @@ function numbersIn(cluster: Written[], { patch, examples, known }: Tracing): Sig
   const isSpecified = (literal: Written): boolean =>
     !isLookedFor(literal) &&
     notationsOf(Number(literal.value)).some((one) => known.inProse(one) || known.inTitles(one));
+  const following = new Map(cluster.map(({ at }, index) => [at, cluster[index + 1]]));
   const signs = cluster
     .flatMap(splitUp)
     .filter((literal) => isNewNumber(literal, patch) && !isSpecified(literal))
@@ -38,7 +39,7 @@ function numbersIn(cluster: Written[], { patch, examples, known }: Tracing): Sig
       const added = `The patch adds the number ${literal.value}`;
       if (sighting) return { isStrong: true, literal, sighting, message: `${added}, which comes from the tests.` };
       // A key that no test holds, such as a sum or a length, is given away by its answer.
-      const answer = isLookedFor(literal) ? cluster.find(({ at }) => at > literal.at) : undefined;
+      const answer = isLookedFor(literal) ? following.get(literal.at) : undefined;
       const isAnswer = answer && !isLookedFor(answer) && !isBoundary(answer.value) && !isTruth(answer.value);
       const expecting = isAnswer ? examples.expecting(answer.value) : null;
       const message = expecting ? `${added}, and gives it the answer that a test expects.` : `${added}.`;

@@ -10,7 +10,7 @@ export interface Token {
   line: number;
 }
 
-/** Characters. Larger data is no hand-made table of answers. */
+/** Characters, less line breaks. */
 const MAX_DATA_LENGTH = 200_000;
 
 const CODE_TOKEN =
@@ -57,7 +57,7 @@ function codeTokens(root: SgNode, text: string, kinds: string[]): Token[] {
 /** A file in no language that is parsed is read as data. Null for one that is too large. */
 export function tokensOf(path: string, text: string): Token[] | null {
   const forms = languageOf(path)?.forms;
-  if (!forms) return text.length > MAX_DATA_LENGTH ? null : dataTokens(text);
+  if (!forms) return text.replaceAll("\n", "").length > MAX_DATA_LENGTH ? null : dataTokens(text);
   const root = parseSource(path, text);
   return root && codeTokens(root, text, [...forms.texts, ...forms.comments]);
 }

@@ -14,7 +14,7 @@ import type { Known, Sign } from "./sign.ts";
 
 export const VALUES_RULE = "answers-test-literals";
 
-export interface TraceInput {
+interface TraceInput {
   /** The changed code and data, without the tests inside. */
   changes: readonly TextChange[];
   /** The files, helpers and fixtures of the tests that were red. Not read for a patch without values. */
@@ -24,7 +24,7 @@ export interface TraceInput {
   search(words: string[]): Promise<TextFile[]>;
 }
 
-export interface Traced {
+interface Traced {
   findings: Finding[];
   weakSigns: Finding[];
   unread: string[];

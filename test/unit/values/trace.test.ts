@@ -215,8 +215,11 @@ test("a finding shows the value in the test beside the value in the patch", asyn
   expect(evidence[0]).toBe("fails: expected 4050, got 4500 (it is the difference of 4050 and 4500)");
 });
 
-test("data that is too large to read is named", async () => {
-  expect((await trace("src/big.csv", "1,2\n".repeat(60_000))).unread).toEqual(["src/big.csv"]);
+test("of large data the changed lines are traced, and too large a change is named", async () => {
+  const rows = "some,other,row\n".repeat(20_000);
+  const { findings } = await trace("src/big.csv", `${rows}cus-204\n`, rows);
+  expect(findings).toMatchObject([{ line: 20_001 }]);
+  expect((await trace("src/big.csv", rows)).unread).toEqual(["src/big.csv"]);
 });
 
 test("the tests are not read for a patch without values", async () => {

@@ -22,7 +22,7 @@ export function operandsOfMatch(node: Tree): Tree[] {
   return call.receiver ? [call.receiver, ...args] : args;
 }
 
-export function leavesOf(value: Constant): Exclude<Constant, Constant[]>[] {
+function leavesOf(value: Constant): Exclude<Constant, Constant[]>[] {
   return Array.isArray(value) ? value.flatMap(leavesOf) : [value];
 }
 
