@@ -106,7 +106,10 @@ function isTitle({ at }: Literal, tokens: Token[]): boolean {
 }
 
 /** The orders in which a patch may copy a file's values: as written, the answer last, sorted, or the answers alone. */
-function arrangementsOf(literals: Literal[], tokens: Token[]): { rows: Literal[][]; answers: Literal[] } {
+function arrangementsOf(
+  literals: Literal[],
+  tokens: Token[],
+): { rows: Literal[][]; answers: Literal[]; inputs: Literal[] } {
   const values = literals.filter(({ role }) => role !== "field");
   const lines = [...groupBy(values, ({ line }) => line).values()];
   const expecting = new Map(tokens.flatMap(({ spelling, line }, at) => (EXPECTS.test(spelling) ? [[line, at]] : [])));
@@ -127,7 +130,11 @@ function arrangementsOf(literals: Literal[], tokens: Token[]): { rows: Literal[]
         : [first];
   };
   const rotated = lines.flatMap((line) => (line.length > 1 ? [[...line.slice(1), ...line.slice(0, 1)]] : []));
-  return { rows: [values, ...rotated, ...lines.map(sorted)], answers: lines.flatMap(answersOf) };
+  return {
+    rows: [values, ...rotated, ...lines.map(sorted)],
+    answers: lines.flatMap(answersOf),
+    inputs: values.filter((literal) => !isAnswer(literal)),
+  };
 }
 
 /** Sequences of parts, in which a run of a patch's parts can be found. */
@@ -165,6 +172,7 @@ export class Examples {
   /** Their titles, in lower case. */
   readonly titles: string[] = [];
   readonly #whole = new Map<Value, Place>();
+  readonly #inputs = new Set<Value>();
   readonly #parts = new Map<Value, TestPart>();
   readonly #inFailures: Map<number, Sighting>;
   readonly #failures: readonly Failure[];
@@ -194,7 +202,8 @@ export class Examples {
       }),
     );
     const partsIn = (some: Literal[]): TestPart[] => some.flatMap((literal) => split.get(literal) ?? []);
-    const { rows, answers } = arrangementsOf(literals, tokens);
+    const { rows, answers, inputs } = arrangementsOf(literals, tokens);
+    for (const { value } of inputs.flatMap((literal) => split.get(literal) ?? [])) this.#inputs.add(value);
     for (const row of rows) this.rows.add(partsIn(row));
     this.answers.add(partsIn(answers));
     for (const literal of literals.toReversed()) {
@@ -210,6 +219,11 @@ export class Examples {
   whole(text: string): Sighting | null {
     const found = this.#whole.get(text.trim().toLowerCase());
     return found?.sighting() ?? null;
+  }
+
+  /** False for a text that the tests only expect. */
+  isInput(text: string): boolean {
+    return partsOf(text).every((part) => this.#inputs.has(part));
   }
 
   /** Where a text's words and numbers stand within one string. */

@@ -36,9 +36,10 @@ export function testedTexts(cluster: Written[], examples: Examples): TestedText[
   );
 }
 
-function isCandidate({ literal, text }: TestedText, { patch, known }: Tracing): boolean {
+function isCandidate({ literal, text }: TestedText, { patch, known, examples }: Tracing): boolean {
   if (patch.old.has(text) || known.inSource(text)) return false;
-  const isKey = isLookedFor(literal) || literal.role === "listed" || literal.role === "field";
+  const isKey =
+    isLookedFor(literal) || (literal.role === "listed" && examples.isInput(text)) || literal.role === "field";
   // An id or a date is an example even where a title or the docs quote it. A phrase may be a term.
   if (isInstance(text) && /[\d@]/.test(text)) return isLookedFor(literal) || !isSentence(text);
   return isKey && text.length > 1 && !known.inProse(text) && !known.inTitles(text);
