@@ -2,13 +2,14 @@ import { listSome, unique } from "../base/lists.ts";
 import { Refusal } from "../base/refusal.ts";
 import { digestOf } from "../base/text.ts";
 import { amendExactly } from "../contract/amendments.ts";
-import { type AwaitingFile, awaitingReview, blobsAt } from "../contract/awaiting.ts";
+import { type AwaitingFile, awaitingReview, awaitsReview, blobsAt } from "../contract/awaiting.ts";
 import type { WorkingState } from "../contract/contract.ts";
+import type { Finding } from "../contract/findings.ts";
 import { changeReview, readReview } from "../contract/requests.ts";
 import { findSeal, readSessionSeal } from "../contract/seal.ts";
 import { describeEdit, type Edit } from "../contract/test-diff/edit.ts";
 import { deliver } from "../repo/deliver.ts";
-import { openRepo } from "../repo/repo.ts";
+import { openRepo, type Repo } from "../repo/repo.ts";
 import { applyChanges, type Change, reversed } from "../repo/trees.ts";
 import type { Decision } from "../store/audit.ts";
 import { readDespiteConfig } from "./any-config.ts";
@@ -59,9 +60,23 @@ export function reviewOf(awaiting: AwaitingFile[]): Review {
   };
 }
 
+async function awaitingHere(repo: Repo): Promise<AwaitingFile[]> {
+  return readReview(repo) ? awaitingReview((await readDespiteConfig(repo)).state) : [];
+}
+
 export async function listReview(cwd: string): Promise<Review> {
-  const repo = await openRepo(cwd);
-  return reviewOf(readReview(repo) ? await awaitingReview((await readDespiteConfig(repo)).state) : []);
+  return reviewOf(await awaitingHere(await openRepo(cwd)));
+}
+
+/** For a run of a branch: whether its tree holds a change that still awaits review in this worktree. */
+export async function unreviewedIn(repo: Repo, tree: string): Promise<Finding[]> {
+  const awaiting = await awaitingHere(repo);
+  const blobs = await blobsAt(
+    repo,
+    tree,
+    awaiting.map(({ change }) => change.path),
+  );
+  return awaitsReview(awaiting.filter(({ change }, at) => (change.after?.blob ?? null) === blobs[at]));
 }
 
 /** Makes each file's `after` the contract, whichever tree that is now or between turns. */
