@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { countAgreed } from "../../src/fix/rules/agreement.ts";
-import { dropsClause, withOldClause } from "../../src/fix/rules/clauses.ts";
+import { dropsClause, movesLimitOf, withOldClause } from "../../src/fix/rules/clauses.ts";
 import { correctedText } from "../../src/fix/rules/corrections.ts";
 import { correctionsIn } from "../support/corrections.ts";
 
@@ -11,6 +11,9 @@ const bodyOf = (correction) => correctedText(correction).slice(HEADS[correction.
 test.each([
   ["equality", "a.py", "return a < b", ["return a == b"]],
   ["equality", "a.js", "return a >= b", ["return a === b"]],
+  ["equality", "a.py", "return a == b", ["return a < b", "return a <= b", "return a > b", "return a >= b"]],
+  ["equality", "a.js", "return a !== null", []],
+  ["off-by-one", "a.py", "return range(a - b)", ["return range(a - b - 1)", "return range(a - b + 1)"]],
   ["small-number", "a.py", "return 0", ["return 1", "return 2"]],
   ["small-number", "a.js", "return [60, 0.5, 0x1]", []],
   [
@@ -48,6 +51,12 @@ test.each([
     ["if (((a === 1) || (a === 2)) || g()) h();", "if (((a === 1) && (a === 2)) || g()) h();"],
   ],
   ["while (g(a)) h();", "while (g(b)) h();", ["while (((g(a)) || (g(b)))) h();", "while (((g(a)) && (g(b)))) h();"]],
+  ["return g(a) || null;", "return g(b) || null;", []],
+  [
+    "return g(a) || !G;",
+    "return g(b) || !G;",
+    ["return ((g(a)) || (g(b))) || !G;", "return ((g(a)) && (g(b))) || !G;"],
+  ],
   ["if (a > 1) h();", "if (a > 2) h();", []],
   ["if (a > b) h();", "if (a >= b) h();", []],
   ["if (a && b) h();", "if (a || b) h();", []],
@@ -76,4 +85,15 @@ test.each([
   const replaysOf = (answers) =>
     new Map(answers ? [["call", answers.map?.((answer, input) => ({ input, answer })) ?? answers]] : []);
   expect(countAgreed(replaysOf(one), replaysOf(other))).toBe(count);
+});
+
+test.each([
+  ["const f = (n) => n > 10;", "10"],
+  ["const BULK = 10, STEP = 5; const f = (n) => n * STEP > BULK;", "10"],
+  ["const limits = { bulk: 8 }; const f = (n) => limits.bulk < n;", "8"],
+  ["const f = (n) => n > 1;", ""],
+])("in `%s`, moving the edge makes it needless to move %j", (source, limit) => {
+  const all = correctionsIn("a.js", source);
+  const edge = all.find(({ rule }) => rule === "boundary");
+  expect([...new Set(all.filter((one) => movesLimitOf(edge, one)).map(({ node }) => node.text))].join()).toBe(limit);
 });

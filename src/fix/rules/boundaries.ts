@@ -22,7 +22,8 @@ function isPosition(node: Tree): boolean {
 }
 
 function stepsFrom(node: Tree): string[] {
-  if (!node.named || (node.kind !== "identifier" && !isLength(node))) return [];
+  const isSum = /^[-+*]$/.test(asOperation(node)?.operator ?? "");
+  if (!node.named || (node.kind !== "identifier" && !isLength(node) && !isSum)) return [];
   const steps = [`${node.text} - 1`, `${node.text} + 1`];
   if (isPosition(node)) return steps;
   const operator = node.parent && asOperation(node.parent)?.operator;

@@ -1,18 +1,38 @@
 import { interpretedOf } from "../../languages/languages.ts";
-import { asBranch, asOperation, isFunction, unwrap } from "../../syntax/forms.ts";
-import { fieldOf, type Tree } from "../../syntax/tree.ts";
+import {
+  ancestorsOf,
+  asAssignment,
+  asBranch,
+  asCall,
+  asNegation,
+  asOperation,
+  isFunction,
+  unwrap,
+} from "../../syntax/forms.ts";
+import { fieldOf, partsOf, type Tree } from "../../syntax/tree.ts";
 import type { Correction } from "./corrections.ts";
 import { NARROW_RULES } from "./table.ts";
 
 const isLogic = (node: Tree): boolean => ["and", "or"].includes(asOperation(node)?.operator ?? "");
 
+function isCondition(node: Tree): boolean {
+  const { parent } = node;
+  if (!parent) return false;
+  return asBranch(parent)?.condition === node || fieldOf(parent, "condition") === node || parent.kind === "if_clause";
+}
+
+/** `name || "none"` gives a value to fall back on, and tells no cases apart. */
+function tellsCases(logic: Tree): boolean {
+  const asksSomething = (side: Tree): boolean => Boolean(asOperation(side) ?? asNegation(side) ?? asCall(side));
+  return [logic, ...ancestorsOf(logic)].some(isCondition) || partsOf(logic).map(unwrap).every(asksSomething);
+}
+
 /** The nearest operand of `and` or `or`, or the whole condition, that holds a node. */
 function clauseAround(node: Tree): Tree | null {
   const { parent } = node;
   if (!parent || isFunction(parent)) return null;
-  const isCondition =
-    asBranch(parent)?.condition === node || fieldOf(parent, "condition") === node || parent.kind === "if_clause";
-  return node.named && (isCondition || isLogic(parent)) ? unwrap(node) : clauseAround(parent);
+  const isClause = node.named && (isCondition(node) || (isLogic(parent) && tellsCases(parent)));
+  return isClause ? unwrap(node) : clauseAround(parent);
 }
 
 /** Such a correction only widens or narrows its clause, so one version that keeps the old clause is the same thing. */
@@ -44,4 +64,12 @@ export function withOldClause(correction: Correction): Correction[] {
     end: clause.end,
     text: `((${clause.text}) ${word} (${changed}))`,
   }));
+}
+
+/** Where a comparison's edge mends a test, so does moving its limit. But a limit above 2 was chosen, not miscounted. */
+export function movesLimitOf(edge: Correction, { rule, node }: Correction): boolean {
+  if (edge.rule !== "boundary" || rule !== "small-number" || Number(node.text) <= 2) return false;
+  const name = node.parent && asAssignment(node.parent)?.target.text;
+  const sides = edge.node.parent ? partsOf(edge.node.parent) : [];
+  return sides.some((side) => side === node || side.text === name || side.text.endsWith(`.${name}`));
 }

@@ -4,6 +4,7 @@ import type { JudgeContext } from "../../judge/context.ts";
 import { testKey, testsOf } from "../../judge/test-inventory.ts";
 import type { SuiteRun } from "../../runners/results.ts";
 import type { TracedFailures } from "../coverage/executed-lines.ts";
+import { movesLimitOf } from "./clauses.ts";
 import { type Correction, correctedTree, correctionsFor } from "./corrections.ts";
 import { type TrialMemory, Trials } from "./trials.ts";
 
@@ -67,11 +68,16 @@ export class Search {
     this.corrections = [...all.filter(isPrimeSuspect), ...all.filter((correction) => !isPrimeSuspect(correction))];
   }
 
-  /** Most suspicious first. A correction is out once another is seen to mend more of the failures. */
+  /** A correction is out once another is seen to mend more of the failures. */
+  private get best(): Survivor[] {
+    return this.passed.filter((survivor) => !this.passed.some((other) => outdoes(other, survivor)));
+  }
+
+  /** Most suspicious first. */
   get survivors(): Survivor[] {
     const place = ({ correction }: Survivor): number => this.corrections.indexOf(correction);
-    return this.passed
-      .filter((survivor) => !this.passed.some((other) => outdoes(other, survivor)))
+    return this.best
+      .filter(({ correction }, _, best) => !best.some((other) => movesLimitOf(other.correction, correction)))
       .sort((one, other) => place(one) - place(other));
   }
 
@@ -82,7 +88,7 @@ export class Search {
 
   /** How many mend the targets, and yet fewer failures than a survivor does. */
   get outdone(): number {
-    return this.passed.length - this.survivors.length;
+    return this.passed.length - this.best.length;
   }
 
   /**

@@ -45,6 +45,16 @@ const nullish: EditProposer = (node, language) => {
   return around.some((other) => asOperation(other) ?? asNegation(other)) ? [] : edits;
 };
 
+const ORDERINGS = ["<", "<=", ">", ">="];
+
+/** An ordering for an equality, and the other way round. What is no number has no order. */
+const equality: EditProposer = (node, language) => {
+  const sides = node.parent && !node.named ? partsOf(node.parent) : [];
+  if (sides.some(({ kind }) => /string|^(null|none|undefined|true|false)$/.test(kind))) return [];
+  const others = ORDERINGS.includes(node.kind) ? [language.words.equals] : /^[=!]==?$/.test(node.kind) ? ORDERINGS : [];
+  return operators({ [node.kind]: others })(node, language);
+};
+
 /** What runs as a file loads cannot be sifted, and each correction there costs a run. */
 function inFunctions(propose: EditProposer): EditProposer {
   return (node, language) => (functionAround(node) ? propose(node, language) : []);
@@ -74,8 +84,7 @@ export const SWEEPING_RULES: Record<string, EditProposer> = {
     },
     "comparison",
   ),
-  equality: (node, language) =>
-    operators({ [node.kind]: /^[<>]=?$/.test(node.kind) ? [language.words.equals] : [] })(node, language),
+  equality,
   arithmetic: operators(
     {
       "+": ["-", "*"],
