@@ -9,6 +9,7 @@ import { chromiumPath, spec } from "../support/playwright.ts";
 import { need } from "../support/programs.ts";
 import { makeProject, ROOT, writeFiles } from "../support/project.ts";
 import { addRemote, cloneOf, startService } from "../support/team.ts";
+import { SHOP, TEST, testFile } from "./shop.ts";
 
 const TOKEN = "ghs_0123456789abcdefghij";
 const PASSWORD = "correct-horse-battery";
@@ -48,6 +49,27 @@ async function startPreview(page) {
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => server.close().closeAllConnections());
   return { url: `http://127.0.0.1:${server.address().port}`, asked };
+}
+
+/** Runs the step of the mode `heal` in a checkout, as GitHub's runner does. */
+function stepRunner(project, github) {
+  return ({ root }, name, event, given = {}) => {
+    writeFiles(project.scratch, { "event.json": JSON.stringify(event) });
+    const inputs = { reports: "reports", paid: "false", fixer: "", token: TOKEN, ...given };
+    const env = {
+      ...project.env,
+      ...Object.fromEntries(
+        Object.entries(step.env).map(([key, value]) => [key, inputs[/inputs\.(\w+)/.exec(value)[1]]]),
+      ),
+      GITHUB_ACTION_PATH: ROOT,
+      GITHUB_API_URL: github.url,
+      GITHUB_STEP_SUMMARY: path.join(project.scratch, "summary.md"),
+      GITHUB_REPOSITORY: "acme/shop",
+      GITHUB_EVENT_NAME: name,
+      GITHUB_EVENT_PATH: path.join(project.scratch, "event.json"),
+    };
+    return finished("bash", ["-c", step.run], { cwd: root, env });
+  };
 }
 
 const page = (words) => `<button onclick="this.outerHTML = '<h1>Ordered</h1>'">${words}</button>\n`;
@@ -93,22 +115,7 @@ test("takes an hour", async () => {
   }
   preview.asked.length = 0;
 
-  function runStep({ root }, name, event, reports = "reports") {
-    writeFiles(project.scratch, { "event.json": JSON.stringify(event) });
-    const inputs = { reports, paid: "false", fixer: "", token: TOKEN };
-    const env = {
-      ...project.env,
-      ...Object.fromEntries(
-        Object.entries(step.env).map(([key, value]) => [key, inputs[/inputs\.(\w+)/.exec(value)[1]]]),
-      ),
-      GITHUB_ACTION_PATH: ROOT,
-      GITHUB_API_URL: github.url,
-      GITHUB_REPOSITORY: "acme/shop",
-      GITHUB_EVENT_NAME: name,
-      GITHUB_EVENT_PATH: path.join(project.scratch, "event.json"),
-    };
-    return finished("bash", ["-c", step.run], { cwd: root, env });
-  }
+  const runStep = stepRunner(project, github);
   const pushEvent = () => ({ pull_request: { ...github.pull, head: github.head() } });
   expect((await runStep(project, "pull_request_target", pushEvent())).stdout).toContain("EVENT_UNSAFE");
   expect(await runStep(project, "pull_request", pushEvent())).toMatchObject({
@@ -140,7 +147,7 @@ test("takes an hour", async () => {
 
   project.git("pull", "-q", "origin", "rename");
   writeFiles(project.scratch, { "green.xml": '<testsuite><testcase name="orders"/></testsuite>' });
-  await runStep(project, "pull_request", pushEvent(), "../green.xml");
+  await runStep(project, "pull_request", pushEvent(), { reports: "../green.xml" });
   expect(github.comments).toMatchObject([{ body: expect.stringContaining("Fairgreen: green") }]);
   project.write({ reports: null });
   const digest = github.pull.labels[0].replace("fairgreen:", "");
@@ -148,6 +155,53 @@ test("takes an hour", async () => {
     env: { HURRY: "1" },
   }).done;
   expect(JSON.parse(gate.stdout)).toMatchObject({ verdict: "green", pullRequest: { approval: "given" } });
+});
+
+test("a judged fix of the source joins the heal in one commit, and a fork gets only a summary", async () => {
+  const project = makeProject({
+    ...SHOP,
+    "src/button.js": 'export const label = () => "Buy";\n',
+    "src/ship.js": "export const isFree = (cents) => cents > 5000;\n",
+    "test/ship.test.js": testFile(
+      [5000, 9000, 100]
+        .map((cents) => `test("at ${cents}", () => assert.equal(isFree(${cents}), ${cents > 100}));`)
+        .join("\n"),
+      "ship",
+      "isFree",
+    ),
+  });
+  const remote = addRemote(project);
+  project.git("switch", "-qc", "rename");
+  project.write({ "src/button.js": SHOP["src/button.js"] });
+  project.commit();
+  project.git("push", "-q", "origin", "rename");
+  const report = spawnSync(process.execPath, ["--test", "--test-reporter=junit"], {
+    cwd: project.root,
+    env: project.env,
+  });
+  writeFiles(project.scratch, { "ci.xml": report.stdout });
+  const github = await startGitHub(remote);
+  const onPush = () =>
+    stepRunner(project, github)(
+      project,
+      "pull_request",
+      { pull_request: { ...github.pull, head: github.head() } },
+      { reports: "../ci.xml", fixer: "rules" },
+    );
+
+  github.pull.from = "stranger/shop";
+  await onPush();
+  const summary = fs.readFileSync(path.join(project.scratch, "summary.md"), "utf8");
+  expect([summary.includes('+  assert.equal(label(), "Add to cart")'), summary.includes("Approve")]).toEqual([
+    true,
+    false,
+  ]);
+  expect([github.comments, remote("for-each-ref", "refs/fairgreen")]).toEqual([[], ""]);
+
+  github.pull.from = "acme/shop";
+  await onPush();
+  expect(github.comments[0].body).toMatch(/### Heal: .*### Fix of the source: .*cents >= 5000/s);
+  expect(remote("diff", "--name-only", "rename", "refs/fairgreen/pull/7")).toBe(`src/ship.js\n${TEST}\n`);
 });
 
 test("actionlint passes the workflow that is shipped", (context) => {

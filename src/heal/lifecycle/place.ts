@@ -10,13 +10,11 @@ async function tipOf({ git }: Repo, branch: string): Promise<string | undefined>
   return refs.map((ref) => tips.get(ref)).find(Boolean);
 }
 
-/** The branch of a run, unless the checkout is on it or holds all of it, as after a merge or on CI's merge commit. */
-export async function otherBranchOf(repo: Repo, { branch, commit }: RunSummary): Promise<string | undefined> {
-  const head = await readHead(repo);
-  if (branch === null || branch === head.branch) return undefined;
-  const known = [await tipOf(repo, branch), commit].filter((each) => typeof each === "string");
-  for (const each of known) if ((await mergeBase(repo, each, "HEAD")) !== each) return branch;
-  return undefined;
+/** The branch of a run, if this clone has it, and the checkout is not on it and lacks some of it. */
+export async function otherBranchOf(repo: Repo, { branch }: RunSummary): Promise<string | undefined> {
+  if (branch === null || branch === (await readHead(repo)).branch) return undefined;
+  const tip = await tipOf(repo, branch);
+  return tip && (await mergeBase(repo, tip, "HEAD")) !== tip ? branch : undefined;
 }
 
 /** The branch on which a heal is to be made, if that is not the one checked out. */

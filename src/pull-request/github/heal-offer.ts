@@ -47,12 +47,13 @@ export interface HealOffer {
 /** The checkout is the job's own, so the heals are written into it: no fixer must take a stale test for a fault. */
 async function fixTheRest(
   from: Invocation,
-  { run, fixer, found, healed }: Record<"run" | "fixer" | "found" | "healed", string>,
+  { fixer, found, healed }: Record<"fixer" | "found" | "healed", string>,
 ): Promise<Pick<HealOffer, "fixes" | "fixProblem"> & { tree: string }> {
   const [{ repo }, { fix }] = await Promise.all([openRecords(from.cwd), import("../../fix/lifecycle/fix.ts")]);
   await deliver(repo, found, healed);
   try {
-    const { session } = await fix(from, { run, fixer });
+    // A fix of the imported run would be held to that run's tests, which the heals have changed.
+    const { session } = await fix(from, { fixer });
     const fixes = session.issues.filter(({ outcome }) => outcome === "fixed");
     return {
       fixes,
@@ -77,7 +78,7 @@ export async function prepareOffer(from: Invocation, run: RunRecord, terms: Offe
   const { tree, ...fixed } =
     terms.fixer === null || isAllHealed
       ? { tree: healed, fixes: [], fixProblem: null }
-      : await fixTheRest(from, { run: run.id, fixer: terms.fixer, found: state.tree, healed });
+      : await fixTheRest(from, { fixer: terms.fixer, found: state.tree, healed });
   const offer = { review, verified, ...fixed, commit: null, alsoAllowed: [] };
   const { commit: parent, tree: headTree } = state.head;
   if (tree === state.tree || !parent || !headTree) return offer;
