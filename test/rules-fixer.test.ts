@@ -52,6 +52,13 @@ test.for([
     candidates: ["`>=` becomes `>`"],
   },
   {
+    why: "it drops a callback",
+    source: "export const sizes = (words) => words.map(() => true);",
+    cases: ['sizes(["a"])[0], "a"'],
+    reason: "no test reaches lib.js:1",
+    candidates: ["`words.map(() => true)` becomes `words`"],
+  },
+  {
     why: "it bends a clause into a case that is missing",
     source: "export const isFree = (day) => day === 5 || day === 30;",
     cases: ["isFree(7), true", "isFree(30), true", "isFree(12), false"],
@@ -126,6 +133,31 @@ const tape = require("tape");
 tape("pads", (t) => {\n  t.equal(require("../lib.js")(["a", "bc"], 4), "a   ,bc  ");\n  t.end();\n});`,
     },
     reason: /`width - 1` becomes `width`\nTried all \d+ corrections. The 2 that pass answer alike on \d+ nearby inputs/,
+  },
+  {
+    runner: "vitest",
+    why: "in TypeScript and for each row of a table",
+    files: {
+      "package.json": '{ "type": "module" }',
+      "lib.ts": "export const fee = (price: number, days: number): number => price * days + 30.5 * (days - 2);",
+      "lib.test.ts": `import fs from "node:fs";\nimport { expect, it } from "vitest";\nimport { fee } from "./lib";
+${NOTE_JS.replace("lib.js", "lib.ts")}
+it.each([[7, 5, 157], [11, 9, 343]])("charges %d for %d days", (price, days, sum) => expect(fee(price, days)).toBe(sum));`,
+    },
+    reason: "`2` becomes `1`",
+  },
+  {
+    runner: "jest",
+    why: "each after its own hook",
+    files: {
+      "package.json": "{}",
+      "lib.js": "module.exports = (cart, price, count) => cart.push(price - count * 1.5) && cart;",
+      "lib.test.js": `const fs = require("fs");\n${NOTE_JS}
+let cart;
+beforeEach(() => { cart = []; });
+it("adds", () => expect(require("./lib.js")(cart, 100, 7)).toEqual([110.5]));`,
+    },
+    reason: "`-` becomes `+`",
   },
   {
     runner: "pytest",
@@ -235,28 +267,8 @@ def test_ordinary():
 });
 
 const CHEAPEST = "function cheapest(prices: number[]): number {\n  return Math.max(...prices);\n}\n";
-const untyped = (source) => source.replace(/: number(\[\])?/g, "");
 
 test.for([
-  {
-    runner: "Vitest on TypeScript",
-    file: "price.ts",
-    files: {
-      "package.json": '{ "type": "module", "scripts": { "test": "vitest" } }',
-      "price.ts": `export ${CHEAPEST}`,
-      "price.test.ts": `import { expect, it } from "vitest";\nimport { cheapest } from "./price";
-it("picks", () => expect(cheapest([2, 1, 3])).toBe(1));`,
-    },
-  },
-  {
-    runner: "Jest",
-    file: "price.js",
-    files: {
-      "package.json": '{ "scripts": { "test": "jest" } }',
-      "price.js": `module.exports = ${untyped(CHEAPEST)}`,
-      "price.test.js": 'it("picks", () => expect(require("./price")([2, 1, 3])).toBe(1));',
-    },
-  },
   {
     runner: "tape after a strict tsc build",
     file: "src/price.ts",

@@ -28,7 +28,7 @@ function projectVariables({ clean: { room }, context }: Workbench, suites: reado
 }
 
 /** `suites` come in the order of their bearing on the work. */
-export function shellTool(bench: Workbench, suites: readonly Suite[] = bench.context.contract.suites): Tool {
+export function shellTool(bench: Workbench, suites: readonly Suite[]): Tool {
   const description = `Runs a bash command in the project's root and environment, for up to ${TIMEOUT_SECONDS} s. There is no network. Keep scratch files in $TMPDIR.`;
   return defineTool(description, z.object({ command: z.string() }), async ({ command }) => {
     const { room } = bench.clean;

@@ -1,6 +1,6 @@
 import { inCleanRoom } from "../../judge/clean-room.ts";
 import type { JudgeContext } from "../../judge/context.ts";
-import { noLongerExecuted, type TracedFailures } from "../coverage/executed-lines.ts";
+import { type ExecutedLine, noLongerExecuted, type TracedFailures } from "../coverage/executed-lines.ts";
 import { dropsClause, withOldClause } from "./clauses.ts";
 import type { Survivor } from "./search.ts";
 import { SWEEPING_RULES } from "./table.ts";
@@ -21,9 +21,18 @@ async function switchesOff(
   { failing, lines }: TracedFailures,
   survivor: Survivor,
 ): Promise<string | null> {
-  const { inFunction } = survivor.correction.at.statement;
+  const { at, start, end, text } = survivor.correction;
+  const { inFunction } = at.statement;
+  const isDropped = ({ file, statement: { node } }: ExecutedLine): boolean =>
+    file === at.file &&
+    node !== at.statement.node &&
+    start <= node.start &&
+    node.end <= end &&
+    !text.includes(node.text);
   const neighbours = lines.filter(({ statement }) => inFunction && statement.inFunction === inFunction);
-  const [unused] = await noLongerExecuted(context, failing, { lines: neighbours, changed: survivor.tree });
+  const unused =
+    lines.find(isDropped) ??
+    (await noLongerExecuted(context, failing, { lines: neighbours, changed: survivor.tree }))[0];
   return unused ? `then no test reaches ${unused.file}:${unused.line}, so it may only switch that code off` : null;
 }
 

@@ -158,7 +158,7 @@ class Inquiry {
   }
 }
 
-/** Tries a table of one-token corrections. `seconds` is the time box for all the issues of a session. */
+/** Tries a table of small corrections. `seconds` is the time box for all the issues of a session. */
 export function rulesFixer({ seconds }: { seconds: number }): Fixer {
   const memory: TrialMemory = new Map();
   let leftMs = seconds * 1000;
