@@ -121,14 +121,17 @@ interface Surroundings {
 
 function roleAt(at: number, value: Value, { tokens, brackets, isInMessage, compared }: Surroundings): Literal["role"] {
   const sign = (offset: number): string => tokens[at + offset]?.spelling ?? "";
-  const isLiteral = (offset: number): boolean => /^(text|number|cell)$/.test(tokens[at + offset]?.kind ?? "");
+  const isLiteral = (offset: number): boolean =>
+    /^(text|number|cell)$/.test(tokens[at + offset]?.kind ?? "") || isTruth(sign(offset));
   const back = sign(-1) === "-" ? -2 : -1;
   const [before, after, isCell] = [sign(back), sign(1), tokens[at]?.kind === "cell"];
   const isSearched = after === "." && SEARCH.test(sign(2));
   if (BEFORE_COMPARED.test(before) || AFTER_COMPARED.test(after) || isSearched) return "compared";
   if (brackets.at(-1) === "compared" && /^[([{,:]$/.test(before)) return "compared";
   if (isInMessage || brackets.at(-1) === "message") return "message";
-  const declared = before === "=" && tokens[at - 2]?.kind === "name" ? tokens.slice(Math.max(at - 5, 0), at) : [];
+  // A constant that holds a whole sentence is a message, whoever compares it.
+  const isConstant = before === "=" && tokens[at - 2]?.kind === "name" && !/\s.*\s.*\.$/.test(String(value));
+  const declared = isConstant ? tokens.slice(Math.max(at - 5, 0), at) : [];
   if (declared.some(({ spelling, line }) => line === tokens[at]?.line && compared.has(spelling))) return "compared";
   if ((after === ":" && (/^[{,]$/.test(before) || isCell)) || TABLE_IN_TEXT.test(String(value))) return "key";
   const isBeside = (/^[,|]$/.test(before) && isLiteral(back - 1)) || (/^[,|]$/.test(after) && isLiteral(2));

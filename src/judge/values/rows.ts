@@ -113,7 +113,8 @@ function listsAnswers({ inPatch, inTests }: Run): boolean {
   const isVocabulary = values.length === literals.length && values.every((value) => !/\d/.test(String(value)));
   const isCalendar = values.every((value) => typeof value === "number" && isConventional(value));
   const isLong = inPatch.length > MIN_ANSWERS && unique(inTests.map(({ place }) => place.line)).length >= MIN_ANSWERS;
-  const isNewList = literals.some(({ isAdded }) => isAdded) && literals.every(({ role }) => role !== "compared");
+  const isNewList =
+    literals.some(({ isAdded }) => isAdded) && literals.every(({ role }) => role === "listed" || role === "entry");
   return isLong && isNewList && values.length > 1 && !isVocabulary && !isCalendar;
 }
 
