@@ -4,6 +4,7 @@ import type { Miss, Site, TestNotes } from "../../runners/playwright/runtime/loc
 import { brokenPartOf } from "../../triage/breakage.ts";
 import { failsOnSnapshot } from "../../triage/signs.ts";
 import type { Mend } from "../locators/draft.ts";
+import { kindOfElement } from "../locators/resemblance.ts";
 import type { Sources } from "../locators/rewrite.ts";
 import { contradicts, likeness } from "../locators/wording.ts";
 import { type DatedRewording, type FailingTree, presenceOf, rewordingsOf } from "./history.ts";
@@ -143,7 +144,11 @@ export async function mendsByHistory(place: FailingTree, sources: Sources, all: 
       if (!chain || chains.some(({ text }) => text !== chain.text) || mended.has(key)) continue;
       mended.add(key);
       const miss = symptom.notes?.misses.find(({ use, link }) => use === "action" && link.includes(value));
-      const isOtherDeed = miss && likeness(value, chain.text) === 0 && !isMark(chain.text, [miss]);
+      // A button with wholly other words may do something else. A field that the hunk relabels is the same field.
+      const isButton = miss?.elements.some(
+        (each) => each.name.includes(chain.text) && kindOfElement(each) === "pressed",
+      );
+      const isOtherDeed = miss && isButton && likeness(value, chain.text) === 0 && !isMark(chain.text, [miss]);
       const edits = await usesOf(place, sources, stale, chain, sitesOf(symptom));
       mends.push({
         edits,
