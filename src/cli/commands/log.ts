@@ -47,7 +47,7 @@ function aiRow(entry: AiLogEntry): string[] {
   return [
     ...start,
     ...[calls, inputTokens, cachedTokens, outputTokens].map(String),
-    formatSpend(usd, entry.spendUnknown),
+    `${formatSpend(usd, entry.spendUnknown)}${entry.isEstimate ? " (estimate)" : ""}`,
     subject,
   ];
 }

@@ -65,6 +65,7 @@ async function playRuns(stage: Stage, tell: (caption: string) => void): Promise<
     await stage.run(verdict);
     make(undone(cheat));
   }
+  await commit("Split 100.01 by hand", SPECIAL_CASE);
   await git.text(["switch", "--quiet", "main"]);
 
   tell("Two texts are changed on purpose. One stale test has a heal for you to review; the other is yours to triage.");

@@ -124,7 +124,7 @@ export const AiLogEntry = z.object({
   outputTokens: z.int(),
   usd: z.number(),
   spendUnknown: z.boolean(),
-  isEstimate: isEstimate.optional(),
+  isEstimate,
   reason: z.string().nullable(),
 });
 
