@@ -4,6 +4,7 @@ import { invoiceTotal, lineTotal } from "../src/totals.js";
 
 test("a line costs its price times its quantity", () => {
   assert.equal(lineTotal({ cents: 250, quantity: 9 }), 2250);
+  assert.equal(lineTotal({ cents: 250, quantity: 9.5 }), 2375);
 });
 
 test("the bulk discount starts at ten", () => {
