@@ -13,6 +13,7 @@ import { worktreeName } from "../runs/coverage.ts";
 import type { Invocation } from "../runs/invocation.ts";
 import { type Judging, openJudging } from "../runs/judging/open.ts";
 import { contractAsFound, readConfig } from "../runs/project.ts";
+import { unreviewedIn } from "../runs/review.ts";
 import { RULE_IDS } from "../runs/rules.ts";
 import { selectSuites } from "../runs/run.ts";
 import { findLender } from "./dependencies.ts";
@@ -121,7 +122,8 @@ async function withArguments(
 export async function openOwnJudging(task: Task, source: JobSource, scope: RunScope): Promise<JobJudging> {
   const { state, from } = await openState(task, source, scope.args);
   const { contract, twins } = await withArguments(state, await contractFor(task, state, source), scope);
-  const judging = await openJudging(from, state, { contract, hiddenEdits: source.terms?.hiddenEdits ?? [] });
+  const hiddenEdits = source.terms?.hiddenEdits ?? (await unreviewedIn(task.repo, state.tree));
+  const judging = await openJudging(from, state, { contract, hiddenEdits });
   return { ...judging, from, twins };
 }
 
