@@ -14,17 +14,31 @@ export function useSelection(offered: readonly string[], suggested: string[] = [
   const [changed, setTicked] = useState<string[]>();
   const ticked = changed ?? suggested;
   const chosen = offered.filter((id) => ticked.includes(id));
-  const boxOf = (label: string, isTicked: boolean, next: () => string[]): ReactNode => (
-    <input type="checkbox" className="tick" aria-label={label} checked={isTicked} onChange={() => setTicked(next())} />
-  );
+  const toggle = (id: string): void =>
+    setTicked(chosen.includes(id) ? chosen.filter((other) => other !== id) : [...chosen, id]);
   const hasAll = chosen.length === offered.length && chosen.length > 0;
   return {
     chosen,
-    box: (id, name) =>
-      boxOf(`Select ${name}`, chosen.includes(id), () =>
-        chosen.includes(id) ? chosen.filter((other) => other !== id) : [...chosen, id],
-      ),
-    boxForAll: boxOf("Select all", hasAll, () => (hasAll ? [] : [...offered])),
+    box: (id, name) => (
+      <input
+        type="checkbox"
+        className="tick"
+        aria-label={`Select ${name}`}
+        checked={chosen.includes(id)}
+        onChange={() => toggle(id)}
+      />
+    ),
+    boxForAll: (
+      <label className="row muted small">
+        Select all
+        <input
+          type="checkbox"
+          className="tick"
+          checked={hasAll}
+          onChange={() => setTicked(hasAll ? [] : [...offered])}
+        />
+      </label>
+    ),
     clear: () => setTicked([]),
   };
 }

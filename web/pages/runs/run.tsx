@@ -115,7 +115,8 @@ function About({ run }: { run: Run }): ReactNode {
 function RunView({ run }: { run: Run }): ReactNode {
   const { verdict, tests, accepted } = run;
   const awaitsAcceptance = verdict === "suspect" && !accepted;
-  const actions = verdict === "red" ? <FixButton run={run.id} /> : awaitsAcceptance && <AcceptButton run={run} />;
+  const actions =
+    verdict === "red" && !run.onOffer ? <FixButton run={run.id} /> : awaitsAcceptance && <AcceptButton run={run} />;
   const grounds = run.grounds.length > 0 ? ` Covered: ${run.grounds.join(", ")}.` : "";
   const side = (
     <>
