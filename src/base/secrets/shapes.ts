@@ -7,6 +7,10 @@ export interface SecretSpan {
   name: string;
 }
 
+/**
+ * These are our own. secretlint's rules, in its last release for Node 20, miss `Password=` in a connection string and
+ * keys in a query, and can only be called asynchronously.
+ */
 interface SecretShape {
   name: string;
   /**
