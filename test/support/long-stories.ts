@@ -6,7 +6,7 @@ import { beforeEach } from "vitest";
  */
 const LONG = [
   "a git URL installs with no compiler",
-  "a sibling name is found under 'Jest'",
+  "of seven changes to a shop",
   "a test that hangs is traced up to its loop",
   "an outdated screenshot gets a new baseline",
   "a sleep that loses a race with the page",
