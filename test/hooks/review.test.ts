@@ -8,7 +8,8 @@ const REQUEST = `fairgreen request ${HALF} --reason "half rounds up now"`;
 const WAITING = { verdict: "breach", findings: [{ rule: "awaits-review" }], tests: { failed: 0 } };
 
 async function afterRequestedChange() {
-  const project = await hookedProject({ "src/add.js": FIXED });
+  const config = `${FILES["fairgreen.yaml"]}schedules: { nightly: { cron: "0 2 * * *", branch: main } }\n`;
+  const project = await hookedProject({ "src/add.js": FIXED, "fairgreen.yaml": config });
   const agent = claudeIn(project);
   await agent.prompt();
   expect((await agent.write(HALF, ROUNDED[HALF])).told).toContain(`fairgreen request ${HALF} --reason`);
@@ -48,6 +49,7 @@ test("a request outlasts a commit, a script and a new session, until the person'
   expect(notice).toMatch(/half rounds up now.*- .*half\(4\), 2.*\+ .*half\(4\), 3.*"approve tests"/s);
   expect(await project.json("run")).toMatchObject(WAITING);
   expect(await project.json("run", "--base", "HEAD")).toMatchObject(WAITING);
+  expect((await project.json("schedules", "fire", "nightly", "--wait")).exit).toBe(3);
 
   const next = claudeIn(project, "session-2");
   await next.send("UserPromptSubmit", { source: "system", prompt: "approve tests" });
