@@ -1,4 +1,4 @@
-// What the hooks add to a tool call, as ratios to bare Node's start. docs/hooks.md has the figures.
+// What the hooks add to a tool call, as ratios to bare Node's start. docs/measurements.md has the figures.
 // usage: npm run bench -- hooks [FILES] [FROZEN_FILES]
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";

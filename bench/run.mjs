@@ -1,4 +1,4 @@
-// `npm run bench` prints the table of docs/speed.md. `npm run bench -- NAME [ARGUMENTS]` runs one benchmark.
+// `npm run bench` prints the speed figures of docs/measurements.md. `npm run bench -- NAME [ARGUMENTS]` runs one benchmark.
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";

@@ -1,4 +1,4 @@
-// What detection does with the `test` scripts of installed packages. docs/suites.md has the command and the figures.
+// What detection does with the `test` scripts of installed packages. docs/measurements.md has the command and the figures.
 import fs from "node:fs";
 import { parseArgs } from "node:util";
 import { globSync } from "tinyglobby";
