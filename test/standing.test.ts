@@ -140,6 +140,11 @@ describe.each(bothEngines())("on $name", ({ open, name }) => {
         [unit, { ...mine, hasOwnTests: true }],
         "breach breaches",
       ],
+      "a breach of a seal, and a run of its branch": [
+        [unit, { worktree: "mine", verdict: "breach" }],
+        [unit],
+        "breach breaches",
+      ],
       "a breach, and some tests": [[unit, { verdict: "breach" }], [unit, { narrowedBy: "adds" }], "breach breaches"],
       "a breach, and no answer": [
         [{ "e2e/pays": "pass" }, { verdict: "breach" }],

@@ -10,7 +10,7 @@ import type { RunSuiteRow } from "../store/schema/standing.ts";
 import { newId } from "../store/store.ts";
 import { teamDatabaseUrl } from "../store/team-mode.ts";
 import { contractSetAside } from "./judging/weakened.ts";
-import type { Coverage } from "./run-record.ts";
+import type { RunCoverage } from "./run-record.ts";
 
 /** Tells one working tree from all others, also in a team. A checkout of CI is gone after its job, and is nobody's. */
 export function worktreeName({ worktreeStateDir }: Repo): string | null {
@@ -36,7 +36,7 @@ interface Judged {
 }
 
 /** What a judged run stands for. */
-export async function coverageOf({ context, judgement, head, part }: Judged): Promise<Coverage> {
+export async function coverageOf({ context, judgement, head, part }: Judged): Promise<RunCoverage> {
   const { repo, contract } = context;
   const worktree = head.job ? head.job.worktree : worktreeName(repo);
   const narrowedBy = part?.typed ?? (head.job?.args.join(" ") || null);

@@ -52,7 +52,7 @@ export interface RunSummary {
 }
 
 /** What a judged run stands for. */
-export interface Coverage {
+export interface RunCoverage {
   /** Names the working tree; null for a run of a branch. */
   worktree: string | null;
   isUncommitted: boolean;
@@ -104,7 +104,7 @@ export interface RunRecord extends RunSummary, RunTally {
   checks?: Check[];
   probes: ProbeRecord[];
   /** An imported run has none, nor has one of an earlier release. */
-  coverage?: Coverage;
+  coverage?: RunCoverage;
   /** Only for `run --base`. */
   pullRequest?: BranchRecord;
 }

@@ -3,7 +3,7 @@ import { isDefaultBranch } from "../repo/default-branch.ts";
 import type { Repo } from "../repo/repo.ts";
 import { insertRun, type SuiteWord } from "../store/runs.ts";
 import { PARTIAL_RUN } from "../store/schema/records.ts";
-import type { Reach } from "../store/schema/standing.ts";
+import type { RunReach } from "../store/schema/standing.ts";
 import { mergedBranches } from "./merged-branches.ts";
 import type { Records } from "./records.ts";
 import type { RunRecord } from "./run-record.ts";
@@ -41,7 +41,7 @@ export async function listRun(
   const { id, verdict, source, tests, branch, commit, tree, coverage, onOffer, partial } = record;
   const worktree = coverage?.worktree ?? null;
   const isDefault = await isDefaultBranch(repo, branch);
-  const reach: Reach = {
+  const reach: RunReach = {
     merged: isDefault && !onOffer ? await mergedBranches(repo, store, { branch, commit, worktree }) : [],
     suites: coverage?.contractSuites ?? null,
   };

@@ -111,20 +111,18 @@ export function listSessionRows(
     .execute();
 }
 
-/** The first jobs of sessions that have no row yet. One more than the limit, for `pageOf`. */
-export function listUnbegunSessions(
+/** The first jobs of sessions that have no row yet. They are few, and a query for a page would walk all that are done. */
+export async function listUnbegunSessions(
   { db, projectId }: Store,
-  { limit, before, run }: PageRequest & { run?: string },
+  { before, run }: PageRequest & { run?: string },
 ): Promise<JobRow[]> {
-  return db
+  const jobs = await db
     .selectFrom("jobs")
     .selectAll()
-    .where((where) => where.and({ project_id: projectId, kind: "fix", run_id: run }))
+    .where((where) => where.and({ project_id: projectId, kind: "fix" }))
     .where("state", "in", ["waiting", "queued", "running", "parked"])
-    .where("id", "<", before ?? "g")
-    .orderBy("id", "desc")
-    .limit(limit + 1)
     .execute();
+  return jobs.filter(({ id, run_id }) => (!before || id < before) && (!run || run_id === run));
 }
 
 /** Newest first: the queued sessions that began with a cause which still fails somewhere. */

@@ -15,7 +15,7 @@ interface RankedTest {
   meanMs: number;
 }
 
-export interface TestRankings {
+interface TestRankings {
   /** How many of the latest runs were read. */
   runs: number;
   flakiest: RankedTest[];

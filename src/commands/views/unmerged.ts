@@ -13,10 +13,10 @@ import { failsSince, readOpenRuns } from "../../store/triage/open.ts";
 
 const SEARCHED_HEALS = 50;
 
-type Outcome = Pick<SessionSummary, "id" | "state" | "run" | "finalRun" | "queued">;
+type SessionOutcome = Pick<SessionSummary, "id" | "state" | "run" | "finalRun" | "queued">;
 
 /** A queued fix waits until the tests that it mends pass where they failed, or a person takes it or gives it up. */
-export async function fixWaits(store: Store, { id, state, run, finalRun, queued }: Outcome): Promise<boolean> {
+export async function fixWaits(store: Store, { id, state, run, finalRun, queued }: SessionOutcome): Promise<boolean> {
   if (!queued || state === "running" || finalRun === run) return false;
   if ((await findAudit(store, DISMISS.session, id)) || (await findAudit(store, APPLY_FIX, id))) return false;
   return failsSince(store, run, { mendedIn: finalRun });

@@ -42,7 +42,7 @@ interface Patched {
   tree: string;
 }
 
-export interface Applied {
+interface Applied {
   id: string;
   files: string[];
   /** Of the files as they are afterwards. */

@@ -83,7 +83,7 @@ export interface RunRow extends Row {
   is_uncommitted?: number;
   /** 1 if a session took tests as its contract that `run` would call a breach. */
   has_own_tests?: number;
-  /** JSON: a `Reach`. */
+  /** JSON: a `RunReach`. */
   reach?: string | null;
   /** 1 once it has closed what it has the later word on. */
   is_settled?: number;

@@ -52,7 +52,7 @@ export interface RunSuiteRow {
 }
 
 /** What a run tells of places and suites that it did not run. */
-export interface Reach {
+export interface RunReach {
   /** Of a run of the default branch: the branches that have ended in it. */
   merged: string[];
   /** All that its contract has; null for an import. */

@@ -85,7 +85,7 @@ export async function countFailing(store: Store): Promise<FailingTests[]> {
   });
 }
 
-export interface OpenPlace {
+interface OpenPlace {
   cluster: string;
   branch: string | null;
   tests: number;

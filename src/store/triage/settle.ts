@@ -8,7 +8,7 @@ import { IS_OPEN, type PlacedRun, placedRuns, readOpenRuns } from "./open.ts";
 import { type Say, sayOver } from "./speaks-for.ts";
 
 /** One run's word on some earlier ones. In the fragments below, `m` is an open failure and `t` a result of that run. */
-interface Word {
+interface LaterWord {
   run: PlacedRun;
   suites: RunSuiteRow[];
   say: Say;
@@ -29,7 +29,7 @@ const itsFileRan = (runId: string): Condition => sql`m.stands_for <> '' and exis
   and substr(t.test_id, 1, length(m.stands_for)) = m.stands_for)`;
 
 /** An import's suites are in no contract. */
-function leftTheContract({ run, earlier }: Word): Condition {
+function leftTheContract({ run, earlier }: LaterWord): Condition {
   const judged = earlier.filter(({ source }) => source !== "import").map(({ id }) => id);
   return run.reach?.suites
     ? sql`(${among("m.run_id", judged)} and not ${among("m.suite", run.reach.suites)})`
@@ -37,7 +37,7 @@ function leftTheContract({ run, earlier }: Word): Condition {
 }
 
 /** A removed test is a person's decision, or the run would be a breach. A file that loads again leaves no result. */
-function isGone(word: Word): Condition {
+function isGone(word: LaterWord): Condition {
   const { run, suites, say } = word;
   const ranWith = (...extents: RunSuiteRow["extent"][]): Condition =>
     among(
@@ -49,7 +49,7 @@ function isGone(word: Word): Condition {
     or (m.stands_for is not null and (${ranWith("every-file")} or (${itsFileRan(run.id)}))))`;
 }
 
-async function closeFailures({ db, projectId }: Store, word: Word): Promise<void> {
+async function closeFailures({ db, projectId }: Store, word: LaterWord): Promise<void> {
   const { run, say, earlier } = word;
   const ids = earlier.map(({ id }) => id);
   const close = (closed_as: TestResultRow["closed_as"], when: Condition): Promise<unknown> =>
@@ -70,9 +70,17 @@ function outcomesEndedBy({ outcome }: RunSuiteRow, say: Say): RunSuiteRow["outco
   return outcome === "inconclusive" ? ["clear", "inconclusive"] : ["clear", "breach", "suspect", "inconclusive"];
 }
 
-async function closeSuites({ db }: Store, word: Word): Promise<void> {
+async function closeSuites({ db }: Store, word: LaterWord): Promise<void> {
   const { run, suites, say, earlier } = word;
   const ids = earlier.map(({ id }) => id);
+  // A working tree may be held to a seal, which a run of its branch elsewhere knows nothing of.
+  const elsewhere = earlier.filter(
+    ({ worktree, branch }) => worktree && worktree !== run.worktree && branch === run.branch,
+  );
+  const isItsOwn = sql`${among(
+    "m.run_id",
+    elsewhere.map(({ id }) => id),
+  )} and m.outcome in ('breach', 'suspect')`;
   const ranAgain = suites.map(
     (row) => sql`(m.suite = ${row.suite} and ${among("m.outcome", outcomesEndedBy(row, say))}
       ${row.part === null ? sql`` : sql`and m.part = ${row.part}`})`,
@@ -82,6 +90,7 @@ async function closeSuites({ db }: Store, word: Word): Promise<void> {
     await db
       .updateTable("run_suites as m")
       .set({ closed_by: run.id })
+      .where(sql<SqlBool>`not (${isItsOwn})`)
       .where(sql<SqlBool>`m.closed_by is null and ${among("m.run_id", ids)} and (${sql.join(some, sql` or `)})`)
       .execute();
   }

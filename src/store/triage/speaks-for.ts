@@ -1,11 +1,11 @@
 import type { RunRow } from "../schema/records.ts";
-import type { Reach } from "../schema/standing.ts";
+import type { RunReach } from "../schema/standing.ts";
 
 /** Where a run was made. `reach` is null for a run from before that was recorded. */
 export type RunPlace = Pick<
   RunRow,
   "branch" | "head_commit" | "worktree" | "is_uncommitted" | "has_own_tests" | "on_offer" | "on_default_branch"
-> & { reach: Reach | null };
+> & { reach: RunReach | null };
 
 /**
  * How much a later run says about the place of an earlier one.
