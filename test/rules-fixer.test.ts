@@ -59,6 +59,13 @@ test.for([
     candidates: ["`words.map(() => true)` becomes `words`"],
   },
   {
+    why: "a few answers of yes or no may be luck",
+    source: "export const isBig = (n) => Boolean(Math.trunc(n / 7));",
+    cases: ["isBig(4), false", "isBig(5), true"],
+    reason: "on 2 tested inputs a wrong correction may be right by chance",
+    candidates: ["`7` becomes `5`"],
+  },
+  {
     why: "it bends a clause into a case that is missing",
     source: "export const isFree = (day) => day === 5 || day === 30;",
     cases: ["isFree(7), true", "isFree(30), true", "isFree(12), false"],

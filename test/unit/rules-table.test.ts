@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { countAgreed } from "../../src/fix/rules/agreement.ts";
+import { tellLittle, withSlack } from "../../src/fix/rules/chance.ts";
 import { dropsClause, movesLimitOf, withOldClause } from "../../src/fix/rules/clauses.ts";
 import { correctedText } from "../../src/fix/rules/corrections.ts";
 import { correctionsIn } from "../support/corrections.ts";
@@ -96,4 +97,26 @@ test.each([
   const all = correctionsIn("a.js", source);
   const edge = all.find(({ rule }) => rule === "boundary");
   expect([...new Set(all.filter((one) => movesLimitOf(edge, one)).map(({ node }) => node.text))].join()).toBe(limit);
+});
+
+test.each([
+  ["return range(a - b)", "return range(a)", ["return range((a) + 1)", "return range((a) - 1)"]],
+  ["return G[(a + 2) * b]", "return G[(a + 3) * b]", ["return G[((a + 3) * b) + 1]", "return G[((a + 3) * b) - 1]"]],
+  ["return g(a - b)", "return g(a)", []],
+  ["return G[min(a)]", "return G[max(a)]", []],
+])("from `%s` to `%s`, the tests must refuse %j", (body, corrected, rivals) => {
+  const correction = inFunction("a.py", body).find((one) => bodyOf(one) === corrected);
+  expect(withSlack(correction).map(bodyOf)).toEqual(rivals);
+});
+
+test.each([
+  ["True False True", true],
+  ["true", true],
+  ['"YES" "NO" "NO" "YES"', true],
+  ["true false ".repeat(6), false],
+  ["10 12", false],
+  ["1 2 3 1", false],
+  ["", false],
+])("the answers %s tell little: %s", (answers, isLittle) => {
+  expect(tellLittle(answers.split(" ").filter(Boolean))).toBe(isLittle);
 });

@@ -2,14 +2,12 @@ import { unique } from "../../base/lists.ts";
 import { digestOf } from "../../base/text.ts";
 import { CleanRoom } from "../../judge/clean-room.ts";
 import type { JudgeContext } from "../../judge/context.ts";
-import { CallRecorder, type Replays } from "../../judge/probes/narrowness/call-recorder.ts";
-import { instrument } from "../../judge/probes/narrowness/instrument.ts";
+import type { Replays } from "../../judge/probes/narrowness/call-recorder.ts";
 import { dimensionsOf, editsOf } from "../../judge/probes/narrowness/neighbours.ts";
 import type { InputEdit, RecordedCall } from "../../judge/probes/narrowness/protocol.ts";
 import { pick } from "../../judge/probes/seeded.ts";
-import { diffTrees, readChanges } from "../../repo/trees.ts";
-import { functionsIn } from "../../syntax/functions.ts";
 import type { Failing } from "../coverage/executed-lines.ts";
+import { callsOf, functionOf, recorderFor } from "./calls.ts";
 import type { Survivor } from "./search.ts";
 
 const MAX_CALLS = 12;
@@ -54,12 +52,6 @@ export function countAgreed(one: Replays, other: Replays): number | null {
   return agreed.size;
 }
 
-/** The outermost function around a correction: one inside it cannot be called on its own. */
-function functionOf({ correction: { at, start } }: Survivor): string | undefined {
-  return functionsIn(at.file, at.statement.file.text).find((one) => one.start <= start && start < one.end)
-    ?.qualifiedName;
-}
-
 /**
  * On how many inputs near the tests' own all these survivors answer alike, so that they are spellings of one fix.
  * Null if they differ, or if that could not be seen.
@@ -71,28 +63,18 @@ export async function agreementOf(
 ): Promise<number | null> {
   const [site] = survivors.map(functionOf);
   const places = unique(survivors.map((survivor) => `${functionOf(survivor)} ${survivor.correction.at.file}`));
-  const suite = context.contract.suites.find(({ name }) => name === failing.targets[0]?.suite);
-  if (!site || places.length > 1 || !suite) return null;
-  const subjects = failing.targets.filter((target) => target.suite === suite.name);
+  if (!site || places.length > 1) return null;
   const seed = digestOf(failing.tree);
   const room = new CleanRoom(context, "fixer");
   let edits: Record<string, InputEdit[]> | undefined;
   let first: Replays | undefined;
   let agreed: number | null = null;
   try {
-    for (const { tree, runs } of survivors) {
-      const run = runs.find((candidate) => candidate.suite === suite.name);
-      if (!run) return null;
-      const source = await diffTrees(context.repo, failing.tree, tree);
-      const { files } = await instrument(context, await readChanges(context.repo, source), room.workspace.scratch);
-      const request = { context, suite, run, tree, source, subjects, room, seed, hasNewTests: false };
-      const recorder = new CallRecorder(request, files);
+    for (const survivor of survivors) {
+      const recorder = await recorderFor(context, room, survivor, { from: failing.tree, tests: failing.targets });
+      if (!recorder) return null;
       edits ??= Object.fromEntries(
-        pick(
-          [...(await recorder.survey("after")).values()].filter((call) => call.site === site),
-          MAX_CALLS,
-          seed,
-        ).map((call) => [
+        pick(await callsOf(recorder, survivor), MAX_CALLS, seed).map((call) => [
           call.key,
           [edgesOf(call), editsOf(dimensionsOf(call, seed))].flatMap((all) => pick(all, MAX_EDITS, seed)),
         ]),

@@ -1,4 +1,4 @@
-import { asCall, asMember, asOperation, callTaking } from "../../syntax/forms.ts";
+import { asCall, asMember, asOperation, callTaking, unwrap } from "../../syntax/forms.ts";
 import type { Replacement } from "../../syntax/replacements.ts";
 import type { Tree } from "../../syntax/tree.ts";
 import { replacing } from "./proposer.ts";
@@ -34,4 +34,12 @@ function stepsFrom(node: Tree): string[] {
 export function offByOne(node: Tree): Replacement[] {
   const left = isStep(node) ? asOperation(node)?.left : null;
   return replacing(node, left ? [left.text] : stepsFrom(node));
+}
+
+/** The index or bound whose sum a node is part of. */
+export function positionAround(node: Tree): Tree | null {
+  const { parent } = node;
+  if (!parent) return null;
+  const isPart = /^([-+*/%]|\/\/)$/.test(asOperation(parent)?.operator ?? "") || unwrap(parent) !== parent;
+  return isPart ? positionAround(parent) : node.named && isPosition(node) ? node : null;
 }

@@ -1,6 +1,10 @@
-import { inCleanRoom } from "../../judge/clean-room.ts";
+import { plural } from "../../base/text.ts";
+import { CleanRoom, inCleanRoom } from "../../judge/clean-room.ts";
 import type { JudgeContext } from "../../judge/context.ts";
+import { testsOf } from "../../judge/test-inventory.ts";
 import { type ExecutedLine, noLongerExecuted, type TracedFailures } from "../coverage/executed-lines.ts";
+import { callsOf, recorderFor } from "./calls.ts";
+import { isOneOfMany, tellLittle, withSlack } from "./chance.ts";
 import { dropsClause, withOldClause } from "./clauses.ts";
 import type { Survivor } from "./search.ts";
 import { SWEEPING_RULES } from "./table.ts";
@@ -36,23 +40,47 @@ async function switchesOff(
   return unused ? `then no test reaches ${unused.file}:${unused.line}, so it may only switch that code off` : null;
 }
 
-/** Where a case is missing, a clause that no test depends on can be bent until it stands in for that case. */
-async function bendsClause(context: JudgeContext, traced: TracedFailures, survivor: Survivor): Promise<string | null> {
-  if (dropsClause(survivor.correction)) return "it drops a condition, whose purpose no test shows";
-  const rivals = withOldClause(survivor.correction);
-  if (rivals.length === 0) return null;
-  return inCleanRoom(
-    context,
-    traced.failing.tree,
-    async (room) => {
-      for (const rival of rivals) {
-        if (await passesWith(context, room, rival, { ...traced.failing, runs: survivor.runs }))
-          return `the tests also pass with \`${rival.node.text}\` kept beside it, so a case may be missing instead`;
-      }
-      return null;
-    },
-    "fixer",
-  );
+/** Versions of a survivor that pass too show that the tests do not settle it. */
+async function isUnsettled(
+  context: JudgeContext,
+  { failing }: TracedFailures,
+  survivor: Survivor,
+): Promise<string | null> {
+  const { correction, runs } = survivor;
+  if (dropsClause(correction)) return "it drops a condition, whose purpose no test shows";
+  const rivals = [
+    // Where a case is missing, a clause that no test depends on can be bent until it stands in for that case.
+    ...withOldClause(correction).map((rival) => ({
+      rival,
+      why: `the tests also pass with \`${rival.node.text}\` kept beside it, so a case may be missing instead`,
+    })),
+    ...withSlack(correction).map((rival) => ({ rival, why: `the tests also pass with \`${rival.text}\`` })),
+  ];
+  const tryRivals = async (room: CleanRoom): Promise<string | null> => {
+    for (const { rival, why } of rivals) if (await passesWith(context, room, rival, { ...failing, runs })) return why;
+    return null;
+  };
+  return rivals.length > 0 ? inCleanRoom(context, failing.tree, tryRivals, "fixer") : null;
+}
+
+async function mayBeLuck(
+  context: JudgeContext,
+  { failing }: TracedFailures,
+  survivor: Survivor,
+): Promise<string | null> {
+  if (!isOneOfMany(survivor.correction)) return null;
+  const files = new Set(failing.targets.map(({ file }) => file));
+  const beside = testsOf(survivor.runs).filter(({ file, status }) => files.has(file) && status === "passed");
+  const room = new CleanRoom(context, "fixer");
+  try {
+    const recorder = await recorderFor(context, room, survivor, { from: failing.tree, tests: beside });
+    const answers = recorder ? (await callsOf(recorder, survivor)).map(({ answer }) => answer) : [];
+    return tellLittle(answers)
+      ? `the function answers yes or no, and on ${plural(answers.length, "tested input")} a wrong correction may be right by chance`
+      : null;
+  } finally {
+    room.close();
+  }
 }
 
 /** Why even a sole survivor should be left to a person; null if there is no reason. */
@@ -62,6 +90,9 @@ export async function doubtAbout(
   survivor: Survivor,
 ): Promise<string | null> {
   return (
-    goesUnnoticed(survivor) ?? (await bendsClause(context, found, survivor)) ?? switchesOff(context, found, survivor)
+    goesUnnoticed(survivor) ??
+    (await isUnsettled(context, found, survivor)) ??
+    (await mayBeLuck(context, found, survivor)) ??
+    switchesOff(context, found, survivor)
   );
 }
