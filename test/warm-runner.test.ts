@@ -51,7 +51,9 @@ async function setUp(runner, files, steps, { env, suiteEnv, fix, waits = true } 
     }),
   );
   const unit = { runner, writable: [shared], env: { NOTES: notes, ...suiteEnv } };
-  const config = JSON.stringify({ suites: { unit }, agent: { model: model.config, fix } });
+  // The scripted fix is the very number that the test expects.
+  const rules = { "answers-test-literals": "off" };
+  const config = JSON.stringify({ suites: { unit }, rules, agent: { model: model.config, fix } });
   const project = makeProject(
     { ...files, "fairgreen.yaml": config },
     { env: { FAIRGREEN_ALLOW_UNSANDBOXED: "1", ...env } },
