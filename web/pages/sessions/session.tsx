@@ -178,7 +178,7 @@ function QueuedSession({ id }: { id: string }): ReactNode {
           title={`Fix session ${shortId(job.id)}`}
           parent={SESSIONS}
           badge={<StatusBadge status={job.state} />}
-          actions={job.state !== "parked" && <StopButton id={job.id} />}
+          actions={job.state !== "parked" && job.state !== "dismissed" && <StopButton id={job.id} />}
         >
           <JobProgress job={job} />
         </Page>
