@@ -99,7 +99,7 @@ test("the demo fills every page, and each is fit for both themes, a phone and th
   await page.keyboard.type("gr");
   await press("Breach");
   await card("History").getByText("Suspect", { exact: true }).nth(1).waitFor({ state: "detached" });
-  await sees("quick-fix");
+  await sees("quick-fix", card("History"));
   await page.keyboard.type("j\n");
   await seesState("Breach");
   await check("quick-fix");
