@@ -5,7 +5,7 @@ import { buffer } from "node:stream/consumers";
 import { sql } from "kysely";
 import { describe, expect, test } from "vitest";
 import { openRepo } from "../../src/repo/repo.ts";
-import { keepSightings, sightingsOf } from "../../src/runs/sightings.ts";
+import { keepSightings, lastPassOf } from "../../src/runs/sightings.ts";
 import { appendAudit, listAudit } from "../../src/store/audit.ts";
 import { resultsOf } from "../../src/store/results.ts";
 import { noteClusters } from "../../src/store/runs.ts";
@@ -68,10 +68,11 @@ describe.each(bothEngines(postgres))("on $name", ({ open }) => {
       const locatorNotes = ["a", "b"].map((test) => ({ test, passed: true, sightings: [{ selector }] }));
       return keepSightings(store, [{ suite: "e2e", locatorNotes }], (text) => text);
     };
-    await Promise.all(["#old", "#older"].map(keep));
+    await Promise.all(["#old", "#old"].map(keep));
     await keep("#new");
-    expect(await sightingsOf(store, "e2e", "b")).toEqual([{ selector: "#new" }]);
-    expect(await sightingsOf({ ...store, projectId: "another" }, "e2e", "b")).toEqual([]);
+    // The old one stays, since the heal that replaced it may be undone.
+    expect((await lastPassOf(store, "e2e", "b")).sightings).toEqual([{ selector: "#new" }, { selector: "#old" }]);
+    expect((await lastPassOf({ ...store, projectId: "another" }, "e2e", "b")).sightings).toEqual([]);
   });
 
   test("the audit log can only be added to, and a later release's store is refused", async (context) => {
