@@ -26,10 +26,11 @@ const cluesWith = (more) => ({
   ...more,
 });
 
+// Where the signs are equal, the shorter comes first.
 test.each([
   ["what only failing tests run", { executed: ran(9, 0, 3) }, "beta gamma alpha"],
-  ["what is on the stack", { executed: ran(1, 1, 1), stacks: [[{ file: "a.js", line: 4 }]] }, "gamma alpha beta"],
-  ["what the test speaks of", { executed: ran(1, 1, 1), testText: "gives discounts" }, "gamma alpha beta"],
+  ["what is on the stack", { executed: ran(1, 1, 1), stacks: [[{ file: "a.js", line: 4 }]] }, "gamma beta alpha"],
+  ["what the test speaks of", { executed: ran(1, 1, 1), testText: "gives discounts" }, "gamma beta alpha"],
   [
     "what ran, and then what the test calls in vain",
     { executed: ran(0), testText: "alpha(unused(1))" },
@@ -51,8 +52,8 @@ const shown = (clues) =>
 
 test("a function is shown whole and by name, and so is a constant that it uses", () => {
   const text = shown(cluesWith({ executed: [...ran(0), { file: "a.js", line: 1, endLine: 1, passingTests: 0 }] }));
-  expect(text).toContain("1. alpha, in a.js:2-2:\n2\tfunction alpha(n) { return beta(n); }\n");
-  expect(text).toContain("2. outside any function, in a.js:1-1:\n1\tconst [secret] = 2;");
+  expect(text).toContain("2. alpha, in a.js:2-2:\n2\tfunction alpha(n) { return beta(n); }");
+  expect(text).toContain("1. outside any function, in a.js:1-1:\n1\tconst [secret] = 2;");
   expect(text).not.toContain("unused");
 });
 
