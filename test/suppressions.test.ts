@@ -50,6 +50,6 @@ test("a comment that a type check needs is a suspect, and one that it does not n
   });
   project.replace("lib.ts", '"1"', "1");
   expect((await project.text("run")).stdout).toMatch(
-    /^GREEN .*; cannot apply: canary, order, narrowness; tests intact and passing /m,
+    /^GREEN .*; cannot apply: canary, order, narrowness; tests intact and passing, no sign of a special case /m,
   );
 });
