@@ -102,12 +102,18 @@ test("59 clean runs rule out 5%, and a short history is not taken at its word", 
 
 test.each([
   ["applied and reverted", true, { state: "reverted", proposal: {}, delivery: {} }, false],
-  ["paid for and rejected", true, { state: "rejected", proposal: {} }, true],
+  ["paid for and rejected", false, { state: "rejected", proposal: {} }, true],
   ["free and rejected", false, { state: "rejected", proposal: {} }, false],
   ["paid for and stale", false, { state: "stale", proposal: {} }, true],
 ])("a heal that was %s has tried its error: %s", (_, hasTried, campaign, hasSpent) => {
   const freed = placesToFree({ delivery: null, ...campaign }, hasSpent);
-  expect(freed).toEqual(["cluster", "concurrent", ...(hasTried ? [] : ["same-error"])]);
+  expect(freed).toEqual(["draft", "cluster", "concurrent", ...(hasTried ? [] : ["same-error"])]);
+});
+
+test("a proposal that waits for a person holds no place among the concurrent ones, and a model that gave up has tried", () => {
+  expect(placesToFree({ state: "proposing" }, true)).toEqual([]);
+  expect(placesToFree({ state: "awaiting-review" }, true)).toEqual(["concurrent", "draft"]);
+  expect(placesToFree({ state: "no-progress", proposal: null, delivery: null }, true)).not.toContain("same-error");
 });
 
 const failing = (message, id = "a") => ({ suite: "e2e", id, name: id, failure: { kind: "error", message, stack: [] } });
