@@ -64,7 +64,7 @@ test("a schedule fires, goes red, is fixed before the reader's eyes, and yields 
 
   // A run of a branch that is not there is parked with its reason, and goes on when it is tried again.
   await press("Run tests");
-  await page.getByLabel("Branch").fill("later");
+  await developer.dialog.getByLabel("Branch").fill("later");
   await developer.confirm("Run");
   await seesState("Parked");
   await goTo("Workers");
