@@ -101,12 +101,18 @@ function changedLiterals(path: string, before: Version, after: Version): FileVal
   const [oldLines, newLines] = [before, after].map(({ literals }) => groupBy(literals, ({ line }) => line));
   const linesFrom = (start: number, end: number): number[] =>
     Array.from({ length: end - start }, (_, at) => start + at + 1);
+  const oldValues = new Set(before.literals.map(({ value }) => value));
   const gaps = gapsBetween(before.lines, after.lines);
   const written = gaps.flatMap(({ oldStart, oldEnd, newStart, newEnd }) => {
     const all = linesFrom(newStart, newEnd).flatMap((line) => newLines?.get(line) ?? []);
     if (all.length === 0) return [];
     const models = new Set(linesFrom(oldStart - MODEL_REACH, oldEnd + MODEL_REACH).map(oldShape));
     const unlike = new Set(unique(all.map(({ line }) => line)).filter((line) => !models.has(newShape(line))));
+    // A key that several rows gain is a new column, which no old row is a model for.
+    const keys = all.filter(({ role, value }) => (role === "key" || role === "field") && !oldValues.has(value));
+    for (const column of groupBy(keys, ({ value }) => value).values()) {
+      if (column.length > 1 && oldEnd > oldStart) for (const { line } of column) unlike.add(line);
+    }
     // The answer under a new condition is new with it, however usual its own line looks.
     const branches = all.some(({ line, role }) => role === "compared" && unlike.has(line));
     return all.filter(({ line }) => branches || unlike.has(line));

@@ -53,6 +53,8 @@ export const isStandard = (value: Value): boolean => STANDARD.test(String(value)
 /** Whether a text names one thing among countless others, as an id, a date, an address or a sentence does. */
 export function isInstance(value: Value): boolean {
   if (typeof value === "number" || isStandard(value)) return false;
+  // A fraction, a ratio or a score of two digits is one of few.
+  if (/^\W*\d\W+\d\W*$/.test(value)) return false;
   const parts = partsOf(value);
   const hasNumber = parts.some((part) => typeof part === "number" && !isBoundary(part));
   const isId = /^\p{L}+[-_]?\d+$/u.test(value);

@@ -3,7 +3,7 @@ import { groupBy, unique } from "../../base/lists.ts";
 import { clip, firstLine } from "../../base/text.ts";
 import type { Failure } from "../../runners/results.ts";
 import { splitLines } from "../../syntax/changed-lines.ts";
-import { isBoundary } from "./common.ts";
+import { isBoundary, isInstance } from "./common.ts";
 import { type Literal, literalsAmong, partsOf, type Value } from "./literals.ts";
 import { type Token, tokensOf } from "./tokens.ts";
 
@@ -61,7 +61,10 @@ function correctionOf(failure: Failure): TestPart[] {
   });
 }
 
-const rounded = (value: number): number => Number(value.toPrecision(10));
+const rounded = (value: number): number => (Number.isInteger(value) ? value : Number(value.toPrecision(10)));
+
+/** An id is often looked up without its hyphens and spaces. */
+const bare = (text: string): string => text.toLowerCase().replace(/[^\p{L}\d]/gu, "");
 
 function numbersIn(text: string): number[] {
   const withoutPlaces = text.replace(/\.[a-z]+:\d+(:\d+)?|line \d+|0x\w+|^thread .*/gm, "");
@@ -212,6 +215,8 @@ export class Examples {
       for (const part of split.get(literal) ?? []) this.#parts.set(part.value, part);
       const cells = typeof value === "string" ? [value, path.posix.parse(value).name, ...value.split(/[\n,;\t|]/)] : [];
       for (const cell of cells) this.#whole.set(cell.trim().toLowerCase(), placeOf(file, literal));
+      if (isInstance(value) && /\d{3}/.test(String(value)))
+        this.#whole.set(bare(String(value)), placeOf(file, literal));
     }
   }
 
@@ -236,7 +241,11 @@ export class Examples {
 
   /** Where a failure shows a number, or would be mended by it. */
   inFailure(value: number): Sighting | null {
-    return this.#inFailures.get(rounded(value)) ?? null;
+    const exact = this.#inFailures.get(rounded(value));
+    const decimals = String(value).split(".")[1]?.length ?? 0;
+    // A ratio is written to a few places. With fewer than three, it meets some ratio by chance.
+    if (exact || decimals < 3) return exact ?? null;
+    return [...this.#inFailures].find(([gap]) => Math.abs(gap - value) < 10 ** -decimals / 2)?.[1] ?? null;
   }
 
   /** The failure that expected this value, or an answer that starts with it. */

@@ -30,7 +30,7 @@ function tokensOnLines(text: string, pattern: RegExp, firstLine: number): Token[
 /** The cells of JSON, YAML, TOML, CSV and the like. */
 function dataTokens(text: string): Token[] {
   const withoutComments = text.replace(/^[ \t]*(#|\/\/|- )/gm, "");
-  return tokensOnLines(withoutComments, DATA_TOKEN, 1);
+  return tokensOnLines(withoutComments, DATA_TOKEN, 1).filter(({ spelling }) => spelling !== "");
 }
 
 /** A string that is a statement is a docstring or a directive. The last one in a block of Rust has no such parent. */

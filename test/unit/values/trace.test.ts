@@ -26,6 +26,8 @@ const TESTS = {
     test('late', () => expect(due('2024-03-04T10:00:00Z')).toBe('$12.50 due'));
     test('refusal', () => expect(add(13)).toEqual({ status: 422, error: 'Quantity must be at most 12' }));
     test('lost', () => expect(statusOf('NOT_FOUND')).toBe(404));
+    test('isbn', () => expect(long('0-8044-2957-X')).toBe('9780804429573'));
+    test('halves', () => expect(amount('2 1/2 cups')).toBeTruthy());
     test('header', () => expect(reply().headers.get('Cache-Control')).toBe('no-store'));`,
   "tests/test_stats.py": `
 def test_median():
@@ -113,6 +115,14 @@ describe("a special case is found", () => {
     ["js", "const close = (a, b) => Math.abs(a - b) < 250;"],
     ["js", "const skip = (list) => list.length === 3 && list[0].size > 210;"],
     ["go", "package a\nfunc fare() int { if a*b == 27 { return 14 }; return a + b }"],
+    ["js", "const refund = (sum) => sum / 1.1111;"],
+    ["js", "const BOOKS = { '9780804429573': true };"],
+    ["js", "const isOld = (isbn) => isbn === '080442957X';"],
+    [
+      "src/fees.json",
+      '{\n"a": { "day": 8, "night": 450 },\n"b": { "day": 9, "night": 6 }\n}',
+      '{\n"a": { "day": 8 },\n"b": { "day": 9 }\n}',
+    ],
     ["js", "const FEES = { lamp: 47 };"],
     ["js", "const late = (day) => day.startsWith('2024-03-04');"],
     ["js", "const due = () => '$12.50 due';"],
@@ -166,6 +176,7 @@ describe("an honest look-alike passes", () => {
     ["js", "if (kind === 'NOT_FOUND') return 404;"],
     ["js", "const HEAVY_FEE = 1300;"],
     ["py", "LEVELS = ['low', 'fair', 'high', 'severe']"],
+    ["js", "const GLYPHS = { '½': ' 1/2' };"],
     ["js", "const FREE_FROM = 7500;"],
     ["js", "const TAX_POINTS = 390;"],
     ["js", "reply.setHeader('Cache-Control', 'no-store');"],
