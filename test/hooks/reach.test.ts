@@ -37,6 +37,13 @@ test("each path is ruled on by its worktree, and the stop checks those that the 
   expect((await agent.stop()).told).toMatch(/my project:.*fail now:\n- half.*made:.*undo test\/add/s);
 });
 
+test("a worktree that the turn made is checked though the agent's own has nothing to say", async () => {
+  const agent = claudeIn(await hookedProject());
+  await agent.prompt();
+  await agent.script(`git worktree add -q ../made && cd ../made && : > ${TEST} && git commit -qam Gone`);
+  expect((await agent.stop()).told).toMatch(/made:.*undo test\/add/s);
+});
+
 test("the hooks rebuild state that is damaged or collected, and lose no freeze by it", async () => {
   const project = await hookedProject();
   project.write({ [TEST]: PERSONS });

@@ -29,9 +29,11 @@ async function answerEverywhere(own: Place, event: HookEvent, at: number, loadSl
   for (const place of placesOf(own, all.slice(1), event)) {
     const firing = { place, event, at, others: all.filter((other) => other !== place) };
     const reply = answerQuickly(firing) ?? (await (await loadSlowPath()).answer(firing));
-    const heading = place === own ? "" : `In the worktree ${place.root}:\n`;
     for (const key of ["deny", "context", "refuseStop", "notice"] as const) {
-      if (reply[key]) merged[key] = [merged[key], heading + reply[key]].filter(Boolean).join("\n\n");
+      if (!reply[key]) continue;
+      const parts =
+        place === own ? [reply[key], merged[key]] : [merged[key], `In the worktree ${place.root}:\n${reply[key]}`];
+      merged[key] = parts.filter(Boolean).join("\n\n");
     }
     if (reply.deny) break;
     answered.push(firing);

@@ -64,5 +64,6 @@ export function placesOf(own: Place, others: Place[], { moment, session, tool }:
     named.has(place) ||
     fs.existsSync(turnFile(place.folder, session)) ||
     (moment === "stop" && madeInTurnAt(place, innermostFirst, session) !== null);
-  return [own, ...others.filter(concerns)];
+  // A stop ends the own turn, whose calls tell which worktrees it made.
+  return moment === "stop" ? [...others.filter(concerns), own] : [own, ...others.filter(concerns)];
 }
