@@ -121,6 +121,7 @@ describe.each(bothEngines())("on $name", ({ open, name }) => {
   test("each kind of item leaves only when it is dealt with", async (context) => {
     const { project, fresh } = await openHistories(open, context);
     const mine = { worktree: "mine", isUncommitted: true };
+    const pullRequest = { base: "0".repeat(40), approval: "not-needed", digest: null, weakenings: [] };
     const standIn = { outcome: "fail", standIn: true };
     const unit = { "unit/adds": "pass" };
     const red = { "unit/adds": "fail", "unit/sorts": "pass" };
@@ -144,6 +145,16 @@ describe.each(bothEngines())("on $name", ({ open, name }) => {
         [unit, { worktree: "mine", verdict: "breach" }],
         [unit],
         "breach breaches",
+      ],
+      "a breach against the base, and a plain run": [
+        [unit, { pullRequest, verdict: "breach" }],
+        [unit],
+        "breach breaches",
+      ],
+      "a breach against the base that was mended": [
+        [unit, { pullRequest, verdict: "breach" }],
+        [unit, { pullRequest }],
+        "green",
       ],
       "a breach, and some tests": [[unit, { verdict: "breach" }], [unit, { narrowedBy: "adds" }], "breach breaches"],
       "a breach, and no answer": [

@@ -44,6 +44,7 @@ export async function listRun(
   const reach: RunReach = {
     merged: isDefault && !onOffer ? await mergedBranches(repo, store, { branch, commit, worktree }) : [],
     suites: coverage?.contractSuites ?? null,
+    isAgainstBase: Boolean(record.pullRequest),
   };
   const row = {
     id,

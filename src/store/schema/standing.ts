@@ -57,6 +57,8 @@ export interface RunReach {
   merged: string[];
   /** All that its contract has; null for an import. */
   suites: string[] | null;
+  /** Its contract was the branch's base. */
+  isAgainstBase?: boolean;
 }
 
 export interface StandingTables {

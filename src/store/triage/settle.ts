@@ -73,9 +73,11 @@ function outcomesEndedBy({ outcome }: RunSuiteRow, say: Say): RunSuiteRow["outco
 async function closeSuites({ db }: Store, word: LaterWord): Promise<void> {
   const { run, suites, say, earlier } = word;
   const ids = earlier.map(({ id }) => id);
-  // A working tree may be held to a seal, which a run of its branch elsewhere knows nothing of.
+  // A working tree may be held to a seal, and a branch to its base, which another run of the branch knows nothing of.
   const elsewhere = earlier.filter(
-    ({ worktree, branch }) => worktree && worktree !== run.worktree && branch === run.branch,
+    ({ worktree, branch, reach }) =>
+      branch === run.branch &&
+      ((worktree && worktree !== run.worktree) || (reach?.isAgainstBase && !run.reach?.isAgainstBase)),
   );
   const isItsOwn = sql`${among(
     "m.run_id",
