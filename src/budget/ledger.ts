@@ -2,18 +2,15 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { errorCode } from "../base/refusal.ts";
 import type { Scrubber } from "../base/secrets.ts";
 import type { TokenUsage } from "../base/token-usage.ts";
-import { committedIn } from "../store/spending/calls.ts";
+import { chargeCall, committedIn, insertCall } from "../store/spending/calls.ts";
 import { type Cap, SESSION_CAP } from "../store/spending/caps.ts";
 import { committedOn, takeFromDay, today } from "../store/spending/day.ts";
 import { holdEnd, isAnyHeld, keepHolding } from "../store/spending/holds.ts";
-import { newId, now, type Store } from "../store/store.ts";
+import { newId, type Store } from "../store/store.ts";
 import { inTransaction } from "../store/transaction.ts";
 import { toMicroUsd } from "./money.ts";
 
 export const NO_TOKENS: TokenUsage = { input: 0, cacheRead: 0, cacheWrite: 0, output: 0 };
-
-/** Starts the reason of a charge that holds only the known part of a cost. */
-export const COST_UNKNOWN = "cost unknown";
 
 /** What money is spent on. */
 export interface SpendingTask {
@@ -187,27 +184,18 @@ export class Ledger {
   ): Promise<string> {
     const id = newId();
     const { task, model, worstCaseMicroUsd } = call;
-    await store.db
-      .insertInto("ledger")
-      .values({
-        id,
-        state,
-        model,
-        at: now(),
-        lane: this.cap.lane,
-        project_id: store.projectId,
-        session_id: this.sessionId,
-        issue_id: task.id,
-        reserved_micro_usd: worstCaseMicroUsd,
-        subject: this.scrubbed(task.title) ?? "",
-        reason: this.scrubbed(reason),
-        charged_micro_usd: 0,
-        input_tokens: 0,
-        cached_tokens: 0,
-        output_tokens: 0,
-        held_until: state === "reserved" && this.sharing ? holdEnd() : null,
-      })
-      .execute();
+    await insertCall(store, {
+      id,
+      state,
+      model,
+      lane: this.cap.lane,
+      session_id: this.sessionId,
+      issue_id: task.id,
+      reserved_micro_usd: worstCaseMicroUsd,
+      subject: this.scrubbed(task.title) ?? "",
+      reason: this.scrubbed(reason),
+      held_until: state === "reserved" && this.sharing ? holdEnd() : null,
+    });
     return id;
   }
 
@@ -230,20 +218,7 @@ export class Ledger {
   private async charge(locked: Store, reservation: Reservation, charge: Charge): Promise<void> {
     const { id, day, worstCaseMicroUsd, worstCaseTokens = 0 } = reservation;
     const { microUsd, usage, isUncounted, repeatedTokens = 0, reason = null } = charge;
-    const { numUpdatedRows } = await locked.db
-      .updateTable("ledger")
-      .set({
-        state: "charged",
-        charged_micro_usd: microUsd,
-        reason: this.scrubbed(reason),
-        held_until: null,
-        input_tokens: usage.input,
-        cached_tokens: usage.cacheRead,
-        output_tokens: usage.output,
-      })
-      .where((where) => where.and({ id, state: "reserved" }))
-      .executeTakeFirstOrThrow();
-    if (numUpdatedRows === 0n) return;
+    if (!(await chargeCall(locked, id, microUsd, usage, this.scrubbed(reason)))) return;
     const tokens = isUncounted ? 0 : usage.input - repeatedTokens + usage.output - worstCaseTokens;
     await this.cap.correct(locked, this.sessionId ?? "", { microUsd: microUsd - worstCaseMicroUsd, tokens });
     await takeFromDay(locked, day, microUsd - worstCaseMicroUsd, undefined);

@@ -5,6 +5,7 @@ import { Ledger } from "../budget/ledger.ts";
 import { modelName } from "../config/model-schema.ts";
 import type { Config } from "../config/schema.ts";
 import type { SuiteTest } from "../judge/test-inventory.ts";
+import { type Breaker, type Claim, takePlace } from "../store/heal-places.ts";
 import { CAMPAIGN_CAP } from "../store/spending/caps.ts";
 import type { Store } from "../store/store.ts";
 import { inTransaction } from "../store/transaction.ts";
@@ -13,7 +14,6 @@ import { type TestName, testDigest } from "../store/triage/test-name.ts";
 import { type Campaign, clustersOf } from "./campaign.ts";
 import { findCampaign, insertCampaign, pageCampaigns, type Stored, tryStep } from "./campaigns.ts";
 import { isHeld } from "./lease.ts";
-import { type Breaker, type Claim, takePlace } from "./places.ts";
 
 /** A request that nobody took up in this time has no queue behind it. */
 const REQUEST_PATIENCE_MS = 60 * 60_000;

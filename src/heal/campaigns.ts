@@ -1,13 +1,13 @@
-import { chunksOf } from "../base/lists.ts";
 import { Refusal } from "../base/refusal.ts";
-import { BATCH } from "../store/batches.ts";
 import { type CampaignState, canMove, STATE_NAMES } from "../store/campaign-states.ts";
-import { type Page, type PageRequest, pageOf } from "../store/paging.ts";
-import { idMatches } from "../store/runs.ts";
+import type { CampaignFilter } from "../store/campaigns.ts";
+import { insertCampaignRow, listCampaignRows, noteCampaignTests, reviseCampaignRow } from "../store/campaigns.ts";
+import { freePlaces } from "../store/heal-places.ts";
+import { onlyMatch } from "../store/ids.ts";
+import { type Page, readPage } from "../store/paging.ts";
 import type { CampaignRow } from "../store/schema/heal.ts";
 import { now, type Store } from "../store/store.ts";
 import { inTransaction } from "../store/transaction.ts";
-import { type TestName, testDigest } from "../store/triage/test-name.ts";
 import { requireKnownVersion } from "../store/versioned.ts";
 import { CAMPAIGN_VERSION, type Campaign, type CampaignSummary } from "./campaign.ts";
 import { type CampaignLease, leaseOf, NO_LEASE } from "./lease.ts";
@@ -21,17 +21,10 @@ export interface Stored {
   tokens: number;
 }
 
-interface CampaignFilter extends PageRequest {
-  state?: CampaignState;
-  /** Whole ids. */
-  clusters?: readonly string[];
-  tests?: readonly Pick<TestName, "suite" | "id">[];
-  idPart?: string;
-  /** Left out, drafts are not listed. */
-  drafts?: "too" | "only";
+function columnsOf(campaign: Campaign): Pick<CampaignRow, "state" | "is_draft" | "record"> {
+  const { state, isDraft = false } = campaign;
+  return { state, is_draft: Number(isDraft), record: JSON.stringify({ version: CAMPAIGN_VERSION, campaign }) };
 }
-
-const recordOf = (campaign: Campaign): string => JSON.stringify({ version: CAMPAIGN_VERSION, campaign });
 
 function parse(row: CampaignRow): Stored {
   const { version, campaign } = JSON.parse(row.record) as { version: number; campaign: Campaign };
@@ -41,34 +34,15 @@ function parse(row: CampaignRow): Stored {
   return { campaign, revision: row.revision, lease: leaseOf(row), tokens: Number(row.committed_tokens) };
 }
 
-export async function pageCampaigns({ db, projectId }: Store, filter: CampaignFilter): Promise<Page<Stored>> {
-  const { limit, before, state, clusters, tests, idPart, drafts } = filter;
-  if (clusters?.length === 0 || tests?.length === 0) return { items: [], next: null };
-  let query = db.selectFrom("campaigns").selectAll().where("project_id", "=", projectId);
-  if (before !== undefined) query = query.where("id", "<", before);
-  if (drafts !== "too") query = query.where("is_draft", "=", drafts ? 1 : 0);
-  if (state) query = query.where("state", "=", state);
-  if (clusters) query = query.where("cluster_id", "in", clusters);
-  if (idPart !== undefined) query = query.where(idMatches(idPart));
-  if (tests) {
-    const ofTests = db.selectFrom("campaign_tests").select("campaign_id").where("project_id", "=", projectId);
-    query = query.where("id", "in", ofTests.where("test_key", "in", tests.map(testDigest)));
-  }
-  const rows = await query
-    .orderBy("id", "desc")
-    .limit(limit + 1)
-    .execute();
-  return pageOf(rows.map(parse), limit, ({ campaign }) => campaign.id);
+export async function pageCampaigns(store: Store, filter: CampaignFilter): Promise<Page<Stored>> {
+  const { items, next } = await readPage(filter, (wanted) => listCampaignRows(store, wanted));
+  return { items: items.map(parse), next };
 }
 
 /** `id` is a whole id, its start or its end. */
 export async function findCampaign(store: Store, id: string): Promise<Stored> {
-  const [found, other] = id ? (await pageCampaigns(store, { limit: 2, idPart: id, drafts: "too" })).items : [];
-  if (found && !other) return found;
-  throw new Refusal(other ? "CAMPAIGN_AMBIGUOUS" : "CAMPAIGN_NOT_FOUND", {
-    problem: other ? `More than one campaign matches "${id}".` : `There is no campaign "${id}".`,
-    remedy: "`fairgreen heal list` lists them.",
-  });
+  const alike = id ? await listCampaignRows(store, { limit: 2, idPart: id, drafts: "too" }) : [];
+  return parse(onlyMatch(alike, "campaign", id, "`fairgreen heal list` lists them."));
 }
 
 export function summaryOf(campaign: Campaign): CampaignSummary {
@@ -76,35 +50,16 @@ export function summaryOf(campaign: Campaign): CampaignSummary {
   return { id, state, reason, clusterId, title, label, runId, tests, requestedBy, createdAt, updatedAt };
 }
 
-async function noteTests({ db, projectId }: Store, { id, tests }: Campaign): Promise<void> {
-  for (const chunk of chunksOf(tests, BATCH)) {
-    await db
-      .insertInto("campaign_tests")
-      .values(chunk.map((test) => ({ project_id: projectId, test_key: testDigest(test), campaign_id: id })))
-      .onConflict((conflict) => conflict.doNothing())
-      .execute();
-  }
-}
-
 export async function insertCampaign(store: Store, campaign: Campaign, capTokens: number): Promise<void> {
-  const { db, projectId } = store;
-  const { id, clusterId, state, isDraft = false } = campaign;
-  await db
-    .insertInto("campaigns")
-    .values({
-      id,
-      project_id: projectId,
-      cluster_id: clusterId,
-      state,
-      is_draft: Number(isDraft),
-      revision: 0,
-      record: recordOf(campaign),
-      ...NO_LEASE,
-      cap_tokens: capTokens,
-      committed_tokens: 0,
-    })
-    .execute();
-  await noteTests(store, campaign);
+  const { id, clusterId, tests } = campaign;
+  await insertCampaignRow(store, {
+    id,
+    cluster_id: clusterId,
+    ...columnsOf(campaign),
+    ...NO_LEASE,
+    cap_tokens: capTokens,
+  });
+  await noteCampaignTests(store, id, tests);
 }
 
 export function requireMove({ id, state }: Campaign, to: CampaignState, verb: string): void {
@@ -139,24 +94,11 @@ function after(campaign: Campaign, { to, reason = null, actor, with: changes }: 
 export function tryStep(store: Store, stored: Stored, step: CampaignStep): Promise<Stored | null> {
   const campaign = after(stored.campaign, step);
   return inTransaction(store, async (locked) => {
-    const { db } = locked;
-    const row = await db
-      .updateTable("campaigns")
-      .set({
-        state: campaign.state,
-        is_draft: Number(campaign.isDraft ?? false),
-        revision: stored.revision + 1,
-        record: recordOf(campaign),
-        ...(step.lease ?? NO_LEASE),
-      })
-      .where((where) => where.and({ project_id: store.projectId, id: campaign.id, revision: stored.revision }))
-      .returningAll()
-      .executeTakeFirst();
+    const changes = { ...columnsOf(campaign), ...(step.lease ?? NO_LEASE) };
+    const row = await reviseCampaignRow(locked, campaign.id, stored.revision, changes);
     if (!row) return null;
-    const freed = placesToFree(campaign, Number(row.committed_tokens) > 0);
-    const held = db.deleteFrom("heal_places").where("campaign_id", "=", campaign.id);
-    if (freed.length > 0) await held.where("breaker", "in", freed).execute();
-    if (step.with?.tests) await noteTests(locked, campaign);
+    await freePlaces(locked, campaign.id, placesToFree(campaign, Number(row.committed_tokens) > 0));
+    if (step.with?.tests) await noteCampaignTests(locked, campaign.id, campaign.tests);
     await step.alongside?.(locked);
     return parse(row);
   });

@@ -1,4 +1,5 @@
 import { inMs } from "../base/time.ts";
+import { setLeaseEnd } from "../store/campaigns.ts";
 import { isLeaseHeld, keepLease } from "../store/lease.ts";
 import type { CampaignRow } from "../store/schema/heal.ts";
 import { newId, now, type Store } from "../store/store.ts";
@@ -29,22 +30,13 @@ export function isHeld(lease: CampaignLease | null): boolean {
 
 /** Renews the lease while the job runs. If the job throws, the lease ends, so that another can take the work up. */
 export async function underLease<T>(
-  { db }: Store,
+  store: Store,
   campaigns: readonly { id: string }[],
   { worker }: { worker: string },
   job: () => Promise<T>,
 ): Promise<T> {
-  const endAt = (time: string): Promise<unknown> =>
-    db
-      .updateTable("campaigns")
-      .set({ lease_ends_at: time })
-      .where(
-        "id",
-        "in",
-        campaigns.map(({ id }) => id),
-      )
-      .where("worker", "=", worker)
-      .execute();
+  const ids = campaigns.map(({ id }) => id);
+  const endAt = (time: string): Promise<void> => setLeaseEnd(store, ids, worker, time);
   const lease = keepLease(worker, LEASE_MS, endAt);
   try {
     return await job().finally(lease.stop);

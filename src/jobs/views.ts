@@ -1,6 +1,6 @@
 import { findJob, type JobFilter, latestJob, listJobRows, readFamily } from "../store/jobs.ts";
 import { isLeaseHeld } from "../store/lease.ts";
-import { type Page, pageOf } from "../store/paging.ts";
+import { type Page, readPage } from "../store/paging.ts";
 import type { JobRow, JobState } from "../store/schema/jobs.ts";
 import type { Store } from "../store/store.ts";
 import { readWorkers } from "../store/workers.ts";
@@ -77,7 +77,7 @@ export function jobView(row: JobRow): JobView {
 }
 
 export async function listJobs(store: Store, filter: JobFilter): Promise<Page<JobView>> {
-  const page = pageOf((await listJobRows(store, filter)).map(jobView), filter.limit, ({ id }) => id);
+  const page = await readPage(filter, async (wanted) => (await listJobRows(store, wanted)).map(jobView));
   // A firing is shown with the fix that it led to.
   for (const firing of filter.schedule ? page.items : [])
     firing.session = (await latestJob(store, { family_id: firing.id, kind: "fix" }))?.id ?? null;

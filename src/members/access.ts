@@ -6,7 +6,7 @@ import { openRecords } from "../runs/records.ts";
 import { ROLES, type Role } from "../store/schema/members.ts";
 import type { Store } from "../store/store.ts";
 import { teamDatabaseUrl } from "../store/team-mode.ts";
-import { type Caller, holderOf } from "./tokens.ts";
+import { type Caller, holderOf } from "../store/tokens.ts";
 
 export function isTeamMode(): boolean {
   return teamDatabaseUrl() !== null;

@@ -1,12 +1,12 @@
-import { sql } from "kysely";
 import { Refusal } from "../base/refusal.ts";
 import { appendAudit } from "../store/audit.ts";
+import type { Member, NewMember, NewToken, Token } from "../store/member-shapes.ts";
+import { deleteMember, insertMember, listMembers, lockMembers, nameKeyOf, setRole } from "../store/members.ts";
 import type { Role } from "../store/schema/members.ts";
 import { newId, now, type Store } from "../store/store.ts";
+import { anyAdminHasToken, type Caller, deleteToken, insertToken, listTokens } from "../store/tokens.ts";
 import { inTransaction } from "../store/transaction.ts";
 import { isTeamMode, requireRole } from "./access.ts";
-import type { Member, NewMember, NewToken, Token } from "./shapes.ts";
-import { anyAdminHasToken, type Caller, insertToken, listTokens } from "./tokens.ts";
 
 /** `isFounder`: no token was shown, because no admin of the team has one yet. */
 export interface Office {
@@ -16,7 +16,6 @@ export interface Office {
 }
 
 const MAX_NAME_LENGTH = 100;
-const keyOf = (name: string): string => name.trim().normalize("NFKC").toLowerCase();
 
 function cleanName(text: string, what: string): string {
   const name = text.trim();
@@ -27,17 +26,9 @@ function cleanName(text: string, what: string): string {
   });
 }
 
-export function listMembers({ db, projectId }: Store): Promise<Member[]> {
-  return db
-    .selectFrom("members")
-    .select(["id", "name", "role", "created_at as createdAt"])
-    .where("project_id", "=", projectId)
-    .orderBy("name_key")
-    .execute();
-}
-
 async function findMember(store: Store, idOrName: string): Promise<Member> {
-  const member = (await listMembers(store)).find(({ id, name }) => id === idOrName || keyOf(name) === keyOf(idOrName));
+  const key = nameKeyOf(idOrName);
+  const member = (await listMembers(store)).find(({ id, name }) => id === idOrName || nameKeyOf(name) === key);
   if (member) return member;
   throw new Refusal("MEMBER_NOT_FOUND", {
     problem: `There is no member "${idOrName}".`,
@@ -51,12 +42,7 @@ function change<T>(
   work: (locked: Store, log: (action: string, subject: string, reason?: string) => Promise<void>) => Promise<T>,
 ): Promise<T> {
   return inTransaction(store, async (locked) => {
-    // A write that changes nothing takes the row's lock.
-    await locked.db
-      .updateTable("projects")
-      .set({ created_at: sql`created_at` })
-      .where("id", "=", store.projectId)
-      .execute();
+    await lockMembers(locked);
     const hadAdmin = await anyAdminHasToken(locked);
     const result = await work(locked, (action, subject, reason) =>
       appendAudit(locked, { actor: caller.name, action, subject, reason: reason ?? null }),
@@ -80,14 +66,8 @@ export function addMember(office: Office, given: string, role: Role): Promise<Ne
   requireRole(office.caller, "admin");
   const member = { id: newId(), name: cleanName(given, "A name"), role, createdAt: now() };
   return change(office, async (store, log) => {
-    const { id, name, createdAt } = member;
-    const added = await store.db
-      .insertInto("members")
-      .values({ id, project_id: store.projectId, name, name_key: keyOf(name), role, created_at: createdAt })
-      .onConflict((conflict) => conflict.doNothing())
-      .returning("id")
-      .executeTakeFirst();
-    if (!added) {
+    const { name } = member;
+    if (!(await insertMember(store, member))) {
       throw new Refusal("MEMBER_EXISTS", {
         problem: `${name} is a member already.`,
         remedy: "`fairgreen tokens create --member NAME` makes them a new token.",
@@ -102,7 +82,7 @@ export function changeRole(office: Office, idOrName: string, role: Role): Promis
   requireRole(office.caller, "admin");
   return change(office, async (store, log) => {
     const member = await findMember(store, idOrName);
-    await store.db.updateTable("members").set({ role }).where("id", "=", member.id).execute();
+    await setRole(store, member.id, role);
     await log("change role", member.name, `${member.role} to ${role}`);
     return { ...member, role };
   });
@@ -113,7 +93,7 @@ export function removeMember(office: Office, idOrName: string): Promise<Member> 
   requireRole(office.caller, "admin");
   return change(office, async (store, log) => {
     const member = await findMember(store, idOrName);
-    await store.db.deleteFrom("members").where("id", "=", member.id).execute();
+    await deleteMember(store, member.id);
     await log("remove member", member.name);
     return member;
   });
@@ -148,7 +128,7 @@ export function revokeToken(office: Office, id: string): Promise<Token> {
         remedy: "`fairgreen tokens` lists them.",
       });
     }
-    await store.db.deleteFrom("tokens").where("id", "=", token.id).execute();
+    await deleteToken(store, token.id);
     await log("revoke token", token.member, token.label);
     return token;
   });

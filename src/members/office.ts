@@ -1,8 +1,8 @@
 import type { Invocation } from "../runs/invocation.ts";
 import { openRecords } from "../runs/records.ts";
+import { anyAdminHasToken } from "../store/tokens.ts";
 import { commandLineCaller, isTeamMode, localUser } from "./access.ts";
 import type { Office } from "./members.ts";
-import { anyAdminHasToken } from "./tokens.ts";
 
 /** Until an admin of the team has a token, whoever holds the database's URL may make one. */
 export async function commandLineOffice({ cwd }: Invocation): Promise<Office> {

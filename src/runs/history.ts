@@ -1,9 +1,9 @@
 import path from "node:path";
 import { readJsonLines } from "../base/files.ts";
-import { Refusal } from "../base/refusal.ts";
 import { decodeText } from "../base/text.ts";
 import type { Verdict } from "../judge/judgement.ts";
 import type { Repo } from "../repo/repo.ts";
+import { onlyMatch } from "../store/ids.ts";
 import { listRunRows } from "../store/runs.ts";
 import type { RunRow } from "../store/schema/records.ts";
 import { PARTIAL_RUN } from "../store/schema/records.ts";
@@ -37,12 +37,8 @@ export async function listRuns(store: Store, limit: number): Promise<RunSummary[
 }
 
 async function findRow(store: Store, id: string): Promise<RunRow> {
-  const [row, other] = await (id === "latest" ? listRunRows(store, 1) : listRunRows(store, 2, id));
-  if (row && !other) return row;
-  throw new Refusal(other ? "RUN_AMBIGUOUS" : "RUN_NOT_FOUND", {
-    problem: other ? `More than one run matches "${id}".` : `There is no run "${id}".`,
-    remedy: "`fairgreen runs` lists them, and `fairgreen run` makes one.",
-  });
+  const rows = await (id === "latest" ? listRunRows(store, 1) : listRunRows(store, 2, id));
+  return onlyMatch(rows, "run", id, "`fairgreen runs` lists them, and `fairgreen run` makes one.");
 }
 
 export interface StoredRun {

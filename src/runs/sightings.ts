@@ -4,6 +4,7 @@ import { type Scrubber, scrubbedJson } from "../base/secrets.ts";
 import { IMPORTED_SUITE } from "../judge/same-test.ts";
 import { NOTES_VERSION, type PassNotes } from "../runners/playwright/runtime/locator-notes.ts";
 import type { SuiteRun, TestResult } from "../runners/results.ts";
+import { readSightings, saveSightings } from "../store/sightings.ts";
 import type { Store } from "../store/store.ts";
 import { brokenTextSign, newErrorSign, type PageEvidence } from "../triage/breakage.ts";
 
@@ -12,13 +13,8 @@ const MAX_SIGHTINGS = 150;
 
 const NO_PASS: PassNotes = { sightings: [] };
 
-async function readPasses({ db, projectId }: Store, suite: string, tests: string[]): Promise<Map<string, PassNotes>> {
-  const rows = await db
-    .selectFrom("sightings")
-    .select(["test_key", "content"])
-    .where((where) => where.and({ project_id: projectId, suite }))
-    .where("test_key", "in", tests)
-    .execute();
+async function readPasses(store: Store, suite: string, tests: string[]): Promise<Map<string, PassNotes>> {
+  const rows = await readSightings(store, suite, tests);
   return new Map(
     rows.flatMap(({ test_key, content }) => {
       const { version, ...notes } = JSON.parse(gunzipSync(Buffer.from(content, "base64")).toString());
@@ -47,17 +43,9 @@ export async function keepSightings(
       const rows = tests.map((test) => {
         const notes = scrubbedJson(joined(latest.get(test) ?? NO_PASS, earlier.get(test)), scrub);
         const content = gzipSync(JSON.stringify({ version: NOTES_VERSION, ...notes })).toString("base64");
-        return { project_id: store.projectId, suite, test_key: test, content };
+        return { suite, test_key: test, content };
       });
-      await store.db
-        .insertInto("sightings")
-        .values(rows)
-        .onConflict((conflict) =>
-          conflict
-            .columns(["project_id", "suite", "test_key"])
-            .doUpdateSet(({ ref }) => ({ content: ref("excluded.content") })),
-        )
-        .execute();
+      await saveSightings(store, rows);
     }
   }
 }

@@ -2,12 +2,12 @@ import type { Context } from "hono";
 import { z } from "zod";
 import { Refusal } from "../base/refusal.ts";
 import type { Jobs } from "../jobs/jobs.ts";
-import type { Caller } from "../members/tokens.ts";
 import type { Repo } from "../repo/repo.ts";
 import type { Invocation } from "../runs/invocation.ts";
 import type { Page } from "../store/paging.ts";
 import type { Role } from "../store/schema/members.ts";
 import type { Store } from "../store/store.ts";
+import type { Caller } from "../store/tokens.ts";
 import type { Changes } from "./changes.ts";
 import type { Telemetry } from "./telemetry.ts";
 

@@ -1,4 +1,5 @@
 import { type SqlBool, sql } from "kysely";
+import { insertRows, newestFirst, rowsIn } from "./rows.ts";
 import { newId, now, type Store } from "./store.ts";
 
 export interface Decision {
@@ -16,11 +17,8 @@ export interface AuditEntry extends Decision {
 const COLUMNS = ["id", "at", "actor", "action", "subject", "reason"] as const;
 
 /** The log is only ever added to. */
-export async function appendAudit({ db, projectId }: Store, decision: Decision): Promise<void> {
-  await db
-    .insertInto("audit")
-    .values({ id: newId(), project_id: projectId, at: now(), ...decision })
-    .execute();
+export async function appendAudit(store: Store, decision: Decision): Promise<void> {
+  await insertRows(store, "audit", [{ id: newId(), at: now(), ...decision }]);
 }
 
 export interface AuditFilter {
@@ -37,21 +35,19 @@ const likeText = (text: string): string => text.replace(/[!%_]/g, "!$&");
 
 /** Newest first. `before` is the id of the last entry that the reader has. */
 export function listAudit(
-  { db, projectId }: Store,
+  store: Store,
   limit: number,
   { before, search, actor, action, since, until }: AuditFilter & { before?: string } = {},
 ): Promise<AuditEntry[]> {
-  let query = db.selectFrom("audit").select(COLUMNS).where("project_id", "=", projectId);
-  if (before) query = query.where("id", "<", before);
+  let query = rowsIn(store, "audit", { actor: actor || undefined }).select(COLUMNS);
   if (since) query = query.where("at", ">=", since);
   if (until) query = query.where("at", "<", until);
-  if (actor) query = query.where("actor", "=", actor);
   if (action) query = query.where(sql<SqlBool>`action like ${`${likeText(action)}%`} escape '!'`);
   if (search) {
     query = query.where(sql<SqlBool>`lower(actor || ' ' || action || ' ' || subject || ' ' || coalesce(reason, ''))
       like lower(${`%${likeText(search)}%`}) escape '!'`);
   }
-  return query.orderBy("id", "desc").limit(limit).execute();
+  return newestFirst(query, { limit, before });
 }
 
 /** The actions by which a person takes something out of the inbox as it is. */
@@ -67,11 +63,6 @@ export const DISMISS = {
 export const takingBack = (action: string): string => `take back ${action}`;
 
 /** The latest. */
-export function findAudit({ db, projectId }: Store, action: string, subject: string): Promise<AuditEntry | undefined> {
-  return db
-    .selectFrom("audit")
-    .select(COLUMNS)
-    .where((where) => where.and({ project_id: projectId, action, subject }))
-    .orderBy("id", "desc")
-    .executeTakeFirst();
+export function findAudit(store: Store, action: string, subject: string): Promise<AuditEntry | undefined> {
+  return rowsIn(store, "audit", { action, subject }).select(COLUMNS).orderBy("id", "desc").executeTakeFirst();
 }

@@ -1,4 +1,5 @@
 import { OPEN_STATES } from "./jobs.ts";
+import { rowsIn, updateRows } from "./rows.ts";
 import type { JobRow } from "./schema/jobs.ts";
 import { now, type Store } from "./store.ts";
 import { inTransaction } from "./transaction.ts";
@@ -19,18 +20,10 @@ export function nextToRelease(open: readonly FamilyJob[]): FamilyJob[] {
   return lanes.size === 0 ? waiting.slice(0, 1) : released;
 }
 
-async function releaseWaiting({ db, projectId }: Store, familyId: string): Promise<string[]> {
-  const open = await db
-    .selectFrom("jobs")
-    .select(["id", "state", "lane", "width"])
-    .where((where) => where.and({ project_id: projectId, family_id: familyId }))
-    .where("state", "in", OPEN_STATES)
-    .orderBy("id")
-    .execute();
-  const ids = nextToRelease(open).map(({ id }) => id);
-  if (ids.length > 0) {
-    await db.updateTable("jobs").set({ state: "queued", due_at: now() }).where("id", "in", ids).execute();
-  }
+async function releaseWaiting(store: Store, familyId: string): Promise<string[]> {
+  const open = rowsIn(store, "jobs", { family_id: familyId, state: OPEN_STATES }).orderBy("id");
+  const ids = nextToRelease(await open.select(["id", "state", "lane", "width"]).execute()).map(({ id }) => id);
+  if (ids.length > 0) await updateRows(store, "jobs", { id: ids }, { state: "queued", due_at: now() });
   return ids;
 }
 
@@ -44,7 +37,7 @@ export function changeFamily(
   change: (store: Store) => Promise<void>,
 ): Promise<string[]> {
   return inTransaction(store, async (locked) => {
-    await locked.db.updateTable("jobs").set({ family_id: familyId }).where("id", "=", familyId).execute();
+    await updateRows(locked, "jobs", { id: familyId }, { family_id: familyId });
     await change(locked);
     return releaseWaiting(locked, familyId);
   });

@@ -3,6 +3,7 @@ import { inMs } from "../base/time.ts";
 import { changeFamily } from "./job-families.ts";
 import { insertFollowUps, type NewJob } from "./jobs.ts";
 import { isLeaseHeld } from "./lease.ts";
+import { rowsIn, updateRows } from "./rows.ts";
 import type { JobRow } from "./schema/jobs.ts";
 import { now, type Store } from "./store.ts";
 
@@ -48,13 +49,8 @@ export class JobLease {
     return job ? new JobLease(store, job, lengthMs) : null;
   }
 
-  async write(values: Partial<JobRow>, { db }: Store = this.store): Promise<void> {
-    const { numUpdatedRows } = await db
-      .updateTable("jobs")
-      .set(values)
-      .where((where) => where.and({ id: this.job.id, claims: this.job.claims, state: "running" }))
-      .executeTakeFirstOrThrow();
-    if (numUpdatedRows > 0n) return;
+  async write(values: Partial<JobRow>, store = this.store): Promise<void> {
+    if (await updateRows(store, "jobs", { id: this.job.id, claims: this.job.claims, state: "running" }, values)) return;
     throw new Refusal(LEASE_LOST, { problem: "Another worker has taken this job.", remedy: "It goes on there." });
   }
 
@@ -79,18 +75,10 @@ export class JobLease {
 }
 
 /** A job lasts as long as its worker's lease, whose end shows at once on the worker's own machine. */
-export async function freeJobsOfDeadWorkers({ db, projectId }: Store): Promise<void> {
-  const isRunning = { project_id: projectId, state: "running" } as const;
-  const jobs = db
-    .selectFrom("jobs")
-    .select(["worker_id", "due_at"])
-    .where((where) => where.and(isRunning));
-  for (const { worker_id, due_at } of await jobs.where("due_at", ">", now()).execute()) {
+export async function freeJobsOfDeadWorkers(store: Store): Promise<void> {
+  const running = rowsIn(store, "jobs", { state: "running" }).select(["worker_id", "due_at"]);
+  for (const { worker_id, due_at } of await running.where("due_at", ">", now()).execute()) {
     if (isLeaseHeld(worker_id ?? "", due_at)) continue;
-    await db
-      .updateTable("jobs")
-      .set({ due_at: now() })
-      .where((where) => where.and({ ...isRunning, worker_id }))
-      .execute();
+    await updateRows(store, "jobs", { state: "running", worker_id }, { due_at: now() });
   }
 }

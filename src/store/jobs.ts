@@ -1,7 +1,7 @@
-import type { Selectable } from "kysely";
-import { Refusal } from "../base/refusal.ts";
+import { idMatches, onlyMatch } from "./ids.ts";
 import type { PageRequest } from "./paging.ts";
-import { idMatches } from "./runs.ts";
+import type { Values } from "./rows.ts";
+import { hasRows, insertRows, newestFirst, readRows, rowsIn, updateRows, upsertRow } from "./rows.ts";
 import type { JobRow, JobState } from "./schema/jobs.ts";
 import { newId, now, type Store } from "./store.ts";
 
@@ -11,10 +11,9 @@ type Links = "lane" | "width" | "open_key" | "schedule" | "run_id" | "session_id
 
 export type NewJob = Pick<JobRow, "kind" | "title" | "payload"> & Partial<Pick<JobRow, "id" | Links>>;
 
-function rowOf({ projectId }: Store, job: NewJob, requestedBy: string): JobRow {
+function rowOf(job: NewJob, requestedBy: string): Values<"jobs"> {
   const id = job.id ?? newId();
   return {
-    project_id: projectId,
     family_id: id,
     state: "queued",
     requested_by: requestedBy,
@@ -40,78 +39,48 @@ function rowOf({ projectId }: Store, job: NewJob, requestedBy: string): JobRow {
   };
 }
 
-export function readJob({ db, projectId }: Store, id: string): Promise<Selectable<JobRow> | undefined> {
-  return db.selectFrom("jobs").selectAll().where("project_id", "=", projectId).where("id", "=", id).executeTakeFirst();
+export async function readJob(store: Store, id: string): Promise<JobRow | undefined> {
+  return (await readRows(store, "jobs", { id }))[0];
 }
 
 /** Oldest first. */
-export function readFamily({ db, projectId }: Store, familyId: string): Promise<JobRow[]> {
-  return db
-    .selectFrom("jobs")
-    .selectAll()
-    .where((where) => where.and({ project_id: projectId, family_id: familyId }))
-    .orderBy("id")
-    .execute();
+export function readFamily(store: Store, familyId: string): Promise<JobRow[]> {
+  return rowsIn(store, "jobs", { family_id: familyId }).selectAll().orderBy("id").execute();
 }
 
-export async function hasOpenJob(
-  { db, projectId }: Store,
-  of: { schedule: string } | { session_id: string },
-): Promise<boolean> {
-  const open = db
-    .selectFrom("jobs")
-    .select("id")
-    .where((where) => where.and({ project_id: projectId, ...of }))
-    .where("state", "in", OPEN_STATES);
-  return (await open.limit(1).executeTakeFirst()) !== undefined;
+export function hasOpenJob(store: Store, of: { schedule: string } | { session_id: string }): Promise<boolean> {
+  return hasRows(rowsIn(store, "jobs", { ...of, state: OPEN_STATES }));
 }
 
 /** The first job of a queued session that was asked to fix this run, or began with it, and has not ended. */
-export function openFixOfRun({ db, projectId }: Store, runId: string): Promise<JobRow | undefined> {
-  const open = db.selectFrom("jobs").where("project_id", "=", projectId).where("state", "in", OPEN_STATES);
-  const asked = db.selectFrom("fix_sessions").select("id").where("asked_run_id", "=", runId);
-  return db
+export function openFixOfRun(store: Store, runId: string): Promise<JobRow | undefined> {
+  const open = rowsIn(store, "jobs", { state: OPEN_STATES, kind: ["fix", "issue", "close"] });
+  const asked = store.db.selectFrom("fix_sessions").select("id").where("asked_run_id", "=", runId);
+  return store.db
     .selectFrom("jobs")
     .selectAll()
-    .where("id", "in", open.where("kind", "in", ["fix", "issue", "close"]).select("session_id").$castTo<string>())
+    .where("id", "in", open.select("session_id").$castTo<string>())
     .where((where) => where("run_id", "=", runId).or("id", "in", asked))
     .executeTakeFirst();
 }
 
 /** Starts a family. If an open job has the same key, that one is returned. */
-export async function insertJob(store: Store, job: NewJob, requestedBy: string): Promise<JobRow> {
-  const row = rowOf(store, job, requestedBy);
-  return store.db
-    .insertInto("jobs")
-    .values(row)
-    .onConflict((conflict) => conflict.columns(["project_id", "open_key"]).doUpdateSet({ open_key: row.open_key }))
-    .returningAll()
-    .executeTakeFirstOrThrow();
+export function insertJob(store: Store, job: NewJob, requestedBy: string): Promise<JobRow> {
+  const row = rowOf(job, requestedBy);
+  return upsertRow(store, "jobs", ["open_key"], row, { open_key: row.open_key });
 }
 
 /** They wait until `releaseWaiting` lets them go. */
 export async function insertFollowUps(store: Store, parent: JobRow, jobs: readonly NewJob[]): Promise<void> {
   const inherited = { family_id: parent.family_id, schedule: parent.schedule, state: "waiting" } as const;
-  for (const job of jobs) {
-    await store.db
-      .insertInto("jobs")
-      .values({ ...rowOf(store, job, parent.requested_by), ...inherited })
-      .execute();
-  }
+  const rows = jobs.map((job) => ({ ...rowOf(job, parent.requested_by), ...inherited }));
+  await insertRows(store, "jobs", rows);
 }
 
 /** The jobs that a worker may take now: those queued, and those whose lease has run out. */
-export async function dueJobIds({ db, projectId }: Store, limit: number): Promise<string[]> {
-  const rows = await db
-    .selectFrom("jobs")
-    .select("id")
-    .where("project_id", "=", projectId)
-    .where("state", "in", ["queued", "running"])
-    .where("due_at", "<=", now())
-    .orderBy("id")
-    .limit(limit)
-    .execute();
-  return rows.map(({ id }) => id);
+export async function dueJobIds(store: Store, limit: number): Promise<string[]> {
+  const due = rowsIn(store, "jobs", { state: ["queued", "running"] }).where("due_at", "<=", now());
+  return (await due.select("id").orderBy("id").limit(limit).execute()).map(({ id }) => id);
 }
 
 export interface JobFilter extends PageRequest {
@@ -121,87 +90,53 @@ export interface JobFilter extends PageRequest {
 }
 
 /** `idPart` is a whole id, its start or its end. */
-export async function findJob({ db, projectId }: Store, idPart: string): Promise<JobRow> {
-  const own = db.selectFrom("jobs").selectAll().where("project_id", "=", projectId);
-  const exact = await own.where("id", "=", idPart).execute();
-  const [row, other] = exact.length > 0 ? exact : await own.where(idMatches(idPart)).limit(2).execute();
-  if (row && !other) return row;
-  throw new Refusal(other ? "JOB_AMBIGUOUS" : "JOB_NOT_FOUND", {
-    problem: other ? `More than one job matches "${idPart}".` : `There is no job "${idPart}".`,
-    remedy: "`fairgreen jobs` lists them.",
-  });
+export async function findJob(store: Store, idPart: string): Promise<JobRow> {
+  const alike = rowsIn(store, "jobs").selectAll().where(idMatches(idPart)).limit(2);
+  return (
+    (await readJob(store, idPart)) ?? onlyMatch(await alike.execute(), "job", idPart, "`fairgreen jobs` lists them.")
+  );
 }
 
 /** Those that are done are not counted, since there is no end to them. */
-export async function countJobs({
-  db,
-  projectId,
-}: Store): Promise<Record<Exclude<JobState, "done" | "dismissed">, number>> {
+export async function countJobs(store: Store): Promise<Record<Exclude<JobState, "done" | "dismissed">, number>> {
   const counts = { waiting: 0, queued: 0, running: 0, parked: 0 };
-  const rows = await db
-    .selectFrom("jobs")
+  const rows = await rowsIn(store, "jobs", { state: Object.keys(counts) as JobState[] })
     .select(({ fn }) => ["state", fn.countAll().as("count")])
-    .where("project_id", "=", projectId)
-    .where("state", "in", Object.keys(counts) as JobState[])
     .groupBy("state")
     .execute();
   return { ...counts, ...Object.fromEntries(rows.map(({ state, count }) => [state, Number(count)])) };
 }
 
-/** One more than the limit, for `pageOf`. */
-export async function listJobRows({ db, projectId }: Store, filter: JobFilter): Promise<JobRow[]> {
-  const { state, schedule, before, limit } = filter;
-  let query = db.selectFrom("jobs").selectAll().where("project_id", "=", projectId);
-  if (state) query = query.where("state", "=", state);
-  if (schedule) query = query.where("schedule", "=", schedule).whereRef("id", "=", "family_id");
-  if (before) query = query.where("id", "<", before);
-  return query
-    .orderBy("id", "desc")
-    .limit(limit + 1)
-    .execute();
+export function listJobRows(store: Store, { state, schedule, ...page }: JobFilter): Promise<JobRow[]> {
+  const jobs = rowsIn(store, "jobs", { state, schedule }).selectAll();
+  return newestFirst(schedule ? jobs.whereRef("id", "=", "family_id") : jobs, page);
 }
 
-export function latestJob({ db, projectId }: Store, of: Partial<JobRow>): Promise<JobRow | undefined> {
-  return db
-    .selectFrom("jobs")
-    .selectAll()
-    .where((where) => where.and({ project_id: projectId, ...of }))
-    .orderBy("id", "desc")
-    .executeTakeFirst();
+export function latestJob(store: Store, of: Partial<JobRow>): Promise<JobRow | undefined> {
+  return rowsIn(store, "jobs", of).selectAll().orderBy("id", "desc").executeTakeFirst();
 }
 
 /** The jobs that are not done, and the closes of sessions that ended since. */
 export function readUsableJobs(
-  { db, projectId }: Store,
+  store: Store,
   since: string,
 ): Promise<[Pick<JobRow, "payload">[], Pick<JobRow, "result">[]]> {
-  const own = db.selectFrom("jobs").where("project_id", "=", projectId);
-  return Promise.all([
-    own
-      .select("payload")
-      .where("state", "in", [...OPEN_STATES, "parked"])
-      .execute(),
-    own.select("result").where("kind", "=", "close").where("ended_at", ">", since).execute(),
-  ]);
+  const unfinished = rowsIn(store, "jobs", { state: [...OPEN_STATES, "parked"] });
+  const closes = rowsIn(store, "jobs", { kind: "close" }).where("ended_at", ">", since);
+  return Promise.all([unfinished.select("payload").execute(), closes.select("result").execute()]);
 }
 
 /** An issue's session is closed again after it. */
-export async function reopenJob(
-  { db }: Store,
-  { id, family_id, kind }: Pick<JobRow, "id" | "family_id" | "kind">,
-): Promise<void> {
+export async function reopenJob(store: Store, job: Pick<JobRow, "id" | "family_id" | "kind">): Promise<void> {
+  const { id, family_id, kind } = job;
   const afresh = { state: "waiting", failures: 0, error_code: null, reason: null, ended_at: null } as const;
-  const update = db.updateTable("jobs").set(afresh).where("family_id", "=", family_id);
   // A notice notes that it may have gone out. Who retries it wants it sent all the same.
-  await update
-    .set(kind === "notify" ? { result: null } : {})
-    .where("id", "=", id)
-    .execute();
-  if (kind === "issue") await update.where("kind", "=", "close").execute();
+  await updateRows(store, "jobs", { id }, kind === "notify" ? { ...afresh, result: null } : afresh);
+  if (kind === "issue") await updateRows(store, "jobs", { family_id, kind: "close" }, afresh);
 }
 
-export async function dismissParkedJob({ db }: Store, id: string): Promise<void> {
-  await db.updateTable("jobs").set({ state: "dismissed" }).where("id", "=", id).execute();
+export async function dismissParkedJob(store: Store, id: string): Promise<void> {
+  await updateRows(store, "jobs", { id }, { state: "dismissed" });
 }
 
 /** Not one whose work was asked for again since. */

@@ -1,6 +1,7 @@
 import { digestOf } from "../base/text.ts";
 import { countJobs } from "./jobs.ts";
 import { isLeaseHeld } from "./lease.ts";
+import { newestFirst, rowsIn } from "./rows.ts";
 import type { Store } from "./store.ts";
 
 /** For each topic, a text that changes when its rows do. */
@@ -11,18 +12,9 @@ const RECENT = 50;
 
 type TableName = "runs" | "fix_sessions" | "ledger" | "attempts" | "audit" | "jobs" | "campaigns";
 
-function recent(
-  { db, projectId }: Store,
-  table: TableName,
-  columns: string[] = [],
-): Promise<Record<string, unknown>[]> {
-  return db
-    .selectFrom(table)
-    .select(["id", ...columns].map((column) => db.dynamic.ref(column)))
-    .where("project_id", "=", projectId)
-    .orderBy("id", "desc")
-    .limit(RECENT)
-    .execute();
+function recent(store: Store, table: TableName, columns: string[] = []): Promise<object[]> {
+  const wanted = ["id", ...columns].map((column) => store.db.dynamic.ref(column));
+  return newestFirst(rowsIn(store, table).select(wanted), { limit: RECENT });
 }
 
 /** A lease's renewal is no news. Its end is. */
@@ -34,10 +26,8 @@ function leased<Row extends { alive_until: string | null }>(rows: Row[], idOf: (
 }
 
 async function sessionRows(store: Store): Promise<unknown> {
-  const watches = await store.db
-    .selectFrom("session_watch")
+  const watches = await rowsIn(store, "session_watch")
     .selectAll()
-    .where("project_id", "=", store.projectId)
     .orderBy("session_id", "desc")
     .limit(RECENT)
     .execute();
@@ -48,7 +38,7 @@ async function sessionRows(store: Store): Promise<unknown> {
 }
 
 async function jobRows(store: Store): Promise<unknown> {
-  const workers = store.db.selectFrom("workers").selectAll().where("project_id", "=", store.projectId).orderBy("id");
+  const workers = rowsIn(store, "workers").selectAll().orderBy("id");
   const jobs = await recent(store, "jobs", ["state", "claims", "run_id"]);
   return [leased(await workers.execute(), (row) => row.id), jobs, await countJobs(store)];
 }

@@ -16,3 +16,11 @@ export function pageOf<T>(rows: readonly T[], limit: number, cursorOf: (row: T) 
   const last = items.at(-1);
   return { items, next: rows.length > limit && last ? cursorOf(last) : null };
 }
+
+/** `read` is asked for one row more than the limit, which shows whether another page follows. */
+export async function readPage<Request extends PageRequest, T extends { id: string }>(
+  request: Request,
+  read: (request: Request) => Promise<readonly T[]>,
+): Promise<Page<T>> {
+  return pageOf(await read({ ...request, limit: request.limit + 1 }), request.limit, ({ id }) => id);
+}

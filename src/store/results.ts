@@ -1,9 +1,10 @@
 import { type RawBuilder, type SelectQueryBuilder, type SqlBool, sql } from "kysely";
-import { chunksOf } from "../base/lists.ts";
-import { BATCH } from "./batches.ts";
-import type { TestResultRow } from "./schema/records.ts";
+import type { PageRequest } from "./paging.ts";
+import { insertRows } from "./rows.ts";
+import type { RunRow, TestResultRow } from "./schema/records.ts";
 import type { Store } from "./store.ts";
 import type { Tables } from "./tables.ts";
+import { inTransaction } from "./transaction.ts";
 
 export interface TestRef {
   suite: string;
@@ -17,20 +18,15 @@ export type NewResult = Omit<TestResultRow, "project_id" | "run_id" | "position"
  * `earlier` is how many the run has already.
  */
 export async function insertResults(
-  { db, projectId }: Store,
+  store: Store,
   runId: string,
   results: readonly NewResult[],
   earlier = 0,
 ): Promise<void> {
   // In the index's order, each insert changes a few of its pages and not hundreds.
   const sorted = results.toSorted((one, other) => (one.test_id < other.test_id ? -1 : 1));
-  let position = earlier;
-  await db.transaction().execute(async (transaction) => {
-    for (const chunk of chunksOf(sorted, BATCH)) {
-      const rows = chunk.map((result) => ({ project_id: projectId, run_id: runId, position: position++, ...result }));
-      await transaction.insertInto("test_results").values(rows).execute();
-    }
-  });
+  const rows = sorted.map((result, at) => ({ run_id: runId, position: earlier + at, ...result }));
+  await inTransaction(store, (locked) => insertRows(locked, "test_results", rows));
 }
 
 export async function deleteResults({ db }: Store, runId: string): Promise<void> {
@@ -64,4 +60,17 @@ export function resultsOf(
     .where(isNamed(test.id))
     .where((where) => where.and({ "runs.project_id": projectId, suite: test.suite }))
     .orderBy("run_id", "desc");
+}
+
+type ResultInRun = Pick<TestResultRow, "run_id" | "status" | "duration_ms" | "flaky" | "cluster_id"> &
+  Pick<RunRow, "started_at" | "branch" | "head_commit" | "tree" | "on_offer">;
+
+/** Newest first. "g" sorts after every id. */
+export function readHistory(store: Store, test: TestRef, { limit, before = "g" }: PageRequest): Promise<ResultInRun[]> {
+  return resultsOf(store, test)
+    .select(["run_id", "status", "test_results.duration_ms", "flaky", "cluster_id"])
+    .select(["started_at", "branch", "head_commit", "tree", "on_offer"])
+    .where("run_id", "<", before)
+    .limit(limit)
+    .execute();
 }

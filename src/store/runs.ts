@@ -1,9 +1,10 @@
-import { type RawBuilder, type SqlBool, sql } from "kysely";
-import { validate } from "uuid";
+import { sql } from "kysely";
 import { chunksOf } from "../base/lists.ts";
 import { BATCH } from "./batches.ts";
-import type { CampaignState } from "./campaign-states.ts";
+import { idMatches } from "./ids.ts";
 import type { PageRequest } from "./paging.ts";
+import type { Values } from "./rows.ts";
+import { insertRows, newestFirst, rowsIn, updateRows } from "./rows.ts";
 import type { ClusterRow, RunRow } from "./schema/records.ts";
 import type { RunSuiteRow } from "./schema/standing.ts";
 import { newId, type Store } from "./store.ts";
@@ -39,80 +40,35 @@ export async function noteClusters(
 
 export type SuiteWord = Omit<RunSuiteRow, "project_id" | "run_id">;
 
-export async function insertRun(
-  { db, projectId }: Store,
-  run: Omit<RunRow, "project_id">,
-  suites: readonly SuiteWord[] = [],
-): Promise<void> {
-  const rows = suites.map((suite) => ({ ...suite, project_id: projectId, run_id: run.id }));
-  for (const chunk of chunksOf(rows, BATCH)) await db.insertInto("run_suites").values(chunk).execute();
-  await db
-    .insertInto("runs")
-    .values({ ...run, project_id: projectId })
-    .execute();
-}
-
-export function idMatches(idPart: string, column = "id"): RawBuilder<SqlBool> {
-  // No index helps to find a part.
-  if (validate(idPart)) return sql`${sql.ref(column)} = ${idPart.toLowerCase()}`;
-  const literal = idPart.toLowerCase().replace(/[^0-9a-f-]/g, "?");
-  return sql`(${sql.ref(column)} like ${`${literal}%`} or ${sql.ref(column)} like ${`%${literal}`})`;
+export async function insertRun(store: Store, run: Values<"runs">, suites: readonly SuiteWord[] = []): Promise<void> {
+  const words = suites.map((suite) => ({ ...suite, run_id: run.id }));
+  await insertRows(store, "run_suites", words);
+  await insertRows(store, "runs", [run]);
 }
 
 /** Newest first. `idPart` narrows the list to ids that begin or end with it. */
-export function listRunRows({ db, projectId }: Store, limit: number, idPart = ""): Promise<RunRow[]> {
-  return db
-    .selectFrom("runs")
-    .selectAll()
-    .where("project_id", "=", projectId)
-    .where(idMatches(idPart))
-    .orderBy("id", "desc")
-    .limit(limit)
-    .execute();
-}
-
-export async function latestCampaigns(
-  { db, projectId }: Store,
-  clusters: string[],
-): Promise<Map<string, { id: string; state: CampaignState }>> {
-  if (clusters.length === 0) return new Map();
-  const rows = await db
-    .selectFrom("campaigns")
-    .select(["cluster_id", "id", "state"])
-    .where("project_id", "=", projectId)
-    .where("cluster_id", "in", clusters)
-    .where("is_draft", "=", 0)
-    .orderBy("id")
-    .execute();
-  return new Map(
-    rows.map(({ cluster_id, ...campaign }) => [cluster_id, { ...campaign, state: campaign.state as CampaignState }]),
-  );
+export function listRunRows(store: Store, limit: number, idPart = ""): Promise<RunRow[]> {
+  return newestFirst(rowsIn(store, "runs").selectAll().where(idMatches(idPart)), { limit });
 }
 
 export function listRunSummaries(
-  { db, projectId }: Store,
-  { verdict, branch, before, limit }: Required<PageRequest> & { verdict?: string; branch?: string },
+  store: Store,
+  { verdict, branch, ...page }: PageRequest & { verdict?: string; branch?: string },
 ): Promise<Omit<RunRow, "project_id" | "evidence" | "tree">[]> {
-  return db
-    .selectFrom("runs")
+  const runs = rowsIn(store, "runs", { verdict, branch })
     .select(["id", "started_at", "duration_ms", "source", "verdict", "branch", "head_commit"])
-    .select(["total", "passed", "failed", "skipped", "on_offer", "subject", "is_uncommitted"])
-    .where((where) => where.and({ project_id: projectId, verdict, branch }))
-    .where("id", "<", before)
-    .orderBy("id", "desc")
-    .limit(limit)
-    .execute();
+    .select(["total", "passed", "failed", "skipped", "on_offer", "subject", "is_uncommitted"]);
+  return newestFirst(runs, page);
 }
 
-export function countVerdicts(
-  { db, projectId }: Store,
-  since: string,
-): Promise<{ day: string; verdict: string; runs: unknown }[]> {
-  return db
-    .selectFrom("runs")
+export function countVerdicts(store: Store, since: string): Promise<{ day: string; verdict: string; runs: unknown }[]> {
+  return rowsIn(store, "runs", { on_offer: 0 })
     .select(({ fn }) => [sql<string>`substr(started_at, 1, 10)`.as("day"), "verdict", fn.countAll().as("runs")])
-    .where((where) => where.and({ project_id: projectId, on_offer: 0 }))
     .where("started_at", ">=", since)
     .groupBy(["day", "verdict"])
     .execute();
+}
+
+export async function setEvidence(store: Store, id: string, blobs: Record<string, string>): Promise<void> {
+  await updateRows(store, "runs", { id }, { evidence: JSON.stringify(blobs) });
 }

@@ -1,18 +1,14 @@
-import { chunksOf } from "../base/lists.ts";
-import { BATCH } from "./batches.ts";
+import { insertRows, readRows, rowsIn } from "./rows.ts";
 import type { SessionWatchRow } from "./schema/jobs.ts";
 import type { Store } from "./store.ts";
+import { inTransaction } from "./transaction.ts";
 
 function freshWatch({ projectId }: Store, sessionId: string): SessionWatchRow {
   return { project_id: projectId, session_id: sessionId, events: 0, stopped_by: null, alive_until: null };
 }
 
-export function readWatch({ db, projectId }: Store, sessionId: string): Promise<SessionWatchRow | undefined> {
-  return db
-    .selectFrom("session_watch")
-    .selectAll()
-    .where((where) => where.and({ project_id: projectId, session_id: sessionId }))
-    .executeTakeFirst();
+export async function readWatch(store: Store, sessionId: string): Promise<SessionWatchRow | undefined> {
+  return (await readRows(store, "session_watch", { session_id: sessionId }))[0];
 }
 
 export function writeWatch(
@@ -30,8 +26,8 @@ export function writeWatch(
 
 /** Positions are given out under a lock, so a reader that follows them misses no event of any machine. */
 export function appendEvents(store: Store, sessionId: string, events: readonly string[]): Promise<void> {
-  return store.db.transaction().execute(async (db) => {
-    const { events: total } = await db
+  return inTransaction(store, async (locked) => {
+    const { events: total } = await locked.db
       .insertInto("session_watch")
       .values({ ...freshWatch(store, sessionId), events: events.length })
       .onConflict((conflict) =>
@@ -42,25 +38,18 @@ export function appendEvents(store: Store, sessionId: string, events: readonly s
       .returning("events")
       .executeTakeFirstOrThrow();
     const first = total - events.length + 1;
-    const rows = events.map((event, at) => ({
-      project_id: store.projectId,
-      session_id: sessionId,
-      position: first + at,
-      event,
-    }));
-    for (const chunk of chunksOf(rows, BATCH)) await db.insertInto("session_events").values(chunk).execute();
+    const rows = events.map((event, at) => ({ session_id: sessionId, position: first + at, event }));
+    await insertRows(locked, "session_events", rows);
   });
 }
 
 export function readEvents(
-  { db, projectId }: Store,
+  store: Store,
   sessionId: string,
   { after, limit }: { after: number; limit: number },
 ): Promise<{ position: number; event: string }[]> {
-  return db
-    .selectFrom("session_events")
+  return rowsIn(store, "session_events", { session_id: sessionId })
     .select(["position", "event"])
-    .where((where) => where.and({ project_id: projectId, session_id: sessionId }))
     .where("position", ">", after)
     .orderBy("position")
     .limit(limit)

@@ -1,64 +1,32 @@
 import { sql } from "kysely";
 import { Refusal } from "../base/refusal.ts";
+import { idMatches } from "./ids.ts";
+import { OPEN_STATES } from "./jobs.ts";
 import type { PageRequest } from "./paging.ts";
-import { idMatches } from "./runs.ts";
+import { insertRows, newestFirst, readRows, rowsIn, updateRows } from "./rows.ts";
 import type { JobRow } from "./schema/jobs.ts";
 import type { SessionRow } from "./schema/records.ts";
 import { now, type Store } from "./store.ts";
 import { runsOfOpenCauses } from "./triage/open.ts";
 
-/** `entry` is a call that was never settled, or was charged its whole reservation for want of a count of its tokens. */
-export const IS_ESTIMATE = sql<boolean>`(entry.reserved_micro_usd > 0 and (entry.state = 'reserved'
-  or (entry.state = 'charged' and entry.charged_micro_usd = entry.reserved_micro_usd)))`;
+type NewSession = Pick<SessionRow, "id" | "run_id" | "asked_run_id" | "cap_micro_usd" | "record">;
 
-export interface NewSession {
-  id: string;
-  run_id: string;
-  asked_run_id: string | null;
-  cap_micro_usd: number;
-  record: string | null;
-}
-
-export async function insertSession({ db, projectId }: Store, session: NewSession): Promise<void> {
-  await db
-    .insertInto("fix_sessions")
-    .values({ ...session, project_id: projectId, started_at: now(), ended_at: null, committed_micro_usd: 0 })
-    .execute();
+export async function insertSession(store: Store, session: NewSession): Promise<void> {
+  await insertRows(store, "fix_sessions", [{ ...session, started_at: now(), ended_at: null, committed_micro_usd: 0 }]);
 }
 
 /** With `replacing`, it writes only while that is the session's record. Returns whether it wrote. */
-export async function setSessionRecord(
-  { db, projectId }: Store,
+export function setSessionRecord(
+  store: Store,
   id: string,
   { record, ended, replacing }: { record: string; ended: boolean; replacing?: string },
 ): Promise<boolean> {
-  const { numUpdatedRows } = await db
-    .updateTable("fix_sessions")
-    .set({ record, ended_at: ended ? now() : null })
-    .where((where) => where.and({ project_id: projectId, id, ...(replacing && { record: replacing }) }))
-    .executeTakeFirstOrThrow();
-  return numUpdatedRows > 0n;
+  const match = { id, record: replacing || undefined };
+  return updateRows(store, "fix_sessions", match, { record, ended_at: ended ? now() : null });
 }
 
-export async function sessionRecordBlob({ db, projectId }: Store, id: string): Promise<string> {
-  const { record } = await db
-    .selectFrom("fix_sessions")
-    .select("record")
-    .where((where) => where.and({ project_id: projectId, id }))
-    .executeTakeFirstOrThrow();
-  return record ?? "";
-}
-
-/** Micro-dollars by issue. A call that was never settled counts at its reservation. */
-export async function spendByIssue({ db, projectId }: Store, id: string): Promise<Map<string, number>> {
-  const cost = sql`sum(case when state = 'reserved' then reserved_micro_usd else charged_micro_usd end)`;
-  const rows = await db
-    .selectFrom("ledger")
-    .select(["issue_id", cost.as("cost")])
-    .where((where) => where.and({ project_id: projectId, session_id: id }))
-    .groupBy("issue_id")
-    .execute();
-  return new Map(rows.map((row) => [row.issue_id, Number(row.cost)]));
+export async function sessionRecordBlob(store: Store, id: string): Promise<string> {
+  return (await rowsIn(store, "fix_sessions", { id }).select("record").executeTakeFirstOrThrow()).record ?? "";
 }
 
 /** Ids that were made in the same minute begin alike. */
@@ -69,29 +37,17 @@ export function ambiguousSession(idPart: string): Refusal {
   });
 }
 
-export async function findSessionRow({ db, projectId }: Store, idPart: string): Promise<SessionRow | undefined> {
-  const [row, other] = await db
-    .selectFrom("fix_sessions")
-    .selectAll()
-    .where("project_id", "=", projectId)
-    .where("record", "is not", null)
-    .where(idMatches(idPart))
-    .limit(2)
-    .execute();
+export async function findSessionRow(store: Store, idPart: string): Promise<SessionRow | undefined> {
+  const begun = rowsIn(store, "fix_sessions").selectAll().where("record", "is not", null);
+  const [row, other] = await begun.where(idMatches(idPart)).limit(2).execute();
   if (other) throw ambiguousSession(idPart);
   return row;
 }
 
 /** A queued session has only its job, until a worker has run the tests. */
-export async function queuedSession({ db, projectId }: Store, idPart: string): Promise<string | undefined> {
-  const [job, other] = await db
-    .selectFrom("jobs")
-    .select("id")
-    .where((where) => where.and({ project_id: projectId, kind: "fix" }))
-    .where("state", "!=", "done")
-    .where(idMatches(idPart))
-    .limit(2)
-    .execute();
+export async function queuedSession(store: Store, idPart: string): Promise<string | undefined> {
+  const queued = rowsIn(store, "jobs", { kind: "fix" }).select("id").where("state", "!=", "done");
+  const [job, other] = await queued.where(idMatches(idPart)).limit(2).execute();
   if (other) throw ambiguousSession(idPart);
   return job?.id;
 }
@@ -101,27 +57,17 @@ export function listSessionRows(
   store: Store,
   { limit, before, run }: PageRequest & { run?: string },
 ): Promise<SessionRow[]> {
-  let query = store.db.selectFrom("fix_sessions").selectAll().where("project_id", "=", store.projectId);
-  if (before) query = query.where("id", "<", before);
+  let query = rowsIn(store, "fix_sessions").selectAll().where("record", "is not", null);
   if (run) query = query.where((where) => where("run_id", "=", run).or("asked_run_id", "=", run));
-  return query
-    .where("record", "is not", null)
-    .orderBy("id", "desc")
-    .limit(limit + 1)
-    .execute();
+  return newestFirst(query, { limit: limit + 1, before });
 }
 
 /** The first jobs of sessions that have no row yet. They are few, and a query for a page would walk all that are done. */
 export async function listUnbegunSessions(
-  { db, projectId }: Store,
+  store: Store,
   { before, run }: PageRequest & { run?: string },
 ): Promise<JobRow[]> {
-  const jobs = await db
-    .selectFrom("jobs")
-    .selectAll()
-    .where((where) => where.and({ project_id: projectId, kind: "fix" }))
-    .where("state", "in", ["waiting", "queued", "running", "parked"])
-    .execute();
+  const jobs = await readRows(store, "jobs", { kind: "fix", state: [...OPEN_STATES, "parked"] });
   return jobs.filter(({ id, run_id }) => (!before || id < before) && (!run || run_id === run));
 }
 
@@ -147,20 +93,4 @@ export async function countRestarts({ db }: Store, id: string): Promise<number> 
     .where("claims", ">", 1)
     .executeTakeFirstOrThrow();
   return Number(restarts ?? 0);
-}
-
-/** Micro-dollars, of a session or a campaign. */
-export async function chargedTo({ db, projectId }: Store, id: string): Promise<number> {
-  const { spent } = await db
-    .selectFrom("ledger")
-    .select(({ fn }) => fn.sum("charged_micro_usd").as("spent"))
-    .where((where) => where.and({ project_id: projectId, session_id: id }))
-    .executeTakeFirstOrThrow();
-  return Number(spent ?? 0);
-}
-
-/** Whether a call of a session or a campaign counts at the most that it could cost, since its real cost is not known. */
-export async function hasEstimates({ db }: Store, id: string): Promise<boolean> {
-  const calls = db.selectFrom("ledger as entry").select("id").where("session_id", "=", id);
-  return (await calls.where(IS_ESTIMATE).limit(1).executeTakeFirst()) !== undefined;
 }

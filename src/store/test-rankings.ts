@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import { newestFirst, rowsIn } from "./rows.ts";
 import type { Store } from "./store.ts";
 
 const RECENT_RUNS = 50;
@@ -22,11 +23,11 @@ interface TestRankings {
   slowest: RankedTest[];
 }
 
-export async function rankTests({ db, projectId }: Store): Promise<TestRankings> {
-  const recent = db.selectFrom("runs").select(["id", "total"]).where("project_id", "=", projectId);
+export async function rankTests(store: Store): Promise<TestRankings> {
+  const recent = rowsIn(store, "runs").select(["id", "total"]);
   const ids: string[] = [];
   let results = 0;
-  for (const { id, total } of await recent.orderBy("id", "desc").limit(RECENT_RUNS).execute()) {
+  for (const { id, total } of await newestFirst(recent, { limit: RECENT_RUNS })) {
     if (results < MAX_RESULTS) ids.push(id);
     results += total;
   }
@@ -45,7 +46,7 @@ export async function rankTests({ db, projectId }: Store): Promise<TestRankings>
       order by flakes * 1.0 / runs desc, id limit ${RANKED}) flakiest
     union all select * from (select 'slowest' as list, by_test.* from by_test
       order by "meanMs" desc, id limit ${RANKED}) slowest`;
-  const { rows } = await query.execute(db);
+  const { rows } = await query.execute(store.db);
   const ranking = (wanted: string): RankedTest[] =>
     rows.flatMap(({ list, ...test }) => (list === wanted ? [test] : []));
   return { runs: ids.length, flakiest: ranking("flakiest"), slowest: ranking("slowest") };

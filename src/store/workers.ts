@@ -1,5 +1,6 @@
 import { inMs } from "../base/time.ts";
 import { isLeaseHeld } from "./lease.ts";
+import { rowsIn } from "./rows.ts";
 import type { WorkerRow } from "./schema/jobs.ts";
 import type { Store } from "./store.ts";
 
@@ -23,14 +24,9 @@ export async function removeWorker({ db, projectId }: Store, id: string): Promis
     .execute();
 }
 
-export function readWorkers({ db, projectId }: Store): Promise<WorkerRow[]> {
-  return db
-    .selectFrom("workers")
-    .selectAll()
-    .where("project_id", "=", projectId)
-    .where("alive_until", ">=", inMs(-LOST_FOR_MS))
-    .orderBy("id", "desc")
-    .execute();
+export function readWorkers(store: Store): Promise<WorkerRow[]> {
+  const known = rowsIn(store, "workers").selectAll().where("alive_until", ">=", inMs(-LOST_FOR_MS));
+  return known.orderBy("id", "desc").execute();
 }
 
 export async function hasLiveWorker(store: Store): Promise<boolean> {

@@ -1,6 +1,5 @@
 import fs from "node:fs";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { costByDay, pageAiLog } from "../../src/budget/ai-log.ts";
 import { Ledger, NO_TOKENS } from "../../src/budget/ledger.ts";
 import { listClusters, showCluster } from "../../src/commands/triage/clusters.ts";
 import { quarantineTest } from "../../src/commands/triage/quarantine.ts";
@@ -12,6 +11,7 @@ import { approveHeal, rejectHeal } from "../../src/heal/lifecycle/decide.ts";
 import { requestHeal } from "../../src/heal/lifecycle/request.ts";
 import { listAudit } from "../../src/store/audit.ts";
 import { CAMPAIGN_CAP } from "../../src/store/spending/caps.ts";
+import { costByDay, pageAiLog } from "../../src/store/spending/log.ts";
 import { listQuarantines } from "../../src/store/triage/quarantine.ts";
 import { bothEngines } from "../store/engines.ts";
 import { configOf, edit, patchOf, SHOP, TEST, testFile } from "./shop.ts";

@@ -1,5 +1,4 @@
 import { describe, expect, test } from "vitest";
-import { readAiLog } from "../../src/budget/ai-log.ts";
 import { Ledger, NO_TOKENS } from "../../src/budget/ledger.ts";
 import { parseConfig } from "../../src/config/parse.ts";
 import { nextFiring } from "../../src/config/timing.ts";
@@ -12,6 +11,7 @@ import { insertRun } from "../../src/store/runs.ts";
 import { appendEvents, readEvents } from "../../src/store/session-watch.ts";
 import { insertSession } from "../../src/store/sessions.ts";
 import { SESSION_CAP } from "../../src/store/spending/caps.ts";
+import { readAiLog } from "../../src/store/spending/log.ts";
 import { newId, now } from "../../src/store/store.ts";
 import { bothEngines } from "../store/engines.ts";
 

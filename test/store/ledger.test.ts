@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readAiLog } from "../../src/budget/ai-log.ts";
 import { Ledger, NO_TOKENS } from "../../src/budget/ledger.ts";
 import { insertSession } from "../../src/store/sessions.ts";
+import { readAiLog } from "../../src/store/spending/log.ts";
 import { newId } from "../../src/store/store.ts";
 import { medianProject } from "../support/median.ts";
 import { bothEngines } from "./engines.ts";

@@ -97,8 +97,10 @@ test("code outside the tools' folders does not branch on a tool's name", () => {
   expect(Object.keys(EXCEPTIONS).length).toBeLessThanOrEqual(5);
 });
 
-test("no use case, job or front end queries the database itself", () => {
-  const files = globSync("src/{cli,server,library,commands,jobs,hooks,pull-request,fix,heal/lifecycle}/**/*.ts");
-  const querying = /\.(selectFrom|insertInto|updateTable|deleteFrom)\(/;
-  expect(files.filter((file) => querying.test(fs.readFileSync(file, "utf8")))).toEqual([]);
+const QUERYING = /from "kysely"|\/store\/rows\.ts"|\.(selectFrom|insertInto|updateTable|deleteFrom|execute\w*)\(/;
+
+test("only the store queries the database", () => {
+  const querying = globSync("src/**/*.ts").filter((file) => QUERYING.test(fs.readFileSync(file, "utf8")));
+  expect(querying).toContain("src/store/jobs.ts");
+  expect(querying.filter((file) => !file.startsWith("src/store/"))).toEqual([]);
 });

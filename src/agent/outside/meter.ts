@@ -1,7 +1,8 @@
 import type { TokenUsage } from "../../base/token-usage.ts";
-import { type Charge, COST_UNKNOWN, NO_TOKENS } from "../../budget/ledger.ts";
+import { type Charge, NO_TOKENS } from "../../budget/ledger.ts";
 import type { Pricing } from "../../budget/prices.ts";
 import type { ClientReport, Usage } from "../../clients/driver.ts";
+import { COST_UNKNOWN } from "../../store/spending/calls.ts";
 
 export type PriceList = (model: string | undefined) => Pricing | null;
 

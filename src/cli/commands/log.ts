@@ -1,11 +1,11 @@
 import { stringify } from "csv-stringify/sync";
 import { firstLine, indent, plural } from "../../base/text.ts";
-import { type AiLogEntry, type AiLogFilter, readAiLog } from "../../budget/ai-log.ts";
 import { formatSpend, toMicroUsd, toUsd } from "../../budget/money.ts";
 import type { Invocation } from "../../runs/invocation.ts";
 import { storeOf } from "../../runs/records.ts";
 import { shortId } from "../../runs/run-record.ts";
 import { listAudit } from "../../store/audit.ts";
+import { type AiLogEntry, type AiLogFilter, readAiLog } from "../../store/spending/log.ts";
 import { summarizeFailures } from "../../store/triage/attempts.ts";
 import type { CommandOutcome } from "../outcome.ts";
 import { listing, localTime, paint, table } from "../terminal.ts";

@@ -1,17 +1,18 @@
 import * as members from "../../members/members.ts";
 import { commandLineOffice } from "../../members/office.ts";
-import { listTokens } from "../../members/tokens.ts";
 import type { Invocation } from "../../runs/invocation.ts";
 import { storeOf } from "../../runs/records.ts";
 import { shortId } from "../../runs/run-record.ts";
+import { listMembers } from "../../store/members.ts";
 import type { Role } from "../../store/schema/members.ts";
+import { listTokens } from "../../store/tokens.ts";
 import type { CommandOutcome } from "../outcome.ts";
 import { listing, localTime } from "../terminal.ts";
 
 const shownOnce = (token: string): string => `This token is shown once:\n\n  ${token}\n`;
 
 export async function membersCommand(from: Invocation): Promise<CommandOutcome> {
-  const all = await members.listMembers(await storeOf(from));
+  const all = await listMembers(await storeOf(from));
   const rows = all.map(({ name, role, createdAt }) => [name, role, localTime(createdAt)]);
   const none = "No members yet. `fairgreen members add NAME --role ROLE` adds one.";
   return {

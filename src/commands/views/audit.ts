@@ -1,15 +1,11 @@
 import { stringify } from "csv-stringify/sync";
 import { type AuditEntry, type AuditFilter, listAudit } from "../../store/audit.ts";
 import { BATCH, inBatches } from "../../store/batches.ts";
-import { type Page, type PageRequest, pageOf } from "../../store/paging.ts";
+import { type Page, type PageRequest, readPage } from "../../store/paging.ts";
 import type { Store } from "../../store/store.ts";
-import { byId } from "./page.ts";
 
-export async function pageOfAudit(
-  store: Store,
-  { limit, ...filter }: PageRequest & AuditFilter,
-): Promise<Page<AuditEntry>> {
-  return pageOf(await listAudit(store, limit + 1, filter), limit, byId);
+export function pageOfAudit(store: Store, request: PageRequest & AuditFilter): Promise<Page<AuditEntry>> {
+  return readPage(request, ({ limit, ...filter }) => listAudit(store, limit, filter));
 }
 
 /** All that match, newest first. No cell can run as a formula in a spreadsheet. */

@@ -8,7 +8,7 @@ import { type JobView, jobView } from "../../jobs/views.ts";
 import type { Records } from "../../runs/records.ts";
 import { type AuditEntry, findAudit } from "../../store/audit.ts";
 import { parkedJobOfCampaign } from "../../store/jobs.ts";
-import { hasEstimates } from "../../store/sessions.ts";
+import { hasEstimates } from "../../store/spending/calls.ts";
 import type { Store } from "../../store/store.ts";
 import { settleRuns } from "../../store/triage/settle.ts";
 import { showCluster } from "../triage/clusters.ts";

@@ -1,6 +1,6 @@
-import { costByDay } from "../../budget/ai-log.ts";
 import { listWorkers } from "../../jobs/views.ts";
 import { countJobs } from "../../store/jobs.ts";
+import { costByDay } from "../../store/spending/log.ts";
 import type { Store } from "../../store/store.ts";
 import { verdictsByDay } from "./runs.ts";
 

@@ -1,13 +1,3 @@
-import type { PageRequest } from "../../store/paging.ts";
-
-/** Sorts after every id. */
-const END = "g";
-
-/** Lists run from the newest id down, so a row that arrives meanwhile shifts no page. */
-export function startOf({ before }: PageRequest): string {
-  return before ?? END;
-}
-
 export const byId = ({ id }: { id: string }): string => id;
 
 /** The last `count` days in UTC, today last. */

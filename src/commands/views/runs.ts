@@ -6,10 +6,10 @@ import { findAcceptance } from "../../runs/accept.ts";
 import { findEvidence, loadRun, summaryOf } from "../../runs/history.ts";
 import { groundsOf } from "../../runs/reports/wording.ts";
 import type { RunSummary } from "../../runs/run-record.ts";
-import { type Page, type PageRequest, pageOf } from "../../store/paging.ts";
+import { type Page, type PageRequest, readPage } from "../../store/paging.ts";
 import { countVerdicts, listRunSummaries } from "../../store/runs.ts";
 import type { Store } from "../../store/store.ts";
-import { byId, recentDays, startOf } from "./page.ts";
+import { byId, recentDays } from "./page.ts";
 import type { RunDetail, Test, VerdictDay } from "./shapes/runs.ts";
 import { fixWaits } from "./unmerged.ts";
 
@@ -17,10 +17,9 @@ const LISTED_SESSIONS = 50;
 
 export async function pageOfRuns(
   store: Store,
-  { verdict, branch, ...page }: PageRequest & { verdict?: Verdict; branch?: string },
+  request: PageRequest & { verdict?: Verdict; branch?: string },
 ): Promise<Page<RunSummary>> {
-  const rows = await listRunSummaries(store, { verdict, branch, before: startOf(page), limit: page.limit + 1 });
-  return pageOf(rows.map(summaryOf), page.limit, byId);
+  return readPage(request, async (wanted) => (await listRunSummaries(store, wanted)).map(summaryOf));
 }
 
 export async function verdictsByDay(store: Store, count: number): Promise<VerdictDay[]> {

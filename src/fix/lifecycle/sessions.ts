@@ -13,12 +13,12 @@ import {
   ambiguousSession,
   countRestarts,
   findSessionRow,
-  hasEstimates,
   listSessionRows,
   listUnbegunSessions,
   queuedSession,
   sessionRecordBlob,
 } from "../../store/sessions.ts";
+import { hasEstimates } from "../../store/spending/calls.ts";
 import type { Store } from "../../store/store.ts";
 import type { SessionEvent, SessionRecord } from "../session-record.ts";
 import { readRecord } from "../stored-record.ts";

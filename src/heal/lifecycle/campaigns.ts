@@ -1,7 +1,7 @@
 import { toUsd } from "../../budget/money.ts";
 import { actionsIn, type CampaignState, STATE_NAMES } from "../../store/campaign-states.ts";
 import type { Page, PageRequest } from "../../store/paging.ts";
-import { chargedTo } from "../../store/sessions.ts";
+import { chargedTo } from "../../store/spending/calls.ts";
 import type { Store } from "../../store/store.ts";
 import { findStanding } from "../../store/triage/standing.ts";
 import type { Campaign, CampaignSummary } from "../campaign.ts";

@@ -19,7 +19,7 @@ import { patchBetween } from "../../repo/trees.ts";
 import { readDelivery } from "../../store/deliveries.ts";
 import { LEASE_LOST } from "../../store/job-lease.ts";
 import { readFamily } from "../../store/jobs.ts";
-import { spendByIssue } from "../../store/sessions.ts";
+import { spendByIssue } from "../../store/spending/calls.ts";
 import { openOwnJudging } from "../judging.ts";
 import { payloadOf, resultOf } from "../payloads.ts";
 import { type Done, isTransient, type Task } from "../task.ts";

@@ -1,10 +1,17 @@
-import { sql } from "kysely";
 import { Refusal } from "../../base/refusal.ts";
 import { requireRole } from "../../members/access.ts";
 import { commandLineOffice } from "../../members/office.ts";
 import { openRepo } from "../../repo/repo.ts";
 import { appendAudit } from "../../store/audit.ts";
-import { BATCH, inBatches } from "../../store/batches.ts";
+import {
+  type AnyRow,
+  addCopies,
+  batchesToCopy,
+  campaignIds,
+  requireSameProject,
+  tablesToCopy,
+  teamIdsOfClusters,
+} from "../../store/copy.ts";
 import { OPEN_STATES } from "../../store/jobs.ts";
 import type { JobState } from "../../store/schema/jobs.ts";
 import { openLocalStore, type Store } from "../../store/store.ts";
@@ -13,7 +20,7 @@ import { DATABASE_URL, teamDatabaseUrl } from "../../store/team-mode.ts";
 import { inTransaction } from "../../store/transaction.ts";
 import type { Invocation } from "../invocation.ts";
 import { MergedClusters } from "./merged-clusters.ts";
-import { type AnyRow, TeamDecisions } from "./team-decisions.ts";
+import { TeamDecisions } from "./team-decisions.ts";
 
 export interface Copied {
   /** Rows by table. `present`: the team had that row, or one of its own in that place, which stands. */
@@ -22,34 +29,12 @@ export interface Copied {
   mergedClusters: number;
 }
 
-/** They are no history. A laptop's tokens must not open the team's doors. */
-const LEFT_BEHIND = ["migrations", "projects", "members", "tokens", "workers", "schedule_marks"];
-
 const UNFINISHED = {
   state: "parked",
   open_key: null,
   error_code: "JOB_COPIED",
   reason: "It had not ended when its history was copied here.",
 };
-
-/** In the order of their making, so a row never comes before one that it refers to. */
-async function tablesToCopy({ db }: Store): Promise<(keyof Tables)[]> {
-  const query = sql<{ name: keyof Tables }>`select name from sqlite_schema where type = 'table' order by rowid`;
-  const names = (await query.execute(db)).rows.map(({ name }) => name);
-  return names.filter((name) => !LEFT_BEHIND.includes(name) && !/^(sqlite_|blob)/.test(name));
-}
-
-async function requireSameProject(local: Store, team: Store): Promise<void> {
-  const first = await local.db.selectFrom("runs").select("id").orderBy("id").executeTakeFirst();
-  const copies = team.db.selectFrom("runs").select("project_id");
-  const copy = first && (await copies.where("id", "=", first.id).executeTakeFirst());
-  if (copy && copy.project_id !== team.projectId) {
-    throw new Refusal("COPIED_ELSEWHERE", {
-      problem: "This history is in the database already, under another project's name.",
-      remedy: "Set `project` in fairgreen.yaml back to what it was at that copy.",
-    });
-  }
-}
 
 async function asTeamRow(table: keyof Tables, { rowid: _, ...own }: AnyRow, merged: MergedClusters): Promise<AnyRow> {
   const renamed = Object.entries(own).map(([key, value]) => [
@@ -69,32 +54,23 @@ async function copyTable(
   table: keyof Tables,
   { merged, decisions }: { merged: MergedClusters; decisions: TeamDecisions },
 ): Promise<Copied["tables"][string]> {
-  const after = async (last?: AnyRow): Promise<AnyRow[]> => {
-    const query = sql<AnyRow>`select rowid, * from ${sql.table(table)} where rowid > ${last?.rowid ?? 0} order by rowid limit ${BATCH}`;
-    return (await query.execute(local.db)).rows;
-  };
   const counts = { copied: 0, present: 0 };
-  for await (const batch of inBatches(after)) {
+  for await (const batch of batchesToCopy(local, table)) {
     const rows: AnyRow[] = [];
     for (const row of batch) {
       if (await decisions.overrule(table, row)) counts.present++;
-      else rows.push({ ...(await asTeamRow(table, row, merged)), project_id: team.projectId });
+      else rows.push(await asTeamRow(table, row, merged));
     }
-    if (rows.length === 0) continue;
-    const { numInsertedOrUpdatedRows: added } = await team.db
-      .insertInto(table)
-      .values(rows)
-      .onConflict((conflict) => conflict.doNothing())
-      .executeTakeFirstOrThrow();
-    counts.copied += Number(added);
-    counts.present += rows.length - Number(added);
+    const added = await addCopies(team, table, rows);
+    counts.copied += added;
+    counts.present += rows.length - added;
   }
   return counts;
 }
 
 async function copyAll(from: Invocation, local: Store, team: Store, actor: string): Promise<Copied> {
-  const merged = await MergedClusters.between(local, team);
-  const decisions = await TeamDecisions.read(team);
+  const merged = new MergedClusters(await teamIdsOfClusters(local, team), team);
+  const decisions = new TeamDecisions(team, await campaignIds(team));
   await requireSameProject(local, team);
   await decisions.requireNoClash(local, merged);
   const copied: Copied = { tables: {}, files: 0, mergedClusters: merged.count };

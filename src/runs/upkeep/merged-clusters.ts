@@ -3,9 +3,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { readJsonLines } from "../../base/files.ts";
-import { chunksOf } from "../../base/lists.ts";
 import { decodeText } from "../../base/text.ts";
-import { BATCH } from "../../store/batches.ts";
 import type { Store } from "../../store/store.ts";
 import { EVIDENCE } from "../run-record.ts";
 import { checksumList } from "../run-recorder.ts";
@@ -14,27 +12,10 @@ const ID = /[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}/g;
 
 /** A cause that both stores have seen has an id in each. In what is copied, the team's takes the laptop's place. */
 export class MergedClusters {
-  private constructor(
+  constructor(
     private readonly teamIds: ReadonlyMap<string, string>,
     private readonly team: Store,
   ) {}
-
-  static async between(local: Store, team: Store): Promise<MergedClusters> {
-    const teamIds = new Map<string, string>();
-    for (const chunk of chunksOf(await local.db.selectFrom("clusters").selectAll().execute(), BATCH)) {
-      const localIds = new Map(chunk.map(({ signature, id }) => [signature, id]));
-      const known = await team.db
-        .selectFrom("clusters")
-        .select(["id", "signature"])
-        .where("project_id", "=", team.projectId)
-        .where("signature", "in", [...localIds.keys()])
-        .execute();
-      for (const { id, signature } of known) {
-        if (localIds.get(signature) !== id) teamIds.set(localIds.get(signature) ?? "", id);
-      }
-    }
-    return new MergedClusters(teamIds, team);
-  }
 
   get count(): number {
     return this.teamIds.size;

@@ -4,12 +4,10 @@ import { lstat, namesIn } from "../../base/files.ts";
 import { decodeText } from "../../base/text.ts";
 import { holdOnly } from "../../repo/held.ts";
 import type { Repo } from "../../repo/repo.ts";
-import { BATCH, inBatches } from "../../store/batches.ts";
-import { type CampaignState, isOpen } from "../../store/campaign-states.ts";
-import { listRunRows } from "../../store/runs.ts";
-import type { Row } from "../../store/schema/row.ts";
+import { isOpen } from "../../store/campaign-states.ts";
+import { everyRow } from "../../store/every-row.ts";
+import { listRunRows, setEvidence } from "../../store/runs.ts";
 import type { Store } from "../../store/store.ts";
-import type { Tables } from "../../store/tables.ts";
 import { readOpenRuns } from "../../store/triage/open.ts";
 import { settleRuns } from "../../store/triage/settle.ts";
 import { runFolder } from "../history.ts";
@@ -33,25 +31,13 @@ export const RUNS_OWNER = "runs";
 
 const hashesIn = (text: string): string[] => text.match(/\b[0-9a-f]{64}\b/g) ?? [];
 
-async function* rowsOf<Name extends (typeof HOLDERS)[number]>(store: Store, table: Name): AsyncGenerator<Tables[Name]> {
-  const own = store.db.selectFrom(table as "runs").where("project_id", "=", store.projectId);
-  const after = (last?: Row): Promise<Row[]> =>
-    own
-      .selectAll()
-      .where("id", ">", last?.id ?? "")
-      .orderBy("id")
-      .limit(BATCH)
-      .execute();
-  for await (const batch of inBatches(after)) yield* batch as Tables[Name][];
-}
-
 /** The runs that a person may still act on, however old. */
 async function runsInUse(store: Store): Promise<Set<string>> {
   const inUse = new Set((await listRunRows(store, 1)).map(({ id }) => id));
   await settleRuns(store);
   for (const { id, verdict } of await readOpenRuns(store)) if (verdict !== "green") inUse.add(id);
-  for await (const { state, record } of rowsOf(store, "campaigns")) {
-    if (isOpen(state as CampaignState)) inUse.add(JSON.parse(record).campaign.runId);
+  for await (const { state, record } of everyRow(store, "campaigns")) {
+    if (isOpen(state)) inUse.add(JSON.parse(record).campaign.runId);
   }
   return inUse;
 }
@@ -67,14 +53,13 @@ function pruneFolder(folder: string): void {
 async function expireRuns(repo: Repo, store: Store, cutoff: Date): Promise<number> {
   const inUse = await runsInUse(store);
   let expired = 0;
-  for await (const run of rowsOf(store, "runs")) {
+  for await (const run of everyRow(store, "runs")) {
     if (run.started_at >= cutoff.toISOString() || inUse.has(run.id)) continue;
     pruneFolder(runFolder(repo, run.id));
     const files = Object.entries(JSON.parse(run.evidence) as Record<string, string>);
     const kept = files.filter(([name]) => HISTORY.includes(name));
     if (kept.length === files.length) continue;
-    const evidence = JSON.stringify(Object.fromEntries(kept));
-    await store.db.updateTable("runs").set({ evidence }).where("id", "=", run.id).execute();
+    await setEvidence(store, run.id, Object.fromEntries(kept));
     expired++;
   }
   return expired;
@@ -84,7 +69,7 @@ async function expireRuns(repo: Repo, store: Store, cutoff: Date): Promise<numbe
 async function namedBlobs(store: Store): Promise<Set<string>> {
   const named = new Set<string>();
   for (const table of HOLDERS) {
-    for await (const row of rowsOf(store, table)) {
+    for await (const row of everyRow(store, table)) {
       const texts = Object.values(row).map(String);
       if (table === "fix_sessions" && "record" in row && row.record) {
         texts.push(decodeText(await store.blobs.get(row.record)));
@@ -106,7 +91,7 @@ function removeUnfinishedRuns(repo: Repo, before: Date): void {
 
 async function baseTrees(store: Store): Promise<string[]> {
   const recipes = new Set<string>();
-  for await (const { evidence } of rowsOf(store, "runs")) recipes.add(JSON.parse(evidence)[EVIDENCE.recipe] ?? "");
+  for await (const { evidence } of everyRow(store, "runs")) recipes.add(JSON.parse(evidence)[EVIDENCE.recipe] ?? "");
   const trees: string[] = [];
   for (const hash of [...recipes].filter(Boolean)) {
     trees.push((JSON.parse(decodeText(await store.blobs.get(hash))) as Recipe).trees.base);

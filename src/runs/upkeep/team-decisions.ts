@@ -1,5 +1,7 @@
 import { Refusal } from "../../base/refusal.ts";
 import { findAudit } from "../../store/audit.ts";
+import type { AnyRow } from "../../store/copy.ts";
+import { openCampaigns } from "../../store/copy.ts";
 import type { Store } from "../../store/store.ts";
 import type { Tables } from "../../store/tables.ts";
 import { DATABASE_URL } from "../../store/team-mode.ts";
@@ -7,27 +9,12 @@ import { auditSubject } from "../../store/triage/quarantine.ts";
 import { shortId } from "../run-record.ts";
 import type { MergedClusters } from "./merged-clusters.ts";
 
-export type AnyRow = Record<string, string | number | null>;
-
-function openCampaigns({ db, projectId }: Store): Promise<Tables["heal_places"][]> {
-  return db
-    .selectFrom("heal_places")
-    .selectAll()
-    .where((where) => where.and({ project_id: projectId, breaker: "cluster" }))
-    .execute();
-}
-
 /** To end a campaign or a quarantine is to delete rows. A later copy from a laptop must not bring those back. */
 export class TeamDecisions {
-  private constructor(
+  constructor(
     private readonly team: Store,
     private readonly campaigns: ReadonlySet<string>,
   ) {}
-
-  static async read(team: Store): Promise<TeamDecisions> {
-    const rows = await team.db.selectFrom("campaigns").select("id").where("project_id", "=", team.projectId).execute();
-    return new TeamDecisions(team, new Set(rows.map(({ id }) => id)));
-  }
 
   /** Whether the team has ended what this row would bring back. */
   async overrule(table: keyof Tables, row: AnyRow): Promise<boolean> {

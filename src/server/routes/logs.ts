@@ -1,9 +1,9 @@
 import { Readable } from "node:stream";
 import { z } from "zod";
-import { costByDay, pageAiLog } from "../../budget/ai-log.ts";
 import { auditCsv, pageOfAudit } from "../../commands/views/audit.ts";
 import { recentDays } from "../../commands/views/page.ts";
 import { AiLogEntry, AuditEntry, DailyCost, FailureSummary } from "../../commands/views/shapes/sessions.ts";
+import { costByDay, pageAiLog } from "../../store/spending/log.ts";
 import { summarizeFailures } from "../../store/triage/attempts.ts";
 import { untrustedFile } from "../files.ts";
 import { DAYS, NEXT, named, PAGE, paged, route } from "../route.ts";

@@ -2,9 +2,10 @@ import path from "node:path";
 import { z } from "zod";
 import { version } from "../../../package.json";
 import { isTeamMode } from "../../members/access.ts";
-import { addMember, changeRole, createToken, listMembers, removeMember, revokeToken } from "../../members/members.ts";
-import { Me, Member, NewMember, NewToken, Role, Token } from "../../members/shapes.ts";
-import { listTokens } from "../../members/tokens.ts";
+import { addMember, changeRole, createToken, removeMember, revokeToken } from "../../members/members.ts";
+import { Me, Member, NewMember, NewToken, Role, Token } from "../../store/member-shapes.ts";
+import { listMembers } from "../../store/members.ts";
+import { listTokens } from "../../store/tokens.ts";
 import { route } from "../route.ts";
 
 export const MEMBER_ROUTES = {

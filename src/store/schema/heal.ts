@@ -1,3 +1,4 @@
+import type { CampaignState } from "../campaign-states.ts";
 import type { Row } from "./row.ts";
 
 export const HEAL_SCHEMA: readonly string[] = [
@@ -65,7 +66,7 @@ export interface QuarantineRow extends Row {
 
 export interface CampaignRow extends Row {
   cluster_id: string;
-  state: string;
+  state: CampaignState;
   /** 1 until a person's label makes a campaign of it. */
   is_draft?: number;
   /** Counts the changes, so that each can be made on condition that no other came first. */

@@ -1,3 +1,4 @@
+import { rowsIn } from "../rows.ts";
 import type { Store } from "../store.ts";
 
 /** What a call costs, or may cost, in both of the units that caps are set in. */
@@ -37,17 +38,11 @@ export const SESSION_CAP: Cap = {
       .where("id", "=", id)
       .execute();
   },
-  free: freeInSession,
+  async free(store, id) {
+    const row = await rowsIn(store, "fix_sessions", { id }).selectAll().executeTakeFirstOrThrow();
+    return row.cap_micro_usd - row.committed_micro_usd;
+  },
 };
-
-async function freeInSession({ db }: Store, id: string): Promise<number> {
-  const row = await db
-    .selectFrom("fix_sessions")
-    .select(["cap_micro_usd", "committed_micro_usd"])
-    .where("id", "=", id)
-    .executeTakeFirstOrThrow();
-  return row.cap_micro_usd - row.committed_micro_usd;
-}
 
 export const CAMPAIGN_CAP: Cap = {
   lane: "heal",

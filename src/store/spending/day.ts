@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import { readRows } from "../rows.ts";
 import { now, type Store } from "../store.ts";
 
 /** In UTC, so that every machine means the same one. */
@@ -25,11 +26,6 @@ export async function takeFromDay(
   return taken !== undefined;
 }
 
-export async function committedOn({ db, projectId }: Store, day: string): Promise<number> {
-  const row = await db
-    .selectFrom("daily_spend")
-    .select("committed_micro_usd")
-    .where((where) => where.and({ project_id: projectId, day }))
-    .executeTakeFirst();
-  return row?.committed_micro_usd ?? 0;
+export async function committedOn(store: Store, day: string): Promise<number> {
+  return (await readRows(store, "daily_spend", { day }))[0]?.committed_micro_usd ?? 0;
 }

@@ -1,3 +1,4 @@
+import { hasRows, insertRows, newestFirst, rowsIn, updateRows } from "../rows.ts";
 import { newId, now, type Store } from "../store.ts";
 
 /** Why an attempt failed, and the lever against it. */
@@ -29,25 +30,12 @@ export const UNCLEAR: Labelled = { label: "unclear", evidence: "No rule explains
 const DICE: Labelled = { label: "dice", evidence: "Another attempt with the same input passed." };
 
 /** Stores an attempt, and returns its label. A pass shows earlier, unexplained failures on the same input to be dice. */
-export async function recordAttempt(
-  { db, projectId }: Store,
-  { failure, ...attempt }: AttemptNote,
-): Promise<Labelled | null> {
-  const sameInput = { project_id: projectId, input: attempt.input };
-  const passes = db
-    .selectFrom("attempts")
-    .select("id")
-    .where((where) => where.and(sameInput))
-    .where("label", "is", null);
-  const labelled = failure?.label === "unclear" && (await passes.executeTakeFirst()) ? DICE : failure;
-  const row = { ...attempt, id: newId(), project_id: projectId, at: now(), label: null, evidence: "", ...labelled };
-  await db.insertInto("attempts").values(row).execute();
-  if (!failure)
-    await db
-      .updateTable("attempts")
-      .set(DICE)
-      .where((where) => where.and({ ...sameInput, label: "unclear" }))
-      .execute();
+export async function recordAttempt(store: Store, { failure, ...attempt }: AttemptNote): Promise<Labelled | null> {
+  const { input } = attempt;
+  const passes = rowsIn(store, "attempts", { input, label: null });
+  const labelled = failure?.label === "unclear" && (await hasRows(passes)) ? DICE : failure;
+  await insertRows(store, "attempts", [{ ...attempt, id: newId(), at: now(), label: null, evidence: "", ...labelled }]);
+  if (!failure) await updateRows(store, "attempts", { input, label: "unclear" }, DICE);
   return labelled;
 }
 
@@ -57,8 +45,8 @@ export interface FailureSummary {
   failures: (Labelled & { at: string; agent: string; subject: string })[];
 }
 
-export async function summarizeFailures({ db, projectId }: Store, limit: number): Promise<FailureSummary> {
-  const own = db.selectFrom("attempts").where("project_id", "=", projectId);
+export async function summarizeFailures(store: Store, limit: number): Promise<FailureSummary> {
+  const own = rowsIn(store, "attempts");
   const counts = await own
     .select(({ fn }) => ["label", fn.countAll().as("count")])
     .groupBy("label")
@@ -69,7 +57,7 @@ export async function summarizeFailures({ db, projectId }: Store, limit: number)
     labels: (Object.keys(LEVERS) as FailureLabel[]).map((label) => {
       return { label, count: Number(counts.find((row) => row.label === label)?.count ?? 0), lever: LEVERS[label] };
     }),
-    failures: (await latest.orderBy("id", "desc").limit(limit).execute()) as FailureSummary["failures"],
+    failures: (await newestFirst(latest, { limit })) as FailureSummary["failures"],
   };
 }
 

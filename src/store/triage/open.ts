@@ -1,6 +1,8 @@
 import { type RawBuilder, type SqlBool, sql } from "kysely";
 import { chunksOf } from "../../base/lists.ts";
 import { BATCH } from "../batches.ts";
+import type { Condition } from "../rows.ts";
+import { readRows, rowsIn } from "../rows.ts";
 import type { RunRow } from "../schema/records.ts";
 import type { RunSuiteRow } from "../schema/standing.ts";
 import type { Store } from "../store.ts";
@@ -13,19 +15,9 @@ export const IS_OPEN = sql<SqlBool>`m.cluster_id is not null and m.closed_by is 
 export type PlacedRun = Omit<RunRow, "reach" | "evidence"> & RunPlace;
 
 /** Oldest first. */
-export async function placedRuns(
-  { db, projectId }: Store,
-  condition: RawBuilder<SqlBool>,
-  limit?: number,
-): Promise<PlacedRun[]> {
-  const rows = await db
-    .selectFrom("runs")
-    .selectAll()
-    .where("project_id", "=", projectId)
-    .where(condition)
-    .orderBy("id")
-    .$if(limit !== undefined, (query) => query.limit(limit ?? 0))
-    .execute();
+export async function placedRuns(store: Store, condition: Condition, limit?: number): Promise<PlacedRun[]> {
+  const runs = rowsIn(store, "runs").selectAll().where(condition).orderBy("id");
+  const rows = await (limit === undefined ? runs : runs.limit(limit)).execute();
   return rows.map(({ evidence: _, reach, ...run }) => ({ ...run, reach: reach ? JSON.parse(reach) : null }));
 }
 
@@ -39,13 +31,8 @@ export function readOpenRuns(store: Store, before = "g"): Promise<PlacedRun[]> {
   );
 }
 
-export function readOpenSuites({ db, projectId }: Store): Promise<RunSuiteRow[]> {
-  return db
-    .selectFrom("run_suites")
-    .selectAll()
-    .where("project_id", "=", projectId)
-    .where("closed_by", "is", null)
-    .execute();
+export function readOpenSuites(store: Store): Promise<RunSuiteRow[]> {
+  return readRows(store, "run_suites", { closed_by: null });
 }
 
 /**

@@ -1,6 +1,7 @@
 import { chunksOf, unique } from "../../base/lists.ts";
 import { BATCH } from "../batches.ts";
 import { resultsOf, type TestRef } from "../results.ts";
+import { rowsIn } from "../rows.ts";
 import type { Store } from "../store.ts";
 import { testDigest } from "./test-name.ts";
 
@@ -22,15 +23,12 @@ export interface TestOutcome extends TestRef {
 }
 
 /** Newest first, and without skips. */
-export async function recentOutcomes({ db, projectId }: Store, tests: readonly TestRef[]): Promise<TestOutcome[]> {
+export async function recentOutcomes(store: Store, tests: readonly TestRef[]): Promise<TestOutcome[]> {
   const wanted = new Set(tests.map(testDigest));
-  const recent = db
-    .selectFrom("runs")
-    .select(["id", "started_at", "tree", "head_commit", "is_uncommitted"])
-    .where("project_id", "=", projectId);
+  const recent = rowsIn(store, "runs").select(["id", "started_at", "tree", "head_commit", "is_uncommitted"]);
   const outcomes: TestOutcome[] = [];
   for (const ids of chunksOf(unique(tests.map(({ id }) => id)), BATCH)) {
-    const rows = await db
+    const rows = await store.db
       .selectFrom(recent.orderBy("id", "desc").limit(RECENT_RUNS).as("r"))
       .innerJoin("test_results as t", "t.run_id", "r.id")
       .select(["t.suite", "t.test_id as id", "r.id as runId", "r.started_at as at", "t.cluster_id as cluster"])

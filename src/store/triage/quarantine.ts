@@ -1,4 +1,5 @@
 import { findAudit, takingBack } from "../audit.ts";
+import { deleteRows, rowsIn, upsertRow } from "../rows.ts";
 import { newId, now, type Store } from "../store.ts";
 import { type TestName, testDigest } from "./test-name.ts";
 
@@ -19,14 +20,7 @@ export const auditSubject = ({ suite, id }: TestName): string => `${suite}: ${id
 
 /** Those in force, the soonest to end first. One that an agent's script made is taken back by the hooks. */
 export async function listQuarantines(store: Store): Promise<Quarantine[]> {
-  const { db, projectId } = store;
-  const rows = await db
-    .selectFrom("quarantines")
-    .selectAll()
-    .where("project_id", "=", projectId)
-    .where("ends_at", ">", now())
-    .orderBy("ends_at")
-    .execute();
+  const rows = await rowsIn(store, "quarantines").selectAll().where("ends_at", ">", now()).orderBy("ends_at").execute();
   const inForce: Quarantine[] = [];
   for (const { id, ends_at: until, reason, actor: by, at, ...row } of rows) {
     const test = JSON.parse(row.test) as TestName;
@@ -37,21 +31,14 @@ export async function listQuarantines(store: Store): Promise<Quarantine[]> {
 }
 
 /** Replaces the test's earlier quarantine. */
-export async function saveQuarantine(
-  { db, projectId }: Store,
-  given: Omit<Quarantine, "id" | "at">,
-): Promise<Quarantine> {
+export async function saveQuarantine(store: Store, given: Omit<Quarantine, "id" | "at">): Promise<Quarantine> {
   const quarantine = { ...given, id: newId(), at: now() };
   const { id, test, until, reason, by, at } = quarantine;
   const terms = { id, test: JSON.stringify(test), ends_at: until, reason, actor: by, at };
-  await db
-    .insertInto("quarantines")
-    .values({ project_id: projectId, test_key: testDigest(test), ...terms })
-    .onConflict((conflict) => conflict.columns(["project_id", "test_key"]).doUpdateSet(terms))
-    .execute();
+  await upsertRow(store, "quarantines", ["test_key"], { test_key: testDigest(test), ...terms });
   return quarantine;
 }
 
-export async function deleteQuarantine({ db, projectId }: Store, id: string): Promise<void> {
-  await db.deleteFrom("quarantines").where("project_id", "=", projectId).where("id", "=", id).execute();
+export async function deleteQuarantine(store: Store, id: string): Promise<void> {
+  await deleteRows(store, "quarantines", { id });
 }

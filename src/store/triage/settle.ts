@@ -1,6 +1,8 @@
-import { type RawBuilder, type SqlBool, sql } from "kysely";
+import { type SqlBool, sql } from "kysely";
 import { chunksOf, groupBy } from "../../base/lists.ts";
 import { BATCH, inBatches } from "../batches.ts";
+import type { Condition } from "../rows.ts";
+import { among, rowsIn, updateRows } from "../rows.ts";
 import type { TestResultRow } from "../schema/records.ts";
 import type { RunSuiteRow } from "../schema/standing.ts";
 import type { Store } from "../store.ts";
@@ -14,11 +16,6 @@ interface LaterWord {
   say: Say;
   earlier: PlacedRun[];
 }
-
-type Condition = RawBuilder<SqlBool>;
-
-const among = (column: string, values: readonly string[]): Condition =>
-  values.length > 0 ? sql`${sql.ref(column)} in (${sql.join(values)})` : sql`1 = 0`;
 
 const sameTest = (runId: string, status?: string): Condition => sql`exists (select 1 from test_results t
   where substr(t.test_id, 1, 400) = substr(m.test_id, 1, 400) and t.run_id = ${runId}
@@ -107,7 +104,7 @@ async function settleRun(store: Store, run: PlacedRun): Promise<void> {
       await closeSuites(store, { run, suites, say, earlier });
     }
   }
-  await store.db.updateTable("runs").set({ is_settled: 1 }).where("id", "=", run.id).execute();
+  await updateRows(store, "runs", { id: run.id }, { is_settled: 1 });
 }
 
 /**
@@ -115,14 +112,8 @@ async function settleRun(store: Store, run: PlacedRun): Promise<void> {
  * after a crash, a copy or a migration. Each step can be repeated, and is, for the runs that came after a late one.
  */
 export async function settleRuns(store: Store): Promise<void> {
-  const first = await store.db
-    .selectFrom("runs")
-    .select("id")
-    .where("project_id", "=", store.projectId)
-    .where(sql<SqlBool>`is_settled = 0`)
-    .orderBy("id")
-    .limit(1)
-    .executeTakeFirst();
+  const unsettled = rowsIn(store, "runs").select("id").where(sql<SqlBool>`is_settled = 0`);
+  const first = await unsettled.orderBy("id").limit(1).executeTakeFirst();
   if (!first) return;
   const after = (last?: PlacedRun): Promise<PlacedRun[]> =>
     placedRuns(store, last ? sql`id > ${last.id}` : sql`id >= ${first.id}`, BATCH);

@@ -1,8 +1,9 @@
 import { type RawBuilder, type SqlBool, sql } from "kysely";
-import { Refusal } from "../../base/refusal.ts";
 import { DISMISS, takingBack } from "../audit.ts";
+import { idMatches, onlyMatch } from "../ids.ts";
 import type { PageRequest } from "../paging.ts";
-import { idMatches } from "../runs.ts";
+import type { Condition } from "../rows.ts";
+import { rowsIn, upsertRow } from "../rows.ts";
 import { now, type Store } from "../store.ts";
 import type { ClusterLabel } from "./cluster-label.ts";
 import { IS_OPEN, quarantineCondition } from "./open.ts";
@@ -42,7 +43,7 @@ const OPEN_HERE = sql`from test_results m cross join runs r where m.cluster_id =
 
 const IS_FAILING = sql<SqlBool>`((select 1 ${OPEN_HERE} limit 1) is not null)`;
 
-const onLabelledBranch = (result: string): RawBuilder<SqlBool> => sql`exists (select 1 from runs own, runs labelled
+const onLabelledBranch = (result: string): Condition => sql`exists (select 1 from runs own, runs labelled
   where own.id = ${sql.ref(`${result}.run_id`)} and labelled.id = l.run_id and own.on_offer <> 1
     and coalesce(own.branch, '') = coalesce(labelled.branch, ''))`;
 
@@ -69,9 +70,7 @@ const LATEST = sql<string>`coalesce((select m.run_id ${OPEN_HERE} and r.on_offer
   ${sighting("s.run_id", "desc")})`;
 
 /** A cluster that was joined with its twin still answers to its own id. */
-const isCalled = (
-  idPart: string,
-): RawBuilder<SqlBool> => sql`c.id in (select id from clusters where ${idMatches(idPart)}
+const isCalled = (idPart: string): Condition => sql`c.id in (select id from clusters where ${idMatches(idPart)}
   union select cluster_id from cluster_twins where ${idMatches(idPart)})`;
 
 /** Newest first. */
@@ -80,7 +79,7 @@ export async function readStandings(store: Store, filter: StandingFilter): Promi
   const { limit, before, status, needsPerson = false, run, idPart, labelledOnly = false } = filter;
   await settleRuns(store);
   const isQuarantined = needsPerson && (await quarantineCondition(store));
-  const failingWhere = (condition: RawBuilder<SqlBool>): RawBuilder<SqlBool> =>
+  const failingWhere = (condition: Condition): Condition =>
     sql`c.id in (select m.cluster_id from test_results m cross join runs r
       where m.project_id = ${projectId} and ${IS_OPEN} and r.id = m.run_id and ${condition})`;
   const rows = await db
@@ -120,42 +119,23 @@ export async function readStandings(store: Store, filter: StandingFilter): Promi
 
 /** `id` is a whole id, its start or its end. */
 export async function findStanding(store: Store, id: string): Promise<Standing> {
-  const [standing, other] = id ? await readStandings(store, { limit: 2, idPart: id }) : [];
-  if (standing && !other) return standing;
-  throw new Refusal(other ? "CLUSTER_AMBIGUOUS" : "CLUSTER_NOT_FOUND", {
-    problem: other ? `More than one cluster matches "${id}".` : `There is no cluster "${id}".`,
-    remedy: "`fairgreen clusters` lists them.",
-  });
+  const alike = id ? await readStandings(store, { limit: 2, idPart: id }) : [];
+  return onlyMatch(alike, "cluster", id, "`fairgreen clusters` lists them.");
 }
 
 export function labelInForce({ labelled }: Standing): ClusterLabel | null {
   return labelled && !labelled.hasLapsed ? labelled.label : null;
 }
 
-export async function saveLabel(
-  { db, projectId }: Store,
-  cluster: Standing,
-  label: ClusterLabel,
-  actor: string,
-): Promise<void> {
-  const call = { label, actor, at: now(), run_id: cluster.lastRunId };
-  await db
-    .insertInto("cluster_labels")
-    .values({ project_id: projectId, cluster_id: cluster.id, ...call })
-    .onConflict((conflict) => conflict.columns(["project_id", "cluster_id"]).doUpdateSet(call))
-    .execute();
+export async function saveLabel(store: Store, cluster: Standing, label: ClusterLabel, actor: string): Promise<void> {
+  const call = { cluster_id: cluster.id, label, actor, at: now(), run_id: cluster.lastRunId };
+  await upsertRow(store, "cluster_labels", ["cluster_id"], call);
 }
 
 /** The cluster of each failure of a run. */
-export function failuresOfRun(
-  { db, projectId }: Store,
-  runId: string,
-): Promise<{ suite: string; id: string; cluster: string }[]> {
-  return db
-    .selectFrom("test_results")
+export function failuresOfRun(store: Store, runId: string): Promise<{ suite: string; id: string; cluster: string }[]> {
+  return rowsIn(store, "test_results", { run_id: runId })
     .select(["suite", "test_id as id", sql<string>`cluster_id`.as("cluster")])
-    .where("project_id", "=", projectId)
-    .where("run_id", "=", runId)
     .where("cluster_id", "is not", null)
     .execute();
 }

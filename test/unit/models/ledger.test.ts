@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
-import { costByDay, pageAiLog, readAiLog } from "../../../src/budget/ai-log.ts";
-import { COST_UNKNOWN, Ledger, NO_TOKENS } from "../../../src/budget/ledger.ts";
+import { Ledger, NO_TOKENS } from "../../../src/budget/ledger.ts";
 import { formatSpend } from "../../../src/budget/money.ts";
+import { COST_UNKNOWN } from "../../../src/store/spending/calls.ts";
 import { readingCap } from "../../../src/store/spending/caps.ts";
+import { costByDay, pageAiLog, readAiLog } from "../../../src/store/spending/log.ts";
 import { sharedBooks } from "./books.ts";
 
 const openBooks = sharedBooks();

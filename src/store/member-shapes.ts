@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ROLES } from "../store/schema/members.ts";
+import { ROLES } from "./schema/members.ts";
 
 export const Role = z.enum(ROLES).meta({ id: "Role" });
 

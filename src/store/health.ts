@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import type { Store } from "../../store/store.ts";
+import type { Store } from "./store.ts";
 
 const HEALTH_TIMEOUT_MS = 2000;
 

@@ -1,11 +1,9 @@
 import { type AliasableExpression, sql } from "kysely";
-import { type Page, pageOf } from "../store/paging.ts";
-import { idMatches } from "../store/runs.ts";
-import type { LedgerRow } from "../store/schema/records.ts";
-import { IS_ESTIMATE } from "../store/sessions.ts";
-import type { Store } from "../store/store.ts";
-import { COST_UNKNOWN } from "./ledger.ts";
-import { toUsd } from "./money.ts";
+import { idMatches } from "../ids.ts";
+import { type Page, readPage } from "../paging.ts";
+import type { LedgerRow } from "../schema/records.ts";
+import type { Store } from "../store.ts";
+import { COST, COST_UNKNOWN, IS_ESTIMATE } from "./calls.ts";
 
 export interface AiLogFilter {
   /** An ISO time. */
@@ -43,11 +41,11 @@ export interface AiLogEntry {
   reason: string | null;
 }
 
-const COST = sql`sum(case when entry.state = 'reserved' then reserved_micro_usd else charged_micro_usd end)`;
-
 /** In these fragments `head` is the first row of an entry, and `entry` any row of it. */
 const OF_SAME_TASK = sql<boolean>`entry.session_id = head.session_id and entry.issue_id = head.issue_id
   and entry.model = head.model and entry.subject = head.subject and entry.state <> 'denied' and head.state <> 'denied'`;
+
+const usdOf = ({ cost }: { cost: unknown }): number => Number(cost) / 1e6;
 
 type LedgerHead = Pick<LedgerRow, "id" | "session_id" | "issue_id" | "model" | "subject" | "state">;
 
@@ -108,15 +106,15 @@ export async function readAiLog(store: Store, filter: AiLogFilter): Promise<AiLo
     inputTokens: Number(row.input),
     cachedTokens: Number(row.cached),
     outputTokens: Number(row.output),
-    usd: toUsd(Number(row.cost)),
+    usd: usdOf(row),
     spendUnknown: Number(row.unpriced) > 0,
     isEstimate: Number(row.estimates) > 0,
     reason: row.reason,
   }));
 }
 
-export async function pageAiLog(store: Store, filter: AiLogFilter): Promise<Page<AiLogEntry>> {
-  return pageOf(await readAiLog(store, { ...filter, limit: filter.limit + 1 }), filter.limit, ({ id }) => id);
+export function pageAiLog(store: Store, filter: AiLogFilter): Promise<Page<AiLogEntry>> {
+  return readPage(filter, (wanted) => readAiLog(store, wanted));
 }
 
 interface DayCost {
@@ -152,7 +150,7 @@ export async function costByDay({ db, projectId }: Store, { since = "" }: { sinc
   return rows.map((row) => ({
     day: row.day,
     model: row.model,
-    usd: toUsd(Number(row.cost)),
+    usd: usdOf(row),
     calls: Number(row.calls),
     inputTokens: Number(row.input),
     outputTokens: Number(row.output),
