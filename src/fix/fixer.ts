@@ -5,8 +5,8 @@ import type { Finding } from "../contract/findings.ts";
 import type { JudgeContext, TrialContext } from "../judge/context.ts";
 import type { SuiteTest } from "../judge/test-inventory.ts";
 import type { SuiteRun } from "../runners/results.ts";
+import type { FailureLabel } from "../store/shapes.ts";
 import type { Store } from "../store/store.ts";
-import type { FailureLabel } from "../store/triage/attempts.ts";
 import type { Review } from "./review/words.ts";
 
 /** A patch that passed the tests but was not applied: others did too, or a reader objected. */

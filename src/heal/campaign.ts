@@ -1,36 +1,9 @@
 import type { Edit } from "../contract/test-diff/edit.ts";
-import type { Verdict } from "../judge/judgement.ts";
-import type { CampaignState } from "../store/campaign-states.ts";
-import type { TestName } from "../store/triage/test-name.ts";
+import type { TestName } from "../store/shapes.ts";
 import type { FailureProof, ProductChange } from "./proposer.ts";
+import type { CampaignEvent, CampaignSummary, StoredProposal, Verification } from "./shapes.ts";
 
 export const CAMPAIGN_VERSION = 1;
-
-/** `before` and `after` are hashes in the blob store; null is no file. */
-export interface ProposedFile {
-  path: string;
-  before: string | null;
-  after: string | null;
-  isExecutable: boolean;
-  isBinary: boolean;
-  /** As `git diff` prints it, with its header. */
-  diff: string;
-}
-
-/** Hashes in the blob store. */
-export interface StoredImages {
-  name: string;
-  old: string | null;
-  new: string | null;
-  difference: string | null;
-}
-
-interface StoredProposal {
-  proposer: string;
-  explanation: string;
-  files: ProposedFile[];
-  images: StoredImages[];
-}
 
 /** What the reviewer is shown before the decision. None of it approves or rejects. */
 export interface Review {
@@ -45,25 +18,6 @@ export interface Review {
   deadChecks?: { path: string; line: number; code: string }[];
 }
 
-/** How a flaky heal was verified. Rates are fractions. */
-export interface Repeats {
-  /** The failures and the runs that were seen before the heal. */
-  seen: { failures: number; runs: number };
-  needed: number;
-  clean: number;
-  /** The failure rate that the clean runs rule out, at 95% confidence. */
-  rulesOut: number;
-}
-
-export interface Verification {
-  at: string;
-  passed: boolean;
-  detail: string;
-  runId: string | null;
-  verdict: Verdict | null;
-  repeats: Repeats | null;
-}
-
 /** A file in the checkout. `before` and `after` are hashes of its bytes on disk. */
 export interface AppliedFile {
   path: string;
@@ -76,30 +30,6 @@ export interface AppliedFile {
 export type HealDelivery =
   | { to: "checkout"; worktree: string; files: AppliedFile[] }
   | { to: "branch"; branch: string | null; url: string | null };
-
-interface CampaignEvent {
-  at: string;
-  state: CampaignState;
-  /** Null where no person took part. */
-  actor: string | null;
-  reason: string | null;
-}
-
-export interface CampaignSummary {
-  id: string;
-  state: CampaignState;
-  /** Why it is in this state. */
-  reason: string | null;
-  clusterId: string;
-  title: string;
-  label: "maintenance" | "flaky";
-  /** The run in which the tests failed. */
-  runId: string;
-  tests: TestName[];
-  requestedBy: string;
-  createdAt: string;
-  updatedAt: string;
-}
 
 /** One heal, from its request to its end. */
 export interface Campaign extends CampaignSummary {

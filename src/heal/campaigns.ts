@@ -9,9 +9,10 @@ import type { CampaignRow } from "../store/schema/heal.ts";
 import { now, type Store } from "../store/store.ts";
 import { inTransaction } from "../store/transaction.ts";
 import { requireKnownVersion } from "../store/versioned.ts";
-import { CAMPAIGN_VERSION, type Campaign, type CampaignSummary } from "./campaign.ts";
+import { CAMPAIGN_VERSION, type Campaign } from "./campaign.ts";
 import { type CampaignLease, leaseOf, NO_LEASE } from "./lease.ts";
 import { placesToFree } from "./places.ts";
+import type { CampaignSummary } from "./shapes.ts";
 
 /** A campaign as it was read. A change to it holds only if no other was made since. */
 export interface Stored {

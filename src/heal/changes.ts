@@ -2,9 +2,9 @@ import { decodeText } from "../base/text.ts";
 import type { Repo } from "../repo/repo.ts";
 import { applyChanges, type Change, diffTrees, EXECUTABLE_MODE, readBlobs, writeBlob } from "../repo/trees.ts";
 import type { Blobs } from "../store/blobs.ts";
-import type { ProposedFile } from "./campaign.ts";
 import { isBinary } from "./line-merge.ts";
 import type { FileChange } from "./proposer.ts";
+import type { ProposedFile } from "./shapes.ts";
 
 const PLAIN_MODE = "100644";
 

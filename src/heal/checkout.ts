@@ -10,9 +10,10 @@ import { writeBlob } from "../repo/trees.ts";
 import { writeFiles } from "../repo/write-files.ts";
 import type { Records } from "../runs/records.ts";
 import type { Blobs } from "../store/blobs.ts";
-import type { AppliedFile, Campaign, ProposedFile } from "./campaign.ts";
+import type { AppliedFile, Campaign } from "./campaign.ts";
 import { holdsChange } from "./line-merge.ts";
 import { loadChange, type OtherHeals } from "./other-heals.ts";
+import type { ProposedFile } from "./shapes.ts";
 
 /** The hash of a file's bytes on disk, or null for no file. What is a link, or lies behind one, matches no hash. */
 export function hashOnDisk({ root }: Repo, file: string): string | null {

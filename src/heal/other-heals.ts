@@ -1,8 +1,9 @@
 import type { Blobs } from "../store/blobs.ts";
 import type { Store } from "../store/store.ts";
-import type { AppliedFile, Campaign, ProposedFile } from "./campaign.ts";
+import type { AppliedFile, Campaign } from "./campaign.ts";
 import { pageCampaigns } from "./campaigns.ts";
 import { type ContentChange, type FileContent, holdsChange, isSameContent, mergeChange, undone } from "./line-merge.ts";
+import type { ProposedFile } from "./shapes.ts";
 
 const RECENT_CAMPAIGNS = 200;
 

@@ -4,7 +4,8 @@ import type { JudgeContext } from "../judge/context.ts";
 import type { SuiteRun } from "../runners/results.ts";
 import type { Store } from "../store/store.ts";
 import { recentOutcomes } from "../store/triage/outcomes.ts";
-import type { Campaign, Repeats } from "./campaign.ts";
+import type { Campaign } from "./campaign.ts";
+import type { Repeats } from "./shapes.ts";
 import { shortfallOf, type Targets, wholeFilesOf } from "./task.ts";
 
 const DOUBT = 0.05;

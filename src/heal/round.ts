@@ -7,7 +7,7 @@ import { diffTrees } from "../repo/trees.ts";
 import { CAMPAIGN_CAP } from "../store/spending/caps.ts";
 import { inTransaction } from "../store/transaction.ts";
 import { placesTaker } from "./breakers.ts";
-import type { Campaign, StoredImages } from "./campaign.ts";
+import type { Campaign } from "./campaign.ts";
 import type { CampaignStep } from "./campaigns.ts";
 import { isPlainFile, storeFiles, treeWith } from "./changes.ts";
 import { isBrowserTask } from "./locators/can-fail.ts";
@@ -16,6 +16,7 @@ import type { FileChange, HealTask, Proposal, Proposer, ProposerAnswer } from ".
 import { KEYLESS_PROPOSERS } from "./proposers.ts";
 import { type ProposalTrial, reviewOf, tryOut } from "./review.ts";
 import { outOfScope } from "./scope.ts";
+import type { StoredImages } from "./shapes.ts";
 import { suspicionIn } from "./suspicion.ts";
 import { resultsOf, type Targets } from "./task.ts";
 

@@ -10,8 +10,9 @@ import { newId } from "../store/store.ts";
 import { holdSources } from "./held-sources.ts";
 import type { Jobs } from "./jobs.ts";
 import { newJob, type Payloads, payloadOf, type RunScope, type WantedSource } from "./payloads.ts";
+import type { JobView } from "./shapes.ts";
 import { captureWorkingTree, localSource, requireBranchName } from "./source.ts";
-import { type JobView, jobView } from "./views.ts";
+import { jobView } from "./views.ts";
 
 interface JobRequest {
   /** The person who asks. */

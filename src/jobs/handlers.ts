@@ -8,8 +8,8 @@ import { issueJob } from "./fix/issue.ts";
 import { planJob } from "./fix/plan.ts";
 import { proposeJob, verifyJob } from "./heal-jobs.ts";
 import { runJob } from "./run-job.ts";
+import type { JobKind } from "./shapes.ts";
 import type { Done, Task } from "./task.ts";
-import type { JobKind } from "./views.ts";
 
 const HANDLERS: Record<JobKind, (task: Task) => Promise<Done>> = {
   run: runJob,

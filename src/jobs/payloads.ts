@@ -6,8 +6,8 @@ import { PAYLOAD_VERSION, storedPayload } from "../queue/payload.ts";
 import type { NewJob } from "../store/jobs.ts";
 import type { JobRow } from "../store/schema/jobs.ts";
 import { requireKnownVersion } from "../store/versioned.ts";
+import type { JobKind } from "./shapes.ts";
 import { type StoredSource, upgradeSource } from "./stored-source.ts";
-import type { JobKind } from "./views.ts";
 
 /** The terms of a person's tree, as they were resolved when the job was asked for. No worker derives them again. */
 export interface CarriedTerms {

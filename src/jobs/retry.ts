@@ -8,7 +8,8 @@ import type { JobRow } from "../store/schema/jobs.ts";
 import type { Store } from "../store/store.ts";
 import { offer, underWay } from "./enqueue.ts";
 import type { Jobs } from "./jobs.ts";
-import { type JobView, jobView } from "./views.ts";
+import type { JobView } from "./shapes.ts";
+import { jobView } from "./views.ts";
 
 function requireParked({ id, state }: JobRow, verb: string): void {
   if (state === "parked") return;

@@ -1,5 +1,5 @@
 import type { CarriedTerms, JobSource } from "./payloads.ts";
-import type { JobKind } from "./views.ts";
+import type { JobKind } from "./shapes.ts";
 
 /** In the first format only a seal's tree, paths and pins came along. */
 interface FirstSource extends Omit<JobSource, "terms"> {

@@ -1,59 +1,10 @@
 import { findJob, type JobFilter, latestJob, listJobRows, readFamily } from "../store/jobs.ts";
 import { isLeaseHeld } from "../store/lease.ts";
 import { type Page, readPage } from "../store/paging.ts";
-import type { JobRow, JobState } from "../store/schema/jobs.ts";
+import type { JobRow } from "../store/schema/jobs.ts";
 import type { Store } from "../store/store.ts";
 import { readWorkers } from "../store/workers.ts";
-
-export const JOB_KINDS = [
-  "run",
-  "fix",
-  "issue",
-  "close",
-  "apply",
-  "propose",
-  "verify",
-  "publish",
-  "withdraw",
-  "notify",
-] as const;
-
-export type JobKind = (typeof JOB_KINDS)[number];
-
-export interface JobView {
-  id: string;
-  kind: JobKind;
-  title: string;
-  state: JobState;
-  /** The first job of those that one request led to. */
-  family: string;
-  requestedBy: string;
-  schedule: string | null;
-  /** What it made, or works on. */
-  run: string | null;
-  session: string | null;
-  campaign: string | null;
-  worker: string | null;
-  /** Starts that ended in a crash or an error. */
-  failures: number;
-  /** Why it is parked, or why its last start failed. */
-  error: { code: string; message: string } | null;
-  createdAt: string;
-  startedAt: string | null;
-  endedAt: string | null;
-}
-
-interface WorkerView {
-  id: string;
-  name: string;
-  version: string;
-  isolation: string;
-  concurrency: number;
-  /** `lost`: it stopped answering. */
-  state: "working" | "draining" | "lost";
-  startedAt: string;
-  jobs: JobView[];
-}
+import type { JobKind, JobView, WorkerView } from "./shapes.ts";
 
 export function jobView(row: JobRow): JobView {
   return {

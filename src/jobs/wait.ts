@@ -7,7 +7,8 @@ import { OPEN_STATES, readFamily } from "../store/jobs.ts";
 import type { JobRow } from "../store/schema/jobs.ts";
 import { hasLiveWorker } from "../store/workers.ts";
 import type { Jobs, Log } from "./jobs.ts";
-import { type JobView, jobView } from "./views.ts";
+import type { JobView } from "./shapes.ts";
+import { jobView } from "./views.ts";
 import type { Worker } from "./worker.ts";
 
 const POLL_MS = 300;

@@ -1,8 +1,8 @@
 import { Refusal } from "../base/refusal.ts";
 import { appendAudit } from "../store/audit.ts";
-import type { Member, NewMember, NewToken, Token } from "../store/member-shapes.ts";
 import { deleteMember, insertMember, listMembers, lockMembers, nameKeyOf, setRole } from "../store/members.ts";
 import type { Role } from "../store/schema/members.ts";
+import type { Member, NewMember, NewToken, Token } from "../store/shapes.ts";
 import { newId, now, type Store } from "../store/store.ts";
 import { anyAdminHasToken, type Caller, deleteToken, insertToken, listTokens } from "../store/tokens.ts";
 import { inTransaction } from "../store/transaction.ts";

@@ -1,5 +1,6 @@
 import { Refusal } from "../base/refusal.ts";
-import { type AuditEntry, findAudit, takingBack } from "../store/audit.ts";
+import { findAudit, takingBack } from "../store/audit.ts";
+import type { AuditEntry } from "../store/shapes.ts";
 import type { Store } from "../store/store.ts";
 import { openDecider, requireReason } from "./decider.ts";
 import { loadRun } from "./history.ts";

@@ -6,19 +6,7 @@ import { settleRuns } from "../store/triage/settle.ts";
 import { findAcceptance } from "./accept.ts";
 import { loadRun, summaryOf } from "./history.ts";
 import type { RunSummary } from "./run-record.ts";
-
-/** The latest word on each test and suite of one branch, whichever runs had it. */
-export interface BranchStanding {
-  /** Null for runs that named none. */
-  branch: string | null;
-  isDefault: boolean;
-  verdict: Verdict;
-  failing: number;
-  /** Failing tests that a quarantine sets aside. They are not among `failing`. */
-  quarantined: number;
-  /** The latest run that gives this verdict. */
-  run: RunSummary;
-}
+import type { BranchStanding } from "./shapes.ts";
 
 interface ProjectStanding {
   /** The default branch, then the others from the latest on. */

@@ -41,13 +41,7 @@ interface ApiCall<Query = unknown, Body = unknown> extends ServerContext {
   http: Context;
 }
 
-/** One row of the table from which the router, the role check and the OpenAPI document are all made. */
-export interface Route<Query = unknown, Body = unknown, Reply extends z.ZodType = z.ZodType> {
-  method: "get" | "post" | "patch" | "delete";
-  /** Below /api, with `{name}` for a parameter. */
-  path: string;
-  /** The least that may call it. */
-  role: Role;
+interface Operation<Query, Body, Reply extends z.ZodType> {
   summary: string;
   /** It changes nothing that a person relies on later, so it works where `.git` is read-only. Every `get` does. */
   keepsNothing?: true;
@@ -61,12 +55,35 @@ export interface Route<Query = unknown, Body = unknown, Reply extends z.ZodType 
   handle(call: ApiCall<Query, Body>): Promise<NoInfer<z.output<Reply>> | Response>;
 }
 
-/** Only infers the handler's types from the schemas beside it. */
-export function route<Query, Body, Reply extends z.ZodType = z.ZodNever>(
-  definition: Route<Query, Body, Reply>,
-): Route<Query, Body, Reply> {
-  return definition;
+/** One row of the table from which the router, the role check and the OpenAPI document are all made. */
+export interface Route<Query = unknown, Body = unknown, Reply extends z.ZodType = z.ZodType>
+  extends Operation<Query, Body, Reply> {
+  method: "get" | "post" | "patch" | "delete";
+  /** Below /api, with `{name}` for a parameter. */
+  path: string;
+  /** The least that may call it. */
+  role: Role;
 }
+
+/** Every member may read. The handler's types are inferred from the schemas beside it. */
+export function get<Query, Body, Reply extends z.ZodType = z.ZodNever>(
+  path: string,
+  operation: Operation<Query, Body, Reply>,
+): Route<Query, Body, Reply> {
+  return { method: "get", path, role: "viewer", ...operation };
+}
+
+const changing =
+  (method: Route["method"]) =>
+  <Query, Body, Reply extends z.ZodType = z.ZodNever>(
+    path: string,
+    role: Role,
+    operation: Operation<Query, Body, Reply>,
+  ): Route<Query, Body, Reply> => ({ method, path, role, ...operation });
+
+export const post = changing("post");
+export const patch = changing("patch");
+export const remove = changing("delete");
 
 export const PAGE = {
   limit: z.coerce.number().int().min(1).max(200).default(50),

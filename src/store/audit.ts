@@ -1,18 +1,9 @@
 import { type SqlBool, sql } from "kysely";
 import { insertRows, newestFirst, rowsIn } from "./rows.ts";
+import type { AuditEntry } from "./shapes.ts";
 import { newId, now, type Store } from "./store.ts";
 
-export interface Decision {
-  actor: string;
-  action: string;
-  subject: string;
-  reason: string | null;
-}
-
-export interface AuditEntry extends Decision {
-  id: string;
-  at: string;
-}
+export type Decision = Omit<AuditEntry, "id" | "at">;
 
 const COLUMNS = ["id", "at", "actor", "action", "subject", "reason"] as const;
 

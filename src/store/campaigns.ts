@@ -5,8 +5,8 @@ import type { TestRef } from "./results.ts";
 import type { Values } from "./rows.ts";
 import { insertNewRows, insertRows, newestFirst, rowsIn, updateRows } from "./rows.ts";
 import type { CampaignRow } from "./schema/heal.ts";
+import type { TestName } from "./shapes.ts";
 import type { Store } from "./store.ts";
-import type { TestName } from "./triage/test-name.ts";
 import { testDigest } from "./triage/test-name.ts";
 
 export interface CampaignFilter extends PageRequest {

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
-import type { Member } from "./member-shapes.ts";
 import { deleteRows, insertNewRows, rowsIn, updateRows } from "./rows.ts";
 import type { Role } from "./schema/members.ts";
+import type { Member } from "./shapes.ts";
 import type { Store } from "./store.ts";
 
 export const nameKeyOf = (name: string): string => name.trim().normalize("NFKC").toLowerCase();

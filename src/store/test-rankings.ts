@@ -1,27 +1,12 @@
 import { sql } from "kysely";
 import { newestFirst, rowsIn } from "./rows.ts";
+import type { RankedTest, TestRankings } from "./shapes.ts";
 import type { Store } from "./store.ts";
 
 const RECENT_RUNS = 50;
 /** Fewer runs are read where they are huge. */
 const MAX_RESULTS = 500_000;
 const RANKED = 10;
-
-interface RankedTest {
-  suite: string;
-  id: string;
-  runs: number;
-  /** Passes on a retry, and failures on code that also passed. */
-  flakes: number;
-  meanMs: number;
-}
-
-interface TestRankings {
-  /** How many of the latest runs were read. */
-  runs: number;
-  flakiest: RankedTest[];
-  slowest: RankedTest[];
-}
 
 export async function rankTests(store: Store): Promise<TestRankings> {
   const recent = rowsIn(store, "runs").select(["id", "total"]);

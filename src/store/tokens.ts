@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
 import type { SelectQueryBuilder } from "kysely";
 import { sha256 } from "../base/text.ts";
-import type { Member, NewToken, Token } from "./member-shapes.ts";
 import { deleteRows, hasRows, insertRows, updateRows } from "./rows.ts";
 import type { Role } from "./schema/members.ts";
+import type { Member, NewToken, Token } from "./shapes.ts";
 import { newId, now, type Store } from "./store.ts";
 import type { Tables } from "./tables.ts";
 

@@ -1,7 +1,8 @@
 import { firstLine, indent, plural } from "../../base/text.ts";
 import { withJobs } from "../../jobs/jobs.ts";
 import { dismissJob, retryJob } from "../../jobs/retry.ts";
-import { type JobView, listJobs, listWorkers } from "../../jobs/views.ts";
+import type { JobView } from "../../jobs/shapes.ts";
+import { listJobs, listWorkers } from "../../jobs/views.ts";
 import { currentPerson } from "../../repo/repo.ts";
 import { openDecider } from "../../runs/decider.ts";
 import type { Invocation } from "../../runs/invocation.ts";

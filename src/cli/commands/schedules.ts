@@ -1,6 +1,7 @@
 import { sessionText } from "../../fix/session-text.ts";
 import { type Firing, fireNow } from "../../jobs/schedules/fire-now.ts";
-import { listSchedules, type ScheduleView } from "../../jobs/schedules/schedules.ts";
+import { listSchedules } from "../../jobs/schedules/schedules.ts";
+import type { ScheduleView } from "../../jobs/shapes.ts";
 import type { Invocation } from "../../runs/invocation.ts";
 import { openRecords } from "../../runs/records.ts";
 import { textReport } from "../../runs/reports/text.ts";

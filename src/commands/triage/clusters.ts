@@ -11,7 +11,7 @@ import { recentOutcomes } from "../../store/triage/outcomes.ts";
 import { findStanding, readStandings, type Standing } from "../../store/triage/standing.ts";
 import { nameOfTest, testDigest } from "../../store/triage/test-name.ts";
 import { suggestLabel, withRepeats } from "../../triage/suggest.ts";
-import type { ClusterSummary, ClusterView } from "./views.ts";
+import type { ClusterSummary, ClusterView } from "./shapes.ts";
 
 const LISTED_TESTS = 20;
 const LISTED_CAMPAIGNS = 100;

@@ -3,17 +3,12 @@ import { openDecider, requireReason } from "../../runs/decider.ts";
 import { loadRun } from "../../runs/history.ts";
 import type { Invocation } from "../../runs/invocation.ts";
 import type { RecordedTest } from "../../runs/run-record.ts";
+import type { Quarantine, TestName } from "../../store/shapes.ts";
 import { now, type Store } from "../../store/store.ts";
 import { readOpenRuns } from "../../store/triage/open.ts";
-import {
-  auditSubject,
-  deleteQuarantine,
-  listQuarantines,
-  type Quarantine,
-  saveQuarantine,
-} from "../../store/triage/quarantine.ts";
+import { auditSubject, deleteQuarantine, listQuarantines, saveQuarantine } from "../../store/triage/quarantine.ts";
 import { settleRuns } from "../../store/triage/settle.ts";
-import { nameOfTest, type TestName, testDigest } from "../../store/triage/test-name.ts";
+import { nameOfTest, testDigest } from "../../store/triage/test-name.ts";
 
 const SEARCHED_RUNS = 100;
 const LISTED_MATCHES = 8;

@@ -6,7 +6,7 @@ import { inTransaction } from "../../store/transaction.ts";
 import { CLUSTER_LABELS, type ClusterLabel } from "../../store/triage/cluster-label.ts";
 import { findStanding, saveLabel } from "../../store/triage/standing.ts";
 import { showCluster } from "./clusters.ts";
-import type { ClusterView } from "./views.ts";
+import type { ClusterView } from "./shapes.ts";
 
 const isLabel = (text: string): text is ClusterLabel => CLUSTER_LABELS.some((label) => label === text);
 

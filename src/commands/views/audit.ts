@@ -1,7 +1,8 @@
 import { stringify } from "csv-stringify/sync";
-import { type AuditEntry, type AuditFilter, listAudit } from "../../store/audit.ts";
+import { type AuditFilter, listAudit } from "../../store/audit.ts";
 import { BATCH, inBatches } from "../../store/batches.ts";
 import { type Page, type PageRequest, readPage } from "../../store/paging.ts";
+import type { AuditEntry } from "../../store/shapes.ts";
 import type { Store } from "../../store/store.ts";
 
 export function pageOfAudit(store: Store, request: PageRequest & AuditFilter): Promise<Page<AuditEntry>> {

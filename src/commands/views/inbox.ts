@@ -1,15 +1,17 @@
 import type { SessionSummary } from "../../fix/lifecycle/sessions.ts";
-import type { CampaignSummary } from "../../heal/campaign.ts";
 import { summaryOf } from "../../heal/campaigns.ts";
 import { listCampaigns } from "../../heal/lifecycle/campaigns.ts";
-import { type JobView, listJobs } from "../../jobs/views.ts";
+import type { CampaignSummary } from "../../heal/shapes.ts";
+import type { JobView } from "../../jobs/shapes.ts";
+import { listJobs } from "../../jobs/views.ts";
 import type { Records } from "../../runs/records.ts";
 import type { RunSummary } from "../../runs/run-record.ts";
-import { type BranchStanding, type FlaggedRun, readProjectStanding } from "../../runs/standing.ts";
+import type { BranchStanding } from "../../runs/shapes.ts";
+import { type FlaggedRun, readProjectStanding } from "../../runs/standing.ts";
 import { DISMISS, findAudit } from "../../store/audit.ts";
 import type { Store } from "../../store/store.ts";
 import { listClusters } from "../triage/clusters.ts";
-import type { ClusterSummary } from "../triage/views.ts";
+import type { ClusterSummary } from "../triage/shapes.ts";
 import { byId } from "./page.ts";
 import { unmergedHeals, waitingFixes } from "./unmerged.ts";
 

@@ -6,11 +6,11 @@ import { findAcceptance } from "../../runs/accept.ts";
 import { findEvidence, loadRun, summaryOf } from "../../runs/history.ts";
 import { groundsOf } from "../../runs/reports/wording.ts";
 import type { RunSummary } from "../../runs/run-record.ts";
+import type { RunDetail, Test, VerdictDay } from "../../runs/shapes.ts";
 import { type Page, type PageRequest, readPage } from "../../store/paging.ts";
 import { countVerdicts, listRunSummaries } from "../../store/runs.ts";
 import type { Store } from "../../store/store.ts";
 import { byId, recentDays } from "./page.ts";
-import type { RunDetail, Test, VerdictDay } from "./shapes/runs.ts";
 import { fixWaits } from "./unmerged.ts";
 
 const LISTED_SESSIONS = 50;

@@ -1,17 +1,17 @@
+import type { PastResult, TestHealth } from "../../runs/shapes.ts";
 import { type Page, type PageRequest, pageOf } from "../../store/paging.ts";
 import { readHistory, type TestRef } from "../../store/results.ts";
 import type { Store } from "../../store/store.ts";
-import type { TestHealth, TestResult } from "./shapes/runs.ts";
 
 const HEALTH_WINDOW = 100;
 
-export async function pageOfResults(store: Store, test: TestRef, page: PageRequest): Promise<Page<TestResult>> {
+export async function pageOfResults(store: Store, test: TestRef, page: PageRequest): Promise<Page<PastResult>> {
   const results = (await readHistory(store, test, { ...page, limit: page.limit + 1 })).map((row) => ({
     run: row.run_id,
     startedAt: row.started_at,
     branch: row.branch,
     commit: row.head_commit,
-    status: row.status as TestResult["status"],
+    status: row.status as PastResult["status"],
     durationMs: row.duration_ms,
     flaky: row.flaky === 1,
     cluster: row.cluster_id,

@@ -2,7 +2,8 @@ import { sameTestFinder } from "../../judge/same-test.ts";
 import { type SuiteTest, testKey, testsOf } from "../../judge/test-inventory.ts";
 import type { Judging } from "../../runs/judging/open.ts";
 import { judgeWorkingTree } from "../../runs/run.ts";
-import { nameOfTest, type TestName } from "../../store/triage/test-name.ts";
+import type { TestName } from "../../store/shapes.ts";
+import { nameOfTest } from "../../store/triage/test-name.ts";
 import { withFailedTry } from "../../triage/clusters.ts";
 import { partOf, suitesHolding } from "./selection.ts";
 

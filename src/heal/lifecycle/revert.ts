@@ -12,12 +12,13 @@ import type { AppliedFile, Campaign } from "../campaign.ts";
 import { findCampaign, requireMove, type Stored, takeStep, tryStep } from "../campaigns.ts";
 import { blobChanges, gitBlobOf, hashOnDisk, writeSide } from "../checkout.ts";
 import { OtherHeals } from "../other-heals.ts";
+import type { RevertPreview } from "../shapes.ts";
 import { withdrawal } from "../withdrawal.ts";
 import { viewOf } from "./campaigns.ts";
 import { decision, requireOwnCheckout } from "./decide.ts";
 import { areAsShown, hasLaterEdits, laterEditsRefusal, saveLaterEdits, showLaterEdits } from "./later-edits.ts";
 import { outOfReach } from "./remains.ts";
-import type { CampaignView, RevertPreview } from "./views.ts";
+import type { CampaignView } from "./views.ts";
 
 const appliedFiles = ({ delivery }: Campaign): AppliedFile[] => (delivery?.to === "checkout" ? delivery.files : []);
 

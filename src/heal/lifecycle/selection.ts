@@ -9,7 +9,7 @@ import { isJudgedByExitCode } from "../../runners/facts.ts";
 import { runnerOf } from "../../runners/runners.ts";
 import type { Judging } from "../../runs/judging/open.ts";
 import { suitesOfPart } from "../../runs/part.ts";
-import type { TestName } from "../../store/triage/test-name.ts";
+import type { TestName } from "../../store/shapes.ts";
 
 /** A suite that would run all of its files anyway stays whole, and its run then speaks for all of it. */
 async function cutDown({ state }: Judging, suite: Suite, files: readonly (string | null)[]): Promise<Suite[]> {

@@ -19,9 +19,3 @@ export interface RunReview {
   /** The clusters for which there is nothing to review, with the reason if a draft was tried. */
   unhealed: { clusterId: string; title: string; reason: string | null }[];
 }
-
-export interface RevertPreview {
-  /** `diff` goes from what the heal wrote to what is there now. It is null where there is no later edit. */
-  files: { path: string; hasLaterEdits: boolean; diff: string | null }[];
-  needsForce: boolean;
-}

@@ -25,8 +25,8 @@ import type { Store } from "../../store/store.ts";
 import { enqueue } from "../enqueue.ts";
 import type { Jobs } from "../jobs.ts";
 import { newJob, payloadOf } from "../payloads.ts";
+import type { JobView } from "../shapes.ts";
 import type { Done, Task } from "../task.ts";
-import type { JobView } from "../views.ts";
 import { closedWith } from "./collect.ts";
 import { loadPlan, type SessionPlan } from "./plan.ts";
 

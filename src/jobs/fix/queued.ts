@@ -13,7 +13,7 @@ import { readEvents } from "../../store/session-watch.ts";
 import { hasLiveWorker } from "../../store/workers.ts";
 import { enqueueFix } from "../enqueue.ts";
 import { type Jobs, withJobs } from "../jobs.ts";
-import type { JobView } from "../views.ts";
+import type { JobView } from "../shapes.ts";
 import { awaitFamily, NO_WORKER, requireNotParked } from "../wait.ts";
 import { type Collected, collectSession } from "./collect.ts";
 

@@ -6,7 +6,7 @@ import type { RunRecord } from "../../runs/run-record.ts";
 import { hasLiveWorker } from "../../store/workers.ts";
 import { type Collected, collectSession } from "../fix/collect.ts";
 import { withJobs } from "../jobs.ts";
-import type { JobView } from "../views.ts";
+import type { JobView } from "../shapes.ts";
 import { awaitFamily, NO_WORKER, requireNotParked } from "../wait.ts";
 import { fireSchedule } from "./schedules.ts";
 

@@ -12,21 +12,10 @@ import { inTransaction } from "../../store/transaction.ts";
 import { offer, underWay } from "../enqueue.ts";
 import type { Jobs } from "../jobs.ts";
 import { newJob } from "../payloads.ts";
-import { type JobView, jobView, listJobs } from "../views.ts";
+import type { JobView, ScheduleView } from "../shapes.ts";
+import { jobView, listJobs } from "../views.ts";
 
 type Schedule = Config["schedules"][string];
-
-export interface ScheduleView extends Omit<Schedule, "suite" | "branch"> {
-  name: string;
-  suite: string | null;
-  /** Null for the default branch. */
-  branch: string | null;
-  /** The next firings, as ISO times. */
-  next: string[];
-  /** Whether a firing, or the fix that it led to, is under way. */
-  isRunning: boolean;
-  last: JobView | null;
-}
 
 const FIRINGS_SHOWN = 3;
 

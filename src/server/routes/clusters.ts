@@ -1,72 +1,52 @@
 import { z } from "zod";
 import { listClusters } from "../../commands/triage/clusters.ts";
 import { quarantineTest, releaseTest } from "../../commands/triage/quarantine.ts";
+import { Cluster, ClusterSummary, Label } from "../../commands/triage/shapes.ts";
 import { triageCluster, triageClusters } from "../../commands/triage/triage.ts";
 import { clusterDetail } from "../../commands/views/details.ts";
-import { Cluster, ClusterSummary, Label, Quarantine } from "../../commands/views/shapes/clusters.ts";
+import { Quarantine } from "../../store/shapes.ts";
 import { listQuarantines } from "../../store/triage/quarantine.ts";
-import { NAME, NEXT, named, PAGE, paged, REASON, route } from "../route.ts";
+import { get, NAME, NEXT, named, PAGE, paged, post, REASON } from "../route.ts";
 
 const TEST = { test: z.string().describe("Its id or its name"), suite: NAME.optional() };
 
 export const CLUSTER_ROUTES = {
-  listClusters: route({
-    method: "get",
-    path: "/clusters",
-    role: "viewer",
+  listClusters: get("/clusters", {
     summary: "List the clusters, newest first",
     query: z.object({ ...PAGE, status: ClusterSummary.shape.status.optional(), run: NAME.optional() }),
     reply: z.object({ clusters: z.array(ClusterSummary), next: NEXT }),
     handle: async ({ store, query }) => named("clusters", await listClusters(store, paged(query))),
   }),
-  getCluster: route({
-    method: "get",
-    path: "/clusters/{id}",
-    role: "viewer",
+  getCluster: get("/clusters/{id}", {
     summary: "Show a cluster",
     reply: z.object({ ...Cluster.shape, unmergedHeal: z.string().nullable() }),
     handle: (call) => clusterDetail(call, call.id),
   }),
-  triageCluster: route({
-    method: "post",
-    path: "/clusters/{id}/triage",
-    role: "reviewer",
+  triageCluster: post("/clusters/{id}/triage", "reviewer", {
     summary: "Label a cluster",
     body: z.strictObject({ label: Label, reason: REASON.optional() }),
     reply: Cluster,
     handle: ({ from, id, body }) => triageCluster(from, id, body),
   }),
-  triageClusters: route({
-    method: "post",
-    path: "/clusters/triage",
-    role: "reviewer",
+  triageClusters: post("/clusters/triage", "reviewer", {
     summary: "Give several clusters one label",
     body: z.strictObject({ clusters: z.array(NAME).min(1).max(200), label: Label, reason: REASON.optional() }),
     reply: z.object({ clusters: z.array(Cluster) }),
     handle: async ({ from, body }) => ({ clusters: await triageClusters(from, body.clusters, body) }),
   }),
-  listQuarantines: route({
-    method: "get",
-    path: "/quarantines",
-    role: "viewer",
+  listQuarantines: get("/quarantines", {
     summary: "List the quarantines in force",
     reply: z.object({ quarantines: z.array(Quarantine) }),
     handle: async ({ store }) => ({ quarantines: await listQuarantines(store) }),
   }),
-  quarantineTest: route({
-    method: "post",
-    path: "/quarantines",
-    role: "reviewer",
+  quarantineTest: post("/quarantines", "reviewer", {
     summary: "Quarantine a test",
     status: 201,
     body: z.strictObject({ ...TEST, until: z.union([z.iso.date(), z.iso.datetime({ offset: true })]), reason: REASON }),
     reply: Quarantine,
     handle: ({ from, body }) => quarantineTest(from, body),
   }),
-  releaseTest: route({
-    method: "post",
-    path: "/quarantines/release",
-    role: "reviewer",
+  releaseTest: post("/quarantines/release", "reviewer", {
     summary: "End a quarantine early",
     body: z.strictObject({ ...TEST, reason: REASON.optional() }),
     reply: Quarantine,

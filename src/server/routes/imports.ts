@@ -1,16 +1,13 @@
 import { z } from "zod";
-import { Run } from "../../commands/views/shapes/runs.ts";
 import { importUpload } from "../../import/upload.ts";
-import { route } from "../route.ts";
+import { Run } from "../../runs/shapes.ts";
+import { post } from "../route.ts";
 import { receiveUpload } from "../upload.ts";
 
 const binary = z.string().meta({ format: "binary" });
 
 export const IMPORT_ROUTES = {
-  importReports: route({
-    method: "post",
-    path: "/imports",
-    role: "developer",
+  importReports: post("/imports", "developer", {
     status: 201,
     summary: "Record JUnit reports as one run",
     query: z.object({ commit: z.string().max(255).optional(), branch: z.string().max(255).optional() }),

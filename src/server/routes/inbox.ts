@@ -1,14 +1,14 @@
 import { z } from "zod";
+import { ClusterSummary } from "../../commands/triage/shapes.ts";
 import { DISMISSIBLE, dismissItem } from "../../commands/views/dismiss.ts";
 import { readInbox } from "../../commands/views/inbox.ts";
-import { CampaignSummary, ClusterSummary } from "../../commands/views/shapes/clusters.ts";
-import { Job } from "../../commands/views/shapes/jobs.ts";
-import { RequestedChanges } from "../../commands/views/shapes/requests.ts";
-import { BranchStanding, RunSummary } from "../../commands/views/shapes/runs.ts";
-import { SessionSummary } from "../../commands/views/shapes/sessions.ts";
+import { SessionSummary } from "../../fix/shapes.ts";
+import { CampaignSummary } from "../../heal/shapes.ts";
+import { Job } from "../../jobs/shapes.ts";
 import { decideReview, listReview, type Review } from "../../runs/review.ts";
+import { BranchStanding, RequestedChanges, RunSummary } from "../../runs/shapes.ts";
 import { readProjectStanding } from "../../runs/standing.ts";
-import { NAME, REASON, requireOwnFiles, route, type ServerContext } from "../route.ts";
+import { get, NAME, post, REASON, requireOwnFiles, type ServerContext } from "../route.ts";
 
 /** No agent works in the files of a shared server. */
 function requestsAt({ repo, isShared }: ServerContext): Promise<Review> {
@@ -16,18 +16,12 @@ function requestsAt({ repo, isShared }: ServerContext): Promise<Review> {
 }
 
 export const INBOX_ROUTES = {
-  getStanding: route({
-    method: "get",
-    path: "/standing",
-    role: "viewer",
+  getStanding: get("/standing", {
     summary: "Show how each branch stands, by the latest word on each test",
     reply: z.object({ branches: z.array(BranchStanding) }),
     handle: async ({ store }) => ({ branches: (await readProjectStanding(store)).branches }),
   }),
-  getInbox: route({
-    method: "get",
-    path: "/inbox",
-    role: "viewer",
+  getInbox: get("/inbox", {
     summary: "List what needs a person now",
     reply: z.object({
       branches: z.array(BranchStanding),
@@ -43,18 +37,12 @@ export const INBOX_ROUTES = {
     }),
     handle: async (call) => ({ ...(await readInbox(call)), requests: await requestsAt(call) }),
   }),
-  getReview: route({
-    method: "get",
-    path: "/review",
-    role: "viewer",
+  getReview: get("/review", {
     summary: "List the changes to tests that an agent asks for, in the files of a laptop's server",
     reply: RequestedChanges,
     handle: requestsAt,
   }),
-  answerReview: route({
-    method: "post",
-    path: "/review",
-    role: "reviewer",
+  answerReview: post("/review", "reviewer", {
     summary: "Approve or undo exactly the changes that were shown",
     body: z.strictObject({ answer: z.enum(["approve", "undo"]), digest: NAME }),
     reply: z.object({ files: z.array(z.string()), savedIn: z.string().nullable() }),
@@ -63,10 +51,7 @@ export const INBOX_ROUTES = {
       return decideReview(call.from, call.body);
     },
   }),
-  dismissItem: route({
-    method: "post",
-    path: "/inbox/dismiss",
-    role: "reviewer",
+  dismissItem: post("/inbox/dismiss", "reviewer", {
     summary: "Take an item out of the inbox as it is",
     body: z.strictObject({ kind: z.enum(DISMISSIBLE), id: NAME, reason: REASON.optional() }),
     reply: z.object({ id: z.string() }),

@@ -2,11 +2,11 @@ import { Readable } from "node:stream";
 import { z } from "zod";
 import { auditCsv, pageOfAudit } from "../../commands/views/audit.ts";
 import { recentDays } from "../../commands/views/page.ts";
-import { AiLogEntry, AuditEntry, DailyCost, FailureSummary } from "../../commands/views/shapes/sessions.ts";
+import { AiLogEntry, AuditEntry, DailyCost, FailureSummary } from "../../store/shapes.ts";
 import { costByDay, pageAiLog } from "../../store/spending/log.ts";
 import { summarizeFailures } from "../../store/triage/attempts.ts";
 import { untrustedFile } from "../files.ts";
-import { DAYS, NEXT, named, PAGE, paged, route } from "../route.ts";
+import { DAYS, get, NEXT, named, PAGE, paged } from "../route.ts";
 
 const TIME = z.union([z.iso.date(), z.iso.datetime()]).optional();
 
@@ -19,47 +19,32 @@ const AUDIT_FILTER = {
 };
 
 export const LOG_ROUTES = {
-  listAiLog: route({
-    method: "get",
-    path: "/ai/log",
-    role: "viewer",
+  listAiLog: get("/ai/log", {
     summary: "List the AI's tasks, and those that were refused",
     query: z.object({ ...PAGE, kind: z.literal("refusal").optional(), session: z.string().optional() }),
     reply: z.object({ entries: z.array(AiLogEntry), next: NEXT }),
     handle: async ({ store, query }) =>
       named("entries", await pageAiLog(store, { ...paged(query), refusalsOnly: query.kind === "refusal" })),
   }),
-  listAiCosts: route({
-    method: "get",
-    path: "/ai/costs",
-    role: "viewer",
+  listAiCosts: get("/ai/costs", {
     summary: "Sum the cost by day and model",
     query: DAYS,
     reply: z.object({ costs: z.array(DailyCost) }),
     handle: async ({ store, query }) => ({ costs: await costByDay(store, { since: recentDays(query.days)[0] }) }),
   }),
-  getAiFailures: route({
-    method: "get",
-    path: "/ai/failures",
-    role: "viewer",
+  getAiFailures: get("/ai/failures", {
     summary: "Show why attempts failed",
     query: z.object({ limit: PAGE.limit }),
     reply: FailureSummary,
     handle: ({ store, query }) => summarizeFailures(store, query.limit),
   }),
-  listAudit: route({
-    method: "get",
-    path: "/audit",
-    role: "viewer",
+  listAudit: get("/audit", {
     summary: "List who decided what, newest first",
     query: z.object({ ...PAGE, ...AUDIT_FILTER }),
     reply: z.object({ entries: z.array(AuditEntry), next: NEXT }),
     handle: async ({ store, query }) => named("entries", await pageOfAudit(store, paged(query))),
   }),
-  exportAudit: route({
-    method: "get",
-    path: "/audit/export",
-    role: "viewer",
+  exportAudit: get("/audit/export", {
     summary: "Download the audit log as CSV",
     query: z.object(AUDIT_FILTER),
     reply: "application/octet-stream",

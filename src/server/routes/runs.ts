@@ -1,43 +1,32 @@
 import { z } from "zod";
 import { openRunFile, pageOfRuns, pageOfTests, showRun, verdictsByDay } from "../../commands/views/runs.ts";
-import * as shape from "../../commands/views/shapes/runs.ts";
 import { pageOfResults, testHealth } from "../../commands/views/tests.ts";
 import { acceptRun } from "../../runs/accept.ts";
+import * as shape from "../../runs/shapes.ts";
+import { TestRankings } from "../../store/shapes.ts";
 import { rankTests } from "../../store/test-rankings.ts";
 import { untrustedFile } from "../files.ts";
-import { DAYS, NEXT, named, PAGE, POSITION, paged, REASON, route } from "../route.ts";
+import { DAYS, get, NEXT, named, PAGE, POSITION, paged, post, REASON } from "../route.ts";
 
 export const RUN_ROUTES = {
-  listRuns: route({
-    method: "get",
-    path: "/runs",
-    role: "viewer",
+  listRuns: get("/runs", {
     summary: "List the runs, newest first",
     query: z.object({ ...PAGE, verdict: shape.Verdict.optional(), branch: z.string().optional() }),
     reply: z.object({ runs: z.array(shape.RunSummary), next: NEXT }),
     handle: async ({ store, query }) => named("runs", await pageOfRuns(store, paged(query))),
   }),
-  countVerdicts: route({
-    method: "get",
-    path: "/verdicts",
-    role: "viewer",
+  countVerdicts: get("/verdicts", {
     summary: "Count each day's verdicts",
     query: DAYS,
     reply: z.object({ days: z.array(shape.VerdictDay) }),
     handle: async ({ store, query }) => ({ days: await verdictsByDay(store, query.days) }),
   }),
-  getRun: route({
-    method: "get",
-    path: "/runs/{id}",
-    role: "viewer",
+  getRun: get("/runs/{id}", {
     summary: "Show a run, or the `latest`",
     reply: shape.RunDetail,
     handle: ({ store, id }) => showRun(store, id),
   }),
-  listRunTests: route({
-    method: "get",
-    path: "/runs/{id}/tests",
-    role: "viewer",
+  listRunTests: get("/runs/{id}/tests", {
     summary: "List a run's tests",
     query: z.object({
       limit: PAGE.limit,
@@ -48,10 +37,7 @@ export const RUN_ROUTES = {
     reply: z.object({ tests: z.array(shape.Test), next: NEXT }),
     handle: async ({ store, id, query }) => named("tests", await pageOfTests(store, id, query)),
   }),
-  getRunFile: route({
-    method: "get",
-    path: "/runs/{id}/files/{file}",
-    role: "viewer",
+  getRunFile: get("/runs/{id}/files/{file}", {
     summary: "Download a file of a run",
     reply: "application/octet-stream",
     async handle({ store, id, http }) {
@@ -59,30 +45,21 @@ export const RUN_ROUTES = {
       return untrustedFile(name, await openRunFile(store, id, name));
     },
   }),
-  acceptRun: route({
-    method: "post",
-    path: "/runs/{id}/accept",
-    role: "reviewer",
+  acceptRun: post("/runs/{id}/accept", "reviewer", {
     summary: "Accept a suspect run's findings",
     body: z.strictObject({ reason: REASON }),
     reply: shape.RunDetail,
     handle: async ({ store, from, id, body }) => showRun(store, (await acceptRun(from, id, body.reason)).id),
   }),
-  rankTests: route({
-    method: "get",
-    path: "/tests/rankings",
-    role: "viewer",
+  rankTests: get("/tests/rankings", {
     summary: "List the flakiest and the slowest tests of the latest runs",
-    reply: shape.TestRankings,
+    reply: TestRankings,
     handle: ({ store }) => rankTests(store),
   }),
-  getTestHistory: route({
-    method: "get",
-    path: "/tests/history",
-    role: "viewer",
+  getTestHistory: get("/tests/history", {
     summary: "Show a test's results and flake rate",
     query: z.object({ ...PAGE, suite: z.string(), test: z.string().describe("The test's id") }),
-    reply: z.object({ results: z.array(shape.TestResult), next: NEXT, health: shape.TestHealth }),
+    reply: z.object({ results: z.array(shape.PastResult), next: NEXT, health: shape.TestHealth }),
     async handle({ store, query: { suite, test: id, ...page } }) {
       const results = named("results", await pageOfResults(store, { suite, id }, paged(page)));
       return { ...results, health: await testHealth(store, { suite, id }) };

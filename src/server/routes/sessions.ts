@@ -1,29 +1,23 @@
 import { z } from "zod";
 import { sessionDetail } from "../../commands/views/details.ts";
-import { Job } from "../../commands/views/shapes/jobs.ts";
-import { Session, SessionEvent, SessionSummary } from "../../commands/views/shapes/sessions.ts";
 import { listSessions, readSessionEvents, stopSession } from "../../fix/lifecycle/sessions.ts";
+import { Session, SessionEvent, SessionSummary } from "../../fix/shapes.ts";
 import { enqueueFix } from "../../jobs/enqueue.ts";
 import { enqueueApply } from "../../jobs/fix/apply.ts";
 import { patchOfSession } from "../../jobs/fix/collect.ts";
+import { Job } from "../../jobs/shapes.ts";
 import { untrustedFile } from "../files.ts";
-import { NAME, NEXT, named, PAGE, POSITION, paged, requireOwnFiles, route } from "../route.ts";
+import { get, NAME, NEXT, named, PAGE, POSITION, paged, post, requireOwnFiles } from "../route.ts";
 
 export const SESSION_ROUTES = {
-  listSessions: route({
-    method: "get",
-    path: "/sessions",
-    role: "viewer",
+  listSessions: get("/sessions", {
     summary: "List the fix sessions, newest first",
     query: z.object({ ...PAGE, run: NAME.optional() }),
     reply: z.object({ sessions: z.array(SessionSummary), next: NEXT }),
     handle: async ({ store, query }) => named("sessions", await listSessions(store, paged(query))),
   }),
-  startSession: route({
-    method: "post",
-    path: "/sessions",
+  startSession: post("/sessions", "developer", {
     keepsNothing: true,
-    role: "developer",
     status: 202,
     summary: "Queue a fix session. The job's id is the session's. A run that is being fixed gives that session",
     body: z.strictObject({
@@ -36,18 +30,12 @@ export const SESSION_ROUTES = {
     reply: Job,
     handle: ({ jobs, caller, body }) => enqueueFix(jobs, { ...body, by: caller.name }),
   }),
-  getSession: route({
-    method: "get",
-    path: "/sessions/{id}",
-    role: "viewer",
+  getSession: get("/sessions/{id}", {
     summary: "Show a fix session",
     reply: Session,
     handle: ({ store, id }) => sessionDetail(store, id),
   }),
-  listSessionEvents: route({
-    method: "get",
-    path: "/sessions/{id}/events",
-    role: "viewer",
+  listSessionEvents: get("/sessions/{id}/events", {
     summary: "List a session's turns and other events, oldest first",
     query: z.object({ limit: PAGE.limit, cursor: POSITION.optional() }),
     reply: z.object({
@@ -59,18 +47,12 @@ export const SESSION_ROUTES = {
       return { events, cursor: String(events.at(-1)?.position ?? cursor) };
     },
   }),
-  getSessionPatch: route({
-    method: "get",
-    path: "/sessions/{id}/patch",
-    role: "viewer",
+  getSessionPatch: get("/sessions/{id}/patch", {
     summary: "Download a session's fixes as one patch",
     reply: "text/plain",
     handle: async ({ store, id }) => untrustedFile("fix.patch", await patchOfSession(store, id)),
   }),
-  applySession: route({
-    method: "post",
-    path: "/sessions/{id}/apply",
-    role: "developer",
+  applySession: post("/sessions/{id}/apply", "developer", {
     status: 202,
     summary: "Judge a session's fixes on the files of a laptop's server, and write them there",
     reply: Job,
@@ -79,11 +61,8 @@ export const SESSION_ROUTES = {
       return enqueueApply(call.jobs, call.id, call.caller.name);
     },
   }),
-  stopSession: route({
-    method: "post",
-    path: "/sessions/{id}/stop",
+  stopSession: post("/sessions/{id}/stop", "developer", {
     keepsNothing: true,
-    role: "developer",
     summary: "Stop a fix session",
     status: 202,
     reply: z.object({ id: z.string() }),

@@ -2,6 +2,7 @@ import { type AliasableExpression, sql } from "kysely";
 import { idMatches } from "../ids.ts";
 import { type Page, readPage } from "../paging.ts";
 import type { LedgerRow } from "../schema/records.ts";
+import type { AiLogEntry, DailyCost } from "../shapes.ts";
 import type { Store } from "../store.ts";
 import { COST, COST_UNKNOWN, IS_ESTIMATE } from "./calls.ts";
 
@@ -16,29 +17,6 @@ export interface AiLogFilter {
   limit: number;
   /** The `next` of the page before. */
   before?: string;
-}
-
-/** All the calls of one model on one issue, or one thing that was refused. */
-export interface AiLogEntry {
-  id: string;
-  at: string;
-  kind: "task" | "refusal";
-  lane: "fix" | "heal";
-  /** The fix session or the campaign. Empty for a denial that came before either. */
-  session: string;
-  subject: string;
-  model: string;
-  calls: number;
-  inputTokens: number;
-  cachedTokens: number;
-  outputTokens: number;
-  /** A call that was never settled, as after a crash, counts at its reservation. */
-  usd: number;
-  /** An outside agent spent more than `usd`, and did not say how much. */
-  spendUnknown: boolean;
-  /** A call whose cost is not known counts in `usd` at the most that it could cost. */
-  isEstimate: boolean;
-  reason: string | null;
 }
 
 /** In these fragments `head` is the first row of an entry, and `entry` any row of it. */
@@ -117,18 +95,11 @@ export function pageAiLog(store: Store, filter: AiLogFilter): Promise<Page<AiLog
   return readPage(filter, (wanted) => readAiLog(store, wanted));
 }
 
-interface DayCost {
-  /** In UTC, as 2026-03-01. */
-  day: string;
-  model: string;
-  usd: number;
-  calls: number;
-  inputTokens: number;
-  outputTokens: number;
-}
-
 /** Oldest first. */
-export async function costByDay({ db, projectId }: Store, { since = "" }: { since?: string } = {}): Promise<DayCost[]> {
+export async function costByDay(
+  { db, projectId }: Store,
+  { since = "" }: { since?: string } = {},
+): Promise<DailyCost[]> {
   const day = sql<string>`substr(at, 1, 10)`;
   const rows = await db
     .selectFrom("ledger as entry")

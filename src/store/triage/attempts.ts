@@ -1,4 +1,5 @@
 import { hasRows, insertRows, newestFirst, rowsIn, updateRows } from "../rows.ts";
+import type { FailureLabel, FailureSummary } from "../shapes.ts";
 import { newId, now, type Store } from "../store.ts";
 
 /** Why an attempt failed, and the lever against it. */
@@ -7,9 +8,7 @@ export const LEVERS = {
   forgetting: "Pins: state the constraint in contract.pins, and lower agent.fix.pinEveryTurns.",
   dice: "Lower agent.fix.temperature and set a seed, or vote with agent.fix.samples.",
   unclear: "None known. Read the attempt's turns; a stronger model or FAIRGREEN-FIX.md may help.",
-} as const;
-
-export type FailureLabel = keyof typeof LEVERS;
+} satisfies Record<FailureLabel, string>;
 
 export interface Labelled {
   label: FailureLabel;
@@ -37,12 +36,6 @@ export async function recordAttempt(store: Store, { failure, ...attempt }: Attem
   await insertRows(store, "attempts", [{ ...attempt, id: newId(), at: now(), label: null, evidence: "", ...labelled }]);
   if (!failure) await updateRows(store, "attempts", { input, label: "unclear" }, DICE);
   return labelled;
-}
-
-export interface FailureSummary {
-  attempts: number;
-  labels: { label: FailureLabel; count: number; lever: string }[];
-  failures: (Labelled & { at: string; agent: string; subject: string })[];
 }
 
 export async function summarizeFailures(store: Store, limit: number): Promise<FailureSummary> {

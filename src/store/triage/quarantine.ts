@@ -1,17 +1,8 @@
 import { findAudit, takingBack } from "../audit.ts";
 import { deleteRows, rowsIn, upsertRow } from "../rows.ts";
+import type { Quarantine, TestName } from "../shapes.ts";
 import { newId, now, type Store } from "../store.ts";
-import { type TestName, testDigest } from "./test-name.ts";
-
-export interface Quarantine {
-  id: string;
-  test: TestName;
-  /** An ISO time. */
-  until: string;
-  reason: string;
-  by: string;
-  at: string;
-}
+import { testDigest } from "./test-name.ts";
 
 const MAX_SUBJECT_LENGTH = 400;
 

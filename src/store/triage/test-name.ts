@@ -1,11 +1,5 @@
 import { digestOf } from "../../base/text.ts";
-
-export interface TestName {
-  suite: string;
-  id: string;
-  file: string | null;
-  name: string;
-}
+import type { TestName } from "../shapes.ts";
 
 /** Names a test in a length that any index takes. */
 export function testDigest({ suite, id }: Pick<TestName, "suite" | "id">): string {

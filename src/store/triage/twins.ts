@@ -3,10 +3,11 @@ import { chunksOf } from "../../base/lists.ts";
 import { BATCH } from "../batches.ts";
 import type { TestRef } from "../results.ts";
 import { deleteRows, hasRows, insertNewRows, newestFirst, readRows, rowsIn, updateRows, upsertRow } from "../rows.ts";
+import type { TestName } from "../shapes.ts";
 import type { Store } from "../store.ts";
 import { listQuarantines } from "./quarantine.ts";
 import type { Standing } from "./standing.ts";
-import { nameOfTest, type TestName, testDigest } from "./test-name.ts";
+import { nameOfTest, testDigest } from "./test-name.ts";
 
 export function hasImports(store: Store): Promise<boolean> {
   return hasRows(rowsIn(store, "runs", { source: "import" }));

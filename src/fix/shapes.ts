@@ -1,7 +1,6 @@
 import { z } from "zod";
-import { Verdict } from "./runs.ts";
-
-const FailureLabel = z.enum(["exploit", "forgetting", "dice", "unclear"]);
+import { Verdict } from "../runs/shapes.ts";
+import { FailureLabel, isEstimate } from "../store/shapes.ts";
 
 const Vote = z.object({
   on: z.enum(["patch", "plan"]),
@@ -9,8 +8,6 @@ const Vote = z.object({
   basis: z.string(),
   groups: z.array(z.object({ votes: z.int(), choice: z.string() })),
 });
-
-const isEstimate = z.boolean().describe("A call whose cost is not known counts at the most that it could cost");
 
 const delivery = { branch: z.string(), url: z.string().nullable().describe("Its pull request") };
 
@@ -109,47 +106,3 @@ export const SessionEvent = z.discriminatedUnion("type", [
   event("voted", { vote: Vote }),
   event("ended", { fixer: text, outcome: text, reason: text }),
 ]);
-
-export const AiLogEntry = z.object({
-  id: z.string(),
-  at: z.string(),
-  kind: z.enum(["task", "refusal"]),
-  lane: z.enum(["fix", "heal"]),
-  session: z.string().describe("The fix session or the campaign; empty for a refusal that came before either"),
-  subject: z.string(),
-  model: z.string(),
-  calls: z.int(),
-  inputTokens: z.int(),
-  cachedTokens: z.int(),
-  outputTokens: z.int(),
-  usd: z.number(),
-  spendUnknown: z.boolean(),
-  isEstimate,
-  reason: z.string().nullable(),
-});
-
-export const DailyCost = z.object({
-  day: z.string().describe("In UTC"),
-  model: z.string(),
-  calls: z.int(),
-  inputTokens: z.int(),
-  outputTokens: z.int(),
-  usd: z.number(),
-});
-
-export const FailureSummary = z.object({
-  attempts: z.int(),
-  labels: z.array(z.object({ label: FailureLabel, count: z.int(), lever: z.string() })),
-  failures: z.array(
-    z.object({ at: z.string(), agent: z.string(), subject: z.string(), label: FailureLabel, evidence: z.string() }),
-  ),
-});
-
-export const AuditEntry = z.object({
-  id: z.string(),
-  at: z.string(),
-  actor: z.string(),
-  action: z.string(),
-  subject: z.string(),
-  reason: z.string().nullable(),
-});

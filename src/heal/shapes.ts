@@ -1,25 +1,23 @@
 import { z } from "zod";
-import { type CampaignState, STATE_NAMES } from "../../../store/campaign-states.ts";
-import { CLUSTER_LABELS } from "../../../store/triage/cluster-label.ts";
-import { Job } from "./jobs.ts";
-import { Verdict } from "./runs.ts";
+import { Verdict } from "../runs/shapes.ts";
+import { type CampaignState, STATE_NAMES } from "../store/campaign-states.ts";
+import { TestName } from "../store/shapes.ts";
 
 const text = z.string();
 const hash = text.nullable().describe("Names bytes under the campaign's /files");
 
-export const Label = z.enum(CLUSTER_LABELS);
 export const State = z.enum(Object.keys(STATE_NAMES) as CampaignState[]).meta({ id: "CampaignState" });
-
-const TestName = z.object({ suite: text, id: text, file: text.nullable(), name: text }).meta({ id: "TestName" });
 
 export const CampaignSummary = z
   .object({
     id: text,
     state: State,
+    /** Why it is in this state. */
     reason: text.nullable(),
     clusterId: text,
     title: text,
     label: z.enum(["maintenance", "flaky"]),
+    /** The run in which the tests failed. */
     runId: text,
     tests: z.array(TestName),
     requestedBy: text,
@@ -27,15 +25,30 @@ export const CampaignSummary = z
     updatedAt: text,
   })
   .meta({ id: "CampaignSummary" });
+export type CampaignSummary = z.infer<typeof CampaignSummary>;
 
-const Proposal = z.object({
+/** `before` and `after` are hashes in the blob store; null is no file. */
+export const ProposedFile = z.object({
+  path: text,
+  before: hash,
+  after: hash,
+  isExecutable: z.boolean(),
+  isBinary: z.boolean(),
+  /** As `git diff` prints it, with its header. */
+  diff: text,
+});
+export type ProposedFile = z.infer<typeof ProposedFile>;
+
+export const StoredImages = z.object({ name: text, old: hash, new: hash, difference: hash });
+export type StoredImages = z.infer<typeof StoredImages>;
+
+export const StoredProposal = z.object({
   proposer: text,
   explanation: text,
-  files: z.array(
-    z.object({ path: text, before: hash, after: hash, isExecutable: z.boolean(), isBinary: z.boolean(), diff: text }),
-  ),
-  images: z.array(z.object({ name: text, old: hash, new: hash, difference: hash })),
+  files: z.array(ProposedFile),
+  images: z.array(StoredImages),
 });
+export type StoredProposal = z.infer<typeof StoredProposal>;
 
 const Review = z.object({
   trial: z.object({ state: z.enum(["passed", "failed", "inconclusive"]), detail: text }),
@@ -64,21 +77,30 @@ const Review = z.object({
     .describe("Checks for the absence of what the product no longer has"),
 });
 
-const Verification = z.object({
+/** How a flaky heal was verified. */
+export const Repeats = z.object({
+  /** The failures and the runs that were seen before the heal. */
+  seen: z.object({ failures: z.int(), runs: z.int() }),
+  needed: z.int(),
+  clean: z.int(),
+  /** The failure rate that the clean runs rule out, at 95% confidence, as a fraction. */
+  rulesOut: z.number(),
+});
+export type Repeats = z.infer<typeof Repeats>;
+
+export const Verification = z.object({
   at: text,
   passed: z.boolean(),
   detail: text,
   runId: text.nullable(),
   verdict: Verdict.nullable(),
-  repeats: z
-    .object({
-      seen: z.object({ failures: z.int(), runs: z.int() }),
-      needed: z.int(),
-      clean: z.int(),
-      rulesOut: z.number(),
-    })
-    .nullable(),
+  repeats: Repeats.nullable(),
 });
+export type Verification = z.infer<typeof Verification>;
+
+/** `actor` is null where no person took part. */
+export const CampaignEvent = z.object({ at: text, state: State, actor: text.nullable(), reason: text.nullable() });
+export type CampaignEvent = z.infer<typeof CampaignEvent>;
 
 const Delivery = z.discriminatedUnion("to", [
   z.object({ to: z.literal("checkout"), worktree: text, files: z.array(z.object({ path: text })) }),
@@ -98,68 +120,18 @@ export const Campaign = z
     isReverting: z.boolean(),
     spentUsd: z.number(),
     tokens: z.int(),
-    proposal: Proposal.nullable(),
+    proposal: StoredProposal.nullable(),
     review: Review.nullable(),
     delivery: Delivery.nullable(),
     verification: Verification.nullable(),
     overwritten: z.array(z.object({ path: text, blob: text, copy: text })),
-    events: z.array(z.object({ at: text, state: State, actor: text.nullable(), reason: text.nullable() })),
+    events: z.array(CampaignEvent),
   })
   .meta({ id: "Campaign" });
 
-export const CampaignDetail = z.object({
-  ...Campaign.shape,
-  isUnmerged: z.boolean().describe("It waits on its branch"),
-  isEstimate: z.boolean().describe("A call counts at the most that it could cost"),
-  parkedJob: Job.nullable(),
-});
-
-export const RunReview = z
-  .object({
-    runId: text,
-    items: z.array(
-      z.object({ ...CampaignDetail.shape, isSound: z.boolean().describe("Its proofs leave no doubt of their own") }),
-    ),
-    unhealed: z.array(z.object({ clusterId: text, title: text, reason: text.nullable() })),
-  })
-  .meta({ id: "RunReview" });
-
 export const RevertPreview = z.object({
+  /** `diff` goes from what the heal wrote to what is there now. It is null where there is no later edit. */
   files: z.array(z.object({ path: text, hasLaterEdits: z.boolean(), diff: text.nullable() })),
   needsForce: z.boolean(),
 });
-
-export const ClusterSummary = z
-  .object({
-    id: text,
-    title: text,
-    status: z.enum(["failing", "resolved"]),
-    label: Label.nullable(),
-    labelledBy: text.nullable(),
-    labelledAt: text.nullable(),
-    suggestion: z.object({ label: Label, evidence: text }).nullable(),
-    branches: z.array(text.nullable()).describe("Where it fails now"),
-    failures: z.int(),
-    tests: z.array(TestName),
-    message: text,
-    runs: z.int(),
-    firstRunId: text,
-    lastRunId: text,
-    firstSeenAt: text,
-    lastSeenAt: text,
-    campaign: z.object({ id: text, state: State }).nullable(),
-  })
-  .meta({ id: "ClusterSummary" });
-
-export const Cluster = z
-  .object({
-    ...ClusterSummary.shape,
-    labelReason: text.nullable(),
-    history: z.array(z.object({ runId: text, at: text, failed: z.int(), passed: z.int() })),
-    campaigns: z.array(CampaignSummary),
-  })
-  .meta({ id: "Cluster" });
-
-export const Quarantine = z
-  .object({ id: text, test: TestName, until: text, reason: text, by: text, at: text })
-  .meta({ id: "Quarantine" });
+export type RevertPreview = z.infer<typeof RevertPreview>;

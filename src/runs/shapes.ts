@@ -22,8 +22,10 @@ export const RunSummary = z
   })
   .meta({ id: "RunSummary" });
 
+/** The latest word on each test and suite of one branch, whichever runs had it. */
 export const BranchStanding = z
   .object({
+    /** Null for runs that named none. */
     branch: z.string().nullable(),
     isDefault: z.boolean(),
     verdict: Verdict.describe("By the latest word on each test and suite"),
@@ -32,6 +34,7 @@ export const BranchStanding = z
     run: RunSummary.describe("The latest run that gives this verdict"),
   })
   .meta({ id: "BranchStanding" });
+export type BranchStanding = z.infer<typeof BranchStanding>;
 
 const Finding = z
   .object({
@@ -78,6 +81,7 @@ export const Test = z
     quarantinedUntil: z.string().optional(),
   })
   .meta({ id: "Test" });
+export type Test = z.infer<typeof Test>;
 
 export const Run = z
   .object({
@@ -131,6 +135,7 @@ export const RunDetail = z
     openSession: z.string().nullable().describe("The one that works on it now, or whose fix waits to be taken"),
   })
   .meta({ id: "RunDetail" });
+export type RunDetail = z.infer<typeof RunDetail>;
 
 export const VerdictDay = z.object({
   day: z.string().describe("In UTC"),
@@ -140,8 +145,9 @@ export const VerdictDay = z.object({
   suspect: count,
   inconclusive: count,
 });
+export type VerdictDay = z.infer<typeof VerdictDay>;
 
-export const TestResult = z.object({
+export const PastResult = z.object({
   run: z.string(),
   startedAt: z.string(),
   branch: z.string().nullable(),
@@ -152,6 +158,7 @@ export const TestResult = z.object({
   cluster: z.string().nullable(),
   onOffer: z.boolean().describe("Its run judged a fix or a heal that is not merged"),
 });
+export type PastResult = z.infer<typeof PastResult>;
 
 export const TestHealth = z.object({
   runs: count.describe("Of the test's latest 100 runs, those that did not skip it"),
@@ -159,17 +166,19 @@ export const TestHealth = z.object({
   flakes: count.describe("Passes on a retry, and failures on code that also passed"),
   flakeRate: z.number().describe("From 0 to 1"),
 });
-
-const RankedTest = z.object({ suite: z.string(), id: z.string(), runs: count, flakes: count, meanMs: z.number() });
-
-export const TestRankings = z.object({
-  runs: count.describe("How many of the latest runs were read"),
-  flakiest: z.array(RankedTest),
-  slowest: z.array(RankedTest),
-});
-
-export type Test = z.infer<typeof Test>;
-export type RunDetail = z.infer<typeof RunDetail>;
-export type VerdictDay = z.infer<typeof VerdictDay>;
-export type TestResult = z.infer<typeof TestResult>;
 export type TestHealth = z.infer<typeof TestHealth>;
+
+export const RequestedChanges = z
+  .object({
+    digest: z.string().nullable().describe("Names exactly these changes; null if nothing waits"),
+    files: z.array(
+      z.object({
+        path: z.string(),
+        reason: z.string().nullable().describe("The agent's; null for a file that changed during its turn"),
+        edits: z.array(
+          z.object({ line: z.int(), what: z.string(), before: z.string().nullable(), after: z.string().nullable() }),
+        ),
+      }),
+    ),
+  })
+  .meta({ id: "RequestedChanges" });
