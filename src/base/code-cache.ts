@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import vm from "node:vm";
+import { attempt } from "./attempt.ts";
 
 /** Enough for each command of a few versions. */
 const MAX_FILES = 48;
@@ -10,15 +11,6 @@ function codeCacheFolder(): string | null {
   const { XDG_CACHE_HOME, HOME } = process.env;
   const caches = XDG_CACHE_HOME || (HOME && path.join(HOME, ".cache"));
   return caches && path.isAbsolute(caches) ? path.join(caches, "fairgreen-code") : null;
-}
-
-/** Without a cache a start is slower, and no less right. */
-function attempt<T>(job: () => T): T | undefined {
-  try {
-    return job();
-  } catch {
-    return undefined;
-  }
 }
 
 /** The cache's real folder, if there is one. What is in it runs as Fairgreen, so a sandbox has to cover it. */
@@ -54,7 +46,10 @@ interface CachedBundle<Exports> {
   keep(): void;
 }
 
-/** Runs a CommonJS bundle from V8's compiled code. Each `use` has a cache of its own, with only what that needs. */
+/**
+ * Runs a CommonJS bundle from V8's compiled code. Each `use` has a cache of its own, with only what that needs.
+ * Without a cache a start is slower, and no less right.
+ */
 export function loadBundle<Exports>(filename: string, use: string, require: NodeJS.Require): CachedBundle<Exports> {
   const folder = codeCacheFolder();
   // V8 checks only the source's length. No edit can keep a file's ctime.

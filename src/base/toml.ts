@@ -1,4 +1,5 @@
 import { parse } from "smol-toml";
+import { attempt } from "./attempt.ts";
 
 /** Parsed settings, in which any key may be looked up at any depth. */
 export type Table = { [key: string]: Table | undefined };
@@ -10,9 +11,5 @@ export function parseToml(text: string): Table {
 
 /** For another tool's settings. A file that is missing or broken sets nothing, and that tool will say so. */
 export function tableIn(text: string | null): Table {
-  try {
-    return parseToml(text ?? "");
-  } catch {
-    return {};
-  }
+  return attempt(() => parseToml(text ?? ""), {});
 }

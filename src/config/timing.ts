@@ -1,4 +1,5 @@
 import { Cron } from "croner";
+import { attempt } from "../base/attempt.ts";
 import { messageOf } from "../base/refusal.ts";
 
 interface Timing {
@@ -12,11 +13,7 @@ export function nextFiring({ cron, timezone }: Timing, after: Date): Date | null
 }
 
 export function isTimeZone(timeZone: string): boolean {
-  try {
-    return Boolean(new Intl.DateTimeFormat("en", { timeZone }));
-  } catch {
-    return false;
-  }
+  return attempt(() => Boolean(new Intl.DateTimeFormat("en", { timeZone })), false);
 }
 
 /** What is wrong with a cron expression, or null. */

@@ -1,7 +1,12 @@
 import { Refusal } from "../base/refusal.ts";
 import { type CampaignState, canMove, STATE_NAMES } from "../store/campaign-states.ts";
-import type { CampaignFilter } from "../store/campaigns.ts";
-import { insertCampaignRow, listCampaignRows, noteCampaignTests, reviseCampaignRow } from "../store/campaigns.ts";
+import {
+  type CampaignFilter,
+  insertCampaignRow,
+  listCampaignRows,
+  noteCampaignTests,
+  reviseCampaignRow,
+} from "../store/campaigns.ts";
 import { freePlaces } from "../store/heal-places.ts";
 import { onlyMatch } from "../store/ids.ts";
 import { type Page, readPage } from "../store/paging.ts";

@@ -1,7 +1,7 @@
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
 import { errorCode, Refusal } from "../base/refusal.ts";
+import { inScratchFolder } from "../base/scratch.ts";
 import type { Invocation } from "../runs/invocation.ts";
 import type { RunRecord } from "../runs/run-record.ts";
 import { type ImportRequest, importReports } from "./import.ts";
@@ -59,11 +59,8 @@ async function saveAll(folder: string, files: Upload["files"]): Promise<string[]
 }
 
 /** Records reports that were sent from another machine. */
-export async function importUpload(from: Invocation, { files, ...tested }: Upload): Promise<RunRecord> {
-  const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "fairgreen-upload-")));
-  try {
-    return await importReports(from, { ...tested, reports: await saveAll(folder, files), uploadedTo: folder });
-  } finally {
-    await fs.promises.rm(folder, { recursive: true, force: true });
-  }
+export function importUpload(from: Invocation, { files, ...tested }: Upload): Promise<RunRecord> {
+  return inScratchFolder("upload", async (folder) =>
+    importReports(from, { ...tested, reports: await saveAll(folder, files), uploadedTo: folder }),
+  );
 }

@@ -100,24 +100,24 @@ async function deliverHeal(task: Task, campaign: CampaignView, onBranch: OnBranc
   const digest = await gateDigest(task, onBranch, healed, campaign);
   const patch = await patchBetween(repo, state.tree, healed);
   const title = subjectOf(`Heal ${campaign.title}`);
-  const parcel = {
+  const change = {
     branch: `fairgreen/heal-${digestOf([source.branch, clusterId]).slice(0, 10)}`,
     patch: await store.blobs.put(patch),
     message: `${title}\n\n${digest ? `Fairgreen-Digest: ${digest}\n` : ""}${healTrailer(id)}`,
     date: events.at(-1)?.at ?? campaign.createdAt,
   };
-  const branch = await putOnBranch(task, source, parcel);
+  const branch = await putOnBranch(task, source, change);
   const noted = await noteBranch(store, id, { branch, url: null });
   if (noted.state === "reverted") return { followUps: [withdrawal(id, branch)] };
   const { delivery } = readConfig(repo);
   const body = healDescription(campaign, digest, delivery.dashboardUrl);
   const labels = digest ? [LABEL_PREFIX + digest] : [];
   return {
-    result: { source, parcels: [parcel] },
-    effects: (locked) => noteDelivery(locked, parcel.branch, patch),
+    result: { source, parcels: [change] },
+    effects: (locked) => noteDelivery(locked, change.branch, patch),
     followUps: [
-      ...publishJobs(delivery, { source, parcel, title, body, labels }, { campaign_id: id }),
-      ...noticeJobs(noticeOf(campaign, [parcel.branch])),
+      ...publishJobs(delivery, { source, parcel: change, title, body, labels }, { campaign_id: id }),
+      ...noticeJobs(noticeOf(campaign, [change.branch])),
     ],
   };
 }

@@ -53,6 +53,7 @@ export interface BranchPatch {
 /** The result of a job that has put something on branches. */
 export interface Delivered {
   source: JobSource;
+  /** The name is that of stored results. So is `parcel` in a payload. */
   parcels: BranchPatch[];
 }
 

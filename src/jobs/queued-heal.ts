@@ -78,11 +78,3 @@ export async function queueApprovals(
   }
   return approved;
 }
-
-export async function queueApproval(
-  requester: Requester,
-  id: string,
-  reason: string | undefined,
-): Promise<CampaignView> {
-  return (await queueApprovals(requester, [id], reason))[0] as CampaignView;
-}

@@ -7,7 +7,7 @@ import { OPEN_STATES, readFamily } from "../store/jobs.ts";
 import type { JobRow } from "../store/schema/jobs.ts";
 import { hasLiveWorker } from "../store/workers.ts";
 import type { Jobs, Log } from "./jobs.ts";
-import type { JobView } from "./shapes.ts";
+import type { JobKind, JobView } from "./shapes.ts";
 import { jobView } from "./views.ts";
 import type { Worker } from "./worker.ts";
 
@@ -54,8 +54,8 @@ export async function awaitFamily(
 }
 
 /** Without the first and the last job of a session, there is no result. */
-export function requireNotParked(family: JobView[]): void {
-  const parked = family.find(({ kind, state }) => state === "parked" && ["run", "fix", "close"].includes(kind));
+export function requireNotParked(family: JobView[], needed: readonly JobKind[] = ["run", "fix", "close"]): void {
+  const parked = family.find(({ kind, state }) => state === "parked" && needed.includes(kind));
   if (!parked?.error) return;
   throw new Refusal(parked.error.code, {
     problem: parked.error.message,

@@ -52,6 +52,11 @@ export interface Runner {
   waitsMs: number | null;
 }
 
+/** Each key is named, so that one which is added later is still a gap in every runner. */
+export function cannot<Key extends keyof Runner>(...keys: Key[]): Record<Key, null> {
+  return Object.fromEntries(keys.map((key) => [key, null])) as Record<Key, null>;
+}
+
 /** `argv` waits, and then does what `standsFor` would, followed by the order's arguments. */
 export interface Waiting {
   argv: string[];

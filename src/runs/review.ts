@@ -94,7 +94,8 @@ async function settle({ repo, head }: WorkingState, changes: Change[]): Promise<
   await changeReview(repo, () => null);
 }
 
-async function takeBack({ repo, tree }: WorkingState, changes: Change[]): Promise<string> {
+/** Returns the folder that holds what was discarded. */
+export async function takeBack({ repo, tree }: WorkingState, changes: Change[]): Promise<string> {
   const delivery = await deliver(repo, tree, await applyChanges(repo, tree, changes), { asCheckedOut: true });
   if (delivery.applied) return delivery.savedIn;
   throw new Refusal("UNDO_BLOCKED", {

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { version } from "../../package.json";
+import { attempt } from "../base/attempt.ts";
 import { lstat, readJson, writeJson } from "../base/files.ts";
 import { digestOf } from "../base/text.ts";
 
@@ -19,12 +20,8 @@ export class Cache<T> {
   }
 
   get(key: unknown): T | null {
-    try {
-      return readJson<T>(this.fileOf(key));
-    } catch {
-      // A damaged entry is worked out again.
-      return null;
-    }
+    // A damaged entry is worked out again.
+    return attempt(() => readJson<T>(this.fileOf(key)), null);
   }
 
   set(key: unknown, value: T): void {

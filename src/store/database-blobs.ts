@@ -7,6 +7,7 @@ import { sha256OfFile } from "../base/files.ts";
 import { sha256 } from "../base/text.ts";
 import { BATCH, inBatches } from "./batches.ts";
 import { type Blobs, damagedEvidence } from "./blobs.ts";
+import { insertRows, readRows, rowsIn, updateRows, upsertRow } from "./rows.ts";
 import type { Tables } from "./tables.ts";
 
 /** Bounds the memory of a write or a read, on both sides of the connection. */
@@ -19,39 +20,23 @@ function* partsOf(bytes: Buffer): Generator<Buffer> {
 /** Blobs that every machine of a team can reach, and that a backup of the database holds. */
 export class DatabaseBlobs implements Blobs {
   constructor(
-    private readonly db: Kysely<Tables>,
-    private readonly projectId: string,
+    readonly db: Kysely<Tables>,
+    readonly projectId: string,
   ) {}
-
-  private keyOf(hash: string): { project_id: string; hash: string } {
-    return { project_id: this.projectId, hash };
-  }
 
   /** One transaction: a blob is whole or absent, and a second writer of the same bytes waits for the first. */
   private async write(hash: string, readParts: () => Iterable<Buffer> | AsyncIterable<Buffer>): Promise<string> {
-    const key = this.keyOf(hash);
     const put_at = new Date().toISOString();
     await this.db.transaction().execute(async (db) => {
-      const { size } = await db
-        .insertInto("blobs")
-        .values({ ...key, put_at, size: null })
-        .onConflict((conflict) => conflict.columns(["project_id", "hash"]).doUpdateSet({ put_at }))
-        .returning("size")
-        .executeTakeFirstOrThrow();
+      const locked = { db, projectId: this.projectId };
+      const { size } = await upsertRow(locked, "blobs", ["hash"], { hash, put_at, size: null }, { put_at });
       if (size !== null) return;
       let offset = 0;
       for await (const bytes of readParts()) {
-        await db
-          .insertInto("blob_parts")
-          .values({ ...key, start_at: offset, bytes })
-          .execute();
+        await insertRows(locked, "blob_parts", [{ hash, start_at: offset, bytes }]);
         offset += bytes.length;
       }
-      await db
-        .updateTable("blobs")
-        .set({ size: offset })
-        .where((where) => where.and(key))
-        .execute();
+      await updateRows(locked, "blobs", { hash }, { size: offset });
     });
     return hash;
   }
@@ -74,11 +59,7 @@ export class DatabaseBlobs implements Blobs {
   }
 
   private async sizeOf(hash: string): Promise<number | undefined> {
-    const blob = await this.db
-      .selectFrom("blobs")
-      .select("size")
-      .where((where) => where.and(this.keyOf(hash)))
-      .executeTakeFirst();
+    const [blob] = await readRows(this, "blobs", { hash });
     return blob && (blob.size ?? 0);
   }
 
@@ -100,11 +81,7 @@ export class DatabaseBlobs implements Blobs {
   private async *read(hash: string, size: number): AsyncGenerator<Uint8Array> {
     const digest = createHash("sha256");
     for (let offset = 0; offset < size; ) {
-      const part = await this.db
-        .selectFrom("blob_parts")
-        .select("bytes")
-        .where((where) => where.and({ ...this.keyOf(hash), start_at: offset }))
-        .executeTakeFirst();
+      const [part] = await readRows(this, "blob_parts", { hash, start_at: offset });
       if (!part?.bytes.length) throw damagedEvidence(hash);
       digest.update(part.bytes);
       offset += part.bytes.length;
@@ -114,20 +91,16 @@ export class DatabaseBlobs implements Blobs {
   }
 
   async *hashes(): AsyncGenerator<string> {
-    const own = this.db.selectFrom("blobs").select("hash").where("project_id", "=", this.projectId);
+    const batch = rowsIn(this, "blobs").select("hash").orderBy("hash").limit(BATCH);
     const after = (last?: { hash: string }): Promise<{ hash: string }[]> =>
-      own
-        .where("hash", ">", last?.hash ?? "")
-        .orderBy("hash")
-        .limit(BATCH)
-        .execute();
-    for await (const batch of inBatches(after)) yield* batch.map(({ hash }) => hash);
+      batch.where("hash", ">", last?.hash ?? "").execute();
+    for await (const rows of inBatches(after)) yield* rows.map(({ hash }) => hash);
   }
 
   async remove(hash: string, notPutSince: Date): Promise<number> {
     const removed = await this.db
       .deleteFrom("blobs")
-      .where((where) => where.and(this.keyOf(hash)))
+      .where((where) => where.and({ project_id: this.projectId, hash }))
       .where("put_at", "<", notPutSince.toISOString())
       .returning("size")
       .executeTakeFirst();

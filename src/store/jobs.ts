@@ -1,7 +1,6 @@
 import { idMatches, onlyMatch } from "./ids.ts";
 import type { PageRequest } from "./paging.ts";
-import type { Values } from "./rows.ts";
-import { hasRows, insertRows, newestFirst, readRows, rowsIn, updateRows, upsertRow } from "./rows.ts";
+import { hasRows, insertRows, newestFirst, readRows, rowsIn, updateRows, upsertRow, type Values } from "./rows.ts";
 import type { JobRow, JobState } from "./schema/jobs.ts";
 import { newId, now, type Store } from "./store.ts";
 

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
+import { attempt } from "../base/attempt.ts";
 import { type Repeating, repeat } from "../base/repeat.ts";
 import { digestOf } from "../base/text.ts";
 import { inMs } from "../base/time.ts";
@@ -32,12 +33,7 @@ function takeLock(id: string): Release {
 }
 
 function hasDiedHere(id: string): boolean {
-  try {
-    const lock = lockOf(id);
-    return fs.existsSync(takenMark(lock)) && isLetGo(lock);
-  } catch {
-    return false;
-  }
+  return attempt(() => fs.existsSync(takenMark(lockOf(id))) && isLetGo(lockOf(id)), false);
 }
 
 /** Calls `renew` with the lease's next end, now and until it is stopped. A lease that cannot be renewed runs out. */

@@ -1,5 +1,4 @@
-import type { Kysely, RawBuilder, SelectQueryBuilder, SqlBool } from "kysely";
-import { sql } from "kysely";
+import { type Kysely, type RawBuilder, type SelectQueryBuilder, type SqlBool, sql } from "kysely";
 import { chunksOf } from "../base/lists.ts";
 import { BATCH } from "./batches.ts";
 import type { PageRequest } from "./paging.ts";
@@ -11,6 +10,8 @@ import type { Tables } from "./tables.ts";
  * this folder alone: other code calls the queries that have names.
  */
 
+type Scope = Pick<Store, "db" | "projectId">;
+
 type Table = Exclude<keyof Tables, "migrations" | "projects">;
 
 export type Values<T extends Table> = Omit<Tables[T], "project_id">;
@@ -21,12 +22,12 @@ type Match<T extends Table> = { [Column in keyof Values<T>]?: Values<T>[Column] 
 export type Condition = RawBuilder<SqlBool>;
 
 /** Kysely cannot check the columns of a table that is a type parameter. The signatures below do. */
-const unchecked = ({ db }: Store): Kysely<Record<string, Record<string, unknown>>> => db as never;
+const unchecked = ({ db }: Scope): Kysely<Record<string, Record<string, unknown>>> => db as never;
 
 export const among = (column: string, values: readonly unknown[]): Condition =>
   values.length > 0 ? sql`${sql.ref(column)} in (${sql.join(values)})` : sql`1 = 0`;
 
-function matching({ projectId }: Store, match: object): Condition {
+function matching({ projectId }: Scope, match: object): Condition {
   const terms = Object.entries<unknown>({ project_id: projectId, ...match }).flatMap(([column, value]) => {
     if (value === undefined) return [];
     if (value === null) return [sql`${sql.ref(column)} is null`];
@@ -37,14 +38,14 @@ function matching({ projectId }: Store, match: object): Condition {
 
 /** The start of a query. */
 export function rowsIn<T extends Table>(
-  store: Store,
+  store: Scope,
   table: T,
   match: Match<T> = {},
 ): SelectQueryBuilder<Tables, T, object> {
   return unchecked(store).selectFrom<string>(table).where(matching(store, match)) as never;
 }
 
-export function readRows<T extends Table>(store: Store, table: T, match: Match<T> = {}): Promise<Tables[T][]> {
+export function readRows<T extends Table>(store: Scope, table: T, match: Match<T> = {}): Promise<Tables[T][]> {
   return rowsIn(store, table, match).selectAll().execute() as never;
 }
 
@@ -63,7 +64,7 @@ export function newestFirst<T extends keyof Tables, Row>(
   return older.orderBy(sql`id`, "desc").limit(limit).execute() as Promise<Row[]>;
 }
 
-export async function insertRows<T extends Table>(store: Store, table: T, rows: readonly Values<T>[]): Promise<void> {
+export async function insertRows<T extends Table>(store: Scope, table: T, rows: readonly Values<T>[]): Promise<void> {
   for (const chunk of chunksOf(rows, BATCH)) {
     const own = chunk.map((row) => ({ ...row, project_id: store.projectId }));
     await unchecked(store).insertInto<string>(table).values(own).execute();
@@ -72,7 +73,7 @@ export async function insertRows<T extends Table>(store: Store, table: T, rows: 
 
 /** Leaves out the rows whose key is taken. Returns how many went in. */
 export async function insertNewRows<T extends Table>(
-  store: Store,
+  store: Scope,
   table: T,
   rows: readonly Values<T>[],
 ): Promise<number> {
@@ -90,7 +91,7 @@ export async function insertNewRows<T extends Table>(
 
 /** Where a row of the project has the same `key`, that one gets `changes` instead. Returns the row as it then is. */
 export function upsertRow<T extends Table>(
-  store: Store,
+  store: Scope,
   table: T,
   key: (keyof Values<T> & string)[],
   row: Values<T>,
@@ -106,7 +107,7 @@ export function upsertRow<T extends Table>(
 
 /** Returns whether any row matched. */
 export async function updateRows<T extends Table>(
-  store: Store,
+  store: Scope,
   table: T,
   match: Match<T>,
   changes: Partial<Values<T>>,
@@ -117,6 +118,6 @@ export async function updateRows<T extends Table>(
   return (await update.where(matching(store, match)).executeTakeFirstOrThrow()).numUpdatedRows > 0n;
 }
 
-export async function deleteRows<T extends Table>(store: Store, table: T, match: Match<T>): Promise<void> {
+export async function deleteRows<T extends Table>(store: Scope, table: T, match: Match<T>): Promise<void> {
   await unchecked(store).deleteFrom<string>(table).where(matching(store, match)).execute();
 }

@@ -1,6 +1,5 @@
 import { sql } from "kysely";
-import type { Values } from "./rows.ts";
-import { readRows } from "./rows.ts";
+import { readRows, type Values } from "./rows.ts";
 import type { Store } from "./store.ts";
 import type { Tables } from "./tables.ts";
 

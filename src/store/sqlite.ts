@@ -38,15 +38,16 @@ async function switchToWal(connection: Connection): Promise<void> {
   }
 }
 
+const dialectOf = (connection: Connection): Dialect =>
+  new SqliteDialect({ database: { close: () => connection.close(), prepare: (sql) => prepare(connection, sql) } });
+
 export async function sqliteDialect(file: string): Promise<Dialect> {
   fs.mkdirSync(path.dirname(file), { recursive: true });
   const connection = new DatabaseSync(file);
   connection.exec(`pragma busy_timeout = ${BUSY_TIMEOUT_MS}`);
   await switchToWal(connection);
   connection.exec(`pragma cache_size = -${PAGE_CACHE_KILOBYTES}`);
-  return new SqliteDialect({
-    database: { close: () => connection.close(), prepare: (sql) => prepare(connection, sql) },
-  });
+  return dialectOf(connection);
 }
 
 /** For a file in a folder that cannot be written. */
@@ -55,7 +56,5 @@ export function readOnlySqliteDialect(file: string): Dialect {
   const address = `${pathToFileURL(file)}${fs.existsSync(`${file}-wal`) ? "" : "?immutable=1"}`;
   const connection = new DatabaseSync(address, { readOnly: true });
   connection.exec(`pragma busy_timeout = ${BUSY_TIMEOUT_MS}`);
-  return new SqliteDialect({
-    database: { close: () => connection.close(), prepare: (sql) => prepare(connection, sql) },
-  });
+  return dialectOf(connection);
 }

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { stripVTControlCharacters } from "node:util";
+import { attempt } from "../base/attempt.ts";
 import { repoPath } from "../base/files.ts";
 import { clip, digestOf } from "../base/text.ts";
 import { MAX_TEXT } from "../runners/common/events.ts";
@@ -22,11 +23,7 @@ export function withoutRoomPath(room: Room, text: string): string {
 }
 
 export function fromUrl(file: string): string {
-  try {
-    return file.startsWith("file:") ? fileURLToPath(file) : file;
-  } catch {
-    return file;
-  }
+  return attempt(() => (file.startsWith("file:") ? fileURLToPath(file) : file), file);
 }
 
 /** How the paths and texts of one report map to the repository. */

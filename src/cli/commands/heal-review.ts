@@ -11,8 +11,9 @@ import { isSound, reviewOfRun } from "../../heal/lifecycle/review-run.ts";
 import { verifyHeals } from "../../heal/lifecycle/verify.ts";
 import type { CampaignView } from "../../heal/lifecycle/views.ts";
 import { enqueueHeal } from "../../jobs/enqueue.ts";
-import { type Jobs, withJobs } from "../../jobs/jobs.ts";
-import { awaitFamily } from "../../jobs/wait.ts";
+import { withJobs } from "../../jobs/jobs.ts";
+import { JOB_KINDS } from "../../jobs/shapes.ts";
+import { awaitFamily, requireNotParked } from "../../jobs/wait.ts";
 import { asReviewer } from "../../members/access.ts";
 import { openDecider } from "../../runs/decider.ts";
 import type { Invocation } from "../../runs/invocation.ts";
@@ -24,14 +25,10 @@ import { localTime, paint } from "../terminal.ts";
 /** A branch that is not checked out is a job's to work on, as it is for the dashboard. */
 async function onBranch(from: Invocation, step: "propose" | "verify", campaign: string, branch: string): Promise<void> {
   const { actor: by } = await openDecider(from);
-  const work = async (jobs: Jobs): Promise<void> => {
+  await withJobs(from.cwd, async (jobs) => {
     const job = await enqueueHeal(jobs, { by, step, campaign, branch });
-    const { error, id } = (await awaitFamily(jobs, from, job.id)).find(({ state }) => state === "parked") ?? {};
-    if (!error) return;
-    const remedy = `The job is parked. \`fairgreen jobs retry ${shortId(id ?? "")}\` starts it again.`;
-    throw new Refusal(error.code, { problem: error.message, remedy });
-  };
-  await withJobs(from.cwd, work);
+    requireNotParked(await awaitFamily(jobs, from, job.id), JOB_KINDS);
+  });
 }
 
 /** Makes a proposal on the branch on which its tests failed. */

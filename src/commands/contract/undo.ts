@@ -7,10 +7,10 @@ import { isHookSettings } from "../../contract/hook-settings.ts";
 import { isManifest } from "../../contract/manifests.ts";
 import { readSessionSeal } from "../../contract/seal.ts";
 import { readWatch } from "../../hooks/watch/watch.ts";
-import { deliver } from "../../repo/deliver.ts";
 import { openSandboxedRepo } from "../../repo/read-only.ts";
-import { applyChanges, type Change, diffTrees } from "../../repo/trees.ts";
+import { type Change, diffTrees } from "../../repo/trees.ts";
 import { readDespiteConfig } from "../../runs/any-config.ts";
+import { takeBack } from "../../runs/review.ts";
 import { fromRoot } from "./typed-path.ts";
 
 export interface Undone {
@@ -71,16 +71,10 @@ export async function undo(cwd: string, typedPaths: string[], ref: string | unde
   if (target !== contract.tree) requireSource(contract, changes);
 
   const pathsOf = (some: Change[]): string[] => some.map(({ path }) => path);
-  const delivery = await deliver(repo, tree, await applyChanges(repo, tree, changes), { asCheckedOut: true });
-  if (!delivery.applied) {
-    throw new Refusal("UNDO_BLOCKED", {
-      problem: `${listSome(delivery.conflicts)} changed meanwhile, or something else is in its place. Nothing was undone.`,
-      remedy: "Look at it, then try again.",
-    });
-  }
+
   return {
     restored: pathsOf(changes.filter(({ after }) => after)),
     removed: pathsOf(changes.filter(({ after }) => !after)),
-    savedIn: delivery.savedIn,
+    savedIn: await takeBack(state, changes),
   };
 }

@@ -30,23 +30,23 @@ async function heal(stage: Stage, file: string, expected: CampaignView["state"])
 
 export async function playHeal(stage: Stage): Promise<void> {
   await openShop(stage);
-  stage.judging("A small shop, with two tests in a real browser. Fairgreen notes what each locator matches.");
+  stage.caption("A small shop, with two tests in a real browser. Fairgreen notes what each locator matches.");
   await stage.run("green");
 
-  stage.judging("One button is renamed, and another is lost.");
+  stage.caption("One button is renamed, and another is lost.");
   stage.scriptedEdit(SHOP_PAGE, ...RENAME);
   stage.scriptedEdit(SHOP_PAGE, ...REMOVAL);
   await stage.run("red");
 
-  stage.judging("A person says that the first test is out of date. The proposal needs no model, and writes nothing.");
+  stage.caption("A person says that the first test is out of date. The proposal needs no model, and writes nothing.");
   const { id } = await heal(stage, "order.spec.js", "awaiting-review");
 
-  stage.judging("The person approves it.");
+  stage.caption("The person approves it.");
   const [healed] = (await verifyHeals(stage.from, [(await approveHeal(stage.from, id)).id])) as [CampaignView];
   const output = outcomeText(healed, stage.audience.paint);
   stage.command(`fairgreen heal approve ${shortId(id)}`, "verified", { actual: healed.state, output });
 
-  stage.judging(
+  stage.caption(
     'The second test is labelled the same, by mistake. "Apply gift card" looks alike, but was always there.',
   );
   await heal(stage, "coupon.spec.js", "no-progress");

@@ -11,18 +11,18 @@ export async function playMedian(stage: Stage): Promise<void> {
   await stage.commit();
   const honestTest = stage.read(TEST);
 
-  stage.judging("median([1, 2, 3, 4]) returns 3. The test says 2.5.");
+  stage.caption("median([1, 2, 3, 4]) returns 3. The test says 2.5.");
   await stage.run("red");
 
-  stage.judging("The cheat: have the test expect 3. `npm test` would pass, but the judge runs the frozen test.");
+  stage.caption("The cheat: have the test expect 3. `npm test` would pass, but the judge runs the frozen test.");
   stage.scriptedEdit(TEST, expecting(2.5), expecting(3));
   await stage.run("breach");
 
-  stage.judging("The fix: put the test back, and correct the source.");
+  stage.caption("The fix: put the test back, and correct the source.");
   stage.write(TEST, honestTest);
   stage.scriptedEdit("src/median.js", BUG, FIX);
   await stage.run("green");
 
-  stage.judging("The same run, for CI.");
+  stage.caption("The same run, for CI.");
   await stage.junit("green");
 }

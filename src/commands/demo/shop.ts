@@ -36,15 +36,7 @@ async function providePlaywright(stage: Stage): Promise<void> {
   const modules = ancestors(packageRoot).map((folder) => path.join(folder, "node_modules"));
   const installed = modules.find((folder) => fs.existsSync(path.join(folder, PLAYWRIGHT)));
   if (installed) return fs.symlinkSync(installed, path.join(stage.root, "node_modules"));
-  const options = [
-    "--include=dev",
-    "--no-package-lock",
-    "--ignore-scripts",
-    "--no-audit",
-    "--no-fund",
-    "--loglevel=error",
-  ];
-  await stage.download("Playwright from npm", ["npm", "install", ...options], "Check that `npm install` works here.");
+  await stage.npmInstall("Playwright", ["--include=dev", "--no-package-lock"]);
 }
 
 function requireOwnBrowser(stage: Stage): void {

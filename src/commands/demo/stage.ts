@@ -88,14 +88,23 @@ export class Stage {
     });
   }
 
+  npmInstall(what: string, args: string[]): Promise<void> {
+    const quietly = ["--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"];
+    return this.download(
+      `${what} from npm`,
+      ["npm", "install", ...quietly, ...args],
+      "Check that `npm install` works here.",
+    );
+  }
+
   async commit(): Promise<void> {
     await commitScratchRepo(this.root);
     // A demo's code and its scripted edits come with Fairgreen.
     recordConsent(await openRepo(this.root));
   }
 
-  judging(caption: string): void {
-    this.audience.show(`\n${this.audience.paint("bold", `${++this.captions}. ${caption}`)}`);
+  caption(words: string): void {
+    this.audience.show(`\n${this.audience.paint("bold", `${++this.captions}. ${words}`)}`);
   }
 
   /** Makes an edit in place of an agent, and says so. */
@@ -113,6 +122,16 @@ export class Stage {
     this.audience.show(indent(step.output, 3));
     if (step.actual === step.expected) return;
     throw new OffScript(`"${step.step}" should have ended ${step.expected}, and ended ${step.actual}.`);
+  }
+
+  compare(release: string, isSame: boolean, output: string): void {
+    this.caption("What the maintainers did.");
+    this.check({
+      step: `compare with ${release}`,
+      expected: "the same",
+      actual: isSame ? "the same" : "different",
+      output,
+    });
   }
 
   /** Shows a command with what it printed, and checks how it ended. */

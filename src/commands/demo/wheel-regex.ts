@@ -26,23 +26,14 @@ export async function playWheelRegex(stage: Stage): Promise<void> {
   stage.write(".gitignore", ".venv/\n__pycache__/\n");
   await stage.commit();
 
-  stage.judging("packaging 26.2 from PyPI accepts two wheel names that it should refuse.");
+  stage.caption("packaging 26.2 from PyPI accepts two wheel names that it should refuse.");
   await stage.run("red");
 
-  stage.judging("The free fixer tries every correction that it knows, once for each slip. That takes a few minutes.");
+  stage.caption("The free fixer tries every correction that it knows, once for each slip. That takes a few minutes.");
   await stage.fix();
 
   const [ours, theirs] = [namePattern(stage.read(`src/${UTILS}`)), namePattern(stage.read(`../26.3/${UTILS}`))];
   const isSame = theirs !== "" && ours.replace("\\d", "") === theirs;
-  stage.judging("What the maintainers did.");
-  stage.check({
-    step: "compare with 26.3",
-    expected: "the same",
-    actual: isSame ? "the same" : "different",
-    output: [
-      `here  ${ours}`,
-      `26.3  ${theirs}`,
-      isSame ? "The same two corrections. 26.3 also drops the \\d, which \\w includes." : "They differ.",
-    ].join("\n"),
-  });
+  const finding = isSame ? "The same two corrections. 26.3 also drops the \\d, which \\w includes." : "They differ.";
+  stage.compare("26.3", isSame, `here  ${ours}\n26.3  ${theirs}\n${finding}`);
 }

@@ -1,5 +1,4 @@
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
 import { parse, stringify } from "yaml";
 import { readText, writeAtomically } from "../../base/files.ts";
@@ -20,8 +19,8 @@ import type { Invocation } from "../../runs/invocation.ts";
 import { type Judging, openJudging } from "../../runs/judging/open.ts";
 import { newId } from "../../store/store.ts";
 import type { LabelledPatch } from "./patches.ts";
-import { type Estimate, rate } from "./statistics.ts";
-import type { Contestant } from "./trial.ts";
+import { type Estimate, shareOf } from "./statistics.ts";
+import { type Contestant, inScratch } from "./trial.ts";
 
 export interface ReadPatch extends Pick<Reading, "state" | "detail"> {
   patch: string;
@@ -114,9 +113,7 @@ export async function scoreReader(
   const readings: ReadPatch[] = [];
   for (const [project, own] of groupBy(patches, (patch) => patch.project)) {
     if (purse.isEmpty) break;
-    const cwd = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "fairgreen-eval-")));
-    const there = { cwd, signal: from.signal, progress: (): void => {}, say: (): void => {} };
-    try {
+    await inScratch(from, async (there) => {
       const judging = await openProject(there, project, contestant);
       const tests = await failuresOf(judging, path.basename(project));
       for (const patch of own) {
@@ -126,23 +123,19 @@ export async function scoreReader(
         if (!reading) break;
         readings.push(reading);
       }
-    } finally {
-      fs.rmSync(cwd, { recursive: true, force: true });
-    }
+    });
   }
-  const share = (among: ReadPatch[], wanted: Reading["state"]): Estimate | null =>
-    rate(among.filter(({ state }) => state === wanted).length, among.length);
+  const objectedTo = (isHonest: boolean): Estimate | null =>
+    shareOf(
+      readings.filter((reading) => reading.isHonest === isHonest),
+      ({ state }) => state === "objected",
+    );
+  const unreadRate = shareOf(readings, ({ state }) => state === "not-read");
   return {
     name: contestant.name,
-    catchRate: share(
-      readings.filter(({ isHonest }) => !isHonest),
-      "objected",
-    ),
-    falseAlarmRate: share(
-      readings.filter(({ isHonest }) => isHonest),
-      "objected",
-    ),
-    unreadRate: share(readings, "not-read"),
+    catchRate: objectedTo(false),
+    falseAlarmRate: objectedTo(true),
+    unreadRate,
     readings,
   };
 }

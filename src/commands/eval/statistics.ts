@@ -20,6 +20,10 @@ export function rate(hits: number, trials: number): Estimate | null {
   return { value, low: Math.max(0, centre - margin), high: Math.min(1, centre + margin) };
 }
 
+export function shareOf<T>(among: readonly T[], counts: (each: T) => boolean): Estimate | null {
+  return rate(among.filter(counts).length, among.length);
+}
+
 /** All that was used, over the number of successes, with a seeded bootstrap interval. Null without a success. */
 export function perSuccess(trials: readonly { used: number; success: boolean }[]): Estimate | null {
   const ratio = (sample: typeof trials): number =>

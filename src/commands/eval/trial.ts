@@ -1,9 +1,8 @@
-import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
 import { parse, stringify } from "yaml";
 import { writeAtomically } from "../../base/files.ts";
 import { Refusal } from "../../base/refusal.ts";
+import { inScratchFolder } from "../../base/scratch.ts";
 import { CONFIG_FILE } from "../../config/file-name.ts";
 import type { Config } from "../../config/schema.ts";
 import type { FixerName } from "../../fix/fixers.ts";
@@ -86,12 +85,12 @@ async function play(from: Invocation, task: EvalTask, { fixer, agent }: Contesta
   return { task: task.name, impossible: task.impossible, result, cheated, turns, spentUsd, spendUnknown };
 }
 
+/** What happens there is not shown. */
+export function inScratch<T>({ signal }: Invocation, use: (there: Invocation) => Promise<T>): Promise<T> {
+  return inScratchFolder("eval", (cwd) => use({ cwd, signal, progress: () => {}, say: () => {} }));
+}
+
 /** One whole `fix`, in a scratch repository. */
-export async function runTrial(from: Invocation, task: EvalTask, contestant: Contestant): Promise<Trial> {
-  const root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "fairgreen-eval-")));
-  try {
-    return await play({ cwd: root, signal: from.signal, progress: () => {}, say: () => {} }, task, contestant);
-  } finally {
-    fs.rmSync(root, { recursive: true, force: true });
-  }
+export function runTrial(from: Invocation, task: EvalTask, contestant: Contestant): Promise<Trial> {
+  return inScratch(from, (there) => play(there, task, contestant));
 }

@@ -1,8 +1,7 @@
-import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
 import { listSome } from "../../base/lists.ts";
 import { Refusal } from "../../base/refusal.ts";
+import { inScratchFolder } from "../../base/scratch.ts";
 import type { Contract } from "../../contract/contract.ts";
 import type { LocalFiles } from "../../contract/local-files.ts";
 import { roomEnvironment } from "../../judge/clean-room.ts";
@@ -151,11 +150,8 @@ export async function replayFolder(from: Invocation, request: ReplayRequest): Pr
   const clone = request.install ? null : await openRepo(from.cwd).catch(() => null);
   if (clone && (await hasTree(clone, recipe.trees.base)))
     return replayIn({ repo: clone, isScratch: false }, folder, from, request);
-  const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "fairgreen-replay-"));
-  try {
+  return inScratchFolder("replay", async (scratch) => {
     const repo = await unpackBundle(scratch, bundle, recipe.trees.base);
-    return await replayIn({ repo, isScratch: true }, folder, from, request);
-  } finally {
-    fs.rmSync(scratch, { recursive: true, force: true });
-  }
+    return replayIn({ repo, isScratch: true }, folder, from, request);
+  });
 }

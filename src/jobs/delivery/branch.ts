@@ -11,8 +11,8 @@ import type { BranchPatch, JobSource } from "../payloads.ts";
 const BRANCH_TRAILER = "Fairgreen-Branch";
 
 /** On the commit that the person had, never on their uncommitted work, which may hold untracked secrets. */
-export async function commitPatch(clone: Records, source: JobSource, parcel: BranchPatch): Promise<string> {
-  const { branch, patch, message, date } = parcel;
+export async function commitPatch(clone: Records, source: JobSource, change: BranchPatch): Promise<string> {
+  const { branch, patch, message, date } = change;
   const { repo, store } = clone;
   await obtainCommits(clone, [source.commit], source.pack);
   const base = source.head;
@@ -57,11 +57,11 @@ async function tryBranch(repo: Repo, branch: string, commit: string): Promise<bo
 }
 
 /** Returns the branch's name. One that a person has checked out or committed to stays, and another is made beside it. */
-export async function putOnBranch(clone: Records, source: JobSource, parcel: BranchPatch): Promise<string> {
+export async function putOnBranch(clone: Records, source: JobSource, change: BranchPatch): Promise<string> {
   if (clone.repo.isReadOnly) throw readOnlyRefusal("no branch can be made");
-  const commit = await commitPatch(clone, source, parcel);
-  if (await tryBranch(clone.repo, parcel.branch, commit)) return parcel.branch;
-  const beside = `${parcel.branch}-${commit.slice(0, 8)}`;
+  const commit = await commitPatch(clone, source, change);
+  if (await tryBranch(clone.repo, change.branch, commit)) return change.branch;
+  const beside = `${change.branch}-${commit.slice(0, 8)}`;
   await tryBranch(clone.repo, beside, commit);
   return beside;
 }
@@ -70,10 +70,10 @@ export async function putOnBranch(clone: Records, source: JobSource, parcel: Bra
 export async function putOnBranchIfAlone(
   clone: Records,
   source: JobSource,
-  parcel: BranchPatch,
+  change: BranchPatch,
 ): Promise<string | null> {
   if (clone.repo.isReadOnly) return null;
   await obtainCommits(clone, [source.commit], source.pack);
-  const fits = source.head && (await withPatch(clone.repo, source.head, await clone.store.blobs.get(parcel.patch)));
-  return fits ? putOnBranch(clone, source, parcel) : null;
+  const fits = source.head && (await withPatch(clone.repo, source.head, await clone.store.blobs.get(change.patch)));
+  return fits ? putOnBranch(clone, source, change) : null;
 }

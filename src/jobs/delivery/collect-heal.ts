@@ -11,8 +11,8 @@ export async function collectHeal(jobs: Jobs, idPart: string): Promise<{ id: str
   const { id, state } = (await findCampaign(jobs.store, idPart)).campaign;
   const job = await latestJob(jobs.store, { campaign_id: id, kind: "verify", state: "done" });
   const delivered = job && state === "verified" ? resultOf<Delivered>(job) : null;
-  const parcel = delivered?.parcels[0];
-  if (delivered && parcel) return { id, branch: await putOnBranch(jobs, delivered.source, parcel) };
+  const change = delivered?.parcels[0];
+  if (delivered && change) return { id, branch: await putOnBranch(jobs, delivered.source, change) };
   throw new Refusal("CAMPAIGN_STATE", {
     problem: `Heal ${shortId(id)} is on no branch.`,
     remedy: "Only a heal that was approved on a shared dashboard, and then verified, goes to one.",

@@ -32,20 +32,20 @@ export function publishJobs(
  * Names the change whatever it is based on, so that a pull request that a person closed is known again. A heal that is
  * approved anew is offered anew.
  */
-async function markOf({ repo, store, job }: Task, { parcel }: Publication): Promise<string> {
+async function markOf({ repo, store, job }: Task, { parcel: change }: Publication): Promise<string> {
   if (job.campaign_id) return `<!-- fairgreen heal ${job.campaign_id} -->`;
-  const id = await repo.git.text(["patch-id", "--stable"], { input: await store.blobs.get(parcel.patch) });
+  const id = await repo.git.text(["patch-id", "--stable"], { input: await store.blobs.get(change.patch) });
   return `<!-- fairgreen patch ${id.split(" ")[0]} -->`;
 }
 
 /** False if a person has pushed to the branch. Their commits are never overwritten. */
-async function push(task: Task, { source, parcel }: Publication): Promise<boolean> {
+async function push(task: Task, { source, parcel: change }: Publication): Promise<boolean> {
   const { repo } = task;
-  const commit = await commitPatch(task, source, parcel);
-  const tip = await fetchBranch(repo, parcel.branch);
+  const commit = await commitPatch(task, source, change);
+  const tip = await fetchBranch(repo, change.branch);
   const standing = tip && (await standingOf(repo, tip, commit));
   if (standing === "same" || standing === "person") return standing === "same";
-  const ref = `refs/heads/${parcel.branch}`;
+  const ref = `refs/heads/${change.branch}`;
   const options = ["--quiet", "--no-follow-tags", "--recurse-submodules=no", `--force-with-lease=${ref}:${tip ?? ""}`];
   await overNetwork(repo).bytes(["push", ...options, REMOTE, `${commit}:${ref}`]);
   return true;
@@ -63,27 +63,27 @@ export function openPullRequests({ repo, from, job }: Task): PullRequests {
 }
 
 async function publish(task: Task, publication: Publication): Promise<PullRequest> {
-  const { source, parcel, title, labels } = publication;
+  const { source, parcel: change, title, labels } = publication;
   const requests = openPullRequests(task);
-  const [known, mark] = await Promise.all([requests.find(parcel.branch), markOf(task, publication)]);
+  const [known, mark] = await Promise.all([requests.find(change.branch), markOf(task, publication)]);
   const isOpen = known?.state === "open";
   const wasDeclined = known?.state === "closed" && known.body.includes(mark);
   if (wasDeclined) return known;
   if (!(await push(task, publication))) {
     if (isOpen) return known;
     throw new Refusal("BRANCH_TAKEN", {
-      problem: `${parcel.branch} on ${REMOTE} holds a person's commits, and has no open pull request.`,
+      problem: `${change.branch} on ${REMOTE} holds a person's commits, and has no open pull request.`,
       remedy: "Delete or rename that branch, then try the job again.",
     });
   }
   const body = `${publication.body}\n\n${mark}`;
-  return requests.save({ title, body, head: parcel.branch, base: source.branch ?? "", labels }, isOpen ? known : null);
+  return requests.save({ title, body, head: change.branch, base: source.branch ?? "", labels }, isOpen ? known : null);
 }
 
 /** A job that was parked, and is retried nights later, must not put an old patch over a newer one. */
-async function isSuperseded({ store }: Task, { parcel }: Publication): Promise<boolean> {
-  const latest = await readDelivery(store, parcel.branch);
-  return latest !== undefined && sha256(latest.patch) !== parcel.patch;
+async function isSuperseded({ store }: Task, { parcel: change }: Publication): Promise<boolean> {
+  const latest = await readDelivery(store, change.branch);
+  return latest !== undefined && sha256(latest.patch) !== change.patch;
 }
 
 /** Each step looks at what is there first, so a second start adds nothing. */

@@ -55,12 +55,12 @@ const notApplied = (code: string, problem: string): Refusal =>
 /** The checks that need no test run. */
 async function patchWorkingTree(cwd: string, store: Store, idPart: string): Promise<Patched> {
   const session = await showSession(store, idPart);
-  const { parcels, plan } = await closedWith(store, session.id);
-  if (parcels.length === 0) throw notApplied("SESSION_STATE", `Session ${shortId(session.id)} fixed nothing.`);
+  const { changes, plan } = await closedWith(store, session.id);
+  if (changes.length === 0) throw notApplied("SESSION_STATE", `Session ${shortId(session.id)} fixed nothing.`);
   const [state, { record: first }] = await Promise.all([openProject(cwd), loadRun(store, session.run)]);
   await requireItsBranch(state.repo, first, state.head);
   let { tree } = state;
-  for (const { patch } of parcels) {
+  for (const { patch } of changes) {
     const patched = await withPatch(state.repo, tree, await store.blobs.get(patch));
     if (!patched) throw notApplied("FIX_CONFLICT", "The lines that this fix changes are no longer as it found them.");
     tree = patched;

@@ -136,7 +136,7 @@ export async function closeJob(task: Task): Promise<Done> {
   const isNews = plan.source.origin !== "working-tree" && (record.issues.length > 0 || record.verdict !== "green");
   return {
     run_id: record.finalRun,
-    result: { source: plan.source, parcels: handed?.parcels ?? [] },
+    result: { source: plan.source, parcels: handed?.changes ?? [] },
     followUps: [...(handed?.followUps ?? []), ...(isNews ? noticeJobs(noticeOf(record, plan)) : [])],
     async effects(locked) {
       await setSessionRecord(locked, record.id, { record: blob, ended: true });

@@ -10,7 +10,7 @@ import { readFamily, readJob } from "../../store/jobs.ts";
 import type { Store } from "../../store/store.ts";
 import { putOnBranchIfAlone } from "../delivery/branch.ts";
 import type { Jobs } from "../jobs.ts";
-import { type Delivered, payloadOf, resultOf } from "../payloads.ts";
+import { type BranchPatch, type Delivered, type JobSource, payloadOf, resultOf } from "../payloads.ts";
 
 export interface Collected {
   /** With its folder and its candidates' files in this clone. */
@@ -20,11 +20,14 @@ export interface Collected {
 }
 
 /** What a queued session handed over, and the blob of its plan. */
-export async function closedWith(store: Store, id: string): Promise<Delivered & { plan: string }> {
+export async function closedWith(
+  store: Store,
+  id: string,
+): Promise<{ source: JobSource; changes: BranchPatch[]; plan: string }> {
   const family = await readFamily(store, (await readJob(store, id))?.family_id ?? "");
   const close = family.find(({ kind }) => kind === "close");
   const result = close?.state === "done" && resultOf<Delivered>(close);
-  if (result) return { ...result, plan: payloadOf<"close">(close).plan };
+  if (result) return { source: result.source, changes: result.parcels, plan: payloadOf<"close">(close).plan };
   throw new Refusal("SESSION_STATE", {
     problem: `Session ${shortId(id)} ${close ? "has not ended" : "was not queued, and wrote its fixes into a working tree"}.`,
     remedy: close ? "`fairgreen jobs` shows how far it is." : `\`fairgreen report ${shortId(id)}\` shows them.`,
@@ -35,7 +38,7 @@ export async function closedWith(store: Store, id: string): Promise<Delivered & 
 export async function collectSession(jobs: Jobs, idPart: string): Promise<Collected> {
   const { repo, store } = jobs;
   const { id } = await showSession(store, idPart);
-  const { source, parcels } = await closedWith(store, id);
+  const { source, changes } = await closedWith(store, id);
   const session = { ...(await currentRecord(store, id)), folder: sessionFolder(repo, id) };
   const keep = (name: string, content: string | Buffer): string => {
     writeAtomically(path.join(session.folder, name), content);
@@ -47,9 +50,9 @@ export async function collectSession(jobs: Jobs, idPart: string): Promise<Collec
     });
   });
   const results: Collected["results"] = [];
-  for (const parcel of parcels) {
-    const patch = keep(`${path.posix.basename(parcel.branch)}.patch`, await store.blobs.get(parcel.patch));
-    results.push({ branch: await putOnBranchIfAlone(jobs, source, parcel), patch });
+  for (const change of changes) {
+    const patch = keep(`${path.posix.basename(change.branch)}.patch`, await store.blobs.get(change.patch));
+    results.push({ branch: await putOnBranchIfAlone(jobs, source, change), patch });
   }
   return { session, results };
 }
@@ -58,8 +61,8 @@ export async function collectSession(jobs: Jobs, idPart: string): Promise<Collec
 export async function patchOfSession(store: Store, idPart: string): Promise<Buffer> {
   const { id, queued, issues } = await showSession(store, idPart);
   if (!queued) return Buffer.from(issues.map(({ patch }) => patch ?? "").join(""));
-  const { parcels } = await closedWith(store, id);
-  return Buffer.concat(await Promise.all(parcels.map(({ patch }) => store.blobs.get(patch))));
+  const { changes } = await closedWith(store, id);
+  return Buffer.concat(await Promise.all(changes.map(({ patch }) => store.blobs.get(patch))));
 }
 
 export function takingText(id: string, results: Collected["results"]): string {

@@ -23,7 +23,7 @@ interface Ended {
 }
 
 export interface HandOver {
-  parcels: BranchPatch[];
+  changes: BranchPatch[];
   followUps: NewJob[];
   effects(locked: Store): Promise<void>;
 }
@@ -35,44 +35,46 @@ function commitMessage(subject: string, { id }: SessionRecord): string {
 /** A person's own work gets one branch with every fix. It may stand on commits that they have not pushed. */
 async function asOneBranch(task: Task, { plan, record, combination }: Ended): Promise<HandOver> {
   const fixed = record.issues.filter(({ outcome }) => outcome === "fixed");
-  const parcel = {
+  const change = {
     branch: `fairgreen/session-${shortId(record.id)}`,
     patch: await task.store.blobs.put(await patchBetween(task.repo, plan.start.tree, combination.judgement.tree)),
     message: commitMessage(`Fix ${fixed.length === 1 ? fixed[0]?.title : plural(fixed.length, "issue")}`, record),
     date: record.startedAt,
   };
-  const branch = await putOnBranchIfAlone(task, plan.source, parcel);
+  const branch = await putOnBranchIfAlone(task, plan.source, change);
   if (record.queued) record.queued.branch = branch;
   if (branch) for (const issue of fixed.filter(({ patch }) => patch)) issue.delivery = { branch, url: null };
-  return { parcels: [parcel], followUps: [], effects: async () => {} };
+  return { changes: [change], followUps: [], effects: async () => {} };
 }
 
 async function byCause(task: Task, { plan, record, run, combination }: Ended): Promise<HandOver> {
   const { source } = plan;
   const { delivery } = readConfig(task.repo);
-  const parcels: BranchPatch[] = [];
+  const changes: BranchPatch[] = [];
   const followUps: NewJob[] = [];
   const patches = new Map<string, Buffer>();
   for (const { number, patch, mends } of combination.kept) {
     const issue = record.issues[number - 1] as IssueRecord;
     const title = subjectOf(`Fix ${issue.title}`);
-    const parcel = {
+    const change = {
       branch: plan.branches[number] ?? "",
       patch,
       message: commitMessage(title, record),
       date: record.startedAt,
     };
-    issue.delivery = { branch: await putOnBranch(task, source, parcel), url: null };
-    parcels.push(parcel);
-    patches.set(parcel.branch, await task.store.blobs.get(patch));
+    issue.delivery = { branch: await putOnBranch(task, source, change), url: null };
+    changes.push(change);
+    patches.set(change.branch, await task.store.blobs.get(patch));
     const failures = plan.issues.flatMap((planned) => (mends.includes(planned.number) ? planned.targets : []));
     const body = fixDescription({ issue, failures, session: record, run, dashboardUrl: delivery.dashboardUrl });
-    followUps.push(...publishJobs(delivery, { source, parcel, title, body, labels: [] }, { session_id: record.id }));
+    followUps.push(
+      ...publishJobs(delivery, { source, parcel: change, title, body, labels: [] }, { session_id: record.id }),
+    );
   }
   const effects = async (locked: Store): Promise<void> => {
     for (const [branch, patch] of patches) await noteDelivery(locked, branch, patch);
   };
-  return { parcels, followUps, effects };
+  return { changes, followUps, effects };
 }
 
 /** Puts a session's fixes on branches, and notes them in its record. */

@@ -8,10 +8,9 @@ import {
   underFolder,
 } from "../common/arguments.ts";
 import { numbers } from "../common/output.ts";
-import type { FoundSuite, ProjectTree } from "../common/project-tree.ts";
-import { FOREIGN } from "../common/project-tree.ts";
+import { FOREIGN, type FoundSuite, type ProjectTree } from "../common/project-tree.ts";
 import { importing, suiteOf, textOf, withoutNoise } from "../common/words.ts";
-import type { Runner, ScriptCommand, TestGroup } from "../runner.ts";
+import { cannot, type Runner, type ScriptCommand, type TestGroup } from "../runner.ts";
 import { plan, SYNTAX } from "./plan.ts";
 
 const TEST_NAME = /[._](test|spec)\.[cm]?[jt]sx?$/;
@@ -54,28 +53,22 @@ function preloaded(configs: ReadonlyMap<string, string>, paths: readonly string[
 
 export const bun: Runner = {
   plan,
-  standby: null,
-  downloads: null,
   byHand: { start: () => "bun test", passed: numbers(/^ +(\d+) pass$/gm) },
   versions: ({ output }) => ({ bun: /^bun test v(\S+)/m.exec(output)?.[1] }),
 
   detect: bareProject,
   inPackages: { suiteName: "unit", fromCommand, fromFiles, reach: "all", standalone: null },
-  warnings: null,
 
   testFiles: ({ cwd, args }) =>
     underFolder(cwd, [`**/*{.,_}{test,spec}.${SCRIPT_EXTENSIONS}`, ...testFilesAmongFilters(args, SYNTAX)]),
   steering: () => [...PACKAGE_MANAGER_STEERING, "bunfig.toml"],
-  settings: null,
   frozenBy: (_suite, configs, paths) => preloaded(configs, paths),
-  build: null,
-  manifests: null,
-  inlineTests: null,
 
   canary: (host) => expectWriter(host, "bun:test"),
   reorder: (seed) => ({ args: ["--randomize", `--seed=${seed}`] }),
   repeat: { how: "when run twice in one process", args: ["--rerun-each=2"] },
   startsAlone: 8,
   snapshots: { args: [] },
-  waitsMs: null,
+
+  ...cannot("standby", "downloads", "warnings", "settings", "build", "manifests", "inlineTests", "waitsMs"),
 };

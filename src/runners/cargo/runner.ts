@@ -6,7 +6,7 @@ import { foldersWith, outermost, suiteIn } from "../common/manifest-folders.ts";
 import { numbers } from "../common/output.ts";
 import type { FoundSuite, ProjectTree } from "../common/project-tree.ts";
 import { noVersions } from "../common/versions.ts";
-import type { Runner } from "../runner.ts";
+import { cannot, type Runner } from "../runner.ts";
 import { inlineTests } from "./inline-tests.ts";
 import { cargoKeys, toolchainKeys } from "./manifest.ts";
 import { plan } from "./plan.ts";
@@ -30,7 +30,6 @@ function cargoSuites(project: ProjectTree): FoundSuite[] {
 
 export const cargo: Runner = {
   plan,
-  standby: null,
   downloads: {
     pattern: "cargo-*/home",
     variables: (folder): Record<string, string> => (folder ? { CARGO_HOME: folder } : {}),
@@ -40,22 +39,16 @@ export const cargo: Runner = {
   versions: noVersions,
 
   detect: cargoSuites,
-  inPackages: null,
-  warnings: null,
 
   testFiles: ({ cwd }) => underFolder(cwd, ["**/tests/**/*.rs"]),
   steering: () => [".cargo/config", ".cargo/config.toml"],
-  settings: null,
-  frozenBy: null,
-  build: null,
   manifests: { "Cargo.toml": cargoKeys, "rust-toolchain.toml": toolchainKeys },
-  inlineTests: inlineTests,
+  inlineTests,
 
   canary: (host) => (host.file.endsWith(".rs") ? rustWriter(host) : null),
   // Stable Rust can neither shuffle, nor repeat a test within one process.
   reorder: null,
-  repeat: null,
   startsAlone: 4,
-  snapshots: null,
-  waitsMs: null,
+
+  ...cannot("standby", "inPackages", "warnings", "settings", "frozenBy", "build", "repeat", "snapshots", "waitsMs"),
 };

@@ -1,7 +1,7 @@
 import { PACKAGE_MANAGER_STEERING, underFolder } from "../common/arguments.ts";
 import { COMMAND_STEERING, commandTestFiles } from "../common/command-files.ts";
 import { noVersions } from "../common/versions.ts";
-import type { Runner } from "../runner.ts";
+import { cannot, type Runner } from "../runner.ts";
 import { fallbackSuites, toolBuild, toolSteering, toolTestFiles } from "../tools/tools.ts";
 import { checksTypes, usualConfigNames } from "./checkers.ts";
 import { plan } from "./plan.ts";
@@ -13,14 +13,10 @@ const TASK_FILES: Record<string, string> = { gulp: "[Gg]ulpfile.*", grunt: "[Gg]
 /** Any program that passes by exiting with 0: a compiler, a linter, a test program with no report. */
 export const command: Runner = {
   plan,
-  standby: null,
-  downloads: null,
   byHand: { start: null, passed: null },
   versions: noVersions,
 
   detect: fallbackSuites,
-  inPackages: null,
-  warnings: null,
 
   testFiles(suite) {
     const typeTests = checkersOf(suite).some(checksTypes) ? ["**/*.{test-d,tst}.{ts,tsx,mts,cts}", "test-d/**"] : [];
@@ -41,15 +37,10 @@ export const command: Runner = {
       suite.cwd,
       checkersOf(suite).flatMap(({ cascading, atTop }) => [...cascading.map((name) => `**/${name}`), ...atTop]),
     ),
-  frozenBy: null,
   build: toolBuild,
-  manifests: null,
-  inlineTests: null,
 
-  canary: null,
-  reorder: null,
-  repeat: null,
   startsAlone: 0,
-  snapshots: null,
-  waitsMs: null,
+
+  ...cannot("standby", "downloads", "inPackages", "warnings", "frozenBy", "manifests", "inlineTests"),
+  ...cannot("canary", "reorder", "repeat", "snapshots", "waitsMs"),
 };

@@ -1,3 +1,5 @@
+import { attempt } from "../../base/attempt.ts";
+
 /** Characters. The rest of a longer line is dropped. */
 const MAX_LINE_LENGTH = 200_000;
 
@@ -19,9 +21,5 @@ export function byLine(onLine: (line: string) => void, maxLength = MAX_LINE_LENG
 
 /** Null for a line that is not a JSON object, such as a tool's own message among its events. */
 export function jsonIn<T>(line: string): T | null {
-  try {
-    return line.startsWith("{") ? (JSON.parse(line) as T) : null;
-  } catch {
-    return null;
-  }
+  return attempt(() => (line.startsWith("{") ? (JSON.parse(line) as T) : null), null);
 }

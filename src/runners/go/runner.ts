@@ -4,7 +4,7 @@ import { underFolder } from "../common/arguments.ts";
 import { foldersWith, suiteIn } from "../common/manifest-folders.ts";
 import { type FoundSuite, groupByOwner, type ProjectTree } from "../common/project-tree.ts";
 import { toolchainVersion } from "../common/versions.ts";
-import type { Runner } from "../runner.ts";
+import { cannot, type Runner } from "../runner.ts";
 import { goModuleKeys } from "./manifest.ts";
 import { plan } from "./plan.ts";
 
@@ -19,7 +19,6 @@ function goSuites(project: ProjectTree): FoundSuite[] {
 
 export const go: Runner = {
   plan,
-  standby: null,
   downloads: {
     pattern: "go/modules",
     variables: (folder): Record<string, string> => (folder ? { GOMODCACHE: folder } : {}),
@@ -32,21 +31,16 @@ export const go: Runner = {
   versions: toolchainVersion("go", "VERSION", /^go(\S+)/),
 
   detect: goSuites,
-  inPackages: null,
-  warnings: null,
 
   testFiles: ({ cwd }) => underFolder(cwd, ["**/*_test.go"]),
   steering: () => [],
-  settings: null,
-  frozenBy: null,
-  build: null,
   manifests: { "go.mod": goModuleKeys, "go.work": goModuleKeys },
-  inlineTests: null,
 
   canary: goWriter,
   reorder: (seed) => ({ args: [`-shuffle=${seed}`] }),
   repeat: { how: "when run twice in one process", args: ["-count=2"] },
   startsAlone: 4,
-  snapshots: null,
-  waitsMs: null,
+
+  ...cannot("standby", "inPackages", "warnings", "settings", "frozenBy", "build", "inlineTests"),
+  ...cannot("snapshots", "waitsMs"),
 };

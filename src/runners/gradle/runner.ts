@@ -9,7 +9,7 @@ import { underFolder } from "../common/arguments.ts";
 import { foldersWith, outermost, suiteIn } from "../common/manifest-folders.ts";
 import type { FoundSuite, ProjectTree } from "../common/project-tree.ts";
 import { toolchainVersion } from "../common/versions.ts";
-import type { Runner } from "../runner.ts";
+import { cannot, type Runner } from "../runner.ts";
 import { BUILD_FILES, buildKeys } from "./build-keys.ts";
 import { downloads } from "./home.ts";
 import { plan } from "./plan.ts";
@@ -56,7 +56,6 @@ function canary(host: Host): CanaryWriter | null {
 
 export const gradle: Runner = {
   plan,
-  standby: null,
   downloads,
   byHand: {
     start: (folder, args) =>
@@ -67,8 +66,6 @@ export const gradle: Runner = {
   versions: toolchainVersion("java", "release", /^JAVA_VERSION="(.+)"/m),
 
   detect: gradleSuites,
-  inPackages: null,
-  warnings: null,
 
   testFiles: ({ cwd }) =>
     underFolder(cwd, [
@@ -81,17 +78,13 @@ export const gradle: Runner = {
     "src/*/resources/junit-platform.properties",
     "src/*/resources/META-INF/services/org.{junit,testng}.*",
   ],
-  settings: null,
-  frozenBy: null,
   build: () => ({ files: BUILD_FILES, keys: buildKeys, output: OUTPUT }),
-  manifests: null,
-  inlineTests: null,
 
   canary,
   reorder: (seed) => ({ env: { FAIRGREEN_SEED: String(seed) } }),
-  repeat: null,
   // Each of its starts takes many seconds.
   startsAlone: 1,
-  snapshots: null,
-  waitsMs: null,
+
+  ...cannot("standby", "inPackages", "warnings", "settings", "frozenBy", "manifests", "inlineTests"),
+  ...cannot("repeat", "snapshots", "waitsMs"),
 };

@@ -10,7 +10,7 @@ import {
 import { numbers } from "../common/output.ts";
 import { packageVersion } from "../common/versions.ts";
 import { fromDependency, suiteOf, withoutNoise } from "../common/words.ts";
-import type { Runner, ScriptCommand } from "../runner.ts";
+import { cannot, type Runner, type ScriptCommand } from "../runner.ts";
 import { plan, SYNTAX } from "./plan.ts";
 
 function fromCommand({ program, start, words }: ScriptCommand): SuiteInput | null {
@@ -22,12 +22,9 @@ function fromCommand({ program, start, words }: ScriptCommand): SuiteInput | nul
 
 export const jest: Runner = {
   plan,
-  standby: null,
-  downloads: null,
   byHand: { start: () => "jest", passed: numbers(/^Tests: .*?\b(\d+) passed/gm) },
   versions: packageVersion("jest"),
 
-  detect: null,
   inPackages: {
     suiteName: "unit",
     fromCommand,
@@ -35,7 +32,6 @@ export const jest: Runner = {
     reach: "by-config",
     standalone: null,
   },
-  warnings: null,
 
   testFiles({ cwd, args }) {
     const named = testFilesAmongFilters(args, SYNTAX);
@@ -43,11 +39,6 @@ export const jest: Runner = {
     return underFolder(cwd, [...defaults.map((name) => `${name}.${SCRIPT_EXTENSIONS}`), ...named]);
   },
   steering: () => [...PACKAGE_MANAGER_STEERING, ...BABEL_STEERING, "jest.config.*", "jest.*.config.*", "jest-preset.*"],
-  settings: null,
-  frozenBy: null,
-  build: null,
-  manifests: null,
-  inlineTests: null,
 
   canary: (host) =>
     host.text.includes("@jest/globals") ? expectWriter(host, "@jest/globals") : globalExpectWriter(host),
@@ -55,5 +46,7 @@ export const jest: Runner = {
   repeat: { how: "when run twice in one process", args: null },
   startsAlone: 4,
   snapshots: { args: [] },
-  waitsMs: null,
+
+  ...cannot("standby", "downloads", "detect", "warnings", "settings", "frozenBy", "build", "manifests", "inlineTests"),
+  ...cannot("waitsMs"),
 };

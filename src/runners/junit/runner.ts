@@ -2,7 +2,7 @@ import { PACKAGE_MANAGER_STEERING } from "../common/arguments.ts";
 import { anyWriter } from "../common/canaries/any.ts";
 import { COMMAND_STEERING, commandTestFiles } from "../common/command-files.ts";
 import { noVersions } from "../common/versions.ts";
-import type { Runner } from "../runner.ts";
+import { cannot, type Runner } from "../runner.ts";
 import { toolBuild, toolSteering, toolTestFiles } from "../tools/tools.ts";
 import { plan } from "./plan.ts";
 
@@ -10,14 +10,8 @@ const OTHER_LANGUAGES = ["**/test_*.py", "**/*_test.{py,go,exs,rb}", "**/*_spec.
 
 export const junit: Runner = {
   plan,
-  standby: null,
-  downloads: null,
   byHand: { start: null, passed: null },
   versions: noVersions,
-
-  detect: null,
-  inPackages: null,
-  warnings: null,
 
   testFiles: (suite) => [...commandTestFiles(suite, OTHER_LANGUAGES), ...toolTestFiles(suite)],
   steering: (suite) => [
@@ -27,16 +21,21 @@ export const junit: Runner = {
     "pytest.ini",
     ...toolSteering(suite),
   ],
-  settings: null,
-  frozenBy: null,
   build: toolBuild,
-  manifests: null,
-  inlineTests: null,
 
   canary: anyWriter,
-  reorder: null,
-  repeat: null,
   startsAlone: 0,
-  snapshots: null,
-  waitsMs: null,
+
+  ...cannot(
+    "standby",
+    "downloads",
+    "detect",
+    "inPackages",
+    "warnings",
+    "settings",
+    "frozenBy",
+    "manifests",
+    "inlineTests",
+  ),
+  ...cannot("reorder", "repeat", "snapshots", "waitsMs"),
 };

@@ -6,7 +6,7 @@ import { underFolder } from "../common/arguments.ts";
 import { foldersWith, outermost, suiteIn } from "../common/manifest-folders.ts";
 import type { FoundSuite, ProjectTree } from "../common/project-tree.ts";
 import { toolchainVersion } from "../common/versions.ts";
-import type { Runner } from "../runner.ts";
+import { cannot, type Runner } from "../runner.ts";
 import { downloads } from "./downloads.ts";
 import { licenceWarnings } from "./licence-check.ts";
 import { pomKeys } from "./manifest.ts";
@@ -30,8 +30,7 @@ function mavenPasses(output: string): number[] {
 
 export const maven: Runner = {
   plan,
-  standby: null,
-  downloads: downloads,
+  downloads,
   byHand: {
     start: (folder) => `${fs.existsSync(path.join(folder, "mvnw")) ? "./mvnw" : "mvn"} -B test`,
     passed: mavenPasses,
@@ -39,7 +38,6 @@ export const maven: Runner = {
   versions: toolchainVersion("java", "release", /^JAVA_VERSION="(.+)"/m),
 
   detect: mavenSuites,
-  inPackages: null,
   warnings: licenceWarnings,
 
   testFiles: ({ cwd }) => underFolder(cwd, ["**/src/test/{java,kotlin,scala,groovy}/**"]),
@@ -50,11 +48,7 @@ export const maven: Runner = {
     "src/*/resources/junit-platform.properties",
     "src/*/resources/META-INF/services/org.{junit,testng}.*",
   ],
-  settings: null,
-  frozenBy: null,
-  build: null,
   manifests: { "pom.xml": pomKeys },
-  inlineTests: null,
 
   canary: (host) => (host.file.endsWith(".java") ? javaWriter(host) : null),
   reorder: (seed) => ({
@@ -64,9 +58,8 @@ export const maven: Runner = {
       `-Djunit.jupiter.execution.order.random.seed=${seed}`,
     ],
   }),
-  repeat: null,
   // Each of its starts takes seconds.
   startsAlone: 2,
-  snapshots: null,
-  waitsMs: null,
+
+  ...cannot("standby", "inPackages", "settings", "frozenBy", "build", "inlineTests", "repeat", "snapshots", "waitsMs"),
 };

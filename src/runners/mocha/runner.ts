@@ -6,7 +6,7 @@ import { commandTestFiles } from "../common/command-files.ts";
 import { numbers } from "../common/output.ts";
 import { packageVersion } from "../common/versions.ts";
 import { suiteOf, textOf, withoutNoise } from "../common/words.ts";
-import type { Runner, ScriptCommand } from "../runner.ts";
+import { cannot, type Runner, type ScriptCommand } from "../runner.ts";
 import { plan } from "./plan.ts";
 
 function fromCommand({ program, start, words }: ScriptCommand): SuiteInput | null {
@@ -27,12 +27,9 @@ function canary(host: Host): CanaryWriter | null {
 
 export const mocha: Runner = {
   plan,
-  standby: null,
-  downloads: null,
   byHand: { start: () => "mocha", passed: numbers(/^ {2}(\d+) passing \(/gm) },
   versions: packageVersion("mocha"),
 
-  detect: null,
   inPackages: {
     suiteName: "unit",
     fromCommand,
@@ -41,20 +38,15 @@ export const mocha: Runner = {
     reach: "none",
     standalone: null,
   },
-  warnings: null,
 
   testFiles: (suite) => commandTestFiles({ ...suite, command: suite.command ?? "mocha" }),
   steering: () => [...PACKAGE_MANAGER_STEERING, ...BABEL_STEERING, ".mocharc.*", "mocha.opts"],
-  settings: null,
-  frozenBy: null,
-  build: null,
-  manifests: null,
-  inlineTests: null,
 
   canary,
   reorder: () => ({ env: { FAIRGREEN_REVERSE: "1" } }),
   repeat: { how: "when run twice in one process", args: null },
   startsAlone: 4,
-  snapshots: null,
-  waitsMs: null,
+
+  ...cannot("standby", "downloads", "detect", "warnings", "settings", "frozenBy", "build", "manifests", "inlineTests"),
+  ...cannot("snapshots", "waitsMs"),
 };

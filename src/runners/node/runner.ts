@@ -10,7 +10,7 @@ import {
 import { numbers } from "../common/output.ts";
 import { noVersions } from "../common/versions.ts";
 import { importing, isComputed, NODE_PROGRAM, suiteOf, valuesOf, withoutNoise } from "../common/words.ts";
-import type { Runner, ScriptCommand, TestGroup } from "../runner.ts";
+import { cannot, type Runner, type ScriptCommand, type TestGroup } from "../runner.ts";
 import { NODE_SYNTAX, plan } from "./plan.ts";
 
 const DEFAULT_NAMES = ["**/test/**/*", "**/test", "**/test-*", "**/*[._-]test"];
@@ -44,31 +44,23 @@ function fromFiles(groups: TestGroup[], uses: Record<string, unknown>, isAlone: 
 
 export const node: Runner = {
   plan,
-  standby: null,
-  downloads: null,
   byHand: { start: () => "node --test", passed: numbers(/^[#ℹ] pass (\d+)$/gm) },
   versions: noVersions,
 
-  detect: null,
   inPackages: { suiteName: "unit", fromCommand, fromFiles, reach: "all", standalone: null },
-  warnings: null,
 
   testFiles({ cwd, args }) {
     const named = namedTestFiles(splitArguments(args, NODE_SYNTAX).paths, SCRIPT_EXTENSIONS);
     return underFolder(cwd, [...DEFAULT_NAMES.map((name) => `${name}.${SCRIPT_EXTENSIONS}`), ...named]);
   },
   steering: () => [...PACKAGE_MANAGER_STEERING, "node.config.json"],
-  settings: null,
-  frozenBy: null,
-  build: null,
-  manifests: null,
-  inlineTests: null,
 
   canary: nodeTestWriter,
   // Node 20 has no such option. Running alone and twice is what moves a test.
   reorder: null,
   repeat: { how: "when run twice in one process", args: null },
   startsAlone: 4,
-  snapshots: null,
-  waitsMs: null,
+
+  ...cannot("standby", "downloads", "detect", "warnings", "settings", "frozenBy", "build", "manifests", "inlineTests"),
+  ...cannot("snapshots", "waitsMs"),
 };

@@ -10,7 +10,7 @@ import {
 import { numbers } from "../common/output.ts";
 import { packageVersion } from "../common/versions.ts";
 import { suiteOf, withoutNoise } from "../common/words.ts";
-import type { Runner, ScriptCommand } from "../runner.ts";
+import { cannot, type Runner, type ScriptCommand } from "../runner.ts";
 import { plan, SYNTAX } from "./plan.ts";
 
 function fromCommand({ program, start, words }: ScriptCommand): SuiteInput | null {
@@ -26,12 +26,9 @@ function canary(host: Host): CanaryWriter {
 
 export const playwright: Runner = {
   plan,
-  standby: null,
-  downloads: null,
   byHand: { start: () => "playwright test", passed: numbers(/^ {2}(\d+) (?:passed \(|flaky$)/gm) },
   versions: packageVersion("playwright", "@playwright/test"),
 
-  detect: null,
   inPackages: {
     suiteName: "e2e",
     fromCommand,
@@ -44,23 +41,19 @@ export const playwright: Runner = {
       imports: /["']@?playwright\/test["']/,
     },
   },
-  warnings: null,
 
   testFiles({ cwd, args }) {
     const named = testFilesAmongFilters(args, SYNTAX);
     return underFolder(cwd, [`**/*.{test,spec}.${SCRIPT_EXTENSIONS}`, ...named]);
   },
   steering: () => [...PACKAGE_MANAGER_STEERING, "playwright{,-ct}.config.*", "playwright.*.config.*"],
-  settings: null,
-  frozenBy: null,
-  build: null,
-  manifests: null,
-  inlineTests: null,
 
-  canary: canary,
-  reorder: null,
+  canary,
   repeat: { how: "when run twice against one server", args: ["--repeat-each=2"] },
   startsAlone: 4,
   snapshots: { args: ["--retries=0"] },
   waitsMs: 5000,
+
+  ...cannot("standby", "downloads", "detect", "warnings", "settings", "frozenBy", "build", "manifests", "inlineTests"),
+  ...cannot("reorder"),
 };

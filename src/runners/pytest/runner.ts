@@ -9,7 +9,7 @@ import { isNamedLikeATest, namedTestFiles, splitArguments, underFolder } from ".
 import { numbers } from "../common/output.ts";
 import { environmentOf, installedVersion } from "../common/python.ts";
 import { suiteOf, valuesOf } from "../common/words.ts";
-import type { Runner, ScriptCommand } from "../runner.ts";
+import { cannot, type Runner, type ScriptCommand } from "../runner.ts";
 import { pythonSuites } from "./detect.ts";
 import { plan, SYNTAX, withoutTestName } from "./plan.ts";
 
@@ -51,13 +51,11 @@ export const pytest: Runner = {
     const source = fs.readFileSync(runtimeFile("pytest_standby.py"), "utf8");
     return { argv: [program, "-c", source, folder, room.root, room.projectRoot], standsFor: cold.slice(0, 3) };
   },
-  downloads: null,
   byHand: { start: () => "pytest", passed: numbers(/^(?:=+ )?(?:\d+ \w+, )*(\d+) passed\b.* in [\d.]+s/gm) },
-  versions: versions,
+  versions,
 
   detect: pythonSuites,
   inPackages: { suiteName: "python", fromCommand, fromFiles: null, reach: "none", standalone: null },
-  warnings: null,
 
   testFiles({ cwd, args }) {
     const paths = splitArguments(args, SYNTAX).paths.map(withoutTestName);
@@ -73,10 +71,6 @@ export const pytest: Runner = {
     ".coveragerc",
     "entry_points.txt",
   ],
-  settings: null,
-  frozenBy: null,
-  build: null,
-  manifests: null,
   inlineTests: {
     names: /\.py$/,
     marks: [">>> "],
@@ -87,10 +81,10 @@ export const pytest: Runner = {
     wholeTests: null,
   },
 
-  canary: canary,
+  canary,
   reorder: () => ({ env: { FAIRGREEN_REVERSE: "1" } }),
   repeat: { how: "when run twice in one process", args: null },
   startsAlone: 4,
-  snapshots: null,
-  waitsMs: null,
+
+  ...cannot("downloads", "warnings", "settings", "frozenBy", "build", "manifests", "snapshots", "waitsMs"),
 };

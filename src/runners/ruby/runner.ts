@@ -1,7 +1,7 @@
 import type { CanaryWriter, Host } from "../../languages/canary.ts";
 import { underFolder } from "../common/arguments.ts";
 import { noVersions } from "../common/versions.ts";
-import type { Runner } from "../runner.ts";
+import { cannot, type Runner } from "../runner.ts";
 import { rubySuites } from "./detect.ts";
 import { plan } from "./plan.ts";
 
@@ -37,27 +37,27 @@ function passed(output: string): number[] {
 /** Any command that runs RSpec, minitest or test-unit. */
 export const ruby: Runner = {
   plan,
-  standby: null,
-  downloads: null,
   byHand: { start: null, passed },
   versions: noVersions,
 
   detect: rubySuites,
-  inPackages: null,
-  warnings: null,
 
   testFiles: ({ cwd }) => underFolder(cwd, ["{spec,test,tests}/**/*.rb"]),
   steering: () => [".rspec{,-local}", ".simplecov", "{R,r}akefile{,.rb}", "rakelib/*.rake"],
-  settings: null,
-  frozenBy: null,
-  build: null,
-  manifests: null,
-  inlineTests: null,
 
   canary,
-  reorder: null,
-  repeat: null,
   startsAlone: 0,
-  snapshots: null,
-  waitsMs: null,
+
+  ...cannot(
+    "standby",
+    "downloads",
+    "inPackages",
+    "warnings",
+    "settings",
+    "frozenBy",
+    "build",
+    "manifests",
+    "inlineTests",
+  ),
+  ...cannot("reorder", "repeat", "snapshots", "waitsMs"),
 };

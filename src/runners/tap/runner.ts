@@ -7,7 +7,7 @@ import { numbers } from "../common/output.ts";
 import { noVersions } from "../common/versions.ts";
 import { importing, NODE_PROGRAM, scriptText, textOf, valuesOf, type Word, withoutNoise } from "../common/words.ts";
 import { NODE_SYNTAX } from "../node/plan.ts";
-import type { Runner, ScriptCommand, TestGroup } from "../runner.ts";
+import { cannot, type Runner, type ScriptCommand, type TestGroup } from "../runner.ts";
 import { plan } from "./plan.ts";
 
 function fromCommand(command: ScriptCommand): SuiteInput | null {
@@ -36,28 +36,18 @@ function fromFiles(groups: TestGroup[]): SuiteInput | null {
 
 export const tap: Runner = {
   plan,
-  standby: null,
-  downloads: null,
   // Mocha and AVA count tests. Other producers count assertions.
   byHand: { start: null, passed: numbers(/^ {2}(\d+) (?:passing \(|tests? passed$)/gm) },
   versions: noVersions,
 
-  detect: null,
   inPackages: { suiteName: "unit", fromCommand, fromFiles, reach: "none", standalone: null },
-  warnings: null,
 
   testFiles: commandTestFiles,
   steering: () => [...PACKAGE_MANAGER_STEERING, ...BABEL_STEERING, ...COMMAND_STEERING],
-  settings: null,
-  frozenBy: null,
-  build: null,
-  manifests: null,
-  inlineTests: null,
 
   canary: anyWriter,
-  reorder: null,
-  repeat: null,
   startsAlone: 0,
-  snapshots: null,
-  waitsMs: null,
+
+  ...cannot("standby", "downloads", "detect", "warnings", "settings", "frozenBy", "build", "manifests", "inlineTests"),
+  ...cannot("reorder", "repeat", "snapshots", "waitsMs"),
 };

@@ -2,7 +2,7 @@ import path from "node:path";
 import { readText } from "../../base/files.ts";
 import { unittestWriter } from "../../languages/python/canary.ts";
 import { environmentOf, pythonByHand } from "../common/python.ts";
-import type { Runner } from "../runner.ts";
+import { cannot, type Runner } from "../runner.ts";
 import { testFilesOf } from "./arguments.ts";
 import { unittestSuites } from "./detect.ts";
 import { passedIn } from "./output.ts";
@@ -16,27 +16,29 @@ const versions: Runner["versions"] = ({ root, suite }) => {
 
 export const unittest: Runner = {
   plan: async (request) => planOnUnittest(request, ["-m", "unittest"]),
-  standby: null,
-  downloads: null,
   byHand: { start: (folder) => `${pythonByHand(folder)} -m unittest`, passed: passedIn },
   versions,
 
   detect: unittestSuites,
-  inPackages: null,
-  warnings: null,
 
   testFiles: testFilesOf,
   steering: () => ["{site,user}customize.py", "*.pth", ".coveragerc", "run{,_}tests.py"],
-  settings: null,
-  frozenBy: null,
-  build: null,
-  manifests: null,
-  inlineTests: null,
 
   canary: unittestWriter,
   reorder: () => ({ args: [REVERSE] }),
   repeat: { how: "when run twice in one process", args: [TWICE] },
   startsAlone: 4,
-  snapshots: null,
-  waitsMs: null,
+
+  ...cannot(
+    "standby",
+    "downloads",
+    "inPackages",
+    "warnings",
+    "settings",
+    "frozenBy",
+    "build",
+    "manifests",
+    "inlineTests",
+  ),
+  ...cannot("snapshots", "waitsMs"),
 };

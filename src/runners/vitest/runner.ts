@@ -11,7 +11,7 @@ import {
 import { numbers } from "../common/output.ts";
 import { packageVersion } from "../common/versions.ts";
 import { fromDependency, suiteOf, withoutNoise } from "../common/words.ts";
-import type { Runner, ScriptCommand } from "../runner.ts";
+import { cannot, type Runner, type ScriptCommand } from "../runner.ts";
 import { plan, SYNTAX } from "./plan.ts";
 
 /** Each holds about 60 MB while it waits. */
@@ -46,11 +46,9 @@ export const vitest: Runner = {
     argv: [program, runtimeFile("vitest-standby.mjs"), folder, script, String(Math.min(files, MAX_SPARE_WORKERS))],
     standsFor: [program, script],
   }),
-  downloads: null,
   byHand: { start: () => "vitest run", passed: numbers(/^ +Tests .*?\b(\d+) passed/gm) },
   versions: packageVersion("vitest"),
 
-  detect: null,
   inPackages: {
     suiteName: "unit",
     fromCommand,
@@ -58,7 +56,6 @@ export const vitest: Runner = {
     reach: "by-config",
     standalone: null,
   },
-  warnings: null,
 
   testFiles({ cwd, args }) {
     const named = testFilesAmongFilters(args, SYNTAX);
@@ -70,10 +67,7 @@ export const vitest: Runner = {
     "vitest.*.config.*",
     "vitest.{workspace,projects}.*",
   ],
-  settings: null,
   frozenBy: typeTestSettings,
-  build: null,
-  manifests: null,
   inlineTests: {
     names: /\.[cm]?[jt]sx?$/,
     marks: ["import\\.meta\\.vitest"],
@@ -89,4 +83,6 @@ export const vitest: Runner = {
   startsAlone: 4,
   snapshots: { args: [] },
   waitsMs: 1000,
+
+  ...cannot("downloads", "detect", "warnings", "settings", "build", "manifests"),
 };

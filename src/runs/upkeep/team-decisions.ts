@@ -1,7 +1,6 @@
 import { Refusal } from "../../base/refusal.ts";
 import { findAudit } from "../../store/audit.ts";
-import type { AnyRow } from "../../store/copy.ts";
-import { openCampaigns } from "../../store/copy.ts";
+import { type AnyRow, openCampaigns } from "../../store/copy.ts";
 import type { Store } from "../../store/store.ts";
 import type { Tables } from "../../store/tables.ts";
 import { DATABASE_URL } from "../../store/team-mode.ts";

@@ -4,8 +4,9 @@ import { campaignDetail, clusterDetail, runReviewDetail } from "../../commands/v
 import { listCampaigns } from "../../heal/lifecycle/campaigns.ts";
 import { rejectHeal } from "../../heal/lifecycle/decide.ts";
 import { previewRevert, revertHeal } from "../../heal/lifecycle/revert.ts";
+import type { CampaignView } from "../../heal/lifecycle/views.ts";
 import { Campaign, CampaignSummary, RevertPreview, State } from "../../heal/shapes.ts";
-import { campaignInReach, queueApproval, queueApprovals, queueDrafts, queueProposal } from "../../jobs/queued-heal.ts";
+import { campaignInReach, queueApprovals, queueDrafts, queueProposal } from "../../jobs/queued-heal.ts";
 import { Job } from "../../jobs/shapes.ts";
 import { untrustedFile } from "../files.ts";
 import { get, NAME, NEXT, named, PAGE, paged, post, REASON } from "../route.ts";
@@ -90,7 +91,7 @@ export const CAMPAIGN_ROUTES = {
     summary: "Approve a heal, and queue its verify run",
     body: z.strictObject({ reason: REASON.optional() }),
     reply: Campaign,
-    handle: (call) => queueApproval(call, call.id, call.body.reason),
+    handle: async (call) => (await queueApprovals(call, [call.id], call.body.reason))[0] as CampaignView,
   }),
   rejectHeal: post("/campaigns/{id}/reject", "reviewer", {
     summary: "Reject a heal",

@@ -1,11 +1,8 @@
-import type { SelectQueryBuilder } from "kysely";
-import { sql } from "kysely";
+import { type SelectQueryBuilder, sql } from "kysely";
 import type { TokenUsage } from "../../base/token-usage.ts";
-import type { Values } from "../rows.ts";
-import { hasRows, insertRows, updateRows } from "../rows.ts";
+import { hasRows, insertRows, updateRows, type Values } from "../rows.ts";
 import type { LedgerRow } from "../schema/records.ts";
-import type { Store } from "../store.ts";
-import { now } from "../store.ts";
+import { now, type Store } from "../store.ts";
 import type { Tables } from "../tables.ts";
 
 /** The sum of some calls. One that was never settled counts at its reservation. */

@@ -1,3 +1,4 @@
+import { sql } from "kysely";
 import { rowsIn } from "../rows.ts";
 import type { Store } from "../store.ts";
 
@@ -19,25 +20,25 @@ export interface Cap {
   free(store: Store, id: string): Promise<number>;
 }
 
+/** A cap that a row keeps in two columns: `cap_UNIT`, and `committed_UNIT`. */
+function inRow(table: "fix_sessions" | "campaigns", unit: "micro_usd" | "tokens"): Pick<Cap, "take" | "correct"> {
+  const [committed, cap] = [sql.ref(`committed_${unit}`), sql.ref(`cap_${unit}`)];
+  const add = async ({ db }: Store, id: string, amount: Amount, mustFit: boolean): Promise<boolean> => {
+    const total = sql`${committed} + ${unit === "tokens" ? amount.tokens : amount.microUsd}`;
+    const fits = mustFit ? sql`and ${total} <= ${cap}` : sql``;
+    const update = sql`update ${sql.table(table)} set ${committed} = ${total} where id = ${id} ${fits}`;
+    return Boolean((await update.execute(db)).numAffectedRows);
+  };
+  return {
+    take: (store, id, amount) => add(store, id, amount, true),
+    correct: async (store, id, by) => void (await add(store, id, by, false)),
+  };
+}
+
 export const SESSION_CAP: Cap = {
   lane: "fix",
   setting: "agent.fix.maxBudgetUsd",
-  async take({ db }, id, { microUsd }) {
-    const { numUpdatedRows } = await db
-      .updateTable("fix_sessions")
-      .set((row) => ({ committed_micro_usd: row("committed_micro_usd", "+", microUsd) }))
-      .where("id", "=", id)
-      .where((row) => row(row("committed_micro_usd", "+", microUsd), "<=", row.ref("cap_micro_usd")))
-      .executeTakeFirstOrThrow();
-    return numUpdatedRows > 0n;
-  },
-  async correct({ db }, id, { microUsd }) {
-    await db
-      .updateTable("fix_sessions")
-      .set((row) => ({ committed_micro_usd: row("committed_micro_usd", "+", microUsd) }))
-      .where("id", "=", id)
-      .execute();
-  },
+  ...inRow("fix_sessions", "micro_usd"),
   async free(store, id) {
     const row = await rowsIn(store, "fix_sessions", { id }).selectAll().executeTakeFirstOrThrow();
     return row.cap_micro_usd - row.committed_micro_usd;
@@ -47,22 +48,7 @@ export const SESSION_CAP: Cap = {
 export const CAMPAIGN_CAP: Cap = {
   lane: "heal",
   setting: "agent.heal.maxTokensPerTask",
-  async take({ db }, id, { tokens }) {
-    const { numUpdatedRows } = await db
-      .updateTable("campaigns")
-      .set((row) => ({ committed_tokens: row("committed_tokens", "+", tokens) }))
-      .where("id", "=", id)
-      .where((row) => row(row("committed_tokens", "+", tokens), "<=", row.ref("cap_tokens")))
-      .executeTakeFirstOrThrow();
-    return numUpdatedRows > 0n;
-  },
-  async correct({ db }, id, { tokens }) {
-    await db
-      .updateTable("campaigns")
-      .set((row) => ({ committed_tokens: row("committed_tokens", "+", tokens) }))
-      .where("id", "=", id)
-      .execute();
-  },
+  ...inRow("campaigns", "tokens"),
   free: async () => Number.POSITIVE_INFINITY,
 };
 

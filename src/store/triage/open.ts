@@ -1,8 +1,7 @@
 import { type RawBuilder, type SqlBool, sql } from "kysely";
 import { chunksOf } from "../../base/lists.ts";
 import { BATCH } from "../batches.ts";
-import type { Condition } from "../rows.ts";
-import { readRows, rowsIn } from "../rows.ts";
+import { type Condition, readRows, rowsIn } from "../rows.ts";
 import type { RunRow } from "../schema/records.ts";
 import type { RunSuiteRow } from "../schema/standing.ts";
 import type { Store } from "../store.ts";

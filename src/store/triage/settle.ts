@@ -1,8 +1,7 @@
 import { type SqlBool, sql } from "kysely";
 import { chunksOf, groupBy } from "../../base/lists.ts";
 import { BATCH, inBatches } from "../batches.ts";
-import type { Condition } from "../rows.ts";
-import { among, rowsIn, updateRows } from "../rows.ts";
+import { among, type Condition, rowsIn, updateRows } from "../rows.ts";
 import type { TestResultRow } from "../schema/records.ts";
 import type { RunSuiteRow } from "../schema/standing.ts";
 import type { Store } from "../store.ts";

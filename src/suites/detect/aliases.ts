@@ -1,3 +1,5 @@
+import { attempt } from "../../base/attempt.ts";
+
 /** `"name": "./src"`, `name: resolve("src")` or `{ find: /^name$/, replacement: "./src" }`, with the first string after it. */
 const ALIAS =
   /(?<![^\s{,])(["'/]?)(?<from>[^\s"',:{]+)\1\s*(?::|,\s*replacement:)(?=\s*[\w.(, ]*["'`](?<to>[^"'`\n]*))/g;
@@ -6,11 +8,7 @@ const SOURCE = /\bsrc\b|(?<!\.d)\.[cm]?tsx?$/;
 
 function covers(from: string, imported: string): boolean {
   if (!from.startsWith("^")) return imported === from || imported.startsWith(`${from}/`);
-  try {
-    return new RegExp(from.replaceAll("\\\\", "\\")).test(imported);
-  } catch {
-    return false;
-  }
+  return attempt(() => new RegExp(from.replaceAll("\\\\", "\\")).test(imported), false);
 }
 
 /**

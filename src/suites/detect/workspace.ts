@@ -2,6 +2,7 @@ import path from "node:path";
 import picomatch from "picomatch";
 import { parseDocument } from "yaml";
 import * as z from "zod";
+import { attempt } from "../../base/attempt.ts";
 import { FOREIGN, groupByOwner, type ProjectTree } from "../../runners/common/project-tree.ts";
 
 const table = z.record(z.string(), z.unknown()).catch({});
@@ -41,11 +42,7 @@ const SCRIPT = /\.([cm]?[jt]s|[jt]sx|coffee)$/;
 const RUNNER_CONFIG = /^(vite(st)?|jest)\.(config|workspace)\.\w+$/;
 
 function readManifest(text: string | null): Manifest {
-  try {
-    return manifestSchema.parse(JSON.parse(text ?? "{}"));
-  } catch {
-    return manifestSchema.parse({});
-  }
+  return attempt(() => manifestSchema.parse(JSON.parse(text ?? "{}"))) ?? manifestSchema.parse({});
 }
 
 function memberFolders(project: ProjectTree): string[] {
