@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { makeProject, scratchFolder, writeFiles } from "../support/project.ts";
+import { step } from "../support/step.ts";
 import { configOf, edit, patchOf, SHOP, TEST, testFile, triaged } from "./shop.ts";
 
 test("a heal goes from a stale proposal, over a failed verify, to the seal and back", async () => {
@@ -14,74 +15,93 @@ test("a heal goes from a stale proposal, over a failed verify, to the seal and b
     "fairgreen.yaml": configOf({ heal: { maxAttemptsPerTest: 5 } }, { frozen: ["src/prices.js"] }),
   });
   await project.json("freeze", "SPEC.md");
-  for (const file of ["SPEC.md", "src/prices.js"]) {
-    const { error } = await start("--patch", patchOf(project, { [file]: "// other\n" }));
-    expect(error).toMatchObject({ code: "HEAL_NOT_TEST_SIDE", message: expect.stringContaining(file) });
-  }
   const healed = original.replace("Buy", "Add to cart");
   const patch = patchOf(project, { [TEST]: healed });
 
-  const first = await start("--patch", patch);
-  expect(first).toMatchObject({
-    exit: 0,
-    state: "awaiting-review",
-    actions: ["approve", "reject"],
-    review: { trial: { state: "passed" }, weakens: false, canFail: { state: "proven" } },
+  await step("a patch may not touch frozen files that are no tests", async () => {
+    for (const file of ["SPEC.md", "src/prices.js"]) {
+      const { error } = await start("--patch", patchOf(project, { [file]: "// other\n" }));
+      expect(error).toMatchObject({ code: "HEAL_NOT_TEST_SIDE", message: expect.stringContaining(file) });
+    }
   });
-  expect(first.review.canFail.detail).toContain('"Add to cart" changed to "broken" in src/button.js:1');
-  expect(project.git("status", "--porcelain")).toBe("");
 
-  project.write({ [TEST]: `${original}// mine` });
-  expect(await project.json("heal", "approve", first.id)).toMatchObject({ exit: 1, state: "stale" });
-  expect(project.read(TEST)).toBe(`${original}// mine`);
-  project.write({ [TEST]: original });
-
-  const { id } = await start("--patch", patch);
-  project.replace("src/button.js", "Add to cart", "Order");
-  const failed = await project.json("heal", "approve", id, "--reason", "renamed in the redesign");
-  expect(failed).toMatchObject({ exit: 1, state: "awaiting-decision", actions: ["approve", "revert"] });
-  expect(failed.reason).toContain("Order");
-  expect(project.read(TEST)).toBe(healed);
-  expect((await project.json("heal", "reject", id, "--reason", "late")).error.code).toBe("CAMPAIGN_STATE");
-
-  project.replace("src/button.js", "Order", "Add to cart");
-  expect(await project.json("heal", "approve", id)).toMatchObject({ exit: 0, state: "verified" });
-  expect(await project.json("run")).toMatchObject({ verdict: "green", contract: { origin: "seal" } });
-
-  project.git("worktree", "add", "-q", "../other");
-  const elsewhere = await project.start(["heal", "revert", id, "--force", "--json"], { cwd: "../other" }).done;
-  expect(JSON.parse(elsewhere.stdout).error.code).toBe("OTHER_CHECKOUT");
-
-  project.write({ [TEST]: `${healed}// later` });
-  expect((await project.json("heal", "revert", id)).error.code).toBe("LATER_EDITS");
-  const reverted = await project.json("heal", "revert", id, "--force", "--reason", "the rename was a mistake");
-  expect(reverted.events.map(({ state }) => state)).toEqual([
-    ...["requested", "proposing", "awaiting-review", "verifying", "awaiting-decision"],
-    ...["verifying", "verified", "reverted"],
-  ]);
-  expect(project.read(TEST)).toBe(original);
-  expect(fs.readFileSync(reverted.overwritten[0].copy, "utf8")).toBe(`${healed}// later`);
-  expect((await project.json("run")).verdict).toBe("red");
-  project.write({ [TEST]: healed });
-  expect((await project.json("run")).verdict).toBe("breach");
-
-  const back = await project.json("clusters", cluster);
-  expect(back).toMatchObject({ label: null, suggestion: { label: "maintenance" } });
-  expect(back.campaigns.map(({ state }) => state)).toEqual(["reverted", "stale"]);
-  expect((await start("--patch", patch)).error).toMatchObject({
-    code: "TRIAGE_NEEDED",
-    message: expect.stringContaining("passed and came back"),
+  const { first } = await step("a proposal is reviewed, and writes nothing", async () => {
+    const first = await start("--patch", patch);
+    expect.soft(first).toMatchObject({
+      exit: 0,
+      state: "awaiting-review",
+      actions: ["approve", "reject"],
+      review: { trial: { state: "passed" }, weakens: false, canFail: { state: "proven" } },
+    });
+    expect.soft(first.review.canFail.detail).toContain('"Add to cart" changed to "broken" in src/button.js:1');
+    expect.soft(project.git("status", "--porcelain")).toBe("");
+    return { first };
   });
-  const { entries } = await project.json("log", "audit");
-  expect(
-    entries.filter(({ subject }) => subject === id).map(({ action, actor, reason }) => [action, actor, reason]),
-  ).toEqual([
-    ["heal revert", "Tester <tester@example.invalid>", "the rename was a mistake"],
-    ["heal approve", "Tester <tester@example.invalid>", null],
-    ["heal approve", "Tester <tester@example.invalid>", "renamed in the redesign"],
-    ["heal propose", "patch proposer", expect.stringContaining(TEST)],
-    ["heal start", "Tester <tester@example.invalid>", "maintenance: label"],
-  ]);
+
+  await step("an edit since makes it stale", async () => {
+    project.write({ [TEST]: `${original}// mine` });
+    expect(await project.json("heal", "approve", first.id)).toMatchObject({ exit: 1, state: "stale" });
+    expect(project.read(TEST)).toBe(`${original}// mine`);
+    project.write({ [TEST]: original });
+  });
+
+  const { id } = await step("a failed verify leaves it applied", async () => {
+    const { id } = await start("--patch", patch);
+    project.replace("src/button.js", "Add to cart", "Order");
+    const failed = await project.json("heal", "approve", id, "--reason", "renamed in the redesign");
+    expect.soft(failed).toMatchObject({ exit: 1, state: "awaiting-decision", actions: ["approve", "revert"] });
+    expect.soft(failed.reason).toContain("Order");
+    expect.soft(project.read(TEST)).toBe(healed);
+    expect.soft((await project.json("heal", "reject", id, "--reason", "late")).error.code).toBe("CAMPAIGN_STATE");
+    return { id };
+  });
+
+  await step("a second approval verifies it, and moves the seal", async () => {
+    project.replace("src/button.js", "Order", "Add to cart");
+    expect(await project.json("heal", "approve", id)).toMatchObject({ exit: 0, state: "verified" });
+    expect(await project.json("run")).toMatchObject({ verdict: "green", contract: { origin: "seal" } });
+  });
+
+  await step("another checkout cannot revert it", async () => {
+    project.git("worktree", "add", "-q", "../other");
+    const elsewhere = await project.start(["heal", "revert", id, "--force", "--json"], { cwd: "../other" }).done;
+    expect(JSON.parse(elsewhere.stdout).error.code).toBe("OTHER_CHECKOUT");
+  });
+
+  await step("a forced revert keeps later edits, and moves the seal back", async () => {
+    project.write({ [TEST]: `${healed}// later` });
+    expect((await project.json("heal", "revert", id)).error.code).toBe("LATER_EDITS");
+    const reverted = await project.json("heal", "revert", id, "--force", "--reason", "the rename was a mistake");
+    expect(reverted.events.map(({ state }) => state)).toEqual([
+      ...["requested", "proposing", "awaiting-review", "verifying", "awaiting-decision"],
+      ...["verifying", "verified", "reverted"],
+    ]);
+    expect(project.read(TEST)).toBe(original);
+    expect(fs.readFileSync(reverted.overwritten[0].copy, "utf8")).toBe(`${healed}// later`);
+    expect((await project.json("run")).verdict).toBe("red");
+    project.write({ [TEST]: healed });
+    expect((await project.json("run")).verdict).toBe("breach");
+  });
+
+  await step("the label has lapsed, and the audit log has each step", async () => {
+    const back = await project.json("clusters", cluster);
+    expect(back).toMatchObject({ label: null, suggestion: { label: "maintenance" } });
+    expect(back.campaigns.map(({ state }) => state)).toEqual(["reverted", "stale"]);
+    expect((await start("--patch", patch)).error).toMatchObject({
+      code: "TRIAGE_NEEDED",
+      message: expect.stringContaining("passed and came back"),
+    });
+    const { entries } = await project.json("log", "audit");
+    expect(
+      entries.filter(({ subject }) => subject === id).map(({ action, actor, reason }) => [action, actor, reason]),
+    ).toEqual([
+      ["heal revert", "Tester <tester@example.invalid>", "the rename was a mistake"],
+      ["heal approve", "Tester <tester@example.invalid>", null],
+      ["heal approve", "Tester <tester@example.invalid>", "renamed in the redesign"],
+      ["heal propose", "patch proposer", expect.stringContaining(TEST)],
+      ["heal start", "Tester <tester@example.invalid>", "maintenance: label"],
+    ]);
+  });
 });
 
 test("the reviewer is warned of a test that checks nothing, and no heal hides a broken neighbour or another edit", async () => {

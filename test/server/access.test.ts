@@ -6,6 +6,7 @@ import { OPERATIONS } from "../../src/server/routes/table.ts";
 import { medianProject } from "../support/median.ts";
 import { makeProject } from "../support/project.ts";
 import { startServer } from "../support/server.ts";
+import { step } from "../support/step.ts";
 import { rawRequest } from "./raw-request.ts";
 
 const ROLES = ["viewer", "developer", "reviewer", "admin"];
@@ -56,51 +57,68 @@ test("every route answers every role as it should, and nobody without a token", 
 test("members and tokens, from the command line and the API alike", async () => {
   const project = makeProject(medianProject());
   const server = await startServer(project, { env: { FAIRGREEN_LOG_LEVEL: "debug" } });
-  expect(server.signInLink).toBe(`http://127.0.0.1:${server.port}/#token=${server.admin.token}`);
-  expect(await server.admin.get("/me")).toMatchObject({ name: "Tester <tester@example.invalid>", role: "admin" });
 
-  const added = await project.json("members", "add", " Lead ", "--role", "admin");
-  const lead = server.as(added.token);
-  const guest = server.as((await lead.post("/members", { name: "guest", role: "viewer" })).token);
-  expect((await lead.post("/members", { name: "GUEST", role: "admin" })).error.code).toBe("MEMBER_EXISTS");
-  expect((await lead.post("/members", { name: "two\nlines", role: "viewer" })).error.code).toBe("NAME_INVALID");
+  await step("the link signs the local user in", async () => {
+    expect(server.signInLink).toBe(`http://127.0.0.1:${server.port}/#token=${server.admin.token}`);
+    expect(await server.admin.get("/me")).toMatchObject({ name: "Tester <tester@example.invalid>", role: "admin" });
+  });
 
-  const second = await guest.post("/tokens", { label: "phone" });
-  expect((await guest.post("/tokens", { label: "mine now", member: "Lead" })).status).toBe(403);
-  expect((await guest.get("/tokens")).tokens.map(({ label }) => label)).toEqual(["first token", "phone"]);
-  const { tokens } = await lead.get("/tokens");
-  expect(tokens).toMatchObject([{ member: "Lead", lastUsedAt: expect.any(String) }, {}, { lastUsedAt: null }]);
-  expect((await guest.call("DELETE", `/tokens/${tokens[0].id}`)).status).toBe(404);
+  const { lead, guest } = await step("a member's name is plain and taken once", async () => {
+    const added = await project.json("members", "add", " Lead ", "--role", "admin");
+    const lead = server.as(added.token);
+    const guest = server.as((await lead.post("/members", { name: "guest", role: "viewer" })).token);
+    expect.soft((await lead.post("/members", { name: "GUEST", role: "admin" })).error.code).toBe("MEMBER_EXISTS");
+    expect.soft((await lead.post("/members", { name: "two\nlines", role: "viewer" })).error.code).toBe("NAME_INVALID");
+    return { lead, guest };
+  });
 
-  const stream = await server.as(second.token).send("/events");
-  expect((await project.json("tokens", "revoke", second.id.slice(-8))).exit).toBe(0);
-  expect((await server.as(second.token).get("/me")).status).toBe(401);
-  expect((await stream.text()).match(/event: change/g)).toHaveLength(1);
+  const { second } = await step("a member sees and makes only their own tokens", async () => {
+    const second = await guest.post("/tokens", { label: "phone" });
+    expect.soft((await guest.post("/tokens", { label: "mine now", member: "Lead" })).status).toBe(403);
+    expect.soft((await guest.get("/tokens")).tokens.map(({ label }) => label)).toEqual(["first token", "phone"]);
+    const { tokens } = await lead.get("/tokens");
+    expect.soft(tokens).toMatchObject([{ member: "Lead", lastUsedAt: expect.any(String) }, {}, { lastUsedAt: null }]);
+    expect.soft((await guest.call("DELETE", `/tokens/${tokens[0].id}`)).status).toBe(404);
+    return { second };
+  });
 
-  await lead.call("PATCH", "/members/guest", { role: "reviewer" });
-  expect((await guest.get("/me")).role).toBe("reviewer");
-  await lead.call("DELETE", "/members/guest");
-  expect((await guest.get("/me")).status).toBe(401);
-  expect((await lead.get("/audit")).entries.map(({ actor, action }) => `${actor.split(" ")[0]}: ${action}`)).toEqual([
-    "Lead: remove member",
-    "Lead: change role",
-    "Tester: revoke token",
-    "guest: create token",
-    "Lead: add member",
-    "Tester: add member",
-  ]);
+  await step("a revoked token hears no more", async () => {
+    const stream = await server.as(second.token).send("/events");
+    expect((await project.json("tokens", "revoke", second.id.slice(-8))).exit).toBe(0);
+    expect((await server.as(second.token).get("/me")).status).toBe(401);
+    expect((await stream.text()).match(/event: change/g)).toHaveLength(1);
+  });
 
-  const { exit, stderr } = await server.stop();
-  expect(exit).toBe(0);
-  const lines = stderr
-    .trim()
-    .split("\n")
-    .map((line) => JSON.parse(line));
-  expect(lines).toContainEqual(expect.objectContaining({ level: "info", member: "Lead", method: "POST", status: 201 }));
-  const files = globSync("**", { cwd: path.join(project.root, ".git/fairgreen"), absolute: true });
-  const kept = stderr + files.map((file) => fs.readFileSync(file, "latin1")).join();
-  expect(kept).toContain("first token");
-  for (const { token } of [lead, guest, second, server.admin]) expect(kept).not.toContain(token.slice(3));
+  await step("a new role and a removal hold at once, and are audited", async () => {
+    await lead.call("PATCH", "/members/guest", { role: "reviewer" });
+    expect((await guest.get("/me")).role).toBe("reviewer");
+    await lead.call("DELETE", "/members/guest");
+    expect((await guest.get("/me")).status).toBe(401);
+    expect((await lead.get("/audit")).entries.map(({ actor, action }) => `${actor.split(" ")[0]}: ${action}`)).toEqual([
+      "Lead: remove member",
+      "Lead: change role",
+      "Tester: revoke token",
+      "guest: create token",
+      "Lead: add member",
+      "Tester: add member",
+    ]);
+  });
+
+  await step("no token is logged or stored", async () => {
+    const { exit, stderr } = await server.stop();
+    expect(exit).toBe(0);
+    const lines = stderr
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line));
+    expect(lines).toContainEqual(
+      expect.objectContaining({ level: "info", member: "Lead", method: "POST", status: 201 }),
+    );
+    const files = globSync("**", { cwd: path.join(project.root, ".git/fairgreen"), absolute: true });
+    const kept = stderr + files.map((file) => fs.readFileSync(file, "latin1")).join();
+    expect(kept).toContain("first token");
+    for (const { token } of [lead, guest, second, server.admin]) expect(kept).not.toContain(token.slice(3));
+  });
 });
 
 test("other sites and bad requests are turned away", async () => {
