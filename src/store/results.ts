@@ -74,3 +74,12 @@ export function readHistory(store: Store, test: TestRef, { limit, before = "g" }
     .limit(limit)
     .execute();
 }
+
+/** What was run when the test last passed, other than in a heal's own run. */
+export function lastPassingCode(
+  store: Store,
+  test: TestRef,
+): Promise<Record<"tree" | "commit", string | null> | undefined> {
+  const passes = resultsOf(store, test).where("status", "=", "passed").where("source", "<>", "heal");
+  return passes.select(["tree", "head_commit as commit"]).limit(1).executeTakeFirst();
+}

@@ -24,7 +24,9 @@ export function newSecret(): string {
 
 export async function insertToken(store: Store, owner: Member, label: string): Promise<NewToken> {
   const [id, token, createdAt] = [newId(), newSecret(), now()];
-  await insertRows(store, "tokens", [{ id, member_id: owner.id, label, hash: sha256(token), created_at: createdAt }]);
+  await insertRows(store, "tokens", [
+    { id, member_id: owner.id, label, hash: sha256(token), created_at: createdAt, last_used_at: null },
+  ]);
   return { id, member: owner.name, label, createdAt, lastUsedAt: null, token };
 }
 

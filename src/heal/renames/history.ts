@@ -5,7 +5,7 @@ import { LOCKFILE } from "../../contract/naming.ts";
 import type { JudgeContext } from "../../judge/context.ts";
 import type { SuiteTest } from "../../judge/test-inventory.ts";
 import { grepTree, readTexts } from "../../repo/trees.ts";
-import { resultsOf } from "../../store/results.ts";
+import { lastPassingCode } from "../../store/results.ts";
 import type { Store } from "../../store/store.ts";
 import { testSideOf } from "../../triage/clusters.ts";
 import type { ProductChange } from "../proposer.ts";
@@ -41,15 +41,10 @@ async function resolved({ repo }: JudgeContext, name: string | null | undefined)
   return name ? (await repo.git.text(query, { allow: [1, 128] })) || null : null;
 }
 
-async function lastPass({ store, tests: [test] }: FailingTree): Promise<Record<"tree" | "commit", string | null>> {
-  const passes = test && resultsOf(store, test).where("status", "=", "passed").where("source", "<>", "heal");
-  const pass = await passes?.select(["tree", "head_commit as commit"]).limit(1).executeTakeFirst();
-  return pass ?? { tree: null, commit: null };
-}
-
 /** The trees on which the tests may have passed, the likeliest first. */
 export async function earlierTrees(place: FailingTree): Promise<string[]> {
-  const { tree, commit } = await lastPass(place);
+  const [test] = place.tests;
+  const { tree, commit } = (test && (await lastPassingCode(place.store, test))) ?? {};
   const names = [tree, commit, place.commit, place.commit && `${place.commit}^`];
   const trees = await Promise.all(names.map((name) => resolved(place.context, name)));
   return unique(trees.filter((each) => each !== null)).filter((each) => each !== place.tree);
