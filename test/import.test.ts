@@ -59,9 +59,10 @@ test("the secrets of a package's .env files are scrubbed, and a committed .env.t
 test("cases of one name get ids of their own, and a later pass is flaky", async () => {
   const between = Array.from({ length: 1200 }, (_, n) => pass(`t${n}`));
   const project = makeProject({ "a.xml": suite(fail("a"), ...between, pass("a")) });
-  await project.json("import", "a.xml");
+  expect(await project.json("import", "a.xml")).toMatchObject({ verdict: "red", tests: { total: 1202, failed: 1 } });
   const { results } = await project.json("report");
   expect(results.filter(({ id }) => id.includes("#"))).toMatchObject([{ id: "a #2", flaky: true }]);
+  expect((await project.json("clusters")).clusters).toMatchObject([{ suggestion: { label: "flaky" } }]);
 });
 
 test("a large run lists some failures, and reports them all", async () => {

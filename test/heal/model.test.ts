@@ -70,16 +70,20 @@ test("the model proposes within its limits, and every other end has its reason",
   ]);
 });
 
-test("a draft asks the model only when it is paid for, and a campaign takes it up without paying again", async () => {
+test("a draft asks the model, with the house rules, only when it is paid for, and a campaign takes it up without paying again", async () => {
   const model = await startModel([
     call("edit", { path: TEST, old_text: "Buy", new_text: "Add to cart" }),
     call("propose", { explanation: "The button was renamed." }),
   ]);
-  const { project, start } = await triaged({ "fairgreen.yaml": configOf({ model: model.config }) });
+  const { project, start } = await triaged({
+    "fairgreen.yaml": configOf({ model: model.config }),
+    "FAIRGREEN-FIX.md": "Take texts from the phrase book.\n",
+  });
   expect([(await project.json("heal", "draft")).items, model.requests]).toEqual([[], []]);
   const [draft] = (await project.json("heal", "draft", "--paid")).items;
   expect(await start()).toMatchObject({ id: draft.id, isDraft: false, state: "awaiting-review" });
   expect(model.requests).toHaveLength(2);
+  expect(model.requests[0].text).toContain("Take texts from the phrase book.");
 });
 
 test("an outside agent proposes under the same review, and cannot change the source", async () => {

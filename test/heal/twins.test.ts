@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { bothEngines } from "../store/engines.ts";
-import { writeFiles } from "../support/project.ts";
-import { SHOP, TEST, testFile } from "./shop.ts";
+import { makeProject, writeFiles } from "../support/project.ts";
+import { edit, patchOf, SHOP, TEST, testFile } from "./shop.ts";
 
 const failure = (name, message) =>
   `<testcase classname="test" name="${name}"><failure message="${message}"/></testcase>`;
@@ -42,5 +42,31 @@ test("late in CI", () => {});`),
     );
     expect(await project.json("clusters", id)).toMatchObject({ label: "maintenance", runs: 3, history: { length: 3 } });
     expect((await project.json("clusters", clusterOf(again, "late in CI"))).suggestion.label).toBe("flaky");
+  });
+});
+
+async function labelledInCi(files, cases) {
+  const project = makeProject({ ...SHOP, ...files });
+  writeFiles(project.scratch, { "ci.xml": `<testsuite>${cases}</testsuite>` });
+  const run = await project.json("import", "../ci.xml");
+  const cluster = run.clusters[0].id;
+  await project.json("triage", cluster, "maintenance");
+  return { project, run, cluster };
+}
+
+test("a label on a failure from CI binds a fix of that run", async () => {
+  const { project, run } = await labelledInCi({}, failure("label", "'Add to cart' == 'Buy'"));
+  expect((await project.json("fix", run.id, "--fixer", "rules")).issues).toMatchObject([{ outcome: "maintenance" }]);
+});
+
+test("a heal of a failure from CI runs only the file that the report names", async () => {
+  const { project, cluster } = await labelledInCi(
+    { "test/a-long.test.js": "await new Promise(() => setInterval(() => {}, 1000));\n" },
+    `<testcase name="label" file="${TEST}"><failure message="'Add to cart' == 'Buy'"/></testcase>`,
+  );
+  const patch = patchOf(project, edit(project, TEST, "Buy", "Add to cart"));
+  expect(await project.json("heal", "start", cluster, "--patch", patch)).toMatchObject({
+    state: "awaiting-review",
+    review: { trial: { state: "passed" } },
   });
 });
