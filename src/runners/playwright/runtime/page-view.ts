@@ -14,7 +14,6 @@ interface SentRequest {
   method(): string;
   url(): string;
   failure(): { errorText: string } | null;
-  response(): Promise<{ status(): number } | null>;
 }
 
 /** As much of Playwright's page as is used here. */
@@ -25,7 +24,8 @@ export interface BrowserPage {
   screenshot(options: typeof PATIENCE & { type: "jpeg"; scale: "css" }): Promise<Buffer>;
   on(event: "pageerror", listener: (error: Error) => void): void;
   on(event: "console", listener: (message: { type(): string; text(): string }) => void): void;
-  on(event: "requestfailed" | "requestfinished", listener: (request: SentRequest) => void): void;
+  on(event: "requestfailed", listener: (request: SentRequest) => void): void;
+  on(event: "response", listener: (response: { status(): number; request(): SentRequest }) => void): void;
 }
 
 /** Follows a page from its start, so as to show it whole when a test fails. Only a heal's trials pay for this. */
@@ -34,14 +34,15 @@ export class PageViewer {
   private readonly consoleErrors: string[] = [];
 
   constructor(private readonly page: BrowserPage) {
-    const fail = (request: SentRequest, how: unknown): number =>
-      this.failedRequests.push(`${request.method()} ${request.url()}: ${how}`);
+    const listed = new WeakSet<SentRequest>();
+    const fail = (request: SentRequest, how: unknown): void => {
+      if (!listed.has(request)) this.failedRequests.push(`${request.method()} ${request.url()}: ${how}`);
+      listed.add(request);
+    };
     page.on("console", (message) => message.type() === "error" && this.consoleErrors.push(message.text()));
     page.on("requestfailed", (request) => fail(request, request.failure()?.errorText));
-    page.on("requestfinished", async (request) => {
-      const status = (await request.response().catch(() => null))?.status() ?? 0;
-      if (status >= 400) fail(request, status);
-    });
+    // A request whose body the page never reads does not finish, so it goes by the response.
+    page.on("response", (response) => response.status() >= 400 && fail(response.request(), response.status()));
   }
 
   /** What cannot be read, as from a page that hangs, is left empty. */
