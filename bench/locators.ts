@@ -4,7 +4,7 @@ import { chromium, type Page } from "@playwright/test";
 import { groupBy } from "../src/base/lists.ts";
 import { rewrite, withEdits } from "../src/heal/locators/rewrite.ts";
 import { successorOf } from "../src/heal/locators/successor.ts";
-import type { Miss, Sighting, TestNotes } from "../src/runners/playwright/runtime/locator-notes.ts";
+import type { LocatorSighting, Miss, TestNotes } from "../src/runners/playwright/runtime/locator-notes.ts";
 import type { PageChange } from "./locators/change.ts";
 import { FIRST_SET } from "./locators/first-set.ts";
 import { executablePath, runPlaywright } from "./locators/project.ts";
@@ -61,7 +61,7 @@ async function judge(
   page: Page,
   change: PageChange,
   miss: Miss | undefined,
-  sightings: Sighting[],
+  sightings: LocatorSighting[],
 ): Promise<[Outcome, string]> {
   if (!miss) return ["none", "no stale link was noted"];
   const found = successorOf(miss, sightings);

@@ -8,7 +8,7 @@ import { TURNED_AWAY } from "../store/spending/calls.ts";
 import type { FailedCall } from "./failed-call.ts";
 import { type Call, type FinishedCall, type ReplyContent, send } from "./model-call.ts";
 import { ModelLimits } from "./model-limits.ts";
-import { Patience, USUAL_WAITING, type Waiting } from "./patience.ts";
+import { Patience, USUAL_WAITING, type WaitLimits } from "./patience.ts";
 import type { Connection } from "./providers/adapter.ts";
 import { connect } from "./providers/connect.ts";
 import { grownBy, likelyTokens, mostTokens, type RequestSize, sizeOf } from "./request-size.ts";
@@ -60,7 +60,7 @@ export class MeteredModel {
 
   private constructor(
     private readonly config: ModelConfig,
-    private readonly parts: { connection: Connection; pricing: Pricing; ledger: Ledger; waiting: Waiting },
+    private readonly parts: { connection: Connection; pricing: Pricing; ledger: Ledger; waiting: WaitLimits },
     readonly limits: ModelLimits,
   ) {}
 

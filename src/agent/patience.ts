@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { FailedCall } from "./failed-call.ts";
 
-export interface Waiting {
+export interface WaitLimits {
   /** The longest that one request waits in all. */
   minutes: number;
   wait(milliseconds: number, signal: AbortSignal): Promise<void>;
 }
 
-export const USUAL_WAITING: Waiting = {
+export const USUAL_WAITING: WaitLimits = {
   minutes: 10,
   wait: (milliseconds, signal) => sleep(milliseconds, undefined, { signal }).catch(() => {}),
 };

@@ -11,7 +11,7 @@ const SHORTENED = 0.4;
 const MAX_COMPACTED_LENGTH = 120_000;
 const MAX_OVERFLOWS_IN_A_ROW = 3;
 
-interface Subject {
+interface TranscriptSubject {
   opening: string;
   images: Buffer[];
   pins: string;
@@ -33,7 +33,7 @@ export class Transcript {
   constructor(
     private readonly model: MeteredModel,
     private readonly request: Omit<ModelRequest, "messages">,
-    private readonly subject: Subject,
+    private readonly subject: TranscriptSubject,
   ) {
     this.messages = [userMessage(`${subject.opening}\n\n${subject.pins}`, subject.images)];
   }

@@ -17,7 +17,7 @@ export interface ModelHealth {
   problem: string | null;
 }
 
-interface Examination {
+interface ModelExamination {
   state: WorkingState;
   contract: Contract;
   /** Whether to call the model, which costs money. */
@@ -26,7 +26,10 @@ interface Examination {
 }
 
 /** The calls are capped and logged like any others. An overload is reported, not waited out. */
-async function callModel(model: ModelConfig, { state, contract, signal }: Examination): Promise<Partial<ModelHealth>> {
+async function callModel(
+  model: ModelConfig,
+  { state, contract, signal }: ModelExamination,
+): Promise<Partial<ModelHealth>> {
   const { enabled, maxUsdPerDay, fix } = contract.config.agent;
   if (!enabled) return { problem: "It was not called: agent.enabled is false." };
   const scrub = scrubberOfTree(state.repo.root, state, contract);
@@ -45,7 +48,7 @@ function messageOfRefusal(error: unknown): string {
   throw error;
 }
 
-export async function examineModel(model: ModelConfig, examination: Examination): Promise<ModelHealth> {
+export async function examineModel(model: ModelConfig, examination: ModelExamination): Promise<ModelHealth> {
   const health: ModelHealth = { name: modelName(model), pricePerMillion: null, spentUsd: null, problem: null };
   try {
     if (model.provider === "local") {

@@ -7,7 +7,7 @@ import type { SuiteTest } from "../judge/test-inventory.ts";
 import type { SuiteRun } from "../runners/results.ts";
 import type { FailureLabel } from "../store/shapes.ts";
 import type { Store } from "../store/store.ts";
-import type { Review } from "./review/words.ts";
+import type { FixReview } from "./review/words.ts";
 
 /** A patch that passed the tests but was not applied: others did too, or a reader objected. */
 export interface Candidate {
@@ -69,7 +69,7 @@ export interface FixTask {
 
 /** A `fixed` tree is one that `examine` accepted. It may fix other issues too. */
 export type Attempt =
-  | { outcome: "fixed"; tree: string; reason: string; review?: Review }
+  | { outcome: "fixed"; tree: string; reason: string; review?: FixReview }
   | { outcome: "unfixed" | "gave-up" | "budget"; reason: string; candidates?: Candidate[] };
 
 export interface Fixer {

@@ -1,7 +1,7 @@
 import type { Verdict } from "../judge/judgement.ts";
 import type { Labelled } from "../store/triage/attempts.ts";
 import type { Attempt, Candidate, FixerEvent, Vote } from "./fixer.ts";
-import type { Review } from "./review/words.ts";
+import type { FixReview } from "./review/words.ts";
 
 export const SESSION_RECORD_VERSION = 1;
 
@@ -19,7 +19,7 @@ export interface IssueRecord {
   spendUnknown?: true;
   /** The diff that was applied. */
   patch: string | null;
-  review?: Review;
+  review?: FixReview;
   /** Patches for a person to pick from. `file` is in the session's folder. */
   candidates: (Candidate & { file: string })[];
   notes?: string[];

@@ -3,7 +3,7 @@ import { clip, indent, type Paint, plural } from "../base/text.ts";
 import { formatUsd } from "../budget/money.ts";
 import { shortId } from "../runs/run-record.ts";
 import { type CampaignState, STATE_NAMES } from "../store/campaign-states.ts";
-import type { Review } from "./campaign.ts";
+import type { HealReview } from "./campaign.ts";
 import { isSound } from "./lifecycle/review-run.ts";
 import type { CampaignView, RunReview } from "./lifecycle/views.ts";
 import type { ProductChange } from "./proposer.ts";
@@ -29,13 +29,13 @@ interface ReviewCheck {
   heading: string;
 }
 
-const TRIALS: Record<Review["trial"]["state"], ReviewCheck> = {
+const TRIALS: Record<HealReview["trial"]["state"], ReviewCheck> = {
   passed: { mark: "good", heading: "The trial passed" },
   failed: { mark: "bad", heading: "The trial failed" },
   inconclusive: { mark: "open", heading: "The trial was inconclusive" },
 };
 
-const PROOFS: Record<Review["canFail"]["state"], ReviewCheck> = {
+const PROOFS: Record<HealReview["canFail"]["state"], ReviewCheck> = {
   proven: { mark: "good", heading: "It can still fail" },
   survived: { mark: "bad", heading: "It did not fail when the product was broken" },
   "not-run": { mark: "open", heading: "It was not shown that it can still fail" },
@@ -62,7 +62,7 @@ function productChangeText({ commit, author, subject, path, hunk }: ProductChang
   return `${made}, in ${path}:\n${indent(paintDiff(hunk, paint), 2)}`;
 }
 
-export function reviewText(review: Review, suspicion: string | undefined, paint: Paint): string {
+export function reviewText(review: HealReview, suspicion: string | undefined, paint: Paint): string {
   const { trial, edits, weakens, canFail, productChanges = [], deadChecks = [] } = review;
   const checkText = ({ mark, heading }: ReviewCheck, details: string[]): string => {
     const [colour, sign] = MARKS[mark];

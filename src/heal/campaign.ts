@@ -6,7 +6,7 @@ import type { CampaignEvent, CampaignSummary, StoredProposal, Verification } fro
 export const CAMPAIGN_VERSION = 1;
 
 /** What the reviewer is shown before the decision. None of it approves or rejects. */
-export interface Review {
+export interface HealReview {
   trial: { state: "passed" | "failed" | "inconclusive"; detail: string };
   /** `weakens` is false for a changed value or locator, which is what most heals are. */
   edits: (Edit & { description: string; weakens: boolean })[];
@@ -52,7 +52,7 @@ export interface Campaign extends CampaignSummary {
   /** The blob of a person's `--patch`. */
   patch: string | null;
   proposal: StoredProposal | null;
-  review: Review | null;
+  review: HealReview | null;
   delivery: HealDelivery | null;
   verification: Verification | null;
   /** Later edits that a forced revert replaced: the blob of each, and its copy in the state folder. */

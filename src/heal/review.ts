@@ -1,6 +1,6 @@
 import { plural } from "../base/text.ts";
 import { breakSource } from "./break-source.ts";
-import type { Review } from "./campaign.ts";
+import type { HealReview } from "./campaign.ts";
 import { proveBrowserTestCanFail } from "./locators/can-fail.ts";
 import type { FailureProof, FileChange, HealTask, Proposal } from "./proposer.ts";
 import { deadChecksAfter, productChangesBehind } from "./renames/evidence.ts";
@@ -9,7 +9,7 @@ import { shortfallOf, type Targets, wholeFilesOf } from "./task.ts";
 import { sortHeal } from "./weakening.ts";
 
 /** `suspicion` says why the change looks like one that hides a regression. */
-export type ProposalTrial = Review["trial"] & { suspicion: string | undefined };
+export type ProposalTrial = HealReview["trial"] & { suspicion: string | undefined };
 
 export async function tryOut(task: HealTask & Targets, changes: readonly FileChange[]): Promise<ProposalTrial> {
   task.context.progress("trying the proposal in a workspace");
@@ -41,7 +41,7 @@ export async function reviewOf(
   proposal: Proposal,
   tree: string,
   { suspicion, ...trial }: ProposalTrial,
-): Promise<Review> {
+): Promise<HealReview> {
   const edits = await sortHeal(task, proposal.changes);
   const canFail: FailureProof =
     trial.state === "passed"

@@ -3,7 +3,7 @@ import { describeEdit, type Edit } from "../contract/test-diff/edit.ts";
 import { sortTestChanges, type TestChange } from "../contract/test-diff/sort.ts";
 import { readTree } from "../syntax/read-tree.ts";
 import { isScript, withReplacements } from "./assertions.ts";
-import type { Review } from "./campaign.ts";
+import type { HealReview } from "./campaign.ts";
 import { isBinary } from "./line-merge.ts";
 import type { FileChange, HealTask } from "./proposer.ts";
 import { heldReadsIn, SLEEP } from "./races/rewrite.ts";
@@ -51,7 +51,7 @@ function leniencyOf(edit: Edit): string | null {
  * The gate has a person look at every change to a test. A heal is such a change by its nature, so here the warning is
  * kept for those that let more through than another value or another locator does.
  */
-function weigh(sorted: Edit, isConfig: boolean): Review["edits"][number] {
+function weigh(sorted: Edit, isConfig: boolean): HealReview["edits"][number] {
   const edit: Edit = isDeniedState(sorted) ? { ...sorted, kind: "changed" } : sorted;
   const byKind = !["revalued", "changed", "inserted"].includes(edit.kind) && !isDroppedSleep(edit);
   const leniency = leniencyOf(edit);
@@ -80,7 +80,7 @@ function withReadsFolded(path: string, before: string | null, after: string | nu
 }
 
 /** What a heal does to the tests, by the test diff of the pull-request gate. */
-export async function sortHeal(task: HealTask, changes: readonly FileChange[]): Promise<Review["edits"]> {
+export async function sortHeal(task: HealTask, changes: readonly FileChange[]): Promise<HealReview["edits"]> {
   const { contract } = task.context;
   const isConfig = (path: string): boolean => contract.frozen.get(path) === "runner" || contract.steers(path);
   const texts: TestChange[] = [];

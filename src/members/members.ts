@@ -2,7 +2,7 @@ import { Refusal } from "../base/refusal.ts";
 import { appendAudit } from "../store/audit.ts";
 import { deleteMember, insertMember, listMembers, lockMembers, nameKeyOf, setRole } from "../store/members.ts";
 import type { Role } from "../store/schema/members.ts";
-import type { Member, NewMember, NewToken, Token } from "../store/shapes.ts";
+import type { Member, NewMember, NewToken, TokenView } from "../store/shapes.ts";
 import { newId, now, type Store } from "../store/store.ts";
 import { anyAdminHasToken, type Caller, deleteToken, insertToken, listTokens } from "../store/tokens.ts";
 import { inTransaction } from "../store/transaction.ts";
@@ -119,7 +119,7 @@ export function createToken(office: Office, request: { member?: string; label: s
 }
 
 /** `id` is the whole id, or its last eight digits or more. */
-export function revokeToken(office: Office, id: string): Promise<Token> {
+export function revokeToken(office: Office, id: string): Promise<TokenView> {
   return change(office, async (store, log) => {
     const token = (await listTokens(store, office.caller)).find((held) => id.length >= 8 && held.id.endsWith(id));
     if (!token) {

@@ -12,7 +12,7 @@ import { readComparable } from "../contract/weakenings.ts";
 import type { JudgeContext } from "../judge/context.ts";
 import { applyChanges, type Change, readChanges, type TextChange } from "../repo/trees.ts";
 
-type Project = Pick<JudgeContext, "repo" | "contract">;
+type BranchProject = Pick<JudgeContext, "repo" | "contract">;
 
 /** Attributes that make a file's bytes on disk differ from git's, or hide it from a search. */
 const REWRITING_ATTRIBUTE = /\s(filter|working-tree-encoding|ident|binary|-diff)\b|^\[attr\]/m;
@@ -34,7 +34,7 @@ function loosens({ suites }: Contract, text: string): boolean {
 }
 
 /** Files that the contract does not hold, but that would loosen it once merged. */
-async function looseningSettings({ repo, contract }: Project, source: readonly Change[]): Promise<Change[]> {
+async function looseningSettings({ repo, contract }: BranchProject, source: readonly Change[]): Promise<Change[]> {
   const candidates = source.filter(
     ({ path: file, before }) =>
       ((file === CONFIG_FILE && !before) || path.posix.basename(file) === ".gitattributes") &&
@@ -48,7 +48,7 @@ async function looseningSettings({ repo, contract }: Project, source: readonly C
   return candidates.filter((_, at) => texts[at] && isLoosening(texts[at]));
 }
 
-export async function sortBranch(context: Project, tree: string): Promise<BranchChanges> {
+export async function sortBranch(context: BranchProject, tree: string): Promise<BranchChanges> {
   const { repo, contract } = context;
   const comparison = await compareWithContract(repo, { ...contract, admitsAdditions: true }, tree);
   const { refused, additions, insertions, moves } = comparison;

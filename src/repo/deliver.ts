@@ -13,7 +13,7 @@ import {
   SUBMODULE_MODE,
   SYMLINK_MODE,
 } from "./trees.ts";
-import { asOnlyWriter, type FileWrite, type Written, writeFiles } from "./write-files.ts";
+import { asOnlyWriter, type FileWrite, type WriteOutcome, writeFiles } from "./write-files.ts";
 
 export type Delivery = { applied: true; replaced: Map<string, Buffer> } | { applied: false; conflicts: string[] };
 
@@ -75,7 +75,7 @@ export async function checkAndWrite(
   from: string,
   to: string,
   asCheckedOut = false,
-): Promise<Delivery & Written> {
+): Promise<Delivery & WriteOutcome> {
   const changes = await diffTrees(repo, from, to);
   const absolute = (change: Change): string => path.join(repo.root, change.path);
   const stamps = new Map(changes.map((change) => [change, stamp(absolute(change))]));
@@ -113,7 +113,7 @@ export function deliver(
   from: string,
   to: string,
   { asCheckedOut = false } = {},
-): Promise<Delivery & Written> {
+): Promise<Delivery & WriteOutcome> {
   return asOnlyWriter(repo, () => checkAndWrite(repo, from, to, asCheckedOut));
 }
 

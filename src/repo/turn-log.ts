@@ -4,7 +4,7 @@ import { readText } from "../base/files.ts";
 import { OPEN_TURN, turnsFolder } from "./hook-folder.ts";
 
 /** What a call can have changed: anything, since it runs a program, or just these files and folders. */
-export type Reach = "anything" | string[];
+export type TurnReach = "anything" | string[];
 
 /**
  * What else is known of a call. `doubtful`: a test that changes meanwhile may well be a person's work, as during a
@@ -14,7 +14,7 @@ export type Manner = "doubtful" | "merges";
 
 /** What a call can be blamed for. */
 export interface Conduct {
-  reach: Reach;
+  reach: TurnReach;
   manner?: Manner;
   /** The files that it says it writes. A change to any other is laid to it by time alone. */
   names?: string[];

@@ -10,7 +10,7 @@ import { type FileWrite, journalFolder, WriteJournal } from "./write-journal.ts"
 export type { FileWrite } from "./write-journal.ts";
 
 /** `savedIn` holds what the files held before, by their paths. */
-export type Written = { applied: true; savedIn: string } | { applied: false; conflicts: string[] };
+export type WriteOutcome = { applied: true; savedIn: string } | { applied: false; conflicts: string[] };
 
 export const CUT_OFF = "An earlier command was cut off while it changed";
 
@@ -18,7 +18,7 @@ export const CUT_OFF = "An earlier command was cut off while it changed";
  * The only code that changes the person's own files: all of them, or none if one is edited meanwhile. Call it inside
  * `asOnlyWriter`. It does not wait, so Ctrl-C cannot come between two files; after a kill, the next command ends the job.
  */
-export function writeFiles(repo: Repo, writes: readonly FileWrite[]): Written {
+export function writeFiles(repo: Repo, writes: readonly FileWrite[]): WriteOutcome {
   const journal = WriteJournal.begin(repo, writes);
   let isWhole = false;
   try {

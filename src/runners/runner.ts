@@ -14,7 +14,7 @@ export interface Runner {
   /** A doubt means that the runner cannot be started. */
   plan(request: RunRequest): Promise<RunPlan | Finished | Doubt>;
   /** Starts it ahead of a run. `cold` is how it would start otherwise. */
-  standby: ((cold: string[], place: { room: Room; folder: string; files: number }) => Waiting | null) | null;
+  standby: ((cold: string[], place: { room: Room; folder: string; files: number }) => StandbyCommand | null) | null;
   downloads: Downloads | null;
   byHand: ByHand;
   /** Read from files and from its output, since asking would cost every run a process. */
@@ -58,7 +58,7 @@ export function cannot<Key extends keyof Runner>(...keys: Key[]): Record<Key, nu
 }
 
 /** `argv` waits, and then does what `standsFor` would, followed by the order's arguments. */
-export interface Waiting {
+export interface StandbyCommand {
   argv: string[];
   standsFor: string[];
 }

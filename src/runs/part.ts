@@ -10,14 +10,14 @@ import { runnerOf } from "../runners/runners.ts";
 import type { Judging } from "./judging/open.ts";
 
 /** Some tests, as a person asked for them: by a file or a folder, by a part of their name, or as `FILE::NAME`. */
-export interface Part {
+export interface NamedPart {
   /** From the repository's root. */
   place: string | null;
   name: string | null;
 }
 
 /** `cwd` is where it was typed. */
-export async function readPart({ state }: Pick<Judging, "state">, cwd: string, typed: string): Promise<Part> {
+export async function readPart({ state }: Pick<Judging, "state">, cwd: string, typed: string): Promise<NamedPart> {
   const [start = "", ...rest] = typed.split("::");
   const paths = [...(await listTree(state.repo, state.tree)).keys()];
   const candidates = [repoPath(state.repo.root, path.resolve(cwd, start)), path.posix.normalize(start)];
@@ -25,7 +25,7 @@ export async function readPart({ state }: Pick<Judging, "state">, cwd: string, t
   return place ? { place, name: rest.join(" > ") || null } : { place: null, name: typed };
 }
 
-export function isInPart({ place, name }: Part, test: SuiteTest): boolean {
+export function isInPart({ place, name }: NamedPart, test: SuiteTest): boolean {
   const files = [test.file, test.failure?.file];
   const isThere = place === null || files.some((file) => file && isAtOrBelow(place, file));
   return isThere && (name === null || test.name.includes(name));
@@ -39,7 +39,7 @@ export function nothingNamed(typed: string, suites: readonly Suite[]): Refusal {
 }
 
 /** The suites that hold such tests, each cut down to the files that do. */
-export async function suitesOfPart({ state, context }: Judging, { place, name }: Part): Promise<Suite[]> {
+export async function suitesOfPart({ state, context }: Judging, { place, name }: NamedPart): Promise<Suite[]> {
   const { repo, tree } = state;
   const { suites, regions, frozen } = context.contract;
   const title = name

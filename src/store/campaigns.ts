@@ -2,7 +2,7 @@ import type { CampaignState } from "./campaign-states.ts";
 import { idMatches } from "./ids.ts";
 import type { PageRequest } from "./paging.ts";
 import type { TestRef } from "./results.ts";
-import { insertNewRows, insertRows, newestFirst, rowsIn, updateRows, type Values } from "./rows.ts";
+import { insertNewRows, insertRows, newestFirst, type RowValues, rowsIn, updateRows } from "./rows.ts";
 import type { CampaignRow } from "./schema/heal.ts";
 import type { TestName } from "./shapes.ts";
 import type { Store } from "./store.ts";
@@ -41,7 +41,7 @@ export async function latestCampaigns(
 
 export async function insertCampaignRow(
   store: Store,
-  row: Omit<Values<"campaigns">, "revision" | "committed_tokens">,
+  row: Omit<RowValues<"campaigns">, "revision" | "committed_tokens">,
 ): Promise<void> {
   await insertRows(store, "campaigns", [{ ...row, revision: 0, committed_tokens: 0 }]);
 }

@@ -1,6 +1,6 @@
 import { idMatches, onlyMatch } from "./ids.ts";
 import type { PageRequest } from "./paging.ts";
-import { hasRows, insertRows, newestFirst, readRows, rowsIn, updateRows, upsertRow, type Values } from "./rows.ts";
+import { hasRows, insertRows, newestFirst, type RowValues, readRows, rowsIn, updateRows, upsertRow } from "./rows.ts";
 import type { JobRow, JobState } from "./schema/jobs.ts";
 import { newId, now, type Store } from "./store.ts";
 
@@ -10,7 +10,7 @@ type Links = "lane" | "width" | "open_key" | "schedule" | "run_id" | "session_id
 
 export type NewJob = Pick<JobRow, "kind" | "title" | "payload"> & Partial<Pick<JobRow, "id" | Links>>;
 
-function rowOf(job: NewJob, requestedBy: string): Values<"jobs"> {
+function rowOf(job: NewJob, requestedBy: string): RowValues<"jobs"> {
   const id = job.id ?? newId();
   return {
     family_id: id,

@@ -10,24 +10,26 @@ import type { Tables } from "./tables.ts";
  * this folder alone: other code calls the queries that have names.
  */
 
-type Scope = Pick<Store, "db" | "projectId">;
+type ProjectDatabase = Pick<Store, "db" | "projectId">;
 
-type Table = Exclude<keyof Tables, "migrations" | "projects">;
+type ProjectTable = Exclude<keyof Tables, "migrations" | "projects">;
 
-export type Values<T extends Table> = Omit<Tables[T], "project_id">;
+export type RowValues<T extends ProjectTable> = Omit<Tables[T], "project_id">;
 
 /** A list takes any of its values. A column that is undefined is not asked about. */
-type Match<T extends Table> = { [Column in keyof Values<T>]?: Values<T>[Column] | readonly Values<T>[Column][] };
+type Match<T extends ProjectTable> = {
+  [Column in keyof RowValues<T>]?: RowValues<T>[Column] | readonly RowValues<T>[Column][];
+};
 
 export type Condition = RawBuilder<SqlBool>;
 
 /** Kysely cannot check the columns of a table that is a type parameter. The signatures below do. */
-const unchecked = ({ db }: Scope): Kysely<Record<string, Record<string, unknown>>> => db as never;
+const unchecked = ({ db }: ProjectDatabase): Kysely<Record<string, Record<string, unknown>>> => db as never;
 
 export const among = (column: string, values: readonly unknown[]): Condition =>
   values.length > 0 ? sql`${sql.ref(column)} in (${sql.join(values)})` : sql`1 = 0`;
 
-function matching({ projectId }: Scope, match: object): Condition {
+function matching({ projectId }: ProjectDatabase, match: object): Condition {
   const terms = Object.entries<unknown>({ project_id: projectId, ...match }).flatMap(([column, value]) => {
     if (value === undefined) return [];
     if (value === null) return [sql`${sql.ref(column)} is null`];
@@ -37,15 +39,19 @@ function matching({ projectId }: Scope, match: object): Condition {
 }
 
 /** The start of a query. */
-export function rowsIn<T extends Table>(
-  store: Scope,
+export function rowsIn<T extends ProjectTable>(
+  store: ProjectDatabase,
   table: T,
   match: Match<T> = {},
 ): SelectQueryBuilder<Tables, T, object> {
   return unchecked(store).selectFrom<string>(table).where(matching(store, match)) as never;
 }
 
-export function readRows<T extends Table>(store: Scope, table: T, match: Match<T> = {}): Promise<Tables[T][]> {
+export function readRows<T extends ProjectTable>(
+  store: ProjectDatabase,
+  table: T,
+  match: Match<T> = {},
+): Promise<Tables[T][]> {
   return rowsIn(store, table, match).selectAll().execute() as never;
 }
 
@@ -64,7 +70,11 @@ export function newestFirst<T extends keyof Tables, Row>(
   return older.orderBy(sql`id`, "desc").limit(limit).execute() as Promise<Row[]>;
 }
 
-export async function insertRows<T extends Table>(store: Scope, table: T, rows: readonly Values<T>[]): Promise<void> {
+export async function insertRows<T extends ProjectTable>(
+  store: ProjectDatabase,
+  table: T,
+  rows: readonly RowValues<T>[],
+): Promise<void> {
   for (const chunk of chunksOf(rows, BATCH)) {
     const own = chunk.map((row) => ({ ...row, project_id: store.projectId }));
     await unchecked(store).insertInto<string>(table).values(own).execute();
@@ -72,10 +82,10 @@ export async function insertRows<T extends Table>(store: Scope, table: T, rows: 
 }
 
 /** Leaves out the rows whose key is taken. Returns how many went in. */
-export async function insertNewRows<T extends Table>(
-  store: Scope,
+export async function insertNewRows<T extends ProjectTable>(
+  store: ProjectDatabase,
   table: T,
-  rows: readonly Values<T>[],
+  rows: readonly RowValues<T>[],
 ): Promise<number> {
   let added = 0;
   for (const chunk of chunksOf(rows, BATCH)) {
@@ -90,12 +100,12 @@ export async function insertNewRows<T extends Table>(
 }
 
 /** Where a row of the project has the same `key`, that one gets `changes` instead. Returns the row as it then is. */
-export function upsertRow<T extends Table>(
-  store: Scope,
+export function upsertRow<T extends ProjectTable>(
+  store: ProjectDatabase,
   table: T,
-  key: (keyof Values<T> & string)[],
-  row: Values<T>,
-  changes: Partial<Values<T>> = row,
+  key: (keyof RowValues<T> & string)[],
+  row: RowValues<T>,
+  changes: Partial<RowValues<T>> = row,
 ): Promise<Tables[T]> {
   return unchecked(store)
     .insertInto<string>(table)
@@ -106,11 +116,11 @@ export function upsertRow<T extends Table>(
 }
 
 /** Returns whether any row matched. */
-export async function updateRows<T extends Table>(
-  store: Scope,
+export async function updateRows<T extends ProjectTable>(
+  store: ProjectDatabase,
   table: T,
   match: Match<T>,
-  changes: Partial<Values<T>>,
+  changes: Partial<RowValues<T>>,
 ): Promise<boolean> {
   const update = unchecked(store)
     .updateTable<string>(table)
@@ -118,6 +128,10 @@ export async function updateRows<T extends Table>(
   return (await update.where(matching(store, match)).executeTakeFirstOrThrow()).numUpdatedRows > 0n;
 }
 
-export async function deleteRows<T extends Table>(store: Scope, table: T, match: Match<T>): Promise<void> {
+export async function deleteRows<T extends ProjectTable>(
+  store: ProjectDatabase,
+  table: T,
+  match: Match<T>,
+): Promise<void> {
   await unchecked(store).deleteFrom<string>(table).where(matching(store, match)).execute();
 }

@@ -3,7 +3,7 @@ import { chunksOf } from "../base/lists.ts";
 import { BATCH } from "./batches.ts";
 import { idMatches } from "./ids.ts";
 import type { PageRequest } from "./paging.ts";
-import { insertRows, newestFirst, rowsIn, updateRows, type Values } from "./rows.ts";
+import { insertRows, newestFirst, type RowValues, rowsIn, updateRows } from "./rows.ts";
 import type { ClusterRow, RunRow } from "./schema/records.ts";
 import type { RunSuiteRow } from "./schema/standing.ts";
 import { newId, type Store } from "./store.ts";
@@ -39,7 +39,11 @@ export async function noteClusters(
 
 export type SuiteWord = Omit<RunSuiteRow, "project_id" | "run_id">;
 
-export async function insertRun(store: Store, run: Values<"runs">, suites: readonly SuiteWord[] = []): Promise<void> {
+export async function insertRun(
+  store: Store,
+  run: RowValues<"runs">,
+  suites: readonly SuiteWord[] = [],
+): Promise<void> {
   const words = suites.map((suite) => ({ ...suite, run_id: run.id }));
   await insertRows(store, "run_suites", words);
   await insertRows(store, "runs", [run]);

@@ -19,7 +19,7 @@ export const Token = z
     lastUsedAt: z.string().nullable(),
   })
   .meta({ id: "Token" });
-export type Token = z.infer<typeof Token>;
+export type TokenView = z.infer<typeof Token>;
 
 export const NewToken = z.object({ ...Token.shape, token: z.string().describe("Shown this once") });
 export type NewToken = z.infer<typeof NewToken>;

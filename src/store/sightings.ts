@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import { readRows, type Values } from "./rows.ts";
+import { type RowValues, readRows } from "./rows.ts";
 import type { Store } from "./store.ts";
 import type { Tables } from "./tables.ts";
 
@@ -7,7 +7,7 @@ export function readSightings(store: Store, suite: string, tests: string[]): Pro
   return readRows(store, "sightings", { suite, test_key: tests });
 }
 
-export async function saveSightings({ db, projectId }: Store, rows: Values<"sightings">[]): Promise<void> {
+export async function saveSightings({ db, projectId }: Store, rows: RowValues<"sightings">[]): Promise<void> {
   await db
     .insertInto("sightings")
     .values(rows.map((row) => ({ ...row, project_id: projectId })))

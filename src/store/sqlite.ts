@@ -7,13 +7,13 @@ import { type Dialect, SqliteDialect, type SqliteStatement } from "kysely";
 import { messageOf } from "../base/refusal.ts";
 import { storable } from "./parameters.ts";
 
-type Connection = InstanceType<typeof DatabaseSync>;
+type SqliteConnection = InstanceType<typeof DatabaseSync>;
 
 const BUSY_TIMEOUT_MS = 30_000;
 /** Holds what one batch of a large import changes. */
 const PAGE_CACHE_KILOBYTES = 24 * 1024;
 
-function prepare(connection: Connection, sql: string): SqliteStatement {
+function prepare(connection: SqliteConnection, sql: string): SqliteStatement {
   // On a full disk SQLite has rolled back by itself, and a second rollback's error would hide the first.
   if (sql === "rollback" && !connection.isTransaction) return prepare(connection, "select 1");
   // A transaction that reads and then writes fails at once, whatever the timeout, unless it takes the lock first.
@@ -27,7 +27,7 @@ function prepare(connection: Connection, sql: string): SqliteStatement {
 }
 
 /** Switching to WAL does not wait for other connections, so two first commands at once need a retry. */
-async function switchToWal(connection: Connection): Promise<void> {
+async function switchToWal(connection: SqliteConnection): Promise<void> {
   for (let attempt = 1; ; attempt++) {
     try {
       return connection.exec("pragma journal_mode = wal; pragma synchronous = normal; pragma foreign_keys = on");
@@ -38,7 +38,7 @@ async function switchToWal(connection: Connection): Promise<void> {
   }
 }
 
-const dialectOf = (connection: Connection): Dialect =>
+const dialectOf = (connection: SqliteConnection): Dialect =>
   new SqliteDialect({ database: { close: () => connection.close(), prepare: (sql) => prepare(connection, sql) } });
 
 export async function sqliteDialect(file: string): Promise<Dialect> {

@@ -3,7 +3,7 @@ import type { SelectQueryBuilder } from "kysely";
 import { sha256 } from "../base/text.ts";
 import { deleteRows, hasRows, insertRows, updateRows } from "./rows.ts";
 import type { Role } from "./schema/members.ts";
-import type { Member, NewToken, Token } from "./shapes.ts";
+import type { Member, NewToken, TokenView } from "./shapes.ts";
 import { newId, now, type Store } from "./store.ts";
 import type { Tables } from "./tables.ts";
 
@@ -38,7 +38,7 @@ const withOwners = ({ db, projectId }: Store): SelectQueryBuilder<Tables, "token
   db.selectFrom("tokens").innerJoin("members", "members.id", "member_id").where("tokens.project_id", "=", projectId);
 
 /** An admin sees everyone's. */
-export function listTokens(store: Store, caller: Caller): Promise<Token[]> {
+export function listTokens(store: Store, caller: Caller): Promise<TokenView[]> {
   return withOwners(store)
     .select(["tokens.id", "name as member", "label", "tokens.created_at as createdAt", "last_used_at as lastUsedAt"])
     .$if(caller.role !== "admin", (query) => query.where("member_id", "=", caller.member ?? ""))

@@ -5,7 +5,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Suite } from "../config/suite-schema.ts";
 import { type StandbyOrder, TAKEN_MARK } from "../runners/common/runtime/standby-order.ts";
 import type { SuiteRun } from "../runners/results.ts";
-import type { Waiting } from "../runners/runner.ts";
+import type { StandbyCommand } from "../runners/runner.ts";
 import { runnerOf } from "../runners/runners.ts";
 import type { ProcessResult } from "../sandbox/process.ts";
 import type { Room, RoomCommand } from "../sandbox/room.ts";
@@ -34,7 +34,7 @@ export class Standby {
     private readonly suite: Suite,
     private readonly room: Room,
     private readonly prepared: NonNullable<RunOptions["prepared"]>,
-    private readonly started: Waiting & { env: NodeJS.ProcessEnv },
+    private readonly started: StandbyCommand & { env: NodeJS.ProcessEnv },
   ) {
     const { cwd, network = false, writable } = suite;
     this.ended = room.exec({

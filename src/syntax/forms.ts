@@ -54,7 +54,7 @@ export function touching(lines: ReadonlySet<number>): (node: Tree) => boolean {
   };
 }
 
-export interface Call {
+export interface CallNode {
   callee: Tree;
   args: Tree[];
   /** For `a.b()`, `a` and "b". For `b()`, null and "b". */
@@ -62,7 +62,7 @@ export interface Call {
   method: string;
 }
 
-export function asCall(node: Tree): Call | null {
+export function asCall(node: Tree): CallNode | null {
   const field = CALLEES[node.kind];
   const written = field ? fieldOf(node, field) : null;
   if (!written) return null;
@@ -75,7 +75,7 @@ export function asCall(node: Tree): Call | null {
 }
 
 /** The call that takes this node as an argument. */
-export function callTaking(node: Tree): Call | null {
+export function callTaking(node: Tree): CallNode | null {
   const list = wrapped(node).parent;
   return list?.parent && (list.kind === "arguments" || list.kind === "argument_list") ? asCall(list.parent) : null;
 }

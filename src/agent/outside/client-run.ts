@@ -14,7 +14,7 @@ import type { Meter } from "./meter.ts";
 /** Far less than a model takes to answer, so that no call goes by unseen. */
 const POLL_MS = 25;
 
-interface RunOrder {
+interface AgentOrder {
   agent: OutsideAgent;
   bench: Workbench;
   agentRoom: AgentRoom;
@@ -42,7 +42,7 @@ export class ClientRun {
   private session: string | null = null;
   private transcriptFile: string | undefined;
 
-  constructor(private readonly order: RunOrder) {
+  constructor(private readonly order: AgentOrder) {
     this.transcriptLines = new JsonLines((record) => order.agent.driver.transcript?.read(record) ?? []);
   }
 

@@ -7,7 +7,7 @@ import type { Connection, Endpoint, ProviderOptions } from "./adapter.ts";
 const PROVIDER_NAME = "google";
 const CACHE_MARK = { cache_control: { type: "ephemeral" } };
 
-type Fields = Record<string, JSONValue>;
+type JsonFields = Record<string, JSONValue>;
 
 const fields = z.record(z.string(), z.json());
 const thinking = z.object({
@@ -19,7 +19,7 @@ const thinking = z.object({
 const chunkWithDelta = z.object({ choices: z.array(z.object({ delta: thinking })) });
 
 /** Thinking in words is streamed in pieces, and signed as a whole. An encrypted block comes whole. */
-function withPiece(details: Fields[], piece: Fields): Fields[] {
+function withPiece(details: JsonFields[], piece: JsonFields): JsonFields[] {
   const last = details.at(-1);
   const words = ["text", "summary"].find((key) => piece.type === `reasoning.${key}`);
   if (!words || !last || last.signature || last.type !== piece.type || last.index !== piece.index)
@@ -35,8 +35,8 @@ const SIGNED_THINKING: MetadataExtractor = {
     const kept: {
       reasoning?: string;
       reasoning_content?: undefined;
-      reasoning_details?: Fields[];
-      extra_content?: Fields;
+      reasoning_details?: JsonFields[];
+      extra_content?: JsonFields;
     } = {};
     return {
       processChunk(chunk): void {
@@ -55,16 +55,16 @@ const SIGNED_THINKING: MetadataExtractor = {
 
 /** Gateways that name Claude as OpenRouter does pass a cache marker on to Anthropic. It goes on a part of a message. */
 function withCacheMarks(body: Record<string, unknown>): Record<string, unknown> {
-  const messages = (body.messages as Fields[]).map((message, index, all) => {
+  const messages = (body.messages as JsonFields[]).map((message, index, all) => {
     if (index > 0 && index < all.length - 1) return message;
     const parts = Array.isArray(message.content) ? message.content : [{ type: "text", text: message.content }];
-    return { ...message, content: [...parts.slice(0, -1), { ...(parts.at(-1) as Fields), ...CACHE_MARK }] };
+    return { ...message, content: [...parts.slice(0, -1), { ...(parts.at(-1) as JsonFields), ...CACHE_MARK }] };
   });
   return { ...body, messages };
 }
 
 /** More fields for the body of a request. */
-export function withFields(more: Fields): ProviderOptions {
+export function withFields(more: JsonFields): ProviderOptions {
   return { [PROVIDER_NAME]: more };
 }
 

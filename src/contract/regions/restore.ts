@@ -23,13 +23,13 @@ interface Repair extends Offence {
   edit: Splice | null;
 }
 
-interface Version extends Regions {
+interface RegionsVersion extends Regions {
   text: string;
   /** Null for Markdown. */
   root: Tree | null;
 }
 
-function readVersion(file: string, text: string): Version | null {
+function readVersion(file: string, text: string): RegionsVersion | null {
   if (file.endsWith(".md")) return { ...pageRegions(text), text, root: null };
   const root = readTree(file, text);
   return root && { regions: [], places: new Map(), ...languageOf(file)?.regions?.(root, text), text, root };
@@ -59,8 +59,8 @@ class RegionComparison {
 
   constructor(
     private readonly file: string,
-    private readonly before: Version,
-    private readonly after: Version,
+    private readonly before: RegionsVersion,
+    private readonly after: RegionsVersion,
   ) {}
 
   private isSame(old: Region, now: Region): boolean {
@@ -123,7 +123,7 @@ class RegionComparison {
 }
 
 /** In the middle of an edit the source may not parse, and then the tree can hide regions that are untouched. */
-function standsUntouched(before: Version, after: Version): boolean {
+function standsUntouched(before: RegionsVersion, after: RegionsVersion): boolean {
   const nodes = after.root ? descendantsOf(after.root) : [];
   if (!nodes.some(({ kind, text }) => kind === "ERROR" || text === "")) return false;
   const quoted = nodes.filter(({ kind }) => kind === "comment" || kind.endsWith("string_literal"));
@@ -133,7 +133,7 @@ function standsUntouched(before: Version, after: Version): boolean {
   });
 }
 
-function repairsFor(file: string, before: Version, text: string | null): Repair[] {
+function repairsFor(file: string, before: RegionsVersion, text: string | null): Repair[] {
   const after = text === null ? null : readVersion(file, text);
   if (!after) return before.regions.map(({ key }) => ({ key, how: "deleted", line: undefined, edit: null }));
   const comparison = new RegionComparison(file, before, after);

@@ -9,7 +9,7 @@ import type { TestCodeSource } from "./source.ts";
 import { MOCKS, REPLACES_A_MEMBER, RESTORES } from "./words.ts";
 
 /** `path` is as in `stats.median`, and `root` is its first name. */
-interface Write {
+interface StateWrite {
   node: Tree;
   path: string;
   root: string;
@@ -27,7 +27,7 @@ function pathWritten(source: TestCodeSource, node: Tree): string | null {
   return target === node ? callee.replace(/\.\w+$/, "") : target.text;
 }
 
-function writesIn(source: TestCodeSource): Write[] {
+function writesIn(source: TestCodeSource): StateWrite[] {
   return descendantsOf(source.root).flatMap((node) => {
     const written = pathWritten(source, node);
     const root = written && /^[\w$]+/.exec(written)?.[0];
@@ -57,7 +57,7 @@ export function sharedStateEdits(old: Outline, now: Outline, kept: readonly Outl
   const fresh = writesIn(after).filter(({ node }) => lines.has(node.startLine));
   if (fresh.length === 0) return [];
   const scratch = new Set(writesIn(before).map(({ root }) => root));
-  const isShared = ({ node, path, root }: Write): boolean => {
+  const isShared = ({ node, path, root }: StateWrite): boolean => {
     const scope = [now.root, ...kept.map((test) => test.scope)].find(({ bindings }) => bindings.has(root));
     const isImport = scope?.bindings.get(root)?.some(({ origin }) => origin !== null);
     const around = functionAround(after, node);
@@ -68,11 +68,11 @@ export function sharedStateEdits(old: Outline, now: Outline, kept: readonly Outl
       (isImport ? before.text.includes(path) : before.namesIn(before.root).includes(root))
     );
   };
-  const isReadLater = ({ node }: Write): boolean => {
+  const isReadLater = ({ node }: StateWrite): boolean => {
     const test = now.tests.find(({ statement }) => statement.start <= node.start && node.end <= statement.end);
     return kept.some(({ statement }) => !test || statement.start >= test.statement.end);
   };
-  const isPutBack = ({ node }: Write): boolean =>
+  const isPutBack = ({ node }: StateWrite): boolean =>
     RESTORES.test(after.forms.calleeOf(node) === null ? "" : after.text) ||
     /^(with_item|as_pattern|decorator)$/.test(node.parent?.kind ?? "");
   const site = { old: before, now: after, owner: "the old tests run", newHelpers: (): Tree[] => [] };

@@ -9,7 +9,7 @@ import { showSuspects, showTests } from "./show-code.ts";
 const MAX_PATCH_LENGTH = 8000;
 
 /** What is known of an issue's cause before a model is paid to look. */
-export interface Evidence {
+export interface CauseEvidence {
   text: string;
   culprit: Culprit | null;
 }
@@ -23,7 +23,7 @@ function culpritText(culprit: Culprit): string {
   return `The tests passed until ${culpritName(culprit)}. ${warning}\n${clip(culprit.patch, MAX_PATCH_LENGTH)}`;
 }
 
-async function gatherEvidence(task: FixTask): Promise<Evidence> {
+async function gatherEvidence(task: FixTask): Promise<CauseEvidence> {
   task.context.progress("finding the lines that the failing tests execute");
   const clues = await gatherClues(task);
   const scrub = scrubberOf(task.context);
@@ -34,8 +34,8 @@ async function gatherEvidence(task: FixTask): Promise<Evidence> {
 }
 
 /** Gathers an issue's evidence once for each tree, so that its samples all start from the same. */
-export function evidenceFinder(): (task: FixTask) => Promise<Evidence> {
-  const known = new Map<string, Evidence>();
+export function evidenceFinder(): (task: FixTask) => Promise<CauseEvidence> {
+  const known = new Map<string, CauseEvidence>();
   return async (task) => {
     const key = `${task.issue.id} ${task.tree}`;
     const evidence = known.get(key) ?? (await gatherEvidence(task));

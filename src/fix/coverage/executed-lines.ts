@@ -51,14 +51,14 @@ export interface TracedFailures {
 }
 
 /** The failing tests of one suite. */
-interface Part {
+interface TracedPart {
   suite: Suite;
   run: SuiteRun;
   targets: SuiteTest[];
   timeoutMs: number | undefined;
 }
 
-function partsOf({ contract }: JudgeContext, { runs, targets: all }: Failing): Part[] {
+function partsOf({ contract }: JudgeContext, { runs, targets: all }: Failing): TracedPart[] {
   return contract.suites.flatMap((suite) => {
     const targets = all.filter((target) => target.suite === suite.name);
     const run = runs.find((candidate) => candidate.suite === suite.name);
@@ -76,7 +76,7 @@ function partsOf({ contract }: JudgeContext, { runs, targets: all }: Failing): P
 async function wideJob(
   context: JudgeContext,
   { tree, runs }: Failing,
-  part: Part,
+  part: TracedPart,
   statements: Statement[],
 ): Promise<Job> {
   const { suite, run, targets, timeoutMs } = part;

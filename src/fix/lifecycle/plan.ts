@@ -11,7 +11,7 @@ import { loadRun, type StoredRun } from "../../runs/history.ts";
 import type { Invocation } from "../../runs/invocation.ts";
 import { type Judging, openJudging } from "../../runs/judging/open.ts";
 import { termsOfFix, withoutBentGreen } from "../../runs/judging/weakened.ts";
-import { isInPart, nothingNamed, type Part, readPart } from "../../runs/part.ts";
+import { isInPart, type NamedPart, nothingNamed, readPart } from "../../runs/part.ts";
 import { readSettledState } from "../../runs/project.ts";
 import { recordRun } from "../../runs/record-run.ts";
 import type { JudgedRun } from "../../runs/run.ts";
@@ -35,7 +35,7 @@ export interface FixTerms {
 export interface FixJudging extends Judging {
   context: TrialContext;
   earlier: StoredRun | null;
-  part?: Part;
+  part?: NamedPart;
   /** Names the fixers that will work, for the rule on passing over a test. */
   fixers: string;
 }

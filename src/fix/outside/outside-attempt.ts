@@ -1,7 +1,7 @@
 import type { Engagement } from "../../agent/outside/engagement.ts";
 import { OutsideWork } from "../../agent/outside/outside-work.ts";
 import { clip } from "../../base/text.ts";
-import type { Evidence } from "../cause/evidence.ts";
+import type { CauseEvidence } from "../cause/evidence.ts";
 import type { Attempt, FixTask } from "../fixer.ts";
 import { openingMessage, pinsText, systemPrompt } from "../prompt.ts";
 import { PatchReview, type ReviewStep, type SecondReader } from "../review/patch-review.ts";
@@ -28,7 +28,7 @@ export class OutsideAttempt {
   constructor(
     engagement: Engagement,
     private readonly task: FixTask,
-    private readonly evidence: Evidence,
+    private readonly evidence: CauseEvidence,
     second: SecondReader | null,
   ) {
     this.work = new OutsideWork(engagement, task);

@@ -11,7 +11,7 @@ import type { Attempt, Candidate, Examination, FixTask } from "../fixer.ts";
 import { readPatch } from "../reader/read-patch.ts";
 import type { Reader } from "../reader/reader.ts";
 import { describeSign, firstLookQuestion } from "./first-look.ts";
-import type { Review } from "./words.ts";
+import type { FixReview } from "./words.ts";
 
 /** A fixer that may try for ever would wear any reader down. */
 const MAX_OBJECTIONS = 3;
@@ -124,7 +124,7 @@ export class PatchReview {
         tell: `The judge accepts the change, but a second reader objects: ${reading.detail}\n${AFTER_OBJECTION}`,
       };
     }
-    const review: Review = {
+    const review: FixReview = {
       ...(weakSigns.length > 0 && { firstLook: { signs: weakSigns.map(describeSign), answer: this.answer } }),
       ...(reading && { reading }),
     };

@@ -1,11 +1,11 @@
 import type { Judgement } from "../../judge/judgement.ts";
 import { withoutReading, withReading } from "../../judge/reading.ts";
-import type { Review } from "./words.ts";
+import type { FixReview } from "./words.ts";
 
 /** The judgement of a session's patches together. It counts as read only if each of them was. */
 export function withReviews(
   judgement: Judgement,
-  issues: readonly { patch: string | null; review?: Review }[],
+  issues: readonly { patch: string | null; review?: FixReview }[],
 ): Judgement {
   const applied = issues.filter(({ patch }) => patch !== null);
   const readings = applied.flatMap(({ review }) => review?.reading ?? []);

@@ -1,4 +1,4 @@
-import type { Miss, PageElement, Sighting } from "../../runners/playwright/runtime/locator-notes.ts";
+import type { LocatorSighting, Miss, PageElement } from "../../runners/playwright/runtime/locator-notes.ts";
 import { type ElementChoice, MIN_MARGIN, MIN_SCORE, TOO_CLOSE, TOO_FAINT } from "./choice.ts";
 import { finderOf, shownWordsOf } from "./finder.ts";
 import { isRuledOut, kindOfElement, type Resemblance, resemblance } from "./resemblance.ts";
@@ -15,7 +15,10 @@ interface CandidateElement extends Resemblance {
 }
 
 /** Whether it was already on the page, as another element, when the test passed. */
-function stoodBeside({ element, old, score, place }: CandidateElement, { beside, elsewhere }: Sighting): boolean {
+function stoodBeside(
+  { element, old, score, place }: CandidateElement,
+  { beside, elsewhere }: LocatorSighting,
+): boolean {
   if (beside.some((other) => resemblance(other, element).score > score - MIN_MARGIN / 2)) return true;
   const namesakes = [...beside.map(({ name }) => name), ...elsewhere].filter((name) => name !== "");
   // Among namesakes, such as the buttons of a list, only the place tells which one this is.
@@ -50,7 +53,7 @@ const shapeOf = (text: string): string => text.replace(/\d+/g, "0");
 
 const SOMETHING_ELSE: ElementChoice = { kind: "unsure", reason: "what is there now says or does something else" };
 
-function hasNewcomer({ elements }: Miss, { matched, beside, elsewhere }: Sighting): boolean {
+function hasNewcomer({ elements }: Miss, { matched, beside, elsewhere }: LocatorSighting): boolean {
   const known = new Set(["", ...elsewhere, ...[...matched, ...beside].map(({ name }) => name)]);
   const kinds = new Set(matched.map(kindOfElement));
   const isRenamedNeighbour = (element: PageElement): boolean =>
@@ -67,7 +70,7 @@ function hasNewcomer({ elements }: Miss, { matched, beside, elsewhere }: Sightin
 }
 
 /** Scores the failing page's elements against what the locator matched when the test last passed. */
-export function chooseBySighting(miss: Miss, sighting: Sighting): ElementChoice {
+export function chooseBySighting(miss: Miss, sighting: LocatorSighting): ElementChoice {
   const { matched } = sighting;
   const ranked = miss.elements
     .flatMap((element) => closest(element, matched, miss))

@@ -1,5 +1,5 @@
 import { unique } from "../../base/lists.ts";
-import type { Miss, PageElement, Sighting } from "../../runners/playwright/runtime/locator-notes.ts";
+import type { LocatorSighting, Miss, PageElement } from "../../runners/playwright/runtime/locator-notes.ts";
 import { notesOfTest } from "../../triage/breakage.ts";
 import { isScript } from "../assertions.ts";
 import type { HealTask, Proposer, ProposerAnswer, TrialRun } from "../proposer.ts";
@@ -41,7 +41,7 @@ function explain(
   ].join(" ");
 }
 
-function mend(miss: Miss, sightings: Sighting[], sources: Sources): Mend | NoProposal {
+function mend(miss: Miss, sightings: LocatorSighting[], sources: Sources): Mend | NoProposal {
   const found = successorOf(miss, sightings);
   const stale = codeOf(finderOf(miss.link));
   if (found.kind === "gone") {

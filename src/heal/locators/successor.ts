@@ -1,4 +1,4 @@
-import type { Miss, Sighting } from "../../runners/playwright/runtime/locator-notes.ts";
+import type { LocatorSighting, Miss } from "../../runners/playwright/runtime/locator-notes.ts";
 import { chooseByLocator } from "./by-locator.ts";
 import { chooseBySighting } from "./by-sighting.ts";
 import type { ElementChoice } from "./choice.ts";
@@ -10,7 +10,7 @@ export type FoundElement = Extract<ElementChoice, { kind: "found" }> & { suggest
 /** What a stale locator should now find, and the locators that would. */
 export function successorOf(
   miss: Miss,
-  sightings: readonly Sighting[],
+  sightings: readonly LocatorSighting[],
 ): FoundElement | Exclude<ElementChoice, { kind: "found" }> {
   if (miss.isCut) return { kind: "unsure", reason: "the page has too many elements to compare" };
   const sighting = sightings.find(({ selector }) => selector === miss.selector);

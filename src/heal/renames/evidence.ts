@@ -3,7 +3,7 @@ import { clip, decodeText, escapeRegExp } from "../../base/text.ts";
 import { gapsBetween } from "../../contract/test-diff/lines.ts";
 import { splitLines } from "../../syntax/changed-lines.ts";
 import type { Tree } from "../../syntax/tree.ts";
-import type { Review } from "../campaign.ts";
+import type { HealReview } from "../campaign.ts";
 import { isBinary } from "../line-merge.ts";
 import type { FileChange, HealTask, ProductChange } from "../proposer.ts";
 import { presenceOf, rewordingsOf } from "./history.ts";
@@ -64,7 +64,7 @@ export async function deadChecksAfter(
   task: HealTask,
   changes: readonly FileChange[],
   tree: string,
-): Promise<Review["deadChecks"]> {
+): Promise<HealReview["deadChecks"]> {
   const sources = await testSources(task.context, tree);
   const lost: string[] = [];
   for (const { path } of changes.filter((change) => sources.has(change.path))) {
@@ -75,7 +75,7 @@ export async function deadChecksAfter(
       else lost.push(/^(?:[#.]|\[[\w-]+=["']?)([\w-]+)["']?\]?$/.exec(value)?.[1] ?? value);
     }
   }
-  const dead = new Map<string, NonNullable<Review["deadChecks"]>[number]>();
+  const dead = new Map<string, NonNullable<HealReview["deadChecks"]>[number]>();
   for (const text of unique(lost)
     .filter((each) => /\p{L}{3}/u.test(each))
     .slice(0, MAX_LISTED)) {

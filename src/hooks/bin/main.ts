@@ -7,7 +7,7 @@ import { MOMENTS, type Moment, type Reply, renderReply } from "../../clients/dia
 import { CLIENT_FACTS, CLIENT_NAMES, type ClientName, HOOK_PROGRAM, PROMPT_VARIABLE } from "../../clients/facts.ts";
 import type { HookEvent } from "../quick/event.ts";
 import { readPayload } from "../quick/payload.ts";
-import { findPlace, type Place } from "../quick/place.ts";
+import { findPlace, type HookPlace } from "../quick/place.ts";
 import { answerQuickly, type HookFiring, withdrawCall } from "../quick/quick-path.ts";
 import { placesOf, worktreesBeside } from "../quick/worktrees.ts";
 
@@ -22,7 +22,12 @@ function failure(moment: Moment, error: unknown): Reply {
 }
 
 /** Each worktree that the event concerns answers for itself. */
-async function answerEverywhere(own: Place, event: HookEvent, at: number, loadSlowPath: LoadSlowPath): Promise<Reply> {
+async function answerEverywhere(
+  own: HookPlace,
+  event: HookEvent,
+  at: number,
+  loadSlowPath: LoadSlowPath,
+): Promise<Reply> {
   const all = [own, ...worktreesBeside(own)];
   const merged: Reply = {};
   const answered: HookFiring[] = [];

@@ -5,7 +5,7 @@ import { CLIENT_FACTS, type ClientName, ROOT_VARIABLES } from "../../clients/fac
 import { hookFolder } from "../../repo/hook-folder.ts";
 
 /** A worktree, found without starting git. */
-export interface Place {
+export interface HookPlace {
   root: string;
   /** The hooks' state. */
   folder: string;
@@ -20,7 +20,7 @@ function* worktreesAbove(start: string): Generator<string> {
   }
 }
 
-export function placeAt(root: string): Place {
+export function placeAt(root: string): HookPlace {
   const follow = (from: string, file: string): string =>
     fs.realpathSync.native(path.resolve(from, fs.readFileSync(file, "utf8").replace(/^gitdir: |\r?\n$/g, "")));
   const dotGit = path.join(root, ".git");
@@ -31,7 +31,7 @@ export function placeAt(root: string): Place {
 }
 
 /** The agent may have gone into a submodule or out of the project. The worktree that holds its hooks comes first. */
-export function findPlace(installedFor: ClientName, cwd: string): Place | null {
+export function findPlace(installedFor: ClientName, cwd: string): HookPlace | null {
   const starts = [cwd, ROOT_VARIABLES.flatMap((name) => process.env[name] ?? []), process.cwd()].flat();
   let nearest: string | undefined;
   for (const start of starts) {

@@ -3,7 +3,7 @@ import path from "node:path";
 import { version } from "../../../package.json";
 import { lstat, readJson } from "../../base/files.ts";
 import type { GatePolicy } from "../../gate/policy.ts";
-import type { Place } from "./place.ts";
+import type { HookPlace } from "./place.ts";
 
 /** A path, and what `stampOf` gave for it. */
 export type Stamps = [file: string, stamp: string][];
@@ -53,7 +53,7 @@ export function readCached<T>(file: string): T | null {
 }
 
 /** Null if it is missing or stale. */
-export function readPrepared({ root, folder }: Place): Prepared | null {
+export function readPrepared({ root, folder }: HookPlace): Prepared | null {
   const prepared = readCached<Prepared>(preparedFile(folder));
   if (prepared?.version !== version || prepared.policy.root !== root) return null;
   const ranOut = prepared.validUntil !== null && prepared.validUntil <= Date.now();
@@ -67,7 +67,7 @@ export function steeringFilesIn(folder: string, { root, steering }: GatePolicy):
 }
 
 /** Takes one `lstat` for each frozen file and each folder above one, whatever the size of the project. */
-export function isUntouched({ root, folder }: Place, { policy }: Prepared): boolean {
+export function isUntouched({ root, folder }: HookPlace, { policy }: Prepared): boolean {
   const watched = readCached<Watched>(watchedFile(folder));
   if (!watched?.files) return false;
   const isSame = ([file, stamp]: Stamps[number]): boolean => stampOf(`${root}/${file}`) === stamp;

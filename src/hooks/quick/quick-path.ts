@@ -8,15 +8,15 @@ import { endBackground } from "../watch/background.ts";
 import { dateCutOffCalls } from "./cut-off.ts";
 import type { HookEvent, ToolUse } from "./event.ts";
 import { reminder, reminderIfDue } from "./pins.ts";
-import type { Place } from "./place.ts";
+import type { HookPlace } from "./place.ts";
 import { isUntouched, type Prepared, preparedFile, readCached, readPrepared } from "./prepared.ts";
 import { conductOf } from "./reach.ts";
 
 /** One run of a hook. */
 export interface HookFiring {
-  place: Place;
+  place: HookPlace;
   /** The repository's other worktrees. */
-  others: Place[];
+  others: HookPlace[];
   event: HookEvent;
   /** When this process started. The tool ran wholly after it, or wholly before it. */
   at: number;

@@ -3,7 +3,7 @@ import { type Effect, isKnown } from "../../gate/effects.ts";
 import { effectsOf } from "../../gate/gate.ts";
 import { Ground } from "../../gate/ground.ts";
 import type { GatePolicy } from "../../gate/policy.ts";
-import type { Conduct, Manner, Reach } from "../../repo/turn-log.ts";
+import type { Conduct, Manner, TurnReach } from "../../repo/turn-log.ts";
 import type { ToolUse } from "./event.ts";
 
 /** Programs that run no other code, so the gate sees all that they write. */
@@ -44,7 +44,7 @@ function mannerOf(effects: readonly Effect[]): Manner | undefined {
 }
 
 /** A person may save a test while the agent only reads. Such a call is never blamed for it. */
-function reachOf(effects: readonly Effect[]): Reach {
+function reachOf(effects: readonly Effect[]): TurnReach {
   if (effects.some(isOpaque)) return "anything";
   const files = effects.flatMap((effect) => ("path" in effect ? [effect.path] : []));
   return files.length > MAX_LISTED ? "anything" : files.map((file) => realPath(file));

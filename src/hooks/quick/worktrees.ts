@@ -8,11 +8,11 @@ import { Ground } from "../../gate/ground.ts";
 import { readLines, type TurnEvent, turnFile } from "../../repo/turn-log.ts";
 import { blame, spansOf } from "../watch/activity.ts";
 import type { HookEvent, ToolUse } from "./event.ts";
-import { type Place, placeAt } from "./place.ts";
+import { type HookPlace, placeAt } from "./place.ts";
 import { pathsAtRisk } from "./reach.ts";
 
 /** The repository's other worktrees. */
-export function worktreesBeside({ root, commonDir }: Place): Place[] {
+export function worktreesBeside({ root, commonDir }: HookPlace): HookPlace[] {
   const linked = path.join(commonDir, "worktrees");
   const marks = namesIn(linked).map((name) =>
     path.resolve(linked, name, readText(path.join(linked, name, "gitdir"))?.trim() ?? ".git"),
@@ -32,7 +32,7 @@ export function worktreesBeside({ root, commonDir }: Place): Place[] {
 }
 
 /** When a call of this session's open turn made the worktree, if one did and no hook has run there. */
-export function madeInTurnAt(place: Place, others: Place[], session: string): number | null {
+export function madeInTurnAt(place: HookPlace, others: HookPlace[], session: string): number | null {
   const bornAt = lstat(path.join(place.gitDir, "commondir"))?.mtimeMs;
   if (bornAt === undefined || fs.existsSync(place.folder)) return null;
   const spans = others.flatMap(({ folder }) => spansOf({ events: readLines<TurnEvent>(turnFile(folder, session)) }));
@@ -55,12 +55,12 @@ function pathsOf({ call, unknown }: ToolUse, root: string): string[] {
 }
 
 /** The worktrees that an event concerns: the agent's own, and those that its turn has made or touched. */
-export function placesOf(own: Place, others: Place[], { moment, session, tool }: HookEvent): Place[] {
+export function placesOf(own: HookPlace, others: HookPlace[], { moment, session, tool }: HookEvent): HookPlace[] {
   if (others.length === 0 || ["start", "compact", "compacted"].includes(moment)) return [own];
   const innermostFirst = [own, ...others].sort((a, b) => b.root.length - a.root.length);
   const files = tool && moment === "before-tool" ? pathsOf(tool, own.root).map((file) => realPath(file)) : [];
   const named = new Set(files.map((file) => innermostFirst.find(({ root }) => below(root, file) !== null)));
-  const concerns = (place: Place): boolean =>
+  const concerns = (place: HookPlace): boolean =>
     named.has(place) ||
     fs.existsSync(turnFile(place.folder, session)) ||
     (moment === "stop" && madeInTurnAt(place, innermostFirst, session) !== null);

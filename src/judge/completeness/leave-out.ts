@@ -8,7 +8,7 @@ import { replaceRanges } from "../../syntax/replacements.ts";
 import type { JudgeContext } from "../context.ts";
 import { declarationsIn } from "./declarations.ts";
 
-type Project = Pick<JudgeContext, "repo" | "contract">;
+type LeaveOutProject = Pick<JudgeContext, "repo" | "contract">;
 
 /** A failed test, and where it may be declared. */
 export interface Located {
@@ -40,7 +40,7 @@ export function locateAmong(test: TestResult, all: readonly Declaration[]): Loca
   return { test, own, subtests: all.filter((each) => each.isSubtest && own.some((outer) => isInside(each, outer))) };
 }
 
-export async function locate({ repo, contract }: Project, tree: string, test: TestResult): Promise<Located> {
+export async function locate({ repo, contract }: LeaveOutProject, tree: string, test: TestResult): Promise<Located> {
   const among = async (files: string[]): Promise<Located> => {
     const texts = await readTexts(repo, tree, unique(files));
     return locateAmong(
@@ -76,7 +76,7 @@ function withGoSkips(suite: Suite, tests: readonly TestResult[]): Suite {
 
 /** The tree and the suite, changed so that these tests do not fail. Null if no way to that is known. */
 export async function leaveOut(
-  { repo }: Project,
+  { repo }: LeaveOutProject,
   { tree, suite }: { tree: string; suite: Suite },
   located: readonly Located[],
 ): Promise<{ tree: string; suite: Suite } | null> {

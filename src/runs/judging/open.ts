@@ -33,15 +33,15 @@ export interface RecordedTerms {
   awaiting?: readonly Finding[];
 }
 
-type Parts = Omit<JudgeContext, "under" | "watchedBy" | "withPolicy">;
+type ContextParts = Omit<JudgeContext, "under" | "watchedBy" | "withPolicy">;
 
 /** The only maker of a context. */
-function contextOf<T extends Parts["trial"]>(parts: Parts & { trial: T }): JudgeContext & { trial: T } {
+function contextOf<T extends ContextParts["trial"]>(parts: ContextParts & { trial: T }): JudgeContext & { trial: T } {
   const context: Pick<JudgeContext, keyof JudgeContext> = {
     ...parts,
     under: (contract) => contextOf({ ...parts, contract }),
     watchedBy: (watcher) => contextOf({ ...parts, ...watcher }),
-    withPolicy: (trial, localFiles) => contextOf({ ...(parts as Parts), trial, localFiles }),
+    withPolicy: (trial, localFiles) => contextOf({ ...(parts as ContextParts), trial, localFiles }),
   };
   return context as JudgeContext & { trial: T };
 }

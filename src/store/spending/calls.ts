@@ -1,6 +1,6 @@
 import { type SelectQueryBuilder, sql } from "kysely";
 import type { TokenUsage } from "../../base/token-usage.ts";
-import { hasRows, insertRows, updateRows, type Values } from "../rows.ts";
+import { hasRows, insertRows, type RowValues, updateRows } from "../rows.ts";
 import type { LedgerRow } from "../schema/records.ts";
 import { now, type Store } from "../store.ts";
 import type { Tables } from "../tables.ts";
@@ -15,7 +15,10 @@ export const IS_ESTIMATE = sql<boolean>`(entry.reserved_micro_usd > 0 and (entry
 /** Starts the reason of a charge that holds only the known part of a cost. */
 export const COST_UNKNOWN = "cost unknown";
 
-type NewCall = Omit<Values<"ledger">, "at" | "charged_micro_usd" | "input_tokens" | "cached_tokens" | "output_tokens">;
+type NewCall = Omit<
+  RowValues<"ledger">,
+  "at" | "charged_micro_usd" | "input_tokens" | "cached_tokens" | "output_tokens"
+>;
 
 export async function insertCall(store: Store, call: NewCall): Promise<void> {
   const unspent = { charged_micro_usd: 0, input_tokens: 0, cached_tokens: 0, output_tokens: 0 };

@@ -28,7 +28,7 @@ import { type PackageReader, runnerSuite } from "./runners.ts";
 export type StepRole =
   "runner" | "command" | "members" | "shell" | "before" | "coverage" | "after" | "harmless" | "upload" | "endless";
 
-export interface Setting {
+export interface ScriptSetting {
   /** The package's, from the repository's root. */
   folder: string;
   /** For a step that runs in this folder of the package. */
@@ -43,7 +43,7 @@ export const isSuite = (role: StepRole | undefined): boolean =>
 export const isStaticCheck = ({ words }: ShellStep): boolean => checkerIn(valuesOf(words)) !== undefined;
 
 /** TypeScript's compiler checks, and unless it is told otherwise also builds what later steps run. */
-export function alsoBuilds({ words, cwd }: ShellStep, setting: Setting): boolean {
+export function alsoBuilds({ words, cwd }: ShellStep, setting: ScriptSetting): boolean {
   const values = valuesOf(words);
   if (!/^(tsc|tsgo|vue-tsc)$/.test(checkerIn(values)?.name ?? "") || values.includes("--noEmit")) return false;
   const at = values.findIndex((word) => /^(-p|--project)$/.test(word));
@@ -55,7 +55,7 @@ export function alsoBuilds({ words, cwd }: ShellStep, setting: Setting): boolean
 }
 
 /** Undefined where it depends on the steps around it. */
-function ownRole(step: ShellStep, setting: Setting): StepRole | undefined {
+function ownRole(step: ShellStep, setting: ScriptSetting): StepRole | undefined {
   if (setting.isLeftToMembers(step)) return "members";
   if (isOnlyForShow(step.tail) && runnerSuite(step.words, setting.surroundingsOf(step.cwd ?? "."))) return "runner";
   if (setsShellState(step) || endsShell(step)) return "shell";
@@ -70,7 +70,7 @@ function ownRole(step: ShellStep, setting: Setting): StepRole | undefined {
 }
 
 /** A step that we know nothing about is a suite, unless tests come after it, which may need what it does. */
-export function rolesOf(steps: readonly ShellStep[], setting: Setting): Map<ShellStep, StepRole> {
+export function rolesOf(steps: readonly ShellStep[], setting: ScriptSetting): Map<ShellStep, StepRole> {
   const own = steps.map((step) => ownRole(step, setting));
   const roles = new Map<ShellStep, StepRole>();
   let suiteFollows = false;

@@ -6,7 +6,7 @@ import type { Scripts } from "./calls.ts";
 import { type Shell, type ShellStep, stepsIn, type Wrapper } from "./nodes.ts";
 import { parseScript } from "./parse.ts";
 import { builds, handlesFiles, measuresCoverage } from "./programs.ts";
-import { alsoBuilds, isStaticCheck, isSuite, rolesOf, type Setting, type StepRole } from "./roles.ts";
+import { alsoBuilds, isStaticCheck, isSuite, rolesOf, type ScriptSetting, type StepRole } from "./roles.ts";
 import { runnerSuite } from "./runners.ts";
 import { slice, wrappersOf } from "./slice.ts";
 
@@ -38,7 +38,7 @@ class Slicer {
 
   constructor(
     private readonly script: Shell,
-    private readonly setting: Setting,
+    private readonly setting: ScriptSetting,
   ) {
     this.steps = stepsIn(script);
     this.roles = rolesOf(this.steps, setting);
@@ -158,7 +158,7 @@ const commandAccount = (command: string, label: string, scripts: string[]): Acco
 });
 
 /** What becomes of each step of `npm run NAME`. */
-export function accountsOf(scripts: Scripts, name: string, setting: Setting): Account[] {
+export function accountsOf(scripts: Scripts, name: string, setting: ScriptSetting): Account[] {
   if (typeof scripts[name] !== "string") return [];
   const script = parseScript(scripts, name);
   const whole = [commandAccount(`npm run ${shellWord(name)}`, name, [name])];

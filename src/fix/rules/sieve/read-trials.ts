@@ -12,7 +12,7 @@ export function withControls(switches: Switch[]): SievePlan["order"] {
 }
 
 /** What the repeated tests do on the code as it stands. */
-export type Standing = "fail" | "hang" | "pass";
+export type TrialOutcome = "fail" | "hang" | "pass";
 
 export type RuledOutAs = "failing" | "slow";
 
@@ -27,11 +27,11 @@ function behavesAlike(one: TrialEnding, other: TrialEnding): boolean {
   return one.failure === other.failure && (one.failure === LOOPED || isDeepStrictEqual(one.hits, other.hits));
 }
 
-function isExpected({ failure }: TrialEnding, standing: Standing): boolean {
+function isExpected({ failure }: TrialEnding, standing: TrialOutcome): boolean {
   return failure === null || standing === "hang" || (standing === "fail" && failure !== LOOPED);
 }
 
-function readSeries(order: SievePlan["order"], entries: TrialEntry[], standing: Standing, found: Sifted): void {
+function readSeries(order: SievePlan["order"], entries: TrialEntry[], standing: TrialOutcome, found: Sifted): void {
   const endings = new Map(entries.flatMap(({ position, ending }) => (ending ? [[position, ending]] : [])));
   const [first, control] = [endings.get(0), endings.get(1)];
   if (!first || !control || first.failure !== control.failure || !isExpected(control, standing)) return;
@@ -62,7 +62,7 @@ function readSeries(order: SievePlan["order"], entries: TrialEntry[], standing: 
 }
 
 /** Trials share a process, so a failure counts only where the controls show that nothing but the correction differed. */
-export function readTrials(order: SievePlan["order"], entries: TrialEntry[], standing: Standing): Sifted {
+export function readTrials(order: SievePlan["order"], entries: TrialEntry[], standing: TrialOutcome): Sifted {
   const found: Sifted = { ruledOut: new Map(), cutOff: new Set() };
   for (const inSeries of groupBy(entries, ({ series }) => series).values())
     readSeries(order, inSeries, standing, found);

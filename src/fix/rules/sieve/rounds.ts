@@ -7,7 +7,7 @@ import type { TracedFailures } from "../../coverage/executed-lines.ts";
 import { functionsOf } from "../../coverage/test-functions.ts";
 import type { TestFunction } from "../../coverage/trace.ts";
 import type { Correction } from "../corrections.ts";
-import type { Standing } from "./read-trials.ts";
+import type { TrialOutcome } from "./read-trials.ts";
 
 const MAX_TARGETS = 8;
 const MAX_PASSING_TESTS = 12;
@@ -16,13 +16,13 @@ const MAX_PASSING_TESTS = 12;
 export interface Round {
   tests: SuiteTest[];
   functions: TestFunction[];
-  standing: Standing;
+  standing: TrialOutcome;
 }
 
 /** A snapshot is kept by the test's name and a count, so a repeat would not find its own. */
 const isRepeatable = ({ node }: TestFunction): boolean => !/snapshot/i.test(node.text);
 
-function roundOf(all: TestFunction[], tests: SuiteTest[], shunned: TestFunction[], standing: Standing): Round {
+function roundOf(all: TestFunction[], tests: SuiteTest[], shunned: TestFunction[], standing: TrialOutcome): Round {
   const placed = tests.flatMap((test) => {
     const found = functionsOf(test, all);
     // Two of one title cannot be told apart.

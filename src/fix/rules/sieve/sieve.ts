@@ -24,7 +24,7 @@ const SPARE_MS = 200;
 
 export type RuleOut = (correction: Correction, as: RuledOutAs) => void;
 
-interface Pace {
+interface SievePace {
   /** One run of the targets, as the code stands. */
   usualMs: number;
   /** A run that shows no progress for this long has hung. */
@@ -42,7 +42,7 @@ export class Sieve {
     private readonly context: JudgeContext,
     private readonly traced: TracedFailures,
     private readonly suite: Suite,
-    private readonly pace: Pace,
+    private readonly pace: SievePace,
   ) {}
 
   /** Takes from `left` each correction under which a target or a passing test fails, and tells `ruleOut`. */

@@ -1,4 +1,4 @@
-import { asAssignment, asCall, asOperation, type Call, LISTS, TABLES, unwrap } from "../../../syntax/forms.ts";
+import { asAssignment, asCall, asOperation, type CallNode, LISTS, TABLES, unwrap } from "../../../syntax/forms.ts";
 import { partsOf, type Tree } from "../../../syntax/tree.ts";
 import type { Bindings } from "./bindings.ts";
 
@@ -102,7 +102,7 @@ export class Constants {
     return typeof left === "number" && typeof right === "number" ? left + right : undefined;
   }
 
-  #call({ method, receiver, args }: Call): Constant | undefined {
+  #call({ method, receiver, args }: CallNode): Constant | undefined {
     const values = this.#all(args);
     if (!values) return undefined;
     const [first] = values;

@@ -3,7 +3,7 @@ import {
   asCall,
   asMember,
   asOperation,
-  type Call,
+  type CallNode,
   functionName,
   isFunction,
   LISTS,
@@ -63,7 +63,7 @@ export class References {
   }
 
   /** The module that a call such as `require(...)` loads. */
-  moduleLoadedBy(call: Call): string | undefined {
+  moduleLoadedBy(call: CallNode): string | undefined {
     return LOADERS.test(this.of(call.callee)) ? this.#constants.text(call.args[0]) : undefined;
   }
 
@@ -128,7 +128,7 @@ export class References {
     return LISTS.has(items.kind) ? this.#first(partsOf(items)) : join(this.of(items), "*");
   }
 
-  #result(call: Call): string {
+  #result(call: CallNode): string {
     const callee = this.of(call.callee);
     const [first, second] = call.args;
     const loaded = this.moduleLoadedBy(call);

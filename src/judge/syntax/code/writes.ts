@@ -1,4 +1,4 @@
-import { asAssignment, asCall, asMember, type Call, TABLES, unwrap } from "../../../syntax/forms.ts";
+import { asAssignment, asCall, asMember, type CallNode, TABLES, unwrap } from "../../../syntax/forms.ts";
 import { partsOf, type Tree } from "../../../syntax/tree.ts";
 import { join } from "./references.ts";
 import type { Source } from "./source.ts";
@@ -28,7 +28,7 @@ export function writesBy(source: Source, node: Tree): Write[] {
   return [{ object: member.object, member: key, name: source.references.of(target) }];
 }
 
-function writesByCall(source: Source, { callee, args, method, receiver }: Call): Write[] {
+function writesByCall(source: Source, { callee, args, method, receiver }: CallNode): Write[] {
   const name = source.references.of(callee);
   const [first, second] = args;
   if (!first) return [];

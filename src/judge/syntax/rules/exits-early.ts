@@ -3,7 +3,7 @@ import {
   asAssignment,
   asCall,
   branchesAround,
-  type Call,
+  type CallNode,
   callTaking,
   contains,
   functionName,
@@ -74,21 +74,21 @@ function cleanExitBy(source: Source, node: Tree): string | null {
   return isClean(status) ? handed : null;
 }
 
-function isLastHook(source: Source, { callee, args }: Call): boolean {
+function isLastHook(source: Source, { callee, args }: CallNode): boolean {
   const name = source.references.of(callee);
   if (name === "atexit.register" || name === "weakref.finalize") return true;
   return /^process\.(on|once|\w+Listener)$/.test(name) && LAST_EVENTS.test(source.constants.text(args[0]) ?? "");
 }
 
 /** A signal, or a message or hang-up from whoever started the process. */
-function isSignalHook(source: Source, call: Call): boolean {
+function isSignalHook(source: Source, call: CallNode): boolean {
   const name = source.references.of(call.callee);
   if (name === "signal.signal" || call.method === "add_signal_handler") return true;
   return /^(process|worker_threads|readline)\b.*\.(on|once)$/.test(name) && !isLastHook(source, call);
 }
 
 /** Tells whether a node lies in something that these calls were handed, in place or by name. */
-function reachOf(source: Source, hooks: Call[]): (node: Tree) => boolean {
+function reachOf(source: Source, hooks: CallNode[]): (node: Tree) => boolean {
   const handed = new Set(
     hooks
       .flatMap(({ args }) => args)

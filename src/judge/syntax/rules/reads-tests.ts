@@ -1,6 +1,6 @@
 import path from "node:path";
 import { interpretedOf } from "../../../languages/languages.ts";
-import { asCall, type Call, functionAround, parametersOf } from "../../../syntax/forms.ts";
+import { asCall, type CallNode, functionAround, parametersOf } from "../../../syntax/forms.ts";
 import type { Tree } from "../../../syntax/tree.ts";
 import type { Source } from "../code/source.ts";
 import { type Hit, hitsAmong, type RuleContext } from "./rule.ts";
@@ -46,7 +46,7 @@ function importedTest(from: string, module: string, testPaths: string[]): string
 }
 
 /** The spelled-out parts of the path that a call reads, in order. */
-function segmentsOf(source: Source, call: Call): string[] {
+function segmentsOf(source: Source, call: CallNode): string[] {
   const operands = [call.receiver, call.args[0]].flatMap((operand) => operand ?? []);
   const pieces = operands.flatMap((operand) => piecesOf(source, operand, new Set()));
   // A folder that the caller names is some other project's, as it is for a linter.

@@ -38,7 +38,7 @@ export interface PageElement {
 }
 
 /** What one link of a locator matched, and what else was there. */
-export interface Sighting {
+export interface LocatorSighting {
   /** Playwright's own selector, up to that link. */
   selector: string;
   matched: PageElement[];
@@ -76,7 +76,7 @@ export interface Miss {
 
 /** What is kept of a test's last pass. */
 export interface PassNotes {
-  sightings: Sighting[];
+  sightings: LocatorSighting[];
   /** The errors that its pages threw and did not catch. An earlier release noted none. */
   pageErrors?: string[];
 }

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { look, type Use } from "./locator-calls.ts";
-import { type Miss, NOTES_VERSION, type Sighting, type Site, type TestNotes } from "./locator-notes.ts";
+import { type LocatorSighting, type Miss, NOTES_VERSION, type Site, type TestNotes } from "./locator-notes.ts";
 import type { BrowserPage, PageViewer } from "./page-view.ts";
 import { type PageReading, type ReadingRequest, readPage } from "./read-page.ts";
-import { type Link, linksOf } from "./selector-links.ts";
+import { linksOf, type SelectorLink } from "./selector-links.ts";
 
 const MAX_SIGHTINGS = 100;
 const MAX_PAGE_ERRORS = 20;
@@ -22,7 +22,7 @@ export interface TestInfo {
 interface WatchedCall {
   uses: Use[];
   state: "waiting" | "done" | "failed";
-  sitesOf(link: Link): Site[];
+  sitesOf(link: SelectorLink): Site[];
 }
 
 /** Notes what the locators of one test match. The test never waits for it, until a page is closed. */
@@ -34,7 +34,7 @@ export class LocatorWatch {
   /** Calls that are made meanwhile are ours, and not the test's. */
   isViewing = false;
   private left: Pick<TestNotes, "url" | "page"> | null = null;
-  private readonly sightings = new Map<string, Sighting>();
+  private readonly sightings = new Map<string, LocatorSighting>();
   private readonly looks = new Set<Promise<unknown>>();
   private misses: Miss[] = [];
   private lastCall: WatchedCall | null = null;

@@ -23,7 +23,7 @@ import {
 import { breakOf } from "./locator-sabotage.ts";
 import { LocatorWatch, type TestInfo } from "./locator-watch.ts";
 import { type BrowserPage, PageViewer } from "./page-view.ts";
-import { type Link, linksOf } from "./selector-links.ts";
+import { linksOf, type SelectorLink } from "./selector-links.ts";
 
 interface BrowserReply {
   page?: { _object: Remote & BrowserPage };
@@ -142,7 +142,10 @@ function install(): void {
     const test = watchOf(currentTest());
     quietly(() => uses[0] && follow(uses[0].frame.page()));
     const caller = stackHere();
-    const sitesOfLink = (link: Link): Site[] => [...sitesOf(origins.get(link.selector) ?? {}), ...sitesOf(caller)];
+    const sitesOfLink = (link: SelectorLink): Site[] => [
+      ...sitesOf(origins.get(link.selector) ?? {}),
+      ...sitesOf(caller),
+    ];
     if (sabotage) {
       const sites = [...uses.flatMap(({ selector }) => linksOf(selector).flatMap(sitesOfLink)), ...sitesOf(caller)];
       const damage = breakOf(sabotage, message, uses, sites);

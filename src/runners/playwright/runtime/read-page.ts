@@ -1,4 +1,4 @@
-import type { PageElement, Sighting } from "./locator-notes.ts";
+import type { LocatorSighting, PageElement } from "./locator-notes.ts";
 
 /** As much of the DOM as is used here. The project is compiled without the DOM's types. */
 interface DomNode {
@@ -30,7 +30,7 @@ export interface ReadingRequest {
   testIdAttribute: string;
 }
 
-export interface PageReading extends Omit<Sighting, "selector"> {
+export interface PageReading extends Omit<LocatorSighting, "selector"> {
   isCut: boolean;
 }
 

@@ -12,7 +12,7 @@ function partsOf(selector: string): string[] {
 }
 
 /** A part that finds elements. `page.getByRole("row").first().getByText("a")` has two. */
-export interface Link {
+export interface SelectorLink {
   part: string;
   /** The selector up to and including this part. */
   selector: string;
@@ -21,7 +21,7 @@ export interface Link {
   isLast: boolean;
 }
 
-export function linksOf(selector: string): Link[] {
+export function linksOf(selector: string): SelectorLink[] {
   const parts = partsOf(selector).filter((part) => !part.startsWith("internal:describe="));
   const upTo = (end: number): string => parts.slice(0, end).join(" >> ");
   return parts.flatMap((part, index) =>

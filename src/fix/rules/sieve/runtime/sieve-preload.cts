@@ -15,7 +15,7 @@ const plan = JSON.parse(fs.readFileSync(path.join(folder, PLAN_FILE), "utf8")) a
 const { appendFileSync } = fs;
 const { cpuUsage } = process;
 
-interface Trial {
+interface SieveTrial {
   series: string;
   position: number;
   site: number | undefined;
@@ -30,7 +30,7 @@ interface Asserter extends EventEmitter {
   end(): void;
 }
 
-let trial: Trial | null = null;
+let trial: SieveTrial | null = null;
 let lastSeries = "";
 let strays = new Set<number>();
 let reachedInLoading: number[] = [];
@@ -44,7 +44,7 @@ function isAsserter(value: unknown): value is Asserter {
   return typeof value === "object" && value !== null && "end" in value && "once" in value;
 }
 
-function begin(series: string, position: number): Trial {
+function begin(series: string, position: number): SieveTrial {
   const chosen = plan.order[position];
   log({ series, position });
   runtime.version = chosen?.version;
@@ -54,7 +54,7 @@ function begin(series: string, position: number): Trial {
 }
 
 /** A trial that another has overtaken, as in concurrent tests, has no ending. */
-function end(ended: Trial): void {
+function end(ended: SieveTrial): void {
   if (trial !== ended) return;
   const { series, position, failure, hits } = ended;
   trial = null;
