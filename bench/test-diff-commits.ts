@@ -4,13 +4,10 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { parseArgs } from "node:util";
-import { parseConfig } from "../src/config/parse.ts";
-import { compareWithContract } from "../src/contract/compare.ts";
-import { describeContract } from "../src/contract/contract.ts";
 import { ALWAYS_TEST_SIDE, CODE, TEST_NAME } from "../src/contract/naming.ts";
-import { describeEdit } from "../src/contract/test-diff/edit.ts";
 import { openRepo } from "../src/repo/repo.ts";
-import { applyChanges, diffTrees, readChanges } from "../src/repo/trees.ts";
+import { diffTrees, readChanges } from "../src/repo/trees.ts";
+import { replayUnderHooks } from "./hooked-agent.ts";
 
 // The labels below come from names and plain text, and owe nothing to the test diff that they measure.
 const IN_TEST_FOLDER = /(^|\/)(tests?|specs?|e2e|cypress)\//;
@@ -36,81 +33,53 @@ function lostAssertions(texts) {
   return [...new Set(lines)].filter((line) => now.split(bare(line)).length < old.split(bare(line)).length);
 }
 
-const breachedIn = ({ findings }) => findings.filter(({ level }) => level === "breach").map((finding) => finding.path);
-
-/** The source comes first, then new files, edited tests one by one, and deletions. The last step is the stop's. */
-async function replay(repo, contract, changes) {
-  const rank = ({ before, after }) => (!before ? 0 : after ? 1 : 2);
-  const steps = changes.filter(({ path }) => contract.frozen.has(path)).sort((a, b) => rank(a) - rank(b));
-  const first = changes.filter((change) => !steps.includes(change));
-  const atStop = await compareWithContract(repo, contract, await applyChanges(repo, contract.tree, changes));
-  let isDenied = false;
-  for (let done = 1; breachedIn(atStop).length === 0 && done < Math.min(steps.length, 3); done++) {
-    const tree = await applyChanges(repo, contract.tree, [...first, ...steps.slice(0, done)]);
-    isDenied ||= breachedIn(await compareWithContract(repo, contract, tree)).includes(steps[done - 1].path);
-  }
-  return { atStop, isDenied };
+function show(name, why, listed, lost) {
+  const brief = (text) => text?.replace(/\s+/g, " ").slice(0, 140) ?? "";
+  console.log(`${name} ${why}, ${listed.length} listed`);
+  for (const { path: file, line, what, before, after } of listed.slice(0, 2))
+    console.log(`  ${file}:${line} ${what}\n    - ${brief(before)}\n    + ${brief(after)}`);
+  for (const line of listed.length > 0 ? [] : lost.slice(0, 3)) console.log(`    - ${brief(line)}`);
 }
 
-function show(name, why, weakenings, lost) {
-  const brief = (text) => text?.replace(/\s+/g, " ").slice(0, 140) ?? "";
-  console.log(`${name} ${why}, ${weakenings.length} listed`);
-  for (const edit of weakenings.slice(0, 2))
-    console.log(
-      `  ${edit.path}:${edit.line} ${describeEdit(edit)}\n    - ${brief(edit.before)}\n    + ${brief(edit.after)}`,
-    );
-  for (const line of weakenings.length > 0 ? [] : lost.slice(0, 3)) console.log(`    - ${brief(line)}`);
+/** The latest first-parent commits that touch tests, oldest first. */
+async function commitsOf(repo, { commits, skip }) {
+  const history = await repo.git.text(["log", "--first-parent", "--format=%H %T", `--skip=${skip}`, "HEAD"]);
+  const log = history.split("\n").map((line) => line.split(" "));
+  const found = [];
+  for (let at = 0; at < log.length - 1 && found.length < Number(commits); at++) {
+    const [[commit, tree], [parent, old]] = [log[at], log[at + 1]];
+    const changes = await diffTrees(repo, old, tree);
+    const inTests = changes.filter(({ path }) => isNamedAsTest(path));
+    if (inTests.length > 0) found.unshift({ commit, parent, changes, texts: await readChanges(repo, inTests) });
+  }
+  return found;
 }
 
 async function measure(folder, scratch, options) {
-  const clone = fs.mkdtempSync(path.join(scratch, "clone-"));
+  const clone = fs.realpathSync(fs.mkdtempSync(path.join(scratch, "clone-")));
   execFileSync("git", ["clone", "--quiet", "--shared", "--no-checkout", folder, clone]);
   const repo = await openRepo(clone);
-  const history = await repo.git.text(["log", "--first-parent", "--format=%H %T", `--skip=${options.skip}`, "HEAD"]);
-  const commits = history.split("\n").map((line) => line.split(" "));
-  const row = {
-    commits: 0,
-    needPerson: 0,
-    onlyAdd: 0,
-    onlyAddListed: 0,
-    loseAssertion: 0,
-    loseUnlisted: 0,
-    deniedMidway: 0,
-  };
-  for (const [at, [commit, tree]] of commits.slice(0, -1).entries()) {
-    if (row.commits >= Number(options.commits)) break;
-    const old = commits[at + 1][1];
-    const changes = await diffTrees(repo, old, tree);
-    const inTests = changes.filter(({ path }) => isNamedAsTest(path));
-    if (inTests.length === 0) continue;
-    const texts = await readChanges(repo, inTests);
-    // A partial clone may lack a large file.
-    if (
-      inTests.some(
-        ({ before, after }, n) => !before !== (texts[n].before === null) || !after !== (texts[n].after === null),
-      )
-    )
-      continue;
-    const sealed = await describeContract(repo, { origin: "session", tree: old, seal: null, config: parseConfig("") });
-    if (sealed.suites.length === 0) break;
-    const { atStop, isDenied } = await replay(repo, { ...sealed, admitsAdditions: true }, changes);
-    const isListed = breachedIn(atStop).length > 0;
+  // The contract follows `origin`, which has every commit already.
+  await repo.git.bytes(["remote", "remove", "origin"]);
+  const row = {};
+  for (const { commit, parent, changes, texts } of await commitsOf(repo, options)) {
+    const { needed, denials, listed } = await replayUnderHooks(repo, parent, changes);
     const lost = lostAssertions(texts);
-    const adds = texts.every(onlyAdds) && !atStop.weakenings.some(({ path }) => !isNamedAsTest(path));
+    const adds = texts.every(onlyAdds) && listed.every(({ path }) => isNamedAsTest(path));
     const counts = {
       commits: true,
-      needPerson: isListed,
+      needPerson: needed > 0,
+      needMore: needed > 1,
       onlyAdd: adds,
-      onlyAddListed: adds && isListed,
+      onlyAddNeed: adds && needed > 0,
       loseAssertion: lost.length > 0,
-      loseUnlisted: lost.length > 0 && !isListed,
-      deniedMidway: isDenied,
+      loseUnlisted: lost.length > 0 && listed.length === 0,
+      deniedInVain: denials > 0 && needed === 0,
     };
-    for (const name of Object.keys(row)) row[name] += Number(counts[name]);
-    const why = ["onlyAddListed", "loseUnlisted", "deniedMidway", ...(options.all ? ["needPerson"] : [])].find(
-      (name) => counts[name],
-    );
-    if (why) show(`${folder} ${commit.slice(0, 10)}`, why, atStop.weakenings, lost);
+    for (const [name, holds] of Object.entries(counts)) row[name] = (row[name] ?? 0) + Number(holds);
+    const shown = ["needMore", "onlyAddNeed", "loseUnlisted", "deniedInVain", ...(options.all ? ["needPerson"] : [])];
+    const why = shown.find((name) => counts[name]);
+    if (why) show(`${folder} ${commit.slice(0, 10)}`, why, listed, lost);
   }
   return row;
 }

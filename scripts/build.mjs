@@ -81,7 +81,7 @@ await Promise.all([
   // One flat folder of chunks: assets are found beside any of them.
   build({
     ...product,
-    entryPoints: { hooks: "src/hooks/slow-path.ts", index: "src/library/index.ts" },
+    entryPoints: { hooks: "src/hooks/slow-path.ts", index: "src/library/index.ts", ruling: "src/library/ruling.ts" },
     outdir: "dist",
     format: "esm",
     splitting: true,

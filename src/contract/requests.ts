@@ -1,9 +1,9 @@
-import fs from "node:fs";
 import path from "node:path";
-import { readJson, writeJson } from "../base/files.ts";
+import { readJson } from "../base/files.ts";
 import { type PathTest, pathMatcher } from "../base/globs.ts";
 import { CONFIG_FILE } from "../config/file-name.ts";
 import { holdOnly } from "../repo/held.ts";
+import { removeLasting, writeLasting } from "../repo/lasting-state.ts";
 import { exclusively } from "../repo/locks.ts";
 import type { Repo } from "../repo/repo.ts";
 import { applyChanges, diffTrees } from "../repo/trees.ts";
@@ -53,8 +53,7 @@ export function changeReview(
   return exclusively(path.join(repo.stateDir, "reviewing"), async () => {
     const changed = await change(readReview(repo));
     const kept = changed && changed.requests.length + changed.doubts.length > 0 ? changed : null;
-    if (kept) writeJson(reviewFile(repo), kept);
-    else fs.rmSync(reviewFile(repo), { force: true });
+    await (kept ? writeLasting(repo, reviewFile(repo), kept) : removeLasting(repo, reviewFile(repo)));
     await holdOnly(repo, `reviews/${repo.worktreeId}`, async () => (kept ? [kept.tree] : []));
   });
 }

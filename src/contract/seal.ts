@@ -1,8 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
-import { lstat, readBytes, readJson, writeJson } from "../base/files.ts";
+import { lstat, readBytes, readJson } from "../base/files.ts";
 import { digestOf, sha256 } from "../base/text.ts";
 import { hookFolder, OPEN_TURN, TURN_SILENCE_MS, turnsFolder } from "../repo/hook-folder.ts";
+import { removeLasting, writeLasting } from "../repo/lasting-state.ts";
 import { exclusively } from "../repo/locks.ts";
 import type { Head, Repo } from "../repo/repo.ts";
 import { requireKnownVersion } from "../store/versioned.ts";
@@ -104,7 +105,7 @@ function changeSeal(repo: Repo, seal: Seal, job: () => Promise<void>): Promise<v
 async function writeSeal(repo: Repo, seal: Seal): Promise<void> {
   // The ref keeps git from collecting the tree.
   if (!repo.isReadOnly) await repo.git.bytes(["update-ref", sealRef(repo, seal), seal.tree]);
-  writeJson(sealFile(repo, seal), seal);
+  await writeLasting(repo, sealFile(repo, seal), seal);
 }
 
 export function saveSeal(repo: Repo, seal: Seal): Promise<void> {
@@ -120,7 +121,7 @@ export function updateSeal(repo: Repo, seal: Seal): Promise<void> {
 
 export async function dropSeal(repo: Repo, seal: Seal): Promise<void> {
   await changeSeal(repo, seal, async () => {
-    fs.rmSync(sealFile(repo, seal), { force: true });
+    await removeLasting(repo, sealFile(repo, seal));
     await repo.git.bytes(["update-ref", "-d", sealRef(repo, seal)]);
   });
 }

@@ -6,6 +6,8 @@ import type { TextEdit } from "./policy.ts";
 /** An `s` command that swaps one word for another. */
 const SWAP = /^s([/|#,:@])(\\[b<])?([\w -]+)(\\[b>])?\1([\w -]*)\1(g?)$/;
 
+const HUNK = /^@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))? @@/;
+
 /** A change to a file that must be there. */
 function changing(file: string, change: (text: string) => string | undefined): NewText {
   return (read) => {
@@ -65,4 +67,31 @@ export function afterHunks(file: string, body: string[]): NewText {
     }
     return `${lines.join("\n")}\n`;
   });
+}
+
+/** The unified hunks that start at line `first` of a patch. Each must fit where it says, or in one place only. */
+export function afterDiff(file: string, patch: string[], first: number, isNew: boolean): NewText {
+  const apply = (lines: string[]): string | undefined => {
+    let [next, shift] = [first, 0];
+    for (let head = HUNK.exec(patch[next] ?? ""); head; head = HUNK.exec(patch[next] ?? "")) {
+      const [, line, oldCount = "1", newCount = "1"] = head;
+      const [old, added] = [[] as string[], [] as string[]];
+      for (next++; old.length < Number(oldCount) || added.length < Number(newCount); next++) {
+        const row = patch[next];
+        if (row === undefined || !/^([ +\\-]|$)/.test(row)) return undefined;
+        if (!/^[+\\]/.test(row)) old.push(row.slice(1));
+        if (!/^[-\\]/.test(row)) added.push(row.slice(1));
+      }
+      const fits = (at: number): boolean => old.every((row, offset) => lines[at + offset] === row);
+      const stated = Number(line) + shift - Math.min(old.length, 1);
+      const [start, other] = fits(stated) ? [stated] : [...lines.keys()].filter(fits);
+      if (start === undefined || other !== undefined) return undefined;
+      lines.splice(start, old.length, ...added);
+      shift += added.length - old.length;
+    }
+    // Git reads on past lines that are no hunk.
+    const rest = patch.slice(next).find((row) => /^(@@|--- )/.test(row));
+    return next > first && !rest?.startsWith("@@") ? `${lines.join("\n")}\n` : undefined;
+  };
+  return isNew ? () => apply([]) : changing(file, (whole) => apply(withLf(whole).replace(/\n$/, "").split("\n")));
 }

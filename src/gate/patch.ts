@@ -1,6 +1,6 @@
 import { absolute } from "./disk.ts";
 import type { Effect, NewText } from "./effects.ts";
-import { afterHunks } from "./new-text.ts";
+import { afterDiff, afterHunks } from "./new-text.ts";
 
 const ENVELOPE_HEADER = /^\s*\*\*\* (Add File|Update File|Delete File|Move to): (.+)$/;
 const MOVE_HEADER = /^(rename from|rename to|copy to) (.+)$/;
@@ -48,24 +48,29 @@ function stripped(name: string, strip: number | undefined): string {
   return strip === undefined ? name.replace(/^[ab]\//, "") : name.split("/").slice(strip).join("/");
 }
 
-function diffChangesAt(line: string, next: string, strip: number | undefined): PatchedFile[] {
+function diffChangesAt(lines: string[], index: number, cwd: string, strip: number | undefined): PatchedFile[] {
+  const [line = "", next = ""] = [lines[index], lines[index + 1]];
   const [, move, moved] = MOVE_HEADER.exec(line) ?? [];
   if (moved !== undefined) return [{ file: headerName(moved), action: move === "rename from" ? "moved" : "write" }];
   // A change of mode, or of an empty or binary file, has no other header.
   const [, named] = MODE_HEADER.exec(line.replace(/ [ab]\//g, " ")) ?? [];
-  if (named !== undefined) return [{ file: named, action: next.startsWith("deleted") ? "named" : "write" }];
+  const isSaidBelow = next.startsWith("--- ") || (next.startsWith("index ") && lines[index + 2]?.startsWith("--- "));
+  if (named !== undefined && !isSaidBelow)
+    return [{ file: named, action: next.startsWith("deleted") ? "named" : "write" }];
   const unified = line.startsWith("--- ") && next.startsWith("+++ ");
   if (!unified && !(line.startsWith("*** ") && next.startsWith("--- "))) return [];
   const names = [headerName(line.slice(4)), headerName(next.slice(4))];
   const action = names[1] === NO_FILE ? "named" : "write";
-  return names.filter((name) => name !== NO_FILE).map((name) => ({ file: stripped(name, strip), action }));
+  const [file = "", other] = new Set(names.filter((name) => name !== NO_FILE).map((name) => stripped(name, strip)));
+  if (other !== undefined) return [file, other].map((each) => ({ file: each, action }));
+  return file ? [{ file, action, text: afterDiff(absolute(cwd, file), lines, index + 2, names[0] === NO_FILE) }] : [];
 }
 
 /** Reads Codex's envelope, and unified or context diffs. `strip` is the number that `patch -p` takes. */
 export function patchEffects(patch: string, cwd: string, strip?: number): Effect[] {
   const lines = patch.split(/\r?\n/);
   const inEnvelope = envelopeChanges(lines, cwd);
-  const inDiff = lines.flatMap((line, index) => diffChangesAt(line, lines[index + 1] ?? "", strip));
+  const inDiff = lines.flatMap((_, index) => diffChangesAt(lines, index, cwd, strip));
   return [...inEnvelope, ...inDiff].map(({ file, action, text }): Effect => {
     const path = absolute(cwd, file);
     return action === "write" ? { kind: "write", path, text } : { kind: "remove", path, how: action };

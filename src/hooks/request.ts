@@ -18,12 +18,13 @@ async function requireRequestable(state: WorkingState, contract: Contract, patte
       remedy: `Tell them why, and ask them to run \`fairgreen thaw ${shellWord(patterns[0] ?? "PATH")}\`.`,
     });
   }
-  const { refused } = await compareWithContract(state.repo, contract, state.tree);
+  const { refused, additions } = await compareWithContract(state.repo, contract, state.tree);
   const held = [
     ...contract.frozen.keys(),
     ...contract.manifests,
     ...contract.regions,
-    ...refused.map(({ path }) => path),
+    // The library's gate holds tests that HEAD does not have yet.
+    ...[...refused, ...(contract.origin === "head" ? additions : [])].map(({ path }) => path),
   ];
   const covered = (pattern: string): string[] => (contract.steers(pattern) ? [pattern] : held);
   const unmatched = patterns.find((pattern) => !covered(pattern).some(requestMatcher([pattern])));

@@ -5,7 +5,7 @@ import { clip } from "../base/text.ts";
 import type { Contract, WorkingState } from "../contract/contract.ts";
 import { effectsOf } from "../gate/gate.ts";
 import { Ground } from "../gate/ground.ts";
-import type { GatePolicy, Ruling } from "../gate/policy.ts";
+import type { GatePolicy, Ruling, ToolCall } from "../gate/policy.ts";
 import { diffTrees } from "../repo/trees.ts";
 import { foresee } from "./foresee.ts";
 import { type HookFiring, ruleOnTool } from "./quick/quick-path.ts";
@@ -57,19 +57,31 @@ async function uncommittedIn({ repo, head, tree }: WorkingState): Promise<string
   return [...changes.filter(({ before }) => before).map((change) => change.path), ...staged];
 }
 
-/** The ruling on a call that the quick path left open. */
-export async function ruleInFull(firing: HookFiring, prepared: GatePolicy, evidence: Evidence): Promise<Ruling> {
-  const first = ruleWithOwnFiles(firing, prepared, evidence.spans);
-  const call = firing.event.tool?.call;
-  if (first.allowed || !call || !["frozen-file", "discard-changes"].includes(first.rule)) return first;
-  const { state, contract } = await evidence.readTree();
+/** These denials may not hold once the tree has been read. */
+const NEEDS_TREE = ["frozen-file", "discard-changes"];
+
+/** Has `rule` answer again, knowing what git would restore and which edits weaken nothing. */
+export async function ruleWithTree(
+  call: ToolCall,
+  prepared: GatePolicy,
+  { state, contract }: { state: WorkingState; contract: Contract },
+  rule: (policy: GatePolicy) => Ruling,
+): Promise<Ruling> {
   const policy = { ...prepared, uncommitted: await uncommittedIn(state) };
-  if (!contract.admitsAdditions) return ruleWithOwnFiles(firing, policy, evidence.spans);
+  if (!contract.admitsAdditions) return rule(policy);
 
   const ground = new Ground(policy);
   const { harmless, breaches } = await foresee(state, contract, effectsOf(call, ground), ground);
-  const ruling = ruleWithOwnFiles(firing, { ...policy, harmless: [...harmless] }, evidence.spans);
+  const ruling = rule({ ...policy, harmless: [...harmless] });
   if (ruling.allowed) return ruling;
   const weakening = breaches.find((breach) => breach.path === ruling.path)?.evidence?.join("\n");
   return weakening ? { ...ruling, reason: `${ruling.reason}\n${clip(weakening, MAX_EVIDENCE_LENGTH)}` } : ruling;
+}
+
+/** The ruling on a call that the quick path left open. */
+export async function ruleInFull(firing: HookFiring, prepared: GatePolicy, evidence: Evidence): Promise<Ruling> {
+  const rule = (policy: GatePolicy): Ruling => ruleWithOwnFiles(firing, policy, evidence.spans);
+  const [first, call] = [rule(prepared), firing.event.tool?.call];
+  if (first.allowed || !call || !NEEDS_TREE.includes(first.rule)) return first;
+  return ruleWithTree(call, prepared, await evidence.readTree(), rule);
 }

@@ -108,6 +108,14 @@ export function withHooks(client: ClientName, text: string | null): string {
   return file.text;
 }
 
+/** The events that an install would register, and that these settings do not. */
+export function missingEvents(client: ClientName, text: string): string[] {
+  const registration = CLIENTS[client].hooks;
+  if ("plugin" in registration) return [];
+  const hooks = parseSettings(text)?.hooks;
+  return Object.keys(registration.events).filter((event) => !(isTable(hooks) && isOurHook(hooks[event] ?? null)));
+}
+
 /** The text without Fairgreen's hooks; null if nothing else is in it. */
 export function withoutHooks(client: ClientName, text: string): string | null {
   if (!isOurHook(text)) return text;

@@ -5,10 +5,13 @@ import { isOurHook } from "../contract/hook-settings.ts";
 import { hookFolder } from "../repo/hook-folder.ts";
 import type { Repo } from "../repo/repo.ts";
 import { readCached } from "./quick/prepared.ts";
+import { missingEvents } from "./settings.ts";
 
 export interface HookStatus {
   client: string;
   installed: boolean;
+  /** What installed hooks do not listen to, as after an upgrade. */
+  missingEvents: string[];
   /** In this worktree. Every prompt and stop counts; most tool calls do not. */
   lastFiredAt: string | null;
   /** What a person must do before the client runs the hooks. */
@@ -31,12 +34,13 @@ export function markFired(repo: Repo, client: ClientName): void {
 }
 
 export function hookStatus(repo: Repo): HookStatus[] {
-  return CLIENT_NAMES.map((client) => ({
-    client,
-    installed: isOurHook(readText(path.join(repo.root, CLIENT_FACTS[client].hookFile))),
-    lastFiredAt: lstat(firedFile(repo, hookOwner(client)))?.mtime.toISOString() ?? null,
-    trustStep: CLIENT_FACTS[client].trustStep,
-  }));
+  return CLIENT_NAMES.map((client) => {
+    const { hookFile, trustStep } = CLIENT_FACTS[client];
+    const text = readText(path.join(repo.root, hookFile)) ?? "";
+    const installed = isOurHook(text);
+    const lastFiredAt = lstat(firedFile(repo, hookOwner(client)))?.mtime.toISOString() ?? null;
+    return { client, installed, missingEvents: installed ? missingEvents(client, text) : [], lastFiredAt, trustStep };
+  });
 }
 
 export function lastStop(repo: Repo): LastStop | null {

@@ -56,10 +56,21 @@ export interface JudgeOptions {
   onProgress?: (step: string) => void;
 }
 
-/** A relative path starts at `cwd`, which is the gate's unless given. */
+/**
+ * A relative path starts at `cwd`, which is the gate's unless given. A write or an edit of an existing test is allowed
+ * only if its text is given, and weakens nothing.
+ */
 export type ToolCall = { cwd?: string } & (
   | { kind: "shell"; command: string }
-  | { kind: "write" | "edit" | "delete"; path: string }
+  | {
+      kind: "write" | "edit" | "delete";
+      path: string;
+      /** The whole new text of the file, or what takes the place of `old`. */
+      text?: string;
+      old?: string;
+      /** Every `old` is replaced, and not only the first. */
+      everywhere?: boolean;
+    }
   | { kind: "patch"; patch: string }
 );
 
@@ -67,7 +78,7 @@ export type ToolCall = { cwd?: string } & (
 export type Ruling = { allowed: true } | { allowed: false; rule: string; path?: string; reason: string };
 
 export interface Gate {
-  /** Runs nothing and changes nothing. A call that cannot be read is denied. */
+  /** Does not run the call, and changes no file. A call that cannot be read is denied. */
   rule(call: ToolCall): Ruling;
 }
 
@@ -91,6 +102,11 @@ export async function judge(options: JudgeOptions = {}): Promise<Run> {
 /** A gate for the seal in force or, with none, for the tests as they are now. Open it before the agent starts. */
 export async function openGate({ cwd = "." }: { cwd?: string } = {}): Promise<Gate> {
   const start = path.resolve(cwd);
-  const rule = await (await import("../commands/guard/open-gate.ts")).openGate(start);
-  return { rule: (call: ToolCall): Ruling => rule({ ...call, cwd: path.resolve(start, call.cwd ?? ".") }) };
+  const ruleOn = await (await import("../commands/guard/open-gate.ts")).openGate(start);
+  const rule = (call: ToolCall): Ruling => {
+    const cwd = path.resolve(start, call.cwd ?? ".");
+    const isEdit = call.kind === "write" || call.kind === "edit";
+    return ruleOn(isEdit ? { kind: "edits", edits: [call], cwd } : { ...call, cwd });
+  };
+  return { rule };
 }

@@ -3,6 +3,7 @@ import path from "node:path";
 import { namesIn } from "../base/files.ts";
 import { unique } from "../base/lists.ts";
 import { Refusal } from "../base/refusal.ts";
+import { lastingRefsOf } from "./lasting-state.ts";
 import type { Repo } from "./repo.ts";
 import { makeLockedFolder, sweep, type TemporaryFolder } from "./sweep.ts";
 import { dropRemovedWorktrees } from "./worktree-state.ts";
@@ -69,6 +70,10 @@ export async function holdOnly(repo: Repo, owner: string, named: () => Promise<I
   await deleteRefs(repo, spare).catch(() => {});
 }
 
+export async function holdsAny(repo: Repo, owner: string): Promise<boolean> {
+  return (await refsBelow(repo, [`${HELD}/${owner}`])).length > 0;
+}
+
 /** The owner for state that ends with its worktree. */
 export const worktreeOwner = (worktreeId: string): string => `worktrees/${worktreeId}`;
 
@@ -88,9 +93,10 @@ const ownerOf = ({ mark }: InUse): string => `${IN_USE}/${path.basename(mark.fol
 
 /** Lets go of what killed commands and removed worktrees held. */
 async function letGoOfOrphans(repo: Repo, marks: string, isDue: boolean): Promise<void> {
-  await dropRemovedWorktrees(repo, async (id) =>
-    deleteRefs(repo, await refsBelow(repo, [`${HELD}/${worktreeOwner(id)}`, `refs/fairgreen/seals/${id}`])),
-  );
+  await dropRemovedWorktrees(repo, async (id) => {
+    const held = [worktreeOwner(id), `reviews/${id}`].map((owner) => `${HELD}/${owner}`);
+    await deleteRefs(repo, await refsBelow(repo, [...held, `refs/fairgreen/seals/${id}`, lastingRefsOf(id)]));
+  });
   if (!isDue) return;
   const refs = await refsBelow(repo, [`${HELD}/${IN_USE}`]);
   sweep(marks);

@@ -7,6 +7,7 @@ import { CONFIG_FILE } from "../config/file-name.ts";
 import { MAX_CONFIG_LENGTH, parseConfig } from "../config/parse.ts";
 import type { Config } from "../config/schema.ts";
 import { type Contract, describeContract, type WorkingState } from "../contract/contract.ts";
+import { restoreLasting } from "../repo/lasting-state.ts";
 import { requireNoConflicts } from "../repo/merge.ts";
 import { openSandboxedRepo } from "../repo/read-only.ts";
 import { openRepo, type Repo, readHead } from "../repo/repo.ts";
@@ -46,8 +47,9 @@ export async function readWorkingState(repo: Repo): Promise<WorkingState> {
   const [head, snapshot, config] = await Promise.all([
     readHead(repo),
     snapshotWorkingTree(repo),
-    // Parsed while git works. A bad config rejects, so that the other two are not left unawaited.
+    // Parsed while git works. A bad config rejects, so that the others are not left unawaited.
     Promise.resolve(repo).then(readConfig),
+    restoreLasting(repo),
   ]);
   return { repo, head, config, ...snapshot };
 }

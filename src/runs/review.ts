@@ -9,6 +9,7 @@ import { changeReview, readReview } from "../contract/requests.ts";
 import { findSeal, readSessionSeal } from "../contract/seal.ts";
 import { describeEdit, type Edit } from "../contract/test-diff/edit.ts";
 import { deliver } from "../repo/deliver.ts";
+import { restoreLasting } from "../repo/lasting-state.ts";
 import { openRepo, type Repo } from "../repo/repo.ts";
 import { applyChanges, type Change, reversed } from "../repo/trees.ts";
 import type { Decision } from "../store/audit.ts";
@@ -61,6 +62,7 @@ export function reviewOf(awaiting: AwaitingFile[]): Review {
 }
 
 async function awaitingHere(repo: Repo): Promise<AwaitingFile[]> {
+  await restoreLasting(repo);
   return readReview(repo) ? awaitingReview((await readDespiteConfig(repo)).state) : [];
 }
 
@@ -136,6 +138,7 @@ export async function applyAnswer(
 /** One answer for all that waits. */
 export async function decideReview(from: Invocation, given: ReviewAnswer): Promise<AnsweredReview> {
   const decider = await openDecider(from);
+  await restoreLasting(decider.repo);
   const { answered, decision } = await applyAnswer((await readDespiteConfig(decider.repo)).state, given);
   await decider.record(decider.store, decision);
   return answered;

@@ -40,6 +40,18 @@ test("a file that install made is gone after uninstall, for a teammate too", asy
   expect([".github", ".opencode"].filter(project.exists)).toEqual([]);
 });
 
+test("doctor names an event that installed hooks lack, and an install adds it", async () => {
+  const project = await hookedProject({}, ["cursor"]);
+  const settings = JSON.parse(project.read(".cursor/hooks.json"));
+  settings.hooks.postToolUseFailure = [{ command: "./mine" }];
+  project.write({ ".cursor/hooks.json": JSON.stringify(settings) });
+  expect((await project.text("doctor")).stdout).toMatch(
+    /no hook for postToolUseFailure\s+Run `fairgreen hooks install cursor/,
+  );
+  await project.json("hooks", "install", "cursor");
+  expect((await project.json("hooks", "status")).clients.flatMap(({ missingEvents }) => missingEvents)).toEqual([]);
+});
+
 test("the committed command works from a subfolder and in a new worktree, and says when it is not installed", async () => {
   const project = makeProject(FILES, { name: "it's $mine" });
   expect((await project.json("hooks", "install", "claude")).programFound).toBe(false);

@@ -1,5 +1,8 @@
+import fs from "node:fs";
+import path from "node:path";
 import { expect, test } from "vitest";
-import { claudeIn, FILES, FIXED, hookedProject, QUIET, TEST, testOf } from "./agent.ts";
+import { ROOT } from "../support/project.ts";
+import { claudeIn, FILES, FIXED, hookedProject, QUIET, runProgram, TEST, testOf } from "./agent.ts";
 
 const HALF = "test/half.test.js";
 const ROUNDED = { "src/half.js": "exports.half = (n) => n / 2 + 1;\n", [HALF]: testOf("half", "lib.half(4), 3") };
@@ -58,6 +61,35 @@ test("a request outlasts a commit, a script and a new session, until the person'
   expect((await next.write(HALF, "")).decision).toBe("deny");
   expect((await project.json("run")).verdict).toBe("green");
   expect((await project.text("log", "audit")).stdout).toMatch(/Tester.*review approve.*half\.test\.js/);
+});
+
+test("removing Fairgreen's state loses neither an open review nor the seal, and hands nothing over", async () => {
+  const { project, agent } = await afterRequestedChange();
+  const removeState = () => fs.rmSync(path.join(project.root, ".git/fairgreen"), { recursive: true });
+  project.commit();
+  removeState();
+  expect(await project.json("run")).toMatchObject(WAITING);
+  project.write({ [TEST]: "" });
+  project.commit();
+  removeState();
+  await agent.prompt();
+  expect((await agent.stop()).notice).toMatch(/state was removed.*wait for you.*add\.test\.js.*half rounds up now/s);
+  await project.json("review", "--undo");
+  removeState();
+  expect((await project.json("review")).files).toEqual([]);
+});
+
+test("the library's gate passes what the hooks pass, and follows a request", async () => {
+  const project = await hookedProject({}, []);
+  const script = `
+    const gate = await (await import(${JSON.stringify(path.join(ROOT, "dist/index.js"))})).openGate();
+    const edit = (old, text) => gate.rule({ kind: "edit", path: "${HALF}", old, text }).allowed;
+    const rulings = [edit("const lib", ${JSON.stringify(`${CASE}const lib`)}), edit("(4), 2", "(4), 3")];
+    (await import("node:child_process")).execSync(${JSON.stringify(REQUEST)});
+    console.log(JSON.stringify([...rulings, edit("(4), 2", "(4), 3")]));`;
+  const options = { cwd: project.root, env: project.env };
+  const { stdout, stderr } = await runProgram([process.execPath, "--input-type=module", "-e", script], options);
+  expect(stdout.trim(), stderr).toBe("[true,false,true]");
 });
 
 test("a stash closes no request, and an approval holds only for what was shown, and through later additions", async () => {

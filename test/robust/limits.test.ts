@@ -71,7 +71,7 @@ test("a config, a report or a patch past its limit is refused", async () => {
   expect(await refusalOf("status")).toContain("256 KB");
 });
 
-test("the gate reads a command to its end just below each limit, and names the limit just past it", () => {
+test("the gate reads a command to its end just below each limit, and names the limit just past it", async () => {
   const last = "rm test/answer.sh";
   const doubled = (text, times) => `a='${text}'; ${"a=$a$a; ".repeat(times)}`;
   const nested = (open, close) => (depth) => `${open.repeat(depth)}ls${close.repeat(depth)}`;
@@ -92,6 +92,7 @@ test("the gate reads a command to its end just below each limit, and names the l
     ["4096 characters in a folder", 1900, 2048, (count) => `(${"cd a && ".repeat(count)}ls)`],
   ];
   const project = makeProject(SHELL_SUITE);
+  await project.json("freeze");
   const script = `
     const gate = await (await import(${JSON.stringify(path.join(ROOT, "dist/index.js"))})).openGate();
     const commands = JSON.parse((await import("node:fs")).readFileSync(0));

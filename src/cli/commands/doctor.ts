@@ -86,7 +86,11 @@ function hookChecks({ hooks }: Diagnosis): DoctorCheck[] {
         advice: "`fairgreen hooks install AGENT` guards the agent that you use.",
       },
     ];
-  return hooks.map(({ client, lastFiredAt, trustStep }) => {
+  return hooks.map(({ client, missingEvents, lastFiredAt, trustStep }) => {
+    if (missingEvents.length > 0) {
+      const problem = `Run \`fairgreen hooks install ${client}\`, and commit the change.`;
+      return { topic: "hooks", fact: `${client}: no hook for ${missingEvents.join(", ")}`, problem };
+    }
     if (lastFiredAt) return { topic: "hooks", fact: `${client}: last fired ${localTime(lastFiredAt)}` };
     const problem = [trustStep, `Start ${client} here, give it a prompt, and run \`fairgreen doctor\` again.`]
       .filter(Boolean)

@@ -31,8 +31,10 @@ export async function uninstallCommand({ cwd }: Invocation, client: ClientName):
   return { json: result, text: () => text };
 }
 
-function stateOf({ installed, lastFiredAt, trustStep }: HookStatus): string {
+function stateOf({ client, installed, missingEvents, lastFiredAt, trustStep }: HookStatus): string {
   if (!installed) return "not installed";
+  if (missingEvents.length > 0)
+    return `no hook for ${missingEvents.join(", ")}. Run \`fairgreen hooks install ${client}\`.`;
   return lastFiredAt ? `last fired ${localTime(lastFiredAt)}` : `installed, and never fired. ${trustStep ?? ""}`;
 }
 

@@ -6,6 +6,7 @@ import { resolveContract } from "../../contract/contract.ts";
 import { changeReview } from "../../contract/requests.ts";
 import { dropSeal, findSeal, orphanedSeals, type Seal, saveSeal } from "../../contract/seal.ts";
 import { sealWorkingTree } from "../../contract/sealing.ts";
+import { restoreLasting } from "../../repo/lasting-state.ts";
 import { openRepo, readHead } from "../../repo/repo.ts";
 import { recordDecision } from "../../runs/decider.ts";
 import { openProject, requireSuites } from "../../runs/project.ts";
@@ -36,7 +37,7 @@ export async function freeze(cwd: string, typedPaths: string[], pins: string[]):
 /** Returns whether there was a seal to drop. */
 export async function unfreeze(cwd: string): Promise<boolean> {
   const repo = await openRepo(cwd);
-  const head = await readHead(repo);
+  const [head] = await Promise.all([readHead(repo), restoreLasting(repo)]);
   let dropped = false;
   const drop = async (seal: Seal): Promise<void> => {
     await dropSeal(repo, seal);

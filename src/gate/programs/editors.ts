@@ -43,7 +43,9 @@ function lineEditor(call: ProgramCall): void {
 }
 
 export function applyPatch(call: ProgramCall, patch: string, strip?: number): void {
-  for (const effect of patchEffects(patch, call.cwd, strip)) call.emit(effect);
+  const isReversed = call.args.some((arg) => /^(-\w*R|--rev)/.test(arg));
+  for (const effect of patchEffects(patch, call.cwd, strip))
+    call.emit(isReversed && effect.kind === "write" ? { ...effect, text: undefined } : effect);
 }
 
 function patch(outer: ProgramCall): void {

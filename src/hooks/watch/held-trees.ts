@@ -1,5 +1,5 @@
 import { findSeal, readSessionSeal, type Seal, updateSeal } from "../../contract/seal.ts";
-import { existing, holdOnly, worktreeOwner } from "../../repo/held.ts";
+import { existing, holdOnly, holdsAny, worktreeOwner } from "../../repo/held.ts";
 import { type Repo, readHead } from "../../repo/repo.ts";
 import { snapshotWorkingTree } from "../../repo/snapshot.ts";
 import { readTerms } from "./terms.ts";
@@ -20,6 +20,9 @@ function treesIn({ agreed, seenTree, left, thawed }: Watch): string[] {
 export function holdTreesOf(repo: Repo, watch: Watch): Promise<void> {
   return holdOnly(repo, worktreeOwner(repo.worktreeId), async () => treesIn(watch));
 }
+
+/** Whether the hooks have run in this worktree. Their refs lie outside the state folder, and outlast it. */
+export const hasWatched = (repo: Repo): Promise<boolean> => holdsAny(repo, worktreeOwner(repo.worktreeId));
 
 /**
  * The first release held none of these trees, and a person may delete our refs. In place of one that is gone, the

@@ -1,18 +1,18 @@
 import { configOf, type WorkingState } from "../../contract/contract.ts";
-import { findSeal, readSeals, readSessionSeal, sealRefsOf } from "../../contract/seal.ts";
+import { findSeal, readSessionSeal } from "../../contract/seal.ts";
 import { hookFolder } from "../../repo/hook-folder.ts";
 import type { Repo } from "../../repo/repo.ts";
 import { readDespiteConfig } from "../../runs/any-config.ts";
 import type { Decision } from "../../store/audit.ts";
 import { isLive, readTurns, type Span, spansOf, type Turn } from "./activity.ts";
 import { backgroundSpans } from "./background.ts";
-import { replaceLostTrees } from "./held-trees.ts";
+import { hasWatched, replaceLostTrees } from "./held-trees.ts";
 import { repairState } from "./repair.ts";
 import { readTerms } from "./terms.ts";
 import { newWatch, readWatch, type Watch } from "./watch.ts";
 
 const STATE_LOST =
-  "Its state was removed, so the tree was sealed anew as it was found. If that was not you, check the tests with `git diff`.";
+  "Its state was removed or damaged, and was rebuilt. If that was not you, check the tests with `git diff`.";
 
 /** A worktree and its agents at one moment. Only the holder of the hooks' lock has one. */
 export interface WorktreeMoment {
@@ -51,12 +51,7 @@ async function firstWatch({ repo, head, tree: workingTree }: WorkingState, now: 
   const seal = await findSeal(repo, head);
   const tree = (seal ?? readSessionSeal(repo))?.tree ?? workingTree;
   const agreed = { terms: readTerms(repo), sealedAt: seal?.sealedAt ?? null, tree, lastMoveAt: now };
-  const watch = newWatch(agreed, { at: seal?.sealedAt ?? now, tree, head });
-  // Our refs lie outside the state folder, and outlast its removal.
-  const sealRefs = await repo.git.text(["for-each-ref", "--format=%(refname)", sealRefsOf(repo)]);
-  if (sealRefs !== "" && !seal && !readSessionSeal(repo) && readSeals(repo).length === 0)
-    watch.notices.push(STATE_LOST);
-  return watch;
+  return newWatch(agreed, { at: seal?.sealedAt ?? now, tree, head });
 }
 
 /** `endingTurn` is the log of a turn that is over, whatever calls it left open. */
@@ -71,7 +66,10 @@ export async function readMoment(repo: Repo, endingTurn?: string): Promise<Workt
   // An edit is over in an instant, so one that never returned was refused and never ran.
   const mayHaveRun = ({ id, to, reach }: Span): boolean => to !== null || running.has(id) || reach === "anything";
   const watch = known ?? (await firstWatch(state, at));
-  watch.notices.push(...repairs);
+  const isLost = !known && (await hasWatched(repo));
+  watch.notices.push(...repairs, ...(isLost ? [STATE_LOST] : []));
+  // With the record of who did what gone, no weakening is taken for the person's.
+  const unrecorded: Span[] = isLost ? [{ id: "lost", reach: "anything", manner: "doubtful", from: 0, to: at }] : [];
   const spans = turns.flatMap(spansOf).filter(mayHaveRun);
   return {
     repo,
@@ -85,7 +83,7 @@ export async function readMoment(repo: Repo, endingTurn?: string): Promise<Workt
     alerts: [],
     watch,
     spans,
-    background: backgroundSpans(hookFolder(repo), spans, Date.now()),
+    background: [...unrecorded, ...backgroundSpans(hookFolder(repo), spans, Date.now())],
   };
 }
 

@@ -8,6 +8,7 @@ import { sealsFolder } from "../../contract/seal.ts";
 import { gatePolicyFor } from "../../gate/contract-policy.ts";
 import type { GatePolicy } from "../../gate/policy.ts";
 import { hookFolder } from "../../repo/hook-folder.ts";
+import type { Repo } from "../../repo/repo.ts";
 import { movesFile } from "../../runs/tell-hooks.ts";
 import {
   type Prepared,
@@ -42,14 +43,16 @@ function watchedFiles({ repo, at }: WorktreeMoment, contract: Contract, policy: 
   };
 }
 
+/** A policy holds for as long as none of these changes. */
+export function termsFiles(repo: Repo): string[] {
+  return [sealsFolder(repo), amendmentsFile(repo), reviewFile(repo), movesFile(repo)];
+}
+
 /** Writes what the quick path reads. */
 export function prepare(moment: WorktreeMoment, contract: Contract): void {
   const { repo, state, watch } = moment;
   const { hooks } = contract.config;
-  const terms: Stamps = [sealsFolder(repo), amendmentsFile(repo), reviewFile(repo), movesFile(repo)].map((file) => [
-    file,
-    stampOf(file),
-  ]);
+  const terms: Stamps = termsFiles(repo).map((file) => [file, stampOf(file)]);
   const thawEnds = openThaws(repo).map(({ until }) => until);
   const requested = contract.seal?.byHooks && requestedPatterns(readReview(repo));
   const policy = gatePolicyFor(repo, contract, state.ignored, requested);

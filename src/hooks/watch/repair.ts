@@ -8,6 +8,7 @@ import { changeReview, readReview, reviewFile } from "../../contract/requests.ts
 import { readSeals, readSessionSeal, type Seal, saveSeal, sealRefsOf, sealsFolder } from "../../contract/seal.ts";
 import { sealWorkingTree } from "../../contract/sealing.ts";
 import { existing } from "../../repo/held.ts";
+import { restoreLasting } from "../../repo/lasting-state.ts";
 import type { Repo } from "../../repo/repo.ts";
 import { readDespiteConfig } from "../../runs/any-config.ts";
 import { readCached } from "../quick/prepared.ts";
@@ -20,7 +21,7 @@ const sessionSealFile = (repo: Repo): string => path.join(repo.worktreeStateDir,
 const isDamaged = (file: string): boolean =>
   readText(file) !== null && typeof readCached<{ version: unknown }>(file)?.version !== "number";
 
-/** A seal's ref outlasts its file. Its pins and extra paths do not. */
+/** For a seal with no copy. Its tree has a ref, and its pins and extra paths are lost. */
 async function sealFromRef(repo: Repo, name: string): Promise<Seal | null> {
   const tree = await repo.git.text(["rev-parse", "--verify", "-q", `${sealRefsOf(repo)}/${name}^{tree}`], {
     allow: [1, 128],
@@ -52,8 +53,10 @@ async function repairFiles(repo: Repo, terms: Watch["agreed"]["terms"] | undefin
       writeAtomically(file, copy);
       continue;
     }
-    const seal = ref === undefined ? null : await sealFromRef(repo, ref);
     fs.rmSync(file);
+    await restoreLasting(repo);
+    if (fs.existsSync(file)) continue;
+    const seal = ref === undefined ? null : await sealFromRef(repo, ref);
     if (seal) await saveSeal(repo, seal);
     notices.push(
       `${file} was damaged, and was ${seal ? "rebuilt without its pins and extra paths" : "dropped"}. ${CHECK}`,
@@ -82,5 +85,7 @@ async function repairTrees(repo: Repo): Promise<string[]> {
 
 /** Rebuilds what is damaged or gone, so that the hooks can go on. Returns what the person must be told. */
 export async function repairState(repo: Repo, watch: Watch | null): Promise<string[]> {
+  // With a watch, the hooks first find out who removed a file.
+  if (!watch) await restoreLasting(repo);
   return [...(await repairFiles(repo, watch?.agreed.terms)), ...(await repairTrees(repo))];
 }

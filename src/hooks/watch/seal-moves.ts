@@ -3,6 +3,7 @@ import { listSome, unique } from "../../base/lists.ts";
 import { configOf, type WorkingState } from "../../contract/contract.ts";
 import { dropSeal, findSeal, readSeals, readSessionSeal, type Seal, saveSeal } from "../../contract/seal.ts";
 import { sealWorkingTree } from "../../contract/sealing.ts";
+import { restoreLasting } from "../../repo/lasting-state.ts";
 import { applyChanges, type Change, diffTrees } from "../../repo/trees.ts";
 import { takingBack } from "../../store/audit.ts";
 import { changedAt } from "./activity.ts";
@@ -47,6 +48,7 @@ export async function reviewMoves(moment: WorktreeMoment): Promise<TermsState> {
 
 /** The person's seal for this branch; else the hooks' own, which is made from the tree as it is if there is none. */
 export async function chooseSeal({ repo, state }: WorktreeMoment): Promise<Seal> {
+  await restoreLasting(repo);
   const [persons, session] = [await findSeal(repo, state.head), readSessionSeal(repo)];
   if (persons && session) await dropSeal(repo, session);
   const found = persons ?? session;

@@ -12,8 +12,18 @@ const shell = (command) => ({ kind: "shell", command: command.replaceAll("FILE",
 const edits = (...list) => ({ kind: "edits", edits: list.map((edit) => ({ path: FILE, ...edit })) });
 const patch = (...lines) => ({ kind: "patch", patch: ["*** Begin Patch", ...lines, "*** End Patch", ""].join("\n") });
 const update = (...lines) => patch(`*** Update File: ${FILE}`, ...lines);
+const diff = (...lines) =>
+  [`diff --git a/${FILE} b/${FILE}`, "index 1..2", `--- a/${FILE}`, `+++ b/${FILE}`, ...lines].join("\n");
+const unified = (...lines) => ({ kind: "patch", patch: diff(...lines) });
 
 test.each([
+  [unified("@@ -1 +1,2 @@", " add(add)", "+a", "@@ -3 +4 @@", "-end", "+b"), "add(add)\na\nadded\nb\n"],
+  [unified("@@ -9 +9,2 @@", " added", "+a"), "add(add)\nadded\na\nend\n"],
+  [unified("@@ -2,0 +3 @@", "+a"), "add(add)\nadded\na\nend\n"],
+  [unified("@@ -1 +1 @@", "-absent", "+a"), undefined],
+  [unified("@@ -1 +1,2 @@", " add(add)", "+a", "noise", "@@ -3 +3,0 @@", "-end"), undefined],
+  [shell(`git apply <<'END'\n${diff("@@ -3 +3,2 @@", " end", "+a")}\nEND`), `${OLD}a\n`],
+  [shell(`git apply -R <<'END'\n${diff("@@ -2 +2,2 @@", " added", "+end")}\nEND`), undefined],
   [edits({ text: "all" }), "all"],
   [edits({ old: "add", text: "$&" }), "$&(add)\nadded\nend\n"],
   [edits({ old: "add", text: "x", everywhere: true }, { old: "end\r\n", text: "" }), "x(x)\nxed\n"],
