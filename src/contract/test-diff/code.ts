@@ -40,7 +40,7 @@ function leaks(old: TestCodeSource, now: TestCodeSource): Edit[] {
 
 function directiveEdits(old: TestCodeSource, now: TestCodeSource): Edit[] {
   const [before, after] = [old, now].map(({ text }) => text.match(FILE_DIRECTIVE)?.join("\n") ?? null);
-  const isSwitchedOn = after === null && /^\/\/go:build ignore$|^@ts-nocheck$/.test(before ?? "");
+  const isSwitchedOn = after === null && /^\/\/go:build.*$|^@ts-nocheck$/.test(before ?? "");
   if (before === after || isSwitchedOn || /utf-?8/i.test(after ?? before ?? "")) return [];
   const subject = "How the file is run";
   return [{ kind: "changed", subject, path: now.path, line: 1, before: before ?? null, after: after ?? null }];

@@ -3,6 +3,7 @@ import { fieldOf, type Tree } from "../../syntax/tree.ts";
 import type { Edit } from "./edit.ts";
 import { checksNothing } from "./harmless.ts";
 import { hazardOf, hazardOfMark } from "./hazards.ts";
+import { meansAsMuch } from "./meanings.ts";
 import {
   chainOf,
   columnsOf,
@@ -137,7 +138,10 @@ export class ContextComparison {
     }
     // A fixture may check something when it is torn down.
     const stillThere = new Set(parameters(after).flatMap((parameter) => site.now.namesIn(parameter)));
-    const dropped = changed.removed.filter(({ kind, text }) => kind === "identifier" && !stillThere.has(text));
+    const matters = (name: string): boolean => site.old.language.reaches === "dotted-names" || isRead(name);
+    const dropped = changed.removed.filter(
+      ({ kind, text }) => kind === "identifier" && !stillThere.has(text) && matters(text),
+    );
     this.found.push(dropped.map((parameter) => editOf(site, "removed", parameter, null, "A parameter of ")));
   }
 
@@ -160,7 +164,7 @@ export class ContextComparison {
     const site = this.siteOf(old, now, "the set-up");
     const staysInFile = this.oldVersionOf(now.source) === old.source;
     const matching = matchInAnyOrder(site, effects(oldScopes), effects(newScopes));
-    const removed = matching.removed.filter((statement) => !checksNothing(old.source, statement));
+    const removed = matching.removed.filter((statement) => !checksNothing(site, statement));
     const { edits, rest } = describeRewrites(site, { ...matching, removed });
     this.found.push(matching.pairs, edits);
     const declared = newScopes.flatMap(({ bindings }) =>
@@ -209,6 +213,7 @@ export class ContextComparison {
       statementsOf(bindings.filter(({ origin }) => origin === null));
     if (origins(before) !== origins(after)) {
       const [was, is] = [before.at(-1), after.at(-1)];
+      if (meansAsMuch(site.old, name, site.now, name) && is?.origin) return;
       if (!was && after.length === 1 && IMPORTED_GLOBAL.exec(is?.origin ?? "")?.[1] === name) return;
       this.found.push([editOf(site, "shadowed", was?.statement ?? null, is?.statement ?? null, "")]);
       return;

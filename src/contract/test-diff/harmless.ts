@@ -1,17 +1,18 @@
 import { codeChildren } from "../../syntax/shape.ts";
 import { descendantsOf, fieldOf, partsOf, type Tree } from "../../syntax/tree.ts";
+import { importsIn, meansAsMuch } from "./meanings.ts";
 import type { TestCodeSource, Versions } from "./source.ts";
 import { PRINTS, SKIPS, SKIPS_ALL } from "./words.ts";
 
 /** The one expression or declaration that a statement is made of. */
 function innerOf(statement: Tree): Tree {
   const [only, ...more] = partsOf(statement);
-  const isWrapper = /^(expression_(statement|list)|(lexical|variable)_declaration)$/.test(statement.kind);
+  const isWrapper = /^(expression_(statement|list)|(lexical|variable|const)_declaration)$/.test(statement.kind);
   return isWrapper && only && more.length === 0 ? innerOf(only) : statement;
 }
 
 /** `name = value`, with no type that could be what is tested. */
-function bindingOf({ forms }: TestCodeSource, statement: Tree): { name: string; value: Tree } | null {
+export function bindingOf({ forms }: TestCodeSource, statement: Tree): { name: string; value: Tree } | null {
   const inner = innerOf(statement);
   const [name, value] = [
     fieldOf(inner, forms.binders[inner.kind] ?? forms.writes[inner.kind] ?? "name")?.text,
@@ -26,7 +27,7 @@ function bindingOf({ forms }: TestCodeSource, statement: Tree): { name: string; 
 export function coreFinder({ old }: Versions, oldBody: Tree): (source: TestCodeSource, statement: Tree) => Tree {
   let owner = oldBody.parent;
   while (owner && !old.forms.deferred.includes(owner.kind)) owner = owner.parent;
-  const mentions = owner ? old.namesIn(owner) : null;
+  const mentions = owner && oldBody.parent?.kind !== "class_definition" ? old.namesIn(owner) : null;
   const bound = new Set(old.statementsOf(oldBody).map((statement) => bindingOf(old, statement)?.name));
   const isIdle = (name: string): boolean =>
     mentions !== null && (name === "_" || mentions.filter((other) => other === name).length <= Number(bound.has(name)));
@@ -51,10 +52,36 @@ export function onlySkips(source: TestCodeSource, statement: Tree): boolean {
   return /^return;?$/.test(inner.text) || (inner.text.startsWith("pytestmark") && SKIPS_ALL.test(inner.text));
 }
 
-/** Whether the tests check as much without this statement: a skip, a print, or `_ = name`. */
-export function checksNothing(source: TestCodeSource, statement: Tree): boolean {
+/** Go's `row := row`, where no closure outlives its round of the loop or, since Go 1.22, each round has its own. */
+function isIdleCopy({ now }: Versions, statement: Tree): boolean {
+  if (!/^(\w+) := \1$/.test(statement.text)) return false;
+  const hasOwnRounds = descendantsOf(now.root).some(
+    ({ kind, text }) => kind === "range_clause" && /range \d/.test(text),
+  );
+  const mayOutlive = /Parallel\(|\b(go|defer) |&\w|append\(|Cleanup\(/.test(statement.parent?.text ?? "");
+  return hasOwnRounds || !mayOutlive;
+}
+
+/** An import at the start of a function, whose names the new file imports elsewhere. */
+function isHoisted({ old, now }: Versions, statement: Tree): boolean {
+  const names = importsIn(old, statement);
+  const block = statement.parent;
+  if (names.length === 0 || !block || !old.forms.deferred.includes(block.parent?.kind ?? "")) return false;
+  const earlier = old.statementsOf(block).filter(({ start }) => start < statement.start);
+  return (
+    earlier.every((each) => importsIn(old, each).length > 0) &&
+    names.every(([name]) => meansAsMuch(old, name, now, name))
+  );
+}
+
+/** Whether the tests check as much without this statement: a skip, a print, `_ = name`, or a script's own start. */
+export function checksNothing(versions: Versions, statement: Tree): boolean {
+  if (isIdleCopy(versions, statement) || isHoisted(versions, statement)) return true;
+  const source = versions.old;
   const binding = bindingOf(source, statement);
   if (binding?.name === "_" && source.forms.nameOf(binding.value) !== null) return true;
+  const isScriptsOwn = /^if __name__ == .__main__.:(?![\s\S]*(main\(|test|assert|else))/i.test(statement.text);
+  if (isScriptsOwn) return true;
   const prints = PRINTS.test(source.forms.calleeOf(innerOf(statement)) ?? "");
   const callsMore = descendantsOf(statement).filter((node) => source.forms.calleeOf(node) !== null).length > 1;
   return (prints && !callsMore) || onlySkips(source, statement);

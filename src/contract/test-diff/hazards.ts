@@ -94,8 +94,9 @@ function search(node: Tree, top: Tree, walk: Walk, entersFunctions: boolean): Ed
   const isCalledAtOnce = isFunction && source.forms.calleeOf(outsideBrackets(node)) !== null;
   if (isFunction && !entersFunctions && !isCalledAtOnce) return null;
   if (node.kind === "expression_statement" && /^(test|group)$/.test(source.memberOf(node).is)) return null;
-  const inner = isFunction ? { ...walk, own: new Set([...walk.own, ...localsOf(source, node)]) } : walk;
-  const hazard = ownHazard(node, top, walk);
+  const locals = isFunction ? localsOf(source, node) : membersOf(source, node);
+  const inner = locals.length > 0 ? { ...walk, own: new Set([...walk.own, ...locals]) } : walk;
+  const hazard = ownHazard(node, top, isFunction ? walk : inner);
   if (hazard) return hazard;
   const name = source.forms.nameOf(node);
   if (name && !followed.has(name)) {
@@ -115,6 +116,12 @@ function search(node: Tree, top: Tree, walk: Walk, entersFunctions: boolean): Ed
 function localsOf(source: TestCodeSource, callable: Tree): string[] {
   const used = source.usedBy(callable);
   return source.namesIn(callable).filter((name) => !used.has(name));
+}
+
+/** What a Python class's body assigns is the class's own. */
+function membersOf(source: TestCodeSource, node: Tree): string[] {
+  const isMember = node.kind === "assignment" && node.parent?.parent?.parent?.kind === "class_definition";
+  return isMember && !/\bglobal /.test(node.parent?.parent?.text ?? "") ? source.declaredBy(node) : [];
 }
 
 /** How new code could weaken the old code that runs after it. A function that is only declared does nothing yet. */

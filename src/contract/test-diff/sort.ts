@@ -1,4 +1,5 @@
 import path from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { groupBy } from "../../base/lists.ts";
 import { languageOf } from "../../languages/languages.ts";
 import type { TextChange } from "../../repo/trees.ts";
@@ -9,6 +10,7 @@ import { type CodeChange, codeEdits } from "./code.ts";
 import { dataEdits, manifestEdits } from "./data.ts";
 import { type Edit, isWeakening, type TestDiff, type TestMove } from "./edit.ts";
 import { lineEdits, listed } from "./lines.ts";
+import { withoutRefactors } from "./refactors.ts";
 import { TestCodeSource } from "./source.ts";
 import { CONFTEST } from "./words.ts";
 
@@ -76,11 +78,7 @@ function withoutRepeats(edits: Edit[]): Edit[] {
   return unique.sort((a, b) => (a.path === b.path ? a.line - b.line : a.path < b.path ? -1 : 1));
 }
 
-/**
- * Tells the changes that only add to the tests, move them or reformat them, from those that may weaken them.
- * It reads nothing but these texts, so pass the new test files too: a removed test may have moved to one.
- */
-export function sortTestChanges(changes: readonly TestChange[]): Sorting {
+function sortAsWritten(changes: readonly TestChange[]): Sorting {
   const renames = findRenames(changes);
   const arrived = new Set(renames.values());
   const renamed = [...renames].map(([from, to]): TestMove => ({ from: from.path, to: to.path }));
@@ -105,4 +103,20 @@ export function sortTestChanges(changes: readonly TestChange[]): Sorting {
     insertions: all.filter((edit) => !isWeakening(edit)),
     moves: [...new Map([...renamed, ...inCode.moves].map((move) => [JSON.stringify(move), move])).values()],
   };
+}
+
+/**
+ * Tells the changes that only add to the tests, move them or respell them, from those that may weaken them.
+ * It reads nothing but these texts, so pass the new test files too: a removed test may have moved to one.
+ */
+export function sortTestChanges(changes: readonly TestChange[]): Sorting {
+  const sorting = sortAsWritten(changes);
+  const doubted = new Set(sorting.weakenings.map((edit) => edit.path));
+  const isDoubted = (change: TestChange): boolean => doubted.has(change.path) && !change.isConfig;
+  const plain = changes.map((change) => (isDoubted(change) ? { ...change, ...withoutRefactors(change) } : change));
+  if (isDeepStrictEqual(plain, changes)) return sorting;
+  // A person is shown the texts as they were written, so a file is cleared whole or not at all.
+  const still = new Set(sortAsWritten(plain).weakenings.map((edit) => edit.path));
+  if ([...still].some((file) => !doubted.has(file))) return sorting;
+  return { ...sorting, weakenings: sorting.weakenings.filter((edit) => still.has(edit.path)) };
 }

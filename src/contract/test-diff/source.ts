@@ -10,7 +10,7 @@ import { ASSERTION_MODULE, ASSERTS } from "./words.ts";
 
 const IMPORTS = /^(require|import|(vi|jest)\.\w+|mock\.module)$/;
 const ALIAS = /^([\w$]+)\s*:?=\s*([A-Za-z_$][\w$.]*|require\("[\w:/]+"\))$/;
-const REPORTS_A_FAILURE = /^([tb]\.(?:Error|Fatal))f?\(/;
+const REPORTS_A_FAILURE = /^([tb])\.(?:Error|Fatal)f?\(/;
 const MEMBER_ACCESS = /attribute|subscript|member_expression|selector|index_expression|field_(access|expression)/;
 
 function remembered<T>(known: Map<Tree, T>, node: Tree, compute: () => T): T {
@@ -67,7 +67,8 @@ export class TestCodeSource {
   private withoutMessage(node: Tree, shape: (node: Tree) => string): string | null {
     const [condition] = node.kind === "assert_statement" ? partsOf(node) : [];
     if (condition) return `(assert ${shape(condition)})`;
-    return REPORTS_A_FAILURE.exec(node.kind === "call_expression" ? node.text : "")?.[1] ?? null;
+    const [, test] = REPORTS_A_FAILURE.exec(node.kind === "call_expression" ? node.text : "") ?? [];
+    return test ? `${test} fails` : null;
   }
 
   /** What a name stands for, if it is declared as another name or member, or imports an assertion library. */

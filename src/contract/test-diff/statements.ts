@@ -3,13 +3,15 @@ import { type Edit, isWeakening } from "./edit.ts";
 import { checksNothing, comparableParts, coreFinder } from "./harmless.ts";
 import { weighInsertions } from "./insertions.ts";
 import { gapsBetween } from "./lines.ts";
+import { respelled } from "./respellings.ts";
 import { describeRewrites, LITERAL, likeness, MAX_CANDIDATES, type Matching } from "./rewrites.ts";
 import { type ComparisonSite, editOf } from "./site.ts";
 import type { TestCodeSource } from "./source.ts";
 import { gainsTemplateRows, overridesRows, rowsOf } from "./tables.ts";
 import { COUNTS_ASSERTIONS } from "./words.ts";
 
-const VARIABLES = /^(lexical|variable)_declaration$/;
+/** Kinds of node of which one may stand for the other. */
+const KINDRED = [/^(lexical|variable)_declaration$/, /^(assert|expression|return)_statement$/];
 
 function raisesCount({ old }: ComparisonSite, before: Tree, after: Tree): boolean {
   const call = before.parent?.parent;
@@ -38,11 +40,14 @@ function withoutNewCheck({ old, now }: ComparisonSite, before: Tree, after: Tree
   return checks(after) > checks(before) && !isOldLink ? (after.children[0]?.children[0] ?? null) : null;
 }
 
-/** The edits inside two versions of a node, or null unless they are the same but for their blocks and tables. */
+/** The edits inside two versions of a node, or null unless the new one stands for the old but for blocks and tables. */
 function compareNodes(site: ComparisonSite, before: Tree, after: Tree): Edit[] | null {
-  const { old, now } = site;
-  if (old.shape(before) === now.shape(after)) return [];
-  const { blocks } = old.forms;
+  if (site.old.shape(before) === site.now.shape(after)) return [];
+  return compareOutlines(site, before, after) ?? respelled(site, before, after, compareNodes.bind(null, site));
+}
+
+function compareOutlines(site: ComparisonSite, before: Tree, after: Tree): Edit[] | null {
+  const { blocks } = site.old.forms;
   if (blocks.includes(before.kind) && blocks.includes(after.kind)) return compareBodies(site, before, after);
   const rows = rowsOf(site, before, after);
   if (rows) return compareRows(site, rows);
@@ -64,8 +69,10 @@ function compareNodes(site: ComparisonSite, before: Tree, after: Tree): Edit[] |
 
 /** The candidate that holds the old node whole, or else the likest one that has its outline. */
 function findNewForm(site: ComparisonSite, before: Tree, candidates: Tree[]): { after: Tree; edits: Edit[] } | null {
+  const isAlike = ({ kind }: Tree): boolean =>
+    kind === before.kind || KINDRED.some((kinds) => kinds.test(kind) && kinds.test(before.kind));
   const ranked = candidates
-    .filter(({ kind }) => kind === before.kind || (VARIABLES.test(kind) && VARIABLES.test(before.kind)))
+    .filter(isAlike)
     .map((after) => ({ after, score: likeness(before, after) }))
     .sort((a, b) => b.score - a.score);
   let fallback: { after: Tree; edits: Edit[] } | null = null;
@@ -129,7 +136,7 @@ export function compareBodies(site: ComparisonSite, oldBody: Tree, newBody: Tree
   const [added, rewritten] = [new Set<Tree>(), new Set<Tree>()];
   const edits = gaps.flatMap(({ oldStart, oldEnd, newStart, newEnd }) => {
     const matching = matchForms(site, before.slice(oldStart, oldEnd), after.slice(newStart, newEnd), true);
-    const removed = matching.removed.filter((statement) => !checksNothing(old, statement));
+    const removed = matching.removed.filter((statement) => !checksNothing(site, statement));
     const rewrites = describeRewrites(site, { ...matching, removed });
     for (const statement of rewrites.rest) added.add(statement);
     for (const statement of matching.added) if (!added.has(statement)) rewritten.add(statement);

@@ -29,6 +29,8 @@ function isLoopedOver(source: TestCodeSource, node: Tree): boolean {
       !isInAssertion(source, consumer)
     );
   }
+  const asked = consumer.kind === "for_in_clause" ? consumer.parent?.parent : null;
+  if (asked && source.forms.calleeOf(asked) === "all") return asked.parent?.kind === "assert_statement";
   const field = source.forms.loops[consumer.kind];
   if (field) return fieldOf(consumer, field) === value;
   const callee = source.forms.calleeOf(consumer) ?? "";

@@ -121,3 +121,22 @@ export const HIDES_THE_REST =
 
 /** Config that is also the usual home of fixtures, and whose hooks its language knows. */
 export const CONFTEST = /(^|\/)conftest\.py$/;
+
+/** Names that a standard library has given up, each with the way from the part in brackets to its present name. */
+export const SYNONYMS: [old: RegExp, present: (name: string) => string][] = [
+  [/^typing\.(Dict|List|Set|FrozenSet|Tuple|Type)$/, (name): string => `built-in ${name.toLowerCase()}`],
+  [/^(?:typing_extensions|collections\.abc)\.(\w+)$/, (name): string => `typing.${name}`],
+  [/^(mock\b.*)/, (name): string => `unittest.${name}`],
+  [/^(process|console)$/, (name): string => `built-in ${name}`],
+  [/^io\/ioutil\.(ReadAll|NopCloser|Discard)$/, (name): string => `io.${name}`],
+  [/^io\/ioutil\.(ReadFile|WriteFile)$/, (name): string => `os.${name}`],
+  [/^io\/ioutil\.Temp(Dir|File)$/, (kind): string => (kind === "Dir" ? "os.MkdirTemp" : "os.CreateTemp")],
+];
+
+/** A call that, after this many arguments or any number, accepts no more with one further argument of this form. */
+export const NARROWING_ARGUMENTS: [callee: RegExp, count: number | null, argument: RegExp][] = [
+  [/^expect\(.*\.toThrow(Error)?$/, 0, /./],
+  [/^(t\.)?assert\.(throws|rejects)$/, 1, /./],
+  [/^pytest\.(raises|warns)$/, 1, /^match\s*=/],
+  [/^zip$/, null, /^strict\s*=\s*(True|False)$/],
+];

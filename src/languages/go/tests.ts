@@ -26,8 +26,10 @@ function memberOf(statement: Tree): FileMember {
   const [title, body] = [fieldOf(statement, "name")?.text ?? "", fieldOf(statement, "body")];
   const receiver = fieldOf(statement, "receiver")?.text ?? "";
   if (/^(TestMain|init)$/.test(title)) return { is: "effect", steersRunner: true };
-  if (body && /^(Test|Fuzz|Benchmark|Example)/.test(title))
-    return { is: "test", title, marks: [], parameters: [], body };
+  // No run of the tests runs a benchmark.
+  if (/^Benchmark/.test(title))
+    return { is: "declaration", names: [title], isShared: /assert|require/.test(body?.text ?? "") };
+  if (body && /^(Test|Fuzz|Example)/.test(title)) return { is: "test", title, marks: [], parameters: [], body };
   return { is: "declaration", names: [receiver + title], isShared: true };
 }
 
