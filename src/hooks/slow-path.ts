@@ -23,6 +23,7 @@ import { markFired } from "./status.ts";
 import { STOP_REFUSED } from "./stop/words.ts";
 import { readTurns, spansOf } from "./watch/activity.ts";
 import { noteBackground } from "./watch/background.ts";
+import { reviewCommittedDoubts, reviewDoubts } from "./watch/doubts.ts";
 import { holdTreesOf } from "./watch/held-trees.ts";
 import { look } from "./watch/look.ts";
 import { readMoment, type WorktreeMoment } from "./watch/moment.ts";
@@ -173,6 +174,7 @@ async function afterTool(repo: Repo, firing: HookFiring, tool: ToolUse): Promise
 
   const { moment, contract, news } = await atMoment(repo, async (moment) => {
     const contract = await checkContract(moment);
+    await reviewCommittedDoubts(moment, contract);
     const news = moment.watch.news.splice(0);
     if (news.length > 0) prepare(moment, contract);
     return { moment, contract, news };
@@ -189,10 +191,7 @@ async function afterTool(repo: Repo, firing: HookFiring, tool: ToolUse): Promise
 }
 
 async function onStop(repo: Repo, firing: HookFiring): Promise<Reply> {
-  const [{ decide, review }, { reviewDoubts, tidyReview }] = await Promise.all([
-    import("./stop/stop.ts"),
-    import("./stop/ask.ts"),
-  ]);
+  const [{ decide, review }, { tidyReview }] = await Promise.all([import("./stop/stop.ts"), import("./stop/ask.ts")]);
   const { client, session, hasBackground } = firing.event;
   const log = logOf(firing);
   joinTurn(repo, firing);

@@ -128,3 +128,13 @@ test("what changed during a failed script stays, refuses one stop, and waits for
   expect(project.read(HALF)).toBe(FILES[HALF]);
   expect((await project.json("status")).changes.findings).toEqual([]);
 });
+
+test("a script's weakening that is committed waits for the person, though no stop comes", async () => {
+  const project = await hookedProject();
+  const agent = claudeIn(project);
+  await agent.prompt();
+  await agent.script(`sed -i 's/2), 3/2), -1/' ${TEST}`);
+  await agent.shell("git commit -qam Green");
+  await agent.send("SessionEnd");
+  expect(await project.json("run")).toMatchObject(WAITING);
+});

@@ -60,7 +60,9 @@ function formatter(tool: Formatter): Program {
     const operands = options.operands.slice(isAmong(SUBCOMMANDS, first) ? 1 : skip);
     const paths = operands.length === 0 && defaultsToHere ? ["."] : operands;
     const targets = paths.flatMap((operand) => targetsOf(call, operand));
-    const isHarmless = tidies?.(options) && (targets.includes(".") || takesSourceToo(call, targets, files));
+    // An agent that may add to a test file must be able to format it.
+    const mayTidy = call.ground.policy.takesRequests || targets.includes(".");
+    const isHarmless = tidies?.(options) && (mayTidy || takesSourceToo(call, targets, files));
     for (const target of targets) {
       if (isFolder(call.path(target))) call.rewrite([target], (file) => !isHarmless && files.test(file));
       else if (!(isHarmless && isFrozen(call, target))) call.write([target]);

@@ -21,6 +21,8 @@ export interface Prepared {
   testsAfterEdit: boolean;
   /** Calls that were still running when a change was seen. Their return decides who made it. */
   awaitedCalls: string[];
+  /** Whether a weakening of unknown origin lies in the tree, which a command could commit. */
+  hasDoubts: boolean;
   /** Whether something waits to be told to the agent. */
   hasNews: boolean;
 }

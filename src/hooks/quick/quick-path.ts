@@ -76,6 +76,7 @@ function afterTool(firing: HookFiring, tool: ToolUse, prepared: Prepared): Reply
   const events = readLines<TurnEvent>(logOf(firing));
   const hasMoreToDo =
     prepared.hasNews ||
+    (prepared.hasDoubts && (tool.unknown !== null || tool.call?.kind === "shell")) ||
     prepared.awaitedCalls.includes(id) ||
     mayHoldReceipt(tool) ||
     (prepared.testsAfterEdit && editedCode(tool, events).length > 0);

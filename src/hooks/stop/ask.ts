@@ -1,21 +1,14 @@
 import { pathMatcher } from "../../base/globs.ts";
 import { listSome } from "../../base/lists.ts";
 import { amendExactly } from "../../contract/amendments.ts";
-import {
-  type AwaitingFile,
-  awaitingReview,
-  blobsAt,
-  standingDoubts,
-  testsChangedSince,
-} from "../../contract/awaiting.ts";
+import { type AwaitingFile, awaitingReview, blobsAt, testsChangedSince } from "../../contract/awaiting.ts";
 import { compareWithContract } from "../../contract/compare.ts";
 import type { Contract } from "../../contract/contract.ts";
-import { changeReview, readReview, reviewFrom } from "../../contract/requests.ts";
+import { changeReview, readReview } from "../../contract/requests.ts";
 import { reviewedEdit, reviewOf } from "../../runs/review.ts";
 import { editLines, reviewLines } from "../../runs/review-text.ts";
 import { ANSWERS } from "../answer.ts";
 import type { WorktreeMoment } from "../watch/moment.ts";
-import { readTerms } from "../watch/terms.ts";
 
 /** Claude Code cuts a notice at 10,000 characters, and other lines share it. */
 const MAX_SHOWN_LENGTH = 6000;
@@ -26,23 +19,6 @@ export interface Waiting {
   /** Where a requested change lies, if not in the working tree. */
   shelf: string | null;
   underThaw: string[];
-}
-
-/** Puts each weakening of unknown origin into the review, where one answer settles it and no commit of the agent's does. */
-export async function reviewDoubts({ repo, state, watch }: WorktreeMoment, contract: Contract): Promise<void> {
-  const doubted = watch.disputes.filter(
-    ({ by, sealedAt }) => by !== "agent" && by !== "history" && sealedAt === watch.agreed.sealedAt,
-  );
-  if (doubted.length === 0 && !readReview(repo)?.doubts.length) return;
-  const files = doubted.map(({ path }) => path);
-  const committed = await blobsAt(repo, state.head.tree, files);
-  await changeReview(repo, async (open) => {
-    const standing = open && { ...open, doubts: await standingDoubts(state, open.doubts) };
-    const review = await reviewFrom(repo, standing, { tree: contract.tree, branch: state.head.branch });
-    const fresh = doubted.map(({ path, blob }, at) => ({ path, blob, committed: committed[at] ?? null }));
-    return { ...review, doubts: [...review.doubts.filter(({ path }) => !files.includes(path)), ...fresh] };
-  });
-  watch.agreed.terms = readTerms(repo);
 }
 
 /** An approval names exact bytes. Without this, a test added afterwards would bring the approved change up again. */

@@ -19,6 +19,7 @@ import {
   type Watched,
   watchedFile,
 } from "../quick/prepared.ts";
+import { doubtsIn } from "./doubts.ts";
 import type { WorktreeMoment } from "./moment.ts";
 import { guardedOutsideGit } from "./put-back.ts";
 
@@ -65,6 +66,7 @@ export function prepare(moment: WorktreeMoment, contract: Contract): void {
     validUntil: thawEnds.length > 0 ? Math.min(...thawEnds) : null,
     testsAfterEdit: contract.suites.length > 0 && hooks.editSeconds > 0 && !watch.pace.editsOverran,
     awaitedCalls: [...moment.awaited],
+    hasDoubts: doubtsIn(watch).length > 0,
     hasNews: watch.news.length > 0,
   };
   writeJson(watchedFile(hookFolder(repo)), watchedFiles(moment, contract, policy));

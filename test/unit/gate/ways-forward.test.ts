@@ -120,6 +120,14 @@ test.each([
   expect(makeGate({ uncommitted: ["src/app.js"] }).rule(command)).toBe(ruling);
 });
 
+test.each([
+  ["npx prettier --write src/app.test.js", "allowed"],
+  ["ruff check --fix tests && black tests/test_stats.py", "allowed"],
+  ["codespell -w tests", "frozen-file"],
+])("where an agent may add to tests, `%s` is %s", (command, ruling) => {
+  expect(makeGate({ takesRequests: true }).rule(command)).toBe(ruling);
+});
+
 test("a path in another worktree is left to that worktree, whichever lies in which", () => {
   const { root, policy, rule } = makeGate({ uncommitted: [] });
   policy.elsewhere = [path.join(root, "notes"), path.dirname(root)];
