@@ -59,6 +59,8 @@ test.each([
   py("assert f(a) == 1", "a = 1«→\nclass New:\n    a = 2»"),
   py("assert f() == 1", "«if __name__ == '__main__':\n    print(f())→»"),
   go("«assert.Equal(t, f(), 1)→require.Equal(t, 1, f())»"),
+  go("«→got := f(1)\n»assert.Equal(t, 1, «f(1)→got»)"),
+  go("«→const n = 1\n»check(t, «1→n», «1→n»)"),
   go("assert.«Nil→NoError»(t, f())"),
   go("if f() != 1 { t.«Errorf→Fatalf»(`no`) }"),
   go("for «i := 0; i < 3; i++→range 3» { check(t) }"),

@@ -11,8 +11,13 @@ function innerOf(statement: Tree): Tree {
   return isWrapper && only && more.length === 0 ? innerOf(only) : statement;
 }
 
+export interface Binding {
+  name: string;
+  value: Tree;
+}
+
 /** `name = value`, with no type that could be what is tested. */
-export function bindingOf({ forms }: TestCodeSource, statement: Tree): { name: string; value: Tree } | null {
+export function bindingOf({ forms }: TestCodeSource, statement: Tree): Binding | null {
   const inner = innerOf(statement);
   const [name, value] = [
     fieldOf(inner, forms.binders[inner.kind] ?? forms.writes[inner.kind] ?? "name")?.text,

@@ -2,7 +2,7 @@ import type { TextChange } from "../../repo/trees.ts";
 import { changedLines } from "../../syntax/changed-lines.ts";
 import { type Replacement, replaceRanges } from "../../syntax/replacements.ts";
 import { descendantsOf, type Tree } from "../../syntax/tree.ts";
-import { bindingOf } from "./harmless.ts";
+import { type Binding, bindingOf } from "./harmless.ts";
 import { bindersIn } from "./meanings.ts";
 import { outlineOf } from "./outline.ts";
 import { replacedWords } from "./renames.ts";
@@ -10,10 +10,15 @@ import { TestCodeSource } from "./source.ts";
 
 // Rewrites of one version of a file that keep its meaning. So if the rewritten versions check the same, the real ones do.
 
+/** Of replaced words, and of variables on changed lines. Each costs a walk of its function or file. */
+const MAX_CANDIDATES = 200;
+
 const CONSTANT = /^(string|number|integer|float|true|false|(int|float|\w+_string)_literal)$/;
 const OPERATION = /operator$|^(binary|unary|ternary|conditional|await|as)(_expression)?$|function|lambda|_list$/;
 const WHOLE_SLOT = /^(arguments|argument_list|(return|assert)_statement|expression_list)$/;
 const RUNS_LATER_OR_AGAIN = /^(for|while|do)_|comprehension$|^generator_expression$/;
+
+const holds = (outer: Tree, inner: Tree): boolean => outer.start <= inner.start && inner.end <= outer.end;
 
 function ownerOf({ forms, root }: TestCodeSource, node: Tree): Tree {
   let owner = node.parent;
@@ -54,7 +59,8 @@ function withOwnRenames(old: TestCodeSource, now: TestCodeSource): string {
   const nameAt = new Map(names.map((node) => [node.start, node]));
   const renamed = new Map<Tree, string>();
   const given: { scope: Tree; to: string }[] = [];
-  for (const { from, to, start } of replacedWords({ path: now.path, before: old.text, after: now.text })) {
+  const swaps = replacedWords({ path: now.path, before: old.text, after: now.text });
+  for (const { from, to, start } of swaps.filter((swap) => nameAt.has(swap.start)).slice(0, MAX_CANDIDATES)) {
     const mention = nameAt.get(start);
     const scope = mention && !renamed.has(mention) ? scopeOf(old, now, mention, to) : null;
     if (!scope || old.namesIn(scope).includes(to)) continue;
@@ -73,7 +79,7 @@ function withOwnRenames(old: TestCodeSource, now: TestCodeSource): string {
 /** Whether a value, worked out at `use` and not just before its statement, is worked out once and comes out the same. */
 function canWait(source: TestCodeSource, value: Tree, use: Tree, statement: Tree, inlined: Map<Tree, Tree>): boolean {
   const { forms } = source;
-  if (use.start < statement.start || use.end > statement.end) return false;
+  if (!holds(statement, use)) return false;
   for (let outer = use.parent; outer && outer !== statement.parent; outer = outer.parent) {
     if ([...forms.blocks, ...forms.deferred].includes(outer.kind) || RUNS_LATER_OR_AGAIN.test(outer.kind)) return false;
   }
@@ -82,62 +88,72 @@ function canWait(source: TestCodeSource, value: Tree, use: Tree, statement: Tree
   return source.namesIn(value).length === 0 || !descendantsOf(statement).some(runsFirst);
 }
 
-/**
- * Puts the value of each variable that is declared on these lines where it is used. In the new file, later assertions
- * may use it too. They get a name that no old assertion has.
- */
-function withValuesInlined(source: TestCodeSource, lines: ReadonlySet<number>, isNew: boolean): string {
-  const { forms, root } = source;
-  const inlined = new Map<Tree, Tree>();
-  const spelled = new Map<Tree, string>();
-  for (const block of descendantsOf(root).filter((node) => node === root || forms.blocks.includes(node.kind))) {
-    const following: Tree[] = [];
-    for (const statement of source.statementsOf(block).toReversed()) {
-      const binding = lines.has(statement.startLine) ? bindingOf(source, statement) : null;
-      const scope = ownerOf(source, statement);
-      const [declared, first, ...later] = (binding && mentionsOf(source, scope, binding.name)) ?? [];
-      const isSetOnce =
-        binding &&
-        declared &&
-        declared.start >= statement.start &&
-        (later.at(-1) ?? first ?? root).end <= block.end &&
-        bindersIn(source, scope).filter(({ text }) => text === binding.name).length === 1;
-      if (binding && first && isSetOnce && first.start >= statement.end) {
-        const { value, name } = binding;
-        const isConstant = CONSTANT.test(value.kind) && source.namesIn(value).length === 0;
-        const isChecked = (use: Tree): boolean =>
-          following.some((next) => next.start <= use.start && use.end <= next.end && isOneAssertion(source, next));
-        const isPassedOn =
-          scope !== root &&
-          later.every((use) => isNew && isChecked(use)) &&
-          following.some((next, at) => {
-            const isNext = following.slice(0, at).every((between) => spelled.has(between));
-            return isNext && canWait(source, value, first, next, inlined);
-          });
-        for (const use of isConstant ? [first, ...later] : isPassedOn ? [first] : []) inlined.set(use, value);
-        if (!isConstant && isPassedOn) for (const use of later) spelled.set(use, `${name}__kept`);
-        // What a file declares may be used by others.
-        if ((isConstant || isPassedOn) && scope !== root) spelled.set(statement, forms.hasBlockScope ? "" : "pass");
-      }
-      following.unshift(statement);
-    }
+/** What is to stand in place of a variable's uses, and of other nodes. */
+interface Inlining {
+  source: TestCodeSource;
+  isNew: boolean;
+  values: Map<Tree, Tree>;
+  texts: Map<Tree, string>;
+}
+
+/** The uses of a variable that gets its only value in this statement. None for any other. */
+function usesOf(source: TestCodeSource, statement: Tree, name: string): Tree[] {
+  const scope = ownerOf(source, statement);
+  const [, ...uses] = mentionsOf(source, scope, name) ?? [];
+  const isInReach = ({ start, end }: Tree): boolean => start >= statement.end && end <= (statement.parent?.end ?? 0);
+  const isSetOnce = bindersIn(source, scope).filter(({ text }) => text === name).length === 1;
+  return isSetOnce && uses.every(isInReach) ? uses : [];
+}
+
+/** In the new file, later assertions may use the variable too. They get a name that no old assertion has. */
+function inline(inlining: Inlining, statement: Tree, { name, value }: Binding): void {
+  const { source, isNew, values, texts } = inlining;
+  const [first, ...later] = usesOf(source, statement, name);
+  const block = statement.parent?.kind === "statement_list" ? statement.parent.parent : statement.parent;
+  if (!first || !block) return;
+  // What a file declares may be used by others, so it stays.
+  const isLocal = ownerOf(source, statement) !== source.root;
+  if (CONSTANT.test(value.kind) && source.namesIn(value).length === 0) {
+    for (const use of [first, ...later]) values.set(use, value);
+  } else {
+    const following = source.statementsOf(block).filter((it) => it.start >= statement.end);
+    const next = following.find((it) => holds(it, first) || !texts.has(it));
+    const isChecked = (use: Tree): boolean => following.some((it) => holds(it, use) && isOneAssertion(source, it));
+    if (!isLocal || !next || !later.every((use) => isNew && isChecked(use))) return;
+    if (!canWait(source, value, first, next, values)) return;
+    values.set(first, value);
+    for (const use of later) texts.set(use, `${name}__kept`);
   }
-  const places = [...inlined.keys(), ...spelled.keys()];
-  const print = (node: Tree): string => {
-    const inside = places.filter((place) => node.start <= place.start && place.end <= node.end);
-    const outermost = inside.filter((place) => !inside.some((it) => it.start <= place.start && place.end < it.end));
-    const edits = outermost.map((place): Replacement => {
-      const value = inlined.get(place);
-      const text = value ? print(value) : (spelled.get(place) ?? "");
-      const isLoose =
-        value &&
-        OPERATION.test(value.kind) &&
-        !(WHOLE_SLOT.test(place.parent?.kind ?? "") && !/_list$/.test(value.kind));
-      return { start: place.start - node.start, end: place.end - node.start, text: isLoose ? `(${text})` : text };
-    });
-    return replaceRanges(node.text, edits);
-  };
-  return source.text.slice(0, root.start) + print(root) + source.text.slice(root.end);
+  if (isLocal) texts.set(statement, source.forms.hasBlockScope ? "" : "pass");
+}
+
+function printed(inlining: Inlining, node: Tree): string {
+  const value = inlining.values.get(node);
+  if (value) {
+    const isWhole = WHOLE_SLOT.test(node.parent?.kind ?? "") && !value.kind.endsWith("_list");
+    return OPERATION.test(value.kind) && !isWhole ? `(${printed(inlining, value)})` : printed(inlining, value);
+  }
+  const inner = (child: Tree): Replacement => ({
+    start: child.start - node.start,
+    end: child.end - node.start,
+    text: printed(inlining, child),
+  });
+  return inlining.texts.get(node) ?? replaceRanges(node.text, node.children.map(inner));
+}
+
+/** Puts the value of each variable that is declared on these lines where it is used. */
+function withValuesInlined(source: TestCodeSource, lines: ReadonlySet<number>, isNew: boolean): string {
+  const { forms, root, text } = source;
+  const inlining: Inlining = { source, isNew, values: new Map(), texts: new Map() };
+  const declarations = descendantsOf(root)
+    .filter((node) => node === root || forms.blocks.includes(node.kind))
+    .flatMap((block) => source.statementsOf(block).toReversed())
+    .filter(({ startLine }) => lines.has(startLine))
+    .map((statement) => ({ statement, binding: bindingOf(source, statement) }))
+    .filter(({ binding }) => binding);
+  for (const { statement, binding } of declarations.slice(0, MAX_CANDIDATES))
+    if (binding) inline(inlining, statement, binding);
+  return inlining.values.size > 0 ? text.slice(0, root.start) + printed(inlining, root) + text.slice(root.end) : text;
 }
 
 function isOneAssertion(source: TestCodeSource, statement: Tree): boolean {
