@@ -36,6 +36,14 @@ test("a sole survivor is applied and named, and no other byte changes", async ()
   expect(exit).toBe(0);
 });
 
+test("against a named limit, the comparison is mended and the limit stays", async () => {
+  const source = "const PAIR = 2;\nexport const price = (count) => (count > PAIR ? 90 : 100);";
+  const project = nodeProject(source, ["price(2), 90", "price(1), 100", "price(5), 90"]);
+
+  expect((await fix(project)).issues[0].reason).toContain("only this one passes without changing the limit");
+  expect(project.read("lib.js")).toBe(source.replace("> PAIR", ">= PAIR"));
+});
+
 test.for([
   {
     why: "several pass",

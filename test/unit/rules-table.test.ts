@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
 import { countAgreed } from "../../src/fix/rules/agreement.ts";
 import { tellLittle, withSlack } from "../../src/fix/rules/chance.ts";
-import { dropsClause, movesLimitOf, withOldClause } from "../../src/fix/rules/clauses.ts";
+import { dropsClause, withOldClause } from "../../src/fix/rules/clauses.ts";
 import { correctedText } from "../../src/fix/rules/corrections.ts";
+import { movesLimitOf } from "../../src/fix/rules/limits.ts";
 import { correctionsIn } from "../support/corrections.ts";
 
 const HEADS = { "a.py": "def f(a, b):\n    ", "a.js": "function f(a, b) {\n    " };
@@ -93,8 +94,17 @@ test.each([
   ["const BULK = 10, STEP = 5; const f = (n) => n * STEP > BULK;", "10"],
   ["const limits = { bulk: 8 }; const f = (n) => limits.bulk < n;", "8"],
   ["const f = (n) => n > 1;", ""],
-])("in `%s`, moving the edge makes it needless to move %j", (source, limit) => {
-  const all = correctionsIn("a.js", source);
+  ["const MIN = 2; const f = (xs) => xs.length > MIN;", "2"],
+  ['const limits = { "bulk": 8 }; const f = (n) => n > limits["bulk"];', "8"],
+  ["const BULK = 8 as const; const f = (n: number) => n > (BULK);", "8", "a.ts"],
+  ["function f(n, { most = 3 }) { return n > most; }", "3"],
+  ["class A { constructor(most = 3) { this.most = most; } f(n) { return n > this.most; } }", "3"],
+  ["MOST: int = 1\ndef f(n):\n    return n > settings.MOST", "1", "a.py"],
+  ["def f(n):\n    return g(n, most=4)\ndef g(n, most):\n    return n > most", "4", "a.py"],
+  ["function f(n) { let i = 3; while (i < n) i++; return i; }", ""],
+  ["def f(xs):\n    best = 5\n    for x in xs:\n        if x > best:\n            best = x", "", "a.py"],
+])("in `%s`, moving the edge makes it needless to move %j", (source, limit, file = "a.js") => {
+  const all = correctionsIn(file, source);
   const edge = all.find(({ rule }) => rule === "boundary");
   expect([...new Set(all.filter((one) => movesLimitOf(edge, one)).map(({ node }) => node.text))].join()).toBe(limit);
 });

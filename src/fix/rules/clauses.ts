@@ -1,14 +1,5 @@
 import { interpretedOf } from "../../languages/languages.ts";
-import {
-  ancestorsOf,
-  asAssignment,
-  asBranch,
-  asCall,
-  asNegation,
-  asOperation,
-  isFunction,
-  unwrap,
-} from "../../syntax/forms.ts";
+import { ancestorsOf, asBranch, asCall, asNegation, asOperation, isFunction, unwrap } from "../../syntax/forms.ts";
 import { fieldOf, partsOf, type Tree } from "../../syntax/tree.ts";
 import type { Correction } from "./corrections.ts";
 import { NARROW_RULES } from "./table.ts";
@@ -64,12 +55,4 @@ export function withOldClause(correction: Correction): Correction[] {
     end: clause.end,
     text: `((${clause.text}) ${word} (${changed}))`,
   }));
-}
-
-/** Where a comparison's edge mends a test, so does moving its limit. But a limit above 2 was chosen, not miscounted. */
-export function movesLimitOf(edge: Correction, { rule, node }: Correction): boolean {
-  if (edge.rule !== "boundary" || rule !== "small-number" || Number(node.text) <= 2) return false;
-  const name = node.parent && asAssignment(node.parent)?.target.text;
-  const sides = edge.node.parent ? partsOf(edge.node.parent) : [];
-  return sides.some((side) => side === node || side.text === name || side.text.endsWith(`.${name}`));
 }

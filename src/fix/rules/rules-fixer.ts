@@ -36,11 +36,11 @@ function growthOf({ correction }: Survivor): number {
 }
 
 function explain({ survivor: { correction }, search, agreed }: Link): string {
-  const { outdone, tried, corrections, survivors } = search;
+  const { outdone, tried, corrections, survivors, couldMoveLimit } = search;
   return [
     describeCorrection(correction),
     agreed === null
-      ? `Tried ${tally(search)}, and only this one passes.`
+      ? `Tried ${tally(search)}, and only this one passes${couldMoveLimit ? " without changing the limit" : ""}.`
       : `Tried ${tally(search)}. The ${survivors.length} that pass answer alike on ${agreed} nearby inputs.`,
     ...(outdone > 0 ? [`${plural(outdone, "other")} mended only some of the failures that it mends.`] : []),
     ...(tried.size < corrections.length

@@ -4,8 +4,8 @@ import type { JudgeContext } from "../../judge/context.ts";
 import { testKey, testsOf } from "../../judge/test-inventory.ts";
 import type { SuiteRun } from "../../runners/results.ts";
 import type { TracedFailures } from "../coverage/executed-lines.ts";
-import { movesLimitOf } from "./clauses.ts";
 import { type Correction, correctedTree, correctionsFor } from "./corrections.ts";
+import { movesLimitOf } from "./limits.ts";
 import { type TrialMemory, Trials } from "./trials.ts";
 
 /** With this many survivors the tests plainly cannot choose, and the search stops. */
@@ -79,6 +79,11 @@ export class Search {
     return this.best
       .filter(({ correction }, _, best) => !best.some((other) => movesLimitOf(other.correction, correction)))
       .sort((one, other) => place(one) - place(other));
+  }
+
+  /** Whether the tests also pass with a limit moved in place of its comparison's edge. */
+  get couldMoveLimit(): boolean {
+    return this.best.length > this.survivors.length;
   }
 
   /** With so many survivors the search has stopped. */
