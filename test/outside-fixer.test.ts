@@ -14,8 +14,8 @@ import { CLI, makeProject, ROOT, writeFiles } from "./support/project.ts";
 const TOOLS = ["git", "bwrap", "sh", "bash", "true", "chmod", "env", "cat", "ls", "uname"];
 
 /** Its PATH holds a few named tools, so that no client of the developer's can be started. */
-function projectWith({ files, agent, contract, env } = {}) {
-  const config = JSON.stringify({ suites: { unit: { runner: "node" } }, agent, contract });
+function projectWith({ files, agent, contract, env, suiteEnv } = {}) {
+  const config = JSON.stringify({ suites: { unit: { runner: "node", env: suiteEnv } }, agent, contract });
   const project = makeProject({ ...FILES, "fairgreen.yaml": config, ...files }, { env });
   const bin = path.join(project.scratch, "bin");
   linkPrograms(bin);
@@ -90,6 +90,25 @@ test("an agent sees its own login and no other secret, cannot write a test, and 
   expect(issue.outcome, issue.reason).toBe("gave-up");
   expect(JSON.parse(issue.reason)).toEqual({ files: [], variables: ["MY_KEY"], wroteTest: false });
   expect(fs.readFileSync(path.join(project.env.HOME, ".mine/token"), "utf8")).toBe("refreshed");
+});
+
+test("an agent's shell has the project's programs and variables, but none that would steer the agent", async () => {
+  const project = scripted(
+    `const said = require("child_process").execSync('bundled; echo "$STAGE,$STORE,$HTTPS_PROXY,$NODE_OPTIONS"');
+    fs.writeFileSync(process.env.FAIRGREEN_GIVE_UP_FILE, said);`,
+    {
+      files: { "node_modules/.bin/bundled": "#!/bin/sh\necho a bundled program" },
+      suiteEnv: {
+        STAGE: "rehearsal",
+        STORE: "$STORE",
+        HTTPS_PROXY: "http://proxy.invalid",
+        NODE_OPTIONS: "--no-warnings",
+      },
+      env: { STORE: "warehouse" },
+    },
+  );
+  fs.chmodSync(path.join(project.root, "node_modules/.bin/bundled"), 0o755);
+  expect((await project.fix()).issues).toMatchObject([{ reason: "a bundled program\nrehearsal,,," }]);
 });
 
 test.for([

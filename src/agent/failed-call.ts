@@ -19,6 +19,10 @@ export interface FailedCall {
 const NO_CONNECTION =
   /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(NET|HOST)UNREACH|UND_ERR_CONNECT_TIMEOUT|ERR_INVALID_URL)$|CERT|SSL|TLS|UNABLE_TO_VERIFY/;
 
+/** Usual behind a proxy that opens TLS. No wait cures it. */
+const UNTRUSTED = /SELF_SIGNED|UNABLE_TO_(VERIFY|GET_ISSUER)/;
+const HOW_TO_TRUST = "If a proxy signs it, name the proxy's certificate in NODE_EXTRA_CA_CERTS.";
+
 /** An error inside a stream arrives as the provider's own object. */
 const streamedError = z.object({
   message: z.string(),
@@ -70,5 +74,13 @@ export function failedCall(error: unknown, hadBegun: boolean): FailedCall {
     (cause) => NO_CONNECTION.test(errorCode(cause) ?? "") || /^Proxy /.test(cause.message),
   );
   const message = clip(messageOf(causes.findLast((cause) => cause.message) ?? error), MAX_MESSAGE_LENGTH);
+  if (causes.some((cause) => UNTRUSTED.test(errorCode(cause) ?? "")))
+    return {
+      kind: "account",
+      message: `${message}. ${HOW_TO_TRUST}`,
+      mayBeBilled: false,
+      wasReached,
+      retryAfterMs: null,
+    };
   return { kind: "overloaded", message, mayBeBilled: wasReached, wasReached, retryAfterMs: null };
 }

@@ -14,7 +14,7 @@ export function isOutside(name: FixerName | undefined): boolean {
 }
 
 /** A hint is pinned, and so is sent again every few turns. */
-const MAX_HINT_LENGTH = 4000;
+export const MAX_HINT_LENGTH = 4000;
 
 /** The time box of the rules: brief where a model comes next. */
 const RULES_SECONDS = { alone: 180, beforeModel: 20 };

@@ -211,7 +211,7 @@ export function environment(suite: Suite, room: Room, folder: string, options: R
     ...options.env,
   });
   if (options.preload?.length) env.NODE_OPTIONS = withPreloads(env, options.preload);
-  const folders = [...scriptFolders(suite, room, folder), env.PATH];
+  const folders = [...scriptFolders([suite], room, folder), env.PATH];
   return { ...env, PWD: path.join(room.root, suite.cwd), PATH: folders.filter(Boolean).join(path.delimiter) };
 }
 

@@ -41,11 +41,12 @@ test("a developer runs and fixes, and a reviewer heals and reverts, through the 
   });
 
   const { job } = await step("a session can be followed while it runs", async () => {
-    const job = await developer.post("/sessions", { run, fixer: "model" });
+    const job = await developer.post("/sessions", { run, fixer: "model", hint: "Mind even lengths." });
     const events = `/sessions/${job.id}/events`;
     const early = await follow("sessions", events, (reply) => reply.events.some(({ type }) => type === "result"));
     expect.soft(await developer.get(`/sessions/${job.id}`)).toMatchObject({ state: "running" });
     expect.soft((await developer.get("/workers")).workers[0].jobs).toMatchObject([{ session: job.id }]);
+    expect.soft(requests[0].text).toContain("says: Mind even lengths.");
     letModelGoOn();
     await ended(job);
     const later = await developer.get(`${events}?cursor=${early.cursor}`);

@@ -148,7 +148,7 @@ function offScript(request, { reader = [], finishes = true }, readings) {
  */
 export async function startModel(script, options = {}) {
   const [everyRequest, requests, readings] = [[], [], []];
-  const server = http.createServer(async (incoming, response) => {
+  const answer = async (incoming, response) => {
     const body = await json(incoming).catch(() => ({}));
     const request = { path: incoming.url, headers: incoming.headers, body, text: JSON.stringify(body) };
     const number = everyRequest.push(request);
@@ -171,7 +171,8 @@ export async function startModel(script, options = {}) {
       response.write(`${name}data: ${typeof event === "string" ? event : JSON.stringify(event)}\n\n`);
     }
     response.end();
-  });
+  };
+  const server = http.createServer(answer);
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
   onTestFinished(() => {
     server.closeAllConnections();
@@ -184,5 +185,5 @@ export async function startModel(script, options = {}) {
     baseUrl: `${origin}/v1`,
     pricePerMillion: { input: 3, output: 15 },
   };
-  return { origin, requests, readings, everyRequest, config };
+  return { origin, requests, readings, everyRequest, config, answer };
 }

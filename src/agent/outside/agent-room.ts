@@ -5,13 +5,14 @@ import { isInside, lstat, readText, writeAtomically } from "../../base/files.ts"
 import type { ClientHome } from "../../clients/driver.ts";
 import { readOnlyMounts } from "../../contract/mounts.ts";
 import { isTooWide, programPaths } from "../../judge/trial/toolchains.ts";
-import { pythonForShell } from "../../runners/common/python-room.ts";
 import type { Mount, RoomPolicy } from "../../sandbox/layout.ts";
-import { SHELL_VARIABLES } from "../tools/shell.ts";
+import { shellVariables } from "../shell-variables.ts";
 import type { Workbench } from "../workbench.ts";
 import type { OutsideAgent } from "./find-agent.ts";
 
 const NETWORK_SETTINGS = /^((https?|all|no)_proxy|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|SHELL)$/i;
+/** The agent's own program would take these as meant for itself. */
+const PROCESS_SETTINGS = /^(HOME|TMPDIR|XDG_\w+|NODE_OPTIONS|LD_PRELOAD|NODE_TLS_REJECT_UNAUTHORIZED)$/;
 const MAX_NOTE_BYTES = 1_000_000;
 
 type Note = "prompt.txt" | "give-up.txt" | "usage.json";
@@ -23,6 +24,7 @@ export class AgentRoom {
   constructor(
     private readonly bench: Workbench,
     private readonly agent: OutsideAgent,
+    private readonly targets: readonly { suite: string }[],
   ) {
     this.home = agent.driver.home?.();
   }
@@ -72,8 +74,8 @@ export class AgentRoom {
     const isGiven = (name: string): boolean =>
       named.includes(name) || NETWORK_SETTINGS.test(name) || Boolean(driver.variables?.test(name));
     return {
-      ...pythonForShell(bench.context.contract.suites, bench.clean.room),
-      ...SHELL_VARIABLES,
+      // A suite's stand-in for a provider's address must not get the agent's key.
+      ...shellVariables(bench, this.targets, (name) => isGiven(name) || PROCESS_SETTINGS.test(name)),
       ...Object.fromEntries(Object.entries(process.env).filter(([name]) => isGiven(name))),
       ...driver.env,
     };

@@ -31,6 +31,8 @@ interface Assignment {
   issue: SpendingTask;
   /** The tree to start from, without holdouts. */
   tree: string;
+  /** The tests that the work is about. The agent's shell gets their suites' environment above the others'. */
+  targets?: readonly { suite: string }[];
   /** All else is read-only, and taken back. Unless it is given, the agent may write what the contract leaves open. */
   mayWrite?(file: string): boolean;
   /** In the place of `agent.fix.maxTurnsPerIssue` and `agent.outside.maxSeconds`, for a single run. */
@@ -75,7 +77,7 @@ export class OutsideWork {
   ) {
     const { context, tree } = assignment;
     this.bench = new Workbench(context, tree, (refused) => this.refuse(refused));
-    this.agentRoom = new AgentRoom(this.bench, engagement.agent);
+    this.agentRoom = new AgentRoom(this.bench, engagement.agent, assignment.targets ?? []);
     this.scrub = scrubberOf(context);
     this.readOnly = this.bench.policy.frozen;
     this.tree = tree;

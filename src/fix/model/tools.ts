@@ -3,7 +3,6 @@ import { defineTool, type Tool, ToolProblem } from "../../agent/tool.ts";
 import { editTool, readTool, searchTool } from "../../agent/tools/files.ts";
 import { shellTool } from "../../agent/tools/shell.ts";
 import type { Workbench } from "../../agent/workbench.ts";
-import { unique } from "../../base/lists.ts";
 import { type SuiteTest, testsOf } from "../../judge/test-inventory.ts";
 import { checkTree, type TargetChecker } from "../checks/target-check.ts";
 import type { FixTask } from "../fixer.ts";
@@ -33,13 +32,11 @@ function runTestsTool(task: FixTask, bench: Workbench, checker: TargetChecker): 
 
 /** What a model works on an issue with. */
 export function fixTools(task: FixTask, bench: Workbench, checker: TargetChecker): Record<string, Tool> {
-  const { suites } = task.context.contract;
-  const ofTargets = suites.filter(({ name }) => task.targets.some(({ suite }) => suite === name));
   return {
     read: readTool(bench),
     search: searchTool(bench),
     edit: editTool(bench),
-    shell: shellTool(bench, unique([...ofTargets, ...suites])),
+    shell: shellTool(bench, task.targets),
     "run-tests": runTestsTool(task, bench, checker),
   };
 }

@@ -48,6 +48,7 @@ export async function askAgent(task: HealTask, ledger: Ledger, command: string):
     context,
     issue: task.cluster,
     tree: draft.tree,
+    targets: tests,
     mayWrite: (file) => draft.mayEdit(file),
     emit: (event) => event.type === "turn" && context.progress(`${engagement.agent.name}, turn ${event.turn}`),
   });

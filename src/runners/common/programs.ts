@@ -40,11 +40,11 @@ export function packageProgramFolders(suite: Suite, room: Room): string[] {
 }
 
 /** Those folders, behind one that keeps `node` the real one. */
-export function scriptFolders(suite: Suite, room: Room, runFolder: string): string[] {
+export function scriptFolders(suites: readonly Suite[], room: Room, runFolder: string): string[] {
   const pinned = path.join(runFolder, "bin");
   fs.mkdirSync(pinned);
   fs.symlinkSync(nodeProgram(room), path.join(pinned, "node"));
-  return [pinned, ...packageProgramFolders(suite, room)];
+  return [pinned, ...new Set(suites.flatMap((suite) => packageProgramFolders(suite, room)))];
 }
 
 /** The `NODE_OPTIONS` under which each Node process also loads these CommonJS files of `dist/runtime`. */

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { sessionDetail } from "../../commands/views/details.ts";
+import { MAX_HINT_LENGTH } from "../../fix/fixers.ts";
 import { listSessions, readSessionEvents, stopSession } from "../../fix/lifecycle/sessions.ts";
 import { Session, SessionEvent, SessionSummary } from "../../fix/shapes.ts";
 import { enqueueFix } from "../../jobs/enqueue.ts";
@@ -24,6 +25,7 @@ export const SESSION_ROUTES = {
       run: NAME.optional(),
       branch: NAME.optional(),
       retrySkipped: z.boolean().optional(),
+      hint: z.string().max(MAX_HINT_LENGTH).optional().describe("What you know of the fault, for the model"),
       // On the command line any other word is a command to run.
       fixer: z.enum(["rules", "model"]).optional(),
     }),

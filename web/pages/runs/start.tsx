@@ -83,8 +83,8 @@ function OpenFix({ run, session }: { run: string; session: string }): ReactNode 
 
 function StartFix({ run, isAgain = false }: { run: string; isAgain?: boolean }): ReactNode {
   const navigate = useNavigate();
-  async function start({ fixer }: Fields): Promise<void> {
-    const { session } = await post<Job>("/sessions", { run, fixer });
+  async function start({ fixer, hint }: Fields): Promise<void> {
+    const { session } = await post<Job>("/sessions", { run, fixer, hint });
     await navigate({ to: `/sessions/${session}` });
   }
   return (
@@ -97,6 +97,9 @@ function StartFix({ run, isAgain = false }: { run: string; isAgain?: boolean }):
       >
         <p>A fix changes source only, and the judge decides. No working tree is touched until you take it.</p>
         <Choices label="Fixers" name="fixer" options={FIXERS} chosen="" />
+        <Field label="Hint (optional)" hint="What you know of the fault. Only the model reads it.">
+          {(control) => <input {...control} name="hint" autoComplete="off" />}
+        </Field>
       </DialogButton>
     </Only>
   );
