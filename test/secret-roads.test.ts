@@ -88,7 +88,7 @@ test("no report, export or record holds a secret that a test printed, and the ru
   await project.start(["import", `${reports}.xml`], { env: { SQL_CONNECTION: "", GEO_URL: "" } }).done;
 
   const state = path.join(project.root, ".git/fairgreen");
-  expect(leakedInto(reports, path.join(state, "runs"), path.join(state, "fairgreen.db"))).toBe("");
+  expect(leakedInto(reports, state)).toBe("");
   expect(await project.json("replay", path.join(state, "runs", id))).toMatchObject({
     agrees: true,
     notices: [expect.stringContaining("notes.txt")],

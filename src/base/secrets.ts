@@ -2,8 +2,16 @@ import path from "node:path";
 import { mayHoldSecrets, USUAL_ENV_FILES } from "./secrets/file-names.ts";
 import { KnownSecrets } from "./secrets/known.ts";
 import { type SecretSpan, shapesIn } from "./secrets/shapes.ts";
-import { type Secret, secretsOfFile, secretsOfVariable, uncertain } from "./secrets/sources.ts";
+import {
+  type Secret,
+  secretsOfFile,
+  secretsOfVariable,
+  uncertain,
+  weakPasswordsAmong,
+  weakPasswordsOfFile,
+} from "./secrets/sources.ts";
 import { isOrdinary } from "./secrets/values.ts";
+import { escapeRegExp } from "./text.ts";
 
 export { isEnvFile, isSecretFile, mayHoldSecrets } from "./secrets/file-names.ts";
 
@@ -62,6 +70,21 @@ function secretsFrom(root: string, files: readonly string[], sources: SecretSour
   ];
 }
 
+/** Finds weak passwords, where they stand as words of their own. */
+function weakPasswordFinder(root: string, files: readonly string[]): (text: string) => SecretSpan[] {
+  const inFiles = [...new Set([...USUAL_ENV_FILES, ...files])].flatMap((file) => weakPasswordsOfFile(root, file));
+  const names = new Map([...inFiles, ...weakPasswordsAmong(process.env)].map(({ name, value }) => [value, name]));
+  names.delete(path.basename(root));
+  if (names.size === 0) return () => [];
+  const words = new RegExp(`(?<!\\w)(?:${[...names.keys()].map(escapeRegExp).join("|")})(?!\\w)`, "g");
+  return (text) =>
+    [...text.matchAll(words)].map(({ 0: word, index }) => ({
+      start: index,
+      end: index + word.length,
+      name: names.get(word) ?? "",
+    }));
+}
+
 /** In order, and without overlaps. Of spans that start together, the earlier in the list gives the name. */
 function merged(spans: SecretSpan[]): SecretSpan[] {
   const result: SecretSpan[] = [];
@@ -77,6 +100,7 @@ function merged(spans: SecretSpan[]): SecretSpan[] {
 export function secretScrubber(root: string, files: readonly string[], sources: SecretSources = {}): Scrubber {
   const secrets = secretsFrom(root, files, sources);
   const known = new KnownSecrets(secrets);
+  const weakIn = weakPasswordFinder(root, files);
   const certain = secrets.filter(({ isCertain }) => isCertain).sort((a, b) => b.value.length - a.value.length);
   const handedOut = new Set<string>();
   const numbers = new Map<string, Map<string, number>>();
@@ -91,7 +115,7 @@ export function secretScrubber(root: string, files: readonly string[], sources: 
     return placeholder;
   }
 
-  const spansIn = (text: string): SecretSpan[] => merged([...known.find(text), ...shapesIn(text)]);
+  const spansIn = (text: string): SecretSpan[] => merged([...known.find(text), ...shapesIn(text), ...weakIn(text)]);
 
   function scrub(text: string): string {
     let [clean, done] = ["", 0];

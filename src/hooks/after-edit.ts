@@ -2,6 +2,7 @@ import path from "node:path";
 import { writeJson } from "../base/files.ts";
 import { globMatcher, isAtOrBelow } from "../base/globs.ts";
 import { listSome, unique } from "../base/lists.ts";
+import { scrubbedJson } from "../base/secrets.ts";
 import { plural } from "../base/text.ts";
 import type { Suite } from "../config/suite-schema.ts";
 import { compareWithContract } from "../contract/compare.ts";
@@ -91,8 +92,10 @@ async function compareResults(context: JudgeContext, state: WorkingState, edited
   const now = testsOf(runs);
   const rerun = new Set(now.map(({ file }) => file));
   const tests = [...last.tests.filter(({ file }) => file !== null && !rerun.has(file)), ...now];
-  writeJson(resultsFile, { contractTree: contract.tree, files: unique([...last.files, ...files]), tests });
-  return scrubberOf(context)(describeChanges(contract, runs, [...last.tests, ...testsOf(baseline)]));
+  const scrub = scrubberOf(context);
+  const results = { contractTree: contract.tree, files: unique([...last.files, ...files]) };
+  writeJson(resultsFile, { ...results, tests: scrubbedJson(tests, scrub) });
+  return scrub(describeChanges(contract, runs, [...last.tests, ...testsOf(baseline)]));
 }
 
 /** What the edit did to the tests that it affects; empty if nothing, and null if they are not fast enough. */

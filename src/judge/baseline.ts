@@ -9,6 +9,7 @@ import type { JudgeContext } from "./context.ts";
 import { withExcuses } from "./quarantine.ts";
 import type { Traced } from "./reach.ts";
 import { type Baseline, baselineKey, baselineOf, during, type FormRun, recordedBaseline } from "./replay.ts";
+import { quoteSecrets } from "./scrubber.ts";
 
 /** What the contract's tree does in the tests that a change can affect. */
 interface Part {
@@ -60,7 +61,7 @@ export async function narrowBaseline(
   suites: readonly Suite[],
 ): Promise<Baseline> {
   const { repo, contract } = context;
-  const cache = new Cache<Part>(repo.stateDir, "baseline-parts");
+  const cache = new Cache<Part>(repo.stateDir, "baseline-parts", ({ tests }) => quoteSecrets(context, tests));
   const [narrow, how] = [new Map<string, TestResult[]>(), new Map<string, string>()];
   let traced: Promise<Traced | null> | undefined;
   for (const suite of suites.filter((each) => !recordedBaseline(context, each))) {

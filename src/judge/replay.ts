@@ -10,6 +10,7 @@ import type { Doubt, SuiteRun, TestResult } from "../runners/results.ts";
 import { Cache } from "../store/cache.ts";
 import { inCleanRoom } from "./clean-room.ts";
 import type { JudgeContext } from "./context.ts";
+import { quoteSecrets } from "./scrubber.ts";
 
 export interface Replay {
   runs: SuiteRun[];
@@ -51,8 +52,8 @@ function fingerprints(folder: string, files: Iterable<string>): Map<string, stri
   return new Map([...files].map((file) => [file, stamp(lstat(path.join(folder, file)))]));
 }
 
-function baselineCache({ repo }: JudgeContext): Cache<CachedSuite> {
-  return new Cache(repo.stateDir, "baselines");
+function baselineCache(context: JudgeContext): Cache<CachedSuite> {
+  return new Cache(context.repo.stateDir, "baselines", ({ tests }) => quoteSecrets(context, tests));
 }
 
 /** A quarantine can add to a run the tests that its failure kept from running. */

@@ -1,9 +1,17 @@
-import { isFixture, mayHoldSecrets, type Scrubber, type SecretSources, secretScrubber } from "../base/secrets.ts";
+import {
+  isFixture,
+  mayHoldSecrets,
+  type Scrubber,
+  type SecretSources,
+  scrubbedJson,
+  secretScrubber,
+} from "../base/secrets.ts";
 import { secretVariablesOf } from "../config/model-schema.ts";
 import type { Contract } from "../contract/contract.ts";
 import type { LocalFiles } from "../contract/local-files.ts";
 import { BUILD_OUTPUT } from "../contract/naming.ts";
 import type { Snapshot } from "../repo/snapshot.ts";
+import type { TestResult } from "../runners/results.ts";
 import type { JudgeContext } from "./context.ts";
 import { readableFiles } from "./trial/readable-files.ts";
 
@@ -68,4 +76,12 @@ export function scrubberOf(context: JudgeContext): Scrubber {
 export function scrubberOfTree(root: string, { envFiles, ignored }: Snapshot, contract: Contract): Scrubber {
   const { files, ...sources } = sourcesOf(contract, envFiles, ignored);
   return secretScrubber(root, files, sources);
+}
+
+/** Failures are compared exactly, so a cache cannot keep a scrubbed one. */
+export function quoteSecrets(context: JudgeContext, tests: readonly TestResult[]): boolean {
+  const scrub = scrubberOf(context);
+  const names = tests.map(({ id }) => id).join("\n");
+  const wordy = tests.filter(({ status, flaky }) => status !== "passed" || flaky);
+  return scrub.certain(names) !== names || JSON.stringify(scrubbedJson(wordy, scrub)) !== JSON.stringify(wordy);
 }

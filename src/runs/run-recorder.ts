@@ -1,8 +1,8 @@
-import { isUtf8 } from "node:buffer";
 import fs from "node:fs";
 import path from "node:path";
 import { writeAtomically } from "../base/files.ts";
 import type { PathTest } from "../base/globs.ts";
+import { scrubbedAttachment } from "../base/secrets/attachments.ts";
 import { type Scrubber, scrubbedJson } from "../base/secrets.ts";
 import type { SuiteTest } from "../judge/test-inventory.ts";
 import type { Repo } from "../repo/repo.ts";
@@ -69,11 +69,8 @@ export class RunRecorder {
     this.blobs[name] = await this.setting.store.blobs.adopt(file);
   }
 
-  /** Text is scrubbed. A picture or an archive cannot be, and is kept as it is. */
   async addAttachment(name: string, bytes: Buffer): Promise<void> {
-    const encoding = isUtf8(bytes) ? "utf8" : "latin1";
-    const isText = encoding === "utf8" || !bytes.includes(0);
-    await this.addFile(name, isText ? Buffer.from(this.setting.scrub(bytes.toString(encoding)), encoding) : bytes);
+    await this.addFile(name, await scrubbedAttachment(bytes, this.setting.scrub));
   }
 
   async addTests(batch: readonly RecordedTest[]): Promise<void> {

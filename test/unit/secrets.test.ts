@@ -2,8 +2,10 @@ import { generateKeyPairSync } from "node:crypto";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { edited } from "../../src/agent/tools/files.ts";
+import { scrubbedAttachment } from "../../src/base/secrets/attachments.ts";
 import { scrubbedJson, secretScrubber } from "../../src/base/secrets.ts";
 import { clip } from "../../src/base/text.ts";
+import { readZip, writeZip } from "../../src/base/zip.ts";
 import { scratchFolder, writeFiles } from "../support/project.ts";
 
 function scrubberWith(files = {}, sources = {}) {
@@ -91,6 +93,16 @@ describe("a secret is known by where it is kept", () => {
   });
 
   test.each([
+    ["DB_PASSWORD=sunshine", "denied for sunshine, in sunshines", "denied for [secret DB_PASSWORD], in sunshines"],
+    ["SMTP_PASS=s3cr.t!", '{"pass":"s3cr.t!"} s3crxt!', '{"pass":"[secret SMTP_PASS]"} s3crxt!'],
+    ["DB_PASSWORD=postgres", "postgres", "postgres"],
+    ["DB_USER=bookshop\nDB_PASSWORD=bookshop", "bookshop", "bookshop"],
+    ["CACHE_KEY=products\nPASSWORD_EXPIRY=864000", "products 864000", "products 864000"],
+  ])("a short or plain password: %j", (env, text, clean) => {
+    expect(scrubberWith({ ".env": env })(text)).toBe(clean);
+  });
+
+  test.each([
     ["Vitest", `expected '${LONG.slice(0, 10)}…' to be 'x'`],
     ["pytest", `assert '${LONG.slice(0, 12)}...${LONG.slice(-13)}' == 'x'`],
     ["Node", `'${LONG.slice(0, 9)}'... 39 more characters`],
@@ -161,6 +173,48 @@ describe("honest text stays as it is", () => {
       { id: name, message: "parses postgres://app:[secret password]@db" },
       { id: "sends [secret API_KEY]" },
     ]);
+  });
+});
+
+describe("a trace", () => {
+  const zipOf = (files) => writeZip(Object.entries(files).map(([name, text]) => ({ name, bytes: Buffer.from(text) })));
+  const PICTURE = Buffer.from([0xff, 0xd8, 0, 1]);
+
+  test("loses what was typed, its cookies and its logins, and stays readable", async () => {
+    const headers = [
+      { name: "Cookie", value: "theme=dark; sid=made-up-Sid-1" },
+      { name: "Set-Cookie", value: "next=made-up-Next-2; Path=/; SameSite=Strict" },
+      { name: "X-Api-Key", value: "made-up-Header-3" },
+      { name: "Accept", value: "text/html,application/xml" },
+    ];
+    const options = {
+      httpCredentials: { password: "made-up-Basic-4" },
+      cookies: [{ name: "a", value: "made-up-Jar-5" }],
+    };
+    const trace = await zipOf({
+      "0-trace.trace": `${JSON.stringify({ options })}\n${JSON.stringify({ params: { value: `\n"${SECRET}` } })}\n`,
+      "0-trace.network": JSON.stringify({ snapshot: { request: { headers } } }),
+      "resources/ü.json": '{"session":"made-up-Next-2"}',
+      "resources/page.jpeg": PICTURE,
+    });
+    const entries = await readZip(await scrubbedAttachment(trace, scrubberWith({ ".env": `PW_KEY=${SECRET}` })), 1e6);
+    const [events, network, body] = entries.map(({ bytes }) => String(bytes).trim().split("\n").map(JSON.parse));
+
+    expect(JSON.stringify([events, network, body])).not.toContain("made-up");
+    expect(events[1].params.value).toBe('\n"[secret PW_KEY]');
+    expect(network[0].snapshot.request.headers.map(({ value }) => value)).toEqual([
+      "theme=dark; sid=[secret Cookie]",
+      "next=[secret Set-Cookie]; Path=/; SameSite=Strict",
+      "[secret X-Api-Key]",
+      "text/html,application/xml",
+    ]);
+    expect(entries.slice(2)).toMatchObject([{ name: "resources/ü.json" }, { bytes: PICTURE }]);
+  });
+
+  test("is kept as it is with no secret, and left out if it cannot be searched", async () => {
+    const trace = await zipOf({ "test.trace": '{"a": 1}\n' });
+    expect(await scrubbedAttachment(trace, scrubberWith())).toBe(trace);
+    expect(String(await scrubbedAttachment(trace.subarray(0, -9), scrubberWith()))).toContain("was left out");
   });
 });
 

@@ -5,7 +5,7 @@ import { parseEnv } from "node:util";
 import { decodeText } from "../text.ts";
 import { isEnvFile, isEnvTemplate, isSecretFile } from "./file-names.ts";
 import { PRIVATE_KEY, shapesIn } from "./shapes.ts";
-import { couldBeSecret, isOrdinary, isSecretName, looksLikeKey } from "./values.ts";
+import { couldBeSecret, isOrdinary, isSecretName, isWeakPassword, looksLikeKey, STOCK_PASSWORD } from "./values.ts";
 
 export interface Secret {
   name: string;
@@ -18,7 +18,6 @@ const MAX_FILE_BYTES = 256 * 1024;
 
 const ADDRESS = /^[a-z][a-z0-9+.:-]{0,30}:\/\//i;
 const LOGIN = /^[a-z][a-z0-9+.:-]{0,30}:\/\/(?<user>[^:/@]*):(?!\d+\/)(?<password>[^\s?]+)@/i;
-const STOCK_PASSWORD = /^(pass(word)?|secret|root|admin|test|guest|postgres|mysql|redis|example|changeme)$/i;
 const CONNECTION_SETTING = /(?:^|[;&?\s])(?<label>[\w.-]{1,40}) ?= ?(?<value>"[^"]*"|'[^']*'|[^;&\s]*)/g;
 /** `name = value` and `name: value`, as JSON, YAML, TOML, INI and source write them. */
 const ASSIGNMENT =
@@ -57,6 +56,18 @@ export function secretsOfVariable(name: string, value: string, isSuspect: (value
     ...certain.filter(couldBeSecret).map((part) => ({ name, value: part, isCertain: true })),
     ...possible.map((part) => ({ name, value: part, isCertain: false })),
   ];
+}
+
+/** One that is also the name of a user or a database is no secret, and hiding it would hide those. */
+export function weakPasswordsAmong(variables: NodeJS.Dict<string>): Secret[] {
+  const entries = Object.entries(variables).map(([name, value = ""]) => ({ name, value, isCertain: false }));
+  const open = new Set(entries.filter(({ name }) => !isSecretName(name)).map(({ value }) => value));
+  return entries.filter(({ name, value }) => isWeakPassword(name, value) && !open.has(value));
+}
+
+/** `file` is from `root`. */
+export function weakPasswordsOfFile(root: string, file: string): Secret[] {
+  return isEnvFile(file) ? weakPasswordsAmong(parseEnv(textOf(path.join(root, file)))) : [];
 }
 
 export const uncertain = (secret: Secret): Secret => ({ ...secret, isCertain: false });

@@ -37,3 +37,17 @@ export function looksLikeKey(value: string): boolean {
   const changesOfCase = value.match(/[a-z][A-Z]/g)?.length ?? 0;
   return digits >= 4 || (digits > 0 && changesOfCase > 0) || changesOfCase * 5 >= value.length;
 }
+
+const PASSWORD_NAME = /PASS(WORD|WD|PHRASE)?($|_)|SECRET|_PWD$/i;
+const MIN_WEAK_LENGTH = 6;
+/** What images, tutorials and switches use. These are all over a project's source, and known to anyone. */
+export const STOCK_PASSWORD =
+  /^(pass(word)?|secret|root|admin|test(ing)?|guest|postgres(ql)?|mysql|mariadb|mongo(db)?|redis|rabbitmq|elastic|minioadmin|docker|example|changeme|changeit|default|dummy|develop(ment)?|production|staging|local(host)?|(en|dis)abled|required|optional|undefined)$/i;
+
+/** A password that is too short or plain to be sought inside other words. */
+export function isWeakPassword(name: string, value: string): boolean {
+  const isWord = value.length >= MIN_WEAK_LENGTH && !/\s|^\d+[a-z]{0,2}$/.test(value) && !STAND_IN.test(value);
+  return (
+    isWord && !couldBeSecret(value) && !STOCK_PASSWORD.test(value) && isSecretName(name) && PASSWORD_NAME.test(name)
+  );
+}
