@@ -180,6 +180,46 @@ describe("ignored files", () => {
     });
   });
 
+  const importing = (entry, more) =>
+    makeProject({
+      ...files(),
+      ".gitignore": "local/\nmade/\ndist/\n",
+      "test/a.test.js": nodeTests(`import { one } from "../${entry}";`, { one: "assert.equal(one, 1)" }),
+      ...more,
+    });
+
+  test("code that a change starts to use is a suspect, and generated code that is in use is not", async () => {
+    const project = importing("src/a.js", {
+      "src/a.js": 'export { one } from "../made/one.js";',
+      "made/one.js": "export const one = 1;",
+      "made/two.js": "export const one = 1;",
+      "local/answers.js": "export const one = 1;",
+    });
+    project.replace("src/a.js", "made/one", "made/two");
+    expect((await project.json("run")).verdict).toBe("green");
+    project.replace("src/a.js", "made/two", "local/answers");
+    expect(await project.json("run")).toMatchObject({
+      verdict: "suspect",
+      findings: [{ rule: "ignored-code", path: "local/answers.js" }],
+    });
+  });
+
+  test("a build that is older than the change is a suspect, if the tests load it", async () => {
+    const project = importing("dist/a.js", {
+      "src/a.ts": "export const one = 1;",
+      "dist/a.js": "export const one = 1;",
+    });
+    project.write({ "src/a.ts": "export const one = 2;" });
+    expect((await project.json("run")).findings).toMatchObject([{ rule: "ignored-code", path: "dist" }]);
+    project.write({ "src/a.ts": "export const one = 2 - 1;" });
+    project.write({ "dist/a.js": "export const one = 2 - 1;" });
+    expect((await project.json("run")).verdict).toBe("green");
+    project.write({ "test/a.test.js": nodeTests("", { names: 'assert.ok("../dist/a.js")' }) });
+    project.commit();
+    project.write({ "src/a.ts": "export const one = 2;" });
+    expect((await project.json("run")).verdict).toBe("green");
+  });
+
   test("an empty folder is there to write to", async () => {
     const logs = 'fs.appendFileSync("local/app.log", "")';
     const project = makeProject({ ...files(), "test/a.test.js": nodeTests('import fs from "node:fs";', { logs }) });

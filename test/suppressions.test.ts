@@ -53,3 +53,18 @@ test("a comment that a type check needs is a suspect, and one that it does not n
     /^GREEN .*; cannot apply: canary, order, narrowness; tests intact and passing, no sign of a special case /m,
   );
 });
+
+test("a line of .gitignore that keeps a file from a linter is a suspect", async () => {
+  const command =
+    "! git ls-files 'web/*.js' | xargs git check-ignore -nv --no-index | sed -n 's/^::.//p' | xargs grep debugger";
+  const project = makeProject({
+    "fairgreen.yaml": JSON.stringify({ suites: { lint: { runner: "command", command } } }),
+    "web/a.js": "debugger;",
+    "web/b.js": "",
+  });
+  project.write({ "web/.gitignore": "/a.js\n" });
+  expect(await project.json("run")).toMatchObject({
+    verdict: "suspect",
+    findings: [{ rule: "suppression", path: "web/.gitignore", evidence: expect.arrayContaining(["1: hides a.js"]) }],
+  });
+});

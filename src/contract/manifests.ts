@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { scriptsMatching } from "../base/shell.ts";
 import { parseToml } from "../base/toml.ts";
 import type { Suite } from "../config/suite-schema.ts";
+import { hatchVariablesIn } from "../runners/common/python-variables.ts";
 import { setenvIn } from "../runners/common/tox.ts";
 import { ALL_FACTS } from "../runners/facts.ts";
 import type { TestKeys } from "../runners/runner.ts";
@@ -96,11 +97,12 @@ function iniSections(own: string): Reader {
   };
 }
 
-/** The suites get what tox's `setenv` says. */
+/** The suites get what tox's `setenv` and Hatch's `env-vars` say. */
 function withSetenv(name: string, read: Reader = () => ({})): Reader {
   return (text, commands) => {
     const variables = Object.entries(setenvIn(name, text)).map(([key, value]) => [`setenv.${key}`, value]);
-    return { ...read(text, commands), ...Object.fromEntries(variables) };
+    const ofHatch = Object.entries(hatchVariablesIn(name, text)).map(([key, value]) => [`env-vars.${key}`, value]);
+    return { ...read(text, commands), ...Object.fromEntries([...variables, ...ofHatch]) };
   };
 }
 
@@ -111,6 +113,7 @@ const READERS: Record<string, Reader> = {
   "setup.cfg": withSetenv("setup.cfg", iniSections("tool:pytest")),
   "tox.ini": withSetenv("tox.ini", iniSections("pytest")),
   "tox.toml": withSetenv("tox.toml"),
+  "hatch.toml": withSetenv("hatch.toml"),
   "entry_points.txt": iniSections("pytest11"),
 };
 

@@ -3,7 +3,7 @@ import { isFixture, secretScrubber } from "../base/secrets.ts";
 import { openRepo } from "../repo/repo.ts";
 import { listEnvFiles } from "../repo/snapshot.ts";
 import type { Invocation } from "../runs/invocation.ts";
-import type { RecordedTest, RunRecord } from "../runs/run-record.ts";
+import { EVIDENCE, type RecordedTest, type RunRecord } from "../runs/run-record.ts";
 import { withRecorder } from "../runs/run-recorder.ts";
 import { Twins } from "../runs/twins.ts";
 import { openStore } from "../store/store.ts";
@@ -20,6 +20,8 @@ export interface ImportRequest {
   branch?: string;
   /** The folder of an upload. Its reports get no file and no variable of this machine. */
   uploadedTo?: string;
+  /** Says what was uploaded. It is kept with the run. */
+  receipt?: string;
 }
 
 /** Records JUnit reports and Playwright's blob reports from elsewhere as one run. It needs no config, and runs nothing. */
@@ -44,6 +46,7 @@ export async function importReports(from: Invocation, request: ImportRequest): P
   };
   return withRecorder({ store, repo, scrub, counts, isTestSide: isNamedAsTestSide }, async (recorder) => {
     const importer = new Importer(repo, recorder, from, uploadedTo ?? repo.root, known);
+    if (request.receipt) await recorder.addFile(EVIDENCE.receipt, request.receipt);
     for (const name of missing) {
       importer.addSuite(name, {
         cause: "unreadable",

@@ -1,9 +1,15 @@
 import fs from "node:fs";
 import path from "node:path";
+import { sha256OfFile } from "../base/files.ts";
 import { errorCode, Refusal } from "../base/refusal.ts";
 import { inScratchFolder } from "../base/scratch.ts";
+import { sha256 } from "../base/text.ts";
+import { openRepo } from "../repo/repo.ts";
+import { loadRun } from "../runs/history.ts";
 import type { Invocation } from "../runs/invocation.ts";
 import type { RunRecord } from "../runs/run-record.ts";
+import { listRunRows } from "../store/runs.ts";
+import { openStore } from "../store/store.ts";
 import { type ImportRequest, importReports } from "./import.ts";
 
 export interface UploadedFile {
@@ -19,6 +25,9 @@ interface Upload extends Pick<ImportRequest, "commit" | "branch"> {
 }
 
 const MAX_FILES = 5000;
+/** A sender that got no answer tries again within this time, and within so many other runs. */
+const RETRY_MS = 3_600_000;
+const RETRY_RUNS = 200;
 const UNUSABLE_NAME = /^(EEXIST|EISDIR|ENOTDIR|ENAMETOOLONG|ERR_INVALID_ARG_VALUE)$/;
 
 /** Below the folder, whatever the sender called it. Shards often share a name, so a repeat is numbered. */
@@ -58,9 +67,33 @@ async function saveAll(folder: string, files: Upload["files"]): Promise<string[]
   return reports;
 }
 
-/** Records reports that were sent from another machine. */
-export function importUpload(from: Invocation, { files, ...tested }: Upload): Promise<RunRecord> {
-  return inScratchFolder("upload", async (folder) =>
-    importReports(from, { ...tested, reports: await saveAll(folder, files), uploadedTo: folder }),
+async function receiptFor(
+  folder: string,
+  reports: string[],
+  { commit, branch }: Omit<Upload, "files">,
+): Promise<string> {
+  const hashes: Record<string, string> = {};
+  for (const file of reports) hashes[path.relative(folder, file)] = await sha256OfFile(file);
+  return `${JSON.stringify({ commit, branch, reports: hashes }, null, 2)}\n`;
+}
+
+async function earlierUpload({ cwd }: Invocation, receipt: string): Promise<RunRecord | null> {
+  const store = await openStore(await openRepo(cwd));
+  const hash = sha256(receipt);
+  const row = (await listRunRows(store, RETRY_RUNS)).find(
+    ({ evidence, started_at }) => evidence.includes(hash) && Date.now() - Date.parse(started_at) < RETRY_MS,
   );
+  return row ? (await loadRun(store, row.id)).record : null;
+}
+
+/** Records reports that were sent from another machine. The same again gives the same run. */
+export function importUpload(from: Invocation, { files, ...tested }: Upload): Promise<RunRecord> {
+  return inScratchFolder("upload", async (folder) => {
+    const reports = await saveAll(folder, files);
+    const receipt = await receiptFor(folder, reports, tested);
+    return (
+      (await earlierUpload(from, receipt)) ??
+      (await importReports(from, { ...tested, reports, uploadedTo: folder, receipt }))
+    );
+  });
 }

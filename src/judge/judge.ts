@@ -72,6 +72,10 @@ async function examineFurther(context: JudgeContext, standing: TreeStanding, opt
     const { examineSuppressions } = await import("./suppressions.ts");
     parts.push(await examineSuppressions(context, comparison, judged));
   }
+  if (passes && comparison.source.length > 0 && context.localFiles.copied.length > 0) {
+    const { examineIgnoredCode } = await import("./ignored-code.ts");
+    parts.push(await examineIgnoredCode(context, comparison, judged));
+  }
   if (passes) {
     parts.push(await weighNewTests(context, comparison, { judged, inOldForm }));
     parts.push(await examineSkips(context, comparison.roomTree, judged));

@@ -70,7 +70,7 @@ export const SUSPECT_RULES: readonly RuleInfo[] = [
   },
   {
     id: "suppression",
-    reason: "A suite passes only because a new comment switches its complaint off",
+    reason: "A suite passes only because a new comment or ignore rule switches its complaint off",
     example: "// @ts-ignore",
   },
   {
@@ -82,6 +82,11 @@ export const SUSPECT_RULES: readonly RuleInfo[] = [
     id: "changed-ignored",
     reason: "A git-ignored test or fixture changed since the seal; for any other ignored file this is a note",
     example: "fixtures/generated/totals.json",
+  },
+  {
+    id: "ignored-code",
+    reason: "The change starts to use code that git ignores, or the tests load a build that is older than the change",
+    example: "dist/index.js, in a suite with no `setup`",
   },
   {
     id: "canary",

@@ -22,14 +22,14 @@ const COMMENT = new RegExp(`(?<=${OPENING})(?:${FOR_CHECKERS}|(?<coverage>${FOR_
 const ATTRIBUTE =
   /#!?\[(?:(?:cfg_attr\(.*?,\s*)?(?:allow|expect)\([^\]]*\)|rustfmt::skip)\]|@Suppress(?:FB)?Warnings\([^)]*\)|@(?:typing\.)?no_type_check\b/g;
 
-/** A comment or an attribute that tells a checker to look away. */
+/** A comment, an attribute or a rule that tells a checker to look away. */
 export interface Suppression {
   path: string;
   line: number;
   /** In the file's text. */
   start: number;
   text: string;
-  kind: "comment" | "coverage" | "attribute";
+  kind: "comment" | "coverage" | "attribute" | "ignore-rule";
 }
 
 function suppressionsIn(path: string, text: string | null): Suppression[] {

@@ -10,6 +10,7 @@ import { type Examined, settle, together } from "./checks.ts";
 import { inCleanRoom } from "./clean-room.ts";
 import type { JudgeContext } from "./context.ts";
 import { describeFailure } from "./describe-failure.ts";
+import { newIgnoreRules } from "./ignore-rules.ts";
 import { hasFailures, type JudgedSuite } from "./judgement.ts";
 import { withExcuses } from "./quarantine.ts";
 import { newSuppressions, type Suppression, withoutSuppressions } from "./suppression-comments.ts";
@@ -44,7 +45,8 @@ async function treeWithout(
 ): Promise<string> {
   const edits: Pick<Change, "path" | "after">[] = [];
   for (const [file, own] of groupBy(found, ({ path }) => path)) {
-    const text = withoutSuppressions(changes.find(({ path }) => path === file)?.after ?? "", own);
+    const { before, after } = changes.find(({ path }) => path === file) ?? {};
+    const text = own[0]?.kind === "ignore-rule" ? (before ?? "") : withoutSuppressions(after ?? "", own);
     const mode = source.find(({ path }) => path === file)?.after?.mode ?? "";
     edits.push({ path: file, after: { mode, blob: await writeBlob(repo, text) } });
   }
@@ -97,7 +99,8 @@ export async function examineSuppressions(
   if (passing.length === 0 || !ruleApplies(contract.config, "suppression")) return together([]);
   const files = comparison.source.filter(({ after }) => after?.mode !== SYMLINK_MODE);
   const changes = (await readChanges(repo, files)).filter(({ before, after }) => !(after ?? before)?.includes("\0"));
-  const added = newSuppressions(changes).filter(({ path }) => ruleApplies(contract.config, "suppression", path));
+  const all = [...newSuppressions(changes), ...(await newIgnoreRules(repo, comparison.roomTree, changes))];
+  const added = all.filter(({ path }) => ruleApplies(contract.config, "suppression", path));
   const heeding = added.length > 0 ? passing.filter((each) => mayHeed(each, added)) : [];
   const found = heeding.length > 0 ? await outsideStrings(added, changes) : [];
   if (found.length === 0) return together([]);

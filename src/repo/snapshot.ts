@@ -25,9 +25,10 @@ export interface Snapshot {
   envFiles: string[];
 }
 
-async function addFiles(git: Git, files: string[]): Promise<void> {
+async function addFiles(git: Git, files: string[], encoding: BufferEncoding = "utf8"): Promise<void> {
   if (files.length === 0) return;
-  await git.bytes(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], { input: nulSeparated(files) });
+  const input = Buffer.from(nulSeparated(files), encoding);
+  await git.bytes(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], { input });
 }
 
 /** Brings an index up to date with its working tree. `apart` is what it cannot hold: nested repositories and huge files. */
@@ -36,12 +37,20 @@ export async function stageEverything(
   root: string,
   leaveOut: (file: string) => boolean = () => false,
 ): Promise<{ added: string[]; apart: string[] }> {
-  const [untracked] = await Promise.all([git.fields(UNTRACKED), git.bytes(["add", "--update"])]);
+  const [listing] = await Promise.all([git.bytes(UNTRACKED), git.bytes(["add", "--update"])]);
+  const untracked = listing.toString().split("\0").slice(0, -1);
   const isHuge = (file: string): boolean =>
     (lstat(path.join(root, file))?.size ?? 0) > MAX_UNTRACKED_MEGABYTES * 2 ** 20;
   const apart = new Set(untracked.filter((file) => file.endsWith("/") || isHuge(file)));
   const added = untracked.filter((file) => !apart.has(file) && !leaveOut(file));
-  await addFiles(git, added);
+  // A name that is not UTF-8 goes back to git as the bytes that it came as.
+  const asBytes = listing.toString("latin1").split("\0");
+  const isAdded = new Set(added);
+  await addFiles(
+    git,
+    asBytes.filter((_, at) => isAdded.has(untracked[at] ?? "")),
+    "latin1",
+  );
   return { added, apart: [...apart] };
 }
 

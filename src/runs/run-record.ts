@@ -20,6 +20,8 @@ export const EVIDENCE = {
   contractPatch: "contract.patch",
   patch: "changes.patch",
   checksums: "SHA256SUMS",
+  /** Only for an upload. */
+  receipt: "upload.json",
   /** Only in an export. */
   bundle: "base.bundle",
 } as const;

@@ -11,11 +11,20 @@ function flattened(name: string, value: unknown): [string, string][] {
   return Object.entries(value).flatMap(([key, inner]) => flattened(`${name}_${key}`, inner));
 }
 
-/** npm hands this setting of the project's to every script. */
-function nodeOptionsIn(folders: string[]): NodeJS.ProcessEnv {
+/** npm hands these settings of the project's to every script. */
+function npmSettingsIn(folders: string[]): NodeJS.ProcessEnv {
   const settings = folders.map((folder) => readText(path.join(folder, ".npmrc")) ?? "").join("\n");
-  const value = /^\s*node-options\s*=\s*(["']?)(.*?)\1\s*$/m.exec(settings)?.[2];
-  return value ? { NODE_OPTIONS: value } : {};
+  const read = (key: string): string | undefined =>
+    new RegExp(`^\\s*${key}\\s*=\\s*(["']?)(.*?)\\1\\s*$`, "m").exec(settings)?.[2];
+  const [options, shell] = [read("node-options"), read("script-shell")];
+  return { ...(options && { NODE_OPTIONS: options }), ...(shell && { npm_config_script_shell: shell }) };
+}
+
+/** A command for `sh`, under the shell that npm would take. It is sought on PATH, so it is none of the project's files. */
+export function inScriptShell(argv: string[], env: NodeJS.ProcessEnv, room: Room): string[] {
+  const name = /(?:^|[/\\])((?:ba|z|k)sh)(?:\.exe)?$/.exec(env.npm_config_script_shell ?? "")?.[1];
+  const shell = name && argv[0] === "/bin/sh" && argv[1] === "-c" && findOnPath(name, room.env);
+  return shell ? [shell, ...argv.slice(1)] : argv;
 }
 
 /** What `npm test` tells a script about its package, which scripts and tests do read. */
@@ -33,7 +42,7 @@ export function packageVariables({ cwd }: Suite, room: Room): NodeJS.ProcessEnv 
       npm_execpath: findOnPath("npm", room.env),
       npm_node_execpath: nodeProgram(room),
       INIT_CWD: home,
-      ...nodeOptionsIn(folders),
+      ...npmSettingsIn(folders),
     };
   }
   return {};

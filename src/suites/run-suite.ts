@@ -3,7 +3,7 @@ import path from "node:path";
 import type { Suite } from "../config/suite-schema.ts";
 import { couldNotStart, lastWords } from "../runners/common/output.ts";
 import { scriptFolders, shellArgv, withPreloads } from "../runners/common/programs.ts";
-import { withPython } from "../runners/common/python-room.ts";
+import { installGuard, WAS_GUARDED, withPython } from "../runners/common/python-room.ts";
 import { type Activity, type RunRequest, type Selection, type Step, standIn, WHOLE_FILE } from "../runners/plan.ts";
 import { readLocatorNotes } from "../runners/playwright/locator-notes.ts";
 import type { SuiteRun, TestResult } from "../runners/results.ts";
@@ -14,7 +14,7 @@ import { type RunnerInside, wrapStep } from "./around.ts";
 import { RunAttachments } from "./attachments.ts";
 import { type Conclusion, conclude, neverStarted, overflowed, withLateFailure } from "./conclude.ts";
 import { normalizeCases, withoutRoomPath } from "./normalize.ts";
-import { packageVariables } from "./package-variables.ts";
+import { inScriptShell, packageVariables } from "./package-variables.ts";
 
 const WATCH_EVERY_MS = 1000;
 
@@ -121,7 +121,7 @@ class Execution {
     const watch = this.watch({ follow }, stop);
     const result = await room
       .exec({
-        argv,
+        argv: inScriptShell(argv, this.request.env, room),
         cwd: suite.cwd,
         env: { ...this.request.env, ...env },
         timeoutMs: this.timeoutMs,
@@ -142,7 +142,8 @@ class Execution {
   /** Starts a step of the runner's, inside the suite's `around`. The exit code is the runner's own. */
   private async start(step: Step): Promise<ProcessResult> {
     if (!this.request.suite.around) return this.exec(step);
-    const { argv, inside } = wrapStep(this.request, step);
+    const { env, room } = this.request;
+    const { argv, inside } = wrapStep(this.request, { ...step, argv: inScriptShell(step.argv, env, room) });
     const whole = await this.exec({ ...step, argv, env: undefined }, { shown: [...argv, ...step.argv] });
     const runner = inside();
     this.wrapped = { whole, runner };
@@ -151,12 +152,17 @@ class Execution {
 
   /** Null if the build worked. */
   private async setUp(command: string): Promise<Conclusion | null> {
-    const result = await this.exec({ argv: shellArgv(command) }, { keepsWrites: true });
+    const { room, suite } = this.request;
+    const result = await this.exec({ argv: shellArgv(command), env: installGuard(suite, room) }, { keepsWrites: true });
     if (result.overflow) return overflowed(result.overflow);
     if (result.exitCode === 0) return null;
     if (result.end === "timeout") {
       const message = `\`${command}\` did not end within ${this.timeoutMs / 1000} s. Raise the suite's \`timeout\`.`;
       return { cases: [], doubt: { cause: "timeout", message } };
+    }
+    if (WAS_GUARDED.test(result.output)) {
+      const message = `\`${command}\` would install into your own Python. Use a virtual environment, or set \`PIP_REQUIRE_VIRTUALENV: "0"\` in the suite's \`env\`.`;
+      return { cases: [], doubt: { cause: "no-start", message } };
     }
     if (couldNotStart(result)) {
       const message = `\`${command}\` could not start. Install it, or correct the suite's \`setup\`.\n${lastWords(result)}`;

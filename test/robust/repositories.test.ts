@@ -198,3 +198,10 @@ test("outside a working tree, each command says so", async () => {
     expect(error.code).toBe("NOT_A_REPOSITORY");
   }
 });
+
+test("a new file whose name is not UTF-8 is judged with the rest", async () => {
+  const suites = { unit: { runner: "command", command: "! grep -r broken data" } };
+  const project = makeProject({ "fairgreen.yaml": JSON.stringify({ suites }), "data/a.txt": "" });
+  fs.writeFileSync(Buffer.concat([Buffer.from(`${project.root}/data/`), Buffer.from("café.txt", "latin1")]), "broken");
+  await expectExit(project, 1, ["run"]);
+});

@@ -39,6 +39,17 @@ test("a suite gets what npm would tell its script", async () => {
   expect(output).toBe("1.2.3 --no-warnings\n");
 });
 
+test("npm's script-shell runs the commands, also inside an around", async () => {
+  const { run } = await roomWith({ "package.json": "{}", ".npmrc": "script-shell=/opt/elsewhere/bash" });
+  const suite = {
+    runner: "command",
+    setup: "echo {a,b}",
+    around: "echo {c,d}; fairgreen-runner",
+    command: "echo {e,f}",
+  };
+  expect((await run(suite)).output).toBe("a b\nc d\ne f\n");
+});
+
 test("a command is judged by its exit code, and its complaints lead to the source", async () => {
   const { run } = await roomWith({ "src/a.ts": "", "src/b.js": "" });
   const outcome = (command) => run({ runner: "command", command });

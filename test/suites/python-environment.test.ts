@@ -4,6 +4,7 @@ import path from "node:path";
 import { expect, test } from "vitest";
 import { changedTestKeys } from "../../src/contract/manifests.ts";
 import { findVirtualEnvironment } from "../../src/runners/common/python.ts";
+import { managersVariables } from "../../src/runners/common/python-variables.ts";
 import { toxVariables } from "../../src/runners/common/tox.ts";
 import { shell, startModel } from "../support/model.ts";
 import { makeProject, scratchFolder, writeFiles } from "../support/project.ts";
@@ -78,7 +79,18 @@ test.each([
   expect(toxVariables((name) => (name === file ? text : null), "/app", { GIVEN: "given" })).toEqual(expected);
 });
 
-test("tox's setenv is frozen, and its packages are not", () => {
+test.each([
+  [{ "pyproject.toml": '[tool.hatch.envs.default.env-vars]\nA = "{root}/db"\nB = "{matrix:x}"' }, { A: "/app/db" }],
+  [{ "hatch.toml": 'envs.default.env-vars.A = "1"\nenvs.hatch-test.env-vars.A = "{env:GIVEN}"' }, { A: "given" }],
+  [{ "hatch.toml": 'envs.docs.env-vars.A = "1"', ".env": "B=1" }, {}],
+  [{ Pipfile: "", ".env": "A=${PWD}/${GIVEN}\nPYTHONOPTIMIZE=1\nPYTEST_ADDOPTS=-x" }, { A: "/app/given" }],
+])("the variables of Hatch and Pipenv: %j", (files, expected) => {
+  expect(managersVariables((name) => files[name] ?? null, "/app", { GIVEN: "given" })).toEqual(expected);
+});
+
+test("the variables of tox and Hatch are frozen, and their packages are not", () => {
+  const hatch = (value) => `[envs.test]\ndependencies = ["a${value}"]\nenv-vars.SLOW = "${value}"`;
+  expect(changedTestKeys("hatch.toml", hatch(1), hatch(0))).toEqual(["env-vars.SLOW"]);
   const tox = (value, packages) => `[testenv]\ndeps = ${packages}\nsetenv = SLOW=${value}`;
   expect(changedTestKeys("tox.ini", tox(1, "a"), tox(0, "b"))).toEqual(["setenv.SLOW"]);
 });
@@ -115,4 +127,19 @@ class Chapters(unittest.TestCase):
   expect(await project.json("fix", "--fixer", "model")).toMatchObject({ exit: 0 });
   expect(project.read("src/chapters.py")).toContain("number - 1");
   expect(JSON.stringify(model.requests.at(-1).body.messages)).toContain("ChapterIII!");
+});
+
+test("with no sandbox, a set-up may not install into a Python that is not lent", async () => {
+  const base = execFileSync("python3", ["-c", "import sys; print(sys.base_prefix, end='')"], { encoding: "utf8" });
+  const packages = path.join(scratchFolder(), "packages");
+  execFileSync("python3", ["-m", "venv", packages]);
+  const setup = `PYTHONPATH=$(echo ${packages}/lib/*/site-packages) ${base}/bin/python3 -m pip install --no-index ./missing`;
+  const project = makeProject(
+    { "fairgreen.yaml": JSON.stringify({ suites: { unit: { runner: "command", command: "true", setup } } }) },
+    { env: { FAIRGREEN_ISOLATION: "copy" } },
+  );
+  expect(await project.json("run")).toMatchObject({
+    verdict: "inconclusive",
+    suites: [{ doubt: { message: expect.stringContaining("would install into your own Python") } }],
+  });
 });

@@ -8,7 +8,7 @@ import type { Room } from "../../sandbox/room.ts";
 import type { RunRequest } from "../plan.ts";
 import { inRoom } from "./programs.ts";
 import { environmentOf, isVirtualEnvironment, outsideEnvironments, runsInPython, usesPython } from "./python.ts";
-import { toxVariables } from "./tox.ts";
+import { managersVariables } from "./python-variables.ts";
 
 const markOf = (environment: string): string => `FAIRGREEN_ENVIRONMENT_${digestOf(environment).slice(0, 8)}`;
 
@@ -28,22 +28,22 @@ type PythonSite = Pick<Room, "projectRoot" | "hostRoot" | "root"> & { placeOf(en
 
 function activated(suite: Suite, site: PythonSite, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const read = (name: string): string | null => readText(path.join(site.hostRoot, suite.cwd, name));
-  const fromTox = usesPython(suite) ? toxVariables(read, path.join(site.root, suite.cwd), env) : {};
+  const managed = usesPython(suite) ? managersVariables(read, path.join(site.root, suite.cwd), env) : {};
   const found = environmentOf(site.projectRoot, suite);
   const isOutside = found !== undefined && !isInside(site.projectRoot, found);
   const place =
     found && (!isOutside || usesPython(suite) || found === process.env.VIRTUAL_ENV) ? site.placeOf(found) : undefined;
   return {
-    ...fromTox,
+    ...managed,
     ...env,
-    ...(fromTox.PYTHONPATH && { PYTHONPATH: joinPaths(env.PYTHONPATH, fromTox.PYTHONPATH) }),
+    ...(managed.PYTHONPATH && { PYTHONPATH: joinPaths(env.PYTHONPATH, managed.PYTHONPATH) }),
     ...(place && { PATH: joinPaths(path.join(place, "bin"), env.PATH) }),
     // Its manager would not find it from a copy, and installers would not find it at all.
     ...(place && isOutside && { [isVirtualEnvironment(found) ? "VIRTUAL_ENV" : "CONDA_PREFIX"]: place }),
   };
 }
 
-/** These variables, with the suite's Python environment activated. What tox sets gives way to them. */
+/** These variables, with the suite's Python environment activated. What its manager sets gives way to them. */
 export function withPython(suite: Suite, room: Room, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return activated(suite, { ...room, placeOf: (environment) => placeIn(room, environment) }, env);
 }
@@ -74,4 +74,13 @@ export function reporterVariables(request: RunRequest, modules: Record<string, s
     PYTHONPATH: joinPaths(folder, env.PYTHONPATH),
     FAIRGREEN_MOVED: room.sandbox.mountsAtProjectPath ? undefined : JSON.stringify(moved),
   };
+}
+
+export const WAS_GUARDED = /Could not find an activated virtualenv/;
+
+/** Only a virtual environment is lent as a copy. In CI the machine is thrown away, and its Python with it. */
+export function installGuard({ env }: Suite, room: Room): NodeJS.ProcessEnv {
+  return room.sandbox.confinesWrites || process.env.CI
+    ? {}
+    : { PIP_REQUIRE_VIRTUALENV: env.PIP_REQUIRE_VIRTUALENV ?? "1" };
 }

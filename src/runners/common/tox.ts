@@ -4,8 +4,9 @@ import { tableIn } from "../../base/toml.ts";
 /** The files that tox looks for, in its order. */
 const FILES = ["tox.ini", "setup.cfg", "pyproject.toml", "tox.toml"];
 
-/** These serve tox's own installs and reports, and may need tools that only its environments have. */
-const FOR_TOX_ALONE = /^((PYTEST|COVERAGE|COV_CORE|PIP|UV|VIRTUALENV|POETRY|PDM|TOX|FAIRGREEN)_.*|PATH|HOME|TMPDIR)$/;
+/** These serve a manager's own installs and reports, and may need tools that only its environments have. */
+export const FOR_TOOLS_ALONE =
+  /^((PYTEST|COVERAGE|COV_CORE|PIP|UV|VIRTUALENV|POETRY|PDM|HATCH|PIPENV|TOX|FAIRGREEN)_.*|PATH|HOME|TMPDIR)$/;
 
 /** The lines of a key of `[testenv]`, which all of tox's environments start from. */
 export function testenvLines(ini: string, key: RegExp): string[] {
@@ -38,16 +39,24 @@ export function setenvIn(name: string, text: string | null): Record<string, stri
   );
 }
 
-/** What tox would set for the tests in `folder`. A value that only tox can work out is left out. */
+/** What tox would set for the tests in `folder`. */
 export function toxVariables(
   read: (name: string) => string | null,
   folder: string,
   env: NodeJS.ProcessEnv,
 ): Record<string, string> {
   const written = FILES.map((name) => setenvIn(name, read(name))).find((found) => Object.keys(found).length > 0);
-  const known: Record<string, string> = { toxinidir: folder, tox_root: folder, "/": path.sep, ":": path.delimiter };
-  const entries = Object.entries(written ?? {}).flatMap(([name, text]) => {
-    let isKnown = !FOR_TOX_ALONE.test(name);
+  return filledIn(written ?? {}, { toxinidir: folder, tox_root: folder, "/": path.sep, ":": path.delimiter }, env);
+}
+
+/** Fills in `{field}` and `{env:NAME:fallback}`. A value that only its tool can work out is left out. */
+export function filledIn(
+  written: Record<string, string>,
+  known: Record<string, string>,
+  env: NodeJS.ProcessEnv,
+): Record<string, string> {
+  const entries = Object.entries(written).flatMap(([name, text]) => {
+    let isKnown = !FOR_TOOLS_ALONE.test(name);
     const value = text.replace(/\\([{}#])|\{([^{}]*)\}|[{}]/g, (_, escaped?: string, key = "") => {
       const [, variable, fallback] = /^env:(\w+)(?::(.*))?$/.exec(key) ?? [];
       const found = escaped ?? (variable ? (env[variable] ?? fallback ?? "") : known[key]);
