@@ -57,6 +57,10 @@ describe("a secret is known by its form", () => {
   });
 });
 
+test("the cut line of a private key is hidden, though it looks like a path", () => {
+  expect(scrubberWith()(`${PEM.slice(0, 93)}/usr/local/bin…`)).not.toContain("local");
+});
+
 describe("a secret is known by where it is kept", () => {
   test.each([
     [".env.staging", `PAYMENT_SECRET=${SECRET}`],
@@ -198,7 +202,7 @@ describe("a trace", () => {
       "resources/page.jpeg": PICTURE,
     });
     const entries = await readZip(await scrubbedAttachment(trace, scrubberWith({ ".env": `PW_KEY=${SECRET}` })), 1e6);
-    const [events, network, body] = entries.map(({ bytes }) => String(bytes).trim().split("\n").map(JSON.parse));
+    const [events, network, body] = entries.slice(0, 3).map(({ bytes }) => String(bytes).trim().split("\n").map(JSON.parse));
 
     expect(JSON.stringify([events, network, body])).not.toContain("made-up");
     expect(events[1].params.value).toBe('\n"[secret PW_KEY]');
