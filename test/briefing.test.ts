@@ -43,11 +43,14 @@ test("rules are read once each, from the root, the folders at hand and what they
     ".claude/CLAUDE.md": "long ".repeat(20_000),
     "api/CLAUDE.md": "Near rule.",
     "web/AGENTS.md": "Unwanted.",
+    ".gitignore": "*.local.md",
+    "CLAUDE.local.md": "Own rule. @notes.local.md",
+    "notes.local.md": "Unwanted.",
   });
   fs.symlinkSync("AGENTS.md", path.join(project.root, "CLAUDE.md"));
   project.commit();
   const rules = await projectRules(await openRepo(project.root), "HEAD", ["api/test/a.js"]);
 
-  expect(rules.match(/\w+ rule\.|Unwanted/g)).toEqual(["Root rule.", "Near rule.", "Imported rule."]);
+  expect(rules.match(/\w+ rule\.|Unwanted/g)).toEqual(["Root rule.", "Own rule.", "Near rule.", "Imported rule."]);
   expect(rules.length).toBeLessThan(33_000);
 });

@@ -19,8 +19,9 @@ test.each([
   [undefined, "direct"],
   ["127.0.0.1", "direct"],
   ["", "proxy"],
-])("with NO_PROXY %j, a call to this machine goes %s", async (hosts, way) => {
-  const variables = { http_proxy: await serve("proxy"), no_proxy: undefined, NO_PROXY: hosts };
+  ["", "proxy", ""],
+])("with NO_PROXY %j, a call to this machine goes %s", async (hosts, way, scheme = "http://") => {
+  const variables = { http_proxy: (await serve("proxy")).replace("http://", scheme), no_proxy: undefined, NO_PROXY: hosts };
   for (const [name, value] of Object.entries(variables)) vi.stubEnv(name, value);
   onTestFinished(() => vi.unstubAllEnvs());
   vi.resetModules();

@@ -81,10 +81,16 @@ function usageOf({ inputTokens: input, outputTokens, inputTokenDetails, raw }: L
   };
 }
 
+/** The endings that the libraries do not sort. After the last two kinds, what has come is only a part of a reply. */
+const BLOCKED =
+  /^(refusal|language|sensitive|escalation|model_armor|pup_.*|missing_thought_signature)$|prohibited|recitation/i;
+const CUT_OFF = /^(max_((output_)?tokens|messages)|reasoning_deadline_exceeded|steered)$/i;
+const BROKE_OFF = /^((network_)?error|insufficient_system_resource|abort)$/;
+
 function kindOf(reason: FinishReason, raw = ""): FinishedCall["kind"] {
   if (/context_window|model_length/.test(raw)) return "overflow";
-  if (reason === "length" || /^max_(output_)?tokens$/i.test(raw)) return "cut-off";
-  return reason === "content-filter" || raw === "refusal" ? "refused" : "answered";
+  if (reason === "length" || CUT_OFF.test(raw)) return "cut-off";
+  return reason === "content-filter" || BLOCKED.test(raw) ? "refused" : "answered";
 }
 
 /** Providers turn away a message that is empty or ends in thinking, and a part that is blank. */
@@ -121,7 +127,7 @@ function started(
 
 async function finished(connection: Connection, result: ReturnType<typeof streamText>): Promise<FinishedCall> {
   const [step] = await result.steps;
-  if (!step || (["other", "error"].includes(step.finishReason) && !step.rawFinishReason))
+  if (!step || (["other", "error"].includes(step.finishReason) && BROKE_OFF.test(step.rawFinishReason ?? "error")))
     throw new Error("The reply broke off before its end.");
   const { echoed, billedUsd } = connection;
   const echo = echoed && { providerOptions: { [echoed]: step.providerMetadata?.[echoed] ?? {} } };

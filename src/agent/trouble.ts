@@ -31,7 +31,8 @@ const OVERFLOW = anyOf(
   /request[_ ]too[_ ]large/,
 );
 
-const BLOCKED = /flagged|moderation|content[_ ](filter|policy|management)|guardrail|invalid_prompt/i;
+const BLOCKED =
+  /flagged|moderation|content[_ ](filter|policy|management)|guardrail|invalid_prompt|bio_policy|policy[_ ]violation/i;
 
 const OVERLOADED =
   /overloaded|rate[_ ]limit|throttl|too many (requests|tokens)|service unavailable|high demand|at capacity/i;

@@ -3,6 +3,12 @@ import { Refusal } from "./refusal.ts";
 
 let agent: Dispatcher | undefined;
 
+/** As curl reads it: the lower-case name wins, and an address needs no scheme. */
+function proxyIn(name: string): string | undefined {
+  const address = (process.env[name] ?? process.env[name.toUpperCase()])?.trim();
+  return !address || address.includes("://") ? address : `http://${address}`;
+}
+
 /** Goes through the proxy that HTTP_PROXY or HTTPS_PROXY names, except to the hosts in NO_PROXY. */
 export async function proxyAgent(): Promise<Dispatcher> {
   const { EnvHttpProxyAgent } = await import("undici");
@@ -10,7 +16,7 @@ export async function proxyAgent(): Promise<Dispatcher> {
   const noProxy = process.env.no_proxy ?? process.env.NO_PROXY ?? "localhost,127.0.0.1,[::1]";
   try {
     // Many proxies open a tunnel only to port 443.
-    agent ??= new EnvHttpProxyAgent({ proxyTunnel: false, noProxy });
+    agent ??= new EnvHttpProxyAgent({ proxyTunnel: false, noProxy, httpProxy: proxyIn("http_proxy"), httpsProxy: proxyIn("https_proxy") });
     return agent;
   } catch {
     // The error would quote the address, which may hold a password.

@@ -3,13 +3,13 @@ import { MeteredModel } from "../../../src/agent/metered-model.ts";
 import { remoteSampler } from "../../../src/agent/sampler.ts";
 import { tryModel } from "../../../src/agent/try-model.ts";
 import { modelSchema } from "../../../src/config/model-schema.ts";
+import { anthropic } from "../../support/providers/anthropic.ts";
+import { bedrock } from "../../support/providers/bedrock.ts";
+import { geminiCompatible, openrouter } from "../../support/providers/chat.ts";
+import { google } from "../../support/providers/google.ts";
+import { azure, openai } from "../../support/providers/responses.ts";
 import { sharedBooks } from "./books.ts";
 import { ask, converse, DONE, KEY, modelOn, read, TASK, withEnv } from "./harness.ts";
-import { anthropic } from "./services/anthropic.ts";
-import { bedrock } from "./services/bedrock.ts";
-import { geminiCompatible, openrouter } from "./services/chat.ts";
-import { google } from "./services/google.ts";
-import { azure, openai } from "./services/responses.ts";
 
 const openBooks = sharedBooks();
 const MENDED = { end: "It is mended." };

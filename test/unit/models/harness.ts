@@ -25,7 +25,7 @@ export function withEnv(env) {
 
 /**
  * A provider on loopback, which turns away what the real one would, and keeps its own bill. A step of the script is
- * `{ text, call, end, usage }` or `{ error }`, or a function of the request that gives one.
+ * `{ text, call, end, ending, usage }` or `{ error }`, or a function of the request that gives one.
  */
 export async function startService(service, script) {
   const seen = { requests: [], objections: [], microUsd: 0, tokens: { input: 0, output: 0 } };
@@ -62,7 +62,8 @@ export async function startService(service, script) {
       seen.microUsd += microUsd;
       seen.tokens = { input: seen.tokens.input + usage.input, output: seen.tokens.output + output };
     }
-    const { type, bytes } = service.reply(step, { ...usage, microUsd }, `call_${number}`);
+    const reply = { ...step, id: `call_${number}`, thinks: true, calls: step.call ? [step.call] : [] };
+    const { type, bytes } = service.reply({ ...reply, usage: { ...usage, microUsd } });
     response.writeHead(200, { "content-type": type }).end(bytes);
   });
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));

@@ -5,13 +5,13 @@ import { tryModel } from "../../../src/agent/try-model.ts";
 import { PROVIDER_NAMES } from "../../../src/config/providers.ts";
 import { issuesTurnedAway } from "../../../src/store/spending/calls.ts";
 import { readAiLog } from "../../../src/store/spending/log.ts";
+import { anthropic } from "../../support/providers/anthropic.ts";
+import { bedrock } from "../../support/providers/bedrock.ts";
+import { claudeGateway, geminiCompatible, openrouter } from "../../support/providers/chat.ts";
+import { google } from "../../support/providers/google.ts";
+import { azure, openai } from "../../support/providers/responses.ts";
 import { sharedBooks } from "./books.ts";
 import { ask, converse, DONE, modelOn, read, TASK } from "./harness.ts";
-import { anthropic } from "./services/anthropic.ts";
-import { bedrock } from "./services/bedrock.ts";
-import { claudeGateway, geminiCompatible, openrouter } from "./services/chat.ts";
-import { google } from "./services/google.ts";
-import { azure, openai } from "./services/responses.ts";
 
 const SERVICES = { anthropic, openai, google, openrouter, azure, bedrock, geminiCompatible, claudeGateway };
 const MENDED = { end: "It is mended." };
@@ -111,16 +111,33 @@ describe.each(Object.entries(SERVICES))("%s", (_, service) => {
     expect(ledger.spentMicroUsd()).toBe(seen.microUsd);
   });
 
-  test("a refusal ends the attempt, is paid for, and is not held against the test", async () => {
-    const { model, seen, ledger, store, runId } = await start([read("a"), { end: "refusal" }, DONE]);
-    expect(await converse(model)).toMatchObject({ limit: "rejected" });
-    expect(ledger.spentMicroUsd()).toBe(seen.microUsd);
-    expect(await issuesTurnedAway(store, runId)).toEqual(new Set([TASK.id]));
-    await converse(model);
-    expect(await issuesTurnedAway(store, runId)).toEqual(new Set());
+  test("each ending that the provider's SDK knows is sorted", async () => {
+    let step = {};
+    const { model, seen, waits } = await start([() => step], { config: { maxOutputTokens: 2000 } });
+    const kinds = { reply: "answered", rejected: "refused" };
+    const sorted = {};
+    for (const ending of Object.keys(service.endings)) {
+      step = { text: "So", ending };
+      waits.length = 0;
+      const { kind } = await ask(model).catch(() => ({ kind: waits.length > 0 ? "broke-off" : "account" }));
+      sorted[ending] = kinds[kind] ?? kind;
+    }
+    expect([sorted, seen.objections]).toEqual([service.endings, []]);
   });
 
-  test("a vote on the plan gets its answer, without the settings that the model turns away", async () => {
+  test.for(["refusal", "declined"])(
+    "a %s reply ends the attempt, is paid for, and counts against no test",
+    async (end) => {
+      const { model, seen, ledger, store, runId } = await start([read("a"), { end }, DONE]);
+      expect(await converse(model)).toMatchObject({ limit: "rejected" });
+      expect(ledger.spentMicroUsd()).toBe(seen.microUsd);
+      expect(await issuesTurnedAway(store, runId)).toEqual(new Set([TASK.id]));
+      await converse(model);
+      expect(await issuesTurnedAway(store, runId)).toEqual(new Set());
+    },
+  );
+
+  test("a forced tool call gets its answer, without the settings that the model turns away", async () => {
     const { model } = await start([DONE]);
     const tools = declared({ done: { description: "Ends.", input: z.object({ why: z.string() }) } });
     const answer = await ask(model, { tools, mustCall: "done", sampling: { temperature: 0.8, seed: 1 } });
