@@ -94,3 +94,26 @@ test("no report, export or record holds a secret that a test printed, and the ru
     notices: [expect.stringContaining("notes.txt")],
   });
 });
+
+test("a trace that Fairgreen switched on holds no secret, and no cookie that a server gave", async () => {
+  const spec = `const { test, expect } = require("@playwright/test");
+    test("signs in", async ({ request }) => {
+      const cookie = ["sid=made", "up", "Cookie", 4711].join("-");
+      const server = require("http").createServer((_, reply) => reply.setHeader("set-cookie", cookie).end(cookie));
+      await new Promise((ready) => server.listen(0, "127.0.0.1", ready).unref());
+      const reply = await request.post("http://127.0.0.1:" + server.address().port, { data: process.env.SHOP_PASSWORD });
+      expect(reply.status()).toBe(201);
+    });`;
+  const project = makeProject(
+    { "fairgreen.yaml": "suites: { e2e: { runner: playwright } }", "a.spec.js": spec },
+    { runners: true, env: { SHOP_PASSWORD: "made-up-Typed-4711" } },
+  );
+  const { id, failures } = await project.json("run");
+  const { file } = failures[0].attachments.find(({ kind }) => kind === "trace");
+  const unpacked = path.join(project.scratch, "trace");
+  execFileSync("python3", ["-m", "zipfile", "-e", path.join(project.root, ".git/fairgreen/runs", id, file), unpacked]);
+
+  expect(leakedInto(unpacked)).toBe("");
+  expect(execFileSync("grep", ["-rh", "secret", unpacked], { encoding: "utf8" })).toMatch(/\[secret SHOP_PASSWORD\]/);
+  expect(execFileSync("grep", ["-rh", "sid=", unpacked], { encoding: "utf8" })).toMatch(/sid=\[secret /);
+});

@@ -106,6 +106,7 @@ const LONG = [
   "commands at once: each ends",
   "a blob report past a limit",
   "uploads past the 32nd",
+  "a set-up may not install into a Python",
 ];
 
 beforeEach(({ task, skip }) => {
