@@ -80,10 +80,14 @@ async function receiptFor(
 async function earlierUpload({ cwd }: Invocation, receipt: string): Promise<RunRecord | null> {
   const store = await openStore(await openRepo(cwd));
   const hash = sha256(receipt);
-  const row = (await listRunRows(store, RETRY_RUNS)).find(
-    ({ evidence, started_at }) => evidence.includes(hash) && Date.now() - Date.parse(started_at) < RETRY_MS,
+  const rows = await listRunRows(store, RETRY_RUNS);
+  const row = rows.find(({ evidence }) => evidence.includes(hash));
+  if (!row || Date.now() - Date.parse(row.started_at) > RETRY_MS) return null;
+  // Once the branch has had another verdict, the same words are news again.
+  const isOutdated = rows.some(
+    ({ id, branch, verdict }) => id > row.id && branch === row.branch && verdict !== row.verdict,
   );
-  return row ? (await loadRun(store, row.id)).record : null;
+  return isOutdated ? null : (await loadRun(store, row.id)).record;
 }
 
 /** Records reports that were sent from another machine. The same again gives the same run. */
