@@ -21,7 +21,11 @@ test.each([
   ["", "proxy"],
   ["", "proxy", ""],
 ])("with NO_PROXY %j, a call to this machine goes %s", async (hosts, way, scheme = "http://") => {
-  const variables = { http_proxy: (await serve("proxy")).replace("http://", scheme), no_proxy: undefined, NO_PROXY: hosts };
+  const variables = {
+    http_proxy: (await serve("proxy")).replace("http://", scheme),
+    no_proxy: undefined,
+    NO_PROXY: hosts,
+  };
   for (const [name, value] of Object.entries(variables)) vi.stubEnv(name, value);
   onTestFinished(() => vi.unstubAllEnvs());
   vi.resetModules();

@@ -16,7 +16,12 @@ export async function proxyAgent(): Promise<Dispatcher> {
   const noProxy = process.env.no_proxy ?? process.env.NO_PROXY ?? "localhost,127.0.0.1,[::1]";
   try {
     // Many proxies open a tunnel only to port 443.
-    agent ??= new EnvHttpProxyAgent({ proxyTunnel: false, noProxy, httpProxy: proxyIn("http_proxy"), httpsProxy: proxyIn("https_proxy") });
+    agent ??= new EnvHttpProxyAgent({
+      proxyTunnel: false,
+      noProxy,
+      httpProxy: proxyIn("http_proxy"),
+      httpsProxy: proxyIn("https_proxy"),
+    });
     return agent;
   } catch {
     // The error would quote the address, which may hold a password.

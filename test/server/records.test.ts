@@ -92,6 +92,7 @@ describe.each(bothEngines())("on $name", ({ open }) => {
 
     const { later } = await step("a run serves only its own files, and a bad form is refused", async () => {
       const later = [await upload(COMMITS[0], FAILURE), await upload(COMMITS[1], FAILURE), await upload(COMMITS[1])];
+      expect((await upload(COMMITS[1])).id).toBe(later[2].id);
       for (const name of ["attachments/1-shot.png", `..%2F${first.id}%2Frun.json`, "constructor"]) {
         expect.soft((await lead.get(`/runs/${later[0].id}/files/${name}`)).error.code, name).toBe("FILE_NOT_FOUND");
       }
@@ -176,7 +177,7 @@ describe.each(bothEngines())("on $name", ({ open }) => {
     await step("the metrics count all that, and name no run", async () => {
       const metrics = await (await lead.send("/metrics")).text();
       expect(metrics).toContain('fairgreen_jobs{state="parked"} 0');
-      expect(metrics).toContain('_count{method="POST",route="/api/imports",status="201"} 10');
+      expect(metrics).toContain('_count{method="POST",route="/api/imports",status="201"} 11');
       expect(metrics).toMatch(/fairgreen_spent_today_usd\{model="scripted"\} 0\.006/);
       expect(metrics).not.toContain(first.id);
     });

@@ -202,7 +202,9 @@ describe("a trace", () => {
       "resources/page.jpeg": PICTURE,
     });
     const entries = await readZip(await scrubbedAttachment(trace, scrubberWith({ ".env": `PW_KEY=${SECRET}` })), 1e6);
-    const [events, network, body] = entries.slice(0, 3).map(({ bytes }) => String(bytes).trim().split("\n").map(JSON.parse));
+    const [events, network, body] = entries
+      .slice(0, 3)
+      .map(({ bytes }) => String(bytes).trim().split("\n").map(JSON.parse));
 
     expect(JSON.stringify([events, network, body])).not.toContain("made-up");
     expect(events[1].params.value).toBe('\n"[secret PW_KEY]');

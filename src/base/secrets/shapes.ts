@@ -106,7 +106,8 @@ function keyLinesIn(text: string): SecretSpan[] {
       const next = text.slice(end, end + 40);
       // Source that only names the header goes on with names, which are short or stand in an expression.
       const endsLine = /^([\r\n\\"'`…]|\.\.\.| [\w-]|$)/.test(next);
-      const isLast = last > index + start.length && /^((\\[nr]|[^A-Za-z])*?-----END|…|\.\.\.)/.test(next) && /\D/.test(line);
+      const isLast =
+        last > index + start.length && /^((\\[nr]|[^A-Za-z])*?-----END|…|\.\.\.)/.test(next) && /\D/.test(line);
       if (line.length < 40 && !(endsLine && line.length >= 4 && (isLast || looksLikeKey(line)))) continue;
       spans.push({ start: part.index, end, name: PRIVATE_KEY });
       last = end;
