@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
+import { globSync } from "tinyglobby";
 import { sha256OfFile } from "../base/files.ts";
 import { errorCode, Refusal } from "../base/refusal.ts";
 import { inScratchFolder } from "../base/scratch.ts";
@@ -67,14 +68,11 @@ async function saveAll(folder: string, files: Upload["files"]): Promise<string[]
   return reports;
 }
 
-async function receiptFor(
-  folder: string,
-  reports: string[],
-  { commit, branch }: Omit<Upload, "files">,
-): Promise<string> {
-  const hashes: Record<string, string> = {};
-  for (const file of reports) hashes[path.relative(folder, file)] = await sha256OfFile(file);
-  return `${JSON.stringify({ commit, branch, reports: hashes }, null, 2)}\n`;
+async function receiptFor(folder: string, { commit, branch }: Omit<Upload, "files">): Promise<string> {
+  const files: [name: string, hash: string][] = [];
+  for (const name of globSync("**", { cwd: folder, dot: true }).sort())
+    files.push([name, await sha256OfFile(path.join(folder, name))]);
+  return `${JSON.stringify({ commit, branch, files })}\n`;
 }
 
 async function earlierUpload({ cwd }: Invocation, receipt: string): Promise<RunRecord | null> {
@@ -94,7 +92,7 @@ async function earlierUpload({ cwd }: Invocation, receipt: string): Promise<RunR
 export function importUpload(from: Invocation, { files, ...tested }: Upload): Promise<RunRecord> {
   return inScratchFolder("upload", async (folder) => {
     const reports = await saveAll(folder, files);
-    const receipt = await receiptFor(folder, reports, tested);
+    const receipt = await receiptFor(folder, tested);
     return (
       (await earlierUpload(from, receipt)) ??
       (await importReports(from, { ...tested, reports, uploadedTo: folder, receipt }))

@@ -66,7 +66,9 @@ test("under a cap on memory and time, the API refuses a body past its limit, and
   ).rejects.toThrow();
 
   const video = [part("attachment", "video.webm"), ...Array(33).fill(MEGABYTE)];
-  const shards = [1, 2, 3].map(() => send("/imports", [REPORT, ...video, ...video, ...video, END], FORM));
+  const shards = [1, 2, 3].map((shard) =>
+    send(`/imports?branch=b${shard}`, [REPORT, ...video, ...video, ...video, END], FORM),
+  );
   expect(await Promise.all(shards)).toEqual(["201 green", "201 green", "201 green"]);
   expect((await admin.get("/runs")).runs).toHaveLength(3);
   expect(fs.readdirSync(project.env.TMPDIR).filter((name) => name.includes("upload"))).toEqual([]);
