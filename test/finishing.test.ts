@@ -34,3 +34,16 @@ test("a run of some tests goes by their results, and an unrelated test runs twic
   });
   expect(fs.readFileSync(tally, "utf8")).toBe("xx");
 });
+
+test("nor does a floor keep the free fixer from a correction", async (context) => {
+  need(context, "pytest");
+  const project = makeProject({
+    "area.py": "def area(w, h):\n    return w + h\n",
+    "conftest.py": FLOOR,
+    "test_area.py": "from area import area\n\ndef test_area():\n    assert [area(3, 4), area(5, 2)] == [12, 10]\n",
+    "test_name.py": "def test_name():\n    assert True\n",
+  });
+
+  expect((await project.json("fix", "--fixer", "rules")).verdict).toBe("green");
+  expect(project.read("area.py")).toContain("w * h");
+});
