@@ -178,6 +178,8 @@ test("an unknown base, a shallow clone and a wrong digest are refused with the c
   expect(await errorOf(["--base", "--nowhere"])).toMatchObject({ code: "BASE_UNKNOWN" });
   expect((await errorOf(["--base", "main", "--allow-contract", "abc"])).code).toBe("DIGEST_INVALID");
   expect((await errorOf(["--allow-contract", "abc"])).code).toBe("USAGE");
+  project.git("symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/trunk");
+  expect((await errorOf(["--base", "origin/master"])).message).toContain("--base origin/trunk");
   const clone = path.join(project.scratch, "shallow");
   project.git("clone", "-q", "--depth=1", "--no-single-branch", `file://${project.root}`, clone);
   const shallow = await errorOf(["--base", "origin/main"], clone);

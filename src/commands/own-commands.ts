@@ -35,6 +35,8 @@ export interface OwnCommand extends CommandResult {
   cwd: string;
   suites: string[];
   inRoom: CommandResult;
+  /** The runners' own summaries give one number in both places. node:test's takes in files that hold no test. */
+  summariesAgree: boolean;
   /** Why there is no outcome by hand. */
   notRun: string | null;
   /** The end of what it printed. */
@@ -127,7 +129,7 @@ export async function runOwnCommands(
     const { command, cwd, suites, harm } = planned;
     const own = runs.filter((run) => suites.some(({ name }) => name === run.suite));
     const known = { command, cwd, suites: suites.map(({ name }) => name), inRoom: outcomeOf(suites, own) };
-    const nothing = { ...known, passes: false, passed: null, output: "" };
+    const nothing = { ...known, passes: false, passed: null, summariesAgree: false, output: "" };
     if (harm) {
       compared.push({ ...nothing, notRun: harm });
       continue;
@@ -136,10 +138,13 @@ export async function runOwnCommands(
     const timeoutMs = MIN_TIMEOUT_MS + 5 * own.reduce((sum, { durationMs }) => sum + durationMs, 0);
     const result = await start({ ...planned, timeoutMs });
     context.signal.throwIfAborted();
+    const runners = unique(suites.map(({ runner }) => runner));
+    const passed = passedByHand(runners, result.output);
     compared.push({
       ...known,
       passes: result.exitCode === 0,
-      passed: passedByHand(unique(suites.map(({ runner }) => runner)), result.output),
+      passed,
+      summariesAgree: passed !== null && passed === passedByHand(runners, own.map(({ output }) => output).join("\n")),
       notRun: result.end === "timeout" ? `it did not end within ${Math.round(timeoutMs / 1000)} s` : null,
       output: result.output.trim().slice(-800),
     });

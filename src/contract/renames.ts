@@ -40,7 +40,7 @@ async function usedInSource(repo: Repo, contract: Contract, tree: string, words:
 }
 
 async function findRenames(repo: Repo, contract: Contract, { tree, source, texts }: TestSide): Promise<Renames | null> {
-  const code = source.filter(({ path }) => languageOf(path));
+  const code = source.filter(({ path }) => languageOf(path) || path.endsWith(".d.ts"));
   const replaced = texts.flatMap(replacedWords);
   const hasMoves = code.some(({ after }) => !after) && texts.some(({ before }) => before !== null);
   if (code.length === 0 || code.length > MAX_SOURCE_FILES || (replaced.length === 0 && !hasMoves)) return null;

@@ -1,5 +1,6 @@
 import path from "node:path";
-import { globMatcher, isAtOrBelow, type PathTest } from "../base/globs.ts";
+import { globMatcher, isAtOrBelow, type PathTest, parentsOf } from "../base/globs.ts";
+import { groupBy, unique } from "../base/lists.ts";
 import type { Suite } from "../config/suite-schema.ts";
 import { readTexts, type TreeFiles } from "../repo/trees.ts";
 import { checksTypes } from "../runners/command/checkers.ts";
@@ -54,6 +55,30 @@ function mayRun(suite: Suite, run: SuiteRun | undefined): PathTest {
   return (file) => isTypeTest(file) || (isRun(file) && !TYPE_TEST.test(file));
 }
 
+/** An import or a `require` that starts its line, and so is neither in a comment nor under a condition. */
+const LOADS = /^(?:import\s+|(?:await import|require)\()["'](\.\.?\/[^"'\n]+)["']/gm;
+const ENDINGS = [".js", ".ts", "/index.js", "/index.ts"];
+
+/** The files that these load for their effect, at any depth, as one test file that gathers the others does. */
+export async function loadedBy(
+  files: string[],
+  read: (files: string[]) => Promise<ReadonlyMap<string, string>>,
+): Promise<Set<string>> {
+  const seen = new Set(files);
+  for (let next = files; next.length > 0; ) {
+    const texts = [...(await read(next.slice(0, MAX_READ)))];
+    const named = texts.flatMap(([file, text]) =>
+      [...text.matchAll(LOADS)].map(([, wanted = ""]) => path.posix.join(path.posix.dirname(file), wanted)),
+    );
+    const endingsOf = (file: string): string[] => (/\.[cm]?[jt]sx?$/.test(file) ? [""] : ENDINGS);
+    next = unique(named.flatMap((file) => endingsOf(file).map((end) => file + end))).filter(
+      (file) => !seen.has(file) && !file.startsWith("../"),
+    );
+    for (const file of next) seen.add(file);
+  }
+  return seen;
+}
+
 /** Of these files, the tests that no suite ran; with no runs, those that no suite looks for. */
 export async function unrunFiles(
   { repo, tree, paths }: TreeFiles,
@@ -66,7 +91,12 @@ export async function unrunFiles(
       runs.find((run) => run.suite === suite.name),
     ),
   );
-  const left = paths.filter((file) => isNamedAsTest(file) && !tests.some((isRun) => isRun(file)));
+  const named = groupBy(paths.filter(isNamedAsTest), (file) => tests.some((isRun) => isRun(file)));
+  const unnamed = named.get(false) ?? [];
+  const folders = new Set(unnamed.flatMap((file) => [".", ...parentsOf(file)]));
+  const above = (named.get(true) ?? []).filter((file) => folders.has(path.posix.dirname(file)));
+  const loaded = await loadedBy(above, (files) => readTexts(repo, tree, files));
+  const left = unnamed.filter((file) => !loaded.has(file));
   const texts = await readTexts(repo, tree, left.slice(0, MAX_READ));
   const holdsTests = (file: string): boolean =>
     KINDS.find(([name]) => name.test(file))?.[1].test(texts.get(file) ?? "") ?? false;

@@ -23,6 +23,8 @@ export interface Installation extends SettingsChange {
   trustStep: string | null;
   /** Whether the hooks will find their program on this machine. */
   programFound: boolean;
+  /** Whether a plain `git add` would refuse the file. */
+  isIgnored: boolean;
 }
 
 /** The settings around an install. An edit may change the layout of a line; this undoes even that. */
@@ -68,6 +70,10 @@ function isProgramFound({ root }: Repo): boolean {
   return [...local, ...onPath].some((folder) => fs.existsSync(path.join(folder, HOOK_PROGRAM)));
 }
 
+async function isIgnored({ git }: Repo, file: string): Promise<boolean> {
+  return (await git.text(["ls-files", "--others", "--ignored", "--exclude-standard", "--", file])) !== "";
+}
+
 export async function installHooks(cwd: string, client: ClientName): Promise<Installation> {
   const repo = await openRepo(cwd);
   const file = CLIENT_FACTS[client].hookFile;
@@ -81,6 +87,7 @@ export async function installHooks(cwd: string, client: ClientName): Promise<Ins
     changed: after !== before,
     trustStep: CLIENT_FACTS[client].trustStep,
     programFound: isProgramFound(repo),
+    isIgnored: await isIgnored(repo, file),
   };
 }
 

@@ -121,7 +121,7 @@ export async function recordRun(store: Store, run: FinishedRun): Promise<RunReco
         suites: runs.map(({ suite, exitCode, doubt, commands, durationMs }, index) => {
           return { name: suite, exitCode, doubt, commands, durationMs, output: outputName(suite, index) };
         }),
-        contract: { origin: contract.origin, tree: contract.tree },
+        contract: { origin: contract.origin, tree: contract.tree, byHooks: contract.seal?.byHooks },
         tree,
         patchDigest,
         source,

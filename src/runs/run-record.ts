@@ -96,7 +96,7 @@ export interface RunTally {
 export interface RunRecord extends RunSummary, RunTally {
   version: number;
   isolation: Isolation | "none";
-  contract: Pick<Contract, "origin" | "tree"> | null;
+  contract: (Pick<Contract, "origin" | "tree"> & { byHooks?: true }) | null;
   tree: string | null;
   patchDigest: string | null;
   suites: RecordedSuite[];

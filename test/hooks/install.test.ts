@@ -52,6 +52,13 @@ test("doctor names an event that installed hooks lack, and an install adds it", 
   expect((await project.json("hooks", "status")).clients.flatMap(({ missingEvents }) => missingEvents)).toEqual([]);
 });
 
+test("install says how to commit settings that git ignores", async () => {
+  const project = makeProject({ ...FILES, ".gitignore": ".claude\n" });
+  expect((await project.json("hooks", "install", "claude")).isIgnored).toBe(true);
+  project.git("add", "--force", SETTINGS);
+  expect((await project.json("hooks", "install", "claude")).isIgnored).toBe(false);
+});
+
 test("the committed command works from a subfolder and in a new worktree, and says when it is not installed", async () => {
   const project = makeProject(FILES, { name: "it's $mine" });
   expect((await project.json("hooks", "install", "claude")).programFound).toBe(false);

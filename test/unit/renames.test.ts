@@ -81,6 +81,39 @@ test.each([
   expect(listed(project, String, (text) => text.replaceAll(from, to), movedTo)).toBe(count);
 });
 
+test.each([
+  ["src/cart.js", "src/cart/index.js", 'load("../src/cart.js")', 'load("../src/cart/index.js")'],
+  ["src/cart/index.js", "src/basket.js", 'require("../src/cart/index.js")', 'require("../src/basket.js")'],
+  ["index.js", "lib/cart.js", 'require("..")', 'require("../lib/cart")'],
+  ["cart.js", "index.js", 'proxyquire("../cart.js", {})', 'proxyquire("../index.js", {})'],
+  ["types/cart.d.ts", "types/basket.d.ts", 'import("../types/cart")', 'import("../types/basket")'],
+  ["cart.js", "basket.js", 'proxyquire("../cart", {})', 'proxyquire("../basket", {})'],
+  ["index.js", "lib/cart.js", 'path.join(here, "..")', 'path.join(here, "..")'],
+  ["cart.js", "index.js", 'assert.equal(main, "../cart.js")', 'assert.equal(main, "../cart.js")'],
+  ["cart.js", "index.js", 'expect(main).toBe("../cart.js")', 'expect(main).toBe("../cart.js")'],
+])("when %s moves to %s, the old test's %s is run as %s", (from, to, before, expected) => {
+  const { modules } = movedModules([
+    { path: from, before: JS.source[1], after: null },
+    { path: to, before: null, after: JS.source[1] },
+  ]);
+  const change = { path: "test/cart.test.js", before, after: null };
+  expect(withRenames(change, { names: new Map(), modules }).before).toBe(expected);
+});
+
+test.each([
+  ["types/index.tst.ts", "string", false],
+  ["types/index.tst.ts", "any", true],
+  ["types/index.old.ts", "string", true],
+])("a file of bare checks is renamed to %s, and expects %s; weakened: %s", (path, type, isWeakened) => {
+  const checks = [..."abcdefghijklmnopqrst"].map((name) => `expect(cart.${name}).type.toBe<number>();\n`).join("");
+  const text = (from, type) => `import cart from "${from}";\n${checks}expect(cart.z).type.toBe<${type}>();\n`;
+  const { weakenings } = sortTestChanges([
+    { path: "types/cart.tst.ts", before: text("./cart", "string"), after: null },
+    { path, before: null, after: text("./cart.js", type) },
+  ]);
+  expect(weakenings.length > 0).toBe(isWeakened);
+});
+
 test("a name that is left only in a comment is gone", () => {
   expect([...codeWords("a.py", '"""Was total."""\nprice = "sum"  # total\n')]).toEqual(["price", "sum"]);
 });

@@ -11,6 +11,9 @@ import { describeSetup } from "../../suites/setup.ts";
 import type { CommandOutcome } from "../outcome.ts";
 import { localTime, paint, table } from "../terminal.ts";
 
+const MAX_SHOWN_ARGUMENTS = 5;
+const MAX_SHOWN_SUITES = 20;
+
 function section(title: string, lines: string[]): string[] {
   return lines.length > 0 ? [`${paint("bold", title)}\n${indent(lines.join("\n"), 2)}`] : [];
 }
@@ -25,18 +28,22 @@ function termsOf(view: ContractView, all: boolean): string[] {
   const frozen = groups.flatMap(({ why, paths }) =>
     all ? paths.map((path) => [why, path]) : [[why, listSome(paths, 4)]],
   );
-  const suites = view.suites.map(({ name, runner, cwd, command, setup, around }) => [
+  const suites = view.suites.map(({ name, runner, cwd, command, args, setup, around }) => [
     name,
     [
       `${isJudgedByExitCode({ runner }) ? `\`${command}\`` : runner} in ${cwd}`,
+      args.length > 0 &&
+        `with \`${args.slice(0, MAX_SHOWN_ARGUMENTS).join(" ")}${args.length > MAX_SHOWN_ARGUMENTS ? " ..." : ""}\``,
       setup && `after ${describeSetup({ cwd, setup })}`,
       around && `inside \`${around}\``,
     ]
       .filter(Boolean)
       .join(", "),
   ]);
+  const shown = all ? suites : suites.slice(0, MAX_SHOWN_SUITES);
+  const left = suites.length - shown.length;
   return [
-    ...section("Suites", table(suites)),
+    ...section("Suites", [...table(shown), ...(left > 0 ? [`and ${left} more: \`fairgreen status --all\``] : [])]),
     ...section(`Frozen: ${plural(view.frozen.length, "file")}`, table(frozen)),
     ...section("Holdouts, which no fixer sees", view.holdouts.length > 0 ? [listSome(view.holdouts)] : []),
     ...section("Pins", view.pins),
@@ -56,7 +63,9 @@ export async function initCommand(from: Invocation, options: InitRequest & { try
   const done = result.written
     ? `Wrote ${CONFIG_FILE}.${saved}`
     : `${CONFIG_FILE} is there already; --force writes it anew.`;
-  const next = "Next: `fairgreen run` judges the tests, and `fairgreen fix` turns red ones green.";
+  const next = tried?.suites.some(({ problem }) => problem)
+    ? "Next: `fairgreen doctor` says in full why a suite could not be judged."
+    : "Next: `fairgreen run` judges the tests, and `fairgreen fix` turns red ones green.";
   const stably = [
     ...section("Carried over from Stably", result.stably?.carried ?? []),
     ...section("Not carried over", result.stably?.notCarried ?? []),

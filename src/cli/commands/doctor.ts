@@ -54,7 +54,9 @@ function ownCommandCheck(own: OwnCommand): DoctorCheck {
   return {
     topic,
     fact: differs,
-    advice: "`fairgreen run` names the tests that are skipped, and the files that no suite runs.",
+    advice: own.summariesAgree
+      ? "The runner's own count is the same in both. node:test also counts files that hold no test."
+      : "`fairgreen run` names the tests that are skipped, and the files that no suite runs.",
   };
 }
 

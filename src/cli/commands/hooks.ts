@@ -7,12 +7,13 @@ import type { Invocation } from "../../runs/invocation.ts";
 import type { CommandOutcome } from "../outcome.ts";
 import { localTime, paint, table } from "../terminal.ts";
 
-function installationText({ file, changed, trustStep, programFound }: Installation): string {
+function installationText({ file, changed, trustStep, programFound, isIgnored }: Installation): string {
   const missing = `${HOOK_PROGRAM} is neither in this project nor on PATH, so nothing is guarded yet. Run \`npm link\` in ${packageRoot}`;
   return [
     changed
       ? `Added the hooks to ${file}. Commit it, and they guard your teammates' agents too.`
       : `${file} has the hooks already.`,
+    ...(isIgnored ? [`Git ignores it, so add it with \`git add --force ${file}\`.`] : []),
     ...(programFound ? [] : [paint("yellow", missing)]),
     ...(trustStep ? [`Untrusted hooks are skipped. ${trustStep}`] : []),
   ].join("\n");
@@ -44,6 +45,6 @@ export async function hookStatusCommand({ cwd }: Invocation): Promise<CommandOut
   const stop = lastStop(repo);
   const rows = table(clients.map((status) => [status.client, stateOf(status)]));
   const said = [stop?.refusal, stop?.notice].filter(Boolean).join("\n") || "It had nothing to report.";
-  const last = stop ? ["", paint("bold", `The last stop, ${localTime(stop.at)}`), said] : [];
+  const last = stop ? ["", paint("bold", `What the last stop said, ${localTime(stop.at)}`), said] : [];
   return { json: { clients, lastStop: stop }, text: () => [...rows, ...last].join("\n") };
 }

@@ -1,4 +1,6 @@
 import { type JudgeRequest, judgeRequest } from "../../commands/judge-request.ts";
+import { openSandboxedRepo } from "../../repo/read-only.ts";
+import { runFolder } from "../../runs/history.ts";
 import type { Invocation } from "../../runs/invocation.ts";
 import { textReport } from "../../runs/reports/text.ts";
 import { type CommandOutcome, EXIT, VERDICT_EXIT } from "../outcome.ts";
@@ -6,7 +8,10 @@ import { paint } from "../terminal.ts";
 
 export async function runCommand(from: Invocation, options: JudgeRequest): Promise<CommandOutcome> {
   const record = await judgeRequest(from, options);
-  return { exit: VERDICT_EXIT[record.verdict], json: record, text: () => textReport(record, { paint, whole: false }) };
+  const hasAttachments = record.failures.some(({ attachments = [] }) => attachments.length > 0);
+  const folder = hasAttachments ? runFolder(await openSandboxedRepo(from.cwd), record.id) : undefined;
+  const text = (): string => textReport(record, { paint, whole: false, folder });
+  return { exit: VERDICT_EXIT[record.verdict], json: record, text };
 }
 
 export async function githubActionCommand(from: Invocation): Promise<CommandOutcome> {

@@ -20,6 +20,7 @@ export interface ContractView {
     runner: RunnerName;
     cwd: string;
     command: string | null;
+    args: readonly string[];
     setup: string | null;
     around: string | null;
   }[];
@@ -42,11 +43,12 @@ export async function viewContract(state: WorkingState, contract: Contract): Pro
     origin: contract.origin,
     tree: contract.tree,
     sealedAt: contract.seal && new Date(contract.seal.sealedAt).toISOString(),
-    suites: contract.suites.map(({ name, runner, cwd, command, setup, around }) => ({
+    suites: contract.suites.map(({ name, runner, cwd, command, args, setup, around }) => ({
       name,
       runner,
       cwd,
       command: command ?? null,
+      args,
       setup: setup ?? null,
       around: around ?? null,
     })),

@@ -4,13 +4,14 @@ import { languageOf } from "../../languages/languages.ts";
 import type { TextChange } from "../../repo/trees.ts";
 import { type Replacement, replaceRanges } from "../../syntax/replacements.ts";
 import { descendantsOf, fieldOf, type Tree } from "../../syntax/tree.ts";
+import { CODE } from "../naming.ts";
 import { moduleName } from "../references.ts";
 import { gapsBetween } from "./lines.ts";
 import { likeness } from "./rewrites.ts";
 import { TestCodeSource } from "./source.ts";
 import { NAMES_A_MEMBER, SKIPPING_MARK } from "./words.ts";
 
-/** Each from the old to the new. A module is a path without its ending. */
+/** Each from the old to the new. A module leads to its new path, without the ending. */
 export interface Renames {
   names: ReadonlyMap<string, string>;
   modules: ReadonlyMap<string, string>;
@@ -25,6 +26,8 @@ interface Swap {
 
 const WORD = /[A-Za-z_$][\w$]*/g;
 const TOKEN = /[A-Za-z_$][\w$]*|\d+|[^\s"',;]/g;
+const ENDING = /(\.d)?\.\w+$/;
+const RELATIVE = /^\.\.?(\/|$)/;
 const isWord = (token: string): boolean => /^[A-Za-z_$]/.test(token);
 const withPlainBreaks = (text: string): string => text.replaceAll("\r\n", "\n");
 
@@ -106,7 +109,7 @@ export function movedModules(source: readonly TextChange[]): { changes: TextChan
       .sort((a, b) => b.score - a.score);
     if (!best || best.score < 0.5) return [change];
     free.delete(best.to);
-    modules.set(moduleName(change.path), moduleName(best.to.path));
+    modules.set(moduleName(change.path.replace(".d.", ".")), best.to.path.replace(ENDING, ""));
     return [{ ...change, after: best.to.after }];
   });
   return { changes, modules };
@@ -119,6 +122,13 @@ function namesCode({ forms }: TestCodeSource, text: Tree): boolean {
   return (
     /^(im|ex)port_statement$/.test(user.kind) || NAMES_A_MEMBER.test((user.parent && forms.calleeOf(user.parent)) ?? "")
   );
+}
+
+/** Any function may load a file by its path. Without an ending that may be a folder's, unless a loader takes it. */
+function mayBeLoaded(source: TestCodeSource, text: Tree): boolean {
+  const call = text.parent?.parent?.parent;
+  const callee = call && !source.isAssertion(call) ? source.forms.calleeOf(call) : null;
+  return callee !== null && RELATIVE.test(text.text) && (CODE.test(text.text) || /quire|rewire|mock/i.test(callee));
 }
 
 /** A member that picks the check or the way to run, such as `equal` or `skip`, is never the source's. */
@@ -148,16 +158,18 @@ function nameEdits(source: TestCodeSource, names: Renames["names"], swapped: rea
 
 /** Where a path or a dotted name leads after the move; null if it leads to no moved module. */
 function movedSpecifier(source: TestCodeSource, specifier: string, modules: Renames["modules"]): string | null {
-  if (/^\.\.?\//.test(specifier)) {
-    const target = modules.get(source.locate(specifier));
+  if (RELATIVE.test(specifier)) {
+    const located = source.locate(specifier);
+    const target = modules.get(located === "." ? "index" : located);
     if (target === undefined) return null;
     const relative = path.posix.relative(path.posix.dirname(source.path), target);
-    return `${relative.startsWith(".") ? "" : "./"}${relative}${specifier.slice(moduleName(specifier).length)}`;
+    return `${relative.startsWith(".") ? "" : "./"}${relative}${CODE.exec(specifier)?.[0] ?? ""}`;
   }
   const [, lead = "", rest = ""] = /^([.@~#/]*)(.*)$/s.exec(specifier) ?? [];
   const separator = specifier.includes("/") ? "/" : ".";
   const parts = rest.split(separator);
-  for (const [from, to] of modules) {
+  for (const [from, file] of modules) {
+    const to = moduleName(file);
     for (let length = parts.length; length > 0; length--) {
       const named = parts.slice(0, length).join("/");
       const base = from.slice(0, -named.length);
@@ -171,7 +183,8 @@ function movedSpecifier(source: TestCodeSource, specifier: string, modules: Rena
 function moduleEdits(source: TestCodeSource, modules: Renames["modules"]): Replacement[] {
   return descendantsOf(source.root).flatMap((node): Replacement[] => {
     const isModule = node.kind === "dotted_name" && node.parent?.children.find(({ named }) => named) === node;
-    const isSpecifier = isModule || (/^string_(fragment|content)$/.test(node.kind) && namesCode(source, node));
+    const isText = /^string_(fragment|content)$/.test(node.kind);
+    const isSpecifier = isModule || (isText && (namesCode(source, node) || mayBeLoaded(source, node)));
     const text = isSpecifier ? movedSpecifier(source, node.text, modules) : null;
     return text === null ? [] : [{ start: node.start, end: node.end, text }];
   });

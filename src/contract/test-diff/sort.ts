@@ -11,6 +11,7 @@ import { dataEdits, manifestEdits } from "./data.ts";
 import { type Edit, isWeakening, type TestDiff, type TestMove } from "./edit.ts";
 import { lineEdits, listed } from "./lines.ts";
 import { withoutRefactors } from "./refactors.ts";
+import { likeness, MAX_CANDIDATES } from "./rewrites.ts";
 import { TestCodeSource } from "./source.ts";
 import { CONFTEST } from "./words.ts";
 
@@ -27,7 +28,7 @@ interface Sorting extends Pick<TestDiff, "insertions" | "moves"> {
 /** Jest puts a file from here in a package's place without being asked. */
 const AUTOMATIC_MOCK = /(^|\/)__mocks__\//;
 
-/** Pairs each deleted file with a new one that has its content, or else its name. */
+/** Pairs each deleted file with a new one that has its content, or else its name, or else nearly all of its words. */
 function findRenames(changes: readonly TestChange[]): Map<TestChange, TestChange> {
   const renames = new Map<TestChange, TestChange>();
   const free = new Set(changes.filter(({ before, isConfig }) => before === null && !isConfig));
@@ -40,6 +41,14 @@ function findRenames(changes: readonly TestChange[]): Map<TestChange, TestChange
       const to = waiting.get(keyOf(from))?.pop();
       if (to && free.delete(to)) renames.set(from, to);
     }
+  }
+  // What follows the first dot, as in `.test.ts`, decides whether a runner takes the file.
+  const placeOf = (change: TestChange): string => change.path.replace(/[^/.]*(?=[^/]*$)/, "");
+  const left = deleted.filter((change) => !renames.has(change) && /\.\w+\.\w+$/.test(change.path));
+  for (const from of left.slice(0, MAX_CANDIDATES)) {
+    const near = [...free].filter((to) => placeOf(to) === placeOf(from)).slice(0, MAX_CANDIDATES);
+    const to = near.find(({ after }) => likeness({ text: from.before ?? "" }, { text: after ?? "" }) >= 0.9);
+    if (to && free.delete(to)) renames.set(from, to);
   }
   return renames;
 }

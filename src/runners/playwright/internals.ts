@@ -1,4 +1,4 @@
-// The two things that Playwright offers no option for.
+// The things that Playwright offers no option for.
 import type { FullConfig } from "@playwright/test/reporter";
 
 /** The only sign that Playwright found a server running is in this debug log. */
@@ -19,17 +19,25 @@ export function watchServerLog(onServerFound: () => void): void {
 }
 
 interface InternalConfig {
-  configCLIOverrides?: { use?: object };
+  configCLIOverrides?: { use?: object; updateSnapshots?: string };
 }
 
-/**
- * Has failures leave a screenshot and a trace where no project says otherwise. Workers get the command line's
- * overrides as they start. If a release moves those, the config's own settings still hold.
- */
-export function keepEvidenceByDefault(config: FullConfig): void {
-  const overrides = Object.getOwnPropertySymbols(config)
+/** Workers get the command line's overrides as they start. If a release moves those, the config's settings hold. */
+function overridesOf(config: FullConfig): InternalConfig["configCLIOverrides"] {
+  return Object.getOwnPropertySymbols(config)
     .map((key) => (Reflect.get(config, key) as InternalConfig | undefined)?.configCLIOverrides)
     .find(Boolean);
+}
+
+/** For the releases whose command line cannot ask for it. */
+export function keepSnapshotsByDefault(config: FullConfig): void {
+  const overrides = overridesOf(config);
+  if (overrides) overrides.updateSnapshots ??= "none";
+}
+
+/** Has failures leave a screenshot and a trace where no project says otherwise. */
+export function keepEvidenceByDefault(config: FullConfig): void {
+  const overrides = overridesOf(config);
   if (!overrides) return;
   const { projects } = config;
   // Tracing slows a page down, and repeats are there to see it at its own speed.

@@ -3,6 +3,7 @@ import { runtimeFile } from "../../base/install.ts";
 import { escapeRegExp } from "../../base/text.ts";
 import { type OptionSyntax, ownWords } from "../common/arguments.ts";
 import { planPackage } from "../common/packages.ts";
+import { packageVersion } from "../common/versions.ts";
 import type { RunRequest, Selection } from "../plan.ts";
 import type { Runner } from "../runner.ts";
 import { SERVER_LOG } from "./internals.ts";
@@ -29,8 +30,16 @@ function grepOption(selection: Selection | null): string[] {
   return names ? [`--grep= (?:${[...new Set(names)].join("|")})(?: @\\S+)*$`] : [];
 }
 
+export const versions: Runner["versions"] = packageVersion("playwright", "@playwright/test");
+
+/** Before 1.50 the option takes no value, and it is our reporter that turns updates off. */
+export function snapshotOptions(version: string | undefined, updates: boolean): string[] {
+  if (/^1\.[1-4]?\d\./.test(version ?? "")) return updates ? ["--update-snapshots"] : [];
+  return updates ? ["--update-source-method=overwrite", "--update-snapshots=changed"] : ["--update-snapshots=none"];
+}
+
 export async function plan(request: RunRequest): ReturnType<Runner["plan"]> {
-  const { suite, folder, selection, bail, updateSnapshots, env } = request;
+  const { suite, room, folder, selection, bail, updateSnapshots, env } = request;
   // A shard of a selection may hold none of it.
   const unwanted = selection ? [UNWANTED, /^--shard$/] : [UNWANTED];
   const args = [
@@ -42,8 +51,7 @@ export async function plan(request: RunRequest): ReturnType<Runner["plan"]> {
     "--forbid-only",
     "--pass-with-no-tests",
     `--max-failures=${bail ? 1 : 0}`,
-    ...(updateSnapshots ? ["--update-source-method=overwrite"] : []),
-    `--update-snapshots=${updateSnapshots ? "changed" : "none"}`,
+    ...snapshotOptions(versions({ root: room.projectRoot, suite, output: "" }).playwright, updateSnapshots),
     `--output=${path.join(folder, "results")}`,
     `--reporter=list,${runtimeFile("playwright-reporter.cjs")}`,
   ];

@@ -8,10 +8,9 @@ import {
   underFolder,
 } from "../common/arguments.ts";
 import { numbers } from "../common/output.ts";
-import { packageVersion } from "../common/versions.ts";
 import { suiteOf, withoutNoise } from "../common/words.ts";
 import { cannot, type Runner, type ScriptCommand } from "../runner.ts";
-import { plan, SYNTAX } from "./plan.ts";
+import { plan, SYNTAX, versions } from "./plan.ts";
 
 function fromCommand({ program, start, words }: ScriptCommand): SuiteInput | null {
   if (program !== "playwright" || words[0]?.value !== "test") return null;
@@ -27,7 +26,7 @@ function canary(host: Host): CanaryWriter {
 export const playwright: Runner = {
   plan,
   byHand: { start: () => "playwright test", passed: numbers(/^ {2}(\d+) (?:passed \(|flaky$)/gm) },
-  versions: packageVersion("playwright", "@playwright/test"),
+  versions,
 
   inPackages: {
     suiteName: "e2e",

@@ -3,6 +3,7 @@ import { CONFIG_FILE } from "../../config/file-name.ts";
 import { parseConfig } from "../../config/parse.ts";
 import { type Contract, describeContract, type WorkingState } from "../../contract/contract.ts";
 import { suitesOf } from "../../contract/suites.ts";
+import { remoteDefaultBranch } from "../../repo/default-branch.ts";
 import { mergeBase, type Repo } from "../../repo/repo.ts";
 import { readLinkedText } from "../../repo/trees.ts";
 
@@ -23,9 +24,10 @@ export async function findMergeBase(repo: Repo, ref: string): Promise<string> {
     });
   }
   if (!commit) {
+    const branch = (await remoteDefaultBranch(repo)) ?? "BRANCH";
     throw new Refusal("BASE_UNKNOWN", {
       problem: `"${ref}" names no commit in this clone.`,
-      remedy: `Run \`git fetch origin\`, and name the branch as in \`--base origin/main\`. In CI, ${FETCH_ALL}.`,
+      remedy: `Run \`git fetch origin\`, and name the branch as in \`--base origin/${branch}\`. In CI, ${FETCH_ALL}.`,
     });
   }
   if (found) return found;

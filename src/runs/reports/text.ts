@@ -31,6 +31,8 @@ interface TextOptions {
   paint: Paint;
   /** Leave nothing out. */
   whole: boolean;
+  /** The run's, so that its attachments can be opened from here. */
+  folder?: string;
 }
 
 /** `total` is given where the record itself lists only some. */
@@ -39,9 +41,9 @@ function some<T>(items: T[], most: number, noun: string, render: (item: T) => st
   return [...items.slice(0, most).map(render), ...(rest > 0 ? [`... and ${plural(rest, `more ${noun}`)}`] : [])];
 }
 
-function failureText(test: RecordedTest, paint: Paint): string {
+function failureText(test: RecordedTest, paint: Paint, folder?: string): string {
   const mark = test.quarantinedUntil ? paint("yellow", "✗ (quarantined)") : paint("red", "✗");
-  const attached = (test.attachments ?? []).map(({ file }) => paint("dim", file));
+  const attached = (test.attachments ?? []).map(({ file }) => paint("dim", folder ? `${folder}/${file}` : file));
   const details = [...describeFailure(test, MAX_VALUE_LENGTH), ...attached].map((line) => indent(line, 4));
   return [`${mark} ${test.name}  ${paint("dim", placeOfFailure(test))}`, ...details].join("\n");
 }
@@ -61,6 +63,9 @@ function nextStep({ verdict, findings, id, contract, pullRequest }: RunRecord): 
   const outlastsACommit = ({ rule }: Finding): boolean =>
     ["changed-dependency", "rewritten-in-run", "awaits-review"].includes(rule);
   if (verdict !== "breach" || findings.every(outlastsACommit)) return null;
+  if (contract?.byHooks) {
+    return "An agent's turn is still open here. If you changed the tests yourself, your next prompt makes that the contract.";
+  }
   const ways =
     contract?.origin === "seal" ? "`fairgreen thaw PATH` or `fairgreen freeze`" : "a commit or `fairgreen freeze`";
   return `If you meant to change the tests, ${ways} makes that the contract.`;
@@ -76,10 +81,10 @@ export function verdictLine(record: RunRecord, paint: Paint): string {
   return `${paint(VERDICT_COLOURS[verdict], verdict.toUpperCase())}  ${describeCounts(tests)}${causes}${inQuarantine}${only}${describeChecks(record)}  ${paint("dim", details)}`;
 }
 
-export function textReport(record: RunRecord, { paint, whole }: TextOptions): string {
+export function textReport(record: RunRecord, { paint, whole, folder }: TextOptions): string {
   const most = (limit: number): number => (whole ? Number.POSITIVE_INFINITY : limit);
   const clusterText = ({ id, failures }: RunRecord["clusters"][number]): string => {
-    const render = (test: RecordedTest): string => failureText(test, paint);
+    const render = (test: RecordedTest): string => failureText(test, paint, folder);
     return some(failuresOf(record, id), most(MAX_FAILURES_PER_CLUSTER), "failure", render, failures).join("\n");
   };
   const clusters = some(record.clusters, most(MAX_CLUSTERS), "cause", clusterText, record.causes);

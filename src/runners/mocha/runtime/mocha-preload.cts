@@ -39,6 +39,8 @@ interface MochaError {
   stack?: string;
   expected?: unknown;
   actual?: unknown;
+  /** Chai sets it to false where it gives no expected value, as for `to.be.null`. */
+  showDiff?: boolean;
 }
 
 const write = eventWriter(process.env[EVENTS_VARIABLE] ?? "");
@@ -50,9 +52,9 @@ const nameOf = (test: MochaTitled): string => titlesOf(test).join(" > ");
 const fileOf = ({ file, parent }: MochaTitled): string | null => file ?? (parent ? fileOf(parent) : null);
 
 function errorOf(thrown: MochaError, kind: ReportedError["kind"]): ReportedError {
-  const { name = "", message = showValue(thrown), stack, expected, actual } = thrown ?? {};
+  const { name = "", message = showValue(thrown), stack, expected, actual, showDiff } = thrown ?? {};
   const isAssertion = name.includes("Assertion");
-  const hasValues = expected !== undefined || actual !== undefined;
+  const hasValues = expected !== undefined || (actual !== undefined && showDiff !== false);
   return {
     kind: isAssertion ? "assertion" : /^Timeout of \d+ms exceeded/.test(message) ? "hang" : kind,
     message: isAssertion || !name ? message : `${name}: ${message}${causesOf(thrown)}`,

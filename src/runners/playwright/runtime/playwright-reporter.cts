@@ -6,7 +6,7 @@ import { EVENTS_VARIABLE, eventWriter } from "../../common/events.ts";
 import { type ReportedAttachment, type ReportedCase, standIn } from "../../plan.ts";
 import type { Doubt } from "../../results.ts";
 import { caseOf, errorOf } from "../cases.ts";
-import { keepEvidenceByDefault, watchServerLog } from "../internals.ts";
+import { keepEvidenceByDefault, keepSnapshotsByDefault, watchServerLog } from "../internals.ts";
 import { browserOutageIn, SERVER_IN_THE_WAY, serverTroubleIn } from "../outages.ts";
 
 const MAX_SERVER_OUTPUT = 2500;
@@ -62,6 +62,7 @@ export default class Reporter {
 
   onBegin(config: FullConfig, suite: Suite): void {
     keepEvidenceByDefault(config);
+    keepSnapshotsByDefault(config);
     this.failsOnFlaky ||= Boolean(config.failOnFlakyTests);
     for (const test of suite.allTests()) this.unreported.add(test);
   }
