@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import fs from "node:fs";
 import type { Readable } from "node:stream";
 import { stripVTControlCharacters } from "node:util";
 import { messageOf } from "../base/refusal.ts";
@@ -24,6 +25,8 @@ export interface Command {
   signal?: AbortSignal;
   /** Without it, the command reads an empty input. */
   stdin?: Readable;
+  /** The null device that it then reads, if not the machine's. */
+  emptyInput?: string;
   /** Sees all of standard output, however long. */
   onStdout?: (chunk: Buffer) => void;
   /** Asked again and again. An answer says what limit the command has passed, and stops it. */
@@ -75,19 +78,16 @@ class BoundedOutput {
 
 /** Runs a command in its own process group, and leaves nothing of that group behind. */
 export function runProcess(command: Command): Promise<ProcessResult> {
-  const { argv, cwd, env, timeoutMs, signal, stdin, onStdout, findOverflow } = command;
+  const { argv, cwd, env, timeoutMs, signal, stdin, emptyInput, onStdout, findOverflow } = command;
   const startedAt = performance.now();
   const output = new BoundedOutput();
   const [program = "", ...args] = argv;
   startWatcher();
 
   return new Promise((resolve) => {
-    const child = spawn(program, args, {
-      cwd,
-      env,
-      detached: true,
-      stdio: [stdin ? "pipe" : "ignore", "pipe", "pipe"],
-    });
+    const input = stdin ? "pipe" : emptyInput ? fs.openSync(emptyInput, "r") : "ignore";
+    const child = spawn(program, args, { cwd, env, detached: true, stdio: [input, "pipe", "pipe"] });
+    if (typeof input === "number") fs.closeSync(input);
     if (child.stdin) stdin?.pipe(child.stdin.on("error", () => {}));
     const { pid } = child;
     if (pid) watchGroup(pid);

@@ -52,6 +52,7 @@ export async function openRoom(sandbox: Sandbox, layout: RoomLayout, fittings = 
       return await runProcess({
         ...command,
         findOverflow: () => (isDiskFull() ? DISK_FULL : command.findOverflow?.()),
+        emptyInput: wrapping.emptyInput,
         argv: [...wrapping.argv, ...command.argv],
         cwd: sandbox.mountsAtProjectPath ? hostRoot : cwd,
         env: { ...env, PWD: cwd, ...command.env, ...wrapping.env },

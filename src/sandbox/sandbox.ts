@@ -36,6 +36,8 @@ export interface Wrapping {
   /** Goes before the command's own words. */
   argv: string[];
   env?: NodeJS.ProcessEnv;
+  /** Read in place of the machine's null device. */
+  emptyInput?: string;
   /** Call it once the command has ended. */
   end?(): void;
 }

@@ -53,3 +53,15 @@ describe.for(SANDBOXES)("trial code under %s", (isolation) => {
     expect(await sh(connect(`${port}, "127.0.0.1"`))).toBe(room.sandbox.hasOwnNetwork ? "barred" : "connected");
   });
 });
+
+test("root's trial code gets devices that are not the machine's", async (context) => {
+  context.skip(process.getuid() !== 0, "only root owns the devices");
+  const { sh } = await (await roomsOf(projectUnder(context, "bubblewrap", { "a.js": "" })))({ letIn: [] });
+  const { dev, ino } = fs.statSync("/dev/null");
+  const [byPath, asInput, kind] = (await sh("stat -Lc %d:%i /dev/null /dev/stdin; stat -Lc %F /dev/stdin")).split("\n");
+  expect([byPath, asInput]).not.toContain(`${dev}:${ino}`);
+  expect([kind, await sh("echo lost >/dev/null; cat /dev/null -; head -c3 /dev/zero | wc -c")]).toEqual([
+    "character special file",
+    "3",
+  ]);
+});

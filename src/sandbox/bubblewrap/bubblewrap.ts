@@ -6,6 +6,7 @@ import { homeFolder } from "../paths.ts";
 import type { Enclosure, Sandbox, Wrapping } from "../sandbox.ts";
 import { bubblewrapAccepts } from "./accepts.ts";
 import { bubblewrapArgv } from "./argv.ts";
+import { ownDevices } from "./devices.ts";
 import { dropLayers, type LoanMount, mountLoan } from "./layers.ts";
 import { protect, throwAway } from "./mounts.ts";
 import { onlyLetIn, wholeMachine } from "./view.ts";
@@ -19,11 +20,13 @@ async function enclose(site: RoomSite, overlaysHome: boolean): Promise<Enclosure
   for (const loan of lent) loans.push(await mountLoan(site, loan));
   const sources = lent.map(({ source }) => source);
   const view = site.letIn ? onlyLetIn(site, tmp, overlaysHome) : wholeMachine(site, tmp, sources, overlaysHome);
+  const { args, emptyInput } = ownDevices(site);
+  view.args.push(...args);
   return {
     root: site.projectRoot,
     hostTmp: tmp,
     env: { ...site.env, TMPDIR: "/tmp" },
-    wrap: (policy, cwd) => ({ argv: bubblewrapArgv({ ...site, view, loans, tmp }, policy, cwd) }),
+    wrap: (policy, cwd) => ({ argv: bubblewrapArgv({ ...site, view, loans, tmp }, policy, cwd), emptyInput }),
     close: () => dropLayers(site),
   };
 }
