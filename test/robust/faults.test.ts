@@ -1,67 +1,27 @@
-import { execFileSync, spawnSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
-import { setTimeout } from "node:timers/promises";
-import fc from "fast-check";
 import { globSync } from "tinyglobby";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { need } from "../support/programs.ts";
 import { CLI, makeProject } from "../support/project.ts";
-import { BUGGY, belongings, expectExit, FIXED, SHELL_SUITE, SHOP, SOURCE, WITHOUT_SANDBOX } from "./shop.ts";
+import {
+  BUGGY,
+  belongings,
+  expectExit,
+  FIXED,
+  PATIENTLY,
+  processesNaming,
+  projectAtWork,
+  SHELL_SUITE,
+  SHOP,
+  SOURCE,
+  WITHOUT_SANDBOX,
+} from "./shop.ts";
 
 const FIX = ["fix", "--fixer", "rules"];
-const KILLS = Number(process.env.KILLS ?? 2);
-const PATIENTLY = { timeout: 60_000, interval: 200 };
-
-/** With something staged, something stashed, an edit and a new file. */
-function projectAtWork(files, options) {
-  const project = makeProject({ ...files, "notes.txt": "committed\n" }, options);
-  project.write({ "notes.txt": "stashed\n" });
-  project.git("stash");
-  project.write({ "notes.txt": "staged\n" });
-  project.git("add", "notes.txt");
-  project.write({ "notes.txt": "edited\n", "new.txt": "untracked\n" });
-  return project;
-}
-
-const processesNaming = (text) =>
-  execFileSync("ps", ["-A", "-ww", "-o", "args="], { encoding: "utf8" })
-    .split("\n")
-    .filter((line) => line.includes(text));
 
 const namesIn = (folder) => (fs.existsSync(folder) ? fs.readdirSync(folder) : []);
-
-test("SIGKILL at seeded moments harms nothing, and the next command works", async () => {
-  const project = projectAtWork(SHOP);
-  const before = belongings(project);
-  const moments = fc.sample(fc.noBias(fc.integer({ min: 15, max: 100 })), { seed: 10, numRuns: 3 * KILLS });
-
-  for (const [args, exit] of [
-    [["freeze"], 0],
-    [["run"], 1],
-    [FIX, 0],
-  ]) {
-    const startedAt = performance.now();
-    await expectExit(project, exit, args);
-    const percentMs = (performance.now() - startedAt) / 100;
-    for (const [index, moment] of moments.splice(0, KILLS).entries()) {
-      project.write({ [SOURCE]: BUGGY });
-      // A first command has the most to write.
-      if (index % 3 === 0)
-        fs.rmSync(path.join(project.root, ".git/fairgreen"), { recursive: true, force: true, maxRetries: 5 });
-      const { child, done } = project.start(args, { env: index % 2 ? WITHOUT_SANDBOX : {} });
-      await Promise.race([setTimeout(moment * percentMs), done]);
-      child.kill("SIGKILL");
-      await done;
-      if (args === FIX && project.read(SOURCE) === FIXED) project.write({ [SOURCE]: BUGGY });
-      expect(belongings(project), `${args[0]} at ${moment}%`).toEqual(before);
-    }
-  }
-  await expectExit(project, 0, ["freeze"]);
-  await expectExit(project, 1, ["run"]);
-  project.git("fsck", "--no-dangling");
-  await vi.waitFor(() => expect(processesNaming(project.scratch)).toEqual([]), PATIENTLY);
-});
 
 test.for(["copy", "bubblewrap"])(
   "SIGKILL leaves no test and no server running, under %s",

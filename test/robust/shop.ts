@@ -1,8 +1,9 @@
+import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { expect } from "vitest";
 import { nodeTests } from "../support/median.ts";
-import { CLI } from "../support/project.ts";
+import { CLI, makeProject } from "../support/project.ts";
 
 /** Past 600 MB of memory, or a minute of processor time, the system ends the command. */
 export const CAPPED = {
@@ -54,3 +55,21 @@ export function belongings(project) {
     refs: project.git("for-each-ref", "refs/heads", "refs/stash") + project.git("stash", "list"),
   };
 }
+
+export const PATIENTLY = { timeout: 60_000, interval: 200 };
+
+/** With something staged, something stashed, an edit and a new file. */
+export function projectAtWork(files, options) {
+  const project = makeProject({ ...files, "notes.txt": "committed\n" }, options);
+  project.write({ "notes.txt": "stashed\n" });
+  project.git("stash");
+  project.write({ "notes.txt": "staged\n" });
+  project.git("add", "notes.txt");
+  project.write({ "notes.txt": "edited\n", "new.txt": "untracked\n" });
+  return project;
+}
+
+export const processesNaming = (text) =>
+  execFileSync("ps", ["-A", "-ww", "-o", "args="], { encoding: "utf8" })
+    .split("\n")
+    .filter((line) => line.includes(text));
