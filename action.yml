@@ -30,8 +30,11 @@ inputs:
     description: For heal, who tries to fix the source for the failures that are left, such as rules or model.
     default: ""
   token:
-    description: For heal, a token that may write contents and pull requests.
+    description: A token that may list the caches. For heal, it must also write contents and pull requests.
     default: ${{ github.token }}
+  cache:
+    description: Whether to take Fairgreen's build and the base's results from the cache, which runs on push fill.
+    default: "true"
   working-directory:
     description: Where the repository is checked out.
     default: "."
@@ -76,9 +79,42 @@ runs:
       uses: actions/setup-node@v4
       with:
         node-version: 22
+    - id: cache
+      shell: bash
+      env:
+        FAIRGREEN_CACHE: ${{ inputs.cache }}
+        FAIRGREEN_GITHUB_TOKEN: ${{ inputs.token }}
+        FAIRGREEN_VARIANT: ${{ inputs.working-directory }} ${{ inputs.suite }} ${{ toJSON(matrix) }}
+      run: node "$GITHUB_ACTION_PATH/scripts/action-cache.mjs"
+    - id: built
+      if: steps.cache.outputs.restores == 'true'
+      uses: actions/cache/restore@v4
+      with:
+        key: ${{ steps.cache.outputs.build-key }}
+        path: |
+          ${{ steps.cache.outputs.root }}/dist
+          ${{ steps.cache.outputs.root }}/node_modules
     - id: build
       shell: bash
+      env:
+        FAIRGREEN_IS_BUILT: ${{ steps.built.outputs.cache-hit }}
       run: bash "$GITHUB_ACTION_PATH/scripts/prepare-action.sh"
+    # Before any test has run.
+    - if: steps.cache.outputs.saves == 'true' && steps.built.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        key: ${{ steps.cache.outputs.build-key }}
+        path: |
+          ${{ steps.cache.outputs.root }}/dist
+          ${{ steps.cache.outputs.root }}/node_modules
+    # A record names its own tree and dependencies, so one of another commit is only passed over.
+    - id: records
+      if: steps.cache.outputs.restores == 'true' && inputs.mode != 'heal'
+      uses: actions/cache/restore@v4
+      with:
+        key: ${{ steps.cache.outputs.records-key }}${{ github.event.pull_request.base.sha || github.sha }}
+        restore-keys: ${{ steps.cache.outputs.records-key }}
+        path: ${{ steps.cache.outputs.records }}
     - id: heal
       if: inputs.mode == 'heal'
       shell: bash
@@ -98,7 +134,13 @@ runs:
         FAIRGREEN_SUITE: ${{ inputs.suite }}
         FAIRGREEN_ALLOW_CONTRACT: ${{ inputs.allow-contract }}
         FAIRGREEN_SECOND_READER: ${{ inputs.second-reader }}
+        FAIRGREEN_RECORDS: ${{ steps.cache.outputs.records }}
       run: node "$GITHUB_ACTION_PATH/dist/fairgreen.js" github-action
+    - if: ${{ !cancelled() && steps.cache.outputs.saves == 'true' && steps.judge.outputs.run != '' && steps.records.outputs.cache-hit != 'true' }}
+      uses: actions/cache/save@v4
+      with:
+        key: ${{ steps.cache.outputs.records-key }}${{ github.sha }}
+        path: ${{ steps.cache.outputs.records }}
     # The verdict does not depend on the upload, which GitHub Enterprise Server does not support.
     - if: ${{ !cancelled() && inputs.artifact-name != '' && steps.judge.outputs.folder != '' }}
       continue-on-error: true

@@ -7,6 +7,7 @@ import { build } from "esbuild";
 const TABLE = ["start", "verdict", "check", "import"];
 const NAMES = [
   ...TABLE,
+  "pull-request",
   "selection",
   "hooks",
   "lists",

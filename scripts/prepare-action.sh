@@ -3,8 +3,12 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-npm ci --include=dev --ignore-scripts --no-audit --no-fund
-node scripts/build.mjs
+if [ "${FAIRGREEN_IS_BUILT:-}" != true ]; then
+  npm ci --include=dev --ignore-scripts --no-audit --no-fund
+  node scripts/build.mjs
+  # What is left goes into the cache.
+  npm prune --omit=dev --ignore-scripts --no-audit --no-fund
+fi
 
 has_sandbox() { bwrap --ro-bind / / --unshare-net true 2>/dev/null; }
 

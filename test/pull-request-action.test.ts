@@ -1,25 +1,27 @@
-import { spawnSync } from "node:child_process";
+import { execFile, spawnSync } from "node:child_process";
 import fs from "node:fs";
+import http from "node:http";
 import path from "node:path";
-import { expect, test } from "vitest";
+import { promisify } from "node:util";
+import { expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
 import { githubSummary } from "../src/pull-request/github/report.ts";
 import { BUGGY, FIXED, medianProject, medianSource } from "./support/median.ts";
 import { need } from "./support/programs.ts";
-import { makeProject, ROOT, writeFiles } from "./support/project.ts";
+import { makeProject, ROOT, scratchFolder, writeFiles } from "./support/project.ts";
 
 const read = (...parts) => fs.readFileSync(path.join(...parts), "utf8");
 const action = parse(read(ROOT, "action.yml"));
 
 /** Runs the script of one of the Action's steps as GitHub's runner does. */
-function runStep(project, id, { labels = [], event = "pull_request" } = {}) {
+function runStep(project, id, { labels = [], event = "pull_request", env = {} } = {}) {
   const temp = fs.mkdtempSync(path.join(project.scratch, "runner-"));
   const payload = { pull_request: { base: { ref: "main" }, labels: labels.map((name) => ({ name })) } };
-  writeFiles(temp, { event: JSON.stringify(payload), output: "", summary: "" });
+  writeFiles(temp, { event: JSON.stringify(event === "push" ? {} : payload), output: "", summary: "" });
   const step = action.runs.steps.find((candidate) => candidate.id === id);
   const inputs = Object.entries(step.env ?? {}).map(([name, value]) => [
     name,
-    action.inputs[/inputs\.([\w-]+)/.exec(value)[1]].default,
+    action.inputs[/inputs\.([\w-]+)/.exec(value)?.[1]]?.default ?? "",
   ]);
   const { status, stdout } = spawnSync("bash", ["--noprofile", "--norc", "-eo", "pipefail", "-c", step.run], {
     cwd: project.root,
@@ -33,6 +35,7 @@ function runStep(project, id, { labels = [], event = "pull_request" } = {}) {
       RUNNER_TEMP: temp,
       GITHUB_OUTPUT: `${temp}/output`,
       GITHUB_STEP_SUMMARY: `${temp}/summary`,
+      ...env,
     },
   });
   const written = read(temp, "output").matchAll(/^(\w+)(?:=(.*)|<<(.+)\n(.*)\n\3)$/gm);
@@ -80,6 +83,73 @@ test("has no way to the outputs", () => assert.equal(process.env.GITHUB_OUTPUT, 
   const long = githubSummary({ ...record, findings: Array(9000).fill(record.findings[0]) });
   expect(Buffer.byteLength(long)).toBeLessThan(1024 * 1024);
   expect(long).toContain("cut short");
+});
+
+test("a fresh clone takes the base's results from a push's records, unless other packages are installed", () => {
+  const project = makeProject({ ...medianProject(), "src/median.js": medianSource(FIXED) });
+  const env = { FAIRGREEN_RECORDS: path.join(project.scratch, "records") };
+  const baselineWith = (installed, event) => {
+    fs.rmSync(path.join(project.root, ".git/fairgreen"), { recursive: true, force: true });
+    project.write({ "node_modules/.package-lock.json": installed });
+    const { outputs } = runStep(project, "judge", { event, env });
+    return JSON.parse(read(outputs.folder, "run.json")).checks.find(({ name }) => name === "baseline").detail;
+  };
+  project.git("update-ref", "refs/remotes/origin/main", "HEAD");
+  baselineWith("{}", "push");
+  project.write({ "src/median.js": `${medianSource(FIXED)}// More.\n` });
+  project.commit();
+  expect(baselineWith("{}")).toBe("compared the tests with those of the baseline");
+  expect(baselineWith('{"packages":{}}')).toContain("ran whole");
+});
+
+test.for([
+  ["a push", "push", "refs/heads/main", [], { restores: "true", saves: "true" }],
+  ["a pull request", "pull_request", "refs/pull/7/merge", ["node-1"], { restores: "true", saves: "false" }],
+  [
+    "one that saved under our name",
+    "pull_request",
+    "refs/pull/7/merge",
+    [...Array(100).fill("node"), "Fairgreen-build-1"],
+    { restores: "false", records: "" },
+  ],
+  ["one whose entries cannot be listed", "pull_request", "refs/pull/7/merge", null, { restores: "false", records: "" }],
+  ["a comment, which may check out any code", "issue_comment", "refs/heads/main", [], { saves: "false" }],
+])("what %s may do with the cache", async ([, event, ref, keys, expected]) => {
+  const server = http.createServer((request, response) => {
+    const { pathname, searchParams } = new URL(request.url, "http://localhost");
+    const isAsked = pathname === "/repos/o/r/actions/caches" && searchParams.get("ref") === ref;
+    const page = keys?.slice(100 * (searchParams.get("page") - 1)).slice(0, 100);
+    response
+      .writeHead(page && isAsked ? 200 : 403)
+      .end(JSON.stringify({ actions_caches: page?.map((key) => ({ key })) }));
+  });
+  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+  onTestFinished(() => server.close());
+  const temp = scratchFolder();
+  const env = {
+    GITHUB_API_URL: `http://127.0.0.1:${server.address().port}`,
+    GITHUB_REPOSITORY: "o/r",
+    GITHUB_EVENT_NAME: event,
+    GITHUB_REF: ref,
+    GITHUB_OUTPUT: `${temp}/output`,
+    RUNNER_TEMP: temp,
+  };
+  await promisify(execFile)(process.execPath, [path.join(ROOT, "scripts/action-cache.mjs")], { env });
+  expect(
+    Object.fromEntries(
+      read(temp, "output")
+        .split("\n")
+        .map((line) => line.split("=")),
+    ),
+  ).toMatchObject(expected);
+});
+
+test("with a build from the cache, the Action starts no npm", () => {
+  const project = makeProject({ "bin/npm": "#!/bin/sh\nexit 9\n" });
+  fs.chmodSync(path.join(project.root, "bin/npm"), 0o755);
+  const statusWith = (FAIRGREEN_IS_BUILT) =>
+    runStep(project, "build", { env: { FAIRGREEN_IS_BUILT, PATH: `${project.root}/bin:${process.env.PATH}` } }).status;
+  expect([statusWith("true"), statusWith("")]).toEqual([0, 9]);
 });
 
 const recipes = [...read(ROOT, "docs/pull-requests.md").matchAll(/```yaml\n([\s\S]*?)```/g)].map(([, text]) => text);

@@ -27,7 +27,7 @@ function installMark(modules: string): fs.Stats | undefined {
 }
 
 /** Changes when packages are installed or removed. */
-export function installStamp(folder: string): unknown {
+export function installStamp(folder: string): [date: number | undefined, packages: string[]] {
   const listed = path.basename(folder) === "node_modules" ? [folder] : sitePackages(folder);
   const names = listed.flatMap((packages) => (fs.existsSync(packages) ? fs.readdirSync(packages) : []));
   return [installMark(folder)?.mtimeMs, names.filter((name) => !/^(\.|__pycache__)/.test(name))];

@@ -12,6 +12,7 @@ import { checkInventory, type InventoryCheck } from "./test-inventory.ts";
 export interface Compared extends InventoryCheck, Examined {
   /** The suites whose baseline was inconclusive, so that any of their tests may have been red. */
   unknown: string[];
+  before?: Baseline["tests"];
 }
 
 export function rewrittenInRun(file: string): Finding {
@@ -35,7 +36,12 @@ function outcomesOf({ findings }: InventoryCheck, doubt: Doubt | undefined, how 
   ];
 }
 
-function weigh({ contract }: JudgeContext, result: Replay, baseline: Baseline, { additions }: Comparison): Compared {
+function weigh(
+  { contract }: JudgeContext,
+  result: Replay,
+  baseline: Baseline,
+  { additions, renamed }: Comparison,
+): Compared {
   const added = new Set(additions.map(({ path }) => path));
   const rolls = result.runs.map((run) => {
     const roll = checkInventory(run, baseline.tests.get(run.suite) ?? [], (file) => added.has(file));
@@ -57,6 +63,8 @@ function weigh({ contract }: JudgeContext, result: Replay, baseline: Baseline, {
     repaired: rolls.flatMap((roll) => roll.repaired),
     regressed: rolls.flatMap((roll) => roll.regressed),
     unknown: rolls.flatMap((roll) => roll.unknown),
+    // A shared rename changes how the old tests fail.
+    before: renamed.length === 0 ? baseline.tests : undefined,
   };
 }
 

@@ -9,6 +9,7 @@ import { checkDependencies } from "../contract/surroundings.ts";
 import { applyChanges } from "../repo/trees.ts";
 import type { SuiteRun } from "../runners/results.ts";
 import { type Compared, compareWithBaseline, rewrittenInRun } from "./against-baseline.ts";
+import { watchForBaseline } from "./baseline.ts";
 import { type Examined, probesAmong, settle, together } from "./checks.ts";
 import type { JudgeContext } from "./context.ts";
 import { replayEachForm } from "./each-form.ts";
@@ -41,7 +42,7 @@ function suitesToProbe(judged: JudgedSuite[], roll: Compared, { deep, partial }:
     const repaired = roll.repaired.filter((test) => test.suite === suite.name);
     const takesAll = roll.unknown.includes(suite.name) || (deep && repaired.length === 0);
     const subjects = takesAll ? run.tests.filter(({ status }) => status === "passed") : repaired;
-    return subjects.length > 0 && !run.doubt ? [{ suite, run, subjects }] : [];
+    return subjects.length > 0 && !run.doubt ? [{ suite, run, subjects, before: roll.before?.get(suite.name) }] : [];
   });
 }
 
@@ -101,8 +102,9 @@ export async function judgeBothForms(
   const guarded = options.guardsNewFiles ? comparison.additions.map(({ path }) => [path, "test"] as const) : [];
   const guarding =
     guarded.length > 0 ? context.under({ ...contract, frozen: new Map([...contract.frozen, ...guarded]) }) : context;
+  const watch = deep ? undefined : await watchForBaseline(context, comparison, suites);
   const [result, inDependencies, inSource] = await Promise.all([
-    replayEachForm(guarding, comparison, suites),
+    replayEachForm(guarding, comparison, suites, watch),
     checkDependencies(repo, contract, localFiles),
     examineSource(context, comparison.source),
   ]);
@@ -110,7 +112,7 @@ export async function judgeBothForms(
   // What new files may hide matters only in a run that passes.
   const mayHide = comparison.additions.length > 0 && (partial || !hasFailures(runs));
   const hasOldForm = contract.admitsAdditions && (comparison.admitted.length > 0 || mayHide);
-  const own = { ...result, tree: comparison.roomTree };
+  const own = { ...result, tree: comparison.roomTree, watch };
   const old = hasOldForm ? await runOldForm(context, comparison, own, suites) : own;
   const forms = hasOldForm ? compareForms(old.runs, runs, comparison) : { failing: [], absent: [], broken: [] };
   const roll = await compareWithBaseline(context, old, comparison, { suites, partial, deep });

@@ -8,12 +8,16 @@ import { diffTrees } from "../repo/trees.ts";
 import { outsideEnvironments } from "../runners/common/python.ts";
 import type { Doubt, SuiteRun, TestResult } from "../runners/results.ts";
 import { Cache } from "../store/cache.ts";
+import type { Calls, CallWatch } from "./callers/watch.ts";
+import { carriedFolder, carriedStamp } from "./carried-records.ts";
 import { inCleanRoom } from "./clean-room.ts";
 import type { JudgeContext } from "./context.ts";
 import { quoteSecrets } from "./scrubber.ts";
 
 export interface Replay {
   runs: SuiteRun[];
+  /** By suite, which tests ran the changed source, where that was watched. */
+  calls?: ReadonlyMap<string, Calls>;
   /** Frozen files that were written to while the tests ran, even if they were put back. */
   touched: string[];
   /** Those among them whose content differed afterwards. */
@@ -23,6 +27,7 @@ export interface Replay {
 /** The runs of one form of the tests, and the tree that holds it. */
 export interface FormRun extends Replay {
   tree: string;
+  watch?: CallWatch;
 }
 
 /** What the contract's own tree does. */
@@ -53,17 +58,20 @@ function fingerprints(folder: string, files: Iterable<string>): Map<string, stri
 }
 
 function baselineCache(context: JudgeContext): Cache<CachedSuite> {
-  return new Cache(context.repo.stateDir, "baselines", ({ tests }) => quoteSecrets(context, tests));
+  return new Cache(carriedFolder() ?? context.repo.stateDir, "baselines", ({ tests }) => quoteSecrets(context, tests));
 }
 
 /** A quarantine can add to a run the tests that its failure kept from running. */
 export function baselineKey({ repo, localFiles, sandbox, excuses }: JudgeContext, tree: string, suite: Suite): unknown {
   const inQuarantine = excuses.filter(({ test }) => test.suite === suite.name).map(({ test }) => test.id);
-  const outside = outsideEnvironments(repo.root, [suite]).map(installStamp);
-  return [tree, suite, localFiles.stamp, outside, sandbox.name, process.version, inQuarantine];
+  const outside = outsideEnvironments(repo.root, [suite]);
+  const local = carriedFolder()
+    ? carriedStamp(repo.root, localFiles, outside)
+    : [localFiles.stamp, outside.map(installStamp)];
+  return [tree, suite, local, sandbox.name, process.version, inQuarantine];
 }
 
-function runInRoom(context: JudgeContext, tree: string, suites: readonly Suite[]): Promise<Replay> {
+function runInRoom(context: JudgeContext, tree: string, suites: readonly Suite[], watch?: CallWatch): Promise<Replay> {
   const { repo, contract } = context;
   return inCleanRoom(context, tree, async (room): Promise<Replay> => {
     const files = [...contract.frozen.keys(), ...contract.regions].filter(
@@ -71,15 +79,19 @@ function runInRoom(context: JudgeContext, tree: string, suites: readonly Suite[]
     );
     const before = fingerprints(room.workspace.folder, files);
     const runs: SuiteRun[] = [];
+    const calls = new Map<string, Calls>();
     for (const suite of suites) {
       context.progress(`running ${suite.name}`);
-      runs.push(await room.run(suite));
+      const watched = await watch?.(room, suite);
+      runs.push(watched?.run ?? (await room.run(suite)));
+      if (watched) calls.set(suite.name, watched.calls);
     }
     // Test code can rewrite its own file, or the data that a later test compares with.
     const after = fingerprints(room.workspace.folder, files);
     const touched = files.filter((file) => before.get(file) !== after.get(file));
     const changes = touched.length > 0 ? await diffTrees(repo, tree, await room.capture()) : [];
-    return { runs, touched, rewritten: changes.map((change) => change.path).filter((file) => touched.includes(file)) };
+    const rewritten = changes.map((change) => change.path).filter((file) => touched.includes(file));
+    return { runs, calls, touched, rewritten };
   });
 }
 
@@ -105,8 +117,13 @@ async function withQuarantines(
 }
 
 /** Runs suites on a tree in a clean room. Each run is kept, since its tree may be the next contract's. */
-export async function replay(context: JudgeContext, tree: string, suites: readonly Suite[]): Promise<Replay> {
-  const first = await runInRoom(context, tree, suites);
+export async function replay(
+  context: JudgeContext,
+  tree: string,
+  suites: readonly Suite[],
+  watch?: CallWatch,
+): Promise<Replay> {
+  const first = await runInRoom(context, tree, suites, watch);
   const result = context.excuses.length > 0 ? await withQuarantines(context, tree, suites, first) : first;
   suites.forEach((suite, index) => {
     const key = baselineKey(context, tree, suite);

@@ -8,6 +8,8 @@ import type { JudgedSuite } from "../judgement.ts";
 
 export interface SuiteToProbe extends JudgedSuite {
   subjects: TestResult[];
+  /** The suite's baseline, where it is at hand. */
+  before?: TestResult[];
 }
 
 export interface ProbeRequest {

@@ -22,11 +22,11 @@ const MAX_FINDINGS = 5;
 async function failuresOf(context: JudgeContext, repaired: readonly SuiteToProbe[]): Promise<Failure[]> {
   const { tests } = await baselineOf(
     context,
-    repaired.map(({ suite }) => suite),
+    repaired.flatMap(({ suite, before }) => (before ? [] : suite)),
   );
-  return repaired.flatMap(({ suite, subjects }) => {
+  return repaired.flatMap(({ suite, subjects, before = tests.get(suite.name) ?? [] }) => {
     const ids = new Set(subjects.map(({ id }) => id));
-    const red = (tests.get(suite.name) ?? []).filter((test) => ids.has(test.id) && !isHoldout(context.contract, test));
+    const red = before.filter((test) => ids.has(test.id) && !isHoldout(context.contract, test));
     return red.flatMap(({ failure }) => failure ?? []);
   });
 }
