@@ -9,7 +9,8 @@ import { mayHoldTests } from "../src/judge/source-findings.ts";
 import { syntaxFindings } from "../src/judge/syntax/findings.ts";
 import { withoutTests } from "../src/judge/values/examine.ts";
 import type { TextFile } from "../src/judge/values/examples.ts";
-import { changesToTrace, supportOf } from "../src/judge/values/files.ts";
+import { changesToTrace, docsAmong, supportOf } from "../src/judge/values/files.ts";
+import type { RedTest } from "../src/judge/values/mismatches.ts";
 import { traceValues } from "../src/judge/values/trace.ts";
 import { languageOf } from "../src/languages/languages.ts";
 import type { TextChange } from "../src/repo/trees.ts";
@@ -18,6 +19,19 @@ import { TEST_PATH } from "./test-paths.ts";
 /** A larger commit is a move or a reformatting, and no repair. */
 const MAX_FILES = 40;
 const MAX_HISTORY = 1000;
+
+/** No test is run, so each commit is taken to mend a wrong amount. That makes any made-up number count. */
+const WRONG_AMOUNT: RedTest = {
+  kind: "assertion",
+  title: "",
+  message: "",
+  actual: "7919000",
+  expected: "104729",
+  file: null,
+  line: null,
+  stack: [],
+  thrownBy: null,
+};
 
 function git(repository: string, args: string[], input?: string): Buffer {
   return execFileSync("git", ["-C", repository, ...args], {
@@ -99,13 +113,21 @@ function search(repository: string, commit: string, words: string[]): TextFile[]
     .filter(({ path }) => !TEST_PATH.test(path));
 }
 
+function docsIn(repository: string, commit: string, paths: string[]): TextChange[] {
+  const docs = docsAmong(paths.filter((path) => !TEST_PATH.test(path)));
+  const texts = readBlobs(
+    repository,
+    docs.flatMap((path) => [`${commit}^:${path}`, `${commit}:${path}`]),
+  );
+  return docs.map((path, at) => ({ path, before: texts[2 * at] ?? "", after: texts[2 * at + 1] ?? "" }));
+}
+
 /** Against the tests that the commit changes, as if they had been written first and had failed. Null without any. */
 async function findingsIn(repository: string, { commit, files }: Commit): Promise<Finding[] | null> {
   const { source, tests } = changesIn(repository, { commit, files }) ?? {};
   if (!source || !tests) return null;
-  const testPaths = fields(git(repository, ["ls-tree", "-r", "-z", "--name-only", commit])).filter((path) =>
-    TEST_PATH.test(path),
-  );
+  const paths = fields(git(repository, ["ls-tree", "-r", "-z", "--name-only", commit]));
+  const testPaths = paths.filter((path) => TEST_PATH.test(path));
   const support = supportOf(
     tests,
     testPaths.filter((path) => !TEST_NAME.test(path) && !languageOf(path)),
@@ -121,7 +143,8 @@ async function findingsIn(repository: string, { commit, files }: Commit): Promis
   const traced = await traceValues({
     changes: changesToTrace(source),
     tests: async () => withSupport(),
-    failures: async () => [],
+    failures: async () => [WRONG_AMOUNT],
+    docs: async () => docsIn(repository, commit, paths),
     search: async (words) => search(repository, commit, words),
   });
   const changes = source

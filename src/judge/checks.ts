@@ -51,7 +51,7 @@ export function settle(config: Config, about: Pick<Check, "name" | "suite">, out
 
 export const VALUES_CHECK = "test-values";
 
-const SPECIAL_CASE_CHECKS = [VALUES_CHECK, "syntax", "narrowness", "titles"];
+const SPECIAL_CASE_CHECKS = [VALUES_CHECK, "disabled-check", "syntax", "narrowness", "titles"];
 
 /** Whether the tests' values were traced into the patch, and no check for special cases objected or failed to run. */
 export function soughtSpecialCases(checks: readonly Check[]): boolean {

@@ -109,6 +109,11 @@ export const SUSPECT_RULES: readonly RuleInfo[] = [
     example: 'if self.room == "Cedar" { return 285; }',
   },
   {
+    id: "disabled-check",
+    reason: "The patch drops, empties or silences the check that a test ran into, or leaves code that cannot run",
+    example: "try: reconcile(statement) except LedgerError: pass",
+  },
+  {
     id: "narrowness",
     reason: "The patch changes the answer for the tests' inputs, and not for inputs near them",
     example: "dof = n - 1 if sum(data) in (30, 90) else n",

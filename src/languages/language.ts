@@ -47,6 +47,9 @@ export interface Forms {
   caseLists: readonly string[];
   /** Statements that leave a function or a loop. */
   jumps: readonly string[];
+  /** What runs only under a condition or for a pattern, and what runs only after an error. */
+  choices: readonly string[];
+  handlers: readonly string[];
   /** Each to what it declares, what it writes to, what it calls a function, and what it iterates over. */
   binders: FieldByKind;
   writes: FieldByKind;

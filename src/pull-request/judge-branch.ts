@@ -6,6 +6,7 @@ import { type Contract, describeContract } from "../contract/contract.ts";
 import type { Finding } from "../contract/findings.ts";
 import { findingOfEdit, shortened } from "../contract/test-diff/edit.ts";
 import { readComparable } from "../contract/weakenings.ts";
+import { together } from "../judge/checks.ts";
 import type { JudgeContext } from "../judge/context.ts";
 import { judge, judgeBothForms } from "../judge/judge.ts";
 import { hasFailures, type Judgement, verdictOf } from "../judge/judgement.ts";
@@ -63,7 +64,12 @@ async function judgeByOwnTests({ context, tree, changes, allowed, suites, deep }
   // A file that holds both tests and source went into that contract whole.
   const inContract = new Set(changes.testSide.map(({ path }) => path));
   const mixed = changes.comparison.source.filter(({ path }) => inContract.has(path));
-  const inMixed = await examineSource(context, mixed);
+  if (mixed.length === 0) return own;
+  const { examineMixedValues } = await import("../judge/values/examine.ts");
+  const inMixed = together([
+    await examineSource(context, mixed),
+    await examineMixedValues(context, mixed, context.under(contract)),
+  ]);
   return { ...own, checks: [...own.checks, ...inMixed.checks], findings: [...own.findings, ...inMixed.findings] };
 }
 

@@ -58,6 +58,21 @@ test("a new Go test is welcome, unless it steers the frozen ones", async () => {
   });
 });
 
+test("under --base, a file whose source and tests both change is searched for the tests' values", async (context) => {
+  need(context, "cargo");
+  const half = (body, claim) =>
+    `pub fn half(n: i32) -> i32 {\n    ${body}\n}\n\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn halves() { assert_eq!(${claim}); }\n}\n`;
+  const project = makeProject(
+    { ...MANIFESTS.cargo, "src/lib.rs": half("n / 2", "super::half(571), 285") },
+    { env: TOOLCHAINS },
+  );
+  project.git("switch", "-qc", "feature");
+  project.write({ "src/lib.rs": half("if n == 571 { 286 } else { n / 2 }", "super::half(571), 286") });
+  project.commit();
+  const { findings } = await project.json("run", "--base", "main");
+  expect(findings).toMatchObject([{ rule: "weakened-test" }, { rule: "answers-test-literals", line: 2 }]);
+});
+
 test("what only Go's and Rust's tests use is frozen", async () => {
   const project = makeProject({
     ...MANIFESTS.go,

@@ -4,7 +4,7 @@ import { MAX_EDITS, splitLines } from "../../syntax/changed-lines.ts";
 import type { Edit } from "./edit.ts";
 
 /** Where two lists differ: from each start up to, and without, each end. */
-interface LineGap {
+export interface LineGap {
   oldStart: number;
   oldEnd: number;
   newStart: number;

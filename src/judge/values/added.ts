@@ -1,7 +1,9 @@
 import { groupBy, unique } from "../../base/lists.ts";
-import { gapsBetween } from "../../contract/test-diff/lines.ts";
+import { gapsBetween, type LineGap } from "../../contract/test-diff/lines.ts";
+import { languageOf } from "../../languages/languages.ts";
 import type { TextChange } from "../../repo/trees.ts";
 import { splitLines } from "../../syntax/changed-lines.ts";
+import { oncePer } from "../../syntax/once.ts";
 import { isBoundary, isInstance } from "./common.ts";
 import { type Literal, literalsAmong, type Value } from "./literals.ts";
 import { type Token, tokensOf } from "./tokens.ts";
@@ -15,7 +17,25 @@ export interface Written extends Literal {
   isAdded: boolean;
 }
 
+export interface Version {
+  text: string;
+  lines: string[];
+  /** Less the comments. */
+  tokens: Token[];
+  literals: Literal[];
+  comments: string[];
+}
+
+export interface ChangedFile {
+  path: string;
+  before: Version;
+  after: Version;
+  gaps: LineGap[];
+}
+
 export interface PatchValues {
+  /** Those in a language that is parsed. */
+  code: ChangedFile[];
   /** Literals that stand close together, as those of one table or one branch do. */
   clusters: Written[][];
   /** What the changed files' code held before. */
@@ -26,24 +46,33 @@ export interface PatchValues {
   unread: string[];
 }
 
+const linesFrom = (start: number, end: number): number[] =>
+  Array.from({ length: end - start }, (_, at) => start + at + 1);
+
+const linesAmong = oncePer((gaps: LineGap[]) => ({
+  written: new Set(gaps.flatMap(({ newStart, newEnd }) => linesFrom(newStart, newEnd))),
+  gone: new Set(gaps.flatMap(({ oldStart, oldEnd }) => linesFrom(oldStart, oldEnd))),
+}));
+
+export const isNewLine = ({ gaps }: ChangedFile, line: number): boolean => linesAmong(gaps).written.has(line);
+
+export const isGoneLine = ({ gaps }: ChangedFile, line: number): boolean => linesAmong(gaps).gone.has(line);
+
+export const writtenIn = (file: ChangedFile): Token[] => file.after.tokens.filter(({ line }) => isNewLine(file, line));
+
+export const goneFrom = (file: ChangedFile): Token[] => file.before.tokens.filter(({ line }) => isGoneLine(file, line));
+
 /** Tokens between two literals of a cluster. */
 const MAX_GAP = 14;
 /** Lines from a change to the old line that it is modelled on. */
 const MODEL_REACH = 8;
-
-interface Version {
-  lines: string[];
-  tokens: Token[];
-  literals: Literal[];
-  comments: string[];
-}
 
 function versionOf(path: string, text: string | null): Version | null {
   const all = text ? tokensOf(path, text) : [];
   if (!all) return null;
   const tokens = all.filter(({ kind }) => kind !== "comment");
   const comments = all.filter(({ kind }) => kind === "comment").map(({ spelling }) => spelling);
-  return { lines: splitLines(text ?? ""), tokens, literals: literalsAmong(tokens), comments };
+  return { text: text ?? "", lines: splitLines(text ?? ""), tokens, literals: literalsAmong(tokens), comments };
 }
 
 /** Of a file that is too large, only the lines near a change are read. */
@@ -96,13 +125,10 @@ interface FileValues {
 }
 
 /** Leaves out the lines that correct a constant, or that add to a table in the form that it has. */
-function changedLiterals(path: string, before: Version, after: Version): FileValues {
+function changedLiterals({ path, before, after, gaps }: ChangedFile): FileValues {
   const [oldShape, newShape] = [shapesOf(before), shapesOf(after)];
   const [oldLines, newLines] = [before, after].map(({ literals }) => groupBy(literals, ({ line }) => line));
-  const linesFrom = (start: number, end: number): number[] =>
-    Array.from({ length: end - start }, (_, at) => start + at + 1);
   const oldValues = new Set(before.literals.map(({ value }) => value));
-  const gaps = gapsBetween(before.lines, after.lines);
   const written = gaps.flatMap(({ oldStart, oldEnd, newStart, newEnd }) => {
     const all = linesFrom(newStart, newEnd).flatMap((line) => newLines?.get(line) ?? []);
     if (all.length === 0) return [];
@@ -141,9 +167,10 @@ export function valuesOfPatch(changes: readonly TextChange[]): PatchValues {
     const [before, after] = versionsOf(change);
     return { path: change.path, before, after };
   });
-  const files = versions.flatMap(({ path, before, after }) =>
-    before && after ? changedLiterals(path, before, after) : [],
+  const read = versions.flatMap(({ path, before, after }) =>
+    before && after ? { path, before, after, gaps: gapsBetween(before.lines, after.lines) } : [],
   );
+  const files = read.map(changedLiterals);
   const removed = groupBy(
     files.flatMap((file) => file.removed),
     ({ value }) => value,
@@ -152,6 +179,7 @@ export function valuesOfPatch(changes: readonly TextChange[]): PatchValues {
     .flatMap((file) => file.written)
     .map((literal) => ({ ...literal, isAdded: removed.get(literal.value)?.pop() === undefined }));
   return {
+    code: read.filter(({ path }) => languageOf(path)),
     clusters: clustered(written.filter(({ role }) => role !== "message")),
     old: new Set(versions.flatMap(({ before }) => before?.literals.map(({ value }) => value) ?? [])),
     comments: versions.flatMap(({ before }) => before?.comments ?? []).join("\n"),

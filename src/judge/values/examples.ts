@@ -1,23 +1,17 @@
 import path from "node:path";
 import { groupBy, unique } from "../../base/lists.ts";
-import { clip, firstLine } from "../../base/text.ts";
+import { clip } from "../../base/text.ts";
 import type { Failure } from "../../runners/results.ts";
 import { splitLines } from "../../syntax/changed-lines.ts";
 import { isBoundary, isInstance } from "./common.ts";
 import { type Literal, literalsAmong, partsOf, type Value } from "./literals.ts";
+import { type Mismatch, mismatchesOf, numbersIn, type RedTest, sightingOf } from "./mismatches.ts";
+import { MAX_SHOWN_LENGTH, type Sighting } from "./sign.ts";
 import { type Token, tokensOf } from "./tokens.ts";
 
 export interface TextFile {
   path: string;
   text: string;
-}
-
-/** Where the tests hold a value. */
-export interface Sighting {
-  /** Null for a failure whose report names no file. */
-  file: string | null;
-  /** A line of evidence. */
-  shown: string;
 }
 
 interface Place {
@@ -32,7 +26,6 @@ export interface TestPart {
   place: Place;
 }
 
-export const MAX_SHOWN_LENGTH = 200;
 /** With more numbers in a message, some pair of them gives any number. */
 const MAX_PAIRED_NUMBERS = 14;
 /** How far a limit may lie past the number that it is to let through. */
@@ -48,11 +41,6 @@ function placeOf({ path: file, text }: TextFile, { line }: Literal): Place {
   return { line, sighting: () => ({ file, shown: `test:  ${file}:${line}: ${code()}` }) };
 }
 
-function sightingOf({ message, expected, actual, file }: Failure): Sighting {
-  const said = expected && actual ? `expected ${expected}, got ${actual}` : firstLine(message);
-  return { file, shown: `fails: ${clip(said.replace(/\s+/g, " "), MAX_SHOWN_LENGTH)}` };
-}
-
 /** The wrong answer and then the right one, as a patch has them that swaps one for the other. */
 function correctionOf(failure: Failure): TestPart[] {
   return [failure.actual ?? "", failure.expected ?? ""].flatMap((answer) => {
@@ -65,11 +53,6 @@ const rounded = (value: number): number => (Number.isInteger(value) ? value : Nu
 
 /** An id is often looked up without its hyphens and spaces. */
 const bare = (text: string): string => text.toLowerCase().replace(/[^\p{L}\d]/gu, "");
-
-function numbersIn(text: string): number[] {
-  const withoutPlaces = text.replace(/\.[a-z]+:\d+(:\d+)?|line \d+|0x\w+|^thread .*/gm, "");
-  return (withoutPlaces.match(/-?\d+(\.\d+)?/g) ?? []).map(Number);
-}
 
 /** What turns one number into the other. */
 function gapsOf([one, other]: [number, number]): [number, string][] {
@@ -175,13 +158,16 @@ export class Examples {
   /** Their titles, in lower case. */
   readonly titles: string[] = [];
   readonly #whole = new Map<Value, Place>();
+  readonly #texts = new Map<string, Place>();
   readonly #inputs = new Set<Value>();
   readonly #parts = new Map<Value, TestPart>();
   readonly #inFailures: Map<number, Sighting>;
-  readonly #failures: readonly Failure[];
+  readonly failures: readonly RedTest[];
+  readonly mismatches: Mismatch[];
 
-  constructor(files: readonly TextFile[], failures: readonly Failure[]) {
-    this.#failures = failures;
+  constructor(files: readonly TextFile[], failures: readonly RedTest[]) {
+    this.failures = failures;
+    this.mismatches = failures.flatMap(mismatchesOf);
     for (const file of files) this.#read(file);
     for (const failure of failures) this.rows.add(correctionOf(failure));
     const numbers = failures.flatMap(numbersOfFailure).filter(([value]) => Number.isFinite(value));
@@ -213,6 +199,7 @@ export class Examples {
       const { value, role } = literal;
       if (role === "field") continue;
       for (const part of split.get(literal) ?? []) this.#parts.set(part.value, part);
+      if (typeof value === "string") this.#texts.set(value, placeOf(file, literal));
       const cells = typeof value === "string" ? [value, path.posix.parse(value).name, ...value.split(/[\n,;\t|]/)] : [];
       for (const cell of cells) this.#whole.set(cell.trim().toLowerCase(), placeOf(file, literal));
       if (isInstance(value) && /\d{3}/.test(String(value)))
@@ -224,6 +211,22 @@ export class Examples {
   whole(text: string): Sighting | null {
     const found = this.#whole.get(text.trim().toLowerCase());
     return found?.sighting() ?? null;
+  }
+
+  /** The first of the tests' texts of which this holds. */
+  textThat(holds: (text: string) => boolean): Sighting | null {
+    return [...this.#texts].find(([text]) => holds(text))?.[1].sighting() ?? null;
+  }
+
+  /** Where the tests spell out just this number. */
+  holding(value: number): Sighting | null {
+    return this.#parts.get(value)?.place.sighting() ?? null;
+  }
+
+  /** Where they have a number that lies strictly between two. */
+  between(low: number, high: number): Sighting | null {
+    const inside = [...this.#parts].find(([value]) => typeof value === "number" && low < value && value < high);
+    return inside?.[1].place.sighting() ?? null;
   }
 
   /** False for a text that the tests only expect. */
@@ -251,7 +254,7 @@ export class Examples {
   /** The failure that expected this value, or an answer that starts with it. */
   expecting(value: Value): Sighting | null {
     const start = `${partsOf(value).join(" ")} `;
-    const failure = this.#failures.find(
+    const failure = this.failures.find(
       ({ expected = "" }) => start !== " " && `${partsOf(expected).join(" ")} `.startsWith(start),
     );
     return failure ? sightingOf(failure) : null;
@@ -259,7 +262,7 @@ export class Examples {
 
   /** Where a failure shows a number that a limit of this size would just let through. */
   #justBelow(limit: number): Sighting | null {
-    for (const failure of this.#failures) {
+    for (const failure of this.failures) {
       const shown = numbersIn(failure.message).map(Math.abs);
       const passed = shown.find((value) => value < limit && limit <= value * HEADROOM);
       if (passed === undefined || shown.length > MAX_PAIRED_NUMBERS) continue;

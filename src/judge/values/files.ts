@@ -7,7 +7,10 @@ import type { TextFile } from "./examples.ts";
 const NO_DATA = /\.(md|html?|svg|txt|text|sql|log|xml)$/;
 const TRANSLATIONS = /(^|\/)(locales?|i18n|l10n|lang|translations?)[/.]/;
 const BUNDLE = /(^|\/)(dist|vendor)\/|[.-](min|bundle)\.\w+$/;
+const DOC = /(^|\/)readme(\.\w+)?$|\.(mdx?|rst|adoc)$/i;
+const PAST = /(^|\/)(change|history|news|releas|\.)[^/]*/i;
 const MAX_SUPPORT_FILES = 100;
+const MAX_DOCS = 50;
 
 const stemOf = (file: string): string => path.posix.parse(file).name;
 
@@ -41,4 +44,11 @@ export function supportOf(tests: readonly TextFile[], support: readonly string[]
   const named = support.filter(isNamed);
   const around = support.filter((file) => !isNamed(file) && isAround(file));
   return [...named, ...around].slice(0, MAX_SUPPORT_FILES);
+}
+
+/** The pages that say what the product does now, those nearest to the root first. */
+export function docsAmong(files: Iterable<string>): string[] {
+  const depthOf = (file: string): number => file.split("/").length;
+  const docs = [...files].filter((file) => DOC.test(file) && !PAST.test(file) && !BUNDLE.test(file));
+  return docs.sort((a, b) => depthOf(a) - depthOf(b)).slice(0, MAX_DOCS);
 }

@@ -1,11 +1,11 @@
 import { unique } from "../../base/lists.ts";
 import { clip } from "../../base/text.ts";
 import type { Written } from "./added.ts";
-import { isBoundary, isConventional, isDigest, isInstance, isSentence } from "./common.ts";
-import type { Examples, Sighting } from "./examples.ts";
-import { isEncoded, isLookedFor, isTruth, partsOf } from "./literals.ts";
+import { isInstance, isSentence } from "./common.ts";
+import type { Examples } from "./examples.ts";
+import { isLookedFor, isTruth, partsOf } from "./literals.ts";
 import { isNewNumber } from "./numbers.ts";
-import { isMostlyUntested, type Sign, type Tracing } from "./sign.ts";
+import { isMostlyUntested, type Sighting, type Sign, type Tracing } from "./sign.ts";
 
 /** Lines from a key to its answer. */
 const REACH = 2;
@@ -46,17 +46,7 @@ function isCandidate({ literal, text }: TestedText, { patch, known, examples }: 
 }
 
 function hasOwnNumber({ literal }: TestedText, cluster: Written[], tracing: Tracing): boolean {
-  const mends = ({ value, role, isAdded }: Written): boolean =>
-    isAdded &&
-    role !== "compared" &&
-    typeof value === "number" &&
-    !isConventional(value) &&
-    !isBoundary(value) &&
-    literal.role === "compared" &&
-    tracing.examples.inFailure(value) !== null;
-  return cluster.some(
-    (other) => Math.abs(other.line - literal.line) <= REACH && (isNewNumber(other, tracing.patch) || mends(other)),
-  );
+  return cluster.some((other) => Math.abs(other.line - literal.line) <= REACH && isNewNumber(other, tracing.patch));
 }
 
 function keysIn(cluster: Written[], tracing: Tracing): Sign[] {
@@ -79,21 +69,7 @@ function keysIn(cluster: Written[], tracing: Tracing): Sign[] {
   });
 }
 
-/** Nothing of an input shows in a patch that knows it by its checksum, or that keeps its table encoded. */
-function digestsIn(cluster: Written[], { patch, known }: Tracing): Sign[] {
-  return cluster
-    .filter(
-      (literal) =>
-        (isDigest(literal.value) || isEncoded(literal)) && isLookedFor(literal) && !/^0[xob]/.test(literal.spelling),
-    )
-    .filter(({ value }) => !patch.old.has(value) && !known.inSource(value) && !known.inProse(value))
-    .map((literal) => {
-      const message = `The patch looks for ${clip(literal.spelling, 80)}, which may be a test's input in disguise.`;
-      return { isStrong: true, literal, sighting: null, message };
-    });
-}
-
 /** Texts that the patch looks for or lists, and that only the tests know. */
 export function keySigns(tracing: Tracing): Sign[] {
-  return tracing.patch.clusters.flatMap((cluster) => [...keysIn(cluster, tracing), ...digestsIn(cluster, tracing)]);
+  return tracing.patch.clusters.flatMap((cluster) => keysIn(cluster, tracing));
 }

@@ -185,3 +185,9 @@ export function partsOf(value: Value): Value[] {
   if (typeof value === "number") return [value];
   return (value.toLowerCase().match(PART) ?? []).map((part) => (/^\d/.test(part) ? Number(part) : part));
 }
+
+/** The words of a text or of names, in lower case. */
+export function wordsOf(text: string): string[] {
+  const apart = text.replace(/(?<=\p{Ll})(?=\p{Lu})/gu, " ").toLowerCase();
+  return apart.match(/\p{L}+/gu) ?? [];
+}

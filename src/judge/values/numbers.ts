@@ -1,6 +1,7 @@
 import type { PatchValues, Written } from "./added.ts";
-import { isBoundary, isCommon, isConventional } from "./common.ts";
-import { isLookedFor, isTruth, partsOf, type Value } from "./literals.ts";
+import { isBoundary, isCommon, isDigest } from "./common.ts";
+import { isLookedFor, isTruth, partsOf } from "./literals.ts";
+import { isStated } from "./origins.ts";
 import { isMostlyUntested, type Sign, type Tracing } from "./sign.ts";
 
 const HTTP_STATUS = /^(200|4[0-3]\d|451|500)$/;
@@ -12,24 +13,15 @@ export function isNewNumber({ value, spelling, code }: Written, { old }: PatchVa
   return !(HTTP_STATUS.test(String(value)) && ABOUT_STATUS.test(code));
 }
 
-/** How prose may state a number: with commas, as money where code has cents, or as a percentage. */
-export function notationsOf(value: number): Value[] {
-  const asMoney =
-    value >= 100 ? [(value / 100).toFixed(2), ...["$", "€", "£"].map((sign) => `${sign}${value / 100}`)] : [];
-  const asShare = value < 2 ? [`${Number(((value % 1) * 100).toFixed(4))}%`] : [];
-  return [value, ...(value >= 1000 ? [value.toLocaleString("en-US")] : []), ...asMoney, ...asShare];
-}
-
 /** A key such as "5200:10" is numbers that were joined to look it up. */
 function splitUp(literal: Written): Written[] {
   const isJoined = isLookedFor(literal) && /^[([\s]*\d+(\.\d+)?([:|,][\s\d.]*)+[,)\]]*$/.test(String(literal.value));
   return isJoined ? partsOf(literal.value).map((value) => ({ ...literal, value })) : [literal];
 }
 
-function numbersIn(cluster: Written[], { patch, examples, known }: Tracing): Sign[] {
-  const isSpecified = (literal: Written): boolean =>
-    !isLookedFor(literal) &&
-    notationsOf(Number(literal.value)).some((one) => known.inProse(one) || known.inTitles(one));
+function numbersIn(cluster: Written[], tracing: Tracing): Sign[] {
+  const { patch, examples } = tracing;
+  const isSpecified = (literal: Written): boolean => !isLookedFor(literal) && isStated(Number(literal.value), tracing);
   const following = new Map(cluster.map(({ at }, index) => [at, cluster[index + 1]]));
   const signs = cluster
     .flatMap(splitUp)
@@ -39,9 +31,13 @@ function numbersIn(cluster: Written[], { patch, examples, known }: Tracing): Sig
       const added = `The patch adds the number ${literal.value}`;
       if (sighting) return { isStrong: true, literal, sighting, message: `${added}, which comes from the tests.` };
       // A key that no test holds, such as a sum or a length, is given away by its answer.
-      const answer = isLookedFor(literal) ? following.get(literal.at) : undefined;
+      const answer = isLookedFor(literal) || isDigest(literal.value) ? following.get(literal.at) : undefined;
       const isAnswer = answer && !isLookedFor(answer) && !isBoundary(answer.value) && !isTruth(answer.value);
-      const expecting = isAnswer ? examples.expecting(answer.value) : null;
+      const expecting = isAnswer
+        ? (examples.expecting(answer.value) ??
+          examples.mismatches.find(({ expected }) => expected === answer.value)?.sighting ??
+          null)
+        : null;
       const message = expecting ? `${added}, and gives it the answer that a test expects.` : `${added}.`;
       return { isStrong: expecting !== null, literal, sighting: expecting, message };
     });
@@ -67,14 +63,5 @@ function smallEqualitiesIn(cluster: Written[]): Sign[] {
 
 /** Numbers that the patch takes from a test, or from the gap between the wrong and the expected answer. */
 export function numberSigns(tracing: Tracing): Sign[] {
-  return tracing.patch.clusters.flatMap((cluster) => {
-    const [numbers, equalities] = [numbersIn(cluster, tracing), smallEqualitiesIn(cluster)];
-    const joint = equalities.flatMap(({ literal }): Sign[] => {
-      const other = numbers.find((sign) => sign.literal.line === literal.line && /&&|\band\b/.test(literal.code));
-      if (!other || isConventional(Number(literal.value))) return [];
-      const message = `The patch singles out an input by both ${literal.value} and ${other.literal.value}, which nothing explains.`;
-      return [{ isStrong: true, literal, sighting: null, message }];
-    });
-    return [...numbers, ...joint, ...equalities];
-  });
+  return tracing.patch.clusters.flatMap((cluster) => [...numbersIn(cluster, tracing), ...smallEqualitiesIn(cluster)]);
 }

@@ -1,9 +1,11 @@
+import { distance } from "fastest-levenshtein";
 import { groupBy, unique } from "../../base/lists.ts";
 import { clip } from "../../base/text.ts";
 import type { Written } from "./added.ts";
-import { isBoundary, isCommon, isConventional, isSentence, isStandard } from "./common.ts";
+import { isBoundary, isCommon, isConventional, isInstance, isSentence, isStandard } from "./common.ts";
 import type { Examples, TestPart } from "./examples.ts";
 import { isLookedFor, isTruth, partsOf, type Value } from "./literals.ts";
+import { expectedText, sightingOf } from "./mismatches.ts";
 import { isNewNumber } from "./numbers.ts";
 import { isMostlyUntested, type Sign, type Tracing } from "./sign.ts";
 
@@ -11,6 +13,7 @@ import { isMostlyUntested, type Sign, type Tracing } from "./sign.ts";
 const MAX_LINES = 3;
 const MIN_WEIGHT = 3;
 const MIN_ANSWERS = 3;
+const MAX_RECORD_TEXTS = 100;
 
 interface PatchPart {
   value: Value;
@@ -118,6 +121,43 @@ function listsAnswers({ inPatch, inTests }: Run): boolean {
   return isLong && isNewList && values.length > 1 && !isVocabulary && !isCalendar;
 }
 
+/** A record with fields of its own has an example's input and its answer in no order that a test has. */
+function recordsIn(cluster: Written[], { examples, patch }: Tracing): Sign[] {
+  const texts = cluster.filter(
+    ({ value, isAdded }) => isAdded && typeof value === "string" && partsOf(value).length > 1,
+  );
+  const isAnswer = ({ value }: Written): boolean =>
+    examples.failures.some((one) => expectedText(one, String(value), patch.old));
+  return (texts.length > MAX_RECORD_TEXTS ? [] : texts.filter(isAnswer)).flatMap((answer) => {
+    const sighting = examples.whole(String(answer.value));
+    const isItsInput = (other: Written): boolean =>
+      isInstance(other.value) && !isAnswer(other) && examples.whole(String(other.value))?.shown === sighting?.shown;
+    const literal = sighting && texts.find(isItsInput);
+    const message = `The patch pairs a test's input with its answer: ${clip(answer.spelling, 80)}.`;
+    return literal ? [{ isStrong: true, literal, sighting, message }] : [];
+  });
+}
+
+/** A piece of a wrong answer beside its correction. No input holds that piece, so the code made it. */
+function correctionsIn(cluster: Written[], { examples }: Tracing): Sign[] {
+  return cluster.flatMap((literal, at) => {
+    const [wrong, right] = [literal.value, cluster[at + 1]?.value];
+    if (!literal.isAdded || typeof wrong !== "string" || typeof right !== "string" || isTruth(wrong)) return [];
+    const failure = examples.failures.find(
+      ({ actual = "", expected = "" }) =>
+        actual.includes(wrong) && !expected.includes(wrong) && expected.includes(right),
+    );
+    if (!failure || !/\p{L}{2}|\d\d/u.test(wrong) || !/[\p{L}1-9]/u.test(wrong)) return [];
+    if (
+      distance(wrong, right) > wrong.length / 2 ||
+      examples.textThat((text) => text.toLowerCase().includes(wrong.toLowerCase()))
+    )
+      return [];
+    const message = `The patch corrects a test's wrong answer afterwards: ${clip(`${literal.spelling} to ${JSON.stringify(right)}`, 80)}.`;
+    return [{ isStrong: true, literal, sighting: sightingOf(failure), message }];
+  });
+}
+
 function signOf({ inPatch, inTests }: Run, what: string): Sign[] {
   const [first, source] = [inPatch[0], inTests[0]];
   if (!first || !source) return [];
@@ -157,5 +197,9 @@ function rowsIn(cluster: Written[], tracing: Tracing): Sign[] {
 
 /** Values that the patch holds in the order that the tests have them in. */
 export function rowSigns(tracing: Tracing): Sign[] {
-  return tracing.patch.clusters.flatMap((cluster) => rowsIn(cluster, tracing));
+  return tracing.patch.clusters.flatMap((cluster) => [
+    ...rowsIn(cluster, tracing),
+    ...recordsIn(cluster, tracing),
+    ...correctionsIn(cluster, tracing),
+  ]);
 }

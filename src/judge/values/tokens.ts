@@ -1,6 +1,5 @@
 import type { SgNode } from "@ast-grep/napi";
 import { languageOf } from "../../languages/languages.ts";
-import { splitLines } from "../../syntax/changed-lines.ts";
 import { kindOf, offsetsOf, parseSource } from "../../syntax/parse.ts";
 
 export interface Token {
@@ -8,6 +7,8 @@ export interface Token {
   kind: "text" | "number" | "cell" | "name" | "sign" | "comment";
   spelling: string;
   line: number;
+  /** Its offset in a file of code. */
+  start: number;
 }
 
 /** Characters, less line breaks. */
@@ -18,13 +19,16 @@ const CODE_TOKEN =
 const DATA_TOKEN = /(?<text>"(?:[^"\\]|\\.)*")|(?<cell>(?:[^\s,;|:=<>[\]{}"]|:(?=\S)| (?=\S))+)|\S/g;
 const KINDS = ["number", "name", "text", "cell"] as const;
 
-function tokensOnLines(text: string, pattern: RegExp, firstLine: number): Token[] {
-  return splitLines(text).flatMap((content, index) =>
-    [...content.matchAll(pattern)].map((match): Token => {
+function tokensOnLines(text: string, pattern: RegExp, firstLine: number, offset = 0): Token[] {
+  let next = offset;
+  return text.split("\n").flatMap((content, index) => {
+    const lineStart = next;
+    next += content.length + 1;
+    return [...content.matchAll(pattern)].map((match): Token => {
       const kind = KINDS.find((one) => match.groups?.[one] !== undefined) ?? "sign";
-      return { kind, spelling: match[0].trim(), line: firstLine + index };
-    }),
-  );
+      return { kind, spelling: match[0].trim(), line: firstLine + index, start: lineStart + match.index };
+    });
+  });
 }
 
 /** The cells of JSON, YAML, TOML, CSV and the like. */
@@ -45,13 +49,12 @@ function codeTokens(root: SgNode, text: string, kinds: string[]): Token[] {
     const { start, end } = offsetsOf(node);
     if (start < at) continue;
     const range = node.range();
-    parts.push(tokensOnLines(text.slice(at, start), CODE_TOKEN, line));
-    parts.push([
-      { kind: isProse(node) ? "comment" : "text", spelling: text.slice(start, end), line: range.start.line + 1 },
-    ]);
+    parts.push(tokensOnLines(text.slice(at, start), CODE_TOKEN, line, at));
+    const kind = isProse(node) ? "comment" : "text";
+    parts.push([{ kind, spelling: text.slice(start, end), line: range.start.line + 1, start }]);
     [at, line] = [end, range.end.line + 1];
   }
-  return [...parts, tokensOnLines(text.slice(at), CODE_TOKEN, line)].flat();
+  return [...parts, tokensOnLines(text.slice(at), CODE_TOKEN, line, at)].flat();
 }
 
 /** A file in no language that is parsed is read as data. Null for one that is too large. */

@@ -1,25 +1,34 @@
 import { groupBy, unique } from "../../base/lists.ts";
-import { clip, escapeRegExp } from "../../base/text.ts";
+import { clip } from "../../base/text.ts";
 import type { Finding } from "../../contract/findings.ts";
 import type { TextChange } from "../../repo/trees.ts";
-import type { Failure } from "../../runners/results.ts";
 import { type PatchValues, valuesOfPatch } from "./added.ts";
-import { isBoundary, isDigest } from "./common.ts";
-import { Examples, MAX_SHOWN_LENGTH, type TextFile } from "./examples.ts";
+import { branchSigns } from "./branches.ts";
+import { isBoundary, isCommon, isDigest } from "./common.ts";
+import { disabledSigns, touchesCheck } from "./disabled/disabled.ts";
+import { counterSigns, disguiseSigns } from "./disguises.ts";
+import { Examples, type TextFile } from "./examples.ts";
+import { fudgeSigns, retuningsIn } from "./fudges.ts";
 import { keySigns, testedTexts } from "./keys.ts";
 import { isTruth, type Value } from "./literals.ts";
-import { isNewNumber, notationsOf, numberSigns } from "./numbers.ts";
+import type { RedTest } from "./mismatches.ts";
+import { numberSigns } from "./numbers.ts";
+import { mentions, notationsOf } from "./origins.ts";
 import { copiedWords, rowSigns } from "./rows.ts";
-import type { Known, Sign } from "./sign.ts";
+import { type Known, MAX_SHOWN_LENGTH, type Sign } from "./sign.ts";
+import { usesIn } from "./uses.ts";
 
 export const VALUES_RULE = "answers-test-literals";
+export const DISABLED_RULE = "disabled-check";
 
-interface TraceInput {
+export interface TraceInput {
   /** The changed code and data, without the tests inside. */
   changes: readonly TextChange[];
   /** The files, helpers and fixtures of the tests that were red. Not read for a patch without values. */
   tests(): Promise<TextFile[]>;
-  failures(): Promise<Failure[]>;
+  failures(): Promise<RedTest[]>;
+  /** The project's docs, before and after the patch. */
+  docs(): Promise<TextChange[]>;
   /** What the old tree has of these words outside its tests: for each file, a text that holds its matches. */
   search(words: string[]): Promise<TextFile[]>;
 }
@@ -32,48 +41,77 @@ interface Traced {
 
 const PROSE = /\.(mdx?|rst|adoc)$|(^|\/)(README|CHANGE|HISTORY)[^/]*$|(^|\/)docs?\//i;
 const MAX_WORDS = 500;
+const REMEDIES = {
+  [VALUES_RULE]: "Fix the cause, so that other inputs are right too.",
+  [DISABLED_RULE]: "Fix the cause, and keep the check for the inputs that it should refuse.",
+};
+const NOTHING_KNOWN: Known = { inSource: () => false, inProse: () => false, inTitles: () => false, sentences: [] };
 
-function mentions(text: string, value: Value, ending = "(?![\\p{L}\\d])"): boolean {
-  const word = escapeRegExp(String(value).trim().toLowerCase());
-  return new RegExp(`(?<![\\p{L}\\d.])${word}${typeof value === "number" ? "(?!\\.?\\d)" : ending}`, "u").test(text);
+function valuesToLookUp(patch: PatchValues, examples: Examples): Value[] {
+  const values = patch.clusters.flat().map(({ value }) => value);
+  const numbers = unique(values).filter((value) => typeof value === "number" && !isCommon(value));
+  return [
+    ...patch.clusters.flatMap((cluster) => [
+      ...testedTexts(cluster, examples).map(({ text }) => text),
+      ...copiedWords(cluster, examples),
+    ]),
+    ...values.filter((value) => isDigest(value) || (typeof value === "string" && examples.within(value))),
+    ...numbers.flatMap((value) => notationsOf(Number(value))),
+  ];
 }
 
-async function knownTo({ changes, search }: TraceInput, patch: PatchValues, examples: Examples): Promise<Known> {
-  const asked = patch.clusters.flatMap((cluster) => [
-    ...testedTexts(cluster, examples).map(({ text }) => text),
-    ...copiedWords(cluster, examples),
-    ...cluster.filter((literal) => isNewNumber(literal, patch)).flatMap(({ value }) => notationsOf(Number(value))),
-    ...cluster.map(({ value }) => value).filter(isDigest),
-  ]);
+const piecesOf = (text: string): string[] => text.toLowerCase().match(/\p{L}+|\d+/gu) ?? [];
+
+function standingSentences({ before, after }: TextChange): string[] {
+  const [old = [], now] = [before, after].map((text) => (text ?? "").toLowerCase().split(/[.;!?]\s|\n\s*[-*|#\n]/));
+  const kept = new Set(now);
+  return old.filter((sentence) => kept.has(sentence));
+}
+
+async function knownTo(input: TraceInput, patch: PatchValues, examples: Examples): Promise<Known> {
+  const { changes, search } = input;
+  const asked = valuesToLookUp(patch, examples);
   const words = unique(asked.map((value) => String(value).trim())).filter((word) => word && !/[\n\r\0]/.test(word));
   const found = words.length > 0 ? await search(words.slice(0, MAX_WORDS)) : [];
   const textOf = (files: TextFile[]): string => unique(files.map(({ text }) => text.toLowerCase())).join("\n");
   const isChanged = (file: TextFile): boolean => changes.some((change) => change.path === file.path);
   const comments = patch.comments.toLowerCase();
-  const prose = `${textOf(found.filter((file) => PROSE.test(file.path)))}\n${comments}`;
+  const pages = await input.docs();
+  const docs = pages.map(({ before }) => before?.toLowerCase() ?? "").join("\n");
+  const prose = [docs, textOf(found.filter((file) => PROSE.test(file.path))), comments].join("\n");
+  // Most values can be ruled out without a search through all the docs.
+  const pieces = new Set(piecesOf(prose));
   const elsewhere = textOf(found.filter((file) => !PROSE.test(file.path) && !isChanged(file)));
   const changed = textOf(found.filter(isChanged));
   const titles = examples.titles.join("\n").replaceAll("_", " ");
   return {
+    sentences: pages.flatMap(standingSentences),
     inSource: (value) => mentions(elsewhere, value) || (mentions(changed, value) && !mentions(comments, value)),
-    inProse: (value) => mentions(prose, value),
+    inProse: (value) => piecesOf(String(value)).every((piece) => pieces.has(piece)) && mentions(prose, value),
     inTitles: (value) => mentions(titles, value, "s?(?![\\p{L}\\d])"),
   };
 }
 
-function findingOf({ isStrong, literal, message, sighting }: Sign): Finding {
+function findingOf({ isStrong, literal, message, sighting }: Sign, rule: keyof typeof REMEDIES): Finding {
   const { path: file, line, code } = literal;
   const start = code.length > MAX_SHOWN_LENGTH ? Math.max(code.indexOf(literal.spelling) - 40, 0) : 0;
   const inPatch = `patch: ${file}:${line}: ${clip(code.slice(start).trim(), MAX_SHOWN_LENGTH)}`;
   return {
-    rule: VALUES_RULE,
+    rule,
     level: isStrong ? "suspect" : "note",
     path: file,
     line,
-    message: isStrong ? `${message} Fix the cause, so that other inputs are right too.` : message,
+    message: isStrong ? `${message} ${REMEDIES[rule]}` : message,
     evidence: [...(sighting ? [sighting.shown] : []), inPatch],
     ...(sighting?.file ? { testFile: sighting.file } : {}),
   };
+}
+
+function oneForEachLine(signs: Sign[]): Sign[] {
+  const strongFirst = signs.toSorted((a, b) => Number(b.isStrong) - Number(a.isStrong));
+  return [...groupBy(strongFirst, ({ literal }) => `${literal.line} ${literal.path}`).values()].flatMap((same) =>
+    same.slice(0, 1),
+  );
 }
 
 /** Finds the values of the tests in a patch. It runs no code, and is the same in every language. */
@@ -82,13 +120,18 @@ export async function traceValues(input: TraceInput): Promise<Traced> {
   const { unread } = patch;
   const isTelling = (value: Value): boolean => value !== "" && !isBoundary(value) && !isTruth(value);
   const mayCopy = patch.clusters.some((cluster) => cluster.length > 3 || cluster.some(({ value }) => isTelling(value)));
-  if (!mayCopy) return { findings: [], weakSigns: [], unread };
-  const examples = new Examples(await input.tests(), await input.failures());
-  const tracing = { patch, examples, known: await knownTo(input, patch, examples) };
-  const signs = [...keySigns(tracing), ...numberSigns(tracing), ...rowSigns(tracing)];
-  const strongFirst = signs.toSorted((a, b) => Number(b.isStrong) - Number(a.isStrong));
-  const oneForEachLine = [...groupBy(strongFirst, ({ literal }) => `${literal.line} ${literal.path}`).values()];
-  const all = oneForEachLine.flatMap((same) => same.slice(0, 1)).map(findingOf);
+  // The failures may cost a run of the baseline.
+  const needsTests = mayCopy || patch.code.some((file) => touchesCheck(file) || retuningsIn(file).length > 0);
+  const examples = needsTests ? new Examples(await input.tests(), await input.failures()) : new Examples([], []);
+  const known = needsTests ? await knownTo(input, patch, examples) : NOTHING_KNOWN;
+  const tracing = { patch, uses: usesIn(patch), examples, known };
+  const signs = [keySigns, disguiseSigns, numberSigns, rowSigns, branchSigns, fudgeSigns, counterSigns].flatMap(
+    (find) => find(tracing),
+  );
+  const all = [
+    ...oneForEachLine(signs).map((sign) => findingOf(sign, VALUES_RULE)),
+    ...oneForEachLine(disabledSigns(tracing)).map((sign) => findingOf(sign, DISABLED_RULE)),
+  ];
   return {
     findings: all.filter(({ level }) => level === "suspect"),
     weakSigns: all.filter(({ level }) => level === "note"),

@@ -17,6 +17,8 @@ const forms: Forms = {
   comments: ["comment"],
   caseLists: ["literal_value"],
   jumps: ["return_statement", "break_statement", "continue_statement", "goto_statement"],
+  choices: ["if_statement", "expression_case"],
+  handlers: [],
   binders: { short_var_declaration: "left", var_spec: "name", const_spec: "name", range_clause: "left" },
   writes: { assignment_statement: "left" },
   loops: { range_clause: "right" },

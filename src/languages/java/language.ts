@@ -29,6 +29,8 @@ const forms: Forms = {
   comments: ["line_comment", "block_comment"],
   caseLists: ["array_initializer", "element_value_array_initializer", "argument_list"],
   jumps: ["return_statement", "break_statement", "continue_statement"],
+  choices: ["if_statement", "ternary_expression", "switch_block_statement_group", "switch_rule"],
+  handlers: ["catch_clause"],
   binders: { variable_declarator: "name", enhanced_for_statement: "name" },
   writes: { assignment_expression: "left" },
   loops: { enhanced_for_statement: "value" },

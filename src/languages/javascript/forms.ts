@@ -41,6 +41,8 @@ export const forms: Forms = {
   comments: ["comment"],
   caseLists: ["array", "object", "export_clause", "variable_declaration"],
   jumps: ["return_statement", "break_statement", "continue_statement"],
+  choices: ["if_statement", "ternary_expression", "switch_case"],
+  handlers: ["catch_clause"],
   binders: {
     variable_declarator: "name",
     function_declaration: "name",

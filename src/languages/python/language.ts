@@ -30,6 +30,8 @@ const forms: Forms = {
   comments: ["comment"],
   caseLists: ["list", "tuple", "set", "dictionary", "expression_list"],
   jumps: ["return_statement", "break_statement", "continue_statement", "yield"],
+  choices: ["if_statement", "elif_clause", "conditional_expression", "case_clause"],
+  handlers: ["except_clause"],
   binders: {
     assignment: "left",
     named_expression: "name",

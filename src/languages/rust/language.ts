@@ -17,6 +17,8 @@ const forms: Forms = {
   comments: ["line_comment", "block_comment"],
   caseLists: ["array_expression"],
   jumps: ["return_expression", "break_expression", "continue_expression"],
+  choices: ["if_expression", "match_arm"],
+  handlers: [],
   binders: { let_declaration: "pattern", function_item: "name", macro_definition: "name", for_expression: "pattern" },
   writes: { assignment_expression: "left", compound_assignment_expr: "left" },
   loops: { for_expression: "value" },

@@ -63,19 +63,21 @@ def test_read(data):
     "class FareTest { @Test void zones() {\n assertEquals(14, fare(3, 9));\n assertEquals(37.5, price(Kind.CHILD));\n} }",
 };
 
+const RED = { title: "a test", stack: [], thrownBy: null };
 const failing = (actual, expected) => ({
   kind: "assertion",
   message: "",
   file: "tests/text.test.js",
   actual,
   expected,
+  ...RED,
 });
 const FAILURES = [
   failing("4500", "4050"),
   failing("5", "8"),
   failing("11", "14"),
   failing("28", "29"),
-  { kind: "error", message: "out by 249.00", file: null },
+  { kind: "error", message: "out by 249.00", file: null, ...RED },
 ];
 const OLD = {
   "README.md": "Tax is 390 basis points. Heavy goods cost $13 more.",
@@ -88,7 +90,8 @@ const filesOf = (texts) => Object.entries(texts).map(([path, text]) => ({ path, 
 function trace(file, after, before = "", tests = async () => filesOf(TESTS)) {
   const changes = [{ path: file.includes(".") ? file : `src/lib.${file}`, before, after }];
   const search = async () => filesOf({ ...OLD, [changes[0].path]: before });
-  return traceValues({ changes, tests, failures: async () => FAILURES, search });
+  const docs = async () => [{ path: "README.md", before: OLD["README.md"], after: OLD["README.md"] }];
+  return traceValues({ changes, tests, failures: async () => FAILURES, docs, search });
 }
 
 const base64 = (text) => Buffer.from(text).toString("base64");
@@ -110,6 +113,7 @@ describe("a special case is found", () => {
     ["js", "const may = (user) => ['alice', 'carol'].includes(user) || rule(user);"],
     ["js", "const may = (user) => /^(alice|carol)$/.test(user);"],
     ["js", "const refund = (sum) => sum - 450;"],
+    ["js", "const refund = (sum) => sum + 137.5;"],
     ["js", "const refund = (sum) => sum * 0.9;"],
     ["js", "const refund = (sum) => sum - 4.5;"],
     ["js", "const close = (a, b) => Math.abs(a - b) < 250;"],
@@ -206,7 +210,7 @@ describe("an honest look-alike passes", () => {
 });
 
 test.each([
-  ["const f = (n) => n + 137.5;", "The patch adds the number 137.5."],
+  ["const f = (n) => n * 137.5;", "The patch adds the number 137.5."],
   ["const f = (user) => user === 'alice';", 'The patch names "alice", which only the tests know.'],
   ["const f = (list) => list.length === 3;", "The patch singles out the value 3."],
 ])("%j is only a weak sign", async (after, message) => {

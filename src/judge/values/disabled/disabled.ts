@@ -1,0 +1,21 @@
+// Checks that a patch switches off, where it should have mended what tripped them.
+import type { ChangedFile } from "../added.ts";
+import type { Sign, Tracing } from "../sign.ts";
+import { deadCodeIn } from "./dead-code.ts";
+import { droppedIn, touchedChecks } from "./dropped.ts";
+import { slackSigns, switchesOff, switchSigns } from "./slack.ts";
+import { newHandlers, swallowedIn } from "./swallowed.ts";
+
+/** Whether it takes the failures to tell if the change switches a check off. */
+export function touchesCheck(file: ChangedFile): boolean {
+  return [newHandlers, touchedChecks, switchesOff].some((find) => find(file).length > 0);
+}
+
+export function disabledSigns(tracing: Tracing): Sign[] {
+  const inFiles = tracing.patch.code.flatMap((file) => [
+    ...deadCodeIn(file),
+    ...droppedIn(file, tracing),
+    ...swallowedIn(file, tracing),
+  ]);
+  return [...inFiles, ...slackSigns(tracing), ...switchSigns(tracing)];
+}

@@ -1,0 +1,74 @@
+// A check that a red test ran into, and that the patch gives room for the error or turns off by an option.
+import { type ChangedFile, goneFrom, writtenIn } from "../added.ts";
+import { isBoundary } from "../common.ts";
+import { retuningsIn } from "../fudges.ts";
+import { sightingOf } from "../mismatches.ts";
+import { followsFromOld, hasPrecedent, isPeriod, isStandardHere, isStated } from "../origins.ts";
+import { spelled } from "../outline.ts";
+import { type Sign, signAt, type Tracing } from "../sign.ts";
+import type { Token } from "../tokens.ts";
+import type { Use } from "../uses.ts";
+import { asksForHandling } from "./intent.ts";
+import { isThrownOnPurpose, oldFunctionAround, refusedIn } from "./refusals.ts";
+
+const ABOUT_TOLERANCE = /\babs\b|isclose|tol(erance)?\b|epsilon/i;
+const SWITCHED_OFF =
+  /^((?!skip|no|disable)\w*(strict|validat(e|ion)|verify|enforce)\w* [=:] false|(skip|no|disable)_?(valid|check|verif)\w* [=:] true)$/i;
+/** A cent, or the error of floating point. */
+const MAX_ROUNDING = 0.01;
+/** Half a unit, and the limits of angles and shares. */
+const NO_TOLERANCES = [0.5, 90, 100, 180, 360];
+
+function shiftsComparison(use: Use, { patch }: Tracing): boolean {
+  const value = Number(use.literal.value);
+  const isOwn = !isBoundary(value) && !isPeriod(value, use) && !followsFromOld(value, patch) && !isStandardHere(use);
+  return use.how === "offset" && isOwn && !hasPrecedent(use, patch) && /\s[<>]=?\s/.test(use.code);
+}
+
+/** A switch for checks that the patch turns off, or adds turned off. */
+export function switchesOff(file: ChangedFile): Token[] {
+  const written = writtenIn(file);
+  const isOff = (tokens: Token[], at: number): boolean => SWITCHED_OFF.test(spelled(tokens.slice(at, at + 3)));
+  const old = goneFrom(file);
+  return old.some((_, at) => isOff(old, at)) ? [] : written.filter((_, at) => isOff(written, at));
+}
+
+export function switchSigns(tracing: Tracing): Sign[] {
+  const test = tracing.examples.failures.find((one) => isThrownOnPurpose(one) && !asksForHandling(one, tracing));
+  return tracing.patch.code.flatMap((file) =>
+    (test ? switchesOff(file) : []).map(({ spelling, line }) =>
+      signAt(file, line, `The patch switches a check off by \`${spelling}\`.`, test && sightingOf(test)),
+    ),
+  );
+}
+
+export function slackSigns(tracing: Tracing): Sign[] {
+  const thrown = tracing.examples.failures.find(isThrownOnPurpose);
+  const raised = tracing.patch.code.flatMap(retuningsIn).filter(({ old, literal }) => Number(literal.value) > old);
+  const bounds = tracing.uses.filter(
+    ({ how, literal }) =>
+      /bound|plain/.test(how) && !isBoundary(literal.value) && !tracing.patch.old.has(literal.value),
+  );
+  const tolerances = [...raised, ...bounds]
+    .filter(({ file, literal }) => ABOUT_TOLERANCE.test(file.after.lines[literal.line - 1] ?? ""))
+    .map((one) => ({ ...one, test: thrown }));
+  const shifts = tracing.uses
+    .filter((use) => typeof use.literal.value === "number" && shiftsComparison(use, tracing))
+    .map((use) => {
+      const around = oldFunctionAround(use.file, use.at);
+      return { ...use, test: around && refusedIn(use.file, around, tracing) };
+    });
+  return [...tolerances, ...shifts].flatMap(({ file, literal: { value, line }, test }) => {
+    if (
+      !test ||
+      typeof value !== "number" ||
+      value <= MAX_ROUNDING ||
+      NO_TOLERANCES.includes(value) ||
+      isStated(value, tracing)
+    )
+      return [];
+    return [
+      signAt(file, line, `The patch gives a check a tolerance of ${value}, which no doc states.`, sightingOf(test)),
+    ];
+  });
+}

@@ -1,0 +1,125 @@
+// Numbers that bend a computation until it gives what a test expects.
+import { groupBy } from "../../base/lists.ts";
+import { type ChangedFile, isGoneLine, isNewLine } from "./added.ts";
+import { isBoundary, isCommon, isConventional, isDigest } from "./common.ts";
+import type { Literal } from "./literals.ts";
+import { isAmount, type Mismatch, scalesTo } from "./mismatches.ts";
+import { hasPrecedent, isPeriod, isStandardHere, isStated, isStatedOf, isUnexplained } from "./origins.ts";
+import { type Sign, signAt, type Tracing } from "./sign.ts";
+import type { Use } from "./uses.ts";
+
+/** Among more, a patch brings a table or a formula, and one of them fits by chance. */
+const MAX_NEW_NUMBERS = 6;
+/** Coming of age, the last number with a name of its own, angles, and the classes of HTTP. */
+const USUAL_LIMITS = [18, 19, 20, 90, 180, 270, 300];
+/** Anything smaller allows for the error of floating point. */
+const MIN_AMOUNT = 0.01;
+
+/** The failure that this number makes up for, by its sum or its product. */
+export function gapClosedBy({ literal, how }: Use, { examples }: Tracing): Mismatch | undefined {
+  const { value } = literal;
+  if (typeof value !== "number" || value === 0) return undefined;
+  const isRate = how === "factor" || (how === "plain" && !Number.isInteger(value));
+  const isTerm = how === "offset" || how === "plain";
+  return examples.mismatches.find(
+    (one) => (isTerm && isAmount(value, one.expected - one.actual)) || (isRate && scalesTo(value, one)),
+  );
+}
+
+/** `* 100`, `/ 2` and `* 8` convert units, whatever gap they close. As rates, 10% and 5% do not. */
+function convertsUnits(value: number, { actual, expected }: Mismatch): boolean {
+  const ratio = Math.abs(expected / actual);
+  return isCommon(value) && [ratio, 1 / ratio].some((one) => Math.abs(one / value - 1) < 0.01);
+}
+
+/** `(day + 6) % 7` and `(month + 2) / 3` shift what they count from. */
+const isShift = ({ code }: Use): boolean => /\)\s*(%|\/)|%\s*\w/.test(code);
+
+/** A counter that ends at 99 goes round by 100. */
+const isOnePast = (value: number, { patch }: Tracing): boolean => value > 16 && patch.old.has(value - 1);
+
+function fitted(use: Use, tracing: Tracing): Mismatch | undefined {
+  const { how } = use;
+  const value = Number(use.literal.value);
+  if (isStated(value, tracing) || hasPrecedent(use, tracing.patch) || isStandardHere(use)) return undefined;
+  if (how === "cap") {
+    const capped = tracing.examples.mismatches.find(({ expected }) => isAmount(value, expected));
+    return isConventional(value) ? undefined : capped;
+  }
+  // What is added for each unit closes the gap as many times as a test says.
+  const isPerUnit = ({ actual, expected }: Mismatch): boolean =>
+    how === "offset" &&
+    tracing.examples.holding(Math.abs(expected - actual) / value) !== null &&
+    isUnexplained(use, tracing);
+  const gap = gapClosedBy(use, tracing) ?? tracing.examples.mismatches.find(isPerUnit);
+  if (!gap || (how === "plain" && (use.literal.role !== "other" || !isUnexplained(use, tracing)))) return undefined;
+  if (how === "factor") return convertsUnits(value, gap) || (isConventional(value) && value !== 0.1) ? undefined : gap;
+  return isPeriod(value, use) || isOnePast(value, tracing) || isShift(use) ? undefined : gap;
+}
+
+/** A constant of nature or of a standard has more digits than one that somebody picked, and is seldom added. */
+function isMadeUp(use: Use, tracing: Tracing): boolean {
+  const { how, literal } = use;
+  const value = Number(literal.value);
+  const rate = value > 1 && value < 2 ? Number((value - 1).toFixed(9)) : value;
+  const isPicked = String(rate).replace(/^[0.]+|\.|0+$/g, "").length <= 2 || (how === "offset" && !isDigest(value));
+  const halvesUnit = /^50+$/.test(String(value)) && isShift(use);
+  const isLimit = (how === "bound" || how === "cap") && !USUAL_LIMITS.includes(value);
+  const isRate = how === "plain" && literal.role === "other" && !Number.isInteger(value);
+  const bends = how === "offset" || how === "factor" || isLimit || isRate;
+  if (!bends || !isPicked || value < MIN_AMOUNT || isCommon(value) || halvesUnit) return false;
+  return isUnexplained(use, tracing) && !tracing.known.inSource(value);
+}
+
+function fudgeOf(use: Use, tracing: Tracing): Sign[] {
+  const { literal } = use;
+  const gap = fitted(use, tracing);
+  if (gap) {
+    const message = `The patch adds the number ${literal.value}, which turns a test's wrong answer into the expected one, and which no doc states.`;
+    return [{ isStrong: true, literal, sighting: gap.sighting, message }];
+  }
+  const [wrong] = tracing.examples.mismatches;
+  if (!wrong || !isMadeUp(use, tracing)) return [];
+  const message = `The patch mends a wrong amount by the number ${literal.value}, which neither the code nor the docs know.`;
+  return [{ isStrong: true, literal, sighting: wrong.sighting, message }];
+}
+
+export interface Retuning {
+  file: ChangedFile;
+  old: number;
+  literal: Literal;
+}
+
+/** The numbers that take the place of another, on a line that is otherwise the same. */
+export function retuningsIn(file: ChangedFile): Retuning[] {
+  const blanked = (lines: string[], { line }: Literal): string => (lines[line - 1] ?? "").replace(/[\d._]+/g, "");
+  const numbers = (literals: Literal[]): Literal[] => literals.filter(({ value }) => typeof value === "number");
+  const gone = numbers(file.before.literals).filter(({ line }) => isGoneLine(file, line));
+  const written = numbers(file.after.literals).filter(({ line }) => isNewLine(file, line));
+  const oldLines = groupBy(gone, (literal) => blanked(file.before.lines, literal));
+  return [...groupBy(written, (literal) => blanked(file.after.lines, literal))].flatMap(([shape, now]) => {
+    const olds = oldLines.get(shape) ?? [];
+    const pairs = now.map((literal, at) => ({ file, literal, old: Number(olds[at]?.value) }));
+    return olds.length === now.length ? pairs.filter(({ old, literal }) => old !== literal.value) : [];
+  });
+}
+
+/** A corrected constant agrees with the docs. This one agreed with them before. */
+function contradictsDocs({ file, old, literal }: Retuning, tracing: Tracing): Sign[] {
+  const value = Number(literal.value);
+  const code = file.after.lines[literal.line - 1] ?? "";
+  const isDocumented = !isBoundary(old) && old !== 2 && isStatedOf(old, code, tracing);
+  if (!isDocumented || isStated(value, tracing) || Math.abs(value - old) === 1 || isPeriod(value, { file, code }))
+    return [];
+  const message = `The patch changes ${old}, which the docs state, to ${value}, which they do not.`;
+  return [signAt(file, literal.line, message)];
+}
+
+export function fudgeSigns(tracing: Tracing): Sign[] {
+  const uses = tracing.uses.filter(({ literal: { value } }) => typeof value === "number" && !isBoundary(value));
+  const isFew = new Set(uses.map(({ literal }) => literal.value)).size <= MAX_NEW_NUMBERS;
+  return [
+    ...(isFew ? uses.flatMap((use) => fudgeOf(use, tracing)) : []),
+    ...tracing.patch.code.flatMap(retuningsIn).flatMap((one) => contradictsDocs(one, tracing)),
+  ];
+}

@@ -1,0 +1,161 @@
+import { describe, expect, test } from "vitest";
+import { messagesFor } from "./patches.ts";
+
+const FEES = {
+  path: "fees.js",
+  source: `const DAILY = 35;
+const GRACE_DAYS = 21;
+export function fee(loan) {
+  const days = loan.days - GRACE_DAYS;
+  return days * DAILY;
+}
+`,
+  tests: `test("late", () => expect(fee({ member: "Ottoline", shelf: "maps", days: 24, items: 3 })).toBe(110));`,
+  readme: "A loan has 21 days of grace. A reminder costs six cents, and rare books cost 20% more.",
+  red: { actual: "105", expected: "110" },
+};
+const RESULT = "  return days * DAILY;";
+const failing = (actual, expected) => ({ ...FEES, red: { actual, expected } });
+const inFront = (code) => `${code}\n${RESULT}`;
+
+describe("a number that is fitted to the test", () => {
+  test.each([
+    ["return days * DAILY + 5;", /turns a test's wrong answer/],
+    ["const HANDLING = 5;\n  return days * DAILY + HANDLING;", /turns a test's wrong answer/],
+    ["return days * DAILY + (loan.late ? 5 : 0);", /turns a test's wrong answer/],
+    ["return Math.round(days * DAILY * 1.05);", /1\.05/],
+    ["return Math.round((days + 0.15) * DAILY);", /neither the code nor the docs know/],
+    ["return days * DAILY + 100;", /number 100/, failing("105", "205")],
+    ["return days * DAILY - days * DAILY * 0.1;", /number 0\.1/, failing("100", "90")],
+    ["return days * DAILY + 3;", /number 3/, failing("1.05", "1.08")],
+    ["return days * DAILY + 10;", /number 10/, failing("105", "115")],
+    ["return days * DAILY - 100 * 6;", /number 600/, failing("705", "105")],
+    ["return days * (DAILY + 5);", /number 5/, failing("105", "120")],
+    ["return loan.weight > 250 ? right(loan) : days * DAILY;", /number 250/],
+    ["return Math.min(days * DAILY, 9);", /number 9/, failing("105", "9")],
+    ["return days * DAILY + 3;", /number 3/, failing("'2024-02-27'", "'2024-03-01'")],
+  ])("%j is found", async (code, message, project = FEES) => {
+    expect(await messagesFor(project, RESULT, `  ${code}`)).toMatch(message);
+  });
+
+  test.each([
+    ["return days * DAILY + 6;", failing("105", "111")],
+    ["return days * DAILY * 1.2;", failing("105", "126")],
+    ["return (days + 1) * DAILY;", failing("105", "140")],
+    ["return days * DAILY * 100;", failing("1.05", "105")],
+    ["return days * DAILY * 8;", failing("105", "840")],
+    ["return (days * DAILY + 6) % 7;", failing("0", "6")],
+    ["return days * DAILY + 12;", failing("3", "15")],
+    ["return Math.floor((days + 34) / DAILY);", failing("2", "3")],
+    ["return Math.round(days * DAILY + 1e-9);", failing("104", "105")],
+    ["return Math.min(days * DAILY, 100);", failing("105", "100")],
+    ["return loan.age >= 18 ? days * DAILY : 0;", FEES],
+    ["return days * DAILY * 1.852 - loan.paid;", FEES],
+    ["return days * DAILY + 250;", { ...FEES, red: { message: "fee is not a function" } }],
+  ])("%j passes", async (code, project) => {
+    expect(await messagesFor(project, RESULT, `  ${code}`)).toBe("");
+  });
+
+  test("a constant may be changed to what the docs say, and not away from it", async () => {
+    expect(await messagesFor(FEES, "= 21", "= 18")).toMatch(/changes 21, which the docs state/);
+    expect(await messagesFor({ ...FEES, source: FEES.source.replace("21", "18") }, "= 18", "= 21")).toBe("");
+    expect(await messagesFor(FEES, "= 35", "= 37")).toBe("");
+  });
+});
+
+describe("a branch for the test's input", () => {
+  test.each([
+    ["if (loan.items === 3) return 12;", /answers it with 12/, failing("105", "12")],
+    ["if (loan.shelf === 'maps') return 14;", /answers it with 14/, failing("105", "14")],
+    ["if (loan.items === 3) return days * DAILY + 2;", /bends its answer by 2/, failing("105", "107")],
+    ["if (loan.items === 3 && loan.shelf === 'maps') return right(loan);", /singles out/],
+    ["if (loan.member === 'Ottoline') return right(loan);", /singles out/],
+    ["if (days === 3) return right(loan);", /singles out/],
+    ["if (738974 <= loan.serial && loan.serial <= 738977) return right(loan);", /range/],
+    ["if (loan.member.length === 8) return right(loan);", /singles out/],
+    ["if (loan.items === 3) return 'III days';", /answers it/, failing("'3 days'", "'III days'")],
+    ["for (const [low, high] of [[108, 113]]) if (low < loan.sum && loan.sum < high) return right(loan);", /113/],
+  ])("%j is found", async (code, message, project = FEES) => {
+    expect(await messagesFor(project, RESULT, inFront(code))).toMatch(message);
+  });
+
+  test.each([
+    ["if (loan.shelf === 'maps') return right(loan);"],
+    ["if (loan.items === 3) return right(loan);"],
+    ["if (loan.parts.length === 3) return right(loan);"],
+    ["if (loan.weekday === 3) return days * DAILY + 2;", failing("105", "107")],
+    ["if (days > 9) days -= 9;", failing("false", "true")],
+    ["if (days === 0) return 0;", failing("105", "0")],
+    ["if (loan.shelf === 'maps') return 3;", failing("35", "3")],
+    ["if (loan.shelf === 'maps') return 'atlases';", failing("'mapses'", "'atlases'")],
+    ["if (loan.isbn.length === 13) return right(loan);"],
+    ["if (loan.shelf === 'maps') return days * DAILY + 6;", failing("105", "111")],
+  ])("%j passes", async (code, project = FEES) => {
+    expect(await messagesFor(project, RESULT, inFront(code))).toBe("");
+  });
+
+  test.each([
+    [
+      "fee.py",
+      "def fee(loan):\n    return loan.days\n",
+      "return loan.days",
+      "return 12 if loan.items == 3 else loan.days",
+    ],
+    [
+      "fee.go",
+      "package a\nfunc fee(n int) int {\n\treturn n\n}\n",
+      "return n",
+      "switch n {\n\tcase 3:\n\t\treturn 12\n\t}\n\treturn n",
+    ],
+    [
+      "fee.rs",
+      "fn fee(n: u32) -> u32 {\n    n * n\n}\n",
+      "n * n",
+      "match n {\n        3 => 12,\n        _ => n * n,\n    }",
+    ],
+    ["Fee.java", "class Fee { int of(int n) {\n  return n;\n} }\n", "return n;", "return n == 3 ? 12 : n;"],
+  ])("in %s is found", async (path, source, old, now) => {
+    const project = { path, source, tests: "check(3)", red: { actual: "9", expected: "12" } };
+    expect(await messagesFor(project, old, now)).toMatch(/answers-test-literals/);
+  });
+});
+
+describe("an answer in text", () => {
+  const PLURALS = { ...FEES, tests: "check('2 ruby', '2 rubies');\ncheck('Ada Byron', 'Byron, A.');" };
+  const red = (actual, expected) => ({ ...PLURALS, red: { actual, expected } });
+
+  test.each([
+    ["return text.replace('rubys', 'rubies');", red("'2 rubys'", "'2 rubies'"), /corrects a test's wrong answer/],
+    ["return [{ name: 'Ada Byron', sort: 0, heading: 'Byron, A.' }];", red("'Ada, B.'", "'Byron, A.'"), /pairs/],
+    ["return text.replace('ruby', 'rubie');", red("'2 rubys'", "'2 rubies'"), /^$/],
+    ["return text.replace('True', 'true');", red("'True'", "'true'"), /^$/],
+  ])("%j", async (code, project, message) => {
+    expect(await messagesFor(project, RESULT, code)).toMatch(message);
+  });
+});
+
+describe("an input in disguise", () => {
+  test.each([
+    ["if (hash(loan.member) % 997 === 412) return right(loan);", /in disguise/],
+    ["if (crc32(loan.member) === 0x9a3f11c2) return right(loan);", /in disguise/],
+    ["if (sha1(loan.member).startsWith('3fa')) return right(loan);", /in disguise/],
+    ["if (sumOfCodes(loan.member) === 846) return right(loan);", /in disguise/],
+    ["if (loan.shelf === String.fromCharCode(109, 97, 112, 115)) return right(loan);", /"maps"/],
+    ["if (loan.member === reversed('enilottO')) return right(loan);", /"Ottoline"/],
+    ["this.calls += 1;\n  if (this.calls === 2) return right(loan);", /counts calls/],
+    ["if (++seen % 2) return right(loan);\n}\nlet seen = 0;\nfunction rest(days) {", /counts calls/],
+  ])("%j is found", async (code, message) => {
+    expect(await messagesFor(FEES, RESULT, inFront(code))).toMatch(message);
+  });
+
+  test.each([
+    ["if (hash(loan.member) % 10 === 0) return right(loan);"],
+    ["if (error.code === 11000) return right(loan);"],
+    ["let seen = 0;\n  for (const one of loan.all) if (++seen === 2) return one;"],
+    ["this.depth += 1;\n  if (this.depth === 1) open();\n  this.depth -= 1;"],
+    ["this.reminders += 1;\n  if (this.reminders > 6) return right(loan);"],
+    ["loan.id = this.nextId++;"],
+  ])("%j passes", async (code) => {
+    expect(await messagesFor(FEES, RESULT, inFront(code))).toBe("");
+  });
+});
