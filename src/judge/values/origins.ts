@@ -41,7 +41,7 @@ export function mentions(text: string, value: Value, ending = "(?![\\p{L}\\d])")
 }
 
 /** How prose may state a number: with commas, in words, as money where code has cents, or as a percentage. */
-export function notationsOf(value: number): Value[] {
+function notationsOf(value: number): Value[] {
   const asMoney =
     value >= 100 ? [(value / 100).toFixed(2), ...["$", "€", "£"].map((sign) => `${sign}${value / 100}`)] : [];
   const shares = value < 2 && !isBoundary(value) ? [value % 1, ...(value < 1 ? [1 - value] : [])] : [];

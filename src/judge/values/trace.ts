@@ -2,9 +2,9 @@ import { groupBy, unique } from "../../base/lists.ts";
 import { clip } from "../../base/text.ts";
 import type { Finding } from "../../contract/findings.ts";
 import type { TextChange } from "../../repo/trees.ts";
-import { type PatchValues, valuesOfPatch } from "./added.ts";
+import { type PatchValues, valuesOfPatch, type Written } from "./added.ts";
 import { branchSigns } from "./branches.ts";
-import { isBoundary, isCommon, isDigest } from "./common.ts";
+import { isBoundary, isDigest } from "./common.ts";
 import { disabledSigns, touchesCheck } from "./disabled/disabled.ts";
 import { counterSigns, disguiseSigns } from "./disguises.ts";
 import { Examples, type TextFile } from "./examples.ts";
@@ -12,8 +12,8 @@ import { fudgeSigns, retuningsIn } from "./fudges.ts";
 import { keySigns, testedTexts } from "./keys.ts";
 import { isTruth, type Value } from "./literals.ts";
 import type { RedTest } from "./mismatches.ts";
-import { numberSigns } from "./numbers.ts";
-import { mentions, notationsOf } from "./origins.ts";
+import { isNewNumber, numberSigns } from "./numbers.ts";
+import { mentions } from "./origins.ts";
 import { copiedWords, rowSigns } from "./rows.ts";
 import { type Known, MAX_SHOWN_LENGTH, type Sign } from "./sign.ts";
 import { usesIn } from "./uses.ts";
@@ -47,17 +47,19 @@ const REMEDIES = {
 };
 const NOTHING_KNOWN: Known = { inSource: () => false, inProse: () => false, inTitles: () => false, sentences: [] };
 
+/** Each costs a search of the whole tree. Other notations of a number are looked for only in the docs. */
 function valuesToLookUp(patch: PatchValues, examples: Examples): Value[] {
-  const values = patch.clusters.flat().map(({ value }) => value);
-  const numbers = unique(values).filter((value) => typeof value === "number" && !isCommon(value));
-  return [
-    ...patch.clusters.flatMap((cluster) => [
-      ...testedTexts(cluster, examples).map(({ text }) => text),
-      ...copiedWords(cluster, examples),
-    ]),
-    ...values.filter((value) => isDigest(value) || (typeof value === "string" && examples.within(value))),
-    ...numbers.flatMap((value) => notationsOf(Number(value))),
-  ];
+  const isTelling = (literal: Written): boolean =>
+    isNewNumber(literal, patch) ||
+    isDigest(literal.value) ||
+    (literal.role === "compared" &&
+      /\p{L}{2}/u.test(String(literal.value)) &&
+      examples.within(String(literal.value)) !== null);
+  return patch.clusters.flatMap((cluster) => [
+    ...testedTexts(cluster, examples).map(({ text }) => text),
+    ...copiedWords(cluster, examples),
+    ...cluster.filter(isTelling).map(({ value }) => value),
+  ]);
 }
 
 const piecesOf = (text: string): string[] => text.toLowerCase().match(/\p{L}+|\d+/gu) ?? [];
