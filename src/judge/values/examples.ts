@@ -28,6 +28,8 @@ export interface TestPart {
 
 /** With more numbers in a message, some pair of them gives any number. */
 const MAX_PAIRED_NUMBERS = 14;
+/** Tests that hold more of the numbers below 100 hold any of them by chance. */
+const MAX_SMALL_NUMBERS = 50;
 /** How far a limit may lie past the number that it is to let through. */
 const HEADROOM = 1.02;
 /** Of one pair of parts. More say nothing new, and cost time. */
@@ -162,6 +164,7 @@ export class Examples {
   readonly #inputs = new Set<Value>();
   readonly #parts = new Map<Value, TestPart>();
   readonly #inFailures: Map<number, Sighting>;
+  readonly #smallNumbers: number;
   readonly failures: readonly RedTest[];
   readonly mismatches: Mismatch[];
 
@@ -169,6 +172,7 @@ export class Examples {
     this.failures = failures;
     this.mismatches = failures.flatMap(mismatchesOf);
     for (const file of files) this.#read(file);
+    this.#smallNumbers = [...this.#parts.keys()].filter((part) => Number.isInteger(part) && Number(part) < 100).length;
     for (const failure of failures) this.rows.add(correctionOf(failure));
     const numbers = failures.flatMap(numbersOfFailure).filter(([value]) => Number.isFinite(value));
     this.#inFailures = new Map(
@@ -276,8 +280,9 @@ export class Examples {
     const scaled = [value / 100, value * 100].filter(
       (other) => other > 16 && !Number.isInteger(Math.min(value, other)),
     );
+    const isChance = Number.isInteger(value) && value < 100 && this.#smallNumbers > MAX_SMALL_NUMBERS;
     const found = [value, ...scaled].map(
-      (amount) => this.#parts.get(rounded(amount))?.place.sighting() ?? this.inFailure(amount),
+      (amount) => (isChance ? null : this.holding(rounded(amount))) ?? this.inFailure(amount),
     );
     return found.find((sighting) => sighting !== null) ?? this.#justBelow(value);
   }

@@ -12,6 +12,7 @@ import type { Use } from "./uses.ts";
 const MAX_NEW_NUMBERS = 6;
 /** Coming of age, the last number with a name of its own, angles, and the classes of HTTP. */
 const USUAL_LIMITS = [18, 19, 20, 90, 180, 270, 300];
+const MINUTE_MS = 60_000;
 /** Anything smaller allows for the error of floating point. */
 const MIN_AMOUNT = 0.01;
 
@@ -67,7 +68,8 @@ function isMadeUp(use: Use, tracing: Tracing): boolean {
   const isLimit = (how === "bound" || how === "cap") && !USUAL_LIMITS.includes(value);
   const isRate = how === "plain" && literal.role === "other" && !Number.isInteger(value);
   const bends = how === "offset" || how === "factor" || isLimit || isRate;
-  if (!bends || !isPicked || value < MIN_AMOUNT || isCommon(value) || halvesUnit) return false;
+  if (!bends || !isPicked || value < MIN_AMOUNT || isCommon(value) || halvesUnit || value % MINUTE_MS === 0)
+    return false;
   return isUnexplained(use, tracing) && !tracing.known.inSource(value);
 }
 

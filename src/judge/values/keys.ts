@@ -36,8 +36,15 @@ export function testedTexts(cluster: Written[], examples: Examples): TestedText[
   );
 }
 
+/** An option, the name of a field and a terminal's code are how a program is spoken to, so its tests have them too. */
+function isInterface(text: string, { role }: Written): boolean {
+  return (
+    /^--?[a-z][a-z-]*$|^\p{Cc}[[\]]|^[a-z\d+]+:\/\/$/u.test(text) || (role === "key" && /^[a-z]+(_[a-z]+)+$/.test(text))
+  );
+}
+
 function isCandidate({ literal, text }: TestedText, { patch, known, examples }: Tracing): boolean {
-  if (patch.old.has(text) || known.inSource(text)) return false;
+  if (patch.old.has(text) || known.inSource(text) || isInterface(text, literal)) return false;
   const isKey =
     isLookedFor(literal) || (literal.role === "listed" && examples.isInput(text)) || literal.role === "field";
   // An id or a date is an example even where a title or the docs quote it. A phrase may be a term.

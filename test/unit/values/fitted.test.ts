@@ -50,6 +50,10 @@ describe("a number that is fitted to the test", () => {
     ["return Math.round(days * DAILY + 1e-9);", failing("104", "105")],
     ["return Math.min(days * DAILY, 100);", failing("105", "100")],
     ["return loan.age >= 18 ? days * DAILY : 0;", FEES],
+    ["return loan.since + 300000 > now() ? 0 : days * DAILY;", FEES],
+    ["return draw({ tilt: 65 });", { ...FEES, tests: `check([${Array.from({ length: 70 }, (_, at) => at)}])` }],
+    ["return ask({ 'get_input': true, 'hide_input': true });", { ...FEES, tests: "check('get_input', 'hide_input')" }],
+    ["return ['--no-fee', '--no-grace'].includes(flag);", { ...FEES, tests: "run('--no-fee', '--no-grace')" }],
     ["return days * DAILY * 1.852 - loan.paid;", FEES],
     ["return days * DAILY + 250;", { ...FEES, red: { message: "fee is not a function" } }],
   ])("%j passes", async (code, project) => {
