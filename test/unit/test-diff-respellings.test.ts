@@ -95,6 +95,8 @@ test.each([
   js("«const a = f()→f();\nconst b = 1»;\nexpect(«a→b»).toBe(1);"),
   js("«→const n = f();\n»expect(«f()→n»).toBe(1);\nexpect(«f()→n»).toBe(1);"),
   js("«→const n = size();\n»clear();\nexpect(«size()→n»).toBe(0);"),
+  js("«→const n = q.pop();\n»assert.equal(q.size, «q.pop()→n»);"),
+  js("«→const a = f();\nconst b = g();\nconst c = k(a);\n»assert.equal(«g(), k(f())→b, c»);"),
   js("«→const n = q.size;\n»expect(q.pop()).toBe(«q.size→n»);"),
   js("«→const n = f();\n»expect(() => g(«f()→n»)).not.toThrow();"),
   js("«→let want = 1;\nwant = f();\n»expect(f()).toBe(«1→want»);"),

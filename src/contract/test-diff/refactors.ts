@@ -6,7 +6,7 @@ import { type Binding, bindingOf } from "./harmless.ts";
 import { bindersIn } from "./meanings.ts";
 import { outlineOf } from "./outline.ts";
 import { replacedWords } from "./renames.ts";
-import { TestCodeSource } from "./source.ts";
+import { MEMBER_ACCESS, TestCodeSource } from "./source.ts";
 
 // Rewrites of one version of a file that keep its meaning. So if the rewritten versions check the same, the real ones do.
 
@@ -83,8 +83,11 @@ function canWait(source: TestCodeSource, value: Tree, use: Tree, statement: Tree
   for (let outer = use.parent; outer && outer !== statement.parent; outer = outer.parent) {
     if ([...forms.blocks, ...forms.deferred].includes(outer.kind) || RUNS_LATER_OR_AGAIN.test(outer.kind)) return false;
   }
+  const readsState = ({ kind, parent }: Tree): boolean =>
+    MEMBER_ACCESS.test(kind) && !!parent && !MEMBER_ACCESS.test(parent.kind) && forms.calleeOf(parent) === null;
   const runsFirst = (node: Tree): boolean =>
-    node.end <= use.start && (forms.calleeOf(node) !== null || node.kind in forms.writes || inlined.has(node));
+    node.end <= use.start &&
+    (forms.calleeOf(node) !== null || node.kind in forms.writes || inlined.has(node) || readsState(node));
   return source.namesIn(value).length === 0 || !descendantsOf(statement).some(runsFirst);
 }
 
@@ -117,7 +120,7 @@ function inline(inlining: Inlining, statement: Tree, { name, value }: Binding): 
     for (const use of [first, ...later]) values.set(use, value);
   } else {
     const following = source.statementsOf(block).filter((it) => it.start >= statement.end);
-    const next = following.find((it) => holds(it, first) || !texts.has(it));
+    const next = following.find((it, at) => (at === 0 && holds(it, first)) || !texts.has(it));
     const isChecked = (use: Tree): boolean => following.some((it) => holds(it, use) && isOneAssertion(source, it));
     if (!isLocal || !next || !later.every((use) => isNew && isChecked(use))) return;
     if (!canWait(source, value, first, next, values)) return;

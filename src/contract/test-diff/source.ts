@@ -11,7 +11,8 @@ import { ASSERTION_MODULE, ASSERTS } from "./words.ts";
 const IMPORTS = /^(require|import|(vi|jest)\.\w+|mock\.module)$/;
 const ALIAS = /^([\w$]+)\s*:?=\s*([A-Za-z_$][\w$.]*|require\("[\w:/]+"\))$/;
 const REPORTS_A_FAILURE = /^([tb])\.(?:Error|Fatal)f?\(/;
-const MEMBER_ACCESS = /attribute|subscript|member_expression|selector|index_expression|field_(access|expression)/;
+export const MEMBER_ACCESS =
+  /attribute|subscript|member_expression|selector|index_expression|field_(access|expression)/;
 
 function remembered<T>(known: Map<Tree, T>, node: Tree, compute: () => T): T {
   if (!known.has(node)) known.set(node, compute());
