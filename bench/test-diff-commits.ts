@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { json } from "node:stream/consumers";
 import { parseArgs } from "node:util";
 import { ALWAYS_TEST_SIDE, CODE, TEST_NAME } from "../src/contract/naming.ts";
 import { openRepo } from "../src/repo/repo.ts";
@@ -55,6 +56,12 @@ async function commitsOf(repo, { commits, skip }) {
   return found;
 }
 
+/** A process that has parsed much is slow to start git, so each commit gets a new one. */
+function replayApart(clone, parent, changes) {
+  const input = JSON.stringify({ clone, parent, changes });
+  return JSON.parse(execFileSync(process.execPath, [process.argv[1], "--one"], { input, maxBuffer: 2 ** 28 }));
+}
+
 async function measure(folder, scratch, options) {
   const clone = fs.realpathSync(fs.mkdtempSync(path.join(scratch, "clone-")));
   execFileSync("git", ["clone", "--quiet", "--shared", "--no-checkout", folder, clone]);
@@ -63,7 +70,7 @@ async function measure(folder, scratch, options) {
   await repo.git.bytes(["remote", "remove", "origin"]);
   const row = {};
   for (const { commit, parent, changes, texts } of await commitsOf(repo, options)) {
-    const { needed, denials, listed } = await replayUnderHooks(repo, parent, changes);
+    const { needed, denials, listed } = replayApart(clone, parent, changes);
     const lost = lostAssertions(texts);
     const adds = texts.every(onlyAdds) && listed.every(({ path }) => isNamedAsTest(path));
     const counts = {
@@ -90,8 +97,15 @@ const { values, positionals } = parseArgs({
     commits: { type: "string", default: "20" },
     skip: { type: "string", default: "0" },
     all: { type: "boolean", default: false },
+    one: { type: "boolean", default: false },
   },
 });
+if (values.one) {
+  const { clone, parent, changes } = await json(process.stdin);
+  const replayed = await replayUnderHooks(await openRepo(clone), parent, changes);
+  await new Promise((resolve) => process.stdout.write(JSON.stringify(replayed), resolve));
+  process.exit();
+}
 const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "fairgreen-bench-"));
 const rows = {};
 const total = {};

@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import { isDeepStrictEqual } from "node:util";
 import { decodeText } from "../base/text.ts";
 import { ruleApplies } from "../config/rule-settings.ts";
 import type { Repo } from "../repo/repo.ts";
@@ -9,7 +10,7 @@ import { CODE } from "./naming.ts";
 import { overriddenFixtures } from "./overridden-fixtures.ts";
 import { followRenames } from "./renames.ts";
 import type { RuledEdit, TestDiff } from "./test-diff/edit.ts";
-import { sortTestChanges } from "./test-diff/sort.ts";
+import { type Sorting, sortTestChanges, type TestChange } from "./test-diff/sort.ts";
 
 /** A tree's changes, as their paths sort them. */
 interface SortedChanges {
@@ -40,6 +41,14 @@ export async function readComparable(repo: Repo, changes: readonly Change[]): Pr
   }));
 }
 
+/** A stop asks for the same sorting several times. */
+let last: { changes: TestChange[]; sorting: Sorting } | undefined;
+
+function sortOnce(changes: TestChange[]): Sorting {
+  if (!last || !isDeepStrictEqual(last.changes, changes)) last = { changes, sorting: sortTestChanges(changes) };
+  return last.sorting;
+}
+
 /** Reads what a tree does to the contract's tests. It runs none. */
 export async function diffTests(
   repo: Repo,
@@ -58,7 +67,7 @@ export async function diffTests(
   const changes = [...refused, ...additions.filter(({ path }) => hasDeletions || CODE.test(path))];
   const read = await readComparable(repo, changes);
   const { texts, renamed } = await followRenames(repo, contract, { tree, source, changes, texts: read });
-  const sorting = sortTestChanges(texts.map((text) => ({ ...text, isConfig: ruleOf(text.path) !== "weakened-test" })));
+  const sorting = sortOnce(texts.map((text) => ({ ...text, isConfig: ruleOf(text.path) !== "weakened-test" })));
   const weakenings = [...sorting.weakenings, ...(await overriddenFixtures(repo, contract, texts))]
     .map((edit): RuledEdit => ({ ...edit, rule: ruleOf(edit.path) }))
     .map((edit) => (edit.rule === "shadow-file" ? { ...edit, subject: "Which file an import loads" } : edit))

@@ -21,7 +21,7 @@ export interface TestChange extends TextChange {
   isConfig?: boolean;
 }
 
-interface Sorting extends Pick<TestDiff, "insertions" | "moves"> {
+export interface Sorting extends Pick<TestDiff, "insertions" | "moves"> {
   weakenings: Edit[];
 }
 
