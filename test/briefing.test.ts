@@ -43,8 +43,9 @@ test("rules are read once each, from the root, the folders at hand and what they
     ".claude/CLAUDE.md": "long ".repeat(20_000),
     "api/CLAUDE.md": "Near rule.",
     "web/AGENTS.md": "Unwanted.",
-    ".gitignore": "*.local.md",
-    "CLAUDE.local.md": "Own rule. @notes.local.md",
+    ".gitignore": "*.local.md\napi/AGENTS.md",
+    "api/AGENTS.md": "Own rule. @../notes.local.md",
+    "CLAUDE.local.md": "Unwanted.",
     "notes.local.md": "Unwanted.",
   });
   fs.symlinkSync("AGENTS.md", path.join(project.root, "CLAUDE.md"));

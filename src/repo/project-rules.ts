@@ -14,7 +14,7 @@ const MAX_RULES_LENGTH = 32_000;
 const MAX_FILES = 20;
 
 /** What projects keep for coding agents, at the root and in any folder. */
-const AGENT_FILES = ["AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
+const AGENT_FILES = ["AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md"];
 
 /** The files of prose that a text brings in with `@docs/style.md`. In code, that is no import. */
 function importsIn(file: string, text: string): string[] {
