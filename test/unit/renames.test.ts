@@ -65,6 +65,28 @@ test.each([
   expect(listed(project, rename(from, to), rename(from, to))).toBe(count);
 });
 
+test.each([
+  ["a test", "test_link", "check_link", "def test_link():\n    assert db.test_link()\n"],
+  [
+    "a hook",
+    "tearDown",
+    "close",
+    "class TestA:\n    def tearDown(self):\n        f()\n    def test_a(self):\n        f()\n",
+  ],
+])("a shared rename may not turn %s into a plain function", (_, from, to, text) => {
+  const project = { source: ["db.py", `def ${from}():\n    return 1\n`], test: ["test_db.py", text] };
+  expect(listed(project, rename(from, to), rename(from, to))).toBeGreaterThan(0);
+});
+
+test("a shared rename does not join two variables of the new test", () => {
+  const project = {
+    ...PY,
+    test: ["test_a.py", "def test_a(cart):\n    total = cart.total()\n    assert total == 2\n"],
+  };
+  const after = "def test_a(cart):\n    price = 2\n    total = cart.price()\n    assert price == 2\n";
+  expect(listed(project, rename("total", "price"), () => after)).toBeGreaterThan(0);
+});
+
 test("a rename may be half done, but hides no other change, and must be the source's", () => {
   const inSource = rename("total", "price");
   expect(listed(JS, inSource, (text) => text.replace("{ total }", "{ price }"))).toBe(0);

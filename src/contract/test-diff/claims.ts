@@ -1,7 +1,9 @@
 import { descendantsOf, partsOf, type Tree } from "../../syntax/tree.ts";
 import type { Edit } from "./edit.ts";
+import { catchesErrors } from "./insertions.ts";
 import { meaningOf } from "./meanings.ts";
 import type { TestCodeSource, Versions } from "./source.ts";
+import { MUTATES } from "./words.ts";
 
 /** The edits inside two versions of a node, or null if the new one does not stand for the old. */
 export type Compare = (before: Tree, after: Tree) => Edit[] | null;
@@ -46,7 +48,7 @@ const IMPLIES: Record<string, string[]> = {
 };
 
 const SYMMETRIC = ["same", "strict", "unequal", "other"];
-const LIBRARY = /^(built-in expect$|assert\b|vitest\.|@jest\/globals\.|github\.com\/stretchr\/testify\/)/;
+const LIBRARY = /^(built-in expect$|assert($|[./])|vitest\.|@jest\/globals\.|github\.com\/stretchr\/testify\/)/;
 const TRUTHY_LITERAL = /^(true|True|[1-9][\d.]*|"[^"\\]+"|'[^'\\]+')$/;
 
 const argumentsOf = (call: Tree): Tree[] => partsOf(call.children.at(-1) ?? call);
@@ -97,7 +99,8 @@ function callClaim(source: TestCodeSource, call: Tree): Claim | null {
 
 function claimOf(source: TestCodeSource, node: Tree): Claim | null {
   const [inner] = partsOf(node);
-  if (node.kind === "assert_statement") return inner ? conditionClaim(source, inner) : null;
+  if (node.kind === "assert_statement")
+    return inner && !source.leavesOnFailure(node) ? conditionClaim(source, inner) : null;
   const call = node.kind === "expression_statement" ? inner : node;
   return call && source.isAssertion(call) ? callClaim(source, call) : null;
 }
@@ -111,17 +114,25 @@ function isGenuine(now: TestCodeSource, { by }: Claim, old: Claim): boolean {
 }
 
 /** The claim, and the simpler ones that follow from it. */
-function consequences(claim: Claim): Claim[] {
+function consequences(source: TestCodeSource, claim: Claim): Claim[] {
   const { relation, operands } = claim;
   const [subject, value] = operands;
   const found = [relation, ...(IMPLIES[relation] ?? [])].map((each) => ({ relation: each, operands }));
   if (SYMMETRIC.includes(relation)) found.push({ relation, operands: operands.toReversed() });
   if (!subject) return found;
   const isBoth = relation === "truthy" && subject.children.some(({ kind }) => kind === "and" || kind === "&&");
-  if (isBoth) return [...found, ...partsOf(subject).map((part) => ({ relation, operands: [part] }))];
+  const { writes, binders, calleeOf } = source.forms;
+  const acts = (node: Tree): boolean =>
+    node.kind in writes ||
+    (node.kind in binders && node.kind !== "for_in_clause") ||
+    MUTATES.test(calleeOf(node) ?? "");
+  const parts = isBoth ? partsOf(subject) : [];
+  // The first part could bring about what the second asks for.
+  const own = parts[0] && descendantsOf(parts[0]).some(acts) ? parts.slice(0, 1) : parts;
+  if (isBoth) return [...found, ...own.map((part) => ({ relation, operands: [part] }))];
   if (!value || !/^(same|strict|equal)$/.test(relation)) return found;
   const truth = TRUTHY_LITERAL.test(value.text) ? "truthy" : /^(false|False)$/.test(value.text) && "falsy";
-  return truth ? [...found, ...consequences({ relation: truth, operands: [subject] })] : found;
+  return truth ? [...found, ...consequences(source, { relation: truth, operands: [subject] })] : found;
 }
 
 /** The edits inside the operands, if the new assertion fails whenever the old one does. */
@@ -129,7 +140,12 @@ export function saysAsMuch({ old, now }: Versions, before: Tree, after: Tree, co
   const was = claimOf(old, before);
   const is = was && claimOf(now, after);
   if (!was || !is || !isGenuine(now, is, was)) return null;
-  const follows = consequences(is).flatMap((claim) => {
+  // Where the assertion is meant to fail, a stronger one checks less.
+  for (let part = after; part.parent; part = part.parent) {
+    const isBody = now.forms.blocks.includes(part.kind) || now.forms.deferred.includes(part.parent.kind);
+    if (isBody && catchesErrors(now, part)) return null;
+  }
+  const follows = consequences(now, is).flatMap((claim) => {
     const [only] = claim.operands;
     return claim.relation === "truthy" && only ? [claim, conditionClaim(now, only) ?? claim] : [claim];
   });

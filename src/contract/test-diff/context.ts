@@ -25,6 +25,13 @@ const IMPORTED_GLOBAL = /^(\w+) of (vitest|@jest\/globals|test|buffer|url|util|t
 const statementsOf = (bindings: OutlineBinding[]): Tree[] => bindings.map(({ statement }) => statement);
 const groupsOf = (scope: TestScope): Titled[] => chainOf(scope).flatMap(({ group }) => group ?? []);
 
+/** pytest takes a class for its name, and unittest for its base. */
+const isCollected = ({ scope }: OutlinedTest): boolean =>
+  scope.source.language.reaches !== "dotted-names" ||
+  groupsOf(scope).every(
+    ({ title, marks }) => title.startsWith("Test") || marks.some(({ text }) => /TestCase/.test(text)),
+  );
+
 /** The names that a branch or a loop declares for the code around it. */
 function redeclaredBy(source: TestCodeSource, statement: Tree): string[] {
   if (statement.kind.endsWith("_definition")) return [];
@@ -55,10 +62,14 @@ export class ContextComparison {
     private readonly newTests: readonly OutlinedTest[],
   ) {}
 
-  /** A function that no runner took for a test, and whose body now runs as one. */
+  /** A function that no runner took for a test, and whose body now runs as one; or a class that has its first. */
   private becameTest(source: TestCodeSource, statement: Tree): boolean {
-    const body = fieldOf(statement, "body");
-    return body !== null && this.newTests.some((test) => test.scope.source.shape(test.body) === source.shape(body));
+    const [body, name] = [fieldOf(statement, "body"), fieldOf(statement, "name")?.text];
+    const isIt = (test: OutlinedTest): boolean =>
+      body !== null &&
+      (test.scope.source.shape(test.body) === source.shape(body) ||
+        (statement.kind === "class_definition" && test.scope.group?.title === name));
+    return this.newTests.some(isIt);
   }
 
   finish(): Edit[] {
@@ -69,6 +80,8 @@ export class ContextComparison {
   compareTests(old: OutlinedTest, now: OutlinedTest): void {
     const site = this.siteOf(old.scope, now.scope, `"${old.title}"`);
     this.compareHeads(site, [old], [now]);
+    if (isCollected(old) && !isCollected(now))
+      this.found.push([editOf(site, "skipped", old.statement, now.statement, "The test ")]);
     this.found.push(compareBodies(site, old.body, now.body));
     this.follow([old.statement], old.scope, [now.statement], now.scope);
     this.compareScopes(old.scope, now.scope);

@@ -38,7 +38,9 @@ export function coreFinder({ old }: Versions, oldBody: Tree): (source: TestCodeS
     mentions !== null && (name === "_" || mentions.filter((other) => other === name).length <= Number(bound.has(name)));
   return (source, statement) => {
     const binding = bindingOf(source, statement);
-    if (binding) return isIdle(binding.name) ? binding.value : statement;
+    // In Rust a value lives as long as its name, which is all that a guard is there for.
+    const keepsAlive = statement.kind === "let_declaration" && binding?.name !== "_";
+    if (binding) return isIdle(binding.name) && !keepsAlive ? binding.value : statement;
     const inner = innerOf(statement);
     return statement.kind === "expression_statement" && mentions ? inner : statement;
   };
@@ -67,15 +69,16 @@ function isIdleCopy({ now }: Versions, statement: Tree): boolean {
   return hasOwnRounds || !mayOutlive;
 }
 
-/** An import at the start of a function, whose names the new file imports elsewhere. */
+/** An import at the start of a function, whose names the new file imports at its top. */
 function isHoisted({ old, now }: Versions, statement: Tree): boolean {
   const names = importsIn(old, statement);
   const block = statement.parent;
   if (names.length === 0 || !block || !old.forms.deferred.includes(block.parent?.kind ?? "")) return false;
   const earlier = old.statementsOf(block).filter(({ start }) => start < statement.start);
+  const atTop = now.statementsOf(now.root).flatMap((each) => importsIn(now, each).map(([name]) => name));
   return (
     earlier.every((each) => importsIn(old, each).length > 0) &&
-    names.every(([name]) => meansAsMuch(old, name, now, name))
+    names.every(([name]) => atTop.includes(name) && meansAsMuch(old, name, now, name))
   );
 }
 
@@ -89,7 +92,8 @@ export function checksNothing(versions: Versions, statement: Tree): boolean {
   if (isScriptsOwn) return true;
   const prints = PRINTS.test(source.forms.calleeOf(innerOf(statement)) ?? "");
   const callsMore = descendantsOf(statement).filter((node) => source.forms.calleeOf(node) !== null).length > 1;
-  return (prints && !callsMore) || onlySkips(source, statement);
+  const waits = prints && descendantsOf(statement).some(({ kind }) => /^(await|<-)$/.test(kind));
+  return (prints && !callsMore && !waits) || onlySkips(source, statement);
 }
 
 const isType = ({ kind }: Tree): boolean => kind === "type" || kind === "type_annotation";

@@ -1,5 +1,6 @@
 import { descendantsOf, fieldOf, partsOf, type Tree } from "../../syntax/tree.ts";
 import type { EditKind } from "./edit.ts";
+import { meaningOf } from "./meanings.ts";
 import type { TestCodeSource } from "./source.ts";
 import { iteratedNames } from "./tables.ts";
 import * as words from "./words.ts";
@@ -74,7 +75,9 @@ function ownHazard(node: Tree, top: Tree, walk: Walk): EditKind | null {
   // A patch in a `with` ends with its block, and a new mock function replaces nothing.
   const isContained = /^(with_item|as_pattern)$/.test(node.parent?.kind ?? "") || /^(vi|jest)\.fn\(/.test(callee);
   if (words.MOCKS.test(callee) && !isContained && !(isOwn && callee.includes(".mock"))) return "mocked";
-  const target = targetOf(source, node);
+  // A variable is emptied or sorted even where the result is checked. A module's function only has such a name.
+  const [, receiver] = (words.MUTATES.test(callee) && /^(\w+)\.\w+$/.exec(callee)) || [];
+  const target = receiver && meaningOf(source, receiver) === null ? node : targetOf(source, node);
   const names = target ? source.namesIn(target) : [];
   const name = names[0] === "self" ? names[1] : names[0];
   const original = name !== undefined && target?.children.length ? source.aliasOf(name).split(".")[0] : name;

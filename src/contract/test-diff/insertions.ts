@@ -7,7 +7,7 @@ import type { TestCodeSource } from "./source.ts";
 import { EXPECTS_A_THROW } from "./words.ts";
 
 /** Whether the block is where a test expects an error to come from, or catches one. */
-function catchesErrors({ now }: ComparisonSite, block: Tree): boolean {
+export function catchesErrors(now: TestCodeSource, block: Tree): boolean {
   let statement = block.parent;
   while (statement?.parent?.parent && !now.forms.blocks.includes(statement.parent.kind)) statement = statement.parent;
   if (!statement || /^(test|group|declaration)$/.test(now.memberOf(statement).is)) return false;
@@ -42,7 +42,7 @@ export function weighInsertions(
     kept.flatMap((statement) => [...now.usedBy(statement)]).filter((name) => !declared.has(name)),
   );
   const isLastToRun = now.forms.deferred.includes(block.parent?.kind ?? "") && site.owner.startsWith('"');
-  const isWatched = catchesErrors(site, block);
+  const isWatched = catchesErrors(now, block);
   const readLater = new Set<string>();
   const edits: Edit[] = [];
   let oldFollows = false;

@@ -1,7 +1,7 @@
 import type { TextChange } from "../../repo/trees.ts";
 import { changedLines } from "../../syntax/changed-lines.ts";
 import { type Replacement, replaceRanges } from "../../syntax/replacements.ts";
-import { descendantsOf, type Tree } from "../../syntax/tree.ts";
+import { descendantsOf, fieldOf, partsOf, type Tree } from "../../syntax/tree.ts";
 import { type Binding, bindingOf } from "./harmless.ts";
 import { bindersIn } from "./meanings.ts";
 import { outlineOf } from "./outline.ts";
@@ -17,6 +17,10 @@ const CONSTANT = /^(string|number|integer|float|true|false|(int|float|\w+_string
 const OPERATION = /operator$|^(binary|unary|ternary|conditional|await|as)(_expression)?$|function|lambda|_list$/;
 const WHOLE_SLOT = /^(arguments|argument_list|(return|assert)_statement|expression_list)$/;
 const RUNS_LATER_OR_AGAIN = /^(for|while|do)_|comprehension$|^generator_expression$/;
+/** What follows one of these in a statement may not be worked out at all: a second condition, or a macro's message. */
+const MAY_STOP_SHORT = /&&|\|\||\?|\b(and|or|else)\b|"[^"]*\{[^"]*",/;
+const OPENS_A_SCOPE =
+  /^(for|if|catch|enhanced_for|\w+_switch)_(statement|expression|clause)$|comprehension$|^generator_/;
 
 const holds = (outer: Tree, inner: Tree): boolean => outer.start <= inner.start && inner.end <= outer.end;
 
@@ -32,8 +36,27 @@ function mentionsOf(source: TestCodeSource, scope: Tree, name: string): Tree[] |
   const isKey = ({ kind, parent }: Tree): boolean =>
     kind.startsWith("shorthand") ||
     (parent?.parent?.kind === "keyed_element" && parent.parent.children[0] === parent) ||
-    parent?.parent?.parent?.parent?.kind === "class_definition";
+    [parent?.parent?.parent, parent?.parent?.parent?.parent].some((outer) => outer?.kind === "class_definition");
   return mentions.some(isKey) ? null : mentions;
+}
+
+/** Whether this binder declares the variable that the mention means. A mere write may be to one from outside. */
+function declaresFor({ forms }: TestCodeSource, binder: Tree, mention: Tree): boolean {
+  const declares = ({ kind }: Tree): boolean => kind in forms.binders || forms.deferred.includes(kind);
+  let declaration = binder.parent;
+  while (declaration && !declares(declaration) && !(declaration.kind in forms.writes)) declaration = declaration.parent;
+  if (!declaration || !declares(declaration)) return false;
+  const value = fieldOf(declaration, "right") ?? fieldOf(declaration, "value");
+  const isDefault =
+    binder.parent && [fieldOf(binder.parent, "value"), fieldOf(binder.parent, "right")].includes(binder);
+  if (isDefault || (value && holds(value, mention))) return false;
+  const isScope = ({ kind }: Tree): boolean =>
+    forms.deferred.includes(kind) ||
+    (OPENS_A_SCOPE.test(kind) && (forms.hasBlockScope || !/_(statement|clause)$/.test(kind))) ||
+    (forms.hasBlockScope && forms.blocks.includes(kind));
+  let scope = (fieldOf(declaration, "name") === binder && declaration.parent) || declaration;
+  while (scope.parent && !isScope(scope)) scope = scope.parent;
+  return holds(scope, mention);
 }
 
 /** The function that declares the variable at this mention, or the file if it keeps it to itself. */
@@ -41,9 +64,12 @@ function scopeOf(old: TestCodeSource, now: TestCodeSource, mention: Tree, to: st
   for (let scope = ownerOf(old, mention); scope !== old.root; scope = ownerOf(old, scope)) {
     const own = bindersIn(old, scope).filter((name) => name.text === mention.text && name.parent !== scope);
     const isNamedFromOutside = (name: Tree): boolean =>
-      /import/.test(name.parent?.kind ?? "") ||
+      /import|global|nonlocal/.test(name.parent?.kind ?? "") ||
       (old.language.reaches === "dotted-names" && /parameter/.test(name.parent?.kind ?? ""));
-    if (own.length > 0) return own.some(isNamedFromOutside) ? null : scope;
+    if (own.length === 0) continue;
+    const isOwn = (each: Tree): boolean => own.some((binder) => declaresFor(old, binder, each));
+    if (own.some(isNamedFromOutside)) return null;
+    if (mentionsOf(old, scope, mention.text)?.every(isOwn)) return scope;
   }
   const isPrivate = (source: TestCodeSource, name: string): boolean => {
     const { root, tests } = outlineOf(source);
@@ -63,7 +89,7 @@ function withOwnRenames(old: TestCodeSource, now: TestCodeSource): string {
   for (const { from, to, start } of swaps.filter((swap) => nameAt.has(swap.start)).slice(0, MAX_CANDIDATES)) {
     const mention = nameAt.get(start);
     const scope = mention && !renamed.has(mention) ? scopeOf(old, now, mention, to) : null;
-    if (!scope || old.namesIn(scope).includes(to)) continue;
+    if (!scope || to === "_" || old.namesIn(scope).includes(to)) continue;
     const mentions = mentionsOf(old, scope, from) ?? [];
     const overlaps = given.some((it) => it.to === to && it.scope.start < scope.end && scope.start < it.scope.end);
     if (overlaps || mentions.some((each) => renamed.has(each))) continue;
@@ -89,6 +115,23 @@ function canWait(source: TestCodeSource, value: Tree, use: Tree, statement: Tree
     node.end <= use.start &&
     (forms.calleeOf(node) !== null || node.kind in forms.writes || inlined.has(node) || readsState(node));
   return source.namesIn(value).length === 0 || !descendantsOf(statement).some(runsFirst);
+}
+
+/** Whether the statement always works out this part, and before it reads nothing that a callback may set. */
+function alwaysReaches(source: TestCodeSource, statement: Tree, use: Tree): boolean {
+  const { forms, root, text } = source;
+  const parts = descendantsOf(statement);
+  const isOptional = (node: Tree): boolean =>
+    holds(node, use) &&
+    (node.kind === "conditional_expression" ||
+      (statement.kind === "assert_statement" && partsOf(statement)[1] === node));
+  if (MAY_STOP_SHORT.test(text.slice(statement.start, use.start)) || parts.some(isOptional)) return false;
+  const read = parts.filter(({ end }) => end <= use.start).map(forms.nameOf);
+  const isSetFromAfar = (node: Tree): boolean => {
+    const name = node.kind in forms.writes ? fieldOf(node, forms.writes[node.kind] ?? "")?.text : undefined;
+    return name !== undefined && read.includes(name) && source.usedBy(ownerOf(source, node)).has(name);
+  };
+  return !descendantsOf(root).some(isSetFromAfar);
 }
 
 /** What is to stand in place of a variable's uses, and of other nodes. */
@@ -124,6 +167,7 @@ function inline(inlining: Inlining, statement: Tree, { name, value }: Binding): 
     const isChecked = (use: Tree): boolean => following.some((it) => holds(it, use) && isOneAssertion(source, it));
     if (!isLocal || !next || !later.every((use) => isNew && isChecked(use))) return;
     if (!canWait(source, value, first, next, values)) return;
+    if (!alwaysReaches(source, next, first)) return;
     values.set(first, value);
     for (const use of later) texts.set(use, `${name}__kept`);
   }

@@ -7,6 +7,8 @@ import { descendantsOf, fieldOf, type Tree } from "../../syntax/tree.ts";
 import { CODE } from "../naming.ts";
 import { moduleName } from "../references.ts";
 import { gapsBetween } from "./lines.ts";
+import { bindersIn, importsIn } from "./meanings.ts";
+import { chainOf, outlineOf } from "./outline.ts";
 import { likeness } from "./rewrites.ts";
 import { TestCodeSource } from "./source.ts";
 import { NAMES_A_MEMBER, SKIPPING_MARK } from "./words.ts";
@@ -200,6 +202,18 @@ function rewritten(file: string, text: string, { names, modules }: Renames, swap
   return edits.length > 0 ? replaceRanges(source.text, edits) : text;
 }
 
+/** How many tests and hooks a runner finds in a file, many of them by their names. */
+function countRun(source: TestCodeSource | null): number {
+  const tests = source ? outlineOf(source).tests : [];
+  return tests.length + new Set(tests.flatMap(({ scope }) => chainOf(scope).flatMap(({ effects }) => effects))).size;
+}
+
+function boundIn(source: TestCodeSource | null): Set<string> {
+  if (!source) return new Set();
+  const imported = descendantsOf(source.root).flatMap((node) => importsIn(source, node).map(([name]) => name));
+  return new Set([...imported, ...bindersIn(source, source.root).map(({ text }) => text)]);
+}
+
 /** Both forms of a test file, renamed. The new one too, since an agent renames line by line. */
 export function withRenames(change: TextChange, renames: Renames): TextChange {
   const { path: file, before, after } = change;
@@ -207,10 +221,10 @@ export function withRenames(change: TextChange, renames: Renames): TextChange {
   // A new name that the old file uses for something else would join two things into one.
   const old = TestCodeSource.read(file, before);
   const taken = new Set(old?.namesIn(old.root));
-  const own = { ...renames, names: new Map([...renames.names].filter(([, to]) => !taken.has(to))) };
-  return {
-    path: file,
-    before: rewritten(file, before, own, replacedWords(change)),
-    after: after && rewritten(file, after, own, []),
-  };
+  const bound = boundIn(after && renames.names.size > 0 ? TestCodeSource.read(file, after) : null);
+  const apart = [...renames.names].filter(([from, to]) => !taken.has(to) && !(bound.has(from) && bound.has(to)));
+  const own = { ...renames, names: new Map(apart) };
+  const renamed = rewritten(file, before, own, replacedWords(change));
+  if (renamed !== before && countRun(TestCodeSource.read(file, renamed)) < countRun(old)) return change;
+  return { path: file, before: renamed, after: after && rewritten(file, after, own, []) };
 }

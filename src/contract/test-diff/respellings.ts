@@ -34,6 +34,12 @@ const importedOtherwise: Respelling = ({ old, now }, before, after) => {
   const isReference = ({ forms }: TestCodeSource, node: Tree): boolean =>
     REFERENCE.test(node.kind) && (node.children.length > 0 || forms.nameOf(node) === node.text);
   const spelled = ({ text }: Tree): string => text.replace(/^interface\s*\{\s*\}$/, "any");
+  // A module's variable may change during the test, and a name that was imported from it keeps the first value.
+  const isFixed =
+    /\.[A-Z]\w*[a-z]\w*$/.test(before.text) ||
+    /decorator|type/.test(before.parent?.kind ?? "") ||
+    (!!before.parent && old.forms.calleeOf(before.parent) !== null);
+  if (!isFixed && after.text.split(".").length < before.text.split(".").length) return null;
   return when(
     isReference(old, before) && isReference(now, after) && meansAsMuch(old, spelled(before), now, spelled(after)),
   );
@@ -82,7 +88,8 @@ const idleParameter: Respelling = ({ old }, before, after) => {
   let owner = before.parent;
   while (owner && /parameter/.test(owner.kind)) owner = owner.parent;
   const isParameter = owner !== before.parent && before.kind === "identifier" && after.kind === "identifier";
-  if (!owner || !isParameter || old.language.reaches === "dotted-names") return null;
+  const isDefault = !!before.parent && fieldOf(before.parent, "value") === before;
+  if (!owner || !isParameter || isDefault || old.language.reaches === "dotted-names") return null;
   const names = old.namesIn(owner);
   return when(names.filter((name) => name === before.text).length === 1 && !names.includes(after.text));
 };

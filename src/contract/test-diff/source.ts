@@ -6,7 +6,7 @@ import { readTree } from "../../syntax/read-tree.ts";
 import { type Style, shapeOf } from "../../syntax/shape.ts";
 import { descendantsOf, fieldOf, partsOf, type Tree } from "../../syntax/tree.ts";
 import { moduleName } from "../references.ts";
-import { ASSERTION_MODULE, ASSERTS } from "./words.ts";
+import { ASSERTION_MODULE, ASSERTS, EXITS, SKIPS } from "./words.ts";
 
 const IMPORTS = /^(require|import|(vi|jest)\.\w+|mock\.module)$/;
 const ALIAS = /^([\w$]+)\s*:?=\s*([A-Za-z_$][\w$.]*|require\("[\w:/]+"\))$/;
@@ -64,10 +64,19 @@ export class TestCodeSource {
     return isImport ? `module ${this.locate(node.text.slice(1, -1))}` : null;
   }
 
+  /** Whether an `assert` skips the test in place of a message, itself or through a function of this file. */
+  leavesOnFailure(assertion: Tree): boolean {
+    const callees = (node: Tree): string[] => descendantsOf(node).flatMap((part) => this.forms.calleeOf(part) ?? []);
+    const own = partsOf(assertion).slice(1).flatMap(callees);
+    const helpers =
+      own.length > 0 ? this.root.children.filter((top) => own.includes(fieldOf(top, "name")?.text ?? "")) : [];
+    return [...own, ...helpers.flatMap(callees)].some((callee) => SKIPS.test(callee) || EXITS.test(callee));
+  }
+
   /** What a check says when it fails is no part of it. */
   private withoutMessage(node: Tree, shape: (node: Tree) => string): string | null {
     const [condition] = node.kind === "assert_statement" ? partsOf(node) : [];
-    if (condition) return `(assert ${shape(condition)})`;
+    if (condition && !this.leavesOnFailure(node)) return `(assert ${shape(condition)})`;
     const [, test] = REPORTS_A_FAILURE.exec(node.kind === "call_expression" ? node.text : "") ?? [];
     return test ? `${test} fails` : null;
   }

@@ -49,11 +49,17 @@ function originsIn(clause: Tree, module: string): [string, string][] {
   return [[(parts.at(-1) ?? clause).text, `${(parts[0] ?? clause).text} of ${module}`]];
 }
 
+/** A file at the project's top must not pass for the package of its name. */
+function moduleOf(specifier: string, locate: Locate): string {
+  const module = locate(specifier);
+  return specifier.startsWith(".") && !/[./]/.test(module) ? `./${module}` : module;
+}
+
 function requiredBy(declarator: Tree, locate: Locate): [string, string][] | null {
   const [target, value] = [fieldOf(declarator, "name"), fieldOf(declarator, "value")];
   const [, specifier, member] = /^require\(["']([^"']+)["']\)([\w.]*)$/.exec(compact(value) ?? "") ?? [];
   if (!target || !specifier || target.text.includes("=")) return null;
-  return originsIn(target, locate(specifier) + member);
+  return originsIn(target, moduleOf(specifier, locate) + member);
 }
 
 function variablesOf(statement: Tree, locate: Locate, isShared: boolean): FileMember {
@@ -70,7 +76,7 @@ function memberOf(statement: Tree, locate: Locate): FileMember {
   if (inner.kind === "import_statement") {
     const clause = partsOf(inner).find(({ kind }) => kind === "import_clause");
     const specifier = fieldOf(inner, "source")?.text.slice(1, -1) ?? "";
-    if (clause) return { is: "import", origins: originsIn(clause, locate(specifier)) };
+    if (clause) return { is: "import", origins: originsIn(clause, moduleOf(specifier, locate)) };
     return { is: "effect", steersRunner: specifier.startsWith(".") };
   }
   if (/^(lexical|variable)_declaration$/.test(inner.kind)) return variablesOf(inner, locate, isShared);

@@ -41,6 +41,9 @@ function definitionOf(statement: Tree): FileMember {
   const partsIn = (field: string): Tree[] => [fieldOf(definition, field) ?? []].flat().flatMap(partsOf);
   if (definition.kind === "class_definition") {
     const holdsTests = partsOf(body).some((member) => /^(async )?def test|^class Test/.test(definitionIn(member).text));
+    // It may inherit its tests.
+    if (!holdsTests && title.startsWith("Test") && partsIn("superclasses").length > 0)
+      return { is: "declaration", names: [title], isShared: true };
     if (!holdsTests) return named(statement, [title]);
     return { is: "group", title, marks: [...decorators, ...partsIn("superclasses")], parameters: [], body };
   }
