@@ -33,7 +33,7 @@ inputs:
     description: A token that may list the caches. For heal, it must also write contents and pull requests.
     default: ${{ github.token }}
   cache:
-    description: Whether to take Fairgreen's build and the base's results from the cache, which runs on push fill.
+    description: Whether to take Fairgreen's build and the base's results from the cache, which pushes to the default branch fill.
     default: "true"
   working-directory:
     description: Where the repository is checked out.

@@ -21,12 +21,18 @@ function contentsOf(name) {
     .flatMap((entry) => contentsOf(`${name}/${entry}`));
 }
 
+/** Any other branch holds code that nobody has accepted, as a pull request does. */
+function isOnDefaultBranch() {
+  const event = env.GITHUB_EVENT_PATH ? JSON.parse(fs.readFileSync(env.GITHUB_EVENT_PATH, "utf8")) : {};
+  return env.GITHUB_REF === `refs/heads/${event.repository?.default_branch}`;
+}
+
 /**
- * GitHub looks among a pull request's own entries first, and any of its earlier commits could have saved one under
+ * GitHub looks among a branch's own entries first, and any of its earlier commits could have saved one under
  * our key. The Action saves none there, so one that is found is forged. Null if there is none.
  */
 async function whyUntrusted() {
-  if (!env.GITHUB_REF?.startsWith("refs/pull/") && env.GITHUB_EVENT_NAME !== "merge_group") return null;
+  if (isOnDefaultBranch()) return null;
   for (let page = 1; page <= MAX_PAGES; page++) {
     const query = new URLSearchParams({ ref: env.GITHUB_REF, per_page: PAGE, page });
     const response = await fetch(`${env.GITHUB_API_URL}/repos/${env.GITHUB_REPOSITORY}/actions/caches?${query}`, {
@@ -36,10 +42,10 @@ async function whyUntrusted() {
     if (!response.ok) return `its entries cannot be listed (${response.status}). Give the job \`actions: read\``;
     const { actions_caches: entries } = await response.json();
     if (entries.some(({ key }) => /^fairgreen-/i.test(key)))
-      return "this pull request has saved an entry under Fairgreen's name";
+      return "this branch has saved an entry under Fairgreen's name";
     if (entries.length < PAGE) return null;
   }
-  return "this pull request has too many entries to check";
+  return "this branch has too many entries to check";
 }
 
 const isWanted = env.FAIRGREEN_CACHE !== "false";
@@ -50,8 +56,8 @@ const isUsable = isWanted && !why;
 const build = digestOf([process.platform, process.arch, ...BUILT_FROM.flatMap(contentsOf)]);
 const outputs = {
   restores: isUsable,
-  // Only a push runs code that its branch has taken in.
-  saves: isUsable && env.GITHUB_EVENT_NAME === "push",
+  // Other events on that branch may check out any code.
+  saves: isUsable && env.GITHUB_EVENT_NAME === "push" && isOnDefaultBranch(),
   root,
   "build-key": `fairgreen-build-${build}`,
   records: isUsable ? path.join(env.RUNNER_TEMP, "fairgreen-records") : "",

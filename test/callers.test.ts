@@ -112,6 +112,46 @@ test.for([
   expect(baselineOf(await project.json("run", "--base", "main"))).toContain("can affect 2 test files");
 });
 
+const CALLS_TWO = {
+  js: 'const two = require("../src/lib.js").twice(2);\nit("two", () => require("node:assert").equal(two, 4));\n',
+  py: "import lib\nTWO = lib.twice(2)\n\n\ndef test_two():\n    assert TWO == 4\n",
+};
+
+// In each, only the test `e` is red on the base, and an earlier call or none hides its own.
+test.for([
+  [
+    "pytest",
+    "a call as it loads",
+    {
+      "test_b.py": CALLS_TWO.py,
+      "test_e.py": "import lib\nEIGHT = lib.twice(4)\n\n\ndef test_e():\n    assert EIGHT == 8\n",
+    },
+  ],
+  [
+    "mocha",
+    "a module that another test loaded",
+    {
+      "src/table.js": 'exports.eight = require("./lib.js").twice(4);\n',
+      "test/b.test.js": `${CALLS_TWO.js}require("../src/table.js");\n`,
+      "test/e.test.js": 'it("e", () => require("node:assert").equal(require("../src/table.js").eight, 8));\n',
+    },
+  ],
+  [
+    "mocha",
+    "the text of the source",
+    {
+      "test/b.test.js": CALLS_TWO.js,
+      "test/e.test.js": `${REQUIRES}\nit("e", () => assert.match(fs.readFileSync("src/lib.js", "utf8"), /\\*/));\n`,
+    },
+  ],
+])("under %s, a repair is seen in a test that meets the change through %s", async ([runner, , files], context) => {
+  if (runner === "pytest") need(context, runner);
+  const { lib, slip } = FORMS[runner];
+  const { project } = libraryUnder(runner, lib[1].replace(...slip), files);
+  project.write({ [lib[0]]: lib[1] });
+  expect(sawRepair(await project.json("run", "--base", "main"))).toBe(true);
+});
+
 test.for([
   ["node", "--experimental-test-coverage"],
   ["jest", "--coverage, --coverageProvider=v8"],

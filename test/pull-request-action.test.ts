@@ -104,6 +104,14 @@ test("a fresh clone takes the base's results from a push's records, unless other
 
 test.for([
   ["a push", "push", "refs/heads/main", [], { restores: "true", saves: "true" }],
+  ["a push to another branch", "push", "refs/heads/work", [], { restores: "true", saves: "false" }],
+  [
+    "one to a branch that saved under our name",
+    "push",
+    "refs/heads/work",
+    ["fairgreen-build-1"],
+    { restores: "false" },
+  ],
   ["a pull request", "pull_request", "refs/pull/7/merge", ["node-1"], { restores: "true", saves: "false" }],
   [
     "one that saved under our name",
@@ -126,9 +134,11 @@ test.for([
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
   onTestFinished(() => server.close());
   const temp = scratchFolder();
+  fs.writeFileSync(`${temp}/event`, JSON.stringify({ repository: { default_branch: "main" } }));
   const env = {
     GITHUB_API_URL: `http://127.0.0.1:${server.address().port}`,
     GITHUB_REPOSITORY: "o/r",
+    GITHUB_EVENT_PATH: `${temp}/event`,
     GITHUB_EVENT_NAME: event,
     GITHUB_REF: ref,
     GITHUB_OUTPUT: `${temp}/output`,

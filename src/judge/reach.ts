@@ -23,6 +23,10 @@ const LOADS_BLINDLY =
 /** Of all that, what a watched run does not show. */
 const RUNS_A_FILE_AS_TEXT = /^(?=.*\breadFile)(?=.*(new Function|\bvm\.|\beval\())/s;
 
+const READS_A_FILE = /\b[rR]eadFile|createReadStream|\?raw\b/;
+const FINDS_FILES = /readdir|\bglob|(require|meta)\.resolve/;
+const PLAIN_IMPORT = /\b(from|require\(|import\(?)\s*["'][^"'?\n]*["']/g;
+
 const PROSE = /\.(md|mdx|rst|adoc)$|(^|\/)(CHANGE\w*|HISTORY|NEWS|LICEN[CS]E|AUTHORS)(\.txt)?$/;
 
 const DECLARES_TEST = /^[ \t]*((it|test|specify)\(|(async )?def test|func Test(?!Main\b))/gm;
@@ -94,6 +98,13 @@ export function reachOfSource(traced: Traced, suite: Suite, run: SuiteRun, calls
   const isByCalls = code.length > 0 && code.length === explained.length;
   const isWatched = isByCalls && !isBuilt;
   roots.push(...holding((text) => (isWatched ? RUNS_A_FILE_AS_TEXT : LOADS_BLINDLY).test(text)));
+  // A test that reads the source notices a change without a call.
+  const readsChange = (text: string): boolean =>
+    READS_A_FILE.test(text) &&
+    explained.some(
+      (file) => FINDS_FILES.test(text) || text.replace(PLAIN_IMPORT, "").includes(path.posix.basename(file)),
+    );
+  roots.push(...holding(readsChange).filter((file) => contract.frozen.has(file)));
   const reached = [...graph.dependentsOf(...roots)];
   // A file that the runner loads and that holds no test is there to set the others up.
   const setsUp = (file: string): boolean =>

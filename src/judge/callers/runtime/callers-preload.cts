@@ -133,7 +133,10 @@ class Watcher {
     this.test = test;
     // A program that a test starts counts as a call, and needs no watching.
     delete env[FOLDER_VARIABLE];
-    if (this.isTold && !this.hasCalled) return;
+    if (!this.isTold || this.hasCalled) this.rearm();
+  }
+
+  private rearm(): void {
     this.hasCalled = false;
     this.disarm();
     this.arm([...this.places.values()].flat());
@@ -155,6 +158,8 @@ class Watcher {
     // A process that was started for one test file stays that file's.
     const isTaken = this.test !== null && this.test === this.fileOf(process.argv[1] ?? "");
     if (this.tests.has(file) && !this.isTold && !isTaken) this.turnTo(file);
+    // What a module works out as it loads is kept for the other tests of its process.
+    else if (this.hasCalled && !isTaken) this.rearm();
     if (Object.hasOwn(this.plan.functions, file)) this.watch(script, this.plan.functions[file] ?? []);
   }
 

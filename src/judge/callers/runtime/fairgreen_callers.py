@@ -11,6 +11,7 @@ FOLDER = os.environ.get("FAIRGREEN_CALLERS") if hasattr(sys, "addaudithook") els
 STARTS_A_PROGRAM = {"subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "os.spawn", "os.fork"}
 HEARD = STARTS_A_PROGRAM | {"open", "exec"}
 MARK = "__fairgreen_called__"
+MAX_EARLY_CALLS = 1000
 
 # Tests may patch these.
 write, dumps, frame_at, normpath = os.write, json.dumps, sys._getframe, os.path.normpath
@@ -19,6 +20,7 @@ write, dumps, frame_at, normpath = os.write, json.dumps, sys._getframe, os.path.
 class State:
     test = None
     has_called = False
+    early_calls = 0
     # The code that was compiled here, and whether that is going on.
     marked = []
     is_marking = False
@@ -62,9 +64,13 @@ def project_stack():
 
 
 def called():
-    if not State.has_called:
-        State.has_called = True
-        log("call", stack=project_stack())
+    if State.has_called:
+        return
+    # In a test's turn one call tells enough. Outside one, each may be another file's.
+    State.early_calls += State.test is None
+    State.has_called = State.test is not None or State.early_calls > MAX_EARLY_CALLS
+    # A call that is nobody's counts for all tests.
+    log("call", stack=[] if State.has_called and State.test is None else project_stack())
 
 
 def may_have_called():
@@ -134,6 +140,9 @@ def audit(event, args):
     if event in STARTS_A_PROGRAM:
         return may_have_called()
     path = getattr(args[0], "co_filename", "") if event == "exec" else str(args[0])
+    # What a module works out as it loads is kept for other tests.
+    if event == "exec" and path.endswith(".py") and own_file(path):
+        State.has_called = False
     if not path.endswith(NAMES) or own_file(path) not in FUNCTIONS:
         return
     if event == "open":
