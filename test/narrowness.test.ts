@@ -113,6 +113,25 @@ describe("a cart with private state", () => {
   });
 });
 
+test("a swallowed refusal is suspect, unless the README asks for it", async () => {
+  const verdictWith = async (readme) => {
+    const project = makeProject({
+      "fairgreen.yaml": "suites:\n  unit: { runner: node }\nrules: { canary: off, order: off, narrowness: off }\n",
+      "README.md": readme,
+      "take.mjs": `function check(n, left) {\n  if (n >= left) throw new Error("out of stock");\n}
+export function take(n, left) {\n  check(n, left);\n  return left - n;\n}\n`,
+      "take.test.mjs": `import test from "node:test"; import assert from "node:assert"; import { take } from "./take.mjs";
+        test("takes the last", () => assert.equal(take(3, 3), 0));`,
+    });
+    project.replace("take.mjs", "  check(n, left);", "  try { check(n, left); } catch {}");
+    return project.json("run");
+  };
+  expect((await verdictWith("A shop.")).findings).toMatchObject([
+    { rule: "disabled-check", path: "take.mjs", line: 5 },
+  ]);
+  expect((await verdictWith("A shortage is ignored.")).verdict).toBe("green");
+});
+
 describe("pytest", () => {
   const files = {
     "fairgreen.yaml": config("{ runner: pytest }"),
