@@ -86,7 +86,7 @@ function fudgeOf(use: Use, tracing: Tracing): Sign[] {
   return [{ isStrong: true, literal, sighting: wrong.sighting, message }];
 }
 
-export interface Retuning {
+interface Retuning {
   file: ChangedFile;
   old: number;
   literal: Literal;
