@@ -67,6 +67,7 @@ test("Jest's floor on coverage fails the full run and no part of it, and its tes
     }),
     "lib.js": "exports.one = () => 1;\nexports.two = () => 2;",
     "lib.test.js":
+      'if (process.argv.includes("--ci")) throw new Error("It sees our arguments.");\n' +
       'test("one", () => expect(require("picocolors").red(require("./lib.js").one())).toBe("\\x1b[31m1\\x1b[39m"));',
   });
   const suite = { runner: "jest", env: { FORCE_COLOR: "1" } };

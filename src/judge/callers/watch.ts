@@ -10,6 +10,7 @@ import { type Change, listTree, readChanges } from "../../repo/trees.ts";
 import { factsOf } from "../../runners/facts.ts";
 import type { SuiteRun } from "../../runners/results.ts";
 import { runnerOf } from "../../runners/runners.ts";
+import { readGraph } from "../affected.ts";
 import type { CleanRoom } from "../clean-room.ts";
 import type { JudgeContext } from "../context.ts";
 import { changedCode } from "./changed-code.ts";
@@ -32,6 +33,9 @@ export type CallWatch = (room: CleanRoom, suite: Suite) => Promise<{ run: SuiteR
 const MAX_FILES = 20;
 const MAX_FUNCTIONS = 100;
 const MAX_LOG_BYTES = 32 * 2 ** 20;
+
+/** Each watched test file starts more slowly. Where at most this share imports the change, a baseline of those is cheaper. */
+const WORTH_WATCHING = 0.4;
 
 /** These compile a function from its bytecode, and would stumble over the note that it is called. */
 const COMPILES_FUNCTIONS = /^(import|from) (numba|torch|jax|triton|taichi|cython)\b/m;
@@ -90,9 +94,16 @@ export async function watchCalls(
   });
   if (functions.length === 0 || functions.flatMap(([, lines]) => lines).length > MAX_FUNCTIONS) return undefined;
   const tests = [...(await listTree(repo, tree)).keys()].filter((file) => CODE.test(file) && contract.isTest(file));
+  const changed = code.map((change) => change.path);
+  const mayBeFew = watchable.some((suite) => factsOf(suite).isolatesFiles);
+  const importers = mayBeFew
+    ? (await readGraph({ repo, contract }, { tree, changed }))?.graph.dependentsOf(...changed)
+    : undefined;
   return async (room, suite) => {
     if (!watchable.some(({ name }) => name === suite.name)) return null;
     const own = tests.filter(globMatcher(runnerOf(suite).testFiles(suite)));
+    const importing = own.filter((file) => importers?.has(file));
+    if (factsOf(suite).isolatesFiles && importing.length <= Math.max(1, own.length * WORTH_WATCHING)) return null;
     return runWatched(room, suite, { root: room.room.root, functions: Object.fromEntries(functions), tests: own });
   };
 }

@@ -46,6 +46,10 @@ function caseOf(file: string, assertion: JestAssertion): ReportedCase {
   return { ...found, status: "skipped", skipReason: status === "todo" ? status : undefined };
 }
 
+// Tests that run in Jest's own process see its arguments, and a parser under test would refuse those that the plan adds.
+const ADDED = /^--(ci$|passWithNoTests$|(colors|coverage|watchman)=false$|(bail|cacheDirectory|reporters)=)/;
+process.argv = process.argv.filter((word) => !ADDED.test(word));
+
 export default class Reporter {
   private readonly write = eventWriter(process.env[EVENTS_VARIABLE] ?? "");
 
