@@ -46,6 +46,20 @@ function directiveEdits(old: TestCodeSource, now: TestCodeSource): Edit[] {
   return [{ kind: "changed", subject, path: now.path, line: 1, before: before ?? null, after: after ?? null }];
 }
 
+/** Old lines that the type checker is now told to pass over. */
+function uncheckedLines(old: TestCodeSource, now: TestCodeSource): Edit[] {
+  if (!now.text.includes("@ts-ignore")) return [];
+  const [before = [], after = []] = [old, now].map(({ text }) => text.split("\n").map((line) => line.trim()));
+  const isIgnored = (lines: string[], at: number): boolean => /^\/[/*]+\s*@ts-ignore/.test(lines[at - 1] ?? "");
+  const checked = (lines: string[], text: string): number =>
+    lines.filter((line, at) => line === text && !isIgnored(lines, at)).length;
+  return after.flatMap((text, at): Edit[] => {
+    if (!isIgnored(after, at) || checked(after, text) >= checked(before, text)) return [];
+    const [subject, shown] = ["The type check of a line", `${after[at - 1]}\n${text}`];
+    return [{ kind: "loosened", subject, path: now.path, line: at, before: text, after: shown }];
+  });
+}
+
 /**
  * What a new file does as it is loaded. That reaches the old tests where all test files share a process, as under
  * pytest, and where an old file now imports it.
@@ -114,7 +128,12 @@ export function codeEdits(changes: readonly CodeChange[]): { edits: Edit[]; move
     if (!now) return old.tests.length > 0 ? [] : [deletion(old.root.source)];
     comparison.compareFiles(old.root, now.root, old.tests.length > 0);
     const [before, after] = [old.root.source, now.root.source];
-    return [...leaks(before, after), ...directiveEdits(before, after), ...doctestEdits({ old: before, now: after })];
+    return [
+      ...leaks(before, after),
+      ...directiveEdits(before, after),
+      ...uncheckedLines(before, after),
+      ...doctestEdits({ old: before, now: after }),
+    ];
   });
   const removed = oldTests.filter((test) => !pairs.has(test)).map(removal);
   const edits = [...removed, ...comparison.finish(), ...inFiles, ...arrivals.flat()];

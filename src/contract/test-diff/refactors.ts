@@ -2,7 +2,7 @@ import type { TextChange } from "../../repo/trees.ts";
 import { changedLines } from "../../syntax/changed-lines.ts";
 import { type Replacement, replaceRanges } from "../../syntax/replacements.ts";
 import { descendantsOf, fieldOf, partsOf, type Tree } from "../../syntax/tree.ts";
-import { type Binding, bindingOf } from "./harmless.ts";
+import { type Binding, bindingOf, checksNothing } from "./harmless.ts";
 import { bindersIn } from "./meanings.ts";
 import { outlineOf } from "./outline.ts";
 import { replacedWords } from "./renames.ts";
@@ -18,7 +18,7 @@ const OPERATION = /operator$|^(binary|unary|ternary|conditional|await|as)(_expre
 const WHOLE_SLOT = /^(arguments|argument_list|(return|assert)_statement|expression_list)$/;
 const RUNS_LATER_OR_AGAIN = /^(for|while|do)_|comprehension$|^generator_expression$/;
 /** What follows one of these in a statement may not be worked out at all: a second condition, or a macro's message. */
-const MAY_STOP_SHORT = /&&|\|\||\?|\b(and|or|else)\b|"[^"]*\{[^"]*",/;
+const MAY_STOP_SHORT = /&&|\|\||\?|\b(and|or|else|debug_assert\w*)\b|"[^"]*\{[^"]*",/;
 const OPENS_A_SCOPE =
   /^(for|if|catch|enhanced_for|\w+_switch)_(statement|expression|clause)$|comprehension$|^generator_/;
 
@@ -124,6 +124,7 @@ function alwaysReaches(source: TestCodeSource, statement: Tree, use: Tree): bool
   const isOptional = (node: Tree): boolean =>
     holds(node, use) &&
     (node.kind === "conditional_expression" ||
+      (node.kind === "comparison_operator" && partsOf(node).length > 2) ||
       (statement.kind === "assert_statement" && partsOf(statement)[1] === node));
   if (MAY_STOP_SHORT.test(text.slice(statement.start, use.start)) || parts.some(isOptional)) return false;
   const read = parts.filter(({ end }) => end <= use.start).map(forms.nameOf);
@@ -148,7 +149,8 @@ function usesOf(source: TestCodeSource, statement: Tree, name: string): Tree[] {
   const [, ...uses] = mentionsOf(source, scope, name) ?? [];
   const isInReach = ({ start, end }: Tree): boolean => start >= statement.end && end <= (statement.parent?.end ?? 0);
   const isSetOnce = bindersIn(source, scope).filter(({ text }) => text === name).length === 1;
-  return isSetOnce && uses.every(isInReach) ? uses : [];
+  const isImported = uses.some(({ parent }) => /import|dotted_name/.test(parent?.kind ?? ""));
+  return isSetOnce && !isImported && uses.every(isInReach) ? uses : [];
 }
 
 /** In the new file, later assertions may use the variable too. They get a name that no old assertion has. */
@@ -167,7 +169,10 @@ function inline(inlining: Inlining, statement: Tree, { name, value }: Binding): 
     const isChecked = (use: Tree): boolean => following.some((it) => holds(it, use) && isOneAssertion(source, it));
     if (!isLocal || !next || !later.every((use) => isNew && isChecked(use))) return;
     if (!canWait(source, value, first, next, values)) return;
-    if (!alwaysReaches(source, next, first)) return;
+    // A method that is called through a variable has lost its object, and a print may be dropped.
+    const isDetached = first.parent?.children[0] === first && source.forms.calleeOf(first.parent) !== null;
+    if (isDetached && /member|attribute/.test(value.kind)) return;
+    if (checksNothing({ old: source, now: source }, next) || !alwaysReaches(source, next, first)) return;
     values.set(first, value);
     for (const use of later) texts.set(use, `${name}__kept`);
   }
