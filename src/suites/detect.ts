@@ -11,6 +11,8 @@ export interface Detection {
   refusals: Record<string, string>;
   /** The steps of the test scripts that the suites were made from. */
   steps: ScriptStep[];
+  /** Suites that would show more, but that only a person may add. */
+  advice: string[];
 }
 
 function freeName({ name, suite: { cwd = ".", runner } }: FoundSuite, taken: ReadonlyMap<string, unknown>): string {
@@ -43,5 +45,6 @@ export function detect(project: ProjectTree): Detection {
     suites: Object.fromEntries(inOrder.map(([name, { suite }]) => [name, tidy(suite)])),
     refusals: Object.fromEntries(inOrder.flatMap(([name, { refusal }]) => (refusal ? [[name, refusal]] : []))),
     steps: [...scripted.steps, ...standalone.steps],
+    advice: scripted.advice,
   };
 }

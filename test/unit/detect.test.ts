@@ -159,3 +159,13 @@ test.for([
 ])("%s", ([, files, suites]) => {
   expect(detect(files)).toEqual(suites);
 });
+
+test.for([
+  ["ts-scripts test", [expect.stringMatching(/exit code of `ts-scripts test`.*specs: {"runner":"vitest"}$/)]],
+  ["eslint . && node scripts/test.js", [expect.stringContaining("exit code of `node scripts/test.js`, so")]],
+  ["vitest run && size-limit", []],
+  ["eslint .", []],
+])("a suite is advised only where `%s` may hide the runner", ([script, advice]) => {
+  const files = { "package.json": { scripts: { test: script }, devDependencies: { vitest: "4" } }, "a.spec.ts": "" };
+  expect(detectIn(files).advice).toEqual(advice);
+});

@@ -33,7 +33,7 @@ interface InitResult extends ContractView {
   backup: string | null;
   /** Null when no config was written. */
   fixer: FirstFixer | null;
-  /** What the new file may upset in the project's own build. */
+  /** What the new file may upset in the project's own build, and what its suites cannot see. */
   warnings: string[];
   /** The steps of the test scripts, and the files that look like tests, which no suite runs. */
   notRun: string[];
@@ -73,10 +73,10 @@ async function writeConfig(
   repo: Repo,
   existing: Buffer | null,
   budget?: BudgetPreset,
-): Promise<Pick<InitResult, "backup" | "fixer" | "stably">> {
+): Promise<Pick<InitResult, "backup" | "fixer" | "stably" | "warnings">> {
   // What `init` writes joins the contract, so under a seal it must not come from a test script that was edited since.
   const seal = await sealInForce(repo, await readHead(repo));
-  const { suites, refusals } = await surveyAfresh(repo, (seal ?? (await snapshotWorkingTree(repo))).tree);
+  const { suites, refusals, advice } = await surveyAfresh(repo, (seal ?? (await snapshotWorkingTree(repo))).tree);
   const [remedy] = Object.values(refusals);
   if (remedy) throw new Refusal("SCRIPT_UNSUPPORTED", { problem: "The test script cannot be run as it is.", remedy });
   const stablyText = readText(path.join(repo.root, STABLY_FILE));
@@ -94,7 +94,7 @@ async function writeConfig(
   await writeAsAsked(repo, [{ path: file, bytes }]);
   await approveFiles(repo, [file]);
   if (existing) await recordDecision(repo, { action: "init", subject: CONFIG_FILE, reason: "written anew" });
-  return { backup, fixer, stably: stably && (await carryFromStably(repo, stably)) };
+  return { backup, fixer, warnings: advice, stably: stably && (await carryFromStably(repo, stably)) };
 }
 
 export async function init(cwd: string, { force, budget }: InitRequest): Promise<InitResult> {
@@ -107,7 +107,9 @@ export async function init(cwd: string, { force, budget }: InitRequest): Promise
       remedy: `Set agent.fix in it to ${JSON.stringify(BUDGET_PRESETS[budget])}, or write it anew with --force.`,
     });
   }
-  const outcome = written ? await writeConfig(repo, existing, budget) : { backup: null, fixer: null, stably: null };
+  const outcome = written
+    ? await writeConfig(repo, existing, budget)
+    : { backup: null, fixer: null, stably: null, warnings: [] };
   const state = await readWorkingState(repo);
   const contract = await contractAsFound(state);
   const warnings = written
@@ -115,5 +117,11 @@ export async function init(cwd: string, { force, budget }: InitRequest): Promise
     : [];
   const unrun = await unrunNotes({ repo, contract }, { roomTree: contract.tree, additions: [], source: [] });
   const notRun = unrun.map(({ message }) => message);
-  return { ...(await viewContract(state, contract)), written, warnings, notRun, ...outcome };
+  return {
+    ...(await viewContract(state, contract)),
+    written,
+    notRun,
+    ...outcome,
+    warnings: [...outcome.warnings, ...warnings],
+  };
 }

@@ -2,7 +2,7 @@ import path from "node:path";
 import { isAtOrBelow } from "../../base/globs.ts";
 import { groupBy } from "../../base/lists.ts";
 import type { SuiteInput } from "../../config/suite-schema.ts";
-import type { Found, FoundSuite, ProjectTree } from "../../runners/common/project-tree.ts";
+import { type Found, type FoundSuite, type ProjectTree, tidy } from "../../runners/common/project-tree.ts";
 import { isJudgedByExitCode } from "../../runners/facts.ts";
 import { ALL_RUNNERS, runnerOf } from "../../runners/runners.ts";
 import { withBuilds } from "./builds.ts";
@@ -74,14 +74,26 @@ function besideRoot(member: Package, own: Scripted[], atRoot: Scripted[], config
   return fresh.some(isRunner) || (reaching.length === 0 && !own.some(isRunner)) ? fresh : [];
 }
 
-export function javascriptSuites(project: ProjectTree): Found {
+/** A program such as `make` may start the runner with settings that its tests need, so only a person may go round it. */
+function adviceOnHiddenRunner(member: Package, own: Scripted[], project: ProjectTree): string[] {
+  const programs = own.flatMap(({ suite, isStatic }) => (isStatic ? [] : `\`${suite.command}\``));
+  if (programs.length === 0 || own.some(isRunner)) return [];
+  const name = path.posix.join(member.folder, "specs").replace(/[^\w-]+/g, "-");
+  return fromFiles(member, member.tests, project, true).map(
+    (suite) =>
+      `Fairgreen sees only the exit code of ${programs.join(" and ")}, so no test is counted or probed, and the free fixer cannot work. If the tests also run without that, add to \`suites\`: ${name}: ${JSON.stringify(tidy(suite))}`,
+  );
+}
+
+export function javascriptSuites(project: ProjectTree): Found & { advice: string[] } {
   const all = packagesOf(project);
   const [root, ...members] = all;
-  if (!root) return { suites: [], steps: [] };
+  if (!root) return { suites: [], steps: [], advice: [] };
   const rootScript = readScript(root, testScriptOf(root, project), project, members);
   const config = runnerConfigOf(root, project);
   const suites: FoundSuite[] = [];
   const steps = [...rootScript.steps];
+  const advice = adviceOnHiddenRunner(root, rootScript.suites, project);
   const leftToRoot: Package[] = [];
   const named = (member: Package, own: Scripted[], tested: Package[]): FoundSuite[] =>
     own.map((each) => ({
@@ -106,6 +118,7 @@ export function javascriptSuites(project: ProjectTree): Found {
     if (fresh.length === 0 && member.tests.length > 0) leftToRoot.push(member);
     if (fresh.length > 0)
       steps.push(...script.steps.filter(({ suite }) => !suite || fresh.some((each) => each.suite === suite)));
+    advice.push(...adviceOnHiddenRunner(member, fresh, project));
     suites.push(...named(member, fresh, [member]));
   }
 
@@ -113,5 +126,5 @@ export function javascriptSuites(project: ProjectTree): Found {
   const tests = tested.flatMap((member) => member.tests);
   const hasScript = rootScript.suites.length > 0 || rootScript.started.size > 0;
   const atRoot = hasScript ? rootScript.suites : fromFiles(root, tests, project, suites.length === 0).map(unscripted);
-  return { suites: [...named(root, atRoot, tested), ...suites], steps };
+  return { suites: [...named(root, atRoot, tested), ...suites], steps, advice };
 }
