@@ -105,6 +105,37 @@ test.for([
   expect(project.read("lib.js")).not.toBe(source);
 });
 
+test("failures that one bug causes share one search, and its candidates", async () => {
+  const source = "export const double = (n) => n * 1;\nexport const stars = (n) => [, , '**'][double(n)].length;";
+  const project = nodeProject(source, ["double(1), 2", "stars(1), 2"]);
+  const { stdout } = await project.text("fix");
+  const { issues } = await project.json("report", /session (\w+)/.exec(stdout)[1]);
+
+  expect(issues[1].reason).toContain("not searched again");
+  expect(issues[1].candidates).toEqual(issues[0].candidates);
+  expect(stdout.match(/git apply/g)).toHaveLength(2);
+  expect(stdout).toContain("Its candidates are those of #1.");
+  expect(project.read("lib.js")).toBe(source);
+});
+
+const DOUBLE = { was: "export const double = (n) => n * 2;", is: "export const double = (n) => n * 1;" };
+
+test.for([
+  { why: "one token is all that changed", ...DOUBLE, more: { "README.md": "Doubles." }, isApplied: true },
+  { why: "other source changed with it", ...DOUBLE, more: { "user.js": "export {};" }, isApplied: false },
+  { why: "a clause was added", was: DOUBLE.was, is: DOUBLE.was.replace(";", " && 9.5;"), isApplied: false },
+])("history chooses among corrections or not, where $why", async ({ was, is, more = {}, isApplied }) => {
+  const project = nodeProject(was, ["double(1), 2"]);
+  const commit = project.git("rev-parse", "--short", "HEAD").trim();
+  project.write({ "lib.js": is, ...more });
+  project.git("add", "--all");
+  project.git("commit", "--message", "Change");
+  const { issues } = await fix(project);
+
+  expect(project.read("lib.js")).toBe(isApplied ? was : is);
+  expect(issues[0].reason.includes(`what it was at commit ${commit}`)).toBe(isApplied);
+});
+
 test("with no survivor it says how to set a model, and leaves a helper of the tests alone", async () => {
   const project = nodeProject(
     'export { half } from "./test/helper.js";\nexport const same = (n) => n + 0;',

@@ -24,7 +24,10 @@ function patchText(patch: string, paint: Paint): string {
 
 const applyCommand = (file: string): string => `git apply '${file.replaceAll("'", "'\\''")}'`;
 
-function candidateLines({ candidates }: IssueRecord, paint: Paint): string[] {
+function candidateLines({ candidates }: IssueRecord, earlier: IssueRecord[], paint: Paint): string[] {
+  const patchesOf = (some: IssueRecord["candidates"]): string => some.map(({ patch }) => patch).join("\n");
+  const twin = earlier.findIndex((other) => patchesOf(other.candidates) === patchesOf(candidates));
+  if (candidates.length > 0 && twin >= 0) return [`Its candidates are those of #${twin + 1}.`];
   const shown = candidates
     .slice(0, MAX_CANDIDATES)
     .flatMap(({ description, patch, file }, index) => [
@@ -53,7 +56,7 @@ function findingsOf({ notes = [], labels = [], vote, outcome }: IssueRecord, pai
   ];
 }
 
-function issueText(issue: IssueRecord, index: number, paint: Paint): string {
+function issueText(issue: IssueRecord, earlier: IssueRecord[], paint: Paint): string {
   const { outcome, title, tests, fixer, turns, spentUsd, reason, patch } = issue;
   const facts = [
     plural(tests.length, "test"),
@@ -66,10 +69,10 @@ function issueText(issue: IssueRecord, index: number, paint: Paint): string {
     reason,
     ...findingsOf(issue, paint),
     ...(patch ? [patchText(patch, paint), ...reviewLines(issue.review)] : []),
-    ...candidateLines(issue, paint),
+    ...candidateLines(issue, earlier, paint),
     ...(issue.delivery ? [paint("cyan", issue.delivery.url ?? `On the branch ${issue.delivery.branch}`)] : []),
   ];
-  return `${mark}  #${index + 1} ${title}  ${paint("dim", facts.filter(Boolean).join(", "))}\n${indent(details.join("\n"), 4)}`;
+  return `${mark}  #${earlier.length + 1} ${title}  ${paint("dim", facts.filter(Boolean).join(", "))}\n${indent(details.join("\n"), 4)}`;
 }
 
 export function sessionText(record: SessionRecord, paint: Paint): string {
@@ -78,7 +81,7 @@ export function sessionText(record: SessionRecord, paint: Paint): string {
   const soFar = record.state === "running" ? " so far" : "";
   const tally = issues.length > 0 ? `Fixed ${fixed} of ${plural(issues.length, "issue")}` : "Nothing for a fixer to do";
   return [
-    ...issues.map((issue, index) => issueText(issue, index, paint)),
+    ...issues.map((issue, index) => issueText(issue, issues.slice(0, index), paint)),
     ...(stoppedBy ? [`${paint("red", "The session stopped early.")} ${stoppedBy.message}`] : []),
     `${tally}${soFar}. Spent ${formatSpend(spentUsd, record.spendUnknown)} of ${formatUsd(budgetUsd)}.  ${paint("dim", `session ${shortId(id)}`)}`,
   ].join("\n\n");

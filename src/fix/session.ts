@@ -206,7 +206,10 @@ export class FixSession {
   private keepCandidates({ record, number }: Issue, candidates: Candidate[]): void {
     for (const candidate of candidates) {
       const name = `issue-${number}-candidate-${record.candidates.length + 1}.patch`;
-      record.candidates.push({ ...candidate, file: this.books.journal.keep(name, candidate.patch) });
+      const same = this.issues
+        .flatMap((other) => other.record.candidates)
+        .find(({ patch }) => patch === candidate.patch);
+      record.candidates.push({ ...candidate, file: same?.file || this.books.journal.keep(name, candidate.patch) });
     }
   }
 }

@@ -1,4 +1,6 @@
 import { decodeText } from "../../base/text.ts";
+import type { Contract } from "../../contract/contract.ts";
+import type { Repo } from "../../repo/repo.ts";
 import { applyChanges, type Change, diffTrees, patchBetween, reversed } from "../../repo/trees.ts";
 import { checkTree } from "../checks/target-check.ts";
 import type { FixTask } from "../fixer.ts";
@@ -8,16 +10,33 @@ const MAX_COMMITS = 64;
 /** Bisecting takes up to a dozen runs of the targets, which a slower suite is not worth. */
 const MAX_SUITE_MS = 60_000;
 
+interface Commit {
+  hash: string;
+  subject: string;
+}
+
 export interface Culprit {
   /** Null where the targets pass at HEAD, so that uncommitted changes broke them. */
-  commit: { hash: string; subject: string } | null;
+  commit: Commit | null;
   /** What it changed in the source. */
   changes: Change[];
   patch: string;
 }
 
-function isSource({ context: { contract } }: FixTask, { path }: Change): boolean {
+export function isSource(contract: Contract, { path }: Change): boolean {
   return !contract.frozen.has(path) && !contract.isTestSide(path) && !contract.isHoldout(path);
+}
+
+/** Newest first. */
+export async function recentCommits(repo: Repo): Promise<Commit[]> {
+  const log = await repo.git.fields(
+    ["log", "-z", "--first-parent", "--no-show-signature", `-${MAX_COMMITS}`, "--format=%h %s"],
+    { allow: [128] },
+  );
+  return log.map((line) => ({
+    hash: line.slice(0, line.indexOf(" ")),
+    subject: line.slice(line.indexOf(" ") + 1),
+  }));
 }
 
 /** Today's tests over a commit's source. */
@@ -26,7 +45,7 @@ async function withSourceOf(task: FixTask, commit: string): Promise<string> {
   return applyChanges(
     task.context.repo,
     task.tree,
-    changes.filter((change) => isSource(task, change)),
+    changes.filter((change) => isSource(task.context.contract, change)),
   );
 }
 
@@ -52,14 +71,7 @@ export async function findCulprit(task: FixTask): Promise<Culprit | null> {
     ({ suite, durationMs }) => durationMs > MAX_SUITE_MS && task.targets.some((test) => test.suite === suite),
   );
   if (isSlow || task.targets.some(({ failure }) => failure?.kind === "hang")) return null;
-  const log = await repo.git.fields(
-    ["log", "-z", "--first-parent", "--no-show-signature", `-${MAX_COMMITS}`, "--format=%h %s"],
-    { allow: [128] },
-  );
-  const commits = log.map((line) => ({
-    hash: line.slice(0, line.indexOf(" ")),
-    subject: line.slice(line.indexOf(" ") + 1),
-  }));
+  const commits = await recentCommits(repo);
   if (commits.length === 0) return null;
 
   const treeAt = async (index: number): Promise<string> => {

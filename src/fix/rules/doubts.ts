@@ -41,7 +41,7 @@ async function switchesOff(
 }
 
 /** Versions of a survivor that pass too show that the tests do not settle it. */
-async function isUnsettled(
+export async function isUnsettled(
   context: JudgeContext,
   { failing }: TracedFailures,
   survivor: Survivor,

@@ -2,6 +2,7 @@ import { decodeText, firstLine, plural } from "../../base/text.ts";
 import type { JudgeContext } from "../../judge/context.ts";
 import { testsOf } from "../../judge/test-inventory.ts";
 import { patchBetween } from "../../repo/trees.ts";
+import { isJudgedByExitCode } from "../../runners/facts.ts";
 import { clusterFailures } from "../../triage/clusters.ts";
 import { type ExecutedLine, type TracedFailures, traceFailures } from "../coverage/executed-lines.ts";
 import type { Attempt, Fixer, FixTask } from "../fixer.ts";
@@ -10,7 +11,9 @@ import { dropsClause } from "./clauses.ts";
 import { describeCorrection } from "./corrections.ts";
 import { doubtAbout } from "./doubts.ts";
 import { Search, type SearchTerms, type Survivor } from "./search.ts";
+import { findSlip } from "./slip.ts";
 import type { TrialMemory } from "./trials.ts";
+import { offeredBefore, type Withheld } from "./withheld.ts";
 
 /** Many issues often have one cause, and an equal share of the time would be too short for any of them. */
 const MAX_SHARES = 3;
@@ -23,11 +26,10 @@ function tally({ tried, corrections }: Search): string {
   return corrections.length === 1 ? all : `all ${all}`;
 }
 
-/** A survivor that is to be applied. `agreed`: on how many inputs its rivals answer as it does, if it has any. */
+/** A survivor that is to be applied, and why. */
 interface Link {
   survivor: Survivor;
-  search: Search;
-  agreed: number | null;
+  reason: string;
 }
 
 /** Of the spellings of one fix the shortest is taken, unless it is one that is never applied. */
@@ -35,7 +37,8 @@ function growthOf({ correction }: Survivor): number {
   return dropsClause(correction) ? Number.MAX_VALUE : correction.text.length - (correction.end - correction.start);
 }
 
-function explain({ survivor: { correction }, search, agreed }: Link): string {
+/** `agreed`: on how many inputs its rivals answer as it does, if it has any. */
+function explain({ correction }: Survivor, search: Search, agreed: number | null): string {
   const { outdone, tried, corrections, survivors, couldMoveLimit } = search;
   return [
     describeCorrection(correction),
@@ -49,18 +52,29 @@ function explain({ survivor: { correction }, search, agreed }: Link): string {
   ].join("\n");
 }
 
+function whyUnseen({ context, targets }: FixTask): string {
+  const opaque = context.contract.suites.find(
+    (suite) => isJudgedByExitCode(suite) && targets.some((target) => target.suite === suite.name),
+  );
+  return opaque
+    ? `Suite ${opaque.name} shows only an exit code. If it runs tests, add a suite that names their runner.`
+    : "The failing tests were not seen to run any JavaScript, TypeScript or Python source.";
+}
+
 /** The work on one issue: a sole survivor, and then one for each other failure that runs the corrected code. */
 class Inquiry {
   /** Sole survivors, each on top of the one before. */
   private readonly chain: Link[] = [];
   /** The search whose survivors are not in the chain. */
   private open: Search | null = null;
+  private readonly searchedFiles = new Set<string>();
 
   /** `context` is the task's, with a signal that also ends at the time box. */
   constructor(
     private readonly task: FixTask,
     private readonly context: JudgeContext,
     private readonly terms: SearchTerms,
+    private readonly withheld: Withheld[],
   ) {}
 
   async attempt(): Promise<Attempt> {
@@ -78,7 +92,7 @@ class Inquiry {
         reason: `The judge refused ${this.describe([])}: ${firstLine(examination.feedback)}`,
       };
     }
-    const reasons = this.chain.map(explain);
+    const reasons = this.chain.map(({ reason }) => reason);
     return { outcome: "fixed", tree, reason: reasons.join("\n") };
   }
 
@@ -86,8 +100,7 @@ class Inquiry {
   private async findChain(): Promise<string | null> {
     this.context.progress("finding the lines that the failing tests execute");
     let next: TracedFailures | null = await traceFailures(this.context, this.task);
-    if (next.lines.length === 0)
-      return "The failing tests were not seen to run any JavaScript, TypeScript or Python source.";
+    if (next.lines.length === 0) return whyUnseen(this.task);
     while (next) {
       const doubt = this.chain.length < MAX_CHAIN ? await this.addLink(next) : "There are too many for one patch.";
       if (doubt !== null) return doubt;
@@ -98,6 +111,14 @@ class Inquiry {
 
   private async addLink(traced: TracedFailures): Promise<string | null> {
     const search = new Search(this.context, traced);
+    for (const { file } of traced.lines) this.searchedFiles.add(file);
+    const slip = this.chain.length === 0 ? await findSlip(this.context, traced, search.corrections) : null;
+    if (slip && (await this.terms.accepts(slip.survivor.tree))) {
+      const { survivor, commit } = slip;
+      const why = `That makes the source what it was at commit ${commit}, so no rival was tried.`;
+      this.chain.push({ survivor, reason: `${describeCorrection(survivor.correction)}\n${why}` });
+      return null;
+    }
     this.open = search;
     await search.run(this.chain.length === 0 ? this.terms : { ...this.terms, giveUpAt: Number.POSITIVE_INFINITY });
     const { survivors } = search;
@@ -110,7 +131,7 @@ class Inquiry {
     if (survivors.length > 1 && agreed === null) return undecided;
     const doubt = await doubtAbout(this.context, traced, survivor);
     if (doubt) return `Tried ${tally(search)}, and one fix passes. It was not applied: ${doubt}.`;
-    this.chain.push({ survivor, search, agreed });
+    this.chain.push({ survivor, reason: explain(survivor, search, agreed) });
     this.open = null;
     return null;
   }
@@ -142,15 +163,18 @@ class Inquiry {
   }
 
   private async unfixed(doubt: string): Promise<Attempt> {
-    const ends = (this.open?.survivors ?? []).map((survivor) => ({ tree: survivor.tree, last: [survivor] }));
-    const chainEnd = this.chain.at(-1)?.survivor.tree;
-    if (ends.length === 0 && chainEnd) ends.push({ tree: chainEnd, last: [] });
-    const candidates = await Promise.all(
-      ends.map(async ({ tree, last }) => ({
-        description: this.describe(last),
-        patch: decodeText(await patchBetween(this.context.repo, this.task.tree, tree)),
-      })),
+    const ends = (this.open?.survivors ?? []).map((end) => ({ end, last: [end] }));
+    const chainEnd = this.chain.at(-1)?.survivor;
+    if (ends.length === 0 && chainEnd) ends.push({ end: chainEnd, last: [] });
+    const { issue, tree } = this.task;
+    const offers = await Promise.all(
+      ends.map(async ({ end, last }) => {
+        const patch = decodeText(await patchBetween(this.context.repo, tree, end.tree));
+        return { candidate: { description: this.describe(last), patch }, runs: end.runs };
+      }),
     );
+    this.withheld.push({ title: issue.title, tree, files: this.searchedFiles, offers });
+    const candidates = offers.map(({ candidate }) => candidate);
     const isPartial = chainEnd && this.open;
     const partial =
       "One correction mends this, but another failing test runs the same code, and must be mended with it.\n";
@@ -161,12 +185,15 @@ class Inquiry {
 /** Tries a table of small corrections. `seconds` is the time box for all the issues of a session. */
 export function rulesFixer({ seconds }: { seconds: number }): Fixer {
   const memory: TrialMemory = new Map();
+  const withheld: Withheld[] = [];
   let leftMs = seconds * 1000;
   return {
     name: "rules",
     workers: 1,
     onlyRunsTests: true,
     async attempt(task: FixTask): Promise<Attempt> {
+      const known = await offeredBefore(task, withheld);
+      if (known) return known;
       if (leftMs <= 0)
         return { outcome: "unfixed", reason: "Time ran out first. `agent.fix.rulesSeconds` allows more." };
       const startedAt = performance.now();
@@ -181,7 +208,7 @@ export function rulesFixer({ seconds }: { seconds: number }): Fixer {
         accepts: async (tree) => !hasHoldouts || (await task.examine(tree)).accepted,
       };
       try {
-        return await new Inquiry(task, context, terms).attempt();
+        return await new Inquiry(task, context, terms, withheld).attempt();
       } finally {
         clearTimeout(timer);
         leftMs -= performance.now() - startedAt;
