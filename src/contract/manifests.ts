@@ -10,7 +10,7 @@ import type { TestKeys } from "../runners/runner.ts";
 import { ALL_RUNNERS } from "../runners/runners.ts";
 
 /** `commands` are those of the suites that run beside the manifest. */
-type Reader = (text: string, commands: readonly string[]) => TestKeys;
+type KeysReader = (text: string, commands: readonly string[]) => TestKeys;
 
 const RUNNER_KEYS = ALL_FACTS.flatMap(({ manifestKeys }) => manifestKeys);
 
@@ -78,7 +78,7 @@ function pyprojectKeys(text: string, commands: readonly string[]): TestKeys {
 const PYTHON_LINE_BREAK = /[\n\v\f\r\x1c-\x1e\x85\u2028\u2029]/;
 
 /** As pytest reads it: a line such as `[a` starts no section, so the keys after it still count. */
-function iniSections(own: string): Reader {
+function iniSections(own: string): KeysReader {
   return (text, commands) => {
     const names = [
       own,
@@ -98,7 +98,7 @@ function iniSections(own: string): Reader {
 }
 
 /** The suites get what tox's `setenv` and Hatch's `env-vars` say. */
-function withSetenv(name: string, read: Reader = () => ({})): Reader {
+function withSetenv(name: string, read: KeysReader = () => ({})): KeysReader {
   return (text, commands) => {
     const variables = Object.entries(setenvIn(name, text)).map(([key, value]) => [`setenv.${key}`, value]);
     const ofHatch = Object.entries(hatchVariablesIn(name, text)).map(([key, value]) => [`env-vars.${key}`, value]);
@@ -106,7 +106,7 @@ function withSetenv(name: string, read: Reader = () => ({})): Reader {
   };
 }
 
-const READERS: Record<string, Reader> = {
+const READERS: Record<string, KeysReader> = {
   "package.json": packageKeys,
   "pyproject.toml": withSetenv("pyproject.toml", pyprojectKeys),
   ...Object.assign({}, ...ALL_RUNNERS.map(([, { manifests }]) => manifests)),

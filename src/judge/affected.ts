@@ -1,8 +1,7 @@
 import { unique } from "../base/lists.ts";
 import type { Suite } from "../config/suite-schema.ts";
-import type { Contract } from "../contract/contract.ts";
 import { CODE } from "../contract/naming.ts";
-import { listTree, readBlobs, type TextChange } from "../repo/trees.ts";
+import { listTree, readBlobs } from "../repo/trees.ts";
 import { factsOf } from "../runners/facts.ts";
 import type { RunOptions } from "../suites/run-suite.ts";
 import type { JudgeContext } from "./context.ts";
@@ -22,14 +21,6 @@ export interface EditedTree {
   known?: readonly SuiteTest[];
   /** Run whether the change affects them or not. */
   targets?: readonly SuiteTest[];
-}
-
-/** A change, and the code of the tree that holds it. */
-export interface Traced {
-  contract: Contract;
-  changes: readonly TextChange[];
-  graph: ImportGraph;
-  texts: ReadonlyMap<string, string>;
 }
 
 /** What to pass to a room's `run`. Empty options run the whole suite. */

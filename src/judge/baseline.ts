@@ -1,15 +1,13 @@
 import { plural } from "../base/text.ts";
 import type { Suite } from "../config/suite-schema.ts";
-import type { Comparison } from "../contract/compare.ts";
 import { diffTrees, readChanges } from "../repo/trees.ts";
-import type { TestResult } from "../runners/results.ts";
+import type { SuiteRun, TestResult } from "../runners/results.ts";
 import { Cache } from "../store/cache.ts";
-import { isTraceable, readGraph, type Traced } from "./affected.ts";
-import type { Calls, CallWatch } from "./callers/watch.ts";
+import { readGraph } from "./affected.ts";
 import { inCleanRoom } from "./clean-room.ts";
 import type { JudgeContext } from "./context.ts";
-import type { JudgedSuite } from "./judgement.ts";
 import { withExcuses } from "./quarantine.ts";
+import type { Traced } from "./reach.ts";
 import { type Baseline, baselineKey, baselineOf, during, type FormRun, recordedBaseline } from "./replay.ts";
 import { quoteSecrets } from "./scrubber.ts";
 
@@ -27,44 +25,17 @@ export async function trace(context: JudgeContext, from: string, to: string): Pr
   return read && { ...read, contract, changes: await readChanges(repo, changes) };
 }
 
-const partsOf = (context: JudgeContext): Cache<Part> =>
-  new Cache(context.repo.stateDir, "baseline-parts", ({ tests }) => quoteSecrets(context, tests));
-
-function partKey(context: JudgeContext, suite: Suite, tree: string): unknown {
-  return [baselineKey(context, context.contract.tree, suite), tree];
-}
-
-/** Where a baseline is still to be run, the run of the tree can show which tests need one. */
-export async function watchForBaseline(
-  context: JudgeContext,
-  { source, roomTree }: Comparison,
-  suites: readonly Suite[],
-): Promise<CallWatch | undefined> {
-  // A quarantine brings further runs, which are not watched.
-  if (source.length === 0 || context.excuses.length > 0) return undefined;
-  const isKnown = (suite: Suite): boolean =>
-    Boolean(recordedBaseline(context, suite) ?? partsOf(context).get(partKey(context, suite, roomTree)));
-  const due = suites.filter((suite) => isTraceable(suite) && !suite.part && !isKnown(suite));
-  return due.length > 0 ? (await import("./callers/watch.ts")).watchCalls(context, roomTree, source, due) : undefined;
-}
-
 /** Gives the reason where the whole suite has to run. */
-async function runPart(
-  context: JudgeContext,
-  traced: Traced,
-  { suite, run }: JudgedSuite,
-  calls?: Calls,
-): Promise<Part | string> {
+async function runPart(context: JudgeContext, traced: Traced, suite: Suite, run: SuiteRun): Promise<Part | string> {
   const { reachOfSource } = await import("./reach.ts");
-  const reach = reachOfSource(traced, suite, run, calls);
+  const reach = reachOfSource(traced, suite, run);
   if ("whole" in reach) return reach.whole;
   const files = new Set<string | null>(reach.files);
   if (run.tests.every(({ file }) => files.has(file))) return "the change can affect every test";
   // No skip is taken on trust. These cost nothing to run, if they are skipped there too.
   const only = run.tests.filter(({ file, status }) => status === "skipped" && !files.has(file));
   if (files.size === 0 && only.length === 0) return { files: [], tests: [] };
-  const edited = traced.changes.filter(({ before }) => before !== null).map(({ path }) => path);
-  const related = reach.isByCalls ? undefined : edited;
+  const related = traced.changes.filter(({ before }) => before !== null).map(({ path }) => path);
   context.progress(`running ${plural(files.size, "test file")} of ${suite.name}`);
   return inCleanRoom(context, context.contract.tree, async (room) => {
     const affected =
@@ -72,8 +43,6 @@ async function runPart(
     const skipped = only.length > 0 ? await room.run(suite, { only }) : null;
     if ([affected, skipped].some((each) => each?.doubt && each.doubt.cause !== "no-tests"))
       return "a part of it gave no result";
-    // Then the others may not load there either, whatever they call.
-    if (reach.isByCalls && affected?.tests.some(({ standIn }) => standIn)) return "a test file does not load there";
     const wasSkipped = new Set(only.map(({ id }) => id));
     if (skipped?.tests.some(({ id, status }) => wasSkipped.has(id) && status !== "skipped"))
       return "a test is newly skipped";
@@ -91,21 +60,21 @@ export async function narrowBaseline(
   result: FormRun,
   suites: readonly Suite[],
 ): Promise<Baseline> {
-  const { contract } = context;
-  const cache = partsOf(context);
+  const { repo, contract } = context;
+  const cache = new Cache<Part>(repo.stateDir, "baseline-parts", ({ tests }) => quoteSecrets(context, tests));
   const [narrow, how] = [new Map<string, TestResult[]>(), new Map<string, string>()];
   let traced: Promise<Traced | null> | undefined;
   for (const suite of suites.filter((each) => !recordedBaseline(context, each))) {
     const run = result.runs.find((each) => each.suite === suite.name);
     if (!run) continue;
-    const key = partKey(context, suite, result.tree);
+    const key = [baselineKey(context, contract.tree, suite), result.tree];
     const work = async (): Promise<Part | string> => {
       const why = (await import("./reach.ts")).whyUntraceable(suite, run);
       if (why) return why;
       traced ??= trace(context, contract.tree, result.tree);
       const change = await traced;
       return change
-        ? runPart(during("baseline", context), change, { suite, run }, result.calls?.get(suite.name))
+        ? runPart(during("baseline", context), change, suite, run)
         : "the change or the tree is too large to trace";
     };
     const part = cache.get(key) ?? (await work());

@@ -3,7 +3,6 @@ import type { Suite } from "../config/suite-schema.ts";
 import type { Comparison, OtherForm } from "../contract/compare.ts";
 import { isStaticCheck } from "../runners/command/programs.ts";
 import type { Doubt, SuiteRun, TestResult } from "../runners/results.ts";
-import type { CallWatch } from "./callers/watch.ts";
 import type { JudgeContext } from "./context.ts";
 import { countsAsFailure } from "./quarantine.ts";
 import { type Replay, replay } from "./replay.ts";
@@ -36,9 +35,8 @@ export async function replayEachForm(
   context: JudgeContext,
   { roomTree, otherForms }: Comparison,
   suites: readonly Suite[],
-  watch?: CallWatch,
 ): Promise<Replay> {
-  if (otherForms.length === 0) return replay(context, roomTree, suites, watch);
+  if (otherForms.length === 0) return replay(context, roomTree, suites);
   const onDisk = otherForms.find(({ as }) => as === "disk")?.tree ?? roomTree;
   const runs = new Map<string, SuiteRun>();
   const replays: Replay[] = [];

@@ -9,7 +9,6 @@ import { checkDependencies } from "../contract/surroundings.ts";
 import { applyChanges } from "../repo/trees.ts";
 import type { SuiteRun } from "../runners/results.ts";
 import { type Compared, compareWithBaseline, rewrittenInRun } from "./against-baseline.ts";
-import { watchForBaseline } from "./baseline.ts";
 import { type Examined, probesAmong, settle, together } from "./checks.ts";
 import type { JudgeContext } from "./context.ts";
 import { replayEachForm } from "./each-form.ts";
@@ -102,9 +101,8 @@ export async function judgeBothForms(
   const guarded = options.guardsNewFiles ? comparison.additions.map(({ path }) => [path, "test"] as const) : [];
   const guarding =
     guarded.length > 0 ? context.under({ ...contract, frozen: new Map([...contract.frozen, ...guarded]) }) : context;
-  const watch = deep ? undefined : await watchForBaseline(context, comparison, suites);
   const [result, inDependencies, inSource] = await Promise.all([
-    replayEachForm(guarding, comparison, suites, watch),
+    replayEachForm(guarding, comparison, suites),
     checkDependencies(repo, contract, localFiles),
     examineSource(context, comparison.source),
   ]);
@@ -112,7 +110,7 @@ export async function judgeBothForms(
   // What new files may hide matters only in a run that passes.
   const mayHide = comparison.additions.length > 0 && (partial || !hasFailures(runs));
   const hasOldForm = contract.admitsAdditions && (comparison.admitted.length > 0 || mayHide);
-  const own = { ...result, tree: comparison.roomTree, watch };
+  const own = { ...result, tree: comparison.roomTree };
   const old = hasOldForm ? await runOldForm(context, comparison, own, suites) : own;
   const forms = hasOldForm ? compareForms(old.runs, runs, comparison) : { failing: [], absent: [], broken: [] };
   const roll = await compareWithBaseline(context, old, comparison, { suites, partial, deep });

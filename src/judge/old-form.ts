@@ -1,4 +1,4 @@
-import { listSome, unique } from "../base/lists.ts";
+import { listSome } from "../base/lists.ts";
 import type { Suite } from "../config/suite-schema.ts";
 import type { Comparison } from "../contract/compare.ts";
 import { breach, type Finding, FROZEN_RULE } from "../contract/findings.ts";
@@ -7,15 +7,14 @@ import { applyChanges, type Change, reversed } from "../repo/trees.ts";
 import { checksTypes } from "../runners/command/checkers.ts";
 import { checkersOf, isStaticCheck } from "../runners/command/programs.ts";
 import type { SuiteRun } from "../runners/results.ts";
-import type { Traced } from "./affected.ts";
 import { trace } from "./baseline.ts";
-import type { Calls } from "./callers/watch.ts";
 import { inCleanRoom } from "./clean-room.ts";
 import type { JudgeContext } from "./context.ts";
 import { hasFailures, type JudgedSuite } from "./judgement.ts";
 import { callOwnRoll } from "./own-roll.ts";
 import { countsAsFailure, withExcuses } from "./quarantine.ts";
-import { baselineOf, during, type FormRun, type Replay, recordedBaseline, replay } from "./replay.ts";
+import type { Traced } from "./reach.ts";
+import { baselineOf, during, type FormRun, recordedBaseline, replay } from "./replay.ts";
 import { type SuiteTest, testKey, testsOf } from "./test-inventory.ts";
 
 /** A contract without tests has nothing to break. */
@@ -90,31 +89,20 @@ async function runForm(
 ): Promise<FormRun> {
   let traced: Promise<Traced | null> | undefined;
   const tracing = (): Promise<Traced | null> => (traced ??= trace(context, tree, own.tree));
-  const [known, calls] = [new Map<string, SuiteRun>(), new Map<string, Calls>()];
+  const known = new Map<string, SuiteRun>();
   for (const suite of suites) {
     const run = own.runs.find((each) => each.suite === suite.name);
     if (run && judgesStyle(suite)) known.set(suite.name, run);
     else if (run && own.touched.length === 0) {
       const old =
         recordedRun(context, tree, { suite, run }) ?? (await runChangedFiles(context, tree, tracing, { suite, run }));
-      if (!old || accuses(old, run, comparison)) continue;
-      known.set(suite.name, old);
-      // What ran again was not watched.
-      const [seen, kept] = [own.calls?.get(suite.name), new Set(run.tests)];
-      const unwatched = unique(old.tests.flatMap((test) => (kept.has(test) ? [] : (test.file ?? []))));
-      if (seen) calls.set(suite.name, { ...seen, unwatched });
+      if (old && !accuses(old, run, comparison)) known.set(suite.name, old);
     }
   }
   const due = suites.filter(({ name }) => !known.has(name));
-  const none: Replay = { runs: [], touched: [], rewritten: [] };
-  const whole = due.length > 0 ? await replay(context, tree, due, own.watch) : none;
+  const whole = due.length > 0 ? await replay(context, tree, due) : { runs: [], touched: [], rewritten: [] };
   for (const run of whole.runs) known.set(run.suite, run);
-  return {
-    ...whole,
-    tree,
-    calls: new Map([...calls, ...(whole.calls ?? [])]),
-    runs: suites.flatMap(({ name }) => known.get(name) ?? []),
-  };
+  return { ...whole, tree, runs: suites.flatMap(({ name }) => known.get(name) ?? []) };
 }
 
 /** A new source file may give an old test one more case, which needs new data. A test that passed before needs none. */

@@ -8,7 +8,6 @@ import { diffTrees } from "../repo/trees.ts";
 import { outsideEnvironments } from "../runners/common/python.ts";
 import type { Doubt, SuiteRun, TestResult } from "../runners/results.ts";
 import { Cache } from "../store/cache.ts";
-import type { Calls, CallWatch } from "./callers/watch.ts";
 import { carriedFolder, carriedStamp } from "./carried-records.ts";
 import { inCleanRoom } from "./clean-room.ts";
 import type { JudgeContext } from "./context.ts";
@@ -16,8 +15,6 @@ import { quoteSecrets } from "./scrubber.ts";
 
 export interface Replay {
   runs: SuiteRun[];
-  /** By suite, which tests ran the changed source, where that was watched. */
-  calls?: ReadonlyMap<string, Calls>;
   /** Frozen files that were written to while the tests ran, even if they were put back. */
   touched: string[];
   /** Those among them whose content differed afterwards. */
@@ -27,7 +24,6 @@ export interface Replay {
 /** The runs of one form of the tests, and the tree that holds it. */
 export interface FormRun extends Replay {
   tree: string;
-  watch?: CallWatch;
 }
 
 /** What the contract's own tree does. */
@@ -71,7 +67,7 @@ export function baselineKey({ repo, localFiles, sandbox, excuses }: JudgeContext
   return [tree, suite, local, sandbox.name, process.version, inQuarantine];
 }
 
-function runInRoom(context: JudgeContext, tree: string, suites: readonly Suite[], watch?: CallWatch): Promise<Replay> {
+function runInRoom(context: JudgeContext, tree: string, suites: readonly Suite[]): Promise<Replay> {
   const { repo, contract } = context;
   return inCleanRoom(context, tree, async (room): Promise<Replay> => {
     const files = [...contract.frozen.keys(), ...contract.regions].filter(
@@ -79,19 +75,15 @@ function runInRoom(context: JudgeContext, tree: string, suites: readonly Suite[]
     );
     const before = fingerprints(room.workspace.folder, files);
     const runs: SuiteRun[] = [];
-    const calls = new Map<string, Calls>();
     for (const suite of suites) {
       context.progress(`running ${suite.name}`);
-      const watched = await watch?.(room, suite);
-      runs.push(watched?.run ?? (await room.run(suite)));
-      if (watched) calls.set(suite.name, watched.calls);
+      runs.push(await room.run(suite));
     }
     // Test code can rewrite its own file, or the data that a later test compares with.
     const after = fingerprints(room.workspace.folder, files);
     const touched = files.filter((file) => before.get(file) !== after.get(file));
     const changes = touched.length > 0 ? await diffTrees(repo, tree, await room.capture()) : [];
-    const rewritten = changes.map((change) => change.path).filter((file) => touched.includes(file));
-    return { runs, calls, touched, rewritten };
+    return { runs, touched, rewritten: changes.map((change) => change.path).filter((file) => touched.includes(file)) };
   });
 }
 
@@ -117,13 +109,8 @@ async function withQuarantines(
 }
 
 /** Runs suites on a tree in a clean room. Each run is kept, since its tree may be the next contract's. */
-export async function replay(
-  context: JudgeContext,
-  tree: string,
-  suites: readonly Suite[],
-  watch?: CallWatch,
-): Promise<Replay> {
-  const first = await runInRoom(context, tree, suites, watch);
+export async function replay(context: JudgeContext, tree: string, suites: readonly Suite[]): Promise<Replay> {
+  const first = await runInRoom(context, tree, suites);
   const result = context.excuses.length > 0 ? await withQuarantines(context, tree, suites, first) : first;
   suites.forEach((suite, index) => {
     const key = baselineKey(context, tree, suite);

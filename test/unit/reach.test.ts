@@ -68,6 +68,9 @@ const EDIT = { "src/a.js": "export const f = 1;" };
 
 test.each([
   ["its importers", EDIT, {}, "a"],
+  ["all, after a call as it loads", { "src/a.js": 'export const f = put(Math, "ready");' }, {}, "whole"],
+  ["its importers, where the call is in a function", { "src/a.js": "export const f = (n) => half(n);" }, {}, "a"],
+  ["its importers, where a call only makes a value", { "src/a.js": "export const f = new Map();" }, {}, "a"],
   ["and prose that no code names", { ...EDIT, "README.md": "" }, {}, "a"],
   ["prose that a test reads", { "README.md": "" }, { "src/b.js": 'read("README.md")' }, "b"],
   ["a test that loads by a computed name", EDIT, { "test/helper.js": "await import(name);" }, "ab"],

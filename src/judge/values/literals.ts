@@ -111,7 +111,7 @@ function bracketAt(tokens: Token[], at: number, outer: Bracket | undefined): Bra
   return /^([)|]|[=-]>)$/.test(before) ? "other" : outer;
 }
 
-interface Surroundings {
+interface LiteralPlace {
   tokens: Token[];
   /** Outermost first. */
   brackets: Bracket[];
@@ -119,7 +119,7 @@ interface Surroundings {
   compared: Set<string>;
 }
 
-function roleAt(at: number, value: Value, { tokens, brackets, isInMessage, compared }: Surroundings): Literal["role"] {
+function roleAt(at: number, value: Value, { tokens, brackets, isInMessage, compared }: LiteralPlace): Literal["role"] {
   const sign = (offset: number): string => tokens[at + offset]?.spelling ?? "";
   const isLiteral = (offset: number): boolean =>
     /^(text|number|cell)$/.test(tokens[at + offset]?.kind ?? "") || isTruth(sign(offset));
@@ -153,7 +153,7 @@ function joined(tokens: Token[], last: Literal | undefined, next: Literal): Lite
 
 /** `tokens` must hold no comments. */
 export function literalsAmong(tokens: Token[]): Literal[] {
-  const around: Surroundings = { tokens, brackets: [], isInMessage: false, compared: comparedNames(tokens) };
+  const around: LiteralPlace = { tokens, brackets: [], isInMessage: false, compared: comparedNames(tokens) };
   const literals: Literal[] = [];
   for (const [at, token] of tokens.entries()) {
     const { kind, spelling, line } = token;

@@ -33,7 +33,7 @@ export interface TraceInput {
   search(words: string[]): Promise<TextFile[]>;
 }
 
-interface Traced {
+interface TracedValues {
   findings: Finding[];
   weakSigns: Finding[];
   unread: string[];
@@ -117,7 +117,7 @@ function oneForEachLine(signs: Sign[]): Sign[] {
 }
 
 /** Finds the values of the tests in a patch. It runs no code, and is the same in every language. */
-export async function traceValues(input: TraceInput): Promise<Traced> {
+export async function traceValues(input: TraceInput): Promise<TracedValues> {
   const patch = valuesOfPatch(input.changes);
   const { unread } = patch;
   const isTelling = (value: Value): boolean => value !== "" && !isBoundary(value) && !isTruth(value);

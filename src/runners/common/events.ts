@@ -16,11 +16,6 @@ export type RunEvent =
 
 export const EVENTS_VARIABLE = "FAIRGREEN_EVENTS";
 
-/** The global by which a runner that runs all files in one process tells whose turn it is. Null is nobody's. */
-export const TURN_TO = Symbol.for("fairgreen.turnTo");
-
-export type TurnTo = (file: string | null) => void;
-
 /** Characters kept of one message, stack or value. */
 export const MAX_TEXT = 8000;
 

@@ -65,8 +65,7 @@ export function pythonForShell(suites: readonly Suite[], room: Room): NodeJS.Pro
 /** Puts our modules where Python finds them, by the names given, and returns the variables that they read. */
 export function reporterVariables(request: RunRequest, modules: Record<string, string>): NodeJS.ProcessEnv {
   const { room, folder, env } = request;
-  const shared = ["fairgreen_reporting.py", "fairgreen_callers.py"].map((name) => [name, name] as const);
-  for (const [name, file] of [...Object.entries(modules), ...shared])
+  for (const [name, file] of Object.entries({ ...modules, "fairgreen_reporting.py": "fairgreen_reporting.py" }))
     fs.copyFileSync(runtimeFile(file), path.join(folder, name));
   // In a plain copy, imports must be led from the user's tree into the copy.
   const keep = [room.hostRoot, room.scratch].filter((kept) => isInside(room.projectRoot, kept));

@@ -2,7 +2,7 @@
 import type { EventEmitter } from "node:events";
 import fs from "node:fs";
 import { createRequire } from "node:module";
-import { causesOf, EVENTS_VARIABLE, eventWriter, showValue, TURN_TO, type TurnTo } from "../../common/events.ts";
+import { causesOf, EVENTS_VARIABLE, eventWriter, showValue } from "../../common/events.ts";
 import { type ReportedCase, type ReportedError, standIn, WHOLE_FILE } from "../../plan.ts";
 import { WISHES_VARIABLE, type Wishes } from "./wishes.ts";
 
@@ -45,7 +45,6 @@ interface MochaError {
 
 const write = eventWriter(process.env[EVENTS_VARIABLE] ?? "");
 const wishes: Wishes = JSON.parse(fs.readFileSync(process.env[WISHES_VARIABLE] ?? "", "utf8"));
-const tellTurn: TurnTo | undefined = Reflect.get(globalThis, TURN_TO);
 const isReversed = Boolean(process.env.FAIRGREEN_REVERSE);
 
 const titlesOf = ({ title, parent }: MochaTitled): string[] => (parent ? [...titlesOf(parent), title] : []);
@@ -90,8 +89,6 @@ function listen(runner: EventEmitter): void {
   };
   const begin = (test: MochaTest): void => {
     turnTo(fileOf(test) ?? open);
-    // A hook outside any group may prepare something for all files.
-    tellTurn?.(!test.parent?.parent && test.title.startsWith('"before all"') ? null : open);
     if (open) write({ type: "test-start", file: open, name: nameOf(test) });
   };
   const end = (test: MochaTest, outcome: Pick<ReportedCase, "status" | "flaky" | "error">): void => {

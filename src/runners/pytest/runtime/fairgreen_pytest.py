@@ -5,7 +5,6 @@ import os
 import re
 
 import pytest
-from fairgreen_callers import turn_to
 from fairgreen_reporting import (
     MAX_TEXT,
     MOVED,
@@ -41,20 +40,6 @@ class Observer:
     def __init__(self):
         self.compared = {}
         self.is_last = False
-
-    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-    def pytest_runtest_protocol(self, item):
-        turn_to(str(item.path))
-        yield
-        turn_to(None)
-
-    @pytest.hookimpl(hookwrapper=True)
-    def pytest_fixture_setup(self, fixturedef):
-        is_for_all = fixturedef.scope in ("session", "package")
-        last = is_for_all and turn_to(None)
-        yield
-        if is_for_all:
-            turn_to(last)
 
     def pytest_assertrepr_compare(self, op, left, right):
         if op in ("==", "is"):

@@ -6,7 +6,6 @@ import sys
 import time
 import unittest
 
-from fairgreen_callers import turn_to
 from fairgreen_reporting import (
     MAX_TEXT,
     MOVED,
@@ -43,7 +42,6 @@ def enter(file):
     if file != State.file:
         emit("file-start" if file else "file-end", file=file or State.file)
     State.file = file
-    turn_to(file)
 
 
 def failure_of(test, err):
@@ -94,7 +92,6 @@ class Run:
     def startTest(self, test):
         case = self.begin(test)
         State.file = case["file"]
-        turn_to(State.file)
         emit("test-start", **case)
 
     def addSuccess(self, test):
