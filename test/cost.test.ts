@@ -34,6 +34,16 @@ test("with no record of the base, a test file that a branch cannot affect runs o
   expect([...fs.readFileSync(tally, "utf8")].sort().join("")).toBe("aaab");
 });
 
+test("the old source is not run again after a further edit", async () => {
+  const tally = path.join(scratchFolder(), "tally");
+  const project = makeProject(FILES, { env: { FAIRGREEN_ISOLATION: "copy", TALLY: tally } });
+  for (const body of ["n * 2", "2 * n"]) {
+    project.write({ "src/a.js": `export const twice = (n) => ${body};\n` });
+    expect((await project.json("run")).verdict).toBe("green");
+  }
+  expect([...fs.readFileSync(tally, "utf8")].sort().join("")).toBe("aaabb");
+});
+
 test("a test that was quick and now never ends is not waited for until the timeout", async () => {
   const config = "suites: { unit: { runner: node, timeout: 16, args: [test/a.test.js] } }";
   const project = makeProject({ ...FILES, "fairgreen.yaml": config });

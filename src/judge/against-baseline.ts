@@ -2,7 +2,7 @@ import type { Suite } from "../config/suite-schema.ts";
 import type { Comparison } from "../contract/compare.ts";
 import { breach, cannotApply, type Finding, FROZEN_RULE, notRun, type Outcome, ran } from "../contract/findings.ts";
 import type { Doubt } from "../runners/results.ts";
-import { narrowBaseline } from "./baseline.ts";
+import { narrowBaseline, type TracedAhead } from "./baseline.ts";
 import { type Examined, settle, together } from "./checks.ts";
 import type { JudgeContext } from "./context.ts";
 import { hasFailures } from "./judgement.ts";
@@ -73,7 +73,7 @@ export async function compareWithBaseline(
   context: JudgeContext,
   result: FormRun,
   comparison: Comparison,
-  { suites, partial, deep }: { suites: readonly Suite[]; partial: boolean; deep: boolean },
+  { suites, partial, deep, ahead }: { suites: readonly Suite[]; partial: boolean; deep: boolean; ahead?: TracedAhead },
 ): Promise<Compared> {
   const against = (baseline: Baseline): Compared => weigh(context, result, baseline, comparison);
   const isTheBaseline = result.tree === context.contract.tree && comparison.otherForms.length === 0;
@@ -83,7 +83,7 @@ export async function compareWithBaseline(
     return { checks: [], findings: [], repaired: [], regressed: [], unknown: [] };
   }
   const mayBeNarrow = !deep && result.touched.length === 0;
-  const baseline = await (mayBeNarrow ? narrowBaseline(context, result, suites) : baselineOf(context, suites));
+  const baseline = await (mayBeNarrow ? narrowBaseline(context, result, suites, ahead) : baselineOf(context, suites));
   const compared = against(baseline);
   // The machine may have changed since: a test that skips without its database is no breach. And a test
   // may do otherwise without its neighbours.

@@ -1,9 +1,10 @@
 import { plural } from "../base/text.ts";
 import type { Suite } from "../config/suite-schema.ts";
+import type { Comparison } from "../contract/compare.ts";
 import { diffTrees, readChanges } from "../repo/trees.ts";
 import type { SuiteRun, TestResult } from "../runners/results.ts";
 import { Cache } from "../store/cache.ts";
-import { readGraph } from "./affected.ts";
+import { isTraceable, readGraph } from "./affected.ts";
 import { inCleanRoom } from "./clean-room.ts";
 import type { JudgeContext } from "./context.ts";
 import { withExcuses } from "./quarantine.ts";
@@ -25,21 +26,35 @@ export async function trace(context: JudgeContext, from: string, to: string): Pr
   return read && { ...read, contract, changes: await readChanges(repo, changes) };
 }
 
-/** Gives the reason where the whole suite has to run. */
-async function runPart(context: JudgeContext, traced: Traced, suite: Suite, run: SuiteRun): Promise<Part | string> {
-  const { reachOfSource } = await import("./reach.ts");
-  const reach = reachOfSource(traced, suite, run);
-  if ("whole" in reach) return reach.whole;
-  const files = new Set<string | null>(reach.files);
-  if (run.tests.every(({ file }) => files.has(file))) return "the change can affect every test";
-  // No skip is taken on trust. These cost nothing to run, if they are skipped there too.
-  const only = run.tests.filter(({ file, status }) => status === "skipped" && !files.has(file));
-  if (files.size === 0 && only.length === 0) return { files: [], tests: [] };
-  const related = traced.changes.filter(({ before }) => before !== null).map(({ path }) => path);
-  context.progress(`running ${plural(files.size, "test file")} of ${suite.name}`);
+/** By the comparison's tree, the change to its source that was traced while its tests ran. */
+export type TracedAhead = Map<string, Traced | null>;
+
+/** Tracing needs no result, so it can go on beside the tests. */
+export async function traceAhead(
+  context: JudgeContext,
+  { roomTree }: Comparison,
+  suites: readonly Suite[],
+): Promise<TracedAhead> {
+  const { tree } = context.contract;
+  const isDue = roomTree !== tree && suites.some((suite) => isTraceable(suite) && !recordedBaseline(context, suite));
+  return new Map(isDue ? [[roomTree, await trace(context, tree, roomTree)]] : []);
+}
+
+/** The test files to run, the changed files that lead to them, and the skipped tests of other files. */
+interface Selection {
+  files: string[];
+  related: string[];
+  skipped: TestResult[];
+}
+
+function runPart(
+  context: JudgeContext,
+  suite: Suite,
+  { files, related, skipped: only }: Selection,
+): Promise<Part | string> {
+  context.progress(`running ${plural(files.length, "test file")} of ${suite.name}`);
   return inCleanRoom(context, context.contract.tree, async (room) => {
-    const affected =
-      files.size > 0 ? withExcuses(await room.run(suite, { files: reach.files, related }), context.excuses) : null;
+    const affected = files.length > 0 ? withExcuses(await room.run(suite, { files, related }), context.excuses) : null;
     const skipped = only.length > 0 ? await room.run(suite, { only }) : null;
     if ([affected, skipped].some((each) => each?.doubt && each.doubt.cause !== "no-tests"))
       return "a part of it gave no result";
@@ -47,8 +62,33 @@ async function runPart(context: JudgeContext, traced: Traced, suite: Suite, run:
     if (skipped?.tests.some(({ id, status }) => wasSkipped.has(id) && status !== "skipped"))
       return "a test is newly skipped";
     const tests = affected?.tests ?? [];
-    return { files: [...new Set([...reach.files, ...tests.flatMap(({ file }) => file ?? [])])], tests };
+    return { files: [...new Set([...files, ...tests.flatMap(({ file }) => file ?? [])])], tests };
   });
+}
+
+/** Gives the reason where the whole suite has to run. */
+async function affectedPart(
+  context: JudgeContext,
+  traced: Traced,
+  suite: Suite,
+  run: SuiteRun,
+): Promise<Part | string> {
+  const reach = (await import("./reach.ts")).reachOfSource(traced, suite, run);
+  if ("whole" in reach) return reach.whole;
+  const files = new Set<string | null>(reach.files);
+  if (run.tests.every(({ file }) => files.has(file))) return "the change can affect every test";
+  // No skip is taken on trust. These cost nothing to run, if they are skipped there too.
+  const skipped = run.tests.filter(({ file, status }) => status === "skipped" && !files.has(file));
+  if (files.size === 0 && skipped.length === 0) return { files: [], tests: [] };
+  const related = traced.changes.filter(({ before }) => before !== null).map(({ path }) => path);
+  // The old source is the same after each further edit, so the record goes by what is run.
+  const cache = new Cache<Part>(context.repo.stateDir, "baseline-parts", ({ tests }) => quoteSecrets(context, tests));
+  const key = [baselineKey(context, context.contract.tree, suite), reach.files, related, skipped.map(({ id }) => id)];
+  const known = cache.get(key);
+  if (known) return known;
+  const part = await runPart(context, suite, { files: reach.files, related, skipped });
+  if (typeof part !== "string") cache.set(key, part);
+  return part;
 }
 
 /**
@@ -59,30 +99,27 @@ export async function narrowBaseline(
   context: JudgeContext,
   result: FormRun,
   suites: readonly Suite[],
+  ahead?: TracedAhead,
 ): Promise<Baseline> {
-  const { repo, contract } = context;
-  const cache = new Cache<Part>(repo.stateDir, "baseline-parts", ({ tests }) => quoteSecrets(context, tests));
+  const { contract } = context;
   const [narrow, how] = [new Map<string, TestResult[]>(), new Map<string, string>()];
-  let traced: Promise<Traced | null> | undefined;
+  let traced = ahead?.get(result.tree);
   for (const suite of suites.filter((each) => !recordedBaseline(context, each))) {
     const run = result.runs.find((each) => each.suite === suite.name);
     if (!run) continue;
-    const key = [baselineKey(context, contract.tree, suite), result.tree];
     const work = async (): Promise<Part | string> => {
       const why = (await import("./reach.ts")).whyUntraceable(suite, run);
       if (why) return why;
-      traced ??= trace(context, contract.tree, result.tree);
-      const change = await traced;
-      return change
-        ? runPart(during("baseline", context), change, suite, run)
+      if (traced === undefined) traced = await trace(context, contract.tree, result.tree);
+      return traced
+        ? affectedPart(during("baseline", context), traced, suite, run)
         : "the change or the tree is too large to trace";
     };
-    const part = cache.get(key) ?? (await work());
+    const part = await work();
     if (typeof part === "string") {
       how.set(suite.name, `which ran whole, since ${part}`);
       continue;
     }
-    cache.set(key, part);
     const files = new Set<string | null>(part.files);
     narrow.set(suite.name, [...run.tests.filter(({ file }) => !files.has(file)), ...part.tests]);
     how.set(suite.name, `of which the change can affect ${plural(files.size, "test file")}`);

@@ -9,6 +9,7 @@ import { checkDependencies } from "../contract/surroundings.ts";
 import { applyChanges } from "../repo/trees.ts";
 import type { SuiteRun } from "../runners/results.ts";
 import { type Compared, compareWithBaseline, rewrittenInRun } from "./against-baseline.ts";
+import { traceAhead } from "./baseline.ts";
 import { type Examined, probesAmong, settle, together } from "./checks.ts";
 import type { JudgeContext } from "./context.ts";
 import { replayEachForm } from "./each-form.ts";
@@ -101,10 +102,12 @@ export async function judgeBothForms(
   const guarded = options.guardsNewFiles ? comparison.additions.map(({ path }) => [path, "test"] as const) : [];
   const guarding =
     guarded.length > 0 ? context.under({ ...contract, frozen: new Map([...contract.frozen, ...guarded]) }) : context;
-  const [result, inDependencies, inSource] = await Promise.all([
+  const [result, inDependencies, inSource, ahead] = await Promise.all([
     replayEachForm(guarding, comparison, suites),
     checkDependencies(repo, contract, localFiles),
     examineSource(context, comparison.source),
+    // A changed test brings an old form, whose tree is not known yet.
+    deep || comparison.admitted.length > 0 ? undefined : traceAhead(context, comparison, suites),
   ]);
   const { runs } = result;
   // What new files may hide matters only in a run that passes.
@@ -113,7 +116,7 @@ export async function judgeBothForms(
   const own = { ...result, tree: comparison.roomTree };
   const old = hasOldForm ? await runOldForm(context, comparison, own, suites) : own;
   const forms = hasOldForm ? compareForms(old.runs, runs, comparison) : { failing: [], absent: [], broken: [] };
-  const roll = await compareWithBaseline(context, old, comparison, { suites, partial, deep });
+  const roll = await compareWithBaseline(context, old, comparison, { suites, partial, deep, ahead });
   const inContract = ran("compared the frozen files with the contract, before and after the run", [
     ...comparison.findings,
     ...context.hiddenEdits,

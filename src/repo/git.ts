@@ -39,8 +39,13 @@ interface GitOptions {
   allow?: number[];
 }
 
+const MAX_ANSWERS = 16;
+const MAX_ANSWER_BYTES = 256 * 1024;
+
 /** Git, bound to one folder and one environment. */
 export class Git {
+  private readonly answers = new Map<string, Buffer>();
+
   constructor(
     private readonly cwd: string,
     private readonly env: NodeJS.ProcessEnv = {},
@@ -100,6 +105,15 @@ export class Git {
         reject(failure(args, Buffer.concat(stderr).toString()));
       });
     });
+  }
+
+  /** For a question whose answer cannot change. The latest small answers are kept, since checks ask alike. */
+  async lasting(args: readonly string[], input = ""): Promise<Buffer> {
+    const key = `${args.join(" ")}\n${input}`;
+    const answer = this.answers.get(key) ?? (await this.bytes(args, { input }));
+    if (answer.length <= MAX_ANSWER_BYTES) this.answers.set(key, answer);
+    for (const oldest of [...this.answers.keys()].slice(0, -MAX_ANSWERS)) this.answers.delete(oldest);
+    return answer;
   }
 
   async text(args: readonly string[], options?: GitOptions): Promise<string> {

@@ -27,11 +27,15 @@ export const SYMLINK_MODE = "120000";
 export const SUBMODULE_MODE = "160000";
 export const EXECUTABLE_MODE = "100755";
 
+const HASH = /^[0-9a-f]{40,64}$/;
+
 const entryOf = (mode = "", blob = ""): Entry | null => (/^0+$/.test(mode) ? null : { mode, blob });
 
 export async function diffTrees({ git }: Repo, from: string, to: string): Promise<Change[]> {
   if (from === to) return [];
-  const fields = await git.fields(["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", from, to]);
+  const args = ["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", from, to];
+  const listing = await (HASH.test(from) && HASH.test(to) ? git.lasting(args) : git.bytes(args));
+  const fields = listing.toString().split("\0").slice(0, -1);
   const changes: Change[] = [];
   for (let at = 0; at < fields.length; at += 2) {
     const [oldMode, newMode, oldBlob, newBlob] = (fields[at] ?? "").slice(1).split(" ");
@@ -106,11 +110,10 @@ export interface TextChange {
   after: string | null;
 }
 
-export async function readChanges(repo: Repo, changes: readonly Change[]): Promise<TextChange[]> {
-  const blobs = await readBlobs(
-    repo,
-    changes.flatMap(({ before, after }) => [before?.blob, after?.blob]),
-  );
+export async function readChanges({ git }: Repo, changes: readonly Change[]): Promise<TextChange[]> {
+  if (changes.length === 0) return [];
+  const hashes = changes.flatMap(({ before, after }) => [before?.blob, after?.blob]);
+  const blobs = splitBatch(await git.lasting(["cat-file", "--batch"], batchInput(hashes)), hashes.length);
   const textAt = (index: number): string | null => {
     const bytes = blobs[index];
     return bytes ? decodeText(bytes) : null;
