@@ -84,6 +84,21 @@ async function examineFurther(context: JudgeContext, standing: TreeStanding, opt
   return together(parts);
 }
 
+/** `other` waits until the tests are under way, so that it does not hold up their start. */
+function besideTests<Run, Other>(
+  context: JudgeContext,
+  tests: (watched: JudgeContext) => Promise<Run>,
+  other: () => Promise<Other>,
+): Promise<[Run, Other]> {
+  let start = (): void => {};
+  const started = new Promise<void>((resolve) => (start = () => void setImmediate(resolve)));
+  const progress = (message: string): void => {
+    start();
+    context.progress(message);
+  };
+  return Promise.all([tests(context.watchedBy({ progress })).finally(start), started.then(other)]);
+}
+
 /** Replays a tree against the contract, and gives the verdict. No model takes part. */
 export async function judge(context: JudgeContext, tree: string, options: JudgeOptions = {}): Promise<Judgement> {
   return (await judgeBothForms(context, tree, options)).judgement;
@@ -102,13 +117,17 @@ export async function judgeBothForms(
   const guarded = options.guardsNewFiles ? comparison.additions.map(({ path }) => [path, "test"] as const) : [];
   const guarding =
     guarded.length > 0 ? context.under({ ...contract, frozen: new Map([...contract.frozen, ...guarded]) }) : context;
-  const [result, inDependencies, inSource, ahead] = await Promise.all([
-    replayEachForm(guarding, comparison, suites),
-    checkDependencies(repo, contract, localFiles),
-    examineSource(context, comparison.source),
-    // A changed test brings an old form, whose tree is not known yet.
-    deep || comparison.admitted.length > 0 ? undefined : traceAhead(context, comparison, suites),
-  ]);
+  const [result, [inDependencies, inSource, ahead]] = await besideTests(
+    guarding,
+    (watched) => replayEachForm(watched, comparison, suites),
+    () =>
+      Promise.all([
+        checkDependencies(repo, contract, localFiles),
+        examineSource(context, comparison.source),
+        // A changed test brings an old form, whose tree is not known yet.
+        deep || comparison.admitted.length > 0 ? undefined : traceAhead(context, comparison, suites),
+      ]),
+  );
   const { runs } = result;
   // What new files may hide matters only in a run that passes.
   const mayHide = comparison.additions.length > 0 && (partial || !hasFailures(runs));
