@@ -59,10 +59,10 @@ const buildCli = (outfile, plugins) =>
     ...{ minifyWhitespace: true, minifySyntax: true, lineLimit: 160 },
     plugins: [uncopiedBuiltins, ...counting, ...plugins],
   });
-const onlyReading = {
-  name: "only-reading",
+// This module takes a tenth of Node's own start to load, and quick commands seldom need it.
+const lateCrypto = {
+  name: "late-crypto",
   setup({ onResolve, onLoad }) {
-    // Only `report` needs this module, which takes a tenth of Node's own start to load.
     onResolve({ filter: /^(node:)?crypto$/ }, ({ path, namespace }) =>
       namespace === "late" ? { path, external: true } : { path: "node:crypto", namespace: "late" },
     );
@@ -71,6 +71,11 @@ const onlyReading = {
         .map((name) => `export const ${name} = (...args) => require("node:crypto").${name}(...args);`)
         .join("\n"),
     }));
+  },
+};
+const onlyReading = {
+  name: "only-reading",
+  setup({ onResolve }) {
     onResolve({ filter: /\/commands\// }, ({ path, kind }) =>
       kind === "dynamic-import" && !path.endsWith("/history.ts") ? { path, external: true } : undefined,
     );
@@ -89,7 +94,7 @@ await Promise.all([
     plugins: counting,
   }),
   buildCli("dist/cli.cjs", []),
-  buildCli("dist/cli-reading.cjs", [onlyReading]),
+  buildCli("dist/cli-reading.cjs", [lateCrypto, onlyReading]),
   build({ ...common, entryPoints: ["src/cli/start.ts"], outfile: "dist/fairgreen.js", format: "esm" }),
 ]);
 chmodSync("dist/fairgreen.js", 0o755);
@@ -116,7 +121,7 @@ await build({
   outExtension: { ".js": ".cjs" },
   format: "cjs",
   minify: true,
-  plugins: [uncopiedBuiltins, ...counting],
+  plugins: [uncopiedBuiltins, lateCrypto, ...counting],
 });
 chmodSync("dist/runtime/fairgreen-hook.cjs", 0o755);
 for (const file of runtimeFiles("{py,rb,gradle}")) copyFileSync(file, path.join("dist/runtime", path.basename(file)));
