@@ -1,3 +1,4 @@
+import { unique } from "../base/lists.ts";
 import { plural } from "../base/text.ts";
 import type { Suite } from "../config/suite-schema.ts";
 import type { Comparison } from "../contract/compare.ts";
@@ -62,7 +63,7 @@ function runPart(
     if (skipped?.tests.some(({ id, status }) => wasSkipped.has(id) && status !== "skipped"))
       return "a test is newly skipped";
     const tests = affected?.tests ?? [];
-    return { files: [...new Set([...files, ...tests.flatMap(({ file }) => file ?? [])])], tests };
+    return { files: unique([...files, ...tests.flatMap(({ file }) => file ?? [])]), tests };
   });
 }
 

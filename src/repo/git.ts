@@ -122,8 +122,13 @@ export class Git {
 
   /** For commands given `-z`. */
   async fields(args: readonly string[], options?: GitOptions): Promise<string[]> {
-    return (await this.bytes(args, options)).toString().split("\0").slice(0, -1);
+    return fieldsIn(await this.bytes(args, options));
   }
+}
+
+/** Of what a command given `-z` printed. */
+export function fieldsIn(output: Buffer): string[] {
+  return output.toString().split("\0").slice(0, -1);
 }
 
 export function nulSeparated(items: readonly string[]): string {

@@ -3,7 +3,7 @@ import path from "node:path";
 import { lstat } from "../base/files.ts";
 import { envFilesAmong } from "../base/secrets.ts";
 import { CONFIG_FILE } from "../config/file-name.ts";
-import { type Git, nulSeparated } from "./git.ts";
+import { fieldsIn, type Git, nulSeparated } from "./git.ts";
 import { withPrivateIndex, writeTree } from "./private-index.ts";
 import type { Repo } from "./repo.ts";
 
@@ -38,7 +38,7 @@ export async function stageEverything(
   leaveOut: (file: string) => boolean = () => false,
 ): Promise<{ added: string[]; apart: string[] }> {
   const [listing] = await Promise.all([git.bytes(UNTRACKED), git.bytes(["add", "--update"])]);
-  const untracked = listing.toString().split("\0").slice(0, -1);
+  const untracked = fieldsIn(listing);
   const isHuge = (file: string): boolean =>
     (lstat(path.join(root, file))?.size ?? 0) > MAX_UNTRACKED_MEGABYTES * 2 ** 20;
   const apart = new Set(untracked.filter((file) => file.endsWith("/") || isHuge(file)));

@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { decodeText } from "../base/text.ts";
-import { nulSeparated, OWN_IDENTITY } from "./git.ts";
+import { fieldsIn, nulSeparated, OWN_IDENTITY } from "./git.ts";
 import { withPrivateIndex, writeTree } from "./private-index.ts";
 import type { Repo } from "./repo.ts";
 
@@ -35,7 +35,7 @@ export async function diffTrees({ git }: Repo, from: string, to: string): Promis
   if (from === to) return [];
   const args = ["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", from, to];
   const listing = await (HASH.test(from) && HASH.test(to) ? git.lasting(args) : git.bytes(args));
-  const fields = listing.toString().split("\0").slice(0, -1);
+  const fields = fieldsIn(listing);
   const changes: Change[] = [];
   for (let at = 0; at < fields.length; at += 2) {
     const [oldMode, newMode, oldBlob, newBlob] = (fields[at] ?? "").slice(1).split(" ");
