@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Allowances } from "../../../src/agent/outside/allowances.ts";
 import { NO_TOKENS } from "../../../src/budget/ledger.ts";
-import { sharedBooks } from "./books.ts";
+import { sharedBooks } from "../../support/books.ts";
 
 const openBooks = sharedBooks();
 

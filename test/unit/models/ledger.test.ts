@@ -4,7 +4,7 @@ import { formatSpend } from "../../../src/budget/money.ts";
 import { COST_UNKNOWN } from "../../../src/store/spending/calls.ts";
 import { readingCap } from "../../../src/store/spending/caps.ts";
 import { costByDay, pageAiLog, readAiLog } from "../../../src/store/spending/log.ts";
-import { sharedBooks } from "./books.ts";
+import { sharedBooks } from "../../support/books.ts";
 
 const openBooks = sharedBooks();
 

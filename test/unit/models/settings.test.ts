@@ -5,7 +5,7 @@ import { modelWithKey } from "../../../src/config/providers.ts";
 import { readStably, requireLimitsRead } from "../../../src/config/stably.ts";
 import { configTemplate } from "../../../src/config/template.ts";
 import { limitedBy } from "../../../src/jobs/withheld.ts";
-import { withEnv } from "./harness.ts";
+import { withEnv } from "../../support/model-env.ts";
 
 const withModel = (model) => parseConfig(JSON.stringify({ agent: { model } }));
 

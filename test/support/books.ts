@@ -2,10 +2,10 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { afterAll } from "vitest";
-import { Ledger } from "../../../src/budget/ledger.ts";
-import { insertSession } from "../../../src/store/sessions.ts";
-import { CAMPAIGN_CAP, SESSION_CAP } from "../../../src/store/spending/caps.ts";
-import { newId, now, openLocalStore } from "../../../src/store/store.ts";
+import { Ledger } from "../../src/budget/ledger.ts";
+import { insertSession } from "../../src/store/sessions.ts";
+import { CAMPAIGN_CAP, SESSION_CAP } from "../../src/store/spending/caps.ts";
+import { newId, now, openLocalStore } from "../../src/store/store.ts";
 
 /** For a whole test file. Gives a function that opens the books of a new project in one database. */
 export function sharedBooks() {

@@ -1,27 +1,20 @@
 import http from "node:http";
 import { json } from "node:stream/consumers";
-import { onTestFinished, vi } from "vitest";
+import { onTestFinished } from "vitest";
 import * as z from "zod";
-import { runLoop } from "../../../src/agent/loop.ts";
-import { MeteredModel } from "../../../src/agent/metered-model.ts";
-import { USUAL_WAITING } from "../../../src/agent/patience.ts";
-import { defineTool } from "../../../src/agent/tool.ts";
-import { proxyAgent } from "../../../src/base/http.ts";
-import { modelSchema } from "../../../src/config/model-schema.ts";
+import { runLoop } from "../../src/agent/loop.ts";
+import { MeteredModel } from "../../src/agent/metered-model.ts";
+import { USUAL_WAITING } from "../../src/agent/patience.ts";
+import { defineTool } from "../../src/agent/tool.ts";
+import { proxyAgent } from "../../src/base/http.ts";
+import { modelSchema } from "../../src/config/model-schema.ts";
+import { withEnv } from "../support/model-env.ts";
 
 export const KEY = "made-up-key-1";
 export const TASK = { id: "issue", title: "an issue" };
 
 export const read = (file) => ({ call: { name: "read", input: { file } } });
 export const DONE = { call: { name: "done", input: { why: "It is mended." } } };
-
-/** Leaves only these among the variables that steer a call, so that no test can use the developer's own. */
-export function withEnv(env) {
-  const steering = /^(ANTHROPIC|OPENAI|GEMINI|GOOGLE|OPENROUTER|AZURE|AWS)_|_proxy$/i;
-  for (const name of Object.keys(process.env)) if (steering.test(name)) vi.stubEnv(name, undefined);
-  for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
-  onTestFinished(() => vi.unstubAllEnvs());
-}
 
 /**
  * A provider on loopback, which turns away what the real one would, and keeps its own bill. A step of the script is

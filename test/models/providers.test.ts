@@ -1,16 +1,16 @@
 import { describe, expect, test } from "vitest";
 import * as z from "zod";
-import { declared } from "../../../src/agent/loop.ts";
-import { tryModel } from "../../../src/agent/try-model.ts";
-import { PROVIDER_NAMES } from "../../../src/config/providers.ts";
-import { issuesTurnedAway } from "../../../src/store/spending/calls.ts";
-import { readAiLog } from "../../../src/store/spending/log.ts";
-import { anthropic } from "../../support/providers/anthropic.ts";
-import { bedrock } from "../../support/providers/bedrock.ts";
-import { claudeGateway, geminiCompatible, openrouter } from "../../support/providers/chat.ts";
-import { google } from "../../support/providers/google.ts";
-import { azure, openai } from "../../support/providers/responses.ts";
-import { sharedBooks } from "./books.ts";
+import { declared } from "../../src/agent/loop.ts";
+import { tryModel } from "../../src/agent/try-model.ts";
+import { PROVIDER_NAMES } from "../../src/config/providers.ts";
+import { issuesTurnedAway } from "../../src/store/spending/calls.ts";
+import { readAiLog } from "../../src/store/spending/log.ts";
+import { sharedBooks } from "../support/books.ts";
+import { anthropic } from "../support/providers/anthropic.ts";
+import { bedrock } from "../support/providers/bedrock.ts";
+import { claudeGateway, geminiCompatible, openrouter } from "../support/providers/chat.ts";
+import { google } from "../support/providers/google.ts";
+import { azure, openai } from "../support/providers/responses.ts";
 import { ask, converse, DONE, modelOn, read, TASK } from "./harness.ts";
 
 const SERVICES = { anthropic, openai, google, openrouter, azure, bedrock, geminiCompatible, claudeGateway };

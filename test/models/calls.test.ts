@@ -1,15 +1,16 @@
 import { describe, expect, test } from "vitest";
-import { MeteredModel } from "../../../src/agent/metered-model.ts";
-import { remoteSampler } from "../../../src/agent/sampler.ts";
-import { tryModel } from "../../../src/agent/try-model.ts";
-import { modelSchema } from "../../../src/config/model-schema.ts";
-import { anthropic } from "../../support/providers/anthropic.ts";
-import { bedrock } from "../../support/providers/bedrock.ts";
-import { geminiCompatible, openrouter } from "../../support/providers/chat.ts";
-import { google } from "../../support/providers/google.ts";
-import { azure, openai } from "../../support/providers/responses.ts";
-import { sharedBooks } from "./books.ts";
-import { ask, converse, DONE, KEY, modelOn, read, TASK, withEnv } from "./harness.ts";
+import { MeteredModel } from "../../src/agent/metered-model.ts";
+import { remoteSampler } from "../../src/agent/sampler.ts";
+import { tryModel } from "../../src/agent/try-model.ts";
+import { modelSchema } from "../../src/config/model-schema.ts";
+import { sharedBooks } from "../support/books.ts";
+import { withEnv } from "../support/model-env.ts";
+import { anthropic } from "../support/providers/anthropic.ts";
+import { bedrock } from "../support/providers/bedrock.ts";
+import { geminiCompatible, openrouter } from "../support/providers/chat.ts";
+import { google } from "../support/providers/google.ts";
+import { azure, openai } from "../support/providers/responses.ts";
+import { ask, converse, DONE, KEY, modelOn, read, TASK } from "./harness.ts";
 
 const openBooks = sharedBooks();
 const MENDED = { end: "It is mended." };
