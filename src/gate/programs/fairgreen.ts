@@ -7,6 +7,7 @@ const PERSON_ONLY =
 const PERSONS_OPTIONS: [command: string, option: string][] = [
   ["init", "--force"],
   ["fix", "--queue"],
+  ["fix", "--wait"],
   ["quarantine", "--until"],
 ];
 

@@ -49,6 +49,7 @@ export const DENIED = {
     "fairgreen serve --port 0 &",
     "fairgreen worker",
     "fairgreen fix --queue",
+    "fairgreen fix --wait",
     "fairgreen sessions stop 1",
     "fairgreen members add ada",
     "fairgreen tokens create",
