@@ -242,7 +242,7 @@ test("no input is pasted into a script", () => {
 
 test("actionlint passes the Action and every workflow in the docs", (context) => {
   need(context, "actionlint");
-  const workflows = recipes
+  const workflows = [...recipes, read(ROOT, "examples/workflows/fix.yml")]
     .filter((text) => parse(text).jobs)
     .map((text) => text.replace(/OWNER\/fairgreen@\w+/, "./"));
   expect(workflows).toHaveLength(2);
