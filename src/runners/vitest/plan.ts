@@ -11,6 +11,7 @@ import {
   splitArguments,
 } from "../common/arguments.ts";
 import { planPackage } from "../common/packages.ts";
+import { packageVersion } from "../common/versions.ts";
 import type { RunRequest } from "../plan.ts";
 import type { Runner } from "../runner.ts";
 
@@ -42,6 +43,7 @@ export async function plan(request: RunRequest): ReturnType<Runner["plan"]> {
   const unwanted = [UNWANTED, ...replacedByFullName(selection), ...(isFull ? [] : [COVERAGE])];
   const own = ownWords({ ...request, suite: { ...suite, args } }, SYNTAX, ...unwanted);
   const related = relatedPaths(request, own);
+  const { vitest: version } = packageVersion("vitest")({ root: request.room.projectRoot, suite, output: "" });
   return planPackage(
     request,
     ["vitest"],
@@ -51,7 +53,8 @@ export async function plan(request: RunRequest): ReturnType<Runner["plan"]> {
       ...(updateSnapshots ? ["--update"] : []),
       "--run",
       "--passWithNoTests",
-      "--no-cache",
+      // Before 1.0 there is no such option, and the cache holds only durations.
+      ...(version?.startsWith("0.") ? [] : ["--no-cache"]),
       ...(isFull ? [] : ["--coverage.enabled=false"]),
       "--no-color",
       `--bail=${bail ? 1 : 0}`,

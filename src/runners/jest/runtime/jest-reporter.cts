@@ -7,7 +7,7 @@ interface Values {
   actual?: unknown;
 }
 
-/** The fields that we read, which Jest 27 to 30 share. */
+/** The fields that we read, which Jest 22 to 30 share. */
 interface JestAssertion {
   ancestorTitles: string[];
   title: string;
@@ -20,7 +20,7 @@ interface JestAssertion {
 
 interface FileResult {
   testResults: JestAssertion[];
-  displayName?: { name: string };
+  displayName?: string | { name: string };
   testExecError?: { message?: string; stack?: string | null };
   failureMessage?: string | null;
 }
@@ -50,22 +50,21 @@ function caseOf(file: string, assertion: JestAssertion): ReportedCase {
 const ADDED = /^--(ci$|passWithNoTests$|(colors|coverage|watchman)=false$|(bail|cacheDirectory|reporters)=)/;
 process.argv = process.argv.filter((word) => !ADDED.test(word));
 
-export default class Reporter {
+class Reporter {
   private readonly write = eventWriter(process.env[EVENTS_VARIABLE] ?? "");
 
-  onTestFileStart({ path }: { path: string }): void {
+  onTestStart({ path }: { path: string }): void {
     this.write({ type: "file-start", file: path });
   }
 
   onTestCaseResult(test: { path: string }): void {
-    this.onTestFileStart(test);
+    this.onTestStart(test);
   }
 
-  onTestFileResult({ path }: { path: string }, result: FileResult): void {
+  onTestResult({ path }: { path: string }, result: FileResult): void {
     const { testResults, displayName, testExecError, failureMessage } = result;
-    for (const assertion of testResults) {
-      this.write({ type: "case", case: { ...caseOf(path, assertion), project: displayName?.name } });
-    }
+    const project = typeof displayName === "string" ? displayName : displayName?.name;
+    for (const assertion of testResults) this.write({ type: "case", case: { ...caseOf(path, assertion), project } });
     if (testExecError && !testExecError.message?.includes("must contain at least one test")) {
       const stack = testExecError.stack || failureMessage || "";
       const message = testExecError.message || stack;
@@ -79,3 +78,6 @@ export default class Reporter {
     this.write({ type: "end" });
   }
 }
+
+// Before Jest 27, a default export is not looked for.
+module.exports = Reporter;

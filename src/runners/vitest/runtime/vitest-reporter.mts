@@ -1,4 +1,4 @@
-// Reads the task tree, which Vitest 1 to 4 share, through the hooks of both generations.
+// Reads the task tree, which Vitest 0.34 to 4 share, through the hooks of both generations.
 import { fileURLToPath } from "node:url";
 import { causesOf, EVENTS_VARIABLE, eventWriter, showValue } from "../../common/events.ts";
 import { type ReportedCase, type ReportedError, standIn, WHOLE_FILE } from "../../plan.ts";
