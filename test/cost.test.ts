@@ -34,6 +34,21 @@ test("with no record of the base, a test file that a branch cannot affect runs o
   expect([...fs.readFileSync(tally, "utf8")].sort().join("")).toBe("aaab");
 });
 
+test("a red branch runs on the base only what fails or is skipped, and a suite keeps to its paths", async () => {
+  const tally = path.join(scratchFolder(), "tally");
+  const files = {
+    ...FILES,
+    "test/b.test.js": `${testOf("b")}test.skip("later", () => {});\n`,
+    "fairgreen.yaml":
+      "suites: { one: { runner: node, args: [test/a.test.js] }, two: { runner: node, args: [test/b.test.js] } }",
+  };
+  const project = makeProject(files, { env: { FAIRGREEN_ISOLATION: "copy", TALLY: tally } });
+  project.write({ "src/a.js": "export const twice = (n) => n;\n" });
+  expect(await project.json("run", "--base", "main")).toMatchObject({ verdict: "red", tests: { failed: 1 } });
+  expect([...fs.readFileSync(tally, "utf8")].sort().join("")).toBe("aab");
+  expect((await project.json("run", "test/b.test.js")).tests).toMatchObject({ passed: 1, skipped: 1 });
+});
+
 test("the old source is not run again after a further edit", async () => {
   const tally = path.join(scratchFolder(), "tally");
   const project = makeProject(FILES, { env: { FAIRGREEN_ISOLATION: "copy", TALLY: tally } });

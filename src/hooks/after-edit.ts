@@ -1,6 +1,6 @@
 import path from "node:path";
 import { writeJson } from "../base/files.ts";
-import { globMatcher, isAtOrBelow } from "../base/globs.ts";
+import { isAtOrBelow } from "../base/globs.ts";
 import { listSome, unique } from "../base/lists.ts";
 import { scrubbedJson } from "../base/secrets.ts";
 import { plural } from "../base/text.ts";
@@ -15,6 +15,7 @@ import { withExcuses } from "../judge/quarantine.ts";
 import { scrubberOf } from "../judge/scrubber.ts";
 import { checkInventory, isHoldout, type SuiteTest, testsOf } from "../judge/test-inventory.ts";
 import { hookFolder } from "../repo/hook-folder.ts";
+import { ownTestFiles } from "../runners/own-files.ts";
 import type { SuiteRun } from "../runners/results.ts";
 import { runnerOf } from "../runners/runners.ts";
 import { readCached } from "./quick/prepared.ts";
@@ -36,9 +37,9 @@ async function affectedTests(context: JudgeContext, tree: string, changed: strin
   return files.filter((file) => !contract.isHoldout(file));
 }
 
-function filesOf(suite: Suite, files: string[]): string[] {
-  const globs = runnerOf(suite).testFiles(suite);
-  return files.filter(globs.length > 0 ? globMatcher(globs) : (file) => isAtOrBelow(suite.cwd, file));
+function filesOf({ frozen }: Contract, suite: Suite, files: string[]): string[] {
+  const namesFiles = runnerOf(suite).testFiles(suite).length > 0;
+  return files.filter(namesFiles ? ownTestFiles(suite, frozen.keys()) : (file) => isAtOrBelow(suite.cwd, file));
 }
 
 async function runFiles(context: JudgeContext, tree: string, files: string[]): Promise<SuiteRun[]> {
@@ -46,7 +47,7 @@ async function runFiles(context: JudgeContext, tree: string, files: string[]): P
   return inCleanRoom(context, tree, async (room) => {
     const runs: SuiteRun[] = [];
     for (const suite of context.contract.suites) {
-      const own = filesOf(suite, files);
+      const own = filesOf(context.contract, suite, files);
       if (own.length > 0) runs.push(withExcuses(await room.run(suite, { files: own }), context.excuses));
     }
     return runs;

@@ -83,7 +83,10 @@ export async function compareWithBaseline(
     return { checks: [], findings: [], repaired: [], regressed: [], unknown: [] };
   }
   const mayBeNarrow = !deep && result.touched.length === 0;
-  const baseline = await (mayBeNarrow ? narrowBaseline(context, result, suites, ahead) : baselineOf(context, suites));
+  const needs = { repairs: partial || !hasFailures(result.runs), checkers: partial };
+  const baseline = await (mayBeNarrow
+    ? narrowBaseline(context, result, suites, needs, ahead)
+    : baselineOf(context, suites));
   const compared = against(baseline);
   // The machine may have changed since: a test that skips without its database is no breach. And a test
   // may do otherwise without its neighbours.

@@ -3,11 +3,13 @@ import { plural } from "../base/text.ts";
 import type { Suite } from "../config/suite-schema.ts";
 import type { Comparison } from "../contract/compare.ts";
 import { diffTrees, readChanges } from "../repo/trees.ts";
-import type { SuiteRun, TestResult } from "../runners/results.ts";
+import { isStaticCheck } from "../runners/command/programs.ts";
+import type { TestResult } from "../runners/results.ts";
 import { Cache } from "../store/cache.ts";
 import { isTraceable, readGraph } from "./affected.ts";
 import { inCleanRoom } from "./clean-room.ts";
 import type { JudgeContext } from "./context.ts";
+import type { JudgedSuite } from "./judgement.ts";
 import { withExcuses } from "./quarantine.ts";
 import type { Traced } from "./reach.ts";
 import { type Baseline, baselineKey, baselineOf, during, type FormRun, recordedBaseline } from "./replay.ts";
@@ -68,28 +70,32 @@ function runPart(
 }
 
 /** Gives the reason where the whole suite has to run. */
-async function affectedPart(
+async function partOf(
   context: JudgeContext,
-  traced: Traced,
-  suite: Suite,
-  run: SuiteRun,
+  { suite, run }: JudgedSuite,
+  files: string[],
+  related: string[] = [],
 ): Promise<Part | string> {
-  const reach = (await import("./reach.ts")).reachOfSource(traced, suite, run);
-  if ("whole" in reach) return reach.whole;
-  const files = new Set<string | null>(reach.files);
-  if (run.tests.every(({ file }) => files.has(file))) return "the change can affect every test";
+  const isRun = new Set<string | null>(files);
+  if (run.tests.every(({ file }) => isRun.has(file))) return "the change can affect every test";
   // No skip is taken on trust. These cost nothing to run, if they are skipped there too.
-  const skipped = run.tests.filter(({ file, status }) => status === "skipped" && !files.has(file));
-  if (files.size === 0 && skipped.length === 0) return { files: [], tests: [] };
-  const related = traced.changes.filter(({ before }) => before !== null).map(({ path }) => path);
+  const skipped = run.tests.filter(({ file, status }) => status === "skipped" && !isRun.has(file));
+  if (files.length === 0 && skipped.length === 0) return { files: [], tests: [] };
   // The old source is the same after each further edit, so the record goes by what is run.
   const cache = new Cache<Part>(context.repo.stateDir, "baseline-parts", ({ tests }) => quoteSecrets(context, tests));
-  const key = [baselineKey(context, context.contract.tree, suite), reach.files, related, skipped.map(({ id }) => id)];
+  const key = [baselineKey(context, context.contract.tree, suite), files, related, skipped.map(({ id }) => id)];
   const known = cache.get(key);
   if (known) return known;
-  const part = await runPart(context, suite, { files: reach.files, related, skipped });
+  const part = await runPart(during("baseline", context), suite, { files, related, skipped });
   if (typeof part !== "string") cache.set(key, part);
   return part;
+}
+
+interface Needs {
+  /** Whether it matters which tests were red. A run that fails is not probed, so there only its skips do. */
+  repairs: boolean;
+  /** Whether a linter that was red counts as a repair, as it does for a fixer. */
+  checkers: boolean;
 }
 
 /**
@@ -100,30 +106,41 @@ export async function narrowBaseline(
   context: JudgeContext,
   result: FormRun,
   suites: readonly Suite[],
+  needs: Needs,
   ahead?: TracedAhead,
 ): Promise<Baseline> {
   const { contract } = context;
   const [narrow, how] = [new Map<string, TestResult[]>(), new Map<string, string>()];
   let traced = ahead?.get(result.tree);
+  async function work({ suite, run }: JudgedSuite): Promise<Part | string> {
+    if (isStaticCheck(suite) && !needs.checkers) return { files: [], tests: [] };
+    const { reachOfSource, whyOnlyWhole, whyUntraceable } = await import("./reach.ts");
+    if (!needs.repairs) return whyOnlyWhole(suite, run) ?? partOf(context, { suite, run }, []);
+    const why = whyUntraceable(suite, run);
+    if (why) return why;
+    if (traced === undefined) traced = await trace(context, contract.tree, result.tree);
+    if (!traced) return "the change or the tree is too large to trace";
+    const reach = reachOfSource(traced, suite, run);
+    if ("whole" in reach) return reach.whole;
+    const related = traced.changes.filter(({ before }) => before !== null).map(({ path }) => path);
+    return partOf(context, { suite, run }, reach.files, related);
+  }
   for (const suite of suites.filter((each) => !recordedBaseline(context, each))) {
     const run = result.runs.find((each) => each.suite === suite.name);
     if (!run) continue;
-    const work = async (): Promise<Part | string> => {
-      const why = (await import("./reach.ts")).whyUntraceable(suite, run);
-      if (why) return why;
-      if (traced === undefined) traced = await trace(context, contract.tree, result.tree);
-      return traced
-        ? affectedPart(during("baseline", context), traced, suite, run)
-        : "the change or the tree is too large to trace";
-    };
-    const part = await work();
+    const part = await work({ suite, run });
     if (typeof part === "string") {
       how.set(suite.name, `which ran whole, since ${part}`);
       continue;
     }
     const files = new Set<string | null>(part.files);
     narrow.set(suite.name, [...run.tests.filter(({ file }) => !files.has(file)), ...part.tests]);
-    how.set(suite.name, `of which the change can affect ${plural(files.size, "test file")}`);
+    how.set(
+      suite.name,
+      files.size > 0
+        ? `of which the change can affect ${plural(files.size, "test file")}`
+        : "of which no whole file had to run",
+    );
   }
   const whole = await baselineOf(
     context,

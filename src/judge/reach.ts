@@ -1,13 +1,12 @@
 import path from "node:path";
-import { globMatcher } from "../base/globs.ts";
 import { groupBy, unique } from "../base/lists.ts";
 import type { Suite } from "../config/suite-schema.ts";
 import type { Contract } from "../contract/contract.ts";
 import { CODE } from "../contract/naming.ts";
 import type { TextChange } from "../repo/trees.ts";
 import { factsOf, runsOnlyWhole } from "../runners/facts.ts";
+import { ownTestFiles } from "../runners/own-files.ts";
 import type { SuiteRun } from "../runners/results.ts";
-import { runnerOf } from "../runners/runners.ts";
 import { actsOnLoad } from "./acts-on-load.ts";
 import { isLoadedForAll, isTraceable } from "./affected.ts";
 import type { ImportGraph } from "./import-graph.ts";
@@ -54,7 +53,7 @@ function isolatesFiles({ contract, texts }: Traced, suite: Suite): boolean {
 
 /** Lists the contract's tests from their text: the files that declare more tests than were reported. */
 function shortOfTests({ contract, texts }: Traced, suite: Suite, run: SuiteRun): string[] {
-  const [isOwn, reported] = [globMatcher(runnerOf(suite).testFiles(suite)), filesOf(run)];
+  const [isOwn, reported] = [ownTestFiles(suite, contract.frozen.keys()), filesOf(run)];
   return [...contract.frozen.keys()].filter(
     (file) =>
       (reported.has(file) || isOwn(file)) &&
@@ -65,7 +64,7 @@ function shortOfTests({ contract, texts }: Traced, suite: Suite, run: SuiteRun):
 /** The test files that may do otherwise on the old source than they did in this run. */
 export function reachOfSource(traced: Traced, suite: Suite, run: SuiteRun): Reach {
   const { contract, changes, graph, texts } = traced;
-  const [isOwn, reported] = [globMatcher(runnerOf(suite).testFiles(suite)), filesOf(run)];
+  const [isOwn, reported] = [ownTestFiles(suite, contract.frozen.keys()), filesOf(run)];
   const isTest = (file: string): boolean => reported.has(file) || contract.isTest(file);
   const isIsolated = isolatesFiles(traced, suite);
   // A toolchain builds a program for each package's tests.
@@ -105,7 +104,7 @@ export function reachOfTests(traced: Traced, suite: Suite, run: SuiteRun): Reach
   const { contract, changes, graph } = traced;
   const isIsolated = isolatesFiles(traced, suite);
   const reported = filesOf(run);
-  const isOwn = globMatcher(runnerOf(suite).testFiles(suite));
+  const isOwn = ownTestFiles(suite, contract.frozen.keys());
   const tests = changes.map((change) => change.path).filter((file) => reported.has(file) || contract.isTest(file));
   const isSnapshot = (file: string): boolean =>
     tests.some((test) => path.posix.basename(file).startsWith(`${path.posix.basename(test)}.`));

@@ -1,22 +1,40 @@
-import { groupBy } from "../base/lists.ts";
+import { groupBy, unique } from "../base/lists.ts";
 import { plural } from "../base/text.ts";
+import type { Suite } from "../config/suite-schema.ts";
 import { type Finding, note } from "../contract/findings.ts";
+import { inCleanRoom } from "../judge/clean-room.ts";
 import type { JudgeContext } from "../judge/context.ts";
 import { countsAsFailure } from "../judge/quarantine.ts";
-import { baselineOf } from "../judge/replay.ts";
+import { baselineOf, during, recordedBaseline } from "../judge/replay.ts";
 import { type SuiteTest, testKey, testsOf } from "../judge/test-inventory.ts";
-import type { SuiteRun } from "../runners/results.ts";
+import { listTree } from "../repo/trees.ts";
+import { runsOnlyWhole } from "../runners/facts.ts";
+import type { SuiteRun, TestResult } from "../runners/results.ts";
 import type { BranchRecord } from "../runs/branch-record.ts";
 
 const MAX_NAMED = 50;
 const MAX_RECORDED = 1000;
 
-/** The base is run only if something failed, and then only those suites. */
+/** From the base's record, or else from a run of the files that fail. */
+async function resultsOnBase(context: JudgeContext, suite: Suite, failed: SuiteTest[]): Promise<TestResult[]> {
+  const { contract } = context;
+  const files = unique(failed.flatMap(({ file }) => file ?? []));
+  if (recordedBaseline(context, suite) || runsOnlyWhole(suite) || failed.some(({ file }) => file === null))
+    return (await baselineOf(context, [suite])).tests.get(suite.name) ?? [];
+  const onBase = await listTree(context.repo, contract.tree);
+  const old = files.filter((file) => onBase.has(file));
+  if (old.length === 0) return [];
+  const run = await inCleanRoom(during("baseline", context), contract.tree, (room) => room.run(suite, { files: old }));
+  return run.tests;
+}
+
 async function failingOnBase(context: JudgeContext, failed: SuiteTest[]): Promise<SuiteTest[]> {
-  const suites = context.contract.suites.filter(({ name }) => failed.some(({ suite }) => suite === name));
-  const { tests } = await baselineOf(context, suites);
-  const there = [...tests].flatMap(([suite, list]) => list.map((test) => ({ ...test, suite })));
-  const keys = new Set(there.filter(({ status }) => status === "failed").map(testKey));
+  const keys = new Set<string>();
+  for (const suite of context.contract.suites) {
+    const own = failed.filter((test) => test.suite === suite.name);
+    for (const { id, status } of own.length > 0 ? await resultsOnBase(context, suite, own) : [])
+      if (status === "failed") keys.add(testKey({ suite: suite.name, id }));
+  }
   return failed.filter((test) => keys.has(testKey(test)));
 }
 

@@ -1,6 +1,7 @@
 import type { Suite, SuiteInput } from "../config/suite-schema.ts";
 import type { CanaryWriter, Host } from "../languages/canary.ts";
 import type { Room } from "../sandbox/room.ts";
+import type { OptionSyntax } from "./common/arguments.ts";
 import type { FoundSuite, ProjectTree } from "./common/project-tree.ts";
 import type { Word } from "./common/words.ts";
 import type { Finished, RunPlan, RunRequest } from "./plan.ts";
@@ -28,6 +29,8 @@ export interface Runner {
 
   /** Globs, from the repository's root, of the files that this suite runs as tests. Match them with `dot: true`. */
   testFiles(suite: Suite): string[];
+  /** For a runner whose arguments can narrow it to some of those files. */
+  optionSyntax: OptionSyntax | null;
   /** Globs of the files that the runner, or the package manager, loads by itself, from any folder above a test. */
   steering(suite: Suite): string[];
   /** Globs, from the repository's root, of more such files, which count wherever the tests are. */

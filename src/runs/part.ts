@@ -1,11 +1,12 @@
 import path from "node:path";
 import { repoPath } from "../base/files.ts";
-import { globMatcher, isAtOrBelow } from "../base/globs.ts";
+import { isAtOrBelow } from "../base/globs.ts";
 import { Refusal } from "../base/refusal.ts";
 import type { Suite } from "../config/suite-schema.ts";
 import type { SuiteTest } from "../judge/test-inventory.ts";
 import { grepTree, listTree } from "../repo/trees.ts";
 import { isJudgedByExitCode } from "../runners/facts.ts";
+import { ownTestFiles } from "../runners/own-files.ts";
 import { runnerOf } from "../runners/runners.ts";
 import type { Judging } from "./judging/open.ts";
 
@@ -51,7 +52,7 @@ export async function suitesOfPart({ state, context }: Judging, { place, name }:
     .filter((suite) => !isJudgedByExitCode(suite))
     .flatMap((suite): Suite[] => {
       const runner = runnerOf(suite);
-      const isRun = globMatcher(runner.testFiles(suite));
+      const isRun = ownTestFiles(suite, frozen.keys());
       const holdsTests = (file: string): boolean =>
         isRun(file) ||
         (regions.has(file) && isAtOrBelow(suite.cwd, file) && Boolean(runner.inlineTests?.names.test(file)));

@@ -1,12 +1,12 @@
 import path from "node:path";
-import { globMatcher, isAtOrBelow } from "../../base/globs.ts";
+import { isAtOrBelow } from "../../base/globs.ts";
 import { unique } from "../../base/lists.ts";
 import type { Suite } from "../../config/suite-schema.ts";
 import { CODE } from "../../contract/naming.ts";
 import { affectedTestFiles } from "../../judge/affected.ts";
 import { grepTree, listTree } from "../../repo/trees.ts";
 import { isJudgedByExitCode } from "../../runners/facts.ts";
-import { runnerOf } from "../../runners/runners.ts";
+import { ownTestFiles } from "../../runners/own-files.ts";
 import type { Judging } from "../../runs/judging/open.ts";
 import { suitesOfPart } from "../../runs/part.ts";
 import type { TestName } from "../../store/shapes.ts";
@@ -15,9 +15,8 @@ import type { TestName } from "../../store/shapes.ts";
 async function cutDown({ state }: Judging, suite: Suite, files: readonly (string | null)[]): Promise<Suite[]> {
   if (files.length === 0) return [];
   const named = unique(files.filter((file) => file !== null));
-  const all = [...(await listTree(state.repo, state.tree)).keys()].filter(
-    globMatcher(runnerOf(suite).testFiles(suite)),
-  );
+  const paths = [...(await listTree(state.repo, state.tree)).keys()];
+  const all = paths.filter(ownTestFiles(suite, paths));
   const isWhole = files.includes(null) || isJudgedByExitCode(suite) || all.every((file) => named.includes(file));
   return [isWhole ? suite : { ...suite, part: { files: named, name: null } }];
 }
@@ -65,14 +64,15 @@ export async function suitesToVerify(
   changed: readonly string[],
   healed: readonly TestName[],
 ): Promise<Suite[]> {
+  const { suites, frozen } = judging.context.contract;
   const using = await testFilesUsing(judging, changed, healed);
   const shared = changed.filter((each) => CODE.test(each) && !healed.some(({ file }) => file === each));
   const select = async (suite: Suite): Promise<Suite[]> => {
     const own = healed.filter((test) => test.suite === suite.name).map(({ file }) => file);
-    if (using) return cutDown(judging, suite, [...own, ...using.filter(globMatcher(runnerOf(suite).testFiles(suite)))]);
+    if (using) return cutDown(judging, suite, [...own, ...using.filter(ownTestFiles(suite, frozen.keys()))]);
     return own.length > 0 || shared.some((file) => suite.cwd === "." || isAtOrBelow(suite.cwd, file)) ? [suite] : [];
   };
-  return (await Promise.all(judging.context.contract.suites.map(select))).flat();
+  return (await Promise.all(suites.map(select))).flat();
 }
 
 /** How a run of these suites is described, if it is of only a part of them. */

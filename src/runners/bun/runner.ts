@@ -61,6 +61,7 @@ export const bun: Runner = {
 
   testFiles: ({ cwd, args }) =>
     underFolder(cwd, [`**/*{.,_}{test,spec}.${SCRIPT_EXTENSIONS}`, ...testFilesAmongFilters(args, SYNTAX)]),
+  optionSyntax: SYNTAX,
   steering: () => [...PACKAGE_MANAGER_STEERING, "bunfig.toml"],
   frozenBy: (_suite, configs, paths) => preloaded(configs, paths),
 

@@ -41,6 +41,7 @@ export const cargo: Runner = {
   detect: cargoSuites,
 
   testFiles: ({ cwd }) => underFolder(cwd, ["**/tests/**/*.rs"]),
+  optionSyntax: null,
   steering: () => [".cargo/config", ".cargo/config.toml"],
   manifests: { "Cargo.toml": cargoKeys, "rust-toolchain.toml": toolchainKeys },
   inlineTests,

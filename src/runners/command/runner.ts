@@ -24,6 +24,7 @@ export const command: Runner = {
       ? underFolder(suite.cwd, typeTests)
       : [...commandTestFiles(suite, typeTests), ...toolTestFiles(suite)];
   },
+  optionSyntax: null,
   steering(suite) {
     const own = programsOf(suite).flatMap((program) =>
       [...usualConfigNames(program), TASK_FILES[program] ?? []].flat(),

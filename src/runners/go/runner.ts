@@ -33,6 +33,7 @@ export const go: Runner = {
   detect: goSuites,
 
   testFiles: ({ cwd }) => underFolder(cwd, ["**/*_test.go"]),
+  optionSyntax: null,
   steering: () => [],
   manifests: { "go.mod": goModuleKeys, "go.work": goModuleKeys },
 

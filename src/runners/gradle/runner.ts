@@ -72,6 +72,7 @@ export const gradle: Runner = {
       "**/src/{test,test[A-Z]*,*Test}/{java,kotlin,scala,groovy}/**",
       "**/test/**/*Test.{java,kt,groovy}",
     ]),
+  optionSyntax: null,
   steering: () => [
     "gradlew",
     "gradle/wrapper/*",

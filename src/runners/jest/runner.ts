@@ -38,6 +38,7 @@ export const jest: Runner = {
     const defaults = ["**/__tests__/**/*", "**/*.{test,spec}", "**/{test,spec}"];
     return underFolder(cwd, [...defaults.map((name) => `${name}.${SCRIPT_EXTENSIONS}`), ...named]);
   },
+  optionSyntax: SYNTAX,
   steering: () => [...PACKAGE_MANAGER_STEERING, ...BABEL_STEERING, "jest.config.*", "jest.*.config.*", "jest-preset.*"],
 
   canary: (host) =>

@@ -14,6 +14,7 @@ export const junit: Runner = {
   versions: noVersions,
 
   testFiles: (suite) => [...commandTestFiles(suite, OTHER_LANGUAGES), ...toolTestFiles(suite)],
+  optionSyntax: null,
   steering: (suite) => [
     ...PACKAGE_MANAGER_STEERING,
     ...COMMAND_STEERING,

@@ -41,6 +41,7 @@ export const maven: Runner = {
   warnings: licenceWarnings,
 
   testFiles: ({ cwd }) => underFolder(cwd, ["**/src/test/{java,kotlin,scala,groovy}/**"]),
+  optionSyntax: null,
   steering: () => [
     "mvnw",
     ".mvn/*.{config,xml}",

@@ -40,6 +40,7 @@ export const mocha: Runner = {
   },
 
   testFiles: (suite) => commandTestFiles({ ...suite, command: suite.command ?? "mocha" }),
+  optionSyntax: null,
   steering: () => [...PACKAGE_MANAGER_STEERING, ...BABEL_STEERING, ".mocharc.*", "mocha.opts"],
 
   canary,

@@ -53,6 +53,7 @@ export const node: Runner = {
     const named = namedTestFiles(splitArguments(args, NODE_SYNTAX).paths, SCRIPT_EXTENSIONS);
     return underFolder(cwd, [...DEFAULT_NAMES.map((name) => `${name}.${SCRIPT_EXTENSIONS}`), ...named]);
   },
+  optionSyntax: NODE_SYNTAX,
   steering: () => [...PACKAGE_MANAGER_STEERING, "node.config.json"],
 
   canary: nodeTestWriter,

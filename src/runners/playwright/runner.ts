@@ -45,6 +45,7 @@ export const playwright: Runner = {
     const named = testFilesAmongFilters(args, SYNTAX);
     return underFolder(cwd, [`**/*.{test,spec}.${SCRIPT_EXTENSIONS}`, ...named]);
   },
+  optionSyntax: SYNTAX,
   steering: () => [...PACKAGE_MANAGER_STEERING, "playwright{,-ct}.config.*", "playwright.*.config.*"],
 
   canary,

@@ -63,6 +63,7 @@ export const pytest: Runner = {
     const tests = args.includes("--doctest-modules") ? paths.filter(isNamedLikeATest) : paths;
     return underFolder(cwd, ["**/test_*.py", "**/*_test.py", ...namedTestFiles(tests, "py")]);
   },
+  optionSyntax: SYNTAX,
   steering: () => [
     "conftest.py",
     "{.,}pytest.{ini,toml}",

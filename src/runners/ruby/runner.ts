@@ -43,6 +43,7 @@ export const ruby: Runner = {
   detect: rubySuites,
 
   testFiles: ({ cwd }) => underFolder(cwd, ["{spec,test,tests}/**/*.rb"]),
+  optionSyntax: null,
   steering: () => [".rspec{,-local}", ".simplecov", "{R,r}akefile{,.rb}", "rakelib/*.rake"],
 
   canary,

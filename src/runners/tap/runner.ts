@@ -43,6 +43,7 @@ export const tap: Runner = {
   inPackages: { suiteName: "unit", fromCommand, fromFiles, reach: "none", standalone: null },
 
   testFiles: commandTestFiles,
+  optionSyntax: null,
   steering: () => [...PACKAGE_MANAGER_STEERING, ...BABEL_STEERING, ...COMMAND_STEERING],
 
   canary: anyWriter,

@@ -22,6 +22,7 @@ export const unittest: Runner = {
   detect: unittestSuites,
 
   testFiles: testFilesOf,
+  optionSyntax: null,
   steering: () => ["{site,user}customize.py", "*.pth", ".coveragerc", "run{,_}tests.py"],
 
   canary: unittestWriter,

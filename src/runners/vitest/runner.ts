@@ -61,6 +61,7 @@ export const vitest: Runner = {
     const named = testFilesAmongFilters(args, SYNTAX);
     return underFolder(cwd, [`**/*.{test,spec}.${SCRIPT_EXTENSIONS}`, ...named]);
   },
+  optionSyntax: SYNTAX,
   steering: () => [
     ...PACKAGE_MANAGER_STEERING,
     "vite{,st}.config.*",
