@@ -70,6 +70,20 @@ test.for(["best", "copy"])(
   },
 );
 
+// The shared cases try the real ones, where FAIRGREEN_TEST_RUNNERS names an install of them.
+test.for([
+  ["jest", "22.4.4", 'new (require(process.argv.findLast((word) => word.startsWith("--reporters=")).slice(12)))()'],
+  ["vitest", "0.34.6", 'if (process.argv.includes("--no-cache")) process.exit(1)'],
+])("%s %s is started in a way that it knows", async ([runner, version, check]) => {
+  const prepare = (root) =>
+    writeFiles(path.join(root, "app/node_modules", runner), {
+      "package.json": JSON.stringify({ version, bin: "start.js" }),
+      "start.js": `${check}; console.log("started");`,
+    });
+  const { run } = await roomWith({ "app/package.json": "{}" }, { prepare, borrowed: ["app/node_modules"] });
+  expect((await run({ runner, cwd: "app" })).output).toContain("started");
+});
+
 test("Vitest's type tests run without a cache in its package", async () => {
   const { run } = await roomWith({
     "tsconfig.json": '{"compilerOptions":{"module":"preserve","skipLibCheck":true,"lib":["es2022"],"types":[]}}',
