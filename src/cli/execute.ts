@@ -89,3 +89,6 @@ export async function execute(command: (from: Invocation) => Promise<CommandOutc
     refuse(error);
   }
 }
+
+/** The option of a command that decides something. */
+export type Why = { reason?: string };

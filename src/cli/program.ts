@@ -9,7 +9,6 @@ import { addRecords } from "./definitions/records.ts";
 import { addServer } from "./definitions/server.ts";
 import { addTeam } from "./definitions/team.ts";
 
-/** Each command's code is loaded only when it runs, which keeps start-up short. */
 export function buildProgram(): Command {
   const program = new Command("fairgreen")
     .description(description)

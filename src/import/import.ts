@@ -14,10 +14,11 @@ import { isNamedAsTestSide } from "./foreign-paths.ts";
 import { Importer } from "./importer.ts";
 import { localNames } from "./local-names.ts";
 
-export interface ImportRequest {
+/** The code that some reports tested. */
+export type Tested = { commit?: string; branch?: string };
+
+interface ImportRequest extends Tested {
   reports: string[];
-  commit?: string;
-  branch?: string;
   /** The folder of an upload. Its reports get no file and no variable of this machine. */
   uploadedTo?: string;
   /** Says what was uploaded. It is kept with the run. */

@@ -11,7 +11,7 @@ import type { Invocation } from "../runs/invocation.ts";
 import type { RunRecord } from "../runs/run-record.ts";
 import { listRunRows } from "../store/runs.ts";
 import { openStore } from "../store/store.ts";
-import { type ImportRequest, importReports } from "./import.ts";
+import { importReports, type Tested } from "./import.ts";
 
 export interface UploadedFile {
   kind: "report" | "attachment";
@@ -20,7 +20,7 @@ export interface UploadedFile {
   content: Iterable<Uint8Array> | AsyncIterable<Uint8Array>;
 }
 
-interface Upload extends Pick<ImportRequest, "commit" | "branch"> {
+interface Upload extends Tested {
   /** Each is saved before the next is asked for. */
   files: AsyncIterable<UploadedFile>;
 }
@@ -68,7 +68,7 @@ async function saveAll(folder: string, files: Upload["files"]): Promise<string[]
   return reports;
 }
 
-async function receiptFor(folder: string, { commit, branch }: Omit<Upload, "files">): Promise<string> {
+async function receiptFor(folder: string, { commit, branch }: Tested): Promise<string> {
   const files: [name: string, hash: string][] = [];
   for (const name of globSync("**", { cwd: folder, dot: true }).sort())
     files.push([name, await sha256OfFile(path.join(folder, name))]);

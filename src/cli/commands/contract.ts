@@ -1,6 +1,6 @@
 import { groupBy, listSome } from "../../base/lists.ts";
 import { indent, plural } from "../../base/text.ts";
-import { freeze, thaw, unfreeze } from "../../commands/contract/freeze.ts";
+import { freeze, type ThawTerms, thaw, unfreeze } from "../../commands/contract/freeze.ts";
 import { type InitRequest, init } from "../../commands/contract/init.ts";
 import { type ContractView, status } from "../../commands/contract/view.ts";
 import { CONFIG_FILE } from "../../config/file-name.ts";
@@ -108,8 +108,8 @@ export async function statusCommand({ cwd }: Invocation, { all }: { all: boolean
   return { json: { ...view, standing }, text: () => parts.join("\n\n") };
 }
 
-export async function freezeCommand({ cwd }: Invocation, paths: string[], pins: string[]): Promise<CommandOutcome> {
-  const view = await freeze(cwd, paths, pins);
+export async function freezeCommand({ cwd }: Invocation, paths: string[], { pin = [] }): Promise<CommandOutcome> {
+  const view = await freeze(cwd, paths, pin);
   const done = "Sealed. The working tree is the contract until `fairgreen unfreeze`.";
   return { json: view, text: () => [done, ...termsOf(view, false)].join("\n\n") };
 }
@@ -122,8 +122,8 @@ export async function unfreezeCommand({ cwd }: Invocation): Promise<CommandOutco
   };
 }
 
-export async function thawCommand({ cwd }: Invocation, request: Parameters<typeof thaw>[1]): Promise<CommandOutcome> {
-  const opened = await thaw(cwd, request);
+export async function thawCommand({ cwd }: Invocation, path: string, terms: ThawTerms): Promise<CommandOutcome> {
+  const opened = await thaw(cwd, path, terms);
   return {
     json: opened,
     text: () => `${opened.path} is open until ${localTime(opened.until)}. What it holds then is the contract.`,

@@ -1,5 +1,5 @@
 import { unpainted } from "../../base/text.ts";
-import { type DemoRequest, demo } from "../../commands/demo/demo.ts";
+import { demo } from "../../commands/demo/demo.ts";
 import type { Invocation } from "../../runs/invocation.ts";
 import { leaveTeamMode } from "../../store/team-mode.ts";
 import { wantsJson } from "../execute.ts";
@@ -8,7 +8,12 @@ import { paint, print } from "../terminal.ts";
 
 const NEXT = "In your own repository: `fairgreen run` judges, and `fairgreen fix` fixes.";
 
-export async function demoCommand(from: Invocation, request: DemoRequest): Promise<CommandOutcome> {
+export async function demoCommand(
+  from: Invocation,
+  name: string | undefined,
+  { keep = false },
+): Promise<CommandOutcome> {
+  const request = { name, keep };
   leaveTeamMode();
   const audience = wantsJson ? { paint: unpainted, show: () => {} } : { paint, show: print };
   if (request.name === "dashboard")

@@ -41,8 +41,16 @@ function readerText({ name, catchRate, falseAlarmRate, unreadRate, readings }: R
   return `${paint("bold", name)}, ${plural(readings.length, "reading")}\n${indent([...rows, ...mistakes].join("\n"), 2)}`;
 }
 
-export async function evalCommand(from: Invocation, request: EvalRequest): Promise<CommandOutcome> {
-  const folder = request.folder && path.resolve(from.cwd, request.folder);
+type EvalFlags = Pick<EvalRequest, "runs" | "samples"> & { fixer: string[]; model?: string[] };
+
+export async function evalCommand(
+  from: Invocation,
+  named: string | undefined,
+  flags: EvalFlags,
+): Promise<CommandOutcome> {
+  const { fixer: fixers, model: models = [], ...options } = flags;
+  const request = { folder: named, fixers, models, ...options };
+  const folder = named && path.resolve(from.cwd, named);
   const evaluation = await (folder && holdsPatches(folder)
     ? evaluateReaders(from, folder, request)
     : evaluate(from, request));

@@ -77,11 +77,16 @@ function outcomeOf(result: FixResult): CommandOutcome {
   return { exit: exitOf(result), json, text: () => fixText(result) };
 }
 
-export async function fixCommand(from: Invocation, terms: FixTerms): Promise<CommandOutcome> {
-  return outcomeOf(await fix(from, printing(from, terms)));
+type FixFlags = FixTerms & { dryRun?: boolean; queue?: boolean; wait?: boolean };
+
+export async function fixCommand(from: Invocation, run: string | undefined, flags: FixFlags): Promise<CommandOutcome> {
+  const { dryRun: isDryRun, queue, wait = false, ...rest } = flags;
+  const terms = { run, ...rest };
+  if (queue) return queueCommand(from, terms, wait);
+  return isDryRun ? dryRunCommand(from, terms) : outcomeOf(await fix(from, printing(from, terms)));
 }
 
-export async function queueCommand(from: Invocation, terms: FixTerms, wait: boolean): Promise<CommandOutcome> {
+async function queueCommand(from: Invocation, terms: FixTerms, wait: boolean): Promise<CommandOutcome> {
   const { queueFix, queueFixAndWait } = await import("../../jobs/fix/queued.ts");
   if (!wait) {
     const { id, state } = await queueFix(from, terms);
@@ -99,7 +104,7 @@ export async function queueCommand(from: Invocation, terms: FixTerms, wait: bool
   };
 }
 
-export async function dryRunCommand(from: Invocation, terms: FixTerms): Promise<CommandOutcome> {
+async function dryRunCommand(from: Invocation, terms: FixTerms): Promise<CommandOutcome> {
   const { run, issues, maxSpendUsd } = await dryRun(from, terms);
   const listed = issues.map(({ title, tests, outcome, reason }, index) => {
     const heading = `${outcome ? paint("yellow", outcome) : "to fix"}  #${index + 1} ${title}  ${paint("dim", plural(tests.length, "test"))}`;

@@ -5,7 +5,7 @@ import { wantsJson } from "../execute.ts";
 import { type CommandOutcome, VERDICT_EXIT } from "../outcome.ts";
 import { paint } from "../terminal.ts";
 
-export async function guardCommand(from: Invocation, argv: string[], judgeOnly: boolean): Promise<CommandOutcome> {
+export async function guardCommand(from: Invocation, argv: string[], { judgeOnly = false }): Promise<CommandOutcome> {
   const { record, commandExit, readOnly } = await guard(from, { argv, judgeOnly, quiet: wantsJson });
   const ending = commandExit === null ? "was ended by a signal" : `exited with ${commandExit}`;
   return {

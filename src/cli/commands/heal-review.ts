@@ -40,11 +40,7 @@ export async function proposeWhereItFailed(from: Invocation, campaign: CampaignV
   return showCampaign(store, campaign.id);
 }
 
-export async function draftCommand(
-  from: Invocation,
-  run: string,
-  { paid }: { paid?: boolean },
-): Promise<CommandOutcome> {
+export async function draftCommand(from: Invocation, run = "latest", { paid = false }): Promise<CommandOutcome> {
   const reviewer = await asReviewer(from);
   await requireTrialConsent(from);
   const { runId, items } = await requestDrafts(reviewer, run, { isPaid: paid });

@@ -14,6 +14,7 @@ import { storeOf } from "../../runs/records.ts";
 import { shortId } from "../../runs/run-record.ts";
 import { STATE_NAMES } from "../../store/campaign-states.ts";
 import { latestJob } from "../../store/jobs.ts";
+import type { Why } from "../execute.ts";
 import { type CommandOutcome, EXIT } from "../outcome.ts";
 import { listing, localTime, paint } from "../terminal.ts";
 
@@ -77,11 +78,7 @@ export async function listCommand(
   };
 }
 
-export async function rejectCommand(
-  from: Invocation,
-  id: string,
-  options: { reason?: string },
-): Promise<CommandOutcome> {
+export async function rejectCommand(from: Invocation, id: string, options: Why): Promise<CommandOutcome> {
   return brief(await rejectHeal(await asReviewer(from), id, options));
 }
 

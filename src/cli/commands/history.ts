@@ -9,11 +9,12 @@ import { markdownReport } from "../../runs/reports/markdown.ts";
 import { textReport } from "../../runs/reports/text.ts";
 import { describeCounts } from "../../runs/reports/wording.ts";
 import { shortId } from "../../runs/run-record.ts";
+import type { PageRequest } from "../../store/paging.ts";
 import { wantsJson } from "../execute.ts";
 import type { CommandOutcome, LongOutcome } from "../outcome.ts";
 import { listing, localTime, paint } from "../terminal.ts";
 
-export async function runsCommand(from: Invocation, limit: number): Promise<CommandOutcome> {
+export async function runsCommand(from: Invocation, { limit }: PageRequest): Promise<CommandOutcome> {
   const runs = await listRuns(await storeOf(from), limit);
   const rows = runs.map(({ id, startedAt, verdict, tests, source, branch, onOffer, partial }) => {
     const code = [branch, onOffer && "(if merged)", partial && "(partial)"].filter(Boolean).join(" ");

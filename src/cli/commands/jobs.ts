@@ -9,6 +9,7 @@ import type { Invocation } from "../../runs/invocation.ts";
 import { storeOf } from "../../runs/records.ts";
 import { shortId } from "../../runs/run-record.ts";
 import type { JobFilter } from "../../store/jobs.ts";
+import type { Why } from "../execute.ts";
 import type { CommandOutcome } from "../outcome.ts";
 import { localTime, paint, table } from "../terminal.ts";
 
@@ -37,7 +38,7 @@ export function retryCommand({ cwd }: Invocation, id: string): Promise<CommandOu
   });
 }
 
-export async function dismissCommand(from: Invocation, id: string, reason?: string): Promise<CommandOutcome> {
+export async function dismissCommand(from: Invocation, id: string, { reason }: Why): Promise<CommandOutcome> {
   const { store, actor } = await openDecider(from);
   const job = await dismissJob(store, id, actor, reason);
   return { json: job, text: () => `Job ${shortId(job.id)} is dismissed.` };

@@ -5,6 +5,7 @@ import type { Invocation } from "../../runs/invocation.ts";
 import { storeOf } from "../../runs/records.ts";
 import { shortId } from "../../runs/run-record.ts";
 import { listAudit } from "../../store/audit.ts";
+import type { PageRequest } from "../../store/paging.ts";
 import type { AiLogEntry } from "../../store/shapes.ts";
 import { type AiLogFilter, readAiLog } from "../../store/spending/log.ts";
 import { summarizeFailures } from "../../store/triage/attempts.ts";
@@ -26,7 +27,7 @@ const CSV_COLUMNS = [
   "lane",
 ];
 
-export async function auditCommand(from: Invocation, limit: number): Promise<CommandOutcome> {
+export async function auditCommand(from: Invocation, { limit }: PageRequest): Promise<CommandOutcome> {
   const entries = await listAudit(await storeOf(from), limit);
   const rows = entries.map(({ at, actor, action, subject, reason }) => [
     localTime(at),
@@ -55,9 +56,9 @@ function aiRow(entry: AiLogEntry): string[] {
 
 export async function aiCommand(
   from: Invocation,
-  { csv, ...filter }: AiLogFilter & { csv?: boolean },
+  { csv, refusals, ...filter }: AiLogFilter & { csv?: boolean; refusals?: boolean },
 ): Promise<CommandOutcome> {
-  const entries = await readAiLog(await storeOf(from), filter);
+  const entries = await readAiLog(await storeOf(from), { ...filter, refusalsOnly: refusals });
   const spentUsd = toUsd(entries.reduce((sum, { usd }) => sum + toMicroUsd(usd), 0));
   const text = (): string => {
     // A spreadsheet would run a cell that starts with =, +, - or @.
@@ -72,7 +73,7 @@ export async function aiCommand(
   return { json: { entries, spentUsd }, text };
 }
 
-export async function failuresCommand(from: Invocation, limit: number): Promise<CommandOutcome> {
+export async function failuresCommand(from: Invocation, { limit }: PageRequest): Promise<CommandOutcome> {
   const summary = await summarizeFailures(await storeOf(from), limit);
   const { attempts, labels, failures } = summary;
   const found = labels.filter(({ count }) => count > 0);

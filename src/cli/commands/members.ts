@@ -21,7 +21,7 @@ export async function membersCommand(from: Invocation): Promise<CommandOutcome> 
   };
 }
 
-export async function addCommand(from: Invocation, name: string, role: Role): Promise<CommandOutcome> {
+export async function addCommand(from: Invocation, name: string, { role }: { role: Role }): Promise<CommandOutcome> {
   const member = await members.addMember(await commandLineOffice(from), name, role);
   return { json: member, text: () => `Added ${member.name} as ${role}. ${shownOnce(member.token)}` };
 }
@@ -50,9 +50,10 @@ export async function tokensCommand(from: Invocation): Promise<CommandOutcome> {
 
 export async function createCommand(
   from: Invocation,
-  request: { member?: string; label: string },
+  label: string,
+  { member }: { member?: string },
 ): Promise<CommandOutcome> {
-  const made = await members.createToken(await commandLineOffice(from), request);
+  const made = await members.createToken(await commandLineOffice(from), { label, member });
   return { json: made, text: () => `Made "${made.label}" for ${made.member}. ${shownOnce(made.token)}` };
 }
 

@@ -8,7 +8,6 @@ import type { CommandOutcome } from "../outcome.ts";
 import { listing, localTime } from "../terminal.ts";
 
 interface QuarantineOptions {
-  test?: string;
   suite?: string;
   until?: string;
   reason?: string;
@@ -17,7 +16,8 @@ interface QuarantineOptions {
 
 export async function quarantineCommand(
   from: Invocation,
-  { test = "list", release, ...terms }: QuarantineOptions,
+  test = "list",
+  { release, ...terms }: QuarantineOptions,
 ): Promise<CommandOutcome> {
   if (test === "list" && (release || terms.until))
     throw new Refusal("USAGE", {

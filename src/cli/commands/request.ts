@@ -3,7 +3,7 @@ import { request } from "../../commands/contract/request.ts";
 import type { Invocation } from "../../runs/invocation.ts";
 import type { CommandOutcome } from "../outcome.ts";
 
-export async function requestCommand({ cwd }: Invocation, paths: string[], reason: string): Promise<CommandOutcome> {
+export async function requestCommand({ cwd }: Invocation, paths: string[], { reason = "" }): Promise<CommandOutcome> {
   const opened = await request(cwd, paths, reason);
   const next =
     `You may now change ${listSome(opened.paths, 10)}. No verdict is green until the person has approved what you ` +

@@ -6,8 +6,15 @@ import { textReport } from "../../runs/reports/text.ts";
 import { type CommandOutcome, EXIT, VERDICT_EXIT } from "../outcome.ts";
 import { paint } from "../terminal.ts";
 
-export async function runCommand(from: Invocation, options: JudgeRequest): Promise<CommandOutcome> {
-  const record = await judgeRequest(from, options);
+type RunFlags = Omit<JudgeRequest, "suite" | "allowed"> & { allowContract?: string[] };
+
+export async function runCommand(
+  from: Invocation,
+  suite: string | undefined,
+  options: RunFlags,
+): Promise<CommandOutcome> {
+  const { allowContract: allowed = [], ...rest } = options;
+  const record = await judgeRequest(from, { suite, allowed, ...rest });
   const hasAttachments = record.failures.some(({ attachments = [] }) => attachments.length > 0);
   const folder = hasAttachments ? runFolder(await openSandboxedRepo(from.cwd), record.id) : undefined;
   const text = (): string => textReport(record, { paint, whole: false, folder });

@@ -38,7 +38,7 @@ function firingText({ job, run, session, parked }: Firing): string {
   return [...parts, ...jobLines(parked)].join("\n\n");
 }
 
-export async function fireCommand(from: Invocation, name: string, wait = false): Promise<CommandOutcome> {
+export async function fireCommand(from: Invocation, name: string, { wait = false }): Promise<CommandOutcome> {
   const firing = await fireNow(from, name, wait);
   const { job, run, session, results, parked } = firing;
   const verdict = session?.verdict ?? run?.verdict ?? null;

@@ -10,10 +10,11 @@ import type { Invocation } from "../../runs/invocation.ts";
 import { storeOf } from "../../runs/records.ts";
 import { verdictLine } from "../../runs/reports/text.ts";
 import { shortId } from "../../runs/run-record.ts";
+import type { PageRequest } from "../../store/paging.ts";
 import { type CommandOutcome, VERDICT_EXIT } from "../outcome.ts";
 import { localTime, paint, table } from "../terminal.ts";
 
-export async function sessionsCommand(from: Invocation, limit: number): Promise<CommandOutcome> {
+export async function sessionsCommand(from: Invocation, { limit }: PageRequest): Promise<CommandOutcome> {
   const { items: sessions } = await listSessions(await storeOf(from), { limit });
   const rows = sessions.map(({ id, startedAt, state, issues, spentUsd, spendUnknown, isEstimate, title }) => [
     shortId(id),

@@ -20,7 +20,7 @@ export async function copyCommand(from: Invocation): Promise<CommandOutcome> {
   return { json: copied, text: () => copyText(copied) };
 }
 
-export async function pruneCommand(from: Invocation, days: number | undefined): Promise<CommandOutcome> {
+export async function pruneCommand(from: Invocation, { days }: { days?: number }): Promise<CommandOutcome> {
   const pruned = await pruneNow(from, days);
   const megabytes = (pruned.freedBytes / 1e6).toFixed(1);
   return {

@@ -8,6 +8,7 @@ import type { Invocation } from "../../runs/invocation.ts";
 import { storeOf } from "../../runs/records.ts";
 import { shortId } from "../../runs/run-record.ts";
 import { isOpen, STATE_NAMES } from "../../store/campaign-states.ts";
+import type { Why } from "../execute.ts";
 import type { CommandOutcome } from "../outcome.ts";
 import { listing, localTime, paint } from "../terminal.ts";
 
@@ -42,8 +43,10 @@ function clusterText(cluster: ClusterSummary): string {
 
 export async function clustersCommand(
   from: Invocation,
+  id: string | undefined,
   { all, run, limit }: { all?: boolean; run?: string; limit: number },
 ): Promise<CommandOutcome> {
+  if (id) return clusterCommand(from, id);
   const status = all || run ? undefined : "failing";
   const { items: clusters, next } = await listClusters(await storeOf(from), { limit, run, status });
   const parts = [...clusters.map(clusterText), ...(next ? ["There are more. Raise --limit to see them."] : [])];
@@ -72,7 +75,7 @@ function detailText(cluster: ClusterView): string {
     .join("\n\n");
 }
 
-export async function clusterCommand(from: Invocation, id: string): Promise<CommandOutcome> {
+async function clusterCommand(from: Invocation, id: string): Promise<CommandOutcome> {
   const cluster = await showCluster(await storeOf(from), id);
   return { json: cluster, text: () => detailText(cluster) };
 }
@@ -80,11 +83,12 @@ export async function clusterCommand(from: Invocation, id: string): Promise<Comm
 export async function triageCommand(
   from: Invocation,
   id: string,
-  call: { label: string; reason?: string },
+  label: string,
+  { reason }: Why,
 ): Promise<CommandOutcome> {
-  const cluster = await triageCluster(await asReviewer(from), id, call);
+  const cluster = await triageCluster(await asReviewer(from), id, { label, reason });
   return {
     json: cluster,
-    text: () => `Labelled ${paint("cyan", call.label)}: ${cluster.title}\nNext: ${nextStep(cluster)}`,
+    text: () => `Labelled ${paint("cyan", label)}: ${cluster.title}\nNext: ${nextStep(cluster)}`,
   };
 }

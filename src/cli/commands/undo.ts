@@ -18,7 +18,7 @@ function undoneText({ restored, removed, savedIn }: Undone, ref: string | undefi
 export async function undoCommand(
   { cwd }: Invocation,
   paths: string[],
-  ref: string | undefined,
+  { to: ref }: { to?: string },
 ): Promise<CommandOutcome> {
   const undone = await undo(cwd, paths, ref);
   return { json: undone, text: () => undoneText(undone, ref) };

@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import { execute } from "../execute.ts";
+import { define } from "./define.ts";
 import { count, isoTime } from "./values.ts";
 
 const log = (): Promise<typeof import("../commands/log.ts")> => import("../commands/log.ts");
@@ -9,19 +10,13 @@ const history = (): Promise<typeof import("../commands/history.ts")> => import("
 
 export function addRecords(program: Command): void {
   program.commandsGroup("Records:");
-  program
-    .command("import <reports...>")
+  define(program, "import <reports...>", () => import("../commands/import.ts"), "importCommand")
     .description("record JUnit or Playwright blob reports from elsewhere as one run: files, folders or globs")
     .option("--commit <ref>", "the commit that they tested, if neither they nor CI's variables tell")
-    .option("--branch <name>", "the branch that they tested")
-    .action((reports, options) =>
-      execute(async (from) => (await import("../commands/import.ts")).importCommand(from, { reports, ...options })),
-    );
-  program
-    .command("runs")
+    .option("--branch <name>", "the branch that they tested");
+  define(program, "runs", history, "runsCommand")
     .description("list the runs, newest first")
-    .option("--limit <n>", "how many", count, 20)
-    .action(({ limit }) => execute(async (from) => (await history()).runsCommand(from, limit)));
+    .option("--limit <n>", "how many", count, 20);
   program
     .command("report [id]")
     .description("print a run or a fix session; the latest run, unless one is named")
@@ -32,49 +27,36 @@ export function addRecords(program: Command): void {
         to ? (await replay()).exportCommand(from, id, to) : (await history()).reportCommand(from, id, format),
       ),
     );
-  program
-    .command("replay <folder>")
+  define(program, "replay <folder>", replay, "replayCommand")
     .description("judge a recorded run again, and compare the verdicts")
     .option("--yes", "run someone else's record without asking", false)
-    .option("--install <command>", "for an export: what installs its dependencies")
-    .action((folder, options) => execute(async (from) => (await replay()).replayCommand(from, folder, options)));
+    .option("--install <command>", "for an export: what installs its dependencies");
   addLogs(program.command("log").description("show what was spent, refused and decided"));
   addStore(program.command("store").description("copy this clone's history to a team, or drop old evidence"));
 }
 
 function addStore(group: Command): void {
-  group
-    .command("copy")
-    .description("copy this clone's history into the team's database; the clone keeps its own")
-    .action(() => execute(async (from) => (await store()).copyCommand(from)));
-  group
-    .command("prune")
+  define(group, "copy", store, "copyCommand").description(
+    "copy this clone's history into the team's database; the clone keeps its own",
+  );
+  define(group, "prune", store, "pruneCommand")
     .description("drop bytes that no record names, and the output, screenshots and traces of old runs")
-    .option("--days <n>", "how old; store.keepEvidenceDays unless given", count)
-    .action(({ days }) => execute(async (from) => (await store()).pruneCommand(from, days)));
+    .option("--days <n>", "how old; store.keepEvidenceDays unless given", count);
 }
 
 function addLogs(logs: Command): void {
-  logs
-    .command("ai")
+  define(logs, "ai", log, "aiCommand")
     .description("every task with its tokens and cost, and every refusal with its reason")
     .option("--since <date>", "from this day or time on, as in 2026-03-01", isoTime)
     .option("--session <id>", "one fix session or campaign")
     .option("--model <text>", "models with this in their name")
     .option("--refusals", "only the refusals")
     .option("--csv", "print CSV")
-    .option("--limit <n>", "how many", count, 1000)
-    .action(({ refusals, ...options }) =>
-      execute(async (from) => (await log()).aiCommand(from, { ...options, refusalsOnly: refusals })),
-    );
-  logs
-    .command("failures")
+    .option("--limit <n>", "how many", count, 1000);
+  define(logs, "failures", log, "failuresCommand")
     .description("why attempts failed, and the lever against each cause")
-    .option("--limit <n>", "how many to list", count, 10)
-    .action(({ limit }) => execute(async (from) => (await log()).failuresCommand(from, limit)));
-  logs
-    .command("audit")
+    .option("--limit <n>", "how many to list", count, 10);
+  define(logs, "audit", log, "auditCommand")
     .description("who decided what, and why")
-    .option("--limit <n>", "how many", count, 100)
-    .action(({ limit }) => execute(async (from) => (await log()).auditCommand(from, limit)));
+    .option("--limit <n>", "how many", count, 100);
 }

@@ -1,6 +1,6 @@
 import { Argument, type Command, InvalidArgumentError, Option } from "commander";
 import { ROLES } from "../../store/schema/members.ts";
-import { execute } from "../execute.ts";
+import { define } from "./define.ts";
 import { port } from "./values.ts";
 
 const DEFAULT_PORT = 4747;
@@ -15,8 +15,7 @@ function siteUrl(text: string): URL {
 
 export function addServer(program: Command): void {
   program.commandsGroup("The dashboard:");
-  program
-    .command("serve")
+  define(program, "serve", () => import("../commands/serve.ts"), "serveCommand")
     .description("start the dashboard, the API and the schedules")
     .option("--port <n>", "0 takes any free port", port, DEFAULT_PORT)
     .option("--host <address>", "where to listen", "127.0.0.1")
@@ -24,45 +23,28 @@ export function addServer(program: Command): void {
       new Option("--public-url <url>", "the address that people open, behind a proxy")
         .env("FAIRGREEN_PUBLIC_URL")
         .argParser(siteUrl),
-    )
-    .action((options) => execute(async (from) => (await import("../commands/serve.ts")).serveCommand(from, options)));
+    );
   addMembers(program.command("members").description("list, add and remove the people who may sign in"));
   addTokens(program.command("tokens").description("list, make and revoke personal tokens"));
 }
 
 function addMembers(group: Command): void {
-  group
-    .command("list", { isDefault: true })
-    .description("every member, with their role")
-    .action(() => execute(async (from) => (await members()).membersCommand(from)));
-  group
-    .command("add <name>")
+  define(group, "list", members, "membersCommand", { isDefault: true }).description("every member, with their role");
+  define(group, "add <name>", members, "addCommand")
     .description("add a member, and print their first token")
-    .addOption(new Option("--role <role>", "what they may do").choices(ROLES).default("viewer"))
-    .action((name, { role }) => execute(async (from) => (await members()).addCommand(from, name, role)));
-  group
-    .command("role <name>")
+    .addOption(new Option("--role <role>", "what they may do").choices(ROLES).default("viewer"));
+  define(group, "role <name>", members, "roleCommand")
     .description("change a member's role")
-    .addArgument(new Argument("<role>").choices(ROLES))
-    .action((name, role) => execute(async (from) => (await members()).roleCommand(from, name, role)));
-  group
-    .command("remove <name>")
-    .description("remove a member, and revoke their tokens")
-    .action((name) => execute(async (from) => (await members()).removeCommand(from, name)));
+    .addArgument(new Argument("<role>").choices(ROLES));
+  define(group, "remove <name>", members, "removeCommand").description("remove a member, and revoke their tokens");
 }
 
 function addTokens(group: Command): void {
-  group
-    .command("list", { isDefault: true })
-    .description("your tokens; for an admin, everyone's")
-    .action(() => execute(async (from) => (await members()).tokensCommand(from)));
-  group
-    .command("create <label>")
+  define(group, "list", members, "tokensCommand", { isDefault: true }).description(
+    "your tokens; for an admin, everyone's",
+  );
+  define(group, "create <label>", members, "createCommand")
     .description("make a token, and print it once")
-    .option("--member <name>", "for another member")
-    .action((label, { member }) => execute(async (from) => (await members()).createCommand(from, { label, member })));
-  group
-    .command("revoke <id>")
-    .description("end a token at once")
-    .action((id) => execute(async (from) => (await members()).revokeCommand(from, id)));
+    .option("--member <name>", "for another member");
+  define(group, "revoke <id>", members, "revokeCommand").description("end a token at once");
 }

@@ -51,17 +51,16 @@ export async function unfreeze(cwd: string): Promise<boolean> {
   return dropped;
 }
 
-interface ThawRequest {
-  path: string;
+export interface ThawTerms {
   minutes: number;
   reason?: string;
 }
 
 /** Opens a path for a while. What it holds when the time is up is the contract. */
-export async function thaw(cwd: string, request: ThawRequest): Promise<{ path: string; until: string }> {
+export async function thaw(cwd: string, typed: string, terms: ThawTerms): Promise<{ path: string; until: string }> {
   const state = await openProject(cwd);
   const contract = await resolveContract(state);
-  const pattern = fromRoot(state.repo, cwd, request.path);
+  const pattern = fromRoot(state.repo, cwd, typed);
   const held = [...contract.frozen.keys(), ...contract.manifests, ...contract.regions];
   const { refused } = await compareWithContract(state.repo, contract, state.tree);
   if (![...held, ...refused.map((change) => change.path)].some(pathMatcher([pattern])) && !contract.steers(pattern)) {
@@ -70,7 +69,7 @@ export async function thaw(cwd: string, request: ThawRequest): Promise<{ path: s
       remedy: "`fairgreen status --all` lists the frozen files.",
     });
   }
-  const until = new Date(Date.now() + request.minutes * 60_000);
+  const until = new Date(Date.now() + terms.minutes * 60_000);
   addThaw(state.repo, { pattern, until: until.getTime() });
   // A thaw answers the question of whose a change was. A request still needs its review.
   const isThawed = pathMatcher([pattern]);
@@ -78,7 +77,7 @@ export async function thaw(cwd: string, request: ThawRequest): Promise<{ path: s
     state.repo,
     (open) => open && { ...open, doubts: open.doubts.filter(({ path }) => !isThawed(path)) },
   );
-  const reason = [request.reason, `until ${until.toISOString()}`].filter(Boolean).join("; ");
+  const reason = [terms.reason, `until ${until.toISOString()}`].filter(Boolean).join("; ");
   await recordDecision(state.repo, { action: "thaw", subject: pattern, reason });
   return { path: pattern, until: until.toISOString() };
 }
