@@ -4,8 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { openRepo } from "../src/repo/repo.ts";
-import { openLocalStore } from "../src/store/store.ts";
-import { inTransaction } from "../src/store/transaction.ts";
+import { inTransaction, openLocalStore } from "../src/store/store.ts";
 import { medianProject } from "./support/median.ts";
 import { makeProject, writeFiles } from "./support/project.ts";
 

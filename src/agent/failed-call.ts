@@ -62,10 +62,8 @@ export function failedCall(error: unknown, hadBegun: boolean): FailedCall {
   if (!(error instanceof Error)) {
     const { data } = streamedError.safeParse(error);
     const text = JSON.stringify(error) ?? "";
-    const kind = troubleOf(
-      [data?.statusCode, data?.code].find((code = 0) => code >= 400 && code < 600),
-      text,
-    );
+    const status = [data?.statusCode, data?.code].find((code = 0) => code >= 400 && code < 600);
+    const kind = troubleOf(status, text);
     const message = clip(data?.message ?? text, MAX_MESSAGE_LENGTH);
     return { kind, message, mayBeBilled: hadBegun, wasReached: true, retryAfterMs: null };
   }
@@ -74,13 +72,7 @@ export function failedCall(error: unknown, hadBegun: boolean): FailedCall {
     (cause) => NO_CONNECTION.test(errorCode(cause) ?? "") || /^Proxy /.test(cause.message),
   );
   const message = clip(messageOf(causes.findLast((cause) => cause.message) ?? error), MAX_MESSAGE_LENGTH);
-  if (causes.some((cause) => UNTRUSTED.test(errorCode(cause) ?? "")))
-    return {
-      kind: "account",
-      message: `${message}. ${HOW_TO_TRUST}`,
-      mayBeBilled: false,
-      wasReached,
-      retryAfterMs: null,
-    };
-  return { kind: "overloaded", message, mayBeBilled: wasReached, wasReached, retryAfterMs: null };
+  const failure: FailedCall = { kind: "overloaded", message, mayBeBilled: wasReached, wasReached, retryAfterMs: null };
+  if (!causes.some((cause) => UNTRUSTED.test(errorCode(cause) ?? ""))) return failure;
+  return { ...failure, kind: "account", message: `${message}. ${HOW_TO_TRUST}`, mayBeBilled: false };
 }

@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { attempt } from "./attempt.ts";
 
 /** What Fairgreen leaves free on a disk, for the person's own work. */
 export const SPARE_BYTES = 512 * 2 ** 20;
@@ -6,13 +7,9 @@ export const SPARE_BYTES = 512 * 2 ** 20;
 const LEAST_BYTES = 2 ** 20;
 
 export function freeBytes(folder: string): number {
-  try {
-    const { bavail, bsize, blocks } = fs.statfsSync(folder);
-    // Some file systems report no size at all.
-    return blocks > 0 ? bavail * bsize : Number.POSITIVE_INFINITY;
-  } catch {
-    return Number.POSITIVE_INFINITY;
-  }
+  const stats = attempt(() => fs.statfsSync(folder));
+  // Some file systems report no size at all.
+  return stats?.blocks ? stats.bavail * stats.bsize : Number.POSITIVE_INFINITY;
 }
 
 /** Tells when a job that begins now has to stop. On a disk that is nearly full already, it may use most of the rest. */

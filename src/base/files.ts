@@ -2,18 +2,14 @@ import { createHash, randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import type { Readable } from "node:stream";
-import { errorCode, Refusal } from "./refusal.ts";
+import { tolerating } from "./attempt.ts";
+import { Refusal } from "./refusal.ts";
 import { decodeText } from "./text.ts";
 
-const ABSENT = new Set(["ENOENT", "ENOTDIR", "EISDIR"]);
+const ABSENT = ["ENOENT", "ENOTDIR", "EISDIR"];
 
 export function readBytes(file: string): Buffer | null {
-  try {
-    return fs.readFileSync(file);
-  } catch (error) {
-    if (ABSENT.has(errorCode(error) ?? "")) return null;
-    throw error;
-  }
+  return tolerating(ABSENT, () => fs.readFileSync(file), null);
 }
 
 /** At most this many bytes, for a file that a person names: it may be huge, or a pipe without an end. */
@@ -66,12 +62,11 @@ export async function* readJsonLines<T>(stream: Readable): AsyncGenerator<T> {
 }
 
 /** A reader, or a crash, sees the old bytes or the new, never a part. */
-export function writeAtomically(file: string, data: string | Uint8Array, mode?: number): void {
+export function writeAtomically(file: string, data: string | Uint8Array): void {
   fs.mkdirSync(path.dirname(file), { recursive: true });
   const draft = path.join(path.dirname(file), `.fairgreen-${randomUUID()}.tmp`);
   try {
     fs.writeFileSync(draft, data);
-    if (mode !== undefined) fs.chmodSync(draft, mode);
     fs.renameSync(draft, file);
   } finally {
     fs.rmSync(draft, { force: true });
@@ -83,22 +78,12 @@ export function writeJson(file: string, value: unknown): void {
 }
 
 export function lstat(file: string): fs.Stats | undefined {
-  try {
-    return fs.lstatSync(file, { throwIfNoEntry: false });
-  } catch (error) {
-    if (errorCode(error) === "ENOTDIR") return undefined;
-    throw error;
-  }
+  return tolerating(["ENOTDIR"], () => fs.lstatSync(file, { throwIfNoEntry: false }), undefined);
 }
 
 /** None for a folder that is not there. */
 export function namesIn(folder: string): string[] {
-  try {
-    return fs.readdirSync(folder);
-  } catch (error) {
-    if (ABSENT.has(errorCode(error) ?? "")) return [];
-    throw error;
-  }
+  return tolerating(ABSENT, () => fs.readdirSync(folder), []);
 }
 
 /** True for the folder itself too. */

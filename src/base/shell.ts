@@ -1,3 +1,5 @@
+import { attempt } from "./attempt.ts";
+
 /** A text as one word of a shell command. */
 export function shellWord(text: string): string {
   return /^[\w@./:=-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
@@ -13,11 +15,7 @@ export function wordsBySteps(command: string): string[][] {
 
 /** pnpm runs every script that `/PATTERN/` matches. */
 export function scriptsMatching(word: string, names: readonly string[]): string[] {
-  try {
-    const pattern = /^\/.+\/$/.test(word) ? new RegExp(word.slice(1, -1)) : null;
-    return names.filter((name) => pattern?.test(name));
-  } catch {
-    // pnpm takes it for a name, too.
-    return [];
-  }
+  // It takes a pattern that is not valid for a name, too.
+  const pattern = /^\/.+\/$/.test(word) ? attempt(() => new RegExp(word.slice(1, -1))) : null;
+  return names.filter((name) => pattern?.test(name));
 }

@@ -3,11 +3,9 @@ import { errorCode } from "../base/refusal.ts";
 import type { Scrubber } from "../base/secrets.ts";
 import type { TokenUsage } from "../base/token-usage.ts";
 import { chargeCall, committedIn, insertCall } from "../store/spending/calls.ts";
-import { type Cap, SESSION_CAP } from "../store/spending/caps.ts";
-import { committedOn, takeFromDay, today } from "../store/spending/day.ts";
+import { type Cap, committedOn, SESSION_CAP, takeFromDay, today } from "../store/spending/caps.ts";
 import { holdEnd, isAnyHeld, keepHolding } from "../store/spending/holds.ts";
-import { newId, type Store } from "../store/store.ts";
-import { inTransaction } from "../store/transaction.ts";
+import { inTransaction, newId, type Store } from "../store/store.ts";
 import { toMicroUsd } from "./money.ts";
 
 export const NO_TOKENS: TokenUsage = { input: 0, cacheRead: 0, cacheWrite: 0, output: 0 };

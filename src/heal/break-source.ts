@@ -12,7 +12,8 @@ import { descendantsOf, fieldOf, partsOf, type Tree } from "../syntax/tree.ts";
 import { testSideOf } from "../triage/clusters.ts";
 import { withReplacements } from "./assertions.ts";
 import { isBinary } from "./line-merge.ts";
-import type { FailureProof, FileChange, HealTask } from "./proposer.ts";
+import type { FileChange, HealTask } from "./proposer.ts";
+import type { FailureProof } from "./shapes.ts";
 import { wholeFilesOf } from "./task.ts";
 
 const MAX_BREAKS = 6;
@@ -65,10 +66,8 @@ function replacing(file: ParsedFile, nodes: Tree[], text: string, what: string):
 /** Made only for a break that is tried: a large file offers thousands. */
 function brokenFile({ file, nodes, text }: SourceBreak): FileChange {
   const outermost = nodes.filter((node) => !nodes.some((other) => other !== node && contains(other, node)));
-  return withReplacements(
-    file,
-    outermost.map(({ start, end }) => ({ start, end, text })),
-  );
+  const replacements = outermost.map(({ start, end }) => ({ start, end, text }));
+  return withReplacements(file, replacements);
 }
 
 /** Changes the source's own copy of a value that the heal now expects. */

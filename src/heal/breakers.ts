@@ -5,11 +5,11 @@ import { Ledger } from "../budget/ledger.ts";
 import { modelName } from "../config/model-schema.ts";
 import type { Config } from "../config/schema.ts";
 import type { SuiteTest } from "../judge/test-inventory.ts";
+import { shortId } from "../runs/run-record.ts";
 import { type Breaker, type Claim, takePlace } from "../store/heal-places.ts";
 import type { TestName } from "../store/shapes.ts";
 import { CAMPAIGN_CAP } from "../store/spending/caps.ts";
-import type { Store } from "../store/store.ts";
-import { inTransaction } from "../store/transaction.ts";
+import { inTransaction, type Store } from "../store/store.ts";
 import { lastPasses } from "../store/triage/outcomes.ts";
 import { testDigest } from "../store/triage/test-name.ts";
 import { type Campaign, clustersOf } from "./campaign.ts";
@@ -38,10 +38,7 @@ class NoPlace extends Error {
 }
 
 function refusalOf({ claim: { breaker, limit, test }, holders }: NoPlace): Refusal {
-  const ids = listSome(
-    holders.map((id) => id.slice(-8)),
-    10,
-  );
+  const ids = listSome(holders.map(shortId), 10);
   const words: Record<Exclude<Breaker, "draft">, [code: string, problem: string, remedy: string]> = {
     cluster: ["HEAL_OPEN", `Campaign ${ids} is open for the same cluster.`, "Decide on that one first."],
     "same-error": [

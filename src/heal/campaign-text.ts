@@ -3,11 +3,9 @@ import { clip, indent, type Paint, plural } from "../base/text.ts";
 import { formatUsd } from "../budget/money.ts";
 import { shortId } from "../runs/run-record.ts";
 import { type CampaignState, STATE_NAMES } from "../store/campaign-states.ts";
-import type { HealReview } from "./campaign.ts";
 import { isSound } from "./lifecycle/review-run.ts";
 import type { CampaignView, RunReview } from "./lifecycle/views.ts";
-import type { ProductChange } from "./proposer.ts";
-import type { ProposedFile } from "./shapes.ts";
+import type { HealReview, ProductChange, ProposedFile } from "./shapes.ts";
 
 const MAX_CODE_LENGTH = 300;
 
@@ -75,39 +73,22 @@ export function reviewText(review: HealReview, suspicion: string | undefined, pa
   const strength: ReviewCheck = weakens
     ? { mark: "bad", heading: "It weakens the test" }
     : { mark: "good", heading: "No weakening was found" };
-  return [
+  const checks = [
     checkText(TRIALS[trial.state], [trial.detail]),
     checkText(strength, [...(suspicion ? [paint("red", suspicion)] : []), ...editLines]),
     checkText(PROOFS[canFail.state], [canFail.detail]),
-    ...(productChanges.length > 0
-      ? [
-          checkText(
-            { mark: "open", heading: "Was this change to the product meant?" },
-            productChanges.map((change) => productChangeText(change, paint)),
-          ),
-        ]
-      : []),
-    ...(deadChecks.length > 0
-      ? [
-          checkText(
-            { mark: "bad", heading: "These checks of absence can never fail again" },
-            deadChecks.map(({ path, line, code }) => `${path}:${line}  ${code}`),
-          ),
-        ]
-      : []),
-  ].join("\n");
+  ];
+  const hunks = productChanges.map((change) => productChangeText(change, paint));
+  if (hunks.length > 0)
+    checks.push(checkText({ mark: "open", heading: "Was this change to the product meant?" }, hunks));
+  const dead = deadChecks.map(({ path, line, code }) => `${path}:${line}  ${code}`);
+  if (dead.length > 0)
+    checks.push(checkText({ mark: "bad", heading: "These checks of absence can never fail again" }, dead));
+  return checks.join("\n");
 }
 
-function nextSteps({
-  id,
-  clusterId,
-  state,
-  isInterrupted,
-  isReverting,
-  revertedBy,
-  isDraft,
-  suspicion,
-}: CampaignView): string[] {
+function nextSteps(campaign: CampaignView): string[] {
+  const { id, clusterId, state, isInterrupted, isReverting, revertedBy, isDraft, suspicion } = campaign;
   const heal = (verb: string): string => `fairgreen heal ${verb} ${shortId(id)}`;
   const start = `fairgreen heal start ${shortId(clusterId)}`;
   if (isReverting && revertedBy) return ["It is reverted once a worker has taken back its pull request."];

@@ -1,22 +1,7 @@
-import type { Edit } from "../contract/test-diff/edit.ts";
 import type { TestName } from "../store/shapes.ts";
-import type { FailureProof, ProductChange } from "./proposer.ts";
-import type { CampaignEvent, CampaignSummary, StoredProposal, Verification } from "./shapes.ts";
+import type { CampaignEvent, CampaignSummary, HealReview, StoredProposal, Verification } from "./shapes.ts";
 
 export const CAMPAIGN_VERSION = 1;
-
-/** What the reviewer is shown before the decision. None of it approves or rejects. */
-export interface HealReview {
-  trial: { state: "passed" | "failed" | "inconclusive"; detail: string };
-  /** `weakens` is false for a changed value or locator, which is what most heals are. */
-  edits: (Edit & { description: string; weakens: boolean })[];
-  weakens: boolean;
-  canFail: FailureProof;
-  /** Where the product's old words became the new ones. */
-  productChanges?: ProductChange[];
-  /** Checks for the absence of what the product no longer has, which the heal leaves as they are. */
-  deadChecks?: { path: string; line: number; code: string }[];
-}
 
 /** A file in the checkout. `before` and `after` are hashes of its bytes on disk. */
 export interface AppliedFile {

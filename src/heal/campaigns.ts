@@ -1,5 +1,5 @@
 import { Refusal } from "../base/refusal.ts";
-import { type CampaignState, canMove, STATE_NAMES } from "../store/campaign-states.ts";
+import { type CampaignState, canMove, isOpen, STATE_NAMES } from "../store/campaign-states.ts";
 import {
   type CampaignFilter,
   insertCampaignRow,
@@ -7,16 +7,14 @@ import {
   noteCampaignTests,
   reviseCampaignRow,
 } from "../store/campaigns.ts";
-import { freePlaces } from "../store/heal-places.ts";
+import { type Breaker, freePlaces } from "../store/heal-places.ts";
 import { onlyMatch } from "../store/ids.ts";
 import { type Page, readPage } from "../store/paging.ts";
 import type { CampaignRow } from "../store/schema/heal.ts";
-import { now, type Store } from "../store/store.ts";
-import { inTransaction } from "../store/transaction.ts";
+import { inTransaction, now, type Store } from "../store/store.ts";
 import { requireKnownVersion } from "../store/versioned.ts";
 import { CAMPAIGN_VERSION, type Campaign } from "./campaign.ts";
 import { type CampaignLease, leaseOf, NO_LEASE } from "./lease.ts";
-import { placesToFree } from "./places.ts";
 import type { CampaignSummary } from "./shapes.ts";
 
 /** A campaign as it was read. A change to it holds only if no other was made since. */
@@ -94,6 +92,19 @@ function after(campaign: Campaign, { to, reason = null, actor, with: changes }: 
   requireMove(campaign, to, `moved to "${STATE_NAMES[to]}"`);
   const events = [...campaign.events, { at, state: to, actor: actor ?? null, reason }];
   return { ...campaign, ...changes, state: to, reason, updatedAt: at, events };
+}
+
+/**
+ * A campaign that proposed nothing and spent nothing was no attempt. An error counts as tried once a heal for it was
+ * applied, or a model was paid to the end for it. A rejection gives the next try its reason to go by.
+ */
+export function placesToFree({ state, proposal, delivery, isDraft }: Campaign, hasSpent: boolean): Breaker[] {
+  if (state === "requested" || state === "proposing") return [];
+  if (isOpen(state)) return isDraft ? ["concurrent"] : ["concurrent", "draft"];
+  const ended: Breaker[] = ["draft", "cluster", "concurrent"];
+  if (!proposal && !hasSpent) return [...ended, "same-error", "test", "run"];
+  const hasTried = delivery !== null || (hasSpent && state === "no-progress");
+  return hasTried ? ended : [...ended, "same-error"];
 }
 
 /** The only way that a campaign changes: one conditional write. Null if another change came first. */

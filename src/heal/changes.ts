@@ -12,10 +12,8 @@ export const isPlainFile = ({ before, after }: Change): boolean =>
   [before, after].every((entry) => !entry || entry.mode.startsWith("100"));
 
 export function readFiles(repo: Repo, tree: string, paths: readonly string[]): Promise<(Buffer | null)[]> {
-  return readBlobs(
-    repo,
-    paths.map((path) => `${tree}:${path}`),
-  );
+  const names = paths.map((path) => `${tree}:${path}`);
+  return readBlobs(repo, names);
 }
 
 /** A file keeps its mode. */
@@ -30,10 +28,8 @@ export async function treeWith(repo: Repo, tree: string, changes: readonly FileC
 }
 
 export async function contentsOf(repo: Repo, changes: readonly Change[]): Promise<FileChange[]> {
-  const contents = await readBlobs(
-    repo,
-    changes.map(({ after }) => after?.blob),
-  );
+  const blobs = changes.map(({ after }) => after?.blob);
+  const contents = await readBlobs(repo, blobs);
   return changes.map(({ path }, index) => ({ path, content: contents[index] ?? null }));
 }
 

@@ -1,10 +1,9 @@
 import path from "node:path";
 import { lstat, readBytes } from "../base/files.ts";
-import { parentsOf } from "../base/globs.ts";
 import { Refusal } from "../base/refusal.ts";
 import { sha256 } from "../base/text.ts";
 import { withLineEndingsOf } from "../repo/deliver.ts";
-import { NOT_A_FILE } from "../repo/replace-file.ts";
+import { isBehindLink, NOT_A_FILE } from "../repo/replace-file.ts";
 import type { Repo } from "../repo/repo.ts";
 import { writeBlob } from "../repo/trees.ts";
 import { writeFiles } from "../repo/write-files.ts";
@@ -17,8 +16,7 @@ import type { ProposedFile } from "./shapes.ts";
 
 /** The hash of a file's bytes on disk, or null for no file. What is a link, or lies behind one, matches no hash. */
 export function hashOnDisk({ root }: Repo, file: string): string | null {
-  const isBehindLink = parentsOf(file).some((folder) => lstat(path.join(root, folder))?.isDirectory() === false);
-  if (isBehindLink || lstat(path.join(root, file))?.isFile() === false) return NOT_A_FILE;
+  if (isBehindLink(root, file) || lstat(path.join(root, file))?.isFile() === false) return NOT_A_FILE;
   const bytes = readBytes(path.join(root, file));
   return bytes && sha256(bytes);
 }

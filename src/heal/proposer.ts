@@ -1,10 +1,10 @@
-import type { CleanRoom } from "../judge/clean-room.ts";
 import type { TrialContext } from "../judge/context.ts";
 import type { SuiteTest } from "../judge/test-inventory.ts";
 import type { PassNotes } from "../runners/playwright/runtime/locator-notes.ts";
 import type { SuiteRun } from "../runners/results.ts";
 import type { Store } from "../store/store.ts";
 import type { RunOptions } from "../suites/run-suite.ts";
+import type { FailureProof } from "./shapes.ts";
 
 /** The whole new content of one file, as git stores it. The path is from the repository's root. Null deletes it. */
 export interface FileChange {
@@ -18,9 +18,6 @@ export interface TrialRequest extends RunOptions {
   changes?: readonly FileChange[];
   /** More arguments for the runner. */
   args?: readonly string[];
-  /** Before the tests start, and after they end. `room.room.scratch` is the same path inside and outside. */
-  before?(room: CleanRoom): void | Promise<void>;
-  after?(room: CleanRoom): void | Promise<void>;
   /** Fills `written`. */
   collect?: boolean;
 }
@@ -43,9 +40,8 @@ export interface HealTask {
   cluster: { id: string; title: string; label: "maintenance" | "flaky" };
   /** Nobody has said yet that the test is what is wrong. */
   isDraft: boolean;
-  /** The run in which the tests failed. */
-  runId: string;
-  /** As they fail now, or else as that run recorded them. */
+
+  /** As they fail now, or else as their run recorded them. */
   tests: SuiteTest[];
   /** A file that one of them left, such as an attachment. */
   readEvidence(name: string): Promise<Buffer | null>;
@@ -70,23 +66,6 @@ export interface ProposalImages {
   old: Buffer | null;
   new: Buffer | null;
   difference: Buffer | null;
-}
-
-/** Whether the healed test goes red when what it checks is broken. `not-run` never counts as proof. */
-export interface FailureProof {
-  state: "proven" | "survived" | "not-run";
-  /** What was broken and what happened, or why nothing was tried. */
-  detail: string;
-}
-
-/** A hunk of the product's history. */
-export interface ProductChange {
-  /** Null for work that is not committed. */
-  commit: string | null;
-  author: string;
-  subject: string;
-  path: string;
-  hunk: string;
 }
 
 export interface Proposal {

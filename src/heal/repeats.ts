@@ -1,12 +1,11 @@
 import { groupBy } from "../base/lists.ts";
 import { inCleanRoom } from "../judge/clean-room.ts";
 import type { JudgeContext } from "../judge/context.ts";
-import type { SuiteRun } from "../runners/results.ts";
 import type { Store } from "../store/store.ts";
 import { recentOutcomes } from "../store/triage/outcomes.ts";
 import type { Campaign } from "./campaign.ts";
 import type { Repeats } from "./shapes.ts";
-import { shortfallOf, type Targets, wholeFilesOf } from "./task.ts";
+import { runFilesOf, shortfallOf, type Targets } from "./task.ts";
 
 const DOUBT = 0.05;
 /** One failure in one run does not show that a test always fails. */
@@ -51,12 +50,7 @@ export async function repeat(
   const shortfall = await inCleanRoom(context, tree, async (room) => {
     for (; clean < needed; clean++) {
       context.progress(`repeating the healed test: ${clean + 1} of ${needed}`);
-      const runs: SuiteRun[] = [];
-      for (const suite of context.contract.suites) {
-        const own = targets.tests.filter((test) => test.suite === suite.name);
-        if (own.length > 0) runs.push(await room.run(suite, wholeFilesOf(own)));
-      }
-      const failure = shortfallOf(targets, runs);
+      const failure = shortfallOf(targets, await runFilesOf(room, context, targets.tests));
       if (failure) return failure;
     }
     return null;

@@ -1,9 +1,9 @@
 import { plural } from "../base/text.ts";
 import { breakSource } from "./break-source.ts";
-import type { HealReview } from "./campaign.ts";
 import { proveBrowserTestCanFail } from "./locators/can-fail.ts";
-import type { FailureProof, FileChange, HealTask, Proposal } from "./proposer.ts";
+import type { FileChange, HealTask, Proposal } from "./proposer.ts";
 import { deadChecksAfter, productChangesBehind } from "./renames/evidence.ts";
+import type { FailureProof, HealReview } from "./shapes.ts";
 import { suspicionIn, suspicionOfChange } from "./suspicion.ts";
 import { shortfallOf, type Targets, wholeFilesOf } from "./task.ts";
 import { sortHeal } from "./weakening.ts";

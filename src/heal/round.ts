@@ -4,8 +4,9 @@ import { Ledger } from "../budget/ledger.ts";
 import { sharingIn } from "../budget/sharing.ts";
 import { scrubberOf } from "../judge/scrubber.ts";
 import { diffTrees } from "../repo/trees.ts";
+import type { Breaker } from "../store/heal-places.ts";
 import { CAMPAIGN_CAP } from "../store/spending/caps.ts";
-import { inTransaction } from "../store/transaction.ts";
+import { inTransaction } from "../store/store.ts";
 import { placesTaker } from "./breakers.ts";
 import type { Campaign } from "./campaign.ts";
 import type { CampaignStep } from "./campaigns.ts";
@@ -36,12 +37,8 @@ async function paidFor({ store, context, tests }: HealTask, draft: Campaign): Pr
       kind: "not-mine",
       reason: "No free proposer has a heal. Label the cluster, and `heal start` asks the model.",
     };
-  const takePlaces = await placesTaker(store, draft, tests, context.contract.config, [
-    "test",
-    "same-error",
-    "run",
-    "concurrent",
-  ]);
+  const breakers: Breaker[] = ["test", "same-error", "run", "concurrent"];
+  const takePlaces = await placesTaker(store, draft, tests, context.contract.config, breakers);
   return inTransaction(store, takePlaces).then(
     () => null,
     (error: unknown) => {
@@ -139,10 +136,7 @@ async function askProposers(task: RoundTask, campaign: Campaign): Promise<Campai
       if (answer.reason) reasons.push(answer.reason);
       continue;
     }
-    const trespass = await outOfScope(
-      { repo, contract, tree: task.tree },
-      answer.changes.map(({ path }) => path),
-    );
+    const trespass = await outOfScope({ repo, contract, tree: task.tree }, answer.changes);
     if (trespass) await ledger.refuse(task.cluster, name, trespass);
     const tree = trespass ? task.tree : await treeWith(repo, task.tree, answer.changes);
     const changes = await diffTrees(repo, task.tree, tree);

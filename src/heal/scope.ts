@@ -9,6 +9,7 @@ import { mentionedPaths, moduleName, PathIndex } from "../contract/references.ts
 import type { Repo } from "../repo/repo.ts";
 import { listTree, readTexts } from "../repo/trees.ts";
 import { testSideOf } from "../triage/clusters.ts";
+import type { FileChange } from "./proposer.ts";
 
 export interface HealPlace {
   repo: Repo;
@@ -41,7 +42,8 @@ async function listedSource({ repo, contract, tree }: HealPlace, files: readonly
 }
 
 /** Null if a heal may change them all. */
-export async function outOfScope(place: HealPlace, files: readonly string[]): Promise<string | null> {
+export async function outOfScope(place: HealPlace, changes: readonly FileChange[]): Promise<string | null> {
+  const files = changes.map(({ path }) => path);
   const source = await listedSource(place, files);
   const outside = files.filter((file) => !mayHeal(place.contract, file) || source.includes(file));
   return outside.length > 0 ? `A heal changes only test-side files, and not ${listSome(outside)}.` : null;

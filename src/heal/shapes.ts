@@ -50,7 +50,16 @@ export const StoredProposal = z.object({
 });
 export type StoredProposal = z.infer<typeof StoredProposal>;
 
-const Review = z.object({
+/** Whether the healed test goes red when what it checks is broken. `not-run` never counts as proof. */
+export const FailureProof = z.object({ state: z.enum(["proven", "survived", "not-run"]), detail: text });
+export type FailureProof = z.infer<typeof FailureProof>;
+
+/** A hunk of the product's history. `commit` is null for work that is not committed. */
+export const ProductChange = z.object({ commit: text.nullable(), subject: text, author: text, path: text, hunk: text });
+export type ProductChange = z.infer<typeof ProductChange>;
+
+/** What the reviewer is shown before the decision. None of it approves or rejects. */
+export const HealReview = z.object({
   trial: z.object({ state: z.enum(["passed", "failed", "inconclusive"]), detail: text }),
   edits: z.array(
     z.object({
@@ -62,20 +71,19 @@ const Review = z.object({
       before: text.nullable(),
       after: text.nullable(),
       description: text,
+      /** False for a changed value or locator, which is what most heals are. */
       weakens: z.boolean(),
     }),
   ),
   weakens: z.boolean(),
-  canFail: z.object({ state: z.enum(["proven", "survived", "not-run"]), detail: text }),
-  productChanges: z
-    .array(z.object({ commit: text.nullable(), subject: text, author: text, path: text, hunk: text }))
-    .optional()
-    .describe("Where the product's old words became the new ones"),
+  canFail: FailureProof,
+  productChanges: z.array(ProductChange).optional().describe("Where the product's old words became the new ones"),
   deadChecks: z
     .array(z.object({ path: text, line: z.int(), code: text }))
     .optional()
     .describe("Checks for the absence of what the product no longer has"),
 });
+export type HealReview = z.infer<typeof HealReview>;
 
 /** How a flaky heal was verified. */
 export const Repeats = z.object({
@@ -121,7 +129,7 @@ export const Campaign = z
     spentUsd: z.number(),
     tokens: z.int(),
     proposal: StoredProposal.nullable(),
-    review: Review.nullable(),
+    review: HealReview.nullable(),
     delivery: Delivery.nullable(),
     verification: Verification.nullable(),
     overwritten: z.array(z.object({ path: text, blob: text, copy: text })),

@@ -1,6 +1,7 @@
 import { unique } from "../base/lists.ts";
 import { clip, indent } from "../base/text.ts";
-import { inCleanRoom } from "../judge/clean-room.ts";
+import { type CleanRoom, inCleanRoom } from "../judge/clean-room.ts";
+import type { JudgeContext } from "../judge/context.ts";
 import { describeFailure } from "../judge/describe-failure.ts";
 import { type SuiteTest, testKey, testsOf } from "../judge/test-inventory.ts";
 import { diffTrees } from "../repo/trees.ts";
@@ -73,19 +74,15 @@ export function wholeFilesOf(tests: readonly SuiteTest[]): Pick<RunOptions, "fil
   return { files: files.includes(null) ? [] : (files as string[]) };
 }
 
-type TaskFacts = Pick<
-  HealTask,
-  "context" | "store" | "cluster" | "isDraft" | "runId" | "tree" | "commit" | "readEvidence"
-> &
+type TaskFacts = Pick<HealTask, "context" | "store" | "cluster" | "isDraft" | "tree" | "commit" | "readEvidence"> &
   Targets;
 
 async function runTrial(facts: TaskFacts, request: TrialRequest): Promise<TrialRun> {
   const { context, tests: targets } = facts;
-  const { changes = [], args = [], before, after, collect, ...options } = request;
+  const { changes = [], args = [], collect, ...options } = request;
   const env = { ...options.env, [VIEW_VARIABLE]: "1" };
   const tree = await treeWith(context.repo, facts.tree, changes);
   return inCleanRoom(context, tree, async (room) => {
-    await before?.(room);
     const runs: SuiteRun[] = [];
     for (const suite of context.contract.suites) {
       const own = targets.filter((test) => test.suite === suite.name);
@@ -95,7 +92,6 @@ async function runTrial(facts: TaskFacts, request: TrialRequest): Promise<TrialR
       if (own.length > 0)
         runs.push(await room.run({ ...suite, args: [...suite.args, ...args] }, { ...options, ...selection, env }));
     }
-    await after?.(room);
     const written = collect
       ? await contentsOf(context.repo, await diffTrees(context.repo, tree, await room.capture()))
       : [];
@@ -124,4 +120,18 @@ export async function openTask(given: TaskFacts): Promise<HealTask & Targets> {
     runAsIs: async () => asIs,
   };
   return { ...task, lastPass: memoryOf(task) };
+}
+
+/** Runs the files of these tests, suite by suite. */
+export async function runFilesOf(
+  room: CleanRoom,
+  { contract }: JudgeContext,
+  tests: readonly SuiteTest[],
+): Promise<SuiteRun[]> {
+  const runs: SuiteRun[] = [];
+  for (const suite of contract.suites) {
+    const own = tests.filter((test) => test.suite === suite.name);
+    if (own.length > 0) runs.push(await room.run(suite, wholeFilesOf(own)));
+  }
+  return runs;
 }

@@ -3,10 +3,10 @@ import { describeEdit, type Edit } from "../contract/test-diff/edit.ts";
 import { sortTestChanges, type TestChange } from "../contract/test-diff/sort.ts";
 import { readTree } from "../syntax/read-tree.ts";
 import { isScript, withReplacements } from "./assertions.ts";
-import type { HealReview } from "./campaign.ts";
 import { isBinary } from "./line-merge.ts";
 import type { FileChange, HealTask } from "./proposer.ts";
 import { heldReadsIn, SLEEP } from "./races/rewrite.ts";
+import type { HealReview } from "./shapes.ts";
 
 const SWALLOWS = /\bcatch\b|\bexcept\b|\bsuppress\(|\brecover\(/g;
 const TOLERATES = /retr(y|ies)|reruns|maxDiffPixel|threshold|\bforce: true/gi;

@@ -125,11 +125,8 @@ export class Importer {
       return notes && status === "passed" ? [{ suite, notes }] : [];
     });
     const bySuite = [...groupBy(passes, ({ suite }) => suite)];
-    await keepSightings(
-      store,
-      bySuite.map(([suite, some]) => ({ suite, locatorNotes: some.map(({ notes }) => notes) })),
-      scrub,
-    );
+    const runs = bySuite.map(([suite, some]) => ({ suite, locatorNotes: some.map(({ notes }) => notes) }));
+    await keepSightings(store, runs, scrub);
     const marked: RecordedTest[] = [];
     for (const [at, test] of tests.entries())
       marked.push(test.status === "failed" ? await withBreakage(store, test, batch[at] ?? {}) : test);

@@ -1,10 +1,11 @@
 import { chunksOf, groupBy, listSome } from "../base/lists.ts";
+import { messageOf } from "../base/refusal.ts";
 import { clip } from "../base/text.ts";
 import type { ReportedCase } from "../runners/plan.ts";
 import { BlobReport } from "../runners/playwright/blob-report.ts";
 import { AS_ATTACHMENTS } from "../runners/playwright/runtime/locator-notes.ts";
 import type { Attachment, Doubt } from "../runners/results.ts";
-import { BATCH } from "../store/batches.ts";
+import { BATCH } from "../store/paging.ts";
 import type { Places } from "../suites/normalize.ts";
 import type { PageEvidence } from "../triage/breakage.ts";
 import type { Attachments } from "./attachments.ts";
@@ -38,7 +39,7 @@ const NOT_A_BLOB: Doubt = {
 };
 
 function unreadable(error: unknown): BlobOutcome {
-  const problem = clip(error instanceof Error ? error.message : String(error), 200).replace(/\.$/, "");
+  const problem = clip(messageOf(error), 200).replace(/\.$/, "");
   return { doubt: { cause: "unreadable", message: `It cannot be read: ${problem}. Check the job that wrote it.` } };
 }
 

@@ -23,9 +23,8 @@ export async function hasRemote({ git }: Repo): Promise<boolean> {
 }
 
 export async function commitAt({ git }: Repo, ref: string): Promise<string | null> {
-  return (
-    (await git.text(["rev-parse", "--verify", "-q", "--end-of-options", `${ref}^{commit}`], { allow: [1] })) || null
-  );
+  const query = ["rev-parse", "--verify", "-q", "--end-of-options", `${ref}^{commit}`];
+  return (await git.text(query, { allow: [1] })) || null;
 }
 
 async function fetchRefs(repo: Repo, pattern: string): Promise<void> {

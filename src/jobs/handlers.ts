@@ -1,7 +1,6 @@
 import { Refusal } from "../base/refusal.ts";
-import { publishJob } from "./delivery/publish.ts";
+import { publishJob, withdrawJob } from "./delivery/publish.ts";
 import { notifyJob } from "./delivery/webhook.ts";
-import { withdrawJob } from "./delivery/withdraw.ts";
 import { applyJob } from "./fix/apply.ts";
 import { closeJob } from "./fix/close.ts";
 import { issueJob } from "./fix/issue.ts";

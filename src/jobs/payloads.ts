@@ -7,7 +7,6 @@ import type { NewJob } from "../store/jobs.ts";
 import type { JobRow } from "../store/schema/jobs.ts";
 import { requireKnownVersion } from "../store/versioned.ts";
 import type { JobKind } from "./shapes.ts";
-import { type StoredSource, upgradeSource } from "./stored-source.ts";
 
 /** The terms of a person's tree, as they were resolved when the job was asked for. No worker derives them again. */
 export interface CarriedTerms {
@@ -93,6 +92,28 @@ export function newJob<K extends JobKind>(
   fields: Omit<NewJob, "kind" | "payload">,
 ): NewJob {
   return { ...fields, kind, payload: storedPayload(payload) };
+}
+
+/** In the first format only a seal's tree, paths and pins came along. */
+interface FirstSource extends Omit<JobSource, "terms"> {
+  seal: { commit: string; paths: string[]; pins: string[] } | null;
+}
+
+export type StoredSource = JobSource | FirstSource;
+
+/** Without a seal, a run was held against the person's HEAD, and any other job against its own tree. */
+function impliedTerms({ seal, head, commit }: FirstSource, kind: JobKind): CarriedTerms | null {
+  const unknown = { seal: null, hiddenEdits: [] };
+  if (seal) return { ...unknown, ...seal, origin: "seal" };
+  if (kind !== "run" || head === null || head === commit) return null;
+  return { ...unknown, origin: "head", commit: head, paths: [], pins: [] };
+}
+
+/** A source lies in payloads, in a session's plan and in a run's checkpoint. Only the first of them has a version. */
+export function upgradeSource(stored: StoredSource, kind: JobKind): JobSource {
+  if ("terms" in stored) return stored;
+  const { seal: _, ...source } = stored;
+  return { ...source, terms: impliedTerms(stored, kind) };
 }
 
 export function payloadOf<K extends JobKind>({ id, kind, payload }: JobRow): Payloads[K] {

@@ -9,7 +9,7 @@ import { requestHeal } from "../heal/lifecycle/request.ts";
 import type { CampaignView, RunReview } from "../heal/lifecycle/views.ts";
 import { loadRun } from "../runs/history.ts";
 import type { Invocation } from "../runs/invocation.ts";
-import type { Caller } from "../store/tokens.ts";
+import type { Caller } from "../store/members.ts";
 import { enqueueHeal } from "./enqueue.ts";
 import type { Jobs } from "./jobs.ts";
 import { defaultBranch } from "./source.ts";

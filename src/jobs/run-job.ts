@@ -9,9 +9,8 @@ import { noticeJobs } from "./delivery/webhook.ts";
 import { fixJob } from "./enqueue.ts";
 import { draftJobs } from "./heal-jobs.ts";
 import { isTwin, openOwnJudging } from "./judging.ts";
-import { type JobSource, payloadOf, type RunScope, resultOf } from "./payloads.ts";
+import { type JobSource, payloadOf, type RunScope, resultOf, type StoredSource, upgradeSource } from "./payloads.ts";
 import { resolveSource } from "./source.ts";
-import { type StoredSource, upgradeSource } from "./stored-source.ts";
 import type { Done, Task } from "./task.ts";
 
 interface Begun {

@@ -3,7 +3,6 @@ import { isSecretFile } from "../base/secrets.ts";
 import type { WorkingState } from "../contract/contract.ts";
 import { gatherLocalFiles } from "../contract/local-files.ts";
 import { remoteDefaultBranch, USUAL_DEFAULT_BRANCHES } from "../repo/default-branch.ts";
-import { OWN_IDENTITY } from "../repo/git.ts";
 import { REMOTE, REMOTE_BRANCHES } from "../repo/remote.ts";
 import { type Head, type Repo, readHead } from "../repo/repo.ts";
 import { applyChanges, commitOfTree, diffTrees, reversed } from "../repo/trees.ts";
@@ -71,12 +70,8 @@ export async function captureWorkingTree(
   const state = await readSettledState(repo);
   const { head } = state;
   const tree = await fitToSend(jobs, head, state.tree);
-  const parents = head.commit ? ["-p", head.commit] : [];
   const commit =
-    (tree === head.tree && head.commit) ||
-    (await repo.git
-      .with(OWN_IDENTITY)
-      .text(["commit-tree", "--no-gpg-sign", ...parents, "-m", "Uncommitted work", tree]));
+    (tree === head.tree && head.commit) || (await commitOfTree(repo, tree, "Uncommitted work", head.commit));
   const terms = await termsToCarry(jobs, state, await termsFor(state));
   const pack = await packForTeam(jobs, [commit, terms.commit]);
   return {

@@ -3,10 +3,10 @@ import { Refusal } from "../base/refusal.ts";
 import { currentPerson, type Repo } from "../repo/repo.ts";
 import type { Invocation } from "../runs/invocation.ts";
 import { openRecords } from "../runs/records.ts";
+import { type Caller, holderOf } from "../store/members.ts";
 import { ROLES, type Role } from "../store/schema/members.ts";
 import type { Store } from "../store/store.ts";
 import { teamDatabaseUrl } from "../store/team-mode.ts";
-import { type Caller, holderOf } from "../store/tokens.ts";
 
 export function isTeamMode(): boolean {
   return teamDatabaseUrl() !== null;

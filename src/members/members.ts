@@ -1,11 +1,21 @@
 import { Refusal } from "../base/refusal.ts";
 import { appendAudit } from "../store/audit.ts";
-import { deleteMember, insertMember, listMembers, lockMembers, nameKeyOf, setRole } from "../store/members.ts";
+import {
+  anyAdminHasToken,
+  type Caller,
+  deleteMember,
+  deleteToken,
+  insertMember,
+  insertToken,
+  listMembers,
+  listTokens,
+  lockMembers,
+  nameKeyOf,
+  setRole,
+} from "../store/members.ts";
 import type { Role } from "../store/schema/members.ts";
 import type { Member, NewMember, NewToken, TokenView } from "../store/shapes.ts";
-import { newId, now, type Store } from "../store/store.ts";
-import { anyAdminHasToken, type Caller, deleteToken, insertToken, listTokens } from "../store/tokens.ts";
-import { inTransaction } from "../store/transaction.ts";
+import { inTransaction, newId, now, type Store } from "../store/store.ts";
 import { isTeamMode, requireRole } from "./access.ts";
 
 /** `isFounder`: no token was shown, because no admin of the team has one yet. */

@@ -1,6 +1,6 @@
 import type { Invocation } from "../runs/invocation.ts";
 import { openRecords } from "../runs/records.ts";
-import { anyAdminHasToken } from "../store/tokens.ts";
+import { anyAdminHasToken } from "../store/members.ts";
 import { commandLineCaller, isTeamMode, localUser } from "./access.ts";
 import type { Office } from "./members.ts";
 

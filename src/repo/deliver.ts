@@ -1,7 +1,7 @@
 import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { lstat, readBytes } from "../base/files.ts";
-import { parentsOf } from "../base/globs.ts";
+import { isBehindLink } from "./replace-file.ts";
 import type { Repo } from "./repo.ts";
 import { snapshotWorkingTree } from "./snapshot.ts";
 import {
@@ -54,9 +54,8 @@ async function newBytes(
 
 /** A new file must not land on one that git ignores, nor be written through a link to somewhere else. */
 function isBlocked({ root }: Repo, { path: file, before, after }: Change): boolean {
-  const throughNoFolder = parentsOf(file).some((folder) => lstat(path.join(root, folder))?.isDirectory() === false);
   const isSubmodule = [before, after].some((entry) => entry?.mode === SUBMODULE_MODE);
-  return throughNoFolder || isSubmodule || (!before && lstat(path.join(root, file)) !== undefined);
+  return isBehindLink(root, file) || isSubmodule || (!before && lstat(path.join(root, file)) !== undefined);
 }
 
 /** What each of the person's files that differs from a tree holds now. */

@@ -36,10 +36,8 @@ export async function projectRules(repo: Repo, tree: string, near: readonly stri
   const present = await listTree(repo, tree);
   const folders = unique(["", ...near.flatMap(parentsOf).sort()]);
   const files = new Set([RULES_FILE, ...folders.flatMap((at) => AGENT_FILES.map((name) => path.posix.join(at, name)))]);
-  const ignored = await ignoredAmong(
-    repo,
-    [...files].filter((file) => !present.has(file)),
-  );
+  const untracked = [...files].filter((file) => !present.has(file));
+  const ignored = await ignoredAmong(repo, untracked);
   // By text, since one file is often a link to the other, or a copy of it.
   const sources = new Map<string, string>();
   // The loop reaches the imports that it adds.

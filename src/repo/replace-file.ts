@@ -7,10 +7,13 @@ import { sha256 } from "../base/text.ts";
 
 export const NOT_A_FILE = "not a file";
 
+/** Whether a link, or a file, stands where one of the file's folders should be. */
+export const isBehindLink = (root: string, file: string): boolean =>
+  parentsOf(file).some((folder) => lstat(path.join(root, folder))?.isDirectory() === false);
+
 /** All that we would keep of a file or a link, in one text. Null where there is none. */
 export function fingerprint(folder: string, file: string): string | null {
-  const isBehindLink = parentsOf(file).some((parent) => lstat(path.join(folder, parent))?.isDirectory() === false);
-  if (isBehindLink) return NOT_A_FILE;
+  if (isBehindLink(folder, file)) return NOT_A_FILE;
   const absolute = path.join(folder, file);
   const stats = lstat(absolute);
   if (!stats) return null;

@@ -1,6 +1,7 @@
 import os from "node:os";
 import path from "node:path";
-import { errorCode, Refusal } from "../base/refusal.ts";
+import { attempt, tolerating } from "../base/attempt.ts";
+import { Refusal } from "../base/refusal.ts";
 import { Git } from "./git.ts";
 import { makeTemporaryFolder } from "./private-index.ts";
 import { hasUnfinishedWrite, settleUnfinishedWrite } from "./unfinished.ts";
@@ -57,14 +58,8 @@ export async function openRepo(cwd: string): Promise<Repo> {
 
 /** By trying, since a sandbox may forbid what the permissions allow. */
 export function canWriteState(repo: Repo): boolean {
-  try {
-    makeTemporaryFolder(repo).remove();
-    return true;
-  } catch (error) {
-    // Node's recursive mkdir reports a read-only mount as ENOENT.
-    if (["EROFS", "EACCES", "EPERM", "ENOENT"].includes(errorCode(error) ?? "")) return false;
-    throw error;
-  }
+  // Node's recursive mkdir reports a read-only mount as ENOENT.
+  return tolerating(["EROFS", "EACCES", "EPERM", "ENOENT"], () => makeTemporaryFolder(repo).remove(), false) !== false;
 }
 
 export async function readHead({ git }: Repo): Promise<Head> {
@@ -88,9 +83,5 @@ export async function currentPerson({ git }: Repo): Promise<string> {
 
 /** A container often runs under a number that has no account. */
 function accountName(): string {
-  try {
-    return os.userInfo().username;
-  } catch {
-    return `user ${process.getuid?.()}`;
-  }
+  return attempt(() => os.userInfo().username, `user ${process.getuid?.()}`);
 }

@@ -44,13 +44,10 @@ export async function stageEverything(
   const apart = new Set(untracked.filter((file) => file.endsWith("/") || isHuge(file)));
   const added = untracked.filter((file) => !apart.has(file) && !leaveOut(file));
   // A name that is not UTF-8 goes back to git as the bytes that it came as.
-  const asBytes = listing.toString("latin1").split("\0");
   const isAdded = new Set(added);
-  await addFiles(
-    git,
-    asBytes.filter((_, at) => isAdded.has(untracked[at] ?? "")),
-    "latin1",
-  );
+  const asBytes = listing.toString("latin1").split("\0");
+  const toAdd = asBytes.filter((_, at) => isAdded.has(untracked[at] ?? ""));
+  await addFiles(git, toAdd, "latin1");
   return { added, apart: [...apart] };
 }
 

@@ -149,9 +149,15 @@ export function withPatch(repo: Repo, tree: string, patch: Uint8Array): Promise<
   });
 }
 
-/** A commit without parents, under Fairgreen's own name. */
-export function commitOfTree(repo: Repo, tree: string, message: string): Promise<string> {
-  return repo.git.with(OWN_IDENTITY).text(["commit-tree", "--no-gpg-sign", "-m", message, tree]);
+/** A commit under Fairgreen's own name. */
+export function commitOfTree(
+  { git }: Pick<Repo, "git">,
+  tree: string,
+  message: string,
+  parent?: string | null,
+): Promise<string> {
+  const commit = ["commit-tree", "--no-gpg-sign", ...(parent ? ["-p", parent] : []), tree];
+  return git.with(OWN_IDENTITY).text(commit, { input: message.endsWith("\n") ? message : `${message}\n` });
 }
 
 export function reversed({ path, before, after }: Change): Change {

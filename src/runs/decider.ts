@@ -1,8 +1,7 @@
 import { Refusal } from "../base/refusal.ts";
 import { currentPerson, openRepo, type Repo } from "../repo/repo.ts";
 import { appendAudit, type Decision } from "../store/audit.ts";
-import { openStore, type Store } from "../store/store.ts";
-import { inTransaction } from "../store/transaction.ts";
+import { inTransaction, openStore, type Store } from "../store/store.ts";
 import type { Invocation } from "./invocation.ts";
 import type { Records } from "./records.ts";
 import { tellHooks } from "./tell-hooks.ts";

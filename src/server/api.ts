@@ -2,7 +2,7 @@ import { type Context, Hono, type MiddlewareHandler } from "hono";
 import { Refusal } from "../base/refusal.ts";
 import { readOnlyRefusal } from "../jobs/jobs.ts";
 import { requireRole } from "../members/access.ts";
-import type { Caller } from "../store/tokens.ts";
+import type { Caller } from "../store/members.ts";
 import { readJsonBody } from "./body.ts";
 import { invalidRequest, parsed } from "./errors.ts";
 import type { Route, ServerContext } from "./route.ts";

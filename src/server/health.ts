@@ -1,8 +1,8 @@
 import { Hono } from "hono";
 import type { Logger } from "../base/logger.ts";
 import { isReachable } from "../store/health.ts";
+import { holderOf } from "../store/members.ts";
 import type { Store } from "../store/store.ts";
-import { holderOf } from "../store/tokens.ts";
 import { signedIn } from "./api.ts";
 import { errorReply } from "./errors.ts";
 import { strictHeaders } from "./guards.ts";

@@ -4,10 +4,10 @@ import { Refusal } from "../base/refusal.ts";
 import type { Jobs } from "../jobs/jobs.ts";
 import type { Repo } from "../repo/repo.ts";
 import type { Invocation } from "../runs/invocation.ts";
+import type { Caller } from "../store/members.ts";
 import type { Page } from "../store/paging.ts";
 import type { Role } from "../store/schema/members.ts";
 import type { Store } from "../store/store.ts";
-import type { Caller } from "../store/tokens.ts";
 import type { Changes } from "./changes.ts";
 import type { Telemetry } from "./telemetry.ts";
 

@@ -5,7 +5,7 @@ import { startBackground } from "../jobs/background.ts";
 import { type Jobs, openJobs } from "../jobs/jobs.ts";
 import { isTeamMode, localUser } from "../members/access.ts";
 import type { Invocation } from "../runs/invocation.ts";
-import { holderOf, newSecret } from "../store/tokens.ts";
+import { holderOf, newSecret } from "../store/members.ts";
 import { apiOf } from "./api.ts";
 import { Changes } from "./changes.ts";
 import { LOOPBACK_NAMES, ownSiteOnly } from "./guards.ts";

@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import { Refusal } from "../base/refusal.ts";
-import { BATCH, inBatches } from "./batches.ts";
+import { BATCH, inBatches } from "./paging.ts";
 import { insertNewRows, readRows, rowsIn } from "./rows.ts";
 import type { Store } from "./store.ts";
 import type { Tables } from "./tables.ts";

@@ -5,8 +5,8 @@ import { buffer } from "node:stream/consumers";
 import type { Kysely } from "kysely";
 import { sha256OfFile } from "../base/files.ts";
 import { sha256 } from "../base/text.ts";
-import { BATCH, inBatches } from "./batches.ts";
 import { type Blobs, damagedEvidence } from "./blobs.ts";
+import { BATCH, inBatches } from "./paging.ts";
 import { insertRows, readRows, rowsIn, updateRows, upsertRow } from "./rows.ts";
 import type { Tables } from "./tables.ts";
 

@@ -1,4 +1,4 @@
-import { BATCH, inBatches } from "./batches.ts";
+import { BATCH, inBatches } from "./paging.ts";
 import { rowsIn } from "./rows.ts";
 import type { Row } from "./schema/row.ts";
 import type { Store } from "./store.ts";

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "kysely";
 import type { Store } from "./store.ts";
 
@@ -5,11 +6,6 @@ const HEALTH_TIMEOUT_MS = 2000;
 
 /** The store waits a minute for a database that restarts. A probe does not. */
 export function isReachable({ db }: Store): Promise<boolean> {
-  return new Promise((resolve) => {
-    setTimeout(resolve, HEALTH_TIMEOUT_MS, false).unref();
-    sql`select 1`.execute(db).then(
-      () => resolve(true),
-      () => resolve(false),
-    );
-  });
+  const answer = sql`select 1`.execute(db).then(Boolean, () => false);
+  return Promise.race([answer, sleep(HEALTH_TIMEOUT_MS, false, { ref: false })]);
 }

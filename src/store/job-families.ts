@@ -1,8 +1,7 @@
 import { OPEN_STATES } from "./jobs.ts";
 import { rowsIn, updateRows } from "./rows.ts";
 import type { JobRow } from "./schema/jobs.ts";
-import { now, type Store } from "./store.ts";
-import { inTransaction } from "./transaction.ts";
+import { inTransaction, now, type Store } from "./store.ts";
 
 type FamilyJob = Pick<JobRow, "id" | "state" | "lane" | "width">;
 

@@ -2,9 +2,8 @@ import { type RawBuilder, type SelectQueryBuilder, type SqlBool, sql } from "kys
 import type { PageRequest } from "./paging.ts";
 import { insertRows } from "./rows.ts";
 import type { RunRow, TestResultRow } from "./schema/records.ts";
-import type { Store } from "./store.ts";
+import { inTransaction, type Store } from "./store.ts";
 import type { Tables } from "./tables.ts";
-import { inTransaction } from "./transaction.ts";
 
 export interface TestRef {
   suite: string;

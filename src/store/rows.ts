@@ -1,7 +1,6 @@
 import { type Kysely, type RawBuilder, type SelectQueryBuilder, type SqlBool, sql } from "kysely";
 import { chunksOf } from "../base/lists.ts";
-import { BATCH } from "./batches.ts";
-import type { PageRequest } from "./paging.ts";
+import { BATCH, type PageRequest } from "./paging.ts";
 import type { Store } from "./store.ts";
 import type { Tables } from "./tables.ts";
 

@@ -1,8 +1,7 @@
 import { sql } from "kysely";
 import { chunksOf } from "../base/lists.ts";
-import { BATCH } from "./batches.ts";
 import { idMatches } from "./ids.ts";
-import type { PageRequest } from "./paging.ts";
+import { BATCH, type PageRequest } from "./paging.ts";
 import { insertRows, newestFirst, type RowValues, rowsIn, updateRows } from "./rows.ts";
 import type { ClusterRow, RunRow } from "./schema/records.ts";
 import type { RunSuiteRow } from "./schema/standing.ts";

@@ -1,7 +1,6 @@
 import { insertRows, readRows, rowsIn } from "./rows.ts";
 import type { SessionWatchRow } from "./schema/jobs.ts";
-import type { Store } from "./store.ts";
-import { inTransaction } from "./transaction.ts";
+import { inTransaction, type Store } from "./store.ts";
 
 function freshWatch({ projectId }: Store, sessionId: string): SessionWatchRow {
   return { project_id: projectId, session_id: sessionId, events: 0, stopped_by: null, alive_until: null };

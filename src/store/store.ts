@@ -27,6 +27,11 @@ export function now(): string {
   return new Date().toISOString();
 }
 
+/** `work` must use the store that it is given: SQLite has one connection. */
+export function inTransaction<T>(store: Store, work: (store: Store) => Promise<T>): Promise<T> {
+  return store.db.transaction().execute((db) => work({ ...store, db, blobs: store.blobs.within(db) }));
+}
+
 const databases = new Map<string, Promise<Kysely<Tables>>>();
 
 /** Once in a process: a second SQLite connection would block the event loop that the first needs to commit. */

@@ -1,9 +1,8 @@
 import fs from "node:fs";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { Ledger, NO_TOKENS } from "../../src/budget/ledger.ts";
-import { listClusters, showCluster } from "../../src/commands/triage/clusters.ts";
+import { listClusters, showCluster, triageCluster } from "../../src/commands/triage/clusters.ts";
 import { quarantineTest } from "../../src/commands/triage/quarantine.ts";
-import { triageCluster } from "../../src/commands/triage/triage.ts";
 import { findCampaign, takeStep } from "../../src/heal/campaigns.ts";
 import { newLease } from "../../src/heal/lease.ts";
 import { listCampaigns, showCampaign } from "../../src/heal/lifecycle/campaigns.ts";

@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
 import { parseConfig } from "../../src/config/parse.ts";
+import { placesToFree } from "../../src/heal/campaigns.ts";
 import { askModel } from "../../src/heal/model/model-proposer.ts";
 import { changesOfPatch } from "../../src/heal/patch.ts";
-import { placesToFree } from "../../src/heal/places.ts";
 import { rateRuledOut, repeatsNeeded } from "../../src/heal/repeats.ts";
 import { sortHeal } from "../../src/heal/weakening.ts";
 import { openRepo } from "../../src/repo/repo.ts";

@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { Ledger, NO_TOKENS } from "../../src/budget/ledger.ts";
 import { parseConfig } from "../../src/config/parse.ts";
 import { nextFiring } from "../../src/config/timing.ts";
-import { retryJob } from "../../src/jobs/retry.ts";
+import { retryJob } from "../../src/jobs/enqueue.ts";
 import { fireIfDue } from "../../src/jobs/schedules/schedules.ts";
 import { limitedBy } from "../../src/jobs/withheld.ts";
 import { JobLease } from "../../src/store/job-lease.ts";

@@ -61,10 +61,8 @@ export class AgentRoom {
 
   /** Where this process finds what the client writes to one of its history folders. */
   historyFolder(name: string): string {
-    return path.join(
-      this.movesHistory ? path.join(this.bench.clean.room.scratch, "history") : (this.home?.folder ?? ""),
-      name,
-    );
+    const moved = path.join(this.bench.clean.room.scratch, "history");
+    return path.join(this.movesHistory ? moved : (this.home?.folder ?? ""), name);
   }
 
   environment(): NodeJS.ProcessEnv {

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { StringDecoder } from "node:string_decoder";
+import { attempt } from "../../base/attempt.ts";
 
 /** A longer line holds a tool's output, not a figure, and is passed over. */
 const MAX_LINE_LENGTH = 8_000_000;
@@ -49,9 +50,5 @@ export class JsonLines<T> {
 }
 
 export function readLeniently<T>(json: string, read: (value: unknown) => T[]): T[] {
-  try {
-    return read(JSON.parse(json));
-  } catch {
-    return [];
-  }
+  return attempt(() => read(JSON.parse(json)), []);
 }

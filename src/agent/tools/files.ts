@@ -97,21 +97,15 @@ export function searchTool(bench: Pick<Workbench, "context" | "tree">): Tool {
     const scrub = scrubberOf(bench.context);
     const lines = output.replaceAll(`${bench.tree}:`, "").split("\n").filter(Boolean);
     const matches = lines.slice(0, MAX_MATCHES).map((line) => line.split("\0"));
-    const byFile = groupBy(
-      matches.filter(([, at]) => at),
-      ([file = ""]) => file,
-    );
+    const located = matches.filter(([, at]) => at);
+    const byFile = groupBy(located, ([file = ""]) => file);
     const texts = await readTexts(repo, bench.tree, [...byFile.keys()]);
     const around = context ?? (matches.length <= FEW_MATCHES ? USUAL_CONTEXT_LINES : 0);
     const found = [...byFile].flatMap(([file, inFile]) => {
       // Each line is taken from its whole file, scrubbed, since a key is known only by its header.
       const text = scrub(texts.get(file) ?? "").replace(/\r?\n$/, "");
-      return matchesWithContext(
-        file,
-        text.split(/\r?\n/),
-        inFile.map(([, at]) => Number(at)),
-        around,
-      );
+      const numbers = inFile.map(([, at]) => Number(at));
+      return matchesWithContext(file, text.split(/\r?\n/), numbers, around);
     });
     const complaints = matches.flatMap(([said = "", at]) => (at ? [] : scrub(said).slice(0, MAX_LINE_LENGTH)));
     const shown = [...complaints, ...found].join("\n");
@@ -149,23 +143,20 @@ export function editTool(bench: Workbench): Tool {
     old_text: z.string().optional().describe("Must be in the file exactly once. Leave it out to write the whole file."),
     new_text: z.string(),
   });
-  return defineTool(
-    "Replaces a piece of a file, or writes a file.",
-    input,
-    async ({ path: given, old_text, new_text }) => {
-      const { file, absolute } = bench.locate(given, "write");
-      bench.clear({ kind: "write", path: absolute, cwd: bench.folder });
-      if (lstat(absolute)?.isFile() === false) throw new ToolProblem(`${file} is not a file.`);
-      const bytes = old_text ? readFile(file, absolute) : (readStart(absolute, MAX_FILE_BYTES) ?? Buffer.alloc(0));
-      const content = edited(file, bytes, { oldText: old_text, newText: new_text }, scrubberOf(bench.context));
-      const before = bench.tree;
-      fs.mkdirSync(path.dirname(absolute), { recursive: true });
-      fs.writeFileSync(absolute, content);
-      const takenBack = await bench.settle();
-      if (takenBack) return takenBack.trim();
-      return bench.tree === before
-        ? `Nothing changed that git tracks: ${file} is ignored, or was like that.`
-        : `Edited ${file}.`;
-    },
-  );
+  const description = "Replaces a piece of a file, or writes a file.";
+  return defineTool(description, input, async ({ path: given, old_text, new_text }) => {
+    const { file, absolute } = bench.locate(given, "write");
+    bench.clear({ kind: "write", path: absolute, cwd: bench.folder });
+    if (lstat(absolute)?.isFile() === false) throw new ToolProblem(`${file} is not a file.`);
+    const bytes = old_text ? readFile(file, absolute) : (readStart(absolute, MAX_FILE_BYTES) ?? Buffer.alloc(0));
+    const content = edited(file, bytes, { oldText: old_text, newText: new_text }, scrubberOf(bench.context));
+    const before = bench.tree;
+    fs.mkdirSync(path.dirname(absolute), { recursive: true });
+    fs.writeFileSync(absolute, content);
+    const takenBack = await bench.settle();
+    if (takenBack) return takenBack.trim();
+    return bench.tree === before
+      ? `Nothing changed that git tracks: ${file} is ignored, or was like that.`
+      : `Edited ${file}.`;
+  });
 }

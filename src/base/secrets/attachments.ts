@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import { attempt } from "../attempt.ts";
 import { messageOf } from "../refusal.ts";
 import type { ZipEntry } from "../zip.ts";
 import { KnownSecrets } from "./known.ts";
@@ -21,11 +22,7 @@ function scrubbedText(bytes: Buffer, scrub: Scrub): Buffer {
 
 /** Hands `visit` each field of a line of JSON. Null for any other line. */
 function revived(line: string, visit: (key: string, value: unknown) => unknown): unknown {
-  try {
-    return JSON.parse(line, visit);
-  } catch {
-    return null;
-  }
+  return attempt(() => JSON.parse(line, visit), null);
 }
 
 /** The logins that a server handed out, or that the browser sent. No variable or file of ours names these. */

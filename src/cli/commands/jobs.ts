@@ -1,6 +1,6 @@
 import { firstLine, indent, plural } from "../../base/text.ts";
+import { dismissJob, retryJob } from "../../jobs/enqueue.ts";
 import { withJobs } from "../../jobs/jobs.ts";
-import { dismissJob, retryJob } from "../../jobs/retry.ts";
 import type { JobView } from "../../jobs/shapes.ts";
 import { listJobs, listWorkers } from "../../jobs/views.ts";
 import { currentPerson } from "../../repo/repo.ts";

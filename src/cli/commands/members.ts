@@ -3,9 +3,8 @@ import { commandLineOffice } from "../../members/office.ts";
 import type { Invocation } from "../../runs/invocation.ts";
 import { storeOf } from "../../runs/records.ts";
 import { shortId } from "../../runs/run-record.ts";
-import { listMembers } from "../../store/members.ts";
+import { listMembers, listTokens } from "../../store/members.ts";
 import type { Role } from "../../store/schema/members.ts";
-import { listTokens } from "../../store/tokens.ts";
 import type { CommandOutcome } from "../outcome.ts";
 import { listing, localTime } from "../terminal.ts";
 

@@ -1,8 +1,7 @@
 import { listSome } from "../../base/lists.ts";
 import { indent, plural } from "../../base/text.ts";
-import { listClusters, showCluster } from "../../commands/triage/clusters.ts";
+import { listClusters, showCluster, triageCluster } from "../../commands/triage/clusters.ts";
 import type { ClusterSummary, ClusterView } from "../../commands/triage/shapes.ts";
-import { triageCluster } from "../../commands/triage/triage.ts";
 import { asReviewer } from "../../members/access.ts";
 import type { Invocation } from "../../runs/invocation.ts";
 import { storeOf } from "../../runs/records.ts";

@@ -9,8 +9,7 @@ import { localUser } from "../../members/access.ts";
 import { addMember } from "../../members/members.ts";
 import { Git, OWN_IDENTITY } from "../../repo/git.ts";
 import type { Invocation } from "../../runs/invocation.ts";
-import { listClusters } from "../triage/clusters.ts";
-import { triageCluster } from "../triage/triage.ts";
+import { listClusters, triageCluster } from "../triage/clusters.ts";
 import { startStandIn } from "./dashboard-model.ts";
 import {
   CENTS_LOST,

@@ -5,8 +5,7 @@ import { verifyHeals } from "../../heal/lifecycle/verify.ts";
 import type { CampaignView } from "../../heal/lifecycle/views.ts";
 import { storeOf } from "../../runs/records.ts";
 import { shortId } from "../../runs/run-record.ts";
-import { listClusters } from "../triage/clusters.ts";
-import { triageCluster } from "../triage/triage.ts";
+import { listClusters, triageCluster } from "../triage/clusters.ts";
 import { openShop, REMOVAL, RENAME, SHOP_PAGE } from "./shop.ts";
 import { OffScript, type Stage } from "./stage.ts";
 

@@ -1,14 +1,18 @@
-import { groupBy } from "../../base/lists.ts";
+import { groupBy, unique } from "../../base/lists.ts";
+import { Refusal } from "../../base/refusal.ts";
 import { clip } from "../../base/text.ts";
 import { pageCampaigns, summaryOf } from "../../heal/campaigns.ts";
+import { openDecider } from "../../runs/decider.ts";
+import type { Invocation } from "../../runs/invocation.ts";
 import { RunReader } from "../../runs/run-reader.ts";
 import { findAudit } from "../../store/audit.ts";
 import { latestCampaigns } from "../../store/campaigns.ts";
 import { type Page, type PageRequest, pageOf } from "../../store/paging.ts";
-import type { Store } from "../../store/store.ts";
+import { inTransaction, type Store } from "../../store/store.ts";
+import { CLUSTER_LABELS, type ClusterLabel } from "../../store/triage/cluster-label.ts";
 import { placesOfClusters } from "../../store/triage/open.ts";
 import { recentOutcomes } from "../../store/triage/outcomes.ts";
-import { findStanding, readStandings, type Standing } from "../../store/triage/standing.ts";
+import { findStanding, readStandings, type Standing, saveLabel } from "../../store/triage/standing.ts";
 import { nameOfTest, testDigest } from "../../store/triage/test-name.ts";
 import { suggestLabel, withRepeats } from "../../triage/suggest.ts";
 import type { ClusterSummary, ClusterView } from "./shapes.ts";
@@ -19,24 +23,11 @@ const MAX_MESSAGE_LENGTH = 2000;
 
 async function summarize(store: Store, reader: RunReader, standings: Standing[]): Promise<ClusterSummary[]> {
   const failures = await Promise.all(standings.map(({ id, lastRunId }) => reader.failuresOf(id, lastRunId)));
-  const outcomes = groupBy(
-    await recentOutcomes(
-      store,
-      failures.flatMap(({ tests }) => tests.slice(0, 1).flatMap(withRepeats)),
-    ),
-    testDigest,
-  );
-  const campaigns = await latestCampaigns(
-    store,
-    standings.map(({ id }) => id),
-  );
-  const places = groupBy(
-    await placesOfClusters(
-      store,
-      standings.map(({ id }) => id),
-    ),
-    ({ cluster }) => cluster,
-  );
+  const firstTests = failures.flatMap(({ tests }) => tests.slice(0, 1).flatMap(withRepeats));
+  const outcomes = groupBy(await recentOutcomes(store, firstTests), testDigest);
+  const ids = standings.map(({ id }) => id);
+  const campaigns = await latestCampaigns(store, ids);
+  const places = groupBy(await placesOfClusters(store, ids), ({ cluster }) => cluster);
   const summaryAt = (standing: Standing, index: number): ClusterSummary => {
     const { labelled, ...facts } = standing;
     const { tests = [], count = 0 } = failures[index] ?? {};
@@ -92,4 +83,37 @@ export async function showCluster(store: Store, id: string): Promise<ClusterView
     history,
     campaigns: campaigns.items.map(({ campaign }) => summaryOf(campaign)),
   };
+}
+
+const isLabel = (text: string): text is ClusterLabel => CLUSTER_LABELS.some((label) => label === text);
+
+/** All of them get the label, or none. Each has its own entry in the audit log. */
+export async function triageClusters(
+  from: Invocation,
+  ids: readonly string[],
+  { label, reason }: { label: string; reason?: string },
+): Promise<ClusterView[]> {
+  if (!isLabel(label)) {
+    throw new Refusal("LABEL_UNKNOWN", {
+      problem: `"${label}" is not a label.`,
+      remedy: `The labels are: ${CLUSTER_LABELS.join(", ")}.`,
+    });
+  }
+  const { store, actor, record } = await openDecider(from);
+  const clusters = await Promise.all(unique(ids).map((id) => findStanding(store, id)));
+  await inTransaction(store, async (locked) => {
+    for (const cluster of clusters) {
+      await record(locked, { action: `triage ${label}`, subject: cluster.id, reason: reason?.trim() || null });
+      await saveLabel(locked, cluster, label, actor);
+    }
+  });
+  return Promise.all(clusters.map(({ id }) => showCluster(store, id)));
+}
+
+export async function triageCluster(
+  from: Invocation,
+  id: string,
+  call: { label: string; reason?: string },
+): Promise<ClusterView> {
+  return (await triageClusters(from, [id], call))[0] as ClusterView;
 }

@@ -1,7 +1,6 @@
 import { stringify } from "csv-stringify/sync";
 import { type AuditFilter, listAudit } from "../../store/audit.ts";
-import { BATCH, inBatches } from "../../store/batches.ts";
-import { type Page, type PageRequest, readPage } from "../../store/paging.ts";
+import { BATCH, inBatches, type Page, type PageRequest, readPage } from "../../store/paging.ts";
 import type { AuditEntry } from "../../store/shapes.ts";
 import type { Store } from "../../store/store.ts";
 

@@ -1,6 +1,8 @@
+import type { Readable } from "node:stream";
+import { Refusal } from "../../base/refusal.ts";
 import { showSession } from "../../fix/lifecycle/sessions.ts";
 import { findCampaign } from "../../heal/campaigns.ts";
-import { viewOf } from "../../heal/lifecycle/campaigns.ts";
+import { showCampaign, viewOf } from "../../heal/lifecycle/campaigns.ts";
 import { isSound, reviewOfRun } from "../../heal/lifecycle/review-run.ts";
 import type { CampaignView, RunReview } from "../../heal/lifecycle/views.ts";
 import { APPLY_FIX } from "../../jobs/fix/apply.ts";
@@ -39,6 +41,21 @@ export async function campaignDetail(records: Records, id: string): Promise<Camp
     isEstimate: await hasEstimates(store, stored.campaign.id),
     parkedJob: parked ? jobView(parked) : null,
   };
+}
+
+/** Only bytes that the campaign's proposal names. */
+export async function openCampaignFile(
+  store: Store,
+  id: string,
+  hash: string,
+): Promise<{ name: string; content: Readable }> {
+  const { images = [], files = [] } = (await showCampaign(store, id)).proposal ?? {};
+  const name =
+    images.find((image) => [image.old, image.new, image.difference].includes(hash))?.name ??
+    files.find(({ before, after }) => before === hash || after === hash)?.path;
+  if (name !== undefined) return { name, content: await store.blobs.open(hash) };
+  const remedy = "Its `proposal` lists the hashes of its images and files.";
+  throw new Refusal("FILE_NOT_FOUND", { problem: "That campaign has no such file.", remedy });
 }
 
 export async function clusterDetail(

@@ -1,16 +1,17 @@
 import type { Readable } from "node:stream";
 import { Refusal } from "../../base/refusal.ts";
+import { recentDays } from "../../base/time.ts";
 import { listSessions, type SessionSummary } from "../../fix/lifecycle/sessions.ts";
 import type { Verdict } from "../../judge/judgement.ts";
 import { findAcceptance } from "../../runs/accept.ts";
 import { findEvidence, loadRun, summaryOf } from "../../runs/history.ts";
 import { groundsOf } from "../../runs/reports/wording.ts";
 import type { RunSummary } from "../../runs/run-record.ts";
-import type { RunDetail, Test, VerdictDay } from "../../runs/shapes.ts";
-import { type Page, type PageRequest, readPage } from "../../store/paging.ts";
+import type { PastResult, RunDetail, Test, TestHealth, VerdictDay } from "../../runs/shapes.ts";
+import { type Page, type PageRequest, pageOf, readPage } from "../../store/paging.ts";
+import { readHistory, type TestRef } from "../../store/results.ts";
 import { countVerdicts, listRunSummaries } from "../../store/runs.ts";
 import type { Store } from "../../store/store.ts";
-import { byId, recentDays } from "./page.ts";
 import { fixWaits } from "./unmerged.ts";
 
 const LISTED_SESSIONS = 50;
@@ -49,7 +50,7 @@ export async function showRun(store: Store, id: string): Promise<RunDetail> {
     files: Object.keys(evidence),
     accepted,
     grounds: groundsOf(record),
-    sessions: sessions.map(byId),
+    sessions: sessions.map(({ id }) => id),
     openSession: await openAmong(store, sessions),
   };
 }
@@ -82,4 +83,33 @@ export async function openRunFile(store: Store, id: string, name: string): Promi
   const evidence = await findEvidence(store, id);
   if (Object.hasOwn(evidence, name)) return store.blobs.open(evidence[name] ?? "");
   throw new Refusal("FILE_NOT_FOUND", { problem: "That run has no such file.", remedy: "The run lists its `files`." });
+}
+
+const HEALTH_WINDOW = 100;
+
+export async function pageOfResults(store: Store, test: TestRef, page: PageRequest): Promise<Page<PastResult>> {
+  const results = (await readHistory(store, test, { ...page, limit: page.limit + 1 })).map((row) => ({
+    run: row.run_id,
+    startedAt: row.started_at,
+    branch: row.branch,
+    commit: row.head_commit,
+    status: row.status as PastResult["status"],
+    durationMs: row.duration_ms,
+    flaky: row.flaky === 1,
+    cluster: row.cluster_id,
+    onOffer: row.on_offer === 1,
+  }));
+  return pageOf(results, page.limit, ({ run }) => run);
+}
+
+/** A failure that a change cured is no flake: only one on code that also passed is. */
+export async function testHealth(store: Store, test: TestRef): Promise<TestHealth> {
+  const latest = await readHistory(store, test, { limit: HEALTH_WINDOW });
+  // `code` names what was tested: the tree, or for an import the commit.
+  const ran = latest.flatMap((row) => (row.status === "skipped" ? [] : { ...row, code: row.tree ?? row.head_commit }));
+  const passedOn = new Set(ran.filter(({ status }) => status === "passed").map(({ code }) => code));
+  const failures = ran.filter(({ status }) => status === "failed");
+  const retried = ran.filter(({ flaky }) => flaky === 1);
+  const flakes = retried.length + failures.filter(({ code }) => code !== null && passedOn.has(code)).length;
+  return { runs: ran.length, failed: failures.length, flakes, flakeRate: flakes && flakes / ran.length };
 }

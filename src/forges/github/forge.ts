@@ -1,6 +1,6 @@
 import { Refusal } from "../../base/refusal.ts";
 import type { Config } from "../../config/schema.ts";
-import type { Forge, PullRequest, PullRequestDraft, PullRequests } from "../forge.ts";
+import type { Forge, PullRequest, PullRequests } from "../forge.ts";
 import { callGitHub } from "./api.ts";
 
 interface GitHubPull {
@@ -18,58 +18,44 @@ function requestOf({ number, html_url: url, state, merged_at, body, labels }: Gi
 }
 
 /** The few calls to GitHub's REST API that delivery needs. */
-class GitHub implements PullRequests {
-  private readonly token = process.env.GITHUB_TOKEN?.trim();
-
-  constructor(
-    private readonly settings: NonNullable<Config["delivery"]["github"]>,
-    private readonly signal: AbortSignal,
-  ) {
-    if (this.token) return;
+function pullRequestsAt(settings: NonNullable<Config["delivery"]["github"]>, signal: AbortSignal): PullRequests {
+  const token = process.env.GITHUB_TOKEN?.trim();
+  if (!token) {
     throw new Refusal("GITHUB_TOKEN_MISSING", {
       problem: "delivery.github is set, but this process has no GITHUB_TOKEN.",
       remedy: "Start it with a token that may write pull requests, then try the job again.",
     });
   }
-
-  private call<T>(method: string, path: string, body?: object): Promise<T> {
-    const { settings, token = "", signal } = this;
-    const remedy = `Check delivery.github, and that GITHUB_TOKEN may write pull requests in ${settings.repository}.`;
-    return callGitHub({ ...settings, token, signal, remedy }, method, path, body);
-  }
-
-  async find(branch: string): Promise<PullRequest | null> {
-    const head = `${this.settings.repository.split("/")[0]}:${branch}`;
-    for (const state of ["open", "closed"]) {
-      const query = new URLSearchParams({ head, state, sort: "created", direction: "desc" });
-      const pull = (await this.call<GitHubPull[]>("GET", `/pulls?${query}`)).find((one) => one.head.ref === branch);
-      if (pull) return requestOf(pull);
-    }
-    return null;
-  }
-
-  async save(
-    { title, body, head, base, labels: wanted }: PullRequestDraft,
-    open: PullRequest | null,
-  ): Promise<PullRequest> {
-    const saved = requestOf(
-      await (open
-        ? this.call<GitHubPull>("PATCH", `/pulls/${open.number}`, { title, body })
-        : this.call<GitHubPull>("POST", "/pulls", { title, body, head, base })),
-    );
-    // GitHub makes a label that the repository does not have yet.
-    const labels = wanted.filter((label) => !saved.labels.includes(label));
-    if (labels.length > 0) await this.call("POST", `/issues/${saved.number}/labels`, { labels });
-    return saved;
-  }
-
-  async close({ number }: PullRequest): Promise<void> {
-    await this.call("PATCH", `/pulls/${number}`, { state: "closed" });
-  }
+  const remedy = `Check delivery.github, and that GITHUB_TOKEN may write pull requests in ${settings.repository}.`;
+  const access = { ...settings, token, signal, remedy };
+  return {
+    async find(branch) {
+      const head = `${settings.repository.split("/")[0]}:${branch}`;
+      for (const state of ["open", "closed"]) {
+        const query = new URLSearchParams({ head, state, sort: "created", direction: "desc" });
+        const pulls = await callGitHub<GitHubPull[]>(access, "GET", `/pulls?${query}`);
+        const pull = pulls.find((one) => one.head.ref === branch);
+        if (pull) return requestOf(pull);
+      }
+      return null;
+    },
+    async save({ title, body, head, base, labels: wanted }, open) {
+      const saved = requestOf(
+        await (open
+          ? callGitHub<GitHubPull>(access, "PATCH", `/pulls/${open.number}`, { title, body })
+          : callGitHub<GitHubPull>(access, "POST", "/pulls", { title, body, head, base })),
+      );
+      // GitHub makes a label that the repository does not have yet.
+      const labels = wanted.filter((label) => !saved.labels.includes(label));
+      if (labels.length > 0) await callGitHub(access, "POST", `/issues/${saved.number}/labels`, { labels });
+      return saved;
+    },
+    close: ({ number }) => callGitHub(access, "PATCH", `/pulls/${number}`, { state: "closed" }),
+  };
 }
 
 export const github: Forge = {
   name: "github",
   tokenVariables: ["GITHUB_TOKEN"],
-  setUpIn: ({ github: settings }) => (settings ? (signal) => new GitHub(settings, signal) : null),
+  setUpIn: ({ github: settings }) => (settings ? (signal) => pullRequestsAt(settings, signal) : null),
 };

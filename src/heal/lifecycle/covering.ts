@@ -54,10 +54,8 @@ export async function coverOthers(
   if (near.length === 0) return {};
 
   context.progress("looking for other failures that the draft heals");
-  const suites = await suitesHolding(
-    judging,
-    near.flatMap(({ campaign }) => campaign.tests),
-  );
+  const nearTests = near.flatMap(({ campaign }) => campaign.tests);
+  const suites = await suitesHolding(judging, nearTests);
   const runs: SuiteRun[] = [];
   const { tree } = await withHeal({ repo: state.repo, store }, state.tree, draft);
   await inCleanRoom(context, tree, async (room) => {

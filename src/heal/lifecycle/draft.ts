@@ -6,7 +6,7 @@ import { RunReader } from "../../runs/run-reader.ts";
 import { shortId } from "../../runs/run-record.ts";
 import { isOpen } from "../../store/campaign-states.ts";
 import { takePlace } from "../../store/heal-places.ts";
-import { inTransaction } from "../../store/transaction.ts";
+import { inTransaction } from "../../store/store.ts";
 import { labelInForce, readStandings } from "../../store/triage/standing.ts";
 import { sharedChangeOf } from "../../triage/shared-change.ts";
 import { type Campaign, clustersOf } from "../campaign.ts";
@@ -38,11 +38,8 @@ export async function requestDrafts(from: Invocation, run: string, { isPaid = fa
   const failing = causes.filter(({ tests }) => tests.some(({ status }) => status === "failed"));
   const common = { runId: record.id, branch: await otherBranchOf(repo, record), requestedBy: actor };
   const { agent } = readConfig(repo);
-  const work = await currentWork(
-    store,
-    record.id,
-    failing.map(({ cluster }) => cluster.id),
-  );
+  const clusterIds = failing.map(({ cluster }) => cluster.id);
+  const work = await currentWork(store, record.id, clusterIds);
   const ended = [...new Set(work.values())].filter((stored) => !stillStands(stored, record.id));
   for (const stored of ended.filter(({ campaign }) => isOpen(campaign.state)))
     await tryStep(store, stored, { to: "stale", reason: `Run ${shortId(record.id)} has a newer draft.` });

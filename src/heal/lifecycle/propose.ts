@@ -1,7 +1,8 @@
 import { listSome } from "../../base/lists.ts";
 import { Refusal } from "../../base/refusal.ts";
 import { sha256 } from "../../base/text.ts";
-import type { SuiteTest } from "../../judge/test-inventory.ts";
+import { sameTestFinder } from "../../judge/same-test.ts";
+import { type SuiteTest, testKey, testsOf } from "../../judge/test-inventory.ts";
 import { underTrial } from "../../judge/trial/policy.ts";
 import { openRepo } from "../../repo/repo.ts";
 import { requireConsent } from "../../runs/consent.ts";
@@ -9,10 +10,14 @@ import { loadRun, type StoredRun } from "../../runs/history.ts";
 import type { Invocation } from "../../runs/invocation.ts";
 import { type Judging, openJudging } from "../../runs/judging/open.ts";
 import { readWorkingState } from "../../runs/project.ts";
+import { judgeWorkingTree } from "../../runs/run.ts";
 import { probeSandbox } from "../../sandbox/isolation.ts";
 import { appendAudit } from "../../store/audit.ts";
+import type { TestName } from "../../store/shapes.ts";
 import type { Store } from "../../store/store.ts";
 import { findStanding, labelInForce } from "../../store/triage/standing.ts";
+import { nameOfTest } from "../../store/triage/test-name.ts";
+import { withFailedTry } from "../../triage/clusters.ts";
 import { staleSignOf } from "../../triage/signs.ts";
 import type { Campaign } from "../campaign.ts";
 import { type CampaignStep, findCampaign } from "../campaigns.ts";
@@ -21,11 +26,10 @@ import { hasRenamedWords } from "../renames/renames.ts";
 import { runRound } from "../round.ts";
 import { openTask, type Targets } from "../task.ts";
 import { coverOthers } from "./covering.ts";
-import { reproduceImported } from "./imported.ts";
 import { targetsOf, termsFor, type WorkOptions, workOn } from "./judging.ts";
 import { elsewhere } from "./place.ts";
 import { type HealMeans, requestHeal } from "./request.ts";
-import { isConfigured } from "./selection.ts";
+import { isConfigured, partOf, suitesHolding } from "./selection.ts";
 import type { CampaignView } from "./views.ts";
 
 const NOT_HERE: CampaignStep = {
@@ -41,16 +45,9 @@ const NOT_STALE: CampaignStep = {
 function audited(step: CampaignStep, id: string): CampaignStep {
   const proposal = step.with?.proposal;
   if (!proposal) return step;
-  const files = listSome(
-    proposal.files.map(({ path }) => path),
-    10,
-  );
-  const entry = {
-    actor: `${proposal.proposer} proposer`,
-    action: "heal propose",
-    subject: id,
-    reason: `${files}: ${proposal.explanation}`,
-  };
+  const paths = proposal.files.map(({ path }) => path);
+  const reason = `${listSome(paths, 10)}: ${proposal.explanation}`;
+  const entry = { actor: `${proposal.proposer} proposer`, action: "heal propose", subject: id, reason };
   return { ...step, alongside: (transaction: Store) => appendAudit(transaction, entry) };
 }
 
@@ -69,14 +66,14 @@ async function roundOn(
   judging: Judging,
   campaign: Campaign,
   targets: Targets,
-  { record, evidence }: StoredRun,
+  { evidence }: StoredRun,
 ): Promise<CampaignStep> {
   const { state, context, store } = judging;
   if (campaign.isDraft && !(await looksStale(judging, campaign, targets.tests))) return NOT_STALE;
   const readEvidence = async (name: string): Promise<Buffer | null> =>
     Object.hasOwn(evidence, name) ? store.blobs.get(evidence[name] ?? "") : null;
   const cluster = { id: campaign.clusterId, title: campaign.title, label: campaign.label };
-  const place = { runId: record.id, tree: state.tree, commit: state.head.commit };
+  const place = { tree: state.tree, commit: state.head.commit };
   const facts = { ...targets, ...place, store, cluster, readEvidence, isDraft: campaign.isDraft ?? false };
   try {
     const task = await openTask({ ...facts, context: underTrial(context) });
@@ -88,6 +85,29 @@ async function roundOn(
     if (!(error instanceof Refusal) || context.signal.aborted) throw error;
     return { to: "round-failed", reason: error.message };
   }
+}
+
+interface Reproduced {
+  /** For the campaign's record. */
+  place: { runId: string; tests: TestName[] };
+  /** As they are known here. */
+  tests: SuiteTest[];
+  /** Whether their failures are this run's, and not the report's. */
+  failsHere: boolean;
+}
+
+/** A JUnit report names its tests in its own way, so their files run once to find them. Null if none is here. */
+async function reproduceImported(judging: Judging, reported: SuiteTest[]): Promise<Reproduced | null> {
+  const suites = await suitesHolding(judging, reported);
+  const { judgement, record } = await judgeWorkingTree(judging, { source: "heal", suites, part: partOf(suites) });
+  const findSame = sameTestFinder(testsOf(judgement.runs));
+  const pairs = reported.flatMap((there) => findSame(there).map((here) => ({ here, there })));
+  const failing = pairs.map(({ here }) => withFailedTry(here)).filter(({ failure }) => failure);
+  // A flaky test may well pass here. Then the report's failure is all there is to go by.
+  const asReported = pairs.map(({ here, there }) => ({ ...there, ...nameOfTest(here) }));
+  const failsHere = failing.length > 0;
+  const tests = [...new Map((failsHere ? failing : asReported).map((test) => [testKey(test), test])).values()];
+  return tests.length > 0 ? { place: { runId: record.id, tests: tests.map(nameOfTest) }, tests, failsHere } : null;
 }
 
 async function propose(judging: Judging, campaign: Campaign, run: StoredRun): Promise<CampaignStep> {

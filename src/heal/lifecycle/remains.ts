@@ -30,10 +30,8 @@ async function tipsHolding({ repo, store }: Records, { proposal }: Campaign, und
   const holding = new Set<BranchTip>();
   for (const file of proposal?.files ?? []) {
     const change = await loadChange(store.blobs, file);
-    const contents = await readBlobs(
-      repo,
-      tips.map(({ commit }) => `${commit}:${file.path}`),
-    );
+    const atTips = tips.map(({ commit }) => `${commit}:${file.path}`);
+    const contents = await readBlobs(repo, atTips);
     for (const [at, tip] of tips.entries()) if (holdsChange(contents[at] ?? null, change)) holding.add(tip);
   }
   return [...holding];

@@ -87,11 +87,7 @@ async function requireTestSide(
   patch: Buffer,
   place: HealPlace,
 ): Promise<void> {
-  const patched = await changesOfPatch(repo, place.tree, patch);
-  const problem = await outOfScope(
-    place,
-    patched.map(({ path }) => path),
-  );
+  const problem = await outOfScope(place, await changesOfPatch(repo, place.tree, patch));
   if (!problem) return;
   const remedy = "Leave that out of the patch. `fairgreen status` shows what belongs to the tests.";
   throw await denied(store, cluster, new Refusal("HEAL_NOT_TEST_SIDE", { problem, remedy }));

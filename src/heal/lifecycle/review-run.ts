@@ -43,11 +43,8 @@ const hasSomethingToShow = ({ proposal, suspicion, state }: Campaign): boolean =
 export async function reviewOfRun(store: Store, run: string): Promise<RunReview> {
   const { id: runId } = (await loadRun(store, run)).record;
   const clusters = (await readStandings(store, { run: runId, limit: MAX_DRAFTS })).toReversed();
-  const work = await currentWork(
-    store,
-    runId,
-    clusters.map(({ id }) => id),
-  );
+  const clusterIds = clusters.map(({ id }) => id);
+  const work = await currentWork(store, runId, clusterIds);
   const items: CampaignView[] = [];
   for (const stored of new Set(work.values()))
     if (hasSomethingToShow(stored.campaign)) items.push(await viewOf(store, stored));

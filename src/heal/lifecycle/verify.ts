@@ -9,7 +9,6 @@ import { scrubberOf } from "../../judge/scrubber.ts";
 import { type SuiteTest, testKey, testsOf } from "../../judge/test-inventory.ts";
 import { diffTrees } from "../../repo/trees.ts";
 import { asOnlyWriter } from "../../repo/write-files.ts";
-import type { SuiteRun } from "../../runners/results.ts";
 import { loadRun } from "../../runs/history.ts";
 import type { Invocation } from "../../runs/invocation.ts";
 import { type Judging, openJudging } from "../../runs/judging/open.ts";
@@ -21,7 +20,7 @@ import type { Campaign } from "../campaign.ts";
 import type { CampaignStep } from "../campaigns.ts";
 import { describeRepeats, repeat } from "../repeats.ts";
 import type { Verification } from "../shapes.ts";
-import { resultsOf, shortfallOf, type Targets, wholeFilesOf } from "../task.ts";
+import { resultsOf, runFilesOf, shortfallOf, type Targets } from "../task.ts";
 import { withHeal, withoutHeal } from "./branch.ts";
 import { targetsOf, termsFor, type WorkOptions, workOn } from "./judging.ts";
 import { partOf, suitesToVerify, testFilesUsing } from "./selection.ts";
@@ -46,13 +45,7 @@ async function brokenByHeals(judging: Judging, heals: Heal[], { runs }: Judgemen
   let unhealed = state.tree;
   for (const { campaign } of heals.toReversed())
     unhealed = await withoutHeal({ repo: state.repo, store }, unhealed, campaign);
-  const before: SuiteRun[] = [];
-  await inCleanRoom(context, unhealed, async (room) => {
-    for (const suite of context.contract.suites) {
-      const only = failed.filter((test) => test.suite === suite.name);
-      if (only.length > 0) before.push(await room.run(suite, wholeFilesOf(only)));
-    }
-  });
+  const before = await inCleanRoom(context, unhealed, (room) => runFilesOf(room, context, failed));
   const old = testsOf(before).filter(({ status }) => status === "failed");
   const failedBefore = new Set(old.map(testKey));
   const wasHidden = ({ suite, file }: SuiteTest): boolean =>

@@ -5,7 +5,8 @@ import { languageOf } from "../../languages/languages.ts";
 import { factsOf } from "../../runners/facts.ts";
 import { SABOTAGE_VARIABLE, type Sabotage } from "../../runners/playwright/runtime/locator-notes.ts";
 import { changedLines } from "../../syntax/changed-lines.ts";
-import type { FailureProof, FileChange, HealTask } from "../proposer.ts";
+import type { FileChange, HealTask } from "../proposer.ts";
+import type { FailureProof } from "../shapes.ts";
 
 export function isBrowserTask({ tests, context }: { tests: readonly SuiteTest[]; context: JudgeContext }): boolean {
   return context.contract.suites.some(

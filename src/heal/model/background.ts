@@ -16,17 +16,9 @@ async function productDiff(task: HealTask): Promise<string> {
     const changes = await diffTrees(context.repo, earlier, tree);
     const files = changes.map(({ path }) => path).filter((file) => isProduct(context, file));
     if (files.length === 0) continue;
-    const options = ["-r", "-p", "-M", "--no-ext-diff", "--no-textconv", "--no-color"];
+    const diff = ["--literal-pathspecs", "diff-tree", "-r", "-p", "-M", "--no-ext-diff", "--no-textconv", "--no-color"];
     const paths = files.slice(0, MAX_FILES);
-    const patch = await context.repo.git.bytes([
-      "--literal-pathspecs",
-      "diff-tree",
-      ...options,
-      earlier,
-      tree,
-      "--",
-      ...paths,
-    ]);
+    const patch = await context.repo.git.bytes([...diff, earlier, tree, "--", ...paths]);
     const parts = decodeText(patch)
       .split(/^(?=diff --git )/m)
       .map((part) => clip(part, MAX_FILE_LENGTH));

@@ -34,19 +34,10 @@ export class Draft {
     const hidden = [...(await listTree(repo, task.tree)).keys()].filter(
       (file) => contract.isHoldout(file) || isSecretFile(file),
     );
-    const tree = await applyChanges(
-      repo,
-      task.tree,
-      hidden.map((file) => ({ path: file, after: null })),
-    );
-    const draft = new Draft(task, ledger, tree, new Set(hidden));
-    await draft.become(
-      await treeWith(
-        repo,
-        tree,
-        start.filter((change) => draft.mayEdit(change.path)),
-      ),
-    );
+    const removals = hidden.map((file) => ({ path: file, after: null }));
+    const draft = new Draft(task, ledger, await applyChanges(repo, task.tree, removals), new Set(hidden));
+    const allowed = start.filter((change) => draft.mayEdit(change.path));
+    await draft.become(await treeWith(repo, draft.tree, allowed));
     return draft;
   }
 

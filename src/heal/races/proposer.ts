@@ -2,7 +2,8 @@ import { factsOf } from "../../runners/facts.ts";
 import { runnerOf } from "../../runners/runners.ts";
 import type { Replacement } from "../../syntax/replacements.ts";
 import { type Script, scriptsOf, withReplacements } from "../assertions.ts";
-import type { FailureProof, FileChange, HealTask, Proposer, ProposerAnswer } from "../proposer.ts";
+import type { FileChange, HealTask, Proposer, ProposerAnswer } from "../proposer.ts";
+import type { FailureProof } from "../shapes.ts";
 import { rewritesIn, type WaitRewrite } from "./rewrite.ts";
 
 interface RaceMend {

@@ -8,7 +8,7 @@ import { grepTree, readTexts } from "../../repo/trees.ts";
 import { lastPassingCode } from "../../store/results.ts";
 import type { Store } from "../../store/store.ts";
 import { testSideOf } from "../../triage/clusters.ts";
-import type { ProductChange } from "../proposer.ts";
+import type { ProductChange } from "../shapes.ts";
 import { piecesOf, type Rewording, rewordingsIn, rewordingsOfMove } from "./pieces.ts";
 
 const MAX_COMMITS = 100;

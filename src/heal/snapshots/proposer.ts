@@ -3,9 +3,11 @@ import { clip, firstLine } from "../../base/text.ts";
 import { factsOf } from "../../runners/facts.ts";
 import { runnerOf } from "../../runners/runners.ts";
 import { lastPassOf } from "../../runs/sightings.ts";
+import { descendantsOf } from "../../syntax/tree.ts";
 import { failsOnSnapshot } from "../../triage/signs.ts";
+import { asAssertion, scriptsOf, withReplacements } from "../assertions.ts";
 import type { FileChange, HealTask, ProposalImages, Proposer, ProposerAnswer, TrialRun } from "../proposer.ts";
-import { proveValuesAreCompared } from "./can-fail.ts";
+import type { FailureProof } from "../shapes.ts";
 
 const PICTURE = /\.(png|jpe?g)$/i;
 /** A test stops at its first outdated screenshot, so the difference of each further one takes another run. */
@@ -84,6 +86,29 @@ async function hasStaleMask({ store }: HealTask, { runs }: TrialRun): Promise<bo
     }
   }
   return false;
+}
+
+const COMPARES_A_VALUE = /^toMatch(Inline|File)?Snapshot$/;
+
+/** Hands each snapshot assertion another value than the product's, and expects that comparison to fail. */
+async function proveValuesAreCompared(task: HealTask, changes: readonly FileChange[]): Promise<FailureProof> {
+  const broken = (await scriptsOf(task, changes)).flatMap((script) => {
+    const subjects = descendantsOf(script.root)
+      .flatMap((node) => asAssertion(node) ?? [])
+      .filter(({ matcher }) => COMPARES_A_VALUE.test(matcher))
+      .map(({ subject: { start, end, text } }) => ({ start, end, text: `((${text}), { broken: true })` }));
+    return subjects.length > 0 ? [withReplacements(script, subjects)] : [];
+  });
+  if (broken.length === 0) return { state: "not-run", detail: "No snapshot of a value was found in the tests' code." };
+  const kept = changes.filter(({ path }) => !broken.some((change) => change.path === path));
+  const { tests } = await task.run({ changes: [...kept, ...broken] });
+  const names = (some: typeof tests): string => listSome(some.map(({ name }) => JSON.stringify(name)));
+  const survivors = tests.filter(({ status }) => status === "passed");
+  const how = "When the value in the snapshot was swapped for another";
+  if (survivors.length > 0) return { state: "survived", detail: `${how}, ${names(survivors)} still passed.` };
+  return tests.length > 0 && tests.every(failsOnSnapshot)
+    ? { state: "proven", detail: `${how}, ${names(tests)} went red.` }
+    : { state: "not-run", detail: `${how}, the tests did not get as far as comparing it.` };
 }
 
 async function propose(task: HealTask): Promise<ProposerAnswer> {

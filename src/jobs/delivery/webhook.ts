@@ -26,13 +26,8 @@ function some(lines: string[]): string[] {
 export function noticeJobs(notice: Notice): NewJob[] {
   if (!process.env[WEBHOOK_URL]?.trim()) return [];
   const headline = line(notice.headline);
-  return [
-    newJob(
-      "notify",
-      { ...notice, headline, details: some(notice.details).map(line) },
-      { title: `Notify: ${headline}` },
-    ),
-  ];
+  const shortened = { ...notice, headline, details: some(notice.details).map(line) };
+  return [newJob("notify", shortened, { title: `Notify: ${headline}` })];
 }
 
 /** Slack reads links and mentions between angle brackets. Services that copy its format also read a bare `@all`. */

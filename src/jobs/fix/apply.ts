@@ -86,10 +86,8 @@ export async function applySession(from: Invocation, store: Store, idPart: strin
   }
   if (changes.length > 0) {
     const fixed = plan.issues.filter(({ number }) => session.issues[number - 1]?.outcome === "fixed");
-    const targets = unmet(
-      fixed.flatMap((issue) => issue.targets),
-      testsOf(before.runs),
-    );
+    const mended = fixed.flatMap((issue) => issue.targets);
+    const targets = unmet(mended, testsOf(before.runs));
     if (targets.length === 0) throw notApplied("FIX_REFUSED", "Its tests pass in your files without it.");
     const sessionJudge = new SessionJudge(await startingContext(state, context));
     sessionJudge.disregard(plan.flaky);

@@ -19,9 +19,8 @@ import type { NewJob } from "../../store/jobs.ts";
 import { clusterFailures } from "../../triage/clusters.ts";
 import { withOwnDownloads } from "../../triage/needs/first-run.ts";
 import { isTwin, openOwnJudging } from "../judging.ts";
-import { type JobSource, newJob, payloadOf, type RunScope } from "../payloads.ts";
+import { type JobSource, newJob, payloadOf, type RunScope, upgradeSource } from "../payloads.ts";
 import { resolveSource } from "../source.ts";
-import { upgradeSource } from "../stored-source.ts";
 import type { Done, Task } from "../task.ts";
 
 /** What every job of a queued session starts from. */

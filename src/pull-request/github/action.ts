@@ -15,9 +15,7 @@ import type { RunRecord } from "../../runs/run-record.ts";
 import { DIGEST, LABEL_PREFIX } from "../approval.ts";
 import { runBranch } from "../run-branch.ts";
 import { annotation, githubLog, githubSummary, labelToAdd } from "./report.ts";
-
-/** With these, a test could set this step's outputs, steer the steps after it, or act as the job. */
-const WITHHELD = /^(GITHUB_(OUTPUT|ENV|PATH|STATE|STEP_SUMMARY)|ACTIONS_\w*TOKEN\w*)$/;
+import { isInputTrue, takeEnvironment } from "./step.ts";
 
 /** The parts of GitHub's event that are read. */
 interface GithubEvent {
@@ -39,11 +37,6 @@ function allowedDigests(env: NodeJS.ProcessEnv, event: GithubEvent): string[] {
   return [...labelled, ...(env.FAIRGREEN_ALLOW_CONTRACT?.match(/\S+/g) ?? [])];
 }
 
-function wantsReader({ FAIRGREEN_SECOND_READER: given = "" }: NodeJS.ProcessEnv): boolean {
-  if (/^(true|false|)$/i.test(given)) return given.toLowerCase() === "true";
-  throw new Refusal("USAGE", { problem: `The input second-reader is "${given}".`, remedy: "Make it true or false." });
-}
-
 async function judgeEvent(from: Invocation, env: NodeJS.ProcessEnv): Promise<RunRecord> {
   if (env.GITHUB_EVENT_NAME === "pull_request_target") {
     throw new Refusal("EVENT_UNSAFE", {
@@ -53,7 +46,8 @@ async function judgeEvent(from: Invocation, env: NodeJS.ProcessEnv): Promise<Run
   }
   const event = (env.GITHUB_EVENT_PATH && readJson<GithubEvent>(env.GITHUB_EVENT_PATH)) || {};
   const [base, suite] = [baseOf(env, event), env.FAIRGREEN_SUITE || undefined];
-  const read = wantsReader(env) ? (await import("../../fix/reader/on-request.ts")).secondReading(from) : undefined;
+  const wantsReader = isInputTrue("second-reader", env.FAIRGREEN_SECOND_READER);
+  const read = wantsReader ? (await import("../../fix/reader/on-request.ts")).secondReading(from) : undefined;
   return base
     ? runBranch(from, { base, suite, read, allowed: allowedDigests(env, event) })
     : run(from, { suite, read });
@@ -86,8 +80,7 @@ async function publish({ cwd }: Invocation, env: NodeJS.ProcessEnv, record: RunR
 
 /** Judges what the workflow has checked out, and tells GitHub through its environment files. */
 export async function runAction(from: Invocation): Promise<{ verdict: Verdict | "refused"; log: string }> {
-  const env = { ...process.env };
-  for (const name of Object.keys(env)) if (WITHHELD.test(name)) delete process.env[name];
+  const env = takeEnvironment();
   try {
     const record = await judgeEvent(from, env);
     await publish(from, env, record);

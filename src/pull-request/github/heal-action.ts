@@ -12,9 +12,7 @@ import { approveOffer, type CommentEdit, offerRef } from "./heal-approval.ts";
 import { COMMENT_MARK, commentText } from "./heal-comment.ts";
 import { prepareOffer } from "./heal-offer.ts";
 import { annotation } from "./report.ts";
-
-/** With these, a test could steer the steps after this one, or act as the job. */
-const WITHHELD = /^(GITHUB_(OUTPUT|ENV|PATH|STATE|STEP_SUMMARY|TOKEN)|ACTIONS_\w*TOKEN\w*|FAIRGREEN_GITHUB_TOKEN)$/;
+import { isInputTrue, takeEnvironment } from "./step.ts";
 
 interface PullEvent {
   number: number;
@@ -56,17 +54,9 @@ function withToken({ env, repo }: ActionJob): Git {
   });
 }
 
-function isPaid({ FAIRGREEN_PAID: given = "" }: NodeJS.ProcessEnv): boolean {
-  if (/^(true|false|)$/i.test(given)) return given.toLowerCase() === "true";
-  throw new Refusal("USAGE", { problem: `The input paid is "${given}".`, remedy: "Make it true or false." });
-}
-
 async function offerHeals(job: ActionJob, { number, base, head }: PullEvent): Promise<string> {
   const { from, env, repo } = job;
-  const reports =
-    env.FAIRGREEN_REPORTS?.split("\n")
-      .map((line) => line.trim())
-      .filter(Boolean) ?? [];
+  const reports = (env.FAIRGREEN_REPORTS ?? "").split("\n").flatMap((line) => line.trim() || []);
   if (reports.length === 0)
     throw new Refusal("USAGE", {
       problem: "The input reports is empty.",
@@ -82,7 +72,7 @@ async function offerHeals(job: ActionJob, { number, base, head }: PullEvent): Pr
   const isFork = thread.isFork(head);
   const terms = {
     base: `${REMOTE_BRANCHES}/${base.ref}`,
-    isPaid: isPaid(env) && !isFork,
+    isPaid: isInputTrue("paid", env.FAIRGREEN_PAID) && !isFork,
     fixer: (!isFork && env.FAIRGREEN_FIXER) || null,
   };
   // A fork's branch may have the name of one of ours.
@@ -113,8 +103,7 @@ function handleEvent(job: ActionJob): Promise<string> {
 
 /** The Action's mode `heal`: it offers heals on a pull request's run, and pushes them on a maintainer's tick. */
 export async function runHealAction(from: Invocation): Promise<{ isRefused: boolean; log: string }> {
-  const env = { ...process.env };
-  for (const name of Object.keys(env)) if (WITHHELD.test(name)) delete process.env[name];
+  const env = takeEnvironment("GITHUB_TOKEN", "FAIRGREEN_GITHUB_TOKEN");
   try {
     const message = await handleEvent({ from, env, repo: await openRepo(from.cwd) });
     return { isRefused: false, log: annotation("notice", { title: "Fairgreen", message }) };

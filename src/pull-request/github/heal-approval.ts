@@ -1,7 +1,8 @@
 import { Refusal } from "../../base/refusal.ts";
 import type { IssueComment, ReviewThread } from "../../forges/github/review-thread.ts";
-import { type Git, OWN_IDENTITY } from "../../repo/git.ts";
+import type { Git } from "../../repo/git.ts";
 import { REMOTE } from "../../repo/remote.ts";
+import { commitOfTree } from "../../repo/trees.ts";
 import { plain } from "../../runs/reports/markdown.ts";
 import { DIGEST, LABEL_PREFIX } from "../approval.ts";
 import { COMMENT_MARK, tickedCommit, unticked, withoutBox } from "./heal-comment.ts";
@@ -17,23 +18,19 @@ export interface CommentEdit {
   changes?: { body?: { from: string } };
 }
 
-const refuse = (code: string, problem: string, remedy: string): Refusal => new Refusal(code, { problem, remedy });
-
 /** Returns the commit as it was pushed. It runs none of the branch's code. */
 async function pushApproved(git: Git, thread: ReviewThread, offered: string, login: string): Promise<string> {
   const { state, head } = await thread.read();
   if (thread.isFork(head))
-    throw refuse(
-      "APPROVAL_ON_FORK",
-      "This pull request comes from a fork.",
-      "Its author can apply the patch in the heal job's summary.",
-    );
+    throw new Refusal("APPROVAL_ON_FORK", {
+      problem: "This pull request comes from a fork.",
+      remedy: "Its author can apply the patch in the heal job's summary.",
+    });
   if (!(await thread.mayWrite(login)))
-    throw refuse(
-      "APPROVAL_NOT_ALLOWED",
-      `${login} may not write to this repository.`,
-      "Ask a maintainer to tick the box.",
-    );
+    throw new Refusal("APPROVAL_NOT_ALLOWED", {
+      problem: `${login} may not write to this repository.`,
+      remedy: "Ask a maintainer to tick the box.",
+    });
   const ref = offerRef(thread.number);
   await git.bytes(["fetch", "--quiet", "--no-tags", "--depth=2", REMOTE, `+${ref}:${ref}`], { allow: [128] });
   const format = "--format=%H%x00%P%x00%T%x00%B%x00";
@@ -42,13 +39,12 @@ async function pushApproved(git: Git, thread: ReviewThread, offered: string, log
     { allow: [128] },
   );
   if (state !== "open" || commit !== offered || parent !== head.sha)
-    throw refuse(
-      "APPROVAL_STALE",
-      "The pull request has moved on since this commit was offered.",
-      "Wait for the new run's comment.",
-    );
-  const input = `${message.trimEnd()}${message.includes(DIGEST_TRAILER) ? "\n" : "\n\n"}Approved-by: ${login}\n`;
-  const approved = await git.with(OWN_IDENTITY).text(["commit-tree", "--no-gpg-sign", "-p", parent, tree], { input });
+    throw new Refusal("APPROVAL_STALE", {
+      problem: "The pull request has moved on since this commit was offered.",
+      remedy: "Wait for the new run's comment.",
+    });
+  const signed = `${message.trimEnd()}${message.includes(DIGEST_TRAILER) ? "\n" : "\n\n"}Approved-by: ${login}\n`;
+  const approved = await commitOfTree({ git }, tree, signed, parent);
   const digest = new RegExp(`^${DIGEST_TRAILER}: (.*)`, "m").exec(message)?.[1] ?? "";
   // The label comes first, since the gate reads it from the event of the push.
   if (DIGEST.test(digest)) await thread.addLabel(LABEL_PREFIX + digest);

@@ -8,15 +8,14 @@ import { isSound, reviewOfRun } from "../../heal/lifecycle/review-run.ts";
 import { rehearseHeals } from "../../heal/lifecycle/verify.ts";
 import type { RunReview } from "../../heal/lifecycle/views.ts";
 import { deliver } from "../../repo/deliver.ts";
-import { OWN_IDENTITY } from "../../repo/git.ts";
-import { applyChanges, diffTrees } from "../../repo/trees.ts";
+import { applyChanges, commitOfTree, diffTrees } from "../../repo/trees.ts";
 import type { Invocation } from "../../runs/invocation.ts";
 import { baseContract, findMergeBase } from "../../runs/judging/base.ts";
 import { readWorkingState } from "../../runs/project.ts";
 import { openRecords } from "../../runs/records.ts";
 import type { RunRecord } from "../../runs/run-record.ts";
+import { expectedDigest } from "../approval.ts";
 import { sortBranch } from "../changes.ts";
-import { expectedDigest } from "../expected-digest.ts";
 
 /** With more changes of its own to the tests than a comment can show, a branch is left to the gate's own approval. */
 const MAX_OWN_CHANGES = 20;
@@ -92,10 +91,8 @@ export async function prepareOffer(from: Invocation, run: RunRecord, terms: Offe
   const subject = [healed !== state.tree && "Heal stale tests", tree !== healed && "Fix failing tests"]
     .filter(Boolean)
     .join(". ");
-  const input = `${subject}\n${digest ? `\n${DIGEST_TRAILER}: ${digest}\n` : ""}`;
-  const commit = await repo.git
-    .with(OWN_IDENTITY)
-    .text(["commit-tree", "--no-gpg-sign", "-p", parent, toCommit], { input });
+  const message = `${subject}\n${digest ? `\n${DIGEST_TRAILER}: ${digest}\n` : ""}`;
+  const commit = await commitOfTree(repo, toCommit, message, parent);
   return {
     ...offer,
     commit,

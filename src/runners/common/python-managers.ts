@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import os from "node:os";
 import path from "node:path";
+import { tolerating } from "../../base/attempt.ts";
 import { namesIn, readText } from "../../base/files.ts";
-import { errorCode } from "../../base/refusal.ts";
 import { type Table, tableIn } from "../../base/toml.ts";
 
 // Where each manager keeps a project's environments. To ask it would cost every run a slow process.
@@ -121,17 +121,10 @@ const BY_FILE: Record<string, ((place: ProjectPlace, file: string) => string[])[
 /** Where the managers would have put environments for this folder. Some may not be there. */
 export function managedEnvironments(place: ProjectPlace): string[] {
   const names = namesIn(place.folder);
+  // A folder that this user may not read holds no environment of theirs.
   return Object.entries(BY_FILE).flatMap(([file, managers]) =>
-    names.includes(file) ? managers.flatMap((manager) => lookUp(() => manager(place, file))) : [],
+    names.includes(file)
+      ? managers.flatMap((find) => tolerating(["EACCES", "EPERM"], () => find(place, file), []))
+      : [],
   );
-}
-
-/** A folder that this user may not read holds no environment of theirs. */
-function lookUp(find: () => string[]): string[] {
-  try {
-    return find();
-  } catch (error) {
-    if (errorCode(error) === "EACCES" || errorCode(error) === "EPERM") return [];
-    throw error;
-  }
 }

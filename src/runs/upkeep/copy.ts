@@ -14,10 +14,9 @@ import {
 } from "../../store/copy.ts";
 import { OPEN_STATES } from "../../store/jobs.ts";
 import type { JobState } from "../../store/schema/jobs.ts";
-import { openLocalStore, type Store } from "../../store/store.ts";
+import { inTransaction, openLocalStore, type Store } from "../../store/store.ts";
 import type { Tables } from "../../store/tables.ts";
 import { DATABASE_URL, teamDatabaseUrl } from "../../store/team-mode.ts";
-import { inTransaction } from "../../store/transaction.ts";
 import type { Invocation } from "../invocation.ts";
 import { MergedClusters } from "./merged-clusters.ts";
 import { TeamDecisions } from "./team-decisions.ts";

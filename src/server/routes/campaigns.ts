@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { openCampaignFile } from "../../commands/views/campaign-files.ts";
-import { campaignDetail, clusterDetail, runReviewDetail } from "../../commands/views/details.ts";
+import { campaignDetail, clusterDetail, openCampaignFile, runReviewDetail } from "../../commands/views/details.ts";
 import { listCampaigns } from "../../heal/lifecycle/campaigns.ts";
 import { rejectHeal } from "../../heal/lifecycle/decide.ts";
 import { previewRevert, revertHeal } from "../../heal/lifecycle/revert.ts";

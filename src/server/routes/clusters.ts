@@ -1,8 +1,7 @@
 import { z } from "zod";
-import { listClusters } from "../../commands/triage/clusters.ts";
+import { listClusters, triageCluster, triageClusters } from "../../commands/triage/clusters.ts";
 import { quarantineTest, releaseTest } from "../../commands/triage/quarantine.ts";
 import { Cluster, ClusterSummary, Label } from "../../commands/triage/shapes.ts";
-import { triageCluster, triageClusters } from "../../commands/triage/triage.ts";
 import { clusterDetail } from "../../commands/views/details.ts";
 import { Quarantine } from "../../store/shapes.ts";
 import { listQuarantines } from "../../store/triage/quarantine.ts";

@@ -1,12 +1,7 @@
 import { z } from "zod";
-import { ClusterSummary } from "../../commands/triage/shapes.ts";
-import { DISMISSIBLE, dismissItem } from "../../commands/views/dismiss.ts";
-import { readInbox } from "../../commands/views/inbox.ts";
-import { SessionSummary } from "../../fix/shapes.ts";
-import { CampaignSummary } from "../../heal/shapes.ts";
-import { Job } from "../../jobs/shapes.ts";
+import { DISMISSIBLE, dismissItem, Inbox, readInbox } from "../../commands/views/inbox.ts";
 import { decideReview, listReview, type Review } from "../../runs/review.ts";
-import { BranchStanding, RequestedChanges, RunSummary } from "../../runs/shapes.ts";
+import { BranchStanding, RequestedChanges } from "../../runs/shapes.ts";
 import { readProjectStanding } from "../../runs/standing.ts";
 import { get, NAME, post, REASON, requireOwnFiles, type ServerContext } from "../route.ts";
 
@@ -23,18 +18,7 @@ export const INBOX_ROUTES = {
   }),
   getInbox: get("/inbox", {
     summary: "List what needs a person now",
-    reply: z.object({
-      branches: z.array(BranchStanding),
-      clusters: z.array(ClusterSummary),
-      hasMoreClusters: z.boolean(),
-      campaigns: z.array(CampaignSummary),
-      breaches: z.array(RunSummary),
-      suspects: z.array(RunSummary),
-      inconclusive: z.array(RunSummary),
-      fixes: z.array(SessionSummary),
-      parked: z.array(Job),
-      requests: RequestedChanges,
-    }),
+    reply: z.object({ ...Inbox.shape, requests: RequestedChanges }),
     handle: async (call) => ({ ...(await readInbox(call)), requests: await requestsAt(call) }),
   }),
   getReview: get("/review", {

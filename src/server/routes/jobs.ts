@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { suiteNames } from "../../commands/views/suites.ts";
-import { enqueueRun } from "../../jobs/enqueue.ts";
-import { dismissJob, retryJob } from "../../jobs/retry.ts";
+import { dismissJob, enqueueRun, retryJob } from "../../jobs/enqueue.ts";
 import { fireSchedule, listSchedules } from "../../jobs/schedules/schedules.ts";
 import { Job, JobCounts, JobState, Schedule, Worker } from "../../jobs/shapes.ts";
 import { listJobs, listWorkers, showJob } from "../../jobs/views.ts";

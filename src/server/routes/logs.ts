@@ -1,7 +1,7 @@
 import { Readable } from "node:stream";
 import { z } from "zod";
+import { recentDays } from "../../base/time.ts";
 import { auditCsv, pageOfAudit } from "../../commands/views/audit.ts";
-import { recentDays } from "../../commands/views/page.ts";
 import { AiLogEntry, AuditEntry, DailyCost, FailureSummary } from "../../store/shapes.ts";
 import { costByDay, pageAiLog } from "../../store/spending/log.ts";
 import { summarizeFailures } from "../../store/triage/attempts.ts";

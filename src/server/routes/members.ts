@@ -3,9 +3,8 @@ import { z } from "zod";
 import { version } from "../../../package.json";
 import { isTeamMode } from "../../members/access.ts";
 import { addMember, changeRole, createToken, removeMember, revokeToken } from "../../members/members.ts";
-import { listMembers } from "../../store/members.ts";
+import { listMembers, listTokens } from "../../store/members.ts";
 import { Member, NewMember, NewToken, Role, Token } from "../../store/shapes.ts";
-import { listTokens } from "../../store/tokens.ts";
 import { get, patch, post, remove } from "../route.ts";
 
 const Me = z.object({

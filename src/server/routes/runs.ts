@@ -1,6 +1,13 @@
 import { z } from "zod";
-import { openRunFile, pageOfRuns, pageOfTests, showRun, verdictsByDay } from "../../commands/views/runs.ts";
-import { pageOfResults, testHealth } from "../../commands/views/tests.ts";
+import {
+  openRunFile,
+  pageOfResults,
+  pageOfRuns,
+  pageOfTests,
+  showRun,
+  testHealth,
+  verdictsByDay,
+} from "../../commands/views/runs.ts";
 import { acceptRun } from "../../runs/accept.ts";
 import * as shape from "../../runs/shapes.ts";
 import { TestRankings } from "../../store/shapes.ts";

@@ -89,15 +89,3 @@ export interface HealPlaceRow {
   place: number;
   campaign_id: string;
 }
-
-export interface HealTables {
-  cluster_labels: ClusterLabelRow;
-  quarantines: QuarantineRow;
-  campaigns: CampaignRow;
-  campaign_tests: { project_id: string; test_key: string; campaign_id: string };
-  heal_places: HealPlaceRow;
-  /** By the digest of the name that a report gave a test: the name that it has here, as JSON. */
-  test_twins: { project_id: string; test_key: string; test: string };
-  /** The cluster that has taken in the one with this id. */
-  cluster_twins: { project_id: string; id: string; cluster_id: string };
-}

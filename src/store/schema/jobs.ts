@@ -133,13 +133,3 @@ export interface DeliveryRow {
   url: string | null;
   at: string;
 }
-
-export interface JobsTables {
-  jobs: JobRow;
-  workers: WorkerRow;
-  schedule_marks: ScheduleMarkRow;
-  session_watch: SessionWatchRow;
-  session_events: SessionEventRow;
-  daily_spend: DailySpendRow;
-  deliveries: DeliveryRow;
-}

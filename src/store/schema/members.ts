@@ -33,8 +33,3 @@ export interface TokenRow extends Row {
   created_at: string;
   last_used_at: string | null;
 }
-
-export interface MembersTables {
-  members: MemberRow;
-  tokens: TokenRow;
-}

@@ -189,17 +189,4 @@ export interface AuditRow extends Row {
   reason: string | null;
 }
 
-export interface RecordsTables {
-  migrations: { version: number };
-  projects: { id: string; name: string; created_at: string };
-  runs: RunRow;
-  test_results: TestResultRow;
-  clusters: ClusterRow;
-  fix_sessions: SessionRow;
-  ledger: LedgerRow;
-  unfixed_streaks: StreakRow;
-  attempts: AttemptRow;
-  audit: AuditRow;
-}
-
 export const PARTIAL_RUN = 2;

@@ -60,7 +60,3 @@ export interface RunReach {
   /** Its contract was the branch's base. */
   isAgainstBase?: boolean;
 }
-
-export interface StandingTables {
-  run_suites: RunSuiteRow;
-}

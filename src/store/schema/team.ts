@@ -9,16 +9,11 @@ export const TEAM_SCHEMA: readonly string[] = [
       foreign key (project_id, hash) references blobs on delete cascade)`,
 ];
 
-interface BlobRow {
+export interface BlobRow {
   project_id: string;
   hash: string;
   /** Null only inside the transaction that writes it. */
   size: number | null;
   /** The last time that these bytes were stored, for any purpose. */
   put_at: string;
-}
-
-export interface TeamTables {
-  blobs: BlobRow;
-  blob_parts: { project_id: string; hash: string; start_at: number; bytes: Uint8Array };
 }

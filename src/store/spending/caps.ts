@@ -1,6 +1,6 @@
 import { sql } from "kysely";
-import { rowsIn } from "../rows.ts";
-import type { Store } from "../store.ts";
+import { readRows, rowsIn } from "../rows.ts";
+import { now, type Store } from "../store.ts";
 
 /** What a call costs, or may cost, in both of the units that caps are set in. */
 export interface Amount {
@@ -68,4 +68,32 @@ export function readingCap(capMicroUsd: number): Cap {
     },
     free: async () => left,
   };
+}
+
+/** In UTC, so that every machine means the same one. */
+export const today = (): string => now().slice(0, 10);
+
+/** One conditional write. It counts without a cap too, so that one set at noon knows the morning. */
+export async function takeFromDay(
+  { db, projectId }: Store,
+  day: string,
+  microUsd: number,
+  cap: number | undefined,
+): Promise<boolean> {
+  if (cap !== undefined && microUsd > cap) return false;
+  const total = sql<number>`daily_spend.committed_micro_usd + excluded.committed_micro_usd`;
+  const taken = await db
+    .insertInto("daily_spend")
+    .values({ project_id: projectId, day, committed_micro_usd: microUsd })
+    .onConflict((conflict) => {
+      const update = conflict.columns(["project_id", "day"]).doUpdateSet({ committed_micro_usd: total });
+      return cap === undefined ? update : update.where(total, "<=", cap);
+    })
+    .returning("day")
+    .executeTakeFirst();
+  return taken !== undefined;
+}
+
+export async function committedOn(store: Store, day: string): Promise<number> {
+  return (await readRows(store, "daily_spend", { day }))[0]?.committed_micro_usd ?? 0;
 }

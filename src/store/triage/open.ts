@@ -1,6 +1,6 @@
 import { type RawBuilder, type SqlBool, sql } from "kysely";
 import { chunksOf } from "../../base/lists.ts";
-import { BATCH } from "../batches.ts";
+import { BATCH } from "../paging.ts";
 import { type Condition, readRows, rowsIn } from "../rows.ts";
 import type { RunRow } from "../schema/records.ts";
 import type { RunSuiteRow } from "../schema/standing.ts";

@@ -1,5 +1,5 @@
 import { chunksOf, unique } from "../../base/lists.ts";
-import { BATCH } from "../batches.ts";
+import { BATCH } from "../paging.ts";
 import { resultsOf, type TestRef } from "../results.ts";
 import { rowsIn } from "../rows.ts";
 import type { Store } from "../store.ts";

@@ -1,6 +1,6 @@
 import { type SqlBool, sql } from "kysely";
 import { chunksOf, groupBy } from "../../base/lists.ts";
-import { BATCH, inBatches } from "../batches.ts";
+import { BATCH, inBatches } from "../paging.ts";
 import { among, type Condition, rowsIn, updateRows } from "../rows.ts";
 import type { TestResultRow } from "../schema/records.ts";
 import type { RunSuiteRow } from "../schema/standing.ts";
@@ -75,10 +75,8 @@ async function closeSuites({ db }: Store, word: LaterWord): Promise<void> {
       branch === run.branch &&
       ((worktree && worktree !== run.worktree) || (reach?.isAgainstBase && !run.reach?.isAgainstBase)),
   );
-  const isItsOwn = sql`${among(
-    "m.run_id",
-    elsewhere.map(({ id }) => id),
-  )} and m.outcome in ('breach', 'suspect')`;
+  const heldElsewhere = elsewhere.map(({ id }) => id);
+  const isItsOwn = sql`${among("m.run_id", heldElsewhere)} and m.outcome in ('breach', 'suspect')`;
   const ranAgain = suites.map(
     (row) => sql`(m.suite = ${row.suite} and ${among("m.outcome", outcomesEndedBy(row, say))}
       ${row.part === null ? sql`` : sql`and m.part = ${row.part}`})`,

@@ -1,6 +1,6 @@
 import { type SqlBool, sql } from "kysely";
 import { chunksOf } from "../../base/lists.ts";
-import { BATCH } from "../batches.ts";
+import { BATCH } from "../paging.ts";
 import type { TestRef } from "../results.ts";
 import { deleteRows, hasRows, insertNewRows, newestFirst, readRows, rowsIn, updateRows, upsertRow } from "../rows.ts";
 import type { TestName } from "../shapes.ts";
