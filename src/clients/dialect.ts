@@ -1,4 +1,3 @@
-import * as ALL from "./all-dialects.ts";
 import type { ClientName } from "./facts.ts";
 
 export const MOMENTS = ["start", "prompt", "before-tool", "after-tool", "compact", "stop", "end"] as const;
@@ -23,11 +22,4 @@ export interface HookDialect {
   canAsk: boolean;
   /** By other client: it also runs the hooks that were installed for that one, and its payloads give it away. */
   borrows: { from: ClientName; isCaller(payload: Fields): boolean }[];
-}
-
-export const DIALECTS: Record<ClientName, HookDialect> = ALL;
-
-/** An allowed call gets no decision at all, so that the client's own permission rules still apply. */
-export function renderReply(client: ClientName, eventName: string, reply: Reply): string {
-  return JSON.stringify(DIALECTS[client].reply(reply, eventName));
 }

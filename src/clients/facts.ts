@@ -1,4 +1,5 @@
 import * as ALL from "./all-facts.ts";
+import type { HookDialect, Reply } from "./dialect.ts";
 
 /** The program that every installed hook runs. A hook that names it is Fairgreen's. */
 export const HOOK_PROGRAM = "fairgreen-hook";
@@ -6,8 +7,8 @@ export const HOOK_PROGRAM = "fairgreen-hook";
 /** Names the prompt's file for an agent that `fix` runs. The session judges that agent, so its hooks do nothing. */
 export const PROMPT_VARIABLE = "FAIRGREEN_PROMPT_FILE";
 
-/** What is known about a coding agent as plain data, which the before-tool hook can afford to load. */
-export interface ClientFacts {
+/** What is known about a coding agent that the before-tool hook can afford to load. */
+export interface ClientFacts extends HookDialect {
   /** Clients are listed in this order. */
   rank: number;
   /** Where its hooks are installed, from the repository's root. A file that is not JSON is a plugin, and ours whole. */
@@ -43,3 +44,8 @@ export const HOOK_SETTINGS: readonly string[] = [
   ...new Set(ALL_CLIENT_FACTS.map(({ hookFile }) => hookFile)),
   ...ALL_CLIENT_FACTS.flatMap(({ switchFiles }) => switchFiles),
 ];
+
+/** An allowed call gets no decision at all, so that the client's own permission rules still apply. */
+export function renderReply(client: ClientName, eventName: string, reply: Reply): string {
+  return JSON.stringify(CLIENT_FACTS[client].reply(reply, eventName));
+}

@@ -1,7 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { readJson, repoPath } from "../base/files.ts";
-import { DIALECTS, type Reply } from "../clients/dialect.ts";
+import type { Reply } from "../clients/dialect.ts";
+import { CLIENT_FACTS } from "../clients/facts.ts";
 import type { Contract } from "../contract/contract.ts";
 import { hookFolder } from "../repo/hook-folder.ts";
 import { exclusively } from "../repo/locks.ts";
@@ -211,7 +212,7 @@ async function onStop(repo: Repo, firing: HookFiring): Promise<Reply> {
   return underLock(repo, async () => {
     const watch = { ...(readWatch(repo) ?? moment.watch), pace: moment.watch.pace };
     const ending: WorktreeMoment = { ...moment, watch, decisions: [] };
-    const reply = decide(ending, contract, turn, found, DIALECTS[client].canAsk);
+    const reply = decide(ending, contract, turn, found, CLIENT_FACTS[client].canAsk);
     if (!reply.refuseStop) {
       noteBackground(firing.place.folder, session, spansOf(turn), hasBackground);
       await tidyReview(ending, contract, found);

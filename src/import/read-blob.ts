@@ -3,6 +3,7 @@ import { messageOf } from "../base/refusal.ts";
 import { clip } from "../base/text.ts";
 import type { ReportedCase } from "../runners/plan.ts";
 import { BlobReport } from "../runners/playwright/blob-report.ts";
+import { parseNotes } from "../runners/playwright/note-shapes.ts";
 import { AS_ATTACHMENTS } from "../runners/playwright/runtime/locator-notes.ts";
 import type { Attachment, Doubt } from "../runners/results.ts";
 import { BATCH } from "../store/paging.ts";
@@ -10,7 +11,6 @@ import type { Places } from "../suites/normalize.ts";
 import type { PageEvidence } from "../triage/breakage.ts";
 import type { Attachments } from "./attachments.ts";
 import { BlobArchive } from "./blob-archive.ts";
-import { parseNotes } from "./locator-notes.ts";
 
 const MAX_NOTES_BYTES = 5_000_000;
 

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
+import { attempt } from "../base/attempt.ts";
 import { lstat } from "../base/files.ts";
 import { parentsOf } from "../base/globs.ts";
 import { errorCode } from "../base/refusal.ts";
@@ -30,11 +31,8 @@ export function nearestExisting(file: string): string {
 export function takeOwnerOf(model: string, file: string): void {
   const [owner, own] = [fs.lstatSync(model), fs.lstatSync(file)];
   if (owner.uid === own.uid && owner.gid === own.gid) return;
-  try {
-    fs.lchownSync(file, process.getuid?.() === 0 ? owner.uid : -1, owner.gid);
-  } catch {
-    // Only a member of a group may give it a file.
-  }
+  // Only a member of a group may give it a file.
+  attempt(() => fs.lchownSync(file, process.getuid?.() === 0 ? owner.uid : -1, owner.gid));
   // A new owner clears the set-id bits.
   if (own.isFile()) fs.chmodSync(file, own.mode);
 }

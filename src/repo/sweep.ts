@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
+import { attempt } from "../base/attempt.ts";
 import { lstat } from "../base/files.ts";
 import { share, tryLock } from "./locks.ts";
 
@@ -56,11 +57,8 @@ export function makeLockedFolder(parent: string): TemporaryFolder {
   return {
     folder,
     remove(): void {
-      try {
-        fs.rmSync(folder, { recursive: true, force: true });
-      } catch {
-        // A sweep has met it without its lock, and ends the job.
-      }
+      // A sweep that has met it without its lock ends the job.
+      attempt(() => fs.rmSync(folder, { recursive: true, force: true }));
       release();
     },
   };

@@ -129,3 +129,8 @@ const WHOLE_SUITE = "(whole suite)";
 export function standIn(file: string | null, error: ReportedError): ReportedCase {
   return { file, name: file === null ? WHOLE_SUITE : WHOLE_FILE, status: "failed", standIn: true, error };
 }
+
+/** The plan, with a second look at its report. */
+export function amending(plan: RunPlan, amend: (report: Report, result: ProcessResult) => Report): RunPlan {
+  return { ...plan, read: async (result) => amend(await plan.read(result), result) };
+}

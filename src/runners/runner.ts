@@ -60,6 +60,14 @@ export function cannot<Key extends keyof Runner>(...keys: Key[]): Record<Key, nu
   return Object.fromEntries(keys.map((key) => [key, null])) as Record<Key, null>;
 }
 
+/** What follows for a runner that can only run the project's own command whole. */
+export const RUNS_WHOLE = {
+  versions: (): Record<string, never> => ({}),
+  startsAlone: 0,
+  ...cannot("standby", "downloads", "warnings", "frozenBy", "manifests", "inlineTests"),
+  ...cannot("reorder", "repeat", "snapshots", "waitsMs"),
+};
+
 /** `argv` waits, and then does what `standsFor` would, followed by the order's arguments. */
 export interface StandbyCommand {
   argv: string[];
@@ -74,6 +82,11 @@ export interface Downloads {
   variables(folder: string | undefined, env: Suite["env"]): Suite["env"];
   /** The places, other than the usual ones, where the user's settings keep its packages. */
   ownFolders(): string[];
+}
+
+/** For a runner that one variable leads to its packages. */
+export function downloadsBy(variable: string, pattern: string): Downloads {
+  return { pattern, variables: (folder) => (folder ? { [variable]: folder } : {}), ownFolders: () => [] };
 }
 
 export interface ByHand {

@@ -3,6 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { promisify } from "node:util";
+import { tolerating } from "../base/attempt.ts";
 import { freeBytes, SPARE_BYTES } from "../base/disk.ts";
 import { lstat, readText, writeJson } from "../base/files.ts";
 import { errorCode } from "../base/refusal.ts";
@@ -42,17 +43,10 @@ const stampOf = (stats: fs.Stats): string => `${stats.ino}:${stats.size}:${stats
 
 const bytesOnDisk = (stats: fs.Stats): number => Math.min(stats.size, stats.blocks * 512);
 
-const isBarred = (error: unknown): boolean => ["EACCES", "EPERM", "ENOENT"].includes(errorCode(error) ?? "");
-
 /** A database's folder, say, may belong to another user, or change meanwhile. The room then goes without it. */
-function unlessBarred<T>(job: () => T): T | undefined {
-  try {
-    return job();
-  } catch (error) {
-    if (!isBarred(error)) throw error;
-    return undefined;
-  }
-}
+const BARRED = ["EACCES", "EPERM", "ENOENT"];
+
+const unlessBarred = <T>(job: () => T): T | undefined => tolerating(BARRED, job, undefined);
 
 function readLedger(file: string, key: string): CopyRecord["stamps"] {
   const ledger = JSON.parse(readText(file) || "null") as CopyRecord | null;
@@ -154,7 +148,7 @@ export async function refreshCopy(loan: Loan, relocation: Relocation | null, max
       await copyEntry(loan.source + file, copy + file, stats, relocation);
       stamps[file] = `${stampOf(stats)} ${stampOf(fs.lstatSync(copy + file))}`;
     } catch (error) {
-      if (!isBarred(error)) throw error;
+      if (!BARRED.includes(errorCode(error) ?? "")) throw error;
     }
   }
   if (due.length > 0) writeJson(ledgerFile, { key, stamps } satisfies CopyRecord);

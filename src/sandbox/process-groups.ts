@@ -1,5 +1,6 @@
 import { spawn, spawnSync } from "node:child_process";
 import type { Socket } from "node:net";
+import { attempt } from "../base/attempt.ts";
 
 /**
  * Adds the groups of these groups' descendants, since a runner puts its servers and browsers in groups of their own.
@@ -34,12 +35,18 @@ const WATCHER = [
 const liveGroups = new Set<number>();
 let lifeline: Socket | undefined;
 
-/** No handler of ours runs after SIGKILL. But the system closes our end of a pipe, and another process can see that. */
+/**
+ * Starts a shell that acts when its input ends. No handler of ours runs after SIGKILL. But the system closes our end of
+ * a pipe, and another process can see that.
+ */
+export function startLifeline(args: string[]): Socket {
+  const shell = spawn("/bin/sh", args, { cwd: "/", detached: true, stdio: ["pipe", "ignore", "ignore"] });
+  shell.on("error", () => {}).unref();
+  return (shell.stdin as Socket).on("error", () => {}).unref();
+}
+
 export function startWatcher(): void {
-  if (lifeline) return;
-  const watcher = spawn("/bin/sh", WATCHER, { cwd: "/", detached: true, stdio: ["pipe", "ignore", "ignore"] });
-  watcher.on("error", () => {}).unref();
-  lifeline = (watcher.stdin as Socket).on("error", () => {}).unref();
+  lifeline ??= startLifeline(WATCHER);
 }
 
 function tellWatcher(): void {
@@ -60,11 +67,8 @@ export function endGroup(pid: number): void {
 }
 
 function killGroup(pid: number): void {
-  try {
-    process.kill(-pid, "SIGKILL");
-  } catch {
-    // The group has ended already.
-  }
+  // The group may have ended already.
+  attempt(() => process.kill(-pid, "SIGKILL"));
 }
 
 export function killWithDescendants(pid: number): void {

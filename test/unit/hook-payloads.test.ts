@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { CLIENTS } from "../../src/clients/client.ts";
-import { renderReply } from "../../src/clients/dialect.ts";
+import { renderReply } from "../../src/clients/facts.ts";
 import { answerIn } from "../../src/hooks/answer.ts";
 import { readPayload } from "../../src/hooks/quick/payload.ts";
 import { conductOf } from "../../src/hooks/quick/reach.ts";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { belongsToTests, needsPytest } from "../../src/runners/common/python-tests.ts";
 import { testFilesOf } from "../../src/runners/unittest/arguments.ts";
-import { passedIn } from "../../src/runners/unittest/output.ts";
+import { passedIn } from "../../src/runners/unittest/runner.ts";
 import { detect } from "../../src/suites/detect.ts";
 import { scratchFolder, writeFiles } from "../support/project.ts";
 

@@ -1,3 +1,4 @@
+import { hookSpecificReply } from "../common/replies.ts";
 import type { ClientFacts } from "../facts.ts";
 
 export const claude: ClientFacts = {
@@ -10,4 +11,7 @@ export const claude: ClientFacts = {
     variables: ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"],
     paths: [".claude", ".claude.json"],
   },
+  reply: hookSpecificReply,
+  canAsk: true,
+  borrows: [],
 };

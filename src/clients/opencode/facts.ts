@@ -7,4 +7,7 @@ export const opencode: ClientFacts = {
   trustStep: null,
   rootVariable: null,
   login: { variables: [], paths: [".local/share/opencode"] },
+  reply: (reply) => reply,
+  canAsk: false,
+  borrows: [],
 };

@@ -3,8 +3,15 @@
 import fs from "node:fs";
 import path from "node:path";
 import { messageOf } from "../../base/refusal.ts";
-import { MOMENTS, type Moment, type Reply, renderReply } from "../../clients/dialect.ts";
-import { CLIENT_FACTS, CLIENT_NAMES, type ClientName, HOOK_PROGRAM, PROMPT_VARIABLE } from "../../clients/facts.ts";
+import { MOMENTS, type Moment, type Reply } from "../../clients/dialect.ts";
+import {
+  CLIENT_FACTS,
+  CLIENT_NAMES,
+  type ClientName,
+  HOOK_PROGRAM,
+  PROMPT_VARIABLE,
+  renderReply,
+} from "../../clients/facts.ts";
 import type { HookEvent } from "../quick/event.ts";
 import { readPayload } from "../quick/payload.ts";
 import { findPlace, type HookPlace } from "../quick/place.ts";

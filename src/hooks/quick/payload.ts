@@ -1,6 +1,6 @@
 import path from "node:path";
-import { DIALECTS, type Fields, type Moment } from "../../clients/dialect.ts";
-import { CLIENT_NAMES, type ClientName } from "../../clients/facts.ts";
+import type { Fields, Moment } from "../../clients/dialect.ts";
+import { CLIENT_FACTS, CLIENT_NAMES, type ClientName } from "../../clients/facts.ts";
 import type { HookEvent } from "./event.ts";
 import { isFields, textAt } from "./fields.ts";
 import { toolOf } from "./tools.ts";
@@ -10,7 +10,7 @@ const PERSONS_SOURCES: unknown[] = [undefined, "user", "sdk"];
 
 function callerOf(installedFor: ClientName, payload: Fields): ClientName {
   const isBorrower = (name: ClientName): boolean =>
-    DIALECTS[name].borrows.some(({ from, isCaller }) => from === installedFor && isCaller(payload));
+    CLIENT_FACTS[name].borrows.some(({ from, isCaller }) => from === installedFor && isCaller(payload));
   return CLIENT_NAMES.find(isBorrower) ?? installedFor;
 }
 

@@ -1,8 +1,10 @@
+import path from "node:path";
+import { groupBy } from "../../base/lists.ts";
+import { grepTree, readTexts, type TreeFiles } from "../../repo/trees.ts";
 import { descendantsOf, fieldOf, type Tree } from "../../syntax/tree.ts";
 import { byName, callOf, type Declared, isFunction, titled } from "../declaration.ts";
 import type { FileMember, TestSyntax } from "../tests.ts";
 import { goWriter } from "./canary.ts";
-import { goHelpers } from "./helpers.ts";
 
 function importsOf(statement: Tree): FileMember {
   const specs = descendantsOf(statement).filter(({ kind }) => kind === "import_spec");
@@ -40,6 +42,29 @@ function declarationOf(node: Tree): Declared {
   if (!call.rest.some(isFunction) && call.callee.text !== "t.Run") return null;
   const spell = (text: string): string => text.replaceAll(" ", "_").replaceAll("/", " > ");
   return { ...titled(call.title, spell), isSubtest: true, edit: null };
+}
+
+const isProductCode = (file: string): boolean => file.endsWith(".go") && !/_test\.go$|(^|\/)vendor\//.test(file);
+
+/** Go imports folders, not files. A helper package takes a `testing.T`, is not public, and no product code imports it. */
+async function goHelpers({ repo, tree, paths }: TreeFiles, isSupport: (name: string) => boolean): Promise<string[]> {
+  const packages = groupBy(paths.filter(isProductCode), path.posix.dirname);
+  if (packages.size === 0) return [];
+  const asserting = (await grepTree(repo, tree, "-E", ["testing\\.TB?[,)]"])).filter(isProductCode);
+  const isPrivate = (folder: string): boolean =>
+    /(^|\/)internal\//.test(folder) || isSupport(path.posix.basename(folder));
+  const folders = new Set(asserting.map(path.posix.dirname).filter(isPrivate));
+  const importOf = (folder: string): string => `/${path.posix.basename(folder)}"`;
+  const importers = (await grepTree(repo, tree, "-F", [...folders].map(importOf))).filter(
+    (file) => isProductCode(file) && !folders.has(path.posix.dirname(file)),
+  );
+  const product = [...(await readTexts(repo, tree, importers)).values()];
+  const isTested = (folder: string): boolean =>
+    !/test/.test(path.posix.basename(folder)) &&
+    paths.some((file) => path.posix.dirname(file) === folder && file.endsWith("_test.go"));
+  return [...folders]
+    .filter((folder) => !isTested(folder) && !product.some((text) => text.includes(importOf(folder))))
+    .flatMap((folder) => packages.get(folder) ?? []);
 }
 
 export const tests: TestSyntax = {

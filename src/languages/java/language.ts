@@ -1,7 +1,8 @@
+import type { Style } from "../../syntax/shape.ts";
 import type { Tree } from "../../syntax/tree.ts";
+import { isTrailingComma, literal, withSorted } from "../compiled-style.ts";
 import type { Forms, Language } from "../language.ts";
 import { compact } from "../tests.ts";
-import { javaStyle } from "./style.ts";
 import { tests } from "./tests.ts";
 
 const functions = ["method_declaration", "constructor_declaration", "lambda_expression"];
@@ -47,6 +48,15 @@ function shadows(file: string, exists: (file: string) => boolean): string | null
   const main = file.replace("src/test/java/", "src/main/java/");
   return isTest && exists(main) ? main : null;
 }
+
+const javaStyle: Style = {
+  // The compiler decodes these before it looks for the end of a comment.
+  isInvalid: (node) => node.kind === "comment" && /\\u+00(0[ad]|2[af])/i.test(node.text),
+  spell: (node, shape) =>
+    node.kind === "program" ? withSorted(node, shape, ({ kind }) => kind === "import_declaration") : literal(node),
+  isOptional: isTrailingComma,
+  steers: () => false,
+};
 
 export const java: Language = {
   grammars: { ".java": "java" },

@@ -63,11 +63,8 @@ function memberOf(statement: Tree, locate: Locate): FileMember {
   const [expression] = statement.kind === "expression_statement" ? partsOf(statement) : [];
   const target = expression?.kind === "assignment" ? fieldOf(expression, "left") : null;
   if (!target || /[.[]/.test(target.text)) return { is: "effect" };
-  const names = descendantsOf(target).filter(({ kind }) => kind === "identifier");
-  return named(
-    statement,
-    names.map(({ text }) => text),
-  );
+  const names = descendantsOf(target).flatMap(({ kind, text }) => (kind === "identifier" ? text : []));
+  return named(statement, names);
 }
 
 export const tests: TestSyntax = {

@@ -10,11 +10,8 @@ export function watch(root: Tree, { sites, guards }: WatchedCode, runtimeFolder:
   if (!first) return rewrites;
   const load = `__import__("sys").path.append(${JSON.stringify(runtimeFolder)})\nimport fairgreen_narrowness as _fairgreen_`;
   add(rewrites, first, (text) => `${load}\n${text}`);
-  add(
-    rewrites,
-    root,
-    (text) => `${text}\n_fairgreen_.watch(globals(), ${JSON.stringify(Object.fromEntries(sites))})\n`,
-  );
+  const watching = `_fairgreen_.watch(globals(), ${JSON.stringify(Object.fromEntries(sites))})`;
+  add(rewrites, root, (text) => `${text}\n${watching}\n`);
   return rewrites;
 }
 

@@ -1,17 +1,13 @@
-import type { RunnerFacts } from "../facts.ts";
+import { type RunnerFacts, STARTED_HERE } from "../common/facts.ts";
 
 export const bun: RunnerFacts = {
+  ...STARTED_HERE,
   rank: 45,
-  tells: "tests",
-  needs: [],
   updateWords: {},
   steeringVariables: ["BUN_OPTIONS"],
   manifestKeys: [],
   environment: "toolchain",
   goesOn: "to-its-end",
-  skipsInAdvance: false,
   isTraceable: true,
-  isolatesFiles: false,
   checksSource: false,
-  unnamedTests: null,
 };

@@ -1,12 +1,7 @@
 import path from "node:path";
 import type { SuiteInput } from "../../config/suite-schema.ts";
 import { expectWriter } from "../../languages/javascript/canary.ts";
-import {
-  PACKAGE_MANAGER_STEERING,
-  SCRIPT_EXTENSIONS,
-  testFilesAmongFilters,
-  underFolder,
-} from "../common/arguments.ts";
+import { PACKAGE_MANAGER_STEERING, scriptTestFiles } from "../common/arguments.ts";
 import { numbers } from "../common/output.ts";
 import { FOREIGN, type FoundSuite, type ProjectTree } from "../common/project-tree.ts";
 import { importing, suiteOf, textOf, withoutNoise } from "../common/words.ts";
@@ -59,8 +54,7 @@ export const bun: Runner = {
   detect: bareProject,
   inPackages: { suiteName: "unit", fromCommand, fromFiles, reach: "all", standalone: null },
 
-  testFiles: ({ cwd, args }) =>
-    underFolder(cwd, [`**/*{.,_}{test,spec}.${SCRIPT_EXTENSIONS}`, ...testFilesAmongFilters(args, SYNTAX)]),
+  testFiles: scriptTestFiles(["**/*{.,_}{test,spec}"], SYNTAX),
   optionSyntax: SYNTAX,
   steering: () => [...PACKAGE_MANAGER_STEERING, "bunfig.toml"],
   frozenBy: (_suite, configs, paths) => preloaded(configs, paths),

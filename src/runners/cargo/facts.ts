@@ -1,9 +1,8 @@
-import type { RunnerFacts } from "../facts.ts";
+import { type RunnerFacts, STARTED_HERE } from "../common/facts.ts";
 
 export const cargo: RunnerFacts = {
+  ...STARTED_HERE,
   rank: 70,
-  tells: "tests",
-  needs: [],
   updateWords: {},
   steeringVariables: ["CARGO_TARGET_\\w+_RUNNER"],
   manifestKeys: [],
@@ -11,7 +10,6 @@ export const cargo: RunnerFacts = {
   goesOn: "to-its-end",
   skipsInAdvance: true,
   isTraceable: false,
-  isolatesFiles: false,
   checksSource: true,
   unnamedTests: "(doctest)",
 };

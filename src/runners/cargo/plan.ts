@@ -7,7 +7,7 @@ import { openBuildCache } from "../../sandbox/build-cache.ts";
 import type { ProcessResult } from "../../sandbox/process.ts";
 import { byLine } from "../common/lines.ts";
 import { launchArgv } from "../common/programs.ts";
-import { type Report, type ReportedError, type RunRequest, standIn } from "../plan.ts";
+import { type ReportedError, type RunRequest, standIn } from "../plan.ts";
 import type { Runner } from "../runner.ts";
 import { CargoReader, DOCTEST } from "./reader.ts";
 import { buildCodeDigest, CargoBuild, type Target, workspaceRoot } from "./targets.ts";
@@ -86,13 +86,8 @@ export async function plan(request: RunRequest): ReturnType<Runner["plan"]> {
   cache.seal();
   if (built.exitCode !== 0) {
     const error = buildFailure(build, workspace, built);
-    const report: Report = {
-      cases: error ? [standIn(null, error)] : [],
-      openFiles: [],
-      firstSeenAt: null,
-      complete: false,
-    };
-    return { result: built, report };
+    const cases = error ? [standIn(null, error)] : [];
+    return { result: built, report: { cases, openFiles: [], firstSeenAt: null, complete: false } };
   }
 
   const [programs, filters] = selectionArgs(request, [...build.targets.values()]);

@@ -2,11 +2,10 @@ import path from "node:path";
 import { isAtOrBelow } from "../../base/globs.ts";
 import { rustWriter } from "../../languages/rust/canary.ts";
 import { underFolder } from "../common/arguments.ts";
-import { foldersWith, outermost, suiteIn } from "../common/manifest-folders.ts";
 import { numbers } from "../common/output.ts";
-import type { FoundSuite, ProjectTree } from "../common/project-tree.ts";
+import { type FoundSuite, foldersWith, outermost, type ProjectTree, suiteIn } from "../common/project-tree.ts";
 import { noVersions } from "../common/versions.ts";
-import { cannot, type Runner } from "../runner.ts";
+import { cannot, downloadsBy, type Runner } from "../runner.ts";
 import { inlineTests } from "./inline-tests.ts";
 import { cargoKeys, toolchainKeys } from "./manifest.ts";
 import { plan } from "./plan.ts";
@@ -30,11 +29,7 @@ function cargoSuites(project: ProjectTree): FoundSuite[] {
 
 export const cargo: Runner = {
   plan,
-  downloads: {
-    pattern: "cargo-*/home",
-    variables: (folder): Record<string, string> => (folder ? { CARGO_HOME: folder } : {}),
-    ownFolders: () => [],
-  },
+  downloads: downloadsBy("CARGO_HOME", "cargo-*/home"),
   byHand: { start: () => "cargo test", passed: numbers(/^test result: \w+\. (\d+) passed/gm) },
   versions: noVersions,
 

@@ -1,17 +1,10 @@
-import type { RunnerFacts } from "../facts.ts";
+import { ANY_COMMAND, type RunnerFacts } from "../common/facts.ts";
 
 export const command: RunnerFacts = {
+  ...ANY_COMMAND,
   rank: 920,
   tells: "exit-code",
-  needs: ["command"],
   updateWords: {},
   steeringVariables: [],
   manifestKeys: [],
-  environment: null,
-  goesOn: "unknown",
-  skipsInAdvance: false,
-  isTraceable: false,
-  isolatesFiles: false,
-  checksSource: true,
-  unnamedTests: null,
 };

@@ -1,20 +1,49 @@
+import { clip } from "../../base/text.ts";
+import type { ProcessResult } from "../../sandbox/process.ts";
 import { PACKAGE_MANAGER_STEERING, underFolder } from "../common/arguments.ts";
 import { COMMAND_STEERING, commandTestFiles } from "../common/command-files.ts";
-import { noVersions } from "../common/versions.ts";
-import { cannot, type Runner } from "../runner.ts";
+import { couldNotStart } from "../common/output.ts";
+import { shellArgv } from "../common/programs.ts";
+import type { Report, ReportedCase, RunRequest } from "../plan.ts";
+import type { Frame } from "../results.ts";
+import { cannot, RUNS_WHOLE, type Runner } from "../runner.ts";
 import { fallbackSuites, toolBuild, toolSteering, toolTestFiles } from "../tools/tools.ts";
 import { checksTypes, usualConfigNames } from "./checkers.ts";
-import { plan } from "./plan.ts";
 import { checkersOf, isStaticCheck, programsOf } from "./programs.ts";
+
+const MAX_MESSAGE_LENGTH = 4000;
+
+/** `src/a.ts(3,7)`, `src/a.ts:3:7`, or a file on a line of its own with `3:7` below it, as ESLint prints. */
+const PLACE = /([^\s:()'"`]{1,300}\.\w{1,8})(?:[(:]|\n\s+(?:[✖⚠] +)?)(\d+)[,:)]/g;
+
+function framesIn(output: string): Frame[] {
+  const places = output.split(/\n(?!\s+[✖⚠\d])/).filter((line) => line.length < 2000);
+  return places.flatMap((line) => [...line.matchAll(PLACE)].map(([, file = "", at]) => ({ file, line: Number(at) })));
+}
+
+function reportOf(name: string, result: ProcessResult): Report {
+  const nothing: Report = { cases: [], openFiles: [], firstSeenAt: null, complete: false };
+  if (result.end !== "exited" || result.exitCode === null || couldNotStart(result)) return nothing;
+  const found: ReportedCase = { file: null, name, status: "passed", durationMs: result.durationMs };
+  const message = clip(result.output.trim(), MAX_MESSAGE_LENGTH) || `It exited with code ${result.exitCode}.`;
+  // The first complaint is the one to start from, and the outermost frame is taken for the place of a failure.
+  const error = { kind: "exit" as const, message, stack: framesIn(result.output).slice(0, 20).reverse() };
+  return { ...nothing, complete: true, cases: [result.exitCode === 0 ? found : { ...found, status: "failed", error }] };
+}
+
+export async function plan({ suite }: RunRequest): ReturnType<Runner["plan"]> {
+  const { command = "", args } = suite;
+  return { argv: shellArgv(command, args), read: async (result) => reportOf([command, ...args].join(" "), result) };
+}
 
 const OTHER_RUNNERS = ["{jest,vitest,playwright,karma,cypress}.{conf,config}.*", "conftest.py", "pytest.ini"];
 const TASK_FILES: Record<string, string> = { gulp: "[Gg]ulpfile.*", grunt: "[Gg]runtfile.*", just: "{J,j,.j}ustfile" };
 
 /** Any program that passes by exiting with 0: a compiler, a linter, a test program with no report. */
 export const command: Runner = {
+  ...RUNS_WHOLE,
   plan,
   byHand: { start: null, passed: null },
-  versions: noVersions,
 
   detect: fallbackSuites,
 
@@ -40,8 +69,5 @@ export const command: Runner = {
     ),
   build: toolBuild,
 
-  startsAlone: 0,
-
-  ...cannot("standby", "downloads", "inPackages", "warnings", "frozenBy", "manifests", "inlineTests"),
-  ...cannot("canary", "reorder", "repeat", "snapshots", "waitsMs"),
+  ...cannot("inPackages", "canary"),
 };

@@ -3,6 +3,7 @@ import { globSync, isDynamicPattern } from "tinyglobby";
 import { unique } from "../../base/lists.ts";
 import { escapeRegExp } from "../../base/text.ts";
 import type { RunRequest, Selection } from "../plan.ts";
+import type { Runner } from "../runner.ts";
 
 export const SCRIPT_EXTENSIONS = "{js,mjs,cjs,jsx,ts,mts,cts,tsx}";
 
@@ -101,6 +102,17 @@ export function selectedFiles({ selection }: RunRequest): string[] {
   return selection?.files.map((file) => (file.startsWith("-") ? `./${file}` : file)) ?? [];
 }
 
+/** The selection with absolute paths, for a reporter that makes it inside the runner. Null stands for all. */
+export function selectionInRoom({
+  suite,
+  room,
+  selection,
+}: RunRequest): { files: string[] | null } & Pick<Selection, "tests"> {
+  const absolute = (file: string): string => path.join(room.root, suite.cwd, file);
+  const tests = selection?.tests?.map(({ file, name }) => ({ file: absolute(file), name })) ?? null;
+  return { files: selection?.files.map(absolute) ?? null, tests };
+}
+
 /**
  * The files to ask a runner for the related tests of; a test file is related to itself. Null where the suite narrows
  * its tests by paths or starts the runner its own way, since that mode would drop either.
@@ -139,9 +151,15 @@ export function namedTestFiles(paths: string[], extensions: string): string[] {
     });
 }
 
-/** For a runner whose paths are filters, which may also name the source whose tests are meant. */
-export function testFilesAmongFilters(args: readonly string[], syntax: OptionSyntax): string[] {
-  return namedTestFiles(splitArguments(args, syntax).paths.filter(isNamedLikeATest), SCRIPT_EXTENSIONS);
+/**
+ * The test files of a runner whose paths are filters, which may also name the source whose tests are meant. `usual` are
+ * the globs that it goes by itself, without their endings.
+ */
+export function scriptTestFiles(usual: string[], syntax: OptionSyntax): Runner["testFiles"] {
+  return ({ cwd, args }) => {
+    const named = namedTestFiles(splitArguments(args, syntax).paths.filter(isNamedLikeATest), SCRIPT_EXTENSIONS);
+    return underFolder(cwd, [...usual.map((name) => `${name}.${SCRIPT_EXTENSIONS}`), ...named]);
+  };
 }
 
 /** What the package managers load before they run a `test` script. */

@@ -32,6 +32,15 @@ export function eventWriter(file: string): (event: RunEvent) => void {
   };
 }
 
+/** What a test threw, as the JavaScript runners hand it on. */
+export interface Thrown {
+  name?: string;
+  message?: string;
+  stack?: string;
+  expected?: unknown;
+  actual?: unknown;
+}
+
 export function showValue(value: unknown): string {
   return inspect(value, { depth: 6, breakLength: 100 });
 }

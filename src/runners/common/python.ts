@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { isInside, namesIn } from "../../base/files.ts";
+import { isInside, namesIn, readText } from "../../base/files.ts";
 import { unique } from "../../base/lists.ts";
 import type { Suite } from "../../config/suite-schema.ts";
 import { factsOf } from "../facts.ts";
@@ -68,6 +68,11 @@ export function sitePackages(venv: string): string[] {
 export function installedVersion(venv: string, name: string): string | undefined {
   const record = new RegExp(`^${name}-(\\d.*)\\.dist-info$`, "im");
   return record.exec(sitePackages(venv).flatMap(namesIn).join("\n"))?.[1];
+}
+
+export function pythonVersion(environment: string | undefined): string | undefined {
+  const settings = environment && readText(path.join(environment, "pyvenv.cfg"));
+  return /^version(?:_info)? = (\d+\.\d+\.\d+)/m.exec(settings ?? "")?.[1];
 }
 
 /** Changes when another Python would serve this folder, or when its programs are installed or removed. */

@@ -1,18 +1,14 @@
-import type { RunnerFacts } from "../facts.ts";
+import { type RunnerFacts, STARTED_HERE } from "../common/facts.ts";
 
 export const django: RunnerFacts = {
+  ...STARTED_HERE,
   rank: 45,
-  tells: "tests",
-  needs: [],
   updateWords: {},
   steeringVariables: [],
   manifestKeys: [],
   environment: "python",
   goesOn: "to-its-end",
-  skipsInAdvance: false,
   // Tests reach views, models and signals through the settings and the URLs.
   isTraceable: false,
-  isolatesFiles: false,
   checksSource: false,
-  unnamedTests: null,
 };

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { environmentOf, installedVersion, pythonByHand } from "../common/python.ts";
-import { type RunPlan, type RunRequest, standIn } from "../plan.ts";
+import { amending, type RunPlan, type RunRequest, standIn } from "../plan.ts";
 import type { Runner } from "../runner.ts";
 import { planOnUnittest } from "../unittest/plan.ts";
 import { unittest } from "../unittest/runner.ts";
@@ -17,18 +17,14 @@ async function plan(request: RunRequest): Promise<RunPlan> {
   const { suite, room } = request;
   // Django would ask what to do with the test database that a stopped run left behind.
   const plan = planOnUnittest(request, [...startIn(path.join(room.hostRoot, suite.cwd)), "--noinput"]);
-  return {
-    ...plan,
-    async read(result) {
-      const report = await plan.read(result);
-      if (/No module named '?django'?$/m.test(result.output) && report.firstSeenAt === null)
-        return { ...report, doubt: { cause: "no-start", message: NOT_INSTALLED } };
-      // Its checks of the models and the URLs come before the first test.
-      const message = /^SystemCheckError: [\s\S]*/m.exec(result.output)?.[0];
-      const isStopped = message && !report.complete && report.cases.length === 0;
-      return isStopped ? { ...report, cases: [standIn(null, { kind: "load", message })] } : report;
-    },
-  };
+  return amending(plan, (report, result) => {
+    if (/No module named '?django'?$/m.test(result.output) && report.firstSeenAt === null)
+      return { ...report, doubt: { cause: "no-start", message: NOT_INSTALLED } };
+    // Its checks of the models and the URLs come before the first test.
+    const message = /^SystemCheckError: [\s\S]*/m.exec(result.output)?.[0];
+    const isStopped = message && !report.complete && report.cases.length === 0;
+    return isStopped ? { ...report, cases: [standIn(null, { kind: "load", message })] } : report;
+  });
 }
 
 export const django: Runner = {

@@ -1,11 +1,9 @@
 import path from "node:path";
 import { goWriter } from "../../languages/go/canary.ts";
 import { underFolder } from "../common/arguments.ts";
-import { foldersWith, suiteIn } from "../common/manifest-folders.ts";
-import { type FoundSuite, groupByOwner, type ProjectTree } from "../common/project-tree.ts";
+import { type FoundSuite, foldersWith, groupByOwner, type ProjectTree, suiteIn } from "../common/project-tree.ts";
 import { toolchainVersion } from "../common/versions.ts";
-import { cannot, type Runner } from "../runner.ts";
-import { goModuleKeys } from "./manifest.ts";
+import { cannot, downloadsBy, type Runner, type TestKeys } from "../runner.ts";
 import { plan } from "./plan.ts";
 
 /** `./...` stops at another module, so each has a suite. */
@@ -17,13 +15,26 @@ function goSuites(project: ProjectTree): FoundSuite[] {
   return modules.filter((cwd) => owned.get(cwd)?.length).map((cwd) => suiteIn(cwd, "go", { runner: "go" }));
 }
 
+/** Replacing one of these replaces what a test's assertions mean. Any other replacement is the product's business. */
+const TEST_LIBRARY = /test|assert|go-cmp|gomega|ginkgo|\/(check|is)\b/;
+
+function goModuleKeys(text: string): TestKeys {
+  const replacements = text.split("\n").flatMap((line) => {
+    const words = line
+      .replace(/\/\/.*|^\s*replace\b|[()"]/g, " ")
+      .trim()
+      .split(/\s+/);
+    const [module = ""] = words;
+    return words.includes("=>") && TEST_LIBRARY.test(module)
+      ? [[`replace ${module}`, words[words.indexOf("=>") + 1]]]
+      : [];
+  });
+  return Object.fromEntries(replacements);
+}
+
 export const go: Runner = {
   plan,
-  downloads: {
-    pattern: "go/modules",
-    variables: (folder): Record<string, string> => (folder ? { GOMODCACHE: folder } : {}),
-    ownFolders: () => [],
-  },
+  downloads: downloadsBy("GOMODCACHE", "go/modules"),
   byHand: {
     start: (_, args) => (args.some((word) => word.startsWith(".")) ? "go test -v" : "go test -v ./..."),
     passed: (output) => (output.match(/^\s*--- PASS: /gm) ?? []).map(() => 1),

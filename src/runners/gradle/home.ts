@@ -6,7 +6,6 @@ import { isInside, readText } from "../../base/files.ts";
 import { digestOf } from "../../base/text.ts";
 import { type BuildCache, openBuildCache } from "../../sandbox/build-cache.ts";
 import type { RunRequest } from "../plan.ts";
-import type { Downloads } from "../runner.ts";
 import { BUILD_FILES } from "./build-keys.ts";
 
 /** They say where packages are found, and how to log in. */
@@ -49,9 +48,3 @@ export async function openOwnHome(request: RunRequest): Promise<BuildCache> {
   }
   return cache;
 }
-
-export const downloads: Downloads = {
-  pattern: "gradle-*/caches",
-  variables: (folder): Record<string, string> => (folder ? { GRADLE_RO_DEP_CACHE: folder } : {}),
-  ownFolders: () => [],
-};

@@ -6,12 +6,11 @@ import { escapeRegExp } from "../../base/text.ts";
 import type { CanaryWriter, Host } from "../../languages/canary.ts";
 import { javaWriter } from "../../languages/java/canary.ts";
 import { underFolder } from "../common/arguments.ts";
-import { foldersWith, outermost, suiteIn } from "../common/manifest-folders.ts";
-import type { FoundSuite, ProjectTree } from "../common/project-tree.ts";
+import { type FoundSuite, foldersWith, outermost, type ProjectTree, suiteIn } from "../common/project-tree.ts";
 import { toolchainVersion } from "../common/versions.ts";
-import { cannot, type Runner } from "../runner.ts";
+import { cannot, downloadsBy, type Runner } from "../runner.ts";
 import { BUILD_FILES, buildKeys } from "./build-keys.ts";
-import { downloads } from "./home.ts";
+
 import { plan } from "./plan.ts";
 
 const MANIFESTS = ["settings.gradle", "settings.gradle.kts", "build.gradle", "build.gradle.kts"];
@@ -56,7 +55,7 @@ function canary(host: Host): CanaryWriter | null {
 
 export const gradle: Runner = {
   plan,
-  downloads,
+  downloads: downloadsBy("GRADLE_RO_DEP_CACHE", "gradle-*/caches"),
   byHand: {
     start: (folder, args) =>
       `${fs.existsSync(path.join(folder, "gradlew")) ? "./gradlew" : "gradle"} --no-daemon${args.length > 0 ? "" : " test"}`,

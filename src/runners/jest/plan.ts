@@ -27,26 +27,23 @@ export async function plan(request: RunRequest): ReturnType<Runner["plan"]> {
   const { selection, isFull, bail, updateSnapshots } = request;
   const own = ownWords(request, SYNTAX, UNWANTED, ...replacedByFullName(selection), ...(isFull ? [] : [COVERAGE]));
   const related = relatedPaths(request, own);
-  return planPackage(
-    request,
-    ["jest"],
-    [
-      // Paths come first: an option that takes a list would swallow them.
-      ...(related ?? selectedFiles(request)),
-      ...own.words,
-      ...(selection ? [related ? "--findRelatedTests" : "--runTestsByPath"] : []),
-      ...(updateSnapshots ? ["--ci=false", "--updateSnapshot"] : ["--ci"]),
-      "--passWithNoTests",
-      ...(isFull ? [] : ["--coverage=false"]),
-      // Tests that run in Jest's own process see its arguments, and colour libraries look for `--no-color` there.
-      ...(own.words.some((word) => /^--(no-)?colors?\b/.test(word)) ? [] : ["--colors=false"]),
-      "--watchman=false",
-      `--bail=${bail ? 1 : 0}`,
-      // Nothing outlives a run, so no test can leave compiled code that would answer for the source.
-      `--cacheDirectory=${path.join(request.folder, "cache")}`,
-      "--reporters=default",
-      `--reporters=${runtimeFile("jest-reporter.cjs")}`,
-      ...fullNameOption(selection),
-    ],
-  );
+  const argv = [
+    // Paths come first: an option that takes a list would swallow them.
+    ...(related ?? selectedFiles(request)),
+    ...own.words,
+    ...(selection ? [related ? "--findRelatedTests" : "--runTestsByPath"] : []),
+    ...(updateSnapshots ? ["--ci=false", "--updateSnapshot"] : ["--ci"]),
+    "--passWithNoTests",
+    ...(isFull ? [] : ["--coverage=false"]),
+    // Tests that run in Jest's own process see its arguments, and colour libraries look for `--no-color` there.
+    ...(own.words.some((word) => /^--(no-)?colors?\b/.test(word)) ? [] : ["--colors=false"]),
+    "--watchman=false",
+    `--bail=${bail ? 1 : 0}`,
+    // Nothing outlives a run, so no test can leave compiled code that would answer for the source.
+    `--cacheDirectory=${path.join(request.folder, "cache")}`,
+    "--reporters=default",
+    `--reporters=${runtimeFile("jest-reporter.cjs")}`,
+    ...fullNameOption(selection),
+  ];
+  return planPackage(request, ["jest"], argv);
 }

@@ -1,12 +1,6 @@
 import type { SuiteInput } from "../../config/suite-schema.ts";
 import { expectWriter, globalExpectWriter } from "../../languages/javascript/canary.ts";
-import {
-  BABEL_STEERING,
-  PACKAGE_MANAGER_STEERING,
-  SCRIPT_EXTENSIONS,
-  testFilesAmongFilters,
-  underFolder,
-} from "../common/arguments.ts";
+import { BABEL_STEERING, PACKAGE_MANAGER_STEERING, scriptTestFiles } from "../common/arguments.ts";
 import { numbers } from "../common/output.ts";
 import { packageVersion } from "../common/versions.ts";
 import { fromDependency, suiteOf, withoutNoise } from "../common/words.ts";
@@ -33,11 +27,7 @@ export const jest: Runner = {
     standalone: null,
   },
 
-  testFiles({ cwd, args }) {
-    const named = testFilesAmongFilters(args, SYNTAX);
-    const defaults = ["**/__tests__/**/*", "**/*.{test,spec}", "**/{test,spec}"];
-    return underFolder(cwd, [...defaults.map((name) => `${name}.${SCRIPT_EXTENSIONS}`), ...named]);
-  },
+  testFiles: scriptTestFiles(["**/__tests__/**/*", "**/*.{test,spec}", "**/{test,spec}"], SYNTAX),
   optionSyntax: SYNTAX,
   steering: () => [...PACKAGE_MANAGER_STEERING, ...BABEL_STEERING, "jest.config.*", "jest.*.config.*", "jest-preset.*"],
 

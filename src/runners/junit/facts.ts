@@ -1,17 +1,11 @@
-import type { RunnerFacts } from "../facts.ts";
+import { ANY_COMMAND, type RunnerFacts } from "../common/facts.ts";
 
 export const junit: RunnerFacts = {
+  ...ANY_COMMAND,
   rank: 910,
   tells: "report",
   needs: ["command", "reports"],
   updateWords: {},
   steeringVariables: [],
   manifestKeys: [],
-  environment: null,
-  goesOn: "unknown",
-  skipsInAdvance: false,
-  isTraceable: false,
-  isolatesFiles: false,
-  checksSource: true,
-  unnamedTests: null,
 };

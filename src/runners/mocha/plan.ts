@@ -1,10 +1,10 @@
 import path from "node:path";
 import { writeJson } from "../../base/files.ts";
 import { runtimeFile } from "../../base/install.ts";
-import { type OptionSyntax, ownWords } from "../common/arguments.ts";
+import { type OptionSyntax, ownWords, selectionInRoom } from "../common/arguments.ts";
 import { planPackage } from "../common/packages.ts";
 import { projectCrashIn } from "../common/stack.ts";
-import { type RunRequest, standIn } from "../plan.ts";
+import { amending, type RunRequest, standIn } from "../plan.ts";
 import type { Runner } from "../runner.ts";
 import { WISHES_VARIABLE, type Wishes } from "./runtime/wishes.ts";
 
@@ -16,33 +16,20 @@ const SYNTAX: OptionSyntax = {
 const UNWANTED = /^(-w|--watch)$/;
 
 export async function plan(request: RunRequest): ReturnType<Runner["plan"]> {
-  const { suite, room, folder, selection, bail } = request;
-  const inRoom = (file: string): string => path.join(room.root, suite.cwd, file);
-  const wishes: Wishes = {
-    files: selection?.files.map(inRoom) ?? null,
-    tests: selection?.tests?.map(({ file, name }) => ({ file: inRoom(file), name })) ?? null,
-    bail,
-  };
+  const { room, folder, bail } = request;
+  const wishes: Wishes = { ...selectionInRoom(request), bail };
   writeJson(path.join(folder, "wishes.json"), wishes);
   // The paths stay under a selection too: Mocha adds those of its config to any that it is given.
   const { words } = ownWords({ ...request, selection: null }, SYNTAX, UNWANTED);
   const planned = planPackage(request, ["mocha"], [...words, "--require", runtimeFile("mocha-preload.cjs")]);
   if ("cause" in planned) return planned;
-  return {
-    ...planned,
-    env: { ...planned.env, [WISHES_VARIABLE]: path.join(folder, "wishes.json") },
-    async read(result) {
-      const report = await planned.read(result);
-      if (report.firstSeenAt !== null || result.exitCode === 0) return report;
-      if (result.output.includes("No test files found")) {
-        return {
-          ...report,
-          doubt: { cause: "no-tests", message: "Mocha found no tests. Check the suite's `cwd` and `args`." },
-        };
-      }
-      // What `--require` names is loaded before any test file.
-      const crash = projectCrashIn(result.output.replace(/^.*(ERROR|Exception during run): /gm, ""), room.root);
-      return crash ? { ...report, cases: [standIn(null, crash)] } : report;
-    },
-  };
+  const env = { ...planned.env, [WISHES_VARIABLE]: path.join(folder, "wishes.json") };
+  return amending({ ...planned, env }, (report, result) => {
+    if (report.firstSeenAt !== null || result.exitCode === 0) return report;
+    const message = "Mocha found no tests. Check the suite's `cwd` and `args`.";
+    if (result.output.includes("No test files found")) return { ...report, doubt: { cause: "no-tests", message } };
+    // What `--require` names is loaded before any test file.
+    const crash = projectCrashIn(result.output.replace(/^.*(ERROR|Exception during run): /gm, ""), room.root);
+    return crash ? { ...report, cases: [standIn(null, crash)] } : report;
+  });
 }

@@ -1,17 +1,14 @@
-import type { RunnerFacts } from "../facts.ts";
+import { type RunnerFacts, STARTED_HERE } from "../common/facts.ts";
 
 export const node: RunnerFacts = {
+  ...STARTED_HERE,
   rank: 10,
-  tells: "tests",
-  needs: [],
   updateWords: {},
   steeringVariables: [],
   manifestKeys: [],
   environment: "node",
   goesOn: "to-its-end",
-  skipsInAdvance: false,
   isTraceable: true,
   isolatesFiles: true,
   checksSource: false,
-  unnamedTests: null,
 };

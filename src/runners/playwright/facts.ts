@@ -1,17 +1,13 @@
-import type { RunnerFacts } from "../facts.ts";
+import { type RunnerFacts, STARTED_HERE } from "../common/facts.ts";
 
 export const playwright: RunnerFacts = {
+  ...STARTED_HERE,
   rank: 40,
-  tells: "tests",
-  needs: [],
   updateWords: { playwright: "-u --update" },
   steeringVariables: ["PWDEBUG", "PWTEST_.*", "PW_TEST_(REPORTER|SOURCE_TRANSFORM.*)"],
   manifestKeys: [],
   environment: "browser",
   goesOn: "to-its-end",
-  skipsInAdvance: false,
   isTraceable: false,
-  isolatesFiles: false,
   checksSource: false,
-  unnamedTests: null,
 };

@@ -1,12 +1,7 @@
 import type { SuiteInput } from "../../config/suite-schema.ts";
 import type { CanaryWriter, Host } from "../../languages/canary.ts";
 import { expectWriter, globalExpectWriter } from "../../languages/javascript/canary.ts";
-import {
-  PACKAGE_MANAGER_STEERING,
-  SCRIPT_EXTENSIONS,
-  testFilesAmongFilters,
-  underFolder,
-} from "../common/arguments.ts";
+import { PACKAGE_MANAGER_STEERING, scriptTestFiles } from "../common/arguments.ts";
 import { numbers } from "../common/output.ts";
 import { suiteOf, withoutNoise } from "../common/words.ts";
 import { cannot, type Runner, type ScriptCommand } from "../runner.ts";
@@ -41,10 +36,7 @@ export const playwright: Runner = {
     },
   },
 
-  testFiles({ cwd, args }) {
-    const named = testFilesAmongFilters(args, SYNTAX);
-    return underFolder(cwd, [`**/*.{test,spec}.${SCRIPT_EXTENSIONS}`, ...named]);
-  },
+  testFiles: scriptTestFiles(["**/*.{test,spec}"], SYNTAX),
   optionSyntax: SYNTAX,
   steering: () => [...PACKAGE_MANAGER_STEERING, "playwright{,-ct}.config.*", "playwright.*.config.*"],
 

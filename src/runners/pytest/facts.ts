@@ -1,17 +1,13 @@
-import type { RunnerFacts } from "../facts.ts";
+import { type RunnerFacts, STARTED_HERE } from "../common/facts.ts";
 
 export const pytest: RunnerFacts = {
+  ...STARTED_HERE,
   rank: 50,
-  tells: "tests",
-  needs: [],
   updateWords: { "tox nox": "--update" },
   steeringVariables: ["PYTEST_(ADDOPTS|PLUGINS|CURRENT_TEST)"],
   manifestKeys: [],
   environment: "python",
   goesOn: "to-its-end",
-  skipsInAdvance: false,
   isTraceable: true,
-  isolatesFiles: false,
   checksSource: false,
-  unnamedTests: null,
 };

@@ -2,13 +2,13 @@ import fs from "node:fs";
 import path from "node:path";
 import { isDynamicPattern } from "tinyglobby";
 import { isInside, writeJson } from "../../base/files.ts";
-import { type OptionSyntax, ownWords, selectedFiles } from "../common/arguments.ts";
+import { type OptionSyntax, ownWords, selectedFiles, selectionInRoom } from "../common/arguments.ts";
 import { planWithEvents } from "../common/event-log.ts";
 import { findOnPath, launchArgv } from "../common/programs.ts";
 import { environmentOf } from "../common/python.ts";
 import { placeIn, reporterVariables } from "../common/python-room.ts";
 import { crashIn } from "../common/stack.ts";
-import { type RunRequest, standIn } from "../plan.ts";
+import { amending, type RunRequest, standIn } from "../plan.ts";
 import type { Runner } from "../runner.ts";
 import { pythonFor } from "./installed.ts";
 
@@ -39,11 +39,11 @@ function launcher({ suite, room }: RunRequest): string[] {
   return [isOwn ? path.join(placeIn(room, environment), "bin", path.basename(python)) : python, "-c", LAUNCH];
 }
 
-function writeSelection({ suite, room, folder, selection }: RunRequest): string | undefined {
-  if (!selection?.tests) return undefined;
-  const tests = selection.tests.map(({ file, name }) => ({ file: path.join(room.root, suite.cwd, file), name }));
-  writeJson(path.join(folder, "selection.json"), tests);
-  return path.join(folder, "selection.json");
+function writeSelection(request: RunRequest): string | undefined {
+  const { tests } = selectionInRoom(request);
+  const file = path.join(request.folder, "selection.json");
+  if (tests) writeJson(file, tests);
+  return tests ? file : undefined;
 }
 
 export async function plan(request: RunRequest): ReturnType<Runner["plan"]> {
@@ -67,14 +67,10 @@ export async function plan(request: RunRequest): ReturnType<Runner["plan"]> {
     ...reporterVariables(request, { "fairgreen_pytest.py": "fairgreen_pytest.py" }),
     FAIRGREEN_SELECTION: writeSelection(request),
   });
-  return {
-    ...plan,
-    async read(result) {
-      const report = await plan.read(result);
-      // The first conftest.py files are loaded before any plugin can report.
-      const conftest = /^\w+ while loading conftest '(.+)'\.$/m.exec(result.output)?.[1];
-      const error = conftest && report.firstSeenAt === null && crashIn(result.output.replace(/^E +/gm, ""));
-      return error ? { ...report, cases: [standIn(null, { ...error, stack: result.output })] } : report;
-    },
-  };
+  return amending(plan, (report, result) => {
+    // The first conftest.py files are loaded before any plugin can report.
+    const conftest = /^\w+ while loading conftest '(.+)'\.$/m.exec(result.output)?.[1];
+    const error = conftest && report.firstSeenAt === null && crashIn(result.output.replace(/^E +/gm, ""));
+    return error ? { ...report, cases: [standIn(null, { ...error, stack: result.output })] } : report;
+  });
 }

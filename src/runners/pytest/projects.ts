@@ -91,3 +91,20 @@ export function isLeftToPytest(project: ProjectTree, { files, tests, config }: P
   if (files.some((file) => path.posix.basename(file) === "conftest.py") || /--doctest-/.test(config)) return true;
   return tests.slice(0, WIDE_SAMPLE).some((file) => needsPytest(project.read(file) ?? ""));
 }
+
+export function pythonSuites(project: ProjectTree, found: readonly FoundSuite[]): FoundSuite[] {
+  const ofOthers = found.filter(({ suite }) => suite.runner !== "pytest");
+  return withoutSuite(pythonProjects(project), ofOthers).map(({ name, cwd, tests, inner, config, env }) => {
+    const fromCwd = (file: string): string => path.posix.relative(cwd, file);
+    const findsSome = tests.some((file) => SEEN_BY_PYTEST.test(file)) || /python_files/.test(config);
+    return {
+      name,
+      suite: {
+        runner: "pytest",
+        cwd,
+        args: findsSome ? inner.map((folder) => `--ignore=${fromCwd(folder)}`) : tests.map(fromCwd),
+        env: /^pythonpath *=/m.test(config) ? undefined : env,
+      },
+    };
+  });
+}

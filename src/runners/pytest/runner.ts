@@ -1,17 +1,15 @@
 import fs from "node:fs";
-import path from "node:path";
-import { readText } from "../../base/files.ts";
 import { runtimeFile } from "../../base/install.ts";
 import type { SuiteInput } from "../../config/suite-schema.ts";
 import { type CanaryWriter, functionNameOf, type Host } from "../../languages/canary.ts";
 import { unittestWriter } from "../../languages/python/canary.ts";
 import { isNamedLikeATest, namedTestFiles, splitArguments, underFolder } from "../common/arguments.ts";
 import { numbers } from "../common/output.ts";
-import { environmentOf, installedVersion } from "../common/python.ts";
+import { environmentOf, installedVersion, pythonVersion } from "../common/python.ts";
 import { suiteOf, valuesOf } from "../common/words.ts";
 import { cannot, type Runner, type ScriptCommand } from "../runner.ts";
-import { pythonSuites } from "./detect.ts";
 import { plan, SYNTAX, withoutTestName } from "./plan.ts";
+import { pythonSuites } from "./projects.ts";
 
 const CLAIMS = ["assert False", "assert [1] == [2]", 'assert 1.0 == __import__("pytest").approx(1.001)'];
 
@@ -36,11 +34,7 @@ const versions: Runner["versions"] = ({ root, suite, output }) => {
   const header = /^platform \S+ -- Python (\S+), pytest-([^\s,]+)/m.exec(output);
   if (header) return { python: header[1], pytest: header[2] };
   const venv = environmentOf(root, suite);
-  if (!venv) return {};
-  return {
-    python: /^version(?:_info)? = (\d+\.\d+\.\d+)/m.exec(readText(path.join(venv, "pyvenv.cfg")) ?? "")?.[1],
-    pytest: installedVersion(venv, "pytest"),
-  };
+  return venv ? { python: pythonVersion(venv), pytest: installedVersion(venv, "pytest") } : {};
 };
 
 export const pytest: Runner = {

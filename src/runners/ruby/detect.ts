@@ -1,8 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { unique } from "../../base/lists.ts";
-import { foldersWith, outermost, suiteIn } from "../common/manifest-folders.ts";
-import type { FoundSuite, ProjectTree } from "../common/project-tree.ts";
+import { type FoundSuite, foldersWith, outermost, type ProjectTree, suiteIn } from "../common/project-tree.ts";
 
 const SPEC = /^spec\/.*_spec\.rb$/;
 const TEST = /^tests?\/(.*\/)?((test|tc|spec)_[^/]*|[^/]*_(test|spec))\.rb$/;

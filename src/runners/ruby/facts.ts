@@ -1,17 +1,12 @@
-import type { RunnerFacts } from "../facts.ts";
+import { ANY_COMMAND, type RunnerFacts } from "../common/facts.ts";
 
 export const ruby: RunnerFacts = {
+  ...ANY_COMMAND,
   rank: 890,
   tells: "report",
-  needs: ["command"],
   updateWords: {},
   steeringVariables: ["SPEC_OPTS", "TESTOPTS"],
   manifestKeys: [],
   environment: "toolchain",
-  goesOn: "unknown",
-  skipsInAdvance: false,
-  isTraceable: false,
-  isolatesFiles: false,
   checksSource: false,
-  unnamedTests: null,
 };

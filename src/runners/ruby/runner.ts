@@ -1,9 +1,34 @@
+import path from "node:path";
+import { runtimeFile } from "../../base/install.ts";
 import type { CanaryWriter, Host } from "../../languages/canary.ts";
 import { underFolder } from "../common/arguments.ts";
-import { noVersions } from "../common/versions.ts";
-import { cannot, type Runner } from "../runner.ts";
+import { valuesIn } from "../common/comparison.ts";
+import { planWithEvents } from "../common/event-log.ts";
+import { shellArgv } from "../common/programs.ts";
+import { amending, type ReportedCase, type RunRequest } from "../plan.ts";
+import { cannot, RUNS_WHOLE, type Runner } from "../runner.ts";
 import { rubySuites } from "./detect.ts";
-import { plan } from "./plan.ts";
+
+function completed({ file, error, ...found }: ReportedCase): ReportedCase {
+  return { ...found, file: file || null, error: error && { ...error, ...valuesIn(error.message) } };
+}
+
+export async function plan(request: RunRequest): ReturnType<Runner["plan"]> {
+  const { suite, env } = request;
+  const { dir, name } = path.parse(runtimeFile("fairgreen_ruby.rb"));
+  const planned = planWithEvents(request, shellArgv(suite.command ?? "", suite.args), {
+    // RUBYOPT has no way to quote a path with spaces.
+    RUBYLIB: [env.RUBYLIB, dir].filter(Boolean).join(path.delimiter),
+    RUBYOPT: `-r${name} ${env.RUBYOPT ?? ""}`.trim(),
+    // Rails would hand the tests to a server that has the old source loaded.
+    DISABLE_SPRING: "1",
+  });
+  return amending(planned, (report) => ({
+    ...report,
+    cases: report.cases.map(completed),
+    openFiles: report.openFiles.map((open) => ({ ...open, file: open.file || null })),
+  }));
+}
 
 /** A file seldom requires its framework itself, so the added code asks which one is loaded. */
 function canary({ file, text, id }: Host): CanaryWriter | null {
@@ -36,9 +61,9 @@ function passed(output: string): number[] {
 
 /** Any command that runs RSpec, minitest or test-unit. */
 export const ruby: Runner = {
+  ...RUNS_WHOLE,
   plan,
   byHand: { start: null, passed },
-  versions: noVersions,
 
   detect: rubySuites,
 
@@ -47,18 +72,5 @@ export const ruby: Runner = {
   steering: () => [".rspec{,-local}", ".simplecov", "{R,r}akefile{,.rb}", "rakelib/*.rake"],
 
   canary,
-  startsAlone: 0,
-
-  ...cannot(
-    "standby",
-    "downloads",
-    "inPackages",
-    "warnings",
-    "settings",
-    "frozenBy",
-    "build",
-    "manifests",
-    "inlineTests",
-  ),
-  ...cannot("reorder", "repeat", "snapshots", "waitsMs"),
+  ...cannot("inPackages", "settings", "build"),
 };

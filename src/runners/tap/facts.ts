@@ -1,17 +1,10 @@
-import type { RunnerFacts } from "../facts.ts";
+import { ANY_COMMAND, type RunnerFacts } from "../common/facts.ts";
 
 export const tap: RunnerFacts = {
+  ...ANY_COMMAND,
   rank: 900,
   tells: "report",
-  needs: ["command"],
   updateWords: { ava: "-u --update", tap: "--snapshot" },
   steeringVariables: [],
   manifestKeys: ["ava", "tap"],
-  environment: null,
-  goesOn: "unknown",
-  skipsInAdvance: false,
-  isTraceable: false,
-  isolatesFiles: false,
-  checksSource: true,
-  unnamedTests: null,
 };

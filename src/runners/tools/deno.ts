@@ -3,8 +3,7 @@ import { parse as parseJsonc } from "jsonc-parser";
 import { isAtOrBelow } from "../../base/globs.ts";
 import { unique } from "../../base/lists.ts";
 import { SCRIPT_EXTENSIONS } from "../common/arguments.ts";
-import { foldersWith, outermost, suiteIn } from "../common/manifest-folders.ts";
-import type { FoundSuite, ProjectTree } from "../common/project-tree.ts";
+import { type FoundSuite, foldersWith, outermost, type ProjectTree, suiteIn } from "../common/project-tree.ts";
 import { MAY_BE_ADDED } from "../runner.ts";
 import { REPORT, type TestTool } from "./tool.ts";
 

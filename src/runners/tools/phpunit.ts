@@ -2,8 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { parse as parseJsonc } from "jsonc-parser";
 import { unique } from "../../base/lists.ts";
-import { foldersWith, outermost, suiteIn } from "../common/manifest-folders.ts";
-import type { FoundSuite, ProjectTree } from "../common/project-tree.ts";
+import { type FoundSuite, foldersWith, outermost, type ProjectTree, suiteIn } from "../common/project-tree.ts";
 import { REPORT, type TestTool } from "./tool.ts";
 
 const CONFIGS = ["phpunit.xml", "phpunit.xml.dist", "phpunit.dist.xml"];

@@ -16,21 +16,15 @@ const TOOLS = [phpunit, deno, dotnet, ctest, make];
 export function fallbackSuites(project: ProjectTree, found: readonly FoundSuite[]): FoundSuite[] {
   const isWanted = ({ command, runsBesideOthers }: TestTool): boolean =>
     found.length === 0 || (runsBesideOthers && !found.some(({ suite }) => command.test(suite.command ?? "")));
-  return (
-    TOOLS.filter(isWanted)
-      .map((tool) => tool.detect(project))
-      .find((suites) => suites.length > 0) ?? []
-  );
+  const detected = TOOLS.filter(isWanted).map((tool) => tool.detect(project));
+  return detected.find((suites) => suites.length > 0) ?? [];
 }
 
 const toolsOf = ({ command = "", args }: Suite): TestTool[] =>
   TOOLS.filter((tool) => tool.command.test([command, ...args].join(" ")));
 
 export const toolTestFiles = (suite: Suite): string[] =>
-  underFolder(
-    suite.cwd,
-    toolsOf(suite).flatMap(({ testFiles }) => testFiles),
-  );
+  toolsOf(suite).flatMap(({ testFiles }) => underFolder(suite.cwd, testFiles));
 
 export const toolSteering = (suite: Suite): string[] => toolsOf(suite).flatMap(({ steering }) => steering);
 

@@ -1,17 +1,13 @@
-import type { RunnerFacts } from "../facts.ts";
+import { type RunnerFacts, STARTED_HERE } from "../common/facts.ts";
 
 export const unittest: RunnerFacts = {
+  ...STARTED_HERE,
   rank: 47,
-  tells: "tests",
-  needs: [],
   updateWords: {},
   steeringVariables: [],
   manifestKeys: [],
   environment: "python",
   goesOn: "to-its-end",
-  skipsInAdvance: false,
   isTraceable: true,
-  isolatesFiles: false,
   checksSource: false,
-  unnamedTests: null,
 };

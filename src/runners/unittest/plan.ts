@@ -1,5 +1,6 @@
 import path from "node:path";
 import { writeJson } from "../../base/files.ts";
+import { selectionInRoom } from "../common/arguments.ts";
 import { planWithEvents } from "../common/event-log.ts";
 import { launchArgv } from "../common/programs.ts";
 import { reporterVariables } from "../common/python-room.ts";
@@ -20,13 +21,11 @@ const MODULES = {
  * since they decide what each module is called, and the reporter makes the selection among the tests that they load.
  */
 export function planOnUnittest(request: RunRequest, start: string[]): RunPlan {
-  const { suite, room, folder, selection, bail } = request;
-  const absolute = (file: string): string => path.join(room.root, suite.cwd, file);
+  const { suite, room, folder, bail } = request;
   const order = path.join(folder, "order.json");
   writeJson(order, {
     root: room.root,
-    files: selection?.files.map(absolute) ?? null,
-    tests: selection?.tests?.map(({ file, name }) => ({ file: absolute(file), name })) ?? null,
+    ...selectionInRoom(request),
     reverse: suite.args.includes(REVERSE),
     twice: suite.args.includes(TWICE),
     bail,

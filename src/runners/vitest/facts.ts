@@ -1,17 +1,14 @@
-import type { RunnerFacts } from "../facts.ts";
+import { type RunnerFacts, STARTED_HERE } from "../common/facts.ts";
 
 export const vitest: RunnerFacts = {
+  ...STARTED_HERE,
   rank: 20,
-  tells: "tests",
-  needs: [],
   updateWords: { vitest: "-u --update" },
   steeringVariables: ["VITEST(_.*)?"],
   manifestKeys: ["vitest"],
   environment: "node",
   goesOn: "to-its-end",
-  skipsInAdvance: false,
   isTraceable: true,
   isolatesFiles: true,
   checksSource: false,
-  unnamedTests: null,
 };

@@ -44,23 +44,20 @@ export async function plan(request: RunRequest): ReturnType<Runner["plan"]> {
   const own = ownWords({ ...request, suite: { ...suite, args } }, SYNTAX, ...unwanted);
   const related = relatedPaths(request, own);
   const { vitest: version } = packageVersion("vitest")({ root: request.room.projectRoot, suite, output: "" });
-  return planPackage(
-    request,
-    ["vitest"],
-    [
-      ...(related ? ["related", ...related] : selectedFiles(request)),
-      ...own.words,
-      ...(updateSnapshots ? ["--update"] : []),
-      "--run",
-      "--passWithNoTests",
-      // Before 1.0 there is no such option, and the cache holds only durations.
-      ...(version?.startsWith("0.") ? [] : ["--no-cache"]),
-      ...(isFull ? [] : ["--coverage.enabled=false"]),
-      "--no-color",
-      `--bail=${bail ? 1 : 0}`,
-      "--reporter=default",
-      `--reporter=${placeReporter(request.folder)}`,
-      ...fullNameOption(selection),
-    ],
-  );
+  const argv = [
+    ...(related ? ["related", ...related] : selectedFiles(request)),
+    ...own.words,
+    ...(updateSnapshots ? ["--update"] : []),
+    "--run",
+    "--passWithNoTests",
+    // Before 1.0 there is no such option, and the cache holds only durations.
+    ...(version?.startsWith("0.") ? [] : ["--no-cache"]),
+    ...(isFull ? [] : ["--coverage.enabled=false"]),
+    "--no-color",
+    `--bail=${bail ? 1 : 0}`,
+    "--reporter=default",
+    `--reporter=${placeReporter(request.folder)}`,
+    ...fullNameOption(selection),
+  ];
+  return planPackage(request, ["vitest"], argv);
 }

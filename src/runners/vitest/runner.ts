@@ -2,12 +2,7 @@ import path from "node:path";
 import { runtimeFile } from "../../base/install.ts";
 import type { Suite, SuiteInput } from "../../config/suite-schema.ts";
 import { expectWriter } from "../../languages/javascript/canary.ts";
-import {
-  PACKAGE_MANAGER_STEERING,
-  SCRIPT_EXTENSIONS,
-  testFilesAmongFilters,
-  underFolder,
-} from "../common/arguments.ts";
+import { PACKAGE_MANAGER_STEERING, scriptTestFiles } from "../common/arguments.ts";
 import { numbers } from "../common/output.ts";
 import { packageVersion } from "../common/versions.ts";
 import { fromDependency, suiteOf, withoutNoise } from "../common/words.ts";
@@ -57,10 +52,7 @@ export const vitest: Runner = {
     standalone: null,
   },
 
-  testFiles({ cwd, args }) {
-    const named = testFilesAmongFilters(args, SYNTAX);
-    return underFolder(cwd, [`**/*.{test,spec}.${SCRIPT_EXTENSIONS}`, ...named]);
-  },
+  testFiles: scriptTestFiles(["**/*.{test,spec}"], SYNTAX),
   optionSyntax: SYNTAX,
   steering: () => [
     ...PACKAGE_MANAGER_STEERING,

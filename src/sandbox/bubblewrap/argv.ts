@@ -39,7 +39,7 @@ export function bubblewrapArgv(site: MountedSite, policy: RoomPolicy, cwd: strin
     (file) => !policy.shown?.includes(file) && !isInside(path.join(projectRoot, ".git"), file),
   );
   const isInProject = (file: string): boolean => isInside(projectRoot, resolved(file));
-
+  const hiddenOutside = hidden.filter((file) => !isInProject(file));
   return [
     "bwrap",
     ...view.args,
@@ -47,10 +47,7 @@ export function bubblewrapArgv(site: MountedSite, policy: RoomPolicy, cwd: strin
     // Services answer on sockets under /run whatever the network is.
     ...(policy.network ? [] : ["--unshare-net", ...(site.letIn ? [] : ["--tmpfs", "/run"])]),
     ...writable.flatMap((folder) => ["--bind-try", folder, folder]),
-    ...masks(
-      hidden.filter((file) => !isInProject(file)),
-      site.letIn ? inSight : view.inSight,
-    ),
+    ...masks(hiddenOutside, site.letIn ? inSight : view.inSight),
     ...(site.letIn ? (policy.shown ?? []).flatMap((file) => readOnly(file)) : []),
     ...(policy.mounts ?? []).flatMap(mountArgs),
     ...writableAt(site.scratch),

@@ -4,11 +4,9 @@ import type { RoomSite } from "../layout.ts";
 import { loansOf } from "../loans.ts";
 import { homeFolder } from "../paths.ts";
 import type { Enclosure, Sandbox, Wrapping } from "../sandbox.ts";
-import { bubblewrapAccepts } from "./accepts.ts";
 import { bubblewrapArgv } from "./argv.ts";
-import { ownDevices } from "./devices.ts";
-import { dropLayers, type LoanMount, mountLoan } from "./layers.ts";
-import { protect, throwAway } from "./mounts.ts";
+import { dropLayers, type LoanMount, mountLoan, ownDevices } from "./layers.ts";
+import { bubblewrapAccepts, protect, throwAway } from "./mounts.ts";
 import { onlyLetIn, wholeMachine } from "./view.ts";
 
 async function enclose(site: RoomSite, overlaysHome: boolean): Promise<Enclosure> {

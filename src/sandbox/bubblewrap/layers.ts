@@ -1,15 +1,15 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { attempt } from "../../base/attempt.ts";
 import { lstat, readText, writeAtomically } from "../../base/files.ts";
 import { digestOf } from "../../base/text.ts";
 import { removeFolder } from "../../repo/sweep.ts";
 import { CACHE_FOLDERS, privateFolder, type RoomSite } from "../layout.ts";
 import type { Loan } from "../loans.ts";
 import { copyOnShelf, MAX_COPIED_UNDER_SANDBOX, refreshCopy } from "../private-copy.ts";
-import { bubblewrapAccepts } from "./accepts.ts";
-import { layersOf, readOnly, throwAway, writableAt } from "./mounts.ts";
+import { bubblewrapAccepts, layersOf, readOnly, throwAway, writableAt } from "./mounts.ts";
 
 /** How a loan is mounted for one command. */
 export type LoanMount = (keepsWrites: boolean) => string[];
@@ -45,13 +45,8 @@ async function provenOverlay(site: RoomSite, loan: Loan, target: string): Promis
   if (!fs.statSync(loan.source).isDirectory() || readText("/sys/module/overlay/parameters/index") === "Y\n")
     return null;
   const [proof, key] = [`${loan.shelf}.overlay`, digestOf([loan.source, fs.statSync(loan.source).dev, os.release()])];
-  let mount: LoanMount;
-  try {
-    mount = overlay(site, loan, target);
-  } catch {
-    return null;
-  }
-  if (readText(proof) === key) return mount;
+  const mount = attempt(() => overlay(site, loan, target), null);
+  if (!mount || readText(proof) === key) return mount;
   if (!(await bubblewrapAccepts(overlay(site, loan, loan.source)(true)))) return null;
   writeAtomically(proof, key);
   return mount;
@@ -70,4 +65,28 @@ export async function mountLoan(site: RoomSite, loan: Loan): Promise<LoanMount> 
   const isCopied = await refreshCopy(loan, null, MAX_COPIED_UNDER_SANDBOX);
   return () =>
     isCopied && lstat(copyOnShelf(loan)) ? writableAt(copyOnShelf(loan), target) : readOnly(loan.source, target);
+}
+
+/** What `--dev` mounts from the machine. */
+const NAMES = ["null", "zero", "full", "random", "urandom", "tty"];
+
+/** Mounts over the machine's devices, and the file for a command's empty input. */
+interface OwnDevices {
+  args: string[];
+  emptyInput?: string;
+}
+
+/**
+ * Root owns the machine's devices, so trial code could change their modes, by path or through its input. It gets
+ * copies, wherever the file system can hold devices.
+ */
+export function ownDevices(site: RoomSite): OwnDevices {
+  if (!site.letIn || process.getuid?.() !== 0) return { args: [] };
+  // They go with the room's layers.
+  const folder = path.join(privateFolder(site, "layers"), "devices");
+  fs.mkdirSync(folder, { recursive: true });
+  spawnSync("cp", ["-a", ...NAMES.map((name) => `/dev/${name}`), folder]);
+  const emptyInput = path.join(folder, "null");
+  if (!attempt(() => fs.readFileSync(emptyInput))) return { args: [] };
+  return { args: NAMES.flatMap((name) => ["--dev-bind-try", path.join(folder, name), `/dev/${name}`]), emptyInput };
 }

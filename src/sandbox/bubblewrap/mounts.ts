@@ -1,6 +1,7 @@
 import path from "node:path";
 import { lstat } from "../../base/files.ts";
 import type { Mount, RoomLayout } from "../layout.ts";
+import { runProcess } from "../process.ts";
 
 /** As root, a read-only mount can be undone unless the capabilities are dropped. */
 export const APART = ["--unshare-pid", "--unshare-ipc", "--die-with-parent", "--cap-drop", "ALL"];
@@ -45,4 +46,12 @@ export function protect(layout: Pick<RoomLayout, "hostRoot" | "projectRoot">, fi
     ...[...parents].sort().flatMap((parent) => writableAt(...both(parent))),
     ...present.flatMap((file) => readOnly(...both(file))),
   ];
+}
+
+const TIMEOUT_MS = 60_000;
+
+/** Whether bubblewrap starts with these options. */
+export async function bubblewrapAccepts(options: string[]): Promise<boolean> {
+  const argv = ["bwrap", ...WHOLE_MACHINE, ...APART, ...options, "--unshare-net", "true"];
+  return (await runProcess({ argv, cwd: "/", env: process.env, timeoutMs: TIMEOUT_MS })).exitCode === 0;
 }

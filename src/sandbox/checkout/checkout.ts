@@ -11,9 +11,16 @@ import { placeInCopy, resolved } from "../paths.ts";
 import { openRoom, type Room } from "../room.ts";
 import type { Sandbox } from "../sandbox.ts";
 import { configText, personalSettings } from "./git-config.ts";
-import { type GitFacts, objectFolders, readGitFacts, withoutHistory, writeGitFolder } from "./git-folder.ts";
+import {
+  type GitFacts,
+  objectFolders,
+  readGitFacts,
+  readSubmodules,
+  type Submodule,
+  withoutHistory,
+  writeGitFolder,
+} from "./git-folder.ts";
 import { linkSiblings } from "./siblings.ts";
-import { readSubmodules, type Submodule } from "./submodules.ts";
 
 /** What a room holds besides what it borrows. Paths are from the repository's root. */
 export interface Contents {

@@ -1,9 +1,10 @@
 import fs from "node:fs";
 import path from "node:path";
-import { readText } from "../../base/files.ts";
+import { lstat, readText } from "../../base/files.ts";
 import { digestOf } from "../../base/text.ts";
-import { type Repo, readHead } from "../../repo/repo.ts";
+import { openRepo, type Repo, readHead } from "../../repo/repo.ts";
 import { removeFolder } from "../../repo/sweep.ts";
+import { SUBMODULE_MODE } from "../../repo/trees.ts";
 import { configText, type GitSetting, readSettings, roomSettings } from "./git-config.ts";
 
 /** No stash, and none of Fairgreen's own. */
@@ -29,6 +30,31 @@ export async function readGitFacts(repo: Repo): Promise<GitFacts> {
   const other = current ? null : await readHead(repo);
   const head = other?.commit ?? `ref: ${current ?? `refs/heads/${other?.branch ?? "main"}`}`;
   return { repo, head, refs: lines.map((line) => line.slice(1)), settings };
+}
+
+export interface Submodule {
+  /** From the project's root. */
+  file: string;
+  /** Null if git cannot read its repository. */
+  facts: GitFacts | null;
+}
+
+async function nestedIn(file: string, { repo }: GitFacts): Promise<string[]> {
+  if (!fs.existsSync(path.join(repo.root, ".gitmodules"))) return [];
+  const entries = await repo.git.fields(["ls-files", "--stage", "-z"]);
+  return entries
+    .filter((entry) => entry.startsWith(SUBMODULE_MODE))
+    .map((entry) => `${file}/${entry.slice(entry.indexOf("\t") + 1)}`);
+}
+
+/** Those that are checked out, and theirs in turn. */
+export async function readSubmodules(projectRoot: string, files: readonly string[]): Promise<Submodule[]> {
+  const present = files.filter((file) => lstat(path.join(projectRoot, file, ".git")));
+  const families = present.map(async (file): Promise<Submodule[]> => {
+    const facts = await openRepo(path.join(projectRoot, file)).then(readGitFacts, () => null);
+    return [{ file, facts }, ...(facts ? await readSubmodules(projectRoot, await nestedIn(file, facts)) : [])];
+  });
+  return (await Promise.all(families)).flat();
 }
 
 /** The repository's objects, then those of the repositories that it borrows from. */

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
+import { attempt } from "../../base/attempt.ts";
 import { isInside } from "../../base/files.ts";
 import { removeFolder } from "../../repo/sweep.ts";
 import type { Workspace } from "../../repo/workspace.ts";
@@ -7,12 +8,8 @@ import { type Move, moved } from "../copy/relocation.ts";
 import { resolved } from "../paths.ts";
 
 function entriesOf(folder: string): fs.Dirent[] {
-  try {
-    return fs.readdirSync(folder, { withFileTypes: true });
-  } catch {
-    // Such as a /home that its users may enter but not list.
-    return [];
-  }
+  // A /home may let its users enter it, but not list it.
+  return attempt(() => fs.readdirSync(folder, { withFileTypes: true }), []);
 }
 
 /**

@@ -1,8 +1,9 @@
-import { spawn, spawnSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { randomInt } from "node:crypto";
 import fs from "node:fs";
 import type { Socket } from "node:net";
 import { readText } from "../../base/files.ts";
+import { startLifeline } from "../process-groups.ts";
 import type { Wrapping } from "../sandbox.ts";
 
 /**
@@ -36,18 +37,6 @@ let rooms = 0;
 let canSetLimit: boolean | undefined;
 let lifeline: Socket | undefined;
 
-/** The system closes our end of its input even after SIGKILL. */
-function startSweeper(): void {
-  if (lifeline) return;
-  const sweeper = spawn("/bin/sh", sweepArgs(OWN_MARK), {
-    cwd: "/",
-    detached: true,
-    stdio: ["pipe", "ignore", "ignore"],
-  });
-  sweeper.on("error", () => {}).unref();
-  lifeline = (sweeper.stdin as Socket).on("error", () => {}).unref();
-}
-
 function sweep(mark: string): void {
   spawnSync("/bin/sh", sweepArgs(mark), { cwd: "/", stdio: "ignore" });
 }
@@ -60,7 +49,7 @@ export class Daemons {
 
   /** What a command starts ends with it, or with the room if it `lasts`. */
   wrap(lasts = false): Wrapping {
-    startSweeper();
+    if (!lifeline) lifeline = startLifeline(sweepArgs(OWN_MARK));
     canSetLimit ??=
       fs.existsSync(PRLIMIT) && /^Max resident set +\S+ +unlimited/m.test(readText("/proc/self/limits") ?? "");
     const mark = this.mark + digits(this.commands++, 5);

@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { attempt } from "../../base/attempt.ts";
 import { lstat } from "../../base/files.ts";
 import { Refusal } from "../../base/refusal.ts";
 import { removeFolder } from "../../repo/sweep.ts";
@@ -52,12 +53,10 @@ export async function lendCopies(site: RoomSite, confinesWrites: boolean): Promi
   }
   const takeBack = (): void => {
     for (const { place, shelved, ino } of out.splice(0)) {
-      try {
-        // A command may have swapped a folder above it for a link to the user's own.
-        if (fs.realpathSync(place) === place && lstat(place)?.ino === ino) fs.renameSync(place, shelved);
-      } catch {
-        // A command has removed it or barred the way. The next room copies it anew.
-      }
+      // A command may have swapped a folder above it for a link to the user's own.
+      const isAsLent = (): boolean => fs.realpathSync(place) === place && lstat(place)?.ino === ino;
+      // If one has removed it or barred the way, the next room copies it anew.
+      attempt(() => isAsLent() && fs.renameSync(place, shelved));
     }
   };
   return { moves, linked, takeBack };

@@ -1,11 +1,8 @@
 import { stripVTControlCharacters } from "node:util";
-import { EVENTS_VARIABLE, eventWriter, showValue } from "../../common/events.ts";
+import { EVENTS_VARIABLE, eventWriter, showValue, type Thrown } from "../../common/events.ts";
 import { type ReportedCase, type ReportedError, standIn } from "../../plan.ts";
 
-interface Values {
-  expected?: unknown;
-  actual?: unknown;
-}
+type Values = Pick<Thrown, "expected" | "actual">;
 
 /** The fields that we read, which Jest 22 to 30 share. */
 interface JestAssertion {

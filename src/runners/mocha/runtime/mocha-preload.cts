@@ -2,7 +2,7 @@
 import type { EventEmitter } from "node:events";
 import fs from "node:fs";
 import { createRequire } from "node:module";
-import { causesOf, EVENTS_VARIABLE, eventWriter, showValue } from "../../common/events.ts";
+import { causesOf, EVENTS_VARIABLE, eventWriter, showValue, type Thrown } from "../../common/events.ts";
 import { type ReportedCase, type ReportedError, standIn, WHOLE_FILE } from "../../plan.ts";
 import { WISHES_VARIABLE, type Wishes } from "./wishes.ts";
 
@@ -33,12 +33,7 @@ interface Mocha {
   run(...args: unknown[]): EventEmitter & { _abort?: boolean };
 }
 
-interface MochaError {
-  name?: string;
-  message?: string;
-  stack?: string;
-  expected?: unknown;
-  actual?: unknown;
+interface MochaError extends Thrown {
   /** Chai sets it to false where it gives no expected value, as for `to.be.null`. */
   showDiff?: boolean;
 }

@@ -1,15 +1,7 @@
 import path from "node:path";
-import { causesOf, EVENTS_VARIABLE, eventWriter, MAX_TEXT, showValue } from "../../common/events.ts";
+import { causesOf, EVENTS_VARIABLE, eventWriter, MAX_TEXT, showValue, type Thrown } from "../../common/events.ts";
 import { crashIn } from "../../common/stack.ts";
 import { type ReportedCase, type ReportedError, standIn, WHOLE_FILE } from "../../plan.ts";
-
-interface Thrown {
-  name?: string;
-  message?: string;
-  stack?: string;
-  expected?: unknown;
-  actual?: unknown;
-}
 
 /** The fields that we read, which Node 20 to 24 share. */
 interface NodeEvent {

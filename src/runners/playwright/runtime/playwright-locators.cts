@@ -1,8 +1,11 @@
 // Preloaded into Playwright's workers. It listens where the client sends its calls to the server, since no public
 // interface tells of locators. If that place is not found, nothing is noted and the tests run as they would.
+// Each step is an `attempt`, since nothing that goes wrong here may reach a test.
+
 import fs from "node:fs";
 import { createRequire } from "node:module";
 import path from "node:path";
+import { attempt } from "../../../base/attempt.ts";
 import {
   type CallParameters,
   isOwnLook,
@@ -57,15 +60,6 @@ const patched = new WeakSet<object>();
 const viewers = new WeakMap<BrowserPage, PageViewer | undefined>();
 let watch: LocatorWatch | null = null;
 
-/** Nothing that goes wrong here may reach a test. */
-function quietly<T>(work: () => T): T | null {
-  try {
-    return work();
-  } catch {
-    return null;
-  }
-}
-
 function noteOrigin(selector: string): void {
   if (origins.size >= MAX_ORIGINS) origins.clear();
   origins.set(linksOf(selector).at(-1)?.selector ?? "", stackHere());
@@ -81,7 +75,7 @@ function noteOrigins(frame: Remote): void {
     patched.add(prototype);
     prototype.locator = function (...given: unknown[]): ReturnType<LocatorMaker> {
       const made = make.apply(this, given);
-      quietly(() => noteOrigin(made._selector));
+      attempt(() => noteOrigin(made._selector));
       return made;
     };
   }
@@ -102,7 +96,7 @@ async function beforeClose(test: LocatorWatch): Promise<void> {
       contentType: "application/json",
       body: Buffer.from(JSON.stringify(test.notes())),
     });
-  if (folder === AS_ATTACHMENTS) quietly(attach);
+  if (folder === AS_ATTACHMENTS) attempt(attach);
 }
 
 function watchOf(info: TestInfo): LocatorWatch {
@@ -125,7 +119,7 @@ function install(): void {
     if (viewers.has(page)) return;
     viewers.set(page, process.env[VIEW_VARIABLE] ? new PageViewer(page) : undefined);
     page.on("pageerror", (error) =>
-      quietly(() => watchOf(currentTest()).pageErrors.add(`${error}`.slice(0, MAX_ERROR_LENGTH))),
+      attempt(() => watchOf(currentTest()).pageErrors.add(`${error}`.slice(0, MAX_ERROR_LENGTH))),
     );
   }
 
@@ -140,7 +134,7 @@ function install(): void {
     const uses = usesOf(message);
     if (uses.length === 0 && method !== "expectScreenshot") return null;
     const test = watchOf(currentTest());
-    quietly(() => uses[0] && follow(uses[0].frame.page()));
+    attempt(() => uses[0] && follow(uses[0].frame.page()));
     const caller = stackHere();
     const sitesOfLink = (link: SelectorLink): Site[] => [
       ...sitesOf(origins.get(link.selector) ?? {}),
@@ -158,7 +152,7 @@ function install(): void {
     // In older releases a failed assertion is a reply like any other.
     const hasFailed = ({ matches, errorMessage }: BrowserReply = {}): boolean =>
       errorMessage !== undefined || (method === "expect" && matches === parameters.isNot);
-    reply.then(hasFailed, () => true).then((failed) => quietly(() => ended(failed)));
+    reply.then(hasFailed, () => true).then((failed) => attempt(() => ended(failed)));
     return reply;
   }
 
@@ -166,7 +160,7 @@ function install(): void {
     const forward = (changed = parameters): Promise<BrowserReply> => send.call(this, remote, method, changed, ...rest);
     if (isOwnLook(parameters)) return forward();
     const frameOf = (guid: string): Remote | undefined => this._objects.get(guid);
-    const reply = quietly(() => intercept({ remote, method, parameters, frameOf }, forward)) ?? forward();
+    const reply = attempt(() => intercept({ remote, method, parameters, frameOf }, forward)) ?? forward();
     // A page object makes its locators before the first call to its page.
     const greet = ({ page }: BrowserReply): void => {
       if (page) noteOrigins(page._object.mainFrame());
@@ -175,8 +169,8 @@ function install(): void {
     if (method === "newPage") reply.then(greet).catch(() => {});
     return reply;
   };
-  process.on("exit", () => quietly(writeNotes));
+  process.on("exit", () => attempt(writeNotes));
 }
 
 // By then the worker has loaded Playwright in its own order.
-if (folder && isWorker) setImmediate(() => quietly(install));
+if (folder && isWorker) setImmediate(() => attempt(install));

@@ -1,15 +1,10 @@
 // Reads the task tree, which Vitest 0.34 to 4 share, through the hooks of both generations.
 import { fileURLToPath } from "node:url";
-import { causesOf, EVENTS_VARIABLE, eventWriter, showValue } from "../../common/events.ts";
+import { causesOf, EVENTS_VARIABLE, eventWriter, showValue, type Thrown } from "../../common/events.ts";
 import { type ReportedCase, type ReportedError, standIn, WHOLE_FILE } from "../../plan.ts";
 
-interface TaskError {
-  name?: string;
-  message?: string;
-  stack?: string;
+interface TaskError extends Thrown {
   stacks?: { file: string; line: number; method?: string }[];
-  expected?: unknown;
-  actual?: unknown;
   VITEST_TEST_PATH?: string;
 }
 
@@ -128,10 +123,8 @@ export default class Reporter {
   }
 
   onTestRunEnd(modules: { task: FileTask }[], errors: TaskError[]): void {
-    this.onFinished(
-      modules.map(({ task }) => task),
-      errors,
-    );
+    const files = modules.map(({ task }) => task);
+    this.onFinished(files, errors);
   }
 
   onFinished(files: FileTask[] = [], errors: TaskError[] = []): void {

@@ -1,4 +1,0 @@
-import { hookSpecificReply } from "../common/replies.ts";
-import type { HookDialect } from "../dialect.ts";
-
-export const claude: HookDialect = { reply: hookSpecificReply, canAsk: true, borrows: [] };

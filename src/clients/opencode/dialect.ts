@@ -1,3 +1,0 @@
-import type { HookDialect } from "../dialect.ts";
-
-export const opencode: HookDialect = { reply: (reply) => reply, canAsk: false, borrows: [] };
