@@ -1,26 +1,19 @@
 import fs from "node:fs";
 import path from "node:path";
+import { attempt } from "../base/attempt.ts";
 import { isKnown, UNKNOWN } from "./effects.ts";
 
 const MAX_PATH_DEPTH = 64;
 const MAX_LINK_HOPS = 40;
 const MAX_READ_BYTES = 1_000_000;
 
-/** What the gate may not look at, the command may not either, so any error counts as absence. */
-function orAbsent<T>(look: () => T): T | undefined {
-  try {
-    return look();
-  } catch {
-    return undefined;
-  }
-}
-
+// What the gate may not look at, the command may not either, so any error counts as absence.
 export function statOf(file: string): fs.Stats | undefined {
-  return orAbsent(() => fs.statSync(file, { throwIfNoEntry: false }));
+  return attempt(() => fs.statSync(file, { throwIfNoEntry: false }));
 }
 
 export function linkStatOf(file: string): fs.Stats | undefined {
-  return orAbsent(() => fs.lstatSync(file, { throwIfNoEntry: false }));
+  return attempt(() => fs.lstatSync(file, { throwIfNoEntry: false }));
 }
 
 export function isFolder(file: string): boolean {
@@ -28,14 +21,14 @@ export function isFolder(file: string): boolean {
 }
 
 export function entriesOf(folder: string): fs.Dirent[] {
-  return orAbsent(() => fs.readdirSync(folder, { withFileTypes: true })) ?? [];
+  return attempt(() => fs.readdirSync(folder, { withFileTypes: true })) ?? [];
 }
 
 /** UNKNOWN for anything but a small regular file. */
 export function smallText(file: string): string {
   const stats = statOf(file);
   if (!stats?.isFile() || stats.size > MAX_READ_BYTES) return UNKNOWN;
-  return orAbsent(() => fs.readFileSync(file, "utf8")) ?? UNKNOWN;
+  return attempt(() => fs.readFileSync(file, "utf8")) ?? UNKNOWN;
 }
 
 /** Leaves `..` in place, since what it means depends on the links before it. */
@@ -46,7 +39,7 @@ export function absolute(cwd: string, file: string): string {
 /** The path with its links followed and its case as on disk, for as much of it as exists. */
 export function realPath(file: string, hops = 0): string {
   if (file.startsWith(UNKNOWN)) return file;
-  const real = isKnown(file) && statOf(file) ? orAbsent(() => fs.realpathSync.native(file)) : undefined;
+  const real = isKnown(file) && statOf(file) ? attempt(() => fs.realpathSync.native(file)) : undefined;
   if (real !== undefined) return real;
   if (path.dirname(file) === file) return file;
   if (file.split("/", MAX_PATH_DEPTH).length === MAX_PATH_DEPTH) return path.normalize(file);

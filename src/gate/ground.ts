@@ -25,7 +25,6 @@ export function matchesAny(sources: string[], text: string): boolean {
 
 /** What the policy says of real, absolute paths. Each ruling has its own. */
 export class Ground {
-  readonly policy: GatePolicy;
   readonly root: string;
   /** Entries listed so far for this ruling, which bounds its time. */
   entriesSeen = 0;
@@ -34,8 +33,7 @@ export class Ground {
   private frozenByInode: Map<string, string> | undefined;
   private realOwnFiles: string[] | undefined;
 
-  constructor(policy: GatePolicy) {
-    this.policy = policy;
+  constructor(readonly policy: GatePolicy) {
     this.root = realPath(policy.root);
   }
 

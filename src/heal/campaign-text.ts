@@ -3,8 +3,8 @@ import { clip, indent, type Paint, plural } from "../base/text.ts";
 import { formatUsd } from "../budget/money.ts";
 import { shortId } from "../runs/run-record.ts";
 import { type CampaignState, STATE_NAMES } from "../store/campaign-states.ts";
+import type { CampaignView, RunReview } from "./campaigns.ts";
 import { isSound } from "./lifecycle/review-run.ts";
-import type { CampaignView, RunReview } from "./lifecycle/views.ts";
 import type { HealReview, ProductChange, ProposedFile } from "./shapes.ts";
 
 const MAX_CODE_LENGTH = 300;

@@ -1,5 +1,5 @@
 import { Refusal } from "../base/refusal.ts";
-import { type CampaignState, canMove, isOpen, STATE_NAMES } from "../store/campaign-states.ts";
+import { type CampaignAction, type CampaignState, canMove, isOpen, STATE_NAMES } from "../store/campaign-states.ts";
 import {
   type CampaignFilter,
   insertCampaignRow,
@@ -16,6 +16,25 @@ import { requireKnownVersion } from "../store/versioned.ts";
 import { CAMPAIGN_VERSION, type Campaign } from "./campaign.ts";
 import { type CampaignLease, leaseOf, NO_LEASE } from "./lease.ts";
 import type { CampaignSummary } from "./shapes.ts";
+
+export interface CampaignView extends Campaign {
+  /** The state, as people read it. */
+  stateName: string;
+  actions: CampaignAction[];
+  /** The process that was proposing or verifying has died. Asking again takes the work up. */
+  isInterrupted: boolean;
+  spentUsd: number;
+  tokens: number;
+}
+
+/** One review for the failures of a run. */
+export interface RunReview {
+  runId: string;
+  /** Drafts and campaigns. One may stand for several clusters. */
+  items: CampaignView[];
+  /** The clusters for which there is nothing to review, with the reason if a draft was tried. */
+  unhealed: { clusterId: string; title: string; reason: string | null }[];
+}
 
 /** A campaign as it was read. A change to it holds only if no other was made since. */
 export interface Stored {

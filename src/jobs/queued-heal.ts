@@ -1,12 +1,12 @@
 import { groupBy } from "../base/lists.ts";
 import { Refusal } from "../base/refusal.ts";
 import type { Campaign } from "../heal/campaign.ts";
+import type { CampaignView, RunReview } from "../heal/campaigns.ts";
 import { showCampaign } from "../heal/lifecycle/campaigns.ts";
 import { approveHeal, requireApprovable } from "../heal/lifecycle/decide.ts";
 import { requestDrafts } from "../heal/lifecycle/draft.ts";
 import { branchAway } from "../heal/lifecycle/place.ts";
 import { requestHeal } from "../heal/lifecycle/request.ts";
-import type { CampaignView, RunReview } from "../heal/lifecycle/views.ts";
 import { loadRun } from "../runs/history.ts";
 import type { Invocation } from "../runs/invocation.ts";
 import type { Caller } from "../store/members.ts";

@@ -6,11 +6,40 @@ import { Postponed } from "../queue/postponed.ts";
 import { holdingTrees } from "../repo/held.ts";
 import { type JobEnding, JobLease, LEASE_LOST } from "../store/job-lease.ts";
 import { readJob } from "../store/jobs.ts";
-import { noticeJobs } from "./delivery/webhook.ts";
+import { publishJob, withdrawJob } from "./delivery/publish.ts";
+import { noticeJobs, notifyJob } from "./delivery/webhook.ts";
 import { offer } from "./enqueue.ts";
-import { handle } from "./handlers.ts";
+import { applyJob } from "./fix/apply.ts";
+import { closeJob } from "./fix/close.ts";
+import { issueJob } from "./fix/issue.ts";
+import { planJob } from "./fix/plan.ts";
+import { proposeJob, verifyJob } from "./heal-jobs.ts";
 import { holdSources } from "./held-sources.ts";
-import { isTransient, type Task } from "./task.ts";
+import { runJob } from "./run-job.ts";
+import type { JobKind } from "./shapes.ts";
+import { type Done, isTransient, type Task } from "./task.ts";
+
+const HANDLERS: Record<JobKind, (task: Task) => Promise<Done>> = {
+  run: runJob,
+  fix: planJob,
+  issue: issueJob,
+  close: closeJob,
+  apply: applyJob,
+  propose: proposeJob,
+  verify: verifyJob,
+  publish: publishJob,
+  withdraw: withdrawJob,
+  notify: notifyJob,
+};
+
+function handle(task: Task): Promise<Done> {
+  const handler = HANDLERS[task.job.kind as JobKind];
+  if (handler) return handler(task);
+  throw new Refusal("JOB_UNKNOWN", {
+    problem: `This worker knows no job of the kind "${task.job.kind}".`,
+    remedy: "Upgrade every worker, then try the job again.",
+  });
+}
 
 /** A job that has crashed or failed this often is parked. */
 const MAX_FAILURES = 5;

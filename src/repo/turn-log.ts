@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
+import { attempt } from "../base/attempt.ts";
 import { readText } from "../base/files.ts";
 import { OPEN_TURN, turnsFolder } from "./hook-folder.ts";
 
@@ -47,13 +48,7 @@ export function logEvent(file: string, event: TurnEvent): void {
 
 /** A line that a killed hook left unfinished is passed over. */
 export function readLines<T>(file: string): T[] {
-  return (readText(file) ?? "").split("\n").flatMap((line) => {
-    try {
-      return line ? [JSON.parse(line) as T] : [];
-    } catch {
-      return [];
-    }
-  });
+  return (readText(file) ?? "").split("\n").flatMap((line) => (line ? attempt(() => [JSON.parse(line) as T], []) : []));
 }
 
 export function eventsOf<Type extends TurnEvent["type"]>(

@@ -1,6 +1,7 @@
 import { groupBy } from "../../base/lists.ts";
 import { Refusal } from "../../base/refusal.ts";
 import { campaignText, outcomeText, runReviewText } from "../../heal/campaign-text.ts";
+import type { CampaignView } from "../../heal/campaigns.ts";
 import { showCampaign } from "../../heal/lifecycle/campaigns.ts";
 import { approveHeal, requireApprovable } from "../../heal/lifecycle/decide.ts";
 import { requestDrafts } from "../../heal/lifecycle/draft.ts";
@@ -9,7 +10,6 @@ import { branchAway } from "../../heal/lifecycle/place.ts";
 import { proposeHeal, requireTrialConsent } from "../../heal/lifecycle/propose.ts";
 import { isSound, reviewOfRun } from "../../heal/lifecycle/review-run.ts";
 import { verifyHeals } from "../../heal/lifecycle/verify.ts";
-import type { CampaignView } from "../../heal/lifecycle/views.ts";
 import { enqueueHeal } from "../../jobs/enqueue.ts";
 import { withJobs } from "../../jobs/jobs.ts";
 import { JOB_KINDS } from "../../jobs/shapes.ts";

@@ -14,7 +14,7 @@ export function addHooks(program: Command): void {
   define(hooks, "status", load, "hookStatusCommand").description(
     "show whose hooks are installed, when they last fired, and what the last stop had to say",
   );
-  define(program, "request <paths...>", () => import("../commands/request.ts"), "requestCommand")
+  define(program, "request <paths...>", () => import("../commands/agent.ts"), "requestCommand")
     .description("for the agent: say that these tests must change, and open them until a person has reviewed it")
     .requiredOption("--reason <text>", "why, for the person to read");
   define(program, "review", () => import("../commands/review.ts"), "reviewCommand")
@@ -25,7 +25,7 @@ export function addHooks(program: Command): void {
   define(program, "undo <paths...>", () => import("../commands/undo.ts"), "undoCommand")
     .description("drop the edits to these files, and save what is discarded")
     .option("--to <ref>", "go back to this commit's version, not the contract's");
-  define(program, "give-up", () => import("../commands/give-up.ts"), "giveUpCommand")
+  define(program, "give-up", () => import("../commands/agent.ts"), "giveUpCommand")
     .description("let the agent stop honestly; the person is shown the reason")
     .requiredOption("--reason <text>", "what is left, and why");
 }

@@ -2,8 +2,11 @@ import fs from "node:fs";
 import path from "node:path";
 import { readBytes, readText, repoPath, writeAtomically } from "../../base/files.ts";
 import { Refusal } from "../../base/refusal.ts";
+import { CLIENTS } from "../../clients/client.ts";
+import { CLIENT_NAMES } from "../../clients/facts.ts";
 import { CONFIG_FILE, RULES_FILE } from "../../config/file-name.ts";
 import { BUDGET_PRESETS, type BudgetPreset } from "../../config/presets.ts";
+import { modelWithKey } from "../../config/providers.ts";
 import {
   type FromStably,
   readStably,
@@ -20,11 +23,34 @@ import { unrunNotes } from "../../judge/unrun.ts";
 import { openRepo, type Repo, readHead } from "../../repo/repo.ts";
 import { snapshotWorkingTree } from "../../repo/snapshot.ts";
 import { writeAsAsked } from "../../repo/write-files.ts";
+import { findOnPath } from "../../runners/common/programs.ts";
 import { runnerOf } from "../../runners/runners.ts";
 import { recordDecision } from "../../runs/decider.ts";
 import { contractAsFound, readWorkingState, requireSuites } from "../../runs/project.ts";
-import { type FirstFixer, firstFixer } from "./first-fixer.ts";
 import { type ContractView, viewContract } from "./view.ts";
+
+/** What this machine has that can fix more than the free rules. */
+interface FirstFixer {
+  /** The model that was set, since its key was found. */
+  model: string | null;
+  /** A coding agent that is installed, if there is no key. */
+  agent: string | null;
+  advice: string;
+}
+
+function firstFixer(): FirstFixer {
+  const found = modelWithKey();
+  if (found) return { model: found.model, agent: null, advice: `${found.key} is set, so the model is ${found.model}.` };
+  const agent = CLIENT_NAMES.find((name) => CLIENTS[name].driver && findOnPath(name, process.env)) ?? null;
+  const instead = agent
+    ? `\`fairgreen fix --fixer ${agent}\` uses the agent that is installed here.`
+    : "To use a model, export its key and set agent.model.";
+  return {
+    model: null,
+    agent,
+    advice: `No key was found, so no model is set, and \`fix\` tries its free rules. ${instead}`,
+  };
+}
 
 interface InitResult extends ContractView {
   /** False when a config was there already, and was left alone. */

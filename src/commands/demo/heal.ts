@@ -1,8 +1,8 @@
 import { campaignText, outcomeText } from "../../heal/campaign-text.ts";
+import type { CampaignView } from "../../heal/campaigns.ts";
 import { approveHeal } from "../../heal/lifecycle/decide.ts";
 import { startHeal } from "../../heal/lifecycle/propose.ts";
 import { verifyHeals } from "../../heal/lifecycle/verify.ts";
-import type { CampaignView } from "../../heal/lifecycle/views.ts";
 import { storeOf } from "../../runs/records.ts";
 import { shortId } from "../../runs/run-record.ts";
 import { listClusters, triageCluster } from "../triage/clusters.ts";

@@ -1,10 +1,9 @@
 import type { Readable } from "node:stream";
 import { Refusal } from "../../base/refusal.ts";
 import { showSession } from "../../fix/lifecycle/sessions.ts";
-import { findCampaign } from "../../heal/campaigns.ts";
+import { type CampaignView, findCampaign, type RunReview } from "../../heal/campaigns.ts";
 import { showCampaign, viewOf } from "../../heal/lifecycle/campaigns.ts";
 import { isSound, reviewOfRun } from "../../heal/lifecycle/review-run.ts";
-import type { CampaignView, RunReview } from "../../heal/lifecycle/views.ts";
 import { APPLY_FIX } from "../../jobs/fix/apply.ts";
 import type { JobView } from "../../jobs/shapes.ts";
 import { jobView } from "../../jobs/views.ts";

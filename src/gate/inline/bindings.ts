@@ -10,10 +10,8 @@ function bindWalk(tokens: CodeToken[], at: number, top: CodeToken[], context: In
   const { call, variables } = context;
   const files = listed(filesUnder(evaluate(top, context)[0] ?? UNKNOWN, call.cwd, call.ground), context);
   variables.set(tokens[at - 4]?.text ?? "", [...new Set(files.map((file) => path.dirname(file)))]);
-  variables.set(
-    tokens[at]?.text ?? "",
-    files.map((file) => path.basename(file)),
-  );
+  const names = files.map((file) => path.basename(file));
+  variables.set(tokens[at]?.text ?? "", names);
 }
 
 export function bindLoop(tokens: CodeToken[], at: number, context: InlineContext): void {

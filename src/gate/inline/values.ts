@@ -60,20 +60,15 @@ export function listed(names: string[], { call, endings }: InlineContext): strin
 /** Python's `"%s.py" % name` and `"{}.py".format(name)`. */
 function formatted(templates: string[], args: string[][]): string[] {
   const pieces = (templates[0] ?? UNKNOWN).slice(0, MAX_PATH_LENGTH).split(/%[sd]|\{\w*\}/);
-  return product(
-    pieces.flatMap((piece, index) => (index === 0 ? [[piece]] : [args[index - 1] ?? [UNKNOWN], [piece]])),
-    "",
-  );
+  const filled = pieces.flatMap((piece, index) => (index === 0 ? [[piece]] : [args[index - 1] ?? [UNKNOWN], [piece]]));
+  return product(filled, "");
 }
 
 function called(name: string, receiver: string[] | undefined, args: string[][], context: InlineContext): string[] {
   const { call } = context;
   const all = receiver ? [receiver, ...args] : args;
-  const matching = (patterns: string[]): string[] =>
-    listed(
-      patterns.flatMap((pattern) => glob(pattern, call.cwd, call.ground)),
-      context,
-    );
+  const expand = (pattern: string): string[] => glob(pattern, call.cwd, call.ground);
+  const matching = (patterns: string[]): string[] => listed(patterns.flatMap(expand), context);
   if (isAmong(JOINS, name)) return all.length > 0 ? product(all, "/") : ["."];
   if (name === "split" && args.length === 0) return (receiver ?? []).flatMap((text) => text.split(" "));
   if (isAmong(KEEPS, name)) return all[0] ?? [UNKNOWN];
@@ -82,10 +77,8 @@ function called(name: string, receiver: string[] | undefined, args: string[][], 
   if (name === "rglob") return matching(product([receiver ?? [UNKNOWN], ["**"], args[0] ?? []], "/"));
   if (name === "iterdir") return matching(product([receiver ?? [UNKNOWN], ["*"]], "/"));
   if (isAmong("listdir readdirSync", name)) {
-    return listed(
-      (args[0] ?? ["."]).flatMap((folder) => entriesOf(call.path(folder)).map((entry) => entry.name)),
-      context,
-    );
+    const names = (args[0] ?? ["."]).flatMap((folder) => entriesOf(call.path(folder)).map((entry) => entry.name));
+    return listed(names, context);
   }
   if (isAmong("cwd getcwd pwd", name)) return [call.cwd];
   if (isAmong("home homedir", name)) return [call.ground.policy.home];
@@ -131,10 +124,7 @@ export function evaluate(tokens: CodeToken[], context: InlineContext): string[] 
     return formatted(evaluate(template, context), args);
   }
   const { plus } = context.dialect;
-  const term = (piece: CodeToken[]): string[] =>
-    product(
-      splitAt(piece, "/").map((chain) => chainValue(chain, context) ?? [UNKNOWN]),
-      "/",
-    );
+  const valueOfChain = (chain: CodeToken[]): string[] => chainValue(chain, context) ?? [UNKNOWN];
+  const term = (piece: CodeToken[]): string[] => product(splitAt(piece, "/").map(valueOfChain), "/");
   return product(splitAt(tokens, plus).map(term), "");
 }

@@ -108,8 +108,8 @@ function changeAttributes(call: ProgramCall): void {
   call.rewrite(call.options({ valued: "--reference" }).operands);
 }
 
-function writesOption(names: string, others = ""): Program {
-  return (call) => call.write(call.options({ valued: `${names} ${others}` }).values(names));
+function writesOption(names: string): Program {
+  return (call) => call.write(call.options({ valued: names }).values(names));
 }
 
 function writesSecondOperand(valued: string): Program {

@@ -30,19 +30,17 @@ export function programName(name: string): string {
 
 /** One run of a program, with its words expanded. Paths given to its methods start from its folder. */
 export class ProgramCall {
-  readonly name: string;
   readonly program: string;
-  readonly args: string[];
-  readonly scope: Scope;
   readonly cwd: string;
   readonly ground: Ground;
   output: Text = UNKNOWN_TEXT;
 
-  constructor(name: string, args: string[], scope: Scope) {
-    this.name = name;
+  constructor(
+    readonly name: string,
+    readonly args: string[],
+    readonly scope: Scope,
+  ) {
     this.program = programName(name);
-    this.args = args;
-    this.scope = scope;
     this.cwd = scope.cwd;
     this.ground = scope.trace.ground;
   }

@@ -22,8 +22,6 @@ interface Walker {
 
 /** What is learnt while reading one tool call. */
 export class CallTrace {
-  readonly ground: Ground;
-  readonly walker: Walker;
   readonly effects: Effect[] = [];
   /** Read last, when the variables that they use are set. */
   readonly traps: { script: string; scope: Scope }[] = [];
@@ -38,10 +36,10 @@ export class CallTrace {
   private steps = 0;
   private length = 0;
 
-  constructor(ground: Ground, walker: Walker) {
-    this.ground = ground;
-    this.walker = walker;
-  }
+  constructor(
+    readonly ground: Ground,
+    readonly walker: Walker,
+  ) {}
 
   spend(steps: number, length = 0): void {
     this.steps += steps;

@@ -1,13 +1,12 @@
 import type { Records } from "../../runs/records.ts";
 import type { Store } from "../../store/store.ts";
 import type { Campaign } from "../campaign.ts";
-import { findCampaign, tryStep } from "../campaigns.ts";
+import { type CampaignView, findCampaign, tryStep } from "../campaigns.ts";
 import { readFiles, treeWith } from "../changes.ts";
 import { mergeChange, undone } from "../line-merge.ts";
 import { loadChange, OtherHeals } from "../other-heals.ts";
 import type { FileChange } from "../proposer.ts";
 import { viewOf } from "./campaigns.ts";
-import type { CampaignView } from "./views.ts";
 
 /** The tree with a proposal in it, but for the files in `changed`: they are no longer as it found them. */
 export async function withHeal(

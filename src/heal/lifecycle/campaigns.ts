@@ -5,10 +5,9 @@ import { chargedTo } from "../../store/spending/calls.ts";
 import type { Store } from "../../store/store.ts";
 import { findStanding } from "../../store/triage/standing.ts";
 import type { Campaign } from "../campaign.ts";
-import { findCampaign, pageCampaigns, type Stored, summaryOf } from "../campaigns.ts";
+import { type CampaignView, findCampaign, pageCampaigns, type Stored, summaryOf } from "../campaigns.ts";
 import { isHeld } from "../lease.ts";
 import type { CampaignSummary } from "../shapes.ts";
-import type { CampaignView } from "./views.ts";
 
 interface CampaignRequest extends PageRequest {
   state?: CampaignState;

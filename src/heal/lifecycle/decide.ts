@@ -9,13 +9,19 @@ import type { Invocation } from "../../runs/invocation.ts";
 import { shortId } from "../../runs/run-record.ts";
 import type { Store } from "../../store/store.ts";
 import type { Campaign, HealDelivery } from "../campaign.ts";
-import { type CampaignStep, findCampaign, requireMove, type Stored, takeStep } from "../campaigns.ts";
+import {
+  type CampaignStep,
+  type CampaignView,
+  findCampaign,
+  requireMove,
+  type Stored,
+  takeStep,
+} from "../campaigns.ts";
 import { blobChanges, hashOnDisk, isOnDisk, prepareFiles, writeSide } from "../checkout.ts";
 import { isHeld } from "../lease.ts";
 import { OtherHeals } from "../other-heals.ts";
 import { adoptDraft, requireHealable } from "./adopt.ts";
 import { viewOf } from "./campaigns.ts";
-import type { CampaignView } from "./views.ts";
 
 interface HealApproval {
   reason?: string;

@@ -10,11 +10,10 @@ import { inTransaction } from "../../store/store.ts";
 import { labelInForce, readStandings } from "../../store/triage/standing.ts";
 import { sharedChangeOf } from "../../triage/shared-change.ts";
 import { type Campaign, clustersOf } from "../campaign.ts";
-import { insertCampaign, type Stored, tryStep } from "../campaigns.ts";
+import { insertCampaign, type RunReview, type Stored, tryStep } from "../campaigns.ts";
 import { otherBranchOf } from "./place.ts";
 import { newCampaign } from "./request.ts";
 import { currentWork, MAX_DRAFTS, reviewOfRun } from "./review-run.ts";
-import type { RunReview } from "./views.ts";
 
 /** What cost nothing is drafted anew for a later run, since the files may have changed. */
 function stillStands({ campaign, tokens }: Stored, runId: string): boolean {

@@ -11,11 +11,10 @@ import { testDigest } from "../../store/triage/test-name.ts";
 import { localNamer } from "../../store/triage/twins.ts";
 import { withFailedTry } from "../../triage/clusters.ts";
 import type { Campaign } from "../campaign.ts";
-import { type CampaignStep, findCampaign, type Stored, tryStep } from "../campaigns.ts";
+import { type CampaignStep, type CampaignView, findCampaign, type Stored, tryStep } from "../campaigns.ts";
 import { isHeld, newLease, underLease } from "../lease.ts";
 import type { Targets } from "../task.ts";
 import { showCampaign } from "./campaigns.ts";
-import type { CampaignView } from "./views.ts";
 
 /** How a job takes a campaign up. The command line gives neither. */
 export interface WorkOptions {

@@ -20,7 +20,7 @@ import { nameOfTest } from "../../store/triage/test-name.ts";
 import { withFailedTry } from "../../triage/clusters.ts";
 import { staleSignOf } from "../../triage/signs.ts";
 import type { Campaign } from "../campaign.ts";
-import { type CampaignStep, findCampaign } from "../campaigns.ts";
+import { type CampaignStep, type CampaignView, findCampaign } from "../campaigns.ts";
 import { isBrowserTask } from "../locators/can-fail.ts";
 import { hasRenamedWords } from "../renames/renames.ts";
 import { runRound } from "../round.ts";
@@ -30,7 +30,6 @@ import { targetsOf, termsFor, type WorkOptions, workOn } from "./judging.ts";
 import { elsewhere } from "./place.ts";
 import { type HealMeans, requestHeal } from "./request.ts";
 import { isConfigured, partOf, suitesHolding } from "./selection.ts";
-import type { CampaignView } from "./views.ts";
 
 const NOT_HERE: CampaignStep = {
   to: "round-failed",

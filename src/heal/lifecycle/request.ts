@@ -15,13 +15,13 @@ import { findStanding, labelInForce, type Standing } from "../../store/triage/st
 import { nameOfTest } from "../../store/triage/test-name.ts";
 import { admit, denied } from "../breakers.ts";
 import type { Campaign } from "../campaign.ts";
+import type { CampaignView } from "../campaigns.ts";
 import { changesOfPatch } from "../patch.ts";
 import { type HealPlace, outOfScope } from "../scope.ts";
 import { adoptDraft } from "./adopt.ts";
 import { viewOf } from "./campaigns.ts";
 import { otherBranchOf } from "./place.ts";
 import { currentWork, isUnmerged } from "./review-run.ts";
-import type { CampaignView } from "./views.ts";
 
 function closedRoad(cluster: Standing): Refusal {
   const triage = `fairgreen triage ${shortId(cluster.id)}`;

@@ -9,7 +9,7 @@ import { shortId } from "../../runs/run-record.ts";
 import { insertJob } from "../../store/jobs.ts";
 import type { Store } from "../../store/store.ts";
 import type { AppliedFile, Campaign } from "../campaign.ts";
-import { findCampaign, requireMove, type Stored, takeStep, tryStep } from "../campaigns.ts";
+import { type CampaignView, findCampaign, requireMove, type Stored, takeStep, tryStep } from "../campaigns.ts";
 import { blobChanges, gitBlobOf, hashOnDisk, writeSide } from "../checkout.ts";
 import { OtherHeals } from "../other-heals.ts";
 import type { RevertPreview } from "../shapes.ts";
@@ -18,7 +18,6 @@ import { viewOf } from "./campaigns.ts";
 import { decision, requireOwnCheckout } from "./decide.ts";
 import { areAsShown, hasLaterEdits, laterEditsRefusal, saveLaterEdits, showLaterEdits } from "./later-edits.ts";
 import { outOfReach } from "./remains.ts";
-import type { CampaignView } from "./views.ts";
 
 const appliedFiles = ({ delivery }: Campaign): AppliedFile[] => (delivery?.to === "checkout" ? delivery.files : []);
 

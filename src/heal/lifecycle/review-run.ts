@@ -4,9 +4,8 @@ import type { Store } from "../../store/store.ts";
 import { failsSince } from "../../store/triage/open.ts";
 import { readStandings } from "../../store/triage/standing.ts";
 import { type Campaign, clustersOf } from "../campaign.ts";
-import { pageCampaigns, type Stored } from "../campaigns.ts";
+import { type CampaignView, pageCampaigns, type RunReview, type Stored } from "../campaigns.ts";
 import { viewOf } from "./campaigns.ts";
-import type { CampaignView, RunReview } from "./views.ts";
 
 /** The causes of one run that are looked at. More than this is an outage, not a change of the product. */
 export const MAX_DRAFTS = 100;

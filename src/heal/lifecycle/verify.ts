@@ -17,14 +17,13 @@ import type { Records } from "../../runs/records.ts";
 import { type JudgedRun, judgeWorkingTree } from "../../runs/run.ts";
 import { now, openStore } from "../../store/store.ts";
 import type { Campaign } from "../campaign.ts";
-import type { CampaignStep } from "../campaigns.ts";
+import type { CampaignStep, CampaignView } from "../campaigns.ts";
 import { describeRepeats, repeat } from "../repeats.ts";
 import type { Verification } from "../shapes.ts";
 import { resultsOf, runFilesOf, shortfallOf, type Targets } from "../task.ts";
 import { withHeal, withoutHeal } from "./branch.ts";
 import { targetsOf, termsFor, type WorkOptions, workOn } from "./judging.ts";
 import { partOf, suitesToVerify, testFilesUsing } from "./selection.ts";
-import type { CampaignView } from "./views.ts";
 
 type Result = Omit<Verification, "at">;
 

@@ -2,7 +2,7 @@ import { clip, firstLine, plural } from "../../base/text.ts";
 import { formatSpend } from "../../budget/money.ts";
 import { reviewLines } from "../../fix/review/words.ts";
 import type { IssueRecord, SessionRecord } from "../../fix/session-record.ts";
-import type { CampaignView } from "../../heal/lifecycle/views.ts";
+import type { CampaignView } from "../../heal/campaigns.ts";
 import { describeFailure, placeOfFailure } from "../../judge/describe-failure.ts";
 import type { SuiteTest } from "../../judge/test-inventory.ts";
 import { LABEL_PREFIX } from "../../pull-request/approval.ts";

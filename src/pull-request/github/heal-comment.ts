@@ -1,7 +1,7 @@
 import { clip, plural, unpainted } from "../../base/text.ts";
 import type { IssueRecord } from "../../fix/session-record.ts";
 import { reviewText } from "../../heal/campaign-text.ts";
-import type { CampaignView } from "../../heal/lifecycle/views.ts";
+import type { CampaignView } from "../../heal/campaigns.ts";
 import { fenced, plain } from "../../runs/reports/markdown.ts";
 import { describeCounts, doubtsOf } from "../../runs/reports/wording.ts";
 import type { RunRecord } from "../../runs/run-record.ts";

@@ -5,10 +5,36 @@ import { underFolder } from "../common/arguments.ts";
 import { numbers } from "../common/output.ts";
 import { type FoundSuite, foldersWith, outermost, type ProjectTree, suiteIn } from "../common/project-tree.ts";
 import { noVersions } from "../common/versions.ts";
-import { cannot, downloadsBy, type Runner } from "../runner.ts";
-import { inlineTests } from "./inline-tests.ts";
+import { cannot, downloadsBy, type InlineTests, type Runner } from "../runner.ts";
 import { cargoKeys, toolchainKeys } from "./manifest.ts";
 import { plan } from "./plan.ts";
+
+const TEST_MODULE =
+  /#\[cfg\(test\)\]\s*(?:#\[path\s*=\s*"([^"]+)"\]\s*|#\[[^\]]*\]\s*)*(?:pub(?:\(\w+\))?\s+)?mod\s+(\w+)\s*;/g;
+
+/** `#[cfg(test)] mod tests;` makes a whole file, and the folder of that name, a test. */
+function testModulesOf(file: string, text: string): string[] {
+  const { dir, name } = path.posix.parse(file);
+  const folder = ["lib", "main", "mod"].includes(name) ? dir : path.posix.join(dir, name);
+  return [...text.matchAll(TEST_MODULE)].flatMap(([, given, module = ""]) =>
+    given ? [path.posix.join(dir, given)] : [path.posix.join(folder, `${module}.rs`), path.posix.join(folder, module)],
+  );
+}
+
+const INCLUDED_PAGE = /^[^/\n]*\b(?:doc\s*=\s*include_str|doctest)!\(\s*"([^"]+\.md)"/gm;
+
+const inlineTests: InlineTests = {
+  names: /\.rs$/,
+  marks: ["#!?\\[cfg\\((all\\(.*)?test", "#\\[[a-z_:]*test(_case)?[](]", "//[/!] *(```|~~~)"],
+  areRun: () => true,
+  manifest: "Cargo.toml",
+  // Rustdoc runs the examples of a README that a crate includes in its documentation.
+  includes: {
+    marks: ["include_str!(", "doctest!("],
+    of: (file, text) => [...text.matchAll(INCLUDED_PAGE)].map(([, page = ""]) => path.posix.join(file, "..", page)),
+  },
+  wholeTests: (file, text) => [...(/^#!\[cfg\(test\)\]/m.test(text) ? [file] : []), ...testModulesOf(file, text)],
+};
 
 /** How many source files of a crate are read to see that it has tests. */
 const SAMPLE = 200;

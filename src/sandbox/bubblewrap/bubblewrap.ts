@@ -1,13 +1,73 @@
 import fs from "node:fs";
 import path from "node:path";
-import type { RoomSite } from "../layout.ts";
+import { isInside } from "../../base/files.ts";
+import { packageRoot } from "../../base/install.ts";
+import { unique } from "../../base/lists.ts";
+import { type RoomPolicy, type RoomSite, writableFolders } from "../layout.ts";
 import { loansOf } from "../loans.ts";
-import { homeFolder } from "../paths.ts";
+import { homeFolder, resolved } from "../paths.ts";
 import type { Enclosure, Sandbox, Wrapping } from "../sandbox.ts";
-import { bubblewrapArgv } from "./argv.ts";
 import { dropLayers, type LoanMount, mountLoan, ownDevices } from "./layers.ts";
-import { bubblewrapAccepts, protect, throwAway } from "./mounts.ts";
-import { onlyLetIn, wholeMachine } from "./view.ts";
+import { APART, bubblewrapAccepts, mountArgs, protect, readOnly, throwAway, writableAt } from "./mounts.ts";
+import { onlyLetIn, type View, wholeMachine } from "./view.ts";
+
+interface MountedSite extends RoomSite {
+  view: View;
+  loans: LoanMount[];
+  tmp: string;
+}
+
+/** Covers each hidden path wherever it would be in sight. */
+function masks(hidden: readonly string[], inSight: View["inSight"]): string[] {
+  return hidden
+    .filter((file) => fs.existsSync(file))
+    .map(resolved)
+    .flatMap((file) => {
+      const places = inSight
+        .filter(({ source }) => isInside(source, file))
+        .map(({ source, target }) => path.join(target, path.relative(source, file)));
+      const isFolder = fs.statSync(file).isDirectory();
+      return unique(places).flatMap((place) => (isFolder ? ["--tmpfs", place] : readOnly("/dev/null", place)));
+    });
+}
+
+/** Mounts the copy over the project's own path, so that workspace links and editable installs lead into it. */
+function bubblewrapArgv(site: MountedSite, policy: RoomPolicy, cwd: string): string[] {
+  const { projectRoot, hostRoot, view } = site;
+  const writable = writableFolders(policy);
+  const inSight = [...view.inSight, ...writable.map((folder) => ({ source: resolved(folder), target: folder }))];
+  // The room's git folder is its own.
+  const hidden = site.hidden.filter(
+    (file) => !policy.shown?.includes(file) && !isInside(path.join(projectRoot, ".git"), file),
+  );
+  const isInProject = (file: string): boolean => isInside(projectRoot, resolved(file));
+  const hiddenOutside = hidden.filter((file) => !isInProject(file));
+  return [
+    "bwrap",
+    ...view.args,
+    ...APART,
+    // Services answer on sockets under /run whatever the network is.
+    ...(policy.network ? [] : ["--unshare-net", ...(site.letIn ? [] : ["--tmpfs", "/run"])]),
+    ...writable.flatMap((folder) => ["--bind-try", folder, folder]),
+    ...masks(hiddenOutside, site.letIn ? inSight : view.inSight),
+    ...(site.letIn ? (policy.shown ?? []).flatMap((file) => readOnly(file)) : []),
+    ...(policy.mounts ?? []).flatMap(mountArgs),
+    ...writableAt(site.scratch),
+    ...writableAt(site.cache),
+    ...writableAt(hostRoot, projectRoot),
+    // As a mount, it cannot be swapped for a link that the next command's /tmp would follow.
+    ...writableAt(site.tmp),
+    ...protect(site, policy.readOnly ?? []),
+    ...site.loans.flatMap((mount) => mount(policy.keepsWrites ?? false)),
+    ...site.gitMounts.flatMap(mountArgs),
+    // Fairgreen may be installed in, or be, the project it judges.
+    ...(isInside(projectRoot, packageRoot) ? readOnly(path.join(packageRoot, "dist", "runtime")) : []),
+    ...masks(hidden.filter(isInProject), [{ source: projectRoot, target: projectRoot }]),
+    "--chdir",
+    cwd,
+    "--",
+  ];
+}
 
 async function enclose(site: RoomSite, overlaysHome: boolean): Promise<Enclosure> {
   const tmp = path.join(site.scratch, "tmp");

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { campaignDetail, clusterDetail, openCampaignFile, runReviewDetail } from "../../commands/views/details.ts";
+import type { CampaignView } from "../../heal/campaigns.ts";
 import { listCampaigns } from "../../heal/lifecycle/campaigns.ts";
 import { rejectHeal } from "../../heal/lifecycle/decide.ts";
 import { previewRevert, revertHeal } from "../../heal/lifecycle/revert.ts";
-import type { CampaignView } from "../../heal/lifecycle/views.ts";
 import { Campaign, CampaignSummary, RevertPreview, State } from "../../heal/shapes.ts";
 import { campaignInReach, queueApprovals, queueDrafts, queueProposal } from "../../jobs/queued-heal.ts";
 import { Job } from "../../jobs/shapes.ts";

@@ -8,12 +8,14 @@ import {
   testHealth,
   verdictsByDay,
 } from "../../commands/views/runs.ts";
+import { importUpload } from "../../import/upload.ts";
 import { acceptRun } from "../../runs/accept.ts";
 import * as shape from "../../runs/shapes.ts";
 import { TestRankings } from "../../store/shapes.ts";
 import { rankTests } from "../../store/test-rankings.ts";
 import { untrustedFile } from "../files.ts";
 import { DAYS, get, NEXT, named, PAGE, POSITION, paged, post, REASON } from "../route.ts";
+import { receiveUpload } from "../upload.ts";
 
 export const RUN_ROUTES = {
   listRuns: get("/runs", {
@@ -71,5 +73,21 @@ export const RUN_ROUTES = {
       const results = named("results", await pageOfResults(store, { suite, id }, paged(page)));
       return { ...results, health: await testHealth(store, { suite, id }) };
     },
+  }),
+};
+
+const binary = z.string().meta({ format: "binary" });
+
+export const IMPORT_ROUTES = {
+  importReports: post("/imports", "developer", {
+    status: 201,
+    summary: "Record JUnit reports as one run",
+    query: z.object({ commit: z.string().max(255).optional(), branch: z.string().max(255).optional() }),
+    upload: {
+      "application/xml": binary,
+      "multipart/form-data": z.object({ report: z.array(binary), attachment: z.array(binary).optional() }),
+    },
+    reply: shape.Run,
+    handle: ({ from, query, http }) => receiveUpload(http.req.raw, (files) => importUpload(from, { ...query, files })),
   }),
 };

@@ -1,12 +1,11 @@
 import type { Route } from "../route.ts";
 import { CAMPAIGN_ROUTES } from "./campaigns.ts";
 import { CLUSTER_ROUTES } from "./clusters.ts";
-import { IMPORT_ROUTES } from "./imports.ts";
 import { INBOX_ROUTES } from "./inbox.ts";
 import { JOB_ROUTES } from "./jobs.ts";
 import { LOG_ROUTES } from "./logs.ts";
 import { MEMBER_ROUTES } from "./members.ts";
-import { RUN_ROUTES } from "./runs.ts";
+import { IMPORT_ROUTES, RUN_ROUTES } from "./runs.ts";
 import { SERVICE_ROUTES } from "./service.ts";
 import { SESSION_ROUTES } from "./sessions.ts";
 

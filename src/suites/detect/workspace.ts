@@ -58,10 +58,8 @@ function memberFolders(project: ProjectTree): string[] {
     );
   }
   const ignore = patterns.filter((glob) => glob.startsWith("!")).map((glob) => glob.slice(1));
-  const isMember = picomatch(
-    patterns.filter((glob) => !glob.startsWith("!")),
-    { ignore },
-  );
+  const wanted = patterns.filter((glob) => !glob.startsWith("!"));
+  const isMember = picomatch(wanted, { ignore });
   return folders.filter((folder) => isMember(folder));
 }
 

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { attempt } from "../../base/attempt.ts";
 import { isInside } from "../../base/files.ts";
 import { listSome, unique } from "../../base/lists.ts";
 import { Refusal } from "../../base/refusal.ts";
@@ -30,16 +31,10 @@ export interface Lacks {
 type LackedItem = { variable: string } | { path: string };
 
 function entriesOf(folder: string): string[] {
-  try {
-    // The system's own links are in sight already, and cannot be mounted over.
-    const isWanted = (entry: fs.Dirent): boolean => folder !== "/etc" || !entry.isSymbolicLink();
-    return fs
-      .readdirSync(folder, { withFileTypes: true })
-      .filter(isWanted)
-      .map(({ name }) => path.join(folder, name));
-  } catch {
-    return [];
-  }
+  // The system's own links are in sight already, and cannot be mounted over.
+  const isWanted = (entry: fs.Dirent): boolean => folder !== "/etc" || !entry.isSymbolicLink();
+  const entries = attempt(() => fs.readdirSync(folder, { withFileTypes: true })) ?? [];
+  return entries.filter(isWanted).map(({ name }) => path.join(folder, name));
 }
 
 function pathsOutOfSight(root: string): string[] {
