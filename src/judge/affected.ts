@@ -33,7 +33,7 @@ type Project = Pick<JudgeContext, "repo" | "contract">;
 
 /** The graph of a tree, and the texts that it was made from. Null past its limit. */
 export async function readGraph(
-  { repo }: Project,
+  { repo, contract }: Project,
   { tree, changed }: EditedTree,
 ): Promise<{ graph: ImportGraph; texts: Map<string, string> } | null> {
   const entries = [...(await listTree(repo, tree))].filter(([file]) => isInGraph(file));
@@ -44,7 +44,7 @@ export async function readGraph(
   );
   const texts = new Map(changed.map((file) => [file, ""]));
   for (const [index, [file]] of entries.entries()) texts.set(file, blobs[index]?.toString() ?? "");
-  return { graph: new ImportGraph(texts), texts };
+  return { graph: new ImportGraph(texts, (file) => isLoadedForAll(contract, file)), texts };
 }
 
 export function isLoadedForAll(contract: Project["contract"], file: string): boolean {

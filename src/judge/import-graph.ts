@@ -1,4 +1,5 @@
 import path from "node:path";
+import type { PathTest } from "../base/globs.ts";
 import { groupBy } from "../base/lists.ts";
 import { CODE } from "../contract/naming.ts";
 import { mentionedPaths, moduleName, PathIndex } from "../contract/references.ts";
@@ -7,6 +8,12 @@ import { LANGUAGES, languageOf } from "../languages/languages.ts";
 const RELATIVE_PATH = /["'`](\.\.?(?:\/[^"'`\n$]{0,300})?)["'`]/g;
 const BARE_IMPORT = /(?:from|import|require)\s*\(?\s*["']((?:@[\w.-]+\/)?[\w.-]+)/g;
 const PACKAGE_NAME = /"name"\s*:\s*"([^"]+)"/;
+/** Only whole lines, and blocks that start on a line of their own, which no string is likely to hold. */
+const COMMENT = /^[ \t]*(\/\/.*|# .*|\/\*\*?\r?\n([ \t]*\*(?!\/).*\r?\n)*)/gm;
+const STRING = /(["'`])[^"'`\n]{0,300}\1/g;
+
+export const withoutComments = (text: string): string => text.replace(COMMENT, "");
+const withoutGlob = (literal: string): string => (literal.includes("*") ? '""' : literal);
 
 const { basename, dirname, join } = path.posix;
 const isPackageManifest = (file: string): boolean => basename(file) === "package.json";
@@ -33,8 +40,11 @@ export class ImportGraph {
   private readonly byEnding: PathIndex;
   private readonly packages = new Map<string, string>();
 
-  /** A deleted file is given with an empty text, so that what still imports it is found. */
-  constructor(texts: ReadonlyMap<string, string>) {
+  /**
+   * A deleted file is given with an empty text, so that what still imports it is found. In a runner's config, a glob
+   * only selects files, as for tests or coverage.
+   */
+  constructor(texts: ReadonlyMap<string, string>, isConfig: PathTest = () => false) {
     const code = [...texts.keys()].filter((file) => CODE.test(file));
     this.byModule = groupBy(code, (file) => moduleName(`./${file}`));
     this.byEnding = new PathIndex(code, moduleName);
@@ -44,7 +54,8 @@ export class ImportGraph {
     }
     for (const [file, text] of texts) {
       if (languageOf(file)?.imports?.isAll) continue;
-      this.link(file, [...this.relativeImports(file, text), ...this.namedImports(file, text)]);
+      const code = withoutComments(isConfig(file) ? text.replace(STRING, withoutGlob) : text);
+      this.link(file, [...this.relativeImports(file, code), ...this.namedImports(file, code)]);
     }
     for (const [user, used] of LANGUAGES.flatMap(({ imports }) => imports?.links(texts) ?? [])) this.link(user, used);
   }

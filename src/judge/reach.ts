@@ -9,7 +9,7 @@ import { ownTestFiles } from "../runners/own-files.ts";
 import type { SuiteRun } from "../runners/results.ts";
 import { actsOnLoad } from "./acts-on-load.ts";
 import { isLoadedForAll, isTraceable } from "./affected.ts";
-import type { ImportGraph } from "./import-graph.ts";
+import { type ImportGraph, withoutComments } from "./import-graph.ts";
 import { reachesOut } from "./reaching-out.ts";
 
 /** The test files that need another run; or why they all do. */
@@ -69,7 +69,9 @@ export function reachOfSource(traced: Traced, suite: Suite, run: SuiteRun): Reac
   const isIsolated = isolatesFiles(traced, suite);
   // A toolchain builds a program for each package's tests.
   const sharesModules = !isIsolated && factsOf(suite).environment !== "toolchain";
-  const roots = [...texts].filter(([file, text]) => CODE.test(file) && LOADS_BLINDLY.test(text)).map(([file]) => file);
+  const roots = [...texts]
+    .filter(([file, text]) => CODE.test(file) && LOADS_BLINDLY.test(withoutComments(text)))
+    .map(([file]) => file);
   for (const change of changes) {
     const file = change.path;
     if (PROSE.test(file)) {

@@ -74,6 +74,7 @@ test.each([
   ["and prose that no code names", { ...EDIT, "README.md": "" }, {}, "a"],
   ["prose that a test reads", { "README.md": "" }, { "src/b.js": 'read("README.md")' }, "b"],
   ["a test that loads by a computed name", EDIT, { "test/helper.js": "await import(name);" }, "ab"],
+  ["not one whose comment speaks of that", EDIT, { "test/helper.js": "// await import(name);" }, "a"],
   ["a test that starts a program", EDIT, { "src/b.js": 'import "node:child_process";' }, "ab"],
   ["a file that declares a test which was not reported", EDIT, { "test/c.test.js": testOf("b") }, "ac"],
   ["the other users of what it loads", { "src/a.js": 'import "./b.js";' }, { "src/b.js": "let state;" }, "ab"],
@@ -118,6 +119,20 @@ test.each([
   [{}, runOf(result("a", "failed")), "a test fails"],
 ])("a suite with %j says why its baseline runs whole", (settings, run, why) => {
   expect(whyUntraceable({ ...SUITE, ...settings }, run)).toBe(why);
+});
+
+test.each([
+  ["a glob in a config", "run.config.js", 'include: ["src/**/test.ts"]', false],
+  ["a glob elsewhere", "all.js", 'load("src/**/test.ts")', true],
+  ["an import in a config", "run.config.js", 'import "./src/a/test.ts"; include: ["src/**/test.ts"]', true],
+  ["a line of comment", "all.js", "// Made by `src/a/test.ts`.", false],
+  ["a block of comment", "all.js", '/**\n * import "./src/a/test.ts";\n */', false],
+  ["code after a block", "all.js", '/**\n * Why.\n */ import "./src/a/test.ts";', true],
+  ["a private field", "all.js", '#own = require("./src/a/test.ts");', true],
+])("whether %s loads the test file that it names", (_, user, text, expected) => {
+  const texts = new Map(Object.entries({ "src/a/test.ts": "", [user]: text }));
+  const graph = new ImportGraph(texts, (file) => file.includes("config"));
+  expect(graph.dependentsOf("src/a/test.ts").has(user)).toBe(expected);
 });
 
 test("Python's lists of imports are followed", () => {
