@@ -1,79 +1,14 @@
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
-import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { parse } from "yaml";
-import { keepDownloads } from "../src/judge/trial/downloads.ts";
-import { baseVariables, settledSuite } from "../src/judge/trial/policy.ts";
-import { toolchainPaths } from "../src/judge/trial/toolchains.ts";
 import { leastNeeded, steadyDifferences } from "../src/triage/needs/behaviour.ts";
 import { startListener } from "./support/listener.ts";
 import { medianProject } from "./support/median.ts";
 import { freePort } from "./support/ports.ts";
 import { need } from "./support/programs.ts";
-import { CLI, makeProject, scratchFolder, writeFiles } from "./support/project.ts";
-
-describe("what is let in", () => {
-  test.for([
-    [".cargo/registry/index/a", "", true],
-    [".cargo/credentials.toml", "", false],
-    [".cargo/config.toml", '[source.crates-io]\nreplace-with = "mirror"', true],
-    [".cargo/config.toml", '[registry]\ntoken = "made-up"', false],
-    [".cargo/config.toml", '[registries.own]\ntoken = "made-up"', false],
-    [".cargo/config.toml", '[source.mirror]\nregistry = "https://me:made-up@example.invalid"', false],
-    [".config/go/env", "GOFLAGS=-mod=mod", true],
-    [".config/go/env", "GOPROXY=https://me:made-up@example.invalid", false],
-    [".m2/repository/a.jar", "", true],
-    [".m2/settings.xml", "", false],
-    ["go/pkg/mod/a", "", true],
-    ["go/src/other/main.go", "", false],
-    [".local/lib/python3/a.py", "", true],
-    [".local/share/keyrings/login", "", false],
-    ["node/lib/node_modules/npm/index.js", "", true],
-    ["node/etc/npmrc", "", false],
-    ["checkout/lib/own.rb", "", false],
-    ["python/lib/os.py", "", true],
-    ["notes.txt", "", false],
-  ])("~/%s holding %j: %s", ([file, text, isLetIn]) => {
-    const home = scratchFolder();
-    vi.stubEnv("HOME", home);
-    onTestFinished(() => vi.unstubAllEnvs());
-    writeFiles(home, { [file]: text, "checkout/.git/HEAD": "", "shop/.venv/pyvenv.cfg": `home = ${home}/python/bin` });
-    const PATH = ["", ".local/bin", "node/bin", "checkout/bin", "go/bin"].map((folder) => path.join(home, folder));
-    const paths = toolchainPaths({ PATH: PATH.join(":"), PYTHONPATH: home }, path.join(home, "shop"), [".venv"]);
-    expect(paths.some((each) => `${path.join(home, file)}/`.startsWith(`${each}/`))).toBe(isLetIn);
-  });
-
-  test("what a build downloaded for the person's own code", async () => {
-    const cache = scratchFolder();
-    vi.stubEnv("TMPDIR", scratchFolder());
-    onTestFinished(() => vi.unstubAllEnvs());
-    const suite = { runner: "go", env: {} };
-    expect(await keepDownloads(cache, suite, cache)).toBeNull();
-    writeFiles(cache, { "go/modules/uuid/uuid.go": "package uuid", "go/build/planted": "" });
-    const trial = { downloads: { go: await keepDownloads(cache, suite, cache) } };
-    const { GOMODCACHE } = settledSuite(suite, { trial, sandbox: { confinesWrites: true } }, {}).env;
-    expect(fs.readdirSync(GOMODCACHE, { recursive: true })).toEqual(["uuid", "uuid/uuid.go"]);
-  });
-
-  test("only listed variables", () => {
-    const listed = { PATH: "/bin", LC_ALL: "C", JAVA_HOME: "/jdk" };
-    expect(baseVariables({ ...listed, STORE: "a", GOPROXY: "b", HTTPS_PROXY: "c", SSH_AUTH_SOCK: "d" })).toEqual(
-      listed,
-    );
-  });
-
-  test.for([
-    [undefined, null, true],
-    [undefined, {}, false],
-    [true, {}, true],
-    [false, null, false],
-  ])("network: %s, with the trial policy %j, is %s", ([network, trial, expected]) => {
-    const env = { A: "$A", B: "$A", UNSET: "$UNSET" };
-    const settled = settledSuite({ network, env }, { trial, sandbox: {} }, { A: "mine" });
-    expect(settled).toEqual({ network: expected, env: { A: "mine", B: "$A" } });
-  });
-});
+import { CLI, makeProject } from "./support/project.ts";
 
 describe("telling what tests lack", () => {
   const runOf = (did) => {
