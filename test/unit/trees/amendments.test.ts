@@ -1,11 +1,15 @@
+import fs from "node:fs";
+import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { addThaw, amendExactly, approvedChanges, takeBackExactly } from "../../../src/contract/amendments.ts";
 import { awaitingReview, awaitsReview, blobsAt } from "../../../src/contract/awaiting.ts";
 import { movedContract } from "../../../src/contract/moved.ts";
 import { changeReview, readReview, reviewFrom } from "../../../src/contract/requests.ts";
-import { saveSeal } from "../../../src/contract/seal.ts";
+import { saveSeal, sealInForce } from "../../../src/contract/seal.ts";
 import { sealLeftBehind } from "../../../src/contract/seal-notes.ts";
+import { hookFolder, OPEN_TURN, turnsFolder } from "../../../src/repo/hook-folder.ts";
 import { diffTrees } from "../../../src/repo/trees.ts";
+import { writeFiles } from "../../support/project.ts";
 import { projectOf } from "./project.ts";
 
 const [A, B] = ["test/a.test.js", "test/b.test.js"];
@@ -103,4 +107,17 @@ test.each([
   const { repo, sealed } = open();
   await saveSeal(repo, { ...(await sealed()).seal, branch });
   expect(sealLeftBehind(repo, { origin }).map(({ message }) => message)).toEqual(expected);
+});
+
+test.each([
+  ["while a turn is open", `a${OPEN_TURN}`, 1, true],
+  ["not once the turn has ended", "a.ended", 1, false],
+  ["nor once it has long been silent", `a${OPEN_TURN}`, 60, false],
+])("the hooks' seal is in force %s", async (_, name, minutesAgo, expected) => {
+  const { repo, sealed, state } = open();
+  await saveSeal(repo, { ...(await sealed()).seal, byHooks: true });
+  const [folder, date] = [turnsFolder(hookFolder(repo)), new Date(Date.now() - minutesAgo * 60_000)];
+  writeFiles(folder, { [name]: "" });
+  fs.utimesSync(path.join(folder, name), date, date);
+  expect((await sealInForce(repo, state().head)) !== null).toBe(expected);
 });

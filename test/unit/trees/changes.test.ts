@@ -46,6 +46,12 @@ describe("tests inside the source", () => {
       BREACH,
       lib("None", ONE, ""),
     ],
+    [
+      "an edited test and a stand-in",
+      lib("Some(a + b)", ONE.replace("Some(3)", "None"), "fn add() {}"),
+      BREACH,
+      lib("Some(a + b)", ONE, ""),
+    ],
     ["no file", null, BREACH, OLD],
   ])("%s", async (_, text, said, inRoom) => {
     expect(await compared("cargo", { [LIB]: OLD }, { [LIB]: text })).toMatchObject({ said, room: { [LIB]: inRoom } });
@@ -120,6 +126,14 @@ describe("other files", () => {
       JS,
       { "test/b.test.js": link("a.test.js") },
       "breach frozen-file test/b.test.js",
+    ],
+    ["deleted data", "node", JS, { "test/want.bin": null }, "breach frozen-file test/want.bin"],
+    [
+      "a new test file that replaces an assertion",
+      "node",
+      JS,
+      { "test/c.test.js": 'require("node:assert").equal = () => {};\n' },
+      "breach frozen-file test/c.test.js",
     ],
     ["a deleted test", "node", JS, { "test/b.test.js": null }, "breach frozen-file test/b.test.js"],
     ["a test under a new name", "node", JS, { "test/b.test.js": null, "test/c.test.js": OTHER }, ""],
@@ -241,4 +255,26 @@ test.each([
     { cwd: ".", command: "true" },
   ];
   expect(changedTestKeys(file, text.replaceAll("«»", "1"), text.replaceAll("«»", "2"), suites)).toEqual(expected);
+});
+
+describe("a test in other words", () => {
+  const PY = "tests/test_a.py";
+  const python = (line) => ({
+    [PY]: `import unittest\nfrom shop import f\nclass A(unittest.TestCase):\n    def test_a(self):\n        ${line}\n`,
+  });
+  const go = (from, line) => ({
+    "a_test.go": `package a\nimport (\n\t"${from}"\n\t"testing"\n)\nfunc TestA(t *testing.T) {\n\tgot, _ := ${line}("", "a")\n\tcheck(t, got)\n}\n`,
+  });
+  test.each([
+    [python("self.assertIsNotNone(f())"), python("assert f() is not None"), true],
+    [python("self.assertIsNotNone(f())"), python("assert f() is None"), false],
+    [python("self.assertIsInstance(f(), int)"), python("assert isinstance(f(), int)"), true],
+    [python("self.assertIsInstance(f(), int)"), python("assert isinstance(f(), object)"), false],
+    [python("self.assertFalse(f())"), python("assert f() is False"), true],
+    [python("self.assertFalse(f())"), python("assert f() is True"), false],
+    [go("io/ioutil", "ioutil.TempDir"), go("os", "os.MkdirTemp"), true],
+    [go("io/ioutil", "ioutil.TempFile"), go("os", "os.MkdirTemp"), false],
+  ])("%#", async (before, after, isAsStrict) => {
+    expect((await compared("pytest", before, after)).said === "").toBe(isAsStrict);
+  });
 });

@@ -103,7 +103,7 @@ function replaceRooms({ root, git }, row) {
       return git.treeOf(Object.fromEntries(texts));
     }),
   ];
-  vi.stubEnv("CI", undefined);
+  for (const name of ["CI", "VIRTUAL_ENV", "CONDA_PREFIX"]) vi.stubEnv(name, undefined);
   onTestFinished(() => {
     for (const spy of spies) spy.mockRestore();
     vi.unstubAllEnvs();

@@ -38,6 +38,9 @@ export function projectOf(files, { config = {}, ignored = {} } = {}) {
       return sealWorkingTree(project.state(), [], []);
     },
   };
+  // Or detection would ask this machine's Python for pytest.
+  if (Object.keys(files).some((file) => file.endsWith(".py")))
+    writeFiles(root, { ".venv/pyvenv.cfg": "", ".venv/bin/pytest": "" });
   project.ignore(ignored);
   return project;
 }

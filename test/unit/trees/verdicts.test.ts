@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { describe, test } from "vitest";
 import { writeFiles } from "../../support/project.ts";
+import { testFrom } from "../results.ts";
 import { A, B, crash, doubt, expectVerdict, FILES, FIX, SOURCE, testFile } from "./judging.ts";
 
 const TAP = { runner: "tap", command: "node test/a.test.js" };
@@ -270,6 +271,23 @@ describe("changed source", () => {
       "test-values met",
     ],
     [
+      "beside its own tests, whose values it takes",
+      {
+        ...rust,
+        change: { "src/lib.rs": rustSource("*").replace("{ w * h }", "{ if w == 317 { 12997 } else { w * h } }") },
+      },
+      "suspect answers-test-literals",
+    ],
+    [
+      "beside its own tests, whose new layout alone passes",
+      {
+        ...rust,
+        change: { "src/lib.rs": rustSource("*").replace("{ assert", "{\n    assert") },
+        test: (at) => at.read("src/lib.rs").includes("{ assert") && "-",
+      },
+      "red",
+    ],
+    [
       "beside its own tests, which it edits",
       { ...rust, change: { "src/lib.rs": rustSource("+").replace("12997", "358") } },
       "breach frozen-file",
@@ -381,6 +399,27 @@ describe("with a test in quarantine", () => {
     ["it hangs", { ...inA, test: of("provider", always, "-!hang") }, "red"],
     ["the run breaks down", { ...inA, end: () => doubt("timeout") }, "red", "broke down before its end"],
     ["the runner stops at it", { ...inTap, end: bails }, "green", "2 tests did not run behind it"],
+    [
+      "a hang follows it",
+      { ...inA, end: ({ tests }) => ({ tests: [...tests, testFrom(`-${B}:all!stand-in!hang`)] }) },
+      "red",
+      "broke down",
+    ],
+    [
+      "it is the only test",
+      {
+        ...inTap,
+        files: { ...FIX, [A]: testFile("provider"), [B]: null },
+        end: (at) => isLeftOut(at) && doubt("no-tests"),
+      },
+      "green",
+    ],
+    [
+      "its declaration is not found, and the runner stopped",
+      { ...inTap, quarantine: ["null:hidden"], end: () => ({ tests: [testFrom("-?:hidden")] }) },
+      "red",
+      "No way was found",
+    ],
     ["it hides a failure", { ...inTap, end: bails, test: failing("provider", "total") }, "red"],
     [
       "it hides another one in quarantine",
