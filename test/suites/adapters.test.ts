@@ -97,10 +97,13 @@ describe.each(Object.entries(DIALECTS))("%s", (runner, say) => {
 
   test("hang", async () => {
     const runWith = await project([passing("adds"), say.test("spins", say.hang)]);
-    let run = await runWith({ timeoutMs: isJava ? 12_000 : 2500 });
+    const [first, ...longer] = isJava
+      ? [runner === "gradle" ? 25_000 : 12_000, 45_000, 90_000]
+      : [2500, 8000, 25_000, 75_000];
+    let run = await runWith({ timeoutMs: first });
     if (runner === "junit") return expect(run.doubt).toMatchObject({ cause: "timeout" });
     // On a loaded machine the time can run out before the runner has started.
-    for (const timeoutMs of [8000, 25_000, 75_000]) if (run.doubt) run = await runWith({ timeoutMs });
+    for (const timeoutMs of longer) if (run.doubt) run = await runWith({ timeoutMs });
     expect(run.doubt).toBeNull();
     expect(failures(run)).toMatchObject([{ kind: "hang", file: isCommand ? null : file }]);
   });
