@@ -5,6 +5,7 @@ import { CODE } from "./naming.ts";
 const STRING = /(["'`])([^"'`\n]{1,300})\1/g;
 const PYTHON_IMPORT = /^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+import[ \t]+\(?([\w, ]*)|import[ \t]+([\w.]+))/gm;
 const BUILDS_A_PATH = /join|resolve|Path|glob|open\(|read|URL|\/ ?["']/;
+const FILE_MODE = /^[rwax][bt+]{0,2}$/;
 
 /** Cuts a text such as `../fixtures/${name}.json` down to the pieces that could be paths. */
 function pathPieces(literal: string): string[] {
@@ -32,6 +33,7 @@ export function mentionedPaths(text: string, lenient: boolean): string[] {
     const takesWords = lenient || BUILDS_A_PATH.test(line);
     for (const [, , literal = ""] of line.matchAll(STRING)) {
       if (!takesWords && !/[./]/.test(literal)) continue;
+      if (FILE_MODE.test(literal) && line.includes("open")) continue;
       for (const piece of pathPieces(literal)) mentions.add(piece.replace(/\/+$/, ""));
     }
   }

@@ -86,8 +86,9 @@ const KINDS = {
   },
   async *heal(project) {
     const patch = patchOf(project, { [TEST]: HEALED });
-    const [{ id: cluster }] = (await project.json("run")).clusters;
     for (;;) {
+      // One run allows only so many heals.
+      const [{ id: cluster }] = (await project.json("run")).clusters;
       await project.json("triage", cluster, "maintenance");
       const args = ["heal", "start", cluster, "--patch", patch];
       let id = null;

@@ -135,6 +135,11 @@ test.each([
   expect(graph.dependentsOf("src/a/test.ts").has(user)).toBe(expected);
 });
 
+test("the mode of an opened file is not a module's name", () => {
+  const texts = { "p/a.py": "", "one.py": 'open(log, "a")', "two.py": 'Path("p", "a")' };
+  expect([...new ImportGraph(new Map(Object.entries(texts))).dependentsOf("p/a.py")]).toEqual(["p/a.py", "two.py"]);
+});
+
 test("Python's lists of imports are followed", () => {
   const texts = {
     "p/a.py": "",
