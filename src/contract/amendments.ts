@@ -25,6 +25,8 @@ interface Amendments {
   version: number;
   approvals: Approval[];
   thaws: Thaw[];
+  /** For each file, the last change that an agent asked for and a person approved. */
+  requested?: Change[];
 }
 
 export const amendmentsFile = (repo: Repo): string => path.join(repo.worktreeStateDir, "amendments.json");
@@ -95,6 +97,13 @@ export async function approveFiles(repo: Repo, files: readonly string[]): Promis
     approvals.push({ path: file, from, to: to || null });
   }
   writeJson(amendmentsFile(repo), withApprovals(read(repo), approvals));
+}
+
+export const approvedRequests = (repo: Repo): Change[] => read(repo).requested ?? [];
+
+export function noteApprovedRequests(repo: Repo, changes: readonly Change[]): void {
+  const latest = new Map([...approvedRequests(repo), ...changes].map((change) => [change.path, change]));
+  writeJson(amendmentsFile(repo), { ...read(repo), requested: [...latest.values()] });
 }
 
 export function addThaw(repo: Repo, thaw: Thaw): void {

@@ -1,8 +1,10 @@
 import { listSome } from "../base/lists.ts";
+import { existing } from "../repo/held.ts";
 import type { Repo } from "../repo/repo.ts";
 import { type Change, diffTrees } from "../repo/trees.ts";
+import { approvedRequests } from "./amendments.ts";
 import { compareWithContract } from "./compare.ts";
-import { configOf, describeContract, type WorkingState } from "./contract.ts";
+import { type Contract, configOf, describeContract, type WorkingState } from "./contract.ts";
 import { breach, type Finding } from "./findings.ts";
 import { type DoubtedFile, readReview, requestMatcher } from "./requests.ts";
 import { findSeal } from "./seal.ts";
@@ -77,6 +79,26 @@ export function awaitsReview(files: AwaitingFile[]): Finding[] {
 
 /** The requested files as they are now, for a contract that is to run them in their new form. */
 export async function requestedChanges(state: WorkingState, from: string, files: AwaitingFile[]): Promise<Change[]> {
-  const requested = new Set(files.filter(({ reason }) => reason !== null).map(({ change }) => change.path));
+  const requested = new Set(askedFor(files).map(({ path }) => path));
   return (await diffTrees(state.repo, from, state.tree)).filter(({ path }) => requested.has(path));
+}
+
+export const askedFor = (files: AwaitingFile[]): Change[] =>
+  files.flatMap(({ change, reason }) => (reason === null ? [] : change));
+
+/** The requested changes, open or approved, that a contract holds exactly as the agent left them. */
+export async function changedByRequest(state: WorkingState, contract: Contract): Promise<Change[]> {
+  if (!contract.admitsAdditions || contract.origin === "base") return [];
+  const all = [...approvedRequests(state.repo), ...askedFor(await awaitingReview(state))];
+  const held = await blobsAt(
+    state.repo,
+    contract.tree,
+    all.map(({ path }) => path),
+  );
+  const standing = all.filter(({ after }, at) => (after?.blob ?? null) === held[at]);
+  const kept = await existing(
+    state.repo,
+    standing.flatMap(({ before }) => before?.blob ?? []),
+  );
+  return standing.filter(({ before }) => !before || kept.has(before.blob));
 }

@@ -2,6 +2,7 @@ import type { Contract } from "../contract/contract.ts";
 import type { Finding } from "../contract/findings.ts";
 import type { LocalFiles } from "../contract/local-files.ts";
 import type { Repo } from "../repo/repo.ts";
+import type { Change } from "../repo/trees.ts";
 import type { Sandbox } from "../sandbox/isolation.ts";
 import type { Excuse } from "./quarantine.ts";
 
@@ -52,6 +53,8 @@ export interface JudgeContext extends Opened, Readonly<Watcher> {
   readonly hiddenEdits: readonly Finding[];
   /** Whether a person has accepted this patch despite its suspect findings. */
   isAccepted(patchDigest: string): Promise<boolean>;
+  /** What an agent's requests have changed in this contract, whether a person has approved it yet or not. */
+  requestedChanges(): Promise<Change[]>;
   /** For a step of the same work that goes by another form of the contract. All else stays. */
   under(contract: Contract): this;
   watchedBy(watcher: Partial<Watcher>): this;

@@ -178,7 +178,8 @@ export async function judgeBothForms(
   found.push(...further.findings, ...forms.absent.filter(inForce));
   const checks = [...first.checks, ...further.checks];
 
-  const accepted = found.some(({ level }) => level === "suspect") && (await context.isAccepted(patchDigest));
+  const suspects = found.filter(({ level }) => level === "suspect");
+  const accepted = suspects.length > 0 ? await acceptance(context, suspects, standing) : null;
   const counts = ({ level }: Finding): boolean => level === "breach" || (level === "suspect" && !accepted);
   const findings = found.filter(counts);
   const judgement: Judgement = {
@@ -188,7 +189,7 @@ export async function judgeBothForms(
     findings,
     verdict: verdictOf(runs, findings),
     notes: [
-      ...found.filter((finding) => !counts(finding)).map(asNote),
+      ...found.filter((finding) => !counts(finding)).map((finding) => asNote(finding, accepted)),
       ...quarantineNotes(runs, context.excuses),
       ...sealLeftBehind(repo, contract),
     ],
@@ -206,7 +207,16 @@ export function isAcceptedFinding({ waived }: Finding): boolean {
   return waived === "accepted";
 }
 
-function asNote(finding: Finding): Finding {
+/** The words that a cleared suspect begins with; null if the suspects stand. */
+async function acceptance(context: JudgeContext, suspects: Finding[], standing: TreeStanding): Promise<string | null> {
+  if (await context.isAccepted(standing.patchDigest)) return "Accepted by a person";
+  const { restOnOwnExpectations } = await import("./own-expectations.ts");
+  return (await restOnOwnExpectations(context, suspects, standing.roll.repaired))
+    ? "Left to the review of the tests that changed with it"
+    : null;
+}
+
+function asNote(finding: Finding, words: string | null): Finding {
   if (finding.level === "note") return finding;
-  return { ...finding, level: "note", waived: "accepted", message: `Accepted by a person: ${finding.message}` };
+  return { ...finding, level: "note", waived: "accepted", message: `${words}: ${finding.message}` };
 }

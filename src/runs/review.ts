@@ -1,8 +1,8 @@
 import { listSome, unique } from "../base/lists.ts";
 import { Refusal } from "../base/refusal.ts";
 import { digestOf } from "../base/text.ts";
-import { amendExactly } from "../contract/amendments.ts";
-import { type AwaitingFile, awaitingReview, awaitsReview, blobsAt } from "../contract/awaiting.ts";
+import { amendExactly, noteApprovedRequests } from "../contract/amendments.ts";
+import { type AwaitingFile, askedFor, awaitingReview, awaitsReview, blobsAt } from "../contract/awaiting.ts";
 import type { WorkingState } from "../contract/contract.ts";
 import type { Finding } from "../contract/findings.ts";
 import { changeReview, readReview } from "../contract/requests.ts";
@@ -127,6 +127,7 @@ export async function applyAnswer(
   const changes = awaiting.map(({ change }) => (answer === "undo" ? reversed(change) : change));
   const savedIn = answer === "undo" ? await takeBack(state, changes) : null;
   await settle(state, changes);
+  if (answer === "approve") noteApprovedRequests(state.repo, askedFor(awaiting));
   const files = changes.map(({ path }) => path);
   const reason = unique(awaiting.flatMap((file) => file.reason ?? [])).join("; ") || null;
   return {

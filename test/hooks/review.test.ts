@@ -40,6 +40,23 @@ test("additions and a shared rename need no person, and a freeze lets neither in
   expect((await project.json("request", TEST, "--reason", "why")).error.code).toBe("REQUEST_UNDER_FREEZE");
 });
 
+test.for([
+  ["is left to that one review", "", undefined],
+  ["is suspect if a test in that file was red already", CASE.replace("lib.add(0, 0), 0", "lib.half(4), 39"), "block"],
+])("a number that a request puts in both test and source %s", async ([, redCase, decision]) => {
+  const project = await hookedProject({ "src/add.js": FIXED, [HALF]: FILES[HALF] + redCase });
+  const agent = claudeIn(project);
+  await agent.prompt();
+  await agent.shell(REQUEST);
+  project.write({ "src/half.js": "exports.half = (n) => n / 2 + 37;\n" });
+  await agent.write(HALF, testOf("half", "lib.half(4), 39") + redCase);
+  expect((await agent.stop()).decision).toBe(decision);
+  if (decision) return;
+  await agent.prompt("approve tests");
+  const run = await project.json("run");
+  expect(run).toMatchObject({ verdict: "green", notes: [{ rule: "answers-test-literals", waived: "accepted" }] });
+});
+
 test("a request outlasts a commit, a script and a new session, until the person's prompt approves it", async () => {
   const { project, agent } = await afterRequestedChange();
   expect((await agent.write(TEST, "")).decision).toBe("deny");

@@ -1,4 +1,5 @@
 import { digestOf } from "../../base/text.ts";
+import { changedByRequest } from "../../contract/awaiting.ts";
 import type { Contract, WorkingState } from "../../contract/contract.ts";
 import type { Finding } from "../../contract/findings.ts";
 import { gatherLocalFiles, type LocalFiles } from "../../contract/local-files.ts";
@@ -67,6 +68,7 @@ export async function openJudging(from: Invocation, tree: "working" | WorkingSta
     sandbox,
     localFiles: gatherLocalFiles(repo, contract, state),
     ...(await decisionsOn(repo, store, contract)),
+    requestedChanges: () => changedByRequest(state, contract),
     trial: null,
     withheld: from.withheld,
     signal: from.signal,
@@ -94,6 +96,7 @@ export async function openRecordedJudging(from: Invocation, repo: Repo, terms: R
     hiddenEdits: terms.awaiting ?? [],
     excuses: terms.excuses,
     isAccepted: async () => terms.accepted,
+    requestedChanges: async () => [],
     trial: null,
     withheld: from.withheld,
     signal: from.signal,
