@@ -70,19 +70,18 @@ export async function workOn(
   const repo = state?.repo ?? (await openRepo(from.cwd));
   const store = await openStore(repo);
   const lease = newLease();
-  const claimed: Stored[] = [];
-  for (const id of ids) {
-    const stored = await findCampaign(store, id);
-    const isFree = isDue(stored.campaign) && (resume || !isHeld(stored.lease));
-    const taken = isFree ? await tryStep(store, stored, { ...start, lease }) : null;
-    if (taken) claimed.push(taken);
-  }
-  const campaigns = claimed.map(({ campaign }) => campaign);
-  if (claimed.length > 0) {
-    await underLease(store, campaigns, lease, async () => {
-      const steps = await work(campaigns, { repo, store });
-      for (const [index, stored] of claimed.entries()) await tryStep(store, stored, steps[index] ?? {});
-    });
-  }
+  const found = await Promise.all(ids.map((id) => findCampaign(store, id)));
+  const free = found.filter((stored) => isDue(stored.campaign) && (resume || !isHeld(stored.lease)));
+  const campaignsOf = (some: Stored[]): Campaign[] => some.map(({ campaign }) => campaign);
+  // The lease is kept before any row names it, so that a death at any moment shows at once.
+  await underLease(store, campaignsOf(free), lease, async () => {
+    const claimed: Stored[] = [];
+    for (const stored of free) {
+      const taken = await tryStep(store, stored, { ...start, lease });
+      if (taken) claimed.push(taken);
+    }
+    const steps = claimed.length > 0 ? await work(campaignsOf(claimed), { repo, store }) : [];
+    for (const [index, stored] of claimed.entries()) await tryStep(store, stored, steps[index] ?? {});
+  });
   return Promise.all(ids.map((id) => showCampaign(store, id)));
 }
