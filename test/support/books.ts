@@ -1,15 +1,15 @@
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
 import { afterAll } from "vitest";
 import { Ledger } from "../../src/budget/ledger.ts";
 import { insertSession } from "../../src/store/sessions.ts";
 import { CAMPAIGN_CAP, SESSION_CAP } from "../../src/store/spending/caps.ts";
 import { newId, now, openLocalStore } from "../../src/store/store.ts";
+import { IN_MEMORY } from "./project.ts";
 
 /** For a whole test file. Gives a function that opens the books of a new project in one database. */
 export function sharedBooks() {
-  const stateDir = fs.mkdtempSync(path.join(os.tmpdir(), "fairgreen-test-"));
+  const stateDir = fs.mkdtempSync(path.join(IN_MEMORY, "fairgreen-test-"));
   afterAll(() => fs.rmSync(stateDir, { recursive: true, force: true }));
   return async () => {
     const store = { ...(await openLocalStore({ stateDir })), projectId: newId() };

@@ -9,9 +9,12 @@ export const CLI = path.join(ROOT, "dist/fairgreen.js");
 
 const CODE_CACHE = path.join(ROOT, "node_modules/.cache/fairgreen-code");
 
+/** For tables whose rows make and remove many small folders. On a disk that is a third of their time. */
+export const IN_MEMORY = fs.existsSync("/dev/shm") ? "/dev/shm" : os.tmpdir();
+
 /** A folder that is removed when the test ends. */
-export function scratchFolder() {
-  const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "fairgreen-test-")));
+export function scratchFolder(parent = os.tmpdir()) {
+  const folder = fs.realpathSync(fs.mkdtempSync(path.join(parent, "fairgreen-test-")));
   onTestFinished(() => fs.rmSync(folder, { recursive: true, force: true }));
   return folder;
 }

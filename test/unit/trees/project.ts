@@ -2,14 +2,14 @@ import path from "node:path";
 import { parseConfig } from "../../../src/config/parse.ts";
 import { describeContract } from "../../../src/contract/contract.ts";
 import { sealWorkingTree } from "../../../src/contract/sealing.ts";
-import { scratchFolder, writeFiles } from "../../support/project.ts";
+import { IN_MEMORY, scratchFolder, writeFiles } from "../../support/project.ts";
 import { MemoryGit } from "./memory-git.ts";
 
 export const link = (text) => ({ mode: "120000", text });
 
 /** A project whose HEAD holds `files`. Only the `ignored` ones lie on disk, until it is sealed. */
 export function projectOf(files, { config = {}, ignored = {} } = {}) {
-  const root = scratchFolder();
+  const root = scratchFolder(IN_MEMORY);
   const [git, gitDir] = [new MemoryGit(), path.join(root, ".git")];
   const stateDir = path.join(gitDir, "fairgreen");
   // Nothing is held by a ref then.
