@@ -1,5 +1,5 @@
 import { describe, test } from "vitest";
-import { A, B, crash, doubt, expectVerdict, FILES, FIX, SOURCE, testFile } from "./judging.ts";
+import { A, B, crash, doubt, expectVerdict, FILES, FIX, SOURCE, testFile } from "./harness.ts";
 
 const TAP = { runner: "tap", command: "node test/a.test.js" };
 const isCanary = ({ name }) => name.includes("test_x");

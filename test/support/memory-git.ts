@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { Git } from "../../../src/repo/git.ts";
+import { Git } from "../../src/repo/git.ts";
 
 const NONE = { mode: "000000", blob: "0".repeat(40) };
 const fields = (list) => list.map((field) => `${field}\0`).join("");

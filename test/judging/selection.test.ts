@@ -1,9 +1,9 @@
 import { expect, test, vi } from "vitest";
-import { selectAffected } from "../../../src/judge/affected.ts";
-import { leaveOut, locate } from "../../../src/judge/completeness/leave-out.ts";
-import { sameTestFinder } from "../../../src/judge/same-test.ts";
-import { testFrom, testsFrom } from "../results.ts";
-import { A, B, opened, SOURCE } from "./judging.ts";
+import { selectAffected } from "../../src/judge/affected.ts";
+import { leaveOut, locate } from "../../src/judge/completeness/leave-out.ts";
+import { sameTestFinder } from "../../src/judge/same-test.ts";
+import { testFrom, testsFrom } from "../unit/results.ts";
+import { A, B, opened, SOURCE } from "./harness.ts";
 
 const KNOWN = testsFrom(`-${A}:area +${B}:apart`);
 const MANY = Array.from({ length: 201 }, () => SOURCE);

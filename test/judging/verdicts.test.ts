@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
 import { describe, test } from "vitest";
-import { writeFiles } from "../../support/project.ts";
-import { testFrom } from "../results.ts";
-import { A, B, crash, doubt, expectVerdict, FILES, FIX, SOURCE, testFile } from "./judging.ts";
+import { writeFiles } from "../support/project.ts";
+import { testFrom } from "../unit/results.ts";
+import { A, B, crash, doubt, expectVerdict, FILES, FIX, SOURCE, testFile } from "./harness.ts";
 
 const TAP = { runner: "tap", command: "node test/a.test.js" };
 const NEW = "test/new.test.js";

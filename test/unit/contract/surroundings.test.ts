@@ -6,8 +6,8 @@ import { describe, expect, test } from "vitest";
 import { editedDependencies } from "../../../src/contract/dependencies.ts";
 import { gatherLocalFiles } from "../../../src/contract/local-files.ts";
 import { checkDependencies, dependencyFindings, hiddenEdits } from "../../../src/contract/surroundings.ts";
+import { projectOf } from "../../support/memory-project.ts";
 import { scratchFolder, writeFiles } from "../../support/project.ts";
-import { projectOf } from "./project.ts";
 
 const FILES = { "package.json": "{}", "src/a.ts": "", "test/a.test.js": "a\n", ".npmrc": "" };
 const configOf = (suite, rules) => ({ suites: { unit: { runner: "node", ...suite } }, rules });

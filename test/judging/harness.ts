@@ -1,16 +1,16 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect, onTestFinished, vi } from "vitest";
-import { gatherLocalFiles } from "../../../src/contract/local-files.ts";
-import { judge } from "../../../src/judge/judge.ts";
-import { Workspace } from "../../../src/repo/workspace.ts";
-import * as slots from "../../../src/repo/workspace-slots.ts";
-import * as checkout from "../../../src/sandbox/checkout/checkout.ts";
-import { PLAIN_COPY } from "../../../src/sandbox/copy/copy.ts";
-import * as running from "../../../src/suites/run-suite.ts";
-import { writeFiles } from "../../support/project.ts";
-import { testFrom } from "../results.ts";
-import { projectOf } from "./project.ts";
+import { gatherLocalFiles } from "../../src/contract/local-files.ts";
+import { judge } from "../../src/judge/judge.ts";
+import { Workspace } from "../../src/repo/workspace.ts";
+import * as slots from "../../src/repo/workspace-slots.ts";
+import * as checkout from "../../src/sandbox/checkout/checkout.ts";
+import { PLAIN_COPY } from "../../src/sandbox/copy/copy.ts";
+import * as running from "../../src/suites/run-suite.ts";
+import { projectOf } from "../support/memory-project.ts";
+import { writeFiles } from "../support/project.ts";
+import { testFrom } from "../unit/results.ts";
 
 export const [SOURCE, A, B] = ["src/lib.js", "test/a.test.js", "test/b.test.js"];
 export const FIX = { [SOURCE]: "exports.area = (w, h) => w * h;\n" };

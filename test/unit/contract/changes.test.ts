@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { compareWithContract } from "../../../src/contract/compare.ts";
 import { weakensHooks } from "../../../src/contract/hook-settings.ts";
 import { changedTestKeys } from "../../../src/contract/manifests.ts";
-import { link, projectOf } from "./project.ts";
+import { link, projectOf } from "../../support/memory-project.ts";
 
 /** The findings, and the changed files as the tests get them. */
 async function compared(runner, files, change, config = {}) {

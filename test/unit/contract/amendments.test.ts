@@ -9,8 +9,8 @@ import { saveSeal, sealInForce } from "../../../src/contract/seal.ts";
 import { sealLeftBehind } from "../../../src/contract/seal-notes.ts";
 import { hookFolder, OPEN_TURN, turnsFolder } from "../../../src/repo/hook-folder.ts";
 import { diffTrees } from "../../../src/repo/trees.ts";
+import { projectOf } from "../../support/memory-project.ts";
 import { writeFiles } from "../../support/project.ts";
-import { projectOf } from "./project.ts";
 
 const [A, B] = ["test/a.test.js", "test/b.test.js"];
 const expecting = (value, more = "") => `test("a", () => {\n  assert.equal(area(), ${value});\n${more}});\n`;

@@ -2,9 +2,9 @@ import { describe, expect, test } from "vitest";
 import { aliasesAmong } from "../../../src/contract/links.ts";
 import { allReadOnlyMounts, readOnlyMounts } from "../../../src/contract/mounts.ts";
 import { unrunFiles } from "../../../src/contract/unrun-files.ts";
+import { link, projectOf } from "../../support/memory-project.ts";
 import { scratchFolder, writeFiles } from "../../support/project.ts";
 import { runFrom } from "../results.ts";
-import { link, projectOf } from "./project.ts";
 
 const TEST = 'test("a", () => {});';
 const command = (line, more) => ({ runner: "command", command: line, ...more });

@@ -1,9 +1,9 @@
 import path from "node:path";
-import { parseConfig } from "../../../src/config/parse.ts";
-import { describeContract } from "../../../src/contract/contract.ts";
-import { sealWorkingTree } from "../../../src/contract/sealing.ts";
-import { IN_MEMORY, scratchFolder, writeFiles } from "../../support/project.ts";
+import { parseConfig } from "../../src/config/parse.ts";
+import { describeContract } from "../../src/contract/contract.ts";
+import { sealWorkingTree } from "../../src/contract/sealing.ts";
 import { MemoryGit } from "./memory-git.ts";
+import { IN_MEMORY, scratchFolder, writeFiles } from "./project.ts";
 
 export const link = (text) => ({ mode: "120000", text });
 
