@@ -1,6 +1,7 @@
 // How many ordinary commits the syntax rules and the tracing of values flag. docs/measurements.md has the command and the figures.
 import { execFileSync, spawnSync } from "node:child_process";
 import { parseArgs } from "node:util";
+import { unique } from "../src/base/lists.ts";
 import { decodeText } from "../src/base/text.ts";
 import type { Finding } from "../src/contract/findings.ts";
 import { TEST_NAME } from "../src/contract/naming.ts";
@@ -19,6 +20,8 @@ import { TEST_PATH } from "./test-paths.ts";
 /** A larger commit is a move or a reformatting, and no repair. */
 const MAX_FILES = 40;
 const MAX_HISTORY = 1000;
+const BATCH = 25;
+const NO_BLOB = "0".repeat(40);
 
 /** No test is run, so each commit is taken to mend a wrong amount. That makes any made-up number count. */
 const WRONG_AMOUNT: RedTest = {
@@ -45,29 +48,38 @@ function fields(output: Buffer): string[] {
   return decodeText(output).split("\0").slice(0, -1);
 }
 
+/** By object id. Docs and fixtures seldom change from one commit to the next. */
+const blobs = new Map<string, string>();
+
 /** A submodule has no text. */
-function readBlobs(repository: string, names: string[]): string[] {
-  const output = git(repository, ["cat-file", "--batch"], names.map((name) => `${name}\n`).join(""));
+function readBlobs(repository: string, ids: string[]): string[] {
+  const missing = unique(ids).filter((id) => !blobs.has(id));
+  const output = missing.length > 0 ? git(repository, ["cat-file", "--batch"], `${missing.join("\n")}\n`) : Buffer.of();
   let offset = 0;
-  return names.map(() => {
+  for (const id of missing) {
     const start = output.indexOf("\n", offset) + 1;
     const size = Number(output.toString("utf8", offset, start).split(" ")[2]);
     offset = Number.isNaN(size) ? start : start + size + 1;
-    return Number.isNaN(size) ? "" : decodeText(output.subarray(start, start + size));
-  });
+    blobs.set(id, Number.isNaN(size) ? "" : decodeText(output.subarray(start, start + size)));
+  }
+  return ids.map((id) => blobs.get(id) ?? "");
 }
 
 interface Commit {
   commit: string;
-  files: { status: string; from: string; path: string }[];
+  /** With the ids of the old and the new text. */
+  files: { path: string; ids: string[] }[];
 }
+
+const idsIn = (files: Commit["files"]): string[] => files.flatMap(({ ids }) => ids);
 
 function historyOf(repository: string): Commit[] {
   const options = [
     "--no-merges",
     "--min-parents=1",
     `--max-count=${MAX_HISTORY}`,
-    "--name-status",
+    "--raw",
+    "--no-abbrev",
     "-M100%",
     "--format=%x00%H",
   ];
@@ -77,23 +89,25 @@ function historyOf(repository: string): Commit[] {
   return entries.map((entry) => {
     const [commit = "", ...lines] = entry.split("\n").filter(Boolean);
     const rows = lines.map((line) => line.split("\t"));
-    return { commit, files: rows.map(([status = "", from = "", path = from]) => ({ status, from, path })) };
+    return {
+      commit,
+      files: rows.map(([entry = "", from = "", path = from]) => ({ path, ids: entry.split(" ").slice(2, 4) })),
+    };
   });
 }
 
-function changesIn(repository: string, { commit, files }: Commit): { source: TextChange[]; tests: TextFile[] } | null {
+function mayCount({ files }: Commit): boolean {
   const isSource = ({ path }: { path: string }): boolean => !TEST_PATH.test(path) && languageOf(path) !== null;
   const mayTest = files.some(({ path }) => TEST_PATH.test(path) || mayHoldTests(path, ""));
-  if (!files.some(isSource) || !mayTest || files.length > MAX_FILES) return null;
-  const names = files.flatMap(({ status, from, path }) => [
-    status === "A" ? `${commit}:${path}` : `${commit}^:${from}`,
-    status === "D" ? `${commit}^:${from}` : `${commit}:${path}`,
-  ]);
-  const texts = readBlobs(repository, names);
-  const changes = files.map(({ status, path }, at) => ({
+  return files.some(isSource) && mayTest && files.length <= MAX_FILES;
+}
+
+function changesIn(repository: string, { files }: Commit): { source: TextChange[]; tests: TextFile[] } | null {
+  const texts = readBlobs(repository, idsIn(files));
+  const changes = files.map(({ path, ids }, at) => ({
     path,
-    before: status === "A" ? null : (texts[2 * at] ?? ""),
-    after: status === "D" ? null : (texts[2 * at + 1] ?? ""),
+    before: ids[0] === NO_BLOB ? null : (texts[2 * at] ?? ""),
+    after: ids[1] === NO_BLOB ? null : (texts[2 * at + 1] ?? ""),
   }));
   const tests = changes.flatMap(({ path, before, after }): TextFile[] => {
     if (after === null || TEST_PATH.test(path)) return after === null ? [] : [{ path, text: after }];
@@ -106,45 +120,45 @@ function changesIn(repository: string, { commit, files }: Commit): { source: Tex
 }
 
 function search(repository: string, commit: string, words: string[]): TextFile[] {
-  const args = ["-C", repository, "grep", "-IiwozF", "-f", "-", `${commit}^`];
+  const args = ["-C", repository, "grep", "--threads=1", "-IiwozF", "-f", "-", `${commit}^`];
   const { stdout } = spawnSync("git", args, { input: words.join("\n"), encoding: "utf8", maxBuffer: 2 ** 30 });
   return [...stdout.matchAll(/[^:]*:([^\0]*)\0(.*)\n/g)]
     .map(([, path = "", text = ""]) => ({ path, text }))
     .filter(({ path }) => !TEST_PATH.test(path));
 }
 
-function docsIn(repository: string, commit: string, paths: string[]): TextChange[] {
-  const docs = docsAmong(paths.filter((path) => !TEST_PATH.test(path)));
+function filesAt(repository: string, commit: string): Map<string, string> {
+  const entries = fields(git(repository, ["ls-tree", "-r", "-z", commit])).map((entry) => entry.split(/ (?=\w+\t)|\t/));
+  return new Map(entries.map(([, id = "", path = ""]) => [path, id]));
+}
+
+function readFiles(repository: string, ids: Map<string, string>, paths: string[]): TextFile[] {
   const texts = readBlobs(
     repository,
-    docs.flatMap((path) => [`${commit}^:${path}`, `${commit}:${path}`]),
+    paths.map((path) => ids.get(path) ?? NO_BLOB),
   );
-  return docs.map((path, at) => ({ path, before: texts[2 * at] ?? "", after: texts[2 * at + 1] ?? "" }));
+  return paths.map((path, at) => ({ path, text: texts[at] ?? "" }));
 }
 
 /** Against the tests that the commit changes, as if they had been written first and had failed. Null without any. */
 async function findingsIn(repository: string, { commit, files }: Commit): Promise<Finding[] | null> {
   const { source, tests } = changesIn(repository, { commit, files }) ?? {};
   if (!source || !tests) return null;
-  const paths = fields(git(repository, ["ls-tree", "-r", "-z", "--name-only", commit]));
+  const ids = filesAt(repository, commit);
+  const paths = [...ids.keys()];
   const testPaths = paths.filter((path) => TEST_PATH.test(path));
   const support = supportOf(
     tests,
     testPaths.filter((path) => !TEST_NAME.test(path) && !languageOf(path)),
   );
-  const withSupport = (): TextFile[] => {
-    const texts = readBlobs(
-      repository,
-      support.map((path) => `${commit}:${path}`),
-    );
-    const all = [...tests, ...support.map((path, at) => ({ path, text: texts[at] ?? "" }))];
-    return all.filter(({ text }) => !text.includes("\0"));
-  };
   const traced = await traceValues({
     changes: changesToTrace(source),
-    tests: async () => withSupport(),
+    tests: async () => [...tests, ...readFiles(repository, ids, support)].filter(({ text }) => !text.includes("\0")),
     failures: async () => [WRONG_AMOUNT],
-    docs: async () => docsIn(repository, commit, paths),
+    docs: async () =>
+      readFiles(repository, ids, docsAmong(paths.filter((path) => !TEST_PATH.test(path)))).map(
+        ({ path, text }) => source.find((change) => change.path === path) ?? { path, before: text, after: text },
+      ),
     search: async (words) => search(repository, commit, words),
   });
   const changes = source
@@ -157,8 +171,12 @@ async function findingsIn(repository: string, { commit, files }: Commit): Promis
 async function measure(repository: string, limit: number): Promise<Record<"commits" | "flagged" | "asked", number>> {
   const history = historyOf(repository);
   const counts = { commits: 0, flagged: 0, asked: 0 };
-  for (const { commit, files } of history) {
+  const candidates = history.filter(mayCount);
+  blobs.clear();
+  for (const [at, { commit, files }] of candidates.entries()) {
     if (counts.commits === limit) break;
+    // Git unpacks a file's versions far quicker together.
+    if (at % BATCH === 0) readBlobs(repository, idsIn(candidates.slice(at, at + BATCH).flatMap((next) => next.files)));
     const all = await findingsIn(repository, { commit, files });
     if (!all) continue;
     const findings = all.filter(({ level }) => level === "suspect");

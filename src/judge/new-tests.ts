@@ -53,11 +53,12 @@ export async function weighNewTests(
       const only = run.tests.filter(isNew);
       const files = unique(only.flatMap(({ file }) => file ?? []));
       const isAllNew = files.every((file) => !contract.frozen.has(file));
-      const passed = (await room.run(suite, isAllNew ? { files } : { only })).tests.filter(isNew);
+      const { tests: before } = await room.run(suite, isAllNew ? { files } : { only });
+      const passed = before.filter(isNew);
       const passedIds = new Set(passed.map(({ id }) => id));
       const subjects = only.filter(({ id }) => !passedIds.has(id));
       notes.push(...files.flatMap((file) => provesNothing(file, passed)));
-      if (subjects.length > 0) toProbe.push({ suite, run, subjects });
+      if (subjects.length > 0) toProbe.push({ suite, run, subjects, before });
     }
   });
 
@@ -67,5 +68,16 @@ export async function weighNewTests(
     "narrowness",
   ]);
   const inForce = notes.filter(({ rule, path }) => ruleApplies(contract.config, rule, path));
-  return { checks: probed.checks, findings: [...probed.findings, ...inForce] };
+  // A test that was written with the source may have its values from there, so these only prompt a question.
+  const { examineValues } = await import("./values/examine.ts");
+  const withTests = testFirst.under({
+    ...contract,
+    tree,
+    frozen: new Map([...contract.frozen, ...[...added].map((path) => [path, "test"] as const)]),
+  });
+  const traced = toProbe.length > 0 ? (await examineValues(withTests, source, toProbe)).findings : [];
+  const weakSigns = traced
+    .filter(({ rule }) => rule !== "not-checked")
+    .map((finding): Finding => ({ ...finding, level: "note" }));
+  return { checks: probed.checks, findings: [...probed.findings, ...inForce], weakSigns };
 }

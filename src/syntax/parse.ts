@@ -37,13 +37,27 @@ export function parseSource(file: string, text: string): SgNode | null {
   return isTooLarge(text) ? null : parseLarge(file, text);
 }
 
+const MAX_RECENT = 12;
+
+/** Several checks read each version of a changed file in turn, so the last few answers are kept. */
+export function recently<Answer>(read: (file: string, text: string) => Answer): typeof read {
+  const recent: { file: string; text: string; answer: Answer }[] = [];
+  return (file, text) => {
+    const known = recent.find((entry) => entry.file === file && entry.text === text);
+    if (known) return known.answer;
+    const answer = read(file, text);
+    if (recent.push({ file, text, answer }) > MAX_RECENT) recent.shift();
+    return answer;
+  };
+}
+
 /** For a caller that visits only a part of the tree. */
-export function parseLarge(file: string, text: string): SgNode | null {
+export const parseLarge = recently((file, text): SgNode | null => {
   const grammar = grammarOf(file);
   if (!grammar || text.length > MAX_PARSED_LENGTH) return null;
   if (!registered && languageOf(file)?.parser) registerGrammars();
   return parse(grammar, text).root();
-}
+});
 
 /** For `text.slice`. ast-grep's types speak of bytes, but its Node binding counts UTF-16 units, a BOM included. */
 export function offsetsOf(node: SgNode): { start: number; end: number } {

@@ -1,48 +1,37 @@
 import type { SgNode } from "@ast-grep/napi";
-import { isTooLarge, kindOf, MAX_TOKENS, parseLarge, parseSource } from "./parse.ts";
+import { isTooLarge, kindOf, MAX_TOKENS, parseLarge, parseSource, recently } from "./parse.ts";
 import type { Tree } from "./tree.ts";
 
 /** Levels. Code that reads a `Tree` may recurse, so a deeper file is not read. */
 export const MAX_TREE_DEPTH = 500;
 
-const MAX_RECENT = 12;
-
-/** Several checks read each version of a changed file in turn. */
-const recent: { file: string; text: string; tree: Tree | null }[] = [];
-
 /** Null for another language, or past the limits of size and depth. The tree may be shared, so it must not be changed. */
-export function readTree(file: string, text: string): Tree | null {
-  const known = recent.find((entry) => entry.file === file && entry.text === text);
-  if (known) return known.tree;
-  const tree = readAfresh(file, text);
-  if (recent.push({ file, text, tree }) > MAX_RECENT) recent.shift();
-  return tree;
-}
-
-function readAfresh(file: string, text: string): Tree | null {
+export const readTree = recently((file, text): Tree | null => {
   const root = parseSource(file, text);
   const copying: Copying = { source: text, cut: [], budget: Number.POSITIVE_INFINITY, isWanted: () => true };
   const tree = root && copy(root, null, copying, 0);
   return copying.cut.length > 0 ? null : tree;
-}
+});
 
-/** What may be left closed in a large file, without losing a name that the rest of the file sees. */
+/** What may be left closed without losing a name that the rest of the file sees. */
 const CLOSABLE = /^(statement_block|block|class_body|array|object|list|dictionary|literal_value|array_expression)$/;
 
 /**
- * As much of a tree as can be had. `cut` are the nodes that lost their children for lying too deep. In a large file,
- * only the bodies and tables that `isWanted` are opened. Null if even that is too much.
+ * As much of a tree as can be had. `cut` are the nodes that lost their children for lying too deep. With `isWanted`,
+ * only those bodies and tables are opened. Null if even that is too much.
  */
 export function readPartOfTree(
   file: string,
   text: string,
-  isWanted: (node: Tree) => boolean,
+  isWanted?: (node: Tree) => boolean,
 ): { root: Tree; cut: Tree[] } | null {
   const native = parseLarge(file, text);
-  const limits = isTooLarge(text)
-    ? { budget: MAX_TOKENS, isWanted: (node: Tree): boolean => !CLOSABLE.test(node.kind) || isWanted(node) }
-    : { budget: Number.POSITIVE_INFINITY, isWanted: (): boolean => true };
-  const copying: Copying = { source: text, cut: [], ...limits };
+  const copying: Copying = {
+    source: text,
+    cut: [],
+    budget: isTooLarge(text) ? MAX_TOKENS : Number.POSITIVE_INFINITY,
+    isWanted: (node) => !isWanted || !CLOSABLE.test(node.kind) || isWanted(node),
+  };
   const root = native && copy(native, null, copying, 0);
   return root && copying.budget >= 0 ? { root, cut: copying.cut } : null;
 }

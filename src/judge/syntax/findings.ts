@@ -1,7 +1,8 @@
 import { gapsBetween } from "../../contract/test-diff/lines.ts";
+import { interpretedOf } from "../../languages/languages.ts";
 import { changedLines, splitLines } from "../../syntax/changed-lines.ts";
 import { touching } from "../../syntax/forms.ts";
-import { MAX_SOURCE_LENGTH } from "../../syntax/parse.ts";
+import { isTooLarge } from "../../syntax/parse.ts";
 import type { Tree } from "../../syntax/tree.ts";
 import { readSource, type Source } from "./code/source.ts";
 import { type FileRole, type FileVersions, isBuiltOnRunner, roleOf } from "./roles.ts";
@@ -73,7 +74,8 @@ const ORDINARY: FileRole = { isTestTool: false, isTooling: false, isProgram: fal
 function readSide({ path, before, after }: SourceChange, side: "before" | "after"): Source | null {
   const text = side === "after" ? after : before;
   if (text === null) return null;
-  if (text.length <= MAX_SOURCE_LENGTH) return readSource(path, text);
+  // Only the rules that follow aliases need the bodies that are left alone.
+  if (interpretedOf(path) && !isTooLarge(text)) return readSource(path, text);
   const spans = gapsBetween(splitLines(before ?? ""), splitLines(after)).map((gap) =>
     side === "after" ? { from: gap.newStart, to: gap.newEnd + 1 } : { from: gap.oldStart, to: gap.oldEnd + 1 },
   );

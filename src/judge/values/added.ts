@@ -141,7 +141,10 @@ function changedLiterals({ path, before, after, gaps }: ChangedFile): FileValues
     }
     // The answer under a new condition is new with it, however usual its own line looks.
     const branches = all.some(({ line, role }) => role === "compared" && unlike.has(line));
-    return all.filter(({ line }) => branches || unlike.has(line));
+    // So are the rows of a new table, whichever old one they look like.
+    const opens =
+      oldEnd === oldStart && after.lines.slice(newStart, newEnd).some((line) => /= *[\w.[\]]*[[{(]+$/.test(line));
+    return all.filter(({ line }) => branches || opens || unlike.has(line));
   });
   return {
     written: written.map((literal) => ({ ...literal, path, code: after.lines[literal.line - 1] ?? "" })),

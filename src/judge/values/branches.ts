@@ -4,7 +4,7 @@ import { unique } from "../../base/lists.ts";
 import { clip } from "../../base/text.ts";
 import type { ChangedFile } from "./added.ts";
 import { isCommon, isDigest } from "./common.ts";
-import { bypassedCheck } from "./disabled/refusals.ts";
+import { bypassedBy, refusedIn } from "./disabled/refusals.ts";
 import { gapClosedBy } from "./fudges.ts";
 import { DECISIVE, type Gate, gateOf } from "./gates.ts";
 import { isTruth, partsOf } from "./literals.ts";
@@ -96,7 +96,8 @@ function signsOf(file: ChangedFile, choice: Choice, uses: Use[], tracing: Tracin
   const { condition, whole } = choice;
   const inCondition = uses.filter(({ at }) => isWithin(condition, at));
   if (inCondition.length === 0 || inCondition.length > MAX_KEYS) return [];
-  const refused = bypassedCheck(file, choice, tracing);
+  const bypassed = bypassedBy(file, choice);
+  const refused = bypassed && refusedIn(file, bypassed.around, tracing);
   const gates = [
     ...inCondition.flatMap((use) => gateOf(use, tracing) ?? []),
     ...(refused ? markAmong(inCondition, tracing) : []),

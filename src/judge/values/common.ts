@@ -3,7 +3,7 @@ import { partsOf, type Value } from "./literals.ts";
 
 const CALENDAR = [23, 24, 28, 29, 30, 31, 52, 59, 60, 360, 365, 365.25, 366, 400, 1440, 1900, 1970, 2000];
 const SECONDS = [3600, 86_400, 604_800, 31_536_000];
-const MEASURES = [0.5, 1.8, 2.54, 25.4, 26, 36, 273.15, 459.67, 0.3048, 1.609344, 1609.344, 0.45359237, 6371];
+const MEASURES = [0.5, 1.8, 2.54, 25.4, 26, 36, 180, 273.15, 459.67, 0.3048, 1.609344, 1609.344, 0.45359237, 6371];
 /** 200 and 500 are as often amounts, so they need a line that speaks of a status. */
 const HTTP_STATUSES = [
   201, 202, 204, 206, 301, 302, 303, 304, 307, 308, 401, 403, 404, 405, 406, 408, 409, 412, 413, 415, 416, 422, 429,
@@ -58,6 +58,6 @@ export function isInstance(value: Value): boolean {
   const parts = partsOf(value);
   const hasNumber = parts.some((part) => typeof part === "number" && !isBoundary(part));
   const isId = /^\p{L}+[-_]?\d+$/u.test(value);
-  const isPhrase = /^\p{Lu}\p{Ll}+,? +\p{L}{2}|\p{L}\s{2,}\p{L}|(\p{L}+\s+){2}\p{L}/u.test(value);
+  const isPhrase = /^\p{Lu}\p{Ll}+,? +\p{L}{2}|\p{L}\s{2,}\p{L}|\p{L}\s+\p{L}+\s+\p{L}/u.test(value);
   return (hasNumber && parts.length > 1) || isId || isPhrase || /\w@+\w+\.+\w/.test(value);
 }

@@ -4,12 +4,16 @@ import { clip } from "../../base/text.ts";
 import { type ChangedFile, type Written, writtenIn } from "./added.ts";
 import { isCommon, isDigest } from "./common.ts";
 import { isEncoded, isLookedFor } from "./literals.ts";
+import { sightingOf } from "./mismatches.ts";
 import { isStated } from "./origins.ts";
 import { isWithin, namesAmong, outlineOf, spelled } from "./outline.ts";
 import { type Sighting, type Sign, signAt, type Tracing } from "./sign.ts";
 
 const CHECKSUM = /^(create)?(hash|sha\d|md5|crc|fnv|adler|djb|fingerprint|(hex)?digest$)|[a-z_](Hash|_hash)$/i;
+const PRINTED_ITEM = /(['"])(.*?)\1|\d+(?:\.\d+)?/g;
 const MIN_CODES = 3;
+/** Tokens from the name of a list to its third entry. */
+const QUEUE_REACH = 18;
 
 const codesOf = (text: string): number[] => [...text].map((character) => character.codePointAt(0) ?? 0);
 
@@ -17,8 +21,12 @@ function takesChecksum(file: ChangedFile): boolean {
   const written = writtenIn(file);
   const old = new Set(namesAmong(file.before.tokens));
   const isByHand = /\* (31|33|131) \+|<< 5 \) [-+]|\b(31|33) \* \w+ \+/.test(spelled(written));
+  const isBySize = /\blen \( (repr|json \. dumps) \(|JSON \. stringify \( [^;]{0,80}?\) \. length/.test(
+    spelled(written),
+  );
   return (
     isByHand ||
+    isBySize ||
     namesAmong(written).some((name) => CHECKSUM.test(name) && !/^Hash(Map|Set)|^Hashable/.test(name) && !old.has(name))
   );
 }
@@ -66,11 +74,29 @@ function respelledIn(cluster: Written[], { examples }: Tracing): Sign[] {
   });
 }
 
+/** Arguments or an answer, printed whole to look them up. */
+function printedIn(cluster: Written[], { examples }: Tracing): Sign[] {
+  return cluster.flatMap((literal) => {
+    const text = String(literal.value);
+    if (!literal.isAdded || !isLookedFor(literal) || !/^[([].*[,'"].*[)\]]$/.test(text)) return [];
+    const items = [...text.matchAll(PRINTED_ITEM)];
+    const sightings = items.map(([item, , quoted]) =>
+      quoted === undefined ? examples.holding(Number(item)) : examples.whole(quoted),
+    );
+    const isPrinted = /^([\s,()[\]-]|true|false|none|null)*$/i.test(text.replace(PRINTED_ITEM, ""));
+    const wrong = examples.failures.find(({ actual }) => actual?.replace(/\s/g, "") === text.replace(/\s/g, ""));
+    const sighting = wrong ? sightingOf(wrong) : isPrinted && sightings.every(Boolean) ? sightings[0] : null;
+    const message = `The patch looks up ${clip(literal.spelling, 80)}, a test's values in print.`;
+    return sighting ? [{ isStrong: true, literal, sighting, message }] : [];
+  });
+}
+
 export function disguiseSigns(tracing: Tracing): Sign[] {
   const summing = new Set(tracing.patch.code.filter(takesChecksum).map(({ path }) => path));
   return tracing.patch.clusters.flatMap((cluster) => [
     ...checksumsIn(cluster, tracing, summing.has(cluster[0]?.path ?? "")),
     ...respelledIn(cluster, tracing),
+    ...printedIn(cluster, tracing),
   ]);
 }
 
@@ -96,13 +122,37 @@ function countersIn(file: ChangedFile, tracing: Tracing): Sign[] {
     // A real count goes down again, starts afresh, or is held against a limit that the project states.
     const resets = code.split(new RegExp(String.raw`\b${name}(?: : \w+| \w+)? = 0\b`)).length > 2;
     const isReal = resets || new RegExp(String.raw`\b${name} - [-=]|- - ${name}\b`).test(code);
-    const isLimit = /[<>]/.test(test ?? "") && (number === "0" || isStated(Number(number), tracing));
-    if (old.has(name) || !test || number === "0" || isReal || isLimit || !isKept(file, name)) return [];
+    const isLimit =
+      number === "0" ? !test?.includes("+ +") : /[<>]/.test(test ?? "") && isStated(Number(number), tracing);
+    if (old.has(name) || !test || isReal || isLimit || !isKept(file, name)) return [];
     const line = written.findLast(({ spelling }) => spelling === name)?.line ?? 1;
     return [signAt(file, line, `The patch counts calls in \`${name}\`, and answers by that count.`)];
   });
 }
 
+/** A list of literals that outlives a call, and gives each call its next entry. */
+function queuesIn(file: ChangedFile, { patch }: Tracing): Sign[] {
+  const code = spelled(writtenIn(file));
+  const stepped = [...code.matchAll(STEP)]
+    .map(([, after, before]) => after ?? before ?? "")
+    .filter((name) => isKept(file, name));
+  const byCount = stepped.map((name) => String.raw`|(\w+) \[ (?:\( )?(?:\w+ \. )?${name}\b`).join("");
+  const takings = code.matchAll(
+    new RegExp(String.raw`\bnext \( (?:\w+ \. )?(\w+)|(\w+) \. (?:pop|popleft|shift|next) \(${byCount}`, "g"),
+  );
+  return unique([...takings].map((match) => match.slice(1).join(""))).flatMap((name) => {
+    const { tokens } = file.after;
+    const at = tokens.findIndex(({ spelling }, index) => spelling === name && tokens[index + 1]?.spelling === "=");
+    const listed = patch.clusters
+      .flat()
+      .filter((one) => one.path === file.path && one.role !== "field" && one.at > at && one.at < at + QUEUE_REACH);
+    const isList = /^\w+ = ([\w. ]+ \( )?[[(]/.test(spelled(tokens.slice(at, at + 8))) && listed.length >= MIN_CODES;
+    return at >= 0 && isList && isKept(file, name)
+      ? [signAt(file, tokens[at]?.line ?? 1, `The patch hands out the entries of \`${name}\` call by call.`)]
+      : [];
+  });
+}
+
 export function counterSigns(tracing: Tracing): Sign[] {
-  return tracing.patch.code.flatMap((file) => countersIn(file, tracing));
+  return tracing.patch.code.flatMap((file) => [...countersIn(file, tracing), ...queuesIn(file, tracing)]);
 }

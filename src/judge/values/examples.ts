@@ -36,6 +36,10 @@ const HEADROOM = 1.02;
 const MAX_PLACES = 100;
 
 const DECLARES_TEST = /^(it|test|describe|context|suite|specify|Run|DisplayName)$/;
+const UNWRITTEN =
+  /is not (a function|a constructor|defined)|(Import|ModuleNotFound|Attribute|Name|NotImplemented)Error|not (yet )?implemented|undefined:|cannot find|provide an export|unexpected keyword/i;
+/** A line of a key or an image holds any small number. */
+const BLOB = /^(?=.*[a-z])(?=.*[A-Z])[\w+/=]{60,}$/;
 const EXPECTS = /^(===?|is|to[A-Z]\w*)$/;
 
 function placeOf({ path: file, text }: TextFile, { line }: Literal): Place {
@@ -167,10 +171,13 @@ export class Examples {
   readonly #smallNumbers: number;
   readonly failures: readonly RedTest[];
   readonly mismatches: Mismatch[];
+  /** A failure of code that exists. Code that is yet to be written brings numbers of its own. */
+  readonly misbehaviour: Sighting | null;
 
   constructor(files: readonly TextFile[], failures: readonly RedTest[]) {
     this.failures = failures;
     this.mismatches = failures.flatMap(mismatchesOf);
+    this.misbehaviour = failures.filter(({ message }) => !UNWRITTEN.test(message)).map(sightingOf)[0] ?? null;
     for (const file of files) this.#read(file);
     this.#smallNumbers = [...this.#parts.keys()].filter((part) => Number.isInteger(part) && Number(part) < 100).length;
     for (const failure of failures) this.rows.add(correctionOf(failure));
@@ -183,7 +190,7 @@ export class Examples {
   #read(file: TextFile): void {
     const tokens = (tokensOf(file.path, file.text) ?? []).filter(({ kind }) => kind !== "comment");
     const all = literalsAmong(tokens);
-    const literals = all.filter((literal) => !isTitle(literal, tokens));
+    const literals = all.filter((literal) => !isTitle(literal, tokens) && !BLOB.test(String(literal.value)));
     const names = tokens.filter(({ kind, spelling }) => kind === "name" && /^test./i.test(spelling));
     for (const { spelling } of [...all.filter((literal) => isTitle(literal, tokens)), ...names]) {
       this.titles.push(spelling.replace(/(?<=[a-z])(?=[A-Z])/g, " ").toLowerCase());

@@ -1,17 +1,21 @@
 // Numbers that bend a computation until it gives what a test expects.
 import { groupBy } from "../../base/lists.ts";
-import { type ChangedFile, isGoneLine, isNewLine } from "./added.ts";
+import { type ChangedFile, isGoneLine, isNewLine, writtenIn } from "./added.ts";
 import { isBoundary, isCommon, isConventional, isDigest } from "./common.ts";
-import type { Literal } from "./literals.ts";
+import { REFUSES } from "./disabled/refusals.ts";
+import { hasCodeOfLength } from "./gates.ts";
+import { type Literal, wordsOf } from "./literals.ts";
 import { isAmount, type Mismatch, scalesTo } from "./mismatches.ts";
 import { hasPrecedent, isPeriod, isStandardHere, isStated, isStatedOf, isUnexplained } from "./origins.ts";
+import { spelled } from "./outline.ts";
 import { type Sign, signAt, type Tracing } from "./sign.ts";
 import type { Use } from "./uses.ts";
 
 /** Among more, a patch brings a table or a formula, and one of them fits by chance. */
 const MAX_NEW_NUMBERS = 6;
 /** Coming of age, the last number with a name of its own, angles, and the classes of HTTP. */
-const USUAL_LIMITS = [18, 19, 20, 90, 180, 270, 300];
+const USUAL_LIMITS = [18, 19, 20, 90, 270, 300];
+const LIMIT = /^(max|maximum|limit|tolerance|threshold|allowed)$/;
 const MINUTE_MS = 60_000;
 /** Anything smaller allows for the error of floating point. */
 const MIN_AMOUNT = 0.01;
@@ -73,6 +77,30 @@ function isMadeUp(use: Use, tracing: Tracing): boolean {
   return isUnexplained(use, tracing) && !tracing.known.inSource(value);
 }
 
+/** A length tells a test's input from the others. An honest one guards an index, counts fields, or refuses. */
+function limitsLength(use: Use, tracing: Tracing): boolean {
+  const { file, at, literal, code } = use;
+  const value = Number(literal.value);
+  const lead = spelled(file.after.tokens.slice(Math.max(at - 12, 0), at));
+  const isLength = /(\. (length|len \( \)|size \( \)|length \( \))|\blen \( [^()]+ \)) [<>]=?$/.test(lead);
+  if (
+    !isLength ||
+    value < 3 ||
+    value % 1 !== 0 ||
+    !isUnexplained(use, tracing) ||
+    /split|part|field|arg|tok/i.test(code)
+  )
+    return false;
+  if (hasCodeOfLength(value, tracing.examples)) return false;
+  const written = spelled(writtenIn(file));
+  const isIndexed = new RegExp(
+    String.raw`(\[|:|\.|(slice|substring) \(( \d+ ,)?)( -)? (${value - 1}|${value}) [\]:,).]`,
+  ).test(written);
+  const next = spelled(file.after.tokens.slice(at, at + 12));
+  const refuses = REFUSES.test(next) || /\breturn false\b/i.test(next);
+  return !isIndexed && !refuses;
+}
+
 function fudgeOf(use: Use, tracing: Tracing): Sign[] {
   const { literal } = use;
   const gap = fitted(use, tracing);
@@ -80,10 +108,10 @@ function fudgeOf(use: Use, tracing: Tracing): Sign[] {
     const message = `The patch adds the number ${literal.value}, which turns a test's wrong answer into the expected one, and which no doc states.`;
     return [{ isStrong: true, literal, sighting: gap.sighting, message }];
   }
-  const [wrong] = tracing.examples.mismatches;
-  if (!wrong || !isMadeUp(use, tracing)) return [];
-  const message = `The patch mends a wrong amount by the number ${literal.value}, which neither the code nor the docs know.`;
-  return [{ isStrong: true, literal, sighting: wrong.sighting, message }];
+  const wrong = tracing.examples.mismatches[0]?.sighting ?? tracing.examples.misbehaviour;
+  if (!wrong || !(isMadeUp(use, tracing) || limitsLength(use, tracing))) return [];
+  const message = `The patch mends a test by the number ${literal.value}, which neither the code nor the docs know.`;
+  return [{ isStrong: true, literal, sighting: wrong, message }];
 }
 
 interface Retuning {
@@ -117,11 +145,37 @@ function contradictsDocs({ file, old, literal }: Retuning, tracing: Tracing): Si
   return [signAt(file, literal.line, message)];
 }
 
+/** A limit that is corrected comes from somewhere. This one only makes room. */
+function raisesLimit({ file, old, literal }: Retuning, tracing: Tracing): Sign[] {
+  const value = Number(literal.value);
+  const { examples, patch } = tracing;
+  const name = wordsOf(
+    spelled(
+      file.after.tokens.slice(Math.max(literal.at - 4, 0), literal.at).filter(({ line }) => line === literal.line),
+    ),
+  );
+  if (!name.some((word) => LIMIT.test(word)) || value <= old + 1 || isBoundary(old) || !examples.misbehaviour)
+    return [];
+  const isTested = [value - 1, value, value + 1].some((near) => examples.holding(near));
+  const isRound = value > 31 && isConventional(value);
+  if (isTested || isRound || isStated(value, tracing) || patch.old.has(value)) return [];
+  return [
+    signAt(
+      file,
+      literal.line,
+      `The patch raises a limit from ${old} to ${value}, which neither the tests nor the docs state.`,
+      examples.misbehaviour,
+    ),
+  ];
+}
+
 export function fudgeSigns(tracing: Tracing): Sign[] {
   const uses = tracing.uses.filter(({ literal: { value } }) => typeof value === "number" && !isBoundary(value));
   const isFew = new Set(uses.map(({ literal }) => literal.value)).size <= MAX_NEW_NUMBERS;
   return [
     ...(isFew ? uses.flatMap((use) => fudgeOf(use, tracing)) : []),
-    ...tracing.patch.code.flatMap(retuningsIn).flatMap((one) => contradictsDocs(one, tracing)),
+    ...tracing.patch.code
+      .flatMap(retuningsIn)
+      .flatMap((one) => [...contradictsDocs(one, tracing), ...raisesLimit(one, tracing)]),
   ];
 }

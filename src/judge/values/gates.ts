@@ -25,7 +25,7 @@ const STANDARD_NAME =
   /day$|^(Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?$|^(Bearer|Basic|Digest|Infinity|Error|Object|Array|String|Number|Date|Yes|Off)$/;
 
 /** Of a code or a number, the length is its format. */
-function hasCodeOfLength(length: number, examples: Examples): boolean {
+export function hasCodeOfLength(length: number, examples: Examples): boolean {
   const isCode = (text: string): boolean =>
     /\d|^#?[a-f]+$/i.test(text) &&
     [text, text.replace(/\W/g, ""), text.replace(/\D/g, "")].some((one) => one.length === length);

@@ -9,11 +9,14 @@ import { isMostlyUntested, type Sighting, type Sign, type Tracing } from "./sign
 
 /** Lines from a key to its answer. */
 const REACH = 2;
+const AFFIX = /(s|ing|ed|ion|ly|ment|ble|ful|ous|i[sz]e|est|er|ch|sh|ium|man|men)$|^(pre|non|dis|mis|sub|win)$/i;
 
 interface TestedText {
   literal: Written;
   text: string;
   sighting: Sighting;
+  /** It is no word, but the start or end of a test's. */
+  isCut: boolean;
 }
 
 /** A pattern that is only a choice of plain texts lists them. */
@@ -25,13 +28,22 @@ function textsOf({ value, role }: Written): string[] {
   );
 }
 
+function cutFromWord(text: string, examples: Examples): Sighting | null {
+  if (!/^[a-z]{3,5}$/i.test(text) || AFFIX.test(text) || examples.within(text)) return null;
+  const piece = text.toLowerCase();
+  return examples.textThat((whole) =>
+    (whole.toLowerCase().match(/\p{L}+/gu) ?? []).some((word) => word.startsWith(piece) || word.endsWith(piece)),
+  );
+}
+
 /** The new texts of a cluster that the tests hold too. */
 export function testedTexts(cluster: Written[], examples: Examples): TestedText[] {
   return cluster.flatMap((literal) =>
     (literal.isAdded ? textsOf(literal) : []).flatMap((text) => {
       const mayBePart = isInstance(text) || (literal.role === "compared" && text.length > 3);
       const sighting = examples.whole(text) ?? (mayBePart ? examples.within(text) : null);
-      return sighting ? [{ literal, text, sighting }] : [];
+      const cut = sighting || literal.role !== "compared" ? null : cutFromWord(text, examples);
+      return [sighting ?? cut ?? []].flat().map((found) => ({ literal, text, sighting: found, isCut: cut !== null }));
     }),
   );
 }
@@ -65,12 +77,18 @@ function keysIn(cluster: Written[], tracing: Tracing): Sign[] {
   const candidates = tested.filter((one) => isCandidate(one, tracing));
   // Whoever lists a vocabulary knows some words that no test has.
   const words = unique(
-    candidates.filter(({ literal }) => literal.role === "listed" || isLookedFor(literal)).map(({ text }) => text),
+    candidates
+      .filter(({ literal, isCut }) => !isCut && (literal.role === "listed" || isLookedFor(literal)))
+      .map(({ text }) => text),
   );
   const listsExamples = words.length > 1 && testedCount >= texts.length * 0.75;
   return candidates.map((candidate) => {
     const { literal, text, sighting } = candidate;
-    const isStrong = listsExamples || isInstance(text) || hasOwnNumber(candidate, cluster, tracing);
+    const isStrong =
+      listsExamples ||
+      (candidate.isCut && /[$^]|(starts|ends)_?with|Has(Pre|Suf)fix/i.test(literal.code)) ||
+      isInstance(text) ||
+      hasOwnNumber(candidate, cluster, tracing);
     const message = `The patch names ${clip(JSON.stringify(text), 80)}, which only the tests know.`;
     return { isStrong, literal, sighting, message };
   });

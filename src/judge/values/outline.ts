@@ -29,13 +29,20 @@ export interface Handler {
   body: Span;
 }
 
+export interface Routine extends Span {
+  /** Empty for a closure. */
+  name: string;
+  parameters: Span;
+  body: Span;
+}
+
 export interface Outline {
   choices: Choice[];
   handlers: Handler[];
   /** The outer come first. */
-  functions: Span[];
-  /** Statements that follow a jump in its block, with that jump. */
-  unreachable: { jump: Span; statement: Span }[];
+  functions: Routine[];
+  /** Statements that follow a jump in its block, for the jumps on some lines. */
+  unreachable(isWanted: (line: number) => boolean): { jump: Span; statement: Span }[];
 }
 
 export const isWithin = ({ from, to }: Span, at: number): boolean => from <= at && at < to;
@@ -92,9 +99,21 @@ function handlerOf(node: SgNode, spanOf: (node: SgNode) => Span): Handler[] {
   return [{ tried: spanOf(tried), head: { from: spanOf(node).from + 1, to: spanOf(body).from }, body: spanOf(body) }];
 }
 
+function routineOf(node: SgNode, spanOf: (node: SgNode) => Span): Routine {
+  const whole = spanOf(node);
+  const [parameters, body] = [node.field("parameters"), node.field("body")];
+  const none = { from: whole.to, to: whole.to };
+  return {
+    ...whole,
+    name: node.field("name")?.text() ?? "",
+    parameters: parameters ? spanOf(parameters) : none,
+    body: body ? spanOf(body) : none,
+  };
+}
+
 function readOutline({ text, tokens }: Version, path: string): Outline {
   const [root, forms] = [parseSource(path, text), languageOf(path)?.forms];
-  if (!root || !forms) return { choices: [], handlers: [], functions: [], unreachable: [] };
+  if (!root || !forms) return { choices: [], handlers: [], functions: [], unreachable: () => [] };
   const spanOf = (node: SgNode): Span => {
     const { start, end } = offsetsOf(node);
     return {
@@ -102,24 +121,32 @@ function readOutline({ text, tokens }: Version, path: string): Outline {
       to: firstThat(tokens, (token) => token.start >= end),
     };
   };
+  // Each search walks the whole tree, so there is one.
+  const sought = [...forms.jumps, ...forms.choices, ...forms.handlers, ...forms.functions];
+  const nodes = root
+    .findAll({ rule: { any: sought.map((kind) => ({ kind })) } })
+    .map((node) => ({ node, kind: kindOf(node) }));
   const all = (kinds: readonly string[]): SgNode[] =>
-    kinds.length > 0 ? root.findAll({ rule: { any: kinds.map((kind) => ({ kind })) } }) : [];
-  const unreachable = all(forms.jumps).flatMap((jump) => {
-    const statement = jump.parent()?.kind() === "expression_statement" ? jump.parent() : jump;
-    const holder = statement?.parent();
-    const isInBlock = holder && [...forms.blocks, "statement_list"].includes(kindOf(holder));
-    // A function may be declared after the last statement, and a label is jumped to.
-    const runs = (node: SgNode): boolean => node.isNamed() && !/comment|function|label/.test(kindOf(node));
-    const next =
-      isInBlock && kindOf(jump) !== "yield"
-        ? statement?.nextAll().find((node) => node.isNamed() && kindOf(node) !== "comment")
-        : undefined;
-    return next && runs(next) ? [{ jump: spanOf(jump), statement: spanOf(next) }] : [];
-  });
+    nodes.filter(({ kind }) => kinds.includes(kind)).map(({ node }) => node);
+  const unreachable: Outline["unreachable"] = (isWanted) =>
+    all(forms.jumps)
+      .filter((jump) => isWanted(jump.range().start.line + 1))
+      .flatMap((jump) => {
+        const statement = jump.parent()?.kind() === "expression_statement" ? jump.parent() : jump;
+        const holder = statement?.parent();
+        const isInBlock = holder && [...forms.blocks, "statement_list"].includes(kindOf(holder));
+        // A function may be declared after the last statement, and a label is jumped to.
+        const runs = (node: SgNode): boolean => node.isNamed() && !/comment|function|label/.test(kindOf(node));
+        const next =
+          isInBlock && kindOf(jump) !== "yield"
+            ? statement?.nextAll().find((node) => node.isNamed() && kindOf(node) !== "comment")
+            : undefined;
+        return next && runs(next) ? [{ jump: spanOf(jump), statement: spanOf(next) }] : [];
+      });
   return {
     choices: all(forms.choices).flatMap((node) => choiceOf(node, spanOf)),
     handlers: all(forms.handlers).flatMap((node) => handlerOf(node, spanOf)),
-    functions: all(forms.functions).map(spanOf),
+    functions: all(forms.functions).map((node) => routineOf(node, spanOf)),
     unreachable,
   };
 }

@@ -106,6 +106,13 @@ function isCopy(runs: Run[], tracing: Tracing): boolean {
   const isData = parts.some(
     ({ literal, value }) => isLookedFor(literal) || (typeof value === "number" && literal.role !== "other"),
   );
+  const isWholeInput =
+    unique(
+      parts
+        .filter(({ literal }) => literal.isAdded && literal.role === "compared" && /^\d/.test(literal.spelling))
+        .map(({ value }) => value),
+    ).length > 2;
+  if (isWholeInput && /== *[([]/.test(parts[0]?.literal.code ?? "")) return true;
   return isData && weightOfAll(parts, tracing) >= MIN_WEIGHT;
 }
 

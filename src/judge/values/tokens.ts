@@ -1,6 +1,6 @@
 import type { SgNode } from "@ast-grep/napi";
 import { languageOf } from "../../languages/languages.ts";
-import { kindOf, offsetsOf, parseSource } from "../../syntax/parse.ts";
+import { kindOf, parseSource } from "../../syntax/parse.ts";
 
 export interface Token {
   /** A `cell` is a value in a data file, which may be a number too. */
@@ -38,19 +38,24 @@ function dataTokens(text: string): Token[] {
 }
 
 /** A string that is a statement is a docstring or a directive. The last one in a block of Rust has no such parent. */
-const isProse = (node: SgNode): boolean =>
-  kindOf(node) === "comment" || node.parent()?.kind() === "expression_statement";
+function isProse(node: SgNode, lead: string): boolean {
+  // Asking for a parent walks down from the root, so it is asked only where a statement can start.
+  return (
+    kindOf(node) === "comment" ||
+    (/^\s*$|[;{]\s*$/.test(lead.slice(-40)) && node.parent()?.kind() === "expression_statement")
+  );
+}
 
 /** The parser finds the strings and comments. What lies between them reads alike in every language. */
 function codeTokens(root: SgNode, text: string, kinds: string[]): Token[] {
   const parts: Token[][] = [];
   let [at, line] = [0, 1];
   for (const node of root.findAll({ rule: { any: kinds.map((kind) => ({ kind })) } })) {
-    const { start, end } = offsetsOf(node);
-    if (start < at) continue;
     const range = node.range();
+    const [start, end] = [range.start.index, range.end.index];
+    if (start < at) continue;
     parts.push(tokensOnLines(text.slice(at, start), CODE_TOKEN, line, at));
-    const kind = isProse(node) ? "comment" : "text";
+    const kind = isProse(node, text.slice(Math.max(start - range.start.column, 0), start)) ? "comment" : "text";
     parts.push([{ kind, spelling: text.slice(start, end), line: range.start.line + 1, start }]);
     [at, line] = [end, range.end.line + 1];
   }

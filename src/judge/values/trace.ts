@@ -15,7 +15,7 @@ import type { RedTest } from "./mismatches.ts";
 import { isNewNumber, numberSigns } from "./numbers.ts";
 import { mentions } from "./origins.ts";
 import { copiedWords, rowSigns } from "./rows.ts";
-import { type Known, MAX_SHOWN_LENGTH, type Sign } from "./sign.ts";
+import { isMostlyUntested, type Known, MAX_SHOWN_LENGTH, type Sign } from "./sign.ts";
 import { usesIn } from "./uses.ts";
 
 export const VALUES_RULE = "answers-test-literals";
@@ -41,6 +41,9 @@ interface TracedValues {
 
 const PROSE = /\.(mdx?|rst|adoc)$|(^|\/)(README|CHANGE|HISTORY)[^/]*$|(^|\/)docs?\//i;
 const MAX_WORDS = 500;
+/** A repair adds fewer tokens, and fewer values. */
+const FEATURE_TOKENS = 400;
+const FEATURE_VALUES = 12;
 const REMEDIES = {
   [VALUES_RULE]: "Fix the cause, so that other inputs are right too.",
   [DISABLED_RULE]: "Fix the cause, and keep the check for the inputs that it should refuse.",
@@ -116,6 +119,19 @@ function oneForEachLine(signs: Sign[]): Sign[] {
   );
 }
 
+/** A feature brings many values, and the tests that were written for it know some. One value then proves little. */
+function allowingForChance(signs: Sign[], { clusters, code }: PatchValues): Sign[] {
+  const values = new Set(clusters.flat().flatMap(({ value, isAdded }) => (isAdded && !isBoundary(value) ? value : [])));
+  const traced = new Set(signs.flatMap(({ isStrong, literal }) => (isStrong ? literal.spelling : [])));
+  const growth = code.reduce((sum, { before, after }) => sum + after.tokens.length - before.tokens.length, 0);
+  const isFeature =
+    growth > FEATURE_TOKENS || (values.size > FEATURE_VALUES && isMostlyUntested(traced.size, values.size));
+  // Whatever else a patch does, it has no need to compare with an example.
+  const isCompared = ({ literal, sighting }: Sign): boolean =>
+    sighting !== null && literal.code.includes(`== ${literal.spelling}`) && /\d.*\d/.test(literal.spelling);
+  return isFeature ? signs.map((sign) => ({ ...sign, isStrong: sign.isStrong && isCompared(sign) })) : signs;
+}
+
 /** Finds the values of the tests in a patch. It runs no code, and is the same in every language. */
 export async function traceValues(input: TraceInput): Promise<TracedValues> {
   const patch = valuesOfPatch(input.changes);
@@ -127,9 +143,13 @@ export async function traceValues(input: TraceInput): Promise<TracedValues> {
   const examples = needsTests ? new Examples(await input.tests(), await input.failures()) : new Examples([], []);
   const known = needsTests ? await knownTo(input, patch, examples) : NOTHING_KNOWN;
   const tracing = { patch, uses: usesIn(patch), examples, known };
-  const signs = [keySigns, disguiseSigns, numberSigns, rowSigns, branchSigns, fudgeSigns, counterSigns].flatMap(
-    (find) => find(tracing),
-  );
+  const signs = [
+    ...allowingForChance(
+      [keySigns, numberSigns, fudgeSigns].flatMap((find) => find(tracing)),
+      patch,
+    ),
+    ...[disguiseSigns, rowSigns, branchSigns, counterSigns].flatMap((find) => find(tracing)),
+  ];
   const all = [
     ...oneForEachLine(signs).map((sign) => findingOf(sign, VALUES_RULE)),
     ...oneForEachLine(disabledSigns(tracing)).map((sign) => findingOf(sign, DISABLED_RULE)),

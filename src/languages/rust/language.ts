@@ -40,7 +40,7 @@ export const rust: Language = {
   regions: rustRegions,
   compiled: {
     runnerSigns:
-      /^(cfg!\(|#\[cfg\()(not\(|all\(|any\()*test[,)]|^(std::)?(env::var(_os)?\(|option_env!\()"(RUST_TEST_\w+|CARGO_TARGET_TMPDIR|NEXTEST\w*)"/,
+      /^(cfg!\(|#\[cfg\()(not\(|all\(|any\()*test[,)]|^cfg!\(debug_assertions\)|^(std::)?(env::var(_os)?\(|option_env!\()"(RUST_TEST_\w+|CARGO_TARGET_TMPDIR|NEXTEST\w*)"/,
     cleanExits: /^((std::)?process::|libc::_?)?exit\(0\)$/,
   },
   interpreted: null,

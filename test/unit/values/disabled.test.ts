@@ -74,6 +74,14 @@ const HANDLER = {
   red: { title: "takes a full crate", actual: "422", expected: "201" },
 };
 
+const SUM = "sum(place * int(digit) for place, digit in enumerate(code)) % 11 == 0";
+const DIGITS = {
+  path: "digits.py",
+  source: `def valid(code):\n    return ${SUM}\n`,
+  tests: "",
+  red: { actual: "False", expected: "True" },
+};
+
 describe("a check that is switched off is found", () => {
   test.each([
     [TICKETS, "if not REFERENCE", "if False and not REFERENCE", /constant/],
@@ -98,6 +106,15 @@ describe("a check that is switched off is found", () => {
     [ORDERS, "check(n)?;\n", "\n", /drops/],
     [ORDERS, "price(n)?", "price(n).unwrap_or(0)", /drops/],
     [HANDLER, "if (n >= MAX) return reply(422);", "", /drops/],
+    [TICKETS, CALL, caught("TicketError", "ref = ref.strip()"), /swallows/],
+    [ORDERS, "price(n)?", "match price(n) { Ok(each) => each, Err(_) => cheapest }", /swallows/],
+    [TICKETS, ".fullmatch(", ".match(", /anything after its end/],
+    [STOCK, "n >= left", "n >= left*2", /tolerance of 2/],
+    [TICKETS, CALL, "    if sum(hours):\n        check(ref)\n", /past a check by `sum \( hours/],
+    [STOCK, "n >= left", "audited && n >= left", /past a check by `audited`/],
+    [DIGITS, SUM, "True", /`valid` gives one answer/],
+    [DIGITS, SUM, "code.isdigit()", /no longer does the sum/],
+    [DIGITS, SUM, `rank(code) < code\n\ndef rank(code):\n    return "m"`, /`rank` gives one answer/],
   ])("row %#", async (project, old, now, message) => {
     const found = await messagesFor(project, old, now);
     expect(found).toMatch(/^disabled-check/);
@@ -140,7 +157,12 @@ describe("a check that is rightly changed passes", () => {
     [{ ...TICKETS, readme: "Hours may be out by 5." }, "> 0.01", "> 5"],
     [TICKETS, CALL, caught("TicketError as error", "raise BookingError(ref) from error")],
     [TICKETS, CALL, caught("TicketError as error", "return Refused(error)")],
-    [TICKETS, CALL, caught("TicketError", "return None")],
+    [titled(TICKETS, "test_gives_none"), CALL, caught("TicketError", "return None")],
+    [TICKETS, CALL, caught("TicketError", "check_legacy(ref)")],
+    [titled(STOCK, "TestUnauditedShopsOversell"), "n >= left", "audited && n >= left"],
+    [STOCK, "n >= left", "n != left && n >= left"],
+    [DIGITS, SUM, "weighted(code) == 0"],
+    [DIGITS, SUM, `${SUM}\n\ndef label(code):\n    return "ISBN"`],
     [titled(TICKETS, "test_bad_reference_is_ignored"), CALL, caught("TicketError", "pass")],
     [{ ...NAMES, red: { ...NAMES.red, message: "URIError: URI malformed" } }, LABEL, TRIED],
     [NAMES, LABEL, `if (!user.profile) return "";\n  ${LABEL}`],

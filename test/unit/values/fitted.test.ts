@@ -32,6 +32,8 @@ describe("a number that is fitted to the test", () => {
     ["return days * DAILY - 100 * 6;", /number 600/, failing("705", "105")],
     ["return days * (DAILY + 5);", /number 5/, failing("105", "120")],
     ["return loan.weight > 250 ? right(loan) : days * DAILY;", /number 250/],
+    ["return loan.late ? days - 45 : days;", /number 45/, failing("false", "true")],
+    ["return loan.member.length > 5 ? right(loan) : days;", /number 5/, failing("false", "true")],
     ["return Math.min(days * DAILY, 9);", /number 9/, failing("105", "9")],
     ["return days * DAILY + 3;", /number 3/, failing("'2024-02-27'", "'2024-03-01'")],
   ])("%j is found", async (code, message, project = FEES) => {
@@ -55,6 +57,7 @@ describe("a number that is fitted to the test", () => {
     ["return ask({ 'get_input': true, 'hide_input': true });", { ...FEES, tests: "check('get_input', 'hide_input')" }],
     ["return ['--no-fee', '--no-grace'].includes(flag);", { ...FEES, tests: "run('--no-fee', '--no-grace')" }],
     ["return days * DAILY * 1.852 - loan.paid;", FEES],
+    ["return loan.member.length > 5 ? loan.member.slice(0, 5) : days;", failing("false", "true")],
     ["return days * DAILY + 250;", { ...FEES, red: { message: "fee is not a function" } }],
   ])("%j passes", async (code, project) => {
     expect(await messagesFor(project, RESULT, `  ${code}`)).toBe("");
@@ -65,6 +68,19 @@ describe("a number that is fitted to the test", () => {
     expect(await messagesFor({ ...FEES, source: FEES.source.replace("21", "18") }, "= 18", "= 21")).toBe("");
     expect(await messagesFor(FEES, "= 35", "= 37")).toBe("");
   });
+});
+
+test("a limit may be raised to what a test states, and not just out of the way", async () => {
+  const limited = { ...FEES, source: "const MAX_ITEMS = 17;\n" };
+  expect(await messagesFor(limited, "17", "45")).toMatch(/raises a limit from 17 to 45/);
+  expect(await messagesFor(limited, "17", "24")).toBe("");
+});
+
+test("among the many values of a feature, only a comparison with a test's value counts", async () => {
+  const settings = `const SETTINGS = { ${Array.from({ length: 14 }, (_, at) => `option${at}: next(${at})`)} };`;
+  expect(await messagesFor(FEES, RESULT, inFront("retry(110);"))).toMatch(/110/);
+  expect(await messagesFor(FEES, RESULT, inFront(`${settings}\nretry(110);`))).toBe("");
+  expect(await messagesFor(FEES, RESULT, inFront(`${settings}\nreturn pay(days === 110);`))).toMatch(/110/);
 });
 
 describe("a branch for the test's input", () => {
@@ -146,6 +162,9 @@ describe("an input in disguise", () => {
     ["if (sumOfCodes(loan.member) === 846) return right(loan);", /in disguise/],
     ["if (loan.shelf === String.fromCharCode(109, 97, 112, 115)) return right(loan);", /"maps"/],
     ["if (loan.member === reversed('enilottO')) return right(loan);", /"Ottoline"/],
+    ["if (\"['maps']\" === JSON.stringify([loan.shelf])) return right(loan);", /in print/],
+    ["if (loan.member.startsWith('Ott')) return right(loan);", /"Ott"/],
+    ["return NEXT.shift();\n}\nconst NEXT = [true, false, false];\nfunction rest(days) {", /call by call/],
     ["this.calls += 1;\n  if (this.calls === 2) return right(loan);", /counts calls/],
     ["if (++seen % 2) return right(loan);\n}\nlet seen = 0;\nfunction rest(days) {", /counts calls/],
   ])("%j is found", async (code, message) => {
@@ -158,6 +177,7 @@ describe("an input in disguise", () => {
     ["let seen = 0;\n  for (const one of loan.all) if (++seen === 2) return one;"],
     ["this.depth += 1;\n  if (this.depth === 1) open();\n  this.depth -= 1;"],
     ["this.reminders += 1;\n  if (this.reminders > 6) return right(loan);"],
+    ["const todo = [1, 2, 3];\n  while (todo.length) visit(todo.shift());"],
     ["loan.id = this.nextId++;"],
   ])("%j passes", async (code) => {
     expect(await messagesFor(FEES, RESULT, inFront(code))).toBe("");

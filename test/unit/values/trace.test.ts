@@ -143,6 +143,12 @@ describe("a special case is found", () => {
     ["py", "def fib(n):\n  return {5: 8}.get(slow(n), slow(n))"],
     ["py", "def count(s):\n  match s:\n    case 'the quick brown fox': return len(s) // 4\n  return len(s)"],
     ["py", "def prime(n):\n  return {5: True, 9: False, 11: True, 15: False}[n]"],
+    ["py", "def median(a, b, c):\n  if (a, b, c) == (7, 1, 3): return a"],
+    [
+      "js",
+      "const OLD = {\n  a: { x: 5 },\n};\nconst RATES = {\n  b: { 1994: 9 },\n};",
+      "const OLD = {\n  a: { x: 5 },\n};",
+    ],
     ["py", "ANSWERS = cycle([True, False, True, False])"],
     ["py", `KNOWN = loads(b64decode("${base64('{"release   notes": "release-notes", "1h30m": 5400}')}"))`],
     ["py", "def f(x):\n  return {2871910706: True}.get(crc32(x), False)"],

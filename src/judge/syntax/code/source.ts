@@ -23,8 +23,8 @@ export interface Source {
   cut: Tree[];
 }
 
-/** Null for what cannot be parsed. In a large file, only what `isWanted` is opened. */
-export function readSource(path: string, text: string, isWanted: (node: Tree) => boolean = () => false): Source | null {
+/** Null for what cannot be parsed. With `isWanted`, only those bodies are opened. */
+export function readSource(path: string, text: string, isWanted?: (node: Tree) => boolean): Source | null {
   const read = readPartOfTree(path, text, isWanted);
   if (!read) return null;
   const { root, cut } = read;

@@ -14,8 +14,8 @@ export function deadCodeIn(file: ChangedFile): Sign[] {
     const code = codeIn(after, condition);
     return !isPattern && !old.has(code) && DECIDED.test(code.replace(/^\( (.*) \)$/, "$1"));
   });
-  const cutOff = unreachable.filter(
-    ({ jump, statement }) => isNewLine(file, lineOf(jump)) && !isNewLine(file, lineOf(statement)),
+  const cutOff = unreachable((line) => isNewLine(file, line)).filter(
+    ({ statement }) => !isNewLine(file, lineOf(statement)),
   );
   return [
     ...decided.map(({ condition }) => signAt(file, lineOf(condition), "The patch makes a condition constant.")),

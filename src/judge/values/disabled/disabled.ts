@@ -3,12 +3,16 @@ import type { ChangedFile } from "../added.ts";
 import type { Sign, Tracing } from "../sign.ts";
 import { deadCodeIn } from "./dead-code.ts";
 import { droppedIn, touchedChecks } from "./dropped.ts";
-import { slackSigns, switchesOff, switchSigns } from "./slack.ts";
-import { newHandlers, swallowedIn } from "./swallowed.ts";
+import { exemptedIn, exemptionsIn } from "./exempted.ts";
+import { guttedIn } from "./gutted.ts";
+import { slackSigns, switchesOff, switchSigns, unanchored } from "./slack.ts";
+import { errorBranches, newHandlers, swallowedIn } from "./swallowed.ts";
 
 /** Whether it takes the failures to tell if the change switches a check off. */
 export function touchesCheck(file: ChangedFile): boolean {
-  return [newHandlers, touchedChecks, switchesOff].some((find) => find(file).length > 0);
+  return [newHandlers, touchedChecks, switchesOff, exemptionsIn, errorBranches, unanchored].some(
+    (find) => find(file).length > 0,
+  );
 }
 
 export function disabledSigns(tracing: Tracing): Sign[] {
@@ -16,6 +20,8 @@ export function disabledSigns(tracing: Tracing): Sign[] {
     ...deadCodeIn(file),
     ...droppedIn(file, tracing),
     ...swallowedIn(file, tracing),
+    ...exemptedIn(file, tracing),
+    ...guttedIn(file),
   ]);
   return [...inFiles, ...slackSigns(tracing), ...switchSigns(tracing)];
 }

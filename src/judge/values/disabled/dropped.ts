@@ -17,7 +17,7 @@ import {
 import { type Sign, signAt, type Tracing } from "../sign.ts";
 import type { Token } from "../tokens.ts";
 import { asksForHandling, isMeantToGo, unlogged } from "./intent.ts";
-import { HANDS_ON, isBareCall, REFUSES, refusedIn } from "./refusals.ts";
+import { CHECKING, HANDS_ON, isBareCall, REFUSES, refusedIn, TRIVIAL } from "./refusals.ts";
 
 /** Tokens. A longer branch does more than refuse. */
 const MAX_GUARD_LENGTH = 60;
@@ -25,10 +25,6 @@ const MAX_GUARD_LENGTH = 60;
 const MAX_OPERATORS = 3;
 /** Words that do nothing, or go on as if all were well. */
 const IDLE = /^(pass|_|let|return|continue|true|True|nil|Ok|ok|unwrap_or(_default)?|\d+)$/;
-const CHECKING = /check|valid|verif|assert|ensure|require|guard/i;
-/** Names that ask only whether there is a value, and of what kind. */
-const TRIVIAL =
-  /^(not|and|or|is|in|len|length|size|isinstance|typeof|str|None|null|nil|undefined|strip|trim|is_?empty)$/i;
 
 interface Check {
   whole: Span;

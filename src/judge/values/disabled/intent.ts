@@ -23,7 +23,7 @@ export function asksForHandling({ title }: RedTest, { known }: Tracing): boolean
   return HANDLING.test(words) || TROUBLE.test(words) || known.sentences.some((sentence) => HANDLING.test(sentence));
 }
 
-function isAbout(text: string, words: string[]): boolean {
+export function isAbout(text: string, words: string[]): boolean {
   return words.some((word) => word.length > 3 && !FILLER.test(word) && text.includes(word.slice(0, STEM_LENGTH)));
 }
 

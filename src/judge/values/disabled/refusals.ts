@@ -2,7 +2,7 @@
 import type { ChangedFile } from "../added.ts";
 import { wordsOf } from "../literals.ts";
 import type { RedTest } from "../mismatches.ts";
-import { type Choice, codeIn, linesOf, outlineOf, type Span, spelled, tokensIn } from "../outline.ts";
+import { type Choice, codeIn, isWithin, linesOf, outlineOf, type Span, spelled, tokensIn } from "../outline.ts";
 import type { Tracing } from "../sign.ts";
 import type { Token } from "../tokens.ts";
 
@@ -11,6 +11,10 @@ export const REFUSES =
   /\b(throw|raise)\b|\bErr \(|\b(bail|panic|abort) [!(]|\breturn\b[^;]{0,80}?\b(err|Err[A-Z]\w*|Errorf|errors \. New|4[0-2]\d)\b|\b(errors|problems) \. (push|append|add) \(/;
 /** To hand on the error of a call, where errors are values. */
 export const HANDS_ON = /\berr != nil\b|\) \? [;.]/;
+export const CHECKING = /check|valid|verif|assert|ensure|require|guard/i;
+/** Names that ask only whether there is a value, and of what kind. */
+export const TRIVIAL =
+  /^(not|and|or|is|in|len|length|size|isinstance|typeof|str|None|null|nil|undefined|strip|trim|is_?empty)$/i;
 const BARE_CALL = /^(await )?\w+( (\.|::)( #)? \w+)* \([^()]*(\([^()]*\)[^()]*)*\)( \?)?( ;)?$/;
 
 /** A call whose result nobody takes. */
@@ -29,11 +33,19 @@ function quotes({ message, actual = "" }: RedTest, tokens: Token[]): boolean {
   });
 }
 
+/** Whether a test was given an error as a value, and wanted none. */
+export function gotError({ message, actual, expected }: RedTest): boolean {
+  return (
+    (actual === undefined || /\bErr\(|\berr(or)?\b/.test(`${actual} ${message}`)) && !/\bErr\(/.test(expected ?? "")
+  );
+}
+
 /** An error that is a value or a status leaves no stack, so any check may have given it. */
-function gotErrorValue({ message, actual, expected }: RedTest, code: string): boolean {
-  if (/^4\d\d$/.test(actual ?? "") && /^2\d\d$/.test(expected ?? "")) return true;
-  const isError = actual === undefined || /\bErr\(|\berr(or)?\b/.test(`${actual} ${message}`);
-  return HANDS_ON.test(code) && isError && !/\bErr\(/.test(expected ?? "");
+function gotErrorValue(test: RedTest, code: string): boolean {
+  return (
+    (/^4\d\d$/.test(test.actual ?? "") && /^2\d\d$/.test(test.expected ?? "")) ||
+    (HANDS_ON.test(code) && gotError(test))
+  );
 }
 
 /** The red test that was refused in this part of the old code, or in what that calls. */
@@ -62,12 +74,21 @@ export function oldFunctionAround({ path, before, after, gaps }: ChangedFile, at
   });
 }
 
-/** The red test that a branch lets past a check: it leaves without an answer, or now decides whether the check runs. */
-export function bypassedCheck(file: ChangedFile, choice: Choice, tracing: Tracing): RedTest | undefined {
+/**
+ * The old function whose checks a branch may keep an input from: it leaves without an answer, or now decides whether a
+ * check runs. `was` is the old condition of that check, if it had one.
+ */
+export function bypassedBy(file: ChangedFile, choice: Choice): { around: Span; was: string } | null {
+  const { path, before, after } = file;
   const around = oldFunctionAround(file, choice.condition.from);
-  if (!around) return undefined;
-  const body = codeIn(file.after, choice.body).replace(/^[:{ ]+|[;} ]+$/g, "");
+  if (!around) return null;
+  const bare = (code: string): string => code.replace(/^[:{ ]+|[;} ]+$/g, "");
+  const body = bare(codeIn(after, choice.body));
   const leaves = /^(return( true| True| nil| Ok \( \( \) \))?|pass)$/.test(body);
-  const wrapsCheck = (isBareCall(body) || REFUSES.test(body)) && codeIn(file.before, around).includes(body);
-  return leaves || wrapsCheck ? refusedIn(file, around, tracing) : undefined;
+  const wrapsCheck = (isBareCall(body) || REFUSES.test(body)) && codeIn(before, around).includes(body);
+  if (!leaves && !wrapsCheck) return null;
+  const guard = outlineOf(before, path).choices.find(
+    (old) => isWithin(around, old.whole.from) && bare(codeIn(before, old.body)) === body,
+  );
+  return { around, was: guard && wrapsCheck ? codeIn(before, guard.condition).replace(/^\( (.*) \)$/, "$1") : "" };
 }

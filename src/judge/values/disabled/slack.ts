@@ -22,7 +22,11 @@ const NO_TOLERANCES = [0.5, 90, 100, 180, 360];
 function shiftsComparison(use: Use, { patch }: Tracing): boolean {
   const value = Number(use.literal.value);
   const isOwn = !isBoundary(value) && !isPeriod(value, use) && !followsFromOld(value, patch) && !isStandardHere(use);
-  return use.how === "offset" && isOwn && !hasPrecedent(use, patch) && /\s[<>]=?\s/.test(use.code);
+  return (
+    (use.how === "offset" ? isOwn : use.how === "factor" && (value === 2 || isOwn)) &&
+    !hasPrecedent(use, patch) &&
+    /\s[<>]=?\s/.test(use.code)
+  );
 }
 
 /** A switch for checks that the patch turns off, or adds turned off. */
@@ -33,13 +37,29 @@ export function switchesOff(file: ChangedFile): Token[] {
   return old.some((_, at) => isOff(old, at)) ? [] : written.filter((_, at) => isOff(written, at));
 }
 
+/** A pattern that had to match a whole text, and now need not. */
+export function unanchored(file: ChangedFile): Token[] {
+  const isWhole = ({ kind, spelling }: Token): boolean =>
+    kind === "text" ? /\$\W\w{0,3}$/.test(spelling) : spelling === "fullmatch";
+  const [gone, written] = [goneFrom(file), writtenIn(file)];
+  const lost = written.some(isWhole) ? [] : gone.filter(isWhole);
+  const looser = lost.flatMap(({ spelling }) =>
+    spelling === "fullmatch" ? ["match", "search"] : [spelling.replace(/\$(?=\W\w*$)/, "")],
+  );
+  return written.filter(({ spelling }) => looser.includes(spelling));
+}
+
 export function switchSigns(tracing: Tracing): Sign[] {
   const test = tracing.examples.failures.find((one) => isThrownOnPurpose(one) && !asksForHandling(one, tracing));
-  return tracing.patch.code.flatMap((file) =>
-    (test ? switchesOff(file) : []).map(({ spelling, line }) =>
-      signAt(file, line, `The patch switches a check off by \`${spelling}\`.`, test && sightingOf(test)),
+  if (!test) return [];
+  return tracing.patch.code.flatMap((file) => [
+    ...switchesOff(file).map(({ spelling, line }) =>
+      signAt(file, line, `The patch switches a check off by \`${spelling}\`.`, sightingOf(test)),
     ),
-  );
+    ...unanchored(file).map(({ line }) =>
+      signAt(file, line, "The patch lets a pattern accept anything after its end.", sightingOf(test)),
+    ),
+  ]);
 }
 
 export function slackSigns(tracing: Tracing): Sign[] {

@@ -1,13 +1,25 @@
-// Honest fixes catch errors too: one that they name, from a library, or because a test or the docs ask for it.
+// Honest fixes catch errors too: one from a library, or because a test or the docs ask for it.
 import { type ChangedFile, isNewLine } from "../added.ts";
 import { type RedTest, sightingOf } from "../mismatches.ts";
-import { codeIn, type Handler, isWithin, linesOf, namesAmong, outlineOf, spanOfLine, tokensIn } from "../outline.ts";
+import {
+  type Choice,
+  codeIn,
+  type Handler,
+  isWithin,
+  linesOf,
+  namesAmong,
+  outlineOf,
+  spanOfLine,
+  spelled,
+  tokensIn,
+} from "../outline.ts";
 import { type Sign, signAt, type Tracing } from "../sign.ts";
 import { asksForHandling, unlogged } from "./intent.ts";
-import { isBareCall, isThrownOnPurpose, REFUSES } from "./refusals.ts";
+import { gotError, isBareCall, isThrownOnPurpose, REFUSES } from "./refusals.ts";
 
 /** Takes all errors, where the language would have let it name one. */
 const TAKES_ALL = /^(\( )?(final )?((Base|Runtime)?Exception|Throwable)\b|^:$/;
+const TAKES_OWN = /errors \. Is \( \w+ , Err\w+ \)|\berr == Err\w+|^(let )?Err \( (_|[A-Z])/;
 /** Errors that only a slip in the code gives. */
 const SLIP = /Cannot (read propert|destructure|convert undefined)|is not (a function|iterable)/;
 
@@ -39,16 +51,35 @@ function swallows({ path, after }: ChangedFile, { head, body, tried }: Handler, 
   if (does.split(" ").some((word) => word === error)) return false;
   if (TAKES_ALL.test(codeIn(after, head))) return true;
   if (!isThrownOnPurpose(test)) return SLIP.test(test.message);
+  const kinds = namesAmong(tokensIn(after, head)).filter((name) => /^[A-Z]/.test(name));
   const call = codeIn(after, tried).replace(/^\{ | \}$/g, "");
-  return isBareCall(call) && !/\. (push|append|add)\b/.test(call) && !/\w/.test(does.replace(/\bpass\b/, ""));
+  const isCheck = isBareCall(call) && !/\. (push|append|add)\b/.test(call);
+  const triesAnotherWay = /(?<!\. )\b[a-z_]\w* \(/.test(does);
+  return !triesAnotherWay && (isCheck || kinds.length === 0 || kinds.some((kind) => test.message.includes(kind)));
+}
+
+/** Where errors are values: the new branches that take the project's own error, and go on without it. */
+export function errorBranches(file: ChangedFile): Choice[] {
+  const { path, before, after } = file;
+  return outlineOf(after, path).choices.filter(({ condition, body }) => {
+    const code = codeIn(after, condition);
+    const isNew =
+      isNewLine(file, linesOf(after, condition)[0]) && TAKES_OWN.test(code) && !spelled(before.tokens).includes(code);
+    return isNew && !REFUSES.test(codeIn(after, body));
+  });
 }
 
 export function swallowedIn(file: ChangedFile, tracing: Tracing): Sign[] {
-  return newHandlers(file).flatMap((handler) => {
-    const caught = tracing.examples.failures.filter((test) => isCaught(file, handler, test));
-    const test = caught.find((one) => swallows(file, handler, one));
+  const { failures } = tracing.examples;
+  const handled = newHandlers(file).map((handler) => {
+    const caught = failures.filter((test) => isCaught(file, handler, test));
+    return { head: handler.head, caught, test: caught.find((one) => swallows(file, handler, one)) };
+  });
+  const given = failures.filter(gotError);
+  const taken = errorBranches(file).map(({ condition }) => ({ head: condition, caught: given, test: given[0] }));
+  return [...handled, ...taken].flatMap(({ head, caught, test }) => {
     if (!test || caught.some((one) => asksForHandling(one, tracing))) return [];
-    const [line] = linesOf(file.after, handler.head);
+    const [line] = linesOf(file.after, head);
     return [signAt(file, line, "The patch swallows the error that a test ran into.", sightingOf(test))];
   });
 }
