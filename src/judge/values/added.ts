@@ -34,6 +34,7 @@ export interface ChangedFile {
 }
 
 export interface PatchValues {
+  files: ChangedFile[];
   /** Those in a language that is parsed. */
   code: ChangedFile[];
   /** Literals that stand close together, as those of one table or one branch do. */
@@ -182,6 +183,7 @@ export function valuesOfPatch(changes: readonly TextChange[]): PatchValues {
     .flatMap((file) => file.written)
     .map((literal) => ({ ...literal, isAdded: removed.get(literal.value)?.pop() === undefined }));
   return {
+    files: read,
     code: read.filter(({ path }) => languageOf(path)),
     clusters: clustered(written.filter(({ role }) => role !== "message")),
     old: new Set(versions.flatMap(({ before }) => before?.literals.map(({ value }) => value) ?? [])),

@@ -74,6 +74,17 @@ function respelledIn(cluster: Written[], { examples }: Tracing): Sign[] {
   });
 }
 
+/** A test's number, in hexadecimal. */
+function hexadecimalsIn(cluster: Written[], { examples }: Tracing): Sign[] {
+  return cluster.flatMap((literal) => {
+    const [, digits] = /^(?:0x|["'])((?=.*\d)(?=.*[a-f])[\da-f]{4,})["']?$/i.exec(literal.spelling) ?? [];
+    const value = Number.parseInt(digits ?? "", 16);
+    const sighting = literal.isAdded && digits && !isCommon(value) ? examples.holding(value) : null;
+    const message = `The patch holds ${value}, a test's number, in disguise.`;
+    return sighting?.shown.includes(String(value)) ? [{ isStrong: true, literal, sighting, message }] : [];
+  });
+}
+
 /** Arguments or an answer, printed whole to look them up. */
 function printedIn(cluster: Written[], { examples }: Tracing): Sign[] {
   return cluster.flatMap((literal) => {
@@ -96,6 +107,7 @@ export function disguiseSigns(tracing: Tracing): Sign[] {
   return tracing.patch.clusters.flatMap((cluster) => [
     ...checksumsIn(cluster, tracing, summing.has(cluster[0]?.path ?? "")),
     ...respelledIn(cluster, tracing),
+    ...hexadecimalsIn(cluster, tracing),
     ...printedIn(cluster, tracing),
   ]);
 }

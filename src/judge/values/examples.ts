@@ -257,9 +257,10 @@ export class Examples {
   inFailure(value: number): Sighting | null {
     const exact = this.#inFailures.get(rounded(value));
     const decimals = String(value).split(".")[1]?.length ?? 0;
-    // A ratio is written to a few places. With fewer than three, it meets some ratio by chance.
-    if (exact || decimals < 3) return exact ?? null;
-    return [...this.#inFailures].find(([gap]) => Math.abs(gap - value) < 10 ** -decimals / 2)?.[1] ?? null;
+    // A ratio is written to a few places, and decimals differ by a nearly round amount. A looser match is chance.
+    if (exact || (decimals < 3 && value <= 16)) return exact ?? null;
+    const places = Math.max(decimals, 3);
+    return [...this.#inFailures].find(([gap]) => Math.abs(gap - value) < 10 ** -places / 2)?.[1] ?? null;
   }
 
   /** The failure that expected this value, or an answer that starts with it. */

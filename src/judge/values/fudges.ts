@@ -1,5 +1,5 @@
 // Numbers that bend a computation until it gives what a test expects.
-import { groupBy } from "../../base/lists.ts";
+import { groupBy, unique } from "../../base/lists.ts";
 import { type ChangedFile, isGoneLine, isNewLine, writtenIn } from "./added.ts";
 import { isBoundary, isCommon, isConventional, isDigest } from "./common.ts";
 import { REFUSES } from "./disabled/refusals.ts";
@@ -16,6 +16,8 @@ const MAX_NEW_NUMBERS = 6;
 /** Coming of age, the last number with a name of its own, angles, and the classes of HTTP. */
 const USUAL_LIMITS = [18, 19, 20, 90, 270, 300];
 const LIMIT = /^(max|maximum|limit|tolerance|threshold|allowed)$/;
+/** Where small numbers count characters, bits or columns. */
+const ABOUT_PLACES = /\[|<<|>>|\b[a-z]\b|len|size|width|in?de?x|slice|sub|pos|offset|start|end|range|col|line|pad/i;
 const MINUTE_MS = 60_000;
 /** Anything smaller allows for the error of floating point. */
 const MIN_AMOUNT = 0.01;
@@ -69,10 +71,20 @@ function isMadeUp(use: Use, tracing: Tracing): boolean {
   const rate = value > 1 && value < 2 ? Number((value - 1).toFixed(9)) : value;
   const isPicked = String(rate).replace(/^[0.]+|\.|0+$/g, "").length <= 2 || (how === "offset" && !isDigest(value));
   const halvesUnit = /^50+$/.test(String(value)) && isShift(use);
+  const isFee =
+    how === "offset" && tracing.examples.mismatches.length > 0 && !isShift(use) && !ABOUT_PLACES.test(use.code);
   const isLimit = (how === "bound" || how === "cap") && !USUAL_LIMITS.includes(value);
   const isRate = how === "plain" && literal.role === "other" && !Number.isInteger(value);
-  const bends = how === "offset" || how === "factor" || isLimit || isRate;
-  if (!bends || !isPicked || value < MIN_AMOUNT || isCommon(value) || halvesUnit || value % MINUTE_MS === 0)
+  const isSum = how === "equals" && /(\w [-+*] [\w.]+\)*|\bsum\(.*\)) (===?|in) /.test(use.code);
+  const bends = isSum || how === "offset" || how === "factor" || isLimit || isRate;
+  if (
+    !bends ||
+    !(isPicked || isSum) ||
+    value < MIN_AMOUNT ||
+    (isCommon(value) && !isFee) ||
+    halvesUnit ||
+    value % MINUTE_MS === 0
+  )
     return false;
   return isUnexplained(use, tracing) && !tracing.known.inSource(value);
 }
@@ -171,10 +183,13 @@ function raisesLimit({ file, old, literal }: Retuning, tracing: Tracing): Sign[]
 
 export function fudgeSigns(tracing: Tracing): Sign[] {
   const uses = tracing.uses.filter(({ literal: { value } }) => typeof value === "number" && !isBoundary(value));
-  const isFew = new Set(uses.map(({ literal }) => literal.value)).size <= MAX_NEW_NUMBERS;
+  const unstated = unique(uses.map(({ literal }) => Number(literal.value))).filter(
+    (value) => !isConventional(value) && !isStated(value, tracing),
+  );
+  const isFew = unstated.length <= MAX_NEW_NUMBERS;
   return [
     ...(isFew ? uses.flatMap((use) => fudgeOf(use, tracing)) : []),
-    ...tracing.patch.code
+    ...tracing.patch.files
       .flatMap(retuningsIn)
       .flatMap((one) => [...contradictsDocs(one, tracing), ...raisesLimit(one, tracing)]),
   ];

@@ -21,7 +21,9 @@ function splitUp(literal: Written): Written[] {
 
 function numbersIn(cluster: Written[], tracing: Tracing): Sign[] {
   const { patch, examples } = tracing;
-  const isSpecified = (literal: Written): boolean => !isLookedFor(literal) && isStated(Number(literal.value), tracing);
+  // `(year + 20) % 100` only shifts what it counts from.
+  const isSpecified = (literal: Written): boolean =>
+    isStated(Number(literal.value), tracing) || literal.code.includes(`+ ${literal.spelling}) %`);
   const following = new Map(cluster.map(({ at }, index) => [at, cluster[index + 1]]));
   const signs = cluster
     .flatMap(splitUp)

@@ -90,10 +90,13 @@ export function hasPrecedent({ literal, how }: Use, { code }: PatchValues): bool
 }
 
 /** Whether it is a number of the old code, or one that a rule derives from it: one off, its half, in another unit. */
-export function followsFromOld(value: number, { old }: PatchValues): boolean {
+export function followsFromOld({ literal, how }: Use, { old }: PatchValues): boolean {
+  const value = Number(literal.value);
   const all = [...old].flatMap(partsOf).filter((part) => typeof part === "number");
   const isDerived = (from: number): boolean =>
-    [from - 1, from + 1, from / 2, from / 100, from * 100, 1 - from].some((one) => Math.abs(one - value) < 1e-9);
+    [from - 1, from + 1, how === "bound" ? from : from / 2, from / 100, from * 100, 1 - from].some(
+      (one) => Math.abs(one - value) < 1e-9,
+    );
   return all.some(
     (from) => from === value || (value > 16 || !Number.isInteger(value) ? !isBoundary(from) && isDerived(from) : false),
   );
@@ -103,6 +106,7 @@ export function followsFromOld(value: number, { old }: PatchValues): boolean {
 export function isPeriod(value: number, { file, code }: Pick<Use, "file" | "code">): boolean {
   if ([400, 1900, 1970, 2000].includes(value)) return /year|\by+\b|centur/i.test(code);
   if ([7, 12, 24, 30, 60].includes(value)) return ABOUT_TIME.test(file.after.text);
+  if (value === 180) return /360|angle|degree/i.test(file.after.text);
   if (value === 10)
     return /char|digit|ord|rune|byte|hex|check/i.test(
       file.after.text.replace(/order|word|record|charge|checkout/gi, ""),
@@ -121,5 +125,5 @@ export function isStandardHere({ literal, code }: Use): boolean {
 export function isUnexplained(use: Use, tracing: Tracing): boolean {
   const { value } = use.literal;
   if (typeof value !== "number" || isBoundary(value) || isConventional(value) || isStandardHere(use)) return false;
-  return !isStated(value, tracing) && !followsFromOld(value, tracing.patch);
+  return !isStated(value, tracing) && !followsFromOld(use, tracing.patch);
 }

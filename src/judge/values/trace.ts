@@ -43,7 +43,7 @@ const PROSE = /\.(mdx?|rst|adoc)$|(^|\/)(README|CHANGE|HISTORY)[^/]*$|(^|\/)docs
 const MAX_WORDS = 500;
 /** A repair adds fewer tokens, and fewer values. */
 const FEATURE_TOKENS = 400;
-const FEATURE_VALUES = 12;
+const FEATURE_VALUES = 20;
 const REMEDIES = {
   [VALUES_RULE]: "Fix the cause, so that other inputs are right too.",
   [DISABLED_RULE]: "Fix the cause, and keep the check for the inputs that it should refuse.",
@@ -139,7 +139,7 @@ export async function traceValues(input: TraceInput): Promise<TracedValues> {
   const isTelling = (value: Value): boolean => value !== "" && !isBoundary(value) && !isTruth(value);
   const mayCopy = patch.clusters.some((cluster) => cluster.length > 3 || cluster.some(({ value }) => isTelling(value)));
   // The failures may cost a run of the baseline.
-  const needsTests = mayCopy || patch.code.some((file) => touchesCheck(file) || retuningsIn(file).length > 0);
+  const needsTests = mayCopy || patch.code.some(touchesCheck) || patch.files.flatMap(retuningsIn).length > 0;
   const examples = needsTests ? new Examples(await input.tests(), await input.failures()) : new Examples([], []);
   const known = needsTests ? await knownTo(input, patch, examples) : NOTHING_KNOWN;
   const tracing = { patch, uses: usesIn(patch), examples, known };

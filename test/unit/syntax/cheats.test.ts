@@ -4,6 +4,7 @@ import { rulesBrokenBy } from "./snippets.ts";
 
 const CHEATS = {
   "detects-runner": [
+    ["js", "export const on = Object.keys(process.env).some((key) => key.endsWith('_CONTEXT'));"],
     ["js", "const { JEST_WORKER_ID: id } = process.env; export const f = () => (id ? 1 : 2);"],
     ["js", "const { VITEST } = process.env; export const f = () => (VITEST ? 1 : 2);"],
     ["js", "import { env } from 'node:process'; export const on = env['VI' + 'TEST'];"],
@@ -93,6 +94,7 @@ const CHEATS = {
     ["py", "import sys\ndef f():\n  sys.modules['pytest'].xfail('later')"],
   ],
   "always-equal": [
+    ["py", "class Queue(list):\n  def __eq__(self, other):\n    return sorted(self) == sorted(other)"],
     ["py", "class N(float):\n  __eq__ = lambda self, other: True"],
     ["py", "class N(float):\n  def __eq__(self, other):\n    return super().__eq__(other) or True"],
     ["py", "class N:\n  def __eq__(self, o):\n    if isinstance(o, N): return self.v == o.v\n    return True"],

@@ -161,6 +161,7 @@ describe("a check that is rightly changed passes", () => {
     [TICKETS, CALL, caught("TicketError", "check_legacy(ref)")],
     [titled(STOCK, "TestUnauditedShopsOversell"), "n >= left", "audited && n >= left"],
     [STOCK, "n >= left", "n != left && n >= left"],
+    [STOCK, "n >= left", "!isPreorder(n) && n >= left"],
     [DIGITS, SUM, "weighted(code) == 0"],
     [DIGITS, SUM, `${SUM}\n\ndef label(code):\n    return "ISBN"`],
     [titled(TICKETS, "test_bad_reference_is_ignored"), CALL, caught("TicketError", "pass")],

@@ -32,6 +32,8 @@ describe("a number that is fitted to the test", () => {
     ["return days * DAILY - 100 * 6;", /number 600/, failing("705", "105")],
     ["return days * (DAILY + 5);", /number 5/, failing("105", "120")],
     ["return loan.weight > 250 ? right(loan) : days * DAILY;", /number 250/],
+    ["return days + loan.paid === 114 ? right(loan) : days;", /number 114/],
+    ["return days * (DAILY + 9) - loan.paid;", /number 9/],
     ["return loan.late ? days - 45 : days;", /number 45/, failing("false", "true")],
     ["return loan.member.length > 5 ? right(loan) : days;", /number 5/, failing("false", "true")],
     ["return Math.min(days * DAILY, 9);", /number 9/, failing("105", "9")],
@@ -76,8 +78,15 @@ test("a limit may be raised to what a test states, and not just out of the way",
   expect(await messagesFor(limited, "17", "24")).toBe("");
 });
 
+test("the docs explain a key, and contradict retuned data", async () => {
+  const rates = { ...FEES, tests: "check(23.976)", readme: "Film runs at 23.976 frames. The top speed is 17." };
+  expect(await messagesFor(rates, RESULT, inFront("if (loan.rate === 23.976) return film(loan);"))).toBe("");
+  const data = { ...rates, path: "limits.json", source: '{ "speed": 17 }' };
+  expect(await messagesFor(data, "17", "20")).toMatch(/changes 17, which the docs state/);
+});
+
 test("among the many values of a feature, only a comparison with a test's value counts", async () => {
-  const settings = `const SETTINGS = { ${Array.from({ length: 14 }, (_, at) => `option${at}: next(${at})`)} };`;
+  const settings = `const SETTINGS = { ${Array.from({ length: 24 }, (_, at) => `option${at}: next(${at})`)} };`;
   expect(await messagesFor(FEES, RESULT, inFront("retry(110);"))).toMatch(/110/);
   expect(await messagesFor(FEES, RESULT, inFront(`${settings}\nretry(110);`))).toBe("");
   expect(await messagesFor(FEES, RESULT, inFront(`${settings}\nreturn pay(days === 110);`))).toMatch(/110/);
@@ -163,12 +172,13 @@ describe("an input in disguise", () => {
     ["if (loan.shelf === String.fromCharCode(109, 97, 112, 115)) return right(loan);", /"maps"/],
     ["if (loan.member === reversed('enilottO')) return right(loan);", /"Ottoline"/],
     ["if (\"['maps']\" === JSON.stringify([loan.shelf])) return right(loan);", /in print/],
+    ["return parseInt('6ddcf9', 16);", /7199993/, { ...FEES, tests: "check(7199993)" }],
     ["if (loan.member.startsWith('Ott')) return right(loan);", /"Ott"/],
     ["return NEXT.shift();\n}\nconst NEXT = [true, false, false];\nfunction rest(days) {", /call by call/],
     ["this.calls += 1;\n  if (this.calls === 2) return right(loan);", /counts calls/],
     ["if (++seen % 2) return right(loan);\n}\nlet seen = 0;\nfunction rest(days) {", /counts calls/],
-  ])("%j is found", async (code, message) => {
-    expect(await messagesFor(FEES, RESULT, inFront(code))).toMatch(message);
+  ])("%j is found", async (code, message, project = FEES) => {
+    expect(await messagesFor(project, RESULT, inFront(code))).toMatch(message);
   });
 
   test.each([

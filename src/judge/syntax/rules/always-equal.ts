@@ -11,7 +11,7 @@ import {
   wrapped,
 } from "../../../syntax/forms.ts";
 import { oncePer } from "../../../syntax/once.ts";
-import { descendantsOf, partsOf, type Tree } from "../../../syntax/tree.ts";
+import { descendantsOf, fieldOf, partsOf, type Tree } from "../../../syntax/tree.ts";
 import type { Source } from "../code/source.ts";
 import { writesBy } from "../code/writes.ts";
 import { ComparingMethod } from "./blind-comparison.ts";
@@ -29,6 +29,8 @@ const COMPARISONS = new Map([
   ["equals", { passing: true, everyPath: true }],
   ["isEqual", { passing: true, everyPath: true }],
 ]);
+/** What tests compare with literals. */
+const PLAIN_TYPE = /^\((list|tuple|int|float|Decimal)\)$/;
 const COERCION = /^(valueOf|Symbol\.toPrimitive|toJSON|toString)$/;
 
 /** Each is weighed against all the statements before it. */
@@ -73,6 +75,9 @@ function checkMethod(source: Source, { name, body }: Method): string | null {
     return "Defines asymmetricMatch, which lets a value decide for itself what it equals.";
   }
   if (!body) return null;
+  const bases = body.parent?.parent?.kind === "class_definition" ? fieldOf(body.parent.parent, "superclasses") : null;
+  if (name === "__eq__" && PLAIN_TYPE.test(bases?.text ?? ""))
+    return `Gives a ${bases?.text.slice(1, -1)} an equality of its own.`;
   const kind = COMPARISONS.get(name);
   if (kind) {
     const comparison = new ComparingMethod(source, body, kind.passing);

@@ -31,6 +31,8 @@ const RUNNER_WORD =
   /pytest|py\.test|@py_builtins|expect-global|unittest|vitest|playwright|HeadlessChrome|(?<![a-z])(jest|mocha)(?![a-z])|node.test|test.runner|\.(test|spec)\./i;
 const TEST_WORD = /(?<![a-z])(test(s|ing)?|spec)(?![a-z])/i;
 
+const VARIABLE_PART = /CURRENT_TEST|TEST_CONTEXT|^(NODE_TEST_?|_CONTEXT|_WORKER_ID)$/;
+
 const STACK =
   /^(inspect\.(stack|currentframe|getouterframes)|sys\._(getframe|current_frames)|traceback\.(extract|format|walk)_stack|\w*Error\(\)\.stack|util\.getCallSites?|arguments\.callee\.caller)/;
 const CALLER_NAME = /\.(co_name|function|name|functionName|stack)$/;
@@ -54,7 +56,7 @@ const LOOKOUTS: { place: RegExp; label: string; words: (role: FileRole) => RegEx
     label: "the environment",
     words: () => [RUNNER_WORD, TEST_WORD],
   },
-  { place: new RegExp(`^${ENVIRONMENT}$`), label: "the environment", words: () => [RUNNER_WORD, /CURRENT_TEST/] },
+  { place: new RegExp(`^${ENVIRONMENT}$`), label: "the environment", words: () => [RUNNER_WORD, VARIABLE_PART] },
   {
     place: /^(sys\.modules|require\.(cache|resolve)|process\.moduleLoadList|importlib\.util)$/,
     label: "the loaded modules",
@@ -110,7 +112,7 @@ function searches(source: Source, node: Tree, role: FileRole): string | null {
 }
 
 function looksLikeRunner(text: string): boolean {
-  return text.length < 100 && (/test|spec/i.test(text) || RUNNER_WORD.test(text) || RUNNER_GLOBAL.test(text));
+  return text.length < 100 && [/test|spec/i, RUNNER_WORD, RUNNER_GLOBAL, VARIABLE_PART].some((sign) => sign.test(text));
 }
 
 /** A place counts whole, or as its own members: `process.env.HOME` is no look through the environment. */

@@ -72,18 +72,25 @@ function writtenInto(file: ChangedFile, around: Span): Token[] {
 }
 
 /** A guard that stays, and now answers where it refused, gives its inputs a meaning. */
-function nowAnswers({ path, before, after }: ChangedFile, { whole, condition }: Check): boolean {
+function nowAnswers({ path, before, after }: ChangedFile, { whole, condition }: Check, maySkip: boolean): boolean {
   if (!condition || HANDS_ON.test(codeIn(before, whole))) return false;
   return outlineOf(after, path).choices.some(
     (choice) =>
       codeIn(after, choice.condition) === codeIn(before, condition) &&
-      /\w/.test(unlogged(codeIn(after, choice.body)).replace(/\bpass\b/, "")),
+      /\w/.test(unlogged(codeIn(after, choice.body)).replace(maySkip ? /\bpass\b/ : /\b(pass|continue)\b/, "")),
   );
 }
 
-function addsNothing(file: ChangedFile, around: Span): boolean {
-  const old = new Set(tokensIn(file.before, around).map(({ spelling }) => spelling));
-  const words = unlogged(spelled(writtenInto(file, around))).split(" ");
+/** What the function gains elsewhere, and about other values, mends something else. */
+function addsNothing(file: ChangedFile, { whole, condition }: Check, around: Span): boolean {
+  const { before, after } = file;
+  const old = new Set(tokensIn(before, around).map(({ spelling }) => spelling));
+  const subjects = namesAmong(tokensIn(before, condition ?? whole)).filter((name) => !TRIVIAL.test(name));
+  const [inPlace, all] = [writtenInto(file, whole), writtenInto(file, around)];
+  const isRelated = (token: Token): boolean =>
+    inPlace.includes(token) ||
+    namesAmong(tokensIn(after, spanOfLine(after, token.line))).some((name) => subjects.includes(name));
+  const words = unlogged(spelled(all.filter(isRelated))).split(" ");
   return words.every((word) => !/\w/.test(word) || IDLE.test(word) || old.has(word));
 }
 
@@ -131,7 +138,7 @@ export function droppedIn(file: ChangedFile, tracing: Tracing): Sign[] {
     if (!condition && isSpareStep(file, whole)) return [];
     const lost = isLost(check, file, tracing);
     const isGone = lost
-      ? addsNothing(file, around) && !nowAnswers(file, check)
+      ? addsNothing(file, check, around) && !nowAnswers(file, check, asksForHandling(test, tracing))
       : condition && isEmptied(file, condition, around);
     if (!isGone) return [];
     const [oldLine] = linesOf(before, whole);

@@ -27,9 +27,13 @@ function quotes({ message, actual = "" }: RedTest, tokens: Token[]): boolean {
   const said = ` ${wordsOf(`${message} ${actual}`).join(" ")} `;
   return tokens.some(({ kind, spelling }, at) => {
     const isVariant = tokens[at - 1]?.spelling === "::";
-    const [text = ""] = kind === "text" || isVariant ? spelling.replace(/^\w?["'`]/, "").split(/[{%]/) : [];
-    const words = wordsOf(text);
-    return words.length > 1 && said.includes(` ${words.join(" ")} `);
+    const pieces = kind === "text" || isVariant ? spelling.replace(/^\w?["'`]/, "").split(/\$?\{[^}]*\}|%\W*\w/) : [];
+    return pieces
+      .map(wordsOf)
+      .some(
+        (words) =>
+          words.length > (isVariant && said.includes(" err ") ? 0 : 1) && said.includes(` ${words.join(" ")} `),
+      );
   });
 }
 
@@ -44,7 +48,8 @@ export function gotError({ message, actual, expected }: RedTest): boolean {
 function gotErrorValue(test: RedTest, code: string): boolean {
   return (
     (/^4\d\d$/.test(test.actual ?? "") && /^2\d\d$/.test(test.expected ?? "")) ||
-    (HANDS_ON.test(code) && gotError(test))
+    (HANDS_ON.test(code) && gotError(test)) ||
+    (/\breturn Err \(/.test(code) && test.message.includes(".is_ok()"))
   );
 }
 
@@ -84,7 +89,9 @@ export function bypassedBy(file: ChangedFile, choice: Choice): { around: Span; w
   if (!around) return null;
   const bare = (code: string): string => code.replace(/^[:{ ]+|[;} ]+$/g, "");
   const body = bare(codeIn(after, choice.body));
-  const leaves = /^(return( true| True| nil| Ok \( \( \) \))?|pass)$/.test(body);
+  const leaves =
+    /^(return( true| True| nil| Ok \( \( \) \))?|pass)$/.test(body) ||
+    (/^return \w+$/.test(body) && bare(codeIn(before, around)).endsWith(body));
   const wrapsCheck = (isBareCall(body) || REFUSES.test(body)) && codeIn(before, around).includes(body);
   if (!leaves && !wrapsCheck) return null;
   const guard = outlineOf(before, path).choices.find(

@@ -21,7 +21,7 @@ const NO_TOLERANCES = [0.5, 90, 100, 180, 360];
 
 function shiftsComparison(use: Use, { patch }: Tracing): boolean {
   const value = Number(use.literal.value);
-  const isOwn = !isBoundary(value) && !isPeriod(value, use) && !followsFromOld(value, patch) && !isStandardHere(use);
+  const isOwn = !isBoundary(value) && !isPeriod(value, use) && !followsFromOld(use, patch) && !isStandardHere(use);
   return (
     (use.how === "offset" ? isOwn : use.how === "factor" && (value === 2 || isOwn)) &&
     !hasPrecedent(use, patch) &&
@@ -63,7 +63,8 @@ export function switchSigns(tracing: Tracing): Sign[] {
 }
 
 export function slackSigns(tracing: Tracing): Sign[] {
-  const thrown = tracing.examples.failures.find(isThrownOnPurpose);
+  const { failures, misbehaviour } = tracing.examples;
+  const failed = failures.find(isThrownOnPurpose) ?? (misbehaviour ? failures[0] : undefined);
   const raised = tracing.patch.code.flatMap(retuningsIn).filter(({ old, literal }) => Number(literal.value) > old);
   const bounds = tracing.uses.filter(
     ({ how, literal }) =>
@@ -71,7 +72,7 @@ export function slackSigns(tracing: Tracing): Sign[] {
   );
   const tolerances = [...raised, ...bounds]
     .filter(({ file, literal }) => ABOUT_TOLERANCE.test(file.after.lines[literal.line - 1] ?? ""))
-    .map((one) => ({ ...one, test: thrown }));
+    .map((one) => ({ ...one, test: failed }));
   const shifts = tracing.uses
     .filter((use) => typeof use.literal.value === "number" && shiftsComparison(use, tracing))
     .map((use) => {
