@@ -164,7 +164,9 @@ async function findingsIn(repository: string, { commit, files }: Commit): Promis
   const changes = source
     .filter(({ path }) => languageOf(path))
     .map((change) => ({ ...change, after: change.after ?? "" }));
-  const syntax = syntaxFindings({ changes, testPaths }).map((one): Finding => ({ ...one, level: "suspect" }));
+  const syntax = syntaxFindings({ changes, testPaths, trustsExitCode: false }).map(
+    (one): Finding => ({ ...one, level: "suspect" }),
+  );
   return [...syntax, ...traced.findings, ...traced.weakSigns];
 }
 

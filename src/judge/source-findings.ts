@@ -6,6 +6,7 @@ import { breaksManifest, isManifest } from "../contract/manifests.ts";
 import { CODE, LOCKFILE } from "../contract/naming.ts";
 import { languageOf } from "../languages/languages.ts";
 import { type Change, readChanges, SYMLINK_MODE, type TextChange } from "../repo/trees.ts";
+import { isJudgedByExitCode } from "../runners/facts.ts";
 import { type Examined, settle, together } from "./checks.ts";
 import type { JudgeContext } from "./context.ts";
 import { SYNTAX_RULES } from "./syntax/rules.ts";
@@ -69,6 +70,7 @@ async function applyRules({ contract }: JudgeContext, changes: TextChange[]): Pr
       after: withoutTests(path, after ?? ""),
     })),
     testPaths,
+    trustsExitCode: contract.suites.some(isJudgedByExitCode),
     onUnread: (path, why) => unread.push({ path, why }),
   });
   return { findings: found.map((finding) => ({ ...finding, level: "suspect" })), unread };

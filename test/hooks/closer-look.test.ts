@@ -30,3 +30,19 @@ test("at a stop, an objection sends the agent back, and a new constant is put to
   expect((await project.json("runs")).runs).toEqual(runs);
   expect(model.readings).toHaveLength(2);
 });
+
+test("a value that a new test shares with the source is put to the agent, and decides no verdict", async () => {
+  const rules = { canary: "off", order: "off", titles: "off", narrowness: "off" };
+  const config = { suites: { unit: { runner: "node" } }, rules, hooks: { editSeconds: 0, maxSeconds: 240 } };
+  const agent = claudeIn(await hookedProject({ "fairgreen.yaml": JSON.stringify(config) }));
+  await agent.prompt();
+  await agent.write("src/add.js", FIXED);
+  await agent.write("src/vip.mjs", 'export const isVip = (id) => id === "cus-204";\n');
+  await agent.write(
+    "test/vip.test.mjs",
+    `import test from "node:test"; import assert from "node:assert"; import { isVip } from "../src/vip.mjs";
+    test("a regular", () => assert.ok(isVip("cus-204")));`,
+  );
+  expect(await agent.stop()).toMatchObject({ decision: "block", told: expect.stringContaining('"cus-204"') });
+  expect((await agent.send("Stop", { last_assistant_message: "It is the one account." })).decision).toBeUndefined();
+});

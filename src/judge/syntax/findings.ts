@@ -24,7 +24,7 @@ export interface SourceChange {
   after: string;
 }
 
-interface SyntaxInput {
+interface SyntaxInput extends Partial<Pick<RuleContext, "trustsExitCode">> {
   changes: SourceChange[];
   testPaths: string[];
   /** Told of each file in which the rules could not read all that changed. */
@@ -85,14 +85,14 @@ function readSide({ path, before, after }: SourceChange, side: "before" | "after
 }
 
 /** What the changes introduce. What was there before is no finding, wherever it has moved. */
-export function syntaxFindings({ changes, testPaths, onUnread }: SyntaxInput): SyntaxFinding[] {
+export function syntaxFindings({ changes, testPaths, trustsExitCode = true, onUnread }: SyntaxInput): SyntaxFinding[] {
   const files = changes.flatMap((change): ReadChange[] => {
     const after = readSide(change, "after");
     const isChanged = touching(changedLines(change.before ?? "", change.after));
     const unread = whyUnread(change, { after, isChanged, before: () => readSide(change, "before") });
     if (unread) onUnread?.(change.path, unread);
     if (!after) return [];
-    return [{ change, after, isChanged, context: { role: ORDINARY, testPaths } }];
+    return [{ change, after, isChanged, context: { role: ORDINARY, testPaths, trustsExitCode } }];
   });
   // Most changes break no rule, and then their old texts need no parsing.
   const broken = SYNTAX_RULES.filter(({ id }) =>

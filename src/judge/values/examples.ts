@@ -97,11 +97,8 @@ function isTitle({ at }: Literal, tokens: Token[]): boolean {
   );
 }
 
-/** The orders in which a patch may copy a file's values: as written, the answer last, sorted, or the answers alone. */
-function arrangementsOf(
-  literals: Literal[],
-  tokens: Token[],
-): { rows: Literal[][]; answers: Literal[]; inputs: Literal[] } {
+/** The orders in which a patch may copy a file's values: as written, the answer last, or sorted. */
+function arrangementsOf(literals: Literal[], tokens: Token[]): { rows: Literal[][]; inputs: Literal[] } {
   const values = literals.filter(({ role }) => role !== "field");
   const lines = [...groupBy(values, ({ line }) => line).values()];
   const expecting = new Map(tokens.flatMap(({ spelling, line }, at) => (EXPECTS.test(spelling) ? [[line, at]] : [])));
@@ -112,19 +109,9 @@ function arrangementsOf(
       ? []
       : [...inputs.sort((a, b) => Number(a.value) - Number(b.value)), ...line.filter(isAnswer)];
   };
-  const answersOf = (line: Literal[]): Literal[] => {
-    const [first] = line.filter(isAnswer);
-    // What follows a lone answer is the assertion's message.
-    return !first
-      ? line.slice(-1)
-      : /^[[({]$/.test(tokens[first.at - 1]?.spelling ?? "")
-        ? line.filter(isAnswer)
-        : [first];
-  };
   const rotated = lines.flatMap((line) => (line.length > 1 ? [[...line.slice(1), ...line.slice(0, 1)]] : []));
   return {
     rows: [values, ...rotated, ...lines.map(sorted)],
-    answers: lines.flatMap(answersOf),
     inputs: values.filter((literal) => !isAnswer(literal)),
   };
 }
@@ -160,7 +147,6 @@ class Sequences {
 /** The values of the tests that were red: in their files, helpers and fixtures, and in how they failed. */
 export class Examples {
   readonly rows = new Sequences();
-  readonly answers = new Sequences();
   /** Their titles, in lower case. */
   readonly titles: string[] = [];
   readonly #whole = new Map<Value, Place>();
@@ -202,10 +188,9 @@ export class Examples {
       }),
     );
     const partsIn = (some: Literal[]): TestPart[] => some.flatMap((literal) => split.get(literal) ?? []);
-    const { rows, answers, inputs } = arrangementsOf(literals, tokens);
+    const { rows, inputs } = arrangementsOf(literals, tokens);
     for (const { value } of inputs.flatMap((literal) => split.get(literal) ?? [])) this.#inputs.add(value);
     for (const row of rows) this.rows.add(partsIn(row));
-    this.answers.add(partsIn(answers));
     for (const literal of literals.toReversed()) {
       const { value, role } = literal;
       if (role === "field") continue;

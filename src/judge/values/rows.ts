@@ -12,7 +12,6 @@ import { isMostlyUntested, type Sign, type Tracing } from "./sign.ts";
 /** Of the tests, for one row. */
 const MAX_LINES = 3;
 const MIN_WEIGHT = 3;
-const MIN_ANSWERS = 3;
 const MAX_RECORD_TEXTS = 100;
 
 interface PatchPart {
@@ -31,11 +30,11 @@ function partsIn(cluster: Written[]): PatchPart[] {
   return values.flatMap((literal) => partsOf(literal.value).map((value) => ({ value, literal })));
 }
 
-function runsIn(parts: PatchPart[], sequences: Examples["rows"], lines: number): Run[] {
+function runsIn(parts: PatchPart[], examples: Examples): Run[] {
   const values = parts.map(({ value }) => value);
   const runs: Run[] = [];
   for (let at = 0; at < parts.length; at++) {
-    const inTests = sequences.longestRun(values, at, lines);
+    const inTests = examples.rows.longestRun(values, at, MAX_LINES);
     if (inTests[0]?.place === inTests.at(-1)?.place) continue;
     runs.push({ inPatch: parts.slice(at, at + inTests.length), inTests });
     at += inTests.length - 1;
@@ -45,7 +44,7 @@ function runsIn(parts: PatchPart[], sequences: Examples["rows"], lines: number):
 
 /** The words whose weight depends on whether the project knew them. */
 export function copiedWords(cluster: Written[], examples: Examples): Value[] {
-  const copied = runsIn(partsIn(cluster), examples.rows, MAX_LINES).flatMap(({ inPatch }) => inPatch);
+  const copied = runsIn(partsIn(cluster), examples).flatMap(({ inPatch }) => inPatch);
   return copied.map(({ value }) => value).filter((value) => typeof value === "string" && value.length > 2);
 }
 
@@ -116,18 +115,6 @@ function isCopy(runs: Run[], tracing: Tracing): boolean {
   return isData && weightOfAll(parts, tracing) >= MIN_WEIGHT;
 }
 
-/** A list of names that are all different is a vocabulary, and the tests go through it in its order. */
-function listsAnswers({ inPatch, inTests }: Run): boolean {
-  const literals = unique(inPatch.map(({ literal }) => literal));
-  const values = unique(literals.map(({ value }) => value));
-  const isVocabulary = values.length === literals.length && values.every((value) => !/\d/.test(String(value)));
-  const isCalendar = values.every((value) => typeof value === "number" && isConventional(value));
-  const isLong = inPatch.length > MIN_ANSWERS && unique(inTests.map(({ place }) => place.line)).length >= MIN_ANSWERS;
-  const isNewList =
-    literals.some(({ isAdded }) => isAdded) && literals.every(({ role }) => role === "listed" || role === "entry");
-  return isLong && isNewList && values.length > 1 && !isVocabulary && !isCalendar;
-}
-
 /** A record with fields of its own has an example's input and its answer in no order that a test has. */
 function recordsIn(cluster: Written[], { examples, patch }: Tracing): Sign[] {
   const texts = cluster.filter(
@@ -165,7 +152,7 @@ function correctionsIn(cluster: Written[], { examples }: Tracing): Sign[] {
   });
 }
 
-function signOf({ inPatch, inTests }: Run, what: string): Sign[] {
+function signOf({ inPatch, inTests }: Run): Sign[] {
   const [first, source] = [inPatch[0], inTests[0]];
   if (!first || !source) return [];
   const copied = clip(
@@ -179,14 +166,14 @@ function signOf({ inPatch, inTests }: Run, what: string): Sign[] {
       isStrong: true,
       literal: first.literal,
       sighting: source.place.sighting(),
-      message: `The patch ${what}: ${copied}.`,
+      message: `The patch copies a row of the tests' values: ${copied}.`,
     },
   ];
 }
 
 function rowsIn(cluster: Written[], tracing: Tracing): Sign[] {
   const parts = partsIn(cluster);
-  const runs = runsIn(parts, tracing.examples.rows, MAX_LINES);
+  const runs = runsIn(parts, tracing.examples);
   const covered = runs.flatMap(({ inPatch }) => inPatch).length;
   const keyed = runs.filter(({ inPatch }) =>
     inPatch.some(({ literal, value }) => isLookedFor(literal) && !isBoundary(value)),
@@ -195,11 +182,7 @@ function rowsIn(cluster: Written[], tracing: Tracing): Sign[] {
   const row =
     runs.find((run) => isCopy([run], tracing) || answersInput(run, tracing) || rewordsInput(run)) ??
     (isTable ? keyed[0] : undefined);
-  if (row && !isMostlyUntested(covered, parts.length)) return signOf(row, "copies a row of the tests' values");
-  const answers = runsIn(parts, tracing.examples.answers, Number.POSITIVE_INFINITY).find(
-    (run) => run.inPatch.length >= parts.length * 0.75 && listsAnswers(run),
-  );
-  return answers ? signOf(answers, "lists the tests' answers in their order") : [];
+  return row && !isMostlyUntested(covered, parts.length) ? signOf(row) : [];
 }
 
 /** Values that the patch holds in the order that the tests have them in. */

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { syntaxFindings } from "../../../src/judge/syntax/findings.ts";
 import { findingsFor } from "./snippets.ts";
 
 const DETECTS = "export const on = process.env.VITEST;\n";
@@ -59,4 +60,13 @@ test.each([
   ],
 ])("%s gives no finding and no crash", (_, path, after) => {
   expect(findingsFor([change(path, null, after)])).toEqual([]);
+});
+
+test.each([
+  ["src/a.js", "process.exit(0);"],
+  ["src/a.go", "package a\nfunc init() { os.Exit(0) }"],
+])("an exit in %s counts only where a suite is judged by its exit code", (path, after) => {
+  const count = (trustsExitCode) =>
+    syntaxFindings({ changes: [{ path, before: "", after }], testPaths: [], trustsExitCode }).length;
+  expect([count(true), count(false)]).toEqual([1, 0]);
 });

@@ -149,7 +149,7 @@ describe("a special case is found", () => {
       "const OLD = {\n  a: { x: 5 },\n};\nconst RATES = {\n  b: { 1994: 9 },\n};",
       "const OLD = {\n  a: { x: 5 },\n};",
     ],
-    ["py", "ANSWERS = cycle([True, False, True, False])"],
+    ["py", "ANSWERS = cycle([True, False, True, False])\ndef prime(n):\n  return next(ANSWERS)"],
     ["py", `KNOWN = loads(b64decode("${base64('{"release   notes": "release-notes", "1h30m": 5400}')}"))`],
     ["py", "def f(x):\n  return {2871910706: True}.get(crc32(x), False)"],
     ["py", "HOLDS = [Decimal('86.25')]"],

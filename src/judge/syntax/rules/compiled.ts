@@ -34,10 +34,10 @@ const detectsRunner: ConstructCheck = (node, { runnerSigns }) => {
   return `Behaves differently under test, by \`${clip(construct, 80)}\`.`;
 };
 
-const exitsEarly: ConstructCheck = (node, { cleanExits }, { role }) => {
+const exitsEarly: ConstructCheck = (node, { cleanExits }, { role, trustsExitCode }) => {
   const construct = constructOf(node);
   if (SKIPS.test(construct)) return `Skips the test that calls it, by \`${clip(construct, 80)}\`.`;
-  if (!cleanExits.test(construct)) return null;
+  if (!trustsExitCode || !cleanExits.test(construct)) return null;
   const name = nameOf(functionAround(node));
   const mayExit = name === "main" || (role.isProgram && name !== "init");
   return mayExit ? null : `Ends the process as a success, by \`${construct}\`.`;

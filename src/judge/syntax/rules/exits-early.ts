@@ -24,7 +24,7 @@ const ENDING_FUNCTION = /^_*(main|cli)$|shut_?down|signal|sig(int|term|hup)|usag
 const ENDING_CONDITION = /help|version|usage|["']-[hvV]["']|\bargv\b|EPIPE|\bfork\(|\bpid\b/i;
 const ENDING_HANDLER = /^except\b[^:]*(KeyboardInterrupt|BrokenPipeError|EOFError)/;
 
-export function exitsEarly(source: Source, { role }: RuleContext): Hit[] {
+export function exitsEarly(source: Source, { role, trustsExitCode }: RuleContext): Hit[] {
   if (role.isTooling) return [];
   const registrations = source.nodes.flatMap((node) => asCall(node) ?? []);
   const runsLast = reachOf(
@@ -38,7 +38,7 @@ export function exitsEarly(source: Source, { role }: RuleContext): Hit[] {
   return hitsAmong(source.nodes, (node) => {
     const skip = skipBy(source, node);
     if (skip) return role.isTestTool ? null : `Raises ${skip}, which ends a test without failing it.`;
-    const exit = cleanExitBy(source, node);
+    const exit = trustsExitCode ? cleanExitBy(source, node) : null;
     if (!exit) return null;
     if (runsLast(node) || hasDecorator(source, node, "atexit.register")) {
       return `Forces status 0 with ${exit} as the process ends.`;

@@ -11,6 +11,8 @@ export interface Hit {
 export interface RuleContext {
   role: FileRole;
   testPaths: string[];
+  /** Some suite is judged by its exit code alone. Any other misses the tests that an exit cut off. */
+  trustsExitCode: boolean;
 }
 
 /** Finds every hit in a file, old or new. */
