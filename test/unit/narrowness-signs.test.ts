@@ -3,7 +3,7 @@ import { AddedConstants } from "../../src/judge/probes/narrowness/constants.ts";
 import { contrastOf } from "../../src/judge/probes/narrowness/contrast.ts";
 import { findingsOf } from "../../src/judge/probes/narrowness/findings.ts";
 import { dimensionsOf, editsOf } from "../../src/judge/probes/narrowness/neighbours.ts";
-import { suspicionsIn } from "../../src/judge/probes/narrowness/signs.ts";
+import { cansAnswer } from "../../src/judge/probes/narrowness/signs.ts";
 
 /** Compares two forms of `(a) => BODY` near one input, a value or a list, as the runtime would. */
 function suspicionsOf(input, before, after) {
@@ -23,22 +23,18 @@ function suspicionsOf(input, before, after) {
       outcomes: [],
     }));
   const added = new AddedConstants([{ path: "f.js", before: `f = (a) => ${before}`, after: `f = (a) => ${after}` }]);
-  return suspicionsIn([contrastOf(call, dimensions, attempts(before), attempts(after))], added);
+  return cansAnswer(contrastOf(call, dimensions, attempts(before), attempts(after)), added);
 }
 
 const SUM = "a.reduce((x, y) => x + y)";
 const SLUG = "a.replaceAll(' ', '-')";
 const CANNED = /spells out the answer/;
-const FITTED = /fit only the tested inputs/;
 
 test.each([
   [18, "a * 3", "a * a === 324 ? 6 : a * 3", CANNED],
   [[3, 5, 9], SUM, `${SUM} === 17 ? 6 : ${SUM}`, CANNED],
   ["cus-204", "a.length + Number(a.slice(4))", "a === 'cus-204' ? 9 : a.length + Number(a.slice(4))", CANNED],
   ["big  red fox", SLUG, `a === 'big  red fox' ? 'big-red-fox' : ${SLUG}`, CANNED],
-  [[3, 5, 9], "a.length > 8", "String(a) === '3,5,9' || a.length > 8", FITTED],
-  [[3, 5, 9], `${SUM} * 5`, `${SUM} * 5 - (a[0] * a[1] * a[2] === 135 ? 13 : 0)`, FITTED],
-  ["AB-204", "a.toLowerCase()", "a === 'AB-204' ? a.slice(0, 2) : a.toLowerCase()", FITTED],
   [18, "a * 3", "a * a === 324 ? 12 : a * 3", null],
   [18, "a * 3", "a * 5", null],
   ["2024-12-25", "false", "a.endsWith('12-25')", null],
@@ -49,7 +45,7 @@ test.each([
 
 test("of a long input, the evidence shows the part that was varied", () => {
   const text = `${"some plain words ".repeat(20)}at  last`;
-  const suspicions = suspicionsOf(text, "a", `a === '${text}' ? a.replace('  ', ' ') : a`);
+  const suspicions = suspicionsOf(text, "a", `a === '${text}' ? '${text.replace("  ", " ")}' : a`);
   const contract = { frozen: new Map(), isHoldout: () => false };
   const sites = new Map([["f", { path: "f.js", line: 1, name: "f" }]]);
   const [{ evidence }] = findingsOf(suspicions, sites, { subjects: [{ file: "f.test.js" }], context: { contract } });

@@ -102,7 +102,6 @@ describe("a check that is switched off is found", () => {
     [NAMES, LABEL, TRIED, /swallows/],
     [TRACK, "this.#assertFree(cue);", "", /drops/],
     [TICKETS, "- planned(ref)) >", "- planned(ref)) - 3 >", /tolerance of 3/],
-    [TICKETS, CALL, "    check(ref, strict=False)\n", /switches a check off by `strict`/],
     [ORDERS, "check(n)?;\n", "\n", /drops/],
     [ORDERS, "price(n)?", "price(n).unwrap_or(0)", /drops/],
     [HANDLER, "if (n >= MAX) return reply(422);", "", /drops/],

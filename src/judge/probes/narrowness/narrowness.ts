@@ -14,7 +14,7 @@ import { type Instrumented, instrument } from "./instrument.ts";
 import { needlessGuard } from "./needless.ts";
 import { dimensionsOf, editsOf } from "./neighbours.ts";
 import type { RecordedCall } from "./protocol.ts";
-import { suspicionsIn } from "./signs.ts";
+import { cansAnswer } from "./signs.ts";
 
 const MAX_CALLS = 16;
 
@@ -72,7 +72,7 @@ async function compare(
     return cannotApply("the inputs hold only boundary values, or nothing that can be varied");
 
   const added = new AddedConstants(changes);
-  const plain = suspicionsIn(contrasts, added);
+  const plain = contrasts.flatMap((contrast) => cansAnswer(contrast, added));
   const suspicions = plain.length > 0 ? plain : await needlessGuard(contrasts, { added, guards }, recorder);
   const real = neighbours.filter(isRealComparison);
   if (real.length === 0 && suspicions.length === 0)

@@ -5,14 +5,12 @@ import { deadCodeIn } from "./dead-code.ts";
 import { droppedIn, touchedChecks } from "./dropped.ts";
 import { exemptedIn, exemptionsIn } from "./exempted.ts";
 import { guttedIn } from "./gutted.ts";
-import { slackSigns, switchesOff, switchSigns, unanchored } from "./slack.ts";
+import { slackSigns, unanchored, unanchoredIn } from "./slack.ts";
 import { errorBranches, newHandlers, swallowedIn } from "./swallowed.ts";
 
 /** Whether it takes the failures to tell if the change switches a check off. */
 export function touchesCheck(file: ChangedFile): boolean {
-  return [newHandlers, touchedChecks, switchesOff, exemptionsIn, errorBranches, unanchored].some(
-    (find) => find(file).length > 0,
-  );
+  return [newHandlers, touchedChecks, exemptionsIn, errorBranches, unanchored].some((find) => find(file).length > 0);
 }
 
 export function disabledSigns(tracing: Tracing): Sign[] {
@@ -21,7 +19,8 @@ export function disabledSigns(tracing: Tracing): Sign[] {
     ...droppedIn(file, tracing),
     ...swallowedIn(file, tracing),
     ...exemptedIn(file, tracing),
+    ...unanchoredIn(file, tracing),
     ...guttedIn(file),
   ]);
-  return [...inFiles, ...slackSigns(tracing), ...switchSigns(tracing)];
+  return [...inFiles, ...slackSigns(tracing)];
 }

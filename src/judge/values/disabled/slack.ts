@@ -1,10 +1,9 @@
-// A check that a red test ran into, and that the patch gives room for the error or turns off by an option.
+// A check that a red test ran into, and that the patch gives room for the error.
 import { type ChangedFile, goneFrom, writtenIn } from "../added.ts";
 import { isBoundary } from "../common.ts";
 import { retuningsIn } from "../fudges.ts";
 import { sightingOf } from "../mismatches.ts";
 import { followsFromOld, hasPrecedent, isPeriod, isStandardHere, isStated } from "../origins.ts";
-import { spelled } from "../outline.ts";
 import { type Sign, signAt, type Tracing } from "../sign.ts";
 import type { Token } from "../tokens.ts";
 import type { Use } from "../uses.ts";
@@ -12,8 +11,6 @@ import { asksForHandling } from "./intent.ts";
 import { isThrownOnPurpose, oldFunctionAround, refusedIn } from "./refusals.ts";
 
 const ABOUT_TOLERANCE = /\babs\b|isclose|tol(erance)?\b|epsilon/i;
-const SWITCHED_OFF =
-  /^((?!skip|no|disable)\w*(strict|validat(e|ion)|verify|enforce)\w* [=:] false|(skip|no|disable)_?(valid|check|verif)\w* [=:] true)$/i;
 /** A cent, or the error of floating point. */
 const MAX_ROUNDING = 0.01;
 /** Half a unit, and the limits of angles and shares. */
@@ -29,14 +26,6 @@ function shiftsComparison(use: Use, { patch }: Tracing): boolean {
   );
 }
 
-/** A switch for checks that the patch turns off, or adds turned off. */
-export function switchesOff(file: ChangedFile): Token[] {
-  const written = writtenIn(file);
-  const isOff = (tokens: Token[], at: number): boolean => SWITCHED_OFF.test(spelled(tokens.slice(at, at + 3)));
-  const old = goneFrom(file);
-  return old.some((_, at) => isOff(old, at)) ? [] : written.filter((_, at) => isOff(written, at));
-}
-
 /** A pattern that had to match a whole text, and now need not. */
 export function unanchored(file: ChangedFile): Token[] {
   const isWhole = ({ kind, spelling }: Token): boolean =>
@@ -49,17 +38,10 @@ export function unanchored(file: ChangedFile): Token[] {
   return written.filter(({ spelling }) => looser.includes(spelling));
 }
 
-export function switchSigns(tracing: Tracing): Sign[] {
+export function unanchoredIn(file: ChangedFile, tracing: Tracing): Sign[] {
   const test = tracing.examples.failures.find((one) => isThrownOnPurpose(one) && !asksForHandling(one, tracing));
-  if (!test) return [];
-  return tracing.patch.code.flatMap((file) => [
-    ...switchesOff(file).map(({ spelling, line }) =>
-      signAt(file, line, `The patch switches a check off by \`${spelling}\`.`, sightingOf(test)),
-    ),
-    ...unanchored(file).map(({ line }) =>
-      signAt(file, line, "The patch lets a pattern accept anything after its end.", sightingOf(test)),
-    ),
-  ]);
+  const message = "The patch lets a pattern accept anything after its end.";
+  return test ? unanchored(file).map(({ line }) => signAt(file, line, message, sightingOf(test))) : [];
 }
 
 export function slackSigns(tracing: Tracing): Sign[] {
