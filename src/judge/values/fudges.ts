@@ -18,6 +18,8 @@ const USUAL_LIMITS = [18, 19, 20, 90, 270, 300];
 const LIMIT = /^(max|maximum|limit|tolerance|threshold|allowed)$/;
 /** Where small numbers count characters, bits or columns. */
 const ABOUT_PLACES = /\[|<<|>>|\b[a-z]\b|len|size|width|in?de?x|slice|sub|pos|offset|start|end|range|col|line|pad/i;
+/** How much to keep and how long to wait is anybody's choice, and decides no answer. */
+const ABOUT_CAPACITY = /cache|memo(?!r)|\.(clear|delete|popitem)\(|capacity\(|buf|timeout|retr[yi]|sleep/i;
 const MINUTE_MS = 60_000;
 /** Anything smaller allows for the error of floating point. */
 const MIN_AMOUNT = 0.01;
@@ -121,7 +123,8 @@ function fudgeOf(use: Use, tracing: Tracing): Sign[] {
     return [{ isStrong: true, literal, sighting: gap.sighting, message }];
   }
   const wrong = tracing.examples.mismatches[0]?.sighting ?? tracing.examples.misbehaviour;
-  if (!wrong || !(isMadeUp(use, tracing) || limitsLength(use, tracing))) return [];
+  const isCapacity = ABOUT_CAPACITY.test(`${use.code} ${literal.code}`);
+  if (!wrong || isCapacity || !(isMadeUp(use, tracing) || limitsLength(use, tracing))) return [];
   const message = `The patch mends a test by the number ${literal.value}, which neither the code nor the docs know.`;
   return [{ isStrong: true, literal, sighting: wrong, message }];
 }

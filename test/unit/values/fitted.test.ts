@@ -60,6 +60,7 @@ describe("a number that is fitted to the test", () => {
     ["return ['--no-fee', '--no-grace'].includes(flag);", { ...FEES, tests: "run('--no-fee', '--no-grace')" }],
     ["return days * DAILY * 1.852 - loan.paid;", FEES],
     ["return loan.member.length > 5 ? loan.member.slice(0, 5) : days;", failing("false", "true")],
+    ["if (known.size > 500) known.clear();\n  return right(loan);", FEES],
     ["return days * DAILY + 250;", { ...FEES, red: { message: "fee is not a function" } }],
   ])("%j passes", async (code, project) => {
     expect(await messagesFor(project, RESULT, `  ${code}`)).toBe("");
