@@ -144,6 +144,7 @@ export async function opened(row) {
     hiddenEdits: [],
     excuses: quarantine.map((id) => ({ test: { suite: "unit", id }, until: "2100-01-01T00:00:00Z" })),
     isAccepted: async () => row.isAccepted === true,
+    requestedChanges: async () => [],
     progress() {},
   });
   return { context, tree: state.tree };
