@@ -1,15 +1,23 @@
 import { languageOf } from "../languages/languages.ts";
 import { readTree } from "./read-tree.ts";
 import { shapeOf } from "./shape.ts";
+import { descendantsOf } from "./tree.ts";
 
 /** True only when the texts surely mean the same, and differ by what a formatter does. Doubt is false. */
 export function isPureReformat(file: string, before: string, after: string): boolean {
-  const meaning = meaningOf(file, before);
-  return meaning !== null && meaning === meaningOf(file, after);
+  const [old = "", now = ""] = [before, after].map((raw) => raw.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n"));
+  // Most edits add or drop a name, which costs far less to see than the meaning of a whole file.
+  if (countNames(file, old) !== countNames(file, now)) return false;
+  const meaning = meaningOf(file, old);
+  return meaning !== null && meaning === meaningOf(file, now);
 }
 
-function meaningOf(file: string, raw: string): string | null {
-  const text = raw.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
+function countNames(file: string, text: string): number {
+  const tree = readTree(file, text);
+  return tree ? descendantsOf(tree).filter(({ kind }) => kind === "identifier").length : 0;
+}
+
+function meaningOf(file: string, text: string): string | null {
   if (file.endsWith(".json")) return jsonMeaning(text);
   const language = languageOf(file);
   // The languages end a line, and so a comment, at these; the grammars do not always.
