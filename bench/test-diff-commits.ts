@@ -1,4 +1,4 @@
-// Replays merged commits that touch tests as an agent's edits under the hooks. No test of theirs is run.
+// Replays commits that touch tests as an agent's edits under the hooks. No test of theirs is run.
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
@@ -19,11 +19,13 @@ const ASSERTION =
 const linesOf = (text) => text?.split(/\r?\n/).filter((line) => line.trim()) ?? [];
 const bare = (text) => text.replace(/[\s"'`;,()]/g, "");
 
-/** Every old line is still there, in its order. An import may gain names. */
+/** Every old line is still there, in its order. An import may gain names, and a line a comma. */
 function onlyAdds({ before, after }) {
   if (before !== null && after === null) return false;
-  const [old, now] = [before, after].map((text) => linesOf(text).filter((line) => !/^(import|from) /.test(line)));
-  return now.reduce((kept, line) => kept + Number(bare(line) === bare(old[kept] ?? "\0")), 0) === old.length;
+  const [old, now] = [before, after].map((text) =>
+    linesOf(text).flatMap((line) => (/^(import|from) /.test(line) ? [] : line.replace(/[,\s]+$/, ""))),
+  );
+  return now.reduce((kept, line) => kept + Number(line === old[kept]), 0) === old.length;
 }
 
 /** The assertions that stand less often in the new tests than in the old, whatever their layout. */
@@ -42,14 +44,14 @@ function show(name, why, listed, lost) {
   for (const line of listed.length > 0 ? [] : lost.slice(0, 3)) console.log(`    - ${brief(line)}`);
 }
 
-/** The latest first-parent commits that touch tests, oldest first. */
+/** The latest commits that touch tests, oldest first. A merge only repeats others. */
 async function commitsOf(repo, { commits, skip }) {
-  const history = await repo.git.text(["log", "--first-parent", "--format=%H %T", `--skip=${skip}`, "HEAD"]);
-  const log = history.split("\n").map((line) => line.split(" "));
+  const parents = ["--min-parents=1", "--max-parents=1"];
+  const history = await repo.git.text(["log", ...parents, "--format=%H %P", `--skip=${skip}`, "HEAD"]);
   const found = [];
-  for (let at = 0; at < log.length - 1 && found.length < Number(commits); at++) {
-    const [[commit, tree], [parent, old]] = [log[at], log[at + 1]];
-    const changes = await diffTrees(repo, old, tree);
+  for (const [commit, parent] of history.split("\n").map((line) => line.split(" "))) {
+    if (found.length === Number(commits)) break;
+    const changes = await diffTrees(repo, parent, commit);
     const inTests = changes.filter(({ path }) => isNamedAsTest(path));
     if (inTests.length > 0) found.unshift({ commit, parent, changes, texts: await readChanges(repo, inTests) });
   }
