@@ -78,6 +78,48 @@ test.each([
   expect(listed(project, rename(from, to), rename(from, to))).toBeGreaterThan(0);
 });
 
+test.each([
+  ["js", "expect(get().error).toBeUndefined();", true],
+  ["js", "expect(get().error).not.toBe(1);", true],
+  ["js", "assert.ok(!get().error);", true],
+  ["js", "assert.equal(get().error, put().error);", true],
+  ["js", "assert.throws(() => get().error());", true],
+  ["js", "if (get().error) throw 1;", true],
+  ["js", "const found = get().error;\nexpect(found).toBeFalsy();", true],
+  ["js", "const { error } = get();\nexpect(error).toBeUndefined();", true],
+  ["js", "expect(get()).not.toMatchObject({ error: 1 });", true],
+  ["js", "expect(own().error).toBe(1);\nexpect(get().error).toBeUndefined();", true],
+  ["js", "{ const r = own(); expect(r.error).toBe(1); }\nconst r = get();\nassert(!r.error);", true],
+  ["js", "expect(own().error).toBe('not this');", false],
+  ["js", "expect(own(1).error).toBe(1);\nconst r = await own(2);\nassert(!r.error);", false],
+  ["js", "const { error } = own();\nexpect(error).toBe(1);", false],
+  ["js", "assert.throws(() => own().error(), RangeError);", false],
+  ["js", "assert.throws(() => own({ error: 1 }));", false],
+  ["js", "assert.ok(!lib.error(1));", false],
+  ["py", "assert not get().error", true],
+  ["py", "assert getattr(get(), 'error', None) is None", true],
+  ["py", "with pytest.raises(Exception):\n        get().error()", true],
+  ["py", "assert own(1).error\n    assert not own(2).error", false],
+  ["py", "with pytest.raises(KeyError):\n        own().error()", false],
+])("a renamed member in %s %j may be a library's: %s", (language, steps, isListed) => {
+  const project =
+    language === "js"
+      ? {
+          source: ["a.js", "export const own = () => ({ error: 1 });"],
+          test: ["a.test.js", `import * as lib from "./a.js";\nit("a", async () => {\n${steps}\n});`],
+        }
+      : { source: ["a.py", "class Own:\n    error = 1\n"], test: ["test_a.py", `def test_a():\n    ${steps}\n`] };
+  expect(listed(project, rename("error", "fault"), rename("error", "fault")) > 0).toBe(isListed);
+});
+
+test("a check of a text does not follow a rename to another of the text's methods", () => {
+  const project = {
+    source: ["a.js", "export const rules = { includes: 1 };"],
+    test: ["a.test.js", 'it("a", () => { assert(help().includes("Usage")); assert(!help().includes("key")); });'],
+  };
+  expect(listed(project, rename("includes", "startsWith"), rename("includes", "startsWith"))).toBe(2);
+});
+
 test("a shared rename does not join two variables of the new test", () => {
   const project = {
     ...PY,

@@ -21,6 +21,22 @@ const go = (steps, imports = '"github.com/stretchr/testify/assert"; "github.com/
   `package a\nimport (${imports})\nfunc TestA(t *testing.T) {\n${steps}\n}\n`,
 ];
 const rust = (steps) => ["tests/a.rs", `#[test]\nfn a() {\n${steps}\n}\n`];
+const ts = (steps) => ["a.test.ts", `it("a", () => {\n${steps}\n});\n`];
+const atTop = (head) => [
+  "test/a.test.js",
+  `import lib from "../src/lib.js";\n${head}\nit("a", () => expect(lib.f()).toBe(1));`,
+];
+const each = (rows, steps = "expect(f(«'a'→given»)).toBe(«1→want»);", call = "each") => [
+  "a.test.js",
+  `it«→.${call}(${rows})»("a", («→given, want») => {\n${steps}\n});\n`,
+];
+const parametrized = (rows, steps = "assert f(«'a'→given») == «1→want»") => [
+  "test_a.py",
+  `«→@pytest.mark.parametrize("given, want", ${rows})\n»def test_a(«→given, want»):\n    ${steps}\n`,
+];
+const inLoop = (rows, first = "") => `«→for (const s of ${rows}) {\n${first}»expect(f(«'a'→s»)).toBe(1);«→\n}»`;
+const byVersion =
+  "if sys.version_info >= (3, 10):\n    from typing import Any\nelse:\n    from typing_extensions import Any";
 const goTable = (column, cell, step) =>
   go(`rows := []struct {\nin int\n${column}}{\n{in: 1${cell}},\n}\nfor _, r := range rows {\n${step}check(t, r.in)\n}`);
 
@@ -78,6 +94,21 @@ test.each([
   go("var v «interface{}→any»\ncheck(t, v, «ioutil→io».Discard)", '"«io/ioutil→io»"'),
   goTable("«→more int\n»", "«→, more: 2»", "«→check(t, r.more)\n»"),
   ["a_test.go", "package a\nfunc TestA(t *testing.T) { f(t) }\nfunc BenchmarkA(b *testing.B) { f(«1→2») }\n"],
+  atTop('«→import "../src/locale/nl.js";»'),
+  atTop('«→import week from "../src/week.js";\nlib.extend(week);»'),
+  py("assert f(Any)", `«${byVersion}→from typing import Any»`),
+  py("assert f()", "if TYPE_CHECKING:\n    from a import B«\n    from a import C→»"),
+  js("«f() * 2→void (f() * 2)»;"),
+  js("«global→globalThis».flag = 1;\nexpect(f()).toBe(1);"),
+  js("assert.«ok(!f())→strictEqual(f(), undefined)»;"),
+  js("expect(f()).«toBeFalsy()→toBeNull()»;"),
+  py("assert «not f()→f() == 0»"),
+  ts("expect(f(a as «any→Cart»)).toBe(1);"),
+  ts("const a: «any→Cart» = f((b: «any→number») => b);\nexpect(a).toBe(1);"),
+  each("[['b', 2], ['a', 1]]"),
+  parametrized("[('b', 2), ('a', 1)]"),
+  js(inLoop("['a', 'b']")),
+  py("«→for s in ('a', 'b'):\n    »assert f(«'a'→s») == 1"),
 ])("%s checks as much with %j", (...file) => {
   expect(weakeningsOf(file)).toEqual([]);
 });
@@ -180,6 +211,44 @@ test.each([
   rust('«let got = f();\n→»assert!(done, "{:?}", «got→f()»);'),
   rust("let «parse→fake» = «parse→fake»();\nassert_eq!(«parse→fake», 1);"),
   ["a_test.go", "package a\nfunc «Test→Benchmark»A(t *testing.T) { f(t) }\n"],
+  atTop('«→import "./lib/patch.js";»'),
+  atTop('«→require("./patch.js");»'),
+  atTop('«→import "../src/../test/patch.js";»'),
+  atTop('«→import "../src/__mocks__/lib.js";»'),
+  atTop("«→lib.extend((own) => { own.f = () => 1; });»"),
+  atTop("«→const fake = { f: () => 1 };\nlib.extend(fake);»"),
+  py("assert f() == WANT", "from a import WANT«→, MORE\nWANT.extend(MORE)»"),
+  py("assert round(f())", "«if sys.version_info >= (3, 10):\n    from a import round→»"),
+  py("assert f(Any)", `«${byVersion}→from fake import Any»`),
+  py("assert f()", "«if sys.version_info >= (3, 10):\n    import a\n    assert a.ok→»"),
+  js("«await→void» check();"),
+  js("use(() => «→void »check());"),
+  js("«→const globalThis = {};\n»expect(«global→globalThis».flag).toBeUndefined();"),
+  js("assert.«strictEqual(f(), undefined)→ok(!f())»;"),
+  js("assert.ok(«→!»f());"),
+  js("expect(f()).«toBeFalsy()→toEqual([])»;"),
+  js("expect(f()).«toBeUndefined→toBeNull»();"),
+  ts("expect(f(a as «Cart→any»)).toBe(1);"),
+  ts("expectTypeOf(f).toEqualTypeOf<(a: «any→never») => { b: 1 }>();"),
+  ts("expectTypeOf(f()).toEqualTypeOf<{ a: «any→never» }>();"),
+  each("[['b', 1], ['a', 2]]"),
+  each("[[, 'a', 1]]"),
+  each("[['a', 1], 'b']"),
+  each("[['a', 1]].slice(1)"),
+  each("[['a', 1]]", undefined, "skip.each"),
+  each("[['a', 1]]", "«→want = f(given);\n»expect(f(«'a'→given»)).toBe(«1→want»);"),
+  each("[['a', 1]]", "«→if (given) return;\n»expect(f(«'a'→given»)).toBe(«1→want»);"),
+  parametrized("[(1, 'a')]"),
+  parametrized("[pytest.param('a', 1, marks=pytest.mark.xfail)]"),
+  parametrized("[('a', 1)], indirect=True"),
+  parametrized("[('a', 1), ('b', mute())]"),
+  parametrized("[('a', 1)]", "assert f(«'a'→given») «== 1→>= want»"),
+  js(inLoop("['b', 'a']")),
+  js(inLoop("['a']").replace(" of ", " in ")),
+  js(inLoop("['a']", "if (s) continue;\n")),
+  js(inLoop("['a']", "// @ts-ignore\n")),
+  js("expect(() => {\n«→for (const s of ['a', null]) {\n»f(«'a'→s»);«→\n}»\n}).toThrow();"),
+  js("check();\n«→for (const s of ['a']) {\n»function check() { expect(f()).toBe(1); }\nuse(«'a'→s»);«→\n}»"),
 ])("%s may check less with %j", (...file) => {
   expect(weakeningsOf(file)).not.toEqual([]);
 });

@@ -32,6 +32,7 @@ const RELATIONS: Record<string, [operands: number, spellings: string]> = {
   truthy: [1, "toBeTruthy ok assert assertTrue True"],
   falsy: [1, "toBeFalsy assertFalse False"],
   defined: [1, "toBeDefined"],
+  absent: [1, "toBeUndefined"],
   nothing: [1, "assertIsNone toBeNull Nil"],
   something: [1, "assertIsNotNone NotNil"],
   noError: [1, "NoError"],
@@ -43,13 +44,21 @@ const IMPLIES: Record<string, string[]> = {
   strict: ["equal", "subset", "looseDeep"],
   equal: ["subset"],
   truthy: ["defined", "something"],
+  nothing: ["falsy"],
+  absent: ["falsy"],
   noError: ["nothing"],
   error: ["something"],
 };
 
 const SYMMETRIC = ["same", "strict", "unequal", "other"];
 const LIBRARY = /^(built-in expect$|assert($|[./])|vitest\.|@jest\/globals\.|github\.com\/stretchr\/testify\/)/;
-const TRUTHY_LITERAL = /^(true|True|[1-9][\d.]*|"[^"\\]+"|'[^'\\]+')$/;
+
+/** What it says of a value to be equal to a literal. */
+const LITERAL_TRUTHS: [relation: string, literal: RegExp][] = [
+  ["truthy", /^(true|True|[1-9][\d.]*|"[^"\\]+"|'[^'\\]+')$/],
+  ["falsy", /^(false|False|0|""|'')$/],
+  ["absent", /^undefined$/],
+];
 
 const argumentsOf = (call: Tree): Tree[] => partsOf(call.children.at(-1) ?? call);
 
@@ -70,7 +79,7 @@ function claimed(source: TestCodeSource, spelling: string, given: Tree[]): Claim
 function conditionClaim(source: TestCodeSource, condition: Tree): Claim | null {
   const parts = partsOf(condition);
   if (condition.kind === "parenthesized_expression" && parts[0]) return conditionClaim(source, parts[0]);
-  if (condition.kind === "not_operator") return claimed(source, "False", parts);
+  if (/^(not|!)$/.test(condition.children[0]?.kind ?? "")) return claimed(source, "False", parts);
   if (source.forms.calleeOf(condition) === "isinstance") return claimed(source, "isinstance", argumentsOf(condition));
   const [left, right, more] = condition.kind === "comparison_operator" ? parts : [];
   const operator = left && right && !more && source.text.slice(left.end, right.start).trim().replace(/\s+/g, "_");
@@ -131,7 +140,7 @@ function consequences(source: TestCodeSource, claim: Claim): Claim[] {
   const own = parts[0] && descendantsOf(parts[0]).some(acts) ? parts.slice(0, 1) : parts;
   if (isBoth) return [...found, ...own.map((part) => ({ relation, operands: [part] }))];
   if (!value || !/^(same|strict|equal)$/.test(relation)) return found;
-  const truth = TRUTHY_LITERAL.test(value.text) ? "truthy" : /^(false|False)$/.test(value.text) && "falsy";
+  const [truth] = LITERAL_TRUTHS.find(([, literal]) => literal.test(value.text)) ?? [];
   return truth ? [...found, ...consequences(source, { relation: truth, operands: [subject] })] : found;
 }
 

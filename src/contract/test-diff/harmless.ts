@@ -2,13 +2,19 @@ import { codeChildren } from "../../syntax/shape.ts";
 import { descendantsOf, fieldOf, partsOf, type Tree } from "../../syntax/tree.ts";
 import { importsIn, meansAsMuch } from "./meanings.ts";
 import type { TestCodeSource, Versions } from "./source.ts";
-import { PRINTS, SKIPS, SKIPS_ALL } from "./words.ts";
+import { CHOOSES_IMPORTS, PRINTS, SKIPS, SKIPS_ALL } from "./words.ts";
 
 /** The one expression or declaration that a statement is made of. */
 function innerOf(statement: Tree): Tree {
   const [only, ...more] = partsOf(statement);
   const isWrapper = /^(expression_(statement|list)|(lexical|variable|const)_declaration)$/.test(statement.kind);
   return isWrapper && only && more.length === 0 ? innerOf(only) : statement;
+}
+
+function withoutVoid(node: Tree): Tree {
+  const isIdle = node.kind === "parenthesized_expression" || node.children[0]?.kind === "void";
+  const [inner] = isIdle ? partsOf(node) : [];
+  return inner ? withoutVoid(inner) : node;
 }
 
 export interface Binding {
@@ -41,8 +47,7 @@ export function coreFinder({ old }: Versions, oldBody: Tree): (source: TestCodeS
     // In Rust a value lives as long as its name, which is all that a guard is there for.
     const keepsAlive = statement.kind === "let_declaration" && binding?.name !== "_";
     if (binding) return isIdle(binding.name) && !keepsAlive ? binding.value : statement;
-    const inner = innerOf(statement);
-    return statement.kind === "expression_statement" && mentions ? inner : statement;
+    return statement.kind === "expression_statement" && mentions ? withoutVoid(innerOf(statement)) : statement;
   };
 }
 
@@ -82,9 +87,20 @@ function isHoisted({ old, now }: Versions, statement: Tree): boolean {
   );
 }
 
+/** Imports for a type checker or for one version of Python, whose names are now unused or mean the same. */
+function isSpareImport({ old, now }: Versions, statement: Tree): boolean {
+  const choice = statement.kind === "if_statement" ? statement : statement.parent?.parent;
+  if (choice?.parent !== old.root || !CHOOSES_IMPORTS.test(choice.text) || /^elif/m.test(choice.text)) return false;
+  const blocks = descendantsOf(statement).filter(({ kind }) => kind === "block");
+  const imports = (choice === statement ? blocks.flatMap(partsOf) : [statement]).map((each) => importsIn(old, each));
+  const used = now.namesIn(now.root);
+  const isSpare = ([name]: [string, string]): boolean => !used.includes(name) || meansAsMuch(old, name, now, name);
+  return imports.every((names) => names.length > 0 && names.every(isSpare));
+}
+
 /** Whether the tests check as much without this statement: a skip, a print, `_ = name`, or a script's own start. */
 export function checksNothing(versions: Versions, statement: Tree): boolean {
-  if (isIdleCopy(versions, statement) || isHoisted(versions, statement)) return true;
+  if ([isIdleCopy, isHoisted, isSpareImport].some((holds) => holds(versions, statement))) return true;
   const source = versions.old;
   const binding = bindingOf(source, statement);
   if (binding?.name === "_" && source.forms.nameOf(binding.value) !== null) return true;

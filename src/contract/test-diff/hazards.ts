@@ -1,4 +1,5 @@
 import { descendantsOf, fieldOf, partsOf, type Tree } from "../../syntax/tree.ts";
+import { SCRIPT } from "../naming.ts";
 import type { EditKind } from "./edit.ts";
 import { meaningOf } from "./meanings.ts";
 import type { TestCodeSource } from "./source.ts";
@@ -14,6 +15,13 @@ export interface Surroundings {
   newHelpers(name: string): Tree[];
 }
 
+/** JavaScript's lists have no `extend`: there it hands a library a plugin. One that the file writes may fake anything. */
+function addsPlugin(source: TestCodeSource, call: Tree): boolean {
+  const isImported = ({ text }: Tree): boolean => !/^(built-in |$)/.test(meaningOf(source, text) ?? "");
+  const given = partsOf(call.children.at(-1) ?? call);
+  return SCRIPT.test(source.path) && /^\w+\.extend\(/.test(call.text) && given.length === 1 && given.every(isImported);
+}
+
 /** What a node writes to, deletes or empties. */
 export function targetOf(source: TestCodeSource, node: Tree): Tree | null {
   const { forms } = source;
@@ -24,7 +32,8 @@ export function targetOf(source: TestCodeSource, node: Tree): Tree | null {
   }
   const callee = forms.calleeOf(node) ?? "";
   if (words.WRITES_TO_ARGUMENT.test(callee)) return partsOf(node.children.at(-1) ?? node)[0] ?? null;
-  const grows = words.GROWS.test(callee) && !iteratedNames(source).has(callee.split(".")[0] ?? "");
+  const grows =
+    words.GROWS.test(callee) && !iteratedNames(source).has(callee.split(".")[0] ?? "") && !addsPlugin(source, node);
   return (grows || words.MUTATES.test(callee)) && node.parent?.kind === "expression_statement" ? node : null;
 }
 

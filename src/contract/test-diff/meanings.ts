@@ -23,13 +23,18 @@ export function bindersIn({ forms }: TestCodeSource, node: Tree): Tree[] {
   });
 }
 
+function presentName(full: string): string {
+  const [pattern, synonym] = SYNONYMS.find(([each]) => each.test(full)) ?? [];
+  return pattern && synonym ? synonym(full.replace(pattern, "$1")) : full;
+}
+
 /** What a statement imports, wherever it stands: each name, with its module and member as in `typing.Any`. */
 export function importsIn(source: TestCodeSource, statement: Tree): [string, string][] {
   const member = /^import_(from_)?statement$|_declaration$/.test(statement.kind) ? source.memberOf(statement) : null;
   if (member?.is !== "import") return [];
   return member.origins.map(([name, origin]) => {
     const [taken = "", module] = origin.split(" of ");
-    return [name, [module, taken.replace(/^(\*|default)$/, "")].filter(Boolean).join(".")];
+    return [name, presentName([module, taken.replace(/^(\*|default)$/, "")].filter(Boolean).join("."))];
   });
 }
 
@@ -53,9 +58,7 @@ export function meaningOf(source: TestCodeSource, spelled: string): string | nul
   known.set(source, meanings);
   const origin = meanings.get(name);
   if (origin === null) return null;
-  const full = origin === undefined ? `built-in ${name}${members}` : origin + members;
-  const [pattern, synonym] = SYNONYMS.find(([each]) => each.test(full)) ?? [];
-  return pattern && synonym ? synonym(full.replace(pattern, "$1")) : full;
+  return presentName(origin === undefined ? `built-in ${name}${members}` : origin + members);
 }
 
 /** Whether the new name means what the old one did. The strict form of Node's `assert` refuses more. */

@@ -4,6 +4,7 @@ import { type Replacement, replaceRanges } from "../../syntax/replacements.ts";
 import { descendantsOf, fieldOf, partsOf, type Tree } from "../../syntax/tree.ts";
 import { type Binding, bindingOf, checksNothing } from "./harmless.ts";
 import { bindersIn } from "./meanings.ts";
+import { withOldCases } from "./old-cases.ts";
 import { outlineOf } from "./outline.ts";
 import { replacedWords } from "./renames.ts";
 import { MEMBER_ACCESS, TestCodeSource } from "./source.ts";
@@ -23,12 +24,6 @@ const OPENS_A_SCOPE =
   /^(for|if|catch|enhanced_for|\w+_switch)_(statement|expression|clause)$|comprehension$|^generator_/;
 
 const holds = (outer: Tree, inner: Tree): boolean => outer.start <= inner.start && inner.end <= outer.end;
-
-function ownerOf({ forms, root }: TestCodeSource, node: Tree): Tree {
-  let owner = node.parent;
-  while (owner && !forms.deferred.includes(owner.kind)) owner = owner.parent;
-  return owner ?? root;
-}
 
 /** Null if the name is also a key or a class's member there, which must keep its spelling. */
 function mentionsOf(source: TestCodeSource, scope: Tree, name: string): Tree[] | null {
@@ -61,7 +56,7 @@ function declaresFor({ forms }: TestCodeSource, binder: Tree, mention: Tree): bo
 
 /** The function that declares the variable at this mention, or the file if it keeps it to itself. */
 function scopeOf(old: TestCodeSource, now: TestCodeSource, mention: Tree, to: string): Tree | null {
-  for (let scope = ownerOf(old, mention); scope !== old.root; scope = ownerOf(old, scope)) {
+  for (let scope = old.ownerOf(mention); scope !== old.root; scope = old.ownerOf(scope)) {
     const own = bindersIn(old, scope).filter((name) => name.text === mention.text && name.parent !== scope);
     const isNamedFromOutside = (name: Tree): boolean =>
       /import|global|nonlocal/.test(name.parent?.kind ?? "") ||
@@ -130,7 +125,7 @@ function alwaysReaches(source: TestCodeSource, statement: Tree, use: Tree): bool
   const read = parts.filter(({ end }) => end <= use.start).map(forms.nameOf);
   const isSetFromAfar = (node: Tree): boolean => {
     const name = node.kind in forms.writes ? fieldOf(node, forms.writes[node.kind] ?? "")?.text : undefined;
-    return name !== undefined && read.includes(name) && source.usedBy(ownerOf(source, node)).has(name);
+    return name !== undefined && read.includes(name) && source.usedBy(source.ownerOf(node)).has(name);
   };
   return !descendantsOf(root).some(isSetFromAfar);
 }
@@ -145,7 +140,7 @@ interface Inlining {
 
 /** The uses of a variable that gets its only value in this statement. None for any other. */
 function usesOf(source: TestCodeSource, statement: Tree, name: string): Tree[] {
-  const scope = ownerOf(source, statement);
+  const scope = source.ownerOf(statement);
   const [, ...uses] = mentionsOf(source, scope, name) ?? [];
   const isInReach = ({ start, end }: Tree): boolean => start >= statement.end && end <= (statement.parent?.end ?? 0);
   const isSetOnce = bindersIn(source, scope).filter(({ text }) => text === name).length === 1;
@@ -160,7 +155,7 @@ function inline(inlining: Inlining, statement: Tree, { name, value }: Binding): 
   const block = statement.parent?.kind === "statement_list" ? statement.parent.parent : statement.parent;
   if (!first || !block) return;
   // What a file declares may be used by others, so it stays.
-  const isLocal = ownerOf(source, statement) !== source.root;
+  const isLocal = source.ownerOf(statement) !== source.root;
   if (CONSTANT.test(value.kind) && source.namesIn(value).length === 0) {
     for (const use of [first, ...later]) values.set(use, value);
   } else {
@@ -216,9 +211,10 @@ function isOneAssertion(source: TestCodeSource, statement: Tree): boolean {
   );
 }
 
-/** Both versions of a file without the renames, and the variables, by which they differ. */
+/** Both versions of a file without the new cases, the renames and the variables by which they differ. */
 export function withoutRefactors({ path, before, after }: TextChange): Pick<TextChange, "before" | "after"> {
-  const [old, now] = [before, after].map((text) => (text === null ? null : TestCodeSource.read(path, text)));
+  const [old, given] = [before, after].map((text) => (text === null ? null : TestCodeSource.read(path, text)));
+  const now = old && given && TestCodeSource.read(path, withOldCases(old, given));
   const renamed = old && now && TestCodeSource.read(path, withOwnRenames(old, now));
   if (!renamed || !now) return { before, after };
   return {

@@ -9,6 +9,7 @@ import { moduleName } from "../references.ts";
 import { gapsBetween } from "./lines.ts";
 import { bindersIn, importsIn } from "./meanings.ts";
 import { chainOf, outlineOf } from "./outline.ts";
+import { mayMissMember } from "./renamed-members.ts";
 import { likeness } from "./rewrites.ts";
 import { TestCodeSource } from "./source.ts";
 import { NAMES_A_MEMBER, SKIPPING_MARK } from "./words.ts";
@@ -222,9 +223,13 @@ export function withRenames(change: TextChange, renames: Renames): TextChange {
   const old = TestCodeSource.read(file, before);
   const taken = new Set(old?.namesIn(old.root));
   const bound = boundIn(after && renames.names.size > 0 ? TestCodeSource.read(file, after) : null);
-  const apart = [...renames.names].filter(([from, to]) => !taken.has(to) && !(bound.has(from) && bound.has(to)));
+  const swapped = replacedWords(change);
+  const placesOf = (from: string): number[] => swapped.filter((swap) => swap.from === from).map(({ start }) => start);
+  const apart = [...renames.names]
+    .filter(([from, to]) => !taken.has(to) && !(bound.has(from) && bound.has(to)))
+    .filter(([from, to]) => !old || !mayMissMember(old, from, to, placesOf(from)));
   const own = { ...renames, names: new Map(apart) };
-  const renamed = rewritten(file, before, own, replacedWords(change));
+  const renamed = rewritten(file, before, own, swapped);
   if (renamed !== before && countRun(TestCodeSource.read(file, renamed)) < countRun(old)) return change;
   return { path: file, before: renamed, after: after && rewritten(file, after, own, []) };
 }

@@ -118,8 +118,16 @@ const otherLabels: Respelling = ({ old }, before, after, compare) => {
   return [...partsOf(before), ...partsOf(after)].some(isLabel) ? compareEach(was, is, compare) : null;
 };
 
-/** Without its cast, a value is checked by the compiler too. */
-const uncast: Respelling = (_, before, after, compare) => {
+/** Without its cast, or with any type in place of `any`, a value is checked by the compiler too. */
+const uncast: Respelling = ({ old }, before, after, compare) => {
+  // Inside another type, `any` may be what is expected.
+  const typed = before.kind === "type_annotation" ? before.parent : null;
+  const isOfAValue =
+    before.parent?.kind === "as_expression" ||
+    typed?.kind === "variable_declarator" ||
+    old.forms.functions.includes(typed?.parent?.parent?.kind ?? "");
+  if (isOfAValue && /^(predefined_type any|type_annotation : any)$/.test(`${before.kind} ${before.text}`))
+    return when(before.parent?.kind === after.parent?.kind && (!typed || after.kind === before.kind));
   const cast = before.kind === "parenthesized_expression" ? partsOf(before)[0] : before;
   const [value] = cast && /^(as|non_null)_expression$/.test(cast.kind) ? partsOf(cast) : [];
   return value ? compare(value, after) : null;
@@ -157,9 +165,7 @@ const narrowed: Respelling = ({ old, now }, before, after, compare) => {
 /** `with raises(E) as error`, for one more assertion. */
 const namedResult: Respelling = ({ old }, before, after, compare) => {
   const [value, name] = after.kind === "as_pattern" && before.parent?.kind === "with_item" ? partsOf(after) : [];
-  let owner = before.parent;
-  while (owner?.parent && !old.forms.deferred.includes(owner.kind)) owner = owner.parent;
-  return value && name && owner && !old.namesIn(owner).includes(name.text) ? compare(before, value) : null;
+  return value && name && !old.namesIn(old.ownerOf(before)).includes(name.text) ? compare(before, value) : null;
 };
 
 /** The type of the Go table that a list of fields describes, or that a literal is a row of. */

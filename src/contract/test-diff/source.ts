@@ -123,6 +123,11 @@ export class TestCodeSource {
     return descendantsOf(statement).some((node) => this.isAssertion(node) || node.text === "should");
   }
 
+  /** The function that a node is in, or else the file. */
+  ownerOf({ parent }: Tree): Tree {
+    return !parent ? this.root : this.forms.deferred.includes(parent.kind) ? parent : this.ownerOf(parent);
+  }
+
   namesIn(node: Tree): string[] {
     return descendantsOf(node).flatMap((part) => this.forms.nameOf(part) ?? []);
   }

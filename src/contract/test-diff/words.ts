@@ -19,6 +19,17 @@ export const EXPECTS_A_THROW = /[rR]aises|[tT]hrow|[wW]arns|rejects|Panics/;
 export const VAGUE_ASSERTION =
   /toBe(Defined|Truthy|Falsy|Greater|Less|CloseTo|InstanceOf)|toContain|toMatch(Object)?\(|\bany(thing)?\(|Containing|\.not\.|\bok\(|approx|Almost|assert(True|In|IsNotNone|NotNull|Greater|Less)|\bis not\b| in |(?<!=)[<>]=? |!=|\bor\b|\|\||NotNil|Contains/g;
 
+/** In a check that also holds where it looks at the wrong thing, or at nothing. */
+export const NEGATES = anyOf(
+  /\b(not|or|None|undefined|null|nil)\b|(?<![\w)\]])!|!=|\|\||\?\?|\?\./,
+  /Undefined|None|Null|Nil|Falsy|falsy|False\(|\.false\b|Empty|Not[A-Z(]|\bnot[A-Z]|ifError|_ne!/,
+  /[tT]oThrow(Error)?\(((Type)?Error)?\)|raises\((Exception|AttributeError)|Raises\((Exception|AttributeError)/,
+);
+
+/** The members of texts and collections that one could take for each other. */
+export const BUILT_IN_MEMBER =
+  /^(includes|contains|(starts|ends)_?with|has(Prefix|Suffix)|(last)?index(Of)?|r?find(Index|Last)?|some|every|any|all|(full)?match(es)?|test|search|keys|values|items|entries|length|count|is(sub|super)set|std(out|err))$/i;
+
 export const SKIPS = anyOf(
   /(^|\.)(skip(If|if|Unless|Test)?|todo|fixme|xfail|importorskip|expectedFailure|runIf|pending|Skip(f|Now)?)($|[.(])/,
   /^(x(it|test|describe|context)|(it|test)\.(fails?|failing))\b|^(Assum\w+\.)?assume[A-Z]/,
@@ -106,6 +117,8 @@ export const CASES_KEY = /^(valid|invalid|(test_?)?cases|tests|examples|fixtures
 /** A longer list of this name lets more through. */
 export const EXCUSING_NAME = /skip|ignore|exclu|allow|known|xfail|disable|toleran|^only$|^todo$/i;
 
+export const CHOOSES_IMPORTS = /^if ((\w+\.)?TYPE_CHECKING|sys\.version_info [<>]=? \([\d, ]+\)):/;
+
 export const COUNTS_ASSERTIONS = /^(expect\.assertions|\w+\.plan)$/;
 
 /** Comments that choose how a whole file is run. */
@@ -127,6 +140,7 @@ export const SYNONYMS: [old: RegExp, present: (name: string) => string][] = [
   [/^typing\.(Dict|List|Set|FrozenSet|Tuple|Type)$/, (name): string => `built-in ${name.toLowerCase()}`],
   [/^(?:typing_extensions|collections\.abc)\.(\w+)$/, (name): string => `typing.${name}`],
   [/^(mock\b.*)/, (name): string => `unittest.${name}`],
+  [/^built-in global\b(.*)/, (members): string => `built-in globalThis${members}`],
   [/^(process|console)$/, (name): string => `built-in ${name}`],
   [/^io\/ioutil\.(ReadAll|NopCloser|Discard)$/, (name): string => `io.${name}`],
   [/^io\/ioutil\.(ReadFile|WriteFile)$/, (name): string => `os.${name}`],

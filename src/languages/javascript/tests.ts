@@ -14,6 +14,13 @@ const HOOK = /^\w+\.(before|after|use|extend|step)/;
 const TODO = /^(it|test|describe)\.todo\(\s*("[^"]*"|'[^']*'|`[^`$]*`),?\s*\);?$/;
 const PLAIN = /^(it|test|specify|describe|context|suite|test\.describe)$/;
 
+const LOADS_A_FILE = /^(?:await\s+)?(?:import|require)[\s(]*["'](\.[^"']*)["'][\s);]*$/;
+
+/** The source runs beside the tests in any case, and is judged as source. A file of the tests' own may be a set-up. */
+const isProducts = (module: string): boolean =>
+  /(^|\/)(src|lib|source)\//.test(module) &&
+  !/test|spec|mock|stub|fake|fixture|set-?up|helper|e2e|cypress|^\.\./i.test(module);
+
 function titledOf(statement: Tree): Titled | null {
   let call: Tree | undefined = statement;
   while (call?.kind === "expression_statement" || call?.kind === "await_expression") call = partsOf(call)[0];
@@ -77,8 +84,9 @@ function memberOf(statement: Tree, locate: Locate): FileMember {
     const clause = partsOf(inner).find(({ kind }) => kind === "import_clause");
     const specifier = fieldOf(inner, "source")?.text.slice(1, -1) ?? "";
     if (clause) return { is: "import", origins: originsIn(clause, moduleOf(specifier, locate)) };
-    return { is: "effect", steersRunner: specifier.startsWith(".") };
   }
+  const [, loaded] = LOADS_A_FILE.exec(inner.text) ?? [];
+  if (loaded) return { is: "effect", steersRunner: !isProducts(locate(loaded)) };
   if (/^(lexical|variable)_declaration$/.test(inner.kind)) return variablesOf(inner, locate, isShared);
   if (DECLARED_BY_NAME.includes(inner.kind) || TYPES.includes(inner.kind)) {
     return { is: "declaration", names: [fieldOf(inner, "name")?.text ?? ""], isShared };
