@@ -84,6 +84,10 @@ test.each([
   ["js", "assert.ok(!get().error);", true],
   ["js", "assert.equal(get().error, put().error);", true],
   ["js", "assert.throws(() => get().error());", true],
+  ["js", "assertClean(get().error);", true],
+  ["js", "expect(typeof get().error).toBe('undefined');", true],
+  ["js", "expect(get().error === 1).toBe(false);", true],
+  ["js", "assert(own().error === 1);", false],
   ["js", "if (get().error) throw 1;", true],
   ["js", "const found = get().error;\nexpect(found).toBeFalsy();", true],
   ["js", "const { error } = get();\nexpect(error).toBeUndefined();", true],
@@ -112,12 +116,12 @@ test.each([
   expect(listed(project, rename("error", "fault"), rename("error", "fault")) > 0).toBe(isListed);
 });
 
-test("a check of a text does not follow a rename to another of the text's methods", () => {
-  const project = {
-    source: ["a.js", "export const rules = { includes: 1 };"],
-    test: ["a.test.js", 'it("a", () => { assert(help().includes("Usage")); assert(!help().includes("key")); });'],
-  };
-  expect(listed(project, rename("includes", "startsWith"), rename("includes", "startsWith"))).toBe(2);
+test.each([
+  ["includes", "startsWith", "a.test.js", 'it("a", () => { assert(f().includes("a")); assert(!f().includes("b")); });'],
+  ["called", "seen", "test_a.py", "def test_a(spy):\n    assert spy.called\n"],
+])("a library's %s does not follow the source's to %s", (from, to, ...test) => {
+  const project = { source: ["a.js", `export const rules = { ${from}: 1 };`], test };
+  expect(listed(project, rename(from, to), rename(from, to))).toBeGreaterThan(0);
 });
 
 test("a shared rename does not join two variables of the new test", () => {

@@ -2,13 +2,13 @@ import { descendantsOf, fieldOf, partsOf, type Tree } from "../../syntax/tree.ts
 import { SCRIPT } from "../naming.ts";
 import { meaningOf } from "./meanings.ts";
 import { MEMBER_ACCESS, type TestCodeSource } from "./source.ts";
-import { BUILT_IN_MEMBER, EXPECTS_A_THROW, NEGATES } from "./words.ts";
+import { BUILT_IN_MEMBER, NEGATES } from "./words.ts";
 
 const ancestorsOf = ({ parent }: Tree): Tree[] => (parent ? [parent, ...ancestorsOf(parent)] : []);
 
 /** The value that a key is said not to be in. */
 function expectedOf(source: TestCodeSource, key: Tree): Tree | null {
-  const check = ancestorsOf(key).findLast((node) => source.isAssertion(node));
+  const check = checkAround(source, key);
   const isNegated = check && /\bnot(\.|[A-Z])/.test(source.forms.calleeOf(check) ?? "");
   return isNegated && key.start > (check.children[0]?.end ?? 0) ? check : null;
 }
@@ -38,18 +38,27 @@ function originOf(source: TestCodeSource, node: Tree): string {
   return value ? originOf(source, value) : node.text;
 }
 
-/** The assertion that holds a mention, or else those of the variables that its statement declares. */
-function checksOf(source: TestCodeSource, mention: Tree): Tree[] {
-  const around = ancestorsOf(mention);
-  const own = around.findLast((node) => source.isAssertion(node));
-  if (own) return [own];
+/** The outermost assertion around a node, or the head of the `with` that expects an error of it. */
+function checkAround(source: TestCodeSource, node: Tree): Tree | undefined {
+  const around = ancestorsOf(node);
   const expecting = around.find(({ kind, text }) => kind === "with_statement" && /^with .*[rR]aises\(/.test(text));
-  if (expecting) return partsOf(expecting).slice(0, 1);
-  const declaration = around.find(({ kind }) => kind in source.forms.binders);
+  return around.findLast((outer) => source.isAssertion(outer)) ?? (expecting && partsOf(expecting)[0]);
+}
+
+/** Where a member's value is looked at: in its place, and through the variables that it is put in. */
+function usesOf(source: TestCodeSource, mention: Tree): Tree[] {
+  const declaration = ancestorsOf(mention).find(({ kind }) => kind in source.forms.binders);
   const names = mention.kind.endsWith("_pattern") ? [mention.text] : declaration ? source.declaredBy(declaration) : [];
-  return descendantsOf(source.ownerOf(mention))
-    .filter((node) => source.isAssertion(node) && !ancestorsOf(node).some((outer) => source.isAssertion(outer)))
-    .filter((check) => check.start >= mention.end && source.namesIn(check).some((name) => names.includes(name)));
+  const isUse = (node: Tree): boolean => node.start >= mention.end && names.includes(source.forms.nameOf(node) ?? "");
+  return [mention.parent ?? mention, ...descendantsOf(source.ownerOf(mention)).filter(isUse)];
+}
+
+/** Whether a library's assertion is given the value itself, or its comparison with another. */
+function isSubject({ forms }: TestCodeSource, { parent }: Tree): boolean {
+  const isCompared = parent?.kind === "binary_expression";
+  const call = (isCompared ? parent.parent : parent)?.parent;
+  const callee = isCompared ? /^(t\.)?assert(\.ok)?$/ : /^(expect|(t\.)?assert(\.\w+)?|t\.\w+)$/;
+  return callee.test((call && forms.calleeOf(call)) ?? "");
 }
 
 /** Whether the test would fail if the mention found no member, or one that says something else. */
@@ -59,17 +68,16 @@ function isProven(source: TestCodeSource, mention: Tree): boolean {
   const isUsed =
     !SCRIPT.test(source.path) ||
     (user?.children[0] === access && /^(call|member|subscript|assignment)_expression$/.test(user?.kind ?? ""));
-  const proves = (check: Tree): boolean => {
-    const words = descendantsOf(check).filter((node) => node.text === mention.text && node.children.length === 0);
+  const answers = usesOf(source, mention).flatMap((use) => {
+    const check = checkAround(source, use);
+    if (!check) return [];
     const takesAnyError =
-      EXPECTS_A_THROW.test(source.forms.calleeOf(check) ?? "") &&
-      /^(t\.)?(assert\.|throws)/.test(check.text) &&
-      partsOf(check.children.at(-1) ?? check).length < 2;
+      /^(t\.)?(assert\.)?(throws|rejects)/.test(check.text) && partsOf(check.children.at(-1) ?? check).length < 2;
     const code = check.text.replace(/"[^"\n]*"|'[^'\n]*'/g, '""');
-    return !NEGATES.test(code) && !takesAnyError && (isUsed || words.length < 2);
-  };
-  const checks = checksOf(source, mention);
-  return checks.length > 0 ? checks.some(proves) : isUsed;
+    const isWithItself = code.split(`.${mention.text}`).length > 2;
+    return !NEGATES.test(code) && !takesAnyError && (isUsed || (isSubject(source, use) && !isWithItself));
+  });
+  return answers.length > 0 ? answers.includes(true) : isUsed;
 }
 
 /**
@@ -77,8 +85,9 @@ function isProven(source: TestCodeSource, mention: Tree): boolean {
  * any other name, so such a mention counts only beside one, on a value of the same make, that would fail.
  */
 export function mayMissMember(source: TestCodeSource, from: string, to: string, places: readonly number[]): boolean {
+  const modules = [...source.text.matchAll(/["'](\.[^"']*)["']/g)].map(([, name = ""]) => source.locate(name));
   const isOwnModule = ({ text }: Tree): boolean =>
-    SCRIPT.test(source.path) && /^\w+$/.test(text) && /^\.|^(src|lib)\//.test(meaningOf(source, text) ?? "");
+    modules.some((module) => [module, `./${module}`].includes(meaningOf(source, text) ?? ""));
   const mentions = descendantsOf(source.root).flatMap((node) => {
     const isRenamed = node.text === from && (places.includes(node.start) || node.kind.endsWith("identifier_pattern"));
     const receiver = isRenamed && node.children.length === 0 ? receiverOf(source, node) : null;
@@ -86,7 +95,8 @@ export function mayMissMember(source: TestCodeSource, from: string, to: string, 
       ? [{ origin: originOf(source, receiver), isProven: isProven(source, node) }]
       : [];
   });
-  if (BUILT_IN_MEMBER.test(from) && BUILT_IN_MEMBER.test(to)) return mentions.length > 0;
+  // A Python mock has every member, and each is as true as `called`.
+  if (from === "called" || (BUILT_IN_MEMBER.test(from) && BUILT_IN_MEMBER.test(to))) return mentions.length > 0;
   const proven = new Set(mentions.filter((each) => each.isProven).map(({ origin }) => origin));
   return mentions.some(({ origin }) => !proven.has(origin));
 }

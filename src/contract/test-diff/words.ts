@@ -21,8 +21,8 @@ export const VAGUE_ASSERTION =
 
 /** In a check that also holds where it looks at the wrong thing, or at nothing. */
 export const NEGATES = anyOf(
-  /\b(not|or|None|undefined|null|nil)\b|(?<![\w)\]])!|!=|\|\||\?\?|\?\./,
-  /Undefined|None|Null|Nil|Falsy|falsy|False\(|\.false\b|Empty|Not[A-Z(]|\bnot[A-Z]|ifError|_ne!/,
+  /\b(not|or|None|undefined|null|nil|void)\b|(?<![\w)\]])!|!=|\|\||\?\?|\?\./,
+  /Undefined|None|Null|Nil|Falsy|falsy|False\(|\.false\b|Empty|Not[A-Z(]|\bnot[A-Z]|ifError|_ne!|MatchSnapshot/,
   /[tT]oThrow(Error)?\(((Type)?Error)?\)|raises\((Exception|AttributeError)|Raises\((Exception|AttributeError)/,
 );
 
