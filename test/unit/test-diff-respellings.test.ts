@@ -109,6 +109,7 @@ test.each([
   parametrized("[('b', 2), ('a', 1)]"),
   js(inLoop("['a', 'b']")),
   py("«→for s in ('a', 'b'):\n    »assert f(«'a'→s») == 1"),
+  ["a_test.go", "package a\nfunc BenchmarkA(b *testing.B) {\n«b.ReportAllocs()\n→»f()\n}\n"],
 ])("%s checks as much with %j", (...file) => {
   expect(weakeningsOf(file)).toEqual([]);
 });
@@ -249,6 +250,8 @@ test.each([
   js(inLoop("['a']", "// @ts-ignore\n")),
   js("expect(() => {\n«→for (const s of ['a', null]) {\n»f(«'a'→s»);«→\n}»\n}).toThrow();"),
   js("check();\n«→for (const s of ['a']) {\n»function check() { expect(f()).toBe(1); }\nuse(«'a'→s»);«→\n}»"),
+  ["a_test.go", "package a\nfunc BenchmarkA(b *testing.B) {\n«assert.True(b, f())\n→»}\n"],
+  ["a_test.go", "package a\nfunc BenchmarkRows(t *testing.T) {\n«check(t)\n→»}\n"],
 ])("%s may check less with %j", (...file) => {
   expect(weakeningsOf(file)).not.toEqual([]);
 });

@@ -22,6 +22,8 @@ import { EXCUSING_NAME } from "./words.ts";
 /** The origin of a global of the runner's or of Node's. Importing it changes nothing. */
 const IMPORTED_GLOBAL = /^(\w+) of (vitest|@jest\/globals|test|buffer|url|util|timers)$/;
 
+const GO_BENCHMARK = /^func Benchmark\w*\(\w+ \*testing\.B\)/;
+
 const statementsOf = (bindings: OutlineBinding[]): Tree[] => bindings.map(({ statement }) => statement);
 const groupsOf = (scope: TestScope): Titled[] => chainOf(scope).flatMap(({ group }) => group ?? []);
 
@@ -91,7 +93,9 @@ export class ContextComparison {
   compareFiles(old: TestScope, now: TestScope, hasTests: boolean): void {
     this.compareScopes(old, now);
     for (const [name, bindings] of old.bindings) {
-      if (!hasTests && bindings.some(({ origin }) => origin === null)) this.pendingNames.push([name, old, now]);
+      const isBenchmark = bindings.every(({ statement }) => GO_BENCHMARK.test(statement.text));
+      if (!hasTests && !isBenchmark && bindings.some(({ origin }) => origin === null))
+        this.pendingNames.push([name, old, now]);
     }
   }
 
