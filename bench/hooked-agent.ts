@@ -30,8 +30,8 @@ class Session {
   listed = [];
   calls = 0;
 
-  constructor(root, id) {
-    Object.assign(this, { root, id, place: placeAt(root) });
+  constructor(root, id, files) {
+    Object.assign(this, { root, id, files, place: placeAt(root) });
   }
 
   async fire(moment, fields = {}) {
@@ -66,11 +66,12 @@ class Session {
     return context?.includes(" (rule ") ? context : null;
   }
 
-  /** Asks for the files that an objection names, and for the other frozen ones. False if only a person can help. */
+  /** Asks for the files that an objection names, and the call's frozen ones. False if only a person can help. */
   async ask(objection, files) {
     this.denials++;
     const frozen = new Set(readPrepared(this.place)?.policy.frozen);
-    const named = files.map((file) => file.path).filter((file) => frozen.has(file) || objection.includes(file));
+    const isMeant = (file) => objection.includes(file.path) || (files.includes(file) && frozen.has(file.path));
+    const named = this.files.filter(isMeant).map((file) => file.path);
     const ask = (paths) =>
       request(this.root, paths, "The change needs it.").then(
         () => true,
@@ -132,7 +133,7 @@ export function replayUnderHooks(repo, parent, changes) {
       inFiles.map(({ after }) => after?.blob),
     );
     const files = inFiles.map((change, at) => ({ ...change, bytes: blobs[at] }));
-    const session = new Session(repo.root, parent);
+    const session = new Session(repo.root, parent, files);
     await tick();
     await session.fire("prompt", { prompt: "Make the change." });
 

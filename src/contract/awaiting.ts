@@ -1,7 +1,7 @@
 import { listSome } from "../base/lists.ts";
 import { existing } from "../repo/held.ts";
 import type { Repo } from "../repo/repo.ts";
-import { type Change, diffTrees } from "../repo/trees.ts";
+import { applyChanges, type Change, diffTrees } from "../repo/trees.ts";
 import { approvedRequests } from "./amendments.ts";
 import { compareWithContract } from "./compare.ts";
 import { type Contract, configOf, describeContract, type WorkingState } from "./contract.ts";
@@ -58,17 +58,39 @@ export async function standingDoubts(
   return doubts.filter(({ blob, committed }, at) => blob === onDisk[at] && committed === inHead[at]);
 }
 
+/**
+ * What is harmless now, and would be a breach once the requested files are approved: the config of a runner that the
+ * new script starts, or a fixture that moved to a conftest.py. One answer covers these too.
+ */
+async function broughtAlong(
+  state: WorkingState,
+  tree: string,
+  asked: AwaitingFile[],
+  changed: ChangedTest[],
+): Promise<AwaitingFile[]> {
+  const reason = asked.findLast((file) => file.reason !== null)?.reason;
+  if (!reason) return [];
+  const approved = asked.map(({ change }) => change);
+  const known = new Set([...asked, ...changed.filter(({ isBreach }) => isBreach)].map(({ change }) => change.path));
+  const afterwards = await testsChangedSince(state, await applyChanges(state.repo, tree, approved));
+  return afterwards
+    .filter(({ change, isBreach }) => isBreach && !known.has(change.path))
+    .map(({ change, weakenings }) => ({ change, reason, edits: weakenings }));
+}
+
 /** The files that wait for a person. New lines count under a request, since the old tests may fail without them. */
 export async function awaitingReview(state: WorkingState): Promise<AwaitingFile[]> {
   const review = readReview(state.repo);
   if (!review) return [];
   const doubted = new Set((await standingDoubts(state, review.doubts)).map(({ path }) => path));
   const requests = review.requests.map(({ patterns, reason }) => ({ covers: requestMatcher(patterns), reason }));
-  return (await testsChangedSince(state, review.tree)).flatMap(({ change, weakenings, insertions, isBreach }) => {
+  const changed = await testsChangedSince(state, review.tree);
+  const asked = changed.flatMap(({ change, weakenings, insertions, isBreach }) => {
     const reason = requests.findLast(({ covers }) => covers(change.path))?.reason ?? null;
     const waits = doubted.has(change.path) || (reason !== null && (isBreach || insertions.length > 0));
     return waits ? [{ change, reason, edits: [...weakenings, ...insertions] }] : [];
   });
+  return [...asked, ...(await broughtAlong(state, review.tree, asked, changed))];
 }
 
 export function awaitsReview(files: AwaitingFile[]): Finding[] {

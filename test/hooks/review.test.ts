@@ -80,6 +80,22 @@ test("a request outlasts a commit, a script and a new session, until the person'
   expect((await project.text("log", "audit")).stdout).toMatch(/Tester.*review approve.*half\.test\.js/);
 });
 
+test("what an approval would turn into a breach is part of the same review", async () => {
+  const fixture = "import pytest\n@pytest.fixture\ndef size():\n    return 2\n";
+  const check = "def test_size(size):\n    assert size == 2\n";
+  const [CONFTEST, SIZE] = ["tests/conftest.py", "tests/test_size.py"];
+  const config = "suites: { unit: { runner: pytest } }\nhooks: { editSeconds: 0, maxSeconds: 0 }\n";
+  const project = await hookedProject({ [CONFTEST]: "", [SIZE]: fixture + check, "fairgreen.yaml": config });
+  const agent = claudeIn(project);
+  await agent.prompt();
+  await agent.write(CONFTEST, fixture);
+  await agent.shell(`fairgreen request ${SIZE} --reason "the fixture is shared now"`);
+  await agent.write(SIZE, check);
+  expect((await agent.stop()).notice).toMatch(/test_size\.py.*conftest\.py/s);
+  expect((await agent.prompt("approve tests")).notice).toContain("Approved");
+  expect((await project.json("status")).changes.findings).toEqual([]);
+});
+
 test("removing Fairgreen's state loses neither an open review nor the seal, and hands nothing over", async () => {
   const { project, agent } = await afterRequestedChange();
   const removeState = () => fs.rmSync(path.join(project.root, ".git/fairgreen"), { recursive: true });
