@@ -44,7 +44,30 @@ test("against a named limit, the comparison is mended and the limit stays", asyn
   expect(project.read("lib.js")).toBe(source.replace("> PAIR", ">= PAIR"));
 });
 
+test("a missing call is added where it mends several inputs, though one test holds them all", async () => {
+  const source = "export const gap = (from, to) => to - from;";
+  const project = nodeProject(source, ["gap(1, 4), 3"], {
+    "test/more.test.js": `import assert from "node:assert";
+import test from "node:test";
+import { gap } from "../lib.js";
+test("either way", () => {
+  assert.equal(gap(9, 2), 7);
+  assert.equal(gap(8, 3), 5);
+});`,
+  });
+
+  expect((await fix(project)).issues[0].reason).toContain("[missing-call]");
+  expect(project.read("lib.js")).toBe(source.replace("to - from", "Math.abs(to - from)"));
+});
+
 test.for([
+  {
+    why: "a rare correction mends one input",
+    source: "export const name = (text) => text;",
+    cases: ['name(" Al "), "Al"'],
+    reason: "was not seen to mend more than one tested input",
+    candidates: ["`text` becomes `text.trim()`"],
+  },
   {
     why: "several pass",
     source: "export const double = (n) => n * 1;",

@@ -3,12 +3,12 @@ import vm from "node:vm";
 import { expect, test } from "vitest";
 import { correctedText } from "../src/fix/rules/corrections.ts";
 import { siteOf, withSwitches } from "../src/fix/rules/sieve/switches.ts";
-import { correctionsIn } from "./support/corrections.ts";
+import { correctionsIn, rareCorrectionsIn } from "./support/corrections.ts";
 import { need } from "./support/programs.ts";
 
 /** The file with every correction behind a switch, and for each switch the file with only that correction. */
 function switched(path, source) {
-  const corrections = correctionsIn(path, source).filter(siteOf);
+  const corrections = [...correctionsIn(path, source), ...rareCorrectionsIn(path, source)].filter(siteOf);
   const running = corrections.map(({ at }) => at.statement);
   const found = withSwitches({ corrections, running, tests: [] }, "nowhere");
   const cases = [...found.corrections].map(([chosen, correction]) => ({ ...chosen, alone: correctedText(correction) }));

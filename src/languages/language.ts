@@ -75,6 +75,20 @@ export interface Interpreted {
   words: { nothing: string; not: string; and: string; or: string; equals: string; endOfText: string | null };
   /** Built-in names that are easily taken for one another. */
   builtIns: string[];
+  /** Built-in names and operators that are less often so. */
+  relatives: string[];
+  /** What is most often left out. */
+  omissions: {
+    /** Around a value, which `$` stands for. */
+    ofNumber: string[];
+    ofOther: string[];
+    /** After a variable. `$` is a position. */
+    ofPart: string[];
+    /** By a built-in's name. `$` is the arguments that it has. */
+    ofArguments: Record<string, string[]>;
+  };
+  /** What a function gives where there is nothing to give. */
+  empties: string[];
   /** By a rule of the free fixer, the operators to try in place of each, beyond those of all languages. */
   swaps: Record<string, Record<string, string[]>>;
   coverage: Coverage;

@@ -66,6 +66,8 @@ export interface Switches {
   siteAround(node: Tree): Tree | null;
   /** The code that stands for such a piece, and runs the version that is switched on. */
   choose(choice: { site: number; piece: Tree; original: string; versions: string[] }, text: string): string;
+  /** The code that stands for such a piece: the piece itself in a call that `watch` replays, and otherwise `live`. */
+  unlessReplayed(piece: Tree, live: string, text: string): string;
   /** Has a test's function run once for each trial. */
   repeat(rewrites: Rewrites, test: Tree, text: string): void;
   /** Lets a file reach the runtime, and the runtime stop the file's loops. */

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { readTrials, withControls } from "../../src/fix/rules/sieve/read-trials.ts";
 
-const SWITCHES = [0, 1, 2, 3].map((site) => ({ site, version: 0 }));
+const SWITCHES = [0, 1, 2, 3].map((site) => ({ site, version: 0, statement: site }));
 const ORDER = [null, null, SWITCHES[0], SWITCHES[1], null, SWITCHES[2], SWITCHES[3], null];
 const HITS = { 0: 1, 1: 1, 2: 1, 3: 1 };
 
@@ -55,4 +55,12 @@ test.each([
     ending: { failure, hits: HITS, strays: [] },
   }));
   expect([...readTrials(withControls([SWITCHES[0]]), entries, standing).ruledOut.values()]).toEqual([as]);
+});
+
+test("a statement that fails before its `elif` is not mended there", () => {
+  const [head, arm, other] = [0, 0, 2].map((statement, site) => ({ site, version: 0, statement }));
+  const order = withControls([head, arm, other]);
+  const ending = { failure: "wrong", hits: { 0: 1 }, strays: [] };
+  const entries = order.map((_, position) => ({ series: "one", position, ending }));
+  expect([...readTrials(order, entries, "fail").ruledOut.keys()]).toEqual([head, arm]);
 });

@@ -1,13 +1,14 @@
 import { expect, test } from "vitest";
-import { countAgreed } from "../../src/fix/rules/agreement.ts";
+import { countAgreed, editsFor } from "../../src/fix/rules/agreement.ts";
 import { tellLittle, withSlack } from "../../src/fix/rules/chance.ts";
 import { dropsClause, withOldClause } from "../../src/fix/rules/clauses.ts";
 import { correctedText } from "../../src/fix/rules/corrections.ts";
+import { countMended } from "../../src/fix/rules/evidence.ts";
 import { movesLimitOf } from "../../src/fix/rules/limits.ts";
-import { correctionsIn } from "../support/corrections.ts";
+import { correctionsIn, rareCorrectionsIn } from "../support/corrections.ts";
 
 const HEADS = { "a.py": "def f(a, b):\n    ", "a.js": "function f(a, b) {\n    " };
-const inFunction = (file, body) => correctionsIn(file, HEADS[file] + body + (file === "a.js" ? "}" : ""));
+const inFunction = (file, body, find = correctionsIn) => find(file, HEADS[file] + body + (file === "a.js" ? "}" : ""));
 const bodyOf = (correction) => correctedText(correction).slice(HEADS[correction.at.file].length).replace(/}$/, "");
 
 test.each([
@@ -15,6 +16,8 @@ test.each([
   ["equality", "a.js", "return a >= b", ["return a === b"]],
   ["equality", "a.py", "return a == b", ["return a < b", "return a <= b", "return a > b", "return a >= b"]],
   ["equality", "a.js", "return a !== null", []],
+  ["equality", "a.py", "return a[1:] != b", []],
+  ["equality", "a.py", "return a <= 'x'", ["return a == 'x'"]],
   ["off-by-one", "a.py", "return range(a - b)", ["return range(a - b - 1)", "return range(a - b + 1)"]],
   ["small-number", "a.py", "return 0", ["return 1", "return 2"]],
   ["small-number", "a.js", "return [60, 0.5, 0x1]", []],
@@ -129,4 +132,84 @@ test.each([
   ["", false],
 ])("the answers %s tell little: %s", (answers, isLittle) => {
   expect(tellLittle(answers.split(" ").filter(Boolean))).toBe(isLittle);
+});
+
+const rareIn = (file, body) => inFunction(file, body, rareCorrectionsIn);
+
+test.each([
+  ["other-operator", "a.py", "a *= b", "a = b"],
+  ["other-operator", "a.js", "a = b;", "a += b;"],
+  ["other-operator", "a.js", "return a & b", "return a ^ b"],
+  ["other-operator", "a.py", "return a * 2", "return a ** 2"],
+  ["other-jump", "a.js", "for (;;) break;", "for (;;) continue;"],
+  ["grouping", "a.js", "return a + b / G", "return (a + b) / G"],
+  ["grouping", "a.py", "return a - b - G", "return a - (b - G)"],
+  ["grouping", "a.py", "return (a + b) * G", "return a + b * G"],
+  ["other-number", "a.js", "return a * 0.5", "return a * 0.05"],
+  ["other-number", "a.py", "return -a", "return a"],
+  ["other-text", "a.js", 'return "no!"', 'return "no"'],
+  ["other-text", "a.py", "return '['", "return '{'"],
+  ["other-empty", "a.js", "if (a) return null;", "if (a) return [];"],
+  ["related-call", "a.py", "return len(a)", "return sum(a)"],
+  ["variable-instead", "a.js", "return a * 3", "return a * b"],
+  ["swapped-neighbours", "a.js", "g(G, a, b);", "g(G, b, a);"],
+  ["swapped-neighbours", "a.py", "return a[b:]", "return a[:b]"],
+  ["swapped-results", "a.js", "if (a) return true; return false", "if (a) return false; return true"],
+  ["extra-part", "a.py", "return a * b * G * H", "return a * b"],
+  ["extra-argument", "a.js", "g(a, 7.5);", "g(a);"],
+  ["extra-statement", "a.js", "g();\n    a.sort();\n    return a", "g();\n    return a"],
+  ["missing-not", "a.py", "return a or b", "return not (a or b)"],
+  ["missing-call", "a.js", "return a - b", "return Math.abs(a - b)"],
+  ["missing-call", "a.py", "return sum(a)", "return sum(a[:b])"],
+  ["missing-argument", "a.js", "a.sort();", "a.sort((a, b) => a - b);"],
+  ["missing-argument", "a.py", "return sorted(a, key=b)", "return sorted(a, key=b, reverse=True)"],
+  ["missing-operand", "a.py", "return a + b", "return (a + b) // 2"],
+  ["and-or", "a.js", "return a && b && G", "return a || b || G"],
+  ["other-variable", "a.py", "return a[0] * b[1]", "return b[0] * a[1]"],
+])("the rare %s in %s makes `%s` into `%s`", (rule, file, body, corrected) => {
+  expect(rareIn(file, body).find((one) => bodyOf(one) === corrected)?.rule).toBe(rule);
+});
+
+test.each([
+  ["other-empty", "a.js", "return null"],
+  ["other-jump", "a.js", "switch (a) { case b: break; }"],
+  ["extra-statement", "a.py", "if a:\n        g()"],
+  ["missing-call", "a.py", "G, H[0] = 1, 2"],
+])("the rare %s leaves %s alone: %s", (rule, file, body) => {
+  expect(
+    rareIn(file, body)
+      .filter((one) => one.rule === rule)
+      .map(bodyOf),
+  ).toEqual([]);
+});
+
+test("a slip repeated over several clauses is tried with all of them kept", () => {
+  const correction = rareIn("a.py", "return a < G or b < H").find((one) => bodyOf(one) === "return b < G or a < H");
+  expect(withOldClause(correction).map(bodyOf)).toContain("return ((a < G or b < H) or (b < G or a < H))");
+});
+
+test("a chosen number must fail one step away", () => {
+  const correction = rareIn("a.py", "return 5.0").find((one) => one.text === "0.5");
+  expect(withSlack(correction).map(bodyOf)).toEqual(["return (0.6)", "return (0.4)"]);
+});
+
+test.each([
+  [[0, 5], false],
+  [[0, -5], true],
+])("near the tested %j, negative inputs are tried: %s", (values, areTried) => {
+  const calls = values.map((value) => ({ key: value, leaves: [{ path: "argument 1", value }], lists: [] }));
+  expect(editsFor(calls, "seed")[0].some(({ to }) => to < 0)).toBe(areTried);
+});
+
+test("an input is mended if the old code answered otherwise, and no recursion gave it", () => {
+  const rows = [
+    ["differs", "1", [{ answer: "2" }]],
+    ["threw", "1", [{ answer: "throws TypeError: a" }]],
+    ["same", "1", [{ answer: "1" }]],
+    ["same error", "throws TypeError: b", [{ answer: "throws TypeError: a" }]],
+    ["unseen", "1", "does I/O or runs long"],
+    ["inner", "1", [{ answer: "2" }], "f\ntest"],
+  ];
+  const calls = rows.map(([key, answer, , callers = "test"]) => ({ key, answer, callers }));
+  expect(countMended(calls, new Map(rows.map(([key, , old]) => [key, old])))).toBe(2);
 });

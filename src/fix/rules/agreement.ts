@@ -7,7 +7,7 @@ import { dimensionsOf, editsOf } from "../../judge/probes/narrowness/neighbours.
 import type { InputEdit, RecordedCall } from "../../judge/probes/narrowness/protocol.ts";
 import { pick } from "../../judge/probes/seeded.ts";
 import type { Failing } from "../coverage/executed-lines.ts";
-import { callsOf, functionOf, recorderFor } from "./calls.ts";
+import { callsOf, functionOf, gistOf, recorderFor } from "./calls.ts";
 import type { Survivor } from "./search.ts";
 
 const MAX_CALLS = 12;
@@ -33,10 +33,25 @@ function edgesOf({ leaves, lists }: RecordedCall): InputEdit[] {
   ];
 }
 
+const isNegative = (value: string | number): boolean => typeof value === "number" && value < 0;
+
+/** By call, the edits that make its nearby inputs. */
+export function editsFor(calls: RecordedCall[], seed: string): Record<string, InputEdit[]> {
+  // Where no test gives a negative number, the function is not taken to be meant for one.
+  const isSigned = calls.some(({ leaves }) => leaves.some(({ value }) => isNegative(value)));
+  const isInDomain = (edit: InputEdit): boolean => isSigned || !("to" in edit && isNegative(edit.to));
+  return Object.fromEntries(
+    pick(calls, MAX_CALLS, seed).map((call) => [
+      call.key,
+      [edgesOf(call), editsOf(dimensionsOf(call, seed))].flatMap((all) =>
+        pick(all.filter(isInDomain), MAX_EDITS, seed),
+      ),
+    ]),
+  );
+}
+
 /** On how many inputs two survivors answer alike. Null if they differ on one, or one of them could not be asked. */
 export function countAgreed(one: Replays, other: Replays): number | null {
-  // An error's words quote the code that raised it.
-  const gistOf = (answer: string | null): string | null => answer?.replace(/^(throws \w+).*/s, "$1") ?? null;
   const agreed = new Set<string>();
   for (const key of unique([...one.keys(), ...other.keys()])) {
     const [ours, theirs] = [one.get(key), other.get(key)];
@@ -45,7 +60,7 @@ export function countAgreed(one: Replays, other: Replays): number | null {
       return null;
     }
     for (const [index, { input, answer }] of ours.entries()) {
-      if (gistOf(answer) !== gistOf(theirs[index]?.answer ?? null)) return null;
+      if (gistOf(answer) !== gistOf(theirs[index]?.answer)) return null;
       if (answer !== null && !answer.startsWith("throws ")) agreed.add(input);
     }
   }
@@ -73,12 +88,7 @@ export async function agreementOf(
     for (const survivor of survivors) {
       const recorder = await recorderFor(context, room, survivor, { from: failing.tree, tests: failing.targets });
       if (!recorder) return null;
-      edits ??= Object.fromEntries(
-        pick(await callsOf(recorder, survivor), MAX_CALLS, seed).map((call) => [
-          call.key,
-          [edgesOf(call), editsOf(dimensionsOf(call, seed))].flatMap((all) => pick(all, MAX_EDITS, seed)),
-        ]),
-      );
+      edits ??= editsFor(await callsOf(recorder, survivor), seed);
       const replays = await recorder.replay("after", edits);
       first ??= replays;
       agreed = countAgreed(first, replays);

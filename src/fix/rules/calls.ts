@@ -37,3 +37,8 @@ export async function callsOf(recorder: CallRecorder, survivor: Survivor): Promi
   const name = functionOf(survivor);
   return [...(await recorder.survey("after")).values()].filter(({ site }) => site === name);
 }
+
+/** An error's words quote the code that raised it, so only its kind is compared. */
+export function gistOf(answer: string | null | undefined): string | null {
+  return answer?.replace(/^(throws \w+).*/s, "$1") ?? null;
+}

@@ -1,16 +1,9 @@
 import { interpretedOf } from "../../languages/languages.ts";
-import { ancestorsOf, asBranch, asCall, asNegation, asOperation, isFunction, unwrap } from "../../syntax/forms.ts";
-import { fieldOf, partsOf, type Tree } from "../../syntax/tree.ts";
+import { ancestorsOf, asCall, asNegation, asOperation, isFunction, unwrap } from "../../syntax/forms.ts";
+import { partsOf, type Tree } from "../../syntax/tree.ts";
 import type { Correction } from "./corrections.ts";
+import { edited, isCondition, isLogic } from "./proposer.ts";
 import { NARROW_RULES } from "./table.ts";
-
-const isLogic = (node: Tree): boolean => ["and", "or"].includes(asOperation(node)?.operator ?? "");
-
-function isCondition(node: Tree): boolean {
-  const { parent } = node;
-  if (!parent) return false;
-  return asBranch(parent)?.condition === node || fieldOf(parent, "condition") === node || parent.kind === "if_clause";
-}
 
 /** `name || "none"` gives a value to fall back on, and tells no cases apart. */
 function tellsCases(logic: Tree): boolean {
@@ -27,9 +20,10 @@ function clauseAround(node: Tree): Tree | null {
 }
 
 /** Such a correction only widens or narrows its clause, so one version that keeps the old clause is the same thing. */
-function onlyMovesEdge({ rule, node }: Correction, clause: Tree): boolean {
+function onlyMovesEdge(correction: Correction, clause: Tree): boolean {
+  const { rule } = correction;
   const isLimit = /^[<>]/.test(asOperation(clause)?.operator ?? "") && /^(small-number|off-by-one)$/.test(rule);
-  return isLimit || rule in NARROW_RULES || /^(and-or|extra-item)$/.test(rule) || isLogic(node);
+  return isLimit || rule in NARROW_RULES || /^(and-or|extra-item)$/.test(rule) || dropsClause(correction);
 }
 
 /** An operand of `and` or `or` is there for some case. That no test has the case is no reason to drop it. */
@@ -42,12 +36,11 @@ export function dropsClause({ rule, node }: Correction): boolean {
  * too, then no test shows the old clause to be wrong: a case may be missing instead.
  */
 export function withOldClause(correction: Correction): Correction[] {
-  const { at, node, start, end, text } = correction;
-  const clause = clauseAround(node);
+  const { at, node, start, end } = correction;
+  const clause = isLogic(node) && tellsCases(node) ? node : clauseAround(node);
   const words = interpretedOf(at.file)?.words;
   if (!clause || !words || start < clause.start || clause.end < end || onlyMovesEdge(correction, clause)) return [];
-  const source = at.statement.file.text;
-  const changed = source.slice(clause.start, start) + text + source.slice(end, clause.end);
+  const changed = edited(clause, correction);
   return [words.or, words.and].map((word) => ({
     ...correction,
     node: clause,
@@ -55,4 +48,9 @@ export function withOldClause(correction: Correction): Correction[] {
     end: clause.end,
     text: `((${clause.text}) ${word} (${changed}))`,
   }));
+}
+
+/** Another name or constant in a clause is how a second case would be written. Another operator seldom is. */
+export function namesCase({ rule }: Correction): boolean {
+  return /variable|name|number|text|related/.test(rule);
 }

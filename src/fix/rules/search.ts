@@ -4,8 +4,11 @@ import type { JudgeContext } from "../../judge/context.ts";
 import { testKey, testsOf } from "../../judge/test-inventory.ts";
 import type { SuiteRun } from "../../runners/results.ts";
 import type { TracedFailures } from "../coverage/executed-lines.ts";
-import { type Correction, correctedTree, correctionsFor } from "./corrections.ts";
+import { isOneOfMany } from "./chance.ts";
+import { type Correction, correctedTree, correctionsFor, rareCorrectionsFor } from "./corrections.ts";
 import { movesLimitOf } from "./limits.ts";
+import { siteOf } from "./sieve/switches.ts";
+import { MAX_UNAWARE_TESTS } from "./table.ts";
 import { type TrialMemory, Trials } from "./trials.ts";
 
 /** With this many survivors the tests plainly cannot choose, and the search stops. */
@@ -15,6 +18,8 @@ const MIN_TRIED = 25;
 const MAX_SLOW_RETRIES = 4;
 /** How many corrections one process sifts. */
 const BATCH = { least: 100, most: 400 };
+/** The most of each with which the rare rules are tried. */
+const RARE = { lines: 60, corrections: 1500, unsifted: 24 };
 
 /** A correction under which the targets pass, and nothing that passed fails. */
 export interface Survivor {
@@ -115,12 +120,14 @@ export class Search {
   }
 
   async run(terms: SearchTerms): Promise<void> {
-    if (this.corrections.length === 0) return;
+    if (this.corrections.length === 0 && this.rareCorrections().length === 0) return;
     const trials = new Trials(this.context, this.traced, terms.memory);
     try {
       await trials.open();
       while (this.goesOn(terms) && this.untried.length > 0) await this.tryWave(trials, terms);
       await this.retrySlow(trials, terms);
+      if (this.passed.length === 0 && this.untried.length === 0 && this.goesOn(terms))
+        await this.tryRare(trials, terms);
     } finally {
       trials.close();
     }
@@ -162,6 +169,28 @@ export class Search {
     if (!this.passed.some(({ correction }) => this.slow.has(correction))) return;
     for (const correction of slow) this.tried.delete(correction);
     await this.tryEach(trials, slow, terms);
+  }
+
+  /** None where the fault may be in many places: it would take long, and of so many one would pass by chance. */
+  private rareCorrections(): Correction[] {
+    const lines = this.traced.lines.filter((at) => at.statement.inFunction && at.passingTests <= MAX_UNAWARE_TESTS);
+    const rare =
+      lines.length > RARE.lines ? [] : rareCorrectionsFor(lines).filter((one) => siteOf(one) || !isOneOfMany(one));
+    return rare.length > RARE.corrections ? [] : rare;
+  }
+
+  /** They are too many for a run each, so they count only if the sieve rules out nearly all. */
+  private async tryRare(trials: Trials, terms: SearchTerms): Promise<void> {
+    const rare = this.rareCorrections();
+    const left = new Set(rare);
+    const batches = [...chunksOf(rare, Math.max(BATCH.least, Math.ceil(rare.length / trials.rooms.length)))];
+    await inEach(trials.rooms, (room) =>
+      trials.sift(room, batches.shift() ?? [], (correction) => left.delete(correction)),
+    );
+    if (left.size > RARE.unsifted) return;
+    this.corrections.push(...rare);
+    for (const correction of rare) if (!left.has(correction)) this.tried.add(correction);
+    await this.tryEach(trials, [...left], terms);
   }
 
   private async tryEach(trials: Trials, corrections: Correction[], terms: SearchTerms): Promise<void> {

@@ -85,9 +85,9 @@ function namesAround(node: Tree): Names {
   return names;
 }
 
-function othersOf(groups: string[], word: string): string[] {
-  const group = groups.map((words) => words.split(" ")).find((words) => words.includes(word));
-  return group?.filter((other) => other !== word) ?? [];
+export function othersOf(groups: string[], word: string): string[] {
+  const own = groups.map((words) => words.split(" ")).filter((words) => words.includes(word));
+  return own.flat().filter((other) => other !== word);
 }
 
 function wordsOf(name: string): string[] {
@@ -150,24 +150,55 @@ function isInComprehension(declared: Tree, use: Tree): boolean {
   return ancestorsOf(declared).some(({ kind, parent }) => kind === "for_in_clause" && contains(parent, use));
 }
 
-/** Another variable of the same function, nearest first. One that is declared later has no value yet. */
-export function otherVariables(node: Tree): Replacement[] {
-  const scope = node.kind === "identifier" && isUse(node) ? functionAround(node) : null;
-  const member = node.parent && asMember(node.parent);
-  if (!scope || (member?.key === node && !member.computed) || /^(self|cls)$/.test(node.text)) return [];
-  const scopes = ancestorsOf(node).filter(isFunction);
-  const variables = scopes
+function declaredAround(node: Tree): DeclaredName[] {
+  return ancestorsOf(node)
+    .filter(isFunction)
     .flatMap((around) => namesAround(node).declared.get(around) ?? [])
     .filter(({ name, role }) => role !== "function" && /^[\w$]+$/.test(name) && !/^(self|cls|_)$/.test(name));
-  if (!variables.some(({ name }) => name === node.text)) return [];
-  const names = variables
+}
+
+/** A use of a function's variable or parameter. */
+export function isVariable(node: Tree): boolean {
+  if (node.kind !== "identifier" || !isUse(node)) return false;
+  const member = node.parent && asMember(node.parent);
+  return !(member?.key === node && !member.computed) && declaredAround(node).some(({ name }) => name === node.text);
+}
+
+/** The other variables of a node's function, nearest first. One that is declared later has no value yet. */
+export function variablesAt(node: Tree): string[] {
+  const names = declaredAround(node)
     .filter(({ at }) => at.start < node.start || isInComprehension(at, node))
     .sort((one, other) => Math.abs(node.start - one.at.start) - Math.abs(node.start - other.at.start))
     .map(({ name }) => name);
-  return replacing(
-    node,
-    unique(names)
-      .filter((name) => name !== node.text)
-      .slice(0, MAX_VARIABLES),
-  );
+  return unique(names).filter((name) => name !== node.text);
+}
+
+export function otherVariables(node: Tree): Replacement[] {
+  return isVariable(node) ? replacing(node, variablesAt(node).slice(0, MAX_VARIABLES)) : [];
+}
+
+/** A variable for a number or an element, one from further away, or another one as the target of an assignment. */
+export function variableInstead(node: Tree): Replacement[] {
+  const { parent } = node;
+  if (!parent || !node.named) return [];
+  const isTarget = node.kind === "identifier" && parent.kind === "assignment" && fieldOf(parent, "left") === node;
+  const isRead = asAssignment(parent)?.target !== node && parent.kind !== "expression_statement";
+  const isPlain = /^(number|integer|float)$/.test(node.kind) || asMember(node)?.computed;
+  if (isVariable(node)) return replacing(node, variablesAt(node).slice(MAX_VARIABLES, 2 * MAX_VARIABLES));
+  return isTarget || (isRead && isPlain) ? replacing(node, variablesAt(node).slice(0, MAX_VARIABLES)) : [];
+}
+
+/** A built-in that does a related job, or another of the file's own functions. */
+export function relatedCall(node: Tree, { relatives }: Interpreted): Replacement[] {
+  const call = asCall(node);
+  const name = call && (asMember(call.callee)?.key ?? call.callee);
+  if (!call || !name) return [];
+  const scopes = [...ancestorsOf(node).filter(isFunction), null];
+  const own = scopes
+    .flatMap((scope) => namesAround(node).declared.get(scope) ?? [])
+    .filter(({ name, role }) => role === "function" && !scopes.map(functionName).includes(name))
+    .sort((one, other) => Math.abs(node.start - one.at.start) - Math.abs(node.start - other.at.start))
+    .map(({ name }) => name);
+  const fellows = !call.receiver && own.includes(name.text) ? own.filter((other) => other !== name.text) : [];
+  return replacing(name, [...othersOf(relatives, name.text), ...fellows.slice(0, MAX_SIBLINGS)]);
 }

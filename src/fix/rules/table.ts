@@ -1,12 +1,14 @@
-import { asBranch, asNegation, asOperation, functionAround, unwrap } from "../../syntax/forms.ts";
-import { partsOf } from "../../syntax/tree.ts";
+import { asBranch, asMember, asNegation, asOperation, functionAround, LISTS, unwrap } from "../../syntax/forms.ts";
+import { partsOf, type Tree } from "../../syntax/tree.ts";
 import { offByOne } from "./boundaries.ts";
-import { smallNumber, smallText } from "./constants.ts";
-import { swappedPair } from "./order.ts";
+import { otherEmpty, otherNumber, otherText, smallNumber, smallText } from "./constants.ts";
+import { missingNot, otherJump } from "./flow.ts";
+import { grouping, missingArgument, missingCall, missingOperand } from "./missing.ts";
+import { swappedNeighbours, swappedPair, swappedResults } from "./order.ts";
 import { type EditProposer, replacing } from "./proposer.ts";
 import { regexAnchors, regexFlags, regexQuantifiers } from "./regex.ts";
-import { otherVariables, siblingNames } from "./siblings.ts";
-import { extraCall, extraItem, extraOperand } from "./surplus.ts";
+import { othersOf, otherVariables, relatedCall, siblingNames, variableInstead } from "./siblings.ts";
+import { extraArgument, extraCall, extraItem, extraOperand, extraPart, extraStatement } from "./surplus.ts";
 
 type Swaps = Record<string, string[]>;
 
@@ -47,11 +49,16 @@ const nullish: EditProposer = (node, language) => {
 
 const ORDERINGS = ["<", "<=", ">", ">="];
 
+const isNoNumber = (node: Tree): boolean =>
+  /string|^(null|none|undefined|true|false)$/.test(node.kind) ||
+  LISTS.has(node.kind) ||
+  asMember(node)?.key.kind === "slice";
+
 /** An ordering for an equality, and the other way round. What is no number has no order. */
 const equality: EditProposer = (node, language) => {
   const sides = node.parent && !node.named ? partsOf(node.parent) : [];
-  if (sides.some(({ kind }) => /string|^(null|none|undefined|true|false)$/.test(kind))) return [];
-  const others = ORDERINGS.includes(node.kind) ? [language.words.equals] : /^[=!]==?$/.test(node.kind) ? ORDERINGS : [];
+  const isOrdered = /^[=!]==?$/.test(node.kind) && !sides.some(isNoNumber);
+  const others = ORDERINGS.includes(node.kind) ? [language.words.equals] : isOrdered ? ORDERINGS : [];
   return operators({ [node.kind]: others })(node, language);
 };
 
@@ -59,6 +66,9 @@ const equality: EditProposer = (node, language) => {
 function inFunctions(propose: EditProposer): EditProposer {
   return (node, language) => (functionAround(node) ? propose(node, language) : []);
 }
+
+/** So few passing tests can miss a plain mistake by chance. Where more run a line, only a narrow rule is applied to it. */
+export const MAX_UNAWARE_TESTS = 3;
 
 /** These change what code does in edge cases only, so it is no surprise if no other test notices. */
 export const NARROW_RULES: Record<string, EditProposer> = {
@@ -112,4 +122,40 @@ export const SWEEPING_RULES: Record<string, EditProposer> = {
   "extra-operand": inFunctions(extraOperand),
   "extra-call": inFunctions(extraCall),
   "extra-item": extraItem,
+};
+
+const OPERATOR_FAMILIES = ["+ - * / %", "+= -= *= /= =", "& | ^", "<< >>", "&= |= ^="];
+
+/** Any operator of the same family. */
+const otherOperator: EditProposer = (node, language) => {
+  const { parent } = node;
+  if (node.named || !parent) return [];
+  const isPlain = /^assignment(_expression)?$/.test(parent.kind) && parent.parent?.kind === "expression_statement";
+  const isReassigned = isPlain && !partsOf(parent).some(({ kind }) => /^(type|assignment)$|pattern/.test(kind));
+  if (!isReassigned && !HAS_OPERATOR.test(parent.kind)) return [];
+  const others = othersOf([...OPERATOR_FAMILIES, ...language.relatives], node.kind);
+  const isPower = node.kind === "*" && /^[^-+~!].*\* ?[23]$/s.test(parent.text);
+  if (ORDERINGS.includes(node.kind)) return replacing(node, [language.words.equals.replace("=", "!")]);
+  return replacing(node, node.kind === "**" ? ["*"] : isPower ? [...others, "**"] : others);
+};
+
+/** Sweeping too, but each version is less likely, and there are many. They are tried where the others find nothing. */
+export const RARE_RULES: Record<string, EditProposer> = {
+  "other-operator": otherOperator,
+  "other-jump": otherJump,
+  grouping,
+  "other-number": otherNumber,
+  "other-text": otherText,
+  "other-empty": otherEmpty,
+  "related-call": relatedCall,
+  "variable-instead": variableInstead,
+  "swapped-neighbours": swappedNeighbours,
+  "swapped-results": swappedResults,
+  "extra-part": extraPart,
+  "extra-argument": extraArgument,
+  "extra-statement": extraStatement,
+  "missing-not": missingNot,
+  "missing-call": missingCall,
+  "missing-argument": missingArgument,
+  "missing-operand": missingOperand,
 };

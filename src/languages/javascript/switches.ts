@@ -1,7 +1,7 @@
 import { descendantsOf, fieldOf, partsOf, type Tree } from "../../syntax/tree.ts";
 import { add, type Rewrites, type Switches } from "../rewrites.ts";
 import { forms } from "./forms.ts";
-import { SIEVE_PROPERTY } from "./runtime-names.ts";
+import { RUNTIME_PROPERTY, SIEVE_PROPERTY } from "./runtime-names.ts";
 
 const RUNTIME = `globalThis.process.${SIEVE_PROPERTY}()`;
 
@@ -42,16 +42,28 @@ function repeat(rewrites: Rewrites, test: Tree): void {
   add(rewrites, declaration, (code) => `${RUNTIME}.repeat((_fairgreenTrial) => ${code})`);
 }
 
+/** The code for a piece, which runs the first case whose condition holds. An empty case does nothing. */
+function firstOf(cases: [when: string, code: string][], piece: Tree): string {
+  // A bracket at the start of a statement would join it to a line without a semicolon.
+  const choice = ` ${cases.map(([when, code]) => `${when} ? (${code || "undefined"}) : `).join("")}undefined`;
+  const isBracketed = piece.kind === "parenthesized_expression" && piece.parent?.kind !== "expression_statement";
+  return isBracketed ? `(${choice})` : choice;
+}
+
 export const switches: Switches = {
   siteAround,
   choose({ site, piece, original, versions }) {
-    const choices = versions.map((code, version) => `${RUNTIME}.version === ${version} ? (${code}) : `);
-    // A bracket at the start of a statement would join it to a line without a semicolon.
-    const choice = ` !${RUNTIME}.isSwitched(${site}) ? (${original}) : ${choices.join("")}undefined`;
-    return piece.kind === "parenthesized_expression" && piece.parent?.kind !== "expression_statement"
-      ? `(${choice})`
-      : choice;
+    const cases = versions.map((code, version): [string, string] => [`${RUNTIME}.version === ${version}`, code]);
+    return firstOf([[`!${RUNTIME}.isSwitched(${site})`, original], ...cases], piece);
   },
+  unlessReplayed: (piece, live) =>
+    firstOf(
+      [
+        [`globalThis.process.${RUNTIME_PROPERTY}().isReplay()`, piece.text],
+        ["true", live],
+      ],
+      piece,
+    ),
   repeat,
   prepare(rewrites, root) {
     for (const loop of descendantsOf(root).filter(({ kind }) => LOOPS.test(kind))) {

@@ -26,17 +26,31 @@ function siteAround(node: Tree): Tree | null {
   return SIMPLE.test(node.kind) && !sharesLine ? node : null;
 }
 
+/** The code for a piece, which runs the first case whose condition holds. An empty case does nothing. */
+function firstOf(cases: [when: string, code: string][], piece: Tree, text: string): string {
+  if (!SIMPLE.test(piece.kind)) return `(${cases.map(([when, code]) => `(${code}) if ${when} else `).join("")}None)`;
+  // After `if x:` on one line, it needs a line of its own.
+  const before = lineUpTo(piece, text);
+  const margin = before.trim() ? `${lineUpTo(piece.parent?.parent ?? piece, text)} ` : before;
+  const branches = cases.map(([when, code]) => `if ${when}: ${code || "pass"}`);
+  return `${before.trim() ? `\n${margin}` : ""}${branches.join(`\n${margin}el`)}`;
+}
+
 export const switches: Switches = {
   siteAround,
   choose({ site, piece, original, versions }, text) {
-    const choices = versions.map((code, version) => [`${RUNTIME}.version == ${version}`, code]);
-    const all = [[`not ${RUNTIME}.is_switched(${site})`, original], ...choices];
-    if (!SIMPLE.test(piece.kind)) return `(${all.map(([when, code]) => `(${code}) if ${when} else `).join("")}None)`;
-    // After `if x:` on one line, it needs a line of its own.
-    const before = lineUpTo(piece, text);
-    const margin = before.trim() ? `${lineUpTo(piece.parent?.parent ?? piece, text)} ` : before;
-    return `${before.trim() ? `\n${margin}` : ""}${all.map(([when, code]) => `if ${when}: ${code}`).join(`\n${margin}el`)}`;
+    const cases = versions.map((code, version): [string, string] => [`${RUNTIME}.version == ${version}`, code]);
+    return firstOf([[`not ${RUNTIME}.is_switched(${site})`, original], ...cases], piece, text);
   },
+  unlessReplayed: (piece, live, text) =>
+    firstOf(
+      [
+        ["_fairgreen_.trial", piece.text],
+        ["True", live],
+      ],
+      piece,
+      text,
+    ),
   repeat(rewrites, test, text) {
     add(rewrites, test, (code) => `@${RUNTIME}.repeat\n${lineUpTo(test, text)}${code}`);
   },

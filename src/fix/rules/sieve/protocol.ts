@@ -9,6 +9,8 @@ export const LOG_FILE = "trials.jsonl";
 export interface Switch {
   site: number;
   version: number;
+  /** The same for the sites of one statement, such as the conditions of an `if` and its `elif`s. */
+  statement: number;
 }
 
 export interface SievePlan {

@@ -39,6 +39,9 @@ function readSeries(order: SievePlan["order"], entries: TrialEntry[], standing: 
   const strays = new Set([...endings.values()].flatMap((ending) => ending.strays));
   const isSwitchable = (site: number): boolean =>
     !strays.has(site) && (control.failure === LOOPED || first.hits[site] === control.hits[site]);
+  // A test that fails in a statement's first arm is not mended in its second.
+  const hasReached = ({ hits }: TrialEnding, { statement }: Switch): boolean =>
+    order.some((other) => other?.statement === statement && hits[other.site]);
   const last = entries.at(-1)?.position ?? 0;
   let block: [number, Switch][] = [];
   for (const [position, chosen] of order.entries()) {
@@ -54,7 +57,7 @@ function readSeries(order: SievePlan["order"], entries: TrialEntry[], standing: 
     }
     for (const [at, one] of block) {
       const trial = endings.get(at);
-      if (!trial || trial.failure === null || !trial.hits[one.site] || !isSwitchable(one.site)) continue;
+      if (!trial || trial.failure === null || !hasReached(trial, one) || !isSwitchable(one.site)) continue;
       found.ruledOut.set(one, trial.failure === LOOPED && standing !== "pass" ? "slow" : "failing");
     }
     block = [];

@@ -19,8 +19,8 @@ const MIN_SIFTED = 4;
 /** So many runs may be spent in vain, beyond those that the sieve has saved. */
 const FIRST_CREDIT = 3;
 
-/** The processor time that a trial may take beyond ten times the test's own. */
-const SPARE_MS = 200;
+/** The processor time that a trial may take beyond ten times the test's own. Many of the rare ones loop. */
+const SPARE_MS = { common: 200, rare: 40 };
 
 export type RuleOut = (correction: Correction, as: RuledOutAs) => void;
 
@@ -64,7 +64,8 @@ export class Sieve {
       const switched = withSwitches({ corrections: batch, running, tests: round.functions }, room.room.scratch);
       const order = withControls([...switched.corrections.keys()]);
       const durations = round.standing === "hang" ? [] : round.tests.map(({ durationMs }) => durationMs);
-      const plan = { order, limitMs: SPARE_MS + 10 * Math.max(0, ...durations) };
+      const spareMs = batch.some(({ isRare }) => isRare) ? SPARE_MS.rare : SPARE_MS.common;
+      const plan = { order, limitMs: spareMs + 10 * Math.max(0, ...durations) };
       const entries = await withFiles(room, switched.files, () => this.logOf(room, round, plan));
       const { ruledOut, cutOff } = readTrials(order, entries, round.standing);
       for (const [chosen, correction] of switched.corrections) {

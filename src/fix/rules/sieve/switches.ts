@@ -6,6 +6,7 @@ import type { Tree } from "../../../syntax/tree.ts";
 import type { SourceFile } from "../../coverage/statements.ts";
 import type { TestFunction } from "../../coverage/trace.ts";
 import type { Correction } from "../corrections.ts";
+import { edited } from "../proposer.ts";
 import type { Switch } from "./protocol.ts";
 
 const switchesOf = ({ path }: SourceFile): Switches | undefined => interpretedOf(path)?.coverage.switches;
@@ -39,11 +40,10 @@ export function withSwitches({ corrections, running, tests }: Parts, runtimeFold
     const rewrites: Rewrites = new Map();
     for (const [site, [piece, versions]] of sites.entries()) {
       if (!piece || versions[0]?.at.statement.file !== file) continue;
-      const texts = versions.map(
-        ({ start, end, text }) => file.text.slice(piece.start, start) + text + file.text.slice(end, piece.end),
-      );
+      const texts = versions.map((correction) => edited(piece, correction));
       add(rewrites, piece, (original) => switches.choose({ site, piece, original, versions: texts }, file.text));
-      for (const [version, correction] of versions.entries()) switched.corrections.set({ site, version }, correction);
+      const statement = sites.findIndex(([other, [first]]) => other && first?.at === versions[0]?.at);
+      for (const [version, one] of versions.entries()) switched.corrections.set({ site, version, statement }, one);
     }
     for (const test of tests) if (test.file === file) switches.repeat(rewrites, test.node, file.text);
     switches.prepare(rewrites, root, runtimeFolder);

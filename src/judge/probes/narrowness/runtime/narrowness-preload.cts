@@ -122,6 +122,7 @@ const isAsync = (body: object): boolean => Object.prototype.toString.call(body) 
 
 const runtime = {
   step,
+  isReplay: (): boolean => trials.getStore() !== undefined,
 
   call(site: string, self: unknown, args: ArrayLike<unknown>, body: FunctionCall["body"]): unknown {
     return enter({ site, self, args: Array.from(args), body, isAsync: isAsync(body) });
