@@ -26,6 +26,7 @@ function f(items, low = 1) {
   items.sort((a, b) => a - b)
   for (const item of items.slice(1)) if (item > low && item % 2) total -= item; else total++
   switch (total + 1) { case 2: name += "!" }
+  for (const item of items) { if (item < 3) break; total++ }
   const pair = { low, at: items?.[total % 2] }
   return[total, /^\\d+/.test(name) ? pair : -low]
 }

@@ -174,6 +174,7 @@ test.each([
   ["other-empty", "a.js", "return null"],
   ["other-jump", "a.js", "switch (a) { case b: break; }"],
   ["extra-statement", "a.py", "if a:\n        g()"],
+  ["missing-not", "a.js", "while ((G = H.next)) ;"],
   ["missing-call", "a.py", "G, H[0] = 1, 2"],
 ])("the rare %s leaves %s alone: %s", (rule, file, body) => {
   expect(

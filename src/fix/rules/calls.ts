@@ -26,7 +26,9 @@ export async function recorderFor(
   const run = runs.find((candidate) => candidate.suite === suite?.name);
   if (!suite || !run) return null;
   const source = await diffTrees(context.repo, from, tree);
-  const { files } = await instrument(context, await readChanges(context.repo, source), room.workspace.scratch);
+  // Changed conditions would be watched too. That takes steps, and one version would run out of them before another.
+  const unchanged = (await readChanges(context.repo, source)).map((change) => ({ ...change, before: change.after }));
+  const { files } = await instrument(context, unchanged, room.workspace.scratch);
   const subjects = tests.filter((test) => test.suite === suite.name);
   const request = { context, suite, run, tree, source, subjects, room, seed: digestOf(from), hasNewTests: false };
   return new CallRecorder(request, files);

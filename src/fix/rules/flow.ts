@@ -1,5 +1,5 @@
 import type { Interpreted } from "../../languages/language.ts";
-import { ancestorsOf, asCall, asNegation, asOperation, isFunction, unwrap, wrapped } from "../../syntax/forms.ts";
+import { ancestorsOf, asCall, asMember, isFunction, unwrap, wrapped } from "../../syntax/forms.ts";
 import type { Replacement } from "../../syntax/replacements.ts";
 import type { Tree } from "../../syntax/tree.ts";
 import { isCondition, isLogic, replacing } from "./proposer.ts";
@@ -17,9 +17,10 @@ export function otherJump(node: Tree): Replacement[] {
 export function missingNot(node: Tree, { words }: Interpreted): Replacement[] {
   const whole = wrapped(node);
   const { parent } = whole;
-  if (!parent || !node.named || unwrap(node) !== node || asNegation(node)) return [];
+  if (!parent || !node.named || unwrap(node) !== node) return [];
   const isReturned = parent.kind === "return_statement" && (isLogic(node) || asCall(node));
   if (!isReturned && !isCondition(whole) && !isLogic(parent)) return [];
   if (isLogic(node)) return replacing(node, [`${words.not}(${node.text})`]);
-  return asOperation(node) || /^(conditional|ternary)/.test(node.kind) ? [] : replacing(node, [words.not + node.text]);
+  const isPlain = node.kind === "identifier" || asCall(node) || asMember(node);
+  return isPlain ? replacing(node, [words.not + node.text]) : [];
 }

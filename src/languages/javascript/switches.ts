@@ -27,7 +27,9 @@ function siteAround(node: Tree): Tree | null {
   const field = VALUES[parent.kind];
   if (field) return fieldOf(parent, field) === node ? node : null;
   if (forms.functions.includes(parent.kind)) return null;
-  return parent.kind.endsWith("_statement") ? node : siteAround(parent);
+  if (!parent.kind.endsWith("_statement")) return siteAround(parent);
+  // A keyword, such as `break`, is no value.
+  return node.named ? node : null;
 }
 
 /** The test keeps its signature, by which runners choose its fixtures and tell how it ends. */
