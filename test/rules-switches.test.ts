@@ -32,16 +32,16 @@ function f(items, low = 1) {
 }
 JSON.stringify(f([5, 2, 3]))`,
   );
-  const answerOf = (code, { site, version } = {}) => {
+  const together = new vm.Script(all);
+  const answerOf = (script, { site, version } = {}) => {
     const runtime = { version, isSwitched: (reached) => reached === site, step() {} };
-    const script = new vm.Script(code);
     try {
       return script.runInNewContext({ process: { fairgreenSieve: () => runtime } });
     } catch (error) {
       return error.name;
     }
   };
-  expect(cases.map((one) => answerOf(all, one))).toEqual(cases.map(({ alone }) => answerOf(alone)));
+  expect(cases.map((one) => answerOf(together, one))).toEqual(cases.map(({ alone }) => answerOf(new vm.Script(alone))));
 });
 
 test("Python behaves under a switch as it does with that correction alone", (context) => {
@@ -62,15 +62,16 @@ def f(items, low=1):
     return [total, name] if total < 9 else sorted(x + low for x in items if x != 2)
 `,
   );
-  const script = `import json, sys, types
+  const script = `import json, re, sys, types
 given = json.load(sys.stdin)
+together = compile(given["all"], "all", "exec")
 def answer(code, site=None, version=None):
     sys.modules["fairgreen_sieve"] = types.SimpleNamespace(version=version, is_switched=lambda at: at == site)
     scope = {}
     exec(code, scope)
-    try: return json.dumps(scope["f"]([5, 2, 3]), default=list)
+    try: return re.sub(r"0,?x[,0-9a-f]+", "ADDRESS", json.dumps(scope["f"]([5, 2, 3]), default=list))
     except Exception as error: return type(error).__name__
-print(json.dumps([[answer(given["all"], c["site"], c["version"]), answer(c["alone"])] for c in given["cases"]]))`;
+print(json.dumps([[answer(together, c["site"], c["version"]), answer(c["alone"])] for c in given["cases"]]))`;
   const pairs = JSON.parse(execFileSync("python3", ["-c", script], { input: JSON.stringify(input) }));
   expect(pairs.map(([one]) => one)).toEqual(pairs.map(([, other]) => other));
 });
