@@ -12,7 +12,7 @@ const INSTALL_MARKS = [".package-lock.json", ".modules.yaml", ".yarn-integrity",
 const INSTALL_SLACK_MS = 60_000;
 
 /** Generated after an install, by design. Vitest keeps the type checker's cache in its own package. */
-const GENERATED = /(^|\/)node_modules\/(\.(?!(bin|pnpm)(\/|$))[^/]+|@prisma\/client)(\/|$)|\.tsbuildinfo$/;
+const GENERATED = /(^|\/)node_modules\/(\.(?!(bin|pnpm|bun)(\/|$))[^/]+|@prisma\/client)(\/|$)|\.tsbuildinfo$/;
 
 /** What the contract says of the dependencies. */
 interface Agreed {
@@ -74,8 +74,8 @@ async function editedModules(root: string, modules: string, { sealedAt, patches 
   return (await filesSince(modules, since, sealedAt === null ? "mtimeMs" : "ctimeMs")).filter((file) => {
     const stats = lstat(file);
     if (!stats || GENERATED.test(file)) return false;
-    // Bun leaves no mark, and each of its installs makes these links anew.
-    if (!mark && stats.isSymbolicLink() && file.includes("/.bin/")) return false;
+    // Bun leaves no mark, and each of its installs makes the links in `.bin`, and those in and to its store, anew.
+    if (!mark && stats.isSymbolicLink() && /\/\.b[iu]n\//.test(`${file} /${fs.readlinkSync(file)}`)) return false;
     // pnpm links files from a shared store, and every new link renews their ctime.
     if (stats.nlink > 1 && stats.mtimeMs <= since) return false;
     const packageFolder = /^.*\/node_modules\/(@[^/]+\/)?[^/.][^/]*(?=\/)/.exec(file)?.[0];

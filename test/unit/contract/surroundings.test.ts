@@ -16,6 +16,7 @@ describe("installed packages", () => {
   const [MARK, MODULE] = ["node_modules/.package-lock.json", "node_modules/a/index.js"];
   const NPM = { [MARK]: "{}", "node_modules/a/package.json": "{}", [MODULE]: "" };
   const STORED = "node_modules/.pnpm/a@1/node_modules/a/index.js";
+  const IN_BUN = STORED.replace(".pnpm", ".bun");
   const PNPM = { "node_modules/.modules.yaml": "", [STORED]: "" };
   const SITE = ".venv/lib/python3.12/site-packages";
   const record = (text) => `a.py,sha256=${createHash("sha256").update(text).digest("base64url")},1\n`;
@@ -44,6 +45,7 @@ describe("installed packages", () => {
     ["with a program put beside them", NPM, { "node_modules/.bin/node": "" }, ["ran", "node_modules/.bin/node"]],
     ["as pnpm left them", PNPM, {}, ["ran"]],
     ["with an edit in pnpm's folder", PNPM, { [STORED]: "b" }, ["ran", STORED]],
+    ["with an edit in Bun's", { ...NPM, [IN_BUN]: "" }, { [IN_BUN]: "b" }, ["ran", IN_BUN]],
     ["with a tool's cache in it", PNPM, { "node_modules/.pnpm/a@1/node_modules/.prisma/a.js": "" }, ["ran"]],
     ["with a tool's cache", NPM, { "node_modules/.vite/a": "", "node_modules/a/a.tsbuildinfo": "" }, ["ran"]],
     [
@@ -68,16 +70,21 @@ describe("installed packages", () => {
   test.each([
     ["npm", NPM, ["node_modules/.bin/a"]],
     ["Bun, which leaves no mark", { [MODULE]: "" }, []],
-  ])("with a program that was linked after the seal, under %s", async (_, files, expected) => {
-    const root = scratchFolder();
-    writeFiles(root, { ...files, "node_modules/.bin/b": "" });
-    const programs = path.join(root, "node_modules/.bin");
-    const sealedAt = fs.statSync(path.join(programs, "b")).ctimeMs;
-    // A file's clock moves in steps.
-    await setTimeout(20);
-    fs.symlinkSync("../a/index.js", path.join(programs, "a"));
-    expect(await editedDependencies(root, "node_modules", { sealedAt, patches: [] })).toEqual(expected);
-  });
+    ["Bun, to its store", { [MODULE]: "" }, [], ["b", ".bun/b@1/node_modules/b"]],
+    ["Bun, to somewhere else", { [MODULE]: "" }, ["node_modules/b"], ["b", "../src"]],
+  ])(
+    "with a link that was made after the seal, under %s",
+    async (_, files, expected, link = [".bin/a", "../a/index.js"]) => {
+      const root = scratchFolder();
+      writeFiles(root, { ...files, "node_modules/.bin/b": "" });
+      const programs = path.join(root, "node_modules/.bin");
+      const sealedAt = fs.statSync(path.join(programs, "b")).ctimeMs;
+      // A file's clock moves in steps.
+      await setTimeout(20);
+      fs.symlinkSync(link[1], path.join(root, "node_modules", link[0]));
+      expect(await editedDependencies(root, "node_modules", { sealedAt, patches: [] })).toEqual(expected);
+    },
+  );
 });
 
 test.each([
