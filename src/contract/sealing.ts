@@ -4,12 +4,12 @@ import { ignoredFilesOf, steersRunner } from "./local-files.ts";
 import { rawHashes, SEAL_VERSION, type Seal, sealInForce } from "./seal.ts";
 import { branchAtWork } from "./seal-lineage.ts";
 
-interface SealedContract extends Contract {
-  seal: Seal;
-}
-
 /** The working tree as a contract. Nothing is stored. */
-export async function sealWorkingTree(state: WorkingState, paths: string[], pins: string[]): Promise<SealedContract> {
+export async function sealWorkingTree(
+  state: WorkingState,
+  paths: string[],
+  pins: string[],
+): Promise<Contract & { seal: Seal }> {
   const { repo, head, tree, config } = state;
   const [contract, branches] = await Promise.all([
     describeContract(repo, { origin: "session", tree, seal: null, config, paths, pins }),

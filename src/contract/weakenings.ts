@@ -4,8 +4,8 @@ import { decodeText } from "../base/text.ts";
 import { ruleApplies } from "../config/rule-settings.ts";
 import type { Repo } from "../repo/repo.ts";
 import { type Change, type Entry, readBlobs, type TextChange } from "../repo/trees.ts";
+import type { Comparison } from "./compare.ts";
 import type { Contract } from "./contract.ts";
-import type { Finding } from "./findings.ts";
 import { CODE } from "./naming.ts";
 import { overriddenFixtures } from "./overridden-fixtures.ts";
 import { followRenames } from "./renames.ts";
@@ -13,12 +13,7 @@ import type { RuledEdit, TestDiff } from "./test-diff/edit.ts";
 import { type Sorting, sortTestChanges, type TestChange } from "./test-diff/sort.ts";
 
 /** A tree's changes, as their paths sort them. */
-interface SortedChanges {
-  source: Change[];
-  additions: Change[];
-  refused: Change[];
-  findings: Finding[];
-}
+type SortedChanges = Pick<Comparison, "source" | "additions" | "refused" | "findings">;
 
 /** What is not text is known by its hash, since two such files may decode alike. */
 function comparable(entry: Entry | null, bytes: Buffer | null | undefined): string | null {

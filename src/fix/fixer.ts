@@ -8,6 +8,7 @@ import type { SuiteRun } from "../runners/results.ts";
 import type { FailureLabel } from "../store/shapes.ts";
 import type { Store } from "../store/store.ts";
 import type { FixReview } from "./review/words.ts";
+import type { Vote } from "./shapes.ts";
 
 /** A patch that passed the tests but was not applied: others did too, or a reader objected. */
 export interface Candidate {
@@ -33,15 +34,6 @@ export type FixerEvent =
   | { type: "note" | "unpriced"; text: string }
   | { type: "labelled"; label: FailureLabel; evidence: string }
   | { type: "voted"; vote: Vote };
-
-/** Patches that behave alike, or diagnoses that name the same place. The first group won. */
-export interface Vote {
-  on: "patch" | "plan";
-  samples: number;
-  /** How the samples were told apart. */
-  basis: string;
-  groups: { votes: number; choice: string }[];
-}
 
 /** One issue, as a fixer is given it. Nothing in it holds or names a holdout. */
 export interface FixTask {

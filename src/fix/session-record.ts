@@ -1,33 +1,13 @@
 import type { Verdict } from "../judge/judgement.ts";
-import type { Labelled } from "../store/triage/attempts.ts";
-import type { Attempt, Candidate, FixerEvent, Vote } from "./fixer.ts";
-import type { FixReview } from "./review/words.ts";
+import type { Attempt, Candidate, FixerEvent } from "./fixer.ts";
+import type { ShownIssue } from "./shapes.ts";
 
 export const SESSION_RECORD_VERSION = 1;
 
-export interface IssueRecord {
-  id: string;
-  title: string;
-  tests: { suite: string; file: string | null; name: string }[];
+export interface IssueRecord extends ShownIssue {
   outcome: Attempt["outcome"] | "skipped" | "flaky" | "environment" | "maintenance" | "needs-triage";
-  /** The last fixer that worked on it. */
-  fixer: string | null;
-  reason: string;
-  turns: number;
-  spentUsd: number;
-  /** An outside agent spent more than `spentUsd`, and did not say how much. */
-  spendUnknown?: true;
-  /** The diff that was applied. */
-  patch: string | null;
-  review?: FixReview;
   /** Patches for a person to pick from. `file` is in the session's folder. */
   candidates: (Candidate & { file: string })[];
-  notes?: string[];
-  /** One for each attempt that failed. */
-  labels?: Labelled[];
-  vote?: Vote;
-  /** Where a queued session put the fix. `url` is its pull request. */
-  delivery?: { branch: string; url: string | null };
 }
 
 export interface SessionRecord {

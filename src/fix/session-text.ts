@@ -2,9 +2,9 @@ import { clip, indent, type Paint, plural } from "../base/text.ts";
 import { formatSpend, formatUsd } from "../budget/money.ts";
 import { shortId } from "../runs/run-record.ts";
 import { LEVERS } from "../store/triage/attempts.ts";
-import type { Vote } from "./fixer.ts";
 import { reviewLines } from "./review/words.ts";
 import type { IssueRecord, SessionRecord } from "./session-record.ts";
+import type { Vote } from "./shapes.ts";
 
 const MAX_PATCH_LINES = 60;
 const MAX_CANDIDATES = 6;

@@ -2,12 +2,15 @@ import { z } from "zod";
 import { Verdict } from "../runs/shapes.ts";
 import { FailureLabel, isEstimate } from "../store/shapes.ts";
 
+/** Patches that behave alike, or diagnoses that name the same place. The first group won. */
 const Vote = z.object({
   on: z.enum(["patch", "plan"]),
   samples: z.int(),
+  /** How the samples were told apart. */
   basis: z.string(),
   groups: z.array(z.object({ votes: z.int(), choice: z.string() })),
 });
+export type Vote = z.infer<typeof Vote>;
 
 const delivery = { branch: z.string(), url: z.string().nullable().describe("Its pull request") };
 
@@ -16,11 +19,14 @@ const Issue = z.object({
   title: z.string(),
   tests: z.array(z.object({ suite: z.string(), file: z.string().nullable(), name: z.string() })),
   outcome: z.string(),
+  /** The last fixer that worked on it. */
   fixer: z.string().nullable(),
   reason: z.string(),
   turns: z.int(),
   spentUsd: z.number(),
+  /** An outside agent spent more than `spentUsd`, and did not say how much. */
   spendUnknown: z.literal(true).optional(),
+  /** The diff that was applied. */
   patch: z.string().nullable(),
   review: z
     .object({
@@ -33,10 +39,13 @@ const Issue = z.object({
     .describe("Weaker signs with the agent's answer, and what the second reader said"),
   candidates: z.array(z.object({ description: z.string(), patch: z.string() })),
   notes: z.array(z.string()).optional(),
+  /** One for each attempt that failed. */
   labels: z.array(z.object({ label: FailureLabel, evidence: z.string() })).optional(),
   vote: Vote.optional(),
+  /** Where a queued session put the fix. */
   delivery: z.object(delivery).optional(),
 });
+export type ShownIssue = z.infer<typeof Issue>;
 
 const sessionFacts = {
   id: z.string(),

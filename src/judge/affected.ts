@@ -24,9 +24,9 @@ export interface EditedTree {
 }
 
 /** What to pass to a room's `run`. Empty options run the whole suite. */
-interface SuiteSelection {
+export interface SuiteToRun {
   suite: Suite;
-  options: Pick<RunOptions, "files" | "related">;
+  options: RunOptions;
 }
 
 type Project = Pick<JudgeContext, "repo" | "contract">;
@@ -75,9 +75,9 @@ export async function affectedTestFiles(context: Project, edit: EditedTree): Pro
  * The tests that a change can affect, by suite; a suite that it cannot affect is left out. In doubt it selects more.
  * This is for quick feedback: a verdict always runs everything.
  */
-export async function selectAffected(context: Project, edit: EditedTree): Promise<SuiteSelection[]> {
+export async function selectAffected(context: Project, edit: EditedTree): Promise<SuiteToRun[]> {
   const affected = await affectedTestFiles(context, edit);
-  return context.contract.suites.flatMap((suite): SuiteSelection[] => {
+  return context.contract.suites.flatMap((suite): SuiteToRun[] => {
     const filesOf = (tests: readonly SuiteTest[]): (string | null)[] =>
       unique(tests.filter((test) => test.suite === suite.name).map(({ file }) => file));
     const known = filesOf(edit.known ?? []);

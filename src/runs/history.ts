@@ -8,7 +8,8 @@ import { listRunRows } from "../store/runs.ts";
 import { PARTIAL_RUN, type RunRow } from "../store/schema/records.ts";
 import type { Store } from "../store/store.ts";
 import { requireKnownVersion } from "../store/versioned.ts";
-import { EVIDENCE, type RecordedTest, RUN_RECORD_VERSION, type RunRecord, type RunSummary } from "./run-record.ts";
+import { EVIDENCE, type RecordedTest, RUN_RECORD_VERSION, type RunRecord } from "./run-record.ts";
+import type { RunSummary } from "./shapes.ts";
 
 export function runFolder({ stateDir }: Repo, id: string): string {
   return path.join(stateDir, "runs", id);

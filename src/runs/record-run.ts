@@ -12,10 +12,11 @@ import { notesOfTest } from "../triage/breakage.ts";
 import { testSideOf } from "../triage/clusters.ts";
 import type { BranchRecord } from "./branch-record.ts";
 import { coverageOf } from "./coverage.ts";
+import type { Recipe } from "./replay/folder.ts";
 import { splitPatch } from "./replay/patch-parts.ts";
 import { type Shared, sharedTrees } from "./replay/shared-trees.ts";
 import { toolVersions } from "./replay/tool-versions.ts";
-import { EVIDENCE, type Recipe, type RunRecord } from "./run-record.ts";
+import { EVIDENCE, type RunRecord } from "./run-record.ts";
 import { withRecorder } from "./run-recorder.ts";
 import { keepSightings, withBreakage } from "./sightings.ts";
 import { joinTwins } from "./twins.ts";
@@ -73,7 +74,9 @@ function recipeOf(run: FinishedRun, { trees, withheld }: Shared, scrub: Scrubber
       accepted: notes.some(isAcceptedFinding),
       admitsAdditions: contract.admitsAdditions,
     },
-    ...(run.part && { parts: Object.fromEntries(run.part.suites.map(({ name, part }) => [name, part])) }),
+    ...(run.part && {
+      parts: Object.fromEntries(run.part.suites.flatMap(({ name, part }) => (part ? [[name, part]] : []))),
+    }),
     carried: localFiles.copied,
     tools: toolVersions(repo.root, contract.suites, runs),
   };

@@ -1,6 +1,7 @@
 import { listSome } from "../base/lists.ts";
 import { type Paint, unpainted } from "../base/text.ts";
-import type { AnsweredReview, ReviewedEdit, ReviewedFile } from "./review.ts";
+import type { AnsweredReview } from "./review.ts";
+import type { ReviewedEdit, ReviewedFile } from "./shapes.ts";
 
 export function editLines({ line, what, before, after }: ReviewedEdit, paint: Paint = unpainted): string[] {
   const signed = (sign: string, colour: "red" | "green", text: string | null): string[] =>

@@ -16,26 +16,7 @@ import type { Decision } from "../store/audit.ts";
 import { readDespiteConfig } from "./any-config.ts";
 import { openDecider } from "./decider.ts";
 import type { Invocation } from "./invocation.ts";
-
-export interface ReviewedEdit {
-  line: number;
-  what: string;
-  before: string | null;
-  after: string | null;
-}
-
-export interface ReviewedFile {
-  path: string;
-  /** The agent's. Null for a file that changed during its turn, by nobody knows whom. */
-  reason: string | null;
-  edits: ReviewedEdit[];
-}
-
-export interface Review {
-  /** Names exactly these changes. Null if nothing waits. */
-  digest: string | null;
-  files: ReviewedFile[];
-}
+import type { Review, ReviewedEdit } from "./shapes.ts";
 
 export interface ReviewAnswer {
   answer: "approve" | "undo";

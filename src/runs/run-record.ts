@@ -1,14 +1,12 @@
-import type { Suite } from "../config/suite-schema.ts";
 import type { Contract } from "../contract/contract.ts";
 import type { Finding } from "../contract/findings.ts";
 import type { Check, ProbeRecord } from "../judge/checks.ts";
-import type { Verdict } from "../judge/judgement.ts";
 import type { SuiteTest } from "../judge/test-inventory.ts";
 import type { Doubt } from "../runners/results.ts";
 import type { Isolation } from "../sandbox/isolation.ts";
 import type { RunSuiteRow } from "../store/schema/standing.ts";
 import type { BranchRecord } from "./branch-record.ts";
-import type { Trees } from "./replay/shared-trees.ts";
+import type { RunSummary } from "./shapes.ts";
 
 export const RUN_RECORD_VERSION = 1;
 
@@ -26,32 +24,7 @@ export const EVIDENCE = {
   bundle: "base.bundle",
 } as const;
 
-export interface TestCounts {
-  total: number;
-  passed: number;
-  failed: number;
-  skipped: number;
-}
-
-export interface RunSummary {
-  id: string;
-  startedAt: string;
-  durationMs: number;
-  /** The command that made the run. */
-  source: string;
-  verdict: Verdict;
-  tests: TestCounts;
-  branch: string | null;
-  commit: string | null;
-  /** The first line of that commit's message. */
-  subject?: string;
-  /** It ran a working tree that differed from the commit. */
-  uncommitted?: boolean;
-  /** It judged a fix or a heal that is not merged. It says what would be, so it resolves no cluster and ends no label. */
-  onOffer?: boolean;
-  /** It ran only the tests that this names, and stands for no others. A list does not say which. */
-  partial?: string;
-}
+export type TestCounts = RunSummary["tests"];
 
 /** What a judged run stands for. */
 export interface RunCoverage {
@@ -109,25 +82,6 @@ export interface RunRecord extends RunSummary, RunTally {
   coverage?: RunCoverage;
   /** Only for `run --base`. */
   pullRequest?: BranchRecord;
-}
-
-/** What it takes to judge a run again in another clone. */
-export interface Recipe {
-  /** The commit whose tree is `trees.base`; null before the first commit. */
-  commit: string | null;
-  trees: Trees;
-  /** Files that held a secret. The trees have them as the commit does. */
-  withheld: string[];
-  /** As it applied, without its `agent` section. */
-  config: object;
-  frozenPaths: string[];
-  suites: string[];
-  /** By suite, for a partial run. */
-  parts?: Record<string, Suite["part"]>;
-  options: { deep: boolean; partial: boolean; accepted: boolean; admitsAdditions?: boolean };
-  /** The ignored files that the tests had, by name only. */
-  carried: string[];
-  tools: Record<string, string>;
 }
 
 export function countTests(tests: readonly Pick<SuiteTest, "status">[]): TestCounts {

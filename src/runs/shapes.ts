@@ -17,10 +17,13 @@ export const RunSummary = z
     commit: z.string().nullable(),
     subject: z.string().optional().describe("The first line of the commit's message"),
     uncommitted: z.boolean().optional().describe("It ran a working tree that differed from the commit"),
+    /** Such a run says what would be, so it resolves no cluster and ends no label. */
     onOffer: z.boolean().optional().describe("It judged a fix or a heal that is not merged"),
+    /** A record names the tests. A list does not say which. */
     partial: z.string().optional().describe("It ran only some tests, and stands for no others"),
   })
   .meta({ id: "RunSummary" });
+export type RunSummary = z.infer<typeof RunSummary>;
 
 /** The latest word on each test and suite of one branch, whichever runs had it. */
 export const BranchStanding = z
@@ -182,3 +185,6 @@ export const RequestedChanges = z
     ),
   })
   .meta({ id: "RequestedChanges" });
+export type Review = z.infer<typeof RequestedChanges>;
+export type ReviewedFile = Review["files"][number];
+export type ReviewedEdit = ReviewedFile["edits"][number];

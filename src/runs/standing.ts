@@ -5,8 +5,7 @@ import { countFailing, readOpenRuns, readOpenSuites } from "../store/triage/open
 import { settleRuns } from "../store/triage/settle.ts";
 import { findAcceptance } from "./accept.ts";
 import { loadRun, summaryOf } from "./history.ts";
-import type { RunSummary } from "./run-record.ts";
-import type { BranchStanding } from "./shapes.ts";
+import type { BranchStanding, RunSummary } from "./shapes.ts";
 
 interface ProjectStanding {
   /** The default branch, then the others from the latest on. */

@@ -8,7 +8,8 @@ import type { Repo } from "../../repo/repo.ts";
 import { commitOfTree } from "../../repo/trees.ts";
 import { loadRun } from "../../runs/history.ts";
 import { openRecords } from "../../runs/records.ts";
-import { EVIDENCE, type Recipe } from "../../runs/run-record.ts";
+import type { Recipe } from "../../runs/replay/folder.ts";
+import { EVIDENCE } from "../../runs/run-record.ts";
 import { checksumList } from "../../runs/run-recorder.ts";
 import { newId } from "../../store/store.ts";
 

@@ -3,6 +3,7 @@ import { languageOf } from "../../languages/languages.ts";
 import type { Region, Regions } from "../../languages/region.ts";
 import { pageRegions } from "../../languages/rust/rustdoc.ts";
 import { readTree } from "../../syntax/read-tree.ts";
+import { type Replacement, replaceRanges } from "../../syntax/replacements.ts";
 import { isPureReformat } from "../../syntax/same-meaning.ts";
 import { descendantsOf, type Tree } from "../../syntax/tree.ts";
 
@@ -12,15 +13,9 @@ interface Offence {
   line: number | undefined;
 }
 
-interface Splice {
-  start: number;
-  end: number;
-  text: string;
-}
-
 interface Repair extends Offence {
   /** Null where it has no place to go back to. */
-  edit: Splice | null;
+  edit: Replacement | null;
 }
 
 interface RegionsVersion extends Regions {
@@ -55,7 +50,7 @@ function refersTo(code: string, name: string): boolean {
 class RegionComparison {
   readonly repairs: Repair[] = [];
   /** What would give the regions that were only reformatted their old layout. */
-  readonly layout: Splice[] = [];
+  readonly layout: Replacement[] = [];
 
   constructor(
     private readonly file: string,
@@ -142,13 +137,10 @@ function repairsFor(file: string, before: RegionsVersion, text: string | null): 
   return isOnlyHidden ? [] : comparison.repairs;
 }
 
-function spliced(whole: string, edits: readonly Splice[]): string {
-  let [result, at] = ["", 0];
-  for (const { start, end, text } of edits.toSorted((one, other) => one.start - other.start || one.end - other.end)) {
-    result += whole.slice(at, start) + text;
-    at = end;
-  }
-  return result + whole.slice(at);
+/** An insertion goes before a replacement that starts at the same place. */
+function spliced(whole: string, edits: readonly Replacement[]): string {
+  const shortestFirst = edits.toSorted((one, other) => one.end - other.end);
+  return replaceRanges(whole, shortestFirst);
 }
 
 /** The changed text with its reformatted regions as they were. Null if there are none. */

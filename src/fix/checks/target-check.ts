@@ -1,12 +1,10 @@
 import { clip } from "../../base/text.ts";
-import type { Suite } from "../../config/suite-schema.ts";
-import { selectAffected } from "../../judge/affected.ts";
+import { type SuiteToRun, selectAffected } from "../../judge/affected.ts";
 import { type CleanRoom, inCleanRoom } from "../../judge/clean-room.ts";
 import { describeFailures } from "../../judge/describe-failure.ts";
 import { type SuiteTest, testsOf } from "../../judge/test-inventory.ts";
 import { diffTrees } from "../../repo/trees.ts";
 import type { SuiteRun } from "../../runners/results.ts";
-import type { RunOptions } from "../../suites/run-suite.ts";
 import { withoutPasses } from "../../suites/without-passes.ts";
 import { newFailures, unmet } from "../examine.ts";
 import type { FixTask } from "../fixer.ts";
@@ -53,11 +51,6 @@ function summarize(runs: SuiteRun[], failing: SuiteTest[], noun: string): Target
 
 /** `affected`: the targets, and the tests that the change so far can be traced to. */
 type CheckScope = "targets" | "affected" | "all";
-
-interface SuiteToRun {
-  suite: Suite;
-  options: RunOptions;
-}
 
 async function select(task: CheckedTask, tree: string, scope: CheckScope): Promise<SuiteToRun[]> {
   const { context, targets } = task;

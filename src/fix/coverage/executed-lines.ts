@@ -1,6 +1,6 @@
 import { groupBy, unique } from "../../base/lists.ts";
 import type { Suite } from "../../config/suite-schema.ts";
-import { selectAffected } from "../../judge/affected.ts";
+import { type SuiteToRun, selectAffected } from "../../judge/affected.ts";
 import type { JudgeContext } from "../../judge/context.ts";
 import { type SuiteTest, testsOf } from "../../judge/test-inventory.ts";
 import { runsOnlyWhole } from "../../runners/facts.ts";
@@ -9,7 +9,7 @@ import { asAssignment, functionName } from "../../syntax/forms.ts";
 import { descendantsOf, type Tree } from "../../syntax/tree.ts";
 import type { Statement } from "./statements.ts";
 import { framesOf, functionsOf, spans } from "./test-functions.ts";
-import { type Job, type TestFunction, type Trace, type Tracer, withTracer } from "./trace.ts";
+import { type TestFunction, type Trace, type Tracer, withTracer } from "./trace.ts";
 
 /** Of a slower suite, only the failing tests' own files are traced for what passes. */
 const MAX_WHOLE_SUITE_MS = 10_000;
@@ -78,7 +78,7 @@ async function wideJob(
   { tree, runs }: Failing,
   part: TracedPart,
   statements: Statement[],
-): Promise<Job> {
+): Promise<SuiteToRun> {
   const { suite, run, targets, timeoutMs } = part;
   if (run.durationMs > MAX_WHOLE_SUITE_MS)
     return { suite, options: { files: unique(targets.flatMap(({ file }) => file ?? [])), timeoutMs } };

@@ -2,14 +2,13 @@ import { isUtf8 } from "node:buffer";
 import fs from "node:fs";
 import path from "node:path";
 import { readText } from "../../base/files.ts";
-import type { Suite } from "../../config/suite-schema.ts";
 import type { Contract } from "../../contract/contract.ts";
+import type { SuiteToRun } from "../../judge/affected.ts";
 import { type CleanRoom, inCleanRoom } from "../../judge/clean-room.ts";
 import type { JudgeContext } from "../../judge/context.ts";
 import { interpretedOf } from "../../languages/languages.ts";
 import { NONE } from "../../languages/rewrites.ts";
 import { listTree, readBlobs, SUBMODULE_MODE, SYMLINK_MODE } from "../../repo/trees.ts";
-import type { RunOptions } from "../../suites/run-suite.ts";
 import { readTree } from "../../syntax/read-tree.ts";
 import type { Tree } from "../../syntax/tree.ts";
 import { withProbes, withTestMarks } from "./probes.ts";
@@ -22,11 +21,6 @@ const MAX_PARSED_BLINDLY = 500_000;
 export interface TestFunction {
   file: SourceFile;
   node: Tree;
-}
-
-export interface Job {
-  suite: Suite;
-  options: RunOptions;
 }
 
 /** The statements that ran, each with the tests that it ran in. Null stands for no test that is known. */
@@ -77,14 +71,14 @@ export class Tracer {
     this.room.markSourceChanged();
   }
 
-  private async logOf({ suite, options }: Job): Promise<number[][]> {
+  private async logOf({ suite, options }: SuiteToRun): Promise<number[][]> {
     fs.writeFileSync(this.log, "");
     await this.room.run(suite, options);
     const lines = new Set(readText(this.log)?.split("\n").slice(0, -1));
     return [...lines].map((line) => line.split(" ").map(Number));
   }
 
-  private async loadedAmong(files: Map<number, SourceFile>, job: Job): Promise<[number, SourceFile][]> {
+  private async loadedAmong(files: Map<number, SourceFile>, job: SuiteToRun): Promise<[number, SourceFile][]> {
     for (const [id, file] of files) this.write(file, withProbes(file, { id, log: this.log }));
     const loaded = new Set((await this.logOf(job)).map(([id]) => id));
     for (const file of files.values()) this.write(file, file.text);
@@ -106,7 +100,7 @@ export class Tracer {
     }
   }
 
-  async trace(job: Job): Promise<Trace> {
+  async trace(job: SuiteToRun): Promise<Trace> {
     const wanted = this.isLarge ? await this.loadedAmong(this.unprobed, job) : [...this.unprobed];
     for (const [id, file] of wanted) this.instrument(file, id);
     const trace: Trace = new Map();

@@ -1,6 +1,7 @@
 import { REMOTE_BRANCHES } from "../../repo/remote.ts";
 import { type Head, mergeBase, type Repo, readHead } from "../../repo/repo.ts";
-import { type RunSummary, shortId } from "../../runs/run-record.ts";
+import { shortId } from "../../runs/run-record.ts";
+import type { RunSummary } from "../../runs/shapes.ts";
 import type { Campaign } from "../campaign.ts";
 
 async function tipOf({ git }: Repo, branch: string): Promise<string | undefined> {

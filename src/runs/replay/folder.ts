@@ -26,12 +26,15 @@ const recordSchema = z.object({
 });
 
 const recipeSchema = z.object({
+  /** The commit whose tree is `trees.base`; null before the first commit. */
   commit: objectId.nullable(),
   trees: z.object({ base: objectId, contract: objectId, judged: objectId }),
+  /** Files that held a secret. The trees have them as the commit does. */
   withheld: z.array(z.string()),
   config: configSchema,
   frozenPaths: z.array(z.string()),
   suites: z.array(z.string()),
+  /** By suite, for a partial run. */
   parts: z.record(z.string(), z.object({ files: z.array(z.string()), name: z.string().nullable() })).optional(),
   options: z.object({
     deep: z.boolean(),
@@ -39,9 +42,13 @@ const recipeSchema = z.object({
     accepted: z.boolean(),
     admitsAdditions: z.boolean().optional(),
   }),
+  /** The ignored files that the tests had, by name only. */
   carried: z.array(z.string()),
   tools: z.record(z.string(), z.string()),
 });
+
+/** What it takes to judge a run again in another clone. The config is as it applied, without its `agent` section. */
+export type Recipe = Omit<z.output<typeof recipeSchema>, "config"> & { config: object };
 
 const testSchema = z.object({
   suite: z.string(),

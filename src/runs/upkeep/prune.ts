@@ -11,7 +11,8 @@ import type { Store } from "../../store/store.ts";
 import { readOpenRuns } from "../../store/triage/open.ts";
 import { settleRuns } from "../../store/triage/settle.ts";
 import { runFolder } from "../history.ts";
-import { EVIDENCE, type Recipe } from "../run-record.ts";
+import type { Recipe } from "../replay/folder.ts";
+import { EVIDENCE } from "../run-record.ts";
 
 export interface Pruned {
   runs: number;

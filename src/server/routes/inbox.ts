@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { DISMISSIBLE, dismissItem, Inbox, readInbox } from "../../commands/views/inbox.ts";
-import { decideReview, listReview, type Review } from "../../runs/review.ts";
-import { BranchStanding, RequestedChanges } from "../../runs/shapes.ts";
+import { decideReview, listReview } from "../../runs/review.ts";
+import { BranchStanding, RequestedChanges, type Review } from "../../runs/shapes.ts";
 import { readProjectStanding } from "../../runs/standing.ts";
 import { get, NAME, post, REASON, requireOwnFiles, type ServerContext } from "../route.ts";
 
