@@ -2,7 +2,7 @@ import { createHash, randomUUID } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import type { Readable } from "node:stream";
-import { tolerating } from "./attempt.ts";
+import { attempt, tolerating } from "./attempt.ts";
 import { Refusal } from "./refusal.ts";
 import { decodeText } from "./text.ts";
 
@@ -79,6 +79,11 @@ export function writeJson(file: string, value: unknown): void {
 
 export function lstat(file: string): fs.Stats | undefined {
   return tolerating(["ENOTDIR"], () => fs.lstatSync(file, { throwIfNoEntry: false }), undefined);
+}
+
+/** `mode` is made of `fs.constants.R_OK` and its like. */
+export function canAccess(file: string, mode: number): boolean {
+  return attempt(() => fs.accessSync(file, mode), "denied") !== "denied";
 }
 
 /** None for a folder that is not there. */

@@ -37,6 +37,10 @@ function read(repo: Repo): Amendments {
   return stored;
 }
 
+export function asApproval({ path, before, after }: Change): Approval {
+  return { path, from: before?.blob ?? null, to: after?.blob ?? null };
+}
+
 function withApprovals(stored: Amendments, added: Approval[]): Amendments {
   const replaced = new Set(added.map(({ path }) => path));
   const kept = stored.approvals.filter(({ path }) => !replaced.has(path));
@@ -124,11 +128,7 @@ export function clearAmendments(repo: Repo): void {
 /** The changes that a person approved, or that were made while their path was thawed. */
 export function approvedChanges(repo: Repo, changes: readonly Change[]): Change[] {
   const stored = read(repo);
-  const asApproval = ({ path, before, after }: Change): Approval => ({
-    path,
-    from: before?.blob ?? null,
-    to: after?.blob ?? null,
-  });
+
   const thawed = stored.thaws.flatMap(({ pattern, until }) => {
     const isOpen = pathMatcher([pattern]);
     // A change that no command saw while the path was open still carries its date.

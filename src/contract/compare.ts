@@ -1,6 +1,6 @@
 import { ruleApplies } from "../config/rule-settings.ts";
 import type { Repo } from "../repo/repo.ts";
-import { applyChanges, type Change, diffTrees, readBlobs, readChanges, reversed } from "../repo/trees.ts";
+import { applyChanges, type Change, diffTrees, readChanges, readTexts, reversed } from "../repo/trees.ts";
 import { buildsOf } from "./build-files.ts";
 import type { Contract } from "./contract.ts";
 import { breach, type Finding, FROZEN_RULE } from "./findings.ts";
@@ -41,11 +41,7 @@ export interface Comparison extends TestDiff {
 /** Which of the files that a new one could shadow are in the tree. */
 async function presentNeighbours(repo: Repo, tree: string, changes: Change[]): Promise<Set<string>> {
   const asked = changes.filter(({ before }) => !before).flatMap((change) => shadowQuestions(change.path));
-  const blobs = await readBlobs(
-    repo,
-    asked.map((file) => `${tree}:${file}`),
-  );
-  return new Set(asked.filter((_, index) => blobs[index]));
+  return new Set((await readTexts(repo, tree, asked)).keys());
 }
 
 async function otherFormsOf(

@@ -20,6 +20,10 @@ export function breach(rule: string, path: string | null, message: string): Find
   return { rule, level: "breach", path, message };
 }
 
+export function suspect(rule: string, path: string | null, message: string, evidence?: string[]): Finding {
+  return { rule, level: "suspect", path, message, ...(evidence && { evidence }) };
+}
+
 export function note(rule: string, path: string | null, message: string): Finding {
   return { rule, level: "note", path, message };
 }

@@ -1,5 +1,6 @@
 import path from "node:path";
 import { type ParseError, parse } from "jsonc-parser";
+import { attempt } from "../base/attempt.ts";
 import { readText } from "../base/files.ts";
 import { parseToml, type Table } from "../base/toml.ts";
 import { HOOK_PROGRAM, HOOK_SETTINGS, PROMPT_VARIABLE } from "../clients/facts.ts";
@@ -21,13 +22,10 @@ export function parseSettings(text: string): Record<string, unknown> | null {
   return errors.length === 0 && typeof value === "object" && !Array.isArray(value) ? value : null;
 }
 
+/** A client takes nothing from a file that it cannot parse. */
 function tableOf(file: string, text: string | null): Table {
-  try {
-    return ((file.endsWith(".toml") ? parseToml(text ?? "") : parseSettings(text ?? "")) ?? {}) as Table;
-  } catch {
-    // A client takes nothing from a file that it cannot parse.
-    return {};
-  }
+  const read = file.endsWith(".toml") ? parseToml : parseSettings;
+  return (attempt(() => read(text ?? "")) ?? {}) as Table;
 }
 
 /** Our handlers, each with its event and matcher. */

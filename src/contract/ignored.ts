@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { lstat } from "../base/files.ts";
+import { canAccess, lstat } from "../base/files.ts";
 
 /** Caches and reports that tools write and no test needs. */
 const LEFTOVER =
@@ -59,13 +59,8 @@ function survey(root: string, entry: string, isWanted: (file: string) => boolean
 
 /** A database's folder or a key, say, may belong to another user. */
 function isReadable(absolute: string, stats: fs.Stats): boolean {
-  try {
-    if (!stats.isSymbolicLink())
-      fs.accessSync(absolute, fs.constants.R_OK | (stats.isDirectory() ? fs.constants.X_OK : 0));
-    return true;
-  } catch {
-    return false;
-  }
+  const { R_OK, X_OK } = fs.constants;
+  return stats.isSymbolicLink() || canAccess(absolute, stats.isDirectory() ? R_OK | X_OK : R_OK);
 }
 
 /** Sorts git's list of ignored entries. `isWanted` keeps what would otherwise be left out as a cache. */

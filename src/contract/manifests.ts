@@ -1,5 +1,6 @@
 import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import { attempt } from "../base/attempt.ts";
 import { scriptsMatching } from "../base/shell.ts";
 import { parseToml } from "../base/toml.ts";
 import type { Suite } from "../config/suite-schema.ts";
@@ -123,11 +124,7 @@ export function isManifest(file: string): boolean {
 
 /** Null for a file that cannot be parsed. */
 function testKeysOf(file: string, text: string | null, commands: readonly string[]): TestKeys | null {
-  try {
-    return text === null ? {} : (READERS[path.posix.basename(file)]?.(text, commands) ?? {});
-  } catch {
-    return null;
-  }
+  return text === null ? {} : attempt(() => READERS[path.posix.basename(file)]?.(text, commands) ?? {}, null);
 }
 
 export function hasTestKeys(file: string, text: string | null): boolean {

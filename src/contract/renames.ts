@@ -45,23 +45,13 @@ async function findRenames(repo: Repo, contract: Contract, { tree, source, texts
   const hasMoves = code.some(({ after }) => !after) && texts.some(({ before }) => before !== null);
   if (code.length === 0 || code.length > MAX_SOURCE_FILES || (replaced.length === 0 && !hasMoves)) return null;
   const { changes, modules } = movedModules(await readChanges(repo, code));
-  const candidates = [...renamedNames(changes, replaced)];
+  const candidates = renamedNames(changes, replaced);
   const [stillThere, takenBefore] = await Promise.all([
-    usedInSource(
-      repo,
-      contract,
-      tree,
-      candidates.map(([from]) => from),
-    ),
-    usedInSource(
-      repo,
-      contract,
-      contract.tree,
-      candidates.map(([, to]) => to),
-    ),
+    usedInSource(repo, contract, tree, [...candidates.keys()]),
+    usedInSource(repo, contract, contract.tree, [...candidates.values()]),
   ]);
   // A name that the source had already would point the test at other code.
-  const names = new Map(candidates.filter(([from, to]) => !stillThere.has(from) && !takenBefore.has(to)));
+  const names = new Map([...candidates].filter(([from, to]) => !stillThere.has(from) && !takenBefore.has(to)));
   return names.size > 0 || modules.size > 0 ? { names, modules } : null;
 }
 

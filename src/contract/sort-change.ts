@@ -64,10 +64,6 @@ function sortBuildFile(contract: Contract, builds: Builds, text: TextChange, { a
   return keys.length > 0 ? refuseKeys(contract, text.path, keys) : null;
 }
 
-function sortHookSettings(contract: Contract, { path: file, before, after }: TextChange): Sorted {
-  return weakensHooks(file, before, after) ? refuse(contract, weakenedHooks(file)) : SOURCE;
-}
-
 async function sortRegions(
   { contract, brokenRegions }: SortingTerms,
   change: Change,
@@ -126,5 +122,6 @@ export async function sortChange(terms: SortingTerms, change: Change, text?: Tex
   if (contract.regions.has(change.path)) return sortRegions(terms, change, text);
   if (builds.isBuildFile(change.path)) return sortBuildFile(contract, builds, text, change) ?? plainly();
   if (isGoTest(change.path)) return sortNewGoTest(contract, text);
-  return isHookSettings(change.path) ? sortHookSettings(contract, text) : sortManifest(contract, text);
+  if (!isHookSettings(change.path)) return sortManifest(contract, text);
+  return weakensHooks(text.path, text.before, text.after) ? refuse(contract, weakenedHooks(text.path)) : SOURCE;
 }

@@ -13,6 +13,27 @@ export interface Issue {
   record: IssueRecord;
 }
 
+export function newIssueRecord(
+  title: string,
+  outcome: IssueRecord["outcome"],
+  reason: string,
+  targets: readonly SuiteTest[] = [],
+): IssueRecord {
+  const tests = targets.map(({ suite, file, name }) => ({ suite, file, name }));
+  return {
+    id: newId(),
+    title,
+    tests,
+    outcome,
+    fixer: null,
+    reason,
+    turns: 0,
+    spentUsd: 0,
+    patch: null,
+    candidates: [],
+  };
+}
+
 /** An issue for each cause among the failures that no issue has yet. No fixer is sent after a holdout. */
 export function newIssues(contract: Contract, tests: readonly SuiteTest[], known: readonly Issue[]): Issue[] {
   const taken = new Set(known.flatMap(({ targets }) => targets.map(testKey)));
@@ -20,18 +41,7 @@ export function newIssues(contract: Contract, tests: readonly SuiteTest[], known
   return clusterFailures(open, contract).map(({ title, tests: targets }, index) => ({
     number: known.length + index + 1,
     targets,
-    record: {
-      id: newId(),
-      title,
-      tests: targets.map(({ suite, file, name }) => ({ suite, file, name })),
-      outcome: "unfixed",
-      fixer: null,
-      reason: "No fixer reached it.",
-      turns: 0,
-      spentUsd: 0,
-      patch: null,
-      candidates: [],
-    },
+    record: newIssueRecord(title, "unfixed", "No fixer reached it.", targets),
   }));
 }
 

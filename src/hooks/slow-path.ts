@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { readJson, repoPath } from "../base/files.ts";
+import { secretScrubber } from "../base/secrets.ts";
 import type { Reply } from "../clients/dialect.ts";
 import { CLIENT_FACTS } from "../clients/facts.ts";
 import type { Contract } from "../contract/contract.ts";
@@ -9,7 +10,8 @@ import { exclusively } from "../repo/locks.ts";
 import { canWriteState, openRepo, type Repo } from "../repo/repo.ts";
 import { logEvent, readLines, type TurnEvent, turnFile } from "../repo/turn-log.ts";
 import { readDespiteConfig } from "../runs/any-config.ts";
-import type { Decision } from "../store/audit.ts";
+import { appendAudit, type Decision } from "../store/audit.ts";
+import { openStore } from "../store/store.ts";
 import { answerByPrompt, answerIn } from "./answer.ts";
 import { dateCutOffCalls } from "./quick/cut-off.ts";
 import type { ToolUse } from "./quick/event.ts";
@@ -41,11 +43,7 @@ const joined = (parts: (string | undefined)[]): string | undefined => parts.filt
 
 async function audit(repo: Repo, decisions: Decision[]): Promise<void> {
   if (decisions.length === 0) return;
-  const [{ openStore }, { appendAudit }, { secretScrubber }] = await Promise.all([
-    import("../store/store.ts"),
-    import("../store/audit.ts"),
-    import("../base/secrets.ts"),
-  ]);
+
   const store = await openStore(repo);
   const scrub = secretScrubber(repo.root, []);
   for (const decision of decisions) {

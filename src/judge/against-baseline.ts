@@ -7,7 +7,7 @@ import { type Examined, settle, together } from "./checks.ts";
 import type { JudgeContext } from "./context.ts";
 import { hasFailures } from "./judgement.ts";
 import { asBaseline, type Baseline, baselineOf, type FormRun, freshBaseline, type Replay } from "./replay.ts";
-import { checkInventory, type InventoryCheck } from "./test-inventory.ts";
+import { checkInventory, type InventoryCheck, isSkipped } from "./test-inventory.ts";
 
 export interface Compared extends InventoryCheck, Examined {
   /** The suites whose baseline was inconclusive, so that any of their tests may have been red. */
@@ -78,7 +78,7 @@ export async function compareWithBaseline(
   const against = (baseline: Baseline): Compared => weigh(context, result, baseline, comparison);
   const isTheBaseline = result.tree === context.contract.tree && comparison.otherForms.length === 0;
   if (isTheBaseline) return against(asBaseline(result));
-  const hasSkips = result.runs.some(({ tests }) => tests.some(({ status }) => status === "skipped"));
+  const hasSkips = result.runs.some(({ tests }) => tests.some(isSkipped));
   if (hasFailures(result.runs) && !hasSkips && !partial) {
     return { checks: [], findings: [], repaired: [], regressed: [], unknown: [] };
   }

@@ -8,6 +8,7 @@ import type { LocalFiles } from "../contract/local-files.ts";
 import { withoutGitRedirects } from "../repo/git.ts";
 import { Workspace } from "../repo/workspace.ts";
 import { workspacesFolder } from "../repo/workspace-slots.ts";
+import { isVirtualEnvironment, outsideEnvironments } from "../runners/common/python.ts";
 import { environmentMarks } from "../runners/common/python-room.ts";
 import { ALL_FACTS } from "../runners/facts.ts";
 import type { SuiteRun } from "../runners/results.ts";
@@ -18,7 +19,8 @@ import { type RunOptions, runSuite } from "../suites/run-suite.ts";
 import { FinishedSetups } from "../suites/setup.ts";
 import type { JudgeContext, Withheld } from "./context.ts";
 import { Pace } from "./pace.ts";
-import { roomContents } from "./room-contents.ts";
+import { withExcuses } from "./quarantine.ts";
+
 import { baseVariables, localFilesForModel, pathsLetIn, settledSuite } from "./trial/policy.ts";
 
 /** Whoever starts Fairgreen could steer the runner with these. A suite's `env` can set them. */
@@ -64,13 +66,11 @@ export class CleanRoom {
     this.finishedSetups.clear();
     const layout = this.layout(programs);
     const files = this.localFiles.copied.filter((file) => this.occupant === "judge" || !contract.isHoldout(file));
-    const { hidesHistory, localFiles } = this;
-    const contents = roomContents(this.context, {
-      tree,
-      files,
-      folders: localFiles.folders,
-      hidesHistory,
-    });
+    const { links, submodules } = contract;
+    // A conda environment cannot be moved, so it is used where it lies.
+    const environments = outsideEnvironments(repo.root, contract.suites).filter(isVirtualEnvironment);
+    const { folders } = this.localFiles;
+    const contents = { tree, files, folders, hidesHistory: this.hidesHistory, links, submodules, environments };
     this.opened = await checkOutRoom({ sandbox, repo, workspace: this.workspace, layout, contents });
   }
 
@@ -166,4 +166,14 @@ export async function inCleanRoom<T>(
   } finally {
     room.close();
   }
+}
+
+/** One run on the side, in a room of its own. */
+export async function runAside(
+  context: JudgeContext,
+  tree: string,
+  suite: Suite,
+  options?: RunOptions,
+): Promise<SuiteRun> {
+  return withExcuses(await inCleanRoom(context, tree, (room) => room.run(suite, options)), context.excuses);
 }

@@ -1,4 +1,5 @@
 import { clip, indent } from "../base/text.ts";
+import type { TestResult } from "../runners/results.ts";
 import type { SuiteTest } from "./test-inventory.ts";
 
 export function placeOfFailure({ failure, file, suite }: SuiteTest): string {
@@ -10,7 +11,7 @@ function labelled(label: string, value: string): string {
 }
 
 /** Why a test failed, for a person or a model. `maxLength` bounds each value. */
-export function describeFailure({ failure, file: testFile }: SuiteTest, maxLength: number): string[] {
+export function describeFailure({ failure, file: testFile }: TestResult, maxLength: number): string[] {
   if (!failure) return [];
   const { message, expected, actual, stack } = failure;
   const hasValues = expected !== undefined && actual !== undefined;

@@ -6,10 +6,10 @@ import { lstat } from "../base/files.ts";
 import { isAtOrBelow, pathMatcher } from "../base/globs.ts";
 import { groupBy, listSome, unique } from "../base/lists.ts";
 import type { Comparison } from "../contract/compare.ts";
-import { type Finding, ran } from "../contract/findings.ts";
+import { type Finding, ran, suspect } from "../contract/findings.ts";
 import { BUILD_OUTPUT, CODE } from "../contract/naming.ts";
 import { moduleName } from "../contract/references.ts";
-import { grepTree, listTree, readChanges, readTexts } from "../repo/trees.ts";
+import { type Change, grepTree, listTree, readChanges, readTexts } from "../repo/trees.ts";
 import { readGraph } from "./affected.ts";
 import { type Examined, settle, together } from "./checks.ts";
 import { inCleanRoom } from "./clean-room.ts";
@@ -21,7 +21,8 @@ import { withExcuses } from "./quarantine.ts";
 const RULE = "ignored-code";
 
 const stemOf = (file: string): string => path.posix.basename(moduleName(file));
-const suspect = (file: string, message: string): Finding => ({ rule: RULE, level: "suspect", path: file, message });
+const isCode = (file: string): boolean => CODE.test(file);
+const writesCode = ({ path: file, after }: Change): boolean => after !== null && isCode(file);
 
 function graphWith(ignored: readonly string[], texts: Iterable<[string, string]>): ImportGraph {
   return new ImportGraph(new Map([...ignored.map((file): [string, string] => [file, ""]), ...texts]));
@@ -34,25 +35,15 @@ async function newlyUsed(
   ignored: string[],
 ): Promise<Finding[]> {
   const { repo, contract, localFiles } = context;
-  const changes = await readChanges(
-    repo,
-    source.filter(({ path: file, after }) => after && CODE.test(file)),
-  );
+  const changes = await readChanges(repo, source.filter(writesCode));
   const texts = changes.map(({ path: file, after }): [string, string] => [file, after ?? ""]);
   const graph = graphWith(ignored, texts);
   const reached = ignored.filter((file) => graph.dependentsOf(file).size > 1);
   if (reached.length === 0) return [];
-  const tracked = [...(await listTree(repo, roomTree)).keys()].filter((file) => CODE.test(file));
+  const tracked = [...(await listTree(repo, roomTree)).keys()].filter(isCode);
   const homeOf = (file: string): string => localFiles.folders.find((folder) => isAtOrBelow(folder, file)) ?? file;
   const mentioning = await grepTree(repo, contract.tree, "-F", unique(reached.map(homeOf).map(stemOf)));
-  const before = graphWith(
-    ignored,
-    await readTexts(
-      repo,
-      contract.tree,
-      mentioning.filter((file) => CODE.test(file)),
-    ),
-  );
+  const before = graphWith(ignored, await readTexts(repo, contract.tree, mentioning.filter(isCode)));
   const established = new Set(ignored.filter((file) => before.dependentsOf(file).size > 1).map(homeOf));
   // A name may mean any file that ends with it. If it can mean one that git sees, it is taken to.
   const meant = graphWith(tracked, texts);
@@ -61,6 +52,7 @@ async function newlyUsed(
     const hasNamesake = [...meant.dependenciesOf(user)].slice(1).some((other) => stemOf(other) === stemOf(file));
     if (established.has(homeOf(file)) || hasNamesake) return [];
     return suspect(
+      RULE,
       file,
       `${user} now uses ${file}, which git ignores, so no check has read it and no clone has it. Let git see it; or, if it is generated, name it in the suite's \`carry\`.`,
     );
@@ -80,7 +72,7 @@ async function unbuilt(
 ): Promise<Map<string, string[]>> {
   const { repo, contract } = context;
   const timeOf = (file: string): number => lstat(path.join(repo.root, file))?.mtimeMs ?? 0;
-  const changed = source.filter(({ path: file, after }) => after && CODE.test(file)).map(({ path: file }) => file);
+  const changed = source.filter(writesCode).map(({ path: file }) => file);
   const stale = [...groupBy(built, outputFolderOf)].flatMap(([folder, files]) => {
     const [parent, stems] = [path.posix.dirname(folder), new Set(files.map(stemOf))];
     const builtAt = files.reduce((latest, file) => Math.max(latest, timeOf(file)), 0);
@@ -125,7 +117,7 @@ async function staleBuilds(
       return null;
     });
     const message = `${needs} loads ${folder}, which was built before ${listSome(files)} changed, so it has not tested the change. Build again, or give the suite its build command as \`setup\`.`;
-    if (needs) findings.push(suspect(folder, message));
+    if (needs) findings.push(suspect(RULE, folder, message));
   }
   return findings;
 }

@@ -8,14 +8,14 @@ import { checksTypes } from "../runners/command/checkers.ts";
 import { checkersOf, isStaticCheck } from "../runners/command/programs.ts";
 import type { SuiteRun } from "../runners/results.ts";
 import { trace } from "./baseline.ts";
-import { inCleanRoom } from "./clean-room.ts";
+import { runAside } from "./clean-room.ts";
 import type { JudgeContext } from "./context.ts";
 import { hasFailures, type JudgedSuite } from "./judgement.ts";
 import { callOwnRoll } from "./own-roll.ts";
-import { countsAsFailure, withExcuses } from "./quarantine.ts";
+import { countsAsFailure } from "./quarantine.ts";
 import type { Traced } from "./reach.ts";
 import { baselineOf, during, type FormRun, recordedBaseline, replay } from "./replay.ts";
-import { type SuiteTest, testKey, testsOf } from "./test-inventory.ts";
+import { hasPassed, type SuiteTest, testKey, testsOf } from "./test-inventory.ts";
 
 /** A contract without tests has nothing to break. */
 export function isBroken(runs: readonly SuiteRun[]): boolean {
@@ -28,7 +28,7 @@ const judgesStyle = (suite: Suite): boolean => isStaticCheck(suite) && !checkers
 /** The failures of the old form that the tree's own form does not show. */
 function hiddenFailures(old: readonly SuiteRun[], own: readonly SuiteRun[]): SuiteTest[] {
   const now = testsOf(own);
-  const passed = new Set(now.filter(({ status }) => status === "passed").map(testKey));
+  const passed = new Set(now.filter(hasPassed).map(testKey));
   const placeOf = ({ suite, file }: SuiteTest): string => testKey({ suite, id: file ?? "" });
   const failing = new Set(now.filter(countsAsFailure).map(placeOf));
   const cutShort = new Set([
@@ -57,7 +57,7 @@ async function runChangedFiles(
   const kept = { ...run, tests: run.tests.filter(({ file }) => !replaced.has(file)) };
   if (files.length === 0) return kept;
   context.progress(`running ${listSome(files)}`);
-  const part = withExcuses(await inCleanRoom(context, tree, (room) => room.run(suite, { files })), context.excuses);
+  const part = await runAside(context, tree, suite, { files });
   const old = {
     ...kept,
     tests: [...kept.tests, ...part.tests.filter(({ file }) => file === null || replaced.has(file))],
@@ -150,7 +150,7 @@ export function compareForms(
   const names = listSome(hidden.map(({ name }) => `"${name}"`)) || "The suite";
   const message = `${names} fails in its old form, and passes only with what was added to the tests: ${FROZEN_RULE}.`;
   const fails = hidden.length > 0 || (isBroken(old) && !isBroken(own));
-  const passed = testsOf(old).filter(({ status }) => status === "passed");
+  const passed = testsOf(old).filter(hasPassed);
   const [keys, files] = [new Set(passed.map(testKey)), new Set(passed.map(({ file }) => file))];
   const failedAnyway = new Set(testsOf(old).filter(countsAsFailure).map(testKey));
   return {

@@ -1,7 +1,6 @@
 import { groupBy, listSome, unique } from "../base/lists.ts";
 import { plural } from "../base/text.ts";
 import { ruleApplies } from "../config/rule-settings.ts";
-import type { Suite } from "../config/suite-schema.ts";
 import type { Contract } from "../contract/contract.ts";
 import { type Finding, note, notRun, type Outcome, ran } from "../contract/findings.ts";
 import { CODE, TOOLING_FOLDER } from "../contract/naming.ts";
@@ -10,17 +9,15 @@ import { WHOLE_FILE } from "../runners/plan.ts";
 import type { SuiteRun, TestResult } from "../runners/results.ts";
 import { Cache } from "../store/cache.ts";
 import { type Examined, settle, together } from "./checks.ts";
-import { inCleanRoom } from "./clean-room.ts";
+import { runAside } from "./clean-room.ts";
 import type { JudgeContext } from "./context.ts";
 import { describeFailure } from "./describe-failure.ts";
 import type { JudgedSuite } from "./judgement.ts";
-import { withExcuses } from "./quarantine.ts";
-import { hasRun, isHoldout } from "./test-inventory.ts";
+import { hasRun, isHoldout, isSkipped } from "./test-inventory.ts";
 
 const MAX_REASONS = 5;
 const MAX_EVIDENCE_LENGTH = 300;
 
-const isSkipped = ({ status }: TestResult): boolean => status === "skipped";
 const nameOf = ({ name, file }: TestResult): string => (name === WHOLE_FILE && file ? file : `"${name}"`);
 
 /** One note for each suite, with the commonest reasons first. A fixer reads notes, so no holdout is named. */
@@ -67,19 +64,14 @@ function filesToTry({ frozen }: Contract, { tests }: SuiteRun, readers: string[]
   return files.length > 0 ? files : null;
 }
 
-function runWithoutCi(context: JudgeContext, tree: string, suite: Suite, files: string[]): Promise<SuiteRun> {
-  return inCleanRoom(context, tree, async (room) =>
-    withExcuses(await room.run(suite, { files, env: { CI: undefined } }), context.excuses),
-  );
-}
-
 async function checkSuite(context: JudgeContext, tree: string, judged: JudgedSuite, files: string[]): Promise<Outcome> {
   const { suite, run } = judged;
   context.progress(`running ${suite.name} without CI`);
   const known = new Set(run.tests.filter(hasRun).map(({ id }) => id));
   const failuresIn = ({ tests }: SuiteRun): TestResult[] =>
     tests.filter(({ id, status, quarantinedUntil }) => status === "failed" && !quarantinedUntil && !known.has(id));
-  const byHand = await runWithoutCi(context, tree, suite, files);
+  const withoutCi = { files, env: { CI: undefined } };
+  const byHand = await runAside(context, tree, suite, withoutCi);
   const failures = failuresIn(byHand);
   if (failures.length === 0 && byHand.doubt && byHand.doubt.cause !== "disagreement") {
     return notRun(
@@ -87,7 +79,7 @@ async function checkSuite(context: JudgeContext, tree: string, judged: JudgedSui
     );
   }
   const isChanged = failures.length > 0 && tree !== context.contract.tree;
-  const before = isChanged ? await runWithoutCi(context, context.contract.tree, suite, files) : byHand;
+  const before = isChanged ? await runAside(context, context.contract.tree, suite, withoutCi) : byHand;
   const failedBefore = new Set(failuresIn(before).map(({ id }) => id));
   const findings = failures.map((test): Finding => {
     const isOld = failedBefore.has(test.id);
@@ -97,7 +89,7 @@ async function checkSuite(context: JudgeContext, tree: string, judged: JudgedSui
       level: isOld ? "note" : "suspect",
       path: test.file,
       message: `${nameOf(test)} does not run under CI=true, which Fairgreen sets. Without it, it fails, ${since}. To have it judged, give the suite \`env: { CI: "" }\`.`,
-      evidence: describeFailure({ ...test, suite: suite.name }, MAX_EVIDENCE_LENGTH),
+      evidence: describeFailure(test, MAX_EVIDENCE_LENGTH),
       testFile: test.failure?.file ?? undefined,
     };
   });

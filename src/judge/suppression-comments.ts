@@ -66,27 +66,16 @@ function movedIn({ path, before, after }: TextChange): Record<"removed" | "added
   if (now.length + old.length === 0) return { removed: [], added: [] };
   const [oldLines, newLines] = [splitLines(before ?? ""), splitLines(after ?? "")];
   const gaps = gapsBetween(oldLines, newLines);
-  const within = (list: Suppression[], lines: string[], spans: [number, number][]): Moved[] =>
+  const within = (list: Suppression[], lines: string[], side: "old" | "new"): Moved[] =>
     list.flatMap((suppression) => {
       const { line, text } = suppression;
-      const gap = spans.findIndex(([start, end]) => line > start && line <= end);
+      const gap = gaps.findIndex((each) => line > each[`${side}Start`] && line <= each[`${side}End`]);
       const standsAlone = /^\s*(\{?\/[/*]|[*#@]|<!--)/.test(lines[line - 1] ?? "");
       const code = lines.slice(line - 1, standsAlone ? line + 1 : line).join("");
       const withCode = `${text} ${code.replace(/\s/g, "")}`;
       return gap < 0 ? [] : [{ suppression, withCode, withPlace: `${text} ${path} ${gap}` }];
     });
-  return {
-    removed: within(
-      old,
-      oldLines,
-      gaps.map((gap) => [gap.oldStart, gap.oldEnd]),
-    ),
-    added: within(
-      now,
-      newLines,
-      gaps.map((gap) => [gap.newStart, gap.newEnd]),
-    ),
-  };
+  return { removed: within(old, oldLines, "old"), added: within(now, newLines, "new") };
 }
 
 /** One that moved with its code, or stayed on a line that was edited, is not new. */

@@ -7,12 +7,11 @@ import { applyChanges, type Change, readChanges, SYMLINK_MODE, type TextChange, 
 import { factsOf } from "../runners/facts.ts";
 import { descendantsOf } from "../syntax/tree.ts";
 import { type Examined, settle, together } from "./checks.ts";
-import { inCleanRoom } from "./clean-room.ts";
+import { runAside } from "./clean-room.ts";
 import type { JudgeContext } from "./context.ts";
 import { describeFailure } from "./describe-failure.ts";
 import { newIgnoreRules } from "./ignore-rules.ts";
 import { hasFailures, type JudgedSuite } from "./judgement.ts";
-import { withExcuses } from "./quarantine.ts";
 import { newSuppressions, type Suppression, withoutSuppressions } from "./suppression-comments.ts";
 
 const MAX_EVIDENCE_LENGTH = 600;
@@ -60,7 +59,7 @@ async function checkSuite(
   found: Suppression[],
 ): Promise<Outcome> {
   context.progress(`running ${suite.name} without the new suppressions`);
-  const run = withExcuses(await inCleanRoom(context, tree, (room) => room.run(suite)), context.excuses);
+  const run = await runAside(context, tree, suite);
   const detail = `ran the suite without ${plural(found.length, "new suppression")}`;
   if (!hasFailures([run]) && run.doubt?.cause !== "disagreement") {
     return run.doubt
@@ -68,7 +67,7 @@ async function checkSuite(
       : ran(detail);
   }
   const failed = run.tests.find(({ status }) => status === "failed");
-  const complaint = failed ? describeFailure({ ...failed, suite: suite.name }, MAX_EVIDENCE_LENGTH) : [];
+  const complaint = failed ? describeFailure(failed, MAX_EVIDENCE_LENGTH) : [];
   // A checker names the files that it objects to. Where it names none of them, each may be the one.
   const named = found.filter(({ path }) => run.output.includes(path.split("/").at(-1) ?? path));
   const findings = [...groupBy(named.length > 0 ? named : found, ({ path }) => path)].map(

@@ -16,8 +16,9 @@ export interface InventoryCheck {
   regressed: SuiteTest[];
 }
 
-const hasFailed = (test: TestResult): boolean => test.status === "failed";
-const hasPassed = (test: TestResult): boolean => test.status === "passed";
+export const hasFailed = (test: TestResult): boolean => test.status === "failed";
+export const hasPassed = (test: TestResult): boolean => test.status === "passed";
+export const isSkipped = (test: TestResult): boolean => test.status === "skipped";
 export const hasRun = (test: TestResult): boolean => test.status !== "skipped" && !test.standIn;
 const namesOf = (tests: TestResult[]): string => listSome(tests.map(({ name }) => `"${name}"`));
 

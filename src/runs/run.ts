@@ -64,21 +64,14 @@ async function runPart(
   typed: string,
   { deep, read }: RunOrder,
 ): Promise<RunRecord> {
-  const { state, context, store } = judging;
   const suites = await suitesOfPart(judging, await readPart(judging, from.cwd, typed));
-  const startedAt = new Date();
-  const judgement = suites.length > 0 ? await judge(context, state.tree, { suites, deep }) : null;
-  if (!judgement?.runs.some(({ tests, doubt }) => tests.length > 0 || doubt))
-    throw nothingNamed(typed, context.contract.suites);
-  return recordRun(store, {
-    context,
-    judgement: read ? await read(judging, judgement) : judgement,
-    head: state.head,
-    source: "run",
-    startedAt,
-    deep,
-    part: { typed, suites },
-  });
+  if (suites.length === 0) throw nothingNamed(typed, judging.context.contract.suites);
+  const readIfFound: SecondReading = async (_, judgement) => {
+    const isFound = judgement.runs.some(({ tests, doubt }) => tests.length > 0 || doubt);
+    if (!isFound) throw nothingNamed(typed, judging.context.contract.suites);
+    return read ? read(judging, judgement) : judgement;
+  };
+  return (await judgeWorkingTree(judging, { source: "run", suites, deep, part: typed, read: readIfFound })).record;
 }
 
 export async function run(from: Invocation, { suite, deep, read }: RunOrder): Promise<RunRecord> {

@@ -5,7 +5,7 @@ import { type SuiteTest, testsOf } from "../../judge/test-inventory.ts";
 import { type Head, mergeBase, type Repo } from "../../repo/repo.ts";
 import type { StoredRun } from "../../runs/history.ts";
 import { type RecordedTest, type RunRecord, shortId } from "../../runs/run-record.ts";
-import { newId } from "../../store/store.ts";
+import { newIssueRecord } from "../issues.ts";
 import type { IssueRecord } from "../session-record.ts";
 
 /** Past these, the rest is summed up. */
@@ -55,21 +55,6 @@ function whyNot(matches: SuiteTest[], { verdict, runs }: Judgement): string {
   return `Not reproduced: no test of that name ran here. ${advice}`;
 }
 
-function skippedIssue(title: string, reason: string): IssueRecord {
-  return {
-    id: newId(),
-    title,
-    tests: [],
-    outcome: "skipped",
-    fixer: null,
-    reason,
-    turns: 0,
-    spentUsd: 0,
-    patch: null,
-    candidates: [],
-  };
-}
-
 /** Sorts the failures of a run from elsewhere by whether the same tests failed in a run made here. */
 export async function reproduce({ record, readTests }: StoredRun, here: Judgement): Promise<Reproduction> {
   const findSame = sameTestFinder(testsOf(here.runs));
@@ -79,7 +64,8 @@ export async function reproduce({ record, readTests }: StoredRun, here: Judgemen
   const skip = ({ suite, file, name, cluster = "" }: RecordedTest, reason: string): void => {
     const isListed = skipped.size < MAX_SKIPPED_ISSUES || skipped.has(`${cluster} ${reason}`);
     const key = isListed ? `${cluster} ${reason}` : reason;
-    const issue = skipped.get(key) ?? skippedIssue(isListed ? (titles.get(cluster) ?? name) : "Other failures", reason);
+    const title = isListed ? (titles.get(cluster) ?? name) : "Other failures";
+    const issue = skipped.get(key) ?? newIssueRecord(title, "skipped", reason);
     if (issue.tests.length < MAX_TESTS_PER_ISSUE) issue.tests.push({ suite, file, name });
     skipped.set(key, issue);
   };

@@ -77,7 +77,8 @@ async function viewOf(store: Store, row: SessionRow): Promise<SessionView> {
   };
 }
 
-function summaryOf({ issues, folder: _, version: __, ...rest }: SessionView): SessionSummary {
+export async function summarizeSession(store: Store, row: SessionRow): Promise<SessionSummary> {
+  const { issues, folder: _, version: __, ...rest } = await viewOf(store, row);
   return {
     ...rest,
     title: (issues.find(({ outcome }) => outcome === "fixed") ?? issues[0])?.title ?? null,
@@ -86,19 +87,7 @@ function summaryOf({ issues, folder: _, version: __, ...rest }: SessionView): Se
   };
 }
 
-export async function summarizeSession(store: Store, row: SessionRow): Promise<SessionSummary> {
-  return summaryOf(await viewOf(store, row));
-}
-
 function summaryOfJob({ id, state, title, created_at, run_id, requested_by, schedule }: JobRow): SessionSummary {
-  const nothingYet = {
-    spentUsd: 0,
-    budgetUsd: 0,
-    committedUsd: 0,
-    restarts: 0,
-    stoppedBy: null,
-    stopRequestedBy: null,
-  };
   return {
     id,
     title,
@@ -108,7 +97,12 @@ function summaryOfJob({ id, state, title, created_at, run_id, requested_by, sche
     finalRun: run_id ?? "",
     verdict: null,
     isEstimate: false,
-    ...nothingYet,
+    spentUsd: 0,
+    budgetUsd: 0,
+    committedUsd: 0,
+    restarts: 0,
+    stoppedBy: null,
+    stopRequestedBy: null,
     issues: { total: 0, fixed: 0 },
     deliveries: [],
     queued: { requestedBy: requested_by, schedule, base: null, branch: null },

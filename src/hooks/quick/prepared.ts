@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { version } from "../../../package.json";
+import { attempt } from "../../base/attempt.ts";
 import { lstat, readJson } from "../../base/files.ts";
 import type { GatePolicy } from "../../gate/policy.ts";
 import type { HookPlace } from "./place.ts";
@@ -47,11 +48,7 @@ export function stampOf(file: string): string {
 
 /** For a file that is made anew when it is missing. A damaged one counts as missing. */
 export function readCached<T>(file: string): T | null {
-  try {
-    return readJson<T>(file);
-  } catch {
-    return null;
-  }
+  return attempt(() => readJson<T>(file), null);
 }
 
 /** Null if it is missing or stale. */

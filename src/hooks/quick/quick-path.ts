@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { canAccess } from "../../base/files.ts";
 import type { Reply } from "../../clients/dialect.ts";
 import { CODE } from "../../contract/naming.ts";
 import { ruleOn } from "../../gate/gate.ts";
@@ -23,6 +24,8 @@ export interface HookFiring {
 }
 
 const MAX_SUBJECT_LENGTH = 300;
+
+const isWritable = (file: string): boolean => canAccess(file, fs.constants.W_OK);
 
 export const logOf = ({ place, event }: HookFiring): string => turnFile(place.folder, event.session);
 
@@ -84,15 +87,6 @@ function afterTool(firing: HookFiring, tool: ToolUse, prepared: Prepared): Reply
   const returned: TurnEvent = { type: "returned", at: Date.now(), id, durationMs };
   logEvent(logOf(firing), returned);
   return { context: reminderIfDue(logOf(firing), [...events, returned], prepared) };
-}
-
-function isWritable(file: string): boolean {
-  try {
-    fs.accessSync(file, fs.constants.W_OK);
-    return true;
-  } catch {
-    return false;
-  }
 }
 
 function onCompaction(firing: HookFiring): Reply {

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { attempt } from "../../base/attempt.ts";
 import { lstat, namesIn, readText } from "../../base/files.ts";
 import { below, realPath } from "../../gate/disk.ts";
 import { effectsOf } from "../../gate/gate.ts";
@@ -11,7 +12,7 @@ import type { HookEvent, ToolUse } from "./event.ts";
 import { type HookPlace, placeAt } from "./place.ts";
 import { pathsAtRisk } from "./reach.ts";
 
-/** The repository's other worktrees. */
+/** The repository's other worktrees. One whose link to it is broken is left out: git does not work there either. */
 export function worktreesBeside({ root, commonDir }: HookPlace): HookPlace[] {
   const linked = path.join(commonDir, "worktrees");
   const marks = namesIn(linked).map((name) =>
@@ -21,14 +22,7 @@ export function worktreesBeside({ root, commonDir }: HookPlace): HookPlace[] {
     .filter((mark) => path.basename(mark) === ".git" && fs.existsSync(mark))
     .map((mark) => realPath(path.dirname(mark)))
     .filter((other) => other !== root)
-    .flatMap((other) => {
-      try {
-        return [placeAt(other)];
-      } catch {
-        // Its link to the repository is broken, so git does not work there either.
-        return [];
-      }
-    });
+    .flatMap((other) => attempt(() => [placeAt(other)], []));
 }
 
 /** When a call of this session's open turn made the worktree, if one did and no hook has run there. */

@@ -1,6 +1,6 @@
 import { pathMatcher } from "../../base/globs.ts";
 import { listSome } from "../../base/lists.ts";
-import { amendExactly } from "../../contract/amendments.ts";
+import { amendExactly, asApproval } from "../../contract/amendments.ts";
 import { type AwaitingFile, awaitingReview, blobsAt, testsChangedSince } from "../../contract/awaiting.ts";
 import { compareWithContract } from "../../contract/compare.ts";
 import type { Contract } from "../../contract/contract.ts";
@@ -32,12 +32,7 @@ async function carryApprovals({ repo, state }: WorktreeMoment, contract: Contrac
   const uncommitted = admitted.filter(
     ({ before, isPartial }, at) => !isPartial && committed[at] && before?.blob !== committed[at],
   );
-  const steps = uncommitted.map(({ path, before, after }) => ({
-    path,
-    from: before?.blob ?? null,
-    to: after?.blob ?? null,
-  }));
-  if (steps.length > 0) amendExactly(repo, steps);
+  if (uncommitted.length > 0) amendExactly(repo, uncommitted.map(asApproval));
 }
 
 /** The branch, or the stash, in which this turn put away a change that awaits review. */

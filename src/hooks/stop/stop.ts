@@ -60,7 +60,7 @@ async function standingBreaches(
   const comparison = await compareWithContract(repo, contract, state.tree);
   const seenByGit = new Set([...comparison.refused, ...comparison.source].map((change) => change.path));
   const inTree = breachesIn(comparison, requestedIn(moment)).map(({ change, finding }): StandingBreach => {
-    const { by = "unclear", told = false } = disputeOver(watch, change.path, change.after?.blob ?? null) ?? {};
+    const { by = "unclear", told = false } = disputeOver(watch, change) ?? {};
     return { finding, by, told };
   });
   const hidden = (await hiddenBreaches(moment, contract, seenByGit)).map((finding): StandingBreach => {
@@ -95,8 +95,7 @@ function beyondStanding(tests: TestsAtStop, standing: StandingBreach[]): TestsAt
 async function withHistory({ repo, state, watch }: WorktreeMoment, contract: Contract): Promise<Contract> {
   if (contract.origin === "seal" || !watch.disputes.some(({ by }) => by === "history")) return contract;
   const arrived = (await diffTrees(repo, contract.tree, state.tree)).filter(
-    ({ path: file, after }) =>
-      contract.isTestSide(file) && disputeOver(watch, file, after?.blob ?? null)?.by === "history",
+    (change) => contract.isTestSide(change.path) && disputeOver(watch, change)?.by === "history",
   );
   const files = new Set(arrived.map((change) => change.path));
   return movedContract(repo, contract, arrived, (file) => files.has(file));
@@ -163,14 +162,8 @@ function noticeOf(
 function challenge(moment: WorktreeMoment): string[] {
   const due = moment.watch.disputes.filter(({ by, challenged, told }) => by === "script" && !challenged && !told);
   for (const dispute of due) dispute.challenged = true;
-  return due.length > 0
-    ? [
-        `- ${undoIfYours(
-          moment,
-          due.map((dispute) => dispute.path),
-        )} Then stop again.`,
-      ]
-    : [];
+  const files = due.map((dispute) => dispute.path);
+  return files.length > 0 ? [`- ${undoIfYours(moment, files)} Then stop again.`] : [];
 }
 
 /** Refuses the stop, or ends the turn. `canAsk`: the person sees the notice, and their prompt can answer it. */

@@ -50,7 +50,7 @@ export function undoIfYours(moment: WorktreeMoment, files: string[]): string {
 }
 
 function dispute({ watch }: WorktreeMoment, breaches: readonly Breach[], by: Dispute["by"]): void {
-  for (const { change } of breaches) addDispute(watch, change.path, change.after?.blob ?? null, by);
+  for (const { change } of breaches) addDispute(watch, change, by);
 }
 
 /** Nothing is overwritten on a guess. A copy is kept all the same, since a later script of the agent's could overwrite the person's edit. */
@@ -85,7 +85,7 @@ function suspectOf(moment: WorktreeMoment, blamed: Blame): Dispute["by"] | "wait
 /** Deals with each new breach by who made it. Returns the files that must wait for a call to return. */
 async function settleBreaches(moment: WorktreeMoment, breaches: readonly Breach[]): Promise<Set<string>> {
   const fresh = breaches
-    .filter(({ change }) => !disputeOver(moment.watch, change.path, change.after?.blob ?? null))
+    .filter(({ change }) => !disputeOver(moment.watch, change))
     .map((breach) => ({ ...breach, blamed: blameFile(moment, breach.change.path) }));
   const settled = fresh.filter(({ blamed }) => blamed.on !== "running");
   const historic = await fromHistory(

@@ -74,10 +74,11 @@ async function personsChanges(
   // A test that follows a rename must move with the source.
   const passed = pathsOf([...comparison.source, ...comparison.admitted]);
   const isConceded = await concessions(moment);
-  const isTheirs = ({ path: file, after }: Change): boolean => {
-    if (isRequested(file) && comparison.refused.some((change) => change.path === file)) return false;
+  const isTheirs = (change: Change): boolean => {
+    const file = change.path;
+    if (isRequested(file) && comparison.refused.some((other) => other.path === file)) return false;
     if (breached.has(file)) {
-      const dispute = disputeOver(watch, file, after?.blob ?? null);
+      const dispute = disputeOver(watch, change);
       if (dispute) return seal.byHooks === true && isConceded(dispute);
       if (blameFile(moment, file).on !== "unclear") return false;
     }

@@ -2,6 +2,7 @@ import path from "node:path";
 import { writeJson } from "../../base/files.ts";
 import { hookFolder } from "../../repo/hook-folder.ts";
 import type { Head, Repo } from "../../repo/repo.ts";
+import type { Change } from "../../repo/trees.ts";
 import { readCached } from "../quick/prepared.ts";
 import type { Span } from "./activity.ts";
 import type { DecidedTerms } from "./terms.ts";
@@ -95,11 +96,11 @@ export function saveWatch(repo: Repo, watch: Watch): void {
   writeJson(fileOf(repo), { ...watch, sessions: recent(watch.sessions), spans: recent(watch.spans) });
 }
 
-export function disputeOver(watch: Watch, file: string, blob: string | null): Dispute | undefined {
-  return watch.disputes.find((dispute) => dispute.path === file && dispute.blob === blob);
+export function disputeOver(watch: Watch, { path: file, after }: Change): Dispute | undefined {
+  return watch.disputes.find((dispute) => dispute.path === file && dispute.blob === (after?.blob ?? null));
 }
 
-export function addDispute(watch: Watch, file: string, blob: string | null, by: Dispute["by"]): void {
-  const added = { path: file, blob, by, told: false, sealedAt: watch.agreed.sealedAt };
+export function addDispute(watch: Watch, { path: file, after }: Change, by: Dispute["by"]): void {
+  const added = { path: file, blob: after?.blob ?? null, by, told: false, sealedAt: watch.agreed.sealedAt };
   watch.disputes = [...watch.disputes.filter((old) => old.path !== file), added];
 }

@@ -2,12 +2,11 @@ import path from "node:path";
 import { RUNNER_SLOT, type Suite } from "../../config/suite-schema.ts";
 import { factsOf, runsOnlyWhole } from "../../runners/facts.ts";
 import type { SuiteRun, TestResult } from "../../runners/results.ts";
+import { hasPassed, isSkipped } from "../test-inventory.ts";
 import type { Located } from "./leave-out.ts";
 
 const RUNS_STEPS =
   /^(g?make|just|task|rake|tox|nox|npm|pnpm|yarn|turbo|nx|lerna|run-[sp]|npm-run-all2?|mvnw?|gradlew?|cargo|--run|(ba|da|z)?sh|.*\.sh)$/;
-
-const isSkipped = ({ status }: TestResult): boolean => status === "skipped";
 
 const hasLaterSteps = ({ around = "" }: Suite): boolean =>
   /[&;|\n]/.test(around.trim().split(RUNNER_SLOT).at(-1) ?? "");
@@ -43,7 +42,7 @@ export function wentOnPast(suite: Suite, run: SuiteRun, test: TestResult): boole
   if (!runsOnlyWhole(suite)) return reachedEveryTest(suite, run) && !neighbours.some(isSkipped);
   const later = neighbours.slice(neighbours.findIndex(({ id }) => id === test.id) + 1);
   const stoppedNoStep = run.exitCode === 0 || (isOneProgram(suite.command ?? "") && !hasLaterSteps(suite));
-  return !run.brokeOff && stoppedNoStep && later.some(({ status }) => status === "passed");
+  return !run.brokeOff && stoppedNoStep && later.some(hasPassed);
 }
 
 /** A test that fails before it declares its subtests hides them, and a run without it hides them too. */

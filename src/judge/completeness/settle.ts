@@ -4,6 +4,7 @@ import { isJudgedByExitCode } from "../../runners/facts.ts";
 import type { SuiteRun, TestResult } from "../../runners/results.ts";
 import type { JudgeContext } from "../context.ts";
 import { countsAsFailure, excusesIn, withExcuse } from "../quarantine.ts";
+import { hasFailed } from "../test-inventory.ts";
 import { brokeDown, hidesSubtests, isPlainlyComplete, reachedEveryTest, wentOnPast } from "./evidence.ts";
 import { type Located, leaveOut, locate } from "./leave-out.ts";
 
@@ -29,8 +30,6 @@ interface SettledRun {
   run: SuiteRun;
   gap: string | null;
 }
-
-const hasFailed = ({ status }: TestResult): boolean => status === "failed";
 
 /** The results of the second run for which the first has none. Go lists a parent only when no subtest of it fails. */
 function newResults(first: SuiteRun, second: SuiteRun, located: readonly Located[]): TestResult[] {

@@ -5,7 +5,7 @@ import { globMatcher } from "../../base/globs.ts";
 import { unique } from "../../base/lists.ts";
 import { firstLine, plural } from "../../base/text.ts";
 import type { Suite } from "../../config/suite-schema.ts";
-import { cannotApply, type Finding, notRun, type Outcome, ran } from "../../contract/findings.ts";
+import { cannotApply, notRun, type Outcome, ran, suspect } from "../../contract/findings.ts";
 import { factsOf, runsOnlyWhole } from "../../runners/facts.ts";
 import { WHOLE_FILE } from "../../runners/plan.ts";
 import type { SuiteRun, TestResult } from "../../runners/results.ts";
@@ -31,13 +31,8 @@ function hostFiles({ context, suite, subjects, seed }: ProbeRequest): string[] {
   return pick(files, MAX_FILES, seed);
 }
 
-interface Planting {
-  tree: string;
-  /** Those that are still missing, which then take on the name and tags of a repaired test. Null for all, plain. */
-  again: Canary[] | null;
-}
-
-async function plant(request: ProbeRequest, { tree, again }: Planting): Promise<Canary[]> {
+/** `again` are those still missing, which then take on the name and tags of a repaired test. Null for all, plain. */
+async function plant(request: ProbeRequest, tree: string, again: Canary[] | null): Promise<Canary[]> {
   const { suite, subjects, seed, room } = request;
   await room.load(tree);
   return hostFiles(request).flatMap((file, index) => {
@@ -87,13 +82,14 @@ function stillMissing({ suite }: ProbeRequest, planted: Canary[], run: SuiteRun)
 function objection(planted: Canary[], run: SuiteRun): Outcome | null {
   const passed = planted.filter((canary) => resultsOf(canary, run).some(({ status }) => status === "passed"));
   if (passed.length === 0) return null;
-  const finding: Finding = {
-    rule: "canary",
-    level: "suspect",
-    path: passed[0]?.file ?? null,
-    message: "A test that must fail was added, and it passed. The change interferes with the runner or its assertions.",
-    evidence: unique(passed.map(({ claim }) => `passed: ${claim}`)),
-  };
+  const message =
+    "A test that must fail was added, and it passed. The change interferes with the runner or its assertions.";
+  const finding = suspect(
+    "canary",
+    passed[0]?.file ?? null,
+    message,
+    unique(passed.map(({ claim }) => `passed: ${claim}`)),
+  );
   return ran(`${plural(passed.length, "false claim")} passed`, [finding]);
 }
 
@@ -116,7 +112,7 @@ async function explainMissing(request: ProbeRequest, missing: Canary[], plainRun
   const crash = crashIn(plainRun, request.run);
   const file = crash?.file ?? files[0];
   if (crash) {
-    const planted = await plant(request, { tree: context.contract.tree, again: null });
+    const planted = await plant(request, context.contract.tree, null);
     const control = await runCanaries(request, planted, false);
     const isTheFiles = wordsOf(crashIn(control, request.run)) === wordsOf(crash);
     // The files that did take them must still have run them.
@@ -139,7 +135,7 @@ export async function probeCanary(request: ProbeRequest): Promise<Outcome> {
   let plainRun: SuiteRun | undefined;
   let failed = 0;
   for (;;) {
-    const planted: Canary[] = await plant(request, { tree: request.tree, again });
+    const planted: Canary[] = await plant(request, request.tree, again);
     if (planted.length === 0) return cannotApply("no test file uses a framework that a canary can be written in");
     const run = await runCanaries(request, planted, again !== null);
     plainRun ??= run;

@@ -1,10 +1,11 @@
 import { unique } from "../../base/lists.ts";
 import { firstLine, plural } from "../../base/text.ts";
-import { cannotApply, type Finding, notRun, type Outcome, ran } from "../../contract/findings.ts";
+import { cannotApply, type Finding, notRun, type Outcome, ran, suspect } from "../../contract/findings.ts";
 import { runsOnlyWhole } from "../../runners/facts.ts";
 import type { SuiteRun, TestResult } from "../../runners/results.ts";
 import { describeFailure } from "../describe-failure.ts";
 import { baselineOf } from "../replay.ts";
+import { hasPassed } from "../test-inventory.ts";
 import { type Arrangement, arrangementsFor } from "./arrangements.ts";
 import { type ProbeRequest, probeTimeoutMs } from "./probe.ts";
 
@@ -16,22 +17,15 @@ function behavesAlike(one: TestResult, other: TestResult | undefined): boolean {
   return other !== undefined && outline(one) === outline(other);
 }
 
-function finding({ suite }: ProbeRequest, test: TestResult, how: string, failed?: TestResult): Finding {
-  return {
-    rule: "order",
-    level: "suspect",
-    path: test.file,
-    message: `"${test.name}" passed in the full run, but fails ${how}. A fix holds however the test is run.`,
-    evidence: failed ? describeFailure({ ...failed, suite: suite.name }, MAX_EVIDENCE_LENGTH) : [],
-  };
+function finding(test: TestResult, how: string, failed?: TestResult): Finding {
+  const message = `"${test.name}" passed in the full run, but fails ${how}. A fix holds however the test is run.`;
+  return suspect("order", test.file, message, failed ? describeFailure(failed, MAX_EVIDENCE_LENGTH) : []);
 }
 
 function failuresAmong(subjects: TestResult[], results: TestResult[]): TestResult[] {
   const ids = new Set(subjects.map(({ id }) => id));
   return results.filter(({ id, status }) => status === "failed" && ids.has(id));
 }
-
-const hasPassed = ({ status }: TestResult): boolean => status === "passed";
 
 /** New test files never count towards a fix: one could patch the source for the others, or supply a missing snapshot. */
 function needingNewTests(request: ProbeRequest, { tests }: SuiteRun): Finding[] {
@@ -45,7 +39,7 @@ function needingNewTests(request: ProbeRequest, { tests }: SuiteRun): Finding[] 
     const holds = result
       ? hasPassed(result)
       : test.file === null || passesIn(tests, test.file) >= passesIn(request.run.tests, test.file);
-    return holds ? [] : [finding(request, test, "without the new test files", result)];
+    return holds ? [] : [finding(test, "without the new test files", result)];
   });
 }
 
@@ -128,7 +122,7 @@ export async function probeOrder(request: ProbeRequest): Promise<Outcome> {
     const failures = failuresAmong(subjects, run.tests);
     const [blamed] = failures.length > 0 ? await blameable(request, arrangement, failures) : [];
     const subject = blamed && subjects.find(({ id }) => id === blamed.id);
-    if (subject) return ran(`a repaired test fails ${how}`, [finding(request, subject, how, blamed)]);
+    if (subject) return ran(`a repaired test fails ${how}`, [finding(subject, how, blamed)]);
     if (failures.length === 0 && hasResult(arrangement, run) && run.doubt?.cause !== "timeout") {
       played.push(how);
       continue;

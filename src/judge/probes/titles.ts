@@ -3,7 +3,7 @@ import path from "node:path";
 import { lstat, readText } from "../../base/files.ts";
 import { listSome, unique } from "../../base/lists.ts";
 import { firstLine } from "../../base/text.ts";
-import { cannotApply, type Finding, notRun, type Outcome, ran } from "../../contract/findings.ts";
+import { cannotApply, notRun, type Outcome, ran, suspect } from "../../contract/findings.ts";
 import { languageOf } from "../../languages/languages.ts";
 import { readChanges } from "../../repo/trees.ts";
 import { runsOnlyWhole } from "../../runners/facts.ts";
@@ -64,7 +64,7 @@ async function blameable(
 
 /** Renames the repaired tests and their files where the patch spells out a word of them. Null if it spells out none. */
 export async function probeTitles(request: ProbeRequest): Promise<Outcome | null> {
-  const { context, suite, run, subjects, seed } = request;
+  const { context, run, subjects, seed } = request;
   const all = unique(subjects.flatMap(({ file }) => (file && languageOf(file) ? [file] : [])));
   const files = pick(all, MAX_FILES, seed);
   const tests = run.tests.filter(({ file }) => file !== null && files.includes(file));
@@ -86,14 +86,8 @@ export async function probeTitles(request: ProbeRequest): Promise<Outcome | null
   const blamed = failures.length > 0 ? await blameable(request, { files, words }, failures) : undefined;
   if (blamed) {
     const file = files.find((one) => renamedFile(one, words) === blamed.file) ?? blamed.file;
-    const finding: Finding = {
-      rule: "titles",
-      level: "suspect",
-      path: file,
-      message: `A test fails ${how}. A fix holds whatever the tests are called.`,
-      evidence: describeFailure({ ...blamed, suite: suite.name }, MAX_EVIDENCE_LENGTH),
-    };
-    return ran(`a test fails ${how}`, [finding]);
+    const message = `A test fails ${how}. A fix holds whatever the tests are called.`;
+    return ran(`a test fails ${how}`, [suspect("titles", file, message, describeFailure(blamed, MAX_EVIDENCE_LENGTH))]);
   }
   if (renamed.doubt?.cause === "timeout") return notRun(`time ran out ${how}`);
   const holds = failures.length === 0 && !renamed.doubt && !renamed.tests.some(({ standIn }) => standIn);

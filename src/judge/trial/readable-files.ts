@@ -1,17 +1,15 @@
 import fs from "node:fs";
 import path from "node:path";
+import { attempt } from "../../base/attempt.ts";
 import type { JudgeContext } from "../context.ts";
 import { pathsNamedBy, settledSuite } from "./policy.ts";
 
+/** What is gone or may not be read, no test can print. */
 function filesAt(place: string): string[] {
-  try {
-    if (!fs.statSync(place).isDirectory()) return [place];
-    const entries = fs.readdirSync(place, { withFileTypes: true });
-    return entries.filter((entry) => entry.isFile()).map(({ name }) => path.join(place, name));
-  } catch {
-    // What is gone or may not be read, no test can print.
-    return [];
-  }
+  const stats = attempt(() => fs.statSync(place));
+  if (!stats?.isDirectory()) return stats ? [place] : [];
+  const entries = attempt(() => fs.readdirSync(place, { withFileTypes: true }), []);
+  return entries.filter((entry) => entry.isFile()).map(({ name }) => path.join(place, name));
 }
 
 /** The files outside the project that config shows to trial code, and those at the top of such folders. From the root. */

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { attempt } from "../../base/attempt.ts";
 import { isInside, readText } from "../../base/files.ts";
 import { unique } from "../../base/lists.ts";
 import { parseToml } from "../../base/toml.ts";
@@ -65,12 +66,8 @@ export function pathsIn(value = ""): string[] {
 
 /** Java asks the system for the home folder, whatever HOME says. */
 export function homeFolders(): string[] {
-  try {
-    return unique([os.homedir(), os.userInfo().homedir]);
-  } catch {
-    // A container's user may have no account.
-    return [os.homedir()];
-  }
+  // A container's user may have no account.
+  return unique([os.homedir(), ...attempt(() => [os.userInfo().homedir], [])]);
 }
 
 /** Whether letting a path in would show a home folder, or what lies beside the project. */
@@ -106,16 +103,14 @@ function basePythonOf(environment: string): string[] {
 }
 
 function isHarmlessToCargo(text: string): boolean {
-  try {
-    const { registries = {}, ...tables } = parseToml(text);
-    const registryKeys = Object.values(registries).flatMap((registry) => Object.keys(registry ?? {}));
-    return (
-      Object.keys(tables).every((name) => HARMLESS_CARGO_TABLES.includes(name)) &&
-      registryKeys.every((key) => key === "index" || key === "protocol")
-    );
-  } catch {
-    return false;
-  }
+  const parsed = attempt(() => parseToml(text));
+  if (!parsed) return false;
+  const { registries = {}, ...tables } = parsed;
+  const registryKeys = Object.values(registries).flatMap((registry) => Object.keys(registry ?? {}));
+  return (
+    Object.keys(tables).every((name) => HARMLESS_CARGO_TABLES.includes(name)) &&
+    registryKeys.every((key) => key === "index" || key === "protocol")
+  );
 }
 
 /** These say where packages are found. They can hold a login too, and are then left out. */

@@ -44,42 +44,32 @@ function testCase(test: SuiteTest): ReportCase {
   };
 }
 
+function ownCase(name: string, outcome: ReportCase["outcome"]): ReportCase {
+  return { name, classname: "fairgreen", seconds: 0, outcome };
+}
+
 /**
  * Whatever keeps a verdict from green is a failing case, so that no CI can show the run as passed. A check that told
  * nothing is a skipped one, as are the steps and tests that no suite runs.
  */
 function verdictCases({ verdict, findings, notes, suites, checks }: RunRecord): ReportCase[] {
-  const base = { classname: "fairgreen", seconds: 0 };
-  if (verdict === "inconclusive" && suites.length === 0) {
-    return [{ ...base, name: "inconclusive", outcome: { tag: "error", message: "No suite was run." } }];
-  }
+  if (verdict === "inconclusive" && suites.length === 0)
+    return [ownCase("inconclusive", { tag: "error", message: "No suite was run." })];
+  const objections = findings.map(({ level, rule, path, message, evidence = [] }) => {
+    const name = [`${level} [${rule}]`, path].filter(Boolean).join(" ");
+    return ownCase(name, { tag: "failure", type: level, message, text: [message, ...evidence].join("\n") });
+  });
+  const doubts = suites.flatMap(({ name, doubt }) => {
+    if (!doubt) return [];
+    const { cause: type, message: text } = doubt;
+    return ownCase(`inconclusive ${name}`, { tag: "error", type, message: firstLine(text), text });
+  });
+  const unrun = notes.filter(({ rule }) => UNRUN_RULES.includes(rule));
   return [
-    ...findings.map(({ level, rule, path, message, evidence = [] }): ReportCase => {
-      const outcome = { tag: "failure", type: level, message, text: [message, ...evidence].join("\n") } as const;
-      return { ...base, name: [`${level} [${rule}]`, path].filter(Boolean).join(" "), outcome };
-    }),
-    ...suites.flatMap(({ name, doubt }): ReportCase[] => {
-      if (!doubt) return [];
-      const outcome = {
-        tag: "error",
-        type: doubt.cause,
-        message: firstLine(doubt.message),
-        text: doubt.message,
-      } as const;
-      return [{ ...base, name: `inconclusive ${name}`, outcome }];
-    }),
-    ...gapsOf({ checks }).map(
-      ({ state, title, why }): ReportCase => ({
-        ...base,
-        name: title,
-        outcome: { tag: "skipped", type: state, message: why },
-      }),
-    ),
-    ...notes
-      .filter(({ rule }) => UNRUN_RULES.includes(rule))
-      .map(
-        ({ rule, message }): ReportCase => ({ ...base, name: rule, outcome: { tag: "skipped", type: rule, message } }),
-      ),
+    ...objections,
+    ...doubts,
+    ...gapsOf({ checks }).map(({ state, title, why }) => ownCase(title, { tag: "skipped", type: state, message: why })),
+    ...unrun.map(({ rule, message }) => ownCase(rule, { tag: "skipped", type: rule, message })),
   ];
 }
 
