@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
-import { declarationsIn } from "../src/judge/completeness/declarations.ts";
 import { isPlainlyComplete, wentOnPast } from "../src/judge/completeness/evidence.ts";
-import { locateAmong } from "../src/judge/completeness/leave-out.ts";
+import { declarationsIn, locateAmong } from "../src/judge/completeness/leave-out.ts";
 import { replaceRanges } from "../src/syntax/replacements.ts";
 import { DIALECTS } from "./suites/dialects.ts";
 import { need, TOOLCHAINS } from "./support/programs.ts";

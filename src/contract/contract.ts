@@ -6,7 +6,7 @@ import type { Suite } from "../config/suite-schema.ts";
 import { mergedChanges } from "../repo/merge.ts";
 import type { Head, Repo } from "../repo/repo.ts";
 import type { Snapshot } from "../repo/snapshot.ts";
-import { applyChanges, diffTrees, readLinkedText } from "../repo/trees.ts";
+import { applyChanges, type Change, diffTrees, readLinkedText } from "../repo/trees.ts";
 import { approvedChanges } from "./amendments.ts";
 import { type FrozenReason, footprintOf } from "./footprint.ts";
 import { ALWAYS_TEST_SIDE } from "./naming.ts";
@@ -145,4 +145,16 @@ export async function resolveContract(state: WorkingState): Promise<Contract> {
     if (contract.suites.length > 0) return contract;
   }
   return describeContract(repo, { origin: "session", tree: state.tree, seal: null, config: state.config });
+}
+
+/** The contract with these changes in it, for one judgement. The seal's hashes of released files no longer count. */
+export async function movedContract(
+  repo: Repo,
+  contract: Contract,
+  changes: Change[],
+  isReleased: PathTest,
+): Promise<Contract> {
+  const raw = Object.entries(contract.seal?.raw ?? {}).filter(([file]) => !isReleased(file));
+  const seal = contract.seal && { ...contract.seal, raw: Object.fromEntries(raw) };
+  return { ...contract, seal, tree: await applyChanges(repo, contract.tree, changes) };
 }

@@ -12,11 +12,10 @@ import { Cache } from "../store/cache.ts";
 import { namedByCommands, namedByScripts, testPrograms, typeScriptSettings } from "./command-files.ts";
 import { type Alias, findAliases } from "./links.ts";
 import { isManifest } from "./manifests.ts";
-import { sourceNamedLikeTests } from "./named-like-tests.ts";
 import { ALWAYS_TEST_SIDE, LOCKFILE, SUPPORT_FOLDER, TEST_FOLDER } from "./naming.ts";
 import { findRegionFiles } from "./regions/files.ts";
 import { loadedByConfig, snapshotFolders, unconventionalTests } from "./runner-files.ts";
-import { steeringMatcher, testFileMatcher } from "./suites.ts";
+import { sourceNamedLikeTests, steeringMatcher, testFileMatcher } from "./suites.ts";
 import { findSupportFiles, isInProductFolder, linkedSupport, linkedTests } from "./support-files.ts";
 
 export const FROZEN_REASONS = {

@@ -4,19 +4,35 @@ import { digestOf } from "../base/text.ts";
 import type { Config } from "../config/schema.ts";
 import { type Suite, suiteSchema } from "../config/suite-schema.ts";
 import type { Repo } from "../repo/repo.ts";
-import { listTree, readTextsSync } from "../repo/trees.ts";
+import { listTree, readTexts, readTextsSync, type TreeFiles } from "../repo/trees.ts";
 import { usualConfigNames } from "../runners/command/checkers.ts";
 import { pythonStamp, runsInPython } from "../runners/common/python.ts";
+import { belongsToTests } from "../runners/common/python-tests.ts";
 import { runnerOf } from "../runners/runners.ts";
 import { Cache } from "../store/cache.ts";
 import type { Detection } from "../suites/detect.ts";
-import { PYTHON_START_UP, TEST_NAME } from "./naming.ts";
+import { PYTHON_START_UP, TEST_FOLDER, TEST_NAME } from "./naming.ts";
 import { refusingBareRunners } from "./script-steps.ts";
 import { isNamedAsTest } from "./unrun-files.ts";
 
 export function testFileMatcher(suites: readonly Suite[]): PathTest {
   const isRun = globMatcher(suites.flatMap((suite) => runnerOf(suite).testFiles(suite)));
   return (file) => TEST_NAME.test(file) || isRun(file);
+}
+
+/** The product's own modules that a runner's pattern fits, as Jinja's `tests.py`. A new file of such a name is a test. */
+export async function sourceNamedLikeTests({ repo, tree, paths }: TreeFiles, suites: Suite[]): Promise<string[]> {
+  const fitsPattern = testFileMatcher(suites.filter(runsInPython));
+  const isSurelyTest = testFileMatcher(suites.filter((suite) => !runsInPython(suite)));
+  const unclear = paths.filter(
+    (file) =>
+      /test[^/]*\.py$/.test(file) &&
+      fitsPattern(file) &&
+      !isSurelyTest(file) &&
+      !parentsOf(file).some((folder) => TEST_FOLDER.test(folder)),
+  );
+  const texts = await readTexts(repo, tree, unclear);
+  return unclear.filter((file) => !belongsToTests(file, texts.get(file) ?? ""));
 }
 
 /** Wrappers whose config holds a floor on coverage, or the tests' variables. */

@@ -1,3 +1,4 @@
+import { placeholderProblem } from "../agent/tools/placeholders.ts";
 import { createQueue, type Queue } from "../base/queue.ts";
 import { scrubbedJson } from "../base/secrets.ts";
 import { decodeText } from "../base/text.ts";
@@ -6,10 +7,9 @@ import { judge } from "../judge/judge.ts";
 import type { Judgement } from "../judge/judgement.ts";
 import { scrubberOf } from "../judge/scrubber.ts";
 import { type SuiteTest, testKey } from "../judge/test-inventory.ts";
-import { applyChanges, type Change } from "../repo/trees.ts";
+import { applyChanges, type Change, readChanges } from "../repo/trees.ts";
 import type { Store } from "../store/store.ts";
 import { objections } from "./examine.ts";
-import { writtenSecrets } from "./written-secrets.ts";
 
 interface Assessment {
   judgement: Judgement;
@@ -25,6 +25,19 @@ export async function keepJudgement(
 ): Promise<string | undefined> {
   if (judgement.runs.some(({ files }) => files)) return undefined;
   return store.blobs.put(JSON.stringify(scrubbedJson(judgement, scrubberOf(context))));
+}
+
+/** Objects to a patch that writes a secret, or the placeholder of one, into a file. The tests may pass with either. */
+async function writtenSecrets(context: JudgeContext, changes: readonly Change[]): Promise<string[]> {
+  const scrub = scrubberOf(context);
+  return (await readChanges(context.repo, changes)).flatMap(({ path, before, after }) => {
+    const [old, now] = [before ?? "", after ?? ""];
+    const stray = scrub.placeholdersIn(now).find((placeholder) => !old.includes(placeholder));
+    if (stray) return [placeholderProblem(path, stray)];
+    const isNew = (value: string): boolean => scrub.certain(value) !== value && !old.includes(value);
+    const [secret] = [...scrub.hiddenIn(now)].find(([, value]) => isNew(value)) ?? [];
+    return secret ? [`The patch writes ${secret} into ${path}. Read it at run time instead.`] : [];
+  });
 }
 
 /** Asks the judge about a session's patches, once for each tree. */

@@ -9,7 +9,7 @@ import { hookFolder } from "../repo/hook-folder.ts";
 import { exclusively } from "../repo/locks.ts";
 import { canWriteState, openRepo, type Repo } from "../repo/repo.ts";
 import { logEvent, readLines, type TurnEvent, turnFile } from "../repo/turn-log.ts";
-import { readDespiteConfig } from "../runs/any-config.ts";
+import { readDespiteConfig } from "../runs/project.ts";
 import { appendAudit, type Decision } from "../store/audit.ts";
 import { openStore } from "../store/store.ts";
 import { answerByPrompt, answerIn } from "./answer.ts";
@@ -30,10 +30,9 @@ import { reviewCommittedDoubts, reviewDoubts } from "./watch/doubts.ts";
 import { holdTreesOf } from "./watch/held-trees.ts";
 import { look } from "./watch/look.ts";
 import { readMoment, type WorktreeMoment } from "./watch/moment.ts";
-import { watchFromBirth } from "./watch/new-worktree.ts";
 import { prepare } from "./watch/prepare.ts";
 import { currentSeal, reviewMoves } from "./watch/seal-moves.ts";
-import { handOver, noteThaws, openTurn } from "./watch/turns.ts";
+import { handOver, noteThaws, openTurn, watchFromBirth } from "./watch/turns.ts";
 import { readWatch, saveWatch } from "./watch/watch.ts";
 
 /** Files are dated by a coarser clock than ours. */

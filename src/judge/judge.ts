@@ -15,13 +15,12 @@ import type { JudgeContext } from "./context.ts";
 import { replayEachForm } from "./each-form.ts";
 import { hasFailures, type JudgedSuite, type Judgement, verdictOf } from "./judgement.ts";
 import { weighNewTests } from "./new-tests.ts";
-import { changedSinceSeal, flakyNotes, leftOutNotes } from "./notes.ts";
+import { changedSinceSeal, flakyNotes, leftOutNotes, unrunNotes } from "./notes.ts";
 import { compareForms, runOldForm } from "./old-form.ts";
 import type { SuiteToProbe } from "./probes/run-probes.ts";
 import { quarantineNotes } from "./quarantine.ts";
 import { examineSkips, skipNotes } from "./skips.ts";
 import { examineSource } from "./source-findings.ts";
-import { unrunNotes } from "./unrun.ts";
 
 export interface JudgeOptions {
   /** All of the contract's, unless given. */

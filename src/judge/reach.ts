@@ -7,10 +7,9 @@ import type { TextChange } from "../repo/trees.ts";
 import { factsOf, runsOnlyWhole } from "../runners/facts.ts";
 import { ownTestFiles } from "../runners/own-files.ts";
 import type { SuiteRun } from "../runners/results.ts";
-import { actsOnLoad } from "./acts-on-load.ts";
 import { isLoadedForAll, isTraceable } from "./affected.ts";
 import { type ImportGraph, withoutComments } from "./import-graph.ts";
-import { reachesOut } from "./reaching-out.ts";
+import { actsOnLoad, reachesOut } from "./reaching-out.ts";
 
 /** The test files that need another run; or why they all do. */
 export type Reach = { files: string[] } | { whole: string };

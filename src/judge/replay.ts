@@ -1,14 +1,16 @@
-import type fs from "node:fs";
+import fs from "node:fs";
 import path from "node:path";
 import { lstat } from "../base/files.ts";
 import { unique } from "../base/lists.ts";
+import { sha256 } from "../base/text.ts";
 import type { Suite } from "../config/suite-schema.ts";
 import { installStamp } from "../contract/dependencies.ts";
+import type { LocalFiles } from "../contract/local-files.ts";
+import { LOCKFILE } from "../contract/naming.ts";
 import { diffTrees } from "../repo/trees.ts";
 import { outsideEnvironments } from "../runners/common/python.ts";
 import type { Doubt, SuiteRun, TestResult } from "../runners/results.ts";
 import { Cache } from "../store/cache.ts";
-import { carriedFolder, carriedStamp } from "./carried-records.ts";
 import { inCleanRoom } from "./clean-room.ts";
 import type { JudgeContext } from "./context.ts";
 import { quoteSecrets } from "./scrubber.ts";
@@ -51,6 +53,32 @@ export function during(check: string, context: JudgeContext): JudgeContext {
 function fingerprints(folder: string, files: Iterable<string>): Map<string, string> {
   const stamp = (stats?: fs.Stats): string => (stats ? `${stats.ino} ${stats.size} ${stats.ctimeMs}` : "");
   return new Map([...files].map((file) => [file, stamp(lstat(path.join(folder, file)))]));
+}
+
+/** A folder of baselines that CI carries from one fresh clone to the next. */
+const carriedFolder = (): string | undefined => process.env.FAIRGREEN_RECORDS || undefined;
+
+/** What package managers write of the versions that they installed. */
+const INSTALL_LISTS = [".package-lock.json", ".pnpm/lock.yaml", ".yarn-state.yml"];
+
+function contentOf(file: string): string | null {
+  return lstat(file)?.isFile() ? sha256(fs.readFileSync(file)) : null;
+}
+
+function versionsIn(folder: string): unknown {
+  const parent = path.dirname(folder);
+  const lockfiles = fs.readdirSync(parent).filter((name) => LOCKFILE.test(name));
+  const lists = [
+    ...lockfiles.map((name) => path.join(parent, name)),
+    ...INSTALL_LISTS.map((name) => path.join(folder, name)),
+  ];
+  return [installStamp(folder)[1], lists.map(contentOf)];
+}
+
+/** Stands for a room's local files by what they hold, since each clone gives them new dates. */
+function carriedStamp(root: string, { borrowed, dependencies, copied }: LocalFiles, outside: string[]): unknown {
+  const installs = [...dependencies.map((folder) => path.join(root, folder)), ...outside];
+  return [borrowed, installs.map(versionsIn), copied.map((file) => [file, contentOf(path.join(root, file))])];
 }
 
 function baselineCache(context: JudgeContext): Cache<CachedSuite> {

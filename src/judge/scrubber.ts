@@ -13,7 +13,7 @@ import { BUILD_OUTPUT } from "../contract/naming.ts";
 import type { Snapshot } from "../repo/snapshot.ts";
 import type { TestResult } from "../runners/results.ts";
 import type { JudgeContext } from "./context.ts";
-import { readableFiles } from "./trial/readable-files.ts";
+import { readableFiles } from "./trial/policy.ts";
 
 /** Of the ignored files that are not named for secrets, this many are searched, nearest to the root first. */
 const MAX_IGNORED_FILES = 200;

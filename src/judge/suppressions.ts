@@ -1,8 +1,12 @@
-import { groupBy } from "../base/lists.ts";
+import fs from "node:fs";
+import path from "node:path";
+import { groupBy, listSome } from "../base/lists.ts";
 import { plural } from "../base/text.ts";
 import { ruleApplies } from "../config/rule-settings.ts";
 import type { Comparison } from "../contract/compare.ts";
 import { type Finding, notRun, type Outcome, ran } from "../contract/findings.ts";
+import { withPrivateIndex } from "../repo/private-index.ts";
+import type { Repo } from "../repo/repo.ts";
 import { applyChanges, type Change, readChanges, SYMLINK_MODE, type TextChange, writeBlob } from "../repo/trees.ts";
 import { factsOf } from "../runners/facts.ts";
 import { descendantsOf } from "../syntax/tree.ts";
@@ -10,12 +14,39 @@ import { type Examined, settle, together } from "./checks.ts";
 import { runAside } from "./clean-room.ts";
 import type { JudgeContext } from "./context.ts";
 import { describeFailure } from "./describe-failure.ts";
-import { newIgnoreRules } from "./ignore-rules.ts";
 import { hasFailures, type JudgedSuite } from "./judgement.ts";
 import { newSuppressions, type Suppression, withoutSuppressions } from "./suppression-comments.ts";
 
 const MAX_EVIDENCE_LENGTH = 600;
 const MAX_LISTED = 10;
+
+/** Many linters and formatters skip what these name, even a file that git tracks. */
+const IGNORE_FILE = /(^|\/)\.(git)?ignore$/;
+
+function newlyHidden(repo: Repo, tree: string, { path: file, before, after }: TextChange): Promise<string[]> {
+  return withPrivateIndex(repo, async (git, indexFile) => {
+    await git.bytes(["read-tree", `${tree}:${file.replace(IGNORE_FILE, "")}`]);
+    const hiddenBy = (rules: string | null): Promise<string[]> => {
+      fs.writeFileSync(`${indexFile}.rules`, rules ?? "");
+      return git.fields(["ls-files", "-z", "--cached", "--ignored", `--exclude-from=${indexFile}.rules`]);
+    };
+    const old = new Set(await hiddenBy(before));
+    return (await hiddenBy(after)).filter((name) => !old.has(name) && name !== path.posix.basename(file));
+  });
+}
+
+/** The changed ignore files that now hide files of the tree. One that names only new output hides none. */
+async function newIgnoreRules(repo: Repo, tree: string, changes: readonly TextChange[]): Promise<Suppression[]> {
+  const found: Suppression[] = [];
+  for (const change of changes.filter(({ path: file, after }) => after !== null && IGNORE_FILE.test(file))) {
+    const hidden = await newlyHidden(repo, tree, change);
+    const old = new Set(change.before?.split("\n"));
+    const line = Math.max(1, (change.after ?? "").split("\n").findIndex((rule) => !old.has(rule)) + 1);
+    if (hidden.length > 0)
+      found.push({ path: change.path, line, start: 0, text: `hides ${listSome(hidden)}`, kind: "ignore-rule" });
+  }
+  return found;
+}
 
 /** A program may write such comments, and then they are strings. Striking those out would change what it does. */
 async function outsideStrings(found: Suppression[], changes: TextChange[]): Promise<Suppression[]> {

@@ -54,6 +54,16 @@ export async function readWorkingState(repo: Repo): Promise<WorkingState> {
   return { repo, head, config, ...snapshot };
 }
 
+/** For what must work while fairgreen.yaml is broken, such as putting it back. The defaults stand in for it then. */
+export async function readDespiteConfig(repo: Repo): Promise<{ state: WorkingState; configError: unknown }> {
+  const [head, snapshot] = await Promise.all([readHead(repo), snapshotWorkingTree(repo)]);
+  try {
+    return { state: { repo, head, ...snapshot, config: readConfig(repo) }, configError: null };
+  } catch (configError) {
+    return { state: { repo, head, ...snapshot, config: parseConfig("") }, configError };
+  }
+}
+
 /** For a command that seals, judges or changes the tree. A conflict comes first, since it may lie in the config. */
 export async function readSettledState(repo: Repo): Promise<WorkingState> {
   const settled = requireNoConflicts(repo);

@@ -1,6 +1,6 @@
 import { listSome, unique } from "../base/lists.ts";
 import { Refusal } from "../base/refusal.ts";
-import { digestOf } from "../base/text.ts";
+import { digestOf, type Paint, unpainted } from "../base/text.ts";
 import { amendExactly, noteApprovedRequests } from "../contract/amendments.ts";
 import { type AwaitingFile, askedFor, awaitingReview, awaitsReview, blobsAt } from "../contract/awaiting.ts";
 import type { WorkingState } from "../contract/contract.ts";
@@ -13,10 +13,10 @@ import { restoreLasting } from "../repo/lasting-state.ts";
 import { openRepo, type Repo } from "../repo/repo.ts";
 import { applyChanges, type Change, reversed } from "../repo/trees.ts";
 import type { Decision } from "../store/audit.ts";
-import { readDespiteConfig } from "./any-config.ts";
 import { openDecider } from "./decider.ts";
 import type { Invocation } from "./invocation.ts";
-import type { Review, ReviewedEdit } from "./shapes.ts";
+import { readDespiteConfig } from "./project.ts";
+import type { Review, ReviewedEdit, ReviewedFile } from "./shapes.ts";
 
 export interface ReviewAnswer {
   answer: "approve" | "undo";
@@ -124,4 +124,23 @@ export async function decideReview(from: Invocation, given: ReviewAnswer): Promi
   const { answered, decision } = await applyAnswer((await readDespiteConfig(decider.repo)).state, given);
   await decider.record(decider.store, decision);
   return answered;
+}
+
+export function editLines({ line, what, before, after }: ReviewedEdit, paint: Paint = unpainted): string[] {
+  const signed = (sign: string, colour: "red" | "green", text: string | null): string[] =>
+    text?.split("\n").map((row) => paint(colour, `    ${sign} ${row}`)) ?? [];
+  return [`  Line ${line}: ${what}`, ...signed("-", "red", before), ...signed("+", "green", after)];
+}
+
+export function reviewLines(files: ReviewedFile[], paint: Paint = unpainted): string[] {
+  return files.flatMap(({ path, reason, edits }) => [
+    `${paint("bold", path)}: ${reason === null ? "it changed during the agent's turn, and nobody asked for that. Is it yours?" : `the agent says ${JSON.stringify(reason)}`}`,
+    ...edits.flatMap((edit) => editLines(edit, paint)),
+  ]);
+}
+
+export function answeredText({ answer, files, savedIn }: AnsweredReview): string {
+  return answer === "approve"
+    ? `Approved. ${listSome(files, 10)} is the contract as it is now.`
+    : `Undid the change to ${listSome(files, 10)}. What was discarded is saved in ${savedIn}. Commits are left as they are.`;
 }

@@ -21,7 +21,7 @@ import {
   type TestCounts,
 } from "./run-record.ts";
 import { listRun, subjectOf } from "./run-row.ts";
-import { tidyIfDue } from "./upkeep/tidy.ts";
+import { tidyIfDue } from "./upkeep/prune.ts";
 
 /** The record lists this many, and the rest are only in the list of tests. Each listed cluster shows a failure. */
 const MAX_LISTED_CLUSTERS = 500;

@@ -3,8 +3,14 @@ import path from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { inCleanRoom } from "../../src/judge/clean-room.ts";
 import { keepDownloads } from "../../src/judge/trial/downloads.ts";
-import { baseVariables, outsideTrial, pathsNamedBy, settledSuite, underTrial } from "../../src/judge/trial/policy.ts";
-import { readableFiles } from "../../src/judge/trial/readable-files.ts";
+import {
+  baseVariables,
+  outsideTrial,
+  pathsNamedBy,
+  readableFiles,
+  settledSuite,
+  underTrial,
+} from "../../src/judge/trial/policy.ts";
 import { toolchainPaths } from "../../src/judge/trial/toolchains.ts";
 import { scratchFolder, writeFiles } from "../support/project.ts";
 import { opened } from "./harness.ts";

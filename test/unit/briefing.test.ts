@@ -3,7 +3,7 @@ import { matchesWithContext } from "../../src/agent/tools/files.ts";
 import { rankSuspects } from "../../src/fix/cause/rank.ts";
 import { showSuspects } from "../../src/fix/cause/show-code.ts";
 import { functionsOf, testFunctionsIn } from "../../src/fix/coverage/test-functions.ts";
-import { testsNamed } from "../../src/fix/model/tools.ts";
+import { testsNamed } from "../../src/fix/model/tool-fixer.ts";
 import { overviewOf } from "../../src/fix/prompt.ts";
 import { withoutPasses } from "../../src/suites/without-passes.ts";
 import { readTree } from "../../src/syntax/read-tree.ts";

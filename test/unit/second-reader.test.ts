@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { withReviews } from "../../src/fix/lifecycle/close.ts";
 import { MAX_DIFF_LENGTH, READER_RULES, readerPrompt } from "../../src/fix/reader/prompt.ts";
 import { understand } from "../../src/fix/reader/reply.ts";
-import { withReviews } from "../../src/fix/review/with-reviews.ts";
 import { verdictOf } from "../../src/judge/judgement.ts";
 import { withoutReading, withReading } from "../../src/judge/reading.ts";
 import { describeChecks } from "../../src/runs/reports/wording.ts";

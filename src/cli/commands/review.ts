@@ -1,7 +1,6 @@
 import { asReviewer } from "../../members/access.ts";
 import type { Invocation } from "../../runs/invocation.ts";
-import { decideReview, listReview, type ReviewAnswer } from "../../runs/review.ts";
-import { answeredText, reviewLines } from "../../runs/review-text.ts";
+import { answeredText, decideReview, listReview, type ReviewAnswer, reviewLines } from "../../runs/review.ts";
 import { type CommandOutcome, EXIT } from "../outcome.ts";
 import { paint } from "../terminal.ts";
 

@@ -19,7 +19,7 @@ import { configTemplate } from "../../config/template.ts";
 import { approveFiles } from "../../contract/amendments.ts";
 import { sealInForce } from "../../contract/seal.ts";
 import { surveyAfresh } from "../../contract/suites.ts";
-import { unrunNotes } from "../../judge/unrun.ts";
+import { unrunNotes } from "../../judge/notes.ts";
 import { openRepo, type Repo, readHead } from "../../repo/repo.ts";
 import { snapshotWorkingTree } from "../../repo/snapshot.ts";
 import { writeAsAsked } from "../../repo/write-files.ts";

@@ -9,7 +9,7 @@ import { readSessionSeal } from "../../contract/seal.ts";
 import { readWatch } from "../../hooks/watch/watch.ts";
 import { openSandboxedRepo } from "../../repo/read-only.ts";
 import { type Change, diffTrees } from "../../repo/trees.ts";
-import { readDespiteConfig } from "../../runs/any-config.ts";
+import { readDespiteConfig } from "../../runs/project.ts";
 import { takeBack } from "../../runs/review.ts";
 import { fromRoot } from "./typed-path.ts";
 

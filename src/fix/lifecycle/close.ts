@@ -1,7 +1,10 @@
+import type { Judgement } from "../../judge/judgement.ts";
+import { withoutReading, withReading } from "../../judge/reading.ts";
 import type { RunRecord } from "../../runs/run-record.ts";
 import { issuesTurnedAway } from "../../store/spending/calls.ts";
 import { extendStreak } from "../../store/streaks.ts";
 import type { Issue } from "../issues.ts";
+import type { FixReview } from "../review/words.ts";
 import type { SessionRecord } from "../session-record.ts";
 import type { FixJudging } from "./plan.ts";
 
@@ -16,6 +19,18 @@ export async function noteUnfixed(
     ({ record: { id, outcome } }) => outcome === "gave-up" || (outcome === "unfixed" && !turnedAway.has(id)),
   );
   for (const test of unfixed.flatMap(({ targets }) => targets)) await extendStreak(store, test, fixers, runId);
+}
+
+/** The judgement of a session's patches together. It counts as read only if each of them was. */
+export function withReviews(
+  judgement: Judgement,
+  issues: readonly { patch: string | null; review?: FixReview }[],
+): Judgement {
+  const applied = issues.filter(({ patch }) => patch !== null);
+  const readings = applied.flatMap(({ review }) => review?.reading ?? []);
+  const read = readings.reduce(withReading, judgement);
+  if (readings.length === 0 || readings.length === applied.length) return read;
+  return withoutReading(read, "only the patches that a model wrote in this session are read");
 }
 
 interface Closing<Left> {

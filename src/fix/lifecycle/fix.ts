@@ -13,12 +13,11 @@ import type { RunRecord } from "../../runs/run-record.ts";
 import { newId } from "../../store/store.ts";
 import { isOutside } from "../fixers.ts";
 import { Journal } from "../journal.ts";
-import { withReviews } from "../review/with-reviews.ts";
 import { FixSession } from "../session.ts";
 import type { SessionEvent, SessionRecord } from "../session-record.ts";
 import { showSignsOfLife, watchForStop } from "../stop-request.ts";
 import { saveRecord } from "../stored-record.ts";
-import { closeSession, noteUnfixed } from "./close.ts";
+import { closeSession, noteUnfixed, withReviews } from "./close.ts";
 import { type FixJudging, type FixTerms, openFixJudging, startingContext } from "./plan.ts";
 import { startSession } from "./start.ts";
 

@@ -15,12 +15,14 @@ import { isInPart, type NamedPart, nothingNamed, readPart } from "../../runs/par
 import { readSettledState } from "../../runs/project.ts";
 import { recordRun } from "../../runs/record-run.ts";
 import type { JudgedRun } from "../../runs/run.ts";
+import type { RunRecord } from "../../runs/run-record.ts";
 import { openStore } from "../../store/store.ts";
 import { fitToTests } from "../../triage/needs/first-run.ts";
 import { type FixerName, isOutside } from "../fixers.ts";
-import { newIssues } from "../issues.ts";
+import { isOpen, newIssues } from "../issues.ts";
 import { screen } from "../screening.ts";
 import type { Agenda } from "../session.ts";
+import type { IssueRecord } from "../session-record.ts";
 import { isElsewhere, otherCommitWarning, type Reproduction, reproduce, requireItsBranch } from "./reproduce.ts";
 
 export interface FixTerms {
@@ -121,4 +123,29 @@ export async function startingContext({ repo, tree }: WorkingState, context: Tri
   const found =
     sealed === tree ? context.contract : await describeContract(repo, { origin: "session", tree, seal, config });
   return context.under({ ...found, pins, admitsAdditions: false });
+}
+
+interface DryRun {
+  run: RunRecord;
+  /** `outcome` is null for an issue that a fixer would be given. */
+  issues: (Pick<IssueRecord, "title" | "tests"> & { outcome: IssueRecord["outcome"] | null; reason: string | null })[];
+  maxSpendUsd: number;
+}
+
+export async function dryRun(from: Invocation, terms: FixTerms): Promise<DryRun> {
+  const judging = await openFixJudging(from, terms);
+  const { start, issues } = await planFix(judging, terms);
+  const { model, fix, enabled } = judging.context.contract.config.agent;
+  const price = model?.pricePerMillion;
+  const isFree =
+    !model || model.provider === "local" || (price && Object.values(price).every((dollars) => dollars === 0));
+  const mayPay = enabled && issues.some(isOpen) && (isOutside(terms.fixer) || (terms.fixer !== "rules" && !isFree));
+  return {
+    run: start.record,
+    issues: issues.map((issue) => {
+      const { title, tests, outcome, reason } = issue.record;
+      return isOpen(issue) ? { title, tests, outcome: null, reason: null } : { title, tests, outcome, reason };
+    }),
+    maxSpendUsd: mayPay ? fix.maxBudgetUsd : 0,
+  };
 }

@@ -3,7 +3,7 @@ import { MeteredModel } from "../../agent/metered-model.ts";
 import { remoteSampler } from "../../agent/sampler.ts";
 import { type ModelConfig, modelName } from "../../config/model-schema.ts";
 import type { Fixer, FixerSetup } from "../fixer.ts";
-import { localReader, modelReader } from "../reader/model-reader.ts";
+import { localReader, modelReader } from "../reader/reader.ts";
 import { labelling } from "../voting/labelling.ts";
 import { votingOnPatches } from "../voting/patch-vote.ts";
 import { samplingFixer } from "./sampling-fixer.ts";

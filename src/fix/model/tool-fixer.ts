@@ -1,17 +1,20 @@
 import * as z from "zod";
 import { runLoop } from "../../agent/loop.ts";
 import type { MeteredModel } from "../../agent/metered-model.ts";
-import { defineTool, type Tool } from "../../agent/tool.ts";
+import { defineTool, type Tool, ToolProblem } from "../../agent/tool.ts";
+import { editTool, readTool, searchTool } from "../../agent/tools/files.ts";
+import { shellTool } from "../../agent/tools/shell.ts";
 import { Workbench } from "../../agent/workbench.ts";
 import { clip } from "../../base/text.ts";
 import { scrubberOf } from "../../judge/scrubber.ts";
+import { type SuiteTest, testsOf } from "../../judge/test-inventory.ts";
 import { patchBetween } from "../../repo/trees.ts";
 import { evidenceFinder } from "../cause/evidence.ts";
+import { checkTree, type TargetChecker } from "../checks/target-check.ts";
 import type { Attempt, Fixer, FixTask } from "../fixer.ts";
 import { openingMessage, pinsText, systemPrompt } from "../prompt.ts";
 import { PatchReview, type ReviewStep, type SecondReader } from "../review/patch-review.ts";
 import { voteOnPlan } from "../voting/plan-vote.ts";
-import { fixTools } from "./tools.ts";
 
 /** A model that only talks, this many turns in a row, is not going to act. */
 const MAX_IDLE_TURNS = 3;
@@ -20,6 +23,40 @@ const MAX_REASON_LENGTH = 1000;
 const TARGETS_PASS =
   "The targets pass. Finish the change if more belongs to it, such as its other callers, and remove any debugging " +
   "output or scratch file. When it is whole, answer without a tool call, saying what you changed. The judge then rules.";
+
+/** The tests of this very name or file; if there are none, those whose name holds the words. */
+export function testsNamed(tests: SuiteTest[], words: string): SuiteTest[] {
+  const running = tests.filter(({ status }) => status !== "skipped");
+  const exact = running.filter(({ name, file }) => name === words || file === words);
+  const found = exact.length > 0 ? exact : running.filter(({ name }) => name.includes(words));
+  if (found.length > 0) return found;
+  throw new ToolProblem(`No test that runs has "${words}" in its name, or as its file.`);
+}
+
+function runTestsTool(task: FixTask, bench: Workbench, checker: TargetChecker): Tool {
+  const input = z.object({
+    test: z.string().min(1).optional().describe("A test's name, a part of one, or a test file's path."),
+    all: z.boolean().optional(),
+  });
+  const description = "Runs the target tests, one that you name, or all. Shows the failures and what was printed.";
+  return defineTool(description, input, async ({ test, all }) => {
+    const { details, output } = await (test && !all
+      ? checkTree({ ...task, targets: testsNamed(testsOf(task.runs), test) }, bench.tree, "targets")
+      : checker.check(bench.tree, all ? "all" : "targets"));
+    return `${test && !all ? details.replace("The targets pass", "The named tests pass") : details}\n\nOutput:\n${output}`;
+  });
+}
+
+/** What a model works on an issue with. */
+function fixTools(task: FixTask, bench: Workbench, checker: TargetChecker): Record<string, Tool> {
+  return {
+    read: readTool(bench),
+    search: searchTool(bench),
+    edit: editTool(bench),
+    shell: shellTool(bench, task.targets),
+    "run-tests": runTestsTool(task, bench, checker),
+  };
+}
 
 /** One model's attempt on one issue. */
 class ToolAttempt {

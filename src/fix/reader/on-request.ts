@@ -13,9 +13,8 @@ import type { SecondReading } from "../../runs/run.ts";
 import { readingCap } from "../../store/spending/caps.ts";
 import { newId } from "../../store/store.ts";
 import { whyAiIsOff } from "../fixers.ts";
-import { localReader, modelReader } from "./model-reader.ts";
 import { readPatch } from "./read-patch.ts";
-import { absentReader, type Reader } from "./reader.ts";
+import { absentReader, localReader, modelReader, type Reader } from "./reader.ts";
 
 const NO_READER = "no model is set. Set agent.model, or name a client in agent.reader.by.";
 

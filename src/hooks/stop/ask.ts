@@ -5,8 +5,7 @@ import { type AwaitingFile, awaitingReview, blobsAt, testsChangedSince } from ".
 import { compareWithContract } from "../../contract/compare.ts";
 import type { Contract } from "../../contract/contract.ts";
 import { changeReview, readReview } from "../../contract/requests.ts";
-import { reviewedEdit, reviewOf } from "../../runs/review.ts";
-import { editLines, reviewLines } from "../../runs/review-text.ts";
+import { editLines, reviewedEdit, reviewLines, reviewOf } from "../../runs/review.ts";
 import { ANSWERS } from "../answer.ts";
 import type { WorktreeMoment } from "../watch/moment.ts";
 

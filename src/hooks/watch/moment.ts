@@ -2,7 +2,7 @@ import { configOf, type WorkingState } from "../../contract/contract.ts";
 import { findSeal, readSessionSeal } from "../../contract/seal.ts";
 import { hookFolder } from "../../repo/hook-folder.ts";
 import type { Repo } from "../../repo/repo.ts";
-import { readDespiteConfig } from "../../runs/any-config.ts";
+import { readDespiteConfig } from "../../runs/project.ts";
 import type { Decision } from "../../store/audit.ts";
 import { isLive, readTurns, type Span, spansOf, type Turn } from "./activity.ts";
 import { backgroundSpans } from "./background.ts";

@@ -10,7 +10,7 @@ import { sealWorkingTree } from "../../contract/sealing.ts";
 import { existing } from "../../repo/held.ts";
 import { restoreLasting } from "../../repo/lasting-state.ts";
 import type { Repo } from "../../repo/repo.ts";
-import { readDespiteConfig } from "../../runs/any-config.ts";
+import { readDespiteConfig } from "../../runs/project.ts";
 import { readCached } from "../quick/prepared.ts";
 import type { Watch } from "./watch.ts";
 

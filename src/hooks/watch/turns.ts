@@ -1,22 +1,27 @@
 import fs from "node:fs";
 import path from "node:path";
+import { readText } from "../../base/files.ts";
 import { listSome, unique } from "../../base/lists.ts";
 import { CONFIG_FILE } from "../../config/file-name.ts";
 import { openThaws } from "../../contract/amendments.ts";
 import { compareWithContract } from "../../contract/compare.ts";
-import { type Contract, contractOfSeal } from "../../contract/contract.ts";
-import type { Seal } from "../../contract/seal.ts";
+import { type Contract, configOf, contractOfSeal } from "../../contract/contract.ts";
+import { type Seal, saveSeal } from "../../contract/seal.ts";
+import { sealWorkingTree } from "../../contract/sealing.ts";
 import { hookFolder } from "../../repo/hook-folder.ts";
-import { currentPerson } from "../../repo/repo.ts";
+import { currentPerson, type Repo } from "../../repo/repo.ts";
 import { type Change, diffTrees } from "../../repo/trees.ts";
 import { eventsOf, logEvent } from "../../repo/turn-log.ts";
+import { readDespiteConfig } from "../../runs/project.ts";
+import { type HookFiring, logOf } from "../quick/quick-path.ts";
 import { changedAt, isLive, onlyReads, spansOf, type Turn } from "./activity.ts";
 import { forgetBackground } from "./background.ts";
 import { blameFile, breachesIn, look, requestedIn } from "./look.ts";
 import type { WorktreeMoment } from "./moment.ts";
 import { bytesOnDisk } from "./put-back.ts";
 import { chooseSeal, reviewMoves, takeIn } from "./seal-moves.ts";
-import { type Dispute, disputeOver } from "./watch.ts";
+import { readTerms } from "./terms.ts";
+import { type Dispute, disputeOver, newWatch, saveWatch } from "./watch.ts";
 
 const pathsOf = (changes: readonly Change[]): Set<string> => new Set(changes.map((change) => change.path));
 
@@ -136,4 +141,21 @@ export async function handOver(moment: WorktreeMoment, ownLog: string, session: 
   const tips = await repo.git.text(["for-each-ref", "--format=%(objectname)", "refs/heads", "refs/tags", "refs/stash"]);
   watch.tips = tips.split("\n").filter(Boolean);
   return contract;
+}
+
+/** A worktree that the agent made is held to the commit that it was made from. Nothing in it is a person's. */
+export async function watchFromBirth(repo: Repo, firing: HookFiring, bornAt: number): Promise<void> {
+  const { state } = await readDespiteConfig(repo);
+  const commit = readText(path.join(repo.gitDir, "logs", "HEAD"))?.split(" ")[1] ?? state.head.commit;
+  if (!commit) return;
+  const tree = await repo.git.text(["rev-parse", `${commit}^{tree}`]);
+  const head = { ...state.head, commit, tree };
+  const born = await sealWorkingTree({ ...state, head, tree, config: await configOf(state, tree, null) }, [], []);
+  const seal: Seal = { ...born.seal, byHooks: true };
+  await saveSeal(repo, seal);
+  const at = Math.floor(bornAt);
+  const watch = newWatch({ terms: readTerms(repo), sealedAt: null, tree, lastMoveAt: at }, { at, tree, head });
+  saveWatch(repo, { ...watch, sessions: [firing.event.session] });
+  openTurn(logOf(firing), { client: firing.event.client, tree, at });
+  logEvent(logOf(firing), { type: "returned", at: Math.floor(firing.at), id: "the calls so far", durationMs: null });
 }

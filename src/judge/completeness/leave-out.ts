@@ -2,11 +2,13 @@ import { groupBy, unique } from "../../base/lists.ts";
 import { escapeRegExp } from "../../base/text.ts";
 import type { Suite } from "../../config/suite-schema.ts";
 import type { Declaration } from "../../languages/declaration.ts";
+import { languageOf } from "../../languages/languages.ts";
 import { grepTree, readTexts, withText } from "../../repo/trees.ts";
 import type { TestResult } from "../../runners/results.ts";
+import { readTree } from "../../syntax/read-tree.ts";
 import { replaceRanges } from "../../syntax/replacements.ts";
+import { descendantsOf } from "../../syntax/tree.ts";
 import type { JudgeContext } from "../context.ts";
-import { declarationsIn } from "./declarations.ts";
 
 type LeaveOutProject = Pick<JudgeContext, "repo" | "contract">;
 
@@ -19,6 +21,16 @@ export interface Located {
 }
 
 const GO_TEST = /(?:^| > )((?:Test|Example|Fuzz)\w*(?:(?: > |\/).*)?)$/;
+
+/** Empty for a file that cannot be read. */
+export function declarationsIn(file: string, text: string): Declaration[] {
+  const [language, root] = [languageOf(file), readTree(file, text)];
+  if (!language || !root) return [];
+  return descendantsOf(root).flatMap((node) => {
+    const found = language.tests.declarationOf(node);
+    return found ? [{ ...found, file, node }] : [];
+  });
+}
 
 const isInside = (inner: Declaration, outer: Declaration): boolean =>
   inner !== outer &&

@@ -1,5 +1,7 @@
+import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { attempt } from "../../base/attempt.ts";
 import { isInside } from "../../base/files.ts";
 import { atOrBelowAny, pathMatcher } from "../../base/globs.ts";
 import { unique } from "../../base/lists.ts";
@@ -121,4 +123,19 @@ export function settledSuite(suite: Suite, { trial, sandbox }: JudgeContext, ava
   const settled = { ...suite, env: Object.fromEntries(entries), network: suite.network ?? !trial };
   if (!trial || !sandbox.confinesWrites) return settled;
   return { ...settled, env: { ...settled.env, ...downloadVariables(settled, trial.downloads[suite.runner]) } };
+}
+
+/** What is gone or may not be read, no test can print. */
+function filesAt(place: string): string[] {
+  const stats = attempt(() => fs.statSync(place));
+  if (!stats?.isDirectory()) return stats ? [place] : [];
+  const entries = attempt(() => fs.readdirSync(place, { withFileTypes: true }), []);
+  return entries.filter((entry) => entry.isFile()).map(({ name }) => path.join(place, name));
+}
+
+/** The files outside the project that config shows to trial code, and those at the top of such folders. From the root. */
+export function readableFiles(context: JudgeContext): string[] {
+  const { root } = context.repo;
+  const suites = context.trial ? context.contract.suites.map((suite) => settledSuite(suite, context, process.env)) : [];
+  return suites.flatMap((suite) => pathsNamedBy(suite, root).flatMap(filesAt)).map((file) => path.relative(root, file));
 }

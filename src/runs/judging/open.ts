@@ -1,19 +1,23 @@
+import fs from "node:fs";
+import path from "node:path";
+import { writeAtomically } from "../../base/files.ts";
+import { listSome } from "../../base/lists.ts";
 import { digestOf } from "../../base/text.ts";
 import { changedByRequest } from "../../contract/awaiting.ts";
 import type { Contract, WorkingState } from "../../contract/contract.ts";
 import type { Finding } from "../../contract/findings.ts";
-import { gatherLocalFiles, type LocalFiles } from "../../contract/local-files.ts";
+import { gatherLocalFiles, isCheckedOut, type LocalFiles } from "../../contract/local-files.ts";
 import type { JudgeContext } from "../../judge/context.ts";
 import type { Excuse } from "../../judge/quarantine.ts";
 import { openSandboxedRepo } from "../../repo/read-only.ts";
-import type { Repo } from "../../repo/repo.ts";
+import { openRepo, type Repo } from "../../repo/repo.ts";
 import { snapshotWorkingTree } from "../../repo/snapshot.ts";
 import { probeSandbox, type Sandbox } from "../../sandbox/isolation.ts";
 import { openStore, type Store } from "../../store/store.ts";
+import { listQuarantines } from "../../store/triage/quarantine.ts";
+import { findAcceptance } from "../accept.ts";
 import type { Invocation } from "../invocation.ts";
 import { readSettledState, requireSuites } from "../project.ts";
-import { decisionsOn } from "./decisions.ts";
-import { mentionGaps } from "./gaps.ts";
 import { resolveTerms, type Terms } from "./terms.ts";
 
 /** A tree to judge, what to judge it by, and where to record the run. */
@@ -45,6 +49,52 @@ function contextOf<T extends ContextParts["trial"]>(parts: ContextParts & { tria
     withPolicy: (trial, localFiles) => contextOf({ ...(parts as ContextParts), trial, localFiles }),
   };
   return context as JudgeContext & { trial: T };
+}
+
+/** Under a read-only `.git`, `store` is a stand-in that anyone can write, and holds no person's decision. */
+async function ask<T>(repo: Repo, store: Store, question: (store: Store) => Promise<T>): Promise<T | null> {
+  if (!repo.isReadOnly || store.engine === "postgres") return question(store);
+  const { readLocalStore } = await import("../../store/read-only.ts");
+  return readLocalStore(await openRepo(repo.root), question);
+}
+
+/** What people have set aside: the tests in quarantine, and the suspect patches that they accepted. */
+async function decisionsOn(
+  repo: Repo,
+  store: Store,
+  { origin }: Contract,
+): Promise<Pick<JudgeContext, "excuses" | "isAccepted">> {
+  return {
+    excuses: (await ask(repo, store, listQuarantines)) ?? [],
+    // A branch's findings are approved on its pull request, by their digest.
+    isAccepted: async (patchDigest) =>
+      origin !== "base" && (await ask(repo, store, (own) => findAcceptance(own, patchDigest))) !== null,
+  };
+}
+
+function mentionMissingSandbox({ stateDir }: Repo, { say, isAttended }: Invocation): void {
+  const marker = path.join(stateDir, "told-no-sandbox");
+  if (fs.existsSync(marker)) return;
+  say(
+    "Tests run without a sandbox here: in a copy of the project, with all your rights. " +
+      "Verdicts hold all the same. On Linux, install bubblewrap to get one.",
+  );
+  if (isAttended) writeAtomically(marker, "");
+}
+
+/** Tests would fail for this reason with an error that names something else. */
+function mentionMissingSubmodules(repo: Repo, { submodules }: Contract, { say }: Invocation): void {
+  const missing = submodules.filter((folder) => !isCheckedOut(repo, folder));
+  if (missing.length > 0)
+    say(
+      `The submodule ${listSome(missing)} is not checked out. If tests need it, run \`git submodule update --init\`.`,
+    );
+}
+
+/** Tells the person what the clean room will lack on this machine. */
+function mentionGaps(repo: Repo, contract: Contract, sandbox: Sandbox, from: Invocation): void {
+  if (!sandbox.confinesWrites) mentionMissingSandbox(repo, from);
+  mentionMissingSubmodules(repo, contract, from);
 }
 
 async function sandboxOf({ sandbox }: Invocation): Promise<Sandbox> {

@@ -1,7 +1,6 @@
 import { type AwaitingFile, awaitingReview, awaitsReview, requestedChanges } from "../../contract/awaiting.ts";
-import { type Contract, resolveContract, type WorkingState } from "../../contract/contract.ts";
+import { type Contract, movedContract, resolveContract, type WorkingState } from "../../contract/contract.ts";
 import type { Finding } from "../../contract/findings.ts";
-import { movedContract } from "../../contract/moved.ts";
 import { sessionContract } from "../../contract/sealing.ts";
 import { hiddenEdits } from "../../contract/surroundings.ts";
 import { diffTrees } from "../../repo/trees.ts";

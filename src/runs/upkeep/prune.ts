@@ -118,3 +118,12 @@ export async function pruneEvidence(repo: Repo, store: Store, days: number | und
   if (days !== undefined) await holdOnly(repo, RUNS_OWNER, () => baseTrees(store));
   return { runs, freedBytes };
 }
+
+/** For a laptop, where no worker may ever run. Once a day it drops the bytes that no record names. */
+export async function tidyIfDue(repo: Repo, store: Store): Promise<void> {
+  const stamp = path.join(repo.stateDir, "tidied");
+  const last = lstat(stamp)?.mtimeMs;
+  if (store.engine !== "sqlite" || (last !== undefined && Date.now() - last < DAY_MS)) return;
+  fs.writeFileSync(stamp, "");
+  if (last !== undefined) await pruneEvidence(repo, store, undefined);
+}

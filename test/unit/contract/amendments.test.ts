@@ -3,7 +3,7 @@ import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { addThaw, amendExactly, approvedChanges, takeBackExactly } from "../../../src/contract/amendments.ts";
 import { awaitingReview, awaitsReview, blobsAt } from "../../../src/contract/awaiting.ts";
-import { movedContract } from "../../../src/contract/moved.ts";
+import { movedContract } from "../../../src/contract/contract.ts";
 import { changeReview, readReview, reviewFrom } from "../../../src/contract/requests.ts";
 import { saveSeal, sealInForce } from "../../../src/contract/seal.ts";
 import { sealLeftBehind } from "../../../src/contract/seal-notes.ts";
