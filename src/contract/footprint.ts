@@ -120,10 +120,8 @@ async function trace(repo: Repo, tree: string, config: Config, suites: Suite[]):
     const reached = namedAs("test", "support");
     const unfrozen = reached.filter(({ file }) => !frozen.has(file));
     const support = new Set(await linkedSupport(project, unfrozen, frozen.keys()));
-    passOn(
-      reached.filter(({ file }) => support.has(file) || frozen.has(file)),
-      "support",
-    );
+    const supporting = reached.filter(({ file }) => support.has(file) || frozen.has(file));
+    passOn(supporting, "support");
   };
 
   const ownLinks = allAliases.filter(({ name }) => name === CONFIG_FILE).flatMap(({ file, hops }) => [...hops, file]);
@@ -136,20 +134,13 @@ async function trace(repo: Repo, tree: string, config: Config, suites: Suite[]):
   freeze([...(await unconventionalTests(project, configs)), ...programs], "test");
   freeze([...named, ...loadedByConfig(configs, names)], "runner");
   freeze(await namedByScripts(project, [...programs, ...named]), "runner");
-  freeze(
-    [
-      ...suites.flatMap((suite) => runnerOf(suite).frozenBy?.(suite, configs, names) ?? []),
-      ...(await typeScriptSettings(project, suites)),
-    ],
-    "runner",
-  );
+  const ofRunners = suites.flatMap((suite) => runnerOf(suite).frozenBy?.(suite, configs, names) ?? []);
+  freeze([...ofRunners, ...(await typeScriptSettings(project, suites))], "runner");
   passOn(namedAs("runner"), "runner");
   const packages = new Set(manifests.map((file) => path.posix.dirname(file)));
   const locksPackages = (file: string): boolean => LOCKFILE.test(file) && packages.has(path.posix.dirname(file));
-  freeze(
-    names.filter((file) => inTestFolder(file) && !locksPackages(file)),
-    "support",
-  );
+  const besideTests = names.filter((file) => inTestFolder(file) && !locksPackages(file));
+  freeze(besideTests, "support");
   await passOnSupport();
   const readers = [...frozen].filter(([file, reason]) => reason !== "runner" || file.endsWith("conftest.py"));
   const supportFiles = await findSupportFiles(

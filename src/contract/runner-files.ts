@@ -20,11 +20,8 @@ const DECLARES_A_TEST = "^(describe|suite|test|it|setup|teardown)(\\.[a-zA-Z]+)*
 /** The rest of a manifest names the product and its build, which the tests do not load as config. */
 function runnerKeysOf(manifest: string): string {
   const parsed = parseJsonc(manifest) ?? {};
-  return JSON.stringify(
-    ALL_FACTS.flatMap(({ manifestKeys }) => manifestKeys.map((key) => parsed[key])),
-    null,
-    1,
-  );
+  const values = ALL_FACTS.flatMap(({ manifestKeys }) => manifestKeys.map((key) => parsed[key]));
+  return JSON.stringify(values, null, 1);
 }
 
 /** Set-up files, plugins and shared config that these config texts have the runner load. */

@@ -75,10 +75,8 @@ class Referents {
       }
     }
     this.data = new PathIndex(dataFiles, (file) => file.replace(/\.json$/, ""));
-    this.modules = new PathIndex(
-      paths.filter((file) => CODE.test(file)),
-      moduleName,
-    );
+    const codeFiles = paths.filter((file) => CODE.test(file));
+    this.modules = new PathIndex(codeFiles, moduleName);
     this.folders = new PathIndex(this.dataByFolder.keys());
   }
 

@@ -85,12 +85,8 @@ export async function unrunFiles(
   suites: readonly Suite[],
   runs: readonly SuiteRun[] = [],
 ): Promise<string[]> {
-  const tests = suites.map((suite) =>
-    mayRun(
-      suite,
-      runs.find((run) => run.suite === suite.name),
-    ),
-  );
+  const runOf = ({ name }: Suite): SuiteRun | undefined => runs.find((run) => run.suite === name);
+  const tests = suites.map((suite) => mayRun(suite, runOf(suite)));
   const named = groupBy(paths.filter(isNamedAsTest), (file) => tests.some((isRun) => isRun(file)));
   const unnamed = named.get(false) ?? [];
   const folders = new Set(unnamed.flatMap((file) => [".", ...parentsOf(file)]));

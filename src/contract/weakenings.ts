@@ -25,10 +25,8 @@ function comparable(entry: Entry | null, bytes: Buffer | null | undefined): stri
 }
 
 export async function readComparable(repo: Repo, changes: readonly Change[]): Promise<TextChange[]> {
-  const blobs = await readBlobs(
-    repo,
-    changes.flatMap(({ before, after }) => [before?.blob, after?.blob]),
-  );
+  const hashes = changes.flatMap(({ before, after }) => [before?.blob, after?.blob]);
+  const blobs = await readBlobs(repo, hashes);
   return changes.map(({ path, before, after }, at) => ({
     path,
     before: comparable(before, blobs[2 * at]),

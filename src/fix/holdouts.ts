@@ -4,9 +4,6 @@ import { applyChanges } from "../repo/trees.ts";
 /** The tree as a fixer or a reader may see it. */
 export function withoutHoldouts({ repo, contract }: JudgeContext, tree: string): Promise<string> {
   const holdouts = [...contract.frozen.keys()].filter((file) => contract.isHoldout(file));
-  return applyChanges(
-    repo,
-    tree,
-    holdouts.map((path) => ({ path, after: null })),
-  );
+  const removals = holdouts.map((path) => ({ path, after: null }));
+  return applyChanges(repo, tree, removals);
 }

@@ -86,10 +86,8 @@ async function startsAServer({ context, tree }: ScreeningTerms, targets: SuiteTe
     ([file, reason]) => reason === "runner" && (!file.endsWith("conftest.py") || folders.has(parentsOf(file)[0] ?? "")),
   );
   const own = [...(await readTexts(repo, tree, [...files, ...setUp.map(([file]) => file)])).values()];
-  const index = new PathIndex(
-    [...(await listTree(repo, tree)).keys()].filter((file) => CODE.test(file)),
-    moduleName,
-  );
+  const allCode = [...(await listTree(repo, tree)).keys()].filter((file) => CODE.test(file));
+  const index = new PathIndex(allCode, moduleName);
   const helpers = own.flatMap((text) => mentionedPaths(text, false)).flatMap((mention) => index.endingWith(mention));
   const commands = contract.suites.filter(({ name }) => name === targets[0]?.suite).map(({ command }) => command ?? "");
   const texts = [...own, ...(await readTexts(repo, tree, unique(helpers))).values()];
@@ -142,10 +140,8 @@ async function flakyAmong(room: CleanRoom, suite: Suite, targets: SuiteTest[]): 
 }
 
 async function screenFlakes({ context, tree }: ScreeningTerms, issues: Issue[]): Promise<SuiteTest[]> {
-  const bySuite = groupBy(
-    issues.flatMap(({ targets }) => targets),
-    ({ suite }) => suite,
-  );
+  const failing = issues.flatMap(({ targets }) => targets);
+  const bySuite = groupBy(failing, ({ suite }) => suite);
   if (bySuite.size === 0) return [];
   context.progress("running the failing tests again, to tell flaky ones");
   const proven = new Set<SuiteTest>();

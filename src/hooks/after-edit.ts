@@ -1,7 +1,7 @@
 import path from "node:path";
 import { writeJson } from "../base/files.ts";
 import { isAtOrBelow } from "../base/globs.ts";
-import { listSome, unique } from "../base/lists.ts";
+import { groupBy, listSome, unique } from "../base/lists.ts";
 import { scrubbedJson } from "../base/secrets.ts";
 import { plural } from "../base/text.ts";
 import type { Suite } from "../config/suite-schema.ts";
@@ -56,13 +56,8 @@ async function runFiles(context: JudgeContext, tree: string, files: string[]): P
 
 function describeChanges(contract: Contract, runs: SuiteRun[], before: SuiteTest[]): string {
   const isShown = (test: SuiteTest): boolean => !isHoldout(contract, test);
-  const rolls = runs.map((run) =>
-    checkInventory(
-      run,
-      before.filter(({ suite }) => suite === run.suite),
-      () => false,
-    ),
-  );
+  const earlier = groupBy(before, ({ suite }) => suite);
+  const rolls = runs.map((run) => checkInventory(run, earlier.get(run.suite) ?? [], () => false));
   const repaired = rolls.flatMap((roll) => roll.repaired).filter(isShown);
   const regressed = rolls.flatMap((roll) => roll.regressed).filter(isShown);
   if (repaired.length === 0 && regressed.length === 0) return "";

@@ -38,10 +38,8 @@ export async function readGraph(
 ): Promise<{ graph: ImportGraph; texts: Map<string, string> } | null> {
   const entries = [...(await listTree(repo, tree))].filter(([file]) => isInGraph(file));
   if (entries.length > MAX_GRAPH_FILES || changed.length > MAX_CHANGED_FILES) return null;
-  const blobs = await readBlobs(
-    repo,
-    entries.map(([, { blob }]) => blob),
-  );
+  const hashes = entries.map(([, { blob }]) => blob);
+  const blobs = await readBlobs(repo, hashes);
   const texts = new Map(changed.map((file) => [file, ""]));
   for (const [index, [file]] of entries.entries()) texts.set(file, blobs[index]?.toString() ?? "");
   return { graph: new ImportGraph(texts, (file) => isLoadedForAll(contract, file)), texts };

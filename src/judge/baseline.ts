@@ -142,10 +142,8 @@ export async function narrowBaseline(
         : "of which no whole file had to run",
     );
   }
-  const whole = await baselineOf(
-    context,
-    suites.filter(({ name }) => !narrow.has(name)),
-  );
+  const others = suites.filter(({ name }) => !narrow.has(name));
+  const whole = await baselineOf(context, others);
   return {
     ...whole,
     how,

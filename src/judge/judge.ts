@@ -159,10 +159,8 @@ export async function judgeBothForms(
 
   const patchDigest = digestOf([comparison.source, [...comparison.additions, ...comparison.admitted]]);
   // The checks go on past a review that is open, so that the person's answer is the last thing needed.
-  const soFar = verdictOf(
-    runs,
-    found.filter(({ rule }) => rule !== "awaits-review"),
-  );
+  const besidesReview = found.filter(({ rule }) => rule !== "awaits-review");
+  const soFar = verdictOf(runs, besidesReview);
   const bySuite = (each: SuiteRun[]): JudgedSuite[] =>
     suites.flatMap((suite) => each.filter((run) => run.suite === suite.name).map((run) => ({ suite, run })));
   const standing = {

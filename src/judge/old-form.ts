@@ -108,10 +108,8 @@ async function runForm(
 /** A new source file may give an old test one more case, which needs new data. A test that passed before needs none. */
 async function mayNeedData(context: JudgeContext, failed: SuiteTest[], suites: readonly Suite[]): Promise<boolean> {
   if (failed.length === 0 || failed.some(({ standIn }) => standIn)) return false;
-  const { tests } = await baselineOf(
-    context,
-    suites.filter(({ name }) => failed.some(({ suite }) => suite === name)),
-  );
+  const failing = suites.filter(({ name }) => failed.some(({ suite }) => suite === name));
+  const { tests } = await baselineOf(context, failing);
   return !failed.some(({ suite, id }) => tests.get(suite)?.some((test) => test.id === id && test.status === "passed"));
 }
 

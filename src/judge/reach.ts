@@ -75,10 +75,8 @@ export function reachOfSource(traced: Traced, suite: Suite, run: SuiteRun): Reac
     const file = change.path;
     if (PROSE.test(file)) {
       const name = path.posix.basename(file);
-      roots.push(
-        file,
-        ...[...texts].filter(([user, text]) => CODE.test(user) && text.includes(name)).map(([user]) => user),
-      );
+      const readers = [...texts].filter(([user, text]) => CODE.test(user) && text.includes(name)).map(([user]) => user);
+      roots.push(file, ...readers);
       continue;
     }
     if (!CODE.test(file)) return { whole: `any test could read ${file}` };
@@ -86,10 +84,8 @@ export function reachOfSource(traced: Traced, suite: Suite, run: SuiteRun): Reac
     if (reachesOut(change, isIsolated) || (sharesModules && actsOnLoad(change)))
       return { whole: `the change in ${file} may reach tests that do not import it` };
     // In one process, a file can leave any module that it loads changed for that module's other users.
-    roots.push(
-      file,
-      ...(sharesModules ? [...graph.dependenciesOf(file)].filter((used) => texts.get(used)?.trim()) : []),
-    );
+    const loaded = sharesModules ? [...graph.dependenciesOf(file)].filter((used) => texts.get(used)?.trim()) : [];
+    roots.push(file, ...loaded);
   }
   const reached = [...graph.dependentsOf(...roots)];
   // A file that the runner loads and that holds no test is there to set the others up.

@@ -40,12 +40,8 @@ interface FinishedRun extends Pick<JudgeOptions, "deep" | "partial"> {
 const outputName = (suite: string, index: number): string =>
   `output-${index + 1}-${suite.replace(/[^\w.-]+/g, "_")}.log`;
 
-async function prepareToShare({
-  context,
-  judgement,
-  head,
-  pullRequest,
-}: FinishedRun): Promise<Shared & { scrub: Scrubber }> {
+async function prepareToShare(run: FinishedRun): Promise<Shared & { scrub: Scrubber }> {
+  const { context, judgement, head, pullRequest } = run;
   const { repo, contract } = context;
   // In CI, HEAD is often a merge commit that no one else can fetch.
   const base = (pullRequest ? contract.tree : head.tree) ?? (await repo.git.text(["mktree"]));

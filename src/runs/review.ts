@@ -54,11 +54,8 @@ export async function listReview(cwd: string): Promise<Review> {
 /** For a run of a branch: whether its tree holds a change that still awaits review in this worktree. */
 export async function unreviewedIn(repo: Repo, tree: string): Promise<Finding[]> {
   const awaiting = await awaitingHere(repo);
-  const blobs = await blobsAt(
-    repo,
-    tree,
-    awaiting.map(({ change }) => change.path),
-  );
+  const files = awaiting.map(({ change }) => change.path);
+  const blobs = await blobsAt(repo, tree, files);
   return awaitsReview(awaiting.filter(({ change }, at) => (change.after?.blob ?? null) === blobs[at]));
 }
 
@@ -70,10 +67,8 @@ async function settle({ repo, head }: WorkingState, changes: Change[]): Promise<
     const held = await blobsAt(repo, tree, files);
     return changes.map(({ path, after }, at) => ({ path, from: held[at] ?? null, to: after?.blob ?? null }));
   });
-  amendExactly(
-    repo,
-    (await Promise.all(approvals)).flat().filter(({ from, to }) => from !== to),
-  );
+  const steps = (await Promise.all(approvals)).flat().filter(({ from, to }) => from !== to);
+  amendExactly(repo, steps);
   await changeReview(repo, () => null);
 }
 

@@ -89,10 +89,8 @@ export class RunRecorder {
       this.tests.total++;
       this.tests[status]++;
     }
-    fs.appendFileSync(
-      path.join(this.folder, EVIDENCE.tests),
-      tests.map((test) => `${JSON.stringify(test)}\n`).join(""),
-    );
+    const lines = tests.map((test) => `${JSON.stringify(test)}\n`);
+    fs.appendFileSync(path.join(this.folder, EVIDENCE.tests), lines.join(""));
     for (const test of tests) {
       this.unsaved.push({
         suite: test.suite,

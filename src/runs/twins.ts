@@ -42,23 +42,16 @@ export class Twins {
   static async read(store: Store, isTestSide: PathTest): Promise<Twins> {
     const reader = new RunReader(store);
     const clusters = await readStandings(store, { status: "failing", limit: MAX_CLUSTERS });
-    const signatures = await readSignatures(
-      store,
-      "id",
-      clusters.map(({ id }) => id),
-    );
+    const ids = clusters.map(({ id }) => id);
+    const signatures = await readSignatures(store, "id", ids);
     const open: OpenFailure[] = [];
     for (const cluster of clusters) {
       const isImported = (await reader.run(cluster.lastRunId)).record.source === "import";
       const { tests } = await reader.failuresOf(cluster.id, cluster.lastRunId);
       open.push(...tests.map((test) => ({ test, cluster, signature: signatures.get(cluster.id) ?? "", isImported })));
     }
-    return new Twins(
-      store,
-      isTestSide,
-      open,
-      (await listQuarantines(store)).map(({ test }) => test),
-    );
+    const quarantined = (await listQuarantines(store)).map(({ test }) => test);
+    return new Twins(store, isTestSide, open, quarantined);
   }
 
   /** Each open failure whose test is among these. A test that only a report had named takes its name from them. */

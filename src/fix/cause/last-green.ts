@@ -40,13 +40,9 @@ export async function recentCommits(repo: Repo): Promise<Commit[]> {
 }
 
 /** Today's tests over a commit's source. */
-async function withSourceOf(task: FixTask, commit: string): Promise<string> {
-  const changes = await diffTrees(task.context.repo, task.tree, `${commit}^{tree}`);
-  return applyChanges(
-    task.context.repo,
-    task.tree,
-    changes.filter((change) => isSource(task.context.contract, change)),
-  );
+async function withSourceOf({ context: { repo, contract }, tree }: FixTask, commit: string): Promise<string> {
+  const source = (await diffTrees(repo, tree, `${commit}^{tree}`)).filter((change) => isSource(contract, change));
+  return applyChanges(repo, tree, source);
 }
 
 /** The first index whose commit passes, looking back in doubling steps and then bisecting. Null if none does. */

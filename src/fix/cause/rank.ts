@@ -103,10 +103,8 @@ function callScores(suspects: Suspect[], testText: string): Map<Suspect, number>
 function wordScores(suspects: Suspect[], testText: string): Map<Suspect, number> {
   const wanted = wordsIn(testText);
   const own = suspects.map((suspect) => ({ suspect, words: wordsIn(`${suspect.qualifiedName} ${codeOf(suspect)}`) }));
-  const users = groupBy(
-    own.flatMap(({ words }) => [...words].filter((word) => wanted.has(word))),
-    (word) => word,
-  );
+  const shared = own.flatMap(({ words }) => [...words].filter((word) => wanted.has(word)));
+  const users = groupBy(shared, (word) => word);
   const weigh = (words: Set<string>): number =>
     [...users].reduce((sum, [word, { length }]) => sum + (words.has(word) ? Math.log(1 + own.length / length) : 0), 0);
   return new Map(

@@ -63,7 +63,7 @@ export function showTests(tests: Excerpt[], scrub: Scrub): string[] {
 export function showSuspects(ranked: Suspect[], { executed, stacks, texts }: Clues, scrub: Scrub): string[] {
   const whole = chooseWhole(ranked);
   const isShown = (file: string, line: number): boolean => whole.some((one) => one.file === file && spans(one, line));
-  const rest = ranked.filter(({ file, startLine }) => !isShown(file, startLine));
+  const rest = ranked.filter(({ file, startLine }) => !isShown(file, startLine)).map((one) => `[${titleOf(one)}]`);
   // The first may be too long to show, and a frame may lie in a language whose functions are not known.
   const pointers = [...stacks.slice(0, 1).flat(), ...(ranked[0]?.executed.slice(0, 1) ?? [])];
   const parts = pointers
@@ -81,13 +81,6 @@ export function showSuspects(ranked: Suspect[], { executed, stacks, texts }: Clu
       (one, index) => `${index + 1}. ${titleOf(one)}${remarkOn(one, executed.length > 0)}:\n${listing(one, scrub)}`,
     ),
     ...parts,
-    ...(rest.length > 0
-      ? [
-          `Also in question: ${listSome(
-            rest.map((one) => `[${titleOf(one)}]`),
-            MAX_NAMED,
-          )}`,
-        ]
-      : []),
+    ...(rest.length > 0 ? [`Also in question: ${listSome(rest, MAX_NAMED)}`] : []),
   ];
 }

@@ -97,10 +97,8 @@ function conclusionOf(task: CheckedTask, scope: CheckScope, runs: SuiteRun[]): T
   if (scope === "all") return summarize(runs, failed, "tests");
   const stillRed = new Set(unmet(task.targets, tests));
   const broken = scope === "affected" ? newFailures(testsOf(task.runs), failed) : [];
-  return withBreakage(
-    summarize(runs.map(byItsResults), [...stillRed], "targets"),
-    broken.filter((test) => !stillRed.has(test)),
-  );
+  const others = broken.filter((test) => !stillRed.has(test));
+  return withBreakage(summarize(runs.map(byItsResults), [...stillRed], "targets"), others);
 }
 
 /** Runs in a room of its own, so that nothing the tests write ends up in the patch. It is no verdict. */

@@ -14,10 +14,8 @@ function inserted(text: string, insertions: Insertion[]): string {
     ...insertions.filter(({ closes }) => closes).reverse(),
     ...insertions.filter(({ closes }) => !closes),
   ];
-  return replaceRanges(
-    text,
-    ordered.map(({ at, text }) => ({ start: at, end: at, text })),
-  );
+  const ranges = ordered.map(({ at, text }) => ({ start: at, end: at, text }));
+  return replaceRanges(text, ranges);
 }
 
 /** Has `code` run just before a node. */

@@ -38,10 +38,8 @@ async function readCode({ repo, contract }: JudgeContext, tree: string): Promise
       !/(^|\/)node_modules\//.test(file) &&
       !contract.steers(file),
   );
-  const blobs = await readBlobs(
-    repo,
-    entries.map(([, { blob }]) => blob),
-  );
+  const hashes = entries.map(([, { blob }]) => blob);
+  const blobs = await readBlobs(repo, hashes);
   return entries.flatMap(([file, { mode }], index) => {
     const bytes = blobs[index];
     // A patch is made from this text, so it has to give the same bytes back, a byte order mark included.

@@ -117,11 +117,8 @@ export async function listSessions(
   // Jobs first: one that ends between the two reads is then in both, and never in neither.
   const jobs = await listUnbegunSessions(store, request);
   const rows = [...new Map([...jobs, ...(await listSessionRows(store, request))].map((row) => [row.id, row])).values()];
-  const { items, next } = pageOf(
-    rows.sort((a, b) => (a.id < b.id ? 1 : -1)),
-    request.limit,
-    ({ id }) => id,
-  );
+  const newestFirst = rows.sort((a, b) => (a.id < b.id ? 1 : -1));
+  const { items, next } = pageOf(newestFirst, request.limit, ({ id }) => id);
   const summaries = items.map((row) => ("kind" in row ? summaryOfJob(row) : summarizeSession(store, row)));
   return { next, items: await Promise.all(summaries) };
 }

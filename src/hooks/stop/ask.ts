@@ -23,11 +23,8 @@ export interface Waiting {
 /** An approval names exact bytes. Without this, a test added afterwards would bring the approved change up again. */
 async function carryApprovals({ repo, state }: WorktreeMoment, contract: Contract): Promise<void> {
   const { admitted } = await compareWithContract(repo, contract, state.tree);
-  const committed = await blobsAt(
-    repo,
-    state.head.tree,
-    admitted.map(({ path }) => path),
-  );
+  const files = admitted.map(({ path }) => path);
+  const committed = await blobsAt(repo, state.head.tree, files);
   const uncommitted = admitted.filter(
     ({ before, isPartial }, at) => !isPartial && committed[at] && before?.blob !== committed[at],
   );
@@ -79,12 +76,9 @@ async function weakenedUnderThaw({ state, watch }: WorktreeMoment): Promise<stri
     change.path,
     ...weakenings.flatMap((edit) => editLines(reviewedEdit(edit))),
   ]);
-  const files = listSome(
-    weakened.map(({ change }) => change.path),
-    20,
-  );
+  const files = weakened.map(({ change }) => change.path);
   return [
-    `Under your thaw, these tests were weakened, and that is now the contract:\n${withinNotice(lines, `See \`git diff\` for all of ${files}.`).text}`,
+    `Under your thaw, these tests were weakened, and that is now the contract:\n${withinNotice(lines, `See \`git diff\` for all of ${listSome(files, 20)}.`).text}`,
   ];
 }
 

@@ -55,10 +55,8 @@ export function locateAmong(test: TestResult, all: readonly Declaration[]): Loca
 export async function locate({ repo, contract }: LeaveOutProject, tree: string, test: TestResult): Promise<Located> {
   const among = async (files: string[]): Promise<Located> => {
     const texts = await readTexts(repo, tree, unique(files));
-    return locateAmong(
-      test,
-      [...texts].flatMap(([file, text]) => declarationsIn(file, text)),
-    );
+    const declarations = [...texts].flatMap(([file, text]) => declarationsIn(file, text));
+    return locateAmong(test, declarations);
   };
   const isTests = (file: string): boolean => contract.frozen.has(file) || contract.isTestSide(file);
   const inStack = (test.failure?.stack ?? []).map(({ file }) => file).filter(isTests);
@@ -92,10 +90,8 @@ export async function leaveOut(
   { tree, suite }: { tree: string; suite: Suite },
   located: readonly Located[],
 ): Promise<{ tree: string; suite: Suite } | null> {
-  const byFile = groupBy(
-    located.flatMap(({ own }) => own),
-    ({ file }) => file,
-  );
+  const declarations = located.flatMap(({ own }) => own);
+  const byFile = groupBy(declarations, ({ file }) => file);
   let edited = tree;
   for (const [file, text] of await readTexts(repo, tree, [...byFile.keys()])) {
     const edits = new Map(byFile.get(file)?.flatMap(({ edit }) => (edit ? [[edit.start, edit] as const] : [])));

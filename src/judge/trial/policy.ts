@@ -66,11 +66,8 @@ export function underTrial(context: JudgeContext, needs: Partial<TrialNeeds> = {
   const { localFiles: ownLocalFiles } = outsideTrial(context);
   const trial: TrialPolicy = { ignored: [], downloads: {}, ...context.trial, ...needs, ownLocalFiles };
   const [isCarried, isNeeded] = [carriedBy(context), atOrBelowAny(trial.ignored)];
-  const localFiles = localFilesWith(
-    ownLocalFiles,
-    (file) => isBuilt(file) || isCarried(file) || isNeeded(file),
-    context,
-  );
+  const isLetIn = (file: string): boolean => isBuilt(file) || isCarried(file) || isNeeded(file);
+  const localFiles = localFilesWith(ownLocalFiles, isLetIn, context);
   // Results are cached by the stamp, and those of one policy say nothing of the other.
   const stamp = digestOf(["trial", localFiles.stamp, trial.ignored, trial.downloads]);
   return context.withPolicy(trial, { ...localFiles, stamp });

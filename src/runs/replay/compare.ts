@@ -18,10 +18,8 @@ const kindOf = ({ suite, file, status }: ClaimedTest): string => JSON.stringify(
 /** A name can hold a date or a path. Those of `tests` that `others` lacks, less as many as it has under new names. */
 function lackedBy<T extends ClaimedTest>(tests: readonly T[], others: readonly ClaimedTest[]): T[] {
   const [names, otherNames] = [new Set(tests.map(nameOf)), new Set(others.map(nameOf))];
-  const renamed = groupBy(
-    others.filter((test) => !names.has(nameOf(test))),
-    kindOf,
-  );
+  const underNewNames = others.filter((test) => !names.has(nameOf(test)));
+  const renamed = groupBy(underNewNames, kindOf);
   return tests.filter((test) => !otherNames.has(nameOf(test)) && !renamed.get(kindOf(test))?.pop());
 }
 

@@ -54,20 +54,16 @@ export function markdownReport(record: RunRecord): string {
   const gaps = gapsOf(record)
     .slice(0, MAX_GAPS)
     .map(({ title, why }) => `- ${plain(title)}, ${plain(why)}`);
+  const doubts = doubtsOf(record).map((doubt) => fenced([doubt]));
+  const failures = record.clusters.flatMap((cluster) => clusterBlocks(record, cluster));
   const unlisted = record.causes - record.clusters.length;
   return [
     `## Fairgreen: ${record.verdict}`,
     `${describeCounts(record.tests)}${describeChecks(record)}. Run \`${record.id}\`, isolation \`${record.isolation}\`.`,
     ...((record.pullRequest && describeApproval(record.pullRequest)) ?? []),
     ...section("Findings", record.findings.flatMap(findingBlocks)),
-    ...section(
-      "Suites in doubt",
-      doubtsOf(record).map((doubt) => fenced([doubt])),
-    ),
-    ...section(
-      "Failures",
-      record.clusters.flatMap((cluster) => clusterBlocks(record, cluster)),
-    ),
+    ...section("Suites in doubt", doubts),
+    ...section("Failures", failures),
     ...(unlisted > 0 ? [`... and ${plural(unlisted, "more cause")}.`] : []),
     ...section("Not checked", gaps.length > 0 ? [gaps.join("\n")] : []),
     ...section("Probes", probes.length > 0 ? [probes.join("\n")] : []),
