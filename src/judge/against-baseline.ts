@@ -83,7 +83,7 @@ export async function compareWithBaseline(
     return { checks: [], findings: [], repaired: [], regressed: [], unknown: [] };
   }
   const mayBeNarrow = !deep && result.touched.length === 0;
-  const needs = { repairs: partial || !hasFailures(result.runs), checkers: partial };
+  const needs = { repairs: partial || !hasFailures(result.runs), linters: partial };
   const baseline = await (mayBeNarrow
     ? narrowBaseline(context, result, suites, needs, ahead)
     : baselineOf(context, suites));

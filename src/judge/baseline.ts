@@ -3,7 +3,7 @@ import { plural } from "../base/text.ts";
 import type { Suite } from "../config/suite-schema.ts";
 import type { Comparison } from "../contract/compare.ts";
 import { diffTrees, readChanges } from "../repo/trees.ts";
-import { isStaticCheck } from "../runners/command/programs.ts";
+import { judgesStyle } from "../runners/command/programs.ts";
 import type { TestResult } from "../runners/results.ts";
 import { Cache } from "../store/cache.ts";
 import { isTraceable, readGraph } from "./affected.ts";
@@ -95,7 +95,7 @@ interface Needs {
   /** Whether it matters which tests were red. A run that fails is not probed, so there only its skips do. */
   repairs: boolean;
   /** Whether a linter that was red counts as a repair, as it does for a fixer. */
-  checkers: boolean;
+  linters: boolean;
 }
 
 /**
@@ -113,7 +113,8 @@ export async function narrowBaseline(
   const [narrow, how] = [new Map<string, TestResult[]>(), new Map<string, string>()];
   let traced = ahead?.get(result.tree);
   async function work({ suite, run }: JudgedSuite): Promise<Part | string> {
-    if (isStaticCheck(suite) && !needs.checkers) return { files: [], tests: [] };
+    const hasSkips = run.tests.some(({ status }) => status === "skipped");
+    if ((judgesStyle(suite) && !needs.linters) || !(needs.repairs || hasSkips)) return { files: [], tests: [] };
     const { reachOfSource, whyOnlyWhole, whyUntraceable } = await import("./reach.ts");
     if (!needs.repairs) return whyOnlyWhole(suite, run) ?? partOf(context, { suite, run }, []);
     const why = whyUntraceable(suite, run);

@@ -4,8 +4,7 @@ import type { Comparison } from "../contract/compare.ts";
 import { breach, type Finding, FROZEN_RULE } from "../contract/findings.ts";
 import { CODE } from "../contract/naming.ts";
 import { applyChanges, type Change, reversed } from "../repo/trees.ts";
-import { checksTypes } from "../runners/command/checkers.ts";
-import { checkersOf, isStaticCheck } from "../runners/command/programs.ts";
+import { judgesStyle } from "../runners/command/programs.ts";
 import type { SuiteRun } from "../runners/results.ts";
 import { trace } from "./baseline.ts";
 import { runAside } from "./clean-room.ts";
@@ -21,9 +20,6 @@ import { hasPassed, type SuiteTest, testKey, testsOf } from "./test-inventory.ts
 export function isBroken(runs: readonly SuiteRun[]): boolean {
   return hasFailures(runs) || runs.some(({ doubt }) => doubt && doubt.cause !== "no-tests");
 }
-
-/** A linter or formatter has no say on text that is being replaced. A type checker has: old tests may assert types. */
-const judgesStyle = (suite: Suite): boolean => isStaticCheck(suite) && !checkersOf(suite).some(checksTypes);
 
 /** The failures of the old form that the tree's own form does not show. */
 function hiddenFailures(old: readonly SuiteRun[], own: readonly SuiteRun[]): SuiteTest[] {
@@ -92,6 +88,7 @@ async function runForm(
   const known = new Map<string, SuiteRun>();
   for (const suite of suites) {
     const run = own.runs.find((each) => each.suite === suite.name);
+    // A linter has no say on text that is being replaced.
     if (run && judgesStyle(suite)) known.set(suite.name, run);
     else if (run && own.touched.length === 0) {
       const old =

@@ -2,7 +2,7 @@ import path from "node:path";
 import { wordsBySteps } from "../../base/shell.ts";
 import type { Suite } from "../../config/suite-schema.ts";
 import { isJudgedByExitCode } from "../facts.ts";
-import { CHECKERS, type Checker, checkerIn } from "./checkers.ts";
+import { CHECKERS, type Checker, checkerIn, checksTypes } from "./checkers.ts";
 
 /** These hide what they start, which may be any tool. */
 const STARTS_OTHERS = /^(npm|pnpm|yarn|bun|make|just|gulp|grunt|turbo|nx|lerna|run-[sp]|concurrently|(ba)?sh|.*\.sh)$/;
@@ -23,3 +23,6 @@ export function checkersOf(suite: Suite): Checker[] {
 
 /** Whether it only reads the source, as a linter or a compiler does. */
 export const isStaticCheck = (suite: Suite): boolean => isJudgedByExitCode(suite) && stepsOf(suite).every(checkerIn);
+
+/** A linter or formatter. A type checker is none, since tests may assert types. */
+export const judgesStyle = (suite: Suite): boolean => isStaticCheck(suite) && !checkersOf(suite).some(checksTypes);
