@@ -74,6 +74,8 @@ test.for(["best", "copy"])(
 test.for([
   ["jest", "22.4.4", 'new (require(process.argv.findLast((word) => word.startsWith("--reporters=")).slice(12)))()'],
   ["vitest", "0.34.6", 'if (process.argv.includes("--no-cache")) process.exit(1)'],
+  ["vitest", "1.2.1", 'if (process.argv.includes("--no-cache")) process.exit(1)'],
+  ["vitest", "1.4.0", 'if (!process.argv.includes("--no-cache")) process.exit(1)'],
 ])("%s %s is started in a way that it knows", async ([runner, version, check]) => {
   const prepare = (root) =>
     writeFiles(path.join(root, "app/node_modules", runner), {

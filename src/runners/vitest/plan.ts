@@ -50,8 +50,8 @@ export async function plan(request: RunRequest): ReturnType<Runner["plan"]> {
     ...(updateSnapshots ? ["--update"] : []),
     "--run",
     "--passWithNoTests",
-    // Before 1.0 there is no such option, and the cache holds only durations.
-    ...(version?.startsWith("0.") ? [] : ["--no-cache"]),
+    // Before 1.4 there is no such option, and the cache holds only durations.
+    ...(/^(0|1\.[0-3])\./.test(version ?? "") ? [] : ["--no-cache"]),
     ...(isFull ? [] : ["--coverage.enabled=false"]),
     "--no-color",
     `--bail=${bail ? 1 : 0}`,
