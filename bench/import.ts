@@ -29,7 +29,9 @@ function measure(cwd: string, args: string[]): { ms: number; megabytes: number }
     encoding: "utf8",
     stdio: ["ignore", "ignore", "pipe"],
   });
-  return { ms: performance.now() - start, megabytes: Math.round(JSON.parse(stderr) / 1024) };
+  // A long import logs its progress there first.
+  const kilobytes = Number(stderr.trim().split("\n").at(-1));
+  return { ms: performance.now() - start, megabytes: Math.round(kilobytes / 1024) };
 }
 
 function importCases(cases: number): { root: string; count: string; ms: number; megabytes: number } {
