@@ -21,7 +21,7 @@ export async function restOnOwnExpectations(
   const tree = await applyChanges(repo, contract.tree, requested.map(reversed));
   const suites = contract.suites.filter(({ name }) => repaired.some(({ suite }) => suite === name));
   const { tests, doubts } = await baselineOf(context.under({ ...contract, tree }), suites);
-  const files = new Set([null, ...repaired.map(({ file }) => file)]);
+  const files = new Set([null, ...repaired.map(({ file }) => file), ...requested.map(({ path }) => path)]);
   return (
     doubts.size === 0 && ![...tests.values()].flat().some(({ file, status }) => status === "failed" && files.has(file))
   );

@@ -57,6 +57,21 @@ test.for([
   expect(run).toMatchObject({ verdict: "green", notes: [{ rule: "answers-test-literals", waived: "accepted" }] });
 });
 
+test("a red test that a request rewrites in another file still has its number traced", async () => {
+  const redCase = CASE.replace("lib.add(0, 0), 0", "lib.half(4), 39");
+  const project = await hookedProject({ "src/add.js": FIXED, [TEST]: FILES[TEST] + redCase });
+  const agent = claudeIn(project);
+  await agent.prompt();
+  await agent.shell(`fairgreen request ${HALF} ${TEST} --reason "one place for halves"`);
+  project.write({ "src/half.js": "exports.half = (n) => n / 2 + 37;\n" });
+  await agent.write(TEST, FILES[TEST]);
+  await agent.write(HALF, testOf("half", "lib.half(4), 39"));
+  expect(await agent.stop()).toMatchObject({
+    decision: "block",
+    told: expect.stringContaining("answers-test-literals"),
+  });
+});
+
 test("a request outlasts a commit, a script and a new session, until the person's prompt approves it", async () => {
   const { project, agent } = await afterRequestedChange();
   expect((await agent.write(TEST, "")).decision).toBe("deny");
