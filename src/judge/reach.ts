@@ -30,6 +30,11 @@ const PROSE = /\.(md|mdx|rst|adoc)$|(^|\/)(CHANGE\w*|HISTORY|NEWS|LICEN[CS]E|AUT
 
 const DECLARES_TEST = /^[ \t]*((it|test|specify)\(|(async )?def test|func Test(?!Main\b))/gm;
 
+/** A docstring, or a line such as `__version__ = "1.0"`. Many a package's own file has nothing else. */
+const FIXED_TEXT = /^("""(?:(?!""")[\s\S]){0,5000}"""|__\w+__ = (["'])[^"'\n]*\2)[ \t\r]*$/gm;
+
+const mayHoldState = (text = ""): boolean => withoutComments(text).replace(FIXED_TEXT, "").trim() !== "";
+
 const filesOf = ({ tests }: SuiteRun): Map<string | null, unknown[]> => groupBy(tests, ({ file }) => file);
 
 /** Why a suite's files cannot be run apart from one another; null if they can. */
@@ -84,7 +89,7 @@ export function reachOfSource(traced: Traced, suite: Suite, run: SuiteRun): Reac
     if (reachesOut(change, isIsolated) || (sharesModules && actsOnLoad(change)))
       return { whole: `the change in ${file} may reach tests that do not import it` };
     // In one process, a file can leave any module that it loads changed for that module's other users.
-    const loaded = sharesModules ? [...graph.dependenciesOf(file)].filter((used) => texts.get(used)?.trim()) : [];
+    const loaded = sharesModules ? [...graph.dependenciesOf(file)].filter((used) => mayHoldState(texts.get(used))) : [];
     roots.push(file, ...loaded);
   }
   const reached = [...graph.dependentsOf(...roots)];

@@ -64,6 +64,8 @@ function reach(find, edits, others = {}, suite = SUITE) {
   );
 }
 
+const USES_LONE = { "src/a.js": 'import "./lone.js";' };
+const VERSION = '"""A shop."""\n__version__ = "1.0"\n';
 const EDIT = { "src/a.js": "export const f = 1;" };
 
 test.each([
@@ -78,6 +80,13 @@ test.each([
   ["a test that starts a program", EDIT, { "src/b.js": 'import "node:child_process";' }, "ab"],
   ["a file that declares a test which was not reported", EDIT, { "test/c.test.js": testOf("b") }, "ac"],
   ["the other users of what it loads", { "src/a.js": 'import "./b.js";' }, { "src/b.js": "let state;" }, "ab"],
+  ["not if that only names its version", USES_LONE, { "src/lone.js": VERSION, "src/b.js": USES_LONE["src/a.js"] }, "a"],
+  [
+    "but if it holds more",
+    USES_LONE,
+    { "src/lone.js": `${VERSION}seen = []`, "src/b.js": USES_LONE["src/a.js"] },
+    "ab",
+  ],
   ["data", { "src/a.json": "{}" }, {}, "whole"],
   ["a file that no test imports", { "src/lone.js": "1" }, {}, "whole"],
   ["a patch of another module", { "src/a.js": "other.f = 1;" }, {}, "whole"],
