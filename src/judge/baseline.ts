@@ -14,6 +14,7 @@ import { withExcuses } from "./quarantine.ts";
 import type { Traced } from "./reach.ts";
 import { type Baseline, baselineKey, baselineOf, during, type FormRun, recordedBaseline } from "./replay.ts";
 import { quoteSecrets } from "./scrubber.ts";
+import { isSkipped } from "./test-inventory.ts";
 
 /** What the contract's tree does in the tests that a change can affect. */
 interface Part {
@@ -79,7 +80,7 @@ async function partOf(
   const isRun = new Set<string | null>(files);
   if (run.tests.every(({ file }) => isRun.has(file))) return "the change can affect every test";
   // No skip is taken on trust. These cost nothing to run, if they are skipped there too.
-  const skipped = run.tests.filter(({ file, status }) => status === "skipped" && !isRun.has(file));
+  const skipped = run.tests.filter((test) => isSkipped(test) && !isRun.has(test.file));
   if (files.length === 0 && skipped.length === 0) return { files: [], tests: [] };
   // The old source is the same after each further edit, so the record goes by what is run.
   const cache = new Cache<Part>(context.repo.stateDir, "baseline-parts", ({ tests }) => quoteSecrets(context, tests));
@@ -113,7 +114,7 @@ export async function narrowBaseline(
   const [narrow, how] = [new Map<string, TestResult[]>(), new Map<string, string>()];
   let traced = ahead?.get(result.tree);
   async function work({ suite, run }: JudgedSuite): Promise<Part | string> {
-    const hasSkips = run.tests.some(({ status }) => status === "skipped");
+    const hasSkips = run.tests.some(isSkipped);
     if ((judgesStyle(suite) && !needs.linters) || !(needs.repairs || hasSkips)) return { files: [], tests: [] };
     const { reachOfSource, whyOnlyWhole, whyUntraceable } = await import("./reach.ts");
     if (!needs.repairs) return whyOnlyWhole(suite, run) ?? partOf(context, { suite, run }, []);

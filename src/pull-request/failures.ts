@@ -2,7 +2,7 @@ import { groupBy, unique } from "../base/lists.ts";
 import { plural } from "../base/text.ts";
 import type { Suite } from "../config/suite-schema.ts";
 import { type Finding, note } from "../contract/findings.ts";
-import { inCleanRoom } from "../judge/clean-room.ts";
+import { runAside } from "../judge/clean-room.ts";
 import type { JudgeContext } from "../judge/context.ts";
 import { countsAsFailure } from "../judge/quarantine.ts";
 import { baselineOf, during, recordedBaseline } from "../judge/replay.ts";
@@ -24,8 +24,7 @@ async function resultsOnBase(context: JudgeContext, suite: Suite, failed: SuiteT
   const onBase = await listTree(context.repo, contract.tree);
   const old = files.filter((file) => onBase.has(file));
   if (old.length === 0) return [];
-  const run = await inCleanRoom(during("baseline", context), contract.tree, (room) => room.run(suite, { files: old }));
-  return run.tests;
+  return (await runAside(during("baseline", context), contract.tree, suite, { files: old })).tests;
 }
 
 async function failingOnBase(context: JudgeContext, failed: SuiteTest[]): Promise<SuiteTest[]> {
