@@ -1,3 +1,4 @@
+// The config imports these, so a runner's `facts.ts` must stay light.
 export { bun } from "./bun/facts.ts";
 export { cargo } from "./cargo/facts.ts";
 export { command } from "./command/facts.ts";
