@@ -26,6 +26,7 @@ function tookItsWork(run: RunPlace, earlier: RunPlace): boolean {
 
 export function sayOver(run: RunPlace, earlier: RunPlace): Say | null {
   if (earlier.on_offer === 1) return "replaces";
+  // An unmerged change, or a fix that started from edited tests, says nothing of the branch's own failures.
   if (run.on_offer === 1 || (run.has_own_tests && !earlier.has_own_tests)) return null;
   const isSameLine = run.branch === earlier.branch || hasEndedIn(run, earlier);
   const isSameTree = run.worktree !== null && run.worktree === earlier.worktree;
@@ -33,5 +34,6 @@ export function sayOver(run: RunPlace, earlier: RunPlace): Say | null {
   if (isSameLine && !earlier.reach) return "replaces";
   // A working tree's failures are closed by its next edit, so they must not replace those of the commit.
   if (isSameLine && !run.is_uncommitted && !earlier.is_uncommitted) return run.worktree ? "clears" : "replaces";
+  // A failure with no known branch is ended by a pass on any.
   return earlier.branch === null && (isSameTree || !earlier.is_uncommitted) ? "passes" : null;
 }
