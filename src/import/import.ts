@@ -13,6 +13,7 @@ import { type FoundReport, findReports } from "./find-reports.ts";
 import { isNamedAsTestSide } from "./foreign-paths.ts";
 import { Importer } from "./importer.ts";
 import { localNames } from "./local-names.ts";
+import { withSmallHeap } from "./small-heap.ts";
 
 /** The code that some reports tested. */
 export type Tested = { commit?: string; branch?: string };
@@ -54,9 +55,9 @@ export async function importReports(from: Invocation, request: ImportRequest): P
         message: "No report is there. Check the job that should write it.",
       });
     }
-    for (const report of reports) {
-      await (isBlob(report) ? importer.readBlob(report) : importer.readJunit(report));
-    }
+    await withSmallHeap(async () => {
+      for (const report of reports) await (isBlob(report) ? importer.readBlob(report) : importer.readJunit(report));
+    });
     const commits = unique(importer.commits);
     if (commits.length > 1) importer.note("mixed-commits", `The reports name different commits: ${listSome(commits)}.`);
     return {

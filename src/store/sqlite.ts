@@ -38,8 +38,15 @@ async function switchToWal(connection: SqliteConnection): Promise<void> {
   }
 }
 
-const dialectOf = (connection: SqliteConnection): Dialect =>
-  new SqliteDialect({ database: { close: () => connection.close(), prepare: (sql) => prepare(connection, sql) } });
+/** A batch's insert takes megabytes outside the heap, freed only by a full collection. So a run of equal ones shares it. */
+function dialectOf(connection: SqliteConnection): Dialect {
+  let last: { sql: string; statement: SqliteStatement } | undefined;
+  const reuse = (sql: string): SqliteStatement => {
+    if (last?.sql !== sql || !sql.startsWith("insert")) last = { sql, statement: prepare(connection, sql) };
+    return last.statement;
+  };
+  return new SqliteDialect({ database: { close: () => connection.close(), prepare: reuse } });
+}
 
 export async function sqliteDialect(file: string): Promise<Dialect> {
   fs.mkdirSync(path.dirname(file), { recursive: true });
