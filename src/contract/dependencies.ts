@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
+import { attempt } from "../base/attempt.ts";
 import { lstat, readBytes, readText } from "../base/files.ts";
 import { errorCode } from "../base/refusal.ts";
 import { sitePackages } from "../runners/common/python.ts";
@@ -12,7 +13,22 @@ const INSTALL_MARKS = [".package-lock.json", ".modules.yaml", ".yarn-integrity",
 const INSTALL_SLACK_MS = 60_000;
 
 /** Generated after an install, by design. Vitest keeps the type checker's cache in its own package. */
-const GENERATED = /(^|\/)node_modules\/(\.(?!(bin|pnpm|bun)(\/|$))[^/]+|@prisma\/client)(\/|$)|\.tsbuildinfo$/;
+const GENERATED = /\/node_modules\/@prisma\/client(\/|$)|\.tsbuildinfo$/;
+
+const HIDDEN = /\/node_modules\/\.(?!bin$)[^/]+$/;
+
+/** Yarn's store calls each package `package`. */
+const PACKAGE_FOLDER = /^.*\/node_modules\/((@[^/]+\/)?[^/.][^/]*|\.[^/]+\/[^/]+\/package)(?=\/)/;
+
+/** A package manager's own folder of packages, such as `.pnpm`, `.deno` or `.store`, whatever its name. */
+function isStore(folder: string): boolean {
+  const holdsPackage = (name: string): boolean =>
+    ["node_modules", "package/package.json"].some((inner) => fs.existsSync(path.join(folder, name, inner)));
+  return path.basename(folder) !== ".cache" && attempt(() => fs.readdirSync(folder), []).some(holdsPackage);
+}
+
+/** Any other hidden entry of a `node_modules` is a tool's cache or note. */
+const isGenerated = (file: string): boolean => GENERATED.test(file) || (HIDDEN.test(file) && !isStore(file));
 
 /** What the contract says of the dependencies. */
 interface Agreed {
@@ -49,7 +65,7 @@ async function filesSince(root: string, time: number, clock: "ctimeMs" | "mtimeM
     for (const entry of await listFolder(folder)) {
       const file = `${folder}/${entry.name}`;
       if (!entry.isDirectory() && (lstat(file)?.[clock] ?? 0) > time) found.push(file);
-      if (entry.isDirectory() && entry.name !== "__pycache__" && !GENERATED.test(file)) below.push(visit(file));
+      if (entry.isDirectory() && entry.name !== "__pycache__" && !isGenerated(file)) below.push(visit(file));
     }
     await Promise.all(below);
   };
@@ -66,6 +82,12 @@ function isPatchedOnInstall(packageFolder: string, patches: readonly string[]): 
   );
 }
 
+function leadsThroughHidden(link: string): boolean {
+  const ends = [link, path.resolve(path.dirname(link), fs.readlinkSync(link))];
+  const folders = ends.flatMap((end) => /^.*\/node_modules\/\.[^/]+(?=\/)/.exec(end)?.[0] ?? []);
+  return folders.some((folder) => !isGenerated(folder));
+}
+
 /** An install replaces a package whole and renews its mark. A file that changed without both was edited. */
 async function editedModules(root: string, modules: string, { sealedAt, patches }: Agreed): Promise<string[] | null> {
   const mark = installMark(modules) ?? installMark(path.join(root, "node_modules"));
@@ -73,12 +95,14 @@ async function editedModules(root: string, modules: string, { sealedAt, patches 
   const since = sealedAt ?? (mark?.mtimeMs ?? 0) + INSTALL_SLACK_MS;
   return (await filesSince(modules, since, sealedAt === null ? "mtimeMs" : "ctimeMs")).filter((file) => {
     const stats = lstat(file);
-    if (!stats || GENERATED.test(file)) return false;
-    // Bun leaves no mark, and each of its installs makes the links in `.bin`, and those in and to its store, anew.
-    if (!mark && stats.isSymbolicLink() && /\/\.b[iu]n\//.test(`${file} /${fs.readlinkSync(file)}`)) return false;
+    if (!stats || isGenerated(file)) return false;
+    // Some managers leave no mark, and each install makes the links in `.bin`, and those in and to the store, anew.
+    if (!mark && stats.isSymbolicLink() && leadsThroughHidden(file)) return false;
     // pnpm links files from a shared store, and every new link renews their ctime.
     if (stats.nlink > 1 && stats.mtimeMs <= since) return false;
-    const packageFolder = /^.*\/node_modules\/(@[^/]+\/)?[^/.][^/]*(?=\/)/.exec(file)?.[0];
+    const packageFolder = PACKAGE_FOLDER.exec(file)?.[0];
+    // A store's own notes, such as Deno's locks.
+    if (!packageFolder && path.basename(file).startsWith(".")) return false;
     const manifest = packageFolder ? lstat(path.join(packageFolder, "package.json")) : undefined;
     const installedAt = Math.max(mark?.mtimeMs ?? 0, manifest?.mtimeMs ?? 0);
     const wasNotInstalled = sealedAt !== null && (mark ?? manifest ?? { ctimeMs: 0 }).ctimeMs <= sealedAt;
@@ -98,7 +122,7 @@ async function editedPythonPackages(site: string, sealedAt: number | null): Prom
   const lastInstall = Math.max(...records.map(({ stats }) => stats.mtimeMs));
   const newer = await filesSince(site, sealedAt ?? lastInstall, sealedAt === null ? "mtimeMs" : "ctimeMs");
   const suspects = newer.filter(
-    (file) => /\.(py|pth)$|entry_points\.txt$/.test(file) && !file.includes("easy-install"),
+    (file) => /\.(pyc?|pth|so)$|entry_points\.txt$/.test(file) && !file.includes("easy-install"),
   );
   if (suspects.length === 0) return [];
 
@@ -110,7 +134,8 @@ async function editedPythonPackages(site: string, sealedAt: number | null): Prom
   }
   return suspects.filter((file) => {
     const record = installed.get(file);
-    if (!record) return !path.basename(file).startsWith("_virtualenv.");
+    // Some packages compile an extension when they are first used.
+    if (!record) return !path.basename(file).startsWith("_virtualenv.") && !file.endsWith(".so");
     if ((lstat(file)?.ctimeMs ?? 0) <= record.at) return false;
     const hash = createHash("sha256").update(readBytes(file) ?? "");
     return hash.digest("base64url") !== record.hash;

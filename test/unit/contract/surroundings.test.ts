@@ -46,6 +46,12 @@ describe("installed packages", () => {
     ["as pnpm left them", PNPM, {}, ["ran"]],
     ["with an edit in pnpm's folder", PNPM, { [STORED]: "b" }, ["ran", STORED]],
     ["with an edit in Bun's", { ...NPM, [IN_BUN]: "" }, { [IN_BUN]: "b" }, ["ran", IN_BUN]],
+    ...[".deno/a@1/node_modules/a", ".store/a@1-x/node_modules/a", ".store/a-npm-1-x/package"].map((name) => {
+      const [manifest, file] = ["package.json", "index.js"].map((each) => `node_modules/${name}/${each}`);
+      return [`with an edit in ${name}`, { ...NPM, [manifest]: "{}", [file]: "" }, { [file]: "b" }, ["ran", file]];
+    }),
+    ["with a store's own notes", PNPM, { "node_modules/.pnpm/.lock": "", "node_modules/.pnpm/a@1/.done": "" }, ["ran"]],
+    ["with packages in a tool's cache", NPM, { "node_modules/.cache/a/node_modules/b/b.js": "" }, ["ran"]],
     ["with a tool's cache in it", PNPM, { "node_modules/.pnpm/a@1/node_modules/.prisma/a.js": "" }, ["ran"]],
     ["with a tool's cache", NPM, { "node_modules/.vite/a": "", "node_modules/a/a.tsbuildinfo": "" }, ["ran"]],
     [
@@ -61,6 +67,8 @@ describe("installed packages", () => {
     ["with an edit to Python", VENV, { [`${SITE}/a.py`]: "b" }, ["ran", `${SITE}/a.py`]],
     ["with a file that was only touched", VENV, { [`${SITE}/a.py`]: "a" }, ["ran"]],
     ["with a start-up file that no install lists", VENV, { [`${SITE}/b.pth`]: "" }, ["ran", `${SITE}/b.pth`]],
+    ["with bytecode in place of a module", VENV, { [`${SITE}/a/__init__.pyc`]: "" }, ["ran", `${SITE}/a/__init__.pyc`]],
+    ["with what Python compiles", VENV, { [`${SITE}/__pycache__/a.pyc`]: "", [`${SITE}/b.so`]: "" }, ["ran"]],
     ["with virtualenv's own", VENV, { [`${SITE}/_virtualenv.pth`]: "" }, ["ran"]],
     ["that no record dates", { ".venv/pyvenv.cfg": "", [`${SITE}/a.py`]: "" }, {}, ["cannot-apply"]],
   ])("%s", async (_, ignored, edits, expected, more = {}) => {
@@ -70,7 +78,8 @@ describe("installed packages", () => {
   test.each([
     ["npm", NPM, ["node_modules/.bin/a"]],
     ["Bun, which leaves no mark", { [MODULE]: "" }, []],
-    ["Bun, to its store", { [MODULE]: "" }, [], ["b", ".bun/b@1/node_modules/b"]],
+    ["Bun, to its store", { [IN_BUN]: "" }, [], ["a", ".bun/a@1/node_modules/a"]],
+    ["Bun, to a cache", { "node_modules/.cache/b/b.js": "" }, ["node_modules/b"], ["b", ".cache/b"]],
     ["Bun, to somewhere else", { [MODULE]: "" }, ["node_modules/b"], ["b", "../src"]],
   ])(
     "with a link that was made after the seal, under %s",
