@@ -227,7 +227,7 @@ describe("a seal", () => {
     expect(await objections(project)).toHaveLength(1);
     expect(await project.json("unfreeze")).toMatchObject({ dropped: true });
     expect(await objections(project)).toEqual([]);
-    expect(project.git("for-each-ref", "refs/fairgreen")).toBe("");
+    expect(project.git("for-each-ref", "refs/fairgreen*")).toBe("");
   });
 
   test("takes in uncommitted tests, touches no index, and outlives git's clean-ups", async () => {

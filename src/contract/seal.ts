@@ -5,6 +5,7 @@ import { digestOf, sha256 } from "../base/text.ts";
 import { hookFolder, OPEN_TURN, TURN_SILENCE_MS, turnsFolder } from "../repo/hook-folder.ts";
 import { removeLasting, writeLasting } from "../repo/lasting-state.ts";
 import { exclusively } from "../repo/locks.ts";
+import { ownRef } from "../repo/own-refs.ts";
 import type { Head, Repo } from "../repo/repo.ts";
 import { requireKnownVersion } from "../store/versioned.ts";
 import { branchAtWork, hasBranch, kinship, type SealOrigin } from "./seal-lineage.ts";
@@ -34,8 +35,8 @@ const sessionFile = (repo: Repo): string => path.join(repo.worktreeStateDir, "se
 const sealName = ({ branch, byHooks }: Seal): string => (byHooks ? "session" : digestOf(branch));
 const sealFile = (repo: Repo, seal: Seal): string =>
   seal.byHooks ? sessionFile(repo) : path.join(sealsFolder(repo), `${sealName(seal)}.json`);
-export const sealRefsOf = (repo: Repo): string => `refs/fairgreen/seals/${repo.worktreeId}`;
-const sealRef = (repo: Repo, seal: Seal): string => `${sealRefsOf(repo)}/${sealName(seal)}`;
+export const sealRefOf = (repo: Repo, name: string): string => ownRef(`seals/${repo.worktreeId}/${name}`);
+const sealRef = (repo: Repo, seal: Seal): string => sealRefOf(repo, sealName(seal));
 
 /** Line endings are left out, since a checkout may change them. Null where there is no plain file. */
 export function rawHash({ root }: Repo, file: string): string | null {

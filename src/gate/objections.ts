@@ -46,7 +46,9 @@ function* toRun({ program, args }: EffectOf<"run">, ground: Ground): Generator<O
 function isOwn(file: string, ground: Ground): boolean {
   // A workspace may itself lie in the state folder.
   const isInTree = ground.repoPath(file) !== null;
-  return ground.ownFiles().some((own) => below(own, file) !== null && !(isInTree && below(own, ground.root)));
+  // Our refs lie beside their folder, as `fairgreen+seals+...`.
+  const holds = (own: string): boolean => below(own, file) !== null || file.startsWith(`${own}+`);
+  return ground.ownFiles().some((own) => holds(own) && !(isInTree && below(own, ground.root)));
 }
 
 function weakenedAt(file: string, ground: Ground): string | undefined {

@@ -2,8 +2,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { namesIn } from "../base/files.ts";
 import { unique } from "../base/lists.ts";
-import { Refusal } from "../base/refusal.ts";
 import { lastingRefsOf } from "./lasting-state.ts";
+import { changeRefs, ownRef, ownRefsBelow, type RefChange, refCommands } from "./own-refs.ts";
 import type { Repo } from "./repo.ts";
 import { makeLockedFolder, sweep, type TemporaryFolder } from "./sweep.ts";
 import { dropRemovedWorktrees } from "./worktree-state.ts";
@@ -12,33 +12,16 @@ import { dropRemovedWorktrees } from "./worktree-state.ts";
  * `git gc` drops what no ref leads to, so each object that state names has a ref: HELD/OWNER/HASH. A ref to a tree
  * does not show in `git log --all`. These are not per-worktree refs, which a gc in another worktree would overlook.
  */
-const HELD = "refs/fairgreen/held";
+const HELD = "held";
 const IN_USE = "in-use";
 
-const deletions = (refs: readonly string[]): string => refs.map((ref) => `delete ${ref}\n`).join("");
+const deletions = (names: readonly string[]): RefChange[] => names.map((name) => [ownRef(name), null]);
 
-async function refsBelow({ git }: Repo, prefixes: readonly string[]): Promise<string[]> {
-  return (await git.text(["for-each-ref", "--format=%(refname)", ...prefixes])).split("\n").filter(Boolean);
-}
+const refsBelow = async (repo: Repo, parents: readonly string[]): Promise<string[]> => [
+  ...(await ownRefsBelow(repo, parents)).keys(),
+];
 
-/** Each ref in `added` ends with the hash that it is to hold. */
-async function changeRefs(
-  { git, commonDir }: Repo,
-  added: readonly string[],
-  removed: readonly string[],
-): Promise<void> {
-  const input = added.map((ref) => `update ${ref} ${path.posix.basename(ref)}\n`).join("") + deletions(removed);
-  if (input === "") return;
-  const change = (): Promise<Buffer> => git.bytes(["update-ref", "--stdin"], { input });
-  await change().catch((error: unknown) => {
-    if (!(error instanceof Refusal) || !error.message.includes("File exists")) throw error;
-    // Git has waited for its lock on one of our refs, so a kill left that behind.
-    for (const ref of [...added, ...removed]) fs.rmSync(path.join(commonDir, `${ref}.lock`), { force: true });
-    return change();
-  });
-}
-
-const deleteRefs = (repo: Repo, refs: readonly string[]): Promise<void> => changeRefs(repo, [], refs);
+const deleteRefs = (repo: Repo, names: readonly string[]): Promise<void> => changeRefs(repo, deletions(names));
 
 /** Those of these hashes that git has. */
 export async function existing({ git }: Repo, hashes: readonly string[]): Promise<Set<string>> {
@@ -50,8 +33,8 @@ export async function existing({ git }: Repo, hashes: readonly string[]): Promis
 /** Keeps trees or commits from `git gc` until their owner lets them go. Objects beside a read-only `.git` need no ref. */
 export async function hold(repo: Repo, owner: string, hashes: readonly string[]): Promise<void> {
   if (repo.isReadOnly) return;
-  const refs = unique(hashes).map((hash) => `${HELD}/${owner}/${hash}`);
-  await changeRefs(repo, refs, []);
+  const refs = unique(hashes).map((hash): RefChange => [ownRef(`${HELD}/${owner}/${hash}`), hash]);
+  await changeRefs(repo, refs);
 }
 
 /**
@@ -95,7 +78,7 @@ const ownerOf = ({ mark }: InUse): string => `${IN_USE}/${path.basename(mark.fol
 async function letGoOfOrphans(repo: Repo, marks: string, isDue: boolean): Promise<void> {
   await dropRemovedWorktrees(repo, async (id) => {
     const held = [worktreeOwner(id), `reviews/${id}`].map((owner) => `${HELD}/${owner}`);
-    await deleteRefs(repo, await refsBelow(repo, [...held, `refs/fairgreen/seals/${id}`, lastingRefsOf(id)]));
+    await deleteRefs(repo, await refsBelow(repo, [...held, `seals/${id}`, lastingRefsOf(id)]));
   });
   if (!isDue) return;
   const refs = await refsBelow(repo, [`${HELD}/${IN_USE}`]);
@@ -109,7 +92,7 @@ async function letGoOfOrphans(repo: Repo, marks: string, isDue: boolean): Promis
 function letGo(own: InUse, trees: readonly string[]): void {
   try {
     const refs = trees.map((tree) => `${HELD}/${ownerOf(own)}/${tree}`);
-    if (refs.length > 0) own.repo.git.bytesSync(["update-ref", "--stdin"], deletions(refs));
+    if (refs.length > 0) own.repo.git.bytesSync(["update-ref", "--stdin"], refCommands(deletions(refs)));
   } catch {
     if (fs.existsSync(own.repo.commonDir)) return;
   }

@@ -2,16 +2,17 @@ import fs from "node:fs";
 import path from "node:path";
 import { writeAtomically, writeJson } from "../base/files.ts";
 import { exclusively } from "./locks.ts";
+import { ownRef, ownRefsBelow } from "./own-refs.ts";
 import type { Repo } from "./repo.ts";
 
 /*
  * Without its seals and its open review, a worktree would be judged by less than was agreed. So each such file has a
  * copy in git, under a ref that is named after it, which outlasts the state folder.
  */
-export const lastingRefsOf = (worktreeId: string): string => `refs/fairgreen/state/${worktreeId}`;
+export const lastingRefsOf = (worktreeId: string): string => `state/${worktreeId}`;
 
 const refOf = (repo: Repo, file: string): string =>
-  `${lastingRefsOf(repo.worktreeId)}/${path.relative(repo.worktreeStateDir, file)}`;
+  ownRef(`${lastingRefsOf(repo.worktreeId)}/${path.relative(repo.worktreeStateDir, file)}`);
 
 const alone = <T>(repo: Repo, job: () => Promise<T>): Promise<T> =>
   exclusively(path.join(repo.stateDir, "copying"), job);
@@ -42,11 +43,9 @@ export function removeLasting(repo: Repo, file: string): Promise<void> {
 }
 
 async function lostFiles(repo: Repo): Promise<{ file: string; blob: string }[]> {
-  const listing = ["for-each-ref", "--format=%(objectname) %(refname:lstrip=4)", lastingRefsOf(repo.worktreeId)];
-  const lines = (await repo.git.text(listing)).split("\n").filter(Boolean);
-  return lines
-    .map((line) => line.split(" "))
-    .map(([blob = "", name = ""]) => ({ blob, file: path.join(repo.worktreeStateDir, name) }))
+  const parent = lastingRefsOf(repo.worktreeId);
+  return [...(await ownRefsBelow(repo, [parent]))]
+    .map(([name, blob]) => ({ blob, file: path.join(repo.worktreeStateDir, name.slice(parent.length)) }))
     .filter(({ file }) => !fs.existsSync(file));
 }
 

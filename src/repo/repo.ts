@@ -3,6 +3,7 @@ import path from "node:path";
 import { attempt, tolerating } from "../base/attempt.ts";
 import { Refusal } from "../base/refusal.ts";
 import { Git } from "./git.ts";
+import { mayHaveNestedRefs, moveNestedRefs } from "./own-refs.ts";
 import { makeTemporaryFolder } from "./private-index.ts";
 import { hasUnfinishedWrite, settleUnfinishedWrite } from "./unfinished.ts";
 import { linkedWorktreeId, MAIN_WORKTREE } from "./worktree-state.ts";
@@ -52,6 +53,8 @@ export async function openRepo(cwd: string): Promise<Repo> {
   const worktreeId = gitDir === commonDir ? MAIN_WORKTREE : linkedWorktreeId(path.basename(gitDir));
   const worktreeStateDir = path.join(stateDir, "worktrees", worktreeId);
   const repo = { root, gitDir, commonDir, stateDir, worktreeId, worktreeStateDir, git: new Git(root) };
+  // Git may be packing its refs, or the disk be full. The next command tries again.
+  if (mayHaveNestedRefs(repo) && canWriteState(repo)) await moveNestedRefs(repo).catch(() => {});
   if (hasUnfinishedWrite(repo) && canWriteState(repo)) await settleUnfinishedWrite(repo);
   return repo;
 }

@@ -65,7 +65,7 @@ test("the hooks rebuild state that is damaged or collected, and lose no freeze b
   expect((await agent.stop()).notice).toContain("was rebuilt");
 
   project.write({ [TEST]: FILES[TEST] });
-  const refs = project.git("for-each-ref", "--format=%(refname)", "refs/fairgreen").trim().split("\n");
+  const refs = project.git("for-each-ref", "--format=%(refname)", "refs/fairgreen*").trim().split("\n");
   for (const ref of refs) project.git("update-ref", "-d", ref);
   project.git("gc", "-q", "--prune=now");
   await agent.prompt();

@@ -48,7 +48,7 @@ test("what a kill left behind is in nobody's way, and is swept", async () => {
   await expectExit(project, 0, ["run"]);
   const workspaces = path.join(project.env.TMPDIR, `fairgreen-${process.getuid()}`);
   const [own] = namesIn(workspaces);
-  const ref = project.git("for-each-ref", "--format=%(refname)", "refs/fairgreen/seals").trim();
+  const ref = project.git("for-each-ref", "--format=%(refname)", "refs/fairgreen+seals+*").trim();
   const fromRoot = (name) => path.relative(project.root, path.join(workspaces, name));
   project.write({
     [`.git/${ref}.lock`]: "",

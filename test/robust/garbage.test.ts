@@ -14,7 +14,10 @@ function collect(project) {
 }
 
 const refsOf = (project, prefix) =>
-  project.git("for-each-ref", "--format=%(refname)", `refs/fairgreen/${prefix}`).split("\n").filter(Boolean);
+  project
+    .git("for-each-ref", "--format=%(refname)", `refs/fairgreen+${prefix.replaceAll("/", "+")}+*`)
+    .split("\n")
+    .filter(Boolean);
 
 test("the hooks work on through a collection after each step, and after one that found their trees unheld", async () => {
   const project = await hookedProject();
@@ -81,6 +84,29 @@ test("a run can be replayed after its commit was amended and collected", async (
   await expectExit(project, 0, ["replay", `.git/fairgreen/runs/${id}`]);
 });
 
+test("refs under their earlier names keep their seal, and a mirror gets no uncommitted file", async () => {
+  const project = makeProject(SHELL_SUITE);
+  project.write({ "notes.txt": "uncommitted" });
+  await expectExit(project, 0, ["freeze"]);
+  const notes = project.git("hash-object", "notes.txt").trim();
+  const refs = [...refsOf(project, "seals"), ...refsOf(project, "state")];
+  for (const ref of refs) {
+    project.git("update-ref", ref.replaceAll("+", "/"), ref);
+    project.git("update-ref", "-d", ref);
+  }
+  project.write({ ".git/fairgreen/refs-moved": null, "notes.txt": null });
+  collect(project);
+  await expectExit(project, 0, ["run"]);
+  expect([...refsOf(project, "seals"), ...refsOf(project, "state")]).toEqual(refs);
+  collect(project);
+  expect(project.git("cat-file", "blob", notes)).toBe("uncommitted");
+
+  const remote = path.join(project.scratch, "remote.git");
+  project.git("init", "-q", "--bare", remote);
+  project.git("push", "-q", "--mirror", remote);
+  expect(project.git("-C", remote, "cat-file", "--batch-all-objects", "--batch-check")).not.toContain(notes);
+});
+
 test("a worktree's seal outlives a collection in another, is not pushed, and goes with the worktree", async () => {
   const project = makeProject(SHELL_SUITE);
   const [linked, remote] = ["linked", "remote.git"].map((name) => path.join(project.scratch, name));
@@ -91,7 +117,7 @@ test("a worktree's seal outlives a collection in another, is not pushed, and goe
   collect(project);
   expect((await project.start(["run", "--json"], { cwd: linked }).done).stdout).toContain('"verdict": "breach"');
   project.git("init", "-q", "--bare", remote);
-  for (const all of ["--all", "--tags"]) project.git("push", "-q", remote, all);
+  for (const all of ["--all", "--tags", "--mirror"]) project.git("push", "-q", remote, all);
   expect(project.git("ls-remote", remote)).not.toContain("refs/fairgreen");
 
   project.git("worktree", "remove", "--force", linked);

@@ -208,6 +208,6 @@ test("any command finishes what a killed one began, and says so", async (context
   expect((await project.text("runs")).stderr).toContain("That change is now finished.");
   expect(project.git("status", "--porcelain")).toBe("");
   expect((await project.text("run")).stderr).not.toContain("cut off");
-  expect(project.git("for-each-ref", "refs/fairgreen/held/in-use")).toBe("");
+  expect(project.git("for-each-ref", "refs/fairgreen+held+in-use+*")).toBe("");
   expect(fs.readdirSync(path.join(project.root, ".git/fairgreen/tmp"))).toEqual([]);
 });

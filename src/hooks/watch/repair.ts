@@ -5,7 +5,7 @@ import { digestOf } from "../../base/text.ts";
 import { amendmentsFile } from "../../contract/amendments.ts";
 import { configOf } from "../../contract/contract.ts";
 import { changeReview, readReview, reviewFile } from "../../contract/requests.ts";
-import { readSeals, readSessionSeal, type Seal, saveSeal, sealRefsOf, sealsFolder } from "../../contract/seal.ts";
+import { readSeals, readSessionSeal, type Seal, saveSeal, sealRefOf, sealsFolder } from "../../contract/seal.ts";
 import { sealWorkingTree } from "../../contract/sealing.ts";
 import { existing } from "../../repo/held.ts";
 import { restoreLasting } from "../../repo/lasting-state.ts";
@@ -23,7 +23,7 @@ const isDamaged = (file: string): boolean =>
 
 /** For a seal with no copy. Its tree has a ref, and its pins and extra paths are lost. */
 async function sealFromRef(repo: Repo, name: string): Promise<Seal | null> {
-  const tree = await repo.git.text(["rev-parse", "--verify", "-q", `${sealRefsOf(repo)}/${name}^{tree}`], {
+  const tree = await repo.git.text(["rev-parse", "--verify", "-q", `${sealRefOf(repo, name)}^{tree}`], {
     allow: [1, 128],
   });
   if (!tree) return null;

@@ -18,7 +18,7 @@ export function makeGate(changes = {}) {
     frozen,
     steering: ["^pytest\\.ini$"],
     manifests: ["package.json"],
-    ownFiles: [".git/fairgreen", ".claude/settings.json"].map((file) => path.join(root, file)),
+    ownFiles: [".git/fairgreen", ".git/refs/fairgreen", ".claude/settings.json"].map((file) => path.join(root, file)),
     ignored: ["^dist/", "^\\.env$"],
     created: [],
     off: [],
