@@ -80,6 +80,27 @@ test("a failure from CI is imported with its evidence, and fixed in the page's s
   ]);
 });
 
+test("a test that a blob and a JUnit report both hold counts once", async () => {
+  const project = makeProject(
+    {
+      "playwright.config.js": 'module.exports = { testDir: "e2e", projects: [{ name: "wide" }, { name: "narrow" }] };',
+      "e2e/shop/a.spec.js": `const { test, expect } = require("@playwright/test");
+        test.describe("cart", () => test("adds", () => expect(process.env.BROKEN).toBeUndefined()));
+        test("pays", () => expect(1).toBe(2));
+        test.fail("refunds", () => expect(1).toBe(2));`,
+    },
+    { runners: true },
+  );
+  const blob = path.join(project.scratch, "wide.zip");
+  const [junit, both] = ["a.xml", "b.xml"].map((name) => path.join(project.scratch, name));
+  const outputs = { PLAYWRIGHT_BLOB_OUTPUT_FILE: blob, PLAYWRIGHT_JUNIT_OUTPUT_FILE: junit };
+  runPlaywright(project, ["--reporter=blob,junit", "--project=wide"], outputs);
+  expect((await project.json("import", junit, blob)).tests).toEqual({ total: 3, passed: 1, failed: 1, skipped: 1 });
+  // Another project's results, and a failure where the blob has a pass, are news.
+  runPlaywright(project, ["--reporter=junit"], { PLAYWRIGHT_JUNIT_OUTPUT_FILE: both, BROKEN: "1" });
+  expect((await project.json("import", both, blob)).tests).toEqual({ total: 7, passed: 2, failed: 4, skipped: 1 });
+});
+
 test("blob reports: a retry is flaky, and a missing shard or a cut file is never green", async () => {
   const project = makeProject(
     {

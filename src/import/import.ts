@@ -14,6 +14,7 @@ import { isNamedAsTestSide } from "./foreign-paths.ts";
 import { Importer } from "./importer.ts";
 import { localNames } from "./local-names.ts";
 import { withSmallHeap } from "./small-heap.ts";
+import { ToldTwice } from "./told-twice.ts";
 
 /** The code that some reports tested. */
 export type Tested = { commit?: string; branch?: string };
@@ -39,12 +40,14 @@ export async function importReports(from: Invocation, request: ImportRequest): P
   const scrub = secretScrubber(repo.root, files, { fixtures: named.filter(isFixture) });
   const counts = ({ standIn }: RecordedTest): boolean => !standIn;
   const isBlob = ({ name }: FoundReport): boolean => /\.zip$/i.test(name);
+  const [blobs, others] = [reports.filter(isBlob), reports.filter((report) => !isBlob(report))];
   const known = {
     store,
     scrub,
     excuses: await listQuarantines(store),
-    names: await localNames(repo, store, reports.some(isBlob)),
+    names: await localNames(repo, store, blobs.length > 0),
     twins: await Twins.read(store, isNamedAsTestSide),
+    toldTwice: blobs.length > 0 && others.length > 0 ? new ToldTwice() : null,
   };
   return withRecorder({ store, repo, scrub, counts, isTestSide: isNamedAsTestSide }, async (recorder) => {
     const importer = new Importer(repo, recorder, from, uploadedTo ?? repo.root, known);
@@ -56,7 +59,9 @@ export async function importReports(from: Invocation, request: ImportRequest): P
       });
     }
     await withSmallHeap(async () => {
-      for (const report of reports) await (isBlob(report) ? importer.readBlob(report) : importer.readJunit(report));
+      // Of a test that both kinds hold, the blob tells more.
+      for (const report of blobs) await importer.readBlob(report);
+      for (const report of others) await importer.readJunit(report);
     });
     const commits = unique(importer.commits);
     if (commits.length > 1) importer.note("mixed-commits", `The reports name different commits: ${listSome(commits)}.`);

@@ -23,6 +23,7 @@ import { placesOf } from "./foreign-paths.ts";
 import type { LocalNames } from "./local-names.ts";
 import { type CaseWithEvidence, missingShards, readBlob, type Shard } from "./read-blob.ts";
 import { RepeatedNames } from "./repeats.ts";
+import type { ToldTwice } from "./told-twice.ts";
 
 const MAX_CASES = 10_000_000;
 const MAX_NOTES_PER_RULE = 20;
@@ -53,6 +54,8 @@ interface KnownTests {
   excuses: readonly Excuse[];
   names: LocalNames;
   twins: Twins;
+  /** Null unless the reports are of both kinds. */
+  toldTwice: ToldTwice | null;
 }
 
 /** The reports of one import, read one after another into one recorder. */
@@ -161,7 +164,10 @@ export class Importer {
       places,
       attachments: this.attachments,
       signal: this.from.signal,
-      add: (batch) => this.add(batch, places, seen, true),
+      add: (batch) => {
+        for (const { found } of batch) this.known.toldTwice?.noteInBlob(found);
+        return this.add(batch, places, seen, true);
+      },
     });
     if (isOtherZip && isSweptUp) {
       if (path.basename(file) !== "trace.zip") this.note("not-a-report", `${name} was passed over. ${doubt?.message}`);
@@ -181,6 +187,7 @@ export class Importer {
       seen.standIn ??= batch.find(({ standIn }) => standIn);
       const cases: CaseWithEvidence[] = [];
       for (const found of document.cases > 0 ? batch : []) {
+        if (this.known.toldTwice?.take(found)) continue;
         const { attachedPaths: named } = found;
         cases.push({ found, attachments: named.length > 0 ? await this.attachments.keep(file, named) : [] });
       }
