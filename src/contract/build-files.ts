@@ -9,6 +9,8 @@ import { runnerOf } from "../runners/runners.ts";
 /** The files and folders of the builds that these suites start. They count only for a project that has such a suite. */
 export interface Builds {
   isBuildFile: PathTest;
+  /** Build files, and source in which a setting of the tests can stand. */
+  mayHoldKeys: PathTest;
   isOutput: PathTest;
   /** The settings of the tests that a change to a build file touches. */
   changedKeys(change: TextChange): string[];
@@ -19,9 +21,10 @@ export function buildsOf(suites: readonly Suite[]): Builds {
     const build = runnerOf(suite).build?.(suite);
     return build ? [{ ...build, cwd: suite.cwd }] : [];
   });
-  const readers = builds.map(({ cwd, files, keys }) => ({ reads: globMatcher(underFolder(cwd, files)), keys }));
+  const readers = builds.map((build) => ({ ...build, reads: globMatcher(underFolder(build.cwd, build.files)) }));
   return {
-    isBuildFile: (file) => readers.some(({ reads }) => reads(file)),
+    isBuildFile: (file) => readers.some(({ reads, isSource }) => !isSource && reads(file)),
+    mayHoldKeys: (file) => readers.some(({ reads }) => reads(file)),
     isOutput: globMatcher(builds.flatMap(({ cwd, output }) => underFolder(cwd, output))),
     changedKeys({ path: file, before, after }) {
       const { keys } = readers.find(({ reads }) => reads(file)) ?? {};

@@ -60,7 +60,7 @@ function refuseKeys(contract: Contract, file: string, keys: string[]): Sorted {
 function sortBuildFile(contract: Contract, builds: Builds, text: TextChange, { after }: Change): Sorted | null {
   if (pathMatcher(contract.config.contract.open)(text.path)) return null;
   // The text behind a link could be changed unseen.
-  const keys = after?.mode === SYMLINK_MODE ? ["The link"] : builds.changedKeys(text);
+  const keys = after?.mode === SYMLINK_MODE && builds.isBuildFile(text.path) ? ["The link"] : builds.changedKeys(text);
   return keys.length > 0 ? refuseKeys(contract, text.path, keys) : null;
 }
 
@@ -108,7 +108,7 @@ export function needsText(contract: Contract, builds: Builds, { path: file, befo
     contract.regions.has(file) ||
     (!before && isGoTest(file)) ||
     isManifest(file) ||
-    builds.isBuildFile(file) ||
+    builds.mayHoldKeys(file) ||
     isHookSettings(file)
   );
 }
@@ -120,7 +120,7 @@ export async function sortChange(terms: SortingTerms, change: Change, text?: Tex
   if (!text) return plainly();
   if (contract.frozen.has(change.path)) return sortFrozen(contract, change, text);
   if (contract.regions.has(change.path)) return sortRegions(terms, change, text);
-  if (builds.isBuildFile(change.path)) return sortBuildFile(contract, builds, text, change) ?? plainly();
+  if (builds.mayHoldKeys(change.path)) return sortBuildFile(contract, builds, text, change) ?? plainly();
   if (isGoTest(change.path)) return sortNewGoTest(contract, text);
   if (!isHookSettings(change.path)) return sortManifest(contract, text);
   return weakensHooks(text.path, text.before, text.after) ? refuse(contract, weakenedHooks(text.path)) : SOURCE;

@@ -106,6 +106,8 @@ export interface Build {
   keys(text: string, file: string): TestKeys;
   /** What it makes anew in each run. Ignored files there stay behind, so that no old build answers for the source. */
   output: string[];
+  /** The files are ordinary source, of which few have any key. */
+  isSource?: true;
 }
 
 /** The value of a key that can only bring more tests, as a module does. To remove it is still a change. */

@@ -6,6 +6,7 @@ import type { Runner } from "../runner.ts";
 import { planOnUnittest } from "../unittest/plan.ts";
 import { unittest } from "../unittest/runner.ts";
 import { djangoSuites } from "./detect.ts";
+import { RUNNER_CHOICE } from "./runner-keys.ts";
 import { testSettings } from "./settings.ts";
 
 const NOT_INSTALLED = "Django is not installed for the Python that this suite runs in. Install the project's packages.";
@@ -38,6 +39,7 @@ export const django: Runner = {
   detect: djangoSuites,
   steering: (suite) => [...unittest.steering(suite), "manage.py"],
   frozenBy: testSettings,
+  build: () => RUNNER_CHOICE,
   // Each start makes the database anew.
   startsAlone: 2,
 };
