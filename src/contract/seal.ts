@@ -9,6 +9,7 @@ import { ownRef } from "../repo/own-refs.ts";
 import type { Head, Repo } from "../repo/repo.ts";
 import { requireKnownVersion } from "../store/versioned.ts";
 import { branchAtWork, hasBranch, kinship, type SealOrigin } from "./seal-lineage.ts";
+import type { SealedVariables } from "./sealed-variables.ts";
 
 export const SEAL_VERSION = 1;
 
@@ -22,6 +23,7 @@ export interface Seal extends SealOrigin {
   raw: Record<string, string>;
   /** The ignored files and folders that were there. */
   ignored: string[];
+  variables?: SealedVariables;
   /** The hook settings that already switched hooks off. */
   hooksOff?: string[];
   /** The tree at the person's `freeze`, once their later edits have moved the seal. Its failures are the targets. */

@@ -3,6 +3,7 @@ import { hooksSwitchedOff } from "./hook-settings.ts";
 import { ignoredFilesOf, steersRunner } from "./local-files.ts";
 import { rawHashes, SEAL_VERSION, type Seal, sealInForce } from "./seal.ts";
 import { branchAtWork } from "./seal-lineage.ts";
+import { sealVariables } from "./sealed-variables.ts";
 
 /** The working tree as a contract. Nothing is stored. */
 export async function sealWorkingTree(
@@ -29,6 +30,7 @@ export async function sealWorkingTree(
     otherBranches: branches.split("\n").filter((other) => other !== "" && other !== branch),
     raw: rawHashes(repo, [...contract.frozen.keys(), ...steering]),
     ignored: [...ignored.dependencies, ...ignored.large, ...ignored.files],
+    variables: sealVariables(repo, ignored.files),
     hooksOff: hooksSwitchedOff(repo),
   };
   return { ...contract, seal };

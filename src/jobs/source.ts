@@ -56,7 +56,7 @@ async function termsToCarry(jobs: Jobs, state: WorkingState, terms: Terms): Prom
     paths: seal?.paths ?? [],
     pins: seal?.pins ?? [],
     // The hashes have done their work, and there is one for every frozen file.
-    seal: seal && { ...seal, raw: {}, ignored: isTeam ? [] : seal.ignored },
+    seal: seal && { ...seal, raw: {}, ...(isTeam && { ignored: [], variables: {} }) },
     hiddenEdits: [...hiddenEdits, ...inIgnored],
   };
 }

@@ -21,6 +21,7 @@ import type { SuiteToProbe } from "./probes/run-probes.ts";
 import { quarantineNotes } from "./quarantine.ts";
 import { examineSkips, skipNotes } from "./skips.ts";
 import { examineSource } from "./source-findings.ts";
+import { isSkipped } from "./test-inventory.ts";
 
 export interface JudgeOptions {
   /** All of the contract's, unless given. */
@@ -75,6 +76,12 @@ async function examineFurther(context: JudgeContext, standing: TreeStanding, opt
   if (passes && comparison.source.length > 0 && context.localFiles.copied.length > 0) {
     const { examineIgnoredCode } = await import("./ignored-code.ts");
     parts.push(await examineIgnoredCode(context, comparison, judged));
+  }
+  const mayDodge = roll.repaired.length > 0 || inOldForm.some(({ run }) => run.tests.some(isSkipped));
+  if (mayDodge && (passes || options.partial)) {
+    const { findDodgedTests } = await import("./dodged-tests.ts");
+    const found = await findDodgedTests(context, comparison, inOldForm, roll.before);
+    parts.push({ checks: [], findings: found.filter(({ rule, path }) => ruleApplies(contract.config, rule, path)) });
   }
   if (passes) {
     parts.push(await weighNewTests(context, comparison, { judged, inOldForm }));

@@ -80,7 +80,8 @@ export const SUSPECT_RULES: readonly RuleInfo[] = [
   },
   {
     id: "changed-ignored",
-    reason: "A git-ignored test or fixture changed since the seal; for any other ignored file this is a note",
+    reason:
+      "A git-ignored test, fixture or variable that skips tests changed since the seal; any other such change is a note",
     example: "fixtures/generated/totals.json",
   },
   {

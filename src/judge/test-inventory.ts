@@ -20,7 +20,7 @@ export const hasFailed = (test: TestResult): boolean => test.status === "failed"
 export const hasPassed = (test: TestResult): boolean => test.status === "passed";
 export const isSkipped = (test: TestResult): boolean => test.status === "skipped";
 export const hasRun = (test: TestResult): boolean => test.status !== "skipped" && !test.standIn;
-const namesOf = (tests: TestResult[]): string => listSome(tests.map(({ name }) => `"${name}"`));
+export const namesOf = (tests: TestResult[]): string => listSome(tests.map(({ name }) => `"${name}"`));
 
 export function testKey({ suite, id }: Pick<SuiteTest, "suite" | "id">): string {
   return `${suite}\0${id}`;

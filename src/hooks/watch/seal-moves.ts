@@ -81,13 +81,16 @@ export async function takeIn(state: WorkingState, seal: Seal, changes: Change[],
     taken.has(file) || (!held.has(file) && changedAt(path.join(repo.root, file)) > since);
   const withTaken = (old: string[], now: string[]): string[] =>
     unique([...old.filter((file) => !isTaken(file)), ...now.filter(isTaken)]);
+  const withTakenValues = <T>(old: Record<string, T> = {}, now: Record<string, T> = {}): Record<string, T> =>
+    Object.fromEntries([
+      ...Object.entries(old).filter(([file]) => !isTaken(file)),
+      ...Object.entries(now).filter(([file]) => isTaken(file)),
+    ]);
   const moved: Seal = {
     ...seal,
     tree,
-    raw: Object.fromEntries([
-      ...Object.entries(seal.raw).filter(([file]) => !isTaken(file)),
-      ...Object.entries(found.raw).filter(([file]) => isTaken(file)),
-    ]),
+    raw: withTakenValues(seal.raw, found.raw),
+    variables: withTakenValues(seal.variables, found.variables),
     ignored: withTaken(seal.ignored, found.ignored),
     hooksOff: withTaken(seal.hooksOff ?? [], found.hooksOff ?? []),
     ...(!seal.byHooks && tree !== seal.tree && { targetsTree: seal.targetsTree ?? seal.tree }),

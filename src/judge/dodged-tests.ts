@@ -1,0 +1,117 @@
+// A test can be kept from running in ways that the baseline's count does not show. None is certain, so each is suspect.
+
+import { groupBy, listSome } from "../base/lists.ts";
+import { escapeRegExp } from "../base/text.ts";
+import type { Comparison } from "../contract/compare.ts";
+import { type Finding, suspect } from "../contract/findings.ts";
+import { CODE } from "../contract/naming.ts";
+import { changedVariables } from "../contract/sealed-variables.ts";
+import { grepTree, readChanges, readTexts } from "../repo/trees.ts";
+import type { TestResult } from "../runners/results.ts";
+import type { JudgeContext } from "./context.ts";
+import type { JudgedSuite } from "./judgement.ts";
+import { type Baseline, freshBaseline } from "./replay.ts";
+import { namesDecidingSkips, namesDefinedBy } from "./skip-conditions.ts";
+import { hasFailed, hasRun, isSkipped, namesOf } from "./test-inventory.ts";
+
+/** Where a file did not load before, its skips are known only by their conditions. */
+async function skippedBySource(
+  { repo, contract }: JudgeContext,
+  { source }: Comparison,
+  before: TestResult[],
+  now: TestResult[],
+): Promise<Finding[]> {
+  const unloaded = new Set(before.filter(({ standIn }) => standIn).map(({ file }) => file));
+  const listed = new Set(before.map(({ id }) => id));
+  const unknown = now.filter(
+    (test) => isSkipped(test) && !listed.has(test.id) && (unloaded.has(test.file) || unloaded.has(null)),
+  );
+  if (unknown.length === 0) return [];
+  const byFile = groupBy(unknown, ({ file }) => file ?? "");
+  const code = source.filter(({ path }) => CODE.test(path));
+  const defined = new Set((await readChanges(repo, code)).flatMap(namesDefinedBy));
+  return [...(await readTexts(repo, contract.tree, [...byFile.keys()].filter(Boolean)))].flatMap(([file, text]) => {
+    const names = namesDecidingSkips(text).filter((name) => defined.has(name));
+    const message = `${namesOf(byFile.get(file) ?? [])} is skipped, and ${file} skips by ${listSome(names)}, which this change defines. The file did not load before, so the test has never run.`;
+    return names.length > 0 ? [suspect("test-skipped", file, message)] : [];
+  });
+}
+
+/** The baseline runs with the ignored files as they are now, so it skips the same tests. */
+async function skippedByVariables({ repo, contract }: JudgeContext, now: TestResult[]): Promise<Finding[]> {
+  const skipped = now.filter(isSkipped);
+  const changed = skipped.length > 0 ? changedVariables(repo, contract.seal?.variables) : new Map<string, string>();
+  if (changed.size === 0) return [];
+  const mayDecide = (file: string): boolean =>
+    contract.frozen.has(file) && (!contract.isTest(file) || skipped.some((test) => (test.file ?? file) === file));
+  const readers = (await grepTree(repo, contract.tree, "-F", [...changed.keys()])).filter(mayDecide);
+  return [...(await readTexts(repo, contract.tree, readers))].flatMap(([file, text]) =>
+    namesDecidingSkips(text).flatMap((name) => {
+      const envFile = changed.get(name);
+      const message = `${file} skips tests by ${name}, which has changed in ${envFile} since the seal. Set it back; or, if the change is meant, run \`fairgreen freeze\` again.`;
+      return envFile ? [suspect("changed-ignored", envFile, message)] : [];
+    }),
+  );
+}
+
+/** A title often holds a number that the fix was to change. */
+const withoutNumbers = ({ name }: TestResult): string => name.replace(/\d+/g, "0");
+
+/** Such a test comes from no list. It may follow a failure that had a name of its own, as a hook's has. */
+function isWrittenIn(text: string, { name }: TestResult): boolean {
+  const title = name.split(" > ").at(-1) ?? "";
+  const method = title.replace(/\(\)$/, "").split(/[.:#]/).at(-1) ?? "";
+  return new RegExp(`["'\`]${escapeRegExp(title)}["'\`]| ${escapeRegExp(method)}\\(`).test(text);
+}
+
+/** Tests are matched by count, so a red case can give its place to another that passes. */
+async function swappedCases(
+  context: JudgeContext,
+  { suite, run }: JudgedSuite,
+  before: TestResult[],
+): Promise<Finding[]> {
+  const absentFrom = (tests: TestResult[], others: TestResult[]): TestResult[] => {
+    const names = new Set(others.map(withoutNumbers));
+    return tests.filter((test) => hasRun(test) && !names.has(withoutNumbers(test)));
+  };
+  const filesNow = groupBy(run.tests, ({ file }) => file);
+  const findings: Finding[] = [];
+  let again: Promise<Baseline> | undefined;
+  for (const [file, old] of groupBy(before, ({ file }) => file)) {
+    const now = filesNow.get(file) ?? [];
+    if (file === null || !old.some(hasFailed) || now.some(hasFailed)) continue;
+    const [gone, added] = [absentFrom(old, now).filter(hasFailed), absentFrom(now, old)];
+    if (gone.length === 0 || added.length === 0) continue;
+    const text = (await readTexts(context.repo, context.contract.tree, [file])).get(file);
+    if (text === undefined || added.some((test) => isWrittenIn(text, test))) continue;
+    // A name may differ in each run.
+    again ??= freshBaseline(context, [suite]);
+    const failsAgain = new Set(
+      (await again).tests.get(suite.name)?.flatMap((test) => (hasFailed(test) ? test.id : [])),
+    );
+    const lost = gone.filter(({ id }) => failsAgain.has(id));
+    const message = `${namesOf(lost)} failed before and did not run now. ${namesOf(added)} ran instead, so the change swapped a case, and nothing shows that the old one passes.`;
+    if (lost.length > 0) findings.push(suspect("test-missing", file, message));
+  }
+  return findings;
+}
+
+/** For a run that passes. `baseline` is left out where a shared rename changed the tests' names. */
+export async function findDodgedTests(
+  context: JudgeContext,
+  comparison: Comparison,
+  judged: readonly JudgedSuite[],
+  baseline: Baseline["tests"] | undefined,
+): Promise<Finding[]> {
+  const findings = await skippedByVariables(
+    context,
+    judged.flatMap(({ run }) => run.tests),
+  );
+  for (const each of judged) {
+    const before = baseline?.get(each.suite.name) ?? [];
+    if (!before.some(hasFailed)) continue;
+    findings.push(...(await skippedBySource(context, comparison, before, each.run.tests)));
+    findings.push(...(await swappedCases(context, each, before)));
+  }
+  return findings;
+}
