@@ -7,10 +7,10 @@ import {
   secretsOfFile,
   secretsOfVariable,
   uncertain,
+  variablesOfFile,
   weakPasswordsAmong,
-  weakPasswordsOfFile,
 } from "./secrets/sources.ts";
-import { isOrdinary } from "./secrets/values.ts";
+import { isOrdinary, isShortCredential } from "./secrets/values.ts";
 import { escapeRegExp } from "./text.ts";
 
 export { isEnvFile, isSecretFile, mayHoldSecrets } from "./secrets/file-names.ts";
@@ -71,9 +71,8 @@ function secretsFrom(root: string, files: readonly string[], sources: SecretSour
 }
 
 /** Finds weak passwords, where they stand as words of their own. */
-function weakPasswordFinder(root: string, files: readonly string[]): (text: string) => SecretSpan[] {
-  const inFiles = [...new Set([...USUAL_ENV_FILES, ...files])].flatMap((file) => weakPasswordsOfFile(root, file));
-  const names = new Map([...inFiles, ...weakPasswordsAmong(process.env)].map(({ name, value }) => [value, name]));
+function weakPasswordFinder(root: string, sources: NodeJS.Dict<string>[]): (text: string) => SecretSpan[] {
+  const names = new Map(sources.flatMap(weakPasswordsAmong).map(({ name, value }) => [value, name]));
   names.delete(path.basename(root));
   if (names.size === 0) return () => [];
   const words = new RegExp(`(?<!\\w)(?:${[...names.keys()].map(escapeRegExp).join("|")})(?!\\w)`, "g");
@@ -83,6 +82,25 @@ function weakPasswordFinder(root: string, files: readonly string[]): (text: stri
       end: index + word.length,
       name: names.get(word) ?? "",
     }));
+}
+
+/** Finds any other short credential where it follows its name, as in a dump of the variables or of `.env`. */
+function shortCredentialFinder(sources: NodeJS.Dict<string>[]): (text: string) => SecretSpan[] {
+  const short = sources
+    .flatMap((source) => Object.entries(source))
+    .filter(([name, value]) => isShortCredential(name, value ?? ""));
+  const forms = short.map(([name, value = ""]) => {
+    const form = `(${escapeRegExp(name)}[\\\\"' ]{0,4}(?:=>?|:)[\\\\"' ]{0,4})${escapeRegExp(value)}(?!\\w)`;
+    return { name, form: new RegExp(form, "g") };
+  });
+  return (text) =>
+    forms.flatMap(({ name, form }) =>
+      [...text.matchAll(form)].map(({ 0: all, 1: label = "", index }) => ({
+        start: index + label.length,
+        end: index + all.length,
+        name,
+      })),
+    );
 }
 
 /** In order, and without overlaps. Of spans that start together, the earlier in the list gives the name. */
@@ -100,7 +118,9 @@ function merged(spans: SecretSpan[]): SecretSpan[] {
 export function secretScrubber(root: string, files: readonly string[], sources: SecretSources = {}): Scrubber {
   const secrets = secretsFrom(root, files, sources);
   const known = new KnownSecrets(secrets);
-  const weakIn = weakPasswordFinder(root, files);
+  const inFiles = [...new Set([...USUAL_ENV_FILES, ...files])].map((file) => variablesOfFile(root, file));
+  const variables = [...inFiles, process.env];
+  const [weakIn, shortIn] = [weakPasswordFinder(root, variables), shortCredentialFinder(variables)];
   const certain = secrets.filter(({ isCertain }) => isCertain).sort((a, b) => b.value.length - a.value.length);
   const handedOut = new Set<string>();
   const numbers = new Map<string, Map<string, number>>();
@@ -115,7 +135,8 @@ export function secretScrubber(root: string, files: readonly string[], sources: 
     return placeholder;
   }
 
-  const spansIn = (text: string): SecretSpan[] => merged([...known.find(text), ...shapesIn(text), ...weakIn(text)]);
+  const spansIn = (text: string): SecretSpan[] =>
+    merged([...known.find(text), ...shapesIn(text), ...weakIn(text), ...shortIn(text)]);
 
   function scrub(text: string): string {
     let [clean, done] = ["", 0];

@@ -99,6 +99,13 @@ describe("a secret is known by where it is kept", () => {
   test.each([
     ["DB_PASSWORD=sunshine", "denied for sunshine, in sunshines", "denied for [secret DB_PASSWORD], in sunshines"],
     ["SMTP_PASS=s3cr.t!", '{"pass":"s3cr.t!"} s3crxt!', '{"pass":"[secret SMTP_PASS]"} s3crxt!'],
+    ["CARD_PASS=4711", "CARD_PASS=4711, order 4711", "CARD_PASS=[secret CARD_PASS], order 4711"],
+    [
+      "API_KEY=k9z",
+      `{ API_KEY: 'k9z' } \\"API_KEY\\":\\"k9z`,
+      `{ API_KEY: '[secret API_KEY]' } \\"API_KEY\\":\\"[secret API_KEY]`,
+    ],
+    ["USE_TOKEN=true\nCACHE_KEY=v1", "USE_TOKEN=true CACHE_KEY=v1", "USE_TOKEN=true CACHE_KEY=v1"],
     ["DB_PASSWORD=postgres", "postgres", "postgres"],
     ["DB_USER=bookshop\nDB_PASSWORD=bookshop", "bookshop", "bookshop"],
     ["CACHE_KEY=products\nPASSWORD_EXPIRY=864000", "products 864000", "products 864000"],

@@ -66,8 +66,8 @@ export function weakPasswordsAmong(variables: NodeJS.Dict<string>): Secret[] {
 }
 
 /** `file` is from `root`. */
-export function weakPasswordsOfFile(root: string, file: string): Secret[] {
-  return isEnvFile(file) ? weakPasswordsAmong(parseEnv(textOf(path.join(root, file)))) : [];
+export function variablesOfFile(root: string, file: string): NodeJS.Dict<string> {
+  return isEnvFile(file) ? parseEnv(textOf(path.join(root, file))) : {};
 }
 
 export const uncertain = (secret: Secret): Secret => ({ ...secret, isCertain: false });

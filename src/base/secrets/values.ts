@@ -44,6 +44,15 @@ const MIN_WEAK_LENGTH = 6;
 export const STOCK_PASSWORD =
   /^(pass(word)?|secret|root|admin|test(ing)?|guest|postgres(ql)?|mysql|mariadb|mongo(db)?|redis|rabbitmq|elastic|minioadmin|docker|example|changeme|changeit|default|dummy|develop(ment)?|production|staging|local(host)?|(en|dis)abled|required|optional|undefined)$/i;
 
+const NAME_OF_CREDENTIAL = /(PASS(WORD|WD|PHRASE)?|SECRET|_PWD|TOKEN|(API|ACCESS|PRIVATE)_?KEY)$/i;
+const SWITCH = /^(true|false|yes|no|on|off|none|null|\d{0,2})$/i;
+
+/** A credential that only its own name, just before it, tells from other words and numbers. */
+export function isShortCredential(name: string, value: string): boolean {
+  const isValue = !couldBeSecret(value) && !STAND_IN.test(value) && !SWITCH.test(value) && !STOCK_PASSWORD.test(value);
+  return isValue && isSecretName(name) && NAME_OF_CREDENTIAL.test(name);
+}
+
 /** A password that is too short or plain to be sought inside other words. */
 export function isWeakPassword(name: string, value: string): boolean {
   const isWord = value.length >= MIN_WEAK_LENGTH && !/\s|^\d+[a-z]{0,2}$/.test(value) && !STAND_IN.test(value);
