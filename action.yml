@@ -30,7 +30,7 @@ inputs:
     description: For heal, who tries to fix the source for the failures that are left, such as rules or model.
     default: ""
   token:
-    description: A token that may list the caches. For heal, it must also write contents and pull requests.
+    description: A token that may list the caches and the runs. For heal, it must also write contents and pull requests.
     default: ${{ github.token }}
   cache:
     description: Whether to take Fairgreen's build and the base's results from the cache, which pushes to the default branch fill.
@@ -86,6 +86,15 @@ runs:
         FAIRGREEN_GITHUB_TOKEN: ${{ inputs.token }}
         FAIRGREEN_VARIANT: ${{ inputs.working-directory }} ${{ inputs.suite }} ${{ toJSON(matrix) }}
       run: node "$GITHUB_ACTION_PATH/scripts/action-cache.mjs"
+    # Both restores follow the check at once, before a new job could start.
+    # A record names its own tree and dependencies, so one of another commit is only passed over.
+    - id: records
+      if: steps.cache.outputs.restores == 'true' && inputs.mode != 'heal'
+      uses: actions/cache/restore@v4
+      with:
+        key: ${{ steps.cache.outputs.records-key }}${{ github.event.pull_request.base.sha || github.sha }}
+        restore-keys: ${{ steps.cache.outputs.records-key }}
+        path: ${{ steps.cache.outputs.records }}
     - id: built
       if: steps.cache.outputs.restores == 'true'
       uses: actions/cache/restore@v4
@@ -107,14 +116,6 @@ runs:
         path: |
           ${{ steps.cache.outputs.root }}/dist
           ${{ steps.cache.outputs.root }}/node_modules
-    # A record names its own tree and dependencies, so one of another commit is only passed over.
-    - id: records
-      if: steps.cache.outputs.restores == 'true' && inputs.mode != 'heal'
-      uses: actions/cache/restore@v4
-      with:
-        key: ${{ steps.cache.outputs.records-key }}${{ github.event.pull_request.base.sha || github.sha }}
-        restore-keys: ${{ steps.cache.outputs.records-key }}
-        path: ${{ steps.cache.outputs.records }}
     - id: heal
       if: inputs.mode == 'heal'
       shell: bash

@@ -21,39 +21,50 @@ function contentsOf(name) {
     .flatMap((entry) => contentsOf(`${name}/${entry}`));
 }
 
-/** Any other branch holds code that nobody has accepted, as a pull request does. */
-function isOnDefaultBranch() {
-  const event = env.GITHUB_EVENT_PATH ? JSON.parse(fs.readFileSync(env.GITHUB_EVENT_PATH, "utf8")) : {};
-  return env.GITHUB_REF === `refs/heads/${event.repository?.default_branch}`;
-}
+const event = env.GITHUB_EVENT_PATH ? JSON.parse(fs.readFileSync(env.GITHUB_EVENT_PATH, "utf8")) : {};
 
-/**
- * GitHub looks among a branch's own entries first, and any of its earlier commits could have saved one under
- * our key. The Action saves none there, so one that is found is forged. Null if there is none.
- */
-async function whyUntrusted() {
-  if (isOnDefaultBranch()) return null;
+/** Any other branch holds code that nobody has accepted, as a pull request does. */
+const isOnDefaultBranch = () => env.GITHUB_REF === `refs/heads/${event.repository?.default_branch}`;
+
+/** True too if there are more than can be checked. */
+async function listsAny(what, field, filter, isSought) {
   for (let page = 1; page <= MAX_PAGES; page++) {
-    const query = new URLSearchParams({ ref: env.GITHUB_REF, per_page: PAGE, page });
-    const response = await fetch(`${env.GITHUB_API_URL}/repos/${env.GITHUB_REPOSITORY}/actions/caches?${query}`, {
+    const query = new URLSearchParams({ ...filter, per_page: PAGE, page });
+    const response = await fetch(`${env.GITHUB_API_URL}/repos/${env.GITHUB_REPOSITORY}/actions/${what}?${query}`, {
       headers: { authorization: `Bearer ${env.FAIRGREEN_GITHUB_TOKEN}`, accept: "application/vnd.github+json" },
       signal: AbortSignal.timeout(15_000),
     });
-    if (!response.ok) return `its entries cannot be listed (${response.status}). Give the job \`actions: read\``;
-    const { actions_caches: entries } = await response.json();
-    if (entries.some(({ key }) => /^fairgreen-/i.test(key)))
-      return "this branch has saved an entry under Fairgreen's name";
-    if (entries.length < PAGE) return null;
+    if (!response.ok) throw new Error(`${response.status}. Give the job \`actions: read\``);
+    const { [field]: items } = await response.json();
+    if (items.some(isSought)) return true;
+    if (items.length < PAGE) return false;
   }
-  return "this branch has too many entries to check";
+  return true;
 }
 
+/**
+ * GitHub looks among a branch's own entries first, and any of its other commits could have saved one under our key.
+ * The Action saves none there, so one that is found is forged. A job that still runs could save one after the look,
+ * so those are asked for first. Null if there is neither.
+ */
+async function whyUntrusted() {
+  if (isOnDefaultBranch()) return null;
+  const { ref: branch = env.GITHUB_REF_NAME, sha = env.GITHUB_SHA } = event.pull_request?.head ?? {};
+  const isUnderWay = (run) => run.status !== "completed" && run.head_sha !== sha;
+  if (await listsAny("runs", "workflow_runs", { branch }, isUnderWay))
+    return "a job of another commit of this branch may still be running";
+  const isOurs = ({ key }) => /^fairgreen-/i.test(key);
+  return (await listsAny("caches", "actions_caches", { ref: env.GITHUB_REF }, isOurs))
+    ? "this branch may have saved an entry under Fairgreen's name"
+    : null;
+}
+
+const build = digestOf([process.platform, process.arch, ...BUILT_FROM.flatMap(contentsOf)]);
 const isWanted = env.FAIRGREEN_CACHE !== "false";
-const why = isWanted && (await whyUntrusted().catch((error) => `its entries cannot be listed (${error.name})`));
+const why = isWanted && (await whyUntrusted().catch((error) => `it cannot be checked (${error.message})`));
 if (why) console.log(`::notice title=Fairgreen::The cache is not used, since ${why}.`);
 
 const isUsable = isWanted && !why;
-const build = digestOf([process.platform, process.arch, ...BUILT_FROM.flatMap(contentsOf)]);
 const outputs = {
   restores: isUsable,
   // Other events on that branch may check out any code.

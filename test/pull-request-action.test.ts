@@ -120,11 +120,19 @@ test.for([
     [...Array(100).fill("node"), "Fairgreen-build-1"],
     { restores: "false", records: "" },
   ],
+  ["one whose older job still runs", "pull_request", "refs/pull/7/merge", [], { restores: "false" }, "in_progress"],
   ["one whose entries cannot be listed", "pull_request", "refs/pull/7/merge", null, { restores: "false", records: "" }],
   ["a comment, which may check out any code", "issue_comment", "refs/heads/main", [], { saves: "false" }],
-])("what %s may do with the cache", async ([, event, ref, keys, expected]) => {
+])("what %s may do with the cache", async ([, event, ref, keys, expected, status = "completed"]) => {
   const server = http.createServer((request, response) => {
     const { pathname, searchParams } = new URL(request.url, "http://localhost");
+    if (pathname === "/repos/o/r/actions/runs" && searchParams.get("branch") === "work") {
+      const runs = [
+        { status: "in_progress", head_sha: "new" },
+        { status, head_sha: "old" },
+      ];
+      return response.end(JSON.stringify({ workflow_runs: runs }));
+    }
     const isAsked = pathname === "/repos/o/r/actions/caches" && searchParams.get("ref") === ref;
     const page = keys?.slice(100 * (searchParams.get("page") - 1)).slice(0, 100);
     response
@@ -134,8 +142,10 @@ test.for([
   await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
   onTestFinished(() => server.close());
   const temp = scratchFolder();
-  fs.writeFileSync(`${temp}/event`, JSON.stringify({ repository: { default_branch: "main" } }));
+  const pull_request = event === "pull_request" ? { head: { ref: "work", sha: "new" } } : undefined;
+  fs.writeFileSync(`${temp}/event`, JSON.stringify({ repository: { default_branch: "main" }, pull_request }));
   const env = {
+    ...(!pull_request && { GITHUB_REF_NAME: path.basename(ref), GITHUB_SHA: "new" }),
     GITHUB_API_URL: `http://127.0.0.1:${server.address().port}`,
     GITHUB_REPOSITORY: "o/r",
     GITHUB_EVENT_PATH: `${temp}/event`,
