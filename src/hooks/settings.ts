@@ -3,10 +3,9 @@ import { applyEdits, type FormattingOptions, type JSONPath, modify } from "jsonc
 import { Refusal } from "../base/refusal.ts";
 import { CLIENTS } from "../clients/client.ts";
 import { launcher } from "../clients/common/launcher.ts";
-import type { Moment } from "../clients/dialect.ts";
 import { CLIENT_FACTS, type ClientName, hookOwner } from "../clients/facts.ts";
-import { MAX_HOOK_SECONDS } from "../config/schema.ts";
 import { isOurHook, parseSettings } from "../contract/hook-settings.ts";
+import { timeoutFor } from "./deadline.ts";
 
 type Hooks = Record<string, unknown>;
 
@@ -69,12 +68,6 @@ class SettingsText {
       else if (isOurHook(entry)) this.removeOurs([...path, index, "hooks"], handlersOf(entry));
     }
   }
-}
-
-/** The client's own limit must outlast ours. Clients allow only a moment for the end of a session. */
-function timeoutFor(moment: Moment): number {
-  if (moment === "end") return 3;
-  return moment === "stop" ? MAX_HOOK_SECONDS + 60 : 120;
 }
 
 function requireOurPlugin(file: string, text: string | null): void {

@@ -13,6 +13,7 @@ import { readDespiteConfig } from "../runs/project.ts";
 import { appendAudit, type Decision } from "../store/audit.ts";
 import { openStore } from "../store/store.ts";
 import { answerByPrompt, answerIn } from "./answer.ts";
+import { beforeClientGivesUp } from "./deadline.ts";
 import { dateCutOffCalls } from "./quick/cut-off.ts";
 import type { ToolUse } from "./quick/event.ts";
 import { reminder, reminderIfDue } from "./quick/pins.ts";
@@ -223,8 +224,7 @@ async function onStop(repo: Repo, firing: HookFiring): Promise<Reply> {
   });
 }
 
-/** Answers what the quick path could not, with git and the config at hand. */
-export async function answer(firing: HookFiring): Promise<Reply> {
+async function answerInFull(firing: HookFiring): Promise<Reply> {
   const { moment, tool, client, session } = firing.event;
   const repo = await openRepo(firing.place.root);
   if (!canWriteState(repo)) return answerReadOnly(firing, repo.stateDir);
@@ -234,4 +234,9 @@ export async function answer(firing: HookFiring): Promise<Reply> {
   if (tool) return moment === "before-tool" ? beforeTool(repo, firing, tool) : afterTool(repo, firing, tool);
   if (moment === "start") return onStart(repo, firing);
   return moment === "prompt" ? onPrompt(repo, firing) : onStop(repo, firing);
+}
+
+/** Answers what the quick path could not, with git and the config at hand. */
+export function answer(firing: HookFiring): Promise<Reply> {
+  return beforeClientGivesUp(firing.event.moment, firing.at, answerInFull(firing));
 }

@@ -59,6 +59,13 @@ test("install says how to commit settings that git ignores", async () => {
   expect((await project.json("hooks", "install", "claude")).isIgnored).toBe(false);
 });
 
+test("a client that shows no notice has the agent say that Fairgreen is not installed", async () => {
+  const project = makeProject(FILES);
+  await project.json("hooks", "install", "cursor");
+  const start = { file: ".cursor/hooks.json", event: "sessionStart", cwd: project.root, payload: {} };
+  expect((await fire(project, start)).additional_context).toMatch(/not installed.*Tell the person/);
+});
+
 test("the committed command works from a subfolder and in a new worktree, and says when it is not installed", async () => {
   const project = makeProject(FILES, { name: "it's $mine" });
   expect((await project.json("hooks", "install", "claude")).programFound).toBe(false);
