@@ -83,7 +83,8 @@ async function install(
   }
   const cache = path.join(scratch, "cache");
   // It may need the login to a registry.
-  const secretPaths = from.withheld?.paths.filter((file) => !/\.(npmrc|pypirc)$/.test(file)) ?? [];
+  const secretPaths = from.withheld?.paths.filter((file) => !/\.(npmrc|pypirc)$|git\/?config$/.test(file)) ?? [];
+  const withheld = from.withheld && { ...from.withheld, fromTests: [] };
   const room = await openRoom(sandbox, {
     projectRoot: root,
     hostRoot: root,
@@ -92,7 +93,7 @@ async function install(
     borrowed: [],
     letIn: null,
     hidden: [workspacesFolder(), repo.stateDir, ...secretPaths],
-    env: { ...roomEnvironment(config, from.withheld), CI: "1", npm_config_cache: cache, XDG_CACHE_HOME: cache },
+    env: { ...roomEnvironment(config, withheld), CI: "1", npm_config_cache: cache, XDG_CACHE_HOME: cache },
   });
   task.log.info({ command }, "installing the dependencies");
   const limits = { network: true, timeoutMs: INSTALL_TIMEOUT_MS, signal: from.signal };

@@ -59,12 +59,12 @@ export async function openState(
   const [tree, ignored] = await Promise.all([treeOf(task, commit), listIgnored(repo.git)]);
   const config = await configIn(task, tree, own);
   const secret = secretFiles(task, own, ignored);
-  const { variables, paths } = withheldOn(task, own);
-  const from = { ...task.from, withheld: { variables, paths } };
+  const withheld = withheldOn(task, own);
+  const from = { ...task.from, withheld };
   const clone = { root: repo.root, ignored: ignored.filter((file) => file !== CONFIG_FILE && !secret.includes(file)) };
   const isOwn = isOwnTree(task, source);
   const files = secret.map((file) => path.join(repo.root, file));
-  const elsewhere = { ...from, withheld: { variables, paths: [...paths, ...files] } };
+  const elsewhere = { ...from, withheld: { ...withheld, paths: [...withheld.paths, ...files] } };
   const lender = isOwn
     ? clone
     : await findLender(

@@ -1,7 +1,10 @@
 import os from "node:os";
 import path from "node:path";
+import { attempt } from "../base/attempt.ts";
 import { readText } from "../base/files.ts";
 import { Refusal } from "../base/refusal.ts";
+import { secretsOfVariable } from "../base/secrets/sources.ts";
+import { isShortCredential, isWeakPassword } from "../base/secrets/values.ts";
 import { isSecretFile } from "../base/secrets.ts";
 import { ALL_CLIENT_FACTS } from "../clients/facts.ts";
 import { CONFIG_FILE } from "../config/file-name.ts";
@@ -16,6 +19,7 @@ import { isSet, PROVIDERS } from "../config/providers.ts";
 import type { Config } from "../config/schema.ts";
 import { FORGES, forgeIn } from "../forges/forge.ts";
 import type { Withheld } from "../judge/context.ts";
+import { isPassedOn } from "../judge/trial/policy.ts";
 import { DATABASE_URL } from "../store/team-mode.ts";
 import type { Jobs } from "./jobs.ts";
 
@@ -49,6 +53,10 @@ const LOGINS = [
   ".cargo/credentials.toml",
 ];
 
+/** Git refuses to work if it cannot read these, so only one that holds a login is hidden. */
+const GIT_CONFIGS = [".gitconfig", ".config/git/config"];
+const GIT_LOGIN = /:\/\/(?!git@)[^/\s]+@|extraheader|password|token/i;
+
 /** A shorter one would be found in harmless values. */
 const MIN_SECRET_LENGTH = 12;
 
@@ -66,6 +74,19 @@ function secretTest(own: Config): (text: string) => boolean {
   return (text) => secrets.some((secret) => text.includes(secret));
 }
 
+/** The secrets in a worker's variables that no suite of its own config passes on. A job's config cannot ask for them. */
+export function unofferedSecrets({ suites }: Config, env: NodeJS.ProcessEnv): string[] {
+  const isOffered = (name: string): boolean =>
+    Object.values(suites).some((suite) => isPassedOn(name, suite.env[name] ?? ""));
+  // Without its proxy, nothing could be downloaded.
+  const isSecret = (name: string, value: string): boolean =>
+    !/^(https?|all)_proxy$/i.test(name) &&
+    (isShortCredential(name, value) ||
+      isWeakPassword(name, value) ||
+      secretsOfVariable(name, value, () => false).length > 0);
+  return Object.keys(env).filter((name) => isSecret(name, env[name] ?? "") && !isOffered(name));
+}
+
 /**
  * A worker's own secrets, under whatever name the environment repeats them. `own` is its config. On a laptop, tests
  * get what `fairgreen run` gives them, less the token that pull requests are opened with.
@@ -74,8 +95,10 @@ export function withheldOn(jobs: Jobs, own: Config): Withheld {
   if (!jobs.isTeam) return { variables: [...(forgeIn(own.delivery)?.tokenVariables ?? [])], paths: [] };
   const holdsSecret = secretTest(own);
   const copies = Object.keys(process.env).filter((name) => holdsSecret(process.env[name] ?? ""));
-  const paths = LOGINS.map((name) => path.join(os.homedir(), name));
-  return { variables: [...ownVariables(own), ...copies], paths };
+  const inHome = (name: string): string => path.join(os.homedir(), name);
+  const gitLogins = GIT_CONFIGS.map(inHome).filter((file) => GIT_LOGIN.test(attempt(() => readText(file)) ?? ""));
+  const paths = [...LOGINS.map(inHome), ...gitLogins];
+  return { variables: [...ownVariables(own), ...copies], paths, fromTests: unofferedSecrets(own, process.env) };
 }
 
 /** The ignored files of the worker's clone that hold one of its secrets, such as the .env that it was started with. */

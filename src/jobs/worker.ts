@@ -15,6 +15,7 @@ import { newId, now } from "../store/store.ts";
 import { noteWorker, removeWorker } from "../store/workers.ts";
 import { offer } from "./enqueue.ts";
 import type { Jobs, Log } from "./jobs.ts";
+import { withheldOn } from "./withheld.ts";
 import { type WorkerContext, workJob } from "./work-job.ts";
 
 export interface WorkerOptions {
@@ -52,7 +53,10 @@ export async function startWorker(jobs: Jobs, log: Log, options: WorkerOptions):
   const { store, queue } = jobs;
   const { concurrency, name = `${os.hostname()}:${process.pid}`, leaseSeconds = LEASE_SECONDS } = options;
   // A bad config is refused now, and not once for each job.
-  readConfig(jobs.repo);
+  const { variables, fromTests = [] } = withheldOn(jobs, readConfig(jobs.repo));
+  const unoffered = fromTests.filter((variable) => !variables.includes(variable));
+  if (unoffered.length > 0)
+    log.info({ variables: unoffered }, "tests get these secrets only if a suite's env in this clone names them");
   const sandbox = await probeSandbox();
   requireSandbox(jobs, sandbox);
   const id = newId();

@@ -32,7 +32,7 @@ const STEERING_VARIABLES = new RegExp(
 type Occupant = "judge" | "fixer" | "model";
 
 export function roomEnvironment({ agent }: Config, withheld?: Withheld): NodeJS.ProcessEnv {
-  const leftOut = [...secretVariablesOf(agent.model), ...(withheld?.variables ?? [])];
+  const leftOut = [...secretVariablesOf(agent.model), ...(withheld?.variables ?? []), ...(withheld?.fromTests ?? [])];
   const inherited = Object.entries(withoutGitRedirects(process.env));
   return Object.fromEntries(inherited.filter(([name]) => !leftOut.includes(name) && !STEERING_VARIABLES.test(name)));
 }
@@ -61,7 +61,7 @@ export class CleanRoom {
 
   /** Starts afresh with this tree. `programs` are paths that trial code is let see besides. */
   async load(tree: string, programs: readonly string[] = []): Promise<void> {
-    const { repo, sandbox, contract } = this.context;
+    const { repo, sandbox, contract, trial, withheld } = this.context;
     this.closeRoom();
     this.finishedSetups.clear();
     const layout = this.layout(programs);
@@ -70,7 +70,8 @@ export class CleanRoom {
     // A conda environment cannot be moved, so it is used where it lies.
     const environments = outsideEnvironments(repo.root, contract.suites).filter(isVirtualEnvironment);
     const { folders } = this.localFiles;
-    const contents = { tree, files, folders, hidesHistory: this.hidesHistory, links, submodules, environments };
+    const hides = { hidesHistory: this.hidesHistory, hidesLogins: Boolean(trial || withheld?.fromTests) };
+    const contents = { tree, files, folders, links, submodules, environments, ...hides };
     this.opened = await checkOutRoom({ sandbox, repo, workspace: this.workspace, layout, contents });
   }
 

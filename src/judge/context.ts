@@ -11,6 +11,8 @@ export interface Withheld {
   variables: readonly string[];
   /** Absolute. */
   paths: readonly string[];
+  /** On a team's worker: more variables, which an install may need for a registry. Its git logins stay out then too. */
+  fromTests?: readonly string[];
 }
 
 /** What the first run showed that tests need, and that trial code is given without a line of config. */

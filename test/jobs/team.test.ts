@@ -25,6 +25,44 @@ const snoop = nodeTests('import fs from "node:fs";\nimport installed from "insta
 
 const INSTALL = `mkdir -p node_modules/installed && node -p '"module.exports = " + JSON.stringify(process.env)' > node_modules/installed/index.js`;
 
+test("a worker's plain run gets only the secrets that its own config passes on, and no login of git's", async (context) => {
+  need(context, "bubblewrap");
+  const url = await (await postgres(context)).newDatabase();
+  const configWith = (...names) => {
+    const env = Object.fromEntries(names.map((name) => [name, `$${name}`]));
+    return JSON.stringify({ suites: { unit: { runner: "node", env } } });
+  };
+  const looks = nodeTests('import fs from "node:fs";\nimport { execSync } from "node:child_process";', {
+    looks: `
+      const git = String(execSync("git config --list; cat ~/.gitconfig || true"));
+      assert.doesNotMatch(JSON.stringify([process.env, git]), /made-u[p]/);
+      assert.match(git, /user.name=Worker[^]*example.invalid.shop/);
+      assert.deepEqual([process.env.SHOP_TOKEN, process.env.REGION], ["for-the-tests-1", "north"])`,
+  });
+  const files = {
+    "package.json": '{"type":"module"}',
+    "fairgreen.yaml": configWith("SHOP_TOKEN"),
+    "test/a.test.js": looks,
+  };
+  const project = makeProject(files, { env: { FAIRGREEN_DATABASE_URL: url } });
+  addRemote(project);
+  const clone = cloneOf(project, "one");
+  clone.git("remote", "add", "other", "https://me:made-up-1@example.invalid/shop");
+  const personal =
+    '[user]\nname = Worker\nemail = w@example.invalid\n[url "https://made-up-2@example.invalid/"]\ninsteadOf = shop:\n';
+  fs.writeFileSync(path.join(project.env.HOME, ".gitconfig"), personal);
+  const own = { DEPLOY_TOKEN: "made-up-3", CACHE: "redis://me:made-up-4@cache" };
+  await startDaemon(clone, ["worker"], { ...own, SHOP_TOKEN: "for-the-tests-1", REGION: "north" });
+  const schedules = { s: { cron: "0 2 1 1 *", branch: "main" } };
+  project.write({
+    "fairgreen.yaml": JSON.stringify({ ...JSON.parse(configWith("SHOP_TOKEN", "DEPLOY_TOKEN")), schedules }),
+  });
+  project.commit();
+  project.git("push", "-q");
+  await project.json("schedules", "fire", "s", "--wait");
+  expect(await project.json("report")).toMatchObject({ verdict: "green", tests: { passed: 1 }, failures: [] });
+});
+
 test("uncommitted work goes to two workers in other clones, and comes back fixed on a branch", async (context) => {
   need(context, "bubblewrap");
   const url = await (await postgres(context)).newDatabase();

@@ -94,7 +94,8 @@ test("refs under their earlier names keep their seal, and a mirror gets no uncom
     project.git("update-ref", ref.replaceAll("+", "/"), ref);
     project.git("update-ref", "-d", ref);
   }
-  project.write({ ".git/fairgreen/refs-moved": null, "notes.txt": null });
+  fs.rmSync(path.join(project.root, ".git/fairgreen/refs-moved"), { force: true });
+  project.write({ "notes.txt": null });
   collect(project);
   await expectExit(project, 0, ["run"]);
   expect([...refsOf(project, "seals"), ...refsOf(project, "state")]).toEqual(refs);

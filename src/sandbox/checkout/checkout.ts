@@ -36,6 +36,8 @@ export interface Contents {
   environments: readonly string[];
   /** Git then holds no file but those of `tree`. */
   hidesHistory: boolean;
+  /** Git then has only the settings that cannot hold a secret. */
+  hidesLogins: boolean;
 }
 
 interface CheckoutRequest {
@@ -98,20 +100,20 @@ async function addGitFolder(order: CheckoutRequest, real: GitFacts): Promise<Mou
     folder: path.join(layout.hostRoot, ".git"),
     objects: mounts[0]?.target ?? "",
     indexFile: own ? workspace.indexFile : path.join(repo.gitDir, "index"),
-    isTrial: layout.letIn !== null,
+    hidesLogins: contents.hidesLogins,
   });
   return mounts;
 }
 
 /** Its `.git` may be a folder or a file that names one, and what covers it must be of the same kind. */
 function addSubmoduleGit(order: CheckoutRequest, { file, facts }: Submodule): Mount[] {
-  const { sandbox, layout } = order;
+  const { sandbox, layout, contents } = order;
   const folder = path.join(privateFolder(layout, "submodules"), digestOf(file));
   const objects = facts ? lendObjects(order, objectFolders(facts.repo)) : [];
   fs.mkdirSync(folder, { recursive: true });
   if (facts) {
     const indexFile = path.join(facts.repo.gitDir, "index");
-    writeGitFolder(facts, { folder, objects: objects[0]?.target ?? "", indexFile, isTrial: layout.letIn !== null });
+    writeGitFolder(facts, { folder, objects: objects[0]?.target ?? "", indexFile, hidesLogins: contents.hidesLogins });
   }
   const target = path.join(sandbox.mountsAtProjectPath ? layout.projectRoot : layout.hostRoot, file, ".git");
   if (lstat(path.join(layout.projectRoot, file, ".git"))?.isDirectory()) return [...objects, lent(folder, target)];
@@ -119,12 +121,12 @@ function addSubmoduleGit(order: CheckoutRequest, { file, facts }: Submodule): Mo
   return [...objects, lent(folder), lent(`${folder}.link`, target)];
 }
 
-/** Trial code has none of the user's own git settings, and a test that commits needs a name. */
-function withGitIdentity({ scratch, letIn, env }: RoomLayout, { settings }: GitFacts): NodeJS.ProcessEnv {
-  if (!letIn) return env;
+/** Where the user's own git settings are hidden, a test that commits still needs a name. */
+function withGitIdentity({ scratch, letIn, hidden, env }: RoomLayout, { settings }: GitFacts): NodeJS.ProcessEnv {
+  if (!letIn && !hidden.some((file) => /git\/?config$/.test(file))) return env;
   const file = path.join(scratch, "gitconfig");
   fs.writeFileSync(file, configText(personalSettings(settings)));
-  return { ...env, GIT_CONFIG_SYSTEM: file };
+  return { ...env, [letIn ? "GIT_CONFIG_SYSTEM" : "GIT_CONFIG_GLOBAL"]: file };
 }
 
 /** Makes a workspace a checkout of its own, as like the user's as the layout allows, and opens a room on it. */

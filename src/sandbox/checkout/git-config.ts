@@ -34,9 +34,9 @@ function bareAddress(address: string): string | null {
   return /^(git@)?([\w.-]+:)?[\w./~-]+$/.test(address) ? address : null;
 }
 
-/** All of the repository's own settings, or for trial code only those that cannot hold a secret. */
-export function roomSettings(settings: readonly GitSetting[], isTrial: boolean): GitSetting[] {
-  if (!isTrial)
+/** All of the repository's own settings, or only those that cannot hold a secret. */
+export function roomSettings(settings: readonly GitSetting[], hidesLogins: boolean): GitSetting[] {
+  if (!hidesLogins)
     return settings.filter(({ scope, key }) => /^(local|worktree)$/.test(scope) && !OF_THE_FOLDER.test(key));
   return settings.flatMap((setting) => {
     const { key } = setting;

@@ -73,13 +73,13 @@ interface GitFolder {
   /** The folder of objects that it reads, as commands see it. */
   objects: string;
   indexFile: string;
-  isTrial: boolean;
+  hidesLogins: boolean;
 }
 
 /** Writes a git folder from a list of parts. So it has no reflog, hook or FETCH_HEAD, where a token could be. */
 export function writeGitFolder(
   { repo, head, refs, settings }: GitFacts,
-  { folder, objects, indexFile, isTrial }: GitFolder,
+  { folder, objects, indexFile, hidesLogins }: GitFolder,
 ): void {
   for (const name of ["objects/info", "refs/heads", "refs/tags", "info", "hooks"])
     fs.mkdirSync(path.join(folder, name), { recursive: true });
@@ -88,7 +88,7 @@ export function writeGitFolder(
   const texts = {
     HEAD: `${head}\n`,
     "packed-refs": refs.map((ref) => `${ref}\n`).join(""),
-    config: configText([version, ...format, ...roomSettings(settings, isTrial)]),
+    config: configText([version, ...format, ...roomSettings(settings, hidesLogins)]),
     "objects/info/alternates": `${objects}\n`,
   };
   for (const [name, text] of Object.entries(texts)) fs.writeFileSync(path.join(folder, name), text);
