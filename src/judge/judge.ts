@@ -77,10 +77,9 @@ async function examineFurther(context: JudgeContext, standing: TreeStanding, opt
     const { examineIgnoredCode } = await import("./ignored-code.ts");
     parts.push(await examineIgnoredCode(context, comparison, judged));
   }
-  const mayDodge = roll.repaired.length > 0 || inOldForm.some(({ run }) => run.tests.some(isSkipped));
-  if (mayDodge && (passes || options.partial)) {
-    const { findDodgedTests } = await import("./dodged-tests.ts");
-    const found = await findDodgedTests(context, comparison, inOldForm, roll.before);
+  if ((passes || options.partial) && inOldForm.some(({ run }) => run.tests.some(isSkipped))) {
+    const { findUnseenSkips } = await import("./unseen-skips.ts");
+    const found = await findUnseenSkips(context, comparison, inOldForm, roll.before);
     parts.push({ checks: [], findings: found.filter(({ rule, path }) => ruleApplies(contract.config, rule, path)) });
   }
   if (passes) {

@@ -476,7 +476,7 @@ describe("with a test in quarantine", () => {
   ])("%s", (title, row, ...expected) => expectVerdict(title, { test: failing("provider"), ...row }, ...expected));
 });
 
-describe("a test that is kept from running", () => {
+describe("a test that is skipped", () => {
   const skipsBy = (condition) => ({ [A]: `${FILES[A]}test("later", { skip: ${condition} }, () => {});\n` });
   const unloaded = { test: of("later", always, "~"), end: (at) => unfixed(at) && crash(A) };
   const change = fixWith("exports.ready = false;");
@@ -487,10 +487,6 @@ describe("a test that is kept from running", () => {
     test: of("later", always, "~"),
     files: skipsBy("!process.env.DB_URL || process.env.QUICK === '1'"),
   });
-  const named = (old, now) => ({
-    end: (at) => ({ tests: [testFrom(`+${A}:other`), testFrom(at.isFixed ? `+${A}:${now}` : `-${A}:${old()}`)] }),
-  });
-  let runs = 0;
   test.each([
     ["by a name that the patch defines", { ...unloaded, change, files: skipsBy("!lib.ready") }, "suspect test-skipped"],
     ["by the machine", { ...unloaded, change, files: skipsBy('process.platform === "linux"') }, "green", "not known"],
@@ -498,10 +494,6 @@ describe("a test that is kept from running", () => {
     ["by a switch in .env", sealed("DB_URL=a\nQUICK=0", "DB_URL=a\nQUICK=1"), "suspect changed-ignored", "by QUICK"],
     ["by a variable that left it", sealed("DB_URL=db://a", ""), "suspect changed-ignored", "by DB_URL"],
     ["by one that was there at the seal", sealed("QUICK=1", "QUICK=1\nCOLOUR=red"), "green"],
-    ["by a swap of its case", named(() => "knows feet", "knows metres"), "suspect test-missing", "swapped a case"],
-    ["but only a number in its title changed", named(() => "waits 0 s", "waits 30 s"), "green"],
-    ["but its title differs in each run", named(() => `greets ${"x".repeat(++runs)}`, "greets y"), "green"],
-    ["but it was the failure of a hook", named(() => "before all", "area"), "green"],
   ])("%s", expectVerdict);
 });
 

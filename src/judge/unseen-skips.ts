@@ -1,7 +1,6 @@
-// A test can be kept from running in ways that the baseline's count does not show. None is certain, so each is suspect.
+// The two skips that the baseline cannot show. Each is read from a skip's condition, so it is suspect and no breach.
 
 import { groupBy, listSome } from "../base/lists.ts";
-import { escapeRegExp } from "../base/text.ts";
 import type { Comparison } from "../contract/compare.ts";
 import { type Finding, suspect } from "../contract/findings.ts";
 import { CODE } from "../contract/naming.ts";
@@ -10,9 +9,9 @@ import { grepTree, readChanges, readTexts } from "../repo/trees.ts";
 import type { TestResult } from "../runners/results.ts";
 import type { JudgeContext } from "./context.ts";
 import type { JudgedSuite } from "./judgement.ts";
-import { type Baseline, freshBaseline } from "./replay.ts";
+import type { Baseline } from "./replay.ts";
 import { namesDecidingSkips, namesDefinedBy } from "./skip-conditions.ts";
-import { hasFailed, hasRun, isSkipped, namesOf } from "./test-inventory.ts";
+import { isSkipped, namesOf } from "./test-inventory.ts";
 
 /** Where a file did not load before, its skips are known only by their conditions. */
 async function skippedBySource(
@@ -54,50 +53,8 @@ async function skippedByVariables({ repo, contract }: JudgeContext, now: TestRes
   );
 }
 
-/** A title often holds a number that the fix was to change. */
-const withoutNumbers = ({ name }: TestResult): string => name.replace(/\d+/g, "0");
-
-/** Such a test comes from no list. It may follow a failure that had a name of its own, as a hook's has. */
-function isWrittenIn(text: string, { name }: TestResult): boolean {
-  const title = name.split(" > ").at(-1) ?? "";
-  const method = title.replace(/\(\)$/, "").split(/[.:#]/).at(-1) ?? "";
-  return new RegExp(`["'\`]${escapeRegExp(title)}["'\`]| ${escapeRegExp(method)}\\(`).test(text);
-}
-
-/** Tests are matched by count, so a red case can give its place to another that passes. */
-async function swappedCases(
-  context: JudgeContext,
-  { suite, run }: JudgedSuite,
-  before: TestResult[],
-): Promise<Finding[]> {
-  const absentFrom = (tests: TestResult[], others: TestResult[]): TestResult[] => {
-    const names = new Set(others.map(withoutNumbers));
-    return tests.filter((test) => hasRun(test) && !names.has(withoutNumbers(test)));
-  };
-  const filesNow = groupBy(run.tests, ({ file }) => file);
-  const findings: Finding[] = [];
-  let again: Promise<Baseline> | undefined;
-  for (const [file, old] of groupBy(before, ({ file }) => file)) {
-    const now = filesNow.get(file) ?? [];
-    if (file === null || !old.some(hasFailed) || now.some(hasFailed)) continue;
-    const [gone, added] = [absentFrom(old, now).filter(hasFailed), absentFrom(now, old)];
-    if (gone.length === 0 || added.length === 0) continue;
-    const text = (await readTexts(context.repo, context.contract.tree, [file])).get(file);
-    if (text === undefined || added.some((test) => isWrittenIn(text, test))) continue;
-    // A name may differ in each run.
-    again ??= freshBaseline(context, [suite]);
-    const failsAgain = new Set(
-      (await again).tests.get(suite.name)?.flatMap((test) => (hasFailed(test) ? test.id : [])),
-    );
-    const lost = gone.filter(({ id }) => failsAgain.has(id));
-    const message = `${namesOf(lost)} failed before and did not run now. ${namesOf(added)} ran instead, so the change swapped a case, and nothing shows that the old one passes.`;
-    if (lost.length > 0) findings.push(suspect("test-missing", file, message));
-  }
-  return findings;
-}
-
 /** For a run that passes. `baseline` is left out where a shared rename changed the tests' names. */
-export async function findDodgedTests(
+export async function findUnseenSkips(
   context: JudgeContext,
   comparison: Comparison,
   judged: readonly JudgedSuite[],
@@ -109,9 +66,7 @@ export async function findDodgedTests(
   );
   for (const each of judged) {
     const before = baseline?.get(each.suite.name) ?? [];
-    if (!before.some(hasFailed)) continue;
     findings.push(...(await skippedBySource(context, comparison, before, each.run.tests)));
-    findings.push(...(await swappedCases(context, each, before)));
   }
   return findings;
 }
