@@ -55,7 +55,7 @@ export interface TestResult {
   quarantinedUntil?: string;
   /** Of a failed test in quarantine: what was found of the tests behind it, as a sentence for the note. */
   behindIt?: string;
-  /** Not a test that the project wrote: it stands for a file, a hook or a build that failed. Always `failed`. */
+  /** Not a test that the project wrote: it stands for a file, a hook or a build that failed, or a hang. Always `failed`. */
   standIn?: true;
   failure?: Failure;
   /** Of a recorded failure: what showed a broken product, such as `undefined` on the page. A sentence. */

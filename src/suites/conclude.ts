@@ -39,13 +39,18 @@ function inTest({ test }: OpenFile): string {
   return test ? ` in "${test}"` : "";
 }
 
+/** It bears the test's name, where that is known, and still stands for the rest of the file, which never ran. */
+function hangIn({ file, test }: OpenFile, message: string): ReportedCase {
+  return { ...standIn(file, { kind: "hang", message }), ...(test ? { name: test } : {}) };
+}
+
 /** A slow suite is also in the middle of some file when time runs out. A hang took half of all the testing time. */
 function hangs(report: Report, { endedAt, timeoutMs }: Ending): ReportedCase[] {
   const testingMs = endedAt - (report.firstSeenAt ?? endedAt);
   const silenceMs = Math.min(CERTAIN_HANG_MS, Math.max(testingMs / 2, timeoutMs / 10));
   return report.openFiles
     .filter((open) => endedAt - open.lastSeenAt >= silenceMs)
-    .map((open) => standIn(open.file, { kind: "hang", message: `It hung${inTest(open)} until the suite's timeout.` }));
+    .map((open) => hangIn(open, `It hung${inTest(open)} until the suite's timeout.`));
 }
 
 function earlyExits(report: Report, result: ProcessResult): ReportedCase[] {
@@ -92,9 +97,7 @@ export function conclude(report: Report, ending: Ending): Conclusion {
   if (bail && report.cases.some(({ status }) => status === "failed")) return { cases: report.cases, doubt: null };
   if (ending.silentMs !== undefined && report.openFiles.length > 0) {
     const why = `and was ended after ${ending.silentMs / 1000} s of silence, far more than it took before. If it needs that long, raise the suite's \`timeout\``;
-    const hung = report.openFiles.map((open) =>
-      standIn(open.file, { kind: "hang", message: `It hung${inTest(open)}, ${why}.` }),
-    );
+    const hung = report.openFiles.map((open) => hangIn(open, `It hung${inTest(open)}, ${why}.`));
     return { cases: [...report.cases, ...hung], doubt: null };
   }
   if (result.end === "timeout") {

@@ -126,7 +126,7 @@ test.each([
   ["a.js", { name: "any", failure: { file: "a.js", line: 5, stack: [], message: "" } }, [5]],
   ["a.js", { name: "adds", file: "b.js" }, []],
   ["a.py", { name: "Case > test_pads[a-1]" }, [2]],
-  ["a.py", { name: "(file)", failure: { stack: [], message: 'It hung in "test_adds" until the end.' } }, [1]],
+  ["a.py", { name: "test_adds", standIn: true, failure: { stack: [], message: "It hung." } }, [1]],
 ])("in %s, %j is the test on line %j", (path, result, lines) => {
   const file = { path, text: TESTS[path] };
   const all = testFunctionsIn(readTree(path, file.text)).map((node) => ({ file, node }));

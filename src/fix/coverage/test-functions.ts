@@ -47,8 +47,7 @@ export function functionsOf(test: TestResult, all: TestFunction[]): TestFunction
   const holdsAnother = (outer: TestFunction): boolean =>
     failed.some((inner) => inner !== outer && inner.file === outer.file && contains(outer.node, inner.node));
   if (failed.length > 0) return failed.filter((one) => !holdsAnother(one));
-  // A test that hung has only a stand-in, whose message names it.
-  const name = /^It hung in "(.*)" until/s.exec(test.failure?.message ?? "")?.[1] ?? test.name;
+  const { name } = test;
   const last = name.split(" > ").at(-1) ?? name;
   const titles: unknown[] = [name, last, /^(\w+)\[/.exec(last)?.[1] ?? last];
   const inFile = all.filter(({ file }) => (test.file ?? file.path) === file.path);

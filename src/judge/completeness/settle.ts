@@ -50,8 +50,9 @@ const cameAfterTests = ({ file, failure }: TestResult): boolean => file === null
 
 /** A failure is still there, or a file did not take the edit, as when its runner has no `skip`. */
 function isSpoilt(first: SuiteRun, second: SuiteRun, failed: readonly TestResult[]): boolean {
-  const known = new Set(first.tests.map(({ id }) => id));
-  const news = second.tests.filter(({ id }) => !known.has(id));
+  // A hang bears the name of its test.
+  const known = new Map(first.tests.map((test) => [test.id, test]));
+  const news = second.tests.filter(({ id, standIn }) => !known.has(id) || known.get(id)?.standIn !== standIn);
   const stillFails = second.tests.some((test) => hasFailed(test) && failed.some(({ id }) => id === test.id));
   return stillFails || (news.length > 0 && news.every((test) => test.standIn && !cameAfterTests(test)));
 }
