@@ -1,3 +1,4 @@
+import { groupBy } from "../base/lists.ts";
 import { clip, indent, type Paint, plural } from "../base/text.ts";
 import { formatSpend, formatUsd } from "../budget/money.ts";
 import { shortId } from "../runs/run-record.ts";
@@ -9,6 +10,7 @@ import type { Vote } from "./shapes.ts";
 const MAX_PATCH_LINES = 60;
 const MAX_CANDIDATES = 6;
 const MAX_CHOICE_LENGTH = 400;
+const MAX_ALIKE = 8;
 
 /** The changed lines of a diff, under the name of each file. */
 function patchText(patch: string, paint: Paint): string {
@@ -56,7 +58,7 @@ function findingsOf({ notes = [], labels = [], vote, outcome }: IssueRecord, pai
   ];
 }
 
-function issueText(issue: IssueRecord, earlier: IssueRecord[], paint: Paint): string {
+function issueText(issue: IssueRecord, earlier: IssueRecord[], paint: Paint): { heading: string; body: string } {
   const { outcome, title, tests, fixer, turns, spentUsd, reason, patch } = issue;
   const facts = [
     plural(tests.length, "test"),
@@ -72,7 +74,20 @@ function issueText(issue: IssueRecord, earlier: IssueRecord[], paint: Paint): st
     ...candidateLines(issue, earlier, paint),
     ...(issue.delivery ? [paint("cyan", issue.delivery.url ?? `On the branch ${issue.delivery.branch}`)] : []),
   ];
-  return `${mark}  #${earlier.length + 1} ${title}  ${paint("dim", facts.filter(Boolean).join(", "))}\n${indent(details.join("\n"), 4)}`;
+  return {
+    heading: `${mark}  #${earlier.length + 1} ${title}  ${paint("dim", facts.filter(Boolean).join(", "))}`,
+    body: indent(details.join("\n"), 4),
+  };
+}
+
+/** One bug may fail many tests. Issues of which the same is said share a paragraph, or they would bury the patch. */
+function issueParagraphs(issues: IssueRecord[], paint: Paint): string[] {
+  const texts = issues.map((issue, index) => issueText(issue, issues.slice(0, index), paint));
+  return [...groupBy(texts, ({ body }) => body)].map(([body, alike]) => {
+    const rest = alike.length - MAX_ALIKE;
+    const headings = alike.slice(0, MAX_ALIKE).map(({ heading }) => heading);
+    return [...headings, ...(rest > 0 ? [`... and ${plural(rest, "more issue")}`] : []), body].join("\n");
+  });
 }
 
 export function sessionText(record: SessionRecord, paint: Paint): string {
@@ -81,7 +96,7 @@ export function sessionText(record: SessionRecord, paint: Paint): string {
   const soFar = record.state === "running" ? " so far" : "";
   const tally = issues.length > 0 ? `Fixed ${fixed} of ${plural(issues.length, "issue")}` : "Nothing for a fixer to do";
   return [
-    ...issues.map((issue, index) => issueText(issue, issues.slice(0, index), paint)),
+    ...issueParagraphs(issues, paint),
     ...(stoppedBy ? [`${paint("red", "The session stopped early.")} ${stoppedBy.message}`] : []),
     `${tally}${soFar}. Spent ${formatSpend(spentUsd, record.spendUnknown)} of ${formatUsd(budgetUsd)}.  ${paint("dim", `session ${shortId(id)}`)}`,
   ].join("\n\n");
