@@ -71,9 +71,10 @@ export async function initCommand(from: Invocation, options: InitRequest & { try
     ...section("Not carried over", result.stably?.notCarried ?? []),
     ...section("What differs from Stably", result.stably?.differences ?? []),
   ];
-  const warnings = [...section("Not run", result.notRun), ...section("Warnings", result.warnings)];
+  const { notRun } = tried ?? result;
+  const warnings = [...section("Not run", notRun), ...section("Warnings", result.warnings)];
   return {
-    json: { ...result, tried },
+    json: { ...result, notRun, tried },
     text: () =>
       [
         done,

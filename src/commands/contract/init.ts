@@ -17,6 +17,7 @@ import {
 } from "../../config/stably.ts";
 import { configTemplate } from "../../config/template.ts";
 import { approveFiles } from "../../contract/amendments.ts";
+import type { Contract } from "../../contract/contract.ts";
 import { sealInForce } from "../../contract/seal.ts";
 import { surveyAfresh } from "../../contract/suites.ts";
 import { unrunNotes } from "../../judge/notes.ts";
@@ -24,6 +25,7 @@ import { openRepo, type Repo, readHead } from "../../repo/repo.ts";
 import { snapshotWorkingTree } from "../../repo/snapshot.ts";
 import { writeAsAsked } from "../../repo/write-files.ts";
 import { findOnPath } from "../../runners/common/programs.ts";
+import type { SuiteRun } from "../../runners/results.ts";
 import { runnerOf } from "../../runners/runners.ts";
 import { recordDecision } from "../../runs/decider.ts";
 import { contractAsFound, readWorkingState, requireSuites } from "../../runs/project.ts";
@@ -123,6 +125,11 @@ async function writeConfig(
   return { backup, fixer, warnings: advice, stably: stably && (await carryFromStably(repo, stably)) };
 }
 
+export async function notRunOf(terms: { repo: Repo; contract: Contract }, runs?: SuiteRun[]): Promise<string[]> {
+  const notes = await unrunNotes(terms, { roomTree: terms.contract.tree, additions: [], source: [] }, runs);
+  return notes.map(({ message }) => message);
+}
+
 export async function init(cwd: string, { force, budget }: InitRequest): Promise<InitResult> {
   const repo = await openRepo(cwd);
   const existing = readBytes(path.join(repo.root, CONFIG_FILE));
@@ -141,12 +148,10 @@ export async function init(cwd: string, { force, budget }: InitRequest): Promise
   const warnings = written
     ? contract.suites.flatMap((suite) => runnerOf(suite).warnings?.(suite, repo.root) ?? [])
     : [];
-  const unrun = await unrunNotes({ repo, contract }, { roomTree: contract.tree, additions: [], source: [] });
-  const notRun = unrun.map(({ message }) => message);
   return {
     ...(await viewContract(state, contract)),
     written,
-    notRun,
+    notRun: await notRunOf({ repo, contract }),
     ...outcome,
     warnings: [...outcome.warnings, ...warnings],
   };

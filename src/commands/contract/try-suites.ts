@@ -5,6 +5,7 @@ import type { Invocation } from "../../runs/invocation.ts";
 import { openJudging } from "../../runs/judging/open.ts";
 import { healthOf, type SuiteHealth } from "../doctor.ts";
 import { type OwnCommand, runOwnCommands } from "../own-commands.ts";
+import { notRunOf } from "./init.ts";
 
 /** A first look should not take as long as a slow suite does. */
 export const MAX_TRY_SECONDS = 120;
@@ -14,6 +15,8 @@ export interface TriedSuites {
   ownCommands: OwnCommand[];
   /** The time ran out first. */
   isCutShort: boolean;
+  /** What no suite runs. The runs know better than the files' names do. */
+  notRun: string[];
 }
 
 /** Runs the suites, and then the project's own command in the same room, so that the user's tree stays as it is. */
@@ -40,5 +43,6 @@ export async function trySuites(from: Invocation): Promise<TriedSuites> {
     if (error !== timeUp.reason) throw error;
     return null;
   });
-  return { suites: healthOf(suites, runs), ownCommands: ownCommands ?? [], isCutShort: !ownCommands };
+  const notRun = await notRunOf(context, runs);
+  return { suites: healthOf(suites, runs), ownCommands: ownCommands ?? [], isCutShort: !ownCommands, notRun };
 }
