@@ -40,9 +40,10 @@ function callsScriptOf(suite: SuiteInput, { scripts }: ScriptStep): boolean {
 }
 
 function startsItself(suite: SuiteInput, step: ScriptStep): boolean {
-  const { text, folder, entry } = step;
+  const { text, partOf = text, folder, entry } = step;
   if (isAt(suite, entry.folder) && callsScriptOf(suite, { ...step, scripts: [entry.script] })) return true;
-  return isAt(suite, folder) && (callsScriptOf(suite, step) || ` ${textOf(suite)} `.includes(` ${text} `));
+  const holds = (command: string): boolean => ` ${textOf(suite)} `.includes(` ${command} `);
+  return isAt(suite, folder) && (callsScriptOf(suite, step) || holds(text) || holds(partOf));
 }
 
 /** The suite that stands for each step. A runner's suite stands for one step, by choice the one that it matches. */

@@ -73,6 +73,27 @@ test.for([
     { "package.json": vitestPackage("a", { main: "dist/index.js" }), "test/a.test.js": "", ...files },
     { unit: { runner: "vitest", setup: "npm run build" } },
   ]),
+  ...[
+    ["test/a.test.js", "..", "npm run build"],
+    ["test/deep/a.test.js", "../../", "npm run build"],
+    ["a.test.js", "./", "npm run build"],
+    ["src/__tests__/a.test.js", "..", undefined],
+  ].map(([file, wanted, setup]) => [
+    `${file}, which imports ${wanted}`,
+    { "package.json": vitestPackage("a", { main: "dist/index.js" }), [file]: `import "${wanted}"` },
+    { unit: { runner: "vitest", setup } },
+  ]),
+  ...[
+    [{ test: "playwright test", "test:unit": "vitest" }, {}],
+    [
+      { test: "eslint . && playwright test", "test:jsdom": "eslint . && vitest" },
+      { eslint: { runner: "command", command: "eslint ." } },
+    ],
+  ].map(([scripts, more]) => [
+    `unit tests beside a test script that runs only browser tests: ${scripts.test}`,
+    { "package.json": { scripts }, "playwright.config.ts": "", "src/a.spec.ts": "" },
+    { ...more, e2e: { runner: "playwright" }, unit: { runner: "vitest" } },
+  ]),
   [
     "a build that the tests do not need",
     {

@@ -192,6 +192,27 @@ describe("the other steps of a script", () => {
       "types-tsc": command("tsc --noEmit", { cwd: "packages/types", setup, around: `cd ../.. && dotenv -- ${R}` }),
     });
   });
+
+  test.for([
+    ["nx run-many --targets=test:types,test:lib,build", "nx run-many --targets=test:types,build"],
+    ["nx run-many -t lint,test:lib", "nx run-many -t lint"],
+    ["turbo run test:lib smoke", "turbo run smoke"],
+    ["turbo run build test:lib --filter smoke", null],
+    ["pnpm -r test:lib", null],
+    ["pnpm -r test:types", "pnpm -r test:types"],
+    ["pnpm -r test:lib", "pnpm -r test:lib", { test: "true", "test:unit": "jest", "test:lib": "jest lib" }],
+  ])("the packages' tests run once under `%s`, and no other task is dropped", ([test, left, other = {}]) => {
+    const scripts = { "test:types": "tsc", "test:lib": "jest", build: "tsc", smoke: "./smoke.sh" };
+    const { suites, steps } = detectIn({
+      "package.json": { workspaces: ["packages/*"], scripts: { test } },
+      "packages/api/package.json": { scripts },
+      "packages/api/a.test.js": "",
+      "packages/other/package.json": { scripts: other },
+    });
+    const api = jest({ cwd: "packages/api" });
+    expect(Object.values(suites)).toEqual([...(left ? [command(left)] : []), api]);
+    expect(unrunSteps(steps, configured({ whole: command(test), api }))).toEqual([]);
+  });
 });
 
 describe("a config that does less than the script", () => {

@@ -21,6 +21,8 @@ export interface FoundSuite {
 /** A step of a package's test script that does more than print. */
 export interface ScriptStep {
   text: string;
+  /** The step as it is written, where `text` is only some of its tasks. */
+  partOf?: string;
   /** The package's folder. */
   folder: string;
   /** The script that holds it, then the scripts that led there. */

@@ -23,16 +23,22 @@ const NEARBY_PATH = /(?<![\w./])(?:\.\.?|<rootDir>)\/[\w./-]+/g;
 type IsAliased = (imported: string) => boolean;
 
 function testsOwnOutput(member: Package, isAliased: IsAliased, project: ProjectTree): boolean {
-  const { output, manifest, tests } = member;
+  const { folder, output, manifest, tests } = member;
   if (!output) return false;
   const code = tests.slice(0, SAMPLE).map((file) => project.read(file) ?? "");
   const settings = member.configs.flatMap((file) => project.read(file)?.match(LOADING_SETTING) ?? []);
-  const imported = code.flatMap((text) => [...text.matchAll(IMPORTED)].map(([, wanted = ""]) => wanted));
+  const importsIn = (text = ""): string[] => [...text.matchAll(IMPORTED)].map(([, wanted = ""]) => wanted);
+  const imported = code.flatMap(importsIn);
+  // From `test`, `..` is the package and so its entry point. From `src/__tests__`, it is the source.
+  const importsPackage = (file: string, at: number): boolean =>
+    importsIn(code[at]).some(
+      (wanted) => /^[./]+$/.test(wanted) && path.posix.join(file, "..", wanted, ".").replace(/\/$/, "") === folder,
+    );
   const mentioned = [...code, ...settings].flatMap((text) => text.match(NEARBY_PATH) ?? []);
   const byName = imported.filter((wanted) => wanted === manifest.name || wanted.startsWith(`${manifest.name}/`));
   return (
     !byName.every(isAliased) ||
-    imported.some((wanted) => /^[./]+$/.test(wanted)) ||
+    tests.some(importsPackage) ||
     mentioned.some((wanted) => wanted.split("/").includes(output))
   );
 }

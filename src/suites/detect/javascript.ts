@@ -6,7 +6,7 @@ import { type Found, type FoundSuite, type ProjectTree, tidy } from "../../runne
 import { isJudgedByExitCode } from "../../runners/facts.ts";
 import { ALL_RUNNERS, runnerOf } from "../../runners/runners.ts";
 import { withBuilds } from "./builds.ts";
-import { readScript, type Scripted, testScriptOf } from "./scripted.ts";
+import { readTestScripts, type Scripted } from "./scripted.ts";
 import { type Package, packagesOf, runnerConfigOf } from "./workspace.ts";
 
 /** How many files are read for one guess at a runner. */
@@ -89,7 +89,7 @@ export function javascriptSuites(project: ProjectTree): Found & { advice: string
   const all = packagesOf(project);
   const [root, ...members] = all;
   if (!root) return { suites: [], steps: [], advice: [] };
-  const rootScript = readScript(root, testScriptOf(root, project), project, members);
+  const rootScript = readTestScripts(root, project, members);
   const config = runnerConfigOf(root, project);
   const suites: FoundSuite[] = [];
   const steps = [...rootScript.steps];
@@ -104,7 +104,7 @@ export function javascriptSuites(project: ProjectTree): Found & { advice: string
 
   for (const member of members) {
     const outer = rootScript.started.get(member);
-    const script = readScript(member, testScriptOf(member, project), project, [], outer);
+    const script = readTestScripts(member, project, [], outer);
     const hasOwnRunner =
       member.tests.length > 0 &&
       ALL_RUNNERS.some(

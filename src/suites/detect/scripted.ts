@@ -1,4 +1,5 @@
 import path from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { readText } from "../../base/files.ts";
 import { shellWord } from "../../base/shell.ts";
 import { CONFIG_FILE } from "../../config/file-name.ts";
@@ -8,7 +9,7 @@ import { type ProjectTree, type ScriptStep, tidy } from "../../runners/common/pr
 import { textOf, valuesOf } from "../../runners/common/words.ts";
 import { runnerOf } from "../../runners/runners.ts";
 import type { ShellStep } from "../script/nodes.ts";
-import { handlesFiles, runsOtherPackagesTests } from "../script/programs.ts";
+import { handlesFiles, isNamedAsPreparation, tasksElsewhere, tasksIn } from "../script/programs.ts";
 import { isStaticCheck } from "../script/roles.ts";
 import { type Account, accountsOf, type SuiteFrame } from "../script/suites.ts";
 import type { Package } from "./workspace.ts";
@@ -46,22 +47,49 @@ function majorOf(project: ProjectTree, member: Package, name: string): number | 
   return major === undefined ? undefined : Number(major);
 }
 
-/** A step that names a folder starts that package alone. Any other filter is passed over, which only runs more. */
-function startedBy(step: ShellStep, members: readonly Package[]): Package[] {
-  if (!runsOtherPackagesTests(step) || step.cwd === null) return [];
-  const named = /(?:^| )(?:--prefix|--cwd|--dir|-C)[ =](\S+)/.exec(valuesOf(step.words).join(" "))?.[1];
-  const folder = path.posix.join(step.cwd, named ?? ".").replace(/\/$/, "");
-  return members.filter((member) => "test" in member.manifest.scripts && [".", member.folder].includes(folder));
+const havingScript = (members: readonly Package[], name: string): Package[] =>
+  members.filter(({ manifest }) => Object.hasOwn(manifest.scripts, name));
+
+/** The step's tasks that are the packages' tests. One such as `test:unit` must be so in each package that has it. */
+function testTasksOf(step: ShellStep, members: readonly Package[], project: ProjectTree): string[] {
+  return tasksElsewhere(step).filter((task) => {
+    const having = havingScript(members, task);
+    return having.length > 0 && (task === "test" || having.every((member) => testScriptOf(member, project) === task));
+  });
 }
 
-/** `turbo run lint test` has more to it than the packages' tests. */
-function otherTasks({ step, frame }: Account): Account[] {
-  if (!frame || !/^(turbo|nx|lage)$/.test(step.words[0]?.value ?? "")) return [];
-  if (!valuesOf(step.words).some((word) => OTHER_TASK.test(word))) return [];
-  const command = textOf(step.words.filter(({ value }) => value !== "test"));
+/** A step that names a folder starts that package alone. Any other filter is passed over, which only runs more. */
+function startedBy(step: ShellStep, members: readonly Package[], project: ProjectTree): Package[] {
+  if (step.cwd === null) return [];
+  const named = /(?:^| )(?:--prefix|--cwd|--dir|-C)[ =](\S+)/.exec(valuesOf(step.words).join(" "))?.[1];
+  const folder = path.posix.join(step.cwd, named ?? ".").replace(/\/$/, "");
+  return testTasksOf(step, members, project)
+    .flatMap((task) => havingScript(members, task))
+    .filter((member) => [".", member.folder].includes(folder));
+}
+
+/** `turbo run lint test` and `nx run-many --targets=lint,test` have more to them than the packages' tests. */
+function otherTasks({ step, frame }: Account, members: readonly Package[], project: ProjectTree): Account[] {
+  if (!frame || !/^(turbo|nx|lage|lerna)$/.test(step.words[0]?.value ?? "")) return [];
+  const tests = testTasksOf(step, members, project);
+  const words = step.words.flatMap((word) => {
+    const tasks = tasksIn(word.value);
+    const left = tasks.filter((task) => !tests.includes(task)).join(",");
+    if (!tasks.some((task) => tests.includes(task))) return word;
+    const value = word.value.slice(0, word.value.indexOf("=") + 1) + left;
+    return left ? { value, text: word.text === word.value ? value : shellWord(value) } : [];
+  });
+  // Any other word may be a package's name after `--filter`.
+  const isCheck = (task: string, after = ""): boolean =>
+    OTHER_TASK.test(task) ||
+    (!/^-(?!t$|-targets?$)/.test(after) && havingScript(members, task).length > 0 && !isNamedAsPreparation(task));
+  if (!words.some(({ value }, at) => at > 0 && tasksIn(value).some((task) => isCheck(task, words[at - 1]?.value))))
+    return [];
+  const command = textOf(words);
   return [
     {
       step: { ...step, text: command },
+      partOf: step.text,
       role: "command",
       label: "tasks",
       suite: { runner: "command", command, ...frame },
@@ -100,7 +128,7 @@ export function readScript(
   const { folder } = member;
   const accounts = accountsOf(member.manifest.scripts, name, {
     folder,
-    isLeftToMembers: (step) => startedBy(step, members).length > 0,
+    isLeftToMembers: (step) => startedBy(step, members, project).length > 0,
     surroundingsOf: (cwd) => ({
       majorOf: (program) => majorOf(project, member, program),
       read: (file) => project.read(path.posix.join(folder, cwd, file)),
@@ -109,9 +137,10 @@ export function readScript(
   const read: ReadScript = { suites: [], steps: [], started: new Map() };
   const entry = outer?.entry ?? { folder, script: name };
   const seen = new Set<string>();
-  for (const account of accounts.flatMap((each) => [each, ...otherTasks(each)])) {
+  for (const account of accounts.flatMap((each) => [each, ...otherTasks(each, members, project)])) {
     const { step, role, label, frame, isWrapped = false } = account;
-    if (frame) for (const other of startedBy(step, members)) read.started.set(other, { ...frame, isWrapped, entry });
+    if (frame)
+      for (const other of startedBy(step, members, project)) read.started.set(other, { ...frame, isWrapped, entry });
     const own = account.suite && {
       ...account.suite,
       cwd: path.posix.join(folder, account.suite.cwd).replace(/\/$/, ""),
@@ -128,6 +157,7 @@ export function readScript(
     const leftOut = LEFT_OUT[role] ?? null;
     read.steps.push({
       text,
+      ...(account.partOf && { partOf: account.partOf }),
       folder,
       scripts,
       entry,
@@ -139,13 +169,40 @@ export function readScript(
   return read;
 }
 
-/** `test`, or else the first script that is named like it and starts a runner. */
-export function testScriptOf(member: Package, project: ProjectTree): string {
-  const suitesOf = (name: string): Scripted[] => readScript(member, name, project).suites;
-  const hasRunner = (name: string): boolean =>
-    suitesOf(name).some(({ suite }) => runnerOf(suite).inPackages?.standalone === null);
-  const others = Object.keys(member.manifest.scripts).filter(
+const isStandalone = ({ suite }: Scripted): boolean => Boolean(runnerOf(suite).inPackages?.standalone);
+
+/** The first script that is named like `test` and starts a runner of unit tests. */
+function unitScriptOf(member: Package, project: ProjectTree): string | undefined {
+  const names = Object.keys(member.manifest.scripts).filter(
     (name) => /^(tests?|unit|specs?|jest|vitest|mocha)\b/.test(name) && !/watch|update|debug|ui|e2e/.test(name),
   );
-  return ["test", "test:unit"].find((name) => suitesOf(name).length > 0) ?? others.find(hasRunner) ?? "test";
+  return ["test:unit", ...names].find((name) =>
+    readScript(member, name, project).suites.some(({ suite }) => runnerOf(suite).inPackages?.standalone === null),
+  );
+}
+
+function testScriptOf(member: Package, project: ProjectTree): string {
+  const usual = ["test", "test:unit"].find((name) => readScript(member, name, project).suites.length > 0);
+  return usual ?? unitScriptOf(member, project) ?? "test";
+}
+
+/** A package's test script. Where that runs only browser tests, the script of its unit tests counts too. */
+export function readTestScripts(
+  member: Package,
+  project: ProjectTree,
+  members: readonly Package[],
+  outer?: Outer,
+): ReadScript {
+  const main = readScript(member, testScriptOf(member, project), project, members, outer);
+  const running = main.suites.filter(({ isStatic }) => !isStatic);
+  const name = running.length > 0 && running.every(isStandalone) && unitScriptOf(member, project);
+  if (!name) return main;
+  const unit = readScript(member, name, project);
+  const isNew = ({ suite }: { suite: SuiteInput | null }): boolean =>
+    !main.suites.some((known) => isDeepStrictEqual(known.suite, suite));
+  return {
+    ...main,
+    suites: [...main.suites, ...unit.suites.filter(isNew)],
+    steps: [...main.steps, ...unit.steps.filter(isNew)],
+  };
 }

@@ -56,12 +56,17 @@ export function canWrap(words: readonly Word[]): boolean {
   return !isKnown && !checkerIn([program]) && !isPackageManager(program) && !reachesOtherPackages(valuesOf(words));
 }
 
-/** As `pnpm -r test`, `turbo run test` and `cd api && npm test` do. */
-export function runsOtherPackagesTests({ words, cwd }: ShellStep): boolean {
+/** The scripts that a word may name: `test`, or both of `--targets=lint,test`. */
+export const tasksIn = (word: string): string[] => word.replace(/^(--targets?|-t)=/, "").split(",");
+
+/** What may be scripts that other packages run, as under `pnpm -r test`, `turbo run test` and `cd api && npm test`. */
+export function tasksElsewhere({ words, cwd }: ShellStep): string[] {
   const values = valuesOf(words);
   const isElsewhere = reachesOtherPackages(values) || (cwd !== "." && isPackageManager(values[0]));
-  return isElsewhere && values.some((word) => /^(--targets?=)?test$/.test(word));
+  return isElsewhere ? values.flatMap(tasksIn) : [];
 }
+
+export const runsOtherPackagesTests = (step: ShellStep): boolean => tasksElsewhere(step).includes("test");
 
 export const setsShellState = ({ words }: ShellStep): boolean => SHELL_STATE.test(words[0]?.value ?? "");
 

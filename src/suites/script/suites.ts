@@ -23,6 +23,8 @@ export interface Account {
   frame?: SuiteFrame;
   /** The script puts something around it that may decide what its tests connect to. */
   isWrapped?: boolean;
+  /** The step as it is written, where this is only some of its tasks. */
+  partOf?: string;
   /** A name for its suite. */
   label: string;
 }
