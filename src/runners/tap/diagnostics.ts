@@ -41,6 +41,13 @@ function unquoted(text = ""): string {
   return text.replace(/^(["'])(.*)\1$/s, "$2");
 }
 
+/** AVA prints a map from labels to texts, as in `'Value is not truthy:': 'false'`. */
+function withoutLabelSyntax(details = ""): string {
+  return details.replace(/^(?:'(.*?:)'|(\S.*?:)): (?:[|>][-+\d]*$|(.*))/gm, (_, quoted, plain, value) =>
+    `${quoted ?? plain} ${unquoted(value)}`.trimEnd(),
+  );
+}
+
 export function errorFromDiagnostics(description: string, lines: string[]): ReportedError {
   const fields = fieldsOf(lines);
   const crash = crashIn(fields.get("stderr") ?? "");
@@ -54,11 +61,13 @@ export function errorFromDiagnostics(description: string, lines: string[]): Repo
   const actual = first("actual", "found", "got") ?? sideOf(diff, "+");
   const values = expected === undefined ? valuesIn(text) : { expected, actual };
   const isComparison = values.expected !== undefined && first("operator") !== "error";
+  // AVA also calls what a test threw an `AssertionError`, but then names no assertion.
+  const isAssertion = isComparison || fields.has("assertion");
   const exited = description.startsWith("test exited without ending") || fields.has("exitCode");
-  const said = [unquoted(first("message", "error")), first("details")];
+  const said = [unquoted(first("message", "error")), withoutLabelSyntax(first("details", "values"))];
   const places = [first("stack"), first("at"), placeIn(text), unquoted(first("location"))];
   return {
-    kind: exited ? "exit" : isComparison ? "assertion" : "error",
+    kind: exited ? "exit" : isAssertion ? "assertion" : "error",
     message: (isBare ? text.trim() : said.filter(Boolean).join("\n")) || description,
     stack: isBare ? text : places.join("\n"),
     ...(isComparison ? values : {}),
