@@ -49,7 +49,8 @@ export class Pace implements RunWatcher {
   hangs({ done, open, silentMs }: Activity, isWhole: boolean): boolean {
     const { record, suite } = this;
     const total = isWhole && record.tests !== null && record.tests >= done ? ` of ${record.tests}` : "";
-    this.progress(`${suite.name}: ${done}${total} tests`);
+    // Some runners report a file only at its end, and "0 tests" would read as a fault.
+    this.progress(done === 0 ? `running ${suite.name}` : `${suite.name}: ${done}${total} tests`);
     const timeoutMs = suite.timeout * 1000;
     const atLeast = Math.min(timeoutMs / 2, Math.max(MIN_PATIENCE_MS, timeoutMs / SLOWDOWN));
     const isOverdue = (file: string): boolean =>

@@ -32,5 +32,6 @@ test.each([
 test("progress has a total only for the whole suite", () => {
   const { pace, said } = paceOf();
   for (const isWhole of [true, false]) pace.hangs({ done: 12, open: [], silentMs: 0 }, isWhole);
-  expect(said).toEqual(["unit: 12 of 40 tests", "unit: 12 tests"]);
+  pace.hangs({ done: 0, open: [], silentMs: 0 }, true);
+  expect(said).toEqual(["unit: 12 of 40 tests", "unit: 12 tests", "running unit"]);
 });
