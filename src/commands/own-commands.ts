@@ -21,6 +21,10 @@ const MIN_TIMEOUT_MS = 120_000;
 const REWRITES_FILES =
   /(^|\s)(--(update\S*|fix|write|test-update-snapshots|snapshot-update)|-u(?! (tdd|bdd|qunit|exports)))(\s|$)/;
 
+/** Mocha's `--ui tdd` only names a style of tests. */
+const WAITS_FOR_PERSON =
+  /(^|\s)--(ui(?! (tdd|bdd|qunit|exports))|ui-(host|port)\S*|watch(All)?(=true)?|inspect-brk\S*)(\s|$)|playwright test .*--(debug|headed)\b/;
+
 const LOCKFILES = { "pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun" };
 
 interface CommandResult {
@@ -57,7 +61,11 @@ type StartCommand = (
   own: Planned & { timeoutMs: number },
 ) => Promise<Pick<ProcessResult, "end" | "exitCode" | "output">>;
 
-const harmOf = (text: string): string | null => (REWRITES_FILES.test(text) ? "it would rewrite your files" : null);
+/** Why a command is not run to compare with. */
+export function harmOf(text: string): string | null {
+  if (REWRITES_FILES.test(text)) return "it would rewrite your files";
+  return WAITS_FOR_PERSON.test(text) ? "it opens a window or waits for a person" : null;
+}
 
 function managerOf(root: string): string {
   const named = Object.entries(LOCKFILES).find(([file]) => fs.existsSync(path.join(root, file)))?.[1];

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { triedLines } from "../../src/cli/commands/tried.ts";
+import { harmOf } from "../../src/commands/own-commands.ts";
 import { loadedBy } from "../../src/contract/unrun-files.ts";
 import { keepSnapshotsByDefault } from "../../src/runners/playwright/internals.ts";
 import { snapshotOptions } from "../../src/runners/playwright/plan.ts";
@@ -50,4 +51,14 @@ test.each([
   const inRoom = { passes: true, passed: 9 };
   const own = { command: "npm test", cwd: ".", suites: [], passes: true, passed: 11, inRoom, summariesAgree };
   expect(triedLines({ suites: [], ownCommands: [own], isCutShort: false })).toEqual([said]);
+});
+
+test.each([
+  ["playwright test --ui", true],
+  ["playwright test e2e --headed", true],
+  ["jest --watchAll", true],
+  ["jest --watchAll=false", false],
+  ["mocha --ui tdd", false],
+])("whether `%s` waits for a person, and so is not run to compare with", (command, waits) => {
+  expect(harmOf(command)).toEqual(waits ? expect.stringContaining("waits for a person") : null);
 });
