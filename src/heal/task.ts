@@ -104,7 +104,7 @@ export async function openTask(given: TaskFacts): Promise<HealTask & Targets> {
   given.context.progress("running the tests as they are");
   const { context, result: asIs } = await fitToTests(given.context, {
     tree: given.tree,
-    run: (each) => runTrial({ ...given, context: each }, {}),
+    run: (each) => runTrial({ ...given, context: each }, { once: given.cluster.label !== "flaky" }),
     scope: ({ name }) => ({ only: given.tests.filter(({ suite }) => suite === name) }),
   });
   const failing = new Map(asIs.tests.filter(({ failure }) => failure).map((test) => [testKey(test), test]));

@@ -85,6 +85,7 @@ export interface RunRequest {
   /** The whole suite, as the project's own command runs it. Only then does a floor on coverage count. */
   isFull: boolean;
   bail: boolean;
+  once?: boolean;
   updateSnapshots: boolean;
   signal?: AbortSignal;
   /** Runs a command of this suite in the room, such as a build that comes before the tests. */

@@ -35,6 +35,8 @@ export interface RunOptions {
   related?: string[];
   /** Stop at the first failure. */
   bail?: boolean;
+  /** For tests that are known to fail: no retries, where each would wait out a browser's timeout. Never for a verdict. */
+  once?: boolean;
   /** In place of the suite's `timeout`. */
   timeoutMs?: number;
   env?: NodeJS.ProcessEnv;
@@ -239,10 +241,13 @@ export async function runSuite(suite: Suite, room: Room, options: RunOptions = {
     const part = options.only || options.files ? undefined : suite.part;
     const selection = select(suite, { files: part?.files, ...options });
     const env = options.prepared?.env ?? environment(suite, room, folder, options);
-    const { bail = false, updateSnapshots = false } = options;
+    const { bail = false, once, updateSnapshots = false } = options;
     // A run that watches the code, as a probe's does, is not the project's own.
     const isFull = !selection && !bail && !updateSnapshots && !options.env && !options.preload;
-    const execution = new Execution({ suite, room, folder, env, selection, isFull, bail, updateSnapshots }, options);
+    const execution = new Execution(
+      { suite, room, folder, env, selection, isFull, bail, once, updateSnapshots },
+      options,
+    );
     const { cases, doubt, brokeOff } = await execution.run();
     const attachments = new RunAttachments(room);
     const tests = normalizeCases(cases, room, suite.cwd, attachments).filter((test) => !part || isOfPart(test, part));

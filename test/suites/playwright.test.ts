@@ -59,6 +59,8 @@ test("projects, retries, annotations and attachments; a selection; the config's 
 
   const one = await run({ ...SUITE, args: ["--project", "wide", "--shard=2/2"] }, { only: [whole.tests[0]] });
   expect(outline(one)).toEqual(["wide::a.spec.js::cart (new) > adds passed"]);
+  const once = await run({ ...SUITE, args: ["--retries=2"] }, { only: [whole.tests[1]], once: true });
+  expect(outline(once)).toEqual(["wide::a.spec.js::cart (new) > adds twice failed"]);
 });
 
 test("`test.only` fails the whole suite, and a missing browser is an outage", async () => {

@@ -31,7 +31,7 @@ export async function runSabotaged(
 ): Promise<FailureProof | null> {
   const { runs } = await task.run({
     changes,
-    args: ["--retries=0"],
+    once: true,
     env: { [SABOTAGE_VARIABLE]: JSON.stringify(sabotage) },
   });
   const reached = runs.flatMap(({ locatorNotes = [] }) => locatorNotes).filter(({ broken }) => broken.length > 0);

@@ -20,7 +20,7 @@ async function runEarlierProduct(task: TaskWithoutMemory): Promise<SuiteRun[]> {
     );
     if (changes.length === 0 || changes.length > MAX_CHANGED_FILES || runsLeft-- <= 0) continue;
     progress("running the tests against an earlier commit, to see what their locators matched");
-    const { runs } = await task.run({ changes: await contentsOf(repo, changes), args: ["--retries=0"] });
+    const { runs } = await task.run({ changes: await contentsOf(repo, changes), once: true });
     if (runs.some(({ locatorNotes }) => locatorNotes?.some(({ passed }) => passed))) return runs;
   }
   return [];

@@ -102,7 +102,6 @@ async function provesEach(task: HealTask, { mends, changes }: MendedSources): Pr
 
 /** Mends what the tests stop at, and runs them again, until they pass. The product's history is asked before the page. */
 async function mendInRounds(task: HealTask, draft: MendedSources, byHistory: boolean): Promise<ProposerAnswer> {
-  const args = isBrowserTask(task) ? ["--retries=0"] : [];
   let trial = await task.runAsIs();
   for (let round = 0; !trial.passed && round < MAX_ROUNDS; round++) {
     const suspicion = round > 0 ? await suspicionIn(task, trial) : null;
@@ -112,7 +111,7 @@ async function mendInRounds(task: HealTask, draft: MendedSources, byHistory: boo
     if (!Array.isArray(mends) && (round === 0 || mends.kind === "declined")) return mends;
     if (!Array.isArray(mends) || mends.length === 0) break;
     if (!draft.add(mends)) break;
-    trial = await task.run({ changes: draft.changes, args });
+    trial = await task.run({ changes: draft.changes, once: true });
   }
   const { changes, explanation } = draft;
   if (changes.length === 0) return { kind: "not-mine" };

@@ -41,7 +41,7 @@ async function allDifferences(
   const known = new Map(differencesIn(failing));
   for (let round = 0; round < MAX_FURTHER_RUNS && replaced.some((file) => !known.has(file)); round++) {
     const settled = changes.filter(({ path }) => known.has(path) || !replaced.includes(path));
-    const found = differencesIn(await task.run({ changes: settled, args: ["--retries=0"] }));
+    const found = differencesIn(await task.run({ changes: settled, once: true }));
     if (found.every(([file]) => known.has(file))) break;
     for (const [file, difference] of found) known.set(file, difference);
   }

@@ -69,7 +69,7 @@ export function snapshotOptions(version: string | undefined, updates: boolean): 
 }
 
 export async function plan(request: RunRequest): ReturnType<Runner["plan"]> {
-  const { suite, room, folder, selection, bail, updateSnapshots, env } = request;
+  const { suite, room, folder, selection, bail, once, updateSnapshots, env } = request;
   // A shard of a selection may hold none of it.
   const unwanted = selection ? [UNWANTED, /^--shard$/] : [UNWANTED];
   const args = [
@@ -81,6 +81,7 @@ export async function plan(request: RunRequest): ReturnType<Runner["plan"]> {
     "--forbid-only",
     "--pass-with-no-tests",
     `--max-failures=${bail ? 1 : 0}`,
+    ...(once ? ["--retries=0"] : []),
     ...snapshotOptions(versions({ root: room.projectRoot, suite, output: "" }).playwright, updateSnapshots),
     `--output=${path.join(folder, "results")}`,
     `--reporter=list,${runtimeFile("playwright-reporter.cjs")}`,

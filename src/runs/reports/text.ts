@@ -45,7 +45,10 @@ function failureText(test: RecordedTest, paint: Paint, folder?: string): string 
   const mark = test.quarantinedUntil ? paint("yellow", "✗ (quarantined)") : paint("red", "✗");
   const attached = (test.attachments ?? []).map(({ file }) => paint("dim", folder ? `${folder}/${file}` : file));
   const details = [...describeFailure(test, MAX_VALUE_LENGTH), ...attached].map((line) => indent(line, 4));
-  return [`${mark} ${test.name}  ${paint("dim", placeOfFailure(test))}`, ...details].join("\n");
+  // Under Playwright, an id starts with its project, and one test may fail in several.
+  const project = test.file ? test.id.slice(0, Math.max(0, test.id.indexOf(`::${test.file}::`))) : "";
+  const place = [placeOfFailure(test), project && `[${project}]`].filter(Boolean).join(" ");
+  return [`${mark} ${test.name}  ${paint("dim", place)}`, ...details].join("\n");
 }
 
 export function findingText(finding: Finding, paint: Paint): string {

@@ -126,7 +126,8 @@ async function compareWithOutside<T extends { runs: SuiteRun[] }>(
     context.progress(`checking that ${suite.name} lacks nothing`);
     const own: SuiteSetting = { context: outsideTrial(context), suite };
     const isWhole = allPass || run.doubt !== null;
-    const outside = await runIn(own, tree, isWhole ? (scope?.(suite) ?? {}) : selecting(trouble, [run]));
+    const options = isWhole ? (scope?.(suite) ?? {}) : selecting(trouble, [run]);
+    const outside = await runIn(own, tree, { ...options, once: !allPass });
     if (outside.doubt?.cause === "no-start") continue;
     const ids = (allPass ? idsIn(run, outside) : trouble).filter((id) => {
       const [test, failure] = [resultIn(run, id), resultIn(outside, id)?.failure];
