@@ -1,5 +1,6 @@
 import path from "node:path";
 import { lstat } from "../base/files.ts";
+import { plural } from "../base/text.ts";
 import type { Suite } from "../config/suite-schema.ts";
 import type { Activity } from "../runners/plan.ts";
 import { Cache } from "../store/cache.ts";
@@ -48,9 +49,10 @@ export class Pace implements RunWatcher {
 
   hangs({ done, open, silentMs }: Activity, isWhole: boolean): boolean {
     const { record, suite } = this;
-    const total = isWhole && record.tests !== null && record.tests >= done ? ` of ${record.tests}` : "";
+    const total = isWhole && record.tests !== null && record.tests >= done ? record.tests : null;
+    const count = total === null ? plural(done, "test") : `${done} of ${plural(total, "test")}`;
     // Some runners report a file only at its end, and "0 tests" would read as a fault.
-    this.progress(done === 0 ? `running ${suite.name}` : `${suite.name}: ${done}${total} tests`);
+    this.progress(done === 0 ? `running ${suite.name}` : `${suite.name}: ${count}`);
     const timeoutMs = suite.timeout * 1000;
     const atLeast = Math.min(timeoutMs / 2, Math.max(MIN_PATIENCE_MS, timeoutMs / SLOWDOWN));
     const isOverdue = (file: string): boolean =>
