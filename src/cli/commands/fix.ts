@@ -46,8 +46,8 @@ function fixText({ session, finalRun, hasModel }: FixResult): string {
   const isExplained = session.issues.length > 0 && (finalRun.verdict === "green" || finalRun.verdict === "red");
   const verdict = isExplained ? verdictLine(finalRun, paint) : textReport(finalRun, { paint, whole: false });
   const howTo = needsModel ? ` ${HOW_TO_SET_A_MODEL}` : "";
-  const advice =
-    hasModel || session.issues.length === 0 ? [] : [`\nNo model is set, so only the free rules were tried.${howTo}`];
+  const isDone = session.issues.every(({ outcome }) => outcome === "fixed");
+  const advice = hasModel || isDone ? [] : [`\nNo model is set, so only the free rules were tried.${howTo}`];
   return [sessionText(session, paint), verdict, ...advice].join("\n");
 }
 
