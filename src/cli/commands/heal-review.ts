@@ -58,9 +58,13 @@ async function soundOfRun(from: Invocation, run: string): Promise<string[]> {
     from.say(`${shortId(id)} did not pass every check, and is left out. To approve it all the same, name it.`);
   const ids = items.filter(isSound).map(({ id }) => id);
   if (ids.length > 0) return ids;
+  const begun = items.filter(({ state }) => state === "verifying").map(({ id }) => shortId(id));
   throw new Refusal("NOTHING_TO_APPROVE", {
     problem: `Run ${shortId(runId)} has no proposal that awaits review and passed its checks.`,
-    remedy: `\`fairgreen heal draft ${shortId(runId)}\` shows what there is.`,
+    remedy:
+      begun.length > 0
+        ? `If an approval was interrupted, finish it: fairgreen heal approve ${begun.join(" ")}`
+        : `\`fairgreen heal draft ${shortId(runId)}\` shows what there is.`,
   });
 }
 
