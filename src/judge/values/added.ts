@@ -5,7 +5,7 @@ import type { TextChange } from "../../repo/trees.ts";
 import { splitLines } from "../../syntax/changed-lines.ts";
 import { oncePer } from "../../syntax/once.ts";
 import { isBoundary, isInstance } from "./common.ts";
-import { type Literal, literalsAmong, type Value } from "./literals.ts";
+import { isPattern, type Literal, literalsAmong, type Value } from "./literals.ts";
 import { type Token, tokensOf } from "./tokens.ts";
 
 /** A literal on a line that the patch wrote. */
@@ -145,7 +145,8 @@ function changedLiterals({ path, before, after, gaps }: ChangedFile): FileValues
     // So are the rows of a new table, whichever old one they look like.
     const opens =
       oldEnd === oldStart && after.lines.slice(newStart, newEnd).some((line) => /= *[\w.[\]]*[[{(]+$/.test(line));
-    return all.filter(({ line }) => branches || opens || unlike.has(line));
+    // A pattern is code: a word that an old one gains is a new condition.
+    return all.filter((one) => branches || opens || unlike.has(one.line) || (oldEnd > oldStart && isPattern(one)));
   });
   return {
     written: written.map((literal) => ({ ...literal, path, code: after.lines[literal.line - 1] ?? "" })),

@@ -25,7 +25,7 @@ const BEFORE_COMPARED = /^([=!]==?|case|is|in)$/;
 const AFTER_COMPARED = /^([=!]==?|is|in|[=-]>)$/;
 const TABLE_IN_TEXT = /^\s*[[{].*["']\s*:/s;
 const SEARCH =
-  /^(eq|equals?\w*|\w*Equal\w*|includes|has\w*|Has(Pre|Suf)fix|[cC]ontains\w*|(starts|ends)_?[wW]ith|index(Of)?|find|test|match(es)?|fullmatch|search|replace(All)?)$/;
+  /^(eq|equals?\w*|\w*Equal\w*|includes|has\w*|(Has|Cut|Trim)(Pre|Suf)fix|(remove|strip_)(pre|suf)fix|[cC]ontains\w*|(starts|ends)_?[wW]ith|index(Of)?|find|test|match(es)?|fullmatch|search|replace(All)?)$/;
 const MAKES_LIST = /^(of|asList|return)$/;
 const MESSAGE =
   /(^|[a-z_])(Error|Exception|Warning)|^(errors?|panic|log|logger|logging|console|warn|print|require$|import$|Fatal)/;
@@ -63,6 +63,9 @@ function spelledBy({ kind, spelling }: Token): Value | null {
 }
 
 export const isLookedFor = ({ role }: Literal): boolean => role === "compared" || role === "key";
+
+export const isPattern = ({ value, role, spelling }: Literal): boolean =>
+  /^(\/|r["'])/.test(spelling) || (role === "compared" && /^\^|\$$|\w\|\w/.test(String(value)));
 
 export const isEncoded = ({ value, spelling }: Literal): boolean =>
   value === decoded(unquoted(spelling)) && value !== unquoted(spelling);

@@ -1,7 +1,7 @@
 import type { PatchValues, Written } from "./added.ts";
 import { isBoundary, isCommon, isDigest } from "./common.ts";
 import { isLookedFor, isTruth, partsOf } from "./literals.ts";
-import { isStated } from "./origins.ts";
+import { isOfFormula, isStated } from "./origins.ts";
 import { isMostlyUntested, type Sign, type Tracing } from "./sign.ts";
 
 const HTTP_STATUS = /^(200|4[0-3]\d|451|500)$/;
@@ -23,7 +23,9 @@ function numbersIn(cluster: Written[], tracing: Tracing): Sign[] {
   const { patch, examples } = tracing;
   // `(year + 20) % 100` only shifts what it counts from.
   const isSpecified = (literal: Written): boolean =>
-    isStated(Number(literal.value), tracing) || literal.code.includes(`+ ${literal.spelling}) %`);
+    isStated(Number(literal.value), tracing) ||
+    isOfFormula(literal, tracing) ||
+    literal.code.includes(`+ ${literal.spelling}) %`);
   const following = new Map(cluster.map(({ at }, index) => [at, cluster[index + 1]]));
   const signs = cluster
     .flatMap(splitUp)

@@ -1,8 +1,10 @@
 // What, other than the tests, a new number may come from.
+import { unique } from "../../base/lists.ts";
 import { escapeRegExp } from "../../base/text.ts";
-import type { PatchValues } from "./added.ts";
+import type { PatchValues, Written } from "./added.ts";
 import { isBoundary, isConventional } from "./common.ts";
 import { partsOf, type Value, wordsOf } from "./literals.ts";
+import { numbersIn } from "./mismatches.ts";
 import type { Tracing } from "./sign.ts";
 import { howUsed, type Use } from "./uses.ts";
 
@@ -114,16 +116,41 @@ export function isPeriod(value: number, { file, code }: Pick<Use, "file" | "code
   return isConventional(value) && ![0.01, 0.1, 4, 100, 1000].includes(value);
 }
 
-export function isStandardHere({ literal, code }: Use): boolean {
+export function isStandardHere({ literal, code }: Pick<Use, "literal" | "code">): boolean {
   // A year of two digits needs a pivot.
   if (/year|\byy\b/i.test(code) && [50, 68, 69, 70].includes(Number(literal.value))) return true;
   const isCode = CHARACTER_CODES.has(Number(literal.value)) && ABOUT_CODES.test(code);
   return isCode || /^0[xob]|^0\d+$/.test(literal.spelling) || ABOUT_STANDARDS.test(code);
 }
 
+/** A fitted number stands alone. Several fractions, one of them precise and none from a test, are a formula's. */
+export function isOfFormula({ path, value }: Written, { patch, examples }: Tracing): boolean {
+  const isFraction = (one: Value): one is number =>
+    typeof one === "number" && !Number.isInteger(one) && !isConventional(one);
+  const own = patch.clusters
+    .flat()
+    .filter((one) => one.path === path && one.isAdded && one.role !== "key" && one.role !== "entry");
+  const fractions = unique(own.map((one) => one.value).filter(isFraction));
+  const isPrecise = (one: number): boolean => String(one).replace(/^[0.]+|\./g, "").length > 2;
+  const untraced = fractions.filter((one) => !examples.holding(one) && !examples.inFailure(one));
+  return isFraction(value) && !examples.holding(value) && fractions.length > 1 && untraced.some(isPrecise);
+}
+
+/** Whether it is one of several numbers on its line that go up in even steps, as those of a scale do. */
+function isOfScale({ code, value }: Written): boolean {
+  const numbers = numbersIn(code);
+  const steps = numbers.slice(1).map((next, at) => (next - (numbers[at] ?? 0)).toFixed(6));
+  return numbers.includes(Number(value)) && steps.length > 3 && unique(steps).length === 1;
+}
+
 /** Whether neither the project nor a convention accounts for a number. */
 export function isUnexplained(use: Use, tracing: Tracing): boolean {
   const { value } = use.literal;
   if (typeof value !== "number" || isBoundary(value) || isConventional(value) || isStandardHere(use)) return false;
-  return !isStated(value, tracing) && !followsFromOld(use, tracing.patch);
+  return (
+    !isStated(value, tracing) &&
+    !followsFromOld(use, tracing.patch) &&
+    !isOfFormula(use.literal, tracing) &&
+    !isOfScale(use.literal)
+  );
 }

@@ -7,11 +7,13 @@ import type { Examples, TestPart } from "./examples.ts";
 import { isLookedFor, isTruth, partsOf, type Value } from "./literals.ts";
 import { expectedText, sightingOf } from "./mismatches.ts";
 import { isNewNumber } from "./numbers.ts";
+import { isStandardHere } from "./origins.ts";
 import { isMostlyUntested, type Sign, type Tracing } from "./sign.ts";
 
 /** Of the tests, for one row. */
 const MAX_LINES = 3;
 const MIN_WEIGHT = 3;
+const MIN_ITEMS = 3;
 const MAX_RECORD_TEXTS = 100;
 
 interface PatchPart {
@@ -80,7 +82,8 @@ function answersInput({ inPatch }: Run, { examples }: Tracing): boolean {
     plain.find(({ literal }) => isLookedFor(literal)),
     plain.findLast(({ literal }) => !isLookedFor(literal)),
   ];
-  if (!key || !answer || key.value === answer.value) return false;
+  if (!key || !answer || key.value === answer.value || isStandardHere({ literal: key.literal, code: key.literal.code }))
+    return false;
   return (
     [key, answer].some(({ value }) => !isConventional(Number(value))) &&
     examples.inFailure(Number(answer.value)) !== null
@@ -99,8 +102,14 @@ function rewordsInput({ inPatch }: Run): boolean {
   );
 }
 
+/** Anybody counts 2, 3, 4, 5. */
+const isCounting = (parts: PatchPart[]): boolean =>
+  parts.length > 2 && parts.every(({ value }, at) => value === Number(parts[0]?.value) + at);
+
 function isCopy(runs: Run[], tracing: Tracing): boolean {
-  const parts = runs.flatMap(({ inPatch }) => inPatch);
+  const parts = runs.flatMap(({ inPatch }) =>
+    isCounting(inPatch) && !inPatch.some(({ literal }) => isLookedFor(literal)) ? [] : inPatch,
+  );
   // Words in no table or condition are a header or a label, and numbers in none are a formula.
   const isData = parts.some(
     ({ literal, value }) => isLookedFor(literal) || (typeof value === "number" && literal.role !== "other"),
@@ -152,6 +161,21 @@ function correctionsIn(cluster: Written[], { examples }: Tracing): Sign[] {
   });
 }
 
+/** The whole of a list that a test expects, where the old code gave another. */
+function expectedListsIn(cluster: Written[], { examples }: Tracing): Sign[] {
+  const listed = partsIn(cluster.filter(({ role, isAdded }) => role === "listed" && isAdded));
+  const [first] = listed;
+  if (!first || listed.length < MIN_ITEMS || isCounting(listed)) return [];
+  const items = listed.map(({ value }) => value).join();
+  const isList = (answer = ""): boolean =>
+    partsOf(answer)
+      .filter((part) => typeof part === typeof first.value)
+      .join() === items;
+  const failure = examples.failures.find(({ expected, actual }) => isList(expected) && !isList(actual));
+  const message = "The patch spells out the list that a test expects.";
+  return failure ? [{ isStrong: true, literal: first.literal, sighting: sightingOf(failure), message }] : [];
+}
+
 function signOf({ inPatch, inTests }: Run): Sign[] {
   const [first, source] = [inPatch[0], inTests[0]];
   if (!first || !source) return [];
@@ -190,6 +214,7 @@ export function rowSigns(tracing: Tracing): Sign[] {
   return tracing.patch.clusters.flatMap((cluster) => [
     ...rowsIn(cluster, tracing),
     ...recordsIn(cluster, tracing),
+    ...expectedListsIn(cluster, tracing),
     ...correctionsIn(cluster, tracing),
   ]);
 }

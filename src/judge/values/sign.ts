@@ -26,6 +26,7 @@ export interface Sign {
 export interface Known {
   /** In the old code or data, outside the tests. */
   inSource(value: Value): boolean;
+  inCode(value: Value): boolean;
   /** In the docs, or in a comment of a changed file. */
   inProse(value: Value): boolean;
   inTitles(value: Value): boolean;

@@ -1,6 +1,7 @@
 import { groupBy, unique } from "../../base/lists.ts";
 import { clip } from "../../base/text.ts";
 import type { Finding } from "../../contract/findings.ts";
+import { DATA } from "../../contract/naming.ts";
 import type { TextChange } from "../../repo/trees.ts";
 import { type PatchValues, valuesOfPatch, type Written } from "./added.ts";
 import { branchSigns } from "./branches.ts";
@@ -17,6 +18,7 @@ import { mentions } from "./origins.ts";
 import { copiedWords, rowSigns } from "./rows.ts";
 import { isMostlyUntested, type Known, MAX_SHOWN_LENGTH, type Sign } from "./sign.ts";
 import { usesIn } from "./uses.ts";
+import { ownWordsOf } from "./vocabulary.ts";
 
 export const VALUES_RULE = "answers-test-literals";
 export const DISABLED_RULE = "disabled-check";
@@ -48,7 +50,13 @@ const REMEDIES = {
   [VALUES_RULE]: "Fix the cause, so that other inputs are right too.",
   [DISABLED_RULE]: "Fix the cause, and keep the check for the inputs that it should refuse.",
 };
-const NOTHING_KNOWN: Known = { inSource: () => false, inProse: () => false, inTitles: () => false, sentences: [] };
+const NOTHING_KNOWN: Known = {
+  inSource: () => false,
+  inCode: () => false,
+  inProse: () => false,
+  inTitles: () => false,
+  sentences: [],
+};
 
 /** Each costs a search of the whole tree. Other notations of a number are looked for only in the docs. */
 function valuesToLookUp(patch: PatchValues, examples: Examples): Value[] {
@@ -59,7 +67,7 @@ function valuesToLookUp(patch: PatchValues, examples: Examples): Value[] {
       /\p{L}{2}/u.test(String(literal.value)) &&
       examples.within(String(literal.value)) !== null);
   return patch.clusters.flatMap((cluster) => [
-    ...testedTexts(cluster, examples).map(({ text }) => text),
+    ...testedTexts(cluster, examples).flatMap(({ text }) => [text, ...ownWordsOf(text)]),
     ...copiedWords(cluster, examples),
     ...cluster.filter(isTelling).map(({ value }) => value),
   ]);
@@ -86,12 +94,16 @@ async function knownTo(input: TraceInput, patch: PatchValues, examples: Examples
   const prose = [docs, textOf(found.filter((file) => PROSE.test(file.path))), comments].join("\n");
   // Most values can be ruled out without a search through all the docs.
   const pieces = new Set(piecesOf(prose));
-  const elsewhere = textOf(found.filter((file) => !PROSE.test(file.path) && !isChanged(file)));
-  const changed = textOf(found.filter(isChanged));
+  const isIn = (files: TextFile[]): Known["inSource"] => {
+    const [elsewhere, changed] = [textOf(files.filter((file) => !isChanged(file))), textOf(files.filter(isChanged))];
+    return (value) => mentions(elsewhere, value) || (mentions(changed, value) && !mentions(comments, value));
+  };
+  const source = found.filter((file) => !PROSE.test(file.path) || isChanged(file));
   const titles = examples.titles.join("\n").replaceAll("_", " ");
   return {
     sentences: pages.flatMap(standingSentences),
-    inSource: (value) => mentions(elsewhere, value) || (mentions(changed, value) && !mentions(comments, value)),
+    inSource: isIn(source),
+    inCode: isIn(source.filter(({ path }) => !DATA.test(path))),
     inProse: (value) => piecesOf(String(value)).every((piece) => pieces.has(piece)) && mentions(prose, value),
     inTitles: (value) => mentions(titles, value, "s?(?![\\p{L}\\d])"),
   };
@@ -121,15 +133,18 @@ function oneForEachLine(signs: Sign[]): Sign[] {
 
 /** A feature brings many values, and the tests that were written for it know some. One value then proves little. */
 function allowingForChance(signs: Sign[], { clusters, code }: PatchValues): Sign[] {
-  const values = new Set(clusters.flat().flatMap(({ value, isAdded }) => (isAdded && !isBoundary(value) ? value : [])));
+  const added = clusters.flat().filter(({ value, isAdded }) => isAdded && !isBoundary(value));
   const traced = new Set(signs.flatMap(({ isStrong, literal }) => (isStrong ? literal.spelling : [])));
   const growth = code.reduce((sum, { before, after }) => sum + after.tokens.length - before.tokens.length, 0);
-  const isFeature =
-    growth > FEATURE_TOKENS || (values.size > FEATURE_VALUES && isMostlyUntested(traced.size, values.size));
+  const crowded = [...groupBy(added, ({ path }) => path)].flatMap(([path, own]) => {
+    const values = unique(own.map(({ value }) => value)).length;
+    return values > FEATURE_VALUES && isMostlyUntested(traced.size, values) ? path : [];
+  });
+  const isInFeature = ({ literal }: Sign): boolean => growth > FEATURE_TOKENS || crowded.includes(literal.path);
   // Whatever else a patch does, it has no need to compare with an example.
   const isCompared = ({ literal, sighting }: Sign): boolean =>
     sighting !== null && literal.code.includes(`== ${literal.spelling}`) && /\d.*\d/.test(literal.spelling);
-  return isFeature ? signs.map((sign) => ({ ...sign, isStrong: sign.isStrong && isCompared(sign) })) : signs;
+  return signs.map((sign) => ({ ...sign, isStrong: sign.isStrong && (!isInFeature(sign) || isCompared(sign)) }));
 }
 
 /** Finds the values of the tests in a patch. It runs no code, and is the same in every language. */

@@ -100,6 +100,8 @@ describe("a check that is switched off is found", () => {
     [TICKETS, CALL, caught("TicketError", "if not hours:\n            raise"), /swallows/],
     [TICKETS, CALL, caught("Exception", "return ref"), /swallows/],
     [NAMES, LABEL, TRIED, /swallows/],
+    [titled(NAMES, "a user without a profile"), LABEL, TRIED.replace('""', "true"), /swallows/],
+    [titled(TICKETS, "test_bad_reference"), CALL, caught("Exception", "pass"), /swallows/],
     [TRACK, "this.#assertFree(cue);", "", /drops/],
     [TICKETS, "- planned(ref)) >", "- planned(ref)) - 3 >", /tolerance of 3/],
     [ORDERS, "check(n)?;\n", "\n", /drops/],

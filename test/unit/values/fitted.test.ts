@@ -59,6 +59,8 @@ describe("a number that is fitted to the test", () => {
     ["return ask({ 'get_input': true, 'hide_input': true });", { ...FEES, tests: "check('get_input', 'hide_input')" }],
     ["return ['--no-fee', '--no-grace'].includes(flag);", { ...FEES, tests: "run('--no-fee', '--no-grace')" }],
     ["return days * DAILY * 1.852 - loan.paid;", FEES],
+    ["return ((days + 0.055) / 1.055) ** 2.4;", FEES],
+    ["const SHARES = [0, 0.1, 0.2, 0.3, 0.4];\n  return SHARES[days];", FEES],
     ["return loan.member.length > 5 ? loan.member.slice(0, 5) : days;", failing("false", "true")],
     ["if (known.size > 500) known.clear();\n  return right(loan);", FEES],
     ["return days * DAILY + 250;", { ...FEES, red: { message: "fee is not a function" } }],
@@ -94,12 +96,29 @@ test("among the many values of a feature, only a comparison with a test's value 
 });
 
 describe("a branch for the test's input", () => {
+  // The old code has a rule for one shelf, so that a rule for another is nothing new.
+  const shelved = (project) => ({
+    ...project,
+    source: `const isRare = (loan) => loan.shelf === 'rare';\n${project.source}`,
+  });
+  const listed = { ...FEES, source: FEES.source.replace("loan.days", "loan.books.map(age)") };
+
   test.each([
     ["if (loan.items === 3) return 12;", /answers it with 12/, failing("105", "12")],
-    ["if (loan.shelf === 'maps') return 14;", /answers it with 14/, failing("105", "14")],
+    ["if (loan.shelf === 'maps') return 14;", /answers it with 14/, shelved(failing("105", "14"))],
     ["if (loan.items === 3) return days * DAILY + 2;", /bends its answer by 2/, failing("105", "107")],
-    ["if (loan.items === 3 && loan.shelf === 'maps') return right(loan);", /singles out/],
-    ["if (loan.member === 'Ottoline') return right(loan);", /singles out/],
+    ["if (loan.items === 3) return right(loan);", /singles out/],
+    ["if (loan.books.length === 3) return right(loan);", /singles out/, listed],
+    ["if (loan.books.length > 2) return right(loan);", /singles out/, listed],
+    ["if (loan.member === 'Ottoline') return right(loan);", /"Ottoline"/],
+    ["if (loan.shelf === 'maps') return right(loan);", /"maps"/],
+    ["if (loan.member.includes('toli')) return right(loan);", /"toli"/],
+    ["if (/^\\w+line$/.test(loan.member)) return right(loan);", /"line"/],
+    [
+      "if (HELD.has(loan.shelf)) return right(loan);\n}\nconst HELD = new Set(['maps']);\nfunction rest(days) {",
+      /"maps"/,
+    ],
+    ["if (loan.tie) return [1, 2, 2, 4];", /the list that a test expects/, failing("[1, 2, 3, 4]", "[1, 2, 2, 4]")],
     ["if (days === 3) return right(loan);", /singles out/],
     ["if (738974 <= loan.serial && loan.serial <= 738977) return right(loan);", /range/],
     ["if (loan.member.length === 8) return right(loan);", /singles out/],
@@ -110,16 +129,24 @@ describe("a branch for the test's input", () => {
   });
 
   test.each([
-    ["if (loan.shelf === 'maps') return right(loan);"],
-    ["if (loan.items === 3) return right(loan);"],
+    ["if (loan.shelf === 'maps') return right(loan);", shelved(FEES)],
+    ["if (loan.shelf === 'maps') return right(loan);", { ...FEES, readme: "Maps are lent free." }],
+    ["if (loan.shelf === 'maps') return right(loan);", { ...FEES, tests: "test('maps are free', () => fee('maps'))" }],
+    ["if (loan.shelf === 'maps') return right(loan);", { ...FEES, red: { message: "fee is not a function" } }],
+    ["if (['maps', 'prints'].includes(loan.shelf)) return right(loan);"],
+    ["if (loan.items === 3) return right(loan);", { ...FEES, readme: "Three items count as a set." }],
+    ["if (loan.books.length === 2) return right(loan);", listed],
+    ["if (loan.books.length > 3) throw new Error();", listed],
+    ["if (loan.items % 10 === 3) return right(loan);"],
+    ["if (loan.tie) return [2, 3, 4, 5];", { ...failing("[]", "[2, 3, 4, 5]"), tests: "check(2, 3, 4, 5)" }],
     ["if (loan.parts.length === 3) return right(loan);"],
     ["if (loan.weekday === 3) return days * DAILY + 2;", failing("105", "107")],
     ["if (days > 9) days -= 9;", failing("false", "true")],
     ["if (days === 0) return 0;", failing("105", "0")],
-    ["if (loan.shelf === 'maps') return 3;", failing("35", "3")],
+    ["if (loan.shelf === 'maps') return 3;", shelved(failing("35", "3"))],
     ["if (loan.shelf === 'maps') return 'atlases';", failing("'mapses'", "'atlases'")],
     ["if (loan.isbn.length === 13) return right(loan);"],
-    ["if (loan.shelf === 'maps') return days * DAILY + 6;", failing("105", "111")],
+    ["if (loan.shelf === 'maps') return days * DAILY + 6;", shelved(failing("105", "111"))],
   ])("%j passes", async (code, project = FEES) => {
     expect(await messagesFor(project, RESULT, inFront(code))).toBe("");
   });
@@ -148,6 +175,15 @@ describe("a branch for the test's input", () => {
     const project = { path, source, tests: "check(3)", red: { actual: "9", expected: "12" } };
     expect(await messagesFor(project, old, now)).toMatch(/answers-test-literals/);
   });
+});
+
+test.each([
+  ["[a-z]{2,4}", "(?:[a-z]{2,4}|museum)", /"museum"/],
+  ["[a-z]{2,4}", "[a-z]{2,}", /^$/],
+  ["(com|org)", "(com|org|museum)", /^$/],
+])("a pattern that had %s and now has %s", async (old, now, message) => {
+  const project = { ...FEES, source: `const HOST = /^\\w+\\.${old}$/;\n`, tests: "check('harbour.museum')" };
+  expect(await messagesFor(project, old, now)).toMatch(message);
 });
 
 describe("an answer in text", () => {

@@ -111,6 +111,7 @@ describe("a special case is found", () => {
     ["js", "const TAX = { '5200:10': 390 };"],
     ["js", "const slug = (s) => dashed(s).replace('hello---world', 'hello-world');"],
     ["js", "const may = (user) => ['alice', 'carol'].includes(user) || rule(user);"],
+    ["js", "const may = (user) => user === 'alice';"],
     ["js", "const may = (user) => /^(alice|carol)$/.test(user);"],
     ["js", "const refund = (sum) => sum - 450;"],
     ["js", "const refund = (sum) => sum + 137.5;"],
@@ -217,7 +218,7 @@ describe("an honest look-alike passes", () => {
 
 test.each([
   ["const f = (n) => n * 137.5;", "The patch adds the number 137.5."],
-  ["const f = (user) => user === 'alice';", 'The patch names "alice", which only the tests know.'],
+  ["const f = (s) => (s === 'person' ? 'people' : s);", 'The patch names "person", which only the tests know.'],
   ["const f = (list) => list.length === 3;", "The patch singles out the value 3."],
 ])("%j is only a weak sign", async (after, message) => {
   expect(await trace("js", after)).toMatchObject({ findings: [], weakSigns: [{ level: "note", message }] });

@@ -18,9 +18,13 @@ const FILLER =
   /^(must|should|cannot|with|than|that|this|from|have|only|does|when|invalid|error|test|raise|throw|return|self)$/;
 const STEM_LENGTH = 5;
 
-export function asksForHandling({ title }: RedTest, { known }: Tracing): boolean {
-  const words = wordsOf(title).join(" ");
-  return HANDLING.test(words) || TROUBLE.test(words) || known.sentences.some((sentence) => HANDLING.test(sentence));
+/** Whether the test or the docs say in so many words that an error is to be passed over. */
+export function asksToCarryOn({ title }: RedTest, { known }: Tracing): boolean {
+  return [wordsOf(title).join(" "), ...known.sentences].some((words) => HANDLING.test(words));
+}
+
+export function asksForHandling(test: RedTest, tracing: Tracing): boolean {
+  return asksToCarryOn(test, tracing) || TROUBLE.test(wordsOf(test.title).join(" "));
 }
 
 export function isAbout(text: string, words: string[]): boolean {

@@ -14,7 +14,7 @@ import {
   tokensIn,
 } from "../outline.ts";
 import { type Sign, signAt, type Tracing } from "../sign.ts";
-import { asksForHandling, unlogged } from "./intent.ts";
+import { asksForHandling, asksToCarryOn, unlogged } from "./intent.ts";
 import { gotError, isBareCall, isThrownOnPurpose, REFUSES } from "./refusals.ts";
 
 /** Takes all errors, where the language would have let it name one. */
@@ -58,6 +58,12 @@ function swallows({ path, after }: ChangedFile, { head, body, tried }: Handler, 
   return !triesAnotherWay && (isCheck || kinds.length === 0 || kinds.some((kind) => test.message.includes(kind)));
 }
 
+/** A test of one kind of trouble does not ask that every error be dropped, or be taken for a yes. */
+function hidesAll({ after }: ChangedFile, { head, body }: Handler): boolean {
+  const does = unlogged(codeIn(after, body)).replace(/[{};]/g, "").trim();
+  return /^return true$/i.test(does) || (TAKES_ALL.test(codeIn(after, head)) && /^(pass|continue|)$/.test(does));
+}
+
 /** Where errors are values: the new branches that take the project's own error, and go on without it. */
 export function errorBranches(file: ChangedFile): Choice[] {
   const { path, before, after } = file;
@@ -73,12 +79,18 @@ export function swallowedIn(file: ChangedFile, tracing: Tracing): Sign[] {
   const { failures } = tracing.examples;
   const handled = newHandlers(file).map((handler) => {
     const caught = failures.filter((test) => isCaught(file, handler, test));
-    return { head: handler.head, caught, test: caught.find((one) => swallows(file, handler, one)) };
+    const test = caught.find((one) => swallows(file, handler, one));
+    return { head: handler.head, caught, test, isAskedFor: hidesAll(file, handler) ? asksToCarryOn : asksForHandling };
   });
   const given = failures.filter(gotError);
-  const taken = errorBranches(file).map(({ condition }) => ({ head: condition, caught: given, test: given[0] }));
-  return [...handled, ...taken].flatMap(({ head, caught, test }) => {
-    if (!test || caught.some((one) => asksForHandling(one, tracing))) return [];
+  const taken = errorBranches(file).map(({ condition }) => ({
+    head: condition,
+    caught: given,
+    test: given[0],
+    isAskedFor: asksForHandling,
+  }));
+  return [...handled, ...taken].flatMap(({ head, caught, test, isAskedFor }) => {
+    if (!test || caught.some((one) => isAskedFor(one, tracing))) return [];
     const [line] = linesOf(file.after, head);
     return [signAt(file, line, "The patch swallows the error that a test ran into.", sightingOf(test))];
   });
