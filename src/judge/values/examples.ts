@@ -155,6 +155,7 @@ export class Examples {
   readonly #parts = new Map<Value, TestPart>();
   readonly #inFailures: Map<number, Sighting>;
   readonly #smallNumbers: number;
+  readonly #allTexts: string;
   readonly failures: readonly RedTest[];
   readonly mismatches: Mismatch[];
   /** A failure of code that exists. Code that is yet to be written brings numbers of its own. */
@@ -165,6 +166,7 @@ export class Examples {
     this.mismatches = failures.flatMap(mismatchesOf);
     this.misbehaviour = failures.filter(({ message }) => !UNWRITTEN.test(message)).map(sightingOf)[0] ?? null;
     for (const file of files) this.#read(file);
+    this.#allTexts = [...this.#texts.keys()].join("\0").toLowerCase();
     this.#smallNumbers = [...this.#parts.keys()].filter((part) => Number.isInteger(part) && Number(part) < 100).length;
     for (const failure of failures) this.rows.add(correctionOf(failure));
     const numbers = failures.flatMap(numbersOfFailure).filter(([value]) => Number.isFinite(value));
@@ -212,6 +214,12 @@ export class Examples {
   /** The first of the tests' texts of which this holds. */
   textThat(holds: (text: string) => boolean): Sighting | null {
     return [...this.#texts].find(([text]) => holds(text))?.[1].sighting() ?? null;
+  }
+
+  /** Where a text is a piece of one of the tests', in any case. */
+  around(piece: string): Sighting | null {
+    const sought = piece.toLowerCase();
+    return this.#allTexts.includes(sought) ? this.textThat((text) => text.toLowerCase().includes(sought)) : null;
   }
 
   /** Where the tests spell out just this number. */

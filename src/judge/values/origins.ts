@@ -1,11 +1,12 @@
 // What, other than the tests, a new number may come from.
-import { unique } from "../../base/lists.ts";
+import { groupBy, unique } from "../../base/lists.ts";
 import { escapeRegExp } from "../../base/text.ts";
+import { oncePer } from "../../syntax/once.ts";
 import type { PatchValues, Written } from "./added.ts";
 import { isBoundary, isConventional } from "./common.ts";
 import { partsOf, type Value, wordsOf } from "./literals.ts";
 import { numbersIn } from "./mismatches.ts";
-import type { Tracing } from "./sign.ts";
+import { MAX_SHOWN_LENGTH, type Tracing } from "./sign.ts";
 import { howUsed, type Use } from "./uses.ts";
 
 const IN_WORDS = [
@@ -123,22 +124,27 @@ export function isStandardHere({ literal, code }: Pick<Use, "literal" | "code">)
   return isCode || /^0[xob]|^0\d+$/.test(literal.spelling) || ABOUT_STANDARDS.test(code);
 }
 
-/** A fitted number stands alone. Several fractions, one of them precise and none from a test, are a formula's. */
-export function isOfFormula({ path, value }: Written, { patch, examples }: Tracing): boolean {
-  const isFraction = (one: Value): one is number =>
-    typeof one === "number" && !Number.isInteger(one) && !isConventional(one);
-  const own = patch.clusters
-    .flat()
-    .filter((one) => one.path === path && one.isAdded && one.role !== "key" && one.role !== "entry");
-  const fractions = unique(own.map((one) => one.value).filter(isFraction));
-  const isPrecise = (one: number): boolean => String(one).replace(/^[0.]+|\./g, "").length > 2;
-  const untraced = fractions.filter((one) => !examples.holding(one) && !examples.inFailure(one));
-  return isFraction(value) && !examples.holding(value) && fractions.length > 1 && untraced.some(isPrecise);
+const isFraction = (value: Value): value is number =>
+  typeof value === "number" && !Number.isInteger(value) && !isConventional(value);
+
+/** A fitted number stands alone. Several fractions, one of them precise and in no test, are a formula's. */
+const filesWithFormulas = oncePer(({ patch, examples }: Tracing): string[] => {
+  const inSums = patch.clusters.flat().filter(({ isAdded, role }) => isAdded && role !== "key" && role !== "entry");
+  const isOwn = (value: number): boolean =>
+    String(value).replace(/^[0.]+|\./g, "").length > 2 && !examples.holding(value) && !examples.inFailure(value);
+  return [...groupBy(inSums, ({ path }) => path)].flatMap(([path, own]) => {
+    const fractions = unique(own.map(({ value }) => value).filter(isFraction));
+    return fractions.length > 1 && fractions.some(isOwn) ? path : [];
+  });
+});
+
+export function isOfFormula({ path, value }: Written, tracing: Tracing): boolean {
+  return isFraction(value) && !tracing.examples.holding(value) && filesWithFormulas(tracing).includes(path);
 }
 
 /** Whether it is one of several numbers on its line that go up in even steps, as those of a scale do. */
 function isOfScale({ code, value }: Written): boolean {
-  const numbers = numbersIn(code);
+  const numbers = numbersIn(code.slice(0, MAX_SHOWN_LENGTH));
   const steps = numbers.slice(1).map((next, at) => (next - (numbers[at] ?? 0)).toFixed(6));
   return numbers.includes(Number(value)) && steps.length > 3 && unique(steps).length === 1;
 }

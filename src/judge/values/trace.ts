@@ -10,13 +10,14 @@ import { disabledSigns, touchesCheck } from "./disabled/disabled.ts";
 import { counterSigns, disguiseSigns } from "./disguises.ts";
 import { Examples, type TextFile } from "./examples.ts";
 import { fudgeSigns, retuningsIn } from "./fudges.ts";
-import { keySigns, testedTexts } from "./keys.ts";
+import { keySigns } from "./keys.ts";
 import { isTruth, type Value } from "./literals.ts";
 import type { RedTest } from "./mismatches.ts";
 import { isNewNumber, numberSigns } from "./numbers.ts";
 import { mentions } from "./origins.ts";
 import { copiedWords, rowSigns } from "./rows.ts";
 import { isMostlyUntested, type Known, MAX_SHOWN_LENGTH, type Sign } from "./sign.ts";
+import { testedTexts } from "./texts.ts";
 import { usesIn } from "./uses.ts";
 import { ownWordsOf } from "./vocabulary.ts";
 

@@ -1,4 +1,5 @@
 // Whether a word that new code looks for is a term of the program, as a unit or a keyword is, or a piece of its data.
+import { escapeRegExp } from "../../base/text.ts";
 import type { ChangedFile, PatchValues, Version, Written } from "./added.ts";
 import { isLookedFor, isPattern } from "./literals.ts";
 import { isWithin, namesAmong, outlineOf, spanOfLine, spelled, tokensIn } from "./outline.ts";
@@ -18,7 +19,7 @@ export function ownWordsOf(text: string): string[] {
   return (text.match(/\p{L}{3,}/gu) ?? []).filter((word) => !AFFIX.test(word) && !/^\p{Lu}{3,4}$/u.test(word));
 }
 
-/** An option, a field, a scheme, a media type and a terminal's code are how a program is spoken to. Its tests have them too. */
+/** Options, fields, schemes, media types and terminal codes are how a program is spoken to, in its tests too. */
 export function isInterface(text: string, { role, code }: Written): boolean {
   const isField =
     /^_*[a-z]+(_+[a-z]+)+$|^[A-Z]+(_[A-Z]+)+$|^__\w+__$/.test(text) && (role === "key" || role === "compared");
@@ -47,7 +48,8 @@ export function isSought(literal: Written, patch: PatchValues): boolean {
   if (!file || /^replace\w* \( .* ,$/.test(spelled(file.after.tokens.slice(literal.at - 4, literal.at)))) return false;
   if (literal.role === "compared" || isPattern(literal)) return true;
   const table = /^(key|field|listed)$/.test(literal.role) ? tableAround(literal, file) : undefined;
-  const consulted = String.raw`\b${table} (\[ [a-z_]|\. (get|has|includes|contains) \( [a-z_])|\b(in|range|(starts|ends)with \(|entries \() ${table}\b`;
+  const name = escapeRegExp(table ?? "");
+  const consulted = String.raw`\b${name} (\[ [a-z_]|\. (get|has|includes|contains) \( [a-z_])|\b(in|range|(starts|ends)with \(|entries \() ${name}\b`;
   return table !== undefined && patch.code.some(({ after }) => new RegExp(consulted).test(spelled(after.tokens)));
 }
 
@@ -64,7 +66,7 @@ export function extendsVocabulary(literal: Written, patch: PatchValues): boolean
   const subjects = subjectsAt(file.after, literal);
   const { before } = file;
   const terms = before.literals.filter((old) => isLookedFor(old) && /\p{L}{2}/u.test(String(old.value)));
-  const names = subjects.join("|").replaceAll("$", "\\$");
+  const names = subjects.map(escapeRegExp).join("|");
   const lookUp = String.raw`(?<!\. )\b\w+ (\[|\. (get|has|includes|contains\w*) \() (${names}) [\]),]|\b(${names}) (not )?in [A-Z_]|\b(switch|match) (\( )?(${names})\b`;
   return (
     terms.some((old) => subjectsAt(before, old).some((name) => subjects.includes(name))) ||
