@@ -5,7 +5,7 @@ import { setFlagsFromString } from "node:v8";
  * of a long import's memory. The usual setting comes back afterwards, since the code cache is tied to it.
  */
 export async function withSmallHeap<T>(job: () => Promise<T>): Promise<T> {
-  setFlagsFromString("--heap-growing-percent=50");
+  setFlagsFromString("--heap-growing-percent=100");
   try {
     return await job();
   } finally {
