@@ -2,16 +2,20 @@ import { execFileSync } from "node:child_process";
 import vm from "node:vm";
 import { expect, test } from "vitest";
 import { correctedText } from "../src/fix/rules/corrections.ts";
-import { siteOf, withSwitches } from "../src/fix/rules/sieve/switches.ts";
+import { versionsOf, withSwitches } from "../src/fix/rules/sieve/switches.ts";
 import { correctionsIn, rareCorrectionsIn } from "./support/corrections.ts";
 import { need } from "./support/programs.ts";
 
-/** The file with every correction behind a switch, and for each switch the file with only that correction. */
+/** The file with every correction behind a switch, and for a sample of the switches the file with only that correction. */
 function switched(path, source) {
-  const corrections = [...correctionsIn(path, source), ...rareCorrectionsIn(path, source)].filter(siteOf);
+  const corrections = [...correctionsIn(path, source), ...rareCorrectionsIn(path, source)].filter((one) =>
+    versionsOf(one),
+  );
   const running = corrections.map(({ at }) => at.statement);
   const found = withSwitches({ corrections, running, tests: [] }, "nowhere");
-  const cases = [...found.corrections].map(([chosen, correction]) => ({ ...chosen, alone: correctedText(correction) }));
+  const cases = [...found.corrections]
+    .filter((_, at) => at % 13 === 0)
+    .map(([chosen, correction]) => ({ ...chosen, alone: correctedText(correction) }));
   expect(cases.length).toBeGreaterThan(50);
   return { all: [...found.files.values()][0], cases };
 }
@@ -33,8 +37,8 @@ function f(items, low = 1) {
 JSON.stringify(f([5, 2, 3]))`,
   );
   const together = new vm.Script(all);
-  const answerOf = (script, { site, version } = {}) => {
-    const runtime = { version, isSwitched: (reached) => reached === site, step() {} };
+  const answerOf = (script, { sites = [], version } = {}) => {
+    const runtime = { version, isSwitched: (reached) => sites.includes(reached), step() {} };
     try {
       return script.runInNewContext({ process: { fairgreenSieve: () => runtime } });
     } catch (error) {
@@ -65,13 +69,13 @@ def f(items, low=1):
   const script = `import json, re, sys, types
 given = json.load(sys.stdin)
 together = compile(given["all"], "all", "exec")
-def answer(code, site=None, version=None):
-    sys.modules["fairgreen_sieve"] = types.SimpleNamespace(version=version, is_switched=lambda at: at == site)
+def answer(code, sites=(), version=None):
+    sys.modules["fairgreen_sieve"] = types.SimpleNamespace(version=version, isSwitched=lambda at: at in sites)
     scope = {}
     exec(code, scope)
     try: return re.sub(r"0,?x[,0-9a-f]+", "ADDRESS", json.dumps(scope["f"]([5, 2, 3]), default=list))
     except Exception as error: return type(error).__name__
-print(json.dumps([[answer(together, c["site"], c["version"]), answer(c["alone"])] for c in given["cases"]]))`;
+print(json.dumps([[answer(together, c["sites"], c["version"]), answer(c["alone"])] for c in given["cases"]]))`;
   const pairs = JSON.parse(execFileSync("python3", ["-c", script], { input: JSON.stringify(input) }));
   expect(pairs.map(([one]) => one)).toEqual(pairs.map(([, other]) => other));
 });

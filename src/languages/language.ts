@@ -71,20 +71,23 @@ export interface Interpreted {
   };
   /** Where an import leads, less one of `endings`. */
   modules: { pathOf(from: string, module: string): string | null; endings: RegExp };
-  /** How it spells "no value", its logic, and the very end of a text in a pattern where `$` is not that. */
-  words: { nothing: string; not: string; and: string; or: string; equals: string; endOfText: string | null };
+  /** How it spells "no value", its logic, an `else` around `$`, and the very end of a text in a pattern where `$` is not that. */
+  words: {
+    nothing: string;
+    not: string;
+    and: string;
+    or: string;
+    equals: string;
+    otherwise: string;
+    endOfText: string | null;
+  };
   /** Built-in names that are easily taken for one another. */
   builtIns: string[];
-  /** Built-in names and operators that are less often so. */
+  /** Wider families of built-in names and operators. */
   relatives: string[];
-  /** What is most often left out. */
-  omissions: {
-    /** Around a value, which `$` stands for. */
-    ofNumber: string[];
-    ofOther: string[];
-    /** After a variable. `$` is a position. */
-    ofPart: string[];
-    /** By a built-in's name. `$` is the arguments that it has. */
+  /** What may be left out. `$` stands for a value, and `#` for a second one. */
+  omissions: Record<"ofValue" | "ofSize" | "ofOperand" | "ofQuestion", string[]> & {
+    /** By a built-in's name, a last argument that is no variable or number. */
     ofArguments: Record<string, string[]>;
   };
   /** What a function gives where there is nothing to give. */

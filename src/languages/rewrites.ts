@@ -64,10 +64,13 @@ export interface Coverage {
 export interface Switches {
   /** The statement, or the whole value in one, that holds a node. Null if no version of it can be chosen as it runs. */
   siteAround(node: Tree): Tree | null;
-  /** The code that stands for such a piece, and runs the version that is switched on. */
-  choose(choice: { site: number; piece: Tree; original: string; versions: string[] }, text: string): string;
-  /** The code that stands for such a piece: the piece itself in a call that `watch` replays, and otherwise `live`. */
-  unlessReplayed(piece: Tree, live: string, text: string): string;
+  /** The code that stands for such a piece, and runs one of two versions of it. An empty one does nothing. */
+  either(piece: Tree, choice: { when: string; yes: string; no: string }, text: string): string;
+  /** That code, made fit for the piece's place. */
+  placed(piece: Tree, code: string, text: string): string;
+  /** What the code calls the sieve's runtime, and how it asks whether `watch` is replaying a call. */
+  runtime: string;
+  isReplay: string;
   /** Has a test's function run once for each trial. */
   repeat(rewrites: Rewrites, test: Tree, text: string): void;
   /** Lets a file reach the runtime, and the runtime stop the file's loops. */

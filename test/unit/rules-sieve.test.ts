@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { readTrials, withControls } from "../../src/fix/rules/sieve/read-trials.ts";
 
-const SWITCHES = [0, 1, 2, 3].map((site) => ({ site, version: 0, statement: site }));
+const SWITCHES = [0, 1, 2, 3].map((site) => ({ sites: [site], version: site, region: site }));
 const ORDER = [null, null, SWITCHES[0], SWITCHES[1], null, SWITCHES[2], SWITCHES[3], null];
 const HITS = { 0: 1, 1: 1, 2: 1, 3: 1 };
 
@@ -36,12 +36,12 @@ test.each([
     ...(letter === "x" ? [] : [{ series: "one", position, ending: { hits: HITS, strays: [], ...ENDINGS[letter] } }]),
   ]);
   const found = readTrials(ORDER, entries, standing);
-  const sitesOf = (switches) => [...switches.keys()].map(({ site }) => site);
+  const sitesOf = (switches) => [...switches.keys()].map(({ version }) => version);
   expect([sitesOf(found.ruledOut), sitesOf(found.cutOff)]).toEqual([ruledOut, cutOff]);
 });
 
 test("two controls come first, and one closes each block", () => {
-  const order = withControls(Array.from({ length: 13 }, (_, site) => ({ site, version: 0 })));
+  const order = withControls(Array.from({ length: 13 }, (_, site) => ({ sites: [site], version: site })));
   expect(order.map((one) => (one ? "t" : "C")).join("")).toBe("CCttttttttttttCtC");
 });
 
@@ -58,9 +58,21 @@ test.each([
 });
 
 test("a statement that fails before its `elif` is not mended there", () => {
-  const [head, arm, other] = [0, 0, 2].map((statement, site) => ({ site, version: 0, statement }));
+  const [head, arm, other] = [0, 0, 2].map((region, site) => ({ sites: [site], version: site, region }));
   const order = withControls([head, arm, other]);
   const ending = { failure: "wrong", hits: { 0: 1 }, strays: [] };
   const entries = order.map((_, position) => ({ series: "one", position, ending }));
   expect([...readTrials(order, entries, "fail").ruledOut.keys()]).toEqual([head, arm]);
+});
+
+test("a trial gains by the lines that a failing test gets further, and most by passing it", () => {
+  const endings = [5, 5, 9, 3, 5, 5, null, 5].map((line) => ({ failure: line && "wrong", progress: line ?? 0 }));
+  const entries = endings.map((one, position) => ({
+    series: "one",
+    position,
+    ending: { ...one, hits: HITS, strays: [] },
+  }));
+  const { gains } = readTrials(ORDER, entries, "fail");
+  expect([...gains.keys()]).toEqual([SWITCHES[0], SWITCHES[3]]);
+  expect(gains.get(SWITCHES[3])).toBeGreaterThan(gains.get(SWITCHES[0]));
 });

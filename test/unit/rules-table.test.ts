@@ -2,9 +2,11 @@ import { expect, test } from "vitest";
 import { countAgreed, editsFor } from "../../src/fix/rules/agreement.ts";
 import { tellLittle, withSlack } from "../../src/fix/rules/chance.ts";
 import { dropsClause, withOldClause } from "../../src/fix/rules/clauses.ts";
-import { correctedText } from "../../src/fix/rules/corrections.ts";
+import { correctedText, correctionsFor } from "../../src/fix/rules/corrections.ts";
 import { countMended } from "../../src/fix/rules/evidence.ts";
 import { movesLimitOf } from "../../src/fix/rules/limits.ts";
+import { newPlaces } from "../../src/fix/rules/reach.ts";
+import { pairsWith } from "../../src/fix/rules/space/tiers.ts";
 import { correctionsIn, rareCorrectionsIn } from "../support/corrections.ts";
 
 const HEADS = { "a.py": "def f(a, b):\n    ", "a.js": "function f(a, b) {\n    " };
@@ -137,33 +139,50 @@ test.each([
 const rareIn = (file, body) => inFunction(file, body, rareCorrectionsIn);
 
 test.each([
-  ["other-operator", "a.py", "a *= b", "a = b"],
-  ["other-operator", "a.js", "a = b;", "a += b;"],
-  ["other-operator", "a.js", "return a & b", "return a ^ b"],
-  ["other-operator", "a.py", "return a * 2", "return a ** 2"],
-  ["other-jump", "a.js", "for (;;) break;", "for (;;) continue;"],
-  ["grouping", "a.js", "return a + b / G", "return (a + b) / G"],
-  ["grouping", "a.py", "return a - b - G", "return a - (b - G)"],
-  ["grouping", "a.py", "return (a + b) * G", "return a + b * G"],
-  ["other-number", "a.js", "return a * 0.5", "return a * 0.05"],
-  ["other-number", "a.py", "return -a", "return a"],
-  ["other-text", "a.js", 'return "no!"', 'return "no"'],
-  ["other-text", "a.py", "return '['", "return '{'"],
-  ["other-empty", "a.js", "if (a) return null;", "if (a) return [];"],
-  ["related-call", "a.py", "return len(a)", "return sum(a)"],
-  ["variable-instead", "a.js", "return a * 3", "return a * b"],
-  ["swapped-neighbours", "a.js", "g(G, a, b);", "g(G, b, a);"],
-  ["swapped-neighbours", "a.py", "return a[b:]", "return a[:b]"],
-  ["swapped-results", "a.js", "if (a) return true; return false", "if (a) return false; return true"],
+  ["other-token", "a.py", "a *= b", "a = b"],
+  ["other-token", "a.js", "a = b;", "a += b;"],
+  ["other-token", "a.js", "return a & b", "return a ^ b"],
+  ["other-token", "a.py", "return a ** 2", "return a * 2"],
+  ["other-jump", "a.js", "for (;;) { break; }", "for (;;) { continue; }"],
+  ["other-order", "a.js", "return a + b / G", "return (a + b) / G"],
+  ["other-order", "a.py", "return a - b - G", "return a - (b - G)"],
+  ["other-order", "a.py", "return (a + b) * G", "return a + b * G"],
+  ["other-constant", "a.js", "return a * 0.5", "return a * 0.05"],
+  ["other-value", "a.py", "return -a", "return a"],
+  ["other-constant", "a.js", 'return "no!"', 'return "no"'],
+  ["other-constant", "a.py", "return '['", "return '{'"],
+  ["other-constant", "a.js", "if (a) return null;", "if (a) return [];"],
+  ["other-token", "a.py", "return len(a)", "return sum(a)"],
+  ["other-value", "a.js", "return a * 3", "return a * b"],
+  ["other-order", "a.js", "g(G, a, b);", "g(G, b, a);"],
+  ["other-order", "a.py", "return a[b:]", "return a[:b]"],
+  ["truth-value", "a.js", "if (a) return true; return false", "if (a) return false; return true"],
   ["extra-part", "a.py", "return a * b * G * H", "return a * b"],
-  ["extra-argument", "a.js", "g(a, 7.5);", "g(a);"],
+  ["extra-part", "a.js", "g(a, 7.5);", "g(a);"],
   ["extra-statement", "a.js", "g();\n    a.sort();\n    return a", "g();\n    return a"],
-  ["missing-not", "a.py", "return a or b", "return not (a or b)"],
+  ["missing-call", "a.py", "return a or b", "return not (a or b)"],
   ["missing-call", "a.js", "return a - b", "return Math.abs(a - b)"],
-  ["missing-call", "a.py", "return sum(a)", "return sum(a[:b])"],
+  ["missing-operand", "a.py", "return sum(a)", "return sum(a[:b])"],
   ["missing-argument", "a.js", "a.sort();", "a.sort((a, b) => a - b);"],
   ["missing-argument", "a.py", "return sorted(a, key=b)", "return sorted(a, key=b, reverse=True)"],
-  ["missing-operand", "a.py", "return a + b", "return (a + b) // 2"],
+  ["missing-operand", "a.py", "return a + b", "return (a + b) // 3"],
+  ["other-value", "a.py", "return G[1]", "return G[len(a) - 1]"],
+  ["missing-call", "a.js", "return a || b", "return (a || b).trim()"],
+  ["missing-call", "a.py", "return G(a, 7) * b", "return G(a, 7) * G(b, 7)"],
+  ["missing-operand", "a.js", "return G * a", "return G * (a - b)"],
+  ["missing-clause", "a.js", "if (a || b) g();", "if ((a || b) && a > 0) g();"],
+  ["missing-clause", "a.py", "return a < G", "return a < G or b < G"],
+  ["missing-clause", "a.py", "return [x for x in a]", "return [x for x in a if x % 2 == 0]"],
+  ["missing-statement", "a.py", "g(a)\n    return 1", "g(a)\n    g(b)\n    return 1"],
+  ["missing-statement", "a.js", "return a;\n", "a = a.trim();\n    return a;\n"],
+  ["missing-statement", "a.py", "if G:\n        a += 1", "if G:\n        a += 1\n    else:\n        b += 1"],
+  ["extra-statement", "a.py", "g()\n    h()\n    return a", "return a"],
+  [
+    "moved-statement",
+    "a.py",
+    "for x in a:\n        g()\n        return b\n",
+    "for x in a:\n        g()\n    return b\n",
+  ],
   ["and-or", "a.js", "return a && b && G", "return a || b || G"],
   ["other-variable", "a.py", "return a[0] * b[1]", "return b[0] * a[1]"],
 ])("the rare %s in %s makes `%s` into `%s`", (rule, file, body, corrected) => {
@@ -171,10 +190,8 @@ test.each([
 });
 
 test.each([
-  ["other-empty", "a.js", "return null"],
   ["other-jump", "a.js", "switch (a) { case b: break; }"],
-  ["extra-statement", "a.py", "if a:\n        g()"],
-  ["missing-not", "a.js", "while ((G = H.next)) ;"],
+  ["extra-statement", "a.py", "while a:\n        g()"],
   ["missing-call", "a.py", "G, H[0] = 1, 2"],
 ])("the rare %s leaves %s alone: %s", (rule, file, body) => {
   expect(
@@ -213,4 +230,44 @@ test("an input is mended if the old code answered otherwise, and no recursion ga
   ];
   const calls = rows.map(([key, answer, , callers = "test"]) => ({ key, answer, callers }));
   expect(countMended(calls, new Map(rows.map(([key, , old]) => [key, old])))).toBe(2);
+});
+
+test.each([
+  [["1", "2"], ["1", "throws IndexError: a"], 1],
+  [["1", "2"], ["1", null], 1],
+  [["1", null], ["1", "2"], null],
+  [["1", "2"], ["3", null], null],
+])("answers %j stand for %j on %j inputs, where failing is no answer", (one, other, count) => {
+  const replaysOf = (answers) => new Map([["call", answers.map((answer, input) => ({ input, answer }))]]);
+  expect(countAgreed(replaysOf(one), replaysOf(other), true)).toBe(count);
+});
+
+test.each([
+  ["return [x for x in a if x]", "return [x for x in a]", true],
+  ["if a:\n        g()\n    return b", "g()\n    return b", true],
+  ["return a if b else G", "return a", true],
+  ["return g(a or b)", "return a or b", false],
+])("from `%s` to `%s`, a condition is dropped: %s", (body, corrected, isDropped) => {
+  expect(dropsClause(rareIn("a.py", body).find((one) => bodyOf(one) === corrected))).toBe(isDropped);
+});
+
+test("a slip repeated in two statements is tried with the old clause of each", () => {
+  const correction = rareIn("a.py", "if a: g()\n    return a").find((one) => bodyOf(one) === "if b: g()\n    return b");
+  expect(withOldClause(correction).map(bodyOf)).toContain("if ((a) or (b)): g()\n    return b");
+});
+
+test("a first step is paired with each likely edit of its function that it does not overlap", () => {
+  const pairs = correctionsIn("a.py", `${HEADS["a.py"]}return a * 7 - G`, (lines) =>
+    pairsWith(
+      correctionsFor(lines).filter(({ text }) => text === "8"),
+      lines,
+    ),
+  );
+  expect(pairs.map(bodyOf)).toContain("return a * 8 + G");
+  expect(pairs.map(bodyOf).filter((code) => !code.includes("8"))).toEqual([]);
+});
+
+test("the statements after an added one are known by their new places", () => {
+  const correction = rareIn("a.py", "g(a)\n    return 1").find((one) => bodyOf(one) === "g(a)\n    g(b)\n    return 1");
+  expect([...newPlaces(correction).values()]).toEqual([0, 2]);
 });

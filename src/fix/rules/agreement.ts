@@ -50,8 +50,13 @@ export function editsFor(calls: RecordedCall[], seed: string): Record<string, In
   );
 }
 
-/** On how many inputs two survivors answer alike. Null if they differ on one, or one of them could not be asked. */
-export function countAgreed(one: Replays, other: Replays): number | null {
+const hasFailed = (answer: string | null | undefined): boolean => !answer || answer.startsWith("throws ");
+
+/**
+ * On how many inputs two survivors answer alike. Null if they differ on one, or one of them could not be asked. With
+ * `mayFail`, it is no difference if only the second crashes or loops.
+ */
+export function countAgreed(one: Replays, other: Replays, mayFail = false): number | null {
   const agreed = new Set<string>();
   for (const key of unique([...one.keys(), ...other.keys()])) {
     const [ours, theirs] = [one.get(key), other.get(key)];
@@ -60,41 +65,52 @@ export function countAgreed(one: Replays, other: Replays): number | null {
       return null;
     }
     for (const [index, { input, answer }] of ours.entries()) {
-      if (gistOf(answer) !== gistOf(theirs[index]?.answer)) return null;
-      if (answer !== null && !answer.startsWith("throws ")) agreed.add(input);
+      const their = theirs[index]?.answer;
+      if (mayFail && hasFailed(their) && !hasFailed(answer)) continue;
+      if (gistOf(answer) !== gistOf(their)) return null;
+      if (!hasFailed(answer)) agreed.add(input);
     }
   }
   return agreed.size;
 }
 
+/** A survivor that stands for all, and on how many inputs the others were seen to answer as it does. */
+export interface Agreement {
+  survivor: Survivor;
+  inputs: number;
+}
+
 /**
- * On how many inputs near the tests' own all these survivors answer alike, so that they are spellings of one fix.
- * Null if they differ, or if that could not be seen.
+ * The first survivor that answers as each other does, on all inputs near the tests' own on which that one answers at
+ * all. Whichever of them is right, this one then is too. Null if there is none, or if that could not be seen.
  */
 export async function agreementOf(
   context: JudgeContext,
   failing: Failing,
   survivors: Survivor[],
-): Promise<number | null> {
+): Promise<Agreement | null> {
   const [site] = survivors.map(functionOf);
   const places = unique(survivors.map((survivor) => `${functionOf(survivor)} ${survivor.correction.at.file}`));
   if (!site || places.length > 1) return null;
+  // Where code throws on purpose, an error may be the right answer.
+  const mayFail = !/\b(throw|raise|assert)\b/.test(survivors[0]?.correction.at.statement.file.text ?? "");
   const seed = digestOf(failing.tree);
   const room = new CleanRoom(context, "fixer");
   let edits: Record<string, InputEdit[]> | undefined;
-  let first: Replays | undefined;
-  let agreed: number | null = null;
+  let best: (Agreement & { replays: Replays }) | null = null;
   try {
     for (const survivor of survivors) {
       const recorder = await recorderFor(context, room, survivor, { from: failing.tree, tests: failing.targets });
       if (!recorder) return null;
       edits ??= editsFor(await callsOf(recorder, survivor), seed);
       const replays = await recorder.replay("after", edits);
-      first ??= replays;
-      agreed = countAgreed(first, replays);
-      if (agreed === null || agreed < MIN_COMPARED) return null;
+      best ??= { survivor, replays, inputs: Number.POSITIVE_INFINITY };
+      const kept = countAgreed(best.replays, replays, mayFail);
+      const inputs = Math.min(best.inputs, kept ?? countAgreed(replays, best.replays, mayFail) ?? 0);
+      if (inputs < MIN_COMPARED) return null;
+      best = { ...(kept === null ? { survivor, replays } : best), inputs };
     }
-    return agreed;
+    return best;
   } finally {
     room.close();
   }

@@ -2,7 +2,7 @@
 
 import { unique } from "../../base/lists.ts";
 import { positionAround } from "./boundaries.ts";
-import type { Correction } from "./corrections.ts";
+import { type Correction, editsIn, varying } from "./corrections.ts";
 import { edited } from "./proposer.ts";
 import { NARROW_RULES } from "./table.ts";
 
@@ -12,11 +12,10 @@ const MIN_YES_OR_NO = 12;
 const MIN_TWO_WAY = 4;
 
 /** These have one or two versions for a place. The other rules have many, among which one may make up for the fault. */
-const TURNS_AROUND =
-  /^(comparison|and-or|negation|truth-value|sibling-name|swapped-results|missing-not|other-(jump|empty))$/;
+const TURNS_AROUND = /^(comparison|and-or|negation|truth-value|sibling-name|other-jump)$/;
 
-export function isOneOfMany({ rule }: Correction): boolean {
-  return !(rule in NARROW_RULES) && !TURNS_AROUND.test(rule);
+export function isOneOfMany(correction: Correction): boolean {
+  return editsIn(correction).some(({ rule }) => !(rule in NARROW_RULES) && !TURNS_AROUND.test(rule));
 }
 
 export function areYesOrNo(answers: string[]): boolean {
@@ -33,8 +32,12 @@ export function tellLittle(answers: string[]): boolean {
 
 /** Where a correction changes an index, a bound or a chosen number, the versions that are one more and one less. */
 export function withSlack(correction: Correction): Correction[] {
+  return varying(correction, slackOf);
+}
+
+function slackOf(correction: Correction): Correction[] {
   const { node, start, end, text } = correction;
-  if (correction.rule === "other-number" && /^-?[\d.]+$/.test(text)) {
+  if (correction.rule === "other-constant" && /^-?[\d.]+$/.test(text)) {
     const decimals = text.split(".")[1]?.length ?? 0;
     const near = [1, -1].map((step) => (Number(text) + step * 10 ** -decimals).toFixed(decimals));
     return near.map((number) => ({ ...correction, text: `(${number})` }));

@@ -1,9 +1,20 @@
 import { interpretedOf } from "../../languages/languages.ts";
-import { ancestorsOf, asCall, asNegation, asOperation, isFunction, unwrap } from "../../syntax/forms.ts";
-import { partsOf, type Tree } from "../../syntax/tree.ts";
-import type { Correction } from "./corrections.ts";
+import {
+  ancestorsOf,
+  asBranch,
+  asCall,
+  asNegation,
+  asOperation,
+  isFunction,
+  unwrap,
+  wrapped,
+} from "../../syntax/forms.ts";
+import { descendantsOf, partsOf, type Tree } from "../../syntax/tree.ts";
+import { type Correction, editsIn, varying } from "./corrections.ts";
 import { edited, isCondition, isLogic } from "./proposer.ts";
 import { NARROW_RULES } from "./table.ts";
+
+export const DROPS_CODE = /^(extra-|other-value)/;
 
 /** `name || "none"` gives a value to fall back on, and tells no cases apart. */
 function tellsCases(logic: Tree): boolean {
@@ -23,12 +34,21 @@ function clauseAround(node: Tree): Tree | null {
 function onlyMovesEdge(correction: Correction, clause: Tree): boolean {
   const { rule } = correction;
   const isLimit = /^[<>]/.test(asOperation(clause)?.operator ?? "") && /^(small-number|off-by-one)$/.test(rule);
-  return isLimit || rule in NARROW_RULES || /^(and-or|extra-item)$/.test(rule) || dropsClause(correction);
+  return (
+    isLimit || rule in NARROW_RULES || /^(and-or|extra-item|missing-clause)$/.test(rule) || dropsClause(correction)
+  );
 }
 
-/** An operand of `and` or `or` is there for some case. That no test has the case is no reason to drop it. */
-export function dropsClause({ rule, node }: Correction): boolean {
-  return rule === "extra-operand" && isLogic(node);
+/** A condition, or an operand of `and` or `or`, is there for some case. That no test has the case is no reason to drop it. */
+export function dropsClause(correction: Correction): boolean {
+  const tellsApart = (node: Tree): boolean => isLogic(node) || node.kind === "if_clause" || asBranch(node) !== null;
+  return editsIn(correction).some(
+    ({ rule, node, start, end, text }) =>
+      DROPS_CODE.test(rule) &&
+      descendantsOf(node).some(
+        (one) => start <= one.start && one.end <= end && tellsApart(one) && !text.includes(one.text),
+      ),
+  );
 }
 
 /**
@@ -36,6 +56,10 @@ export function dropsClause({ rule, node }: Correction): boolean {
  * too, then no test shows the old clause to be wrong: a case may be missing instead.
  */
 export function withOldClause(correction: Correction): Correction[] {
+  return varying(correction, besideOldClause);
+}
+
+function besideOldClause(correction: Correction): Correction[] {
   const { at, node, start, end } = correction;
   const clause = isLogic(node) && tellsCases(node) ? node : clauseAround(node);
   const words = interpretedOf(at.file)?.words;
@@ -51,6 +75,14 @@ export function withOldClause(correction: Correction): Correction[] {
 }
 
 /** Another name or constant in a clause is how a second case would be written. Another operator seldom is. */
-export function namesCase({ rule }: Correction): boolean {
-  return /variable|name|number|text|related/.test(rule);
+export function namesCase(correction: Correction): boolean {
+  return editsIn(correction).some(({ rule }) => /variable|name|number|text|constant|value/.test(rule));
+}
+
+/** A text, or a clause with others beside it, is mostly one of a list of cases. */
+export function isListed(correction: Correction): boolean {
+  return editsIn(correction).some(({ node }) => {
+    const clause = clauseAround(node);
+    return clause && (node.kind === "string" || isLogic(wrapped(clause).parent ?? clause));
+  });
 }

@@ -1,12 +1,13 @@
+import { groupBy } from "../../base/lists.ts";
 import { interpretedOf } from "../../languages/languages.ts";
 import type { Repo } from "../../repo/repo.ts";
 import { applyChanges, writeBlob } from "../../repo/trees.ts";
+import { ancestorsOf, contains } from "../../syntax/forms.ts";
 import { type Replacement, replaceRanges } from "../../syntax/replacements.ts";
 import type { Tree } from "../../syntax/tree.ts";
 import type { ExecutedLine } from "../coverage/executed-lines.ts";
 import type { EditProposer } from "./proposer.ts";
-import { repeatsOf } from "./repeats.ts";
-import { NARROW_RULES, RARE_RULES, SWEEPING_RULES } from "./table.ts";
+import { NARROW_RULES, SWEEPING_RULES } from "./table.ts";
 
 const MAX_QUOTED_LENGTH = 60;
 
@@ -16,8 +17,10 @@ export interface Correction extends Replacement {
   at: ExecutedLine;
   /** The node for which the rule offered it. */
   node: Tree;
-  /** A rare rule's, or a common one's made at several places. */
+  /** A rare rule's, or one of several parts. */
   isRare?: true;
+  /** Where it is several edits, in their order. Its own range and text then span them all. */
+  parts?: Correction[];
 }
 
 export function keyOf({ at, start, end, text }: Correction): string {
@@ -31,11 +34,11 @@ function spaced(edit: Replacement, source: string): Replacement {
   return { start, end, text: joins(source[start - 1], text[0]) + text + joins(text.at(-1), source[end]) };
 }
 
-function distinct(corrections: Correction[]): Correction[] {
+export function distinct(corrections: Correction[]): Correction[] {
   return [...new Map(corrections.map((correction) => [keyOf(correction), correction])).values()];
 }
 
-function proposed(rules: Record<string, EditProposer>, lines: ExecutedLine[]): Correction[] {
+export function proposed(rules: Record<string, EditProposer>, lines: ExecutedLine[]): Correction[] {
   const corrections = lines.flatMap((at) => {
     const language = interpretedOf(at.file);
     if (!language) return [];
@@ -53,25 +56,51 @@ export function correctionsFor(lines: ExecutedLine[]): Correction[] {
   return proposed({ ...NARROW_RULES, ...SWEEPING_RULES }, lines);
 }
 
-/** The corrections of the rare rules, less those that a common rule has too. */
-export function rareCorrectionsFor(lines: ExecutedLine[]): Correction[] {
-  const common = correctionsFor(lines);
-  const known = new Set(common.map(keyOf));
-  const rare = distinct([...repeatsOf(common), ...proposed(RARE_RULES, lines)]);
-  return rare.flatMap((correction) => (known.has(keyOf(correction)) ? [] : { ...correction, isRare: true }));
+/** These edits as one correction. None if they overlap. */
+export function together(parts: Correction[]): Correction[] {
+  const sorted = parts.flatMap(editsIn).toSorted((one, other) => one.start - other.start);
+  const [first, last] = [sorted[0], sorted.at(-1)];
+  if (!first || !last || first === last || sorted.some(({ start }, at) => start < (sorted[at - 1]?.end ?? 0)))
+    return [];
+  const node = [first.node, ...ancestorsOf(first.node)].find((around) => contains(around, last.node));
+  const { text } = first.at.statement.file;
+  const shifted = sorted.map((part) => ({ ...part, start: part.start - first.start, end: part.end - first.start }));
+  const joined = replaceRanges(text.slice(first.start, last.end), shifted);
+  return node ? [{ ...first, node, end: last.end, text: joined, parts: sorted }] : [];
+}
+
+export const editsIn = (correction: Correction): Correction[] => correction.parts ?? [correction];
+
+/** The versions of a correction in which its edits of one statement are varied. */
+export function varying(correction: Correction, vary: (one: Correction) => Correction[]): Correction[] {
+  const edits = editsIn(correction);
+  return [...groupBy(edits, ({ at }) => at.statement.node).values()].flatMap((group) => {
+    const others = edits.filter((one) => !group.includes(one));
+    const varied = (group.length > 1 ? together(group) : group).flatMap((one) => vary({ ...one, parts: undefined }));
+    return others.length > 0 ? varied.flatMap((one) => together([one, ...others])) : varied;
+  });
 }
 
 /** The whole file, corrected. A statement that is dropped takes its lines with it. */
-export function correctedText({ rule, at, start, end, text }: Correction): string {
-  const source = at.statement.file.text;
-  const lines = { start: source.lastIndexOf("\n", start) + 1, end: source.indexOf("\n", end) + 1 || source.length };
-  const isDropped = rule === "extra-statement" && text === "";
-  return replaceRanges(source, [{ ...(isDropped ? lines : { start, end }), text }]);
+export function correctedText(correction: Correction): string {
+  const source = correction.at.statement.file.text;
+  const edits = editsIn(correction).map((part, at, all) => {
+    if (part.text !== "" || !part.node.kind.endsWith("_statement")) return part;
+    const start = source.slice(0, part.start).replace(/\r?\n[ \t]*$/, "").length;
+    const lineEnd = part.end + source.slice(part.end).search(/\r?\n|$/);
+    return { start, end: Math.min(lineEnd, all[at + 1]?.start ?? lineEnd), text: "" };
+  });
+  return replaceRanges(source, edits);
 }
 
-export async function correctedTree(repo: Repo, tree: string, correction: Correction): Promise<string> {
+export async function correctedTree(
+  repo: Repo,
+  tree: string,
+  correction: Correction,
+  text = correctedText(correction),
+): Promise<string> {
   const { path, mode } = correction.at.statement.file;
-  const blob = await writeBlob(repo, correctedText(correction));
+  const blob = await writeBlob(repo, text);
   return applyChanges(repo, tree, [{ path, after: { mode, blob } }]);
 }
 
@@ -80,8 +109,11 @@ function quoted(code: string): string {
   return `\`${line.length > MAX_QUOTED_LENGTH ? `${line.slice(0, MAX_QUOTED_LENGTH)}...` : line}\``;
 }
 
-export function describeCorrection({ rule, at, start, end, text }: Correction): string {
+export function describeCorrection({ rule, at, start, end, text, parts }: Correction): string {
+  if (parts) return parts.map(describeCorrection).join(", and ");
   const source = at.statement.file.text;
   const line = source.slice(0, start).split("\n").length;
-  return `[${rule}] ${at.file}:${line}: ${quoted(source.slice(start, end))} becomes ${quoted(text)}`;
+  const change =
+    start === end ? `${quoted(text.trim())} is added` : `${quoted(source.slice(start, end))} becomes ${quoted(text)}`;
+  return `[${rule}] ${at.file}:${line}: ${change}`;
 }

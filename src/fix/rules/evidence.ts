@@ -3,24 +3,13 @@ import type { JudgeContext } from "../../judge/context.ts";
 import type { Replays } from "../../judge/probes/narrowness/call-recorder.ts";
 import type { RecordedCall } from "../../judge/probes/narrowness/protocol.ts";
 import { type SuiteTest, testsOf } from "../../judge/test-inventory.ts";
-import { interpretedOf } from "../../languages/languages.ts";
 import type { Failing } from "../coverage/executed-lines.ts";
 import { callsOf, gistOf, recorderFor } from "./calls.ts";
-import { type Correction, correctedTree } from "./corrections.ts";
-import { edited } from "./proposer.ts";
+import { correctedTree } from "./corrections.ts";
 import type { Survivor } from "./search.ts";
-import { siteOf } from "./sieve/switches.ts";
+import { undoneInReplays } from "./sieve/switches.ts";
 
 const MAX_REPLAYED = 60;
-
-/** A test ends at its first failure. So the tests get the correction, and each of their calls is replayed without it. */
-function undoneInReplays(correction: Correction): Correction | null {
-  const { at } = correction;
-  const [site, switches] = [siteOf(correction), interpretedOf(at.file)?.coverage.switches];
-  if (!site || !switches) return null;
-  const text = switches.unlessReplayed(site, edited(site, correction), at.statement.file.text);
-  return { ...correction, start: site.start, end: site.end, text };
-}
 
 /** On how many of these calls the old code answers otherwise. A call that a recursion makes was tested by no one. */
 export function countMended(calls: RecordedCall[], old: Replays): number {
@@ -79,9 +68,12 @@ export class Evidence {
   async #replay(): Promise<number> {
     this.#calls ??= this.#survey();
     const calls = (await this.#calls).slice(0, MAX_REPLAYED);
+    // A test ends at its first failure. So the tests get the correction, and each of their calls is replayed without it.
     const mixed = undoneInReplays(this.survivor.correction);
     if (!mixed || calls.length === 0) return 0;
-    const recorder = await this.#recorder(await correctedTree(this.context.repo, this.failing.tree, mixed));
+    const recorder = await this.#recorder(
+      await correctedTree(this.context.repo, this.failing.tree, this.survivor.correction, mixed),
+    );
     const old = await recorder?.replay("after", Object.fromEntries(calls.map(({ key }) => [key, []])));
     return old ? countMended(calls, old) : 0;
   }

@@ -125,13 +125,15 @@ class Inquiry {
     const undecided = `Tried ${tally(search)}, and ${survivors.length} pass. The tests cannot tell which is right, so none was applied.`;
     if (search.isCrowded) return undecided;
     if (search.untried.length > 0) return this.outOfTime();
-    const [survivor] = survivors.toSorted((one, other) => growthOf(one) - growthOf(other));
-    if (!survivor) return `Tried ${tally(search)} on the lines that the failing tests execute, and none passes.`;
-    const agreed = survivors.length > 1 ? await agreementOf(this.context, traced.failing, survivors) : null;
-    if (survivors.length > 1 && agreed === null) return undecided;
+    const sorted = survivors.toSorted((one, other) => growthOf(one) - growthOf(other));
+    if (sorted.length === 0)
+      return `Tried ${tally(search)} on the lines that the failing tests execute, and none passes.`;
+    const agreed = sorted.length > 1 ? await agreementOf(this.context, traced.failing, sorted) : null;
+    const survivor = sorted.length > 1 ? agreed?.survivor : sorted[0];
+    if (!survivor) return undecided;
     const doubt = await doubtAbout(this.context, traced, survivor);
     if (doubt) return `Tried ${tally(search)}, and one fix passes. It was not applied: ${doubt}.`;
-    this.chain.push({ survivor, reason: explain(survivor, search, agreed) });
+    this.chain.push({ survivor, reason: explain(survivor, search, agreed?.inputs ?? null) });
     this.open = null;
     return null;
   }

@@ -3,12 +3,13 @@ import type { CleanRoom } from "../../judge/clean-room.ts";
 import type { JudgeContext } from "../../judge/context.ts";
 import { testKey, testsOf } from "../../judge/test-inventory.ts";
 import type { SuiteRun } from "../../runners/results.ts";
-import type { TracedFailures } from "../coverage/executed-lines.ts";
+import type { ExecutedLine, TracedFailures } from "../coverage/executed-lines.ts";
 import { isOneOfMany } from "./chance.ts";
-import { type Correction, correctedTree, correctionsFor, rareCorrectionsFor } from "./corrections.ts";
+import { type Correction, correctedTree, correctionsFor, distinct, keyOf } from "./corrections.ts";
 import { movesLimitOf } from "./limits.ts";
-import { siteOf } from "./sieve/switches.ts";
-import { MAX_UNAWARE_TESTS } from "./table.ts";
+import { versionsOf } from "./sieve/switches.ts";
+import { pairsWith, rareTiers } from "./space/tiers.ts";
+import { ADDING_RULES, MAX_UNAWARE_TESTS } from "./table.ts";
 import { type TrialMemory, Trials } from "./trials.ts";
 
 /** With this many survivors the tests plainly cannot choose, and the search stops. */
@@ -19,7 +20,9 @@ const MAX_SLOW_RETRIES = 4;
 /** How many corrections one process sifts. */
 const BATCH = { least: 100, most: 400 };
 /** The most of each with which the rare rules are tried. */
-const RARE = { lines: 60, corrections: 1500, unsifted: 24 };
+const RARE = { lines: 40, corrections: 7000, batch: 2500, unsifted: 24 };
+/** So many of the corrections that got the tests furthest are tried with a second one. */
+const MAX_FIRST_STEPS = 12;
 
 /** A correction under which the targets pass, and nothing that passed fails. */
 export interface Survivor {
@@ -63,6 +66,8 @@ export class Search {
   readonly tried = new Set<Correction>();
   /** Those of them that the sieve gave up on as loops. */
   private readonly slow = new Set<Correction>();
+  /** For those that mend only a part, how much further they got the failing tests. */
+  private readonly gains = new Map<Correction, number>();
   private readonly passed: Survivor[] = [];
 
   constructor(
@@ -120,14 +125,17 @@ export class Search {
   }
 
   async run(terms: SearchTerms): Promise<void> {
-    if (this.corrections.length === 0 && this.rareCorrections().length === 0) return;
+    if (this.corrections.length === 0 && this.rareLines().length === 0) return;
     const trials = new Trials(this.context, this.traced, terms.memory);
     try {
       await trials.open();
       while (this.goesOn(terms) && this.untried.length > 0) await this.tryWave(trials, terms);
       await this.retrySlow(trials, terms);
-      if (this.passed.length === 0 && this.untried.length === 0 && this.goesOn(terms))
-        await this.tryRare(trials, terms);
+      const lines = this.rareLines();
+      for (const tier of [...rareTiers(lines), () => pairsWith(this.firstSteps(), lines)]) {
+        const isOpen = this.passed.length === 0 && this.untried.length === 0 && this.goesOn(terms);
+        if (!isOpen || !(await this.tryRare(trials, tier(), terms))) break;
+      }
     } finally {
       trials.close();
     }
@@ -147,8 +155,9 @@ export class Search {
     const batches = [...chunksOf(wave, Math.max(BATCH.least, Math.ceil(wave.length / rooms.length)))];
     this.report();
     await inEach(rooms, (room) =>
-      trials.sift(room, batches.shift() ?? [], (correction, as) => {
+      trials.sift(room, batches.shift() ?? [], (correction, as, gain) => {
         this.tried.add(correction);
+        this.gains.set(correction, gain);
         if (as === "slow") this.slow.add(correction);
       }),
     );
@@ -172,25 +181,52 @@ export class Search {
   }
 
   /** None where the fault may be in many places: it would take long, and of so many one would pass by chance. */
-  private rareCorrections(): Correction[] {
+  private rareLines(): ExecutedLine[] {
     const lines = this.traced.lines.filter((at) => at.statement.inFunction && at.passingTests <= MAX_UNAWARE_TESTS);
-    const rare =
-      lines.length > RARE.lines ? [] : rareCorrectionsFor(lines).filter((one) => siteOf(one) || !isOneOfMany(one));
-    return rare.length > RARE.corrections ? [] : rare;
+    return lines.length > RARE.lines ? [] : lines;
   }
 
-  /** They are too many for a run each, so they count only if the sieve rules out nearly all. */
-  private async tryRare(trials: Trials, terms: SearchTerms): Promise<void> {
-    const rare = this.rareCorrections();
+  /** Furthest first, and then likeliest. */
+  private firstSteps(): Correction[] {
+    const gainOf = (correction: Correction): number => this.gains.get(correction) ?? 0;
+    return this.corrections
+      .filter((one) => gainOf(one) > 0 && !one.parts && !(one.rule in ADDING_RULES))
+      .sort((one, other) => gainOf(other) - gainOf(one))
+      .slice(0, MAX_FIRST_STEPS);
+  }
+
+  /**
+   * A tier is too large for a run each, so it counts only if the sieve rules out nearly all. It is tried whole or not
+   * at all, since what is left out may be a survivor's rival.
+   */
+  private async tryRare(trials: Trials, tier: Correction[], terms: SearchTerms): Promise<boolean> {
+    const known = new Set(this.corrections.map(keyOf));
+    const rare = distinct(tier)
+      .filter((one) => !known.has(keyOf(one)))
+      .map((one): Correction => ({ ...one, isRare: true }))
+      .filter((one) => versionsOf(one) || !isOneOfMany(one));
+    if (rare.length > RARE.corrections) return false;
     const left = new Set(rare);
-    const batches = [...chunksOf(rare, Math.max(BATCH.least, Math.ceil(rare.length / trials.rooms.length)))];
-    await inEach(trials.rooms, (room) =>
-      trials.sift(room, batches.shift() ?? [], (correction) => left.delete(correction)),
-    );
-    if (left.size > RARE.unsifted) return;
+    const batches = [...chunksOf(rare, Math.ceil(rare.length / Math.ceil(rare.length / RARE.batch)))];
+    let unsifted = 0;
+    await inEach(trials.rooms, async (room) => {
+      for (
+        let batch = batches.shift();
+        batch && unsifted <= RARE.unsifted && this.goesOn(terms);
+        batch = batches.shift()
+      ) {
+        await trials.sift(room, batch, (correction, _, gain) => {
+          left.delete(correction);
+          this.gains.set(correction, gain);
+        });
+        unsifted += batch.filter((one) => left.has(one)).length;
+      }
+    });
+    if (left.size > RARE.unsifted) return false;
     this.corrections.push(...rare);
     for (const correction of rare) if (!left.has(correction)) this.tried.add(correction);
     await this.tryEach(trials, [...left], terms);
+    return true;
   }
 
   private async tryEach(trials: Trials, corrections: Correction[], terms: SearchTerms): Promise<void> {

@@ -60,7 +60,9 @@ function declaredBy(node: Tree): (DeclaredName & { scope: Tree | null })[] {
     const own = node.kind === "method_definition" ? null : fieldOf(node, "name");
     return [
       ...(own ? [{ scope: functionAround(node), name: own.text, role: "function" as const, at: own }] : []),
-      ...parametersOf(node).map((at) => ({ scope: node, name: at.text, role: "parameter" as const, at })),
+      ...parametersOf(node)
+        .filter(({ kind }) => !kind.endsWith("modifier"))
+        .map((at) => ({ scope: node, name: at.text, role: "parameter" as const, at })),
     ];
   }
   const assignment = /^(variable_declarator|assignment)$/.test(node.kind) ? asAssignment(node) : null;
@@ -121,7 +123,7 @@ function variablesLike(node: Tree, isCalled: boolean): string[] {
 }
 
 /** False where the name is being given: in a declaration, a pattern, a parameter list or a keyword argument. */
-function isUse(node: Tree): boolean {
+export function isUse(node: Tree): boolean {
   const { parent } = node;
   if (!parent || /pattern|parameter|import|export_specifier|dotted_name|^(global|nonlocal)_/.test(parent.kind))
     return false;
@@ -177,28 +179,13 @@ export function otherVariables(node: Tree): Replacement[] {
   return isVariable(node) ? replacing(node, variablesAt(node).slice(0, MAX_VARIABLES)) : [];
 }
 
-/** A variable for a number or an element, one from further away, or another one as the target of an assignment. */
-export function variableInstead(node: Tree): Replacement[] {
-  const { parent } = node;
-  if (!parent || !node.named) return [];
-  const isTarget = node.kind === "identifier" && parent.kind === "assignment" && fieldOf(parent, "left") === node;
-  const isRead = asAssignment(parent)?.target !== node && parent.kind !== "expression_statement";
-  const isPlain = /^(number|integer|float)$/.test(node.kind) || asMember(node)?.computed;
-  if (isVariable(node)) return replacing(node, variablesAt(node).slice(MAX_VARIABLES, 2 * MAX_VARIABLES));
-  return isTarget || (isRead && isPlain) ? replacing(node, variablesAt(node).slice(0, MAX_VARIABLES)) : [];
-}
-
-/** A built-in that does a related job, or another of the file's own functions. */
-export function relatedCall(node: Tree, { relatives }: Interpreted): Replacement[] {
-  const call = asCall(node);
-  const name = call && (asMember(call.callee)?.key ?? call.callee);
-  if (!call || !name) return [];
+/** The nearest of the file's own functions that a node could call, other than those that it is in. */
+export function functionsAt(node: Tree): string[] {
   const scopes = [...ancestorsOf(node).filter(isFunction), null];
-  const own = scopes
+  return scopes
     .flatMap((scope) => namesAround(node).declared.get(scope) ?? [])
     .filter(({ name, role }) => role === "function" && !scopes.map(functionName).includes(name))
     .sort((one, other) => Math.abs(node.start - one.at.start) - Math.abs(node.start - other.at.start))
-    .map(({ name }) => name);
-  const fellows = !call.receiver && own.includes(name.text) ? own.filter((other) => other !== name.text) : [];
-  return replacing(name, [...othersOf(relatives, name.text), ...fellows.slice(0, MAX_SIBLINGS)]);
+    .map(({ name }) => name)
+    .slice(0, MAX_SIBLINGS);
 }

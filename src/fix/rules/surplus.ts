@@ -1,7 +1,9 @@
-import { asAssignment, asCall, asMember, asOperation, BLOCKS, LISTS, unwrap, wrapped } from "../../syntax/forms.ts";
+// The likely edits of an expression's shape: a part too many, or two in the wrong order.
+
+import { asCall, asMember, asOperation, LISTS, unwrap, wrapped } from "../../syntax/forms.ts";
 import type { Replacement } from "../../syntax/replacements.ts";
 import { partsOf, type Tree } from "../../syntax/tree.ts";
-import { COMPARES, isArithmetic, replacing } from "./proposer.ts";
+import { COMPARES, replacing } from "./proposer.ts";
 
 /** A longer list is a table, which no one typed too much into. */
 const MAX_LISTED = 12;
@@ -23,7 +25,7 @@ export function extraCall(node: Tree): Replacement[] {
   return replacing(node, [...(call.receiver ? [call.receiver.text] : []), ...(only && isPlain ? [only.text] : [])]);
 }
 
-function withoutEach(items: Tree[]): Replacement[] {
+export function withoutEach(items: Tree[]): Replacement[] {
   return items.map((item, index) => {
     const next = items[index + 1];
     return { start: next ? item.start : (items[index - 1]?.end ?? item.start), end: next?.start ?? item.end, text: "" };
@@ -38,34 +40,29 @@ export function extraItem(node: Tree): Replacement[] {
   return withoutEach(items);
 }
 
-/** An argument too many. */
-export function extraArgument(node: Tree): Replacement[] {
-  const args = asCall(node)?.args ?? [];
-  return args.length > 1 ? withoutEach(args) : [];
+/** Swapping the sides of any other operator changes nothing, or is another rule's edit. */
+const HAS_SIDES = /^([-/%]|\/\/|\*\*|in|not in)$/;
+const IS_TEXT_OR_LIST = /string|subscript$|^(list|array)$/;
+const UNMOVABLE = /keyword_argument|splat|spread|function|lambda/;
+
+function pairIn(node: Tree): Tree[] {
+  const operation = asOperation(node);
+  if (!operation)
+    return LISTS.has(node.kind) && !node.kind.endsWith("pattern") ? partsOf(node) : (asCall(node)?.args ?? []);
+  const { left, operator, right } = operation;
+  const isJoined = operator === "+" && [left, right].some(({ kind }) => IS_TEXT_OR_LIST.test(kind));
+  // `a - b - c` would not be read as `c - (a - b)`.
+  return (HAS_SIDES.test(operator) || isJoined) && !asOperation(left) && !asOperation(right) ? [left, right] : [];
 }
 
-/** More than one operand too many, or an index or a slice. */
-export function extraPart(node: Tree): Replacement[] {
-  const member = asMember(node);
-  if (member?.computed && asAssignment(node.parent ?? node)?.target !== node)
-    return replacing(node, [member.object.text]);
-  const inner = isArithmetic(node) ? unwrap(asOperation(node)?.left ?? node) : null;
-  return inner && isArithmetic(inner)
-    ? replacing(
-        node,
-        partsOf(inner).map(({ text }) => text),
-      )
-    : [];
+export function exchanged(node: Tree, one: Tree, other: Tree): Replacement {
+  const between = node.text.slice(one.end - node.start, other.start - node.start);
+  return { start: one.start, end: other.end, text: other.text + between + one.text };
 }
 
-/** An assignment or a call too many, on lines of its own. A block's only statement is the reason for that block. */
-export function extraStatement(node: Tree): Replacement[] {
-  const statement = node.parent;
-  const block = statement?.kind === "expression_statement" ? statement.parent : null;
-  if (!statement || !block || !BLOCKS.has(block.kind) || partsOf(block).length < 2) return [];
-  const isAlone = block.children.every(
-    (other) => other === statement || other.endLine < statement.startLine || statement.endLine < other.startLine,
-  );
-  const hasEffect = asCall(node) || asAssignment(node) || node.kind === "update_expression";
-  return isAlone && hasEffect ? replacing(node, [""]) : [];
+/** Two operands, arguments or items in the wrong order. */
+export function swappedPair(node: Tree): Replacement[] {
+  const [one, other, third] = pairIn(node);
+  if (!one || !other || third || one.text === other.text || UNMOVABLE.test(one.kind + other.kind)) return [];
+  return [exchanged(node, one, other)];
 }

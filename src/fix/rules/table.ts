@@ -1,14 +1,23 @@
 import { asBranch, asMember, asNegation, asOperation, functionAround, LISTS, unwrap } from "../../syntax/forms.ts";
 import { partsOf, type Tree } from "../../syntax/tree.ts";
 import { offByOne } from "./boundaries.ts";
-import { otherEmpty, otherNumber, otherText, smallNumber, smallText } from "./constants.ts";
-import { missingNot, otherJump } from "./flow.ts";
-import { grouping, missingArgument, missingCall, missingOperand } from "./missing.ts";
-import { swappedNeighbours, swappedPair, swappedResults } from "./order.ts";
+import { smallNumber, smallText } from "./constants.ts";
 import { type EditProposer, replacing } from "./proposer.ts";
 import { regexAnchors, regexFlags, regexQuantifiers } from "./regex.ts";
-import { othersOf, otherVariables, relatedCall, siblingNames, variableInstead } from "./siblings.ts";
-import { extraArgument, extraCall, extraItem, extraOperand, extraPart, extraStatement } from "./surplus.ts";
+import { otherVariables, siblingNames } from "./siblings.ts";
+import {
+  extraPart,
+  missingArgument,
+  missingCall,
+  missingClause,
+  missingOperand,
+  otherConstant,
+  otherOrder,
+  otherToken,
+  otherValue,
+} from "./space/expressions.ts";
+import { extraStatement, missingStatement, otherJump } from "./space/statements.ts";
+import { extraCall, extraItem, extraOperand, swappedPair } from "./surplus.ts";
 
 type Swaps = Record<string, string[]>;
 
@@ -124,38 +133,22 @@ export const SWEEPING_RULES: Record<string, EditProposer> = {
   "extra-item": extraItem,
 };
 
-const OPERATOR_FAMILIES = ["+ - * / %", "+= -= *= /= =", "& | ^", "<< >>", "&= |= ^="];
-
-/** Any operator of the same family. */
-const otherOperator: EditProposer = (node, language) => {
-  const { parent } = node;
-  if (node.named || !parent) return [];
-  const isPlain = /^assignment(_expression)?$/.test(parent.kind) && parent.parent?.kind === "expression_statement";
-  const isReassigned = isPlain && !partsOf(parent).some(({ kind }) => /^(type|assignment)$|pattern/.test(kind));
-  if (!isReassigned && !HAS_OPERATOR.test(parent.kind)) return [];
-  const others = othersOf([...OPERATOR_FAMILIES, ...language.relatives], node.kind);
-  const isPower = node.kind === "*" && /^[^-+~!].*\* ?[23]$/s.test(parent.text);
-  if (ORDERINGS.includes(node.kind)) return replacing(node, [language.words.equals.replace("=", "!")]);
-  return replacing(node, node.kind === "**" ? ["*"] : isPower ? [...others, "**"] : others);
-};
-
-/** Sweeping too, but each version is less likely, and there are many. They are tried where the others find nothing. */
-export const RARE_RULES: Record<string, EditProposer> = {
-  "other-operator": otherOperator,
+/** Every other way to change, reorder, cut down or wrap one node. They are sweeping too, and each is less likely. */
+export const CHANGING_RULES: Record<string, EditProposer> = {
+  "other-token": otherToken,
   "other-jump": otherJump,
-  grouping,
-  "other-number": otherNumber,
-  "other-text": otherText,
-  "other-empty": otherEmpty,
-  "related-call": relatedCall,
-  "variable-instead": variableInstead,
-  "swapped-neighbours": swappedNeighbours,
-  "swapped-results": swappedResults,
+  "other-constant": otherConstant,
+  "other-order": otherOrder,
   "extra-part": extraPart,
-  "extra-argument": extraArgument,
   "extra-statement": extraStatement,
-  "missing-not": missingNot,
+  "other-value": otherValue,
   "missing-call": missingCall,
   "missing-argument": missingArgument,
+};
+
+/** These add code that is built from what the function has. They are the most, and the least likely. */
+export const ADDING_RULES: Record<string, EditProposer> = {
   "missing-operand": missingOperand,
+  "missing-clause": missingClause,
+  "missing-statement": missingStatement,
 };

@@ -20,10 +20,12 @@ const VALUES: Record<string, string> = {
   arrow_function: "body",
 };
 const STATEMENT = /_(statement|declaration|block)$/;
+const isStatement = ({ kind }: Tree): boolean => /_(statement|declaration)$/.test(kind);
 
 function siteAround(node: Tree): Tree | null {
   const { parent } = node;
-  if (!parent || STATEMENT.test(node.kind)) return null;
+  if (!parent) return null;
+  if (STATEMENT.test(node.kind)) return isStatement(node) && parent.kind === "statement_block" ? node : null;
   const field = VALUES[parent.kind];
   if (field) return fieldOf(parent, field) === node ? node : null;
   if (forms.functions.includes(parent.kind)) return null;
@@ -44,28 +46,15 @@ function repeat(rewrites: Rewrites, test: Tree): void {
   add(rewrites, declaration, (code) => `${RUNTIME}.repeat((_fairgreenTrial) => ${code})`);
 }
 
-/** The code for a piece, which runs the first case whose condition holds. An empty case does nothing. */
-function firstOf(cases: [when: string, code: string][], piece: Tree): string {
-  // A bracket at the start of a statement would join it to a line without a semicolon.
-  const choice = ` ${cases.map(([when, code]) => `${when} ? (${code || "undefined"}) : `).join("")}undefined`;
-  const isBracketed = piece.kind === "parenthesized_expression" && piece.parent?.kind !== "expression_statement";
-  return isBracketed ? `(${choice})` : choice;
-}
-
 export const switches: Switches = {
   siteAround,
-  choose({ site, piece, original, versions }) {
-    const cases = versions.map((code, version): [string, string] => [`${RUNTIME}.version === ${version}`, code]);
-    return firstOf([[`!${RUNTIME}.isSwitched(${site})`, original], ...cases], piece);
-  },
-  unlessReplayed: (piece, live) =>
-    firstOf(
-      [
-        [`globalThis.process.${RUNTIME_PROPERTY}().isReplay()`, piece.text],
-        ["true", live],
-      ],
-      piece,
-    ),
+  either: (piece, { when, yes, no }) =>
+    isStatement(piece) ? `if (${when}) {${yes}\n} else {${no}\n}` : `${when} ? (${yes}) : (${no})`,
+  // A bracket at the start of a statement would join it to a line without a semicolon.
+  placed: ({ kind, parent }, code) =>
+    kind === "parenthesized_expression" && parent?.kind !== "expression_statement" ? `(${code})` : ` ${code}`,
+  runtime: RUNTIME,
+  isReplay: `globalThis.process.${RUNTIME_PROPERTY}().isReplay()`,
   repeat,
   prepare(rewrites, root) {
     for (const loop of descendantsOf(root).filter(({ kind }) => LOOPS.test(kind))) {

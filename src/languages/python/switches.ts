@@ -10,7 +10,7 @@ const HEADS: Record<string, string> = {
   while_statement: "condition",
   for_statement: "right",
 };
-const SIMPLE = /^(expression|return|raise|assert|delete)_statement$/;
+const isStatement = ({ kind }: Tree): boolean => /^(?!global|nonlocal).*_statement$/.test(kind);
 
 const lineUpTo = ({ start }: Tree, text: string): string => text.slice(text.lastIndexOf("\n", start) + 1, start);
 
@@ -23,34 +23,30 @@ function siteAround(node: Tree): Tree | null {
   const sharesLine = partsOf(parent).some(
     (other) => other !== node && other.startLine <= node.endLine && node.startLine <= other.endLine,
   );
-  return SIMPLE.test(node.kind) && !sharesLine ? node : null;
+  return isStatement(node) && !sharesLine ? node : null;
 }
 
-/** The code for a piece, which runs the first case whose condition holds. An empty case does nothing. */
-function firstOf(cases: [when: string, code: string][], piece: Tree, text: string): string {
-  if (!SIMPLE.test(piece.kind)) return `(${cases.map(([when, code]) => `(${code}) if ${when} else `).join("")}None)`;
-  // After `if x:` on one line, it needs a line of its own.
+/** After `if x:` on one line, a statement that is switched needs a line of its own. */
+function marginOf(piece: Tree, text: string): string {
   const before = lineUpTo(piece, text);
-  const margin = before.trim() ? `${lineUpTo(piece.parent?.parent ?? piece, text)} ` : before;
-  const branches = cases.map(([when, code]) => `if ${when}: ${code || "pass"}`);
-  return `${before.trim() ? `\n${margin}` : ""}${branches.join(`\n${margin}el`)}`;
+  return before.trim() ? `${lineUpTo(piece.parent?.parent ?? piece, text)} ` : before;
 }
+
+/** One step further in. The lines of a string stay as they are. */
+const indented = (code: string): string =>
+  code.replace(/("""|''')[\s\S]*?\1|\n[ \t]*/g, (found, quotes) => (quotes ? found : `${found} `));
 
 export const switches: Switches = {
   siteAround,
-  choose({ site, piece, original, versions }, text) {
-    const cases = versions.map((code, version): [string, string] => [`${RUNTIME}.version == ${version}`, code]);
-    return firstOf([[`not ${RUNTIME}.is_switched(${site})`, original], ...cases], piece, text);
+  either(piece, { when, yes, no }, text) {
+    if (!isStatement(piece)) return `((${yes}) if ${when} else (${no}))`;
+    const line = `\n${marginOf(piece, text)}`;
+    return `if ${when}:${indented(line + (yes || "pass"))}${line}else:${indented(line + (no || "pass"))}`;
   },
-  unlessReplayed: (piece, live, text) =>
-    firstOf(
-      [
-        ["_fairgreen_.trial", piece.text],
-        ["True", live],
-      ],
-      piece,
-      text,
-    ),
+  placed: (piece, code, text) =>
+    isStatement(piece) && lineUpTo(piece, text).trim() ? `\n${marginOf(piece, text)}${code}` : code,
+  runtime: RUNTIME,
+  isReplay: "_fairgreen_.trial",
   repeat(rewrites, test, text) {
     add(rewrites, test, (code) => `@${RUNTIME}.repeat\n${lineUpTo(test, text)}${code}`);
   },

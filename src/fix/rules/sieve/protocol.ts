@@ -5,12 +5,12 @@ export const SIEVE_VARIABLE = "FAIRGREEN_SIEVE";
 export const PLAN_FILE = "plan.json";
 export const LOG_FILE = "trials.jsonl";
 
-/** A site is a piece of source with several versions, of which a trial switches one on. */
+/** A site is a piece of source with several versions. A trial switches on those of one correction. */
 export interface Switch {
-  site: number;
+  sites: number[];
   version: number;
-  /** The same for the sites of one statement, such as the conditions of an `if` and its `elif`s. */
-  statement: number;
+  /** The same for the sites of one statement, such as the conditions of an `if` and its `elif`s, or of one function. */
+  region: number;
 }
 
 export interface SievePlan {
@@ -18,6 +18,8 @@ export interface SievePlan {
   order: (Switch | null)[];
   /** Of processor time. A trial that takes more has made the code loop. */
   limitMs: number;
+  /** Python gives each trial a process of its own, unless there are too many. */
+  sharesProcess: boolean;
 }
 
 /** The `failure` of a trial that passed its limit. */
@@ -26,6 +28,8 @@ export const LOOPED = "looped";
 export interface TrialEnding {
   /** How the test failed; null if it was not seen to. */
   failure: string | null;
+  /** How far the test got: the line at which it failed, or how many of its assertions held. */
+  progress: number;
   /** How often each site was reached. */
   hits: Record<number, number>;
   /** The sites that were reached outside the trials, as by a hook, where no correction is switched on. */

@@ -4,6 +4,8 @@ import { LOOPED, type SievePlan, type Switch, type TrialEnding, type TrialEntry 
 
 /** Between two controls. */
 const TRIALS_PER_BLOCK = 12;
+/** A test that passes has got further than by any number of lines. */
+const GAIN_OF_A_PASS = 10_000;
 
 /** Two controls, to see what a first run leaves behind. Then blocks of trials, with a control after each. */
 export function withControls(switches: Switch[]): SievePlan["order"] {
@@ -21,6 +23,8 @@ interface Sifted {
   ruledOut: Map<Switch, RuledOutAs>;
   /** The run broke off before these were settled. */
   cutOff: Set<Switch>;
+  /** How much further the failing tests got. */
+  gains: Map<Switch, number>;
 }
 
 function behavesAlike(one: TrialEnding, other: TrialEnding): boolean {
@@ -40,8 +44,9 @@ function readSeries(order: SievePlan["order"], entries: TrialEntry[], standing: 
   const isSwitchable = (site: number): boolean =>
     !strays.has(site) && (control.failure === LOOPED || first.hits[site] === control.hits[site]);
   // A test that fails in a statement's first arm is not mended in its second.
-  const hasReached = ({ hits }: TrialEnding, { statement }: Switch): boolean =>
-    order.some((other) => other?.statement === statement && hits[other.site]);
+  const regions = new Map(order.flatMap((one) => one?.sites.map((site) => [`${site}`, one.region]) ?? []));
+  const hasReached = ({ hits }: TrialEnding, { sites, region }: Switch): boolean =>
+    sites.some((site) => hits[site]) || Object.keys(hits).some((site) => regions.get(site) === region);
   const last = entries.at(-1)?.position ?? 0;
   let block: [number, Switch][] = [];
   for (const [position, chosen] of order.entries()) {
@@ -57,7 +62,10 @@ function readSeries(order: SievePlan["order"], entries: TrialEntry[], standing: 
     }
     for (const [at, one] of block) {
       const trial = endings.get(at);
-      if (!trial || trial.failure === null || !hasReached(trial, one) || !isSwitchable(one.site)) continue;
+      if (!trial) continue;
+      const gain = trial.failure === null ? GAIN_OF_A_PASS : trial.progress - control.progress;
+      if (control.failure !== null && gain > 0) found.gains.set(one, (found.gains.get(one) ?? 0) + gain);
+      if (trial.failure === null || !hasReached(trial, one) || !one.sites.every(isSwitchable)) continue;
       found.ruledOut.set(one, trial.failure === LOOPED && standing !== "pass" ? "slow" : "failing");
     }
     block = [];
@@ -66,7 +74,7 @@ function readSeries(order: SievePlan["order"], entries: TrialEntry[], standing: 
 
 /** Trials share a process, so a failure counts only where the controls show that nothing but the correction differed. */
 export function readTrials(order: SievePlan["order"], entries: TrialEntry[], standing: TrialOutcome): Sifted {
-  const found: Sifted = { ruledOut: new Map(), cutOff: new Set() };
+  const found: Sifted = { ruledOut: new Map(), cutOff: new Set(), gains: new Map() };
   for (const inSeries of groupBy(entries, ({ series }) => series).values())
     readSeries(order, inSeries, standing, found);
   for (const one of found.ruledOut.keys()) found.cutOff.delete(one);

@@ -39,7 +39,7 @@ function roundOf(all: TestFunction[], tests: SuiteTest[], shunned: TestFunction[
   return { tests: usable.map(({ test }) => test), functions: unique(usable.map(({ held }) => held)), standing };
 }
 
-export function targetRound({ failing, testFunctions }: TracedFailures, suite: Suite): Round {
+export function targetRound({ failing, testFunctions }: TracedFailures, suite: Suite, most = MAX_TARGETS): Round {
   const targets = failing.targets.filter((test) => test.suite === suite.name);
   const hanging = targets.filter(({ failure }) => failure?.kind === "hang");
   const failed = targets.filter((test) => !test.standIn);
@@ -48,7 +48,7 @@ export function targetRound({ failing, testFunctions }: TracedFailures, suite: S
   const others = testsOf(failing.runs).filter((test) => test.status === "failed" && !own.has(testKey(test)));
   const shunned = runsOnlyWhole(suite) ? others.flatMap((test) => functionsOf(test, testFunctions)) : [];
   return failed.length > 0
-    ? roundOf(testFunctions, failed.slice(0, MAX_TARGETS), shunned, "fail")
+    ? roundOf(testFunctions, failed.slice(0, most), shunned, "fail")
     : roundOf(testFunctions, hanging.slice(0, 1), shunned, "hang");
 }
 

@@ -11,18 +11,20 @@ import { withFiles } from "../with-files.ts";
 import { LOG_FILE, PLAN_FILE, SIEVE_VARIABLE, type SievePlan, type TrialEntry } from "./protocol.ts";
 import { type RuledOutAs, readTrials, withControls } from "./read-trials.ts";
 import { passingRound, type Round, targetRound } from "./rounds.ts";
-import { siteOf, withSwitches } from "./switches.ts";
+import { versionsOf, withSwitches } from "./switches.ts";
 
 const PYTHON_RUNTIME = "fairgreen_sieve.py";
 /** Fewer corrections are as cheap to try one by one. */
 const MIN_SIFTED = 4;
+const MAX_FOR_ALL_TARGETS = 400;
 /** So many runs may be spent in vain, beyond those that the sieve has saved. */
 const FIRST_CREDIT = 3;
 
 /** The processor time that a trial may take beyond ten times the test's own. Many of the rare ones loop. */
-const SPARE_MS = { common: 200, rare: 40 };
+const SPARE_MS = { common: 200, rare: 10 };
 
-export type RuleOut = (correction: Correction, as: RuledOutAs) => void;
+/** `gain` is how much further it got the failing tests. */
+export type RuleOut = (correction: Correction, as: RuledOutAs, gain: number) => void;
 
 interface SievePace {
   /** One run of the targets, as the code stands. */
@@ -47,16 +49,20 @@ export class Sieve {
 
   /** Takes from `left` each correction under which a target or a passing test fails, and tells `ruleOut`. */
   async sift(room: CleanRoom, left: Set<Correction>, ruleOut: RuleOut): Promise<void> {
-    const drop: RuleOut = (correction, as) => {
+    const drop: RuleOut = (correction, as, gain) => {
       left.delete(correction);
-      ruleOut(correction, as);
+      ruleOut(correction, as, gain);
     };
-    await this.runRound(room, targetRound(this.traced, this.suite), [...left], drop);
+    const all = targetRound(this.traced, this.suite);
+    // One test rules out nearly all, and a runner takes time even over the repeats that are skipped.
+    if (left.size > MAX_FOR_ALL_TARGETS && all.tests.length > 1)
+      await this.runRound(room, targetRound(this.traced, this.suite, 1), [...left], drop);
+    await this.runRound(room, all, [...left], drop);
     await this.runRound(room, passingRound(this.traced, this.suite, [...left]), [...left], drop);
   }
 
   private async runRound(room: CleanRoom, round: Round, corrections: Correction[], drop: RuleOut): Promise<void> {
-    const batches = round.functions.length > 0 ? [corrections.filter(siteOf)] : [];
+    const batches = round.functions.length > 0 ? [corrections.filter((one) => versionsOf(one))] : [];
     for (let batch = batches.pop(); batch && this.credit > 0; batch = batches.pop()) {
       if (batch.length < MIN_SIFTED) continue;
       const startedAt = performance.now();
@@ -64,13 +70,14 @@ export class Sieve {
       const switched = withSwitches({ corrections: batch, running, tests: round.functions }, room.room.scratch);
       const order = withControls([...switched.corrections.keys()]);
       const durations = round.standing === "hang" ? [] : round.tests.map(({ durationMs }) => durationMs);
-      const spareMs = batch.some(({ isRare }) => isRare) ? SPARE_MS.rare : SPARE_MS.common;
-      const plan = { order, limitMs: spareMs + 10 * Math.max(0, ...durations) };
+      const isRare = batch.some((one) => one.isRare);
+      const limitMs = (isRare ? SPARE_MS.rare : SPARE_MS.common) + 10 * Math.max(0, ...durations);
+      const plan = { order, limitMs, sharesProcess: isRare };
       const entries = await withFiles(room, switched.files, () => this.logOf(room, round, plan));
-      const { ruledOut, cutOff } = readTrials(order, entries, round.standing);
+      const { ruledOut, cutOff, gains } = readTrials(order, entries, round.standing);
       for (const [chosen, correction] of switched.corrections) {
         const as = ruledOut.get(chosen);
-        if (as) drop(correction, as);
+        if (as) drop(correction, as, gains.get(chosen) ?? 0);
       }
       this.credit += ruledOut.size - Math.max(1, (performance.now() - startedAt) / this.pace.usualMs);
       // One correction that does not compile keeps all from running.

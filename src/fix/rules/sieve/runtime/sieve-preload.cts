@@ -18,10 +18,11 @@ const { cpuUsage } = process;
 interface SieveTrial {
   series: string;
   position: number;
-  site: number | undefined;
+  sites: number[];
   deadline: number;
   steps: number;
   failure: string | null;
+  progress: number;
   hits: Record<number, number>;
 }
 
@@ -44,22 +45,29 @@ function isAsserter(value: unknown): value is Asserter {
   return typeof value === "object" && value !== null && "end" in value && "once" in value;
 }
 
+/** A test's body is called from this file, so its frame is the one before. */
+function lineOfTest(error: unknown): number {
+  const frames = String((error as Error | null)?.stack).split("\n");
+  const body = frames[frames.findIndex((frame) => /at run \(.*sieve-preload/.test(frame)) - 2];
+  return Number(/:(\d+):\d+\)?$/.exec(body ?? "")?.[1] ?? 0);
+}
+
 function begin(series: string, position: number): SieveTrial {
   const chosen = plan.order[position];
   log({ series, position });
   runtime.version = chosen?.version;
   const deadline = busyMs() + plan.limitMs;
-  trial = { series, position, site: chosen?.site, deadline, steps: 0, failure: null, hits: {} };
+  trial = { series, position, sites: chosen?.sites ?? [], deadline, steps: 0, failure: null, progress: 0, hits: {} };
   return trial;
 }
 
 /** A trial that another has overtaken, as in concurrent tests, has no ending. */
 function end(ended: SieveTrial): void {
   if (trial !== ended) return;
-  const { series, position, failure, hits } = ended;
+  const { series, position, failure, progress, hits } = ended;
   trial = null;
   if (failure !== null && plan.order[position]) failed.add(position);
-  log({ series, position, ending: { failure, hits, strays: plan.order[position] ? [] : [...strays] } });
+  log({ series, position, ending: { failure, progress, hits, strays: plan.order[position] ? [] : [...strays] } });
 }
 
 /** Runs a test's body. `argument` is the test's last, which may have to be told that the test is over. */
@@ -79,6 +87,7 @@ function run(series: string, position: number, argument: unknown, body: () => un
   };
   const threw = (error: unknown): void => {
     fail(error instanceof Object ? (error as Error).message : error);
+    own.progress ||= lineOfTest(error);
     end(own);
     release();
   };
@@ -86,7 +95,10 @@ function run(series: string, position: number, argument: unknown, body: () => un
     if (!isAsserter(argument)) end(own);
   };
   if (isAsserter(argument)) {
-    argument.on("result", (result) => result?.ok === false && !result.todo && !result.skip && fail(result.name));
+    argument.on("result", (result) => {
+      if (result?.ok === false && !result.todo && !result.skip) fail(result.name);
+      else own.progress++;
+    });
     argument.once("end", () => end(own));
   }
   try {
@@ -112,7 +124,7 @@ const runtime = {
     step();
     if (trial) trial.hits[site] = (trial.hits[site] ?? 0) + 1;
     else strays.add(site);
-    return trial?.site === site;
+    return trial?.sites.includes(site) ?? false;
   },
 
   /** Declares a test once for each trial, so that the runner gives each its own hooks. */
