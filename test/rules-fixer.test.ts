@@ -60,7 +60,50 @@ test("either way", () => {
   expect(project.read("lib.js")).toBe(source.replace("to - from", "Math.abs(to - from)"));
 });
 
+test("of two slips, the one that gets a test further leads to the other", async () => {
+  const source = "export function fee(days) {\n  if (days > 30) return days * 7;\n  return 45 - days;\n}";
+  const cases = [
+    [40, 320],
+    [55, 440],
+    [10, 55],
+    [21, 66],
+  ];
+  const project = nodeProject(source, [], {
+    "test/lib.test.js": `import assert from "node:assert";
+import test from "node:test";
+import { fee } from "../lib.js";
+test("fees", () => {
+${cases.map(([days, sum]) => `  assert.equal(fee(${days}), ${sum});`).join("\n")}
+});`,
+  });
+
+  expect((await fix(project)).verdict).toBe("green");
+  expect(project.read("lib.js")).toBe(source.replace("* 7", "* 8").replace("45 -", "45 +"));
+});
+
+test("Python: a missing call is found although each trial leaves the test's data changed", async (context) => {
+  need(context, "pytest");
+  const project = makeProject({
+    "lib.py": "def take(stack):\n    return stack.pop()\n",
+    "test_lib.py": `from lib import take
+NAMES = ["Di", " Cy", "Bo ", " Al "]
+
+def test_takes():
+    assert [take(NAMES), take(NAMES), take(NAMES)] == ["Al", "Bo", "Cy"]
+`,
+  });
+
+  expect((await fix(project)).issues[0].reason).toContain("`stack.pop()` becomes `stack.pop().strip()`");
+});
+
 test.for([
+  {
+    why: "a correction does the work of an arm that no test reaches",
+    source: "export const sum = (a, b) => (a.sum ? a.sum : a - b * 1.5);",
+    cases: ["sum(4, 2), 7"],
+    reason: "the fault may be in its condition",
+    candidates: ["`-` becomes `+`"],
+  },
   {
     why: "a rare correction mends one input",
     source: "export const name = (text) => text;",

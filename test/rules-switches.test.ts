@@ -1,16 +1,16 @@
 import { execFileSync } from "node:child_process";
 import vm from "node:vm";
 import { expect, test } from "vitest";
-import { correctedText } from "../src/fix/rules/corrections.ts";
+import { correctedText, correctionsFor } from "../src/fix/rules/corrections.ts";
 import { versionsOf, withSwitches } from "../src/fix/rules/sieve/switches.ts";
-import { correctionsIn, rareCorrectionsIn } from "./support/corrections.ts";
+import { rareTiers } from "../src/fix/rules/space/tiers.ts";
+import { correctionsIn } from "./support/corrections.ts";
 import { need } from "./support/programs.ts";
 
 /** The file with every correction behind a switch, and for a sample of the switches the file with only that correction. */
 function switched(path, source) {
-  const corrections = [...correctionsIn(path, source), ...rareCorrectionsIn(path, source)].filter((one) =>
-    versionsOf(one),
-  );
+  const all = (lines) => [...correctionsFor(lines), ...rareTiers(lines).flatMap((tier) => tier())];
+  const corrections = correctionsIn(path, source, all).filter((one) => versionsOf(one));
   const running = corrections.map(({ at }) => at.statement);
   const found = withSwitches({ corrections, running, tests: [] }, "nowhere");
   const cases = [...found.corrections]

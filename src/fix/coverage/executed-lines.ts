@@ -82,7 +82,9 @@ async function wideJob(
   const { suite, run, targets, timeoutMs } = part;
   if (run.durationMs > MAX_WHOLE_SUITE_MS)
     return { suite, options: { files: unique(targets.flatMap(({ file }) => file ?? [])), timeoutMs } };
-  const changed = unique(statements.map(({ file }) => file.path));
+  // Some runners load every file for any test, so a file that was only loaded leads to no tests.
+  const called = statements.filter(({ inFunction }) => inFunction);
+  const changed = unique((called.length > 0 ? called : statements).map(({ file }) => file.path));
   const affected = await selectAffected(context, { tree, changed, targets, known: testsOf(runs) });
   return { suite, options: { files: affected.find((one) => one.suite.name === suite.name)?.options.files, timeoutMs } };
 }

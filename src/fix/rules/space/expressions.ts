@@ -16,11 +16,11 @@ import {
 } from "../../../syntax/forms.ts";
 import type { Replacement } from "../../../syntax/replacements.ts";
 import { fieldOf, partsOf, type Tree } from "../../../syntax/tree.ts";
-import { COMPARES, edited, isArithmetic, isCondition, isLogic, replacing } from "../proposer.ts";
+import { edited, isArithmetic, isCondition, isLogic, replacing } from "../proposer.ts";
 import { functionsAt, isVariable, othersOf, variablesAt } from "../siblings.ts";
 import { exchanged, withoutEach } from "../surplus.ts";
 import { filled, inPlaceOf } from "./fit.ts";
-import { isConstant, isMovable, isValue, nearest, scopeOf, termsAt, valuesIn, variantsOf } from "./terms.ts";
+import { isConstant, isMovable, isTest, isValue, nearest, scopeOf, termsAt, valuesIn, variantsOf } from "./terms.ts";
 
 const OPERATOR_FAMILIES = ["+ - * / %", "+= -= *= /= %= =", "& | ^", "<< >>", "&= |= ^="];
 /** Characters that are easily taken for one another. */
@@ -207,10 +207,8 @@ export function missingOperand(node: Tree, { omissions }: Interpreted): Replacem
   );
 }
 
-const isTest = (node: Tree): boolean => COMPARES.test(asOperation(node)?.operator ?? "");
-
 /** What could be asked at a place: a common question about a variable, or one like those that its function asks. */
-export function questionsAt(node: Tree, { omissions, words }: Interpreted): string[] {
+function questionsAt(node: Tree, { omissions, words }: Interpreted): string[] {
   const { variables } = termsAt(node);
   const values = valuesIn(scopeOf(node));
   const subjects = unique([

@@ -10,11 +10,12 @@ import { edited, replacing } from "../proposer.ts";
 import { filled } from "./fit.ts";
 import { isMovable, nearest, variantsOf } from "./terms.ts";
 
+const MAX_ADDED_LINES = 3;
 const LOOP = /^(while|do|for|for_in)_statement$/;
 const SIMPLE = /^(expression|return|break|continue)_statement$/;
 
 /** The space before a statement that has its lines to itself, in a block. Null for any other node. */
-export function marginOf(node: Tree): string | null {
+function marginOf(node: Tree): string | null {
   const block = node.parent;
   if (!block?.parent || !BLOCKS.has(block.kind) || !/_(statement|declaration)$/.test(node.kind)) return null;
   const before = block.parent.text.slice(0, node.start - block.parent.start);
@@ -107,9 +108,13 @@ export function movesOf(node: Tree): { node: Tree; edit: Replacement }[][] {
 export function missingStatement(node: Tree, { words, omissions }: Interpreted): Replacement[] {
   const margin = marginOf(node);
   if (margin === null) return [];
-  const isGuard = (one: Tree): boolean => asBranch(one)?.whenFalse === null && one.endLine - one.startLine <= 2;
+  const isGuard = (one: Tree): boolean => asBranch(one)?.whenFalse === null;
   const models = statementsAround(node).filter(
-    (one) => (SIMPLE.test(one.kind) || isGuard(one)) && isMovable(one) && mayStandAt(one, node),
+    (one) =>
+      (SIMPLE.test(one.kind) || isGuard(one)) &&
+      one.endLine - one.startLine < MAX_ADDED_LINES &&
+      isMovable(one) &&
+      mayStandAt(one, node),
   );
   const scope = node.parent?.parent;
   const isFirst = scope === functionAround(node) && statementsAround(node)[0] === node;

@@ -1,10 +1,18 @@
 // What a correction is built from. Code that is missing is mostly like code that its function already has.
 
 import { unique } from "../../../base/lists.ts";
-import { ancestorsOf, asAssignment, asMember, contains, functionAround, isFunction } from "../../../syntax/forms.ts";
+import {
+  ancestorsOf,
+  asAssignment,
+  asMember,
+  asOperation,
+  contains,
+  functionAround,
+  isFunction,
+} from "../../../syntax/forms.ts";
 import { oncePer } from "../../../syntax/once.ts";
 import { descendantsOf, fieldOf, partsOf, type Tree } from "../../../syntax/tree.ts";
-import { edited } from "../proposer.ts";
+import { COMPARES, edited, isLogic } from "../proposer.ts";
 import { isUse, isVariable, variablesAt } from "../siblings.ts";
 
 /** Of each kind, for one place. */
@@ -28,6 +36,8 @@ const OPPOSITES: Record<string, string> = Object.fromEntries(
 );
 
 export const isConstant = ({ kind, named }: Tree): boolean => named && CONSTANT.test(kind);
+
+export const isTest = (node: Tree): boolean => COMPARES.test(asOperation(node)?.operator ?? "");
 
 export const isMovable = ({ text }: Tree): boolean => !BOUND_TO_PLACE.test(text.replaceAll(" // ", "/"));
 
@@ -66,7 +76,7 @@ export function nearest(node: Tree, others: Tree[], most = MAX_TERMS): Tree[] {
 
 const isShort = (node: Tree): boolean => node.text.length <= MAX_TERM_LENGTH && isMovable(node);
 
-export interface Terms {
+interface Terms {
   variables: string[];
   numbers: string[];
   /** The function's other constants. */
@@ -82,7 +92,9 @@ export const termsAt = oncePer((node: Tree): Terms => {
     variables: variablesAt(node).slice(0, MAX_TERMS),
     numbers: unique(["0", "1", "2", "3", "-1", "10", ...textsOf((one) => isConstant(one) && /^\d/.test(one.text))]),
     texts: textsOf((one) => isConstant(one) && !/^\d/.test(one.text)),
-    phrases: textsOf((one) => partsOf(one).length > 0 && !isConstant(one) && !contains(node, one)),
+    phrases: textsOf(
+      (one) => partsOf(one).length > 0 && !isConstant(one) && !isTest(one) && !isLogic(one) && !contains(node, one),
+    ),
   };
 });
 

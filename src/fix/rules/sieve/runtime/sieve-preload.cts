@@ -48,7 +48,7 @@ function isAsserter(value: unknown): value is Asserter {
 /** A test's body is called from this file, so its frame is the one before. */
 function lineOfTest(error: unknown): number {
   const frames = String((error as Error | null)?.stack).split("\n");
-  const body = frames[frames.findIndex((frame) => /at run \(.*sieve-preload/.test(frame)) - 2];
+  const body = frames[frames.findIndex((frame) => /at run \(.*sieve-preload/.test(frame)) - 1];
   return Number(/:(\d+):\d+\)?$/.exec(body ?? "")?.[1] ?? 0);
 }
 
