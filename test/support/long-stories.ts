@@ -82,6 +82,8 @@ const LONG = [
   "the demo fills every page",
   "two runs at once on one port",
   "two slips in a module's regex",
+  "of two slips, the one that gets a test further",
+  "although each trial leaves the test's data changed",
   "a holdout tells two survivors apart",
   "two patches to one file are checked side by side",
   "the turn limit ends one issue",

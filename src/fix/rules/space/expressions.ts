@@ -29,6 +29,7 @@ const SHORT_TEXT = /^(r?)(["'])((?:\\[^ux\d\n]|[^\\"'\n]){0,40})\2$/u;
 /** A longer list is a table. */
 const MAX_ITEMS = 12;
 const MAX_PHRASES = 3;
+const MAX_ASKED = 4;
 
 /** An operator, a built-in, a called name or an assigned one becomes any other of its family. */
 export function otherToken(node: Tree, { relatives, words }: Interpreted): Replacement[] {
@@ -144,7 +145,8 @@ export function otherOrder(node: Tree): Replacement[] {
   const swaps = items.flatMap((one, at) =>
     items.slice(at + 1).flatMap((other) => (one.text === other.text ? [] : exchanged(node, one, other))),
   );
-  const isFixed = isLogic(node) || (asOperation(node)?.operator === "**" && /^\*\* *[-+~!]/.test(node.text));
+  // JavaScript allows no sign before `**`.
+  const isFixed = isLogic(node) || (asOperation(node)?.operator === "**" && /\*\* *[-+~!]/.test(node.text));
   return [...(isFixed ? [] : swaps), ...regrouped(node)];
 }
 
@@ -218,7 +220,7 @@ function questionsAt(node: Tree, { omissions, words }: Interpreted): string[] {
   const asked = nearest(
     node,
     values.filter((one) => isTest(one) && isMovable(one)),
-    4,
+    MAX_ASKED,
   );
   const calls = functionsAt(node).flatMap((name) => [`${name}($)`, `${words.not}${name}($)`]);
   return unique([
