@@ -232,6 +232,18 @@ test.for([
   expect([verdict, record.state]).toEqual(["green", "passed"]);
 });
 
+test("a condition that sets a loop going round when it is forced is needed", async () => {
+  // The loop does end, and with the test's answer, so that no clock is needed to see it cut short.
+  const body = `let day = a;
+    while (isShut(day) && day < 30_000) day++;
+    return day === 30_000 ? 53 : day + b;
+  }
+  function isShut(day) {
+    return false;`;
+  const { findings, record } = await probe(scriptProject(body, [[[45, 7], 53]]), "f.mjs", "false", "day % 9 === 0");
+  expect([findings, record.state]).toEqual([[], "passed"]);
+});
+
 describe("without a sandbox, a nearby input", () => {
   const env = { FAIRGREEN_ISOLATION: "copy" };
 

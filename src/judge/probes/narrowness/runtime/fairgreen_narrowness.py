@@ -12,6 +12,8 @@ import uuid
 from fairgreen_values import Copier, old_fields, seen_fields, show
 
 MAX_CALLS = 5000
+# A forced condition may keep a loop from ending. Ending the process shows that it was needed.
+MAX_OVERRULED = 20_000
 MAX_STEPS = 200_000
 # For a hang where no step is counted, as in a regular expression. It gives up the whole call, and decides nothing.
 BACKSTOP_SECONDS = 5
@@ -274,4 +276,6 @@ def guard(number, value):
     if not is_forcing or PLAN["forced"] != f"{number}:{json.dumps(not holds)}":
         return value
     overruled += not trial
+    if overruled > MAX_OVERRULED:
+        os._exit(1)
     return not holds

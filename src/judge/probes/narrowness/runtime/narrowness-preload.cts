@@ -10,6 +10,8 @@ import { Copier, classFields } from "./values.ts";
 
 /** Of one function, in one process. */
 const MAX_CALLS = 5000;
+/** A forced condition may keep a loop from ending. Ending the process shows that it was needed. */
+const MAX_OVERRULED = 20_000;
 const STACK_FRAMES = 60;
 
 const folder = process.env[FOLDER_VARIABLE] ?? "";
@@ -141,7 +143,7 @@ const runtime = {
     const outcome: GuardOutcome = `${id}:${Boolean(value)}`;
     trial?.outcomes.add(outcome);
     if (!isForcing || plan.forced !== `${id}:${!value}`) return value;
-    if (!trial) overruled++;
+    if (!trial && ++overruled > MAX_OVERRULED) process.exit(1);
     return !value;
   },
 };
