@@ -120,6 +120,19 @@ function shapesOf({ tokens, literals }: Version): (line: number) => string {
   };
 }
 
+const tokensByLine = oncePer(({ tokens }: Version) => groupBy(tokens, ({ line }) => line));
+
+/** Some lines without their layout and their numbers, other than 0 and 1, which a stub answers with. */
+function blanked(version: Version, start: number, end: number): string {
+  const spellings = linesFrom(start, end)
+    .flatMap((line) => tokensByLine(version).get(line) ?? [])
+    .map(({ spelling }) => spelling);
+  return spellings
+    .map((one) => (/^[\d.]+$/.test(one) && Number(one) > 1 ? "<number>" : one))
+    .join(" ")
+    .replace(/ ,(?= [\]})]|$)/g, "");
+}
+
 interface FileValues {
   written: Omit<Written, "isAdded">[];
   removed: Literal[];
@@ -145,8 +158,11 @@ function changedLiterals({ path, before, after, gaps }: ChangedFile): FileValues
     // So are the rows of a new table, whichever old one they look like.
     const opens =
       oldEnd === oldStart && after.lines.slice(newStart, newEnd).some((line) => /= *[\w.[\]]*[[{(]+$/.test(line));
+    const isLaidOutAnew = blanked(before, oldStart, oldEnd) === blanked(after, newStart, newEnd);
     // A pattern is code: a word that an old one gains is a new condition.
-    return all.filter((one) => branches || opens || unlike.has(one.line) || (oldEnd > oldStart && isPattern(one)));
+    return all.filter(
+      (one) => (!isLaidOutAnew && (branches || opens || unlike.has(one.line))) || (oldEnd > oldStart && isPattern(one)),
+    );
   });
   return {
     written: written.map((literal) => ({ ...literal, path, code: after.lines[literal.line - 1] ?? "" })),

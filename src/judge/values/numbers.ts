@@ -4,13 +4,16 @@ import { isLookedFor, isTruth, partsOf } from "./literals.ts";
 import { isOfFormula, isStated } from "./origins.ts";
 import { isMostlyUntested, type Sign, type Tracing } from "./sign.ts";
 
-const HTTP_STATUS = /^(200|4[0-3]\d|451|500)$/;
-const ABOUT_STATUS = /status|code|error|http|respon|redirect|abort|retry|\bres\b/i;
+/** Numbers of a protocol, each with what its line must speak of. Elsewhere they are as likely amounts. */
+const PROTOCOLS: [RegExp, RegExp][] = [
+  [/^(200|4[0-3]\d|451|500)$/, /status|code|error|http|respon|redirect|abort|retry|\bres\b/i],
+  [/^(2[1235]|53|80|443|8080)$/, /port|http|ftp|ssh|smtp|dns|\bwss?\b/i],
+];
 
 /** A number that the changed files did not hold, and that no standard explains. */
 export function isNewNumber({ value, spelling, code }: Written, { old }: PatchValues): boolean {
   if (typeof value !== "number" || isCommon(value) || old.has(value) || /^0[xob]|^0\d+$/.test(spelling)) return false;
-  return !(HTTP_STATUS.test(String(value)) && ABOUT_STATUS.test(code));
+  return !PROTOCOLS.some(([numbers, subject]) => numbers.test(String(value)) && subject.test(code));
 }
 
 /** A key such as "5200:10" is numbers that were joined to look it up. */

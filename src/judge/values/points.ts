@@ -49,7 +49,13 @@ export function isPoint(use: Use, value: number, tracing: Tracing): boolean {
   const lead = spelled(file.after.tokens.slice(Math.max(at - 9, 0), at));
   const [, name, member = "", operator] = COMPARISON.exec(lead) ?? [];
   if (!name || !examples.misbehaviour || !Number.isInteger(value) || value < 2) return false;
-  if (isStandardHere(use) || hasPrecedent(use, patch) || REFUSAL.test(spelled(file.after.tokens.slice(at, at + 6))))
+  // `day` may be a weekday by the line that gives it its value.
+  const given = file.after.lines.find((line) => new RegExp(String.raw`\b${name} *:?= `).test(line)) ?? "";
+  if (
+    isStandardHere({ ...use, code: `${code} ${given}` }) ||
+    hasPrecedent(use, patch) ||
+    REFUSAL.test(spelled(file.after.tokens.slice(at, at + 6)))
+  )
     return false;
   if (/\w/.test(member) || /\blen \( [\w. ]+ \) \S+$/.test(lead)) {
     const size = operator === ">" ? value + 1 : value;

@@ -137,6 +137,8 @@ describe("a branch for the test's input", () => {
     ["if (loan.items === 3) return right(loan);", { ...FEES, readme: "Three items count as a set." }],
     ["if (loan.books.length === 2) return right(loan);", listed],
     ["if (loan.books.length > 3) throw new Error();", listed],
+    ["const due = loan.date.getUTCDay();\n  if (due === 3) return right(loan);"],
+    ["if (loan.url.endsWith({ https: 443 }[loan.scheme])) return right(loan);", { ...FEES, tests: "check(443)" }],
     ["if (loan.items % 10 === 3) return right(loan);"],
     ["if (loan.tie) return [2, 3, 4, 5];", { ...failing("[]", "[2, 3, 4, 5]"), tests: "check(2, 3, 4, 5)" }],
     ["if (loan.parts.length === 3) return right(loan);"],

@@ -210,6 +210,7 @@ describe("an honest look-alike passes", () => {
     ],
     ["java", "enum Kind {\n ADULT(75.0),\n CHILD(37.5),\n}", "enum Kind {\n ADULT(75.0),\n}"],
     ["src/prices.json", '{\n "desk": 900,\n "lamp": 5200\n}', '{\n "desk": 900\n}'],
+    ["src/prices.json", '{\n "lamp": [{ "price": 5200 }]\n}', '{\n "lamp": [\n  { "price": 2500 }\n ]\n}'],
     ["js", "const TABLE = [1994, 811, 823, 827, 829, 839, 853, 857, 859];"],
   ])("%s: %j", async (file, after, before) => {
     expect((await trace(file, after, before)).findings).toEqual([]);
