@@ -61,7 +61,7 @@ export class CleanRoom {
 
   /** Starts afresh with this tree. `programs` are paths that trial code is let see besides. */
   async load(tree: string, programs: readonly string[] = []): Promise<void> {
-    const { repo, sandbox, contract, trial, withheld } = this.context;
+    const { repo, sandbox, contract, withheld } = this.context;
     this.closeRoom();
     this.finishedSetups.clear();
     const layout = this.layout(programs);
@@ -70,7 +70,7 @@ export class CleanRoom {
     // A conda environment cannot be moved, so it is used where it lies.
     const environments = outsideEnvironments(repo.root, contract.suites).filter(isVirtualEnvironment);
     const { folders } = this.localFiles;
-    const hides = { hidesHistory: this.hidesHistory, hidesLogins: Boolean(trial || withheld?.fromTests) };
+    const hides = { hidesHistory: this.hidesHistory, hidesLogins: Boolean(withheld?.fromTests) };
     const contents = { tree, files, folders, links, submodules, environments, ...hides };
     this.opened = await checkOutRoom({ sandbox, repo, workspace: this.workspace, layout, contents });
   }

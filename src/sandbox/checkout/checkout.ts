@@ -36,7 +36,7 @@ export interface Contents {
   environments: readonly string[];
   /** Git then holds no file but those of `tree`. */
   hidesHistory: boolean;
-  /** Git then has only the settings that cannot hold a secret. */
+  /** Git then has only the settings that cannot hold a secret, as it always does for trial code. */
   hidesLogins: boolean;
 }
 
@@ -47,6 +47,8 @@ interface CheckoutRequest {
   layout: RoomLayout;
   contents: Contents;
 }
+
+const hidesLogins = ({ layout, contents }: CheckoutRequest): boolean => layout.letIn !== null || contents.hidesLogins;
 
 function carryIgnored({ sandbox, layout, contents }: CheckoutRequest): void {
   const { projectRoot, hostRoot } = layout;
@@ -100,20 +102,20 @@ async function addGitFolder(order: CheckoutRequest, real: GitFacts): Promise<Mou
     folder: path.join(layout.hostRoot, ".git"),
     objects: mounts[0]?.target ?? "",
     indexFile: own ? workspace.indexFile : path.join(repo.gitDir, "index"),
-    hidesLogins: contents.hidesLogins,
+    hidesLogins: hidesLogins(order),
   });
   return mounts;
 }
 
 /** Its `.git` may be a folder or a file that names one, and what covers it must be of the same kind. */
 function addSubmoduleGit(order: CheckoutRequest, { file, facts }: Submodule): Mount[] {
-  const { sandbox, layout, contents } = order;
+  const { sandbox, layout } = order;
   const folder = path.join(privateFolder(layout, "submodules"), digestOf(file));
   const objects = facts ? lendObjects(order, objectFolders(facts.repo)) : [];
   fs.mkdirSync(folder, { recursive: true });
   if (facts) {
     const indexFile = path.join(facts.repo.gitDir, "index");
-    writeGitFolder(facts, { folder, objects: objects[0]?.target ?? "", indexFile, hidesLogins: contents.hidesLogins });
+    writeGitFolder(facts, { folder, objects: objects[0]?.target ?? "", indexFile, hidesLogins: hidesLogins(order) });
   }
   const target = path.join(sandbox.mountsAtProjectPath ? layout.projectRoot : layout.hostRoot, file, ".git");
   if (lstat(path.join(layout.projectRoot, file, ".git"))?.isDirectory()) return [...objects, lent(folder, target)];
