@@ -35,7 +35,8 @@ const HEADROOM = 1.02;
 /** Of one pair of parts. More say nothing new, and cost time. */
 const MAX_PLACES = 100;
 
-const DECLARES_TEST = /^(it|test|describe|context|suite|specify|Run|DisplayName)$/;
+/** A bracket ends a call that gives the function, as `test.each(rows)` does. */
+const DECLARES_TEST = /^(it|test|describe|context|suite|specify|Run|DisplayName|\))$/;
 const UNWRITTEN =
   /is not (a function|a constructor|defined)|(Import|ModuleNotFound|Attribute|Name|NotImplemented)Error|not (yet )?implemented|undefined:|cannot find|provide an export|unexpected keyword/i;
 /** A line of a key or an image holds any small number. */
