@@ -220,12 +220,14 @@ test("the pages say what the records hold, and an item stays until it is dealt w
   await expectAccessible(admin);
   await press("Approve 2 heals");
   await confirm("Approve");
+  // The page may drop the dialog while the heals are still being written.
+  const verifying = async () => (await server.admin.get("/jobs")).jobs.filter(({ kind }) => kind === "verify");
+  await expect.poll(verifying, { timeout: 60_000 }).not.toEqual([]);
   for (const { id, clusterId } of drafts) {
     expect(project.read(`test/${clusterId}.txt`)).toBe("new");
     expect(await server.admin.get(`/clusters/${clusterId}`)).toMatchObject({ label: "maintenance", campaign: { id } });
   }
-  const verifying = (await server.admin.get("/jobs")).jobs.filter(({ kind }) => kind === "verify");
-  expect(verifying).toHaveLength(1);
+  expect(await verifying()).toHaveLength(1);
   expect(faults).toEqual([]);
 });
 
